@@ -1,0 +1,62 @@
+// Builds dist/. Hooks and the client guard start on every commit and tool call, so each gets a small CommonJS bundle
+// of its own. What those load with `import()` stays out of them, and becomes an entry of the ES module build.
+import { chmodSync, existsSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { build } from 'esbuild';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+rmSync('dist', { recursive: true, force: true });
+
+const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
+const shared = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', logLevel: 'warning' };
+const onDemand = {};
+
+const keepOutOnDemand = {
+  name: 'keep-out-on-demand',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^[^.]/ }, (request) => {
+      if (request.kind === 'entry-point' || /^(node:|picomatch|kleur|unbash)/.test(request.path)) return undefined;
+      if (request.kind === 'dynamic-import') return { path: request.path, external: true };
+      return { errors: [{ text: `\`${request.path}\` is too slow for a small bundle: reach it through import()` }] };
+    });
+    bundler.onResolve({ filter: /^\./ }, (request) => {
+      if (request.kind !== 'dynamic-import') return undefined;
+      const source = path.resolve(request.resolveDir, request.path).replace(/\.js$/, '');
+      const name = path.relative('src', source).replaceAll(path.sep, '-');
+      onDemand[name] = `${source}.ts`;
+      return { path: `./${name}.js`, external: true };
+    });
+  },
+};
+
+await build({
+  ...shared,
+  entryPoints: present({ hook: 'src/hook/main.ts', guard: 'src/guard/main.ts' }),
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  minify: true,
+  define: { 'import.meta.url': 'bundleUrl' },
+  banner: { js: "const bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
+  plugins: [keepOutOnDemand],
+});
+
+await build({
+  ...shared,
+  entryPoints: {
+    ...onDemand,
+    ...present({
+      cli: 'src/cli/main.ts',
+      'mcp-server': 'src/mcp/main.ts',
+      index: 'src/index.ts',
+      'library-worker': 'src/library/worker.ts',
+    }),
+  },
+  format: 'esm',
+  splitting: true,
+  packages: 'external',
+  chunkNames: 'chunk-[hash]',
+});
+
+await build({ ...shared, bundle: false, entryPoints: ['src/comunicate.cts'], outExtension: { '.js': '.cjs' } });
+chmodSync('dist/comunicate.cjs', 0o755);

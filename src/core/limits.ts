@@ -1,0 +1,24 @@
+import { usage } from './failure.js';
+
+const KIB = 1024;
+const MIB = KIB * KIB;
+
+export const LIMITS = {
+  configBytes: { most: MIB, text: 'a config file may hold 1 MiB' },
+  textBytes: { most: 64 * KIB, text: 'a message or value may hold 64 KiB' },
+  reasonBytes: { most: KIB, text: 'a reason may hold 1 KiB' },
+  pathBytes: { most: 4096, text: 'a path may hold 4,096 bytes' },
+  agents: { most: 1000, text: 'a team may have 1,000 agents' },
+  claims: { most: 20_000, text: 'there may be 20,000 live claims' },
+  commitPaths: { most: 100_000, text: 'a commit may change 100,000 paths' },
+  reviewerOutputBytes: { most: 32 * MIB, text: 'a reviewer may print 32 MiB' },
+  hookInputBytes: { most: 16 * MIB, text: "a client hook's input may hold 16 MiB" },
+  decisionRecords: { most: 1000, text: 'there may be 1,000 decision records' },
+  decisionRecordBytes: { most: 512 * KIB, text: 'a decision record may hold 512 KiB' },
+} as const;
+
+/** Throws a usage failure that names the limit. `subject` says what was measured, such as an argument's name. */
+export function checkLimit(limit: keyof typeof LIMITS, amount: number, subject: string): void {
+  const { most, text } = LIMITS[limit];
+  if (amount > most) throw usage(`${subject} is over the limit: ${text}, and this is ${amount}`);
+}

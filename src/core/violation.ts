@@ -1,0 +1,37 @@
+export type RuleId =
+  | 'unclaimed-file'
+  | 'claimed-by-other'
+  | 'protected-path'
+  | 'renew-too-early'
+  | 'push-not-allowed'
+  | 'protected-branch'
+  | 'unguarded-commit'
+  | 'operation-not-allowed'
+  | 'hook-bypass'
+  | 'undeclared-tool'
+  | 'unidentified-agent'
+  | 'invalid-token'
+  | 'admin-only'
+  | 'review-failed'
+  | 'review-inconclusive'
+  | 'decision-violated';
+
+export interface Violation {
+  rule: RuleId;
+  path?: string;
+  reason: string;
+  /** A command line that runs as printed. Anything more follows it as a `#` comment. */
+  remedy: string;
+}
+
+/** What a use case returns when a rule says no. */
+export interface Refusal {
+  ok: false;
+  violations: Violation[];
+}
+
+export type Outcome<T> = ({ ok: true } & T) | Refusal;
+
+export function refuse(...violations: Violation[]): Refusal {
+  return { ok: false, violations };
+}
