@@ -1,0 +1,49 @@
+import { roleOf } from './agents.js';
+import { type Actor, identityViolation } from './identity.js';
+import type { Policy } from './policy.js';
+import { askRemedy, type CallerShell, remedy } from './remedy.js';
+import type { Violation } from './violation.js';
+
+/** Refused to every role that does not `grant` them. */
+export const RESERVED_OPERATIONS = ['git push', 'gh pr create', 'gh pr merge', 'gh release create'];
+
+/** `git reset --hard` matches `git reset -q --hard main`: its first two words lead, and the others come in any order. */
+export function matchesOperation(pattern: string, words: readonly string[]): boolean {
+  const wanted = pattern.split(' ');
+  const leading = wanted[0] === 'gh' && !wanted[2]?.startsWith('-') ? 3 : 2;
+  return wanted.every((word, at) => (at < leading ? words[at] === word : words.includes(word, leading)));
+}
+
+/** May this actor run this operation? `words` are canonical, such as `['git', 'push', '--force']`. */
+export function judgeOperation(
+  actor: Actor,
+  words: readonly string[],
+  policy: Policy,
+  shell: CallerShell,
+): Violation | undefined {
+  if (actor.kind === 'person') return undefined;
+  const matches = (pattern: string): boolean => matchesOperation(pattern, words);
+  const reserved = RESERVED_OPERATIONS.find(matches);
+  const rule = reserved === 'git push' ? 'push-not-allowed' : 'operation-not-allowed';
+  if (actor.kind !== 'agent') {
+    if (!reserved) return undefined;
+    const violation = identityViolation(actor, `run \`${reserved}\``, shell);
+    return actor.kind === 'review-child' ? { ...violation, rule } : violation;
+  }
+
+  const role = roleOf(policy, actor.agent.role);
+  const lacking = reserved && !role.grant.some(matches) ? reserved : role.block.find(matches);
+  if (!lacking) return undefined;
+  const able = Object.entries(policy.roles).find(([, { grant, block }]) => grant.some(matches) && !block.some(matches));
+  return {
+    rule,
+    reason: `the role \`${actor.agent.role}\` may not run \`${lacking}\``,
+    remedy:
+      reserved && able
+        ? askRemedy(shell, `role:${able[0]}`, `ask for ${reserved}`)
+        : remedy(shell, 'list-agents', {
+            tool: 'get_briefing',
+            note: 'ask an agent whose role allows it, or a person',
+          }),
+  };
+}

@@ -1,0 +1,39 @@
+import { posix } from 'node:path';
+
+/** What a command line must look like to run in the caller's shell. */
+export interface CallerShell {
+  /** How the program is started there, such as `npx comunicate`. */
+  readonly program: string;
+  /** The caller's folder, relative to the root. */
+  readonly folder: string;
+}
+
+const CONTROL = /\p{Cc}/u;
+
+function octal(character: string): string {
+  return [...Buffer.from(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+}
+
+/** One word for a POSIX shell, with no control character left in it. */
+export function shellWord(word: string): string {
+  if (/^[\p{L}\p{N}_@%+:,./-]+$/u.test(word)) return word;
+  if (CONTROL.test(word)) return `"$(printf -- '${word.replace(/[\p{Cc}'\\%]/gu, octal)}')"`;
+  return `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** A root-relative path as the caller would type it. */
+export function pathWord(shell: CallerShell, path: string): string {
+  const relative = posix.relative(`/${shell.folder}`, `/${path}`) || '.';
+  return shellWord(/^[-:]/.test(relative) ? `./${relative}` : relative);
+}
+
+/** A command of ours. The MCP tool that does the same, and any note, follow as a comment so that the line still runs. */
+export function remedy(shell: CallerShell, command: string, extra: { tool?: string; note?: string } = {}): string {
+  const comment = [extra.tool && `MCP: ${extra.tool}`, extra.note].filter(Boolean).join('; ');
+  return `${shell.program} ${command}${comment && `  # ${comment}`}`;
+}
+
+/** Asks another agent, a `role:<role>` or `*` for something. */
+export function askRemedy(shell: CallerShell, recipient: string, request: string, note?: string): string {
+  return remedy(shell, `send ${shellWord(recipient)} "<${request}>"`, { tool: 'send_agent_message', note });
+}
