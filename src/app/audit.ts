@@ -1,0 +1,35 @@
+import type { AuditEntry } from '../core/audit.js';
+import { timestamp } from '../core/duration.js';
+import { type Actor, actorName } from '../core/identity.js';
+import type { Violation } from '../core/violation.js';
+import type { Workspace } from './workspace.js';
+
+const ITEMS_KEPT = 20;
+
+export interface Happening {
+  action: string;
+  subjects?: string[];
+  violations?: Violation[];
+  /** By default `refused` with violations, and `allowed` without. */
+  outcome?: AuditEntry['outcome'];
+}
+
+/** A log that cannot be written changes no decision: reads must work on a read-only store. */
+export async function audit({ store, door }: Workspace, actor: Actor, happening: Happening): Promise<void> {
+  const { action, subjects = [], violations = [], outcome = violations.length > 0 ? 'refused' : 'allowed' } = happening;
+  const entry: AuditEntry = { at: timestamp(Date.now()), actor: actorName(actor), door, action, outcome };
+  if (subjects.length > 0) entry.subjects = subjects.slice(0, ITEMS_KEPT);
+  if (violations.length > 0)
+    entry.violations = violations.slice(0, ITEMS_KEPT).map(({ rule, path }) => ({ rule, path }));
+  await store.audit.append(entry).catch(() => {});
+}
+
+export function readAudit(
+  { store }: Workspace,
+  { limit, agentId, refusedOnly }: { limit: number; agentId?: string; refusedOnly?: boolean },
+): Promise<AuditEntry[]> {
+  return store.audit.recent(
+    limit,
+    (entry) => (!agentId || entry.actor === agentId) && (!refusedOnly || entry.outcome === 'refused'),
+  );
+}

@@ -1,0 +1,63 @@
+import { realpathSync } from 'node:fs';
+import type { Door } from '../core/audit.js';
+import { undecided } from '../core/failure.js';
+import { type Evidence, evidenceIn } from '../core/identity.js';
+import type { CallerShell } from '../core/remedy.js';
+import { CloneState, type PolicyInForce } from '../store/clone-state.js';
+import { openStore } from '../store/open.js';
+import type { Store } from '../store/store.js';
+import { readBinding } from '../system/binding.js';
+import { callerShell } from '../system/program.js';
+import { findRepository, type Repository } from '../system/repository.js';
+
+/** Who calls, from where and through which door. Nothing in it depends on the policy or the store being sound. */
+export interface Visit {
+  repository: Repository;
+  /** The folder that relative paths start from. */
+  cwd: string;
+  door: Door;
+  evidence: Evidence;
+  shell: CallerShell;
+  clone: CloneState;
+}
+
+/** What every use case works on. */
+export interface Workspace extends Visit, PolicyInForce {
+  store: Store;
+}
+
+export interface VisitOptions {
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  door: Door;
+  terminal?: { stdin: boolean; stderr: boolean };
+  /** Saves asking git, for a door that knows it already. */
+  repository?: Repository;
+}
+
+export function beginVisit({ cwd, env, door, terminal, repository = findRepository(cwd, env) }: VisitOptions): Visit {
+  const evidence: Evidence = {
+    ...evidenceIn(env, terminal?.stderr ?? false),
+    binding: readBinding(repository.gitDir),
+    atTerminal: terminal?.stdin && terminal.stderr,
+  };
+  const folder = realpathSync.native(cwd);
+  const clone = new CloneState(repository);
+  return { repository, cwd: folder, door, evidence, shell: callerShell(repository, folder), clone };
+}
+
+/** The caller closes `store` when it is done. */
+export async function enterWorkspace(visit: Visit): Promise<Workspace> {
+  const { policy, origin } = visit.clone.policy();
+  return { ...visit, policy, origin, store: await openStore(visit.repository, policy.store, origin !== undefined) };
+}
+
+/** For a door that lives long: the workspace as it is now, with this call's evidence laid over the door's own. */
+export function forCall(workspace: Workspace, evidence: Evidence = {}): Workspace {
+  const { policy, origin } = workspace.clone.policy();
+  if (policy !== workspace.policy && JSON.stringify(policy.store) !== JSON.stringify(workspace.policy.store)) {
+    throw undecided('the policy names another store than when this process started', 'start it again');
+  }
+  const binding = readBinding(workspace.repository.gitDir);
+  return { ...workspace, policy, origin, evidence: { ...workspace.evidence, binding, ...evidence } };
+}

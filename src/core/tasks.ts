@@ -1,0 +1,7 @@
+export interface Task {
+  id: string;
+}
+
+export interface TaskState {
+  tasks: Task[];
+}

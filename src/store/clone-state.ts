@@ -1,0 +1,106 @@
+// What belongs to one clone whichever store it uses: the policy in force, and the commits from before the guard.
+import { existsSync } from 'node:fs';
+import { DEFAULT_POLICY } from '../core/compile.js';
+import { undecided } from '../core/failure.js';
+import type { Policy } from '../core/policy.js';
+import { hookHome } from '../system/hook-scripts.js';
+import { homeOf, type Repository } from '../system/repository.js';
+import { Documents } from './files/documents.js';
+import { type DocumentSpec, isNumber, isText, listOf, shaped } from './files/format.js';
+import { inspectDocument } from './files/repair.js';
+import type { StoreFault } from './store.js';
+
+/** What a policy was compiled from, and where. */
+export interface PolicyOrigin {
+  /** A digest of each source file, by its path from the root. */
+  sources: Record<string, string>;
+  root: string;
+  head?: string;
+  branch?: string;
+  compiledAt: string;
+  /** What the compiler had to say, such as a reviewer that it left out. */
+  notices: string[];
+}
+
+/** With no `origin` nothing has been compiled yet, and the defaults hold. */
+export interface PolicyInForce {
+  policy: Policy;
+  origin?: PolicyOrigin;
+}
+
+const texts = listOf(isText);
+const tableOf = (check: (value: unknown) => boolean) => (value: unknown) =>
+  shaped({})(value) && Object.values(value as object).every(check);
+
+const POLICY: DocumentSpec<PolicyInForce> = {
+  file: 'policy.json',
+  empty: { policy: DEFAULT_POLICY },
+  isValid: shaped({
+    policy: shaped({
+      roles: tableOf(shaped({ domains: texts, grant: texts, block: texts, tools: texts })),
+      agents: tableOf(shaped({ domains: texts, capabilities: texts })),
+      open: texts,
+      protected: texts,
+      protectedBranches: texts,
+      remotes: texts,
+      claims: shaped({ defaultMinutes: isNumber, maxMinutes: isNumber, renewWindowMinutes: isNumber }),
+      ...Object.fromEntries(['identity', 'tools', 'review', 'decisions', 'store'].map((key) => [key, shaped({})])),
+    }),
+    origin: shaped({ sources: tableOf(isText), root: isText, notices: texts }),
+  }),
+};
+
+const BASELINE: DocumentSpec<{ tips: string[] }> = {
+  file: 'baseline.json',
+  empty: { tips: [] },
+  isValid: shaped({ tips: texts }),
+};
+
+export class CloneState {
+  private readonly documents: Documents;
+
+  constructor(repository: Repository) {
+    // The hooks are installed only after both files are written.
+    this.documents = new Documents(homeOf(repository), () => existsSync(`${hookHome(repository)}/guard.sh`));
+  }
+
+  policy(): PolicyInForce {
+    return this.documents.read(POLICY);
+  }
+
+  /** Whether a policy has ever been compiled here, even if it is damaged now. */
+  hasPolicy(): boolean {
+    return existsSync(this.documents.pathOf(POLICY.file)) || this.documents.isExpected(POLICY.file);
+  }
+
+  /** With `first`, it keeps a policy that another process has compiled meanwhile. */
+  async putPolicy(compiled: Required<PolicyInForce>, { first }: { first: boolean }): Promise<void> {
+    await this.documents.locked(POLICY.file, () => {
+      const [tooNew] = inspectDocument(this.documents, POLICY).filter((fault) => !fault.repair);
+      if (tooNew) throw undecided(tooNew.problem, tooNew.help);
+      if (!first || !this.hasPolicy()) this.documents.write(POLICY, compiled);
+    });
+  }
+
+  baseline(): string[] {
+    return this.documents.read(BASELINE).tips;
+  }
+
+  /** Only the first call has an effect: installing again must not bless what was committed around the guard. */
+  async recordBaseline(tips: () => string[]): Promise<void> {
+    await this.documents.locked(BASELINE.file, () => {
+      const recorded = existsSync(this.documents.pathOf(BASELINE.file)) || this.documents.isExpected(BASELINE.file);
+      if (!recorded) this.documents.write(BASELINE, { tips: tips() });
+    });
+  }
+
+  inspect(): StoreFault[] {
+    const needsPerson = (): string => {
+      throw undecided(
+        'the compiled policy has no sound spare copy',
+        'a person can compile it again: `comunicate apply`',
+      );
+    };
+    return [...inspectDocument(this.documents, POLICY, needsPerson), ...inspectDocument(this.documents, BASELINE)];
+  }
+}

@@ -1,0 +1,71 @@
+import {
+  appendFileSync,
+  closeSync,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+} from 'node:fs';
+import path from 'node:path';
+import type { AuditEntry } from '../../core/audit.js';
+import type { AuditLog } from '../store.js';
+import { readIfPresent } from './documents.js';
+import { FORMAT_VERSION, isText, isTime, shaped } from './format.js';
+
+const ROTATE_AT_BYTES = 1024 * 1024;
+const FILES_KEPT = 100;
+
+const isEntry = shaped({ at: isTime, actor: isText, action: isText, outcome: isText });
+
+/** A line that a killed writer or a full disk cut short is passed over. */
+function entryIn(line: string): AuditEntry | undefined {
+  try {
+    const { version, ...entry } = JSON.parse(line);
+    return version === FORMAT_VERSION && isEntry(entry) ? entry : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export function auditFiles(folder: string): AuditLog {
+  const current = path.join(folder, 'log.jsonl');
+  const newestFirst = (): string[] =>
+    (existsSync(folder) ? readdirSync(folder) : [])
+      .filter((name) => name.startsWith('log-'))
+      .sort()
+      .reverse()
+      .map((name) => path.join(folder, name));
+
+  return {
+    async append(entry) {
+      if (!existsSync(folder)) mkdirSync(folder);
+      const descriptor = openSync(current, 'a');
+      let size: number;
+      try {
+        // One write in append mode needs no lock. The line break leads, so that a line cut short spoils no other.
+        appendFileSync(descriptor, `\n${JSON.stringify({ version: FORMAT_VERSION, ...entry })}`);
+        size = fstatSync(descriptor).size;
+      } finally {
+        closeSync(descriptor);
+      }
+      if (size < ROTATE_AT_BYTES) return;
+      renameSync(current, path.join(folder, `log-${Date.now()}-${process.pid}.jsonl`));
+      for (const file of newestFirst().slice(FILES_KEPT)) rmSync(file, { force: true });
+    },
+
+    async recent(limit, keep = () => true) {
+      const found: AuditEntry[] = [];
+      for (const file of [current, ...newestFirst()]) {
+        for (const line of (readIfPresent(file)?.toString() ?? '').split('\n').reverse()) {
+          if (found.length >= limit) return found.reverse();
+          const entry = line && entryIn(line);
+          if (entry && keep(entry)) found.push(entry);
+        }
+      }
+      return found.reverse();
+    },
+  };
+}

@@ -1,0 +1,123 @@
+// A folder of versioned JSON files, each with a lock and a spare copy.
+import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
+import path from 'node:path';
+import { errorCode, undecided } from '../../core/failure.js';
+import { replaceFiles, whileBusy } from '../../system/replace-file.js';
+import type { Collection } from '../collection.js';
+import { type DocumentSpec, damaged, documentText, parseDocument, tooNew } from './format.js';
+import { withLock } from './lock.js';
+
+interface Cached {
+  stamp: string;
+  /** The file was old enough when read that any later write must change its stamp. */
+  settled: boolean;
+  bytes: Buffer;
+  state: unknown;
+}
+
+function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string {
+  return `${ino} ${size} ${mtimeMs} ${ctimeMs}`;
+}
+
+export function readIfPresent(file: string): Buffer | undefined {
+  try {
+    return whileBusy(() => readFileSync(file));
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw undecided(`could not read \`${file}\`: ${(error as Error).message}`);
+  }
+}
+
+export class Documents {
+  private readonly cache = new Map<string, Cached>();
+
+  /** `mustExist` tells the files whose absence is damage even though they have no spare copy. */
+  constructor(
+    readonly folder: string,
+    private readonly mustExist: (file: string) => boolean = () => false,
+    private readonly beforeWrite: () => Promise<void> = async () => {},
+  ) {}
+
+  pathOf(file: string): string {
+    return path.join(this.folder, file);
+  }
+
+  spareOf(file: string): string {
+    return path.join(this.folder, 'spare', file);
+  }
+
+  /** Whether the file has been written before, or must have been. */
+  isExpected(file: string): boolean {
+    return existsSync(this.spareOf(file)) || this.mustExist(file);
+  }
+
+  /** Takes no lock. */
+  read<State>(spec: DocumentSpec<State>): State {
+    const file = this.pathOf(spec.file);
+    const stats = whileBusy(() => statSync(file, { throwIfNoEntry: false }));
+    const cached = this.cache.get(file);
+    if (stats && cached?.settled && cached.stamp === stampOf(stats)) return cached.state as State;
+
+    const readAt = Date.now();
+    let bytes = stats && readIfPresent(file);
+    if (!bytes && !this.isExpected(spec.file)) return spec.empty;
+    // Its first writer may have finished between the two looks.
+    bytes ??= readIfPresent(file);
+    if (!bytes) throw damaged(file, 'it is missing');
+    const parsed = cached?.bytes.equals(bytes) ? { state: cached.state as State } : parseDocument(spec, bytes);
+    if ('newer' in parsed) throw tooNew(file, parsed.newer);
+    if ('damage' in parsed) throw damaged(file, parsed.damage);
+    if (stats) {
+      // Two writes within one tick of the file system's clock can share a stamp. Some tick in whole seconds.
+      const settled = readAt - stats.mtimeMs > (stats.mtimeMs % 1000 === 0 ? 2000 : 50);
+      this.cache.set(file, { stamp: stampOf(stats), settled, bytes, state: parsed.state });
+    }
+    return parsed.state;
+  }
+
+  /** Only under a lock that covers the file. The spare copy is in place when this returns. */
+  writeBytes(file: string, content: string | Uint8Array): void {
+    replaceFiles([this.pathOf(file), this.spareOf(file)], content, { locked: true });
+  }
+
+  write<State>(spec: DocumentSpec<State>, state: State): void {
+    const bytes = Buffer.from(documentText(state));
+    this.writeBytes(spec.file, bytes);
+    this.cache.set(this.pathOf(spec.file), { stamp: '', settled: false, bytes, state });
+  }
+
+  /** Runs `work` while no other process can write `file`. In it, a read compares the file's bytes. */
+  async locked<T>(file: string, work: () => T): Promise<T> {
+    try {
+      return await withLock(path.join(this.folder, 'locks', `${file.replaceAll('/', '-')}.lock`), () => {
+        const cached = this.cache.get(this.pathOf(file));
+        if (cached) cached.settled = false;
+        return work();
+      });
+    } catch (error) {
+      if (!errorCode(error)) throw error;
+      throw undecided(
+        `could not write \`${this.pathOf(file)}\`: ${(error as Error).message}`,
+        'check that the disk has room and that you may write there; in a sandbox, use the MCP tools',
+      );
+    }
+  }
+
+  /** `locked`, in a store that is made first if need be. */
+  async change<T>(file: string, work: () => T): Promise<T> {
+    await this.beforeWrite();
+    return this.locked(file, work);
+  }
+
+  collection<State>(spec: DocumentSpec<State>): Collection<State> {
+    return {
+      read: async () => this.read(spec),
+      update: (decide) =>
+        this.change(spec.file, () => {
+          const { state, result } = decide(this.read(spec), Date.now());
+          if (state) this.write(spec, state);
+          return result;
+        }),
+    };
+  }
+}

@@ -1,0 +1,14 @@
+import path from 'node:path';
+import type { Policy } from '../core/policy.js';
+import { homeOf, type Repository } from '../system/repository.js';
+import { openFileStore } from './files/index.js';
+import type { Store } from './store.js';
+
+export function storeFolder(repository: Repository, settings: Policy['store']): string {
+  return settings.dir ? path.resolve(repository.mainRoot, settings.dir) : homeOf(repository);
+}
+
+/** `expected` says that the store has been made before, so that its absence is damage. */
+export async function openStore(repository: Repository, settings: Policy['store'], expected: boolean): Promise<Store> {
+  return openFileStore(storeFolder(repository, settings), expected);
+}

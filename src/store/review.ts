@@ -1,0 +1,2 @@
+/** What reviews and handoffs keep. */
+export type ReviewStore = Record<never, never>;
