@@ -1,0 +1,81 @@
+# shellcheck shell=sh disable=SC2154
+# Runs the guard together with somebody else's hook. Sourced, with $comunicate_home and $comunicate_common set.
+
+comunicate_guard() (
+  set -- "$comunicate_event" "$@"
+  # shellcheck source=/dev/null
+  . "$comunicate_home/guard.sh"
+)
+
+# Git LFS will not install its hook over ours, and without it a push leaves the large files behind.
+comunicate_lfs() {
+  case $comunicate_event in
+    pre-push | post-checkout | post-commit | post-merge) ;;
+    *) return 0 ;;
+  esac
+  [ -d "$comunicate_common/lfs/objects" ] || return 0
+  command -v git-lfs >/dev/null || return 0
+  # lefthook calls Git LFS by itself.
+  if [ -x "$comunicate_other" ] && grep -Eq 'git[ -]lfs|call_lefthook' "$comunicate_other"; then return 0; fi
+  git lfs "$comunicate_event" "$@"
+}
+
+comunicate_run_other() {
+  [ -f "$comunicate_other" ] && [ -x "$comunicate_other" ] || return 0
+  if [ -f "$comunicate_home/lefthook-rc.sh" ]; then
+    comunicate_chained=$comunicate_event "$comunicate_other" "$@"
+  else
+    "$comunicate_other" "$@"
+  fi
+}
+
+# Runs a command with the lines that git gave to pre-push.
+comunicate_feed() {
+  if [ -z "$comunicate_refs" ]; then
+    "$@" </dev/null
+  else
+    "$@" <<REFS
+$comunicate_refs
+REFS
+  fi
+}
+
+# comunicate_chain <event> <the other hook> <git's arguments>… never returns.
+comunicate_chain() {
+  comunicate_event=$1
+  comunicate_other=$2
+  shift 2
+  if [ "${COMUNICATE_PROBE-}" = 1 ]; then
+    comunicate_guard "$@"
+    exit
+  fi
+  if [ -f "$comunicate_home/lefthook-rc.sh" ]; then
+    # shellcheck source=hooks/lefthook-upkeep.sh
+    . "$comunicate_home/lefthook-upkeep.sh"
+  fi
+  case $comunicate_event in
+    # The other hook goes first, as a formatter changes what is committed.
+    pre-commit | pre-applypatch)
+      comunicate_run_other "$@" && comunicate_guard "$@"
+      ;;
+    prepare-commit-msg)
+      comunicate_guard "$@" && comunicate_run_other "$@"
+      ;;
+    pre-push)
+      comunicate_refs=$(cat)
+      comunicate_feed comunicate_guard "$@" && comunicate_feed comunicate_run_other "$@" &&
+        comunicate_feed comunicate_lfs "$@"
+      ;;
+    # The receipt comes first, as the other hook may push or commit again.
+    post-commit | post-merge | post-applypatch)
+      comunicate_guard "$@"
+      comunicate_lfs "$@"
+      comunicate_run_other "$@"
+      ;;
+    *)
+      comunicate_lfs "$@"
+      comunicate_run_other "$@"
+      ;;
+  esac
+  exit
+}

@@ -1,0 +1,25 @@
+# shellcheck shell=sh disable=SC2154
+# Sourced before each chained hook in a repository that uses lefthook.
+
+# In a worktree without the untracked config (a new one, or after `git clean -x`), lefthook would rewrite the hooks
+# of all worktrees without our `rc` line.
+comunicate_local=$comunicate_home/lefthook-local.yml
+for comunicate_file in lefthook-local.* .lefthook-local.* .config/lefthook-local.*; do
+  if [ -f "$comunicate_file" ]; then comunicate_local=; fi
+done
+for comunicate_file in lefthook.* .lefthook.* .config/lefthook.*; do
+  if [ -f "$comunicate_file" ] && [ -f "$comunicate_local" ]; then
+    cp "$comunicate_local" lefthook-local.yml
+    break
+  fi
+done
+
+# lefthook deletes the file of a hook that has left its config, and our shim with it.
+for comunicate_file in "$comunicate_home"/spare/*; do
+  comunicate_name=${comunicate_file##*/}
+  if [ -f "$comunicate_file" ] && [ ! -e "$comunicate_common/hooks/$comunicate_name" ]; then
+    cp -p "$comunicate_file" "$comunicate_common/hooks/$comunicate_name"
+    comunicate_file=$comunicate_common/hooks-before-comunicate/$comunicate_name
+    if grep -qs call_lefthook "$comunicate_file"; then rm -f "$comunicate_file"; fi
+  fi
+done

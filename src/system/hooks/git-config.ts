@@ -1,0 +1,95 @@
+// Our git settings live in files of our own, which one `include.path` line at the end of the repository's config
+// reads. There they outrank a `core.hooksPath` that husky sets again and again, and never change it.
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import { type GitPlace, git, splitNul, tryGit } from '../git.js';
+import { HOOK_EVENTS } from '../hook-scripts.js';
+import { withSlashes } from '../program.js';
+import type { Repository } from '../repository.js';
+import { textOf, writeSettings } from './hook-files.js';
+import { hookLayout } from './layout.js';
+import { hooksPaths, lastingEnvironment } from './worktrees.js';
+
+const INCLUDED = 'comunicate-hooks/gitconfig';
+const PINNED = 'gitconfig-dispatch';
+
+function quoted(value: string): string {
+  return `"${value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+}
+
+/** Git 2.54 and later run these whatever happens to the hook files. Older ones ignore them. */
+function configHook(event: string): string {
+  // Git runs the command in sh with the hook's arguments appended. Only a linked worktree pays for asking git.
+  const command = [
+    'comunicate_route=config; export comunicate_route',
+    'comunicate_home=${GIT_DIR:-.git}/comunicate-hooks',
+    '[ -d "$comunicate_home" ] || comunicate_home=$(git rev-parse --git-common-dir)/comunicate-hooks',
+    `set -- ${event} "$@"`,
+    '. "$comunicate_home/guard.sh"',
+    ':',
+  ].join('; ');
+  return `[hook "comunicate-${event}"]\n\tevent = ${event}\n\tcommand = ${quoted(command)}\n`;
+}
+
+function hooksPathSetting(folder: string): string {
+  return `[core]\n\thooksPath = ${quoted(withSlashes(folder))}\n`;
+}
+
+/** Linked worktrees need an absolute path. A repository that was moved or copied needs a relative one. */
+function dispatcherSettings({ commonDir, mainRoot }: Repository): string {
+  if (commonDir !== path.join(mainRoot, '.git')) return `[include]\n\tpath = ${PINNED}\n`;
+  const unmoved = withSlashes(commonDir).replace(/[*?[\\\n]/g, '?');
+  const pinned = [unmoved, '**/.git/worktrees/*'].map(
+    (pattern) => `[includeIf ${quoted(`gitdir:${pattern}`)}]\n\tpath = ${PINNED}\n`,
+  );
+  return hooksPathSetting('.git/comunicate-hooks/dispatch') + pinned.join('');
+}
+
+function removeInclude(place: GitPlace, file: string): void {
+  const values = splitNul(tryGit(place, ['config', '-z', '--file', file, '--get-all', 'include.path']).stdout);
+  for (const value of values.filter((candidate) => candidate.includes(INCLUDED))) {
+    git(place, ['config', '--file', file, '--fixed-value', '--unset-all', 'include.path', value]);
+  }
+}
+
+/** Also moves the line behind whatever was added after it. */
+function appendInclude(place: GitPlace, file: string, value: string): void {
+  removeInclude(place, file);
+  git(place, ['config', '--file', file, '--add', 'include.path', value]);
+}
+
+function worktreeConfig(place: GitPlace): string {
+  return path.resolve(place.root, git(place, ['rev-parse', '--git-path', 'config.worktree']).replace(/\n$/, ''));
+}
+
+function sharedConfig(repository: Repository): [GitPlace, string] {
+  return [
+    { root: repository.root, env: lastingEnvironment(repository.env) },
+    path.join(repository.commonDir, 'config'),
+  ];
+}
+
+export function includeSettings(repository: Repository, worktrees: GitPlace[], dispatcher: boolean): void {
+  const { home, dispatch } = hookLayout(repository);
+  const pinned = path.join(home, PINNED);
+  if (dispatcher) writeSettings(pinned, hooksPathSetting(dispatch));
+  const settings = HOOK_EVENTS.map(configHook).join('') + (dispatcher ? dispatcherSettings(repository) : '');
+  writeSettings(path.join(repository.commonDir, INCLUDED), settings);
+  const [place, file] = sharedConfig(repository);
+  if (!textOf(file).includes(`path = ${INCLUDED}`)) appendInclude(place, file, INCLUDED);
+  if (!dispatcher) {
+    rmSync(pinned, { force: true });
+    return;
+  }
+  for (const worktree of worktrees) {
+    const inForce = hooksPaths(worktree).at(-1);
+    if (inForce?.scope === 'worktree' && inForce.folder !== dispatch) {
+      appendInclude(worktree, worktreeConfig(worktree), withSlashes(pinned));
+    } else if (!inForce?.ours) appendInclude(place, file, INCLUDED);
+  }
+}
+
+export function removeSettings(repository: Repository, worktrees: GitPlace[]): void {
+  removeInclude(...sharedConfig(repository));
+  for (const worktree of worktrees) removeInclude(worktree, worktreeConfig(worktree));
+}

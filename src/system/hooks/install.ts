@@ -1,0 +1,90 @@
+// Chooses how git gets to the guard in this repository, and makes the files agree with that choice.
+import { accessSync, constants, existsSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import type { GitPlace } from '../git.js';
+import { writeHookScripts } from '../hook-scripts.js';
+import type { Repository } from '../repository.js';
+import { placeDispatcher, removeDispatcher } from './dispatcher.js';
+import { includeSettings, removeSettings } from './git-config.js';
+import { type HookManager, isLink, shippedScript, writeScript } from './hook-files.js';
+import { keptHooks } from './kept.js';
+import { type HookLayout, hookLayout } from './layout.js';
+import { joinLefthook, leaveLefthook } from './lefthook.js';
+import { findManagers } from './managers.js';
+import { placeShims, removeShims, SHIM_EVENTS } from './shims.js';
+import { foreignHooksPath, worktreesOf } from './worktrees.js';
+
+export interface HookInstall {
+  route: 'hooks-folder' | 'dispatcher';
+  beside: HookManager[];
+  /** The events whose earlier hook now runs through ours. */
+  kept: string[];
+  notices: string[];
+}
+
+export interface HookUninstall {
+  /** False when there was nothing to remove. */
+  removed: boolean;
+  restored: string[];
+  notices: string[];
+}
+
+export interface HookPlan extends Pick<HookInstall, 'route' | 'beside'> {
+  worktrees: GitPlace[];
+  /** The hooks folders that the worktrees would use without us. */
+  folders: string[];
+}
+
+/** A link leads to a folder that is tracked, or shared with other repositories. */
+function isOursToWrite(folder: string): boolean {
+  if (isLink(folder)) return false;
+  try {
+    if (existsSync(folder)) accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export function planHooks(repository: Repository, layout: HookLayout = hookLayout(repository)): HookPlan {
+  const worktrees = worktreesOf(repository);
+  const folders = worktrees.map((worktree) => foreignHooksPath(worktree)?.folder ?? layout.hooks);
+  const roots = worktrees.map(({ root }) => root);
+  const { configured, installed } = findManagers(roots, [...folders, layout.kept]);
+  const beside = [...new Set([...configured, ...installed])];
+  // Shims would be switched off by husky and deleted by simple-git-hooks. But the other two refuse to install once
+  // there is a `core.hooksPath`, so with them a trace of the first two is not enough.
+  const needsHooksFolder = beside.includes('lefthook') || beside.includes('pre-commit');
+  const losesShims = (needsHooksFolder ? installed : beside).some(
+    (name) => name === 'husky' || name === 'simple-git-hooks',
+  );
+  const elsewhere = folders.some((folder) => folder !== layout.hooks) || !isOursToWrite(layout.hooks);
+  return { route: losesShims || elsewhere ? 'dispatcher' : 'hooks-folder', beside, worktrees, folders };
+}
+
+/** Safe to repeat. The new route is in place before an old one goes, so that no commit slips between them. */
+export function installHooks(repository: Repository): HookInstall {
+  const layout = hookLayout(repository);
+  const { route, beside, worktrees, folders } = planHooks(repository, layout);
+  const withLefthook = beside.includes('lefthook');
+  writeHookScripts(repository);
+  writeScript(path.join(layout.home, 'chain.sh'), shippedScript('chain.sh'));
+  if (withLefthook) joinLefthook(repository, worktrees);
+  const notices = route === 'dispatcher' ? placeDispatcher(layout, folders) : placeShims(layout, withLefthook);
+  includeSettings(repository, worktrees, route === 'dispatcher');
+  notices.push(...(route === 'dispatcher' ? removeShims(layout) : removeDispatcher(layout)));
+  if (!withLefthook) leaveLefthook(repository, worktrees);
+  return { route, beside, kept: keptHooks(layout, withLefthook ? SHIM_EVENTS : SHIM_EVENTS.slice(0, -1)), notices };
+}
+
+export function uninstallHooks(repository: Repository): HookUninstall {
+  const layout = hookLayout(repository);
+  const worktrees = worktreesOf(repository);
+  const removed = existsSync(layout.home);
+  const restored = keptHooks(layout, SHIM_EVENTS);
+  removeSettings(repository, worktrees);
+  const notices = [...removeShims(layout), ...removeDispatcher(layout)];
+  leaveLefthook(repository, worktrees);
+  rmSync(layout.home, { recursive: true, force: true });
+  return { removed, restored, notices };
+}

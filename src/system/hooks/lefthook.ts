@@ -1,0 +1,109 @@
+// lefthook rewrites its hooks whenever its config changes, even in the middle of a commit, and our shim is lost. Every
+// hook it writes sources the file that its `rc` setting names, so we set that in its untracked local config.
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { parse as parseJson } from 'jsonc-parser';
+import { parse as parseToml } from 'smol-toml';
+import { parse as parseYaml } from 'yaml';
+import { lefthookConfigs } from '../../core/protected.js';
+import { type GitPlace, git } from '../git.js';
+import type { Repository } from '../repository.js';
+import { shippedScript, textOf, writeSettings } from './hook-files.js';
+import { hookLayout } from './layout.js';
+
+const LOCAL = 'lefthook-local.yml';
+const SCRIPT = 'comunicate-hooks/lefthook-rc.sh';
+// lefthook pastes the value into a shell script as it is.
+const RC = `"$(git rev-parse --git-common-dir)/${SCRIPT}"`;
+const YAML_LINE = `rc: '${RC}' # added by comunicate\n`;
+const TOML_LINE = `rc = '${RC}' # added by comunicate\n`;
+const EXCLUSION = `# added by comunicate\n/${LOCAL}\n`;
+
+function findConfig(root: string, suffix?: string): string | undefined {
+  return lefthookConfigs(suffix)
+    .map((name) => path.join(root, name))
+    .find((file) => existsSync(file));
+}
+
+function rcIn(file: string, text = textOf(file)): string | undefined {
+  const parse: (text: string) => unknown = file.endsWith('.toml')
+    ? parseToml
+    : /\.jsonc?$/.test(file)
+      ? parseJson
+      : parseYaml;
+  try {
+    const rc = (parse(text.replace(/^\uFEFF/, '')) as { rc?: unknown } | null | undefined)?.rc;
+    return typeof rc === 'string' ? rc : undefined;
+  } catch {
+    // A config that does not parse is for lefthook to report.
+    return undefined;
+  }
+}
+
+export function hasOwnLocalConfig(root: string): boolean {
+  const file = findConfig(root, '-local');
+  return file !== undefined && textOf(file) !== YAML_LINE;
+}
+
+/** What the user has to add for the guard to outlast lefthook's next install in this worktree, if anything. */
+export function lefthookGap(root: string): string | undefined {
+  const file = findConfig(root, '-local');
+  if (!file) return findConfig(root) && `put \`${YAML_LINE.trim()}\` in \`${path.join(root, LOCAL)}\``;
+  const rc = rcIn(file);
+  if (!rc) return `set \`rc\` to \`${RC}\`, quotes included, in \`${file}\``;
+  if (rc.includes(SCRIPT) || textOf(path.resolve(root, rc)).includes(SCRIPT)) return undefined;
+  return `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
+}
+
+/** Leaves alone a config that is tracked, has an `rc`, or would not take the line. */
+function addLine(worktree: GitPlace): void {
+  const file = findConfig(worktree.root, '-local');
+  if (!file) {
+    if (findConfig(worktree.root)) writeFileSync(path.join(worktree.root, LOCAL), YAML_LINE);
+    return;
+  }
+  if (rcIn(file) || git(worktree, ['ls-files', '--', file]) !== '') return;
+  const text = textOf(file);
+  const edits = file.endsWith('.toml') ? [TOML_LINE + text] : [YAML_LINE + text, text + YAML_LINE];
+  const edited = edits.find((edit) => rcIn(file, edit) === RC && !edit.includes('\n\uFEFF'));
+  if (edited && !/\.jsonc?$/.test(file)) writeFileSync(file, edited);
+}
+
+function excludeFile(repository: Repository): string {
+  return path.join(repository.commonDir, 'info', 'exclude');
+}
+
+export function joinLefthook(repository: Repository, worktrees: GitPlace[]): void {
+  const { home } = hookLayout(repository);
+  const excluded = textOf(excludeFile(repository));
+  if (!excluded.includes(EXCLUSION)) {
+    mkdirSync(path.dirname(excludeFile(repository)), { recursive: true });
+    appendFileSync(excludeFile(repository), (/[^\n]$/.test(excluded) ? '\n' : '') + EXCLUSION);
+  }
+  for (const worktree of worktrees) addLine(worktree);
+  // Our `rc` hides the project's, so ours goes on to it.
+  const projectConfig = worktrees.map(({ root }) => findConfig(root)).find(Boolean);
+  const hidden = projectConfig && rcIn(projectConfig);
+  const onward = hidden && !hidden.includes(SCRIPT) ? `if [ -f ${hidden} ]; then . ${hidden}; fi\n` : '';
+  writeSettings(path.join(home, LOCAL), YAML_LINE);
+  writeSettings(path.join(home, 'lefthook-upkeep.sh'), shippedScript('lefthook-upkeep.sh'));
+  writeSettings(path.join(repository.commonDir, SCRIPT), shippedScript('lefthook-rc.sh') + onward);
+}
+
+function removeText(file: string, added: string): void {
+  if (!textOf(file).includes(added)) return;
+  // As latin1, bytes in any encoding come back as they were.
+  writeFileSync(file, readFileSync(file, 'latin1').replace(added, ''), 'latin1');
+}
+
+export function leaveLefthook(repository: Repository, worktrees: GitPlace[]): void {
+  if (!existsSync(path.join(repository.commonDir, SCRIPT))) return;
+  rmSync(path.join(hookLayout(repository).home, LOCAL), { force: true });
+  for (const { root } of worktrees) {
+    const file = findConfig(root, '-local');
+    if (file && textOf(file) === YAML_LINE) rmSync(file);
+    else if (file) removeText(file, file.endsWith('.toml') ? TOML_LINE : YAML_LINE);
+  }
+  removeText(excludeFile(repository), EXCLUSION);
+  rmSync(path.join(repository.commonDir, SCRIPT));
+}

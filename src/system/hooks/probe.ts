@@ -1,0 +1,79 @@
+// Finds out whether git would reach the guard, by running the file that git would run. Nobody else's hook is run.
+import path from 'node:path';
+import { type GitPlace, git, splitLines, tryGit } from '../git.js';
+import { HOOK_EVENTS } from '../hook-scripts.js';
+import { withSlashes } from '../program.js';
+import { authorOf, canRun, type HookAuthor, hasAppendedLines, textOf } from './hook-files.js';
+import type { HookLayout } from './layout.js';
+import { slotFor } from './shims.js';
+
+export type HookState = 'ok' | 'missing' | 'not-executable' | 'foreign' | 'broken' | 'missing-program';
+
+export interface HookProbe {
+  event: string;
+  file: string;
+  state: HookState;
+  author?: HookAuthor;
+  /** What a broken hook printed. */
+  output?: string;
+  appended: boolean;
+}
+
+/** The line for a hook that we cannot write ourselves. It does nothing in a clone without comunicate. */
+export function manualLine(event: string): string {
+  const guard = '"$(git rev-parse --git-common-dir)/comunicate-hooks/guard.sh"';
+  return `g=${guard}; [ ! -f "$g" ] || sh "$g" ${event} "$@" || exit`;
+}
+
+export function hooksFolderOf(worktree: GitPlace): string {
+  return path.resolve(worktree.root, git(worktree, ['rev-parse', '--git-path', 'hooks']).replace(/\n$/, ''));
+}
+
+/** An alias is run by git's own sh, which on Windows is not on PATH. */
+function run(worktree: GitPlace, event: string, command: string[]): Pick<HookProbe, 'state' | 'output'> {
+  const { stdout, stderr } = tryGit(worktree, ['-c', 'alias.comunicate-probe=!exec', 'comunicate-probe', ...command], {
+    input: '',
+    env: { COMUNICATE_PROBE: '1', LEFTHOOK: undefined, comunicate_chained: undefined },
+  });
+  const output = (stdout + stderr).trim();
+  const state = (['ok', 'missing-program'] as const).find((word) =>
+    output.includes(`comunicate-probe ${event} ${word}`),
+  );
+  return state ? { state } : { state: 'broken', output };
+}
+
+function probeFile(layout: HookLayout, worktree: GitPlace, event: string, file: string): HookProbe {
+  const author = authorOf(file);
+  const found = { event, file, author, appended: hasAppendedLines(file) };
+  if (!author) return { ...found, state: 'missing' };
+  if (!canRun(file)) return { ...found, state: 'not-executable' };
+  const text = textOf(file);
+  if (author === 'comunicate' || (author === 'lefthook' && reachesGuardFirst(layout, text))) {
+    return { ...found, ...run(worktree, event, [withSlashes(file)]) };
+  }
+  if (text.includes(manualLine(event))) {
+    return { ...found, ...run(worktree, event, ['sh', withSlashes(path.join(layout.home, 'guard.sh')), event]) };
+  }
+  return { ...found, state: 'foreign' };
+}
+
+function reachesGuardFirst({ home }: HookLayout, lefthookHook: string): boolean {
+  return lefthookHook.includes('comunicate-hooks/lefthook-rc.sh') && textOf(path.join(home, 'lefthook-rc.sh')) !== '';
+}
+
+/** Worktrees mostly share their hook files, and each file is run once. */
+export function hookProber(layout: HookLayout): (worktree: GitPlace) => HookProbe[] {
+  const byFolder = new Map<string, HookProbe[]>();
+  return (worktree) => {
+    const folder = hooksFolderOf(worktree);
+    const probes =
+      byFolder.get(folder) ?? HOOK_EVENTS.map((event) => probeFile(layout, worktree, event, slotFor(folder, event)));
+    byFolder.set(folder, probes);
+    return probes;
+  };
+}
+
+/** Whether this git, 2.54 or later, would run the guard from its config too. */
+export function hasConfigHook(worktree: GitPlace, event: string): boolean {
+  return splitLines(tryGit(worktree, ['hook', 'list', event]).stdout).includes(`comunicate-${event}`);
+}

@@ -1,0 +1,70 @@
+// The plain route: our shims in git's own hooks folder.
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { HOOK_EVENTS } from '../hook-scripts.js';
+import { authorOf, canRun, isPresent, renderHook, rescueAppendedLines, writeScript } from './hook-files.js';
+import { keep, keptHooks, linkSiblings, removeKeptFolder, retire } from './kept.js';
+import type { HookLayout } from './layout.js';
+
+/** With lefthook, `post-checkout` prepares each new worktree. */
+export const SHIM_EVENTS = [...HOOK_EVENTS, 'post-checkout'];
+
+/** The pre-commit framework breaks when wrapped, but runs `<hook>.legacy` first. */
+export function slotFor(folder: string, event: string): string {
+  const file = path.join(folder, event);
+  return authorOf(file) === 'pre-commit' && canRun(file) ? `${file}.legacy` : file;
+}
+
+/** Copies of our shim that a hook manager has moved to where nothing runs them. */
+function removeStrays({ hooks }: HookLayout, event: string): void {
+  for (const stray of [`${event}.legacy`, `${event}.old`].map((name) => path.join(hooks, name))) {
+    if (stray !== slotFor(hooks, event) && authorOf(stray) === 'comunicate') rmSync(stray);
+  }
+}
+
+function placeShim(layout: HookLayout, event: string): string[] {
+  const slot = slotFor(layout.hooks, event);
+  const kept = path.join(layout.kept, event);
+  const notices = rescueAppendedLines(slot, layout.hooks);
+  const author = authorOf(slot);
+  // lefthook has deleted the shim, meaning to delete its own hook.
+  if (!author && authorOf(kept) === 'lefthook') rmSync(kept);
+  if (author && author !== 'comunicate') notices.push(...keep(layout, event, slot));
+  let text = renderHook('shim.sh', event);
+  // lefthook renames a hook without this word to `.old`, and fails when that name is taken.
+  if (authorOf(kept) === 'lefthook') text = text.replace('\ncomunicate_common=', '\n# LEFTHOOK may overwrite it.$&');
+  writeScript(slot, text);
+  removeStrays(layout, event);
+  return notices;
+}
+
+function removeShim(layout: HookLayout, event: string): string[] {
+  const slot = slotFor(layout.hooks, event);
+  const notices = rescueAppendedLines(slot, layout.hooks);
+  removeStrays(layout, event);
+  if (isPresent(slot) && authorOf(slot) !== 'comunicate') return [...notices, ...retire(layout, event, slot)];
+  if (keptHooks(layout, [event]).length > 0) {
+    mkdirSync(layout.hooks, { recursive: true });
+    renameSync(path.join(layout.kept, event), slot);
+  } else rmSync(slot, { force: true });
+  return notices;
+}
+
+/** Both give notices for the user. */
+export function placeShims(layout: HookLayout, withLefthook: boolean): string[] {
+  const events = withLefthook ? SHIM_EVENTS : HOOK_EVENTS;
+  const notices = events.flatMap((event) => placeShim(layout, event));
+  if (withLefthook) {
+    for (const event of events) writeScript(path.join(layout.spare, event), renderHook('shim.sh', event));
+  } else {
+    rmSync(layout.spare, { recursive: true, force: true });
+    notices.push(...removeShim(layout, 'post-checkout'));
+  }
+  linkSiblings(layout, events);
+  return notices;
+}
+
+export function removeShims(layout: HookLayout): string[] {
+  rmSync(layout.spare, { recursive: true, force: true });
+  return [...SHIM_EVENTS.flatMap((event) => removeShim(layout, event)), ...removeKeptFolder(layout)];
+}
