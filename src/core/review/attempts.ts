@@ -1,0 +1,82 @@
+// What is remembered between reviews: how often an agent has failed on a branch, and what a person has waived.
+import type { Finding } from './finding.js';
+
+const FINDINGS_KEPT = 200;
+
+export interface Attempts {
+  agentId: string;
+  branch: string;
+  /** Reviews that left findings since the last clean one. */
+  failures: number;
+  /** What the last of them left. */
+  findings: Finding[];
+  /** It looked at the branch's commits, not only at one commit in the making. */
+  wholeBranch: boolean;
+  /** Set once the agent was told to stop. */
+  haltedAt?: string;
+}
+
+export interface Waiver {
+  finding: Finding;
+  reason: string;
+  at: string;
+}
+
+export interface ReviewLedger {
+  attempts: Attempts[];
+  waivers: Waiver[];
+}
+
+export interface Failed extends Pick<Attempts, 'agentId' | 'branch' | 'findings' | 'wholeBranch'> {
+  /** The fixer has used up its turns, or changed nothing. */
+  exhausted: boolean;
+  maxIterations: number;
+  at: string;
+}
+
+export function attemptsOf(ledger: ReviewLedger, agentId: string, branch: string): Attempts | undefined {
+  return ledger.attempts.find((attempts) => attempts.agentId === agentId && attempts.branch === branch);
+}
+
+export function afterFailure(before: Attempts | undefined, failed: Failed): Attempts {
+  const { agentId, branch, findings, wholeBranch, exhausted, maxIterations, at } = failed;
+  const failures = (before?.failures ?? 0) + 1;
+  // A fault in the next commit does not make the branch's own findings go away.
+  const carried = before?.wholeBranch && !wholeBranch ? before.findings : [];
+  const byId = new Map([...findings, ...carried].map((finding) => [finding.id, finding]));
+  return {
+    agentId,
+    branch,
+    failures,
+    findings: [...byId.values()].slice(0, FINDINGS_KEPT),
+    wholeBranch: wholeBranch || carried.length > 0,
+    haltedAt: before?.haltedAt ?? (exhausted || failures > maxIterations ? at : undefined),
+  };
+}
+
+/**
+ * Does this clean review end the count? Only if it could have seen what was found: otherwise each commit between two
+ * failed handoffs would start the count again, and the commit of an unrelated file would clear a halt.
+ */
+export function isSettledBy(
+  attempts: Attempts,
+  clean: { reviewers: string[]; configured: string[]; paths: string[]; wholeBranch: boolean },
+): boolean {
+  const wasAsked = (name: string): boolean => clean.reviewers.includes(name) || !clean.configured.includes(name);
+  if (!attempts.findings.every(({ reviewer }) => wasAsked(reviewer))) return false;
+  if (clean.wholeBranch) return true;
+  if (attempts.wholeBranch) return false;
+  const seen = new Set(clean.paths);
+  return !attempts.haltedAt || attempts.findings.every(({ path }) => path === undefined || seen.has(path));
+}
+
+/** A halt ends with its last finding. */
+export function withWaiver(ledger: ReviewLedger, waiver: Waiver): ReviewLedger {
+  const { id } = waiver.finding;
+  return {
+    waivers: [...ledger.waivers.filter(({ finding }) => finding.id !== id), waiver],
+    attempts: ledger.attempts
+      .map((attempts) => ({ ...attempts, findings: attempts.findings.filter((finding) => finding.id !== id) }))
+      .filter(({ findings }) => findings.length > 0),
+  };
+}

@@ -1,0 +1,67 @@
+import { createHash } from 'node:crypto';
+import { entry } from '../agents.js';
+import type { Severity } from '../review-settings.js';
+
+/** What a reviewer said, in its own terms. */
+export interface RawFinding {
+  /** The tool's word for how bad it is, such as `error` or `major`. */
+  level: string;
+  message: string;
+  rule?: string;
+  path?: string;
+  line?: number;
+  endLine?: number;
+  /** It counts wherever its line is: a syntax error hides the rest of the file, and a line given in prose is a guess. */
+  anyLine?: boolean;
+}
+
+export interface Finding {
+  /** What `review --accept` takes. */
+  id: string;
+  reviewer: string;
+  severity: Severity;
+  message: string;
+  rule?: string;
+  path?: string;
+  line?: number;
+}
+
+/** The first and last line of a run of lines. */
+export type LineRange = [number, number];
+
+const USUAL_SEVERITY: Record<string, Severity> = {
+  critical: 'CRITICAL',
+  error: 'CRITICAL',
+  high: 'HIGH',
+  major: 'HIGH',
+  warning: 'HIGH',
+  medium: 'MEDIUM',
+  minor: 'MEDIUM',
+  note: 'MEDIUM',
+  low: 'LOW',
+  trivial: 'LOW',
+  info: 'LOW',
+  none: 'LOW',
+};
+
+/** `own` has lowercase keys, and `*` for every level it does not name. A level that nobody knows is not ignored. */
+export function severityOf(level: string, own: Record<string, Severity>): Severity {
+  const key = level.toLowerCase();
+  return entry(own, key) ?? entry(own, '*') ?? entry(USUAL_SEVERITY, key) ?? 'HIGH';
+}
+
+export function isOnLines({ line, endLine, anyLine }: RawFinding, touched: LineRange[]): boolean {
+  if (line === undefined || anyLine) return true;
+  const end = Math.max(line, endLine ?? line);
+  return touched.some(([first, last]) => line <= last && end >= first);
+}
+
+/** Made of what is wrong and the text it is wrong in, and of no number, so that a waiver survives edits around it. */
+export function findingId(reviewer: string, { rule, path, message }: RawFinding, flaggedText: string): string {
+  const parts = [reviewer, rule, path, message.replace(/\d+/g, ''), flaggedText.trim()];
+  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
+}
+
+export function locationOf({ path, line }: Pick<Finding, 'path' | 'line'>): string {
+  return path && line ? `${path}:${line}` : (path ?? '');
+}

@@ -1,0 +1,110 @@
+// From the `review` blocks as written to what runs. Hooks load this to learn that they have nothing to review.
+import { entry, roleOf } from '../agents.js';
+import { usage } from '../failure.js';
+import { tidyPath } from '../paths.js';
+import type { Policy } from '../policy.js';
+import {
+  type Behavior,
+  type FixerSettings,
+  type ReviewerSettings,
+  type ReviewSettings,
+  type Severity,
+  TRIGGERS,
+  type Trigger,
+} from '../review-settings.js';
+import { FIXER_PRESETS, type FixerPreset, REVIEWER_PRESETS, type ReviewerPreset } from './presets.js';
+
+export interface Reviewer extends ReviewerPreset {
+  name: string;
+  files: string[];
+  severity: Record<string, Severity>;
+  on: Trigger[];
+}
+
+export interface Fixer extends FixerPreset {
+  name: string;
+}
+
+export interface ReviewPlan {
+  maxIterations: number;
+  timeoutMinutes: number;
+  behavior: Record<Severity, Behavior>;
+  reviewers: Reviewer[];
+  fixer?: Fixer;
+}
+
+function presetFault(preset: string | undefined, known: Record<string, unknown>): string | undefined {
+  if (preset === undefined || entry(known, preset)) return undefined;
+  return `\`${preset}\` is no preset: use one of ${Object.keys(known).join(', ')}`;
+}
+
+/** Why a reviewer cannot run as written, if it cannot. */
+export function reviewerFault({ preset, command, format, on }: ReviewerSettings): string | undefined {
+  if (preset === undefined && !command?.length) return 'a reviewer needs a `preset` or a `command`';
+  if (preset === 'builtin' && (command || format)) return 'the preset `builtin` takes no `command` and no `format`';
+  if (on?.includes('commit') && (format ?? entry(REVIEWER_PRESETS, preset ?? '')?.format) === 'coderabbit') {
+    return 'CodeRabbit takes minutes, too long for `git commit`: use `on: [handoff]` or `on: [push]`';
+  }
+  return presetFault(preset, REVIEWER_PRESETS);
+}
+
+export function fixerFault({ preset, command }: FixerSettings): string | undefined {
+  if (preset === undefined && !command?.length) return 'a fixer needs a `preset` or a `command`';
+  return presetFault(preset, FIXER_PRESETS);
+}
+
+function check(fault: string | undefined): void {
+  if (fault) throw usage(fault, 'correct `review` in the config, then run `comunicate apply`');
+}
+
+function reviewerOf(settings: ReviewerSettings): Reviewer {
+  check(reviewerFault(settings));
+  const preset = entry(REVIEWER_PRESETS, settings.preset ?? '');
+  const program = settings.command ?? preset?.program ?? [];
+  const format = settings.format ?? preset?.format ?? 'exit-code';
+  const levels = Object.entries({ ...preset?.severity, ...settings.severity });
+  return {
+    flags: [],
+    ...preset,
+    name: settings.name ?? settings.preset ?? program.join(' '),
+    program,
+    format,
+    files: settings.files?.map(tidyPath) ?? preset?.files ?? ['**'],
+    severity: Object.fromEntries(levels.map(([level, severity]) => [level.toLowerCase(), severity])),
+    on: settings.on ?? preset?.on ?? (format === 'coderabbit' ? ['handoff'] : [...TRIGGERS]),
+    findsChange: preset?.findsChange ?? format === 'coderabbit',
+  };
+}
+
+function fixerOf(settings: FixerSettings): Fixer {
+  check(fixerFault(settings));
+  const preset = entry(FIXER_PRESETS, settings.preset ?? '');
+  const program = settings.command ?? preset?.program ?? [];
+  return { flags: [], ...preset, name: settings.preset ?? program.join(' '), program };
+}
+
+/** `role` is absent for a caller that is no agent. */
+export function reviewPlan(policy: Policy, role: string | undefined): ReviewPlan {
+  const own = role === undefined ? undefined : roleOf(policy, role).review;
+  const setting = <Key extends keyof ReviewSettings>(key: Key): ReviewSettings[Key] => own?.[key] ?? policy.review[key];
+  const strict = role === 'qa';
+  const fixer = setting('fixer');
+  return {
+    maxIterations: setting('maxIterations') ?? (strict ? 3 : 2),
+    timeoutMinutes: setting('timeoutMinutes') ?? (strict ? 30 : 15),
+    behavior: {
+      CRITICAL: 'auto_fix',
+      HIGH: strict ? 'auto_fix' : 'document_only',
+      MEDIUM: 'ignore',
+      LOW: 'ignore',
+      ...policy.review.behavior,
+      ...own?.behavior,
+    },
+    reviewers: (setting('reviewers') ?? [{ preset: 'builtin' }]).map(reviewerOf),
+    fixer: fixer && fixerOf(fixer),
+  };
+}
+
+export function reviewersOn(plan: ReviewPlan, trigger: Trigger): Reviewer[] {
+  return plan.reviewers.filter(({ on }) => on.includes(trigger));
+}

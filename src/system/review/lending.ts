@@ -1,0 +1,76 @@
+// What a snapshot needs from the working tree beyond the files of its git tree: installed tools, and local settings.
+import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
+import { dirname, join, posix, resolve } from 'node:path';
+import { selfAndFolders, tidyPath } from '../../core/paths.js';
+import { STORE_LINK } from '../../core/protected.js';
+import { type GitPlace, git, splitNul } from '../git.js';
+
+const SETTINGS = /(^|\/)\.|config[^/]*$|\.(jsonc?|toml|ya?ml|ini|cfg)$/;
+const LARGEST_COPY = 1024 * 1024;
+
+/** Writing to such a path would land somewhere else. */
+export function isBehindLink(root: string, path: string): boolean {
+  const folders = selfAndFolders(path).slice(1).reverse();
+  return folders.some((folder) => lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() === false);
+}
+
+export function untrackedFiles(place: GitPlace): string[] {
+  // A name that ends in a slash is another repository.
+  return splitNul(git(place, ['ls-files', '-z', '--others', '--exclude-standard'])).filter(
+    (path) => !path.endsWith('/'),
+  );
+}
+
+/** The words of a command that name a file or folder, as `tools/review.js` does. */
+function namedPaths(root: string, words: string[]): string[] {
+  return words.map((word) => word.replace(/^-[^=]*=/, '')).filter((word) => word && existsSync(resolve(root, word)));
+}
+
+/** Changes when a tool's script, or a setting outside git, does. */
+export function toolStamp(place: GitPlace, words: string[]): string {
+  const atRoot = splitNul(git(place, ['ls-files', '-z', '--others', '--directory', '--', ':(glob)*']));
+  const settings = atRoot.filter((path) => SETTINGS.test(path) && !/(\/|cache|\.log)$/.test(path));
+  const stamps = [...namedPaths(place.root, words), ...settings].flatMap((path) => {
+    const stats = statSync(resolve(place.root, path), { throwIfNoEntry: false });
+    return stats?.isFile() ? [`${path} ${stats.size} ${stats.mtimeMs}`] : [];
+  });
+  return stamps.join('\n');
+}
+
+function lend(from: string, to: string): boolean {
+  const stats = statSync(from, { throwIfNoEntry: false });
+  if (!stats?.isDirectory() && !stats?.isFile()) return false;
+  mkdirSync(dirname(to), { recursive: true });
+  // Windows lets anyone make a junction, but not a link to a file.
+  if (stats.isDirectory()) symlinkSync(from, to, 'junction');
+  else if (stats.size > LARGEST_COPY && process.platform !== 'win32') symlinkSync(from, to);
+  else copyFileSync(from, to, constants.COPYFILE_FICLONE);
+  return true;
+}
+
+/**
+ * Brings in what git ignores (`node_modules`, `.venv`), submodules, and the untracked files that are settings or lie
+ * beside something that `words` name. Other untracked files are work in progress, and must not sway the review.
+ * Returns the paths that it added.
+ */
+export function lendTools(place: GitPlace, snapshot: string, submodules: string[], words: string[]): string[] {
+  const named = namedPaths(place.root, words).map(tidyPath);
+  const homes = new Set(named.flatMap((path) => [path, posix.dirname(path)]).filter((path) => path !== '.'));
+  const isTool = (path: string): boolean => SETTINGS.test(path) || selfAndFolders(path).some((one) => homes.has(one));
+  const ignored = splitNul(
+    git(place, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
+  );
+  // A checkout leaves an empty folder for each.
+  for (const path of submodules) rmdirSync(join(snapshot, path));
+  return [
+    ...submodules,
+    ...ignored.map((path) => path.replace(/\/$/, '')),
+    ...untrackedFiles(place).filter(isTool),
+  ].filter(
+    (path) =>
+      path !== STORE_LINK &&
+      !isBehindLink(snapshot, path) &&
+      !lstatSync(join(snapshot, path), { throwIfNoEntry: false }) &&
+      lend(join(place.root, path), join(snapshot, path)),
+  );
+}

@@ -1,0 +1,67 @@
+// Where a reviewer's or fixer's program is, and the environment that it gets.
+import { statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import { undecided } from '../../core/failure.js';
+import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../../core/identity.js';
+import { type GitPlace, git, splitLines } from '../git.js';
+
+const WINDOWS = process.platform === 'win32';
+
+/** Set by git for a hook, beside those that `--local-env-vars` lists. */
+const HOOK_VARIABLES = /^(GIT_(AUTHOR_\w+|EDITOR|REFLOG_ACTION|NAMESPACE)|GITHEAD_\w+)$/;
+/** A client that finds its own marker may take itself for a nested launch, and refuse. */
+const CALLER_VARIABLES = [...MARKERS, WEAK_MARKER, ...NAME_VARIABLES];
+
+function projectBins(root: string): string[] {
+  const folders = [root];
+  for (let folder = root; dirname(folder) !== folder; folder = dirname(folder)) folders.push(dirname(folder));
+  return [
+    ...folders.map((folder) => join(folder, 'node_modules', '.bin')),
+    ...['.venv', 'venv'].map((name) => join(root, name, WINDOWS ? 'Scripts' : 'bin')),
+  ];
+}
+
+/** The caller's environment without its repository, identity or secrets of ours, and with the project's tools first. */
+export function childEnvironment(place: GitPlace): NodeJS.ProcessEnv {
+  const dropped = new Set([...splitLines(git(place, ['rev-parse', '--local-env-vars'])), ...CALLER_VARIABLES, 'PWD']);
+  const env: NodeJS.ProcessEnv = {};
+  for (const [written, value] of Object.entries(place.env)) {
+    const name = WINDOWS ? written.toUpperCase() : written;
+    const ours = /^(COMUNICATE_|GIT_CONFIG_(KEY|VALUE)_)/.test(name);
+    if (!ours && !dropped.has(name) && !HOOK_VARIABLES.test(name)) env[name] = value;
+  }
+  // An editor that runs the hook may have no `node` on its PATH.
+  env.PATH = [...projectBins(place.root), env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
+  if (WINDOWS) env.WSLENV = [env.WSLENV, REVIEW_CHILD_VARIABLE].filter(Boolean).join(':');
+  return { ...env, [REVIEW_CHILD_VARIABLE]: '1', NO_COLOR: '1', FORCE_COLOR: undefined };
+}
+
+/**
+ * The command with its program's full path. Left to cmd.exe, a missing program would only exit with 1, which is how a
+ * reviewer says that it found something.
+ */
+export function located([program = '', ...args]: string[], cwd: string, env: NodeJS.ProcessEnv): string[] {
+  const name = program.replace(/^~(?=[\\/])/, () => env.HOME ?? homedir());
+  const folders = /[\\/]/.test(name) ? [cwd] : (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
+  const extensions = WINDOWS ? [...(env.PATHEXT ?? '.COM;.EXE;.BAT;.CMD').split(';'), ''] : [''];
+  const found = folders
+    .flatMap((folder) => extensions.map((extension) => resolve(cwd, folder, name + extension)))
+    .find(isProgram);
+  if (found) return [found, ...args];
+  const hint = program.includes(' ') ? ': write each word of `command` as an item of its own' : '';
+  throw undecided(`the program \`${program}\` was not found${hint}`);
+}
+
+function isProgram(file: string): boolean {
+  try {
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** A login shell finds what is in `~/.local/bin`. The words stay arguments: the script never holds them. */
+export function throughWsl(command: string[]): string[] {
+  return ['wsl', '--exec', 'bash', '-lc', 'exec "${0/#\\~/$HOME}" "$@"', ...command];
+}
