@@ -1,2 +1,17 @@
+import type { ReviewLedger } from '../core/review/attempts.js';
+import type { HandoffState } from '../core/review/handoff.js';
+import type { Collection } from './collection.js';
+
+/** Git bundles, by the id of their handoff. */
+export interface Bundles {
+  put(id: string, bundle: Uint8Array): Promise<void>;
+  get(id: string): Promise<Uint8Array | undefined>;
+  remove(id: string): Promise<void>;
+}
+
 /** What reviews and handoffs keep. */
-export type ReviewStore = Record<never, never>;
+export interface ReviewStore {
+  reviews: Collection<ReviewLedger>;
+  handoffs: Collection<HandoffState>;
+  bundles: Bundles;
+}
