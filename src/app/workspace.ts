@@ -24,6 +24,8 @@ export interface Visit {
 /** What every use case works on. */
 export interface Workspace extends Visit, PolicyInForce {
   store: Store;
+  /** The folder of decision records, when a flag names it. */
+  adrDirectory?: string;
 }
 
 export interface VisitOptions {
@@ -50,6 +52,11 @@ export function beginVisit({ cwd, env, door, terminal, repository = findReposito
 export async function enterWorkspace(visit: Visit): Promise<Workspace> {
   const { policy, origin } = visit.clone.policy();
   return { ...visit, policy, origin, store: await openStore(visit.repository, policy.store, origin !== undefined) };
+}
+
+export async function within<T>(visit: Visit, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const workspace = await enterWorkspace(visit);
+  return work(workspace).finally(() => workspace.store.close());
 }
 
 /** For a door that lives long: the workspace as it is now, with this call's evidence laid over the door's own. */

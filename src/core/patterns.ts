@@ -16,11 +16,15 @@ function globExpression(glob: string): RegExp {
 export function matcher(patterns: readonly string[], ignoreCase: boolean): (path: string) => boolean {
   const literals = new Set(patterns.map((pattern) => pathKey(pattern, ignoreCase)));
   if (literals.has('.') || literals.has('**')) return () => true;
+  // `**/name`, the starter config's form, is matched without a glob: compiling those would slow every commit.
+  const isAnywhere = (pattern: string): boolean => /^\*\*\/[^/*?[{]+$/.test(pattern);
+  const names = new Set([...literals].filter(isAnywhere).map((pattern) => pattern.slice(3)));
   let globs: RegExp[] | undefined;
   return (path) => {
     const candidates = selfAndFolders(pathKey(path, ignoreCase));
     if (candidates.some((candidate) => literals.has(candidate))) return true;
-    globs ??= [...literals].filter((pattern) => GLOB.test(pattern)).map(globExpression);
+    if (names.size > 0 && candidates[0]?.split('/').some((segment) => names.has(segment))) return true;
+    globs ??= [...literals].filter((pattern) => GLOB.test(pattern) && !isAnywhere(pattern)).map(globExpression);
     return globs.some((glob) => candidates.some((candidate) => glob.test(candidate)));
   };
 }

@@ -35,3 +35,6 @@ export type Outcome<T> = ({ ok: true } & T) | Refusal;
 export function refuse(...violations: Violation[]): Refusal {
   return { ok: false, violations };
 }
+
+/** A refusal lists this many, then a count. */
+export const VIOLATIONS_SHOWN = 50;

@@ -3,6 +3,9 @@
 import { spawnSync } from 'node:child_process';
 import { errorCode, undecided } from '../core/failure.js';
 
+/** Options of `git diff-tree` under which no setting hides or quotes a path. */
+export const EVERY_PATH = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--name-only'];
+
 export interface GitPlace {
   root: string;
   env: NodeJS.ProcessEnv;
@@ -68,4 +71,19 @@ export function resolveName(place: GitPlace, name: string): string | undefined {
 
 export function isAncestor(place: GitPlace, ancestor: string, descendant: string): boolean {
   return tryGit(place, ['merge-base', '--is-ancestor', ancestor, descendant]).status === 0;
+}
+
+/** The short name of the branch that is checked out, if one is. */
+export function currentBranch(place: GitPlace): string | undefined {
+  const { stdout } = tryGit(place, ['symbolic-ref', '--quiet', 'HEAD']);
+  return stdout.trim().replace(/^refs\/heads\//, '') || undefined;
+}
+
+/** The paths that differ between two trees: both sides of a rename, mode changes and submodule moves too. */
+export function changedPaths(place: GitPlace, from: string, to: string): string[] {
+  return splitNul(git(place, ['diff-tree', ...EVERY_PATH, from, to]));
+}
+
+export function emptyTree(place: GitPlace): string {
+  return git(place, ['hash-object', '-t', 'tree', '--stdin'], { input: '' }).trim();
 }

@@ -1,0 +1,95 @@
+import { type Claim, type ClaimState, isLive } from '../core/claim-index.js';
+import { type ClaimDecision, type ClaimFacts, grantClaims, releaseClaims, renewClaims } from '../core/claims.js';
+import { isWithin, pathKey } from '../core/paths.js';
+import type { Outcome } from '../core/violation.js';
+import { uncommittedPaths } from '../system/status.js';
+import { audit } from './audit.js';
+import { asAdmin, asAgent } from './caller.js';
+import { claimFacts, resolvePaths } from './edits.js';
+import type { Workspace } from './workspace.js';
+
+export type ClaimOutcome = Outcome<{ claims: Claim[] }>;
+
+type Decide = (state: ClaimState, facts: ClaimFacts) => ClaimDecision;
+
+async function decideClaims(workspace: Workspace, decide: Decide): Promise<ClaimOutcome> {
+  const facts = await claimFacts(workspace);
+  return workspace.store.claims.update((state, now) => decide(state, { ...facts, now }));
+}
+
+function agentDecides(
+  workspace: Workspace,
+  action: string,
+  typed: string[],
+  decide: (agentId: string, paths: string[]) => Decide,
+): Promise<ClaimOutcome> {
+  const paths = resolvePaths(workspace, typed);
+  return asAgent(workspace, action, async (actor) => {
+    const outcome = await decideClaims(workspace, decide(actor.agent.id, paths));
+    const [subjects, violations] = outcome.ok
+      ? [outcome.claims.map(({ path }) => path), []]
+      : [paths, outcome.violations];
+    await audit(workspace, actor, { action, subjects, violations });
+    return outcome;
+  });
+}
+
+export async function claimPaths(
+  workspace: Workspace,
+  typed: string[],
+  { minutes, reason = '' }: { minutes?: number; reason?: string } = {},
+): Promise<ClaimOutcome> {
+  return agentDecides(
+    workspace,
+    'claim',
+    typed,
+    (agentId, paths) => (state, facts) => grantClaims(state, { agentId, paths, minutes, reason }, facts),
+  );
+}
+
+/** With no paths, renews the caller's claims that are due. */
+export async function renewPaths(workspace: Workspace, typed: string[], minutes?: number): Promise<ClaimOutcome> {
+  return agentDecides(
+    workspace,
+    'renew',
+    typed,
+    (agentId, paths) => (state, facts) => renewClaims(state, { agentId, paths, minutes }, facts),
+  );
+}
+
+/** Those of the claims under which this worktree has uncommitted changes. */
+export function claimsWithChanges({ repository }: Workspace, claims: Claim[]): Claim[] {
+  if (claims.length === 0 || !repository.isGit) return [];
+  const key = (path: string): string => pathKey(path, repository.ignoreCase);
+  const changed = uncommittedPaths(repository).map(key);
+  return claims.filter((claim) => changed.some((path) => isWithin(path, key(claim.path))));
+}
+
+/** With no paths, releases all of the caller's claims. A commit of what is `uncommitted` may need the claim again. */
+export async function releasePaths(
+  workspace: Workspace,
+  typed: string[],
+): Promise<Outcome<{ claims: Claim[]; uncommitted: string[] }>> {
+  const outcome = await agentDecides(
+    workspace,
+    'release',
+    typed,
+    (agentId, paths) => (state, facts) => releaseClaims(state, { agentId, paths }, facts),
+  );
+  if (!outcome.ok) return outcome;
+  return { ...outcome, uncommitted: claimsWithChanges(workspace, outcome.claims).map(({ path }) => path) };
+}
+
+/** Takes claims away from whoever holds them. */
+export async function forceRelease(workspace: Workspace, typed: string[]): Promise<ClaimOutcome> {
+  const paths = resolvePaths(workspace, typed);
+  return asAdmin(workspace, { action: 'release --force', subjects: paths }, () =>
+    decideClaims(workspace, (state, facts) => releaseClaims(state, { paths }, facts)),
+  );
+}
+
+/** The live claims, oldest first. */
+export async function listClaims({ store }: Workspace): Promise<Claim[]> {
+  const [{ claims }, now] = [await store.claims.read(), await store.now()];
+  return claims.filter((claim) => isLive(claim, now)).sort((a, b) => a.sequence - b.sequence);
+}

@@ -1,0 +1,36 @@
+import { judgeChange, judgeCommitter } from '../core/edit-rule.js';
+import { judgeOperation } from '../core/operations.js';
+import { whoIsActing } from './caller.js';
+import { ownChange, type Staged } from './change.js';
+import { editFacts } from './edits.js';
+import { standingNotices } from './notices.js';
+import { reviewAtCommit } from './review-gates.js';
+import { conclude, type Verdict } from './verdict.js';
+import type { Workspace } from './workspace.js';
+
+/** Decides a commit. `tree` is what passed, which fixes may have changed. */
+export async function guardCommit(
+  workspace: Workspace,
+  staged: Staged,
+  options: { canRestage: boolean },
+): Promise<Verdict & { tree: string }> {
+  const { policy, shell } = workspace;
+  const actor = await whoIsActing(workspace);
+  const notices = await standingNotices(workspace);
+  const change = ownChange(workspace, staged);
+  const barred =
+    judgeCommitter(actor, shell) ??
+    judgeOperation(actor, ['git', change.operation], policy, shell) ??
+    judgeOperation(actor, ['git', 'commit'], policy, shell);
+  const violations = barred ? [barred] : judgeChange(actor, change, { ...(await editFacts(workspace)), staged: true });
+
+  let { tree } = staged;
+  if (violations.length === 0 || actor.kind === 'person') {
+    const review = await reviewAtCommit(workspace, actor, change, options);
+    violations.push(...review.violations);
+    notices.push(...review.notices);
+    tree = review.tree ?? tree;
+  }
+  const happening = { action: change.operation, subjects: change.paths };
+  return { ...(await conclude(workspace, happening, { actor, violations, notices })), tree };
+}

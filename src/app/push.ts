@@ -1,0 +1,61 @@
+import { judgePush, type RefUpdate, unguardedViolation } from '../core/push-rule.js';
+import { VIOLATIONS_SHOWN, type Violation } from '../core/violation.js';
+import { isAncestor } from '../system/git.js';
+import { whoIsActing } from './caller.js';
+import { standingNotices } from './notices.js';
+import { reviewAtPush } from './review-gates.js';
+import { type CommitRange, pathsOfCommit, untrustedCommits } from './trust.js';
+import { conclude, type Verdict } from './verdict.js';
+import type { Workspace } from './workspace.js';
+
+export interface PushedRef {
+  /** The full name on the remote. */
+  ref: string;
+  /** What it will point to. Absent for a deletion. */
+  to?: string;
+  /** What it points to now. Absent for a new ref. */
+  from?: string;
+}
+
+function updateOf({ repository }: Workspace, { ref, to, from }: PushedRef): RefUpdate {
+  if (!to) return { ref, kind: 'delete' };
+  if (!from) return { ref, kind: 'create' };
+  // Git does not say whether a push is forced. An old commit that is unknown here would be lost too.
+  return { ref, kind: isAncestor(repository, from, to) ? 'fast-forward' : 'force' };
+}
+
+/** The commits that a push would send. `remote` is a name or a URL. */
+export function outgoing(remote: string, refs: PushedRef[]): CommitRange {
+  return {
+    tips: refs.flatMap(({ to }) => to ?? []),
+    not: refs.flatMap(({ from }) => from ?? []),
+    remotes: /[*?[]/.test(remote) ? [] : [remote],
+  };
+}
+
+/** The last net: what an agent pushes must all have passed through the guard. */
+export function unguardedCommits(workspace: Workspace, range: CommitRange): Violation[] {
+  return untrustedCommits(workspace, range).map((commit, at) =>
+    unguardedViolation(
+      { id: commit.id, paths: at < VIOLATIONS_SHOWN ? pathsOfCommit(workspace, commit) : [] },
+      workspace.shell,
+    ),
+  );
+}
+
+export async function guardPush(workspace: Workspace, remote: string, refs: PushedRef[]): Promise<Verdict> {
+  const actor = await whoIsActing(workspace);
+  const notices = await standingNotices(workspace);
+  const updates = refs.map((ref) => updateOf(workspace, ref));
+  let violations = judgePush(actor, { remote, updates }, workspace.policy, workspace.shell);
+  if (actor.kind === 'agent' && violations.every(({ rule }) => rule === 'protected-branch')) {
+    violations = [...violations, ...unguardedCommits(workspace, outgoing(remote, refs))];
+  }
+  if (violations.length === 0 || actor.kind === 'person') {
+    const review = await reviewAtPush(workspace, actor, remote, refs);
+    violations.push(...review.violations);
+    notices.push(...review.notices);
+  }
+  // The remote stays out of the log: a URL may hold a password.
+  return conclude(workspace, { action: 'push', subjects: refs.map(({ ref }) => ref) }, { actor, violations, notices });
+}

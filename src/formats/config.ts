@@ -1,0 +1,74 @@
+// A config file's text, made into a validated config.
+import { defaultLoadersSync } from 'cosmiconfig';
+import { closest } from 'fastest-levenshtein';
+import { type ParseError, parse, stripComments } from 'jsonc-parser';
+import type { z } from 'zod';
+import type { Config } from '../core/compile.js';
+import { usage } from '../core/failure.js';
+import { checkLimit } from '../core/limits.js';
+import { configJsonSchema, configSchema } from './config-schema.js';
+
+const FAULTS_SHOWN = 20;
+
+/** JSON is YAML once its comments are gone, and the YAML loader also catches a key that is given twice. */
+function load(file: string, text: string): unknown {
+  const errors: ParseError[] = [];
+  parse(text, errors, { allowTrailingComma: true });
+  try {
+    // Only the loader: an explorer would read, and run, a `.config/config.js`.
+    return defaultLoadersSync['.yaml'](file, errors.length === 0 ? stripComments(text, ' ').trim() : text);
+  } catch (error) {
+    const { reason, mark, message } = error as { reason?: string; mark?: { line: number }; message: string };
+    const help = reason?.includes('escape') ? 'write paths with `/`, or put them in single quotes' : undefined;
+    const alias = reason?.includes('alias') ? 'put a pattern that starts with `*` in quotes' : undefined;
+    throw usage(`\`${file}\`${mark ? `, line ${mark.line + 1}` : ''}: ${reason ?? message}`, help ?? alias);
+  }
+}
+
+/** A key with nothing after it is not set, but a role or an agent needs no more than its name. */
+function withoutBlanks(file: string, loaded: unknown): unknown {
+  let budget = 0;
+  const visit = (value: unknown, keys: string[]): unknown => {
+    // YAML aliases can make a small file stand for a huge or endless one.
+    budget += keys.length + (typeof value === 'string' ? value.length : 0) / 2;
+    checkLimit('configBytes', Math.ceil(budget / 2), `\`${file}\`, with its aliases written out,`);
+    if (Array.isArray(value)) return value.map((item) => visit(item, [...keys, '']));
+    if (typeof value !== 'object' || value === null) return value;
+    const named = keys.length === 1 && (keys[0] === 'roles' || keys[0] === 'agents');
+    const entries = Object.entries(value).filter(([, item]) => named || item !== null);
+    return Object.fromEntries(entries.map(([key, item]) => [key, visit(item ?? {}, [...keys, key])]));
+  };
+  return visit(loaded ?? {}, []);
+}
+
+interface SchemaNode {
+  properties?: Record<string, SchemaNode>;
+  additionalProperties?: SchemaNode;
+  items?: SchemaNode;
+}
+
+function keysAt(path: PropertyKey[]): string[] {
+  const step = (node: SchemaNode | undefined, key: PropertyKey): SchemaNode | undefined =>
+    node?.properties?.[String(key)] ?? node?.items ?? node?.additionalProperties;
+  return Object.keys(path.reduce(step, configJsonSchema() as SchemaNode)?.properties ?? {});
+}
+
+function describe(issue: z.core.$ZodIssue): string[] {
+  const at = (...more: string[]): string => `\`${[...issue.path.map(String), ...more].join('.')}\``;
+  if (issue.code === 'unrecognized_keys') {
+    const known = keysAt(issue.path);
+    return issue.keys
+      .slice(0, FAULTS_SHOWN)
+      .map((key) => `${at(key)}: unknown key${known.length > 0 ? `; the nearest is \`${closest(key, known)}\`` : ''}`);
+  }
+  const message = issue.code === 'invalid_key' ? issue.issues[0]?.message : issue.message;
+  return [issue.path.length > 0 ? `${at()}: ${message}` : 'it must hold keys with values, such as `open: [yarn.lock]`'];
+}
+
+/** Throws a usage failure that names the file and each key at fault. */
+export function parseConfig(file: string, text: string): Config {
+  const { data, error } = configSchema.safeParse(withoutBlanks(file, load(file, text)));
+  if (data) return data;
+  const faults = error.issues.slice(0, FAULTS_SHOWN).flatMap(describe);
+  throw usage(`\`${file}\`: ${faults.join('; ')}`);
+}

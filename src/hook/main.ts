@@ -1,0 +1,85 @@
+// The door for git hooks: `hook <event> <git dir> <git's process, or the remote>`. Only hooks/guard.sh starts it.
+import { fstatSync, readFileSync, realpathSync } from 'node:fs';
+import { guardCommit } from '../app/commit.js';
+import { guardPush } from '../app/push.js';
+import type { Verdict } from '../app/verdict.js';
+import { beginVisit, type Visit, within } from '../app/workspace.js';
+import { counted } from '../core/duration.js';
+import { asFailure } from '../core/failure.js';
+import { actorName, isPerson } from '../core/identity.js';
+import { writePendingReceipt } from '../system/receipts.js';
+import { repositoryAt } from '../system/repository.js';
+import { actorText, failureText, noticeText, refusalText } from '../text/refusal.js';
+import { chooseColour } from '../text/terminal.js';
+import { parseCommitFacts, parsePushedRefs } from './input.js';
+
+/** Not 1, which the shell could not tell from a crash. */
+const REFUSED = 65;
+
+const [event, gitDir = '.git', argument = ''] = process.argv.slice(3);
+// Asking `process.stderr` sets up a stream, which a pass never needs.
+const isTerminal = fstatSync(2).isCharacterDevice() && process.stderr.isTTY === true;
+
+function visitOf(ignoreCase?: boolean): Visit {
+  const [cwd, env] = [realpathSync.native('.'), process.env];
+  const repository = repositoryAt({ root: cwd, env }, realpathSync.native(gitDir), ignoreCase);
+  return beginVisit({ cwd, env, door: 'hook', terminal: { stdin: false, stderr: isTerminal }, repository });
+}
+
+function report(
+  { actor, allowed, violations, notices }: Verdict,
+  { shell }: Visit,
+  verb: string,
+  noun: string,
+): boolean {
+  for (const notice of notices) console.error(noticeText(notice, shell));
+  if (violations.length === 0) return true;
+  const count = new Set(violations.flatMap(({ path }) => path ?? [])).size;
+  const headline = allowed
+    ? `this ${verb} goes ahead, but an agent's would not`
+    : `${actorText(actor)} cannot ${verb}${count > 0 ? ` ${counted(count, noun)}` : ''}`;
+  console.error(refusalText(headline, violations, { warning: allowed }));
+  return allowed;
+}
+
+/** "Could not decide" refuses an agent, and only warns a person. */
+function reportFailure(error: unknown, visit: Visit): boolean {
+  console.error(failureText(asFailure(error), visit.shell));
+  const passes = isPerson(visit.evidence);
+  if (passes) console.error('  you are not an agent, so git goes on');
+  return passes;
+}
+
+async function commit(input: string): Promise<boolean> {
+  const { ignoreCase, staged } = parseCommitFacts(input);
+  const visit = visitOf(ignoreCase);
+  const options = { canRestage: event === 'pre-commit' };
+  let pending = { ...staged, actor: actorName({ kind: 'person' }) };
+  try {
+    const verdict = await within(visit, (workspace) => guardCommit(workspace, staged, options));
+    if (!report(verdict, visit, 'commit', 'file')) return false;
+    pending = { ...staged, tree: verdict.tree, actor: actorName(verdict.actor) };
+  } catch (error) {
+    if (!reportFailure(error, visit)) return false;
+  }
+  writePendingReceipt(visit.repository, argument, pending);
+  return true;
+}
+
+async function push(input: string): Promise<boolean> {
+  const visit = visitOf();
+  const verdict = await within(visit, (workspace) => guardPush(workspace, argument, parsePushedRefs(input)));
+  return report(verdict, visit, 'push', 'ref');
+}
+
+async function main(): Promise<void> {
+  chooseColour(process.env, isTerminal);
+  // Should the process run out of work before it has decided, that must not read as a pass.
+  process.exitCode = 70;
+  const passes = await (event === 'pre-push' ? push : commit)(readFileSync(0, 'utf8')).catch((error) =>
+    reportFailure(error, visitOf()),
+  );
+  process.exitCode = passes ? 0 : REFUSED;
+}
+
+void main();

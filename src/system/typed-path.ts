@@ -1,0 +1,83 @@
+// From a path as a caller typed it to the path that git would commit.
+import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import path from 'node:path';
+import { usage } from '../core/failure.js';
+import { checkLimit } from '../core/limits.js';
+import { tryGit } from './git.js';
+import { withSlashes } from './program.js';
+import type { Repository } from './repository.js';
+
+const MOST_LINKS = 40;
+
+function look(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    // A name that is too long, or lies under a file, cannot exist.
+    return undefined;
+  }
+}
+
+/** Follows every link on the way, also to what does not exist yet. */
+function follow(file: string, links = 0): string {
+  const stats = look(file);
+  if (stats && !stats.isSymbolicLink()) return realpathSync.native(file);
+  if (file === path.dirname(file)) return file;
+  const folder = follow(path.dirname(file), links);
+  if (!stats) return path.join(folder, path.basename(file));
+  if (links > MOST_LINKS) throw usage(`\`${file}\` is a loop of links`);
+  return follow(path.resolve(folder, readlinkSync(file)), links + 1);
+}
+
+/** Whether a folder is the root of a worktree of this repository. One may lie inside another. */
+function isWorktreeRoot(repository: Repository, folder: string): boolean {
+  if (folder === repository.root) return true;
+  const marker = path.join(folder, '.git');
+  const stats = repository.isGit ? look(marker) : undefined;
+  if (!stats?.isFile()) return stats !== undefined && follow(marker) === repository.commonDir;
+  // gitdir: /project/.git/worktrees/backend
+  const gitDir = follow(path.resolve(folder, readFileSync(marker, 'utf8').replace('gitdir: ', '').trimEnd()));
+  return gitDir === repository.commonDir || path.dirname(gitDir) === path.join(repository.commonDir, 'worktrees');
+}
+
+function fromRoot(repository: Repository, file: string): string | undefined {
+  for (let folder = file; ; folder = path.dirname(folder)) {
+    if (isWorktreeRoot(repository, folder)) return withSlashes(path.relative(folder, file)).normalize('NFC') || '.';
+    // Git's own folder may be kept away from every worktree.
+    if (repository.isGit && folder === repository.commonDir)
+      return withSlashes(path.join('.git', path.relative(folder, file)));
+    if (folder === path.dirname(folder)) return undefined;
+  }
+}
+
+function absolute(cwd: string, typed: string): string {
+  if (typed === '' || typed.includes('\0')) throw usage('a path is empty, or holds a NUL');
+  checkLimit('pathBytes', Buffer.byteLength(typed), 'a path');
+  const literal = path.resolve(cwd, typed);
+  // A backslash separates, as on Windows, unless a file really has one in its name.
+  if (!typed.includes('\\') || look(literal)) return literal;
+  return path.resolve(cwd, typed.replaceAll('\\', '/'));
+}
+
+/** The file that an edit of this path would change, from its worktree's root. Nothing if that is outside them all. */
+export function editedPath(repository: Repository, cwd: string, typed: string): string | undefined {
+  return fromRoot(repository, follow(absolute(cwd, typed)));
+}
+
+/** The path from its worktree's root. A link at its end stands for itself, as it does to git. */
+export function repositoryPath(repository: Repository, cwd: string, typed: string): string {
+  const given = absolute(cwd, typed);
+  const isLink = look(given)?.isSymbolicLink();
+  const foreign = /^[a-z]:[\\/]/i.test(typed) && !path.isAbsolute(typed);
+  const found = fromRoot(
+    repository,
+    isLink ? path.join(follow(path.dirname(given)), path.basename(given)) : follow(given),
+  );
+  const isTracked = (file: string): boolean =>
+    tryGit(repository, ['--literal-pathspecs', 'ls-files', '--error-unmatch', '--', file]).status === 0;
+  if (!found || foreign || (isLink && !fromRoot(repository, follow(given)) && !isTracked(found))) {
+    throw usage(`\`${typed}\` is outside the repository`);
+  }
+  if (found === '.') throw usage(`\`${typed}\` is the whole repository`, 'name a file or folder in it');
+  return found;
+}
