@@ -7,10 +7,15 @@ import type { Violation } from './violation.js';
 /** Refused to every role that does not `grant` them. */
 export const RESERVED_OPERATIONS = ['git push', 'gh pr create', 'gh pr merge', 'gh release create'];
 
-/** `git reset --hard` matches `git reset -q --hard main`: its first two words lead, and the others come in any order. */
+/** `-fd` is `-f` and `-d`. */
+export function splitFlags(word: string): string[] {
+  return /^-[a-z]{2,}$/i.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [word];
+}
+
+/** `git reset --hard` matches `git reset -q --hard main`: the command's name leads, and the rest comes in any order. */
 export function matchesOperation(pattern: string, words: readonly string[]): boolean {
-  const wanted = pattern.split(' ');
-  const leading = wanted[0] === 'gh' && !wanted[2]?.startsWith('-') ? 3 : 2;
+  const wanted = pattern.split(' ').flatMap(splitFlags);
+  const leading = wanted.slice(0, wanted[0] === 'gh' ? 3 : 2).filter((word) => !word.startsWith('-')).length;
   return wanted.every((word, at) => (at < leading ? words[at] === word : words.includes(word, leading)));
 }
 

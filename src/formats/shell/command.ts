@@ -1,0 +1,91 @@
+// What one simple command does, by its program.
+import { isKnown, UNKNOWN } from '../../core/effects.js';
+import { splitFlags } from '../../core/operations.js';
+import { patchedPaths } from '../patch.js';
+import { readFileCommand } from './files.js';
+import { readCurl, readGh } from './gh.js';
+import { readGit } from './git.js';
+import { readOptions, splitSetting } from './options.js';
+import { type Command, deeper, locate, programName, report, type Scope, spend } from './scope.js';
+import { noteEnvironment, setVariable } from './variables.js';
+import { quoted, WRAPPERS } from './wrappers.js';
+
+const UNINSTALLS = /^(lefthook|pre-commit|husky) uninstall$/;
+const OWN_UNINSTALLS = /^comunicate (uninstall-hooks|disconnect|bind|unbind)$/;
+/** `HUSKY=0 npm ci` only keeps husky from installing itself. */
+const INSTALLS = /^(npm|pnpm|yarn|bun) (ci|i|install|add|)$/;
+
+/** The shell's own commands that change its state. Returns whether this was one. */
+function readBuiltin(program: string, args: string[], scope: Scope): boolean {
+  const given = (): ReturnType<typeof readOptions> => readOptions(args);
+  if (program === 'cd' || program === 'pushd' || program === 'popd') {
+    const [target = '~'] = given().operands;
+    scope.folder = program === 'popd' || target === '-' ? undefined : locate(scope.folder, target);
+  } else if (/^(export|declare|typeset|local|readonly)$/.test(program)) {
+    const hides = (program === 'export' && given().has('-n')) || args.includes('+x');
+    for (const [name, value] of given().operands.map(splitSetting)) {
+      if (hides || value !== undefined) setVariable(name, hides ? undefined : value, scope);
+    }
+  } else if (program === 'unset' || program === 'read') {
+    for (const name of given().operands) setVariable(name, program === 'read' ? UNKNOWN : undefined, scope);
+  } else if (program === 'alias') {
+    for (const [name, value] of args.map(splitSetting)) if (value) scope.reading.aliases.set(`sh ${name}`, value);
+  } else if (program === 'shift') scope.parameters = scope.parameters?.slice(Number(args[0] ?? 1));
+  else return false;
+  return true;
+}
+
+/** A program whose name is computed, as in `$GIT push`, is taken for the one that its arguments suit. */
+function likelyProgram([first, second]: string[]): string {
+  if (/^(push|commit)$/.test(first ?? '')) return 'git';
+  return /^(pr|release) (create|new|merge)$/.test(`${first} ${second}`) ? 'gh' : UNKNOWN;
+}
+
+export function readCommand(command: Command, scope: Scope): void {
+  const [typed = '', ...args] = command.words;
+  const { reading } = scope;
+  spend(
+    scope,
+    command.words.reduce((sum, word) => sum + word.length + 1, 0),
+  );
+  const alias = reading.aliases.get(`sh ${typed}`);
+  if (alias) {
+    // An alias may use the program that it hides.
+    reading.aliases.delete(`sh ${typed}`);
+    reading.script(`${alias} ${quoted(args)}`, 'bash', deeper(scope));
+    reading.aliases.set(`sh ${typed}`, alias);
+    return;
+  }
+  const name = programName(typed);
+  const program = isKnown(name) ? name : likelyProgram(args);
+  if (program === 'git' || program === 'hub') readGit(command, scope);
+  else if (program.startsWith('git-')) readGit({ words: ['git', program.slice(4), ...args] }, scope);
+  else if (program === 'gh') readGh(command, scope);
+  else if (program === 'node' && /(^|[\\/])comunicate(\.cjs)?$/.test(args[0] ?? '')) {
+    readCommand({ words: ['comunicate', ...args.slice(1)] }, scope);
+  } else if (!readBuiltin(program, args, scope)) readProgram(program, command, scope);
+}
+
+function readProgram(program: string, command: Command, scope: Scope): void {
+  const args = command.words.slice(1);
+  report(scope, { kind: 'run', words: [program, ...args.flatMap(splitFlags)] });
+  const wrapper = WRAPPERS.get(program);
+  wrapper?.(command, scope);
+  if (program === 'curl') readCurl(command, scope);
+  if (/^apply_?patch$/.test(program)) {
+    for (const typed of patchedPaths(args[0] ?? command.input ?? '')) {
+      const path = locate(scope.folder, typed);
+      if (path) report(scope, { kind: 'write', path });
+    }
+  }
+  readFileCommand(program, args, scope);
+
+  const action = `${program} ${args.find((word) => !word.startsWith('-')) ?? ''}`;
+  if ((UNINSTALLS.test(action) || OWN_UNINSTALLS.test(action)) && !args.includes('--help')) {
+    report(scope, { kind: 'bypass', how: `\`${action}\``, admin: program === 'comunicate' });
+  }
+  // A package script may commit or push out of the guard's sight.
+  const runsScript = /^(npm|pnpm|yarn|bun|make)$/.test(program) && !INSTALLS.test(action);
+  if (program === 'comunicate') noteEnvironment(scope);
+  else if (runsScript) noteEnvironment({ ...scope, emptiedBy: undefined });
+}

@@ -1,0 +1,75 @@
+// What the guard needs to know of git's subcommands and their options.
+import { type OptionSpec, type Options, readOptions } from './options.js';
+
+/** Git ignores an alias that has the name of a command, so these need no look-up. */
+export const GIT_COMMANDS = new Set(
+  `add am apply archive bisect blame branch bundle cat-file check-ignore checkout cherry cherry-pick clean clone commit
+  commit-tree config describe diff diff-files diff-index diff-tree fast-import fetch for-each-ref format-patch fsck gc
+  grep hash-object help http-push init log ls-files ls-remote ls-tree merge merge-base mv notes pull push range-diff
+  rebase reflog remote reset restore rev-list rev-parse revert rm send-pack shortlog show show-ref stash status
+  submodule subtree switch symbolic-ref tag update-index update-ref version worktree write-tree`.split(/\s+/),
+);
+
+/** The subcommands that make commits or push, and so call our hooks. */
+export const HOOKED = new Set(['commit', 'merge', 'rebase', 'cherry-pick', 'revert', 'am', 'pull', 'push', 'subtree']);
+
+export const GLOBAL_OPTIONS: OptionSpec = {
+  valued: '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source',
+  leading: true,
+};
+
+const MESSAGE = '-m --message -F --file';
+const STRATEGY = '-s --strategy -X --strategy-option';
+
+interface Subcommand extends OptionSpec {
+  /** Short options and their long names. Git also takes any unambiguous start of a long name. */
+  names?: Record<string, string>;
+  long?: string[];
+}
+
+const SUBCOMMANDS: Record<string, Subcommand> = {
+  commit: {
+    valued: `${MESSAGE} -C -c -t --author --date --reuse-message --reedit-message --fixup --squash --template --cleanup --trailer`,
+    attached: '-S -u',
+    names: { '-n': '--no-verify', '-a': '--all' },
+    long: ['--amend'],
+  },
+  push: {
+    valued: '-o --push-option --repo --receive-pack --exec',
+    names: { '-f': '--force', '-d': '--delete', '-n': '--dry-run', '-u': '--set-upstream' },
+    long: ['--force-with-lease', '--mirror', '--tags'],
+  },
+  am: { attached: '-S -C -p', names: { '-n': '--no-verify' } },
+  merge: { valued: `${MESSAGE} ${STRATEGY}`, attached: '-S' },
+  rebase: { valued: `${STRATEGY} --onto -x --exec`, attached: '-S', names: { '-i': '--interactive', '-x': '--exec' } },
+  reset: { long: ['--hard', '--soft', '--keep'] },
+  clean: { valued: '-e --exclude', names: { '-f': '--force', '-n': '--dry-run' } },
+  branch: { names: { '-d': '--delete', '-f': '--force', '-a': '--all' } },
+  checkout: { names: { '-f': '--force' } },
+  tag: { valued: `${MESSAGE} -u`, names: { '-d': '--delete', '-f': '--force' } },
+  stash: { valued: '-m --message' },
+  subtree: { valued: '-P --prefix -m --message -b --branch --onto --annotate' },
+  config: { valued: '-f --file --blob -t --type --default --comment --value' },
+};
+
+/** A subcommand's arguments, with each option under all of its names. */
+export function gitOptions(subcommand: string, args: string[]): Options {
+  const spec = Object.hasOwn(SUBCOMMANDS, subcommand) ? SUBCOMMANDS[subcommand] : undefined;
+  const given = readOptions(args, spec);
+  const pairs = Object.entries(spec?.names ?? {});
+  const long = [...pairs.map(([, name]) => name), ...(spec?.long ?? []), '--no-verify'];
+  for (const option of [...given.options]) {
+    if (option.name.length > 3) option.name = long.find((name) => name.startsWith(option.name)) ?? option.name;
+    const other = pairs.find((pair) => pair.includes(option.name))?.find((name) => name !== option.name);
+    if (other) given.options.push({ name: other });
+  }
+  return given;
+}
+
+/** What a push does that its options need not say: `+main` forces, and `:main` deletes. */
+export function pushWords(given: Options): string[] {
+  const forces = given.has('--force-with-lease', '--mirror') || given.operands.some((word) => word.startsWith('+'));
+  const deletes = given.has('--prune', '--mirror') || given.operands.some((word) => /^\+?:./.test(word));
+  const targets = given.operands.slice(1).map((word) => word.replace(/^\+?([^:]*:)?(refs\/(heads|tags)\/)?/, ''));
+  return [...targets, ...(forces ? ['--force', '-f'] : []), ...(deletes ? ['--delete', '-d'] : [])];
+}

@@ -1,0 +1,115 @@
+// What a `git` command line does.
+import { isKnown, UNKNOWN } from '../../core/effects.js';
+import { reportWrite } from './files.js';
+import { GIT_COMMANDS, GLOBAL_OPTIONS, gitOptions, HOOKED, pushWords } from './git-options.js';
+import { type Options, readOptions, splitSetting } from './options.js';
+import { type Command, deeper, locate, report, type Scope, subshell } from './scope.js';
+import { noteEnvironment } from './variables.js';
+import { quoted } from './wrappers.js';
+
+const HOOK_SETTING = /^(core\.hookspath$|hook\.|include\.|includeif\.)/i;
+const UNHOOKED = new Set(['send-pack', 'http-push', 'commit-tree', 'fast-import']);
+
+function readConfig(given: Options, scope: Scope): void {
+  const verb = /^(get|list|set|unset|edit|rename-section|remove-section)$/.exec(given.operands[0] ?? '')?.[0];
+  const [key = '', value] = given.operands.slice(verb ? 1 : 0);
+  const asks = (action: string): boolean =>
+    verb === action || given.options.some(({ name }) => name.startsWith(`--${action}`));
+  if (asks('get') || asks('list')) return;
+  const section = asks('remove-section') || asks('rename-section');
+  if (value === undefined && !asks('unset') && !section) return;
+  if (HOOK_SETTING.test(section ? `${key}.hooksPath` : key)) {
+    report(scope, { kind: 'bypass', how: `changing git's \`${key}\` setting` });
+  }
+  if (/^alias\./i.test(key) && value) scope.reading.aliases.set(`git ${key.slice(6).toLowerCase()}`, value);
+}
+
+/** Commands that git runs for its caller, and files that it moves or removes. */
+function readSideEffects(subcommand: string, args: string[], given: Options, scope: Scope): void {
+  const scripts = subcommand === 'rebase' ? given.values('-x', '--exec') : [];
+  const runs = `${subcommand} ${given.operands[0]}`;
+  if (runs === 'submodule foreach' || runs === 'bisect run') {
+    const rest = readOptions(args.slice(args.indexOf(given.operands[0] as string) + 1), { leading: true }).operands;
+    scripts.push(rest.length === 1 ? (rest[0] as string) : quoted(rest));
+  }
+  for (const text of scripts) scope.reading.script(text, 'bash', subshell(scope));
+  if (subcommand === 'config') readConfig(given, scope);
+  if ((subcommand === 'rm' || subcommand === 'mv') && !given.has('--cached', '-n', '--dry-run')) {
+    for (const file of given.operands.slice(0, subcommand === 'mv' ? -1 : undefined)) reportWrite(file, scope, true);
+  }
+}
+
+function settingsOf(global: Options, scope: Scope): Map<string, string> {
+  const fromVariables = global.values('--config-env').map((word) => {
+    const [key, name = ''] = splitSetting(word);
+    return `${key}=${scope.variables.get(name) ?? UNKNOWN}`;
+  });
+  const pairs = [...global.values('-c'), ...fromVariables].map(splitSetting);
+  return new Map(pairs.map(([key, value]) => [key.toLowerCase(), value ?? '']));
+}
+
+function expandAlias(alias: string, command: Command, rest: string[], scope: Scope): void {
+  const { reading } = scope;
+  if (alias.startsWith('!')) {
+    reading.script(`${alias.slice(1)} "$@"`, 'bash', subshell(scope, { parameters: rest }));
+    return;
+  }
+  const meaning = (alias.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^(["'])(.*)\1$/s, '$2'));
+  const before = command.words.slice(0, -rest.length - 1);
+  reading.run({ words: [...before, ...meaning, ...rest], ends: command.ends?.slice(0, 1) }, deeper(scope));
+}
+
+export function readGit(command: Command, outer: Scope): void {
+  const typed = command.words.slice(1);
+  const global = readOptions(typed, GLOBAL_OPTIONS);
+  const [subcommand, ...args] = global.operands;
+  const folder = global.values('-C').reduce(locate, outer.folder);
+  const scope = { ...outer, folder };
+  const { aliases, surroundings } = scope.reading;
+  if (!subcommand || global.has('--help', '-h', '--version') || args[0] === '--help' || args[0] === '-h') {
+    report(scope, { kind: 'run', words: ['git'] });
+    return;
+  }
+  if (!isKnown(subcommand)) {
+    report(scope, { kind: 'unreadable', why: "git's subcommand is known only when it runs" });
+    return;
+  }
+
+  const settings = settingsOf(global, scope);
+  if (!GIT_COMMANDS.has(subcommand)) {
+    const name = subcommand.toLowerCase();
+    const alias = settings.get(`alias.${name}`) ?? aliases.get(`git ${name}`) ?? surroundings.gitAlias(name, folder);
+    if (alias?.startsWith('!')) readOverrides(settings, scope, true);
+    if (alias) {
+      expandAlias(alias, command, args, alias.startsWith('!') ? scope : outer);
+      return;
+    }
+  }
+
+  const given = gitOptions(subcommand, args);
+  const pushes =
+    /^(push|send-pack|http-push)$/.test(subcommand) || (subcommand === 'subtree' && given.operands[0] === 'push');
+  const rest = [...given.operands, ...given.options.map(({ name }) => name)];
+  report(scope, {
+    kind: 'run',
+    words: pushes ? ['git', 'push', ...rest, ...pushWords(given)] : ['git', subcommand, ...rest],
+  });
+  readSideEffects(subcommand, args, given, scope);
+
+  if (UNHOOKED.has(subcommand)) report(scope, { kind: 'bypass', how: `\`git ${subcommand}\`` });
+  if (!HOOKED.has(subcommand) || given.has('--abort', '--quit', '--ff-only', '--show-current-patch')) return;
+  noteEnvironment(scope);
+  if (given.has('--no-verify')) report(scope, { kind: 'bypass', how: `\`git ${subcommand} --no-verify\`` });
+  readOverrides(settings, scope, false);
+  const hooksPath = settings.get('core.hookspath');
+  report(scope, { kind: 'hooked', subcommand, folder, hooksPath, programEnd: command.ends?.[0], typed });
+}
+
+/** `core.hooksPath` may name the real hooks, which only the repository can tell, unless a script inherits it. */
+function readOverrides(settings: Map<string, string>, scope: Scope, inherited: boolean): void {
+  for (const key of settings.keys()) {
+    if (HOOK_SETTING.test(key) && (inherited || key !== 'core.hookspath')) {
+      report(scope, { kind: 'bypass', how: `overriding git's \`${key}\` setting` });
+    }
+  }
+}

@@ -1,0 +1,91 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { SyntaxNode } from 'unbash';
+import { type Effect, isKnown } from '../../core/effects.js';
+
+export type Dialect = 'bash' | 'powershell' | 'cmd';
+
+/** What only the machine can tell. Each is asked only when a command needs it. */
+export interface Surroundings {
+  gitAlias(name: string, folder: string | undefined): string | undefined;
+  ghAlias(name: string): string | undefined;
+  isFolder(path: string): boolean;
+  /** What `git rev-parse` prints for these arguments, which ask for a path. */
+  gitPath(args: string[], folder: string | undefined): string | undefined;
+}
+
+/** A simple command, after expansion. */
+export interface Command {
+  words: string[];
+  /** What it reads, where the script spells that out. */
+  input?: string;
+  /** Where each word ends in the tool call's own text. Absent in a nested shell. */
+  ends?: (number | undefined)[];
+}
+
+/** What one reading of a tool call shares. */
+export interface Reading {
+  effects: Effect[];
+  surroundings: Surroundings;
+  /** Characters left to expand. Functions and variables could otherwise multiply the work without end. */
+  budget: number;
+  /** Aliases that the script itself defines, by `sh <name>`, `git <name>` or `gh <name>`. */
+  aliases: Map<string, string>;
+  functions: Map<string, SyntaxNode>;
+  run(command: Command, scope: Scope): void;
+  script(text: string, dialect: Dialect, scope: Scope): void;
+}
+
+/** The state of one shell. A subshell gets a copy. */
+export interface Scope {
+  reading: Reading;
+  depth: number;
+  folder: string | undefined;
+  variables: Map<string, string>;
+  /** `$1` and on, where they are known. */
+  parameters?: string[];
+  /** Positions in the text being read are not those of the tool call's own text. */
+  nested?: boolean;
+  inLoop?: boolean;
+  /** A variable that turns hooks off, set for this command alone. */
+  hookSwitch?: string;
+  /** The wrapper that emptied the environment, and with it the identity. */
+  emptiedBy?: string;
+}
+
+const MAX_DEPTH = 64;
+
+export function spend(scope: Scope, characters: number): void {
+  scope.reading.budget -= characters + 8;
+  if (scope.reading.budget < 0) throw new RangeError('it expands to too much text');
+}
+
+export function deeper(scope: Scope, changes: Partial<Scope> = {}): Scope {
+  if (scope.depth >= MAX_DEPTH) throw new RangeError('it is nested too deeply');
+  return { ...scope, depth: scope.depth + 1, ...changes };
+}
+
+export function subshell(scope: Scope, changes: Partial<Scope> = {}): Scope {
+  spend(scope, scope.variables.size);
+  return deeper(scope, { variables: new Map(scope.variables), ...changes });
+}
+
+export function report(scope: Scope, effect: Effect): void {
+  scope.reading.effects.push(effect);
+}
+
+/** The absolute form of a typed path, if it can be known. */
+export function locate(folder: string | undefined, typed: string | undefined): string | undefined {
+  if (!isKnown(typed) || typed.length > 4096) return undefined;
+  const home = typed.replace(/^~(?=[\\/]|$)/, () => homedir());
+  // Git Bash writes `C:\` as `/c/`.
+  const native = path.sep === '\\' ? home.replace(/^\/([a-z])(\/|$)/i, '$1:/') : home;
+  if (path.isAbsolute(native)) return path.resolve(native);
+  return folder && folder.length <= 4096 ? path.resolve(folder, native) : undefined;
+}
+
+/** `C:\Program Files\Git\cmd\Git.exe` is `git`. Windows and macOS find a program in any case. */
+export function programName(word: string): string {
+  const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1);
+  return name.toLowerCase().replace(/\.(exe|cmd|bat|com|ps1)$/, '');
+}
