@@ -1,0 +1,59 @@
+// What a client's tool call would do.
+import type { Effect } from '../../core/effects.js';
+import { usage } from '../../core/failure.js';
+import { mcpOperation } from '../github.js';
+import { patchedPaths } from '../patch.js';
+import { readShell, type ShellCall } from '../shell/read.js';
+import { locate, type Surroundings } from '../shell/scope.js';
+import { type Client, isFields, type ToolCall, texts } from './payload.js';
+
+// One list for all clients: Cursor and VS Code also run the hooks that were written for Claude Code.
+const SHELL_TOOLS =
+  /^(Bash|PowerShell|Monitor|Shell|shell|exec_command|run_shell_command|run_in_terminal|send_to_terminal|runTerminalCommand)$/;
+const EDIT_TOOLS =
+  /^(Edit|MultiEdit|Write|NotebookEdit|Delete|StrReplace|EditNotebook|write_file|replace|create_file|insert_edit_into_file|(multi_)?replace_string_in_file|edit_notebook_file|editFiles|createFile|deleteFile)$/;
+const PATCH_TOOLS = /^(apply_patch|ApplyPatch)$/;
+const MCP_EDIT_TOOLS = /(^|[_:])(write_file|edit_file|move_file)$/;
+const PATH_KEYS = ['file_path', 'notebook_path', 'filePath', 'path', 'target_file', 'target_notebook', 'files'];
+
+/** On Windows only Claude Code's `Bash` is Bash: the other clients give their shell tool to PowerShell. */
+export function shellCall(client: Client, { name, input }: ToolCall, folder: string): ShellCall | undefined {
+  if (!SHELL_TOOLS.test(name)) return undefined;
+  const command = input.command ?? input.cmd;
+  if (command === undefined && name === 'Monitor') return undefined;
+  if (typeof command !== 'string' && !(Array.isArray(command) && command.every((word) => typeof word === 'string'))) {
+    throw usage(`the \`${name}\` call holds no \`command\``);
+  }
+  const isBash =
+    name !== 'PowerShell' && (process.platform !== 'win32' || (client === 'claude' && /^(Bash|Monitor)$/.test(name)));
+  const [own] = texts(input.working_directory, input.dir_path, input.workdir, input.cwd);
+  return { command, dialect: isBash ? 'bash' : 'powershell', folder: locate(folder, own) ?? folder };
+}
+
+function editedPaths({ name, input, servers }: ToolCall): string[] {
+  if (servers)
+    return MCP_EDIT_TOOLS.test(name) && !('repo' in input) ? texts(input.path, input.source, input.destination) : [];
+  if (!EDIT_TOOLS.test(name) && !PATCH_TOOLS.test(name)) return [];
+  const edits = [input, ...[input.replacements].flat().filter(isFields)];
+  const named = edits.flatMap((edit) => texts(...PATH_KEYS.map((key) => edit[key])));
+  const patches = PATCH_TOOLS.test(name) || named.length === 0 ? texts(input.command, input.input, input.patch) : [];
+  const paths = [...named, ...patches.flatMap(patchedPaths)];
+  if (paths.length === 0) throw usage(`the \`${name}\` call names no file`);
+  return paths;
+}
+
+export function toolEffects(client: Client, tool: ToolCall, folder: string, surroundings: Surroundings): Effect[] {
+  const shell = shellCall(client, tool, folder);
+  if (shell) return readShell(shell, surroundings);
+  const operation = tool.servers && mcpOperation([tool.servers[0], tool.name].join('_'), tool.input);
+  const writes = editedPaths(tool).map((typed): Effect => {
+    const path = locate(folder, typed);
+    if (!path) throw usage(`the \`${tool.name}\` call names a file that no system could hold`);
+    return { kind: 'write', path };
+  });
+  return [
+    ...(tool.servers ?? [tool.name]).map((name): Effect => ({ kind: 'tool', name })),
+    ...(operation ? [{ kind: 'run', words: operation, remote: true } as const] : []),
+    ...writes,
+  ];
+}
