@@ -1,7 +1,24 @@
+export const TASK_STATUSES = ['open', 'in_progress', 'blocked', 'done', 'cancelled'] as const;
+
+export type TaskStatus = (typeof TASK_STATUSES)[number];
+
 export interface Task {
+  /** `T1`, `T2` and so on. Tasks are never deleted, so an id is never used twice. */
   id: string;
+  title: string;
+  description: string;
+  status: TaskStatus;
+  /** With none, the task is free. */
+  assignee?: string;
+  /** The ids of the tasks that must be finished first. */
+  dependencies: string[];
+  /** An agent's id, or `(person)` or `(comunicate)`. */
+  createdBy: string;
+  createdAt: string;
+  updatedAt: string;
 }
 
+/** Oldest first. */
 export interface TaskState {
   tasks: Task[];
 }

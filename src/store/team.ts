@@ -1,7 +1,48 @@
+import type { ContextSection, ContextState } from '../core/context.js';
+import type { Letter, MailQuery, Message } from '../core/messages.js';
+import type { PageSize } from '../core/page.js';
 import type { TaskState } from '../core/tasks.js';
 import type { Collection } from './collection.js';
 
+export interface Mail {
+  /** Puts the letter in each inbox, with that inbox's next sequence. */
+  deliver(letter: Letter, recipientIds: string[]): Promise<void>;
+  unreadCount(agentId: string): Promise<number>;
+  /** The first page of unread mail, in `readingOrder`. It changes nothing. */
+  peek(agentId: string, size: PageSize): Promise<Message[]>;
+  /** What `peek` would give, now with `readAt`. No two callers get the same message. */
+  take(agentId: string, size: PageSize): Promise<Message[]>;
+  /**
+   * The unread messages that no call has given before, in `readingOrder`. No two callers get the same message.
+   * With none to give it takes no lock and writes nothing.
+   */
+  announce(agentId: string): Promise<Message[]>;
+  /** Moves read mail to the archive now, and gives how many messages moved. `search` still finds them. */
+  archiveRead(agentId: string): Promise<number>;
+  /** The newest matches, archived ones too, newest first: by sequence in one inbox, and by `sentAt` across inboxes. */
+  search(query: MailQuery, limit: number): Promise<Message[]>;
+  /** Every message of every inbox, by recipient and then by sequence. */
+  everything(): Promise<Message[]>;
+  /**
+   * Adds what `everything` gave, but for ids that their inbox has already. A message keeps its `readAt`, and its
+   * sequence if that is past the inbox's last; otherwise it gets the next.
+   */
+  load(messages: Message[]): Promise<void>;
+}
+
+/** `mail` is any inbox. `agents` is the registry, not heartbeats. `reviews` includes handoffs. */
+export type Topic = `inbox:${string}` | 'mail' | 'claims' | 'tasks' | 'context' | 'agents' | 'reviews' | 'audit';
+
+export type StopWatching = () => void;
+
 /** What agents tell each other. */
 export interface TeamStore {
+  mail: Mail;
   tasks: Collection<TaskState>;
+  context: Record<ContextSection, Collection<ContextState>>;
+  /**
+   * Once it has resolved, `listener` is called soon after any process changes the topic. Several changes may give one
+   * call, and a call may come with no change. It keeps the process alive until it is stopped.
+   */
+  watch(topic: Topic, listener: () => void): Promise<StopWatching>;
 }

@@ -1,0 +1,73 @@
+export const MESSAGE_TYPES = ['text', 'assistance_request', 'task_update', 'notification'] as const;
+/** Least urgent first. */
+export const PRIORITIES = ['low', 'normal', 'high', 'urgent'] as const;
+
+export type MessageType = (typeof MESSAGE_TYPES)[number];
+export type Priority = (typeof PRIORITIES)[number];
+
+/** The sender of what the product itself has to say. The brackets keep an agent from having this id. */
+export const PRODUCT_SENDER = '(comunicate)';
+
+/** A message before it is delivered. */
+export interface Letter {
+  /** The same in every inbox that it goes to. */
+  id: string;
+  /** An agent's id, or `(person)` or `(comunicate)`. */
+  senderId: string;
+  /** The address as it was given: an agent's id, `role:<role>` or `*`. */
+  to: string;
+  content: string;
+  type: MessageType;
+  priority: Priority;
+  /** The id of the thread's first message. */
+  threadId: string;
+  replyTo?: string;
+  sentAt: string;
+}
+
+/** A letter in one inbox. */
+export interface Message extends Letter {
+  recipientId: string;
+  /** Rises by one with each delivery to this inbox, from 1. */
+  sequence: number;
+  readAt?: string;
+}
+
+/** Every field that is given must match. */
+export interface MailQuery {
+  recipientId?: string;
+  id?: string;
+  threadId?: string;
+  /** The sender or the recipient. */
+  participantId?: string;
+  /** Part of the content, in any case. */
+  text?: string;
+  /** Only read messages, or only unread ones. */
+  read?: boolean;
+  /** Only lower sequences, or only higher ones. They need `recipientId`. */
+  before?: number;
+  after?: number;
+}
+
+export function matchesQuery(message: Message, query: MailQuery): boolean {
+  const { recipientId, id, threadId, participantId, text, read, before = Infinity, after = 0 } = query;
+  return (
+    (recipientId === undefined || message.recipientId === recipientId) &&
+    (id === undefined || message.id === id) &&
+    (threadId === undefined || message.threadId === threadId) &&
+    (participantId === undefined || message.senderId === participantId || message.recipientId === participantId) &&
+    (read === undefined || read === (message.readAt !== undefined)) &&
+    message.sequence < before &&
+    message.sequence > after &&
+    (text === undefined || folded(message.content).includes(folded(text)))
+  );
+}
+
+function folded(text: string): string {
+  return text.normalize('NFC').toLowerCase();
+}
+
+/** Most urgent first, then oldest first. */
+export function readingOrder(a: Message, b: Message): number {
+  return PRIORITIES.indexOf(b.priority) - PRIORITIES.indexOf(a.priority) || a.sequence - b.sequence;
+}

@@ -1,0 +1,108 @@
+import { checkAgentId } from '../../../core/agents.js';
+import { timestamp } from '../../../core/duration.js';
+import type { Message } from '../../../core/messages.js';
+import { firstPage } from '../../../core/page.js';
+import type { Mail } from '../../team.js';
+import type { Documents } from '../documents.js';
+import type { Head } from './format.js';
+import { Inbox, isUnread } from './inbox.js';
+import { listInboxes, partNamed } from './parts.js';
+
+function unreadCount({ messages, spills }: Head): number {
+  return spills.reduce((sum, { unread }) => sum + unread, messages.filter(isUnread).length);
+}
+
+function hasNews({ sequence, announced, messages, spills }: Head): boolean {
+  if (sequence <= announced) return false;
+  return (
+    messages.some((message) => isUnread(message) && message.sequence > announced) ||
+    spills.some(({ name }) => partNamed(name).last > announced)
+  );
+}
+
+/** The head once `taken`, the first of its unread, have been read. */
+function afterReading(head: Head, taken: Message[]): Head {
+  const ids = new Set(taken.map(({ id }) => id));
+  const spills = head.spills.map((spill) => {
+    const { first, last } = partNamed(spill.name);
+    const gone = taken.filter((m) => m.priority === spill.priority && m.sequence >= first && m.sequence <= last);
+    return { ...spill, unread: spill.unread - gone.length };
+  });
+  return { ...head, spills, messages: [...head.messages.filter(({ id }) => !ids.has(id)), ...taken] };
+}
+
+export function mailFiles(documents: Documents): Mail {
+  const inboxOf = (agentId: string): Inbox => {
+    checkAgentId(agentId);
+    return new Inbox(documents, agentId);
+  };
+  const all = (): Inbox[] => listInboxes(documents).map(inboxOf);
+
+  return {
+    async deliver(letter, recipientIds) {
+      const inboxes = recipientIds.map(inboxOf);
+      // One damaged inbox stops the send before anyone has the letter, so that sending again doubles nothing.
+      if (inboxes.length > 1) for (const inbox of inboxes) inbox.look(unreadCount);
+      for (const inbox of inboxes) {
+        await inbox.change((head) => {
+          const sequence = head.sequence + 1;
+          const message = { ...letter, recipientId: inbox.agentId, sequence };
+          inbox.commit(head, { ...head, sequence, messages: [...head.messages, message] });
+        });
+      }
+    },
+
+    unreadCount: async (agentId) => inboxOf(agentId).look(unreadCount),
+
+    async peek(agentId, size) {
+      const inbox = inboxOf(agentId);
+      return inbox.look((head) => firstPage(inbox.unread(head), size));
+    },
+
+    async take(agentId, size) {
+      const inbox = inboxOf(agentId);
+      if (inbox.look(unreadCount) === 0) return [];
+      return inbox.change((head) => {
+        const readAt = timestamp(Date.now());
+        const taken = firstPage(inbox.unread(head), size).map((message) => ({ ...message, readAt }));
+        if (taken.length > 0) inbox.commit(head, afterReading(head, taken));
+        return taken;
+      });
+    },
+
+    async announce(agentId) {
+      const inbox = inboxOf(agentId);
+      if (!inbox.look(hasNews)) return [];
+      return inbox.change((head) => {
+        const news = [...inbox.unread(head, head.announced)];
+        if (news.length > 0) inbox.commit(head, { ...head, announced: head.sequence });
+        return news;
+      });
+    },
+
+    async archiveRead(agentId) {
+      const inbox = inboxOf(agentId);
+      return inbox.change((head) => {
+        const count = head.messages.filter((message) => !isUnread(message)).length;
+        if (count > 0) inbox.commit(head, head, { archiveAll: true });
+        return count;
+      });
+    },
+
+    async search(query, limit) {
+      const searched = (inbox: Inbox): Message[] => inbox.look((head) => inbox.search(head, query, limit));
+      if (query.recipientId !== undefined) return searched(inboxOf(query.recipientId));
+      const found = all().flatMap(searched);
+      return found.sort((a, b) => Date.parse(b.sentAt) - Date.parse(a.sentAt)).slice(0, limit);
+    },
+
+    everything: async () => all().flatMap((inbox) => inbox.look((head) => inbox.search(head, {}, Infinity)).reverse()),
+
+    async load(messages) {
+      for (const inbox of [...new Set(messages.map(({ recipientId }) => recipientId))].map(inboxOf)) {
+        const own = messages.filter(({ recipientId }) => recipientId === inbox.agentId);
+        await inbox.change((head) => inbox.load(head, own));
+      }
+    },
+  };
+}

@@ -1,0 +1,65 @@
+import { existsSync, type FSWatcher, readdirSync, statSync, watch } from 'node:fs';
+import path from 'node:path';
+import type { StopWatching, Topic } from '../team.js';
+
+const POLL_MS = 40;
+/** A watch can fail without a word, as on a network drive, so there is still a slow poll beside it. */
+const POLLS_BESIDE_A_WATCH = 12;
+
+/** The folder of a topic, and its one file there if it has only one. */
+function placeOf(topic: Topic): [folder: string, file?: string] {
+  if (topic === 'claims' || topic === 'tasks' || topic === 'agents') return ['registry', `${topic}.json`];
+  if (topic === 'audit') return ['audit', 'log.jsonl'];
+  if (topic === 'context') return ['context'];
+  if (topic === 'reviews') return ['review'];
+  return topic === 'mail' ? ['messages'] : ['messages', `inbox-${topic.slice('inbox:'.length)}.json`];
+}
+
+export function watchFiles(store: string, topic: Topic, listener: () => void): StopWatching {
+  const [name, only] = placeOf(topic);
+  const folder = path.join(store, name);
+  const concerns = (file: string): boolean => (only ? file === only : file.endsWith('.json'));
+  const stampNow = (): string => {
+    try {
+      const files = only ? [only] : readdirSync(folder).filter(concerns);
+      const stats = files.map((file) => statSync(path.join(folder, file)));
+      return stats.map(({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`).join();
+    } catch {
+      return '';
+    }
+  };
+  let watcher: FSWatcher | undefined;
+  let stamp = stampNow();
+  let polls = 0;
+
+  const unwatch = (): void => {
+    watcher?.close();
+    watcher = undefined;
+  };
+  const startWatching = (): void => {
+    if (!existsSync(folder)) return;
+    try {
+      watcher = watch(folder, (_event, file) => {
+        // An event under the folder's own name means that it was moved or removed.
+        if (file === name) unwatch();
+        else if (file && !concerns(file)) return;
+        stamp = stampNow();
+        listener();
+      }).on('error', unwatch);
+    } catch {
+      // The system has no watches left, or none for this file system. The poll goes on.
+    }
+  };
+  const timer = setInterval(() => {
+    if (watcher && ++polls % POLLS_BESIDE_A_WATCH !== 0) return;
+    if (!watcher) startWatching();
+    const before = stamp;
+    stamp = stampNow();
+    if (stamp !== before) listener();
+  }, POLL_MS);
+  startWatching();
+  return () => {
+    clearInterval(timer);
+    unwatch();
+  };
+}
