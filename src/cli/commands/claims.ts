@@ -1,0 +1,97 @@
+import type { Command } from 'commander';
+import { findAgent } from '../../app/agents.js';
+import { listTeam } from '../../app/caller.js';
+import { claimPaths, forceRelease, releasePaths, renewPaths } from '../../app/claims.js';
+import { canEdit } from '../../app/edits.js';
+import type { Workspace } from '../../app/workspace.js';
+import type { Claim } from '../../core/claim-index.js';
+import { counted, duration } from '../../core/duration.js';
+import { usage } from '../../core/failure.js';
+import { refusalText } from '../../text/refusal.js';
+import { safe } from '../../text/terminal.js';
+import { answer, defineCommand, EXIT, positiveNumber } from '../command.js';
+
+async function heldText({ store }: Workspace): Promise<(claims: Claim[]) => string> {
+  const now = await store.now();
+  return (claims) =>
+    claims
+      .map(({ path, expiresAt }) => `${safe(path)} is yours for ${duration(Date.parse(expiresAt) - now)}.`)
+      .join('\n');
+}
+
+function releasedText(claims: Claim[]): string {
+  return (
+    claims.map(({ path, agentId }) => `Released ${safe(path)}, held by \`${agentId}\`.`).join('\n') ||
+    'Nothing to release.'
+  );
+}
+
+export function addClaimCommands(program: Command): void {
+  defineCommand<{ minutes?: number; reason?: string }>(program, {
+    usage: 'claim <path...>',
+    summary: 'take an exclusive hold on files or folders, all or none',
+    example: 'claim src/types/api.ts --minutes 20 --reason "adding pagination"',
+    options: [
+      ['--minutes <minutes>', 'how long (default 30)', positiveNumber],
+      ['--reason <text>', 'why, for your teammates'],
+    ],
+    async run({ args, options, workspace }) {
+      const outcome = await claimPaths(await workspace(), args, options);
+      const held = await heldText(await workspace());
+      return answer(outcome, `claim ${counted(args.length, 'path')}`, ({ claims }) => ({ text: held(claims) }));
+    },
+  });
+
+  defineCommand<{ minutes?: number }>(program, {
+    usage: 'renew [path...]',
+    summary: 'extend claims that are about to end; with no path, all of yours that are',
+    example: 'renew src/types/api.ts --minutes 15',
+    options: [['--minutes <minutes>', 'how much longer (default 30)', positiveNumber]],
+    async run({ args, options, workspace }) {
+      const outcome = await renewPaths(await workspace(), args, options.minutes);
+      const held = await heldText(await workspace());
+      return answer(outcome, 'renew', ({ claims }) => ({ text: held(claims) || 'No claim of yours is about to end.' }));
+    },
+  });
+
+  defineCommand<{ force?: boolean }>(program, {
+    usage: 'release [path...]',
+    summary: 'give up claims; with no path, all of yours',
+    example: 'release src/types/api.ts',
+    options: [['--force', 'take the claims away from whoever holds them (admin)']],
+    async run({ args, options, workspace }) {
+      if (options.force) {
+        if (args.length === 0) throw usage('`release --force` needs a path');
+        return answer(await forceRelease(await workspace(), args), 'release', ({ claims }) => ({
+          text: releasedText(claims),
+        }));
+      }
+      return answer(await releasePaths(await workspace(), args), 'release', ({ claims, uncommitted }) => ({
+        text: releasedText(claims),
+        notices: uncommitted.map(
+          (path) => `warning: \`${path}\` has uncommitted changes, and their commit will need the claim`,
+        ),
+      }));
+    },
+  });
+
+  defineCommand<{ agent?: string }>(program, {
+    usage: 'can-edit <path...>',
+    summary: 'ask what a commit of these paths would be told',
+    example: 'can-edit src/api/user.ts src/types/api.ts',
+    options: [['--agent <id>', 'ask for this agent']],
+    async run({ args, options, workspace }) {
+      const opened = await workspace();
+      const agent = options.agent === undefined ? undefined : findAgent(await listTeam(opened), options.agent);
+      const json = await canEdit(opened, args, agent && { kind: 'agent', agent, source: '--agent' });
+      const { allowed, violations } = json;
+      if (violations.length === 0) return { json };
+      const headline = allowed ? 'an agent is working there' : `cannot edit ${counted(violations.length, 'path')}`;
+      return {
+        json,
+        complaint: refusalText(headline, violations, { warning: allowed }),
+        code: allowed ? EXIT.done : EXIT.refused,
+      };
+    },
+  });
+}

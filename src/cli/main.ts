@@ -1,0 +1,58 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { errorCode, usage } from '../core/failure.js';
+import { packageFile } from '../system/program.js';
+import { chooseColour } from '../text/terminal.js';
+import { EXIT, failed, print } from './command.js';
+import { addAdminCommands } from './commands/admin.js';
+import { addBoardCommands } from './commands/board.js';
+import { addClaimCommands } from './commands/claims.js';
+import { addClientCommands } from './commands/clients.js';
+import { addDecisionCommands } from './commands/decisions.js';
+import { addInspectCommands } from './commands/inspect.js';
+import { addInstallCommands } from './commands/install.js';
+import { addReviewCommands } from './commands/review.js';
+import { addSetupCommands } from './commands/setup.js';
+import { addStoreCommands } from './commands/store.js';
+import { addTeamCommands } from './commands/team.js';
+
+const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+
+const program = new Command('comunicate')
+  .description(description)
+  .version(version)
+  .enablePositionalOptions()
+  .exitOverride()
+  .configureOutput({ outputError: () => {} })
+  .addHelpText('after', '\nExit codes: 0 done or allowed, 1 refused, 2 bad usage or config, 3 could not decide.');
+
+const GROUPS = {
+  'Set-up:': [addSetupCommands, addInstallCommands, addStoreCommands],
+  'For a person or the admin token:': [addAdminCommands],
+  'For anyone:': [addInspectCommands, addBoardCommands, addDecisionCommands],
+  'For an agent:': [addClaimCommands, addTeamCommands, addReviewCommands],
+  'Agent clients:': [addClientCommands],
+};
+for (const [heading, adders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of adders) add(program);
+}
+
+chooseColour(process.env, process.stdout.isTTY && process.stderr.isTTY);
+// A reader such as `head` may leave early.
+process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? undefined : EXIT.undecided));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) print(failed(error), false);
+  else if (error.code === 'commander.help' && error.exitCode !== 0) process.exitCode = EXIT.usage;
+  else if (error.exitCode !== 0) {
+    const named = program.commands.find((command) => command.name() === process.argv[2])?.name();
+    const message = error.message.replace(/^error: /, '').replaceAll('\n', ' ');
+    print(
+      failed(usage(message, `see \`comunicate ${named ? `${named} ` : ''}--help\``)),
+      process.argv.includes('--json'),
+    );
+  }
+}
