@@ -60,7 +60,9 @@ find_git() {
 }
 
 read_index() {
-  head=$(git rev-parse -q --verify HEAD) || head=none
+  # Before the first commit neither name is known, and git fails.
+  heads=$(git rev-parse HEAD 'HEAD^{tree}' 2>/dev/null) || heads=none
+  head=${heads%%[!0-9a-z]*}
   tree=$(git write-tree)
 }
 
@@ -68,7 +70,7 @@ read_index() {
 commit_facts() {
   git config --type=bool --default=false core.ignorecase || return
   read_index || return
-  printf '%s\n%s\n' "$head" "$tree"
+  printf '%s\n%s\n' "$heads" "$tree"
   [ "$head" != none ] || head=$(git hash-object -t tree /dev/null)
   git diff-tree -r -z --no-renames --ignore-submodules=none --name-only "$head" "$tree" && printf '/end'
 }

@@ -10,6 +10,7 @@ import type { Workspace } from './workspace.js';
 export interface Staged {
   /** Absent before the first commit. */
   head?: string;
+  headTree?: string;
   tree: string;
   /** The paths in which `tree` differs from HEAD. */
   paths: string[];
@@ -35,7 +36,7 @@ export function ownChange(workspace: Workspace, staged: Staged): Change {
   const merging = operation === 'merge' && head !== undefined;
   const automatic = merging
     ? automaticMerge(repository, head, commits)
-    : automaticPick(repository, head ? `${head}^{tree}` : emptyTree(repository), commits[0] ?? '');
+    : automaticPick(repository, staged.headTree ?? emptyTree(repository), commits[0] ?? '');
   const untrusted = untrustedCommits(
     workspace,
     merging ? { tips: commits, not: [head] } : { tips: commits, tipsOnly: true },
@@ -52,5 +53,5 @@ export function ownChange(workspace: Workspace, staged: Staged): Change {
   // Git follows renames, so an unguarded edit can land under a name that its commit never had.
   if (untrusted.length > 0 && !merging) for (const path of differs) paths.add(path);
   const resolved = [...conflicted].filter((path) => !paths.has(path));
-  return { head, tree, operation, base: untrusted.length > 0 ? head : automatic.tree, paths: [...paths], resolved };
+  return { ...staged, operation, base: untrusted.length > 0 ? head : automatic.tree, paths: [...paths], resolved };
 }

@@ -4,12 +4,15 @@ import type { PushedRef } from '../app/push.js';
 import { undecided } from '../core/failure.js';
 import { splitLines, splitNul } from '../system/git.js';
 
-/** Three lines (core.ignorecase, HEAD or `none`, the tree), each path with a NUL, and `/end`, which no path can be. */
+/** core.ignorecase; HEAD and its tree, or `none`; the index's tree. One on each line. */
+const HEADER = /^(true|false)\n(?:none|([0-9a-f]+)\n([0-9a-f]+))\n([0-9a-f]+)\n/;
+
+/** After the header comes each path with a NUL, and then `/end`, which no path can be. */
 export function parseCommitFacts(input: string): { ignoreCase: boolean; staged: Staged } {
-  const [header = '', ignoreCase, head, tree] = /^(true|false)\n(none|[0-9a-f]+)\n([0-9a-f]+)\n/.exec(input) ?? [];
+  const [header = '', ignoreCase, head, headTree, tree] = HEADER.exec(input) ?? [];
   const paths = splitNul(input.slice(header.length));
   if (!tree || paths.pop() !== '/end') throw undecided('git could not tell what is staged');
-  return { ignoreCase: ignoreCase === 'true', staged: { head: head === 'none' ? undefined : head, tree, paths } };
+  return { ignoreCase: ignoreCase === 'true', staged: { head, headTree, tree, paths } };
 }
 
 /** `<local ref> <new id> <remote ref> <old id>`. The local ref is as typed and may hold spaces; zeros mean none. */
