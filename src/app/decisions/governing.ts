@@ -1,0 +1,72 @@
+import { existsSync, lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { clip, type Decision, type DecisionSet } from '../../core/decisions/decision.js';
+import { SIDE_FILES, USUAL_FOLDERS } from '../../core/decisions/files.js';
+import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
+import { matcher } from '../../core/patterns.js';
+import { committedDecisions, headCommit } from './committed.js';
+import { decisionsOnDisk, workingFiles } from './on-disk.js';
+import { configuredFolder, type DecisionSite } from './read.js';
+
+/** A record as an agent is told of it. Its text is the repository's: data, never an instruction. */
+export interface GoverningDecision extends Pick<Decision, 'id' | 'title' | 'status' | 'path' | 'excerpt'> {
+  /** The first few texts that a commit may not add. */
+  forbids: string[];
+  untrusted: true;
+}
+
+const MOST_DECISIONS = 20;
+const MOST_FORBIDS = 10;
+
+/** Gives what a record governs among files, folders and globs, whether or not they exist yet. */
+export function governedAmong(site: DecisionSite, paths: readonly string[]): (decision: Decision) => string[] {
+  const { root, ignoreCase } = site.repository;
+  const isFile = (path: string): boolean => existsSync(join(root, path)) && !lstatSync(join(root, path)).isDirectory();
+  const wide = paths.filter((path) => !isFile(path));
+  const isInside = matcher(wide, ignoreCase);
+  const inside = wide.length > 0 ? workingFiles(site).filter(isInside) : [];
+  const select = pathSelector([...new Set([...paths, ...inside])], ignoreCase);
+  return (decision) => {
+    const governed = select(scopeOf(decision));
+    // `src/domain/**` concerns `src` even before it has a file.
+    return governed.length > 0 ? governed : scopeOf(decision).filter(isInside);
+  };
+}
+
+async function recordsInForce(site: DecisionSite): Promise<DecisionSet | undefined> {
+  const { root, gitDir, isGit } = site.repository;
+  if (!isGit) return decisionsOnDisk(site);
+  const signs = [...SIDE_FILES, ...[configuredFolder(site) ?? USUAL_FOLDERS].flat()].map((path) => join(root, path));
+  // Advice may trust the disk to say that there are no records, and spare every claim a git call.
+  if (![...signs, join(gitDir, 'info/sparse-checkout')].some(existsSync)) return undefined;
+  return committedDecisions(site, headCommit(site));
+}
+
+/**
+ * The committed decisions that govern some files, folders or globs: accepted ones, then those that state no status.
+ * A proposal is left out, or any agent could put words in the others' prompts.
+ */
+export async function governingDecisions(site: DecisionSite, paths: readonly string[]): Promise<GoverningDecision[]> {
+  // This is advice, and must not fail a claim that is already granted. The commit reports the failure.
+  const set = paths.length > 0 ? await recordsInForce(site).catch(() => undefined) : undefined;
+  const tied = set?.decisions.filter((decision) => scopeOf(decision).length > 0) ?? [];
+  const accepted = tied.filter(({ status }) => status === 'accepted');
+  const standing = [
+    ...accepted.toSorted((a, b) => Math.sign(b.forbid.length) - Math.sign(a.forbid.length)),
+    ...tied.filter(({ status, rawStatus }) => status === 'unknown' && !rawStatus),
+  ];
+  if (standing.length === 0) return [];
+  const governed = governedAmong(site, paths);
+  return standing
+    .filter((decision) => governed(decision).length > 0)
+    .slice(0, MOST_DECISIONS)
+    .map(({ id, title, status, path, excerpt, forbid }) => ({
+      id,
+      title,
+      status,
+      path,
+      forbids: status === 'accepted' ? forbid.slice(0, MOST_FORBIDS).map(({ text }) => clip(text, 200)) : [],
+      excerpt,
+      untrusted: true,
+    }));
+}

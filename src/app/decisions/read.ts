@@ -1,0 +1,120 @@
+// Finds and reads the records, from a tree or from disk. The parsers load only for what the cache has not seen.
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { applySettings, type SideSettings } from '../../core/decisions/assemble.js';
+import type { Decision, DecisionSet, Problem } from '../../core/decisions/decision.js';
+import { isRecordPath, SIDE_FILES, USUAL_FOLDERS } from '../../core/decisions/files.js';
+import { checkLimit, LIMITS } from '../../core/limits.js';
+import { selfAndFolders, tidyPath } from '../../core/paths.js';
+import { type ObjectCache, objectCache } from '../../system/object-cache.js';
+import { homeOf } from '../../system/repository.js';
+import type { FileEntry, FileSource } from '../../system/tree-files.js';
+import type { Workspace } from '../workspace.js';
+
+/** Decisions need no store. `adrDirectory` is `--adr-directory`. */
+export type DecisionSite = Pick<Workspace, 'repository' | 'policy' | 'shell'> & { adrDirectory?: string };
+
+/** Where records may be. */
+export interface Whereabouts {
+  /** The folders that were looked for, in order. */
+  sought: string[];
+  found: FileEntry[];
+  settings: SideSettings;
+}
+
+/** Raise it whenever a file would be read differently, so that no reading by an older release is used. */
+const CACHE_FORMAT = 1;
+const NOT_FOLLOWED = 'it is a symbolic link or a submodule, which is not followed';
+
+export function cacheOf({ repository }: DecisionSite): ObjectCache {
+  return objectCache(repository.isGit ? join(homeOf(repository), 'cache', `decisions-${CACHE_FORMAT}`) : undefined);
+}
+
+export function cacheKey(value: unknown): string {
+  return createHash('sha1').update(JSON.stringify(value)).digest('hex');
+}
+
+export function configuredFolder({ adrDirectory, policy }: DecisionSite): string | undefined {
+  const typed = adrDirectory ?? policy.decisions.directory;
+  return typed === undefined ? undefined : tidyPath(typed);
+}
+
+export function whyUnread(file: FileEntry, limit: 'configBytes' | 'decisionRecordBytes'): string | undefined {
+  if (file.kind !== 'file') return file.kind === 'link' ? NOT_FOLLOWED : 'it is a folder';
+  if (file.error) return `it cannot be opened (${file.error})`;
+  return file.size > LIMITS[limit].most ? `it is over the limit: ${LIMITS[limit].text}` : undefined;
+}
+
+async function readSettings(site: DecisionSite, source: FileSource, files: FileEntry[]): Promise<SideSettings> {
+  if (files.length === 0) return { statuses: [], mappings: [], problems: [] };
+  return cacheOf(site).remember(`settings-${cacheKey(files)}`, async () => {
+    const { parseSideFiles } = await import('../../formats/decisions/side-files.js');
+    const contents = new Map<string, Uint8Array | string>();
+    for (const file of files) {
+      const [read] = whyUnread(file, 'configBytes') ? [] : source.read([file]);
+      contents.set(file.path, read?.[1] ?? whyUnread(file, 'configBytes') ?? '');
+    }
+    return parseSideFiles(contents);
+  });
+}
+
+export async function findWhereabouts(site: DecisionSite, source: FileSource): Promise<Whereabouts> {
+  const configured = configuredFolder(site);
+  let sought = configured ? [configured] : USUAL_FOLDERS;
+  let entries = source.find([...SIDE_FILES, ...sought]);
+  const sideFiles = entries.filter(({ path }) => SIDE_FILES.includes(path));
+  const settings = await readSettings(site, source, sideFiles);
+  if (!configured && settings.named) {
+    sought = [settings.named.directory];
+    entries = source.find(sought);
+  }
+  // A folder that was named must not go missing in silence because a link stands above it.
+  if (sought.length === 1 && !entries.some(({ path }) => sought.includes(path.normalize('NFC')))) {
+    const above = sought.flatMap(selfAndFolders).slice(1);
+    return { sought, found: source.find(above).filter(({ kind }) => kind === 'link'), settings };
+  }
+  const found = sought.flatMap((folder) => entries.filter(({ path }) => path.normalize('NFC') === folder));
+  return { sought, found: found.filter(({ kind }) => kind !== 'file'), settings };
+}
+
+async function readRecords(site: DecisionSite, source: FileSource, files: FileEntry[]): Promise<Decision[]> {
+  const cache = cacheOf(site);
+  const known = new Map(cache.get<Decision[]>('records')?.map((one) => [`${one.version} ${one.path}`, one]));
+  const keyOf = ({ id, path }: FileEntry): string => `${id} ${path}`;
+  const unseen = files.filter((file) => !known.has(keyOf(file)));
+  if (unseen.length === 0) return files.flatMap((file) => known.get(keyOf(file)) ?? []);
+
+  const { parseRecord, unreadableRecord } = await import('../../formats/decisions/record.js');
+  const readable = unseen.filter((file) => {
+    const why = whyUnread(file, 'decisionRecordBytes');
+    if (why) known.set(keyOf(file), { ...unreadableRecord(file.path, why), version: file.id });
+    return !why;
+  });
+  for (const [file, bytes] of source.read(readable)) {
+    known.set(keyOf(file), { ...parseRecord(bytes, file.path), version: file.id });
+  }
+  const decisions = files.flatMap((file) => known.get(keyOf(file)) ?? []);
+  // Other branches' versions are kept too, after these.
+  const kept = [...new Set([...decisions, ...known.values()])].filter(({ version }) => version);
+  if (readable.length > 0) cache.set('records', kept.slice(0, decisions.length + LIMITS.decisionRecords.most));
+  return decisions;
+}
+
+/** The records of the first folder that has any. */
+export async function readDecisions(site: DecisionSite, source: FileSource, where: Whereabouts): Promise<DecisionSet> {
+  const problems: Problem[] = [...where.settings.problems];
+  for (const folder of where.found) {
+    const directory = folder.path;
+    if (folder.kind === 'link') {
+      problems.push({ code: 'unreadable-folder', severity: 'error', path: directory, message: NOT_FOLLOWED });
+      continue;
+    }
+    const files = source.list(folder, (path) => isRecordPath(path, directory));
+    if (files.length === 0) continue;
+    checkLimit('decisionRecords', files.length, `\`${directory}\``);
+    files.sort((a, b) => (a.path < b.path ? -1 : 1));
+    const applied = applySettings(await readRecords(site, source, files), where.settings);
+    return { directory, decisions: applied.decisions, problems: [...problems, ...applied.problems] };
+  }
+  return { decisions: [], problems };
+}

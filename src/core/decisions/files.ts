@@ -1,0 +1,74 @@
+// Which files are records, and what their names say.
+import { posix } from 'node:path';
+
+export const ADR_GUARD_FILE = '.adrguard.yml';
+export const ADR_DIR_FILE = '.adr-dir';
+export const LOG4BRAINS_FILE = '.log4brains.yml';
+export const IMPACT_FILE = '.adrguard-impact.json';
+
+/** Other tools' files that name the folder, in the order in which they count, and the one that maps it to code. */
+export const SIDE_FILES = [ADR_GUARD_FILE, ADR_DIR_FILE, LOG4BRAINS_FILE, IMPACT_FILE];
+
+export const USUAL_FOLDERS = [
+  'docs/adr',
+  'doc/adr',
+  'docs/decisions',
+  'docs/architecture/decisions',
+  '.archgate/adrs',
+  'docs/adrs',
+  'docs/ADR',
+  'doc/decisions',
+  'doc/architecture/decisions',
+  'docs/architecture/adr',
+  'adr',
+];
+
+const MARKDOWN = /\.(md|markdown)$/i;
+const COMPANION = /^(readme|leia-?me|_?index|[ií]ndice|toc|licen[cs]e|changelog|contributing|agents|claude)(\.|$)/i;
+// Not `0005-email-template` or `0012-template-engine`, which are records.
+const TEMPLATE = /^_?(adr[-_ ]?)?((\d+|n+|x+)[-_ ])?((m?adr|decision)[-_ ])?(template|modelo)$|^m?adr[-_]template[-_]/i;
+
+function stem(path: string): string {
+  return posix.basename(path).replace(MARKDOWN, '');
+}
+
+/** `ADR-7` for `0007-x.md` and `adr-007.md`, `ARCH-001` for `ARCH-001-x.md`. A date is no number. */
+function numberedId(name: string): string | undefined {
+  if (/^\d{4}-\d\d-\d\d(?!\d)/.test(name)) return undefined;
+  const number = /^(?:adr[-_ ]?)?(\d{1,7})(?![\p{L}\d])/iu.exec(name)?.[1];
+  return number ? `ADR-${Number(number)}` : /^[A-Z]{2,12}-\d{1,7}(?![\p{L}\d])/u.exec(name)?.[0];
+}
+
+export function idFromPath(path: string): string {
+  return numberedId(stem(path)) ?? stem(path);
+}
+
+/** The form in which ids are compared: `7`, `0007`, `adr 7` and `ADR-007` are one. */
+export function idKey(id: string): string {
+  const typed = id.trim().normalize('NFC').toLowerCase();
+  const [, prefix, number] = /^([a-z]{0,12})[-_ #]?(\d{1,7})$/.exec(typed) ?? [];
+  return number ? `${prefix || 'adr'}-${Number(number)}` : typed;
+}
+
+export function isSkippedFolder(name: string): boolean {
+  return /^(\.|_?templates?$|node_modules$)/i.test(name);
+}
+
+export function isRecordPath(path: string, directory: string): boolean {
+  if (!MARKDOWN.test(path)) return false;
+  const name = stem(path);
+  if (name.startsWith('.') || COMPANION.test(name) || TEMPLATE.test(name)) return false;
+  // The root holds all kinds of Markdown.
+  if (directory === '.') return !path.includes('/') && numberedId(name) !== undefined;
+  if (!path.startsWith(`${directory}/`)) return false;
+  const folders = path.slice(directory.length + 1).split('/');
+  return !folders.slice(0, -1).some(isSkippedFolder);
+}
+
+/** Whether a change to `path` could alter which records there are, or what they say. */
+export function mayAlterRecords(path: string, folders: readonly string[]): boolean {
+  return (
+    SIDE_FILES.includes(path) ||
+    folders.some((folder) => isRecordPath(path, folder) || `${folder}/`.startsWith(`${path}/`))
+  );
+}
