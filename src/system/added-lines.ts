@@ -26,7 +26,9 @@ export function changedFiles(place: GitPlace, from: string, to: string): Changed
 /** The numbers of the lines that one blob adds to another. A line whose ending alone changed is not added. */
 export function addedLines(place: GitPlace, oldId: string, id: string): Set<number> {
   const plain = ['--no-color', '--no-ext-diff', '--no-textconv', '--text', '--unified=0', '--inter-hunk-context=0'];
-  const patch = gitBytes(place, ['diff', ...plain, '--ignore-cr-at-eol', oldId, id, '--'], { env: { GIT_DIFF_OPTS: '' } });
+  const patch = gitBytes(place, ['diff', ...plain, '--ignore-cr-at-eol', oldId, id, '--'], {
+    env: { GIT_DIFF_OPTS: '' },
+  });
   const added = new Set<number>();
   for (const [, start, count = '1'] of patch.toString('latin1').matchAll(/\n@@ -\S+ \+(\d+)(?:,(\d+))? @@/g)) {
     for (let offset = 0; offset < Number(count); offset++) added.add(Number(start) + offset);

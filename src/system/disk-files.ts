@@ -23,8 +23,7 @@ export function diskFiles(root: string, mostBytes: number): DiskFiles {
   };
   const child = (folder: string, name: string): string => (folder === '.' ? name : `${folder}/${name}`);
   const kindOf = (one: Dirent): FileEntry['kind'] => (one.isFile() ? 'file' : one.isDirectory() ? 'folder' : 'link');
-  const bytesOf = (path: string): Buffer =>
-    readFileSync(join(root, path));
+  const bytesOf = (path: string): Buffer => readFileSync(join(root, path));
 
   /** The path as the disk spells it. */
   const walk = (path: string): Pick<FileEntry, 'path' | 'kind'> | 'behind-link' | undefined => {

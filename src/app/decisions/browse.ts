@@ -80,7 +80,8 @@ export async function listDecisions(
 export async function showDecision(site: DecisionSite, name: string): Promise<DecisionDetail> {
   const { directory, decisions, disk } = await decisionsOnDisk(site);
   const [decision, ...others] = decisionFinder(decisions, directory)(name);
-  if (!decision) throw usage(`there is no decision record \`${clip(name, 200)}\``, 'see them all: `comunicate adr list`');
+  if (!decision)
+    throw usage(`there is no decision record \`${clip(name, 200)}\``, 'see them all: `comunicate adr list`');
   if (others.length > 0) {
     const paths = [decision, ...others.slice(0, 9)].map(({ path }) => `\`${path}\``).join(', ');
     throw usage(`\`${name}\` names several records: ${paths}`, 'give the path of one');
@@ -97,7 +98,10 @@ export async function showDecision(site: DecisionSite, name: string): Promise<De
 export async function validateRecords(site: DecisionSite): Promise<Validation> {
   const { disk, ...set } = await decisionsOnDisk(site);
   const { isGit, ignoreCase } = site.repository;
-  const select = pathSelector(set.decisions.some(({ governs }) => governs.length > 0) ? workingFiles(site) : [], ignoreCase);
+  const select = pathSelector(
+    set.decisions.some(({ governs }) => governs.length > 0) ? workingFiles(site) : [],
+    ignoreCase,
+  );
   const problems = validateDecisions(set, {
     exists: disk.exists,
     matchesSomeFile: (pattern) => !isGit || select([pattern]).length > 0,

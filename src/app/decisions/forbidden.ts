@@ -6,7 +6,7 @@ import { type ForbiddenText, isEnforced } from '../../core/decisions/rule.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
 import { undecided } from '../../core/failure.js';
 import { addedLines, changedFiles } from '../../system/added-lines.js';
-import { emptyTree } from '../../system/review/trees.js';
+import { emptyTree } from '../../system/git.js';
 import { withContent } from '../../system/tree-files.js';
 import { committedDecisions, headCommit } from './committed.js';
 import type { DecisionSite } from './read.js';

@@ -1,57 +1,54 @@
+import { mayAlterRecords, USUAL_FOLDERS } from '../../core/decisions/files.js';
 import {
   forbiddenViolation,
   judgeRecordChanges,
   mayDecide,
   unreadableRuleViolation,
 } from '../../core/decisions/rule.js';
-import { mayAlterRecords, USUAL_FOLDERS } from '../../core/decisions/files.js';
 import { pieceFilter } from '../../core/decisions/scope.js';
 import type { Actor } from '../../core/identity.js';
 import type { Violation } from '../../core/violation.js';
+import type { Change } from '../change.js';
 import { committedDecisions, committedIn } from './committed.js';
 import { scanChange, uncheckable } from './forbidden.js';
 import { configuredFolder, type DecisionSite } from './read.js';
 
-/** All are object ids. `head` and `from` are undefined before the first commit. */
-export interface CommitChange {
-  /** HEAD or its tree, whose records are in force. */
-  head?: string;
-  /** What the actor started from: HEAD, or what a merge gave by itself. */
-  from?: string;
-  to: string;
-  /** The actor's own paths. When `from` is `head`, they must be all that differ in `to`. */
-  paths: readonly string[];
-}
+const MOST_NOTICES = 5;
 
-/** What the decision records say to a commit. One that concerns no record costs two small reads, and no git call. */
+/**
+ * What the decision records say to a commit. `tree` is the change's own, unless a fixer has staged another.
+ * Given `headTree`, a commit that concerns no record costs no git call.
+ */
 export async function judgeDecisions(
   site: DecisionSite,
   actor: Actor,
-  change: CommitChange,
-): Promise<{ violations: Violation[]; warnings: string[] }> {
-  const { head, from, to, paths } = change;
-  const inForce = head ? await committedIn(site, head) : undefined;
-  const start = from === head ? inForce : from ? await committedIn(site, from) : undefined;
+  change: Change & { headTree?: string },
+  tree = change.tree,
+): Promise<{ violations: Violation[]; notices: string[] }> {
+  const { head, base, operation } = change;
+  const paths = [...change.paths, ...change.resolved];
+  const inForce = head ? await committedIn(site, change.headTree ?? head) : undefined;
+  const start = base === head ? inForce : base ? await committedIn(site, base) : undefined;
   const folders = [configuredFolder(site) ?? USUAL_FOLDERS].flat();
   const altered = start?.mayBeAlteredBy(paths) ?? paths.some((path) => mayAlterRecords(path, folders));
-  if (!altered && from === head) inForce?.alsoIn(to);
+  // Only in a plain commit are the paths all that differs from HEAD.
+  if (!altered && operation === 'commit') inForce?.alsoIn(change.tree);
 
   let violations: Violation[] = [];
   if (altered && !mayDecide(actor)) {
-    const [before, after] = [await committedDecisions(site, from), await committedDecisions(site, to)];
-    violations = judgeRecordChanges(before, after, paths, site.shell);
+    const before = (await start?.read()) ?? { decisions: [], problems: [] };
+    violations = judgeRecordChanges(before, await committedDecisions(site, tree), paths, site.shell);
   }
-  if (!inForce) return { violations, warnings: [] };
-
-  const { scopes, warnings } = await inForce.outline();
-  if (scopes.length > 0 && scopes.some(pieceFilter(paths))) {
-    const scan = scanChange(site, await inForce.read(), change);
+  const outline = await inForce?.outline();
+  if (inForce && outline?.scopes.length && outline.scopes.some(pieceFilter(paths))) {
+    const scan = scanChange(site, await inForce.read(), { from: base, to: tree, paths });
     violations = violations.concat(
       scan.found.map((found) => forbiddenViolation(found, site.shell)),
       uncheckable(scan).map(({ decision, path }) => unreadableRuleViolation(decision, path, site.shell)),
     );
   }
-  // A commit that changes the records is warned of what it leaves, not of what it repairs.
-  const left = altered ? (await (await committedIn(site, to)).outline()).warnings : warnings;
-  return { violations, warnings: left.slice(0, 5).map((warning) => `decision rules may not be enforced: ${warning}`) };
+  // A commit that changes the records hears of the faults that it leaves, not of those that it repairs.
+  const { warnings = [] } = (altered ? await (await committedIn(site, tree)).outline() : outline) ?? {};
+  const notices = warnings.slice(0, MOST_NOTICES).map((warning) => `decision rules may not be enforced: ${warning}`);
+  return { violations, notices };
 }

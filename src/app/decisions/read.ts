@@ -11,8 +11,8 @@ import { homeOf } from '../../system/repository.js';
 import type { FileEntry, FileSource } from '../../system/tree-files.js';
 import type { Workspace } from '../workspace.js';
 
-/** Decisions need no store. `adrDirectory` is `--adr-directory`. */
-export type DecisionSite = Pick<Workspace, 'repository' | 'policy' | 'shell'> & { adrDirectory?: string };
+/** Decisions need no store. */
+export type DecisionSite = Pick<Workspace, 'repository' | 'policy' | 'shell' | 'adrDirectory'>;
 
 /** Where records may be. */
 export interface Whereabouts {

@@ -106,7 +106,12 @@ export function judgeRecordChanges(
       rule: 'decision-violated',
       path,
       reason: `only the role \`${DECIDING_ROLE}\` or a person may ${change}`,
-      remedy: askRemedy(shell, `role:${DECIDING_ROLE}`, 'ask for the decision', 'or add a record with `status: proposed`'),
+      remedy: askRemedy(
+        shell,
+        `role:${DECIDING_ROLE}`,
+        'ask for the decision',
+        'or add a record with `status: proposed`',
+      ),
     };
   });
 }

@@ -1,3 +1,4 @@
+import { counted } from '../duration.js';
 import { type Decision, faultIn } from './decision.js';
 
 /** The worst first. */
@@ -9,14 +10,10 @@ export interface Verdict {
   reason: string;
 }
 
-function count(amount: number, noun: string): string {
-  return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
 /** A pass takes a rule that was read and a file that it was applied to. */
 export function verdictOf(decision: Decision, files: number, violations: number): Verdict {
   const { status, forbid } = decision;
-  if (violations > 0) return { outcome: 'violation', reason: `forbidden text in ${count(violations, 'line')}` };
+  if (violations > 0) return { outcome: 'violation', reason: `forbidden text in ${counted(violations, 'line')}` };
   const mayHold = status === 'accepted' || status === 'unknown';
   const fault = faultIn(decision, 'record') ?? (mayHold ? faultIn(decision, 'forbid', 'governs') : undefined);
   if (fault) return { outcome: 'unknown', reason: fault.message };
@@ -24,7 +21,7 @@ export function verdictOf(decision: Decision, files: number, violations: number)
   if (forbid.length === 0) return { outcome: 'not-applicable', reason: 'it has no `forbid` rule' };
   if (status === 'unknown') return { outcome: 'unknown', reason: 'it has rules, and its status is not known' };
   if (files === 0) return { outcome: 'not-applicable', reason: 'it governs none of the files' };
-  return { outcome: 'pass', reason: `${count(files, 'file')} checked` };
+  return { outcome: 'pass', reason: `${counted(files, 'file')} checked` };
 }
 
 export function overallOutcome(outcomes: readonly VerifyOutcome[]): VerifyOutcome {

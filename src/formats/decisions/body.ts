@@ -32,7 +32,10 @@ export function titleLine(lines: readonly Line[]): Line | undefined {
 
 /** Without the `5.`, `ADR-003:` or `ADR 0009 —` before it. */
 export function plainTitle(title: string): string {
-  return title.replace(/^(\[?(adr[- #]?|[A-Z]{2,12}-)\d+\]?\s*[.:·—–-]\s+|\[?adr[- #]?\d+\]?:?\s+|\d+\s?[.:·—–-]\s+)/i, '');
+  return title.replace(
+    /^(\[?(adr[- #]?|[A-Z]{2,12}-)\d+\]?\s*[.:·—–-]\s+|\[?adr[- #]?\d+\]?:?\s+|\d+\s?[.:·—–-]\s+)/i,
+    '',
+  );
 }
 
 export function sectionsOf(lines: readonly Line[], title: Line | undefined): Section[] {

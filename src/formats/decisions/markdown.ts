@@ -58,7 +58,9 @@ function linesOf(block: Nodes, definitions: Map<string, string>): Line[] {
 
 function linesIn(blocks: RootContent[], linesBefore: number): Line[] {
   const nodes = descendants({ type: 'root', children: blocks });
-  const definitions = new Map(nodes.flatMap((node) => (node.type === 'definition' ? [[node.identifier, node.url]] : [])));
+  const definitions = new Map(
+    nodes.flatMap((node) => (node.type === 'definition' ? [[node.identifier, node.url]] : [])),
+  );
   return nodes
     .filter(({ type }) => type === 'paragraph' || type === 'heading')
     .flatMap((block) => linesOf(block, definitions))

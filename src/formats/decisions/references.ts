@@ -8,7 +8,10 @@ import type { Line } from './markdown.js';
 import { fold, PARTLY } from './status.js';
 
 const PHRASES: [RelationType, string][] = [
-  ['superseded-by', '(?:super[sc]eded|replaced)(?: in part)?[ -]by|(?:substituid|superad)[oa](?: parcialmente| em parte)? (?:por|pel[oa])'],
+  [
+    'superseded-by',
+    '(?:super[sc]eded|replaced)(?: in part)?[ -]by|(?:substituid|superad)[oa](?: parcialmente| em parte)? (?:por|pel[oa])',
+  ],
   ['superseded-by', 'super[sc]eded|substituid[oa]'],
   ['supersedes', 'super[sc]edes|replaces|substitui'],
   ['amended-by', 'amended[ -]by|(?:emendad|alterad)[oa] (?:por|pel[oa])'],
@@ -77,7 +80,9 @@ export function declaredRelations(sections: readonly Section[], path: string): R
       return section.lines.flatMap((line) => relationsInLine(line, path, phraseType(heading)));
     }
     if (isStatusSection(section)) {
-      return section.lines.filter(({ text }) => !/^(\[ ?\]|~~.*~~$)/.test(text)).flatMap((line) => relationsInLine(line, path));
+      return section.lines
+        .filter(({ text }) => !/^(\[ ?\]|~~.*~~$)/.test(text))
+        .flatMap((line) => relationsInLine(line, path));
     }
     if (!opening.has(section) && !LINK_SECTION.test(section.name)) return [];
     return [...(section.heading ? [section.heading] : []), ...section.lines]

@@ -43,7 +43,9 @@ function forbidRule(value: unknown): ForbidRule | string {
 
 /** adrkit's `affects` also lists packages, APIs and the like, which are no paths. */
 function affectedPaths(entries: unknown[]): unknown[] {
-  return entries.flatMap((entry) => (isTable(entry) && entry.type === 'path' && entry.negate !== 'true' ? [entry.pattern] : []));
+  return entries.flatMap((entry) =>
+    isTable(entry) && entry.type === 'path' && entry.negate !== 'true' ? [entry.pattern] : [],
+  );
 }
 
 export function readRules({ fields, errors, body }: FrontMatter): Pick<Decision, 'governs' | 'forbid' | 'faults'> {
