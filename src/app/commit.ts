@@ -2,6 +2,7 @@ import { judgeChange, judgeCommitter } from '../core/edit-rule.js';
 import { judgeOperation } from '../core/operations.js';
 import { whoIsActing } from './caller.js';
 import { ownChange, type Staged } from './change.js';
+import { judgeDecisions } from './decisions/judge.js';
 import { editFacts } from './edits.js';
 import { standingNotices } from './notices.js';
 import { reviewAtCommit } from './review-gates.js';
@@ -31,6 +32,9 @@ export async function guardCommit(
     notices.push(...review.notices);
     tree = review.tree ?? tree;
   }
+  // After the review, whose fixer may have taken forbidden text out.
+  const decided = barred ? undefined : await judgeDecisions(workspace, actor, change, tree);
+  const found = { actor, violations: violations.concat(decided?.violations ?? []), notices: notices.concat(decided?.notices ?? []) };
   const happening = { action: change.operation, subjects: change.paths };
-  return { ...(await conclude(workspace, happening, { actor, violations, notices })), tree };
+  return { ...(await conclude(workspace, happening, found)), tree };
 }

@@ -17,12 +17,12 @@ const MOST_NOTICES = 5;
 
 /**
  * What the decision records say to a commit. `tree` is the change's own, unless a fixer has staged another.
- * Given `headTree`, a commit that concerns no record costs no git call.
+ * A commit that concerns no record costs no git call, once its parent has been through here.
  */
 export async function judgeDecisions(
   site: DecisionSite,
   actor: Actor,
-  change: Change & { headTree?: string },
+  change: Change,
   tree = change.tree,
 ): Promise<{ violations: Violation[]; notices: string[] }> {
   const { head, base, operation } = change;
