@@ -34,7 +34,11 @@ export async function guardCommit(
   }
   // After the review, whose fixer may have taken forbidden text out.
   const decided = barred ? undefined : await judgeDecisions(workspace, actor, change, tree);
-  const found = { actor, violations: violations.concat(decided?.violations ?? []), notices: notices.concat(decided?.notices ?? []) };
+  const found = {
+    actor,
+    violations: violations.concat(decided?.violations ?? []),
+    notices: notices.concat(decided?.notices ?? []),
+  };
   const happening = { action: change.operation, subjects: change.paths };
   return { ...(await conclude(workspace, happening, found)), tree };
 }

@@ -46,7 +46,8 @@ export function validationText({ directory, records, problems }: Validation): st
 }
 
 export function impactText({ pathCount, decisions }: Impact): string {
-  if (decisions.length === 0) return `No decision governs ${pathCount === 1 ? 'this path' : `these ${pathCount} paths`}.`;
+  if (decisions.length === 0)
+    return `No decision governs ${pathCount === 1 ? 'this path' : `these ${pathCount} paths`}.`;
   return decisions
     .flatMap((decision) => [
       heading(decision),
@@ -62,11 +63,18 @@ export function verificationText({ outcome, commit, scope, comparedWith, counts,
     .flatMap((result) => [
       `${result.outcome}: ${heading(result)}: ${safe(result.reason)}`,
       ...result.violations.map(
-        ({ path, line, text, message }) => `  ${safe(`${path}:${line}  \`${text}\` ${message}`.trimEnd())} [decision-violated]`,
+        ({ path, line, text, message }) =>
+          `  ${safe(`${path}:${line}  \`${text}\` ${message}`.trimEnd())} [decision-violated]`,
       ),
       ...andMore(result.violations.length, result.violationCount),
     ]);
-  const subjects = { tree: 'commit', base: `the lines added from ${comparedWith?.slice(0, 12)} to`, staged: 'the lines staged on' };
+  const subjects = {
+    tree: 'commit',
+    base: `the lines added from ${comparedWith?.slice(0, 12)} to`,
+    staged: 'the lines staged on',
+  };
   const tally = Object.entries(counts).map(([name, count]) => `${count} ${name}`);
-  return [...lines, `Outcome for ${subjects[scope]} ${commit.slice(0, 12)}: ${outcome} (${tally.join(', ')}).`].join('\n');
+  return [...lines, `Outcome for ${subjects[scope]} ${commit.slice(0, 12)}: ${outcome} (${tally.join(', ')}).`].join(
+    '\n',
+  );
 }

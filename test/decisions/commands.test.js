@@ -35,13 +35,25 @@ test('lists, searches and shows, also outside git, and reports one bad file', ()
     'doc/adr/0003-c.md': Buffer.from([0xff, 0, 1]),
   });
   const { adrs, problems } = repo.json('adr', 'list');
-  assert.equal(adrs[1], { id: 'ADR-2', title: 'Kafka', status: 'accepted', rawStatus: 'Accepted', path: 'doc/adr/0002-b.md' });
-  assert.equal(problems.map(({ path }) => path), ['doc/adr/0003-c.md']);
+  assert.equal(adrs[1], {
+    id: 'ADR-2',
+    title: 'Kafka',
+    status: 'accepted',
+    rawStatus: 'Accepted',
+    path: 'doc/adr/0002-b.md',
+  });
+  assert.equal(
+    problems.map(({ path }) => path),
+    ['doc/adr/0003-c.md'],
+  );
   assert.equal(titles(repo, 'KAFKA'), ['Kafka', 'Fila única']);
   assert.equal(titles(repo, 'unica', 'kafka'), ['Fila única']);
   assert.equal(titles(repo, '--status', 'accepted'), ['Kafka']);
   for (const name of ['0002', 'adr-2', './doc/adr/0002-b.md']) {
-    assert.equal(repo.json('adr', 'show', name).relationships.map(({ type, id }) => [type, id]), [['supersedes', 'ADR-1']]);
+    assert.equal(
+      repo.json('adr', 'show', name).relationships.map(({ type, id }) => [type, id]),
+      [['supersedes', 'ADR-1']],
+    );
   }
   assert.match(ok(repo.cli('adr', 'show', '1')).stdout, 'Kafka \\u001b[2J here.');
   failing(repo, 2, 'show', '9');
@@ -49,10 +61,23 @@ test('lists, searches and shows, also outside git, and reports one bad file', ()
 
 test('validate exits 1 for errors, and 0 for warnings', () => {
   const repo = repository({ files: { [RECORD]: record() } });
-  assert.equal(repo.json('adr', 'validate').problems.map(({ code }) => code), ['unmatched-pattern']);
-  repo.write({ 'src/domain/a.js': '', 'docs/adr/0001-twin.md': `${plain('Twin')}\n[ok](/src/domain/) [no](gone.png)\n` });
+  assert.equal(
+    repo.json('adr', 'validate').problems.map(({ code }) => code),
+    ['unmatched-pattern'],
+  );
+  repo.write({
+    'src/domain/a.js': '',
+    'docs/adr/0001-twin.md': `${plain('Twin')}\n[ok](/src/domain/) [no](gone.png)\n`,
+  });
   const { problems } = failing(repo, 1, 'validate');
-  assert.equal(problems.map(({ code, line }) => [code, line]), [['duplicate-number', undefined], ['broken-link', 7], ['duplicate-number', undefined]]);
+  assert.equal(
+    problems.map(({ code, line }) => [code, line]),
+    [
+      ['duplicate-number', undefined],
+      ['broken-link', 7],
+      ['duplicate-number', undefined],
+    ],
+  );
   assert.match(failing(repo, 2, 'show', '1').error.message, 'several records');
 });
 
@@ -62,7 +87,13 @@ test('reads nothing through a link', () => {
   symlinkSync(repo.path('../outside'), repo.path('docs/adr/sub'));
   symlinkSync(repo.path('..'), repo.path('up'));
   symlinkSync(repo.path('../outside/0005-a.md'), repo.path('.adr-dir'));
-  const runs = [['list'], ['show', '5'], ['validate'], ['list', '--adr-directory', 'up/outside'], ['list', '--adr-directory', 'docs/adr/sub']];
+  const runs = [
+    ['list'],
+    ['show', '5'],
+    ['validate'],
+    ['list', '--adr-directory', 'up/outside'],
+    ['list', '--adr-directory', 'docs/adr/sub'],
+  ];
   for (const args of runs) {
     const { all } = repo.cli('adr', ...args);
     assert.not.match(all, 'Elsewhere');
@@ -73,11 +104,17 @@ test('reads nothing through a link', () => {
 
 test('impact takes paths, the staged change, a base, or all that is not committed', () => {
   const repo = repository({
-    files: { [RECORD]: record(), 'docs/adr/0002-sql.md': record({ status: 'rejected', governs: '**/*.sql' }), 'db/a.sql': '', 'src/domain/a.js': 'a' },
+    files: {
+      [RECORD]: record(),
+      'docs/adr/0002-sql.md': record({ status: 'rejected', governs: '**/*.sql' }),
+      'db/a.sql': '',
+      'src/domain/a.js': 'a',
+    },
   });
-  const impact = (shell, ...args) => shell.json('adr', 'impact', ...args).decisions.map(({ id, paths }) => `${id} ${paths}`);
+  const impact = (shell, ...args) =>
+    shell.json('adr', 'impact', ...args).decisions.map(({ id, paths }) => `${id} ${paths}`);
   assert.equal(impact(repo.in('src'), 'domain/new.js', '../db'), ['ADR-1 src/domain/new.js', 'ADR-2 db/a.sql']);
-  assert.equal(impact(repo, '.').length, 2);
+  assert.equal(impact(repo, 'src'), ['ADR-1 src/domain/a.js']);
   ok(repo.git('switch', '-q', '-c', 'work'));
   ok(repo.git('mv', 'src/domain/a.js', 'a.js'));
   repo.write({ 'b.sql': '' });
@@ -85,7 +122,8 @@ test('impact takes paths, the staged change, a base, or all that is not committe
   ok(repo.git('commit', '-q', '-m', 'move'));
   assert.equal(impact(repo), ['ADR-2 b.sql']);
   assert.equal(impact(repo, '--base', 'main'), ['ADR-1 src/domain/a.js', 'ADR-2 b.sql']);
-  for (const args of [['--base=--output=x'], ['--base', 'main', '--staged'], ['../x']]) failing(repo, 2, 'impact', ...args);
+  for (const args of [['--base=--output=x'], ['--base', 'main', '--staged'], ['../x']])
+    failing(repo, 2, 'impact', ...args);
 });
 
 test('verify gives each outcome, with the commit checked', () => {
@@ -103,13 +141,18 @@ test('verify gives each outcome, with the commit checked', () => {
   assert.equal([whole.commit, whole.results[0].violations[0].line], [repo.out('rev-parse', 'HEAD'), 1]);
   ok(repo.commit({ 'src/domain/a.js': `${PG}b\n` }));
   assert.is(repo.json('adr', 'verify', '--base', 'HEAD~1').outcome, 'pass');
-  assert.is(outcomes(failing(repo.stage({ 'src/domain/b.js': 'alpha' }), 1, 'verify', '--staged'))[0], 'ADR-2 violation');
+  assert.is(
+    outcomes(failing(repo.stage({ 'src/domain/b.js': 'alpha' }), 1, 'verify', '--staged'))[0],
+    'ADR-2 violation',
+  );
   ok(repo.commit({ 'docs/adr/0003-c.md': record({ status: 'acepted' }) }));
   assert.is(failing(repo, 3, 'verify', '--base', 'HEAD').outcome, 'unknown');
 });
 
 test('1,000 records are read, and one more names the limit', () => {
-  const repo = repository().write(Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`adr/${n}-a.md`, plain('T')])));
+  const repo = repository().write(
+    Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`adr/${n}-a.md`, plain('T')])),
+  );
   assert.is(titles(repo).length, 1000);
   assert.match(failing(repo.write({ 'adr/more.md': '' }), 2, 'list').error.message, '1,000 decision records');
 });

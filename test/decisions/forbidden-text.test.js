@@ -23,7 +23,10 @@ test('only added lines under an accepted record count', () => {
     'docs/adr/0002-proposed.md': record({ status: 'proposed', text: 'alpha' }),
     'docs/adr/0003-gone.md': record({ status: 'superseded', text: 'beta' }),
   }).as('dev');
-  assert.is(ok(dev.commit({ 'src/db/pool.js': PG, 'src/domain-v2/a.js': PG, 'src/domain/a.js': 'alpha beta\n' })).all, '');
+  assert.is(
+    ok(dev.commit({ 'src/db/pool.js': PG, 'src/domain-v2/a.js': PG, 'src/domain/a.js': 'alpha beta\n' })).all,
+    '',
+  );
   ok(dev.commit({ 'src/domain/old.js': `${dev.read('src/domain/old.js')}\nmore\n`.replaceAll('\n', '\r\n') }));
   ok(dev.git('mv', 'src/domain/old.js', 'src/domain/moved.js'));
   ok(commit(dev));

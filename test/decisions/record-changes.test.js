@@ -42,7 +42,8 @@ test('nor take one out of force without touching it', () => {
 });
 
 test("ADR Guard's map ties a record to code, and is as settled as the record", () => {
-  const map = (...patterns) => JSON.stringify({ mappings: [{ decision: { stableId: 'ADR-1', path: RECORD }, patterns }] });
+  const map = (...patterns) =>
+    JSON.stringify({ mappings: [{ decision: { stableId: 'ADR-1', path: RECORD }, patterns }] });
   const dev = governed({ '.adrguard-impact.json': map('lib/**') }).as('dev');
   notAllowed(dev, { 'lib/a.js': PG }, 'lib/a.js:1');
   notAllowed(dev, { '.adrguard-impact.json': map('none/**') }, 'change what the accepted record ADR-1 governs');
@@ -50,7 +51,12 @@ test("ADR Guard's map ties a record to code, and is as settled as the record", (
 
 test('the first record of a repository is judged too, also in its first commit', () => {
   const agents = { dev: { domains: ['.'] } };
-  refused(guarded({ agents, files: {} }).as('dev').commit({ [RECORD]: record() }), 'decision-violated');
+  refused(
+    guarded({ agents, files: {} })
+      .as('dev')
+      .commit({ [RECORD]: record() }),
+    'decision-violated',
+  );
   const assistant = guarded({ agents: {} }).with(MARKER);
   ok(assistant.commit({ 'a.txt': 'a' }));
   notAllowed(assistant, { [RECORD]: record() }, 'accept ADR-1');
