@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import kleur from 'kleur';
+import type { DemoEvent } from '../../app/demo/stage.js';
+import { demoText } from '../../text/demo.js';
 import { safe } from '../../text/terminal.js';
 import { answer, defineCommand } from '../command.js';
 
@@ -36,6 +38,21 @@ export function addSetupCommands(program: Command): void {
         notices,
         text: `In force: ${sources.length > 0 ? safe(sources.join(', ')) : 'the defaults, since there is no config'}.`,
       }));
+    },
+  });
+
+  defineCommand(program, {
+    usage: 'demo',
+    summary: 'watch the guard at work in a temporary repository',
+    example: 'demo',
+    async run({ options }) {
+      const { playDemo } = await import('../../app/demo/index.js');
+      const events: DemoEvent[] = [];
+      await playDemo(process.env, (event) => (options.json ? events.push(event) : console.log(demoText(event))));
+      return {
+        json: { events },
+        text: '\nThat was real git with the real hooks. The temporary repository is gone again.',
+      };
     },
   });
 }
