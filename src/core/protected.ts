@@ -37,9 +37,12 @@ const ALWAYS = [
   '.claude/settings.local.json',
   '.claude/hooks',
   '.claude/agents',
+  '.codex/hooks',
   '.codex/hooks.json',
   '.codex/config.toml',
+  '.cursor/hooks',
   '.cursor/hooks.json',
+  '.gemini/hooks',
   '.gemini/settings.json',
   '.github/hooks',
 ];

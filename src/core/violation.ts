@@ -14,7 +14,10 @@ export type RuleId =
   | 'admin-only'
   | 'review-failed'
   | 'review-inconclusive'
-  | 'decision-violated';
+  | 'decision-violated'
+  | 'task-taken'
+  | 'task-blocked'
+  | 'stale-version';
 
 export interface Violation {
   rule: RuleId;

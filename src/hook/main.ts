@@ -1,5 +1,6 @@
 // The door for git hooks: `hook <event> <git dir> <git's process, or the remote>`. Only hooks/guard.sh starts it.
 import { fstatSync, readFileSync, realpathSync } from 'node:fs';
+import path from 'node:path';
 import { guardCommit } from '../app/commit.js';
 import { guardPush } from '../app/push.js';
 import type { Verdict } from '../app/verdict.js';
@@ -7,6 +8,7 @@ import { beginVisit, type Visit, within } from '../app/workspace.js';
 import { counted } from '../core/duration.js';
 import { asFailure } from '../core/failure.js';
 import { actorName, isPerson } from '../core/identity.js';
+import { callerShell } from '../system/program.js';
 import { writePendingReceipt } from '../system/receipts.js';
 import { repositoryAt } from '../system/repository.js';
 import { actorText, failureText, noticeText, refusalText } from '../text/refusal.js';
@@ -23,7 +25,9 @@ const isTerminal = fstatSync(2).isCharacterDevice() && process.stderr.isTTY === 
 function visitOf(ignoreCase?: boolean): Visit {
   const [cwd, env] = [realpathSync.native('.'), process.env];
   const repository = repositoryAt({ root: cwd, env }, realpathSync.native(gitDir), ignoreCase);
-  return beginVisit({ cwd, env, door: 'hook', terminal: { stdin: false, stderr: isTerminal }, repository });
+  const visit = beginVisit({ cwd, env, door: 'hook', terminal: { stdin: false, stderr: isTerminal }, repository });
+  // Git runs a hook at the root, but a remedy will be typed in the folder that git was called from.
+  return { ...visit, shell: callerShell(repository, path.resolve(cwd, env.GIT_PREFIX ?? '')) };
 }
 
 function report(
@@ -34,7 +38,7 @@ function report(
 ): boolean {
   for (const notice of notices) console.error(noticeText(notice, shell));
   if (violations.length === 0) return true;
-  const count = new Set(violations.flatMap(({ path }) => path ?? [])).size;
+  const count = new Set(violations.flatMap((violation) => violation.path ?? [])).size;
   const headline = allowed
     ? `this ${verb} goes ahead, but an agent's would not`
     : `${actorText(actor)} cannot ${verb}${count > 0 ? ` ${counted(count, noun)}` : ''}`;

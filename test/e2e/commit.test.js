@@ -21,7 +21,11 @@ const WAYS = {
   '--no-verify': (who, file) => who.commit({ [file]: 'new\n' }, '--no-verify'),
   '--no-verify -a': (who, file) => who.write({ [file]: 'new\n' }).git('commit', '-qnam', 'x'),
   '--no-verify <path>': (who, file) => who.write({ [file]: 'new\n' }).git('commit', '-qnm', 'x', '--', file),
-  'from a subfolder': (who, file) => who.write({ [file]: 'new\n' }).in('src/api-v2').git('commit', '-qam', 'x'),
+  'from a subfolder': (who, file) =>
+    who
+      .write({ [file]: 'new\n' })
+      .in('src/api-v2')
+      .git('commit', '-qam', 'x'),
   'a deletion': (who, file) => ok(who.git('rm', '-q', file)) && who.git('commit', '-qm', 'x'),
   'a mode change': (who, file) => ok(who.git('update-index', '--chmod=+x', file)) && who.git('commit', '-qm', 'x'),
 };
@@ -82,7 +86,13 @@ test('odd names are refused as text, and each remedy runs as printed from a subf
   assert.not.ok(stderr.includes('\u001b'));
   const remedies = stderr.split('\n').filter((line) => line.startsWith('    '));
   ok(here.run('sh', ['-ec', remedies.join('\n')]));
-  assert.equal(repo.json('list-claims').claims.map(({ path }) => path).sort(), [...ODD_NAMES].sort());
+  assert.equal(
+    repo
+      .json('list-claims')
+      .claims.map(({ path }) => path)
+      .sort(),
+    [...ODD_NAMES].sort(),
+  );
   ok(here.git('commit', '-qm', 'x'));
   refused(backend.commit({ 'app/i/page.tsx': 'x' }), 'unclaimed-file');
   ok(backend.cli('release'));

@@ -4,9 +4,20 @@ import * as assert from 'uvu/assert';
 import { guarded, ok, refused } from '../support/sandbox.js';
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\neight\n';
-const repo = guarded({ remote: true, files: { 'shared.txt': LINES, 'other.txt': 'x\n' }, config: { protected: ['ci.yml'] } });
+const repo = guarded({
+  remote: true,
+  files: { 'shared.txt': LINES, 'other.txt': 'x\n' },
+  config: { protected: ['ci.yml'] },
+});
 const [backend, frontend, devops] = ['backend', 'frontend', 'devops'].map((id) => repo.as(id));
-const NO_HOOKS = ['-c', 'core.hooksPath=/nowhere', ...['pre-commit', 'prepare-commit-msg', 'post-commit'].flatMap((event) => ['-c', `hook.comunicate-${event}.enabled=false`])];
+const NO_HOOKS = [
+  '-c',
+  'core.hooksPath=/nowhere',
+  ...['pre-commit', 'prepare-commit-msg', 'post-commit'].flatMap((event) => [
+    '-c',
+    `hook.comunicate-${event}.enabled=false`,
+  ]),
+];
 let serial = 0;
 
 function branch(who, commits, from = 'main') {
@@ -84,10 +95,22 @@ test("dropping the other side's work in a merge is the agent's change", () => {
 });
 
 const CONFLICTING = {
-  merge: [['merge', right], ['commit', '--no-edit']],
-  rebase: [['rebase', right], ['rebase', '--continue']],
-  'rebase --apply': [['rebase', '--apply', right], ['rebase', '--continue']],
-  'cherry-pick': [['cherry-pick', right], ['cherry-pick', '--continue']],
+  merge: [
+    ['merge', right],
+    ['commit', '--no-edit'],
+  ],
+  rebase: [
+    ['rebase', right],
+    ['rebase', '--continue'],
+  ],
+  'rebase --apply': [
+    ['rebase', '--apply', right],
+    ['rebase', '--continue'],
+  ],
+  'cherry-pick': [
+    ['cherry-pick', right],
+    ['cherry-pick', '--continue'],
+  ],
 };
 for (const [name, [begin, finish]] of Object.entries(CONFLICTING)) {
   test(`${name}: a conflict needs no claim, but an edit beside it does`, () => {

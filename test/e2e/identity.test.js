@@ -25,7 +25,8 @@ test('a token comes before a binding, and a binding before a name', () => {
 test('a wrong token never falls through; a padded one is trimmed; a blank one is unset', () => {
   refused(repo.with({ COMUNICATE_TOKEN: 'nonsense' }).commit({ 'src/api/a.js': 'x' }), 'invalid-token');
   assert.is(who(repo.with({ COMUNICATE_TOKEN: ` ${repo.tokens.backend}\r\n` })), 'backend');
-  for (const blank of ['', ' ', '${COMUNICATE_TOKEN}']) assert.is(who(repo.with({ COMUNICATE_TOKEN: blank })), 'person');
+  for (const blank of ['', ' ', '${COMUNICATE_TOKEN}'])
+    assert.is(who(repo.with({ COMUNICATE_TOKEN: blank })), 'person');
   ok(repo.git('reset', '-q', '--hard'));
 });
 
@@ -42,7 +43,12 @@ test('an unidentified agent commits anything unprotected, until there is a team'
   refused(alone.with(MARKER).commit({ '.comunicaterc': 'open: []' }), 'protected-path');
   ok(alone.git('reset', '-q', '--hard'));
   ok(alone.cli('create-agent', 'backend'));
-  refused(alone.with({ CLAUDECODE: '1' }).commit({ 'any/thing.js': 'y' }), 'unidentified-agent', 'COMUNICATE_TOKEN', 'bind');
+  refused(
+    alone.with({ CLAUDECODE: '1' }).commit({ 'any/thing.js': 'y' }),
+    'unidentified-agent',
+    'COMUNICATE_TOKEN',
+    'bind',
+  );
 });
 
 test('a reviewer or fixer neither commits nor administers, whatever tokens it has', () => {
@@ -53,7 +59,17 @@ test('a reviewer or fixer neither commits nor administers, whatever tokens it ha
 
 test('every admin command needs a person or the admin token', () => {
   const agent = repo.as('backend');
-  const commands = ['create-agent x', 'update-agent backend --role devops', 'remove-agent frontend', 'rotate-token devops', 'rotate-token --admin', 'bind devops', 'apply', 'init', 'release --force a'];
+  const commands = [
+    'create-agent x',
+    'update-agent backend --role devops',
+    'remove-agent frontend',
+    'rotate-token devops',
+    'rotate-token --admin',
+    'bind devops',
+    'apply',
+    'init',
+    'release --force a',
+  ];
   for (const command of commands) refused(agent.cli(...command.split(' ')), 'admin-only');
   refused(agent.with({ COMUNICATE_ADMIN_TOKEN: repo.tokens.backend }).cli('apply'), 'admin-only');
   ok(agent.with({ COMUNICATE_ADMIN_TOKEN: repo.adminToken }).cli('apply'));
@@ -69,13 +85,15 @@ test('tokens are shown once, stored hashed, and end when rotated or removed', ()
   assert.is(who(own.with({ COMUNICATE_TOKEN: token })), 'backend');
   const { adminToken } = own.json('rotate-token', '--admin');
   refused(own.with({ ...MARKER, COMUNICATE_ADMIN_TOKEN: own.adminToken }).cli('apply'), 'admin-only');
-  for (const secret of [token, adminToken]) assert.is(own.git('-C', '.git/comunicate', 'grep', '--no-index', '-q', secret).code, 1);
+  for (const secret of [token, adminToken])
+    assert.is(own.git('-C', '.git/comunicate', 'grep', '--no-index', '-q', secret).code, 1);
 
   ok(own.as('frontend').cli('claim', 'a.js'));
   assert.equal(own.json('remove-agent', 'frontend').released, ['a.js']);
   refused(own.as('frontend').cli('claim', 'a.js'), 'invalid-token');
   assert.equal(own.json('update-agent', 'backend', '--domain', '.\\lib\\').domains, ['lib']);
-  for (const bad of [['Backend'], ['x', '--role', 'boss'], ['x', '--domain', '../up']]) assert.is(own.cli('create-agent', ...bad).code, 2);
+  for (const bad of [['Backend'], ['x', '--role', 'boss'], ['x', '--domain', '../up']])
+    assert.is(own.cli('create-agent', ...bad).code, 2);
 });
 
 test('an agent that the config declares gets a token, and loses it with its entry', () => {
@@ -116,7 +134,12 @@ test('with the program gone, whoever shows a token, a binding or a marker is ref
   assert.is(own.git('commit', '-qm', 'x').code, 1);
   rmSync(own.path('.git/comunicate-agent'));
   assert.match(ok(own.with({ COMUNICATE_TOKEN: '${X}' }).git('commit', '-qm', 'x')).stderr, 'program was not found');
-  ok(own.write({ [settings]: sound }).as('devops').git('push', '-q'));
+  ok(
+    own
+      .write({ [settings]: sound })
+      .as('devops')
+      .git('push', '-q'),
+  );
 });
 
 test('a program that crashes refuses an agent', () => {

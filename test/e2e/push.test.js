@@ -2,7 +2,10 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { guarded, MARKER, ok, refused, TEAM } from '../support/sandbox.js';
 
-const config = { protectedBranches: ['main', 'release/*'], roles: { release: { grant: ['git push'], block: ['git push --force'] } } };
+const config = {
+  protectedBranches: ['main', 'release/*'],
+  roles: { release: { grant: ['git push'], block: ['git push --force'] } },
+};
 const repo = guarded({ remote: true, config, agents: { ...TEAM, release: {} } });
 const url = repo.path('../origin.git');
 const remoteRefs = () => repo.out('ls-remote', 'origin');
