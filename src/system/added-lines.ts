@@ -1,4 +1,5 @@
 // What a change adds. This works on objects, not paths, so no attribute, filter or diff driver can hide a line.
+import { usage } from '../core/failure.js';
 import { type GitPlace, git, gitBytes } from './git.js';
 
 export interface ChangedFile {
@@ -8,15 +9,17 @@ export interface ChangedFile {
   old?: { path: string; id: string };
 }
 
-/** The regular files that `to` adds, edits or renames. */
-export function changedFiles(place: GitPlace, from: string, to: string): ChangedFile[] {
+/** The regular files that `to`, or without it the index, adds, edits or renames. */
+export function changedFiles(place: GitPlace, from: string, to?: string): ChangedFile[] {
+  const command = to ? ['diff-tree', '-r', from, to] : ['diff-index', '--cached', from];
   // `:100644 100644 <old id> <new id> R087\0<old path>\0<new path>\0`; any other status has one path.
-  const fields = git(place, ['diff-tree', '-r', '-z', '--raw', '--no-abbrev', '-M', from, to, '--']).split('\0');
+  const fields = git(place, [...command, '-z', '--raw', '--no-abbrev', '-M', '--']).split('\0');
   const files: ChangedFile[] = [];
   for (let at = 0; at + 1 < fields.length; ) {
     const [oldMode = '', mode = '', oldId = '', id = '', status = ''] = (fields[at++] ?? '').split(' ');
     const oldPath = fields[at++] ?? '';
     const path = status.startsWith('R') ? (fields[at++] ?? '') : oldPath;
+    if (status === 'U') throw usage(`\`${path}\` has a conflict`, 'resolve it, and stage the file');
     const old = oldMode.startsWith(':100') ? { path: oldPath, id: oldId } : undefined;
     if (mode.startsWith('100')) files.push({ path, id, old });
   }

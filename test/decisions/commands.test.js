@@ -81,6 +81,11 @@ test('validate exits 1 for errors, and 0 for warnings', () => {
   assert.match(failing(repo, 2, 'show', '1').error.message, 'several records');
 });
 
+test('a second folder of records is not left out in silence', () => {
+  const repo = repository().write({ 'docs/adr/1.md': plain('A'), 'docs/decisions/1.md': plain('B') });
+  assert.match(ok(repo.cli('adr', 'list')).stderr, /docs.decisions: warning: .*second-folder/);
+});
+
 test('reads nothing through a link', () => {
   const repo = repository({ files: { [RECORD]: record() } }).write({ '../outside/0005-a.md': plain('Elsewhere') });
   symlinkSync(repo.path('../outside/0005-a.md'), repo.path('docs/adr/0005-a.md'));

@@ -67,7 +67,7 @@ test('a commit that concerns no record asks git nothing about records, with or w
     const dev = repo.as('dev');
     const calls = (name) => {
       ok(dev.with({ GIT_TRACE: repo.path('..', name) }).commit({ [name]: PG }));
-      return repo.read(`../${name}`).match(/git (ls-tree|cat-file|diff-tree -r -z --raw)/g) ?? [];
+      return repo.read(`../${name}`).match(/git (ls-tree|cat-file|diff-tree .* -M)/g) ?? [];
     };
     assert.ok(calls('first').length > 0);
     assert.equal([calls('second'), calls('third')], [[], []]);

@@ -28,7 +28,13 @@ const SHAPES = {
 
 for (const [shape, text] of Object.entries(SHAPES)) {
   test(`reads ${shape}, however it was saved`, () => {
-    for (const saved of [text, `\ufeff${text}`, text.replaceAll('\n', '\r\n'), `\n${text.normalize('NFD')}`]) {
+    for (const saved of [
+      text,
+      `\ufeff${text}`,
+      text.replaceAll(' ', '\u00a0'),
+      text.replaceAll('\n', '\r\n'),
+      `\n${text.normalize('NFD')}`,
+    ]) {
       const { id, title, status, excerpt, faults } = read(saved);
       assert.equal([id, title, status, excerpt, faults], ['ADR-7', 'One queue', 'accepted', 'Keep one.', []]);
     }

@@ -11,10 +11,10 @@ import { withContent } from '../../system/tree-files.js';
 import { committedDecisions, headCommit } from './committed.js';
 import type { DecisionSite } from './read.js';
 
-/** Between two trees or commits. With no `from`, every line is added. */
+/** Between two trees or commits. With no `from`, every line is added. No `to` is the index. */
 export interface TreeChange {
   from?: string;
-  to: string;
+  to?: string;
   /** Leaves out every other path. */
   paths?: readonly string[];
 }

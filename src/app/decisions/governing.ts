@@ -1,4 +1,4 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { clip, type Decision, type DecisionSet } from '../../core/decisions/decision.js';
 import { SIDE_FILES, USUAL_FOLDERS } from '../../core/decisions/files.js';
@@ -21,10 +21,10 @@ const MOST_FORBIDS = 10;
 /** Gives what a record governs among files, folders and globs, whether or not they exist yet. */
 export function governedAmong(site: DecisionSite, paths: readonly string[]): (decision: Decision) => string[] {
   const { root, ignoreCase } = site.repository;
-  const isFile = (path: string): boolean => existsSync(join(root, path)) && !lstatSync(join(root, path)).isDirectory();
-  const wide = paths.filter((path) => !isFile(path));
-  const isInside = matcher(wide, ignoreCase);
-  const inside = wide.length > 0 ? workingFiles(site).filter(isInside) : [];
+  const isWide = (path: string): boolean => /[*?[{]/.test(path) || existsSync(`${join(root, path)}/.`);
+  const isInside = matcher(paths, ignoreCase);
+  // Whether `**/*.sql` concerns a folder or a glob shows only in the files that it holds.
+  const inside = paths.some(isWide) ? workingFiles(site).filter(isInside) : [];
   const select = pathSelector([...new Set([...paths, ...inside])], ignoreCase);
   return (decision) => {
     const governed = select(scopeOf(decision));

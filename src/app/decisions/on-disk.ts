@@ -1,4 +1,5 @@
 import type { DecisionSet } from '../../core/decisions/decision.js';
+import { isRecordPath } from '../../core/decisions/files.js';
 import { usage } from '../../core/failure.js';
 import { LIMITS } from '../../core/limits.js';
 import { patternFault } from '../../core/patterns.js';
@@ -19,6 +20,11 @@ export async function decisionsOnDisk(site: DecisionSite): Promise<DecisionSet &
     if (adrDirectory) throw usage(`\`--adr-directory ${adrDirectory}\` is no folder of this repository`);
     const message = `${site.policy.decisions.directory ? 'the config' : `\`${where.settings.named?.by}\``} names this folder, which does not exist`;
     set.problems.push({ code: 'missing-folder', severity: 'warning', path: folder, message });
+  }
+  for (const other of where.found.filter(({ kind, path }) => kind === 'folder' && path !== set.directory)) {
+    if (disk.list(other, (path) => isRecordPath(path, other.path)).length === 0) continue;
+    const message = `its records are not read, because \`${set.directory}\` is found first: set \`decisions.directory\``;
+    set.problems.push({ code: 'second-folder', severity: 'warning', path: other.path, message });
   }
   return { ...set, disk };
 }

@@ -3,7 +3,6 @@ import { groupBy } from '../../core/decisions/relations.js';
 import { enforcementWarnings, type ForbiddenText } from '../../core/decisions/rule.js';
 import { OUTCOMES, overallOutcome, type Verdict, type VerifyOutcome, verdictOf } from '../../core/decisions/verdict.js';
 import { usage } from '../../core/failure.js';
-import { git } from '../../system/git.js';
 import { requireGit } from '../../system/repository.js';
 import { committedDecisions, headCommit } from './committed.js';
 import { checkOneSubject, forkPoint } from './compare.js';
@@ -36,7 +35,7 @@ export async function verifyArchitecture(
   const commit = headCommit(site);
   if (!commit) throw usage('there is no commit yet, and only committed records have rules', 'commit the records first');
   const from = staged ? commit : base === undefined ? undefined : forkPoint(site, base);
-  const to = staged ? git(site.repository, ['write-tree']).trim() : commit;
+  const to = staged ? undefined : commit;
 
   const set = await committedDecisions(site, commit);
   const { found, checked } = scanChange(site, set, { from, to });

@@ -85,7 +85,8 @@ export function parseRecord(bytes: Uint8Array, path: string, seconds?: number): 
   if (bytes.includes(0)) return unreadableRecord(path, notUtf8);
   try {
     const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n').normalize('NFC');
-    const record = withinTime(() => readRecord(text, path), seconds);
+    // Pasted text brings no-break spaces, after which `#` is no heading and `status:` no key.
+    const record = withinTime(() => readRecord(text.replaceAll('\u00a0', ' '), path), seconds);
     if (!isUtf8(bytes)) record.faults.push({ part: 'other', message: notUtf8 });
     return record;
   } catch (error) {
