@@ -154,6 +154,11 @@ test('verify gives each outcome, with the commit checked', () => {
   assert.is(failing(repo, 3, 'verify', '--base', 'HEAD').outcome, 'unknown');
 });
 
+test('in a fresh clone, verify finds the folder that the config names', () => {
+  const files = { '.comunicaterc': 'decisions: { directory: notes }', 'notes/1.md': record(), 'src/domain/a.js': PG };
+  assert.is(failing(repository({ files }), 1, 'verify').outcome, 'violation');
+});
+
 test('1,000 records are read, and one more names the limit', () => {
   const repo = repository().write(
     Object.fromEntries(Array.from({ length: 1000 }, (_, n) => [`adr/${n}-a.md`, plain('T')])),

@@ -29,8 +29,13 @@ const FOLDER: [string, string] = ['--adr-directory <path>', "the records' folder
 const VERIFY_EXIT = { violation: EXIT.refused, unknown: EXIT.undecided, pass: EXIT.done, 'not-applicable': EXIT.done };
 
 /** Opens no store, so these commands work in CI and while a database is down. */
-function siteOf({ visit, options }: Call<Folder>): DecisionSite {
-  return { ...visit(), policy: visit().clone.policy().policy, adrDirectory: options.adrDirectory };
+async function siteOf({ visit, options }: Call<Folder>): Promise<DecisionSite> {
+  const { repository, clone, shell } = visit();
+  // In a fresh clone no policy is in force, and `verify` must not pass for want of the folder that the config names.
+  const { policy } = clone.hasPolicy()
+    ? clone.policy()
+    : await (await import('../../app/policy.js')).compileSources(repository);
+  return { repository, policy, shell, adrDirectory: options.adrDirectory };
 }
 
 function fromRoot({ visit }: Call<Folder>, typed: string): string {
@@ -55,7 +60,7 @@ export function addDecisionCommands(program: Command): void {
     example: 'adr list database --status accepted',
     options: [['--status <status>', `only ${STATUSES.join(', ')}`, knownStatus], FOLDER],
     async run(call) {
-      const json = await listDecisions(siteOf(call), { query: call.args.join(' '), status: call.options.status });
+      const json = await listDecisions(await siteOf(call), { query: call.args.join(' '), status: call.options.status });
       return { json, text: listText(json), notices: json.problems.map(problemLine) };
     },
   });
@@ -68,7 +73,7 @@ export function addDecisionCommands(program: Command): void {
     async run(call) {
       const [name = ''] = call.args;
       const isPath = /[\\/]/.test(name) && existsSync(name);
-      const json = await showDecision(siteOf(call), isPath ? fromRoot(call, name) : name);
+      const json = await showDecision(await siteOf(call), isPath ? fromRoot(call, name) : name);
       return { json, text: detailText(json), notices: json.problems.map(problemLine) };
     },
   });
@@ -79,7 +84,7 @@ export function addDecisionCommands(program: Command): void {
     example: 'adr validate',
     options: [FOLDER],
     async run(call) {
-      const json = await validateRecords(siteOf(call));
+      const json = await validateRecords(await siteOf(call));
       return { json, text: validationText(json), code: json.valid ? EXIT.done : EXIT.refused };
     },
   });
@@ -95,7 +100,7 @@ export function addDecisionCommands(program: Command): void {
     ],
     async run(call) {
       const paths = call.args.length > 0 ? call.args.map((typed) => fromRoot(call, typed)) : undefined;
-      const json = await analyzeImpact(siteOf(call), { ...call.options, paths });
+      const json = await analyzeImpact(await siteOf(call), { ...call.options, paths });
       return { json, text: impactText(json) };
     },
   });
@@ -110,7 +115,7 @@ export function addDecisionCommands(program: Command): void {
       FOLDER,
     ],
     async run(call) {
-      const json = await verifyArchitecture(siteOf(call), call.options);
+      const json = await verifyArchitecture(await siteOf(call), call.options);
       return { json, text: verificationText(json), notices: json.warnings, code: VERIFY_EXIT[json.outcome] };
     },
   });
