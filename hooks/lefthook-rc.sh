@@ -1,5 +1,10 @@
 # shellcheck shell=sh
 # Every hook that lefthook writes sources this file, so the guard still runs after lefthook has replaced our shim.
+
+# The project's own `rc` file, which may be sourced below, may source this one too.
+[ -z "${comunicate_rc_seen-}" ] || return 0
+comunicate_rc_seen=1
+
 # The hook is started again, as the other hook of the chain; $comunicate_chained tells that run from the first.
 if [ "${comunicate_chained-}" != "${0##*/}" ]; then
   comunicate_common=$(git rev-parse --git-common-dir)

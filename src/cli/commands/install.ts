@@ -1,16 +1,74 @@
+import path from 'node:path';
 import type { Command } from 'commander';
-import { defineCommand } from '../command.js';
+import type { Visit } from '../../app/workspace.js';
+import { diagnosisText } from '../../text/doctor.js';
+import { answer, defineCommand, EXIT, failed, type Reply } from '../command.js';
+
+/** Not `npx` or `npm run`, which are a person's or an agent's own command. */
+function isInstallScript({ npm_lifecycle_event: event = '' }: NodeJS.ProcessEnv): boolean {
+  return /^((pre|post)?(install|prepare|pack)|prepublish|dependencies)$/.test(event);
+}
+
+async function install(visit: Visit): Promise<Reply> {
+  const { installGuard } = await import('../../app/install-hooks.js');
+  const installed = await installGuard(visit);
+  const { worktrees, beside, kept, notices } = installed;
+  const where = worktrees.length === 1 ? 'this repository' : `all ${worktrees.length} worktrees`;
+  const text = [
+    `The hooks guard ${where}${beside.length > 0 ? `, beside ${beside.join(', ')}` : ''}.`,
+    ...(kept.length > 0 ? [`Your own still run: ${kept.join(', ')}.`] : []),
+  ];
+  return { json: installed, text: text.join('\n'), notices };
+}
+
+/** Says what went wrong, and never fails the package manager. */
+async function installFromScript(beginVisit: () => Visit): Promise<Reply> {
+  let visit: Visit | undefined;
+  try {
+    visit = beginVisit();
+    // The script is a dependency's, and the repository around it is its user's.
+    if (path.relative(visit.repository.root, visit.cwd).split(path.sep).includes('node_modules')) return { json: {} };
+    return await install(visit);
+  } catch (error) {
+    const notices = ['the git hooks were not installed, so commits and pushes may be unguarded'];
+    return { ...failed(error, visit), notices, code: EXIT.done };
+  }
+}
 
 export function addInstallCommands(program: Command): void {
   defineCommand(program, {
     usage: 'install-hooks',
-    summary: 'put the git hooks in place, for every worktree',
+    summary: 'put the git hooks in place for every worktree, beside those you have',
     example: 'install-hooks',
+    run: async ({ visit }) => (isInstallScript(process.env) ? installFromScript(visit) : install(visit())),
+  });
+
+  defineCommand(program, {
+    usage: 'uninstall-hooks',
+    summary: 'take the git hooks out, and put back those you had (a person or the admin token)',
+    example: 'uninstall-hooks',
     async run({ visit }) {
-      const { prepareForHooks } = await import('../../app/setup.js');
-      const { installHooks } = await import('../../system/hooks/install.js');
-      await prepareForHooks(visit());
-      return { json: installHooks(visit().repository) };
+      const { uninstallGuard } = await import('../../app/install-hooks.js');
+      return answer(await uninstallGuard(visit()), 'uninstall the hooks', ({ removed, restored, notices }) => ({
+        notices,
+        text: [
+          removed ? 'The hooks are removed. The store and the policy stay.' : 'The hooks were not installed.',
+          ...(restored.length > 0 ? [`Put back: ${restored.join(', ')}.`] : []),
+        ].join('\n'),
+      }));
+    },
+  });
+
+  defineCommand<{ fix?: boolean }>(program, {
+    usage: 'doctor',
+    summary: 'prove that git runs the guard in each worktree, and check the policy and the store',
+    example: 'doctor --fix',
+    options: [['--fix', 'install the hooks again and restore damaged files, where that is needed']],
+    async run({ visit, options }) {
+      const { diagnose } = await import('../../app/doctor/index.js');
+      const diagnosis = await diagnose(visit(), options);
+      const code = diagnosis.healthy ? EXIT.done : EXIT.refused;
+      return { json: diagnosis, text: diagnosisText(diagnosis, visit().shell), code };
     },
   });
 }

@@ -8,7 +8,7 @@ import { parse as parseYaml } from 'yaml';
 import { lefthookConfigs } from '../../core/protected.js';
 import { type GitPlace, git } from '../git.js';
 import type { Repository } from '../repository.js';
-import { shippedScript, textOf, writeSettings } from './hook-files.js';
+import { isLink, shippedScript, textOf, writeSettings } from './hook-files.js';
 import { hookLayout } from './layout.js';
 
 const LOCAL = 'lefthook-local.yml';
@@ -45,28 +45,37 @@ export function hasOwnLocalConfig(root: string): boolean {
   return file !== undefined && textOf(file) !== YAML_LINE;
 }
 
-/** What the user has to add for the guard to outlast lefthook's next install in this worktree, if anything. */
-export function lefthookGap(root: string): string | undefined {
-  const file = findConfig(root, '-local');
-  if (!file) return findConfig(root) && `put \`${YAML_LINE.trim()}\` in \`${path.join(root, LOCAL)}\``;
-  const rc = rcIn(file);
-  if (!rc) return `set \`rc\` to \`${RC}\`, quotes included, in \`${file}\``;
-  if (rc.includes(SCRIPT) || textOf(path.resolve(root, rc)).includes(SCRIPT)) return undefined;
-  return `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
+/** The local config with our line. There is none when it is tracked, has an `rc`, or would not take the line. */
+function localConfigEdit(worktree: GitPlace): { file: string; text: string } | undefined {
+  const file = findConfig(worktree.root, '-local');
+  if (!file) return findConfig(worktree.root) ? { file: path.join(worktree.root, LOCAL), text: YAML_LINE } : undefined;
+  const before = textOf(file);
+  const isUtf8Text = Buffer.from(before).equals(readFileSync(file));
+  if (rcIn(file) || /\.jsonc?$/.test(file) || !isUtf8Text || isLink(file)) return undefined;
+  if (git(worktree, ['ls-files', '--', path.relative(worktree.root, file)]) !== '') return undefined;
+  const atTop = before.replace(/^\uFEFF?/, (mark) => mark + (file.endsWith('.toml') ? TOML_LINE : YAML_LINE));
+  // After a `---`, the top belongs to another document.
+  const text = [atTop, before + YAML_LINE].find((edited) => rcIn(file, edited) === RC);
+  return text ? { file, text } : undefined;
 }
 
-/** Leaves alone a config that is tracked, has an `rc`, or would not take the line. */
-function addLine(worktree: GitPlace): void {
+/** The file that an install would add our line to. */
+export function lefthookLacksLine(worktree: GitPlace): string | undefined {
+  return localConfigEdit(worktree)?.file;
+}
+
+/** What only the user can add, for the guard to outlast lefthook's next install in this worktree. */
+export function lefthookGap(worktree: GitPlace): string | undefined {
   const file = findConfig(worktree.root, '-local');
-  if (!file) {
-    if (findConfig(worktree.root)) writeFileSync(path.join(worktree.root, LOCAL), YAML_LINE);
-    return;
-  }
-  if (rcIn(file) || git(worktree, ['ls-files', '--', file]) !== '') return;
-  const text = textOf(file);
-  const edits = file.endsWith('.toml') ? [TOML_LINE + text] : [YAML_LINE + text, text + YAML_LINE];
-  const edited = edits.find((edit) => rcIn(file, edit) === RC && !edit.includes('\n\uFEFF'));
-  if (edited && !/\.jsonc?$/.test(file)) writeFileSync(file, edited);
+  if (!file || localConfigEdit(worktree)) return undefined;
+  const rc = rcIn(file);
+  if (!rc) return `set \`rc\` to \`${RC}\`, quotes included, in \`${file}\``;
+  const script = path.resolve(
+    worktree.root,
+    rc.replace(/^~(?=\/)/, () => worktree.env.HOME ?? '~'),
+  );
+  if (rc.includes(SCRIPT) || textOf(script).includes(SCRIPT)) return undefined;
+  return `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
 }
 
 function excludeFile(repository: Repository): string {
@@ -80,7 +89,9 @@ export function joinLefthook(repository: Repository, worktrees: GitPlace[]): voi
     mkdirSync(path.dirname(excludeFile(repository)), { recursive: true });
     appendFileSync(excludeFile(repository), (/[^\n]$/.test(excluded) ? '\n' : '') + EXCLUSION);
   }
-  for (const worktree of worktrees) addLine(worktree);
+  for (const { file, text } of worktrees.flatMap((worktree) => localConfigEdit(worktree) ?? [])) {
+    writeFileSync(file, text);
+  }
   // Our `rc` hides the project's, so ours goes on to it.
   const projectConfig = worktrees.map(({ root }) => findConfig(root)).find(Boolean);
   const hidden = projectConfig && rcIn(projectConfig);

@@ -29,11 +29,17 @@ export function hooksFolderOf(worktree: GitPlace): string {
   return path.resolve(worktree.root, git(worktree, ['rev-parse', '--git-path', 'hooks']).replace(/\n$/, ''));
 }
 
-/** An alias is run by git's own sh, which on Windows is not on PATH. */
+/** `npx` puts a project's programs on PATH for us, but they are not on git's. */
+function lastingPath({ PATH, Path }: NodeJS.ProcessEnv): string {
+  const folders = (PATH ?? Path ?? '').split(path.delimiter);
+  return folders.filter((folder) => !folder.endsWith(path.join('node_modules', '.bin'))).join(path.delimiter);
+}
+
+/** An alias with a space in it is run by git's own sh, which on Windows is not on PATH. */
 function run(worktree: GitPlace, event: string, command: string[]): Pick<HookProbe, 'state' | 'output'> {
-  const { stdout, stderr } = tryGit(worktree, ['-c', 'alias.comunicate-probe=!exec', 'comunicate-probe', ...command], {
+  const { stdout, stderr } = tryGit(worktree, ['-c', 'alias.comunicate-probe=! exec', 'comunicate-probe', ...command], {
     input: '',
-    env: { COMUNICATE_PROBE: '1', LEFTHOOK: undefined, comunicate_chained: undefined },
+    env: { PATH: lastingPath(worktree.env), COMUNICATE_PROBE: '1', LEFTHOOK: undefined, comunicate_chained: undefined },
   });
   const output = (stdout + stderr).trim();
   const state = (['ok', 'missing-program'] as const).find((word) =>

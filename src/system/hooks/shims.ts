@@ -22,6 +22,13 @@ function removeStrays({ hooks }: HookLayout, event: string): void {
   }
 }
 
+export function shimText({ kept }: HookLayout, event: string): string {
+  const text = renderHook('shim.sh', event);
+  if (authorOf(path.join(kept, event)) !== 'lefthook') return text;
+  // lefthook renames a hook without this word to `.old`, and fails when that name is taken.
+  return text.replace('\ncomunicate_common=', '\n# LEFTHOOK may overwrite it.$&');
+}
+
 function placeShim(layout: HookLayout, event: string): string[] {
   const slot = slotFor(layout.hooks, event);
   const kept = path.join(layout.kept, event);
@@ -30,10 +37,7 @@ function placeShim(layout: HookLayout, event: string): string[] {
   // lefthook has deleted the shim, meaning to delete its own hook.
   if (!author && authorOf(kept) === 'lefthook') rmSync(kept);
   if (author && author !== 'comunicate') notices.push(...keep(layout, event, slot));
-  let text = renderHook('shim.sh', event);
-  // lefthook renames a hook without this word to `.old`, and fails when that name is taken.
-  if (authorOf(kept) === 'lefthook') text = text.replace('\ncomunicate_common=', '\n# LEFTHOOK may overwrite it.$&');
-  writeScript(slot, text);
+  writeScript(slot, shimText(layout, event));
   removeStrays(layout, event);
   return notices;
 }

@@ -1,0 +1,20 @@
+import { asFailure } from '../../core/failure.js';
+import type { StoreFault } from '../../store/store.js';
+
+export type Area = 'git' | 'hooks' | 'policy' | 'store' | 'agents';
+
+/** With an `error`, the guard lets something through or cannot decide. With a `warning` it works, for now. */
+export interface Finding extends StoreFault {
+  area: Area;
+  level: 'error' | 'warning';
+}
+
+/** A check that fails is a finding too, and does not stop the others. */
+export async function checked(area: Area, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+  try {
+    return await check();
+  } catch (error) {
+    const { message, help } = asFailure(error);
+    return [{ area, level: 'error', problem: message, help }];
+  }
+}

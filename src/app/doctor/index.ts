@@ -1,0 +1,94 @@
+// `doctor`: everything that would keep the guard from working, and with `fix` the repairs that need no person.
+import { asFailure } from '../../core/failure.js';
+import { audit } from '../audit.js';
+import { whoIsActing } from '../caller.js';
+import { enterWorkspace, type Visit, type Workspace, within } from '../workspace.js';
+import { checked, type Finding } from './finding.js';
+import { examineHooks, gitFindings, type WorktreeState } from './hooks.js';
+import { cloneFindings, workspaceFindings } from './state.js';
+
+export interface Diagnosis {
+  /** No finding is an error. */
+  healthy: boolean;
+  worktrees: WorktreeState[];
+  findings: (Omit<Finding, 'repair'> & { fixable: boolean })[];
+  /** What was repaired. */
+  fixed: string[];
+}
+
+interface Examination {
+  worktrees: WorktreeState[];
+  findings: Finding[];
+}
+
+/** The store stays open during `use`, since its repairs need it. */
+async function examine<T>(visit: Visit, use: (examination: Examination) => Promise<T>): Promise<T> {
+  let workspace: Workspace | undefined;
+  let worktrees: WorktreeState[] = [];
+  const findings = await checked('policy', () => cloneFindings(visit));
+  const inStore = await checked('store', async () => {
+    workspace = await enterWorkspace(visit);
+    return workspaceFindings(workspace);
+  });
+  // Without a sound policy nobody knows where the store is.
+  if (workspace || findings.length === 0) findings.push(...inStore);
+  const inHooks = await checked('hooks', () => {
+    if (!visit.repository.isGit) {
+      return [{ area: 'hooks', level: 'warning', problem: 'this folder is no git repository, so no hook guards it' }];
+    }
+    const hooks = examineHooks(visit);
+    worktrees = hooks.worktrees;
+    return [...gitFindings(visit), ...hooks.findings];
+  });
+  const distinct = new Map([...findings, ...inHooks].map((finding) => [finding.problem, finding]));
+  return use({ worktrees, findings: [...distinct.values()] }).finally(() => workspace?.store.close());
+}
+
+class Repairs {
+  readonly done = new Set<string>();
+  /** By problem: why its repair failed, if it did. */
+  private readonly tried = new Map<string, string | undefined>();
+
+  /** Tells whether there was anything new to try. */
+  async attempt(findings: Finding[]): Promise<boolean> {
+    const fresh = findings.filter(({ repair, problem }) => repair && !this.tried.has(problem));
+    for (const { problem, repair } of fresh) {
+      this.tried.set(problem, undefined);
+      try {
+        if (repair) this.done.add(await repair());
+      } catch (error) {
+        const { message, help } = asFailure(error);
+        this.tried.set(problem, help ? `${message}; ${help}` : message);
+      }
+    }
+    return fresh.length > 0;
+  }
+
+  report({ repair, ...finding }: Finding): Diagnosis['findings'][number] {
+    const fixable = repair !== undefined && !this.tried.has(finding.problem);
+    const help = this.tried.get(finding.problem) ?? finding.help;
+    return { ...finding, help: help ?? (fixable ? 'run `comunicate doctor --fix`' : undefined), fixable };
+  }
+}
+
+// One repair can bring the next fault to light: the policy names the store.
+const MOST_ROUNDS = 4;
+
+export async function diagnose(visit: Visit, { fix = false } = {}): Promise<Diagnosis> {
+  const repairs = new Repairs();
+  let last: Examination | undefined;
+  for (let round = 1; !last; round++) {
+    last = await examine(visit, async (examination) =>
+      fix && round < MOST_ROUNDS && (await repairs.attempt(examination.findings)) ? undefined : examination,
+    );
+  }
+  const fixed = [...repairs.done];
+  if (fixed.length > 0) {
+    // The store may be damaged still, and the report matters more than its record.
+    await within(visit, async (workspace) =>
+      audit(workspace, await whoIsActing(workspace), { action: 'doctor --fix', subjects: fixed }),
+    ).catch(() => {});
+  }
+  const findings = last.findings.map((finding) => repairs.report(finding));
+  return { healthy: findings.every(({ level }) => level !== 'error'), worktrees: last.worktrees, findings, fixed };
+}

@@ -1,0 +1,73 @@
+// The policy, the store, and the agents that they name.
+import { asFailure } from '../../core/failure.js';
+import type { StoreFault } from '../../store/store.js';
+import { readBinding } from '../../system/binding.js';
+import { git, splitLines } from '../../system/git.js';
+import { worktreesOf } from '../../system/hooks/worktrees.js';
+import { listTeam } from '../caller.js';
+import { driftNotice } from '../drift.js';
+import { compileSources } from '../policy.js';
+import type { Visit, Workspace } from '../workspace.js';
+import { type Area, checked, type Finding } from './finding.js';
+
+const APPLY = 'a person can run `comunicate apply`';
+
+function warning(area: Area, problem: string, help?: string): Finding {
+  return { area, level: 'warning', problem, help };
+}
+
+function errors(area: Area, faults: StoreFault[]): Finding[] {
+  return faults.map((fault) => ({ area, level: 'error', ...fault }));
+}
+
+export function cloneFindings({ clone }: Visit): Finding[] {
+  return errors('policy', clone.inspect());
+}
+
+async function sourceFindings(workspace: Workspace): Promise<Finding[]> {
+  try {
+    await compileSources(workspace.repository);
+  } catch (error) {
+    const { message, help } = asFailure(error);
+    return [{ area: 'policy', level: 'error', problem: message, help: help ?? `correct it; then ${APPLY}` }];
+  }
+  const notices = [...(workspace.origin?.notices ?? []), driftNotice(workspace)];
+  return notices.flatMap((notice) => (notice ? warning('policy', notice) : []));
+}
+
+function remoteFindings({ repository, policy, origin }: Workspace): Finding[] {
+  if (!origin || !repository.isGit) return [];
+  return splitLines(git(repository, ['remote']))
+    .filter((remote) => !policy.remotes.includes(remote))
+    .map((remote) =>
+      warning('policy', `the remote \`${remote}\` is newer than the policy, so its commits are not trusted`, APPLY),
+    );
+}
+
+async function agentFindings(workspace: Workspace): Promise<Finding[]> {
+  const { repository, store, origin } = workspace;
+  const known = new Set((await listTeam(workspace)).map(({ id }) => id));
+  const findings = (repository.isGit ? worktreesOf(repository) : []).flatMap((worktree): Finding[] => {
+    const bound = readBinding(git(worktree, ['rev-parse', '--absolute-git-dir']).replace(/\n$/, ''));
+    if (!bound || known.has(bound)) return [];
+    const problem = `\`${worktree.root}\` is bound to \`${bound}\`, which is no agent, so commits there are refused`;
+    const help = 'in that worktree a person can run `comunicate bind <agent>` or `comunicate unbind`';
+    return errors('agents', [{ problem, help }]);
+  });
+  if (origin && !(await store.agents.read()).adminTokenHash) {
+    const problem = 'there is no admin token yet, and whoever runs `init` first gets it';
+    findings.push(warning('agents', problem, 'a person can run `comunicate init`'));
+  }
+  return findings;
+}
+
+export async function workspaceFindings(workspace: Workspace): Promise<Finding[]> {
+  const inStore = await checked('store', async () => errors('store', await workspace.store.inspect()));
+  return [
+    ...inStore,
+    ...(await checked('policy', () => sourceFindings(workspace))),
+    ...(await checked('policy', () => remoteFindings(workspace))),
+    // A damaged store would only be reported a second time.
+    ...(inStore.length > 0 ? [] : await checked('agents', () => agentFindings(workspace))),
+  ];
+}
