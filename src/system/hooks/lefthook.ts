@@ -40,6 +40,18 @@ function rcIn(file: string, text = textOf(file)): string | undefined {
   }
 }
 
+function leadsToUs({ root, env }: GitPlace, rc: string): boolean {
+  const file = rc.startsWith('~/') ? path.join(env.HOME ?? '', rc.slice(2)) : path.resolve(root, rc);
+  return rc.includes(SCRIPT) || textOf(file).includes(SCRIPT);
+}
+
+/** Whether a hook that lefthook wrote runs the guard before anything else. */
+export function sourcesOurScript(worktree: GitPlace, hook: string): boolean {
+  // [ -f ./env.sh ] && . ./env.sh
+  const rc = /^\[ -f (.+) \] && \. /m.exec(hook)?.[1];
+  return rc !== undefined && leadsToUs(worktree, rc);
+}
+
 export function hasOwnLocalConfig(root: string): boolean {
   const file = findConfig(root, '-local');
   return file !== undefined && textOf(file) !== YAML_LINE;
@@ -70,12 +82,13 @@ export function lefthookGap(worktree: GitPlace): string | undefined {
   if (!file || localConfigEdit(worktree)) return undefined;
   const rc = rcIn(file);
   if (!rc) return `set \`rc\` to \`${RC}\`, quotes included, in \`${file}\``;
-  const script = path.resolve(
-    worktree.root,
-    rc.replace(/^~(?=\/)/, () => worktree.env.HOME ?? '~'),
-  );
-  if (rc.includes(SCRIPT) || textOf(script).includes(SCRIPT)) return undefined;
+  if (leadsToUs(worktree, rc)) return undefined;
   return `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
+}
+
+function hiddenRc(root: string): string | undefined {
+  const [project, local] = [findConfig(root), findConfig(root, '-local')];
+  return project && local && rcIn(local) === RC ? rcIn(project) : undefined;
 }
 
 function excludeFile(repository: Repository): string {
@@ -93,9 +106,8 @@ export function joinLefthook(repository: Repository, worktrees: GitPlace[]): voi
     writeFileSync(file, text);
   }
   // Our `rc` hides the project's, so ours goes on to it.
-  const projectConfig = worktrees.map(({ root }) => findConfig(root)).find(Boolean);
-  const hidden = projectConfig && rcIn(projectConfig);
-  const onward = hidden && !hidden.includes(SCRIPT) ? `if [ -f ${hidden} ]; then . ${hidden}; fi\n` : '';
+  const hidden = worktrees.map(({ root }) => hiddenRc(root)).find(Boolean);
+  const onward = hidden ? `if [ -f ${hidden} ]; then . ${hidden}; fi\n` : '';
   writeSettings(path.join(home, LOCAL), YAML_LINE);
   writeSettings(path.join(home, 'lefthook-upkeep.sh'), shippedScript('lefthook-upkeep.sh'));
   writeSettings(path.join(repository.commonDir, SCRIPT), shippedScript('lefthook-rc.sh') + onward);

@@ -23,7 +23,9 @@ export function outdatedFiles(repository: Repository, { route, beside, folders, 
   const outdated = [...wanted].filter(([file, text]) => textOf(file) !== text).map(([file]) => file);
   if (route === 'hooks-folder' && isPresent(dispatch)) outdated.push(dispatch);
   // A copied repository's linked worktrees run the hooks of the original.
-  const leadsAstray = worktrees.flatMap((worktree) => hooksPaths(worktree).slice(-1)).some(({ ours, folder }) => ours && folder !== dispatch);
+  const leadsAstray = worktrees
+    .flatMap((worktree) => hooksPaths(worktree).slice(-1))
+    .some(({ ours, folder }) => ours && folder !== dispatch);
   if (leadsAstray) outdated.push(path.join(repository.commonDir, 'config'));
   if (beside.includes('lefthook')) outdated.push(...worktrees.flatMap((worktree) => lefthookLacksLine(worktree) ?? []));
   return outdated;

@@ -1,10 +1,12 @@
 // Finds out whether git would reach the guard, by running the file that git would run. Nobody else's hook is run.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type GitPlace, git, splitLines, tryGit } from '../git.js';
 import { HOOK_EVENTS } from '../hook-scripts.js';
 import { withSlashes } from '../program.js';
 import { authorOf, canRun, type HookAuthor, hasAppendedLines, textOf } from './hook-files.js';
 import type { HookLayout } from './layout.js';
+import { sourcesOurScript } from './lefthook.js';
 import { slotFor } from './shims.js';
 
 export type HookState = 'ok' | 'missing' | 'not-executable' | 'foreign' | 'broken' | 'missing-program';
@@ -54,17 +56,14 @@ function probeFile(layout: HookLayout, worktree: GitPlace, event: string, file: 
   if (!author) return { ...found, state: 'missing' };
   if (!canRun(file)) return { ...found, state: 'not-executable' };
   const text = textOf(file);
-  if (author === 'comunicate' || (author === 'lefthook' && reachesGuardFirst(layout, text))) {
+  const hasRcScript = existsSync(path.join(layout.home, 'lefthook-rc.sh'));
+  if (author === 'comunicate' || (author === 'lefthook' && hasRcScript && sourcesOurScript(worktree, text))) {
     return { ...found, ...run(worktree, event, [withSlashes(file)]) };
   }
   if (text.includes(manualLine(event))) {
     return { ...found, ...run(worktree, event, ['sh', withSlashes(path.join(layout.home, 'guard.sh')), event]) };
   }
   return { ...found, state: 'foreign' };
-}
-
-function reachesGuardFirst({ home }: HookLayout, lefthookHook: string): boolean {
-  return lefthookHook.includes('comunicate-hooks/lefthook-rc.sh') && textOf(path.join(home, 'lefthook-rc.sh')) !== '';
 }
 
 /** Worktrees mostly share their hook files, and each file is run once. */
