@@ -4,7 +4,10 @@ import { isWithin, pathKey } from '../core/paths.js';
 import type { Outcome } from '../core/violation.js';
 import { uncommittedPaths } from '../system/status.js';
 import { audit } from './audit.js';
-import { asAdmin, asAgent } from './caller.js';
+import { newsForHolders, newsForOwners } from '../core/claim-news.js';
+import { asAdmin, asAgent, listTeam } from './caller.js';
+import { type GoverningDecision, governingDecisions } from './decisions/governing.js';
+import { notifyAfterwards } from './messages.js';
 import { claimFacts, resolvePaths } from './edits.js';
 import type { Workspace } from './workspace.js';
 
@@ -34,17 +37,31 @@ function agentDecides(
   });
 }
 
+export interface Granted {
+  claims: Claim[];
+  /** The decision records that govern the paths. */
+  decisions: GoverningDecision[];
+  /** Who could not be told. */
+  warnings?: string[];
+}
+
+/** The owner of a domain gets a message about each new claim in it. */
 export async function claimPaths(
   workspace: Workspace,
   typed: string[],
   { minutes, reason = '' }: { minutes?: number; reason?: string } = {},
-): Promise<ClaimOutcome> {
-  return agentDecides(
-    workspace,
-    'claim',
-    typed,
-    (agentId, paths) => (state, facts) => grantClaims(state, { agentId, paths, minutes, reason }, facts),
-  );
+): Promise<Outcome<Granted>> {
+  const agents = await listTeam(workspace);
+  let lastSequence = 0;
+  const outcome = await agentDecides(workspace, 'claim', typed, (agentId, paths) => (state, facts) => {
+    lastSequence = state.sequence;
+    return grantClaims(state, { agentId, paths, minutes, reason }, facts);
+  });
+  if (!outcome.ok) return outcome;
+  const added = outcome.claims.filter(({ sequence }) => sequence > lastSequence);
+  const told = await notifyAfterwards(workspace, newsForOwners(added, agents, workspace.repository.ignoreCase));
+  const paths = outcome.claims.map(({ path }) => path);
+  return { ...outcome, decisions: await governingDecisions(workspace, paths), ...told };
 }
 
 /** With no paths, renews the caller's claims that are due. */
@@ -65,10 +82,14 @@ export function claimsWithChanges({ repository }: Workspace, claims: Claim[]): C
   return claims.filter((claim) => changed.some((path) => isWithin(path, key(claim.path))));
 }
 
-/** With no paths, releases all of the caller's claims. A commit of what is `uncommitted` may need the claim again. */
+/**
+ * With no paths, releases all of the caller's claims. A commit of what is `uncommitted` may need the claim again.
+ * Without `ownTree` the caller works somewhere else, and this tree says nothing of that.
+ */
 export async function releasePaths(
   workspace: Workspace,
   typed: string[],
+  { ownTree = true } = {},
 ): Promise<Outcome<{ claims: Claim[]; uncommitted: string[] }>> {
   const outcome = await agentDecides(
     workspace,
@@ -77,15 +98,19 @@ export async function releasePaths(
     (agentId, paths) => (state, facts) => releaseClaims(state, { agentId, paths }, facts),
   );
   if (!outcome.ok) return outcome;
-  return { ...outcome, uncommitted: claimsWithChanges(workspace, outcome.claims).map(({ path }) => path) };
+  const changed = ownTree ? claimsWithChanges(workspace, outcome.claims) : [];
+  return { ...outcome, uncommitted: changed.map(({ path }) => path) };
 }
 
-/** Takes claims away from whoever holds them. */
-export async function forceRelease(workspace: Workspace, typed: string[]): Promise<ClaimOutcome> {
+/** Takes claims away from whoever holds them, and tells each holder. */
+export async function forceRelease(workspace: Workspace, typed: string[]): Promise<Outcome<Omit<Granted, 'decisions'>>> {
   const paths = resolvePaths(workspace, typed);
-  return asAdmin(workspace, { action: 'release --force', subjects: paths }, () =>
+  const outcome = await asAdmin(workspace, { action: 'release --force', subjects: paths }, () =>
     decideClaims(workspace, (state, facts) => releaseClaims(state, { paths }, facts)),
   );
+  if (!outcome.ok) return outcome;
+  const notes = newsForHolders(outcome.claims).map((news) => ({ ...news, priority: 'high' as const }));
+  return { ...outcome, ...(await notifyAfterwards(workspace, notes)) };
 }
 
 /** The live claims, oldest first. */

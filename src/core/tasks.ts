@@ -22,3 +22,13 @@ export interface Task {
 export interface TaskState {
   tasks: Task[];
 }
+
+export function isFinished({ status }: Task): boolean {
+  return status === 'done' || status === 'cancelled';
+}
+
+/** Gives a function that tells which of a task's dependencies are not finished. */
+export function waitsOn({ tasks }: TaskState): (task: Task) => string[] {
+  const finished = new Set(tasks.filter(isFinished).map(({ id }) => id));
+  return ({ dependencies }) => dependencies.filter((id) => !finished.has(id));
+}

@@ -7,6 +7,7 @@ import type { Workspace } from '../../app/workspace.js';
 import type { Claim } from '../../core/claim-index.js';
 import { counted, duration } from '../../core/duration.js';
 import { usage } from '../../core/failure.js';
+import { governingLines } from '../../text/decisions.js';
 import { refusalText } from '../../text/refusal.js';
 import { safe } from '../../text/terminal.js';
 import { answer, defineCommand, EXIT, positiveNumber } from '../command.js';
@@ -38,7 +39,9 @@ export function addClaimCommands(program: Command): void {
     async run({ args, options, workspace }) {
       const outcome = await claimPaths(await workspace(), args, options);
       const held = await heldText(await workspace());
-      return answer(outcome, `claim ${counted(args.length, 'path')}`, ({ claims }) => ({ text: held(claims) }));
+      return answer(outcome, `claim ${counted(args.length, 'path')}`, ({ claims, decisions, warnings }) => ({
+ text: [held(claims), ...governingLines(decisions)].join('\n'),
+ notices: warnings }));
     },
   });
 
@@ -62,8 +65,9 @@ export function addClaimCommands(program: Command): void {
     async run({ args, options, workspace }) {
       if (options.force) {
         if (args.length === 0) throw usage('`release --force` needs a path');
-        return answer(await forceRelease(await workspace(), args), 'release', ({ claims }) => ({
+        return answer(await forceRelease(await workspace(), args), 'release', ({ claims, warnings }) => ({
           text: releasedText(claims),
+notices: warnings,
         }));
       }
       return answer(await releasePaths(await workspace(), args), 'release', ({ claims, uncommitted }) => ({

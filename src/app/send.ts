@@ -1,0 +1,72 @@
+import { distance } from 'fastest-levenshtein';
+import { addressesOf, EVERYONE, recipientsOf } from '../core/addresses.js';
+import type { Agent } from '../core/agents.js';
+import { type Failure, usage } from '../core/failure.js';
+import { checkLimit } from '../core/limits.js';
+import { MESSAGE_TYPES, type Message, type MessageType, PRIORITIES, type Priority } from '../core/messages.js';
+import { checkChoice, quoted } from '../core/choice.js';
+import type { Outcome } from '../core/violation.js';
+import { audit } from './audit.js';
+import { listTeam } from './caller.js';
+import { asMember, type Member } from './member.js';
+import { newLetter } from './messages.js';
+import type { Workspace } from './workspace.js';
+
+const NEAREST_NAMED = 3;
+
+export interface Draft {
+  /** An agent's id, `role:<role>` or `*`. A reply goes to the other party unless this says otherwise. */
+  to?: string;
+  text: string;
+  type?: MessageType;
+  priority?: Priority;
+  /** The id of a message that the caller received or sent. */
+  replyTo?: string;
+}
+
+export interface Sent {
+  id: string;
+  threadId: string;
+  recipients: string[];
+}
+
+function nobodyAt(address: string, agents: Agent[]): Failure {
+  const known = addressesOf(agents);
+  const help = 'see the team: `comunicate list-agents` (MCP: get_briefing)';
+  if (address === EVERYONE || known.includes(address)) return usage(`${quoted(address)} reaches nobody but you`, help);
+  if (address.startsWith('(')) return usage(`${quoted(address)} is no agent, and has no inbox`, help);
+  const typed = address.slice(0, 80).toLowerCase();
+  const away = (name: string): number => Math.min(distance(typed, name), distance(`role:${typed}`, name) + 1);
+  const nearest = known.sort((a, b) => away(a) - away(b)).slice(0, NEAREST_NAMED);
+  const hint = nearest.length > 0 ? `; the nearest are ${nearest.map(quoted).join(', ')}` : '';
+  return usage(`there is no recipient ${quoted(address)}${hint}`, help);
+}
+
+async function messageAnswered({ store }: Workspace, { name, actor }: Member, id: string): Promise<Message> {
+  const [received] = actor.kind === 'agent' ? await store.mail.search({ recipientId: name, id }, 1) : [];
+  const participantId = actor.kind === 'agent' ? name : undefined;
+  const found = received ?? (await store.mail.search({ id, participantId }, 1))[0];
+  if (!found) throw usage(`\`replyTo\` names no message that you received or sent: ${quoted(id)}`);
+  return found;
+}
+
+/** The sender is always the caller. */
+export async function sendMessage(workspace: Workspace, draft: Draft): Promise<Outcome<Sent>> {
+  const { text, type = 'text', priority = 'normal', replyTo } = draft;
+  checkChoice('type', type, MESSAGE_TYPES);
+  checkChoice('priority', priority, PRIORITIES);
+  if (text.trim() === '') throw usage('`message` is empty');
+  checkLimit('textBytes', Buffer.byteLength(text), '`message`');
+  return asMember(workspace, 'send', async (member): Promise<Outcome<Sent>> => {
+    const answers = replyTo ? await messageAnswered(workspace, member, replyTo.trim()) : undefined;
+    const to = draft.to?.trim() || (answers?.senderId === member.name ? answers.to : answers?.senderId);
+    if (!to) throw usage('`recipientId` is needed, unless `replyTo` names a message');
+    const agents = await listTeam(workspace);
+    const recipients = recipientsOf(to, agents, member.name);
+    if (recipients.length === 0) throw nobodyAt(to, agents);
+    const letter = await newLetter(workspace, { to, text, type, priority, from: member.name }, answers);
+    await workspace.store.mail.deliver(letter, recipients);
+    await audit(workspace, member.actor, { action: 'send', subjects: recipients });
+    return { ok: true, id: letter.id, threadId: letter.threadId, recipients };
+  });
+}

@@ -1,0 +1,25 @@
+import { usage } from './failure.js';
+
+const LONGEST_QUOTE = 80;
+
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most).replace(/[\ud800-\udbff]$/u, '')}…` : text;
+}
+
+/** A caller's word in backticks, for an error. */
+export function quoted(word: string): string {
+  return `\`${clipped(word, LONGEST_QUOTE)}\``;
+}
+
+/** For what gets stored: a program without types can pass anything. */
+export function checkChoice(name: string, value: unknown, choices: readonly string[]): void {
+  if (!choices.includes(value as string)) {
+    throw usage(`\`${name}\` must be one of ${choices.join(', ')}, not ${quoted(String(value))}`);
+  }
+}
+
+export function checkCount(name: string, value: number, least: number): void {
+  if (!Number.isInteger(value) || value < least) {
+    throw usage(`\`${name}\` must be a whole number from ${least}, not ${quoted(String(value))}`);
+  }
+}

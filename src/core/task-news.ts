@@ -1,0 +1,36 @@
+import { isFinished, type Task, type TaskState, waitsOn } from './tasks.js';
+
+function whatChanged(before: Task | undefined, task: Task): string[] {
+  if (!before) return [`created, and assigned to ${task.assignee}`];
+  const edited = (['title', 'description', 'dependencies'] as const).filter((key) => `${before[key]}` !== `${task[key]}`);
+  return [
+    before.assignee !== task.assignee && (task.assignee ? `assigned to ${task.assignee}` : 'free again'),
+    before.status !== task.status && `now ${task.status}`,
+    edited.length > 0 && `new ${edited.join(' and ')}`,
+  ].filter((part) => part !== false);
+}
+
+/**
+ * What to tell whom after a change: the task's creator and its assignees old and new, and whoever has a task that
+ * waited only on this one. Never the one who made the change.
+ */
+export function taskNews(
+  state: TaskState,
+  { before, task, by, note }: { before?: Task; task: Task; by: string; note?: string },
+): { to: string; text: string }[] {
+  const changes = whatChanged(before, task);
+  const headline = `Task ${task.id} (${task.title})${changes.length > 0 ? `: ${changes.join('; ')}` : ''}.`;
+  const news = new Map<string | undefined, string[]>();
+  if (changes.length > 0 || note) for (const id of [task.createdBy, before?.assignee, task.assignee]) news.set(id, []);
+  if (before && !isFinished(before) && isFinished(task)) {
+    const waiting = waitsOn(state);
+    for (const next of state.tasks) {
+      if (isFinished(next) || !next.dependencies.includes(task.id) || waiting(next).length > 0) continue;
+      const id = next.assignee ?? next.createdBy;
+      news.set(id, [...(news.get(id) ?? []), `Task ${next.id} (${next.title}) can start.`]);
+    }
+  }
+  return [...news].flatMap(([to, more]) =>
+    to && to !== by ? [{ to, text: [headline, ...more, ...(note ? [note] : [])].join('\n') }] : [],
+  );
+}

@@ -1,0 +1,66 @@
+// The MCP server on stdio. Stdout carries only the protocol.
+import { parseArgs } from 'node:util';
+import { checkAdrDirectory } from '../app/decisions/on-disk.js';
+import { beginVisit, enterWorkspace, type Workspace } from '../app/workspace.js';
+import { quoted } from '../core/choice.js';
+import { asFailure, usage } from '../core/failure.js';
+import { failureText } from '../text/refusal.js';
+import { chooseColour } from '../text/terminal.js';
+import { createServer, DEFAULT_TIMEOUT_SECONDS } from './server.js';
+import { StdioTransport } from './stdio.js';
+
+const LONGEST_TIMEOUT_SECONDS = 300;
+const EXIT = { usage: 2, undecided: 3 };
+const USAGE = 'comunicate mcp [--repository <path>] [--adr-directory <relative path>] [--timeout-seconds <1-300>]';
+
+function readFlags(argv: string[]) {
+  const value = { type: 'string' } as const;
+  const flag = { type: 'boolean' } as const;
+  // Every command takes `--json`, and this one prints nothing else.
+  const options = { repository: value, 'adr-directory': value, 'timeout-seconds': value, json: flag, help: flag };
+  try {
+    return parseArgs({ args: argv[0] === 'mcp' ? argv.slice(1) : argv, options }).values;
+  } catch (error) {
+    throw usage(asFailure(error).message.replaceAll('\n', ' '), `usage: ${USAGE}`);
+  }
+}
+
+function secondsIn(typed = `${DEFAULT_TIMEOUT_SECONDS}`): number {
+  const seconds = /^\s*\d+\s*$/.test(typed) ? Number(typed) : 0;
+  if (seconds >= 1 && seconds <= LONGEST_TIMEOUT_SECONDS) return seconds;
+  throw usage(`\`--timeout-seconds\` must be a whole number from 1 to ${LONGEST_TIMEOUT_SECONDS}, not ${quoted(typed)}`);
+}
+
+/** A store that cannot be read ends the server before it serves. */
+async function open(folder: string, adrDirectory?: string): Promise<Workspace> {
+  const { repository } = beginVisit({ cwd: folder, env: process.env, door: 'mcp' });
+  // A relative path in a call starts from the root, wherever the client started the server.
+  const visit = beginVisit({ cwd: repository.root, env: process.env, door: 'mcp', repository });
+  const workspace = { ...(await enterWorkspace(visit)), adrDirectory };
+  try {
+    checkAdrDirectory(workspace);
+    await workspace.store.agents.read();
+    await workspace.store.claims.read();
+    return workspace;
+  } catch (error) {
+    await workspace.store.close();
+    throw error;
+  }
+}
+
+async function serve(argv: string[]): Promise<void> {
+  const flags = readFlags(argv);
+  if (flags.help) return console.log(`Usage: ${USAGE}`);
+  const timeoutSeconds = secondsIn(flags['timeout-seconds']);
+  const workspace = await open(flags.repository ?? process.cwd(), flags['adr-directory']);
+  const transport = new StdioTransport(process.stdin, process.stdout);
+  transport.onclose = () => void workspace.store.close();
+  await createServer(workspace, { timeoutSeconds, ending: transport.ending }).connect(transport);
+}
+
+chooseColour(process.env, false);
+await serve(process.argv.slice(2)).catch((error) => {
+  const failure = asFailure(error);
+  console.error(failureText(failure));
+  process.exitCode = EXIT[failure.kind];
+});

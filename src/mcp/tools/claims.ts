@@ -1,0 +1,81 @@
+import { z } from 'zod';
+import { claimPaths, releasePaths, renewPaths } from '../../app/claims.js';
+import { canEdit } from '../../app/edits.js';
+import { firstPage } from '../../core/page.js';
+import { PAGE_BYTES } from '../paging.js';
+import { defineTool } from '../tool.js';
+
+const PATH_FAULT = /^a path |(the (whole )?repository|loop of links)$/;
+const MINUTES_FAULT = /^a claim lasts/;
+
+const filePath = z.string();
+const minutes = z.number().positive().optional();
+
+const some = <T>(items: T[]): T[] => firstPage(items, { limit: Infinity, maxBytes: PAGE_BYTES / 2 });
+const listed = (path: string | undefined): string[] => (path === undefined ? [] : [path]);
+
+export const CLAIM_TOOLS = [
+  defineTool({
+    name: 'can_edit_file',
+    description: 'Ask whether you may change a path now. Gives the answer that a commit would get.',
+    gives: '`{allowed, violations}`. "No" is an answer, not an error',
+    access: 'agent',
+    effect: 'reads',
+    blames: { filePath: PATH_FAULT },
+    input: { filePath },
+    run: async (args, { workspace, actor }) => ({ ok: true, ...(await canEdit(workspace, [args.filePath], actor)) }),
+  }),
+  defineTool({
+    name: 'claim_file',
+    description:
+      'Take an exclusive, expiring hold on a file or folder (no globs). Needed before you edit outside your domains.',
+    gives: '`{claims: [{path, agentId, reason, claimedAt, expiresAt, sequence}], decisions}`',
+    access: 'agent',
+    effect: 'writes',
+    idempotent: true,
+    blames: { filePath: PATH_FAULT, durationMinutes: MINUTES_FAULT },
+    input: {
+      filePath: filePath.describe('From the repository root, or absolute'),
+      durationMinutes: minutes.describe('Default 30, at most 480'),
+      reason: z.string().optional().describe('Shown to teammates'),
+    },
+    run: ({ filePath, durationMinutes, reason }, { workspace }) =>
+      claimPaths(workspace, [filePath], { minutes: durationMinutes, reason }),
+  }),
+  defineTool({
+    name: 'renew_claim',
+    description: 'Extend your claim. Works only in its last 5 minutes. Without filePath, renews all that are due.',
+    gives: '`{claims, total}`, those renewed',
+    access: 'agent',
+    effect: 'writes',
+    blames: { filePath: PATH_FAULT, additionalMinutes: MINUTES_FAULT },
+    input: { filePath: filePath.optional(), additionalMinutes: minutes.describe('Default 30') },
+    async run({ filePath, additionalMinutes }, { workspace }) {
+      const outcome = await renewPaths(workspace, listed(filePath), additionalMinutes);
+      return outcome.ok ? { ok: true, claims: some(outcome.claims), total: outcome.claims.length } : outcome;
+    },
+  }),
+  defineTool({
+    name: 'release_file',
+    description: 'Give up your claim, after you commit. Without filePath, gives up all of yours.',
+    gives: '`{claims, total, uncommitted}`, those released; and `warnings` if a commit will need one again',
+    access: 'agent',
+    effect: 'removes',
+    idempotent: true,
+    blames: { filePath: PATH_FAULT },
+    input: { filePath: filePath.optional() },
+    async run({ filePath }, { workspace, remote }) {
+      const outcome = await releasePaths(workspace, listed(filePath), { ownTree: !remote });
+      if (!outcome.ok) return outcome;
+      const { claims, uncommitted } = outcome;
+      const warnings = ['the `uncommitted` paths have changes, and their commit will need the claim'];
+      return {
+        ok: true,
+        claims: some(claims),
+        total: claims.length,
+        uncommitted: some(uncommitted),
+        ...(uncommitted.length > 0 && { warnings }),
+      };
+    },
+  }),
+];

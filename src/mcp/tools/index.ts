@@ -1,0 +1,7 @@
+import type { Tool } from '../tool.js';
+import { ADMIN_TOOLS } from './admin.js';
+import { CLAIM_TOOLS } from './claims.js';
+import { MESSAGE_TOOLS } from './messages.js';
+import { BRIEFING_TOOL, TEAM_TOOLS } from './team.js';
+
+export const TOOLS: Tool[] = [BRIEFING_TOOL, ...CLAIM_TOOLS, ...MESSAGE_TOOLS, ...TEAM_TOOLS, ...ADMIN_TOOLS];

@@ -1,0 +1,88 @@
+import { z } from 'zod';
+import { clearRead, countUnread, isPeek, MESSAGES_AT_ONCE, readInbox } from '../../app/inbox.js';
+import { sendMessage } from '../../app/send.js';
+import { waitForMessages } from '../../app/waiting.js';
+import { MESSAGE_TYPES, PRIORITIES } from '../../core/messages.js';
+import { PAGE_BYTES } from '../paging.js';
+import { type Call, defineTool } from '../tool.js';
+
+/** Clients give up on a call after a minute. */
+const LONGEST_DEFAULT_WAIT_SECONDS = 50;
+
+function secondsToWait({ deadline }: Call, asked = LONGEST_DEFAULT_WAIT_SECONDS): number {
+  const left = Math.max(0, deadline - Date.now()) / 1000;
+  return Math.min(asked, left - Math.min(2, left * 0.3));
+}
+
+export const MESSAGE_TOOLS = [
+  defineTool({
+    name: 'send_agent_message',
+    description: 'Send a message to an agent, to all agents of a role, or to everyone.',
+    gives: '`{id, threadId, recipients}`',
+    access: 'agent',
+    effect: 'writes',
+    blames: { recipientId: /^there is no recipient|(nobody but you|has no inbox)$/ },
+    input: {
+      recipientId: z.string().optional().describe('An agent id, role:<role> or *. Needed unless you reply'),
+      message: z.string(),
+      type: z.enum(MESSAGE_TYPES).default('text'),
+      priority: z.enum(PRIORITIES).default('normal'),
+      replyTo: z.string().optional().describe('The id of the message you answer'),
+    },
+    run: ({ recipientId, message, type, priority, replyTo }, { workspace }) =>
+      sendMessage(workspace, { to: recipientId, text: message, type, priority, replyTo }),
+  }),
+  defineTool({
+    name: 'get_agent_messages',
+    description:
+      'Read your unread messages, most urgent first, then oldest. search, threadId and before look through all your mail and mark nothing.',
+    gives:
+      '`{messages: [{id, senderId, recipientId, to, content, type, priority, threadId, replyTo?, sentAt, sequence, readAt?}], unread}`, where `unread` counts what is left',
+    access: 'agent',
+    effect: 'writes',
+    input: {
+      includeRead: z.boolean().default(false),
+      markAsRead: z.boolean().default(true),
+      limit: z.int().min(1).default(MESSAGES_AT_ONCE),
+      search: z.string().optional().describe('Text to find'),
+      threadId: z.string().optional(),
+      before: z.int().min(1).optional().describe('Only lower sequences, newest first'),
+    },
+    isPeek,
+    run: (request, { workspace }) => readInbox(workspace, { ...request, maxBytes: PAGE_BYTES }),
+  }),
+  defineTool({
+    name: 'wait_for_messages',
+    description:
+      'Wait for unread messages and read them. Returns as soon as there is one, or empty when the time is up. Use it instead of polling.',
+    gives: '`{messages, unread}`, as `get_agent_messages` does',
+    access: 'agent',
+    effect: 'writes',
+    input: { timeoutSeconds: z.number().min(0).optional().describe('Cut to fit the call timeout') },
+    run: ({ timeoutSeconds }, call) =>
+      waitForMessages(call.workspace, {
+        timeoutSeconds: secondsToWait(call, timeoutSeconds),
+        maxBytes: PAGE_BYTES,
+        signal: call.ending ? AbortSignal.any([call.signal, call.ending]) : call.signal,
+      }),
+  }),
+  defineTool({
+    name: 'get_unread_count',
+    description: 'Count your unread messages.',
+    gives: '`{count}`',
+    access: 'agent',
+    effect: 'reads',
+    input: {},
+    run: (_args, { workspace }) => countUnread(workspace),
+  }),
+  defineTool({
+    name: 'clear_read_messages',
+    description: 'Move your read messages to the archive, where they can still be read. Unread ones stay.',
+    gives: '`{cleared}`, the number moved',
+    access: 'agent',
+    effect: 'writes',
+    idempotent: true,
+    input: {},
+    run: (_args, { workspace }) => clearRead(workspace),
+  }),
+];
