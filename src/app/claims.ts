@@ -1,14 +1,14 @@
 import { type Claim, type ClaimState, isLive } from '../core/claim-index.js';
+import { newsForHolders, newsForOwners } from '../core/claim-news.js';
 import { type ClaimDecision, type ClaimFacts, grantClaims, releaseClaims, renewClaims } from '../core/claims.js';
 import { isWithin, pathKey } from '../core/paths.js';
 import type { Outcome } from '../core/violation.js';
 import { uncommittedPaths } from '../system/status.js';
 import { audit } from './audit.js';
-import { newsForHolders, newsForOwners } from '../core/claim-news.js';
 import { asAdmin, asAgent, listTeam } from './caller.js';
 import { type GoverningDecision, governingDecisions } from './decisions/governing.js';
-import { notifyAfterwards } from './messages.js';
 import { claimFacts, resolvePaths } from './edits.js';
+import { notifyAfterwards } from './messages.js';
 import type { Workspace } from './workspace.js';
 
 export type ClaimOutcome = Outcome<{ claims: Claim[] }>;
@@ -103,7 +103,10 @@ export async function releasePaths(
 }
 
 /** Takes claims away from whoever holds them, and tells each holder. */
-export async function forceRelease(workspace: Workspace, typed: string[]): Promise<Outcome<Omit<Granted, 'decisions'>>> {
+export async function forceRelease(
+  workspace: Workspace,
+  typed: string[],
+): Promise<Outcome<Omit<Granted, 'decisions'>>> {
   const paths = resolvePaths(workspace, typed);
   const outcome = await asAdmin(workspace, { action: 'release --force', subjects: paths }, () =>
     decideClaims(workspace, (state, facts) => releaseClaims(state, { paths }, facts)),

@@ -49,7 +49,8 @@ async function pick(workspace: Workspace, agentId: string, request: InboxRequest
     if (search || before) throw usage('`threadId` cannot be combined with `search` or `before`');
     return thread(workspace, agentId, threadId.trim(), size);
   }
-  if (search || before) return firstPage(await mail.search({ recipientId: agentId, text: search, before }, limit), size);
+  if (search || before)
+    return firstPage(await mail.search({ recipientId: agentId, text: search, before }, limit), size);
   // Read mail is fetched first: a damaged archive must not fail the call after new mail has been marked.
   const read = includeRead ? await mail.search({ recipientId: agentId, read: true }, limit) : [];
   const unread = await (isPeek(request) ? mail.peek(agentId, size) : mail.take(agentId, size));

@@ -42,7 +42,11 @@ function withinLimit(text: string): string {
  */
 export async function notify(workspace: Workspace, note: Note): Promise<string[]> {
   const recipients = recipientsOf(note.to, await listTeam(workspace));
-  const letter = await newLetter(workspace, { ...note, type: note.type ?? 'notification', text: withinLimit(note.text) });
+  const letter = await newLetter(workspace, {
+    ...note,
+    type: note.type ?? 'notification',
+    text: withinLimit(note.text),
+  });
   await workspace.store.mail.deliver(letter, recipients);
   return recipients;
 }

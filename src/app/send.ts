@@ -1,10 +1,10 @@
 import { distance } from 'fastest-levenshtein';
 import { addressesOf, EVERYONE, recipientsOf } from '../core/addresses.js';
 import type { Agent } from '../core/agents.js';
+import { checkChoice, quoted } from '../core/choice.js';
 import { type Failure, usage } from '../core/failure.js';
 import { checkLimit } from '../core/limits.js';
 import { MESSAGE_TYPES, type Message, type MessageType, PRIORITIES, type Priority } from '../core/messages.js';
-import { checkChoice, quoted } from '../core/choice.js';
 import type { Outcome } from '../core/violation.js';
 import { audit } from './audit.js';
 import { listTeam } from './caller.js';

@@ -30,7 +30,11 @@ async function taskFacts(workspace: Workspace, by: string, assignee?: string): P
   return { by, agentIds, shell: workspace.shell };
 }
 
-async function tell(workspace: Workspace, state: TaskState, change: Parameters<typeof taskNews>[1]): Promise<TaskResult> {
+async function tell(
+  workspace: Workspace,
+  state: TaskState,
+  change: Parameters<typeof taskNews>[1],
+): Promise<TaskResult> {
   const notes = taskNews(state, change).map((news) => ({ ...news, from: change.by, type: 'task_update' as const }));
   return { task: change.task, ...(await notifyAfterwards(workspace, notes)) };
 }
@@ -91,7 +95,10 @@ export interface ListedTask extends Task {
 }
 
 /** Oldest first, with no check on the caller. */
-export async function findTasks({ store }: Workspace, { id, status, assignee }: TaskFilter = {}): Promise<ListedTask[]> {
+export async function findTasks(
+  { store }: Workspace,
+  { id, status, assignee }: TaskFilter = {},
+): Promise<ListedTask[]> {
   if (status !== undefined) checkChoice('status', status, [...TASK_STATUSES, 'all']);
   const state = await store.tasks.read();
   const wanted = (task: Task): boolean =>

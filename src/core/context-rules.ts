@@ -45,7 +45,8 @@ export function writeEntry(
     };
     return { result: { ok: false, violations: [violation], current } };
   }
-  if (value === '' && !current) throw usage(`\`value\` is empty, and there is no ${quoted(key)} in ${section} to remove`);
+  if (value === '' && !current)
+    throw usage(`\`value\` is empty, and there is no ${quoted(key)} in ${section} to remove`);
   const entry = { key, value, author, version: (stored?.version ?? 0) + 1, updatedAt: timestamp(now) };
   const next = stored ? entries.map((each) => (each === stored ? entry : each)) : [...entries, entry];
   checkLimit('contextEntries', next.filter((each) => each.value).length, 'the number of entries');

@@ -2,7 +2,9 @@ import { isFinished, type Task, type TaskState, waitsOn } from './tasks.js';
 
 function whatChanged(before: Task | undefined, task: Task): string[] {
   if (!before) return [`created, and assigned to ${task.assignee}`];
-  const edited = (['title', 'description', 'dependencies'] as const).filter((key) => `${before[key]}` !== `${task[key]}`);
+  const edited = (['title', 'description', 'dependencies'] as const).filter(
+    (key) => `${before[key]}` !== `${task[key]}`,
+  );
   return [
     before.assignee !== task.assignee && (task.assignee ? `assigned to ${task.assignee}` : 'free again'),
     before.status !== task.status && `now ${task.status}`,

@@ -1,6 +1,6 @@
 // The MCP server on stdio. Stdout carries only the protocol.
 import { parseArgs } from 'node:util';
-import { checkAdrDirectory } from '../app/decisions/on-disk.js';
+import { decisionsOnDisk } from '../app/decisions/on-disk.js';
 import { beginVisit, enterWorkspace, type Workspace } from '../app/workspace.js';
 import { quoted } from '../core/choice.js';
 import { asFailure, usage } from '../core/failure.js';
@@ -28,7 +28,9 @@ function readFlags(argv: string[]) {
 function secondsIn(typed = `${DEFAULT_TIMEOUT_SECONDS}`): number {
   const seconds = /^\s*\d+\s*$/.test(typed) ? Number(typed) : 0;
   if (seconds >= 1 && seconds <= LONGEST_TIMEOUT_SECONDS) return seconds;
-  throw usage(`\`--timeout-seconds\` must be a whole number from 1 to ${LONGEST_TIMEOUT_SECONDS}, not ${quoted(typed)}`);
+  throw usage(
+    `\`--timeout-seconds\` must be a whole number from 1 to ${LONGEST_TIMEOUT_SECONDS}, not ${quoted(typed)}`,
+  );
 }
 
 /** A store that cannot be read ends the server before it serves. */
@@ -38,7 +40,7 @@ async function open(folder: string, adrDirectory?: string): Promise<Workspace> {
   const visit = beginVisit({ cwd: repository.root, env: process.env, door: 'mcp', repository });
   const workspace = { ...(await enterWorkspace(visit)), adrDirectory };
   try {
-    checkAdrDirectory(workspace);
+    if (adrDirectory !== undefined) await decisionsOnDisk(workspace);
     await workspace.store.agents.read();
     await workspace.store.claims.read();
     return workspace;

@@ -9,10 +9,10 @@ import {
   SubscribeRequestSchema,
   UnsubscribeRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
+import { asAgent } from '../app/caller.js';
 import { listClaims } from '../app/claims.js';
 import { inboxPage } from '../app/inbox.js';
 import { findTasks } from '../app/tasks.js';
-import { asAgent } from '../app/caller.js';
 import type { Workspace } from '../app/workspace.js';
 import { quoted } from '../core/choice.js';
 import type { StopWatching, Topic } from '../store/team.js';
@@ -98,7 +98,12 @@ export function serveResources(server: Server, own: Workspace, caller: () => Wor
   }
 
   server.setRequestHandler(ListResourcesRequestSchema, () => ({
-    resources: RESOURCES.map((each) => ({ uri: uriOf(each), name: each.name, description: each.description, mimeType })),
+    resources: RESOURCES.map((each) => ({
+      uri: uriOf(each),
+      name: each.name,
+      description: each.description,
+      mimeType,
+    })),
   }));
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {

@@ -13,7 +13,8 @@ const schemas = new WeakMap<Tool, z.ZodObject>();
 function schemaOf(tool: Tool): z.ZodObject {
   const credential = CREDENTIAL[tool.access];
   // A missing `adminToken` is for the admin rule to refuse.
-  const schema = schemas.get(tool) ?? z.object({ ...(credential && { [credential]: z.string().optional() }), ...tool.input });
+  const schema =
+    schemas.get(tool) ?? z.object({ ...(credential && { [credential]: z.string().optional() }), ...tool.input });
   schemas.set(tool, schema);
   return schema;
 }
@@ -47,7 +48,9 @@ export function parseArguments(tool: Tool, given: Record<string, unknown>): Argu
   const schema = schemaOf(tool);
   // Models that must fill in every argument send `null` for one that they mean to leave out.
   const present = Object.entries(given).filter(([, value]) => value !== null);
-  const unknown = present.map(([name]) => name).filter((name) => name !== 'token' && !Object.hasOwn(schema.shape, name));
+  const unknown = present
+    .map(([name]) => name)
+    .filter((name) => name !== 'token' && !Object.hasOwn(schema.shape, name));
   const ignored =
     unknown.length > 0
       ? `Ignored ${unknown.slice(0, FAULTS_NAMED).map(quoted).join(', ')}: ${tool.name} takes ${Object.keys(schema.shape).join(', ') || 'no argument'}.`

@@ -25,7 +25,7 @@ export class StdioTransport implements Transport {
 
   private readonly inputEnded = new AbortController();
   /** Aborted when no more requests can come. */
-  readonly ending = this.inputEnded.signal;
+  readonly ending: AbortSignal = this.inputEnded.signal;
   private readonly unanswered = new Set<unknown>();
   private chunks: Buffer[] = [];
   private bytes = 0;

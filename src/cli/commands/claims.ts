@@ -40,8 +40,9 @@ export function addClaimCommands(program: Command): void {
       const outcome = await claimPaths(await workspace(), args, options);
       const held = await heldText(await workspace());
       return answer(outcome, `claim ${counted(args.length, 'path')}`, ({ claims, decisions, warnings }) => ({
- text: [held(claims), ...governingLines(decisions)].join('\n'),
- notices: warnings }));
+        text: [held(claims), ...governingLines(decisions)].join('\n'),
+        notices: warnings,
+      }));
     },
   });
 
@@ -67,7 +68,7 @@ export function addClaimCommands(program: Command): void {
         if (args.length === 0) throw usage('`release --force` needs a path');
         return answer(await forceRelease(await workspace(), args), 'release', ({ claims, warnings }) => ({
           text: releasedText(claims),
-notices: warnings,
+          notices: warnings,
         }));
       }
       return answer(await releasePaths(await workspace(), args), 'release', ({ claims, uncommitted }) => ({

@@ -1,3 +1,29 @@
+import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
+import { packageFile } from '../../system/program.js';
+import { defineCommand } from '../command.js';
+import { addContextCommands } from './context.js';
+import { addMailCommands } from './mail.js';
+import { addTaskCommands } from './tasks.js';
 
-export function addTeamCommands(_program: Command): void {}
+function addMcpCommand(program: Command): void {
+  defineCommand(program, {
+    usage: 'mcp',
+    summary: 'serve claims, messages, tasks and shared context to an agent over MCP, on stdio',
+    example: 'mcp --repository ../backend --timeout-seconds 60',
+    options: [
+      ['--repository <path>', 'a folder in the worktree to serve (default: the current folder)'],
+      ['--adr-directory <path>', "the folder of decision records, from the repository's root"],
+      ['--timeout-seconds <seconds>', 'the time for each call, from 1 to 300 (default 30)'],
+    ],
+    async run() {
+      // The server is a door of its own: it reads the flags and sets the exit code itself.
+      await import(pathToFileURL(packageFile('dist', 'mcp-server.js')).href);
+      return { code: Number(process.exitCode ?? 0) };
+    },
+  }).helpGroup('Agent clients:');
+}
+
+export function addTeamCommands(program: Command): void {
+  for (const add of [addMailCommands, addTaskCommands, addContextCommands, addMcpCommand]) add(program);
+}

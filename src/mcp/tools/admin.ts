@@ -15,7 +15,11 @@ export const ADMIN_TOOLS = [
     gives: '`{id, role, domains, capabilities, token}`',
     access: 'admin',
     effect: 'writes',
-    blames: { agentId: /is no valid agent id|exists already$/, role: /^there is no role/, domains: /^(the domain|a pattern) / },
+    blames: {
+      agentId: /is no valid agent id|exists already$/,
+      role: /^there is no role/,
+      domains: /^(the domain|a pattern) /,
+    },
     input: {
       agentId: z.string().max(64),
       capabilities: z.array(z.string()).optional(),

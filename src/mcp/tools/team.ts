@@ -30,7 +30,8 @@ export const BRIEFING_TOOL = defineTool({
   name: 'get_briefing',
   description:
     'Call this first. Who you are, your domains and claims, your teammates and what they hold, unread mail and your tasks.',
-  gives: '`{agent, claims, teammates, unread, tasks, decisions, counts}`. Each list is short, and `counts` has its full length',
+  gives:
+    '`{agent, claims, teammates, unread, tasks, decisions, counts}`. Each list is short, and `counts` has its full length',
   access: 'agent',
   effect: 'reads',
   input: {},
@@ -55,7 +56,8 @@ export const TEAM_TOOLS = [
   }),
   defineTool({
     name: 'update_task',
-    description: 'Take, finish, reassign or edit a task. Only one agent can take a free task. Those concerned are told.',
+    description:
+      'Take, finish, reassign or edit a task. Only one agent can take a free task. Those concerned are told.',
     gives: '`{task}`',
     access: 'agent',
     effect: 'writes',
@@ -95,7 +97,8 @@ export const TEAM_TOOLS = [
   defineTool({
     name: 'get_context',
     description: "Read the team's shared notes. With key, gives that entry in full.",
-    gives: '`{entries: [{section, key, value, author, version, updatedAt}], total, nextOffset?}`. An entry has `cut` if its value is cut short',
+    gives:
+      '`{entries: [{section, key, value, author, version, updatedAt}], total, nextOffset?}`. An entry has `cut` if its value is cut short',
     access: 'agent',
     effect: 'reads',
     input: { section: section.optional(), key: text, offset },

@@ -1,0 +1,82 @@
+import type { Command } from 'commander';
+import { clearRead, type InboxPage, type InboxRequest, readInbox, readInboxOf } from '../../app/inbox.js';
+import { sendMessage } from '../../app/send.js';
+import { waitForMessages } from '../../app/waiting.js';
+import type { Workspace } from '../../app/workspace.js';
+import { counted } from '../../core/duration.js';
+import { usage } from '../../core/failure.js';
+import { MESSAGE_TYPES, type MessageType, PRIORITIES, type Priority } from '../../core/messages.js';
+import type { Outcome } from '../../core/violation.js';
+import { messageText } from '../../text/teamwork.js';
+import { answer, defineCommand, positiveNumber } from '../command.js';
+import { textArgument } from '../text-argument.js';
+
+const MESSAGES_SHOWN = 50;
+
+interface InboxOptions {
+  peek?: boolean;
+  all?: boolean;
+  limit?: number;
+  search?: string;
+  thread?: string;
+  wait?: number;
+  clear?: boolean;
+  agent?: string;
+}
+
+function fetchMail(workspace: Workspace, options: InboxOptions): Promise<Outcome<InboxPage>> {
+  const { peek, all, limit = MESSAGES_SHOWN, search, thread, wait, agent } = options;
+  if (search === '' || thread === '') throw usage('`--search` and `--thread` need a value');
+  const request: InboxRequest = { markAsRead: !peek, includeRead: all, limit, search, threadId: thread };
+  if (wait === undefined) return agent ? readInboxOf(workspace, agent, request) : readInbox(workspace, request);
+  if (all || search || thread || agent) throw usage('`--wait` goes only with `--peek` and `--limit`');
+  return waitForMessages(workspace, { timeoutSeconds: wait, limit, markAsRead: !peek });
+}
+
+export function addMailCommands(program: Command): void {
+  defineCommand<{ type?: MessageType; priority?: Priority; replyTo?: string }>(program, {
+    usage: 'send <to> <text...>',
+    summary: "send a message to an agent, to role:<role>, or to '*'; a text of - is read from stdin",
+    example: 'send backend "May I have src/types/api.ts?" --type assistance_request --priority high',
+    options: [
+      ['--type <type>', `${MESSAGE_TYPES.join(', ')} (default text)`],
+      ['--priority <priority>', `${PRIORITIES.join(', ')} (default normal)`],
+      ['--reply-to <id>', 'the message that this answers'],
+    ],
+    async run({ args: [to = '', ...words], options: { type, priority, replyTo }, workspace }) {
+      const text = await textArgument(words.join(' '));
+      const outcome = await sendMessage(await workspace(), { to, text, type, priority, replyTo });
+      return answer(outcome, 'send', ({ id, recipients }) => ({ text: `Sent ${id} to ${recipients.join(', ')}.` }));
+    },
+  });
+
+  defineCommand<InboxOptions>(program, {
+    usage: 'inbox',
+    summary: 'read your unread messages, most urgent first',
+    example: 'inbox --search pagination',
+    options: [
+      ['--peek', 'leave them unread'],
+      ['--all', 'show read ones too, newest first'],
+      ['--limit <count>', `how many at most (default ${MESSAGES_SHOWN})`, positiveNumber],
+      ['--search <text>', 'find text in all your mail, the archive too; marks nothing'],
+      ['--thread <id>', 'show one thread, sent and received; marks nothing'],
+      ['--wait <seconds>', 'wait this long for a message', positiveNumber],
+      ['--clear', 'only move read messages to the archive'],
+      ['--agent <id>', "look into this agent's inbox; marks nothing (admin)"],
+    ],
+    async run({ options, workspace }) {
+      if (options.clear) {
+        const { clear: _, json: __, ...others } = options;
+        if (Object.keys(others).length > 0) throw usage('`--clear` goes with no other option');
+        return answer(await clearRead(await workspace()), 'clear mail', ({ cleared }) => ({
+          text: `Moved ${counted(cleared, 'read message')} to the archive.`,
+        }));
+      }
+      return answer(await fetchMail(await workspace(), options), 'read mail', ({ messages, unread }) => {
+        const left = unread > 0 ? [`${counted(unread, 'message')} still unread.`] : [];
+        const shown = messages.length > 0 ? messages.map(messageText) : ['No messages.'];
+        return { text: [...shown, ...left].join('\n\n') };
+      });
+    },
+  });
+}

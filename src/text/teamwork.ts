@@ -1,0 +1,62 @@
+// Messages, tasks and shared context for a terminal. What agents wrote is escaped, and indented under our own lines.
+import kleur from 'kleur';
+import type { ListedEntry } from '../app/context.js';
+import type { ListedTask } from '../app/tasks.js';
+import { clipped } from '../core/choice.js';
+import type { Message } from '../core/messages.js';
+import { safe, safeBlock, table } from './terminal.js';
+
+const CELL_CHARACTERS = 60;
+
+export function messageText(message: Message): string {
+  const { id, senderId, to, type, priority, replyTo, threadId, sentAt, content } = message;
+  const marks = [
+    priority !== 'normal' && priority,
+    type !== 'text' && type,
+    replyTo && `reply to ${replyTo}`,
+    replyTo && replyTo !== threadId && `thread ${threadId}`,
+  ].filter(Boolean);
+  const heading = kleur.bold(safe(`${senderId} to ${to}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`));
+  return `${heading}  ${kleur.dim(safe(`${sentAt}  ${id}`))}\n${safeBlock(content)}`;
+}
+
+export function taskTable(tasks: ListedTask[]): string {
+  return table(
+    ['ID', 'STATUS', 'ASSIGNEE', 'WAITS ON', 'TITLE'],
+    tasks.map(({ id, status, assignee = '-', waitsOn, title }) => [
+      id,
+      status,
+      assignee,
+      waitsOn.join(',') || '-',
+      title,
+    ]),
+  );
+}
+
+export function taskText(task: ListedTask): string {
+  const { id, title, status, assignee, dependencies, waitsOn, createdBy, description } = task;
+  const needs = dependencies.map((each) => (waitsOn.includes(each) ? each : `${each} (finished)`));
+  return [
+    kleur.bold(safe(`${id} ${title}`)),
+    safe(`${status}, ${assignee ? `assigned to ${assignee}` : 'free'}, created by ${createdBy}`),
+    ...(needs.length > 0 ? [safe(`depends on ${needs.join(', ')}`)] : []),
+    ...(description ? [safeBlock(description)] : []),
+  ].join('\n');
+}
+
+export function contextTable(entries: ListedEntry[]): string {
+  return table(
+    ['SECTION', 'KEY', 'VERSION', 'AUTHOR', 'VALUE'],
+    entries.map(({ section, key, version, author, value }) => [
+      section,
+      key,
+      `${version}`,
+      author,
+      clipped(value, CELL_CHARACTERS),
+    ]),
+  );
+}
+
+export function entryText({ section, key, version, author, updatedAt, value }: ListedEntry): string {
+  return `${kleur.bold(safe(`${section} ${key}`))}  ${kleur.dim(safe(`version ${version}, by ${author}, ${updatedAt}`))}\n${safeBlock(value)}`;
+}
