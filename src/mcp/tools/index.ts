@@ -1,7 +1,15 @@
 import type { Tool } from '../tool.js';
 import { ADMIN_TOOLS } from './admin.js';
 import { CLAIM_TOOLS } from './claims.js';
+import { DECISION_TOOLS } from './decisions.js';
 import { MESSAGE_TOOLS } from './messages.js';
 import { BRIEFING_TOOL, TEAM_TOOLS } from './team.js';
 
-export const TOOLS: Tool[] = [BRIEFING_TOOL, ...CLAIM_TOOLS, ...MESSAGE_TOOLS, ...TEAM_TOOLS, ...ADMIN_TOOLS];
+export const TOOLS: Tool[] = [
+  BRIEFING_TOOL,
+  ...CLAIM_TOOLS,
+  ...MESSAGE_TOOLS,
+  ...TEAM_TOOLS,
+  ...DECISION_TOOLS,
+  ...ADMIN_TOOLS,
+];
