@@ -14,7 +14,8 @@ export interface AgentDefinition {
   /** Operations that no other agent may run. */
   exclusive: string[];
   blocked: string[];
-  coderabbit: boolean;
+  /** Set when CodeRabbit is enabled. `path` is where the definition expects its program. */
+  coderabbit?: { path?: string };
   review?: ReviewSettings;
 }
 

@@ -147,7 +147,7 @@ export function parseAgentDefinition(markdown: string, file: string): AgentDefin
     permitted,
     exclusive: lists(places('git_authority'), 'exclusive_operations'),
     blocked: lists(restrictions, 'blocked_operations'),
-    coderabbit: reviews,
+    coderabbit: reviews ? { path: integration.at('cli_path').list()[0] } : undefined,
     review: reviews ? reviewOf(integration) : undefined,
   };
 }
