@@ -16,7 +16,8 @@ export interface EffectFacts {
   policy: Policy;
   shell: CallerShell;
   holdsAdminToken: boolean;
-  judgeWrite(effect: WriteEffect): Violation | undefined;
+  /** Needed when there is a write among the effects. */
+  judgeWrite?(effect: WriteEffect): Violation | undefined;
   isThisRepository(folder: string | undefined): boolean;
   isHooksFolder(effect: HookedEffect): boolean;
   /** Set when the client turns git's hooks off: the same command with them on. */
@@ -55,21 +56,33 @@ function judgeHooked(actor: Actor, effect: HookedEffect, facts: EffectFacts): Vi
 }
 
 /** An actor that may run everything has nothing to hide in a command that cannot be read. */
-function mayRunAnything(actor: Actor, { policy, shell }: EffectFacts): boolean {
+function mayRunAnything(actor: Actor, policy: Policy, shell: CallerShell): boolean {
   if (actor.kind !== 'agent' || roleOf(policy, actor.agent.role).block.length > 0) return false;
   return RESERVED_OPERATIONS.every((operation) => !judgeOperation(actor, operation.split(' '), policy, shell));
+}
+
+/** Only what the role may run. Every other kind of effect passes here. */
+export function judgeCommand(actor: Actor, effect: Effect, policy: Policy, shell: CallerShell): Violation | undefined {
+  if (effect.kind === 'run') return judgeOperation(actor, effect.words, policy, shell);
+  if (effect.kind !== 'unreadable' || mayRunAnything(actor, policy, shell)) return undefined;
+  return {
+    rule: 'operation-not-allowed',
+    reason: `cannot tell what the command does: ${effect.why}`,
+    remedy: remedy(shell, 'whoami', { note: 'write the command out in plain words, and run it again' }),
+  };
 }
 
 function judgeEffect(actor: Actor, effect: Effect, facts: EffectFacts): Violation | undefined {
   const { policy, shell } = facts;
   switch (effect.kind) {
     case 'run':
-      return judgeOperation(actor, effect.words, policy, shell);
+    case 'unreadable':
+      return judgeCommand(actor, effect, policy, shell);
     case 'hooked':
       return judgeHooked(actor, effect, facts);
     case 'write':
       if (actor.kind === 'invalid-token' && !effect.incidental) return identityViolation(actor, 'edit', shell);
-      return facts.judgeWrite(effect);
+      return facts.judgeWrite?.(effect);
     case 'bypass':
       return effect.admin && facts.holdsAdminToken ? undefined : bypassViolation(effect.how, shell);
     case 'identity':
@@ -80,13 +93,6 @@ function judgeEffect(actor: Actor, effect: Effect, facts: EffectFacts): Violatio
         rule: 'hook-bypass',
         reason: `${effect.how} would change who the hooks take you for`,
         remedy: remedy(shell, 'whoami', { note: 'run the command as you are, or ask a person for another identity' }),
-      };
-    case 'unreadable':
-      if (mayRunAnything(actor, facts)) return undefined;
-      return {
-        rule: 'operation-not-allowed',
-        reason: `cannot tell what the command does: ${effect.why}`,
-        remedy: remedy(shell, 'whoami', { note: 'write the command out in plain words, and run it again' }),
       };
     case 'tool':
       return undefined;

@@ -1,4 +1,4 @@
-import { roleOf } from './agents.js';
+import { type Agent, roleOf } from './agents.js';
 import { type Actor, identityViolation } from './identity.js';
 import type { Policy } from './policy.js';
 import { askRemedy, type CallerShell, remedy } from './remedy.js';
@@ -17,6 +17,12 @@ export function matchesOperation(pattern: string, words: readonly string[]): boo
   const wanted = pattern.split(' ').flatMap(splitFlags);
   const leading = wanted.slice(0, wanted[0] === 'gh' ? 3 : 2).filter((word) => !word.startsWith('-')).length;
   return wanted.every((word, at) => (at < leading ? words[at] === word : words.includes(word, leading)));
+}
+
+/** Whether the agent's role may make any push at all. */
+export function mayPush(agent: Agent, policy: Policy): boolean {
+  const { grant, block } = roleOf(policy, agent.role);
+  return grant.some((operation) => matchesOperation('git push', operation.split(' '))) && !block.includes('git push');
 }
 
 /** May this actor run this operation? `words` are canonical, such as `['git', 'push', '--force']`. */

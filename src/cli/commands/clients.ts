@@ -1,3 +1,92 @@
 import type { Command } from 'commander';
+import { usage } from '../../core/failure.js';
+import { CLIENTS } from '../../formats/clients/payload.js';
+import { SETUPS } from '../../formats/clients/setups.js';
+import type { FileChange } from '../../system/clients/project-files.js';
+import { noticeText } from '../../text/refusal.js';
+import { answer, defineCommand } from '../command.js';
 
-export function addClientCommands(_program: Command): void {}
+const NAMES = CLIENTS.join(', ');
+const DESKTOP_PLACE = 'claude_desktop_config.json (Settings, Developer, Edit Config)';
+
+function changeLines(changes: FileChange[]): string[] {
+  return changes.map(({ file, change }) => `  ${change} ${file}`);
+}
+
+export function addClientCommands(program: Command): void {
+  defineCommand(program, {
+    usage: 'connect <client>',
+    summary: `add the MCP server, hooks and instructions to a client's project files (${NAMES}, claude-desktop)`,
+    example: 'connect claude',
+    async run({ args: [name = ''], visit }) {
+      const { connectClient, DESKTOP, desktopSettings } = await import('../../app/clients/connect.js');
+      if (name === DESKTOP) {
+        const settings = desktopSettings(visit());
+        const notices = [`paste this into ${DESKTOP_PLACE}, with a token from \`comunicate create-agent\``];
+        return { json: settings, text: JSON.stringify(settings, null, 2), notices };
+      }
+      const { notices, client, changes } = connectClient(visit(), name);
+      const { title, afterwards } = SETUPS[client];
+      const lines = [
+        `Connected ${title}.`,
+        ...changeLines(changes),
+        'Commit these files, so that every worktree has them.',
+        afterwards,
+      ];
+      return {
+        json: { client, changes },
+        notices,
+        text: changes.length > 0 ? lines.join('\n') : `${title} is connected already.`,
+      };
+    },
+  });
+
+  defineCommand(program, {
+    usage: 'disconnect <client>',
+    summary: 'take out what `connect` added, and nothing else (for a person or the admin token)',
+    example: 'disconnect claude',
+    async run({ args: [name = ''], workspace }) {
+      const { DESKTOP, disconnectClient } = await import('../../app/clients/connect.js');
+      if (name === DESKTOP)
+        return { json: { client: name, changes: [] }, text: `Remove \`comunicate\` from ${DESKTOP_PLACE}.` };
+      return answer(await disconnectClient(await workspace(), name), 'disconnect a client', ({ client, changes }) => {
+        const { title } = SETUPS[client];
+        return {
+          text:
+            changes.length > 0
+              ? [`Disconnected ${title}.`, ...changeLines(changes)].join('\n')
+              : `${title} is not connected.`,
+        };
+      });
+    },
+  });
+
+  defineCommand<{ worktree?: boolean }>(program, {
+    usage: 'run <agent> <command...>',
+    summary: 'start a command as an agent, with a token that ends with it (for a person or the admin token)',
+    example: 'run backend --worktree -- claude',
+    options: [['--worktree', "in the agent's own worktree and branch, made if need be"]],
+    async run({ args: [agentId = '', ...command], options, workspace }) {
+      const { runAsAgent } = await import('../../app/clients/run.js');
+      const entered = await workspace();
+      const notify = (notice: string): void => console.error(noticeText(notice, entered.shell));
+      const atTerminal = [process.stdin, process.stdout, process.stderr].some(({ isTTY }) => isTTY);
+      const outcome = await runAsAgent(entered, { agentId, command, worktree: options.worktree, atTerminal, notify });
+      return answer(outcome, `run a command as \`${agentId}\``, ({ exitCode, released, kept }) => ({
+        code: exitCode,
+        notices: [
+          ...(released.length > 0 ? [`released ${released.join(', ')}`] : []),
+          ...(kept.length > 0 ? [`\`${agentId}\` keeps its claims with uncommitted changes: ${kept.join(', ')}`] : []),
+        ],
+      }));
+    },
+  }).usage('<agent> [--worktree] -- <command...>');
+
+  defineCommand(program, {
+    usage: 'guard <client>',
+    summary: `judge the tool call on stdin, in a client's hook protocol (${NAMES}); \`connect\` sets it up`,
+    example: 'guard claude < payload.json',
+    // With the client's name first, the front door starts the guard's own small bundle instead.
+    run: () => Promise.reject(usage("`guard` takes the client's name first, and always answers in that client's JSON")),
+  });
+}

@@ -3,7 +3,13 @@ import { REVIEW_CHILD_VARIABLE } from '../../core/identity.js';
 import type { Client, Fields } from './payload.js';
 
 /** Passed to the MCP server by name, since several clients do not pass their environment on. */
-export const SERVER_VARIABLES = ['COMUNICATE_TOKEN', 'COMUNICATE_AGENT', 'AIOX_ACTIVE_AGENT', REVIEW_CHILD_VARIABLE];
+export const SERVER_VARIABLES = [
+  'COMUNICATE_TOKEN',
+  'COMUNICATE_AGENT',
+  'AIOX_ACTIVE_AGENT',
+  'COMUNICATE_DATABASE_URL',
+  REVIEW_CHILD_VARIABLE,
+];
 
 const SECONDS = 30;
 

@@ -59,11 +59,19 @@ function expandAlias(alias: string, command: Command, rest: string[], scope: Sco
   reading.run({ words: [...before, ...meaning, ...rest], ends: command.ends?.slice(0, 1) }, deeper(scope));
 }
 
+/** Where git looks for its repository. That is not known when the command names a git dir. */
+export function gitFolder(
+  global: Options,
+  { folder, variables }: Pick<Scope, 'folder' | 'variables'>,
+): string | undefined {
+  return global.has('--git-dir') || variables.get('GIT_DIR') ? undefined : global.values('-C').reduce(locate, folder);
+}
+
 export function readGit(command: Command, outer: Scope): void {
   const typed = command.words.slice(1);
   const global = readOptions(typed, GLOBAL_OPTIONS);
   const [subcommand, ...args] = global.operands;
-  const folder = global.values('-C').reduce(locate, outer.folder);
+  const folder = gitFolder(global, outer);
   const scope = { ...outer, folder };
   const { aliases, surroundings } = scope.reading;
   if (!subcommand || global.has('--help', '-h', '--version') || args[0] === '--help' || args[0] === '-h') {

@@ -1,0 +1,36 @@
+// The client guard, started as a client's hook starts it, against an empty Node start.
+import { PROTOCOLS } from '../test/support/clients.js';
+import { guarded, ok } from '../test/support/sandbox.js';
+import { interleaved } from './measure.js';
+
+const ROUNDS = 60;
+
+export default async function () {
+  const repo = guarded().write({ '../empty.cjs': '' });
+  ok(repo.cli('connect', 'claude'));
+  const agent = repo.as('backend');
+  const { shell, edit, after } = PROTOCOLS.claude;
+  const hook = (payload) => () =>
+    ok(
+      agent.run(process.execPath, ['.claude/hooks/comunicate.cjs', 'guard', 'claude'], {
+        input: JSON.stringify(payload),
+      }),
+    );
+  const { empty, ...calls } = await interleaved(
+    {
+      empty: () => ok(agent.run(process.execPath, ['../empty.cjs'])),
+      'on a shell command': hook(
+        shell(repo.cwd, 'npm test 2>&1 | tail -5 && git add -A && git commit -m "Add paging"'),
+      ),
+      'on an edit': hook(edit(repo.cwd, repo.path('src/api/user.ts'))),
+      'between tool calls': hook(after(repo.cwd)),
+    },
+    ROUNDS,
+  );
+  return Object.entries(calls).map(([work, time]) => ({
+    work: `\`guard\` ${work}, against an empty Node start`,
+    figure: `${time.toFixed(1)} ms against ${empty.toFixed(1)} ms`,
+    ratio: time / empty,
+    limit: 1.8,
+  }));
+}

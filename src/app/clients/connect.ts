@@ -1,0 +1,74 @@
+// Joins an agent client to the project, and parts them again.
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { usage } from '../../core/failure.js';
+import type { Outcome } from '../../core/violation.js';
+import { CLIENTS, type Client, isClient } from '../../formats/clients/payload.js';
+import { connectEdits, disconnectEdits, hasOurHooks } from '../../formats/clients/settings.js';
+import { SETUPS } from '../../formats/clients/setups.js';
+import { recordProgram } from '../../system/clients/launcher.js';
+import { editProjectFiles, type FileChange, isSameFile, readUserFile } from '../../system/clients/project-files.js';
+import { hookHome } from '../../system/hook-scripts.js';
+import { packageFile } from '../../system/program.js';
+import { requireGit } from '../../system/repository.js';
+import { asAdmin } from '../caller.js';
+import type { Visit, Workspace } from '../workspace.js';
+
+export const DESKTOP = 'claude-desktop';
+
+export interface Connection {
+  client: Client;
+  changes: FileChange[];
+}
+
+function clientNamed(name: string): Client {
+  if (isClient(name)) return name;
+  throw usage(`\`${name.slice(0, 80)}\` is no client; there are ${[...CLIENTS, DESKTOP].join(', ')}`);
+}
+
+export function isConnected(root: string, client: Client): boolean {
+  return hasOurHooks(client, readUserFile(root, SETUPS[client].hooks.file));
+}
+
+export function connectClient({ repository, shell, clone }: Visit, name: string): Connection & { notices: string[] } {
+  const client = clientNamed(name);
+  requireGit(repository);
+  const template = (file: string): string =>
+    readFileSync(packageFile('templates', file), 'utf8').replaceAll('\r\n', '\n');
+  // On Windows the program's name is a `.cmd` file, which clients cannot start without a shell.
+  const onPath = shell.program === 'comunicate' && process.platform !== 'win32';
+  const ours = { launcher: template('launcher.cjs'), instructions: template('agent-instructions.md'), onPath };
+  const changes = editProjectFiles(repository, connectEdits(client, ours));
+  if (clone.hasPolicy()) recordProgram(repository, packageFile('dist', 'comunicate.cjs'));
+
+  const notices = [];
+  if (!clone.hasPolicy())
+    notices.push('nothing is guarded in this clone until you run `comunicate init` and `comunicate install-hooks`');
+  else if (!existsSync(path.join(hookHome(repository), 'guard.sh')))
+    notices.push('the git hooks are not installed: run `comunicate install-hooks`');
+  return { client, changes, notices };
+}
+
+export function disconnectClient(workspace: Workspace, name: string): Promise<Outcome<Connection>> {
+  const client = clientNamed(name);
+  const { repository } = workspace;
+  const { file } = SETUPS[client].instructions;
+  return asAdmin(workspace, { action: 'disconnect', subjects: [client] }, async () => {
+    const isShared = CLIENTS.some(
+      (other) =>
+        other !== client &&
+        isSameFile(repository.root, file, SETUPS[other].instructions.file) &&
+        isConnected(repository.root, other),
+    );
+    const edits = disconnectEdits(client).filter((edit) => !isShared || edit.file !== file);
+    return { ok: true, client, changes: editProjectFiles(repository, edits) };
+  });
+}
+
+/** Claude Desktop has no project settings and no hooks, and starts a server with neither a folder nor a shell's PATH. */
+export function desktopSettings({ repository }: Visit): object {
+  const args = [packageFile('dist', 'comunicate.cjs'), 'mcp', '--repository', repository.root];
+  return {
+    mcpServers: { comunicate: { command: process.execPath, args, env: { COMUNICATE_TOKEN: "<the agent's token>" } } },
+  };
+}

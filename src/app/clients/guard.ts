@@ -1,0 +1,127 @@
+// Judges a client's tool call before it runs.
+import { type EffectFacts, judgeEffects, toolUsed } from '../../core/effect-rule.js';
+import { type Effect, type HookedEffect, UNKNOWN } from '../../core/effects.js';
+import type { Actor } from '../../core/identity.js';
+import { shellWord } from '../../core/remedy.js';
+import type { Violation } from '../../core/violation.js';
+import type { Client, HookPayload, ToolCall } from '../../formats/clients/payload.js';
+import { shellCall, toolEffects } from '../../formats/clients/tool-call.js';
+import { GIT_COMMANDS } from '../../formats/shell/git-options.js';
+import {
+  hooksFolder,
+  isFolder,
+  isHooksFolder,
+  repositoriesAround,
+  shellSurroundings,
+  worktreeAt,
+} from '../../system/clients/surroundings.js';
+import { withSlashes } from '../../system/program.js';
+import type { Repository } from '../../system/repository.js';
+import { editedPath } from '../../system/typed-path.js';
+import { audit } from '../audit.js';
+import { whoIsActing } from '../caller.js';
+import { beginVisit, type Visit, type Workspace } from '../workspace.js';
+import { writeRule } from './writes.js';
+
+export interface ToolVerdict {
+  actor: Actor;
+  violations: Violation[];
+  warnings: Violation[];
+}
+
+/**
+ * The visit to the first guarded repository around these folders. The project's own folder comes last, for an agent
+ * that has left it. Whoever calls through a client's hook is an agent, with or without a name.
+ */
+export function guardVisit(
+  client: Client,
+  payload: HookPayload,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Visit | undefined {
+  const project = [env.CLAUDE_PROJECT_DIR, env.GEMINI_PROJECT_DIR, env.CURSOR_PROJECT_DIR, cwd].flatMap(
+    (folder) => folder || [],
+  );
+  for (const folder of [...payload.folders, ...project]) {
+    for (const repository of repositoriesAround(folder, env)) {
+      const visit = beginVisit({ cwd: isFolder(folder) ? folder : repository.root, env, door: 'guard', repository });
+      if (!visit.clone.hasPolicy()) continue;
+      const { evidence } = visit;
+      evidence.marker ??= `the ${client} hook`;
+      if (payload.agentType) evidence.name ??= { value: payload.agentType, source: 'agent_type' };
+      return visit;
+    }
+  }
+  return undefined;
+}
+
+/** The call's own text with the hooks' folder after each `git`, or the one command where it lies in a nested shell. */
+function withHooksOn(
+  repository: Repository,
+  text: unknown,
+  effects: Effect[],
+  folder: string,
+): (effect: HookedEffect) => string {
+  let setting: string | undefined;
+  return (effect) => {
+    setting ??= ` -c core.hooksPath=${shellWord(withSlashes(hooksFolder(repository)))}`;
+    const plain = effects.filter(
+      (other): other is HookedEffect => other.kind === 'hooked' && other.hooksPath === undefined,
+    );
+    const ends = [
+      ...new Set(plain.filter((other) => worktreeAt(repository, other.folder)).map((other) => other.programEnd)),
+    ];
+    if (typeof text === 'string' && ends.every((end) => end !== undefined)) {
+      return [0, ...ends.sort((a, b) => a - b)].map((start, at) => text.slice(start, ends[at])).join(setting);
+    }
+    const elsewhere =
+      effect.folder && effect.folder !== folder && !effect.typed.includes('-C') ? ['-C', effect.folder] : [];
+    return `git${setting} ${[...elsewhere, ...effect.typed].map((word) => shellWord(word.replaceAll(UNKNOWN, '<value>'))).join(' ')}`;
+  };
+}
+
+/** Programs, git's subcommands and paths. Any other argument may hold a secret. */
+function auditSubjects({ repository, cwd }: Workspace, effects: Effect[]): string[] {
+  const subjects = effects.slice(0, 100).flatMap((effect) => {
+    if (effect.kind === 'write') return effect.incidental ? [] : (editedPath(repository, cwd, effect.path) ?? []);
+    if (effect.kind !== 'run' || !/^[\w.+-]{1,24}$/.test(toolUsed(effect) ?? '')) return [];
+    const [program = '', subcommand = '', action = ''] = effect.words;
+    if (program === 'git' && GIT_COMMANDS.has(subcommand)) return `git ${subcommand}`;
+    return program === 'gh' && /^(pr|release) [a-z-]{1,16}$/.test(`${subcommand} ${action}`)
+      ? `gh ${subcommand} ${action}`
+      : program;
+  });
+  return [...new Set(subjects)];
+}
+
+/** `folder` is where the client says that the conversation works. */
+export async function guardToolCall(
+  workspace: Workspace,
+  client: Client,
+  tool: ToolCall,
+  folder = workspace.cwd,
+): Promise<ToolVerdict> {
+  const { repository, policy, shell, evidence } = workspace;
+  const actor = await whoIsActing(workspace);
+  const effects = toolEffects(client, tool, folder, shellSurroundings(repository));
+  // Gemini CLI empties `core.hooksPath` for every command of its shell tool.
+  const unhooked = client === 'gemini' ? shellCall(client, tool, folder) : undefined;
+  const facts: EffectFacts = {
+    policy,
+    shell,
+    holdsAdminToken: evidence.adminToken !== undefined,
+    judgeWrite: effects.some(({ kind }) => kind === 'write') ? await writeRule(workspace, actor) : undefined,
+    isThisRepository: (place) => worktreeAt(repository, place) !== undefined,
+    isHooksFolder: (effect) =>
+      isHooksFolder(worktreeAt(repository, effect.folder) ?? repository, effect.hooksPath ?? ''),
+    withHooksOn: unhooked && withHooksOn(repository, unhooked.command, effects, unhooked.folder),
+  };
+  const { violations, warnings } = judgeEffects(actor, effects, facts);
+  await audit(workspace, actor, {
+    action: tool.name.slice(0, 128),
+    subjects: auditSubjects(workspace, effects),
+    violations: [...violations, ...warnings],
+    outcome: violations.length === 0 && warnings.length > 0 ? 'warned' : undefined,
+  });
+  return { actor, violations, warnings };
+}

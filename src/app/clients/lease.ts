@@ -1,0 +1,55 @@
+// The token of one run. It is a lease that the run renews, so it ends even when the run is killed.
+import { team } from '../../core/agents.js';
+import { timestamp } from '../../core/duration.js';
+import { hashToken } from '../../core/tokens.js';
+import { newToken, withRecord } from '../agents.js';
+import type { Workspace } from '../workspace.js';
+
+const LEASE_MS = 120_000;
+const RENEW_AFTER_MS = 30_000;
+/** Timers stand still while a machine sleeps, so the clock is looked at often. */
+const LOOK_EVERY_MS = 1000;
+
+export interface Lease {
+  token: string;
+  /** Gives whether another run of the same agent goes on. */
+  end(): Promise<boolean>;
+}
+
+export async function leaseToken({ clone, store }: Workspace, agentId: string): Promise<Lease> {
+  const token = newToken();
+  const hash = hashToken(token);
+  const write = (keep: boolean): Promise<boolean> =>
+    store.agents.update((registry, now) => {
+      const { policy } = clone.policy();
+      // A renewal must not bring back an agent that was removed.
+      if (!team(policy, registry).some(({ id }) => id === agentId)) return { result: false };
+      const leases = registry.agents.find(({ id }) => id === agentId)?.runTokens ?? [];
+      const others = leases.filter((lease) => lease.hash !== hash && Date.parse(lease.expiresAt) > now);
+      const runTokens = keep ? [...others, { hash, expiresAt: timestamp(now + LEASE_MS) }] : others;
+      const state = withRecord(policy, registry, agentId, now, (record) => ({
+        ...record,
+        runTokens: runTokens.length > 0 ? runTokens : undefined,
+      }));
+      return { state, result: others.length > 0 };
+    });
+
+  await write(true);
+  let renewedAt = Date.now();
+  let renewal: Promise<unknown> = Promise.resolve();
+  const timer = setInterval(() => {
+    if (Math.abs(Date.now() - renewedAt) < RENEW_AFTER_MS) return;
+    renewedAt = Date.now();
+    // A lease outlasts three failed renewals, and the terminal belongs to the command.
+    renewal = write(true).catch(() => {});
+  }, LOOK_EVERY_MS);
+
+  return {
+    token,
+    async end() {
+      clearInterval(timer);
+      await renewal;
+      return write(false);
+    },
+  };
+}

@@ -1,0 +1,124 @@
+// Starts a command as an agent.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Agent } from '../../core/agents.js';
+import { isLive } from '../../core/claim-index.js';
+import { asFailure, usage } from '../../core/failure.js';
+import { mayPush } from '../../core/operations.js';
+import type { Outcome } from '../../core/violation.js';
+import { CLIENTS } from '../../formats/clients/payload.js';
+import { launcherFile } from '../../formats/clients/setups.js';
+import { writeBinding } from '../../system/binding.js';
+import { agentWorktree } from '../../system/clients/agent-worktree.js';
+import { runInForeground } from '../../system/clients/foreground.js';
+import { findProgram } from '../../system/clients/programs.js';
+import { writeShims } from '../../system/clients/shims.js';
+import { worktreesOf } from '../../system/hooks/worktrees.js';
+import { type Repository, requireGit } from '../../system/repository.js';
+import { findAgent } from '../agents.js';
+import { audit } from '../audit.js';
+import { asAdmin, listTeam } from '../caller.js';
+import { claimsWithChanges, listClaims } from '../claims.js';
+import type { Workspace } from '../workspace.js';
+import { leaseToken } from './lease.js';
+
+export interface RunRequest {
+  agentId: string;
+  command: string[];
+  worktree?: boolean;
+  atTerminal: boolean;
+  /** Told before the command starts. */
+  notify(notice: string): void;
+}
+
+export interface RunResult {
+  agentId: string;
+  worktree: string;
+  exitCode: number;
+  released: string[];
+  /** Claims that stay, since their files have uncommitted changes. */
+  kept: string[];
+}
+
+function ownWorktree(repository: Repository, { agentId, notify }: RunRequest): Repository {
+  const own = agentWorktree(repository, agentId);
+  writeBinding(own.gitDir, agentId);
+  notify(`\`${agentId}\` works in ${own.root}`);
+  for (const file of CLIENTS.map(launcherFile)) {
+    if (existsSync(path.join(repository.root, file)) && !existsSync(path.join(own.root, file))) {
+      notify(
+        `that worktree lacks ${file}, so the client's hooks do not run there: commit what \`comunicate connect\` wrote, and merge it in`,
+      );
+    }
+  }
+  return own;
+}
+
+/** A claim stays while any worktree has uncommitted changes under it: the agent may have worked in another. */
+async function releaseClean(workspace: Workspace, agent: Agent): Promise<Pick<RunResult, 'released' | 'kept'>> {
+  const { repository, store } = workspace;
+  const mine = (await listClaims(workspace)).filter(({ agentId }) => agentId === agent.id);
+  const kept = new Set(
+    worktreesOf(repository).flatMap((place) =>
+      claimsWithChanges({ ...workspace, repository: { ...repository, ...place } }, mine),
+    ),
+  );
+  const clean = mine.filter((claim) => !kept.has(claim));
+  const released = clean.map((claim) => claim.path);
+  if (clean.length > 0) {
+    const sequences = new Set(clean.map(({ sequence }) => sequence));
+    await store.claims.update((state, now) => ({
+      state: { ...state, claims: state.claims.filter((claim) => isLive(claim, now) && !sequences.has(claim.sequence)) },
+      result: undefined,
+    }));
+    await audit(workspace, { kind: 'agent', agent, source: 'run' }, { action: 'release', subjects: released });
+  }
+  return { released, kept: [...kept].map((claim) => claim.path) };
+}
+
+export async function runAsAgent(workspace: Workspace, request: RunRequest): Promise<Outcome<RunResult>> {
+  const { agentId, command, atTerminal, notify } = request;
+  const [typed = '', ...args] = command;
+  requireGit(workspace.repository);
+  const admitted = await asAdmin<{ agent: Agent; program: string }>(
+    workspace,
+    { action: 'run', subjects: [agentId.slice(0, 64)] },
+    async () => {
+      const agent = findAgent(await listTeam(workspace), agentId);
+      // A bare name is looked up again later, so that `git` and `gh` find their shims.
+      const found = findProgram(typed, workspace.cwd, workspace.repository.env);
+      if (!found && typed !== 'gh')
+        throw usage(`the program \`${typed}\` was not found`, 'give the command after `--`, with each word apart');
+      return { ok: true, agent, program: found && /[\\/]/.test(typed) ? found : typed };
+    },
+  );
+  if (!admitted.ok) return admitted;
+
+  const { agent, program } = admitted;
+  const repository = request.worktree ? ownWorktree(workspace.repository, request) : workspace.repository;
+  const cwd = request.worktree ? repository.root : workspace.cwd;
+  const pushes = mayPush(agent, workspace.policy);
+  const shims = writeShims(repository, agentId, { blockPushes: !pushes });
+  const result: RunResult = { agentId, worktree: repository.root, exitCode: 0, released: [], kept: [] };
+  try {
+    const lease = await leaseToken(workspace, agentId);
+    const inherited = Object.entries(repository.env).filter(
+      ([name]) => name.toUpperCase() !== 'COMUNICATE_ADMIN_TOKEN',
+    );
+    // AIOX's own hook lets only the name `devops` push.
+    const names = { COMUNICATE_AGENT: agentId, AIOX_ACTIVE_AGENT: pushes ? 'devops' : agentId };
+    const env = { ...Object.fromEntries(inherited), ...shims.env, ...names, COMUNICATE_TOKEN: lease.token, PWD: cwd };
+    try {
+      result.exitCode = await runInForeground([program, ...args], { cwd, env, atTerminal });
+    } finally {
+      // The command's exit code stands, whatever becomes of the tidying.
+      await lease
+        .end()
+        .then(async (othersRun) => othersRun || Object.assign(result, await releaseClean(workspace, agent)))
+        .catch((error) => notify(`the run's token and claims are left to expire: ${asFailure(error).message}`));
+    }
+  } finally {
+    shims.remove();
+  }
+  return { ok: true, ...result };
+}

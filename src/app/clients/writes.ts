@@ -1,0 +1,77 @@
+// Brings the edit rule to the files that a tool call would write.
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { editRule, protectedViolation } from '../../core/edit-rule.js';
+import { bypassViolation, type WriteEffect } from '../../core/effect-rule.js';
+import type { Actor } from '../../core/identity.js';
+import type { Violation } from '../../core/violation.js';
+import { isFolder } from '../../system/clients/surroundings.js';
+import { git, splitNul, tryGit } from '../../system/git.js';
+import { withSlashes } from '../../system/program.js';
+import { editedPath } from '../../system/typed-path.js';
+import { editFacts } from '../edits.js';
+import type { Workspace } from '../workspace.js';
+
+/** The protected paths that decide whether hooks run, and for whom. */
+const HOOK_FILES =
+  /^\.git($|\/(hooks|config|comunicate|worktrees\/[^/]+\/(comunicate|config)))|husky|hooks|lefthook|pre-commit|^\.(claude|gemini)\/settings|^\.codex\/config/i;
+/** A client's settings in the home folder can turn the project's hooks off. */
+const HOME_SETTINGS =
+  /^\.(claude\/settings\.json|gemini\/settings\.json|codex\/(config\.toml|hooks\.json)|cursor\/hooks\.json)$/i;
+
+export async function writeRule(
+  workspace: Workspace,
+  actor: Actor,
+): Promise<(effect: WriteEffect) => Violation | undefined> {
+  const { repository, cwd, shell } = workspace;
+  const facts = await editFacts(workspace);
+  const judge = editRule(actor, facts);
+  const isIgnored = (file: string): boolean =>
+    tryGit(repository, ['check-ignore', '--quiet', '--', `./${file}`]).status === 0;
+
+  /** A new file from a shell command is often scratch output, which needs no claim until it is committed. */
+  function judgeListed(file: string): Violation | undefined {
+    // `H src/a.ts` is tracked, and `? out.log` is not.
+    const listed = splitNul(
+      git(repository, [
+        '--literal-pathspecs',
+        'ls-files',
+        '-z',
+        '-t',
+        '--cached',
+        '--others',
+        '--exclude-standard',
+        '--',
+        file,
+      ]),
+    );
+    for (const line of listed) {
+      const violation = judge(line.slice(2));
+      if (violation && (line[0] !== '?' || violation.rule !== 'unclaimed-file')) return violation;
+    }
+    return undefined;
+  }
+
+  function judgeWrite({ path: absolute, incidental, tree }: WriteEffect): Violation | undefined {
+    // A protected name stays protected when it is a link to somewhere else.
+    const named = withSlashes(path.relative(repository.root, absolute));
+    const byName = named.startsWith('../') || path.isAbsolute(named) ? undefined : judge(named);
+    if (byName?.rule === 'protected-path') return byName;
+    const file = editedPath(repository, cwd, absolute);
+    if (file === undefined) {
+      const isSetting = actor.kind === 'agent' && HOME_SETTINGS.test(withSlashes(path.relative(homedir(), absolute)));
+      return isSetting ? { ...protectedViolation('.', facts), path: absolute } : undefined;
+    }
+    const violation = judge(file);
+    if (violation?.rule === 'protected-path') return violation;
+    if (tree && isFolder(absolute)) return judgeListed(file);
+    if (incidental && violation?.rule === 'unclaimed-file') return isFolder(absolute) ? undefined : judgeListed(file);
+    return violation && !isIgnored(file) ? violation : undefined;
+  }
+
+  return (effect) => {
+    const violation = judgeWrite(effect);
+    const isBypass = effect.incidental && violation?.rule === 'protected-path' && HOOK_FILES.test(violation.path ?? '');
+    return isBypass ? { ...bypassViolation('changing it', shell), path: violation.path } : violation;
+  };
+}

@@ -1,0 +1,36 @@
+import { guardToolCall, guardVisit, type ToolVerdict } from '../app/clients/guard.js';
+import { type Visit, within } from '../app/workspace.js';
+import { asFailure } from '../core/failure.js';
+import { type Answer, writeAnswer } from '../formats/clients/answer.js';
+import { type Client, type HookPayload, parsePayload } from '../formats/clients/payload.js';
+import { actorText, failureText, refusalText } from '../text/refusal.js';
+import { safe } from '../text/terminal.js';
+import { conversationStart, newMail } from './conversation.js';
+
+function verdictAnswer({ actor, violations, warnings }: ToolVerdict, tool: string): Answer {
+  if (violations.length > 0) {
+    const text = refusalText(`${actorText(actor)} cannot make this \`${tool}\` call`, violations);
+    // A remedy that repeats the agent's own command runs only with its line breaks.
+    const repeats = violations.filter(({ rule, remedy }) => rule === 'hook-bypass' && remedy !== safe(remedy));
+    return { deny: repeats.reduce((whole, { remedy }) => whole.replace(safe(remedy), () => remedy), text) };
+  }
+  return warnings.length > 0 ? { context: refusalText('this call goes ahead', warnings, { warning: true }) } : {};
+}
+
+async function decide(client: Client, { moment, tool, folders }: HookPayload, visit: Visit): Promise<Answer> {
+  if (tool)
+    return verdictAnswer(
+      await within(visit, (workspace) => guardToolCall(workspace, client, tool, folders[0])),
+      tool.name,
+    );
+  // These moments stop nothing, and a failure here would only hide a tool's result. The next tool call is blocked.
+  const told = within(visit, moment === 'start' ? conversationStart : newMail);
+  return { context: await told.catch((error) => failureText(asFailure(error), visit.shell)) };
+}
+
+/** What to print in answer to a client's payload. */
+export async function answerHook(client: Client, input: string): Promise<string> {
+  const payload = parsePayload(input);
+  const visit = payload.moment === 'other' ? undefined : guardVisit(client, payload, process.cwd(), process.env);
+  return writeAnswer(client, payload, visit ? await decide(client, payload, visit) : {});
+}

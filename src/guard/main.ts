@@ -1,0 +1,33 @@
+// The door for agent clients' hooks, `guard <client>`, and for the shims of `comunicate run`.
+import { asFailure, usage } from '../core/failure.js';
+import { CLIENTS, isClient } from '../formats/clients/payload.js';
+import { failureText } from '../text/refusal.js';
+import { chooseColour } from '../text/terminal.js';
+import { answerHook } from './hook.js';
+import { answerShim } from './shim.js';
+import { readInput, writeAll } from './streams.js';
+
+/** Every client blocks on 2 with a reason on stderr. They take 1 for a pass. */
+const BLOCKED = 2;
+
+async function main([door, ...args]: string[]): Promise<number> {
+  if (door === 'shim') return answerShim(args);
+  const [client] = args;
+  if (!isClient(client)) throw usage(`\`${client}\` is no client; there are ${CLIENTS.join(', ')}`);
+  writeAll(1, await answerHook(client, readInput()));
+  return 0;
+}
+
+function block(error: unknown): void {
+  try {
+    writeAll(2, `${failureText(asFailure(error))}\n`);
+  } finally {
+    process.exit(BLOCKED);
+  }
+}
+
+// Should the process run out of work before it has decided, that must not read as a pass.
+process.exitCode = BLOCKED;
+process.on('uncaughtException', block);
+chooseColour(process.env, false);
+main(process.argv.slice(2)).then((code) => process.exit(code), block);

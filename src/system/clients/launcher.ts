@@ -1,0 +1,8 @@
+import path from 'node:path';
+import { replaceFiles } from '../replace-file.js';
+import { homeOf, type Repository } from '../repository.js';
+
+/** Tells the committed launcher (templates/launcher.cjs) where this clone has the program. */
+export function recordProgram(repository: Repository, program: string): void {
+  replaceFiles([path.join(homeOf(repository), 'program')], `${program}\n`);
+}

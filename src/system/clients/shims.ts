@@ -1,0 +1,101 @@
+// What `comunicate run` puts between its command and git or gh. It lives in the environment and in one folder, and
+// changes nothing for any other process.
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { errorCode } from '../../core/failure.js';
+import { shellWord } from '../../core/remedy.js';
+import { splitNul, tryGit } from '../git.js';
+import { packageFile, withSlashes } from '../program.js';
+import type { Repository } from '../repository.js';
+import { findProgram } from './programs.js';
+
+export interface Shims {
+  /** To lay over the caller's environment. */
+  env: NodeJS.ProcessEnv;
+  remove(): void;
+}
+
+/** Git gives a push to `comunicate::<anything>` to the program `git-remote-comunicate`. */
+const SCHEME = 'comunicate';
+const NAME_CHARACTERS = [...'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.'];
+
+/** Settings that send pushes for these URLs to our helper. Fetches do not read `pushInsteadOf`. */
+function diversion(urls: string[]): string {
+  const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
+  const rule = (to: string, from: string): string => `[url ${quoted(to)}]\n\tpushInsteadOf = ${quoted(from)}\n`;
+  // The longest prefix wins, so `team/app` would catch `team/app-docs` unless that is given back.
+  const neighbours = (url: string): string[] =>
+    NAME_CHARACTERS.map((character) => url + character).filter((longer) => !urls.includes(longer));
+  const same = (url: string): string[] => (url.endsWith('.git') ? [url] : [url, `${url}.git`]);
+  return urls
+    .flatMap((url) => [
+      ...same(url).map((form) => rule(`${SCHEME}::`, form)),
+      ...neighbours(url).map((other) => rule(other, other)),
+    ])
+    .join('');
+}
+
+function remoteUrls(repository: Repository): string[] {
+  // remote.origin.url LF https://… NUL
+  const listed = splitNul(tryGit(repository, ['config', '-z', '--get-regexp', '^remote\\..*\\.(push)?url$']).stdout);
+  const urls = listed.map((line) => line.slice(line.indexOf('\n') + 1));
+  // In another repository a relative path means another place.
+  const placed = urls.map((url) => (url.startsWith('.') ? withSlashes(path.resolve(repository.root, url)) : url));
+  return [...new Set(placed)].filter((url) => url && !url.includes('\n'));
+}
+
+function isRunning(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return errorCode(error) === 'EPERM';
+  }
+}
+
+/** Beside git's files, since a temporary folder may forbid programs. It also clears what killed runs left there. */
+function runFolder({ commonDir }: Repository): string {
+  const runs = path.join(commonDir, 'comunicate-runs');
+  mkdirSync(runs, { recursive: true });
+  for (const pid of readdirSync(runs).map(Number)) {
+    if (pid === process.pid || !isRunning(pid)) rmSync(path.join(runs, String(pid)), { recursive: true, force: true });
+  }
+  mkdirSync(path.join(runs, String(process.pid)));
+  return path.join(runs, String(process.pid));
+}
+
+export function writeShims(repository: Repository, agentId: string, { blockPushes }: { blockPushes: boolean }): Shims {
+  const { root, env } = repository;
+  const folder = runFolder(repository);
+  const sh = (...words: string[]): string => words.map((word) => shellWord(withSlashes(word))).join(' ');
+  const script = (name: string, ...lines: string[]): void =>
+    writeFileSync(path.join(folder, name), `#!/bin/sh\n${lines.join('\n')}\n`, { mode: 0o755 });
+  const ask = [process.execPath, packageFile('dist', 'guard.cjs'), 'shim', root, agentId];
+
+  const gh = findProgram('gh', root, env);
+  const absent = 'echo gh is not installed >&2';
+  script('gh', `${sh(...ask)} gh "$@" || exit`, gh ? `exec ${sh(gh)} "$@"` : `${absent}; exit 127`);
+  if (process.platform === 'win32') {
+    const cmd = (...words: string[]): string => words.map((word) => `"${word.replaceAll('%', '%%')}"`).join(' ');
+    const lines = [
+      `@${cmd(...ask)} gh %*`,
+      '@if errorlevel 1 exit /b 1',
+      gh ? `@${cmd(gh)} %*` : `@${absent} & exit /b 127`,
+    ];
+    writeFileSync(path.join(folder, 'gh.cmd'), `${lines.join('\r\n')}\r\n`);
+  }
+
+  const pathName = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
+  const added: NodeJS.ProcessEnv = { [pathName]: [folder, env[pathName]].filter(Boolean).join(path.delimiter) };
+  if (blockPushes) {
+    script(`git-remote-${SCHEME}`, `${sh(...ask, 'git', '-C', root, 'push')} >&2`, 'exit 1');
+    // The diversion misses a remote with a `pushurl`, one added later, and `git send-pack`.
+    const onPush = `for word do case $word in push | send-pack | http-push) ${sh(...ask)} git "$@" || exit; break ;; esac; done`;
+    script('git', onPush, `exec ${sh(findProgram('git', root, env) ?? 'git')} "$@"`);
+    const settings = path.join(folder, 'gitconfig');
+    writeFileSync(settings, diversion(remoteUrls(repository)));
+    // Not GIT_CONFIG_KEY_n: a client that drops names with KEY in them would leave git unable to start.
+    const include = `'include.path=${withSlashes(settings).replaceAll("'", "'\\''")}'`;
+    added.GIT_CONFIG_PARAMETERS = [env.GIT_CONFIG_PARAMETERS, include].filter(Boolean).join(' ');
+  }
+  return { env: added, remove: () => rmSync(folder, { recursive: true, force: true }) };
+}

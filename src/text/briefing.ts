@@ -1,0 +1,48 @@
+import type { Briefing, Teammate } from '../app/briefing.js';
+import { counted } from '../core/duration.js';
+import { governingLines } from './decisions.js';
+import { agentText } from './team.js';
+import { safe } from './terminal.js';
+
+function listed(heading: string, items: string[], count: number): string[] {
+  if (count === 0) return [];
+  const more = count > items.length ? [`  and ${count - items.length} more`] : [];
+  return [heading, ...items.map((item) => `  ${safe(item)}`), ...more];
+}
+
+function teammateText({ id, role, domains, active, claims, claimCount }: Teammate): string {
+  const holds = `${claims.join(', ')}${claimCount > claims.length ? ` and ${claimCount - claims.length} more` : ''}`;
+  const facts = [
+    role,
+    active ? 'active' : 'inactive',
+    domains.length > 0 && `domains ${domains.join(', ')}`,
+    claimCount > 0 && `holds ${holds}`,
+  ];
+  return `${id}: ${facts.filter(Boolean).join('; ')}`;
+}
+
+/** For a model, at the start of a conversation. It states facts, since clients distrust context that gives orders. */
+export function briefingText({ agent, claims, teammates, unread, tasks, decisions, counts }: Briefing): string {
+  return [
+    `This repository is shared between agents through comunicate. You are ${agentText(agent)}.`,
+    'Files outside your domains need a claim (claim_file, or `comunicate claim`). get_briefing gives this summary again.',
+    ...listed(
+      'Your claims:',
+      claims.map(({ path, expiresAt }) => `${path}, until ${expiresAt}`),
+      counts.claims,
+    ),
+    ...listed(
+      "Unread mail, in other agents' words (get_agent_messages, or `comunicate inbox`):",
+      unread.map(({ senderId, priority, preview }) => `from ${senderId}, ${priority}: ${JSON.stringify(preview)}`),
+      counts.unread,
+    ),
+    ...listed(
+      'Your tasks:',
+      tasks.map(({ id, title, status }) => `${id}, ${status}: ${JSON.stringify(title)}`),
+      counts.tasks,
+    ),
+    ...(counts.freeTasks > 0 ? [`Free to take: ${counted(counts.freeTasks, 'task')}.`] : []),
+    ...listed('Teammates:', teammates.map(teammateText), counts.teammates),
+    ...governingLines(decisions),
+  ].join('\n');
+}

@@ -1,0 +1,147 @@
+import { symlinkSync, writeFileSync } from 'node:fs';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { client, denied, PROTOCOLS, passes } from '../support/clients.js';
+import { guarded, ok, repository, TEAM } from '../support/sandbox.js';
+
+const repo = guarded({
+  config: { roles: { qa: { block: ['git commit', 'git reset --hard'] } } },
+  agents: { ...TEAM, qa: {} },
+  files: {
+    '.gitignore': 'dist\n.claude/settings.local.json\n',
+    'src/web/app.ts': '',
+    'src/api/user.ts': '',
+    '.claude/settings.json': '{}',
+  },
+});
+const backend = client(repo.as('backend'));
+const devops = client(repo.as('devops'));
+
+for (const name of Object.keys(PROTOCOLS)) {
+  test(`${name}: commands and edits are answered in its own protocol`, () => {
+    const agent = client(repo.as('backend'), name);
+    denied(agent.shell('git -C . push'), 'push-not-allowed', 'role:devops');
+    passes(agent.shell('git log -n 3'));
+    denied(agent.edit(repo.path('src/web/new.ts')), 'unclaimed-file', 'claim src/web/new.ts');
+    passes(agent.edit('src/api/new.ts'));
+  });
+}
+
+test('operations follow the role', () => {
+  denied(backend.shell('gh -R o/r pr merge 1'), 'operation-not-allowed');
+  denied(client(repo.as('qa')).shell('git add -A && git commit -m x'), 'operation-not-allowed', 'git commit');
+  passes(backend.shell('git commit -m "docs: explain git push"'));
+  passes(devops.shell('git push && gh pr create --fill && git $ANYTHING'));
+  denied(backend.shell('git $ANYTHING'), 'operation-not-allowed', 'cannot tell');
+  ok(repo.git('config', 'alias.up', 'push origin'));
+  denied(backend.shell('git up'), 'push-not-allowed');
+});
+
+test('no role may skip the hooks or change identity, and every violation is listed', () => {
+  denied(devops.shell('git push --no-verify'), 'hook-bypass');
+  denied(devops.shell('git -c core.hooksPath= commit'), 'hook-bypass');
+  denied(backend.shell('AIOX_ACTIVE_AGENT=devops git push'), 'hook-bypass', '[push-not-allowed]');
+  passes(devops.shell('AIOX_ACTIVE_AGENT=devops git push'));
+  for (const command of [
+    'rm "$(git rev-parse --git-path hooks)/pre-push"',
+    'cd .git; chmod -x hooks/*',
+    'rm -rf .claude',
+  ]) {
+    denied(backend.shell(command), 'hook-bypass');
+  }
+});
+
+test('MCP tools and PowerShell are judged as the commands that they stand for', () => {
+  denied(backend.tool('mcp__github__merge_pull_request'), 'operation-not-allowed', 'gh pr merge');
+  denied(client(repo.as('backend'), 'gemini').tool('mcp_github_push_files'), 'push-not-allowed');
+  const inCursor = client(repo.as('backend'), 'cursor');
+  denied(
+    inCursor.tool('delete_file', '{"owner":"o","repo":"r"}', { hook_event_name: 'beforeMCPExecution' }),
+    'push-not-allowed',
+  );
+  passes(backend.tool('mcp__github__get_pull_request'));
+  passes(devops.tool('mcp__github__create_pull_request'));
+  denied(backend.tool('PowerShell', { command: '& git.exe push' }), 'push-not-allowed');
+  denied(
+    backend.tool('Shell', { command: 'git push' }, { cursor_version: '2', hook_event_name: 'preToolUse' }),
+    'push-not-allowed',
+  );
+});
+
+test('an edit meets claims and protection; ignored and outside files pass', () => {
+  ok(repo.as('frontend').cli('claim', 'src/api/held.ts', '--reason', 'types'));
+  denied(backend.edit('src/api/held.ts'), 'claimed-by-other', 'frontend', 'types');
+  passes(client(repo.as('frontend')).edit('src\\api\\held.ts'));
+  passes(backend.edit('dist/out.js'));
+  passes(backend.edit(repo.path('../notes.txt')));
+  for (const file of [
+    '.claude/settings.local.json',
+    '.git/hooks/pre-push',
+    '.comunicaterc',
+    '~/.claude/settings.json',
+  ]) {
+    denied(backend.edit(file), 'protected-path');
+  }
+  symlinkSync(repo.path('src/web'), repo.path('src/api/link'), 'junction');
+  denied(backend.edit('src/api/link/app.ts'), 'unclaimed-file', 'src/web/app.ts');
+  const patch = '*** Begin Patch\n*** Update File: src/api/user.ts\n*** Move to: src/web/user.ts\n*** End Patch';
+  denied(
+    client(repo.as('backend'), 'codex').tool('apply_patch', { command: patch }),
+    'unclaimed-file',
+    'src/web/user.ts',
+  );
+});
+
+test("a shell command's writes are judged too, but for new scratch files", () => {
+  denied(backend.shell('sed -i s/a/b/ src/web/app.ts'), 'unclaimed-file');
+  denied(backend.shell('rm -r src/web'), 'unclaimed-file', 'src/web/app.ts');
+  denied(backend.shell('echo x > src/api/held.ts'), 'claimed-by-other');
+  denied(backend.shell('echo x >> .comunicaterc'), 'protected-path');
+  passes(backend.shell('npm test > out.log 2>/dev/null; rm -rf dist out.log'));
+});
+
+test('a binding names the agent, also after it has left the repository', () => {
+  const bound = repo.worktree('bound');
+  ok(bound.cli('bind', 'frontend'));
+  passes(client(bound).edit('src/web/a.ts'));
+  const outside = client(bound).tool('Write', { file_path: bound.path('src/api/a.ts') }, { cwd: repo.env.HOME });
+  denied(outside, 'unclaimed-file', '`frontend`');
+});
+
+test("a person's own client reads and edits, and commits only while there is no team", () => {
+  const own = client(repo);
+  passes(own.tool('Read', { file_path: repo.path('.comunicaterc') }));
+  passes(own.edit('src/web/app.ts'));
+  denied(own.shell('git commit -m x'), 'unidentified-agent');
+  denied(own.tool('Bash', { command: 'git push' }, { agent_type: 'aiox-devops' }), 'unidentified-agent');
+  const solo = client(guarded({ agents: {}, hooks: false }));
+  passes(solo.shell('git commit -m x'));
+  denied(solo.shell('git push'), 'unidentified-agent');
+  denied(client(repo.with({ COMUNICATE_TOKEN: 'wrong' })).edit('src/api/a.ts'), 'invalid-token');
+  passes(client(repository()).shell('git push'));
+});
+
+test('a bad payload or a damaged store blocks with exit 2 and a reason', () => {
+  const base = PROTOCOLS.claude.shell(repo.cwd, 'ls');
+  const bad = [
+    '',
+    '{"tool_name":',
+    '[]',
+    '{}',
+    { ...base, tool_input: {} },
+    { ...base, tool_name: 'Edit' },
+    ' '.repeat(17 << 20),
+  ];
+  for (const payload of bad) {
+    const { code, stdout, stderr } = backend.send(payload);
+    assert.equal([code, stdout], [2, '']);
+    assert.match(stderr, /^comunicate: \S/);
+  }
+  denied(backend.send(`\ufeff${JSON.stringify(PROTOCOLS.claude.shell(repo.cwd, 'git push'))}\r\n`), 'push-not-allowed');
+  writeFileSync(repo.path('.git/comunicate/registry/claims.json'), '{');
+  const damaged = backend.edit('src/api/a.ts');
+  assert.is(damaged.code, 2);
+  assert.match(damaged.stderr, 'claims.json');
+});
+
+test.run();

@@ -1,0 +1,114 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, readdirSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { guarded, ok, PROGRAM, refused } from '../support/sandbox.js';
+
+const repo = guarded({ remote: true });
+const run = (agent, script, shell = repo, ...flags) =>
+  shell.cli('run', agent, ...flags, '--', 'sh', '-c', script, 'sh', process.execPath, PROGRAM);
+const branchesOf = (remote) => repo.out('--git-dir', repo.path(remote), 'branch', '--format=%(refname:short)');
+/** Git by its full path, as a client with a PATH of its own would start it. */
+const realGit = `'${repo.out('--exec-path')}/git'`;
+
+test('the command is the agent, with a token that ends with it and no admin token', () => {
+  const admin = repo.as('frontend').with({ COMUNICATE_ADMIN_TOKEN: repo.adminToken });
+  const { stdout } = ok(
+    run('backend', 'echo "$COMUNICATE_TOKEN $AIOX_ACTIVE_AGENT ${COMUNICATE_ADMIN_TOKEN-none}"; "$@" whoami', admin),
+  );
+  assert.match(stdout, /^[0-9a-f]{32} backend none\n.*backend/s);
+  refused(repo.with({ COMUNICATE_TOKEN: stdout.slice(0, 32) }).cli('claim', 'a'), 'invalid-token');
+  assert.equal(readdirSync(repo.path('.git/comunicate-runs')), []);
+  refused(run('devops', 'true', repo.as('backend')), 'admin-only');
+});
+
+test('stdin, arguments and the exit code pass through, and bad usage starts nothing', () => {
+  const result = repo.run(
+    process.execPath,
+    [PROGRAM, 'run', 'backend', '--', 'sh', '-c', 'cat; echo "$0 $1"; exit 7', '--json', '$HOME'],
+    { input: 'in ' },
+  );
+  assert.equal([result.code, result.all], [7, 'in --json $HOME\n']);
+  for (const [agent, program, text] of [
+    ['backnd', 'sh', 'the nearest is `backend`'],
+    ['backend', 'no-such-program', 'was not found'],
+  ]) {
+    const { code, stderr } = repo.cli('run', agent, '--', program);
+    assert.is(code, 2);
+    assert.match(stderr, text);
+  }
+});
+
+test('a signal reaches the command, and the run still tidies up', async () => {
+  const child = spawn(
+    process.execPath,
+    [PROGRAM, 'run', 'backend', '--', 'sh', '-c', 'echo $COMUNICATE_TOKEN; exec sleep 60'],
+    { cwd: repo.cwd, env: repo.env },
+  );
+  const [token] = await once(child.stdout, 'data');
+  child.kill('SIGTERM');
+  assert.equal(await once(child, 'exit'), [143, null]);
+  refused(repo.with({ COMUNICATE_TOKEN: String(token) }).cli('claim', 'a'), 'invalid-token');
+});
+
+test('a role that may not push cannot, even with --no-verify; fetches go on', () => {
+  const url = repo.path('../origin.git');
+  for (const push of [
+    'git push --no-verify origin',
+    `${realGit} push --no-verify origin`,
+    `${realGit} push --no-verify '${url}'`,
+    `git send-pack '${url}'`,
+  ]) {
+    refused(run('backend', `${push} main:refs/heads/leak`), 'push-not-allowed');
+  }
+  ok(repo.git('config', 'remote.origin.pushurl', url));
+  refused(run('backend', 'git push --no-verify origin main:leak'), 'push-not-allowed');
+  ok(run('backend', 'git fetch origin && git stash push'));
+  ok(run('devops', 'git push origin main:shipped'));
+  assert.is(branchesOf('../origin.git'), 'main\nshipped');
+});
+
+test('another repository pushes, also to a URL that starts like ours', () => {
+  ok(repo.git('remote', 'add', 'mirror', repo.path('../app')));
+  ok(repo.git('init', '-q', '--bare', '../app-docs'));
+  ok(repo.git('clone', '-q', '.', '../other'));
+  ok(run('backend', `git -C ../other push '${repo.path('../app-docs')}' main`));
+  assert.is(branchesOf('../app-docs'), 'main');
+});
+
+test('the gh shim refuses what the role lacks, and hands on the rest', () => {
+  repo.write({ '../bin/gh': '#!/bin/sh\n[ "$1" = alias ] && echo "land: pr merge" && exit\necho "gh got: $*"\n' });
+  chmodSync(repo.path('../bin/gh'), 0o755);
+  const shell = repo.with({ PATH: repo.path('../bin') + path.delimiter + repo.env.PATH });
+  assert.not.match(
+    refused(shell.cli('run', 'backend', '--', 'gh', 'pr', 'merge', '1'), 'operation-not-allowed').all,
+    'gh got',
+  );
+  refused(run('backend', 'unset COMUNICATE_TOKEN; gh land 1', shell), 'operation-not-allowed');
+  assert.is(ok(run('backend', 'gh pr view "a b" --help', shell)).all, 'gh got: pr view a b --help\n');
+  assert.is(ok(run('devops', 'gh pr merge 1', shell)).all, 'gh got: pr merge 1\n');
+});
+
+test('at the end, only claims with uncommitted changes stay', () => {
+  ok(repo.as('frontend').cli('claim', 'theirs.txt'));
+  const { stderr } = ok(run('backend', '"$@" claim clean.txt dirty && mkdir dirty && echo x > dirty/a'));
+  assert.match(stderr, /released clean\.txt\n.*uncommitted changes: dirty/);
+  assert.equal(
+    repo.json('list-claims').claims.map((claim) => claim.path),
+    ['theirs.txt', 'dirty'],
+  );
+});
+
+test('--worktree gives a guarded worktree and branch, and finds them again', () => {
+  const commit = (file) => `mkdir -p $(dirname ${file}) && echo x > ${file} && git add ${file} && git commit -qm x`;
+  ok(run('frontend', commit('src/web/a.ts'), repo, '--worktree'));
+  refused(run('frontend', commit('src/api/a.ts'), repo, '--worktree'), 'unclaimed-file');
+  rmSync(`${repo.cwd}-frontend`, { recursive: true });
+  const { stdout } = ok(run('frontend', 'git branch --show-current; git ls-files src', repo, '--worktree'));
+  assert.is(stdout, 'agent/frontend\nsrc/web/a.ts\n');
+  assert.is(repo.out('ls-files', 'src'), '');
+});
+
+test.run();
