@@ -10,6 +10,15 @@ import { configJsonSchema, configSchema } from './config-schema.js';
 
 const FAULTS_SHOWN = 20;
 
+/** The slips that a YAML error describes only by their effect. */
+function likelyCause(text: string, reason: string): string | undefined {
+  const hidden = text.split('\n').findIndex((line) => line.includes('\u00a0'));
+  if (/^```/m.test(text)) return "take out Markdown's ``` lines";
+  if (hidden >= 0) return `line ${hidden + 1} holds a no-break space: type a plain one in its place`;
+  if (reason.includes('escape')) return 'write paths with `/`, or put them in single quotes';
+  return reason.includes('alias') ? 'put a pattern that starts with `*` in quotes' : undefined;
+}
+
 /** JSON is YAML once its comments are gone, and the YAML loader also catches a key that is given twice. */
 function load(file: string, text: string): unknown {
   const errors: ParseError[] = [];
@@ -19,9 +28,8 @@ function load(file: string, text: string): unknown {
     return defaultLoadersSync['.yaml'](file, errors.length === 0 ? stripComments(text, ' ').trim() : text);
   } catch (error) {
     const { reason, mark, message } = error as { reason?: string; mark?: { line: number }; message: string };
-    const help = reason?.includes('escape') ? 'write paths with `/`, or put them in single quotes' : undefined;
-    const alias = reason?.includes('alias') ? 'put a pattern that starts with `*` in quotes' : undefined;
-    throw usage(`\`${file}\`${mark ? `, line ${mark.line + 1}` : ''}: ${reason ?? message}`, help ?? alias);
+    const where = `\`${file}\`${mark ? `, line ${mark.line + 1}` : ''}`;
+    throw usage(`${where}: ${reason ?? message}`, likelyCause(text, reason ?? ''));
   }
 }
 

@@ -35,6 +35,8 @@ const FAULTS = {
   'identity: { trustNames: "no" }': /`identity.trustNames`/,
   'claims: { defaultMinutes: 60, maxMinutes: 10 }': /`claims.defaultMinutes`/,
   'store: { postgres: true }': /go together/,
+  '```yaml\nopen: [a]\n```': /Markdown/,
+  'claims:\n  maxMinutes:\u00a05\n  defaultMinutes: 1': /line 2 holds a no-break space/,
   'just words': /must hold keys with values/,
   'open: &a [*a]': /over the limit/,
 };
@@ -42,7 +44,7 @@ for (const [text, message] of Object.entries(FAULTS)) {
   test(`names the fault in ${JSON.stringify(text)}`, () => {
     assert.throws(
       () => compile(text),
-      (error) => error.kind === 'usage' && message.test(error.message),
+      (error) => error.kind === 'usage' && message.test(`${error.message} ${error.help}`),
     );
   });
 }
