@@ -1,6 +1,6 @@
 // Builds dist/. Hooks and the client guard start on every commit and tool call, so each gets a small CommonJS bundle
 // of its own. What those load with `import()` stays out of them, and becomes an entry of the ES module build.
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -45,6 +45,7 @@ await build({
   ...shared,
   entryPoints: {
     ...onDemand,
+    'config-schema': 'src/formats/config-schema.ts',
     ...present({
       cli: 'src/cli/main.ts',
       'mcp-server': 'src/mcp/main.ts',
@@ -60,3 +61,6 @@ await build({
 
 await build({ ...shared, bundle: false, entryPoints: ['src/comunicate.cts'], outExtension: { '.js': '.cjs' } });
 chmodSync('dist/comunicate.cjs', 0o755);
+
+const { configJsonSchema } = await import('../dist/config-schema.js');
+writeFileSync('dist/config.schema.json', `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
