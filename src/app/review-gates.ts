@@ -1,8 +1,11 @@
-// Where the hooks and the CLI meet the review loop. Part of the small bundle.
+// Where the hooks and the CLI meet the review loop. Part of the small bundle: the loop is loaded only if it has work.
 import type { Actor } from '../core/identity.js';
+import { planFor, reviewersOn } from '../core/review/plan.js';
+import { haltLine } from '../core/review/report.js';
 import type { Violation } from '../core/violation.js';
 import type { Change } from './change.js';
 import type { PushedRef } from './push.js';
+import { listHalts } from './review/halts.js';
 import type { Workspace } from './workspace.js';
 
 export interface GateResult {
@@ -14,24 +17,31 @@ export interface GateResult {
 
 /** `canRestage` is true only where git commits what a hook stages. */
 export async function reviewAtCommit(
-  _workspace: Workspace,
-  _actor: Actor,
-  _change: Change,
-  _options: { canRestage: boolean },
+  workspace: Workspace,
+  actor: Actor,
+  change: Change,
+  { canRestage }: { canRestage: boolean },
 ): Promise<GateResult> {
-  return { violations: [], notices: [] };
+  const plan = planFor(workspace.policy, actor);
+  const isEmpty = change.paths.length + change.resolved.length === 0;
+  if (isEmpty || reviewersOn(plan, 'commit').length === 0) return { violations: [], notices: [] };
+  const { reviewCommit } = await import('./review/triggers.js');
+  return reviewCommit(workspace, { actor, plan }, change, canRestage);
 }
 
 export async function reviewAtPush(
-  _workspace: Workspace,
-  _actor: Actor,
+  workspace: Workspace,
+  actor: Actor,
   _remote: string,
-  _refs: PushedRef[],
+  refs: PushedRef[],
 ): Promise<GateResult> {
-  return { violations: [], notices: [] };
+  const plan = planFor(workspace.policy, actor);
+  if (!refs.some(({ to }) => to) || reviewersOn(plan, 'push').length === 0) return { violations: [], notices: [] };
+  const { reviewPush } = await import('./review/triggers.js');
+  return reviewPush(workspace, { actor, plan }, refs);
 }
 
 /** Lines for a person about reviews that have halted. */
-export async function haltNotices(_workspace: Workspace): Promise<string[]> {
-  return [];
+export async function haltNotices(workspace: Workspace): Promise<string[]> {
+  return (await listHalts(workspace)).map((halt) => `${haltLine(halt)}: see \`comunicate status\``);
 }

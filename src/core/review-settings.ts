@@ -1,6 +1,7 @@
 export const SEVERITIES = ['CRITICAL', 'HIGH', 'MEDIUM', 'LOW'] as const;
 export const BEHAVIORS = ['auto_fix', 'block', 'document_only', 'ignore'] as const;
 export const TRIGGERS = ['commit', 'push', 'handoff'] as const;
+export const REVIEW_SCOPES = ['all', 'staged', 'committed'] as const;
 export const FINDING_FORMATS = ['sarif', 'rdjson', 'rdjsonl', 'eslint', 'coderabbit', 'exit-code'] as const;
 
 export type Severity = (typeof SEVERITIES)[number];

@@ -1,25 +1,46 @@
 import { z } from 'zod';
+import { fixerFault, reviewerFault } from '../core/review/plan.js';
+import { FIXER_PRESETS, REVIEWER_PRESETS } from '../core/review/presets.js';
 import { BEHAVIORS, FINDING_FORMATS, SEVERITIES, TRIGGERS } from '../core/review-settings.js';
 import { oneOrMore, patterns } from './config-values.js';
 
-const command = z.array(z.string()).min(1);
+// YAML reads the 0 of `[eslint, --max-warnings, 0]` as a number.
+const word = z.union([z.string(), z.number().transform(String)]);
+const command = z
+  .array(word, 'write it as a list of words, such as `[node, tools/review.js]`: no shell splits it')
+  .min(1)
+  .describe('The program and its arguments, run without a shell. Beside a `preset` it replaces only the program');
+
+function without<Settings>(faultOf: (settings: Settings) => string | undefined) {
+  return (settings: Settings, context: z.RefinementCtx): void => {
+    const message = faultOf(settings);
+    if (message) context.addIssue({ code: 'custom', message });
+  };
+}
+
+const reviewer = z
+  .strictObject({
+    preset: z.enum(Object.keys(REVIEWER_PRESETS)).optional(),
+    name: z.string().min(1).optional(),
+    command: command.optional(),
+    format: z.enum(FINDING_FORMATS).optional().describe('What it prints. By default only its exit code counts'),
+    files: patterns.optional().describe('The changed files that it is given'),
+    severity: z
+      .record(z.string(), z.enum(SEVERITIES))
+      .optional()
+      .describe("From the tool's levels, in any case, to ours. `*` stands for every other level"),
+    on: oneOrMore(z.enum(TRIGGERS)).optional().describe('When it runs'),
+  })
+  .superRefine(without(reviewerFault));
+
+const fixer = z
+  .strictObject({ preset: z.enum(Object.keys(FIXER_PRESETS)).optional(), command: command.optional() })
+  .superRefine(without(fixerFault));
 
 export const reviewSchema = z.strictObject({
-  maxIterations: z.int().min(0).optional(),
-  timeoutMinutes: z.number().positive().optional(),
+  maxIterations: z.int().min(0).optional().describe('How many fixes are tried before a halt'),
+  timeoutMinutes: z.number().positive().optional().describe('For all reviews and fixes of one loop together'),
   behavior: z.partialRecord(z.enum(SEVERITIES), z.enum(BEHAVIORS)).optional(),
-  reviewers: z
-    .array(
-      z.strictObject({
-        preset: z.string().optional(),
-        name: z.string().optional(),
-        command: command.optional(),
-        format: z.enum(FINDING_FORMATS).optional(),
-        files: patterns.optional(),
-        severity: z.record(z.string(), z.enum(SEVERITIES)).optional(),
-        on: oneOrMore(z.enum(TRIGGERS)).optional(),
-      }),
-    )
-    .optional(),
-  fixer: z.strictObject({ preset: z.string().optional(), command: command.optional() }).optional(),
+  reviewers: z.array(reviewer).optional().describe('Replaces the default, which is the preset `builtin`'),
+  fixer: fixer.optional().describe('Gets the findings as a prompt on stdin. Without one, the calling agent fixes them'),
 });

@@ -4,35 +4,46 @@ import { DEFAULT_POLICY } from '../../src/core/compile.js';
 import { afterFailure, isSettledBy, withWaiver } from '../../src/core/review/attempts.js';
 import { findingId, isOnLines, severityOf } from '../../src/core/review/finding.js';
 import { nextStep, triage } from '../../src/core/review/loop.js';
-import { reviewerFault, reviewersOn, reviewPlan } from '../../src/core/review/plan.js';
+import { planFor, reviewerFault, reviewersOn } from '../../src/core/review/plan.js';
 
 const finding = (id, severity = 'CRITICAL') => ({ id, severity, reviewer: 'lint', message: id, path: `${id}.js` });
-const planFor = (role, review = {}, own) =>
-  reviewPlan({ ...DEFAULT_POLICY, review, roles: { [role]: { ...DEFAULT_POLICY.roles.dev, review: own } } }, role);
+const planOf = (role, review = {}, own) =>
+  planFor(
+    { ...DEFAULT_POLICY, review, roles: { [role]: { ...DEFAULT_POLICY.roles.dev, review: own } } },
+    { kind: 'agent', agent: { role } },
+  );
 const ids = (findings) => findings.map(({ id }) => id);
 
 test('qa has more turns and time than others, and acts on HIGH', () => {
-  const summary = ({ maxIterations, timeoutMinutes, behavior }) => [maxIterations, timeoutMinutes, ...Object.values(behavior)];
-  assert.equal(summary(planFor('dev')), [2, 15, 'auto_fix', 'document_only', 'ignore', 'ignore']);
-  assert.equal(summary(planFor('qa')), [3, 30, 'auto_fix', 'auto_fix', 'ignore', 'ignore']);
-  const own = planFor('dev', { maxIterations: 5, timeoutMinutes: 1, behavior: { LOW: 'block' } }, { maxIterations: 0, behavior: { HIGH: 'block' } });
+  const summary = ({ maxIterations, timeoutMinutes, behavior }) => [
+    maxIterations,
+    timeoutMinutes,
+    ...Object.values(behavior),
+  ];
+  assert.equal(summary(planOf('dev')), [2, 15, 'auto_fix', 'document_only', 'ignore', 'ignore']);
+  assert.equal(summary(planOf('qa')), [3, 30, 'auto_fix', 'auto_fix', 'ignore', 'ignore']);
+  const own = planOf(
+    'dev',
+    { maxIterations: 5, timeoutMinutes: 1, behavior: { LOW: 'block' } },
+    { maxIterations: 0, behavior: { HIGH: 'block' } },
+  );
   assert.equal(summary(own), [0, 1, 'auto_fix', 'block', 'ignore', 'block']);
 });
 
 test('with nothing configured, commits are not reviewed and the built-in reviewer takes the rest', () => {
-  const names = (trigger) => reviewersOn(planFor('dev'), trigger).map(({ name }) => name);
+  const names = (trigger) => reviewersOn(planOf('dev'), trigger).map(({ name }) => name);
   assert.equal(['commit', 'push', 'handoff'].map(names), [[], ['builtin'], ['builtin']]);
 });
 
 test('CodeRabbit is never a commit reviewer', () => {
-  assert.equal(planFor('dev', { reviewers: [{ preset: 'coderabbit' }] }).reviewers[0].on, ['handoff']);
+  assert.equal(planOf('dev', { reviewers: [{ preset: 'coderabbit' }] }).reviewers[0].on, ['handoff']);
   assert.match(reviewerFault({ preset: 'coderabbit-wsl', on: ['commit'] }), 'takes minutes');
   assert.match(reviewerFault({ command: ['cr'], format: 'coderabbit', on: ['commit'] }), 'takes minutes');
   assert.match(reviewerFault({ preset: 'constructor' }), 'is no preset');
 });
 
 test("a reviewer's own severity map comes first, in any case", () => {
-  const [{ severity }] = planFor('dev', { reviewers: [{ command: ['x'], severity: { WARNING: 'LOW' } }] }).reviewers;
+  const [{ severity }] = planOf('dev', { reviewers: [{ command: ['x'], severity: { WARNING: 'LOW' } }] }).reviewers;
   assert.equal(
     ['Warning', 'ERROR', 'minor', 'constructor'].map((level) => severityOf(level, severity)),
     ['LOW', 'CRITICAL', 'MEDIUM', 'HIGH'],
@@ -41,7 +52,10 @@ test("a reviewer's own severity map comes first, in any case", () => {
 
 test('a finding counts where its lines meet the change', () => {
   const found = [{ line: 4 }, { line: 5 }, { line: 2, endLine: 5 }, { line: 8 }, {}, { line: 1, anyLine: true }];
-  assert.equal(found.map((one) => isOnLines(one, [[5, 7]])), [false, true, true, false, true, true]);
+  assert.equal(
+    found.map((one) => isOnLines(one, [[5, 7]])),
+    [false, true, true, false, true, true],
+  );
 });
 
 test("a finding's id follows its text, not its line", () => {
@@ -54,15 +68,30 @@ test('behaviours sort the findings, and only auto_fix reaches a fixer', () => {
   const behavior = { CRITICAL: 'auto_fix', HIGH: 'block', MEDIUM: 'document_only', LOW: 'ignore' };
   const all = [finding('d', 'LOW'), finding('c', 'MEDIUM'), finding('b', 'HIGH'), finding('a'), finding('w')];
   const found = triage(all, behavior, new Set(['w']));
-  assert.equal([found.remaining, found.fixable, found.documented, found.waived].map(ids), [['a', 'b'], ['a'], ['c'], ['w']]);
+  assert.equal([found.remaining, found.fixable, found.documented, found.waived].map(ids), [
+    ['a', 'b'],
+    ['a'],
+    ['c'],
+    ['w'],
+  ]);
   const step = (sorted, fixes, hasFixer = true) => nextStep(sorted, { fixes, maxIterations: 2, hasFixer });
-  assert.equal([0, 1, 2].map((fixes) => step(found, fixes)), ['fix', 'fix', 'halt']);
+  assert.equal(
+    [0, 1, 2].map((fixes) => step(found, fixes)),
+    ['fix', 'fix', 'halt'],
+  );
   assert.is(step(found, 0, false), 'return');
   assert.is(step({ ...found, fixable: [] }, 0), 'return');
   assert.is(step({ ...found, remaining: [] }, 2), 'pass');
 });
 
-const failed = { agentId: 'dev', branch: 'b', findings: [finding('a')], wholeBranch: false, maxIterations: 2, at: 'now' };
+const failed = {
+  agentId: 'dev',
+  branch: 'b',
+  findings: [finding('a')],
+  wholeBranch: false,
+  maxIterations: 2,
+  at: 'now',
+};
 
 test('two fixes by the agent take three reviews', () => {
   const second = afterFailure(afterFailure(undefined, failed), failed);

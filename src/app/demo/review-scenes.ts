@@ -1,3 +1,75 @@
 import type { Stage } from './stage.js';
 
-export async function reviewScenes(_stage: Stage): Promise<void> {}
+const STORY = 'docs/stories/1.1.orders.md';
+
+const CONFIG = `review:
+  reviewers:
+    - preset: builtin
+    - { name: lint, command: [node, tools/lint.cjs], format: rdjsonl, on: [commit, handoff] }
+  fixer: { command: [node, tools/fix.cjs] }
+`;
+
+// Small stand-ins for ESLint and its --fix, which the demo cannot count on being installed.
+const LINTER = String.raw`const rules = [
+  [/\bvar /, 'ERROR', 'use const, not var'],
+  [/\beval\(/, 'ERROR', 'eval runs its input as code'],
+  [/TODO/, 'WARNING', 'unfinished work'],
+];
+for (const path of process.argv.slice(2).filter((name) => name.endsWith('.js'))) {
+  require('fs').readFileSync(path, 'utf8').split('\n').forEach((text, at) => {
+    const location = { path, range: { start: { line: at + 1 } } };
+    for (const [pattern, severity, message] of rules) {
+      if (pattern.test(text)) console.log(JSON.stringify({ message, severity, location }));
+    }
+  });
+}
+`;
+
+const FIXER = String.raw`const fs = require('fs');
+for (const { path } of require(process.env.COMUNICATE_FINDINGS)) {
+  fs.writeFileSync(path, fs.readFileSync(path, 'utf8').replace(/\bvar /g, 'const '));
+}
+`;
+
+/** Follows `guardScenes`. */
+export async function reviewScenes(stage: Stage): Promise<void> {
+  stage.write({
+    '.comunicaterc': CONFIG,
+    'tools/lint.cjs': LINTER,
+    'tools/fix.cjs': FIXER,
+    [STORY]: '# Story 1.1: Orders\n\n## Status\n\nInProgress\n\n## Dev Notes\n\nOrders come in pages.\n',
+  });
+  for (const words of [
+    ['comunicate', 'apply'],
+    ['git', 'add', '--all'],
+    ['git', 'commit', '-m', 'Add a reviewer and a fixer'],
+    ['git', 'push'],
+    ['git', 'switch', '--create', 'orders'],
+  ]) {
+    await stage.unseen('you', words);
+  }
+
+  stage.scene('With a reviewer and a fixer configured, a commit heals itself');
+  await stage.commit('backend', 'Add orders', {
+    'src/api/orders.js': 'export var pageSize = 20; // TODO: let callers choose\n',
+  });
+  await stage.run('backend', ['git', 'show', 'HEAD:src/api/orders.js']);
+
+  stage.scene('What the fixer cannot mend halts the review, and calls for a person');
+  await stage.commit(
+    'backend',
+    'Add filters',
+    { 'src/api/filter.js': 'export const parse = (text) => eval(text);\n' },
+    'review-failed',
+  );
+  await stage.run('devops', ['comunicate', 'inbox']);
+  await stage.run('you', ['comunicate', 'review', '--reset']);
+  await stage.commit('backend', 'Add filters', {
+    'src/api/filter.js': 'export const parse = (text) => JSON.parse(text);\n',
+  });
+
+  stage.scene('The dev hands the branch off, and devops ships it');
+  await stage.run('backend', ['comunicate', 'handoff', '--story', STORY]);
+  await stage.run('backend', ['git', 'show', `HEAD:${STORY}`]);
+  await stage.run('devops', ['comunicate', 'ship', '--no-pr']);
+}

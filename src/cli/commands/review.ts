@@ -1,3 +1,139 @@
 import type { Command } from 'commander';
+import type { ReviewOutcome } from '../../app/review/on-demand.js';
+import type { Workspace } from '../../app/workspace.js';
+import { usage } from '../../core/failure.js';
+import { findingLine, reportNotices } from '../../core/review/report.js';
+import type { Violation } from '../../core/violation.js';
+import { refusalText } from '../../text/refusal.js';
+import { cleanText, handoffText, refusalHeadline, shippedText } from '../../text/review.js';
+import { safe } from '../../text/terminal.js';
+import { answer, defineCommand, EXIT, type Reply, refused } from '../command.js';
 
-export function addReviewCommands(_program: Command): void {}
+interface ReviewFlags {
+  staged?: boolean;
+  committed?: boolean;
+  base?: string;
+  fix: boolean;
+  fresh?: boolean;
+  reset?: boolean | string;
+  accept?: string;
+  reason?: string;
+  revoke?: string;
+}
+
+const BASE: [string, string] = ['--base <branch>', 'what to compare with (default: origin/HEAD, main or master)'];
+const FRESH: [string, string] = ['--fresh', 'ask the reviewers again, even about content that they have seen'];
+
+function onProgress(step: string): void {
+  if (process.stderr.isTTY) console.error(`${safe(step)} …`);
+}
+
+function warningText(warnings: Violation[]): string | undefined {
+  return warnings.length > 0
+    ? refusalText("this went ahead, but an agent's would not", warnings, { warning: true })
+    : undefined;
+}
+
+function reviewRefusal({ violations, review }: ReviewOutcome & { ok: false }, action: string): Reply {
+  const headline = review && review.state !== 'clean' ? refusalHeadline(review) : `cannot ${action}`;
+  return {
+    ...refused(headline, violations),
+    json: { review, violations },
+    notices: review && reportNotices(review),
+    code: review?.state === 'inconclusive' ? EXIT.undecided : EXIT.refused,
+  };
+}
+
+async function clear(workspace: Workspace, { reset, accept, reason = '', revoke }: ReviewFlags): Promise<Reply> {
+  const { acceptFinding, resetReviews, revokeWaiver } = await import('../../app/review/clear.js');
+  const clearedLines = (cleared: { agentId: string; branch: string }[]): string[] =>
+    cleared.map(({ agentId, branch }) => safe(`\`${agentId}\` may go on with \`${branch}\`.`));
+  if (accept !== undefined) {
+    return answer(await acceptFinding(workspace, accept, reason), 'waive a finding', ({ waiver, cleared }) => ({
+      text: [`Waived: ${safe(findingLine(waiver.finding))}`, ...clearedLines(cleared)].join('\n'),
+    }));
+  }
+  if (revoke !== undefined) {
+    return answer(await revokeWaiver(workspace, revoke), 'revoke a waiver', ({ waiver }) => ({
+      text: `Counts again: ${safe(findingLine(waiver.finding))}`,
+    }));
+  }
+  const agentId = typeof reset === 'string' ? reset : undefined;
+  return answer(await resetReviews(workspace, agentId), 'reset a review', ({ cleared }) => ({
+    text: clearedLines(cleared).join('\n') || 'There is nothing to reset.',
+  }));
+}
+
+export function addReviewCommands(program: Command): void {
+  defineCommand<ReviewFlags>(program, {
+    usage: 'review',
+    summary: "review the branch's commits and your uncommitted work, and fix what is critical",
+    example: 'review --staged',
+    options: [
+      ['--staged', 'only what is staged, as a commit would'],
+      ['--committed', "only the branch's commits"],
+      BASE,
+      ['--no-fix', 'leave the fixer out'],
+      FRESH,
+      ['--reset [agent]', "clear one agent's halts and attempts, or everyone's (admin)"],
+      ['--accept <finding>', 'waive a false finding, by its id (admin)'],
+      ['--reason <text>', 'why, with --accept'],
+      ['--revoke <finding>', 'take a waiver back (admin)'],
+    ],
+    async run({ options, workspace }) {
+      const { staged, committed, base, fix, fresh, reset, accept, reason, revoke } = options;
+      const modes = Object.entries({ staged, committed, reset, accept, revoke }).filter(
+        ([, given]) => given !== undefined,
+      );
+      if (modes.length > 1)
+        throw usage(`${modes.map(([name]) => `\`--${name}\``).join(' and ')} cannot be used together`);
+      if (reason !== undefined && accept === undefined) throw usage('`--reason` goes with `--accept`');
+      if ((reset ?? accept ?? revoke) !== undefined) return clear(await workspace(), options);
+
+      const { runReview } = await import('../../app/review/on-demand.js');
+      const scope = staged ? 'staged' : committed ? 'committed' : 'all';
+      const outcome = await runReview(await workspace(), { scope, base, fix, fresh, onProgress });
+      if (!outcome.ok) return reviewRefusal(outcome, 'review');
+      const { review } = outcome;
+      return { json: { review, violations: [] }, text: cleanText(review), notices: reportNotices(review) };
+    },
+  });
+
+  defineCommand<{ story?: string; base?: string; fresh?: boolean }>(program, {
+    usage: 'handoff',
+    summary: "review the branch's commits, mark the story ready, and ask devops to ship it",
+    example: 'handoff --story docs/stories/1.2.pagination.md',
+    options: [['--story <file>', 'the story that gets the open findings and the status'], BASE, FRESH],
+    async run({ options: { story, base, fresh }, workspace }) {
+      const { handOff } = await import('../../app/review/handoff.js');
+      const outcome = await handOff(await workspace(), { story, base, fresh, onProgress });
+      if (!outcome.ok) return reviewRefusal(outcome, 'hand off');
+      return answer(outcome, 'hand off', ({ handoff, review, warnings }) => ({
+        text: [...(review.state === 'clean' ? [cleanText(review)] : []), handoffText(handoff)].join('\n'),
+        notices: reportNotices(review),
+        complaint: warningText(warnings),
+      }));
+    },
+  });
+
+  defineCommand<{ remote?: string; pr: boolean; draft?: boolean; force?: boolean }>(program, {
+    usage: 'ship [branch]',
+    summary: 'push the commit that was handed off, open its pull request and close its task',
+    example: 'ship feature/pagination',
+    options: [
+      ['--remote <name>', 'where to push (default: origin)'],
+      ['--no-pr', 'open no pull request'],
+      ['--draft', 'open it as a draft'],
+      ['--force', "replace the remote's branch, after a rebase"],
+    ],
+    async run({ args: [branch], options: { remote, pr, draft, force }, workspace }) {
+      const { ship } = await import('../../app/review/ship.js');
+      const outcome = await ship(await workspace(), { branch, remote, pullRequest: pr, draft, force, onProgress });
+      return answer(outcome, 'ship', ({ handoff, did, notices, warnings }) => ({
+        text: shippedText(handoff, did),
+        notices,
+        complaint: warningText(warnings),
+      }));
+    },
+  });
+}

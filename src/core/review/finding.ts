@@ -65,3 +65,10 @@ export function findingId(reviewer: string, { rule, path, message }: RawFinding,
 export function locationOf({ path, line }: Pick<Finding, 'path' | 'line'>): string {
   return path && line ? `${path}:${line}` : (path ?? '');
 }
+
+export const SECRET_IN_HISTORY = 'secret-in-history';
+
+/** A story or a pull request must not tell its readers where a secret lies. */
+export function isPublishable({ rule }: Finding): boolean {
+  return rule !== SECRET_IN_HISTORY;
+}

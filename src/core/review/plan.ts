@@ -1,6 +1,7 @@
 // From the `review` blocks as written to what runs. Hooks load this to learn that they have nothing to review.
 import { entry, roleOf } from '../agents.js';
 import { usage } from '../failure.js';
+import type { Actor } from '../identity.js';
 import { tidyPath } from '../paths.js';
 import type { Policy } from '../policy.js';
 import {
@@ -83,8 +84,8 @@ function fixerOf(settings: FixerSettings): Fixer {
   return { flags: [], ...preset, name: settings.preset ?? program.join(' '), program };
 }
 
-/** `role` is absent for a caller that is no agent. */
-export function reviewPlan(policy: Policy, role: string | undefined): ReviewPlan {
+export function planFor(policy: Policy, actor: Actor): ReviewPlan {
+  const role = actor.kind === 'agent' ? actor.agent.role : undefined;
   const own = role === undefined ? undefined : roleOf(policy, role).review;
   const setting = <Key extends keyof ReviewSettings>(key: Key): ReviewSettings[Key] => own?.[key] ?? policy.review[key];
   const strict = role === 'qa';

@@ -3,6 +3,7 @@ import { ADMIN_TOOLS } from './admin.js';
 import { CLAIM_TOOLS } from './claims.js';
 import { DECISION_TOOLS } from './decisions.js';
 import { MESSAGE_TOOLS } from './messages.js';
+import { REVIEW_TOOLS } from './review.js';
 import { BRIEFING_TOOL, TEAM_TOOLS } from './team.js';
 
 export const TOOLS: Tool[] = [
@@ -10,6 +11,7 @@ export const TOOLS: Tool[] = [
   ...CLAIM_TOOLS,
   ...MESSAGE_TOOLS,
   ...TEAM_TOOLS,
+  ...REVIEW_TOOLS,
   ...DECISION_TOOLS,
   ...ADMIN_TOOLS,
 ];

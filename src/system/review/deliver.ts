@@ -3,6 +3,7 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type GitPlace, git, gitBytes, splitNul, tryGit } from '../git.js';
+import { whileBusy } from '../replace-file.js';
 import { isBehindLink } from './lending.js';
 import {
   type Edit,
@@ -102,7 +103,7 @@ function writeEdit(place: GitPlace, edit: Delivery): boolean {
     // Git took some milliseconds, in which another agent may have written.
     const latest = read();
     if (latest && content ? !latest.equals(content) : latest !== content) return false;
-    if (next) renameSync(draft, file);
+    if (next) whileBusy(() => renameSync(draft, file));
     else rmSync(file);
     return true;
   } finally {

@@ -96,7 +96,14 @@ export class Snapshot {
     write('hooks/prepare-commit-msg', REFUSAL);
     write('hooks/pre-push', REFUSAL);
 
-    const commit = git(own, [...IDENTITY, 'commit-tree', '--no-gpg-sign', '-m', 'Before the change', base]).trim();
+    const commit = git(own, [
+      ...IDENTITY,
+      'commit-tree',
+      '--no-gpg-sign',
+      '-m',
+      'Before the change',
+      `${base}^{tree}`,
+    ]).trim();
     const input = ['review', BASE_BRANCH].map((branch) => `update refs/heads/${branch} ${commit}\n`).join('');
     git(own, ['update-ref', '--stdin'], { input });
     // CodeRabbit tells the organisation by the remote.

@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { undecided } from '../../core/failure.js';
+import { undecided, usage } from '../../core/failure.js';
 import type { LineRange } from '../../core/review/finding.js';
 import { type GitPlace, git, gitBytes, splitLines, splitNul } from '../git.js';
 
@@ -29,10 +29,6 @@ export function isFile(entry: TreeEntry | undefined): entry is TreeEntry {
 
 export function sameEntry(a: TreeEntry | undefined, b: TreeEntry | undefined): boolean {
   return a?.blob === b?.blob && a?.mode === b?.mode;
-}
-
-export function emptyTree(place: GitPlace): string {
-  return git(place, ['hash-object', '-w', '-t', 'tree', '--stdin'], { input: '' }).trim();
 }
 
 export function treeOf(place: GitPlace, treeish: string): string {
@@ -62,7 +58,15 @@ export function entryAt(place: GitPlace, tree: string, path: string): TreeEntry 
 /** The lines of `after` that are new. */
 export function touchedLines(place: GitPlace, { before, after }: Edit): LineRange[] {
   if (!isFile(before) || !isFile(after)) return [[1, Number.POSITIVE_INFINITY]];
-  const flags = ['--unified=0', '--inter-hunk-context=0', '--text', '--no-color', '--no-ext-diff', '--no-textconv'];
+  const flags = [
+    '--unified=0',
+    '--inter-hunk-context=0',
+    '--text',
+    '--ignore-cr-at-eol',
+    '--no-color',
+    '--no-ext-diff',
+    '--no-textconv',
+  ];
   const patch = git(place, ['diff', ...flags, before.blob, after.blob], { env: { GIT_DIFF_OPTS: undefined } });
   // @@ -3,2 +4,5 @@, where a count of 1 is left out
   return [...patch.matchAll(/\n@@ -\S+ \+(\d+)(?:,(\d+))? @@/g)]
@@ -146,4 +150,10 @@ export function treeWithEdits(place: GitPlace, tree: string, edits: Edit[]): str
 export function treeWithFiles(place: GitPlace, tree: string, paths: string[]): string {
   const input = paths.map((path) => `${path}\0`).join('');
   return changeTree(place, tree, ['--add', '--remove', '--replace', '--stdin'], input);
+}
+
+export function stagedTree(place: GitPlace): string {
+  if (git(place, ['ls-files', '--unmerged']))
+    throw usage('some files still have conflicts', 'resolve and stage them: `git status`');
+  return git(place, ['write-tree']).trim();
 }

@@ -1,0 +1,91 @@
+import { editRule, judgeCommitter } from '../../core/edit-rule.js';
+import { usage } from '../../core/failure.js';
+import { type Actor, identityViolation } from '../../core/identity.js';
+import { shellWord } from '../../core/remedy.js';
+import { planFor, reviewersOn } from '../../core/review/plan.js';
+import type { ReviewReport } from '../../core/review/report.js';
+import type { REVIEW_SCOPES } from '../../core/review-settings.js';
+import { type Refusal, refuse } from '../../core/violation.js';
+import { changedPaths, currentBranch, emptyTree, resolveName } from '../../system/git.js';
+import { requireGit } from '../../system/repository.js';
+import { commitsOnBase, findBase, unstagedPaths } from '../../system/review/branches.js';
+import { stagedTree, treeOf, treeWithFiles } from '../../system/review/trees.js';
+import { audit } from '../audit.js';
+import { whoIsActing } from '../caller.js';
+import { ownChange } from '../change.js';
+import { editFacts } from '../edits.js';
+import type { Workspace } from '../workspace.js';
+import { deliver } from './deliver.js';
+import { review } from './review.js';
+import { NO_BRANCH, type ReviewControls, type Subject } from './session.js';
+import { AFTER_STAGED } from './triggers.js';
+
+export interface ReviewOptions extends ReviewControls {
+  /** `all`, the default, is the branch's commits and the caller's uncommitted work. */
+  scope?: (typeof REVIEW_SCOPES)[number];
+  base?: string;
+  fix?: boolean;
+}
+
+/** A refusal has the report too, if it came as far as a review. */
+export type ReviewOutcome<More = unknown> =
+  ({ ok: true; review: ReviewReport } & More) | (Refusal & { review?: ReviewReport });
+
+function stagedSubject(workspace: Workspace, head: string | undefined): Omit<Subject, 'branch'> {
+  const { repository } = workspace;
+  const tree = stagedTree(repository);
+  const paths = changedPaths(repository, head ?? emptyTree(repository), tree);
+  return { bases: [ownChange(workspace, { head, tree, paths }).base ?? emptyTree(repository)], tree };
+}
+
+async function subjectOf(
+  workspace: Workspace,
+  actor: Actor,
+  { scope, base }: ReviewOptions,
+): Promise<Omit<Subject, 'branch'>> {
+  const { repository } = workspace;
+  const head = resolveName(repository, 'HEAD');
+  if (scope === 'staged') {
+    if (base !== undefined) throw usage('a review of what is staged takes no base');
+    return stagedSubject(workspace, head);
+  }
+  const found = findBase(repository, base);
+  const range =
+    head && found ? commitsOnBase(repository, head, found) : { bases: [head ?? emptyTree(repository)], commits: [] };
+  if (scope === 'committed') {
+    if (!head || !found)
+      throw usage(
+        'there is no base to compare the branch with',
+        'name one: `comunicate review --committed --base <branch>`',
+      );
+    return { ...range, tree: treeOf(repository, head) };
+  }
+  // In a shared working tree, what the caller may not edit is another agent's work in progress.
+  const judge = editRule(actor, await editFacts(workspace));
+  const own = unstagedPaths(repository).filter((path) => !judge(path));
+  return { ...range, tree: treeWithFiles(repository, stagedTree(repository), own) };
+}
+
+export async function runReview(workspace: Workspace, options: ReviewOptions = {}): Promise<ReviewOutcome> {
+  const { repository, policy, shell } = workspace;
+  const { scope = 'all', base, fix = true, ...controls } = options;
+  requireGit(repository);
+  const actor = await whoIsActing(workspace);
+  if (actor.kind !== 'agent' && judgeCommitter(actor, shell))
+    return refuse(identityViolation(actor, 'start a review', shell));
+
+  const plan = planFor(policy, actor);
+  const atCommit = reviewersOn(plan, 'commit');
+  const reviewers = scope === 'staged' && atCommit.length > 0 ? atCommit : plan.reviewers;
+  const subject = { ...(await subjectOf(workspace, actor, options)), branch: currentBranch(repository) ?? NO_BRANCH };
+  const again = `review${scope === 'committed' ? ' --committed' : ''}${base ? ` --base ${shellWord(base)}` : ''}`;
+  const first = scope === 'committed' ? 'first fix it, and commit the fix' : 'first fix it';
+  const wayOn = scope === 'staged' ? AFTER_STAGED : { again, tool: 'run_review', first };
+  const reviewed = await review(workspace, { ...controls, actor, plan, reviewers, subject, mayFix: fix }, wayOn);
+
+  const { violations, fixes } = reviewed;
+  const report = deliver(workspace, reviewed, scope === 'all');
+  if (scope === 'committed' && fixes.length > 0) report.notices.push('the fixes are staged: commit them');
+  await audit(workspace, actor, { action: 'review', subjects: [subject.branch], violations });
+  return violations.length > 0 ? { ok: false, violations, review: report } : { ok: true, review: report };
+}

@@ -1,0 +1,62 @@
+import { asFailure, undecided } from '../../core/failure.js';
+import { isPublishable } from '../../core/review/finding.js';
+import type { Handoff } from '../../core/review/handoff.js';
+import { findingNotes } from '../../core/review/report.js';
+import { excerpt, type ToolOutput } from '../../formats/findings/index.js';
+import { interruptibly } from '../../system/review/interruption.js';
+import { runProgram } from '../../system/review/process.js';
+import { located } from '../../system/review/tools.js';
+import type { Workspace } from '../workspace.js';
+
+/** GitHub takes 65,536 characters, and a note has at most about 900. */
+const NOTES_WRITTEN = 60;
+const GH_MILLISECONDS = 120_000;
+const ADDRESS = /https?:\/\/\S+\/pull\/\d+/;
+
+function bodyOf({ agentId, commit, story, documented }: Handoff): string {
+  const notes = findingNotes(documented.filter(isPublishable), NOTES_WRITTEN);
+  const lines = [
+    `Handed off${agentId ? ` by \`${agentId}\`` : ''} at ${commit}.`,
+    ...(story ? ['', `Story: \`${story.replace(/[`\p{Cc}]/gu, ' ')}\``] : []),
+    ...(notes.length > 0 ? ['', '## Review findings left open', '', ...notes] : []),
+  ];
+  return `${lines.join('\n')}\n`;
+}
+
+/** Gives the pull request's address. One that the branch has already gets the text as a comment. */
+export async function openPullRequest({ repository }: Workspace, handoff: Handoff, draft: boolean): Promise<string> {
+  const { root: cwd, env } = repository;
+  const { branch, baseBranch, title } = handoff;
+  const failure = (cause: string): Error =>
+    undecided(
+      `\`${branch}\` is pushed, but \`gh\` failed: ${cause}`,
+      'mend that and run `comunicate ship` again, or finish without a pull request: `comunicate ship --no-pr`',
+    );
+  const gh = (args: string[]): Promise<ToolOutput> =>
+    interruptibly(async (interrupted) => {
+      const signal = AbortSignal.any([interrupted, AbortSignal.timeout(GH_MILLISECONDS)]);
+      return runProgram(located(['gh', 'pr', ...args, '--body-file', '-'], cwd, env), {
+        cwd,
+        env,
+        input: bodyOf(handoff),
+        signal,
+      });
+    }).catch((error) => Promise.reject(failure(asFailure(error).message)));
+
+  const flags = [
+    '--head',
+    branch,
+    ...(baseBranch ? ['--base', baseBranch] : []),
+    '--title',
+    title,
+    ...(draft ? ['--draft'] : []),
+  ];
+  const created = await gh(['create', ...flags]);
+  if (created.status === 0) return ADDRESS.exec(created.stdout)?.[0] ?? excerpt(created.stdout);
+  // a pull request for branch "b" into branch "main" already exists:, and then its address
+  const existing = created.stderr.includes('already exists') ? ADDRESS.exec(created.stderr)?.[0] : undefined;
+  if (!existing) throw failure(excerpt(created.stderr));
+  const commented = await gh(['comment', existing]);
+  if (commented.status !== 0) throw failure(excerpt(commented.stderr));
+  return existing;
+}

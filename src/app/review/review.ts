@@ -1,0 +1,74 @@
+// The loop, and all that follows from it: the count of attempts, the report and the refusal.
+import { counted } from '../../core/duration.js';
+import { remedy } from '../../core/remedy.js';
+import type { Finding } from '../../core/review/finding.js';
+import { failedViolation, haltRemedy, type ReviewReport } from '../../core/review/report.js';
+import type { Violation } from '../../core/violation.js';
+import { type Edit, editsBetween } from '../../system/review/trees.js';
+import type { Workspace } from '../workspace.js';
+import { attemptsSoFar, countFailure, countPass } from './account.js';
+import { type LoopResult, runLoop } from './loop.js';
+import type { ReviewRequest } from './session.js';
+
+export interface Reviewed {
+  report: ReviewReport;
+  violations: Violation[];
+  /** The subject's tree with `fixes`. */
+  tree: string;
+  fixes: Edit[];
+  rejected: LoopResult['rejected'];
+}
+
+/** How to go on after a refusal, which depends on what was refused. */
+export interface WayOn {
+  /** Our command that reviews the same thing again. */
+  again: string;
+  tool?: string;
+  /** What to do before that. */
+  first: string;
+  /** For a subject that no command of ours reviews again. */
+  instead?: (finding: Finding) => string;
+}
+
+/** Changes no file: `deliver` does. */
+export async function review(workspace: Workspace, request: ReviewRequest, wayOn: WayOn): Promise<Reviewed> {
+  const { repository, shell } = workspace;
+  const { actor, plan, reviewers, subject } = request;
+  const isCounted = actor.kind !== 'person';
+  // A fixer that was given up on would only spend more time and money.
+  const wasHalted = isCounted && (await attemptsSoFar(workspace, request))?.haltedAt !== undefined;
+  const result = await runLoop(workspace, { ...request, mayFix: request.mayFix && !wasHalted });
+  const { ending, found, causes } = result;
+  const summary = { reviewers: reviewers.map(({ name }) => name), files: result.paths.length, fixes: result.fixes };
+
+  if (ending === 'inconclusive') {
+    const way = remedy(shell, wayOn.again, { tool: wayOn.tool, note: 'if it fails again, stop and ask a person' });
+    return {
+      report: { state: 'inconclusive', ...summary, findings: [], documented: [], fixed: [], waived: [], notices: [] },
+      violations: causes.map((reason) => ({ rule: 'review-inconclusive', reason, remedy: way })),
+      tree: subject.tree,
+      fixes: [],
+      rejected: [],
+    };
+  }
+
+  if (isCounted && ending === 'pass') await countPass(workspace, request, result);
+  const attempts = isCounted && ending !== 'pass' ? await countFailure(workspace, request, result) : undefined;
+  const left = attempts && `${counted(plan.maxIterations + 1 - attempts.failures, 'attempt')} left`;
+  const way = (finding: Finding): string => {
+    if (attempts?.haltedAt) return haltRemedy(shell);
+    const note = [wayOn.first, left].filter(Boolean).join('; ');
+    return wayOn.instead
+      ? `${wayOn.instead(finding)}  # ${note}`
+      : remedy(shell, wayOn.again, { tool: wayOn.tool, note });
+  };
+  const { remaining: findings, documented, waived } = found;
+  const state = ending === 'pass' ? 'clean' : attempts?.haltedAt ? 'halted' : 'failed';
+  return {
+    report: { state, ...summary, findings, documented, fixed: result.fixed, waived, notices: [...causes] },
+    violations: findings.map((finding) => failedViolation(finding, way(finding))),
+    tree: result.tree,
+    fixes: result.tree === subject.tree ? [] : editsBetween(repository, subject.tree, result.tree),
+    rejected: result.rejected,
+  };
+}

@@ -1,0 +1,77 @@
+// What a review comes to, as every door shows it.
+import { counted } from '../duration.js';
+import { type CallerShell, remedy } from '../remedy.js';
+import { VIOLATIONS_SHOWN, type Violation } from '../violation.js';
+import { type Finding, locationOf } from './finding.js';
+
+export interface ReviewReport {
+  /** `failed` leaves the findings to the caller. After `halted` they are a person's. */
+  state: 'clean' | 'failed' | 'halted' | 'inconclusive';
+  reviewers: string[];
+  /** How many paths the change touches. */
+  files: number;
+  /** The turns that the fixer had. */
+  fixes: number;
+  /** What stops the work. */
+  findings: Finding[];
+  documented: Finding[];
+  fixed: Finding[];
+  waived: Finding[];
+  /** Single lines about fixes that did not go where they should have. */
+  notices: string[];
+}
+
+function description({ severity, reviewer, rule, message, id }: Finding): string {
+  return `${severity} ${rule ? `${reviewer}/${rule}` : reviewer}: ${message} (finding ${id})`;
+}
+
+export function findingLine(finding: Finding): string {
+  return [locationOf(finding), description(finding)].filter(Boolean).join(' ');
+}
+
+/** The first of a long list, then a count. */
+export function findingLines(findings: Finding[], most = VIOLATIONS_SHOWN): string[] {
+  const more = findings.length > most ? [`and ${findings.length - most} more`] : [];
+  return [...findings.slice(0, most).map(findingLine), ...more];
+}
+
+/** What is worth saying whether or not the review passed. */
+export function reportNotices({ fixed, documented, notices }: ReviewReport): string[] {
+  return [
+    ...findingLines(fixed).map((line) => `fixed: ${line}`),
+    ...findingLines(documented).map((line) => `noted: ${line}`),
+    ...notices,
+  ];
+}
+
+export function failedViolation(finding: Finding, way: string): Violation {
+  const { path, line } = finding;
+  return { rule: 'review-failed', path, reason: `${line ? `line ${line}: ` : ''}${description(finding)}`, remedy: way };
+}
+
+export function haltRemedy(shell: CallerShell): string {
+  return remedy(shell, 'status', { tool: 'get_briefing', note: 'the review has halted: stop, and ask a person' });
+}
+
+/** As a Markdown list. A tool's words stay inside code spans, where they can be no link, mention or markup. */
+export function findingNotes(findings: Finding[], most: number): string[] {
+  const code = (text: string): string =>
+    `\`${text
+      .replace(/[\p{Cc}\s]+/gu, ' ')
+      .replaceAll('`', "'")
+      .slice(0, 300)}\``;
+  const note = (finding: Finding): string => {
+    const { severity, reviewer, rule, message, path } = finding;
+    const where = path ? ` ${code(locationOf(finding))}` : '';
+    return `- ${severity}${where}: ${code(message)} (${code(rule ? `${reviewer}/${rule}` : reviewer)})`;
+  };
+  return [
+    ...findings.slice(0, most).map(note),
+    ...(findings.length > most ? [`- and ${findings.length - most} more`] : []),
+  ];
+}
+
+export function haltLine(halt: { agentId: string; branch: string; findings: Finding[] }): string {
+  const { agentId, branch, findings } = halt;
+  return `the review of \`${agentId}\` on \`${branch}\` halted with ${counted(findings.length, 'finding')} left [review-failed]`;
+}

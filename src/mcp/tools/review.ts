@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import type { HandoffOutcome } from '../../app/review/handoff.js';
+import type { ReviewOutcome } from '../../app/review/on-demand.js';
+import { firstPage } from '../../core/page.js';
+import type { ReviewReport } from '../../core/review/report.js';
+import { REVIEW_SCOPES } from '../../core/review-settings.js';
+import { type Outcome, VIOLATIONS_SHOWN } from '../../core/violation.js';
+import { resolveName } from '../../system/git.js';
+import { LongWork } from '../long-work.js';
+import { PAGE_BYTES } from '../paging.js';
+import { defineTool } from '../tool.js';
+
+const reviews = new LongWork<ReviewOutcome>();
+const handoffs = new LongWork<HandoffOutcome>();
+
+const base = z.string().optional().describe('Default: origin/HEAD, main or master');
+const some = <Item>(items: Item[]): Item[] => firstPage(items, { limit: VIOLATIONS_SHOWN, maxBytes: PAGE_BYTES / 8 });
+
+/** The findings that remain are left out: they are the violations. */
+function summary({ state, reviewers, files, fixes, documented, fixed, notices }: ReviewReport): object {
+  return { state, reviewers, files, fixes, documented: some(documented), fixed: some(fixed), notices: some(notices) };
+}
+
+function reply(outcome: ReviewOutcome, more: object = {}): Outcome<object> {
+  const fields = outcome.review && summary(outcome.review);
+  return outcome.ok ? { ok: true, ...fields, ...more } : { ok: false, violations: outcome.violations, ...fields };
+}
+
+function running(tool: string, step: string): Outcome<{ state: 'running'; step: string; next: string }> {
+  return { ok: true, state: 'running', step, next: `not finished: call ${tool} again with the same arguments` };
+}
+
+export const REVIEW_TOOLS = [
+  defineTool({
+    name: 'run_review',
+    description:
+      'Review your work and auto-fix critical findings. Fix those that remain, then call again. State "running": call again to wait. State "halted": stop and ask a person.',
+    gives:
+      '`{state, reviewers, files, fixes, documented, fixed, notices}`, where `state` is `clean`, or `{state: "running", step}`. With `failed`, `halted` or `inconclusive` it is refused, and the violations are the findings',
+    access: 'agent',
+    effect: 'writes',
+    openWorld: true,
+    needsWorktree: true,
+    blames: { base: /\bbase\b/ },
+    input: {
+      scope: z.enum(REVIEW_SCOPES).optional().describe("Default all: the branch's commits and your uncommitted edits"),
+      base,
+      fix: z.boolean().optional().describe('Default true'),
+    },
+    async run(args, call) {
+      const { runReview } = await import('../../app/review/on-demand.js');
+      const { scope, base, fix } = args;
+      const join = () =>
+        reviews.join(call, [scope, base, fix], (controls) =>
+          runReview(call.workspace, { scope, base, fix, ...controls }),
+        );
+      const first = await join();
+      if ('step' in first) return running('run_review', first.step);
+      if (!first.isLate || !first.result.ok) return reply(first.result);
+      // The files may have changed since that pass. If they have not, the cache answers.
+      const second = await join();
+      if ('step' in second) return running('run_review', second.step);
+      const { fixed, fixes, notices } = first.result.review;
+      return reply(second.result, fixes > 0 ? { fixes, fixed: some(fixed), notices: some(notices) } : {});
+    },
+  }),
+  defineTool({
+    name: 'handoff',
+    description:
+      'When your work is committed: review the branch, commit fixes, mark the story ready and ask devops to ship it. Use instead of git push. State "running": call again to wait.',
+    gives: 'What `run_review` gives, and `handoff: {branch, commit, taskId}`',
+    access: 'agent',
+    effect: 'writes',
+    idempotent: true,
+    openWorld: true,
+    needsWorktree: true,
+    blames: { story: /^the story |^a path |repository$/, base: /\bbase\b/ },
+    input: { story: z.string().optional().describe('Path of the story file'), base },
+    async run({ story, base }, call) {
+      const { handOff } = await import('../../app/review/handoff.js');
+      const join = () =>
+        handoffs.join(call, [story, base], (controls) => handOff(call.workspace, { story, base, ...controls }));
+      let joined = await join();
+      const earlier = 'result' in joined && joined.isLate && joined.result.ok ? joined.result.handoff : undefined;
+      if (earlier && earlier.commit !== resolveName(call.workspace.repository, 'HEAD')) joined = await join();
+      if ('step' in joined) return running('handoff', joined.step);
+      if (!joined.result.ok) return reply(joined.result);
+      const { branch, commit, taskId } = joined.result.handoff;
+      return reply(joined.result, { handoff: { branch, commit, taskId } });
+    },
+  }),
+];

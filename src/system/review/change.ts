@@ -1,0 +1,51 @@
+import { isOnLines, type LineRange, type RawFinding } from '../../core/review/finding.js';
+import type { GitPlace } from '../git.js';
+import { type Edit, editsBetween, isFile, readBlob, touchedLines } from './trees.js';
+
+/** What `tree` has that none of its `bases` has. A push that merges two published branches has two. */
+export class Change {
+  private readonly againstEach: Map<string, Edit>[];
+  private readonly touched = new Map<string, LineRange[][]>();
+  private readonly texts = new Map<string, string[]>();
+  readonly edits: Edit[];
+
+  constructor(
+    private readonly place: GitPlace,
+    readonly bases: string[],
+    readonly tree: string,
+  ) {
+    this.againstEach = bases.map(
+      (base) => new Map(editsBetween(place, base, tree, true).map((edit) => [edit.path, edit])),
+    );
+    this.edits = [...(this.againstEach[0]?.values() ?? [])].filter(({ path }) => this.includes(path));
+  }
+
+  /** The files that are there to be read: no deleted ones, links or submodules. */
+  get files(): string[] {
+    return this.edits.filter(({ after }) => isFile(after)).map(({ path }) => path);
+  }
+
+  includes(path: string): boolean {
+    return this.againstEach.every((edits) => edits.has(path));
+  }
+
+  touches(finding: RawFinding): boolean {
+    const { path = '' } = finding;
+    if (!this.includes(path)) return false;
+    const ranges = this.touched.get(path) ?? this.editsOf(path).map((edit) => touchedLines(this.place, edit));
+    this.touched.set(path, ranges);
+    return ranges.every((touched) => isOnLines(finding, touched));
+  }
+
+  flaggedText({ path = '', line, endLine = line }: RawFinding): string {
+    const after = this.editsOf(path)[0]?.after;
+    if (!line || !isFile(after)) return '';
+    const lines = this.texts.get(path) ?? readBlob(this.place, after.blob).toString().split('\n');
+    this.texts.set(path, lines);
+    return lines.slice(line - 1, Math.max(line, endLine ?? line)).join('\n');
+  }
+
+  private editsOf(path: string): Edit[] {
+    return this.againstEach.flatMap((edits) => edits.get(path) ?? []);
+  }
+}

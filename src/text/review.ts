@@ -1,0 +1,49 @@
+import { counted } from '../core/duration.js';
+import type { CallerShell } from '../core/remedy.js';
+import type { Attempts } from '../core/review/attempts.js';
+import type { Handoff } from '../core/review/handoff.js';
+import { findingLines, haltLine, type ReviewReport } from '../core/review/report.js';
+import { safe } from './terminal.js';
+
+const FINDINGS_OF_A_HALT = 10;
+
+export function cleanText({ files, reviewers, fixed, documented, waived }: ReviewReport): string {
+  if (files === 0) return 'There is no change to review.';
+  if (reviewers.length === 0) return 'No reviewer is configured.';
+  const counts = Object.entries({ fixed, noted: documented, waived })
+    .filter(([, findings]) => findings.length > 0)
+    .map(([word, findings]) => `${findings.length} ${word}`);
+  const findings = counts.length > 0 ? ` Findings: ${counts.join(', ')}.` : '';
+  return `${counted(files, 'file')} passed review by ${safe(reviewers.join(', '))}.${findings}`;
+}
+
+export function refusalHeadline({ state, findings, fixes }: ReviewReport): string {
+  if (state === 'inconclusive') return 'the review came to no result';
+  const after = fixes > 0 ? ` after ${fixes} ${fixes === 1 ? 'fix' : 'fixes'}` : '';
+  return `the review ${state === 'halted' ? 'halted' : 'failed'}${after}, with ${counted(findings.length, 'finding')} left`;
+}
+
+export function handoffText({ branch, commit, taskId, shippedAt }: Handoff): string {
+  const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
+  return shippedAt ? `${what} is shipped already.` : `Handed off ${what}${taskId ? `, as task ${safe(taskId)}` : ''}.`;
+}
+
+export function shippedText({ branch, commit, pushedTo = '', pullRequest }: Handoff, did: string[]): string {
+  const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
+  const first = did.length > 0 ? `Shipped ${what} to ${safe(pushedTo)}.` : `${what} is shipped already.`;
+  return pullRequest ? `${first}\nPull request: ${safe(pullRequest)}` : first;
+}
+
+/** For `status`. Only a person is told how to clear a halt: to an agent that would be a way around it. */
+export function haltLines(halts: Attempts[], shell: CallerShell, forPerson = true): string[] {
+  const lines = halts.flatMap((halt) => [
+    safe(haltLine(halt)),
+    ...findingLines(halt.findings, FINDINGS_OF_A_HALT).map((line) => `  ${safe(line)}`),
+  ]);
+  if (halts.length === 0 || !forPerson) return lines;
+  return [
+    ...lines,
+    `  let it try again: ${shell.program} review --reset`,
+    `  waive a false finding: ${shell.program} review --accept <finding> --reason "<why>"`,
+  ];
+}
