@@ -30,15 +30,31 @@ const keepOutOnDemand = {
   },
 };
 
+// These cost milliseconds to load, and most runs call none of them. In a small bundle each loads at its first call.
+const loadOnFirstCall = {
+  name: 'load-on-first-call',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:(child_process|crypto|module|os|zlib)$/ }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => ({
+      contents: Object.entries(await import(path))
+        .filter(([name, value]) => typeof value === 'function' && /^(?!default)[a-z]/.test(name))
+        .map(([name]) => `export const ${name} = (...args) => require('${path}').${name}(...args);`)
+        .join('\n'),
+    }));
+  },
+};
+
 await build({
   ...shared,
   entryPoints: present({ hook: 'src/hook/main.ts', guard: 'src/guard/main.ts' }),
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
   minify: true,
-  define: { 'import.meta.url': 'bundleUrl' },
-  banner: { js: "const bundleUrl=require('node:url').pathToFileURL(__filename).href;" },
-  plugins: [keepOutOnDemand],
+  // `createRequire` takes a path as well as a URL.
+  define: { 'import.meta.url': '__filename' },
+  plugins: [loadOnFirstCall, keepOutOnDemand],
 });
 
 await build({
