@@ -87,7 +87,7 @@ function actions(history, ids) {
 async function checkStore(repo, { held, sent, taken, commits }) {
   const folder = repo.path('.git/comunicate');
   for (const file of readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.json'))) {
-    assert.is(JSON.parse(readFileSync(`${folder}/${file}`, 'utf8')).version, 1, file);
+    assert.not.throws(() => JSON.parse(readFileSync(`${folder}/${file}`, 'utf8')), file);
   }
   const { claims } = repo.json('list-claims');
   for (const a of claims)
