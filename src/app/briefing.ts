@@ -1,5 +1,5 @@
 import type { Agent } from '../core/agents.js';
-import { clipped } from '../core/choice.js';
+import { clipped } from '../core/arguments.js';
 import type { Claim } from '../core/claim-index.js';
 import type { Message } from '../core/messages.js';
 import { firstPage } from '../core/page.js';

@@ -1,3 +1,4 @@
+import { checkText } from '../core/arguments.js';
 import { type Claim, type ClaimState, isLive } from '../core/claim-index.js';
 import { newsForHolders, newsForOwners } from '../core/claim-news.js';
 import { type ClaimDecision, type ClaimFacts, grantClaims, releaseClaims, renewClaims } from '../core/claims.js';
@@ -51,6 +52,7 @@ export async function claimPaths(
   typed: string[],
   { minutes, reason = '' }: { minutes?: number; reason?: string } = {},
 ): Promise<Outcome<Granted>> {
+  checkText('reason', reason, 'reasonBytes');
   const agents = await listTeam(workspace);
   let lastSequence = 0;
   const outcome = await agentDecides(workspace, 'claim', typed, (agentId, paths) => (state, facts) => {

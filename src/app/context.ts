@@ -1,4 +1,4 @@
-import { checkChoice } from '../core/choice.js';
+import { checkChoice } from '../core/arguments.js';
 import { CONTEXT_SECTIONS, type ContextEntry, type ContextSection } from '../core/context.js';
 import { type ContextOutcome, type ContextWrite, contextKey, writeEntry } from '../core/context-rules.js';
 import type { Outcome } from '../core/violation.js';

@@ -1,5 +1,5 @@
 // Reading mail.
-import { checkCount } from '../core/choice.js';
+import { checkCount } from '../core/arguments.js';
 import { usage } from '../core/failure.js';
 import type { Message } from '../core/messages.js';
 import { firstPage, type PageSize } from '../core/page.js';

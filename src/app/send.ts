@@ -1,9 +1,8 @@
 import { distance } from 'fastest-levenshtein';
 import { addressesOf, EVERYONE, recipientsOf } from '../core/addresses.js';
 import type { Agent } from '../core/agents.js';
-import { checkChoice, quoted } from '../core/choice.js';
+import { checkChoice, checkText, quoted } from '../core/arguments.js';
 import { type Failure, usage } from '../core/failure.js';
-import { checkLimit } from '../core/limits.js';
 import { MESSAGE_TYPES, type Message, type MessageType, PRIORITIES, type Priority } from '../core/messages.js';
 import type { Outcome } from '../core/violation.js';
 import { audit } from './audit.js';
@@ -55,8 +54,8 @@ export async function sendMessage(workspace: Workspace, draft: Draft): Promise<O
   const { text, type = 'text', priority = 'normal', replyTo } = draft;
   checkChoice('type', type, MESSAGE_TYPES);
   checkChoice('priority', priority, PRIORITIES);
+  checkText('message', text, 'textBytes');
   if (text.trim() === '') throw usage('`message` is empty');
-  checkLimit('textBytes', Buffer.byteLength(text), '`message`');
   return asMember(workspace, 'send', async (member): Promise<Outcome<Sent>> => {
     const answers = replyTo ? await messageAnswered(workspace, member, replyTo.trim()) : undefined;
     const to = draft.to?.trim() || (answers?.senderId === member.name ? answers.to : answers?.senderId);

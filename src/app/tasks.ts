@@ -1,5 +1,4 @@
-import { checkChoice } from '../core/choice.js';
-import { checkLimit } from '../core/limits.js';
+import { checkChoice, checkText } from '../core/arguments.js';
 import { PRODUCT_SENDER } from '../core/messages.js';
 import { taskNews } from '../core/task-news.js';
 import { addTask, changeTask, findTask, type NewTask, type TaskChange, type TaskFacts } from '../core/task-rules.js';
@@ -56,7 +55,7 @@ export async function alterTask(
   { note, ...change }: TaskUpdate,
   by = PRODUCT_SENDER,
 ): Promise<Outcome<TaskResult>> {
-  checkLimit('textBytes', Buffer.byteLength(note ?? ''), '`note`');
+  checkText('note', note ?? '', 'textBytes');
   const facts = await taskFacts(workspace, by, change.assignee);
   const { state, outcome } = await workspace.store.tasks.update((before, now) => {
     const decision = changeTask(before, id, change, { ...facts, now });

@@ -1,4 +1,4 @@
-import { checkCount, quoted } from './choice.js';
+import { checkCount, checkText, quoted } from './arguments.js';
 import type { ContextEntry, ContextSection, ContextState } from './context.js';
 import { timestamp } from './duration.js';
 import { usage } from './failure.js';
@@ -26,10 +26,10 @@ export function writeEntry(
   { section, value, baseVersion = 0, ...write }: ContextWrite,
   { author, now, shell }: { author: string; now: number; shell: CallerShell },
 ): { state?: ContextState; result: ContextOutcome } {
+  checkText('key', write.key, 'titleBytes');
   const key = contextKey(write.key);
   if (key === '') throw usage('`key` is empty');
-  checkLimit('titleBytes', Buffer.byteLength(key), '`key`');
-  checkLimit('textBytes', Buffer.byteLength(value), '`value`');
+  checkText('value', value, 'textBytes');
   checkCount('baseVersion', baseVersion, 0);
   const stored = entries.find((entry) => entry.key === key);
   const current = stored?.value ? stored : undefined;

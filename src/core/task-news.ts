@@ -1,10 +1,8 @@
-import { isFinished, type Task, type TaskState, waitsOn } from './tasks.js';
+import { editedFields, isFinished, type Task, type TaskState, waitsOn } from './tasks.js';
 
 function whatChanged(before: Task | undefined, task: Task): string[] {
   if (!before) return [`created, and assigned to ${task.assignee}`];
-  const edited = (['title', 'description', 'dependencies'] as const).filter(
-    (key) => `${before[key]}` !== `${task[key]}`,
-  );
+  const edited = editedFields(before, task).filter((key) => key !== 'assignee' && key !== 'status');
   return [
     before.assignee !== task.assignee && (task.assignee ? `assigned to ${task.assignee}` : 'free again'),
     before.status !== task.status && `now ${task.status}`,

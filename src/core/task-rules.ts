@@ -1,11 +1,18 @@
 // Making and changing tasks.
-import { isDeepStrictEqual } from 'node:util';
-import { checkChoice, quoted } from './choice.js';
+import { checkChoice, checkText, quoted } from './arguments.js';
 import { timestamp } from './duration.js';
 import { usage } from './failure.js';
 import { checkLimit } from './limits.js';
 import { askRemedy, type CallerShell, remedy } from './remedy.js';
-import { isFinished, TASK_STATUSES, type Task, type TaskState, type TaskStatus, waitsOn } from './tasks.js';
+import {
+  editedFields,
+  isFinished,
+  TASK_STATUSES,
+  type Task,
+  type TaskState,
+  type TaskStatus,
+  waitsOn,
+} from './tasks.js';
 import { type Outcome, refuse, type Violation } from './violation.js';
 
 export interface NewTask {
@@ -47,9 +54,9 @@ function checkNoCycle({ tasks }: TaskState, id: string, dependencies: string[]):
 
 function withFields(state: TaskState, task: Task, change: TaskChange): Task {
   const { title = task.title, description = task.description, status = task.status } = change;
+  checkText('title', title, 'titleBytes');
   if (title.trim() === '') throw usage('`title` is empty');
-  checkLimit('titleBytes', Buffer.byteLength(title), '`title`');
-  checkLimit('textBytes', Buffer.byteLength(description), '`description`');
+  checkText('description', description, 'textBytes');
   checkChoice('status', status, TASK_STATUSES);
   const named = change.dependencies && [...new Set(change.dependencies)].map((id) => findTask(state, id).id);
   if (named) checkNoCycle(state, task.id, named);
@@ -123,7 +130,7 @@ export function changeTask(
   const blocked = isAgent && advances && blockedViolation(state, changed, facts);
   if (blocked) return { result: refuse(blocked) };
 
-  if (isDeepStrictEqual(changed, before)) return { result: { ok: true, before, task: before } };
+  if (editedFields(before, changed).length === 0) return { result: { ok: true, before, task: before } };
   const task = { ...changed, updatedAt: timestamp(facts.now) };
   return {
     state: { tasks: state.tasks.map((each) => (each === before ? task : each)) },

@@ -32,3 +32,9 @@ export function waitsOn({ tasks }: TaskState): (task: Task) => string[] {
   const finished = new Set(tasks.filter(isFinished).map(({ id }) => id));
   return ({ dependencies }) => dependencies.filter((id) => !finished.has(id));
 }
+
+const EDITABLE = ['title', 'description', 'dependencies', 'assignee', 'status'] as const;
+
+export function editedFields(before: Task, after: Task): (typeof EDITABLE)[number][] {
+  return EDITABLE.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
+}

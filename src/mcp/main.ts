@@ -2,7 +2,7 @@
 import { parseArgs } from 'node:util';
 import { decisionsOnDisk } from '../app/decisions/on-disk.js';
 import { beginVisit, enterWorkspace, type Workspace } from '../app/workspace.js';
-import { quoted } from '../core/choice.js';
+import { quoted } from '../core/arguments.js';
 import { asFailure, usage } from '../core/failure.js';
 import { failureText } from '../text/refusal.js';
 import { chooseColour } from '../text/terminal.js';

@@ -14,7 +14,7 @@ import { listClaims } from '../app/claims.js';
 import { inboxPage } from '../app/inbox.js';
 import { findTasks } from '../app/tasks.js';
 import type { Workspace } from '../app/workspace.js';
-import { quoted } from '../core/choice.js';
+import { quoted } from '../core/arguments.js';
 import type { StopWatching, Topic } from '../store/team.js';
 import { PAGE_BYTES, paged } from './paging.js';
 import { plainFailure } from './results.js';

@@ -1,7 +1,7 @@
 // From what a use case gives to what a client gets.
 import { stripVTControlCharacters } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { clipped } from '../core/choice.js';
+import { clipped } from '../core/arguments.js';
 import { asFailure, Failure } from '../core/failure.js';
 import { firstPage, jsonBytes } from '../core/page.js';
 import type { CallerShell } from '../core/remedy.js';

@@ -1,7 +1,7 @@
 // A tool as `tools/list` shows it, and its arguments as a handler gets them.
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { quoted } from '../core/choice.js';
+import { quoted } from '../core/arguments.js';
 import { asFailure, type Failure, usage } from '../core/failure.js';
 import type { Tool } from './tool.js';
 

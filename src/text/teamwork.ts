@@ -2,7 +2,7 @@
 import kleur from 'kleur';
 import type { ListedEntry } from '../app/context.js';
 import type { ListedTask } from '../app/tasks.js';
-import { clipped } from '../core/choice.js';
+import { clipped } from '../core/arguments.js';
 import type { Message } from '../core/messages.js';
 import { safe, safeBlock, table } from './terminal.js';
 

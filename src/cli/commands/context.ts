@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { getContext, setContext } from '../../app/context.js';
-import { quoted } from '../../core/choice.js';
+import { quoted } from '../../core/arguments.js';
 import { CONTEXT_SECTIONS, type ContextSection } from '../../core/context.js';
 import { usage } from '../../core/failure.js';
 import { contextTable, entryText } from '../../text/teamwork.js';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { getBriefing } from '../../app/briefing.js';
 import { getContext, setContext } from '../../app/context.js';
 import { createTask, listTasks, updateTask } from '../../app/tasks.js';
-import { clipped } from '../../core/choice.js';
+import { clipped } from '../../core/arguments.js';
 import { CONTEXT_SECTIONS } from '../../core/context.js';
 import { TASK_STATUSES } from '../../core/tasks.js';
 import { offset, paged } from '../paging.js';

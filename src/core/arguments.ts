@@ -1,4 +1,6 @@
+// Checks on what a caller passes. What gets stored is checked for its type too: a program without types can pass anything.
 import { usage } from './failure.js';
+import { checkLimit, type LIMITS } from './limits.js';
 
 const LONGEST_QUOTE = 80;
 
@@ -11,7 +13,11 @@ export function quoted(word: string): string {
   return `\`${clipped(word, LONGEST_QUOTE)}\``;
 }
 
-/** For what gets stored: a program without types can pass anything. */
+export function checkText(name: string, value: unknown, limit: keyof typeof LIMITS): void {
+  if (typeof value !== 'string') throw usage(`\`${name}\` must be text`);
+  checkLimit(limit, Buffer.byteLength(value), `\`${name}\``);
+}
+
 export function checkChoice(name: string, value: unknown, choices: readonly string[]): void {
   if (!choices.includes(value as string)) {
     throw usage(`\`${name}\` must be one of ${choices.join(', ')}, not ${quoted(String(value))}`);

@@ -1,0 +1,48 @@
+// What the synchronous functions do, in the worker that they wait for.
+
+import { findAgent } from '../app/agents.js';
+import { listTeam } from '../app/caller.js';
+import { claimPaths, releasePaths } from '../app/claims.js';
+import { canEdit } from '../app/edits.js';
+import { type Draft, sendMessage } from '../app/send.js';
+import type { Workspace } from '../app/workspace.js';
+import { settingValue } from '../core/tokens.js';
+import type { Outcome } from '../core/violation.js';
+import { actingFor } from './named.js';
+
+async function forAgent<T>(
+  own: Workspace,
+  agentId: string,
+  work: (workspace: Workspace) => Promise<Outcome<T>>,
+): Promise<Outcome<T>> {
+  const named = await actingFor(own, agentId);
+  return named.ok ? work(named.workspace) : named;
+}
+
+export const OPERATIONS = {
+  sendMessage(own: Workspace, token: string | undefined, draft: Draft) {
+    // With no token the sender is whoever the process is, but never a person: the argument was meant to name an agent.
+    const evidence = {
+      ...own.evidence,
+      token: settingValue(token) ?? own.evidence.token,
+      marker: 'a call with no token',
+    };
+    return sendMessage({ ...own, evidence }, draft);
+  },
+  async canEditFile(own: Workspace, agentId: string, path: string) {
+    const agent = findAgent(await listTeam(own), String(agentId));
+    const { allowed, violations } = await canEdit(own, [path], { kind: 'agent', agent, source: 'its name' });
+    return allowed ? { ok: true as const } : { ok: false as const, violations };
+  },
+  claimFile: (own: Workspace, agentId: string, path: string, minutes?: number, reason?: string) =>
+    forAgent(own, agentId, (workspace) => claimPaths(workspace, [path], { minutes, reason })),
+  releaseFile: (own: Workspace, agentId: string, path: string) =>
+    forAgent(own, agentId, (workspace) => releasePaths(workspace, [path])),
+  updateAgentHeartbeat: (own: Workspace, agentId: string) =>
+    forAgent(own, agentId, async ({ store }) => {
+      await store.presence.touch(agentId);
+      return { ok: true };
+    }),
+};
+
+export type Operations = typeof OPERATIONS;

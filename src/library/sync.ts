@@ -1,0 +1,78 @@
+// Synchronous functions on the current folder's workspace.
+import { createSyncFn } from 'synckit';
+import type { Granted } from '../app/claims.js';
+import type { Draft, Sent } from '../app/send.js';
+import type { Claim } from '../core/claim-index.js';
+import { Failure } from '../core/failure.js';
+import type { Outcome, Violation } from '../core/violation.js';
+import { packageFile } from '../system/program.js';
+import type { Operations } from './operations.js';
+
+/** A refusal has `violations`. A bad argument has none. */
+export interface NoSuccess {
+  success: false;
+  error: string;
+  violations: Violation[];
+}
+
+export type SyncResult<T = object> = ({ success: true } & T) | NoSuccess;
+
+type Answer<T> = Outcome<T> | { failure: Pick<Failure, 'kind' | 'message' | 'help'> };
+type ArgumentsOf<Name extends keyof Operations> =
+  Parameters<Operations[Name]> extends [unknown, ...infer Rest] ? Rest : never;
+
+/** Throws only when it could not decide. */
+function call<T, Name extends keyof Operations = keyof Operations>(
+  name: Name,
+  ...args: ArgumentsOf<Name>
+): SyncResult<T> {
+  // One worker is made at the first call, and does not keep the process alive.
+  const ask = createSyncFn(packageFile('dist', 'library-worker.js'), { execArgv: [] });
+  const answer = ask({ cwd: process.cwd(), env: { ...process.env } }, name, args) as Answer<T>;
+  if ('failure' in answer) {
+    const { kind, message, help } = answer.failure;
+    if (kind === 'undecided') throw new Failure(kind, message, help);
+    return { success: false, error: message, violations: [] };
+  }
+  if (!answer.ok) {
+    const { violations } = answer;
+    return {
+      success: false,
+      error: violations.map(({ reason, rule }) => `${reason} [${rule}]`).join('; '),
+      violations,
+    };
+  }
+  const { ok: _, ...fields } = answer;
+  return { success: true, ...(fields as T) };
+}
+
+export function sendMessage(
+  token: string | undefined,
+  recipientId: string,
+  text: string,
+  options?: Pick<Draft, 'type' | 'priority' | 'replyTo'>,
+): SyncResult<Sent> {
+  const { type, priority, replyTo } = options ?? {};
+  return call<Sent>('sendMessage', token, { to: recipientId, text, type, priority, replyTo });
+}
+
+export function canEditFile(
+  agentId: string,
+  path: string,
+): { allowed: boolean; violations: Violation[]; error?: string } {
+  const result = call<object>('canEditFile', agentId, path);
+  if (result.success) return { allowed: true, violations: [] };
+  return { allowed: false, violations: result.violations, error: result.error };
+}
+
+export function claimFile(agentId: string, path: string, minutes?: number, reason?: string): SyncResult<Granted> {
+  return call<Granted>('claimFile', agentId, path, minutes ?? undefined, reason ?? undefined);
+}
+
+export function releaseFile(agentId: string, path: string): SyncResult<{ claims: Claim[]; uncommitted: string[] }> {
+  return call('releaseFile', agentId, path);
+}
+
+export function updateAgentHeartbeat(agentId: string): SyncResult {
+  return call<object>('updateAgentHeartbeat', agentId);
+}

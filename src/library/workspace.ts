@@ -1,0 +1,142 @@
+// Every use case, as promises. What is here is public for ever, so each is named and picked on purpose.
+import { z } from 'zod';
+import * as agents from '../app/agents.js';
+import { readAudit } from '../app/audit.js';
+import { getBriefing } from '../app/briefing.js';
+import { whoIsActing } from '../app/caller.js';
+import { claimPaths, forceRelease, listClaims, releasePaths, renewPaths } from '../app/claims.js';
+import { getContext, setContext } from '../app/context.js';
+import { listDecisions, showDecision, validateRecords } from '../app/decisions/browse.js';
+import { analyzeImpact, type ImpactQuery } from '../app/decisions/impact.js';
+import { verifyArchitecture } from '../app/decisions/verify.js';
+import { diagnose } from '../app/doctor/index.js';
+import { canEdit, resolvePaths } from '../app/edits.js';
+import { clearRead, countUnread, readInbox } from '../app/inbox.js';
+import { installGuard, uninstallGuard } from '../app/install-hooks.js';
+import { listAgents } from '../app/roster.js';
+import { sendMessage } from '../app/send.js';
+import { applyPolicy, initialise } from '../app/setup.js';
+import { createTask, listTasks, updateTask } from '../app/tasks.js';
+import { approveCommits } from '../app/trust.js';
+import { waitForMessages } from '../app/waiting.js';
+import type { Visit, Workspace } from '../app/workspace.js';
+import { asFailure, usage } from '../core/failure.js';
+import type { Evidence } from '../core/identity.js';
+import { settingValue } from '../core/tokens.js';
+import { type Place, Session } from './session.js';
+
+const texts = z.array(z.string());
+const AGENT_FIELDS = z.strictObject({ role: z.string(), domains: texts, capabilities: texts }).partial();
+
+/** For what would be stored as it is given. */
+function checked<T>(name: string, schema: z.ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  const [issue] = error?.issues ?? [];
+  if (issue) throw usage(`\`${issue.path.join('.') || name}\`: ${issue.message}`);
+  return data as T;
+}
+
+type Paths = string | string[];
+
+const listOf = (paths: Paths): string[] => checked('paths', texts, [paths].flat());
+const asThrown = (error: unknown): never => {
+  throw asFailure(error);
+};
+
+function useCases(session: Session, evidence: Evidence) {
+  const use =
+    <Args extends unknown[], Result>(work: (workspace: Workspace, ...args: Args) => Promise<Result>) =>
+    (...args: Args): Promise<Result> =>
+      session
+        .workspace(evidence)
+        .then((workspace) => work(workspace, ...args))
+        // The store hands out the objects that it keeps, and a caller may change what it gets.
+        .then((result) => structuredClone(result), asThrown);
+  const setUp =
+    <Args extends unknown[], Result>(work: (visit: Visit, ...args: Args) => Promise<Result>) =>
+    (...args: Args): Promise<Result> =>
+      session.setUp(evidence, (visit) => work(visit, ...args)).catch(asThrown);
+
+  return {
+    init: setUp(initialise),
+    apply: setUp(applyPolicy),
+    installHooks: setUp(installGuard),
+    uninstallHooks: setUp(uninstallGuard),
+    doctor: setUp(diagnose),
+
+    createAgent: use((workspace, id: string, fields: agents.AgentFields = {}) =>
+      agents.createAgent(workspace, checked('id', z.string(), id), checked('fields', AGENT_FIELDS, fields)),
+    ),
+    updateAgent: use((workspace, id: string, fields: agents.AgentFields) =>
+      agents.updateAgent(workspace, id, checked('fields', AGENT_FIELDS, fields)),
+    ),
+    removeAgent: use(agents.removeAgent),
+    rotateToken: use(agents.rotateToken),
+    rotateAdminToken: use(agents.rotateAdminToken),
+    bind: use((workspace, agentId: string) => agents.bindWorktree(workspace, checked('agentId', z.string(), agentId))),
+    unbind: use((workspace) => agents.bindWorktree(workspace)),
+    approve: use(approveCommits),
+    forceRelease: use((workspace, paths: Paths) => forceRelease(workspace, listOf(paths))),
+
+    whoami: use(whoIsActing),
+    listAgents: use(listAgents),
+    listClaims: use(listClaims),
+    log: use((workspace, { limit = 50, ...filter }: Partial<Parameters<typeof readAudit>[1]> = {}) =>
+      readAudit(workspace, { limit, ...filter }),
+    ),
+    briefing: use(getBriefing),
+
+    canEdit: use((workspace, paths: Paths) => canEdit(workspace, listOf(paths))),
+    claim: use((workspace, paths: Paths, options?: { minutes?: number; reason?: string }) =>
+      claimPaths(workspace, listOf(paths), options),
+    ),
+    renew: use((workspace, paths: Paths = [], minutes?: number) => renewPaths(workspace, listOf(paths), minutes)),
+    release: use((workspace, paths: Paths = []) => releasePaths(workspace, listOf(paths))),
+
+    send: use(sendMessage),
+    inbox: use(readInbox),
+    waitForMessages: use(waitForMessages),
+    unreadCount: use(countUnread),
+    clearRead: use(clearRead),
+
+    createTask: use(createTask),
+    updateTask: use(updateTask),
+    listTasks: use(listTasks),
+    getContext: use(getContext),
+    setContext: use(setContext),
+
+    listAdrs: use((workspace, filter?: Parameters<typeof listDecisions>[1]) => listDecisions(workspace, filter)),
+    getAdr: use((workspace, name: string) => showDecision(workspace, name)),
+    validateAdrs: use((workspace) => validateRecords(workspace)),
+    analyzeImpact: use((workspace, query: ImpactQuery = {}) =>
+      analyzeImpact(workspace, { ...query, paths: query.paths && resolvePaths(workspace, query.paths) }),
+    ),
+    verifyArchitecture: use((workspace, query: Parameters<typeof verifyArchitecture>[1] = {}) =>
+      verifyArchitecture(workspace, query),
+    ),
+  };
+}
+
+export type UseCases = ReturnType<typeof useCases>;
+
+export interface OpenWorkspace extends UseCases {
+  /** The same workspace, for the agent with this token. */
+  as(token: string): UseCases;
+  /** Ends its connection to the store. */
+  close(): Promise<void>;
+}
+
+/** A refusal resolves to `{ ok: false, violations }`. Anything else that goes wrong rejects with a `Failure`. */
+export async function openWorkspace(place: Place = {}): Promise<OpenWorkspace> {
+  const session = new Session(place);
+  return {
+    ...useCases(session, {}),
+    as(given) {
+      const token = typeof given === 'string' && settingValue(given);
+      // Falling back on whoever opened the workspace could make an agent a person.
+      if (!token) throw usage('`as` needs a token');
+      return useCases(session, { token, adminToken: undefined });
+    },
+    close: () => session.close(),
+  };
+}
