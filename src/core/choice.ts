@@ -1,0 +1,1 @@
+export { clipped } from './arguments.js';
