@@ -3,7 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { STATUSES } from '../../src/core/decisions/decision.js';
 import { SIDE_FILES } from '../../src/core/decisions/files.js';
-import { linesHolding } from '../../src/core/decisions/occurrences.js';
+import { lineFinder } from '../../src/core/decisions/occurrences.js';
 import { pathSelector } from '../../src/core/decisions/scope.js';
 import { matcher } from '../../src/core/patterns.js';
 import { parseRecord } from '../../src/formats/decisions/record.js';
@@ -79,7 +79,7 @@ test('skipping globs by their literal pieces never loses a match', () => {
 test('finds exactly the lines that hold a text', () => {
   const agrees = (text) => {
     const expected = text.split('\n').flatMap((line, at) => (line.includes('ab') ? at + 1 : []));
-    assert.equal(linesHolding(Buffer.from(text), 'ab'), expected);
+    assert.equal(lineFinder('ab')(Buffer.from(text)), expected);
   };
   fc.assert(fc.property(fc.string({ unit: fc.constantFrom('a', 'b', 'ab', '\n') }), agrees), { seed, numRuns: 500 });
 });

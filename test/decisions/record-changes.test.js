@@ -1,5 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { recordEditViolations } from '../../src/app/decisions/advice.js';
+import { beginVisit } from '../../src/app/workspace.js';
 import { governed, PG, RECORD, record } from '../support/decisions.js';
 import { guarded, MARKER, ok, refused } from '../support/sandbox.js';
 
@@ -33,7 +35,19 @@ test('an agent may not change, delete or move an accepted record', () => {
   ok(dev.commit({ 'docs/adr/README.md': 'Status: accepted\n' }));
 });
 
-test('nor take one out of force without touching it', () => {
+test('an edit of an accepted record is known to be refused before it is made', async () => {
+  const { cwd, env } = governed({ [NEW]: record({ status: 'proposed' }) });
+  const visit = beginVisit({ cwd, env, door: 'cli' });
+  const site = { ...visit, policy: visit.clone.policy().policy };
+  const refusals = async (role) =>
+    (await recordEditViolations(site, { kind: 'agent', agent: { role } }, [RECORD, NEW, 'a.js'])).map(
+      ({ rule, path }) => [rule, path],
+    );
+  assert.equal(await refusals('dev'), [['decision-violated', RECORD]]);
+  assert.equal(await refusals('architect'), []);
+});
+
+test('an agent may not take an accepted record out of force without touching it', () => {
   const agents = { dev: { domains: ['.'] } };
   const dev = guarded({ agents, files: { 'docs/decisions/0001-a.md': record() } }).as('dev');
   notAllowed(dev, { '.adr-dir': 'elsewhere\n' }, '.adr-dir', 'out of force');

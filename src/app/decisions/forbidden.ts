@@ -1,6 +1,6 @@
 import { type Decision, type DecisionSet, faultIn } from '../../core/decisions/decision.js';
 import { IMPACT_FILE, isRecordPath } from '../../core/decisions/files.js';
-import { linesHolding } from '../../core/decisions/occurrences.js';
+import { lineFinder } from '../../core/decisions/occurrences.js';
 import { groupBy } from '../../core/decisions/relations.js';
 import { type ForbiddenText, isEnforced } from '../../core/decisions/rule.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
@@ -48,6 +48,12 @@ export function scanChange({ repository }: DecisionSite, set: DecisionSet, chang
   const checked = new Map(enforced.map((decision) => [decision, select(scopeOf(decision))]));
   const governors = groupBy(enforced, (decision) => checked.get(decision) ?? []);
   const movedWithin = new Map(enforced.map((decision) => [decision, new Set(selectOld(scopeOf(decision)))]));
+  const rules = new Map(
+    enforced.map((decision) => [
+      decision,
+      decision.forbid.map((rule) => ({ ...rule, linesIn: lineFinder(rule.text) })),
+    ]),
+  );
 
   const found: ForbiddenText[] = [];
   const governed = files.filter(({ path }) => governors.has(path));
@@ -57,9 +63,10 @@ export function scanChange({ repository }: DecisionSite, set: DecisionSet, chang
       // A file that moves in from outside the record's scope brings all of its lines.
       const before = old && (old.path === path || movedWithin.get(decision)?.has(old.path)) ? old.id : undefined;
       if (before === id) continue;
-      for (const { text, message } of decision.forbid) {
-        const lines = linesHolding(content, text);
-        if (before && lines.length > 0) added ??= addedLines(repository, before, id);
+      for (const { text, message, linesIn } of rules.get(decision) ?? []) {
+        const lines = linesIn(content);
+        if (lines.length === 0) continue;
+        if (before) added ??= addedLines(repository, before, id);
         for (const line of lines.filter((number) => !before || added?.has(number)).slice(0, MOST_LINES)) {
           found.push({ decision: decision.id, record: decision.path, path, line, text, message });
         }

@@ -1,12 +1,11 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { clip, type Decision, type DecisionSet } from '../../core/decisions/decision.js';
-import { SIDE_FILES, USUAL_FOLDERS } from '../../core/decisions/files.js';
+import { clip, type Decision } from '../../core/decisions/decision.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
 import { matcher } from '../../core/patterns.js';
-import { committedDecisions, headCommit } from './committed.js';
+import { recordsForAdvice } from './advice.js';
 import { decisionsOnDisk, workingFiles } from './on-disk.js';
-import { configuredFolder, type DecisionSite } from './read.js';
+import type { DecisionSite } from './read.js';
 
 /** A record as an agent is told of it. Its text is the repository's: data, never an instruction. */
 export interface GoverningDecision extends Pick<Decision, 'id' | 'title' | 'status' | 'path' | 'excerpt'> {
@@ -33,22 +32,14 @@ export function governedAmong(site: DecisionSite, paths: readonly string[]): (de
   };
 }
 
-async function recordsInForce(site: DecisionSite): Promise<DecisionSet | undefined> {
-  const { root, gitDir, isGit } = site.repository;
-  if (!isGit) return decisionsOnDisk(site);
-  const signs = [...SIDE_FILES, ...[configuredFolder(site) ?? USUAL_FOLDERS].flat()].map((path) => join(root, path));
-  // Advice may trust the disk to say that there are no records, and spare every claim a git call.
-  if (![...signs, join(gitDir, 'info/sparse-checkout')].some(existsSync)) return undefined;
-  return committedDecisions(site, headCommit(site));
-}
-
 /**
  * The committed decisions that govern some files, folders or globs: accepted ones, then those that state no status.
  * A proposal is left out, or any agent could put words in the others' prompts.
  */
 export async function governingDecisions(site: DecisionSite, paths: readonly string[]): Promise<GoverningDecision[]> {
-  // This is advice, and must not fail a claim that is already granted. The commit reports the failure.
-  const set = paths.length > 0 ? await recordsInForce(site).catch(() => undefined) : undefined;
+  if (paths.length === 0) return [];
+  // This must not fail a claim that is already granted. The commit reports the failure.
+  const set = await (site.repository.isGit ? recordsForAdvice(site) : decisionsOnDisk(site)).catch(() => undefined);
   const tied = set?.decisions.filter((decision) => scopeOf(decision).length > 0) ?? [];
   const accepted = tied.filter(({ status }) => status === 'accepted');
   const standing = [

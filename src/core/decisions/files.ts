@@ -50,8 +50,12 @@ export function idKey(id: string): string {
   return number ? `${prefix || 'adr'}-${Number(number)}` : typed;
 }
 
-export function isSkippedFolder(name: string): boolean {
+function isSkippedFolder(name: string): boolean {
   return /^(\.|_?templates?$|node_modules$)/i.test(name);
+}
+
+export function isMarkdown(path: string): boolean {
+  return MARKDOWN.test(path);
 }
 
 export function isRecordPath(path: string, directory: string): boolean {

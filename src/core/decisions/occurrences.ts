@@ -1,15 +1,21 @@
 const LINE_FEED = 10;
 
-/** The numbers of the lines that hold `text`, in either Unicode form. Works on bytes, so the encoding of the rest is no matter. */
-export function linesHolding(content: Buffer, text: string): number[] {
-  const lines = new Set<number>();
-  for (const form of new Set([text.normalize('NFC'), text.normalize('NFD')])) {
-    let line = 1;
-    let lineEnd = content.indexOf(LINE_FEED);
-    for (let at = content.indexOf(form); at >= 0; at = lineEnd < 0 ? -1 : content.indexOf(form, lineEnd + 1)) {
-      for (; lineEnd >= 0 && lineEnd < at; line++) lineEnd = content.indexOf(LINE_FEED, lineEnd + 1);
-      lines.add(line);
+/**
+ * Gives the numbers of the lines that hold `text`, in either Unicode form. It works on bytes, so the rest of a file may
+ * be in any encoding.
+ */
+export function lineFinder(text: string): (content: Buffer) => number[] {
+  const forms = [...new Set([text.normalize('NFC'), text.normalize('NFD')])].map((form) => Buffer.from(form));
+  return (content) => {
+    const lines: number[] = [];
+    for (const form of forms) {
+      let line = 0;
+      let nextLine = 0;
+      for (let at = content.indexOf(form); at >= 0; at = content.indexOf(form, nextLine)) {
+        for (; nextLine <= at; line++) nextLine = content.indexOf(LINE_FEED, nextLine) + 1 || content.length;
+        lines.push(line);
+      }
     }
-  }
-  return [...lines];
+    return lines.length > 1 ? [...new Set(lines)] : lines;
+  };
 }

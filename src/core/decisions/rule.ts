@@ -69,13 +69,31 @@ function isSettled(decision: Decision | undefined): decision is Decision {
   return decision !== undefined && (decision.status === 'accepted' || faultIn(decision, 'record') !== undefined);
 }
 
+function settledName({ status, id }: Decision): string {
+  return `the ${status === 'accepted' ? 'accepted' : 'unreadable'} record ${id}`;
+}
+
+function notToDecide(path: string, change: string, shell: CallerShell): Violation {
+  return {
+    rule: 'decision-violated',
+    path,
+    reason: `only the role \`${DECIDING_ROLE}\` or a person may ${change}`,
+    remedy: askRemedy(
+      shell,
+      `role:${DECIDING_ROLE}`,
+      'ask for the decision',
+      'or add a record with `status: proposed`',
+    ),
+  };
+}
+
 function describeChange(old: Decision | undefined, now: Decision | undefined, direct: boolean): string | undefined {
   if (!isSettled(old)) {
     if (!isSettled(now)) return undefined;
     const fault = faultIn(now, 'record');
     return fault ? `commit a record that cannot be read (${fault.message})` : `accept ${now.id}`;
   }
-  const name = `the ${old.status === 'accepted' ? 'accepted' : 'unreadable'} record ${old.id}`;
+  const name = settledName(old);
   if (!now) return direct ? `delete or move ${name}` : `take ${name} (${old.path}) out of force`;
   if (old.version !== now.version || old.status !== now.status) return `change ${name}`;
   return `${old.governs.toSorted()}` === `${now.governs.toSorted()}` ? undefined : `change what ${name} governs`;
@@ -101,17 +119,15 @@ export function judgeRecordChanges(
     const direct = changed.has(record.normalize('NFC'));
     const path = direct ? record : indirectCause;
     const change = describeChange(old?.get(record), now?.get(record), direct);
-    if (!path || !change) return [];
-    return {
-      rule: 'decision-violated',
-      path,
-      reason: `only the role \`${DECIDING_ROLE}\` or a person may ${change}`,
-      remedy: askRemedy(
-        shell,
-        `role:${DECIDING_ROLE}`,
-        'ask for the decision',
-        'or add a record with `status: proposed`',
-      ),
-    };
+    return path && change ? notToDecide(path, change, shell) : [];
+  });
+}
+
+/** What `judgeRecordChanges` would say to an edit of these paths, as far as that is known before the edit. */
+export function judgeRecordEdits(set: DecisionSet, paths: readonly string[], shell: CallerShell): Violation[] {
+  const asked = new Set(paths);
+  return set.decisions.flatMap((decision) => {
+    if (!asked.has(decision.path.normalize('NFC')) || !isSettled(decision)) return [];
+    return notToDecide(decision.path, `change ${settledName(decision)}`, shell);
   });
 }

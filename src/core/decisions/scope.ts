@@ -32,7 +32,8 @@ export function pathSelector(paths: readonly string[], ignoreCase: boolean): (pa
   };
   return (patterns) => {
     for (const pattern of patterns) if (!known.has(pattern)) known.set(pattern, select(pattern));
-    return [...new Set(patterns.flatMap((pattern) => known.get(pattern) ?? []))];
+    const [first = [], ...others] = patterns.map((pattern) => known.get(pattern) ?? []);
+    return others.length === 0 ? first : [...new Set(first.concat(...others))];
   };
 }
 
