@@ -13,20 +13,21 @@ comunicate_lfs() {
     pre-push | post-checkout | post-commit | post-merge) ;;
     *) return 0 ;;
   esac
-  [ -d "$comunicate_common/lfs/objects" ] || return 0
-  command -v git-lfs >/dev/null || return 0
+  if [ ! -d "$comunicate_common/lfs/objects" ]; then
+    [ "$comunicate_event" = pre-push ] && git config lfs.storage >/dev/null || return 0
+  fi
   # lefthook calls Git LFS by itself.
   if [ -x "$comunicate_other" ] && grep -Eq 'git[ -]lfs|call_lefthook' "$comunicate_other"; then return 0; fi
-  git lfs "$comunicate_event" "$@"
+  if command -v git-lfs >/dev/null; then
+    git lfs "$comunicate_event" "$@"
+  elif [ "$comunicate_event" = pre-push ]; then
+    echo 'comunicate: git-lfs is not on PATH, so this push leaves its large files behind' >&2
+  fi
 }
 
 comunicate_run_other() {
   [ -f "$comunicate_other" ] && [ -x "$comunicate_other" ] || return 0
-  if [ -f "$comunicate_home/lefthook-rc.sh" ]; then
-    comunicate_chained=$comunicate_event "$comunicate_other" "$@"
-  else
-    "$comunicate_other" "$@"
-  fi
+  comunicate_inside=$comunicate_event comunicate_called=$comunicate_other "$comunicate_other" "$@"
 }
 
 # Runs a command with the lines that git gave to pre-push.

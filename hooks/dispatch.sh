@@ -4,13 +4,13 @@ comunicate_home=${0%[/\\]*}/..
 comunicate_common=$comunicate_home/..
 comunicate_folder=$comunicate_common/hooks
 # Asked each time, since a hook manager may set core.hooksPath later. The last value that is not ours wins.
-while IFS= read -r comunicate_value; do
-  case $comunicate_value in
-    '' | */comunicate-hooks/dispatch) ;;
+while read -r comunicate_scope comunicate_value; do
+  case $comunicate_scope:$comunicate_value in
+    : | */comunicate-hooks/dispatch) ;;
     *) comunicate_folder=$comunicate_value ;;
   esac
 done <<VALUES
-$(git config --type=path --get-all core.hooksPath)
+$(git config --show-scope --type=path --get-all core.hooksPath)
 VALUES
 # shellcheck source=hooks/chain.sh
 . "$comunicate_home/chain.sh"

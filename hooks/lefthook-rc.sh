@@ -5,12 +5,12 @@
 [ -z "${comunicate_rc_seen-}" ] || return 0
 comunicate_rc_seen=1
 
-# The hook is started again, as the other hook of the chain; $comunicate_chained tells that run from the first.
-if [ "${comunicate_chained-}" != "${0##*/}" ]; then
+# The hook is started again, as the other hook of the chain; $comunicate_called tells that run from the first.
+if [ "${comunicate_called-}" != "$0" ]; then
   comunicate_common=$(git rev-parse --git-common-dir)
   comunicate_home=$comunicate_common/comunicate-hooks
   # shellcheck source=hooks/chain.sh
   . "$comunicate_home/chain.sh"
   comunicate_chain "${0##*/}" "$0" "$@"
 fi
-unset comunicate_chained
+unset comunicate_called

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../core/identity.js';
 import { shellWord } from '../core/remedy.js';
 import { BINDING_FILE } from './binding.js';
+import { recordProgram } from './clients/launcher.js';
 import { packageFile, withSlashes } from './program.js';
 import { replaceFiles } from './replace-file.js';
 import type { Repository } from './repository.js';
@@ -68,4 +69,5 @@ export function writeHookScripts(repository: Repository): void {
   const home = hookHome(repository);
   replaceFiles([path.join(home, 'settings.sh')], settings(repository));
   replaceFiles([path.join(home, 'guard.sh')], readFileSync(packageFile('hooks', 'guard.sh')), { mode: 0o755 });
+  recordProgram(repository, path.join(path.dirname(lastingProgram(repository)), 'comunicate.cjs'));
 }

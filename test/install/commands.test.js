@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -7,21 +7,6 @@ import { allowedCommit, assertGuards, hookState, log, logged, prepared, script }
 import { emptyFolder, MARKER, ok, PROGRAM, refused, repository } from '../support/sandbox.js';
 
 const PREPARE = { npm_lifecycle_event: 'prepare' };
-
-test('an install from any worktree guards present and future ones', () => {
-  const repo = prepared();
-  const [present, gone] = [repo.worktree('present'), repo.worktree('gone')];
-  rmSync(gone.cwd, { recursive: true });
-  rmSync(repo.path('.git/hooks'), { recursive: true });
-  assert.equal(present.json('install-hooks'), {
-    route: 'hooks-folder',
-    beside: [],
-    kept: [],
-    notices: [],
-    worktrees: [present.cwd, repo.cwd],
-  });
-  for (const worktree of [repo, present, repo.worktree('future')]) assertGuards(worktree);
-});
 
 test('an agent may install, which leaves the policy in force, and may not uninstall', () => {
   const repo = prepared();
@@ -78,32 +63,6 @@ test('installs that run at once keep the earlier hook', async () => {
   for (const { stderr } of await Promise.all([1, 2, 3, 4].map(install))) assert.is(stderr, '');
   ok(repo.commit({ 'a.txt': 'a' }));
   assert.equal(logged(repo), ['mine']);
-});
-
-for (const [route, files] of Object.entries({ 'hooks-folder': {}, dispatcher: { '.husky/pre-commit': '' } })) {
-  test(`a repository on the ${route} route stays guarded when it is moved or copied`, () => {
-    const repo = prepared(files);
-    assert.is(repo.json('install-hooks').route, route);
-    const moved = `../it's "moved" [é] $x`.replaceAll('"', process.platform === 'win32' ? '' : '"');
-    cpSync(repo.cwd, repo.path('../copy'), { recursive: true, verbatimSymlinks: true });
-    renameSync(repo.cwd, repo.path(moved));
-    assertGuards(repo.in('../copy'));
-    assertGuards(repo.in(moved));
-    ok(repo.in(moved).cli('install-hooks'));
-    assertGuards(repo.in(moved).worktree('linked'));
-  });
-}
-
-test('the worktrees of a bare repository and a submodule are guarded by installs of their own', () => {
-  const repo = prepared();
-  ok(repo.git('clone', '-q', '--bare', '.', '../bare.git'));
-  const bare = repo.in('../bare.git');
-  ok(bare.git('config', 'core.hooksPath', '.githooks'));
-  ok(repo.git('submodule', 'add', '-q', repo.path('../origin.git'), 'inner'));
-  for (const place of [bare.worktree('linked'), repo.in('inner')]) {
-    assert.equal(place.json('install-hooks').worktrees, [place.cwd]);
-    refused(place.with(MARKER).git('push', 'origin', 'HEAD:refs/heads/topic'), 'unidentified-agent');
-  }
 });
 
 test('a commit is decided once, whichever git runs the hooks', () => {

@@ -68,6 +68,19 @@ test("a worktree's own `core.hooksPath` is outranked and followed", () => {
   assert.is(repo.read('.git/worktrees/linked/config.worktree'), before);
 });
 
+for (const value of ['/dev/null', '']) {
+  test(`hooks that \`core.hooksPath=${value}\` switches off stay off, and the guard runs`, () => {
+    const repo = prepared();
+    script(repo, '.git/hooks/pre-commit', log('off'));
+    ok(repo.cli('install-hooks'));
+    ok(repo.git('config', 'core.hooksPath', value));
+    assert.match(repo.cli('doctor').stdout, 'our hook is missing');
+    ok(repo.cli('doctor', '--fix'));
+    assertGuards(repo);
+    assert.equal(logged(repo), []);
+  });
+}
+
 test('a `.git/hooks` that is a link into the project is not written through', () => {
   const repo = prepared();
   script(repo, '.git/hooks/pre-commit', log('shared'));

@@ -1,9 +1,10 @@
-import { appendFileSync, chmodSync, existsSync, symlinkSync } from 'node:fs';
+import { appendFileSync, chmodSync, existsSync, mkdirSync, renameSync, symlinkSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { allowedCommit, assertGuards, hookState, log, logged, prepared, script } from '../support/hooks.js';
 import { ok, refused } from '../support/sandbox.js';
 
+const NO_LOOP = '[ "$(wc -l < "$HOME/log")" -lt 5 ] || exit 9';
 const withLinks = process.platform === 'win32' ? test.skip : test;
 
 test('a hook that was there gets its arguments and stdin, and comes back byte for byte', () => {
@@ -90,6 +91,32 @@ test('a hook written over ours is chained by the next install, and the older one
   assert.match(repo.read('.git/hooks/pre-commit'), 'newest');
   assert.match(repo.read('.git/hooks/pre-commit.set-aside-2'), 'newer');
   assert.not(existsSync(repo.path('.git/hooks-before-comunicate')));
+});
+
+test('a tool that moves our hook aside and calls it makes no loop', () => {
+  const repo = prepared();
+  ok(repo.cli('install-hooks'));
+  mkdirSync(repo.path('.git/hooks/moved'));
+  renameSync(repo.path('.git/hooks/pre-push'), repo.path('.git/hooks/moved/pre-push'));
+  script(repo, '.git/hooks/pre-push', `${log('tool')}\n${NO_LOOP}\n"$(dirname "$0")/moved/pre-push" "$@"`);
+  for (const command of ['whoami', 'install-hooks']) {
+    ok(repo.cli(command));
+    refused(repo.as('backend').git('push', 'origin', 'main:side'), 'push-not-allowed');
+    logged(repo);
+    ok(repo.git('push', 'origin', 'main'));
+    assert.equal(logged(repo), ['tool']);
+  }
+  ok(repo.cli('uninstall-hooks'));
+  ok(repo.as('backend').git('push', 'origin', 'main:side'));
+});
+
+withLinks('a hook that is an absolute link to another runs that one, once', () => {
+  const repo = prepared();
+  script(repo, '.git/hooks/pre-commit', log('shared'));
+  symlinkSync(repo.path('.git/hooks/pre-commit'), repo.path('.git/hooks/post-commit'));
+  ok(repo.cli('install-hooks'));
+  ok(allowedCommit(repo));
+  assert.equal(logged(repo), ['shared', 'shared']);
 });
 
 test('lines appended to our hook are reported and saved', () => {

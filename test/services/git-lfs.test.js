@@ -43,4 +43,12 @@ for (const [route, files] of Object.entries({ 'hooks-folder': {}, dispatcher: { 
   });
 }
 
+test('files in a storage folder of its own are uploaded too', () => {
+  const repo = prepared(FILES);
+  ok(repo.cli('install-hooks'));
+  ok(repo.git('config', 'lfs.storage', repo.path('../storage')));
+  ok(repo.git('lfs', 'install', '--skip-repo'));
+  assertUploads(repo, 'first');
+});
+
 test.run();

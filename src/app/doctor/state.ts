@@ -5,6 +5,7 @@ import { readBinding } from '../../system/binding.js';
 import { git, splitLines } from '../../system/git.js';
 import { worktreesOf } from '../../system/hooks/worktrees.js';
 import { listTeam } from '../caller.js';
+import { definitionFindings } from '../clients/findings.js';
 import { driftNotice } from '../drift.js';
 import { compileSources } from '../policy.js';
 import type { Visit, Workspace } from '../workspace.js';
@@ -61,12 +62,17 @@ async function agentFindings(workspace: Workspace): Promise<Finding[]> {
   return findings;
 }
 
+async function clientFindings(workspace: Workspace): Promise<Finding[]> {
+  return (await definitionFindings(workspace)).map(({ problem, help }) => warning('agents', problem, help));
+}
+
 export async function workspaceFindings(workspace: Workspace): Promise<Finding[]> {
   const inStore = await checked('store', async () => errors('store', await workspace.store.inspect()));
   return [
     ...inStore,
     ...(await checked('policy', () => sourceFindings(workspace))),
     ...(await checked('policy', () => remoteFindings(workspace))),
+    ...(await checked('agents', () => clientFindings(workspace))),
     // A damaged store would only be reported a second time.
     ...(inStore.length > 0 ? [] : await checked('agents', () => agentFindings(workspace))),
   ];

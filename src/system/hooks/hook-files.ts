@@ -19,17 +19,22 @@ const FINGERPRINTS: [HookAuthor, RegExp][] = [
   ['git-lfs', /^git lfs [a-z-]+ "\$@"/m],
 ];
 
+/** `core.hooksPath` is often /dev/null. */
+function isFolder(folder: string): boolean {
+  return existsSync(folder) && statSync(folder).isDirectory();
+}
+
 /** Also true of a link that leads nowhere. */
 export function isPresent(file: string): boolean {
-  return lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+  return existsSync(file) || isLink(file);
 }
 
 export function isLink(file: string): boolean {
-  return lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ?? false;
+  return isFolder(path.dirname(file)) && (lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ?? false);
 }
 
 export function namesIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder) : [];
+  return isFolder(folder) ? readdirSync(folder) : [];
 }
 
 /** Empty for what is no file. */

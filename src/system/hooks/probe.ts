@@ -41,7 +41,13 @@ function lastingPath({ PATH, Path }: NodeJS.ProcessEnv): string {
 function run(worktree: GitPlace, event: string, command: string[]): Pick<HookProbe, 'state' | 'output'> {
   const { stdout, stderr } = tryGit(worktree, ['-c', 'alias.comunicate-probe=! exec', 'comunicate-probe', ...command], {
     input: '',
-    env: { PATH: lastingPath(worktree.env), COMUNICATE_PROBE: '1', LEFTHOOK: undefined, comunicate_chained: undefined },
+    env: {
+      PATH: lastingPath(worktree.env),
+      COMUNICATE_PROBE: '1',
+      LEFTHOOK: undefined,
+      comunicate_inside: undefined,
+      comunicate_called: undefined,
+    },
   });
   const output = (stdout + stderr).trim();
   const state = (['ok', 'missing-program'] as const).find((word) =>

@@ -2,7 +2,7 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { HOOK_EVENTS } from '../hook-scripts.js';
-import { authorOf, canRun, isPresent, renderHook, rescueAppendedLines, writeScript } from './hook-files.js';
+import { authorOf, canRun, isLink, isPresent, renderHook, rescueAppendedLines, writeScript } from './hook-files.js';
 import { keep, keptHooks, linkSiblings, removeKeptFolder, retire } from './kept.js';
 import type { HookLayout } from './layout.js';
 
@@ -26,7 +26,7 @@ export function shimText({ kept }: HookLayout, event: string): string {
   const text = renderHook('shim.sh', event);
   if (authorOf(path.join(kept, event)) !== 'lefthook') return text;
   // lefthook renames a hook without this word to `.old`, and fails when that name is taken.
-  return text.replace('\ncomunicate_common=', '\n# LEFTHOOK may overwrite it.$&');
+  return text.replace('\ncomunicate_event=', '\n# LEFTHOOK may overwrite it.$&');
 }
 
 function placeShim(layout: HookLayout, event: string): string[] {
@@ -70,5 +70,7 @@ export function placeShims(layout: HookLayout, withLefthook: boolean): string[] 
 
 export function removeShims(layout: HookLayout): string[] {
   rmSync(layout.spare, { recursive: true, force: true });
+  // Shims behind a link are another repository's, unless the link was made after they were.
+  if (isLink(layout.hooks) && !isPresent(layout.kept)) return [];
   return [...SHIM_EVENTS.flatMap((event) => removeShim(layout, event)), ...removeKeptFolder(layout)];
 }
