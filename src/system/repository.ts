@@ -46,10 +46,14 @@ export function repositoryAt(place: GitPlace, gitDir: string, ignoreCase?: boole
   };
 }
 
+/** The nearest folder, from this one upwards, that holds the name. */
+function folderHolding(name: string, folder: string): string | undefined {
+  if (existsSync(path.join(folder, name))) return folder;
+  return folder === path.dirname(folder) ? undefined : folderHolding(name, path.dirname(folder));
+}
+
 function plainFolder(cwd: string, env: NodeJS.ProcessEnv): Repository {
-  let root = cwd;
-  while (!existsSync(path.join(root, STORE_LINK)) && root !== path.dirname(root)) root = path.dirname(root);
-  if (!existsSync(path.join(root, STORE_LINK))) root = cwd;
+  const root = folderHolding(STORE_LINK, cwd) ?? cwd;
   const home = path.join(root, STORE_LINK);
   return { root, env, gitDir: home, commonDir: home, mainRoot: root, ignoreCase: false, isGit: false };
 }
@@ -57,6 +61,8 @@ function plainFolder(cwd: string, env: NodeJS.ProcessEnv): Repository {
 export function findRepository(folder: string, env: NodeJS.ProcessEnv): Repository {
   if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw usage(`\`${folder}\` is no folder`);
   const cwd = realpathSync.native(folder);
+  // Messages and claims work where git is not installed. A bare repository has `HEAD` in place of `.git`.
+  if (!env.GIT_DIR && !folderHolding('.git', cwd) && !folderHolding('HEAD', cwd)) return plainFolder(cwd, env);
   const asked = tryGit({ root: cwd, env }, ['rev-parse', '--show-toplevel', '--absolute-git-dir'], {
     env: { LC_ALL: 'C' },
   });
