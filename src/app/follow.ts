@@ -1,0 +1,57 @@
+import { asFailure, type Failure } from '../core/failure.js';
+import type { StopWatching, Topic } from '../store/team.js';
+import { OVERVIEW_TOPICS } from './overview.js';
+import { forCall, type Workspace } from './workspace.js';
+
+/** Heartbeats, expiry and a new policy announce themselves to nobody. */
+const LOOK_EVERY_MS = 2000;
+const LEAST_REST_MS = 100;
+/** However busy the team, reading takes at most a fifth of the time. */
+const REST_FACTOR = 4;
+
+export interface Follower {
+  /** `changed` holds the topics that may have changed since the last look that succeeded. */
+  look(workspace: Workspace, changed: ReadonlySet<Topic>): Promise<void>;
+  /** The looks go on, so the next one that succeeds says that it is over. */
+  failed(failure: Failure): void;
+}
+
+/** Looks at once, soon after each change, and every few seconds; never twice at a time. Ends with `signal`. */
+export async function follow(workspace: Workspace, follower: Follower, signal: AbortSignal): Promise<void> {
+  const watches = new Map<Topic, StopWatching>();
+  let changed = new Set(OVERVIEW_TOPICS);
+  let wake = (): void => {};
+  const rest = (milliseconds: number, lightly: boolean): Promise<void> =>
+    new Promise((resolve) => {
+      const end = (): void => {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', end);
+        resolve();
+      };
+      const timer = setTimeout(end, signal.aborted ? 0 : milliseconds);
+      signal.addEventListener('abort', end);
+      if (lightly) wake = end;
+    });
+  const watch = (topic: Topic): Promise<StopWatching> =>
+    workspace.store.watch(topic, () => {
+      changed.add(topic);
+      wake();
+    });
+
+  while (!signal.aborted) {
+    const started = performance.now();
+    try {
+      for (const topic of OVERVIEW_TOPICS) if (!watches.has(topic)) watches.set(topic, await watch(topic));
+      const seen = changed;
+      changed = new Set();
+      await follower.look(forCall(workspace), seen);
+      await rest(Math.max(LEAST_REST_MS, (performance.now() - started) * REST_FACTOR), false);
+      if (changed.size === 0) await rest(LOOK_EVERY_MS, true);
+    } catch (error) {
+      if (!signal.aborted) follower.failed(asFailure(error));
+      changed = new Set(OVERVIEW_TOPICS);
+      await rest(LOOK_EVERY_MS, false);
+    }
+  }
+  for (const stop of watches.values()) stop();
+}

@@ -1,0 +1,82 @@
+// The team at a glance, for `status` and the board. Anyone may see it, so it holds no message text.
+import type { AuditEntry } from '../core/audit.js';
+import type { Claim } from '../core/claim-index.js';
+import { timestamp } from '../core/duration.js';
+import type { Handoff } from '../core/review/handoff.js';
+import { isFinished, type Task, type TaskState, waitsOn } from '../core/tasks.js';
+import type { Topic } from '../store/team.js';
+import { listClaims } from './claims.js';
+import { type Halt, listHalts, waitingHandoffs } from './review/halts.js';
+import { type AgentStatus, listAgents } from './roster.js';
+import type { Workspace } from './workspace.js';
+
+export interface AgentOverview extends AgentStatus {
+  /** The id of the task that it has in progress, or else is blocked on. */
+  taskId: string | null;
+  unread: number;
+}
+
+export interface TaskOverview extends Pick<Task, 'id' | 'title' | 'status' | 'assignee' | 'updatedAt'> {
+  /** Those of its dependencies that are not finished. */
+  waitingFor: string[];
+}
+
+export interface Overview {
+  now: string;
+  agents: AgentOverview[];
+  /** The first to end comes first. */
+  claims: Claim[];
+  /** The unfinished ones, those under way first. */
+  tasks: TaskOverview[];
+  finishedTasks: number;
+  halts: Halt[];
+  handoffs: Pick<Handoff, 'agentId' | 'branch' | 'title' | 'createdAt'>[];
+  /** Newest first. */
+  refusals: AuditEntry[];
+}
+
+export const OVERVIEW_TOPICS: Topic[] = ['agents', 'claims', 'tasks', 'mail', 'reviews', 'audit'];
+
+const TASK_ORDER: Task['status'][] = ['in_progress', 'blocked', 'open'];
+const REFUSALS_KEPT = 50;
+/** A team that is seldom refused would otherwise have its whole log read at each change. */
+const ENTRIES_SEARCHED = 5000;
+
+function unfinished(state: TaskState): TaskOverview[] {
+  const waits = waitsOn(state);
+  const left = state.tasks.filter((task) => !isFinished(task));
+  left.sort((a, b) => TASK_ORDER.indexOf(a.status) - TASK_ORDER.indexOf(b.status));
+  return left.map((task) => {
+    const { id, title, status, assignee, updatedAt } = task;
+    return { id, title, status, assignee, updatedAt, waitingFor: waits(task) };
+  });
+}
+
+export async function readOverview(workspace: Workspace): Promise<Overview> {
+  const { store } = workspace;
+  const [agents, claims, taskState, halts, handoffs, entries] = await Promise.all([
+    listAgents(workspace),
+    listClaims(workspace),
+    store.tasks.read(),
+    listHalts(workspace),
+    waitingHandoffs(workspace),
+    store.audit.recent(ENTRIES_SEARCHED),
+  ]);
+  const tasks = unfinished(taskState);
+  const describe = async (agent: AgentStatus): Promise<AgentOverview> => ({
+    ...agent,
+    taskId: tasks.find(({ assignee, status }) => assignee === agent.id && status !== 'open')?.id ?? null,
+    unread: await store.mail.unreadCount(agent.id),
+  });
+  const refusals = entries.filter(({ outcome }) => outcome === 'refused');
+  return {
+    now: timestamp(await store.now()),
+    agents: await Promise.all(agents.map(describe)),
+    claims: claims.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt)),
+    tasks,
+    finishedTasks: taskState.tasks.length - tasks.length,
+    halts,
+    handoffs: handoffs.map(({ agentId, branch, title, createdAt }) => ({ agentId, branch, title, createdAt })),
+    refusals: refusals.slice(-REFUSALS_KEPT).reverse(),
+  };
+}

@@ -1,0 +1,91 @@
+// The overview for a terminal.
+import kleur from 'kleur';
+import type { Overview } from '../app/overview.js';
+import type { Visit } from '../app/workspace.js';
+import { isPersonInCharge } from '../core/admin.js';
+import type { AuditEntry } from '../core/audit.js';
+import { counted, duration, lastSeenText } from '../core/duration.js';
+import { haltLines } from './review.js';
+import { claimsTable } from './team.js';
+import { safe, table } from './terminal.js';
+
+type Reader = Pick<Visit, 'shell' | 'evidence'>;
+
+interface StatusSection {
+  title: string;
+  /** A table's first line, which stays however little room there is. */
+  header?: string;
+  /** Already escaped. */
+  rows: string[];
+}
+
+const REFUSALS_SHOWN = 5;
+
+function tableSection(title: string, text: string): StatusSection {
+  const [header, ...rows] = text.split('\n');
+  return { title, header, rows };
+}
+
+function refusalDetail({ violations = [] }: AuditEntry): string {
+  const [first] = violations;
+  if (!first) return '';
+  return `${first.path ? `${first.path} ` : ''}[${first.rule}]${violations.length > 1 ? ', …' : ''}`;
+}
+
+function statusHeadline({ agents, claims, tasks, halts }: Overview): string {
+  const active = agents.filter((agent) => agent.active).length;
+  const counts = [counted(claims.length, 'claim'), counted(tasks.length, 'unfinished task')];
+  const line = kleur.bold(`${active} of ${counted(agents.length, 'agent')} active, ${counts.join(', ')}`);
+  return halts.length > 0 ? `${line}, ${kleur.red().bold(counted(halts.length, 'halted review'))}` : line;
+}
+
+/** What needs a person comes first. Sections with nothing in them are left out. */
+function statusSections(overview: Overview, { shell, evidence }: Reader): StatusSection[] {
+  const { agents, claims, tasks, halts, handoffs, refusals } = overview;
+  const now = Date.parse(overview.now);
+  const ago = (time: string): string => `${duration(now - Date.parse(time))} ago`;
+  const titles = new Map(tasks.map(({ id, title }) => [id, `${id} ${title}`]));
+  const agentRows = agents.map(({ id, role, active, lastSeen, unread, taskId }) => [
+    id,
+    role,
+    `${active ? 'active' : 'inactive'}, ${lastSeenText(lastSeen ?? undefined, now)}`,
+    String(unread),
+    titles.get(taskId ?? '') ?? '',
+  ]);
+  const taskRows = tasks.map(({ id, status, assignee = '(free)', title, waitingFor }) => [
+    id,
+    status + (waitingFor.length > 0 ? `, after ${waitingFor.join(' ')}` : ''),
+    assignee,
+    title,
+  ]);
+  const handoffRows = handoffs.map((one) => [one.branch, one.agentId ?? '(person)', ago(one.createdAt), one.title]);
+  const refusalRows = refusals
+    .slice(0, REFUSALS_SHOWN)
+    .map((entry) => [ago(entry.at), entry.actor, entry.action, refusalDetail(entry)]);
+  const noAgents = `No agents yet. Make one: ${shell.program} create-agent backend --domain src/api`;
+  return [
+    { title: 'Halted reviews', rows: haltLines(halts, shell, isPersonInCharge(evidence)) },
+    agents.length > 0
+      ? tableSection('Agents', table(['AGENT', 'ROLE', 'HEALTH', 'UNREAD', 'TASK'], agentRows))
+      : { title: 'Agents', rows: [safe(noAgents)] },
+    tableSection('Claims', claimsTable(claims, now)),
+    tableSection('Tasks', table(['TASK', 'STATUS', 'AGENT', 'TITLE'], taskRows)),
+    tableSection('Waiting to be shipped', table(['BRANCH', 'FROM', 'HANDED OFF', 'TITLE'], handoffRows)),
+    tableSection('Latest refusals', table(['WHEN', 'WHO', 'ACTION', 'DETAIL'], refusalRows)),
+  ].filter(({ rows }) => rows.length > 0);
+}
+
+/** Within `height` lines if it can be: the longest sections give up rows first, and say how many. */
+export function statusText(overview: Overview, reader: Reader, height = Infinity): string {
+  const sections = statusSections(overview, reader);
+  const heightAt = (most: number): number =>
+    sections.reduce((sum, { header, rows }) => sum + (header ? 3 : 2) + Math.min(most, rows.length), 1);
+  let most = Math.min(height, Math.max(...sections.map(({ rows }) => rows.length)));
+  while (most > 1 && heightAt(most) > height) most--;
+  const blocks = sections.map(({ title, header, rows }) => {
+    const heading =
+      kleur.bold(title) + (rows.length > most ? kleur.dim(` (${rows.length - most} more not shown)`) : '');
+    return [heading, ...(header ? [header] : []), ...rows.slice(0, most)].join('\n');
+  });
+  return [statusHeadline(overview), ...blocks].join('\n\n');
+}
