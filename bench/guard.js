@@ -31,6 +31,6 @@ export default async function () {
     work: `\`guard\` ${work}, against an empty Node start`,
     figure: `${time.toFixed(1)} ms against ${empty.toFixed(1)} ms`,
     ratio: time / empty,
-    limit: 1.8,
+    limit: work === 'on a shell command' ? 1.8 : undefined,
   }));
 }

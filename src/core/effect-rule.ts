@@ -27,7 +27,7 @@ export interface EffectFacts {
 export function bypassViolation(how: string, shell: CallerShell): Violation {
   return {
     rule: 'hook-bypass',
-    reason: `${how} would skip or change the hooks that guard this repository`,
+    reason: `${how} would get around the hooks that guard this repository`,
     remedy: remedy(shell, 'status', {
       tool: 'get_briefing',
       note: 'run the command without it; if a hook refuses, do what it says or ask a person',

@@ -31,7 +31,7 @@ export type Effect =
   | { kind: 'write'; path: string; incidental?: boolean; tree?: boolean }
   /** A client's own tool, or an MCP server. */
   | { kind: 'tool'; name: string }
-  /** `how` is the subject of "… would skip or remove the hooks". `admin`: the holder of the admin token may. */
+  /** `how` is the subject of "… would get around the hooks". `admin`: the holder of the admin token may. */
   | { kind: 'bypass'; how: string; admin?: boolean }
   | { kind: 'identity'; how: string; name?: string }
   | { kind: 'unreadable'; why: string };

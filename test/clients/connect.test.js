@@ -12,9 +12,7 @@ function callHook(shell, name, text) {
   const { hooks } = JSON.parse(shell.read(SETUPS[name].hooks.file));
   const [entry] = hooks.PreToolUse ?? hooks.BeforeTool ?? hooks.beforeShellExecution;
   const input = JSON.stringify(PROTOCOLS[name].shell(shell.cwd, text));
-  return shell
-    .with({ GEMINI_PROJECT_DIR: shell.cwd })
-    .run('sh', ['-c', (entry.hooks?.[0] ?? entry).command], { input });
+  return shell.run('sh', ['-c', (entry.hooks?.[0] ?? entry).command], { input });
 }
 
 for (const name of Object.keys(PROTOCOLS)) {

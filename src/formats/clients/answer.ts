@@ -10,15 +10,11 @@ export interface Answer {
   context?: string;
 }
 
-function shape(
-  client: Client,
-  { event, moment }: Pick<HookPayload, 'event' | 'moment'>,
-  answer: Answer,
-): object | undefined {
+function shape(client: Client, { event, moment, fromCursor }: HookPayload, answer: Answer): object | undefined {
   const { deny } = answer;
   const context = answer.context?.slice(0, MAX_CONTEXT) || undefined;
   const beforeTool = moment === 'before-tool';
-  if (client === 'cursor') {
+  if (client === 'cursor' || (fromCursor && !beforeTool)) {
     if (deny) return { permission: 'deny', user_message: deny, agent_message: deny };
     return beforeTool ? { permission: 'allow', agent_message: context } : { additional_context: context };
   }
@@ -36,7 +32,7 @@ function shape(
 }
 
 /** What to print, with exit code 0. */
-export function writeAnswer(client: Client, payload: Pick<HookPayload, 'event' | 'moment'>, answer: Answer): string {
+export function writeAnswer(client: Client, payload: HookPayload, answer: Answer): string {
   const document = shape(client, payload, answer);
   return document ? `${JSON.stringify(document)}\n` : '';
 }

@@ -14,6 +14,8 @@ export interface HookPayload {
   /** The subagent's name. The client supplies it, so no command can forge it. */
   agentType?: string;
   tool?: ToolCall;
+  /** Cursor also runs the hooks that were written for Claude Code. */
+  fromCursor: boolean;
 }
 
 export interface ToolCall {
@@ -92,6 +94,7 @@ export function parsePayload(text: string): HookPayload {
     moment,
     // Cursor on Windows writes its roots as `/c:/project`.
     folders: texts(payload.cwd, payload.workspace_roots).map((folder) => folder.replace(/^\/(?=[a-z]:)/i, '')),
+    fromCursor: 'cursor_version' in payload,
     agentType: texts(payload.agent_type)[0],
     tool: moment === 'before-tool' ? toolOf(payload) : undefined,
   };

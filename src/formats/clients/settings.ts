@@ -1,6 +1,7 @@
 // Adds our entries to a client's settings, and takes them out. An entry of ours that the user has changed stays as it is.
 import { parse, stringify } from 'smol-toml';
 import { usage } from '../../core/failure.js';
+import { REVIEW_CHILD_VARIABLE } from '../../core/identity.js';
 import { JsonSettings } from '../json-settings.js';
 import { withBlock } from '../marked-block.js';
 import { type Client, type Fields, isFields } from './payload.js';
@@ -73,7 +74,7 @@ function addServer(client: Client, onPath: boolean): FileEdit {
   }
   const edit = (text: string): string => {
     if (NAME in serversIn(text, file, key)) return text;
-    const added = `${text && `${text}\n`}${stringify({ [key]: { [NAME]: { ...start, env_vars: SERVER_VARIABLES } } }).trim()}\n`;
+    const added = `${text && `${text}\n`}${stringify({ [key]: { [NAME]: { ...start, env_vars: [...SERVER_VARIABLES, REVIEW_CHILD_VARIABLE] } } }).trim()}\n`;
     readToml(added, `${file} with our server added`);
     return added;
   };

@@ -1,5 +1,4 @@
 // Where each client keeps its project settings, and what we add to them. All of it can be committed.
-import { REVIEW_CHILD_VARIABLE } from '../../core/identity.js';
 import type { Client, Fields } from './payload.js';
 
 /** Passed to the MCP server by name, since several clients do not pass their environment on. */
@@ -8,7 +7,6 @@ export const SERVER_VARIABLES = [
   'COMUNICATE_AGENT',
   'AIOX_ACTIVE_AGENT',
   'COMUNICATE_DATABASE_URL',
-  REVIEW_CHILD_VARIABLE,
 ];
 
 const SECONDS = 30;
@@ -101,8 +99,8 @@ export const SETUPS: Record<Client, ClientSetup> = {
   gemini: {
     title: 'Gemini CLI',
     hookFolder: '.gemini/hooks',
-    // Gemini puts in a value that is quoted already.
-    fromRoot: (file) => `$GEMINI_PROJECT_DIR/${file}`,
+    // Gemini starts hooks in $GEMINI_PROJECT_DIR, whose quoted value PowerShell would not join to a path.
+    fromRoot: (file) => file,
     hooks: {
       file: '.gemini/settings.json',
       entries: (command) =>
@@ -113,7 +111,7 @@ export const SETUPS: Record<Client, ClientSetup> = {
           timeout: SECONDS * 1000,
         }),
     },
-    server: { file: '.gemini/settings.json', key: 'mcpServers', reference: (name) => `$${name}` },
+    server: { file: '.gemini/settings.json', key: 'mcpServers', reference: (name) => `\${${name}}` },
     instructions: { file: 'GEMINI.md' },
     afterwards:
       'Trust the folder and its hooks in Gemini CLI. It turns git hooks off, so until then nothing guards its commits.',

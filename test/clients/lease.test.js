@@ -1,0 +1,52 @@
+import { mock } from 'node:test';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { leaseToken } from '../../src/app/clients/lease.js';
+import { beginVisit, enterWorkspace } from '../../src/app/workspace.js';
+import { identify } from '../../src/core/identity.js';
+import { guarded, ok } from '../support/sandbox.js';
+
+const MINUTE = 60_000;
+const repo = guarded({ hooks: false });
+const workspace = await enterWorkspace(beginVisit({ cwd: repo.cwd, env: repo.env, door: 'cli' }));
+const kindAt = async ({ token }, time) =>
+  identify({ token }, workspace.policy, await workspace.store.agents.read(), time).kind;
+
+/** Moves the clock as a machine's sleep does, and waits for the renewal that follows. */
+async function sleepFor(minutes) {
+  const later = Date.now() + minutes * MINUTE;
+  mock.method(Date, 'now', () => later);
+  const update = mock.method(workspace.store.agents, 'update');
+  while (update.mock.callCount() === 0) await new Promise((resolve) => setTimeout(resolve, 50));
+  await update.mock.calls[0].result;
+}
+
+test.after.each(() => mock.restoreAll());
+
+test("a run's token lapses unless the run renews it", async () => {
+  const lease = await leaseToken(workspace, 'backend');
+  assert.equal(
+    [await kindAt(lease, Date.now()), await kindAt(lease, Date.now() + 2 * MINUTE)],
+    ['agent', 'invalid-token'],
+  );
+  await sleepFor(60);
+  assert.is(await kindAt(lease, Date.now() + MINUTE), 'agent');
+  await lease.end();
+});
+
+test('the end of one run leaves the token of another', async () => {
+  const [first, second] = [await leaseToken(workspace, 'backend'), await leaseToken(workspace, 'backend')];
+  assert.is(await first.end(), true);
+  assert.equal([await kindAt(first, Date.now()), await kindAt(second, Date.now())], ['invalid-token', 'agent']);
+  assert.is(await second.end(), false);
+});
+
+test('a renewal does not bring back a removed agent', async () => {
+  const lease = await leaseToken(workspace, 'frontend');
+  ok(repo.cli('remove-agent', 'frontend'));
+  await sleepFor(1);
+  assert.is(await kindAt(lease, Date.now()), 'invalid-token');
+  await lease.end();
+});
+
+test.run();
