@@ -1,6 +1,6 @@
 // Puts a reviewed commit in the store, and tells those who may push it.
 import { randomUUID } from 'node:crypto';
-import { clipped } from '../../core/choice.js';
+import { clipped } from '../../core/arguments.js';
 import { timestamp } from '../../core/duration.js';
 import { shellWord } from '../../core/remedy.js';
 import { type Handoff, withHandoff } from '../../core/review/handoff.js';
