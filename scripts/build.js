@@ -1,6 +1,6 @@
 // Builds dist/. Hooks and the client guard start on every commit and tool call, so each gets a small CommonJS bundle
 // of its own. What those load with `import()` stays out of them, and becomes an entry of the ES module build.
-import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -8,7 +8,6 @@ import { build } from 'esbuild';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
 
-const present = (entries) => Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(file)));
 const shared = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', logLevel: 'warning' };
 const onDemand = {};
 
@@ -46,15 +45,25 @@ const loadOnFirstCall = {
   },
 };
 
+// kleur asks `process.stdout` as it loads, which sets up a stream. The doors choose the colour themselves.
+const quietKleur = {
+  name: 'quiet-kleur',
+  setup(bundler) {
+    bundler.onLoad({ filter: /kleur[\\/]index/ }, (file) => ({
+      contents: readFileSync(file.path, 'utf8').replaceAll('process.stdout', 'undefined'),
+    }));
+  },
+};
+
 await build({
   ...shared,
-  entryPoints: present({ hook: 'src/hook/main.ts', guard: 'src/guard/main.ts' }),
+  entryPoints: { hook: 'src/hook/main.ts', guard: 'src/guard/main.ts' },
   format: 'cjs',
   outExtension: { '.js': '.cjs' },
   minify: true,
   // `createRequire` takes a path as well as a URL.
   define: { 'import.meta.url': '__filename' },
-  plugins: [loadOnFirstCall, keepOutOnDemand],
+  plugins: [loadOnFirstCall, keepOutOnDemand, quietKleur],
 });
 
 await build({
@@ -62,12 +71,10 @@ await build({
   entryPoints: {
     ...onDemand,
     'config-schema': 'src/formats/config-schema.ts',
-    ...present({
-      cli: 'src/cli/main.ts',
-      'mcp-server': 'src/mcp/main.ts',
-      index: 'src/index.ts',
-      'library-worker': 'src/library/worker.ts',
-    }),
+    cli: 'src/cli/main.ts',
+    'mcp-server': 'src/mcp/main.ts',
+    index: 'src/index.ts',
+    'library-worker': 'src/library/worker.ts',
   },
   format: 'esm',
   splitting: true,

@@ -5,6 +5,7 @@ import type { Actor } from '../core/identity.js';
 import type { Violation } from '../core/violation.js';
 import { repositoryPath } from '../system/typed-path.js';
 import { whoIsActing } from './caller.js';
+import { recordEditViolations } from './decisions/advice.js';
 import type { Workspace } from './workspace.js';
 
 /** A server asks again and again about the same claims. */
@@ -38,6 +39,8 @@ export interface EditAnswer {
 export async function canEdit(workspace: Workspace, typed: string[], actor?: Actor): Promise<EditAnswer> {
   const paths = resolvePaths(workspace, typed);
   const asker = actor ?? (await whoIsActing(workspace));
-  const violations = judgeChange(asker, { paths }, await editFacts(workspace));
+  const violations = judgeChange(asker, { paths }, await editFacts(workspace)).concat(
+    await recordEditViolations(workspace, asker, paths),
+  );
   return { allowed: violations.length === 0 || asker.kind === 'person', violations };
 }
