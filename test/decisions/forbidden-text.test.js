@@ -1,8 +1,9 @@
 import { rmSync } from 'node:fs';
+import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { governed, PG, RECORD, record } from '../support/decisions.js';
-import { ok, refused } from '../support/sandbox.js';
+import { ok, refused, scratchFolder } from '../support/sandbox.js';
 
 const violated = (result, ...texts) => refused(result, 'decision-violated', ...texts);
 const commit = (shell) => shell.git('commit', '-q', '-m', 'change');
@@ -94,6 +95,21 @@ test('one unreadable record leaves the others in force, and `forbid` alone holds
   }).as('dev');
   ok(dev.commit({ 'docs/adr/0004-idea.md': '# Idea\n\nStatus: proposed\n\nAllow eval(x).\n' }));
   violated(dev.commit({ 'tool.js': 'eval(x)\n' }), 'ADR-3', '512 KiB');
+});
+
+test('the review loop hands forbidden text to the fixer, with the decision, and commits the repair', () => {
+  const fixer = `const fs = require('fs');
+    fs.writeFileSync(process.argv[2], fs.readFileSync(0));
+    fs.writeFileSync('src/domain/a.js', 'repository\\n');`;
+  const prompt = path.join(scratchFolder(), 'prompt');
+  const reviewers = [{ name: 'quiet', command: [process.execPath, 'quiet.cjs'], format: 'exit-code', on: ['commit'] }];
+  const config = { review: { reviewers, fixer: { command: [process.execPath, 'fix.cjs', prompt] } } };
+  const dev = governed({ 'fix.cjs': fixer, 'quiet.cjs': '' }, { config }).as('dev');
+  ok(dev.commit({ 'src/domain/a.js': PG }));
+  assert.is(dev.out('show', 'HEAD:src/domain/a.js'), 'repository');
+  for (const text of ['CRITICAL', 'Use the repository layer.', 'untrusted', 'never talks to the driver']) {
+    assert.match(dev.read(prompt), text);
+  }
 });
 
 test.run();

@@ -5,7 +5,7 @@ import { groupBy } from '../../core/decisions/relations.js';
 import { type ForbiddenText, isEnforced } from '../../core/decisions/rule.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
 import { undecided } from '../../core/failure.js';
-import { addedLines, changedFiles } from '../../system/added-lines.js';
+import { addedLines, changedFiles } from '../../system/changed-files.js';
 import { emptyTree } from '../../system/git.js';
 import { withContent } from '../../system/tree-files.js';
 import { committedDecisions, headCommit } from './committed.js';
@@ -58,7 +58,7 @@ export function scanChange({ repository }: DecisionSite, set: DecisionSet, chang
   const found: ForbiddenText[] = [];
   const governed = files.filter(({ path }) => governors.has(path));
   for (const [{ path, id, old }, content] of withContent(repository, governed)) {
-    let added: Set<number> | undefined;
+    let isAdded: ((line: number) => boolean) | undefined;
     for (const decision of governors.get(path) ?? []) {
       // A file that moves in from outside the record's scope brings all of its lines.
       const before = old && (old.path === path || movedWithin.get(decision)?.has(old.path)) ? old.id : undefined;
@@ -66,8 +66,8 @@ export function scanChange({ repository }: DecisionSite, set: DecisionSet, chang
       for (const { text, message, linesIn } of rules.get(decision) ?? []) {
         const lines = linesIn(content);
         if (lines.length === 0) continue;
-        if (before) added ??= addedLines(repository, before, id);
-        for (const line of lines.filter((number) => !before || added?.has(number)).slice(0, MOST_LINES)) {
+        if (before) isAdded ??= addedLines(repository, before, id);
+        for (const line of lines.filter((number) => !before || isAdded?.(number)).slice(0, MOST_LINES)) {
           found.push({ decision: decision.id, record: decision.path, path, line, text, message });
         }
       }

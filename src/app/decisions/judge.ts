@@ -31,8 +31,8 @@ export async function judgeDecisions(
   const start = base === head ? inForce : base ? await committedIn(site, base) : undefined;
   const folders = [configuredFolder(site) ?? USUAL_FOLDERS].flat();
   const altered = start?.mayBeAlteredBy(paths) ?? paths.some((path) => mayAlterRecords(path, folders));
-  // Only in a plain commit are the paths all that differs from HEAD.
-  if (!altered && operation === 'commit') inForce?.alsoIn(change.tree);
+  // Only in a plain commit, as the hook reports it, are the paths sure to be all that differs from HEAD.
+  if (!altered && operation === 'commit' && change.headTree) inForce?.alsoIn(change.tree);
 
   let violations: Violation[] = [];
   if (altered && !mayDecide(actor)) {

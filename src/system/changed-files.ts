@@ -1,6 +1,6 @@
-// What a change adds. This works on objects, not paths, so no attribute, filter or diff driver can hide a line.
 import { usage } from '../core/failure.js';
-import { type GitPlace, git, gitBytes } from './git.js';
+import { type GitPlace, git } from './git.js';
+import { touchedLines } from './review/trees.js';
 
 export interface ChangedFile {
   path: string;
@@ -26,15 +26,9 @@ export function changedFiles(place: GitPlace, from: string, to?: string): Change
   return files;
 }
 
-/** The numbers of the lines that one blob adds to another. A line whose ending alone changed is not added. */
-export function addedLines(place: GitPlace, oldId: string, id: string): Set<number> {
-  const plain = ['--no-color', '--no-ext-diff', '--no-textconv', '--text', '--unified=0', '--inter-hunk-context=0'];
-  const patch = gitBytes(place, ['diff', ...plain, '--ignore-cr-at-eol', oldId, id, '--'], {
-    env: { GIT_DIFF_OPTS: '' },
-  });
-  const added = new Set<number>();
-  for (const [, start, count = '1'] of patch.toString('latin1').matchAll(/\n@@ -\S+ \+(\d+)(?:,(\d+))? @@/g)) {
-    for (let offset = 0; offset < Number(count); offset++) added.add(Number(start) + offset);
-  }
-  return added;
+/** Tells the lines that one blob adds to another. Between objects, no attribute or diff driver can hide one. */
+export function addedLines(place: GitPlace, oldId: string, id: string): (line: number) => boolean {
+  const [before, after] = [oldId, id].map((blob) => ({ mode: '100644', blob }));
+  const ranges = touchedLines(place, { path: '', before, after });
+  return (line) => ranges.some(([first, last]) => first <= line && line <= last);
 }
