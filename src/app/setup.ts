@@ -18,23 +18,27 @@ import { compileSources } from './policy.js';
 import { starterConfig } from './starter-config.js';
 import { enterWorkspace, type Visit, type Workspace, within } from './workspace.js';
 
-/** The store comes first: a policy whose store cannot be made never comes into force. */
+/** The store comes first, unless `offline`: a policy whose store cannot be made never comes into force. */
 async function putInForce(
   { repository, clone }: Visit,
   compiled: Required<PolicyInForce>,
-  first: boolean,
+  { first, offline }: { first: boolean; offline?: boolean },
 ): Promise<void> {
   const settings = compiled.policy.store;
-  if (settings.dir) unlinkStore(repository);
-  const store = await openStore(repository, settings, false);
-  await store.create().finally(() => store.close());
+  const isLinked = !settings.dir && !settings.postgres;
+  if (!isLinked) unlinkStore(repository);
+  if (!(offline && settings.postgres)) {
+    const store = await openStore(repository, settings, false);
+    await store.create().finally(() => store.close());
+  }
   await clone.putPolicy(compiled, { first });
-  if (!settings.dir) linkStore(repository);
+  if (isLinked) linkStore(repository);
 }
 
-/** Compiles the first policy. It never changes one that is in force. */
-export async function ensurePolicy(visit: Visit): Promise<void> {
-  if (!visit.clone.hasPolicy()) await putInForce(visit, await compileSources(visit.repository), true);
+/** Compiles the first policy. It never changes one that is in force. With `offline` it asks no database. */
+export async function ensurePolicy(visit: Visit, { offline = false } = {}): Promise<void> {
+  if (!visit.clone.hasPolicy())
+    await putInForce(visit, await compileSources(visit.repository), { first: true, offline });
 }
 
 function refTips(repository: Repository): string[] {
@@ -43,7 +47,8 @@ function refTips(repository: Repository): string[] {
 
 /** All that must be in place before the hooks are: the first policy, and the commits from before the guard. */
 export async function prepareForHooks(visit: Visit): Promise<void> {
-  await ensurePolicy(visit);
+  // `npm install` runs this, also where the database is away or its address unknown.
+  await ensurePolicy(visit, { offline: true });
   await visit.clone.recordBaseline(() => refTips(visit.repository));
 }
 
@@ -68,6 +73,8 @@ export async function initialise(visit: Visit): Promise<Outcome<Initialised>> {
   const first = visit.clone.hasPolicy() ? undefined : await writeStarter(visit.repository);
   await ensurePolicy(visit);
   return within(visit, async (workspace) => {
+    // Hooks may be installed before the project is. An agent with a wrong address must not start an empty one there.
+    if (workspace.policy.store.postgres && isPersonInCharge(visit.evidence)) await workspace.store.create();
     const token = newToken();
     const isFirst = await workspace.store.agents.update((registry) =>
       registry.adminTokenHash
@@ -94,7 +101,7 @@ async function applySources(visit: Visit, before?: Workspace): Promise<Outcome<A
   const compiled = await compileSources(visit.repository);
   const notices = [...compiled.origin.notices];
   const registry = await before?.store.agents.read().catch(() => undefined);
-  await putInForce(visit, compiled, false);
+  await putInForce(visit, compiled, { first: false });
   await within(visit, async (after) => {
     if (!before || after.store.location === before.store.location) return;
     notices.push(

@@ -10,5 +10,9 @@ export function storeFolder(repository: Repository, settings: Policy['store']): 
 
 /** `expected` says that the store has been made before, so that its absence is damage. */
 export async function openStore(repository: Repository, settings: Policy['store'], expected: boolean): Promise<Store> {
+  if (settings.postgres && settings.project) {
+    const { openPostgresStore } = await import('./postgres/index.js');
+    return openPostgresStore(repository.env, settings.project);
+  }
   return openFileStore(storeFolder(repository, settings), expected);
 }

@@ -1,0 +1,116 @@
+// A project's few connections, and what is tried again.
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Address } from './address.js';
+import { troubleOf } from './failures.js';
+import { checkProject, checkVersion, VERSION } from './schema.js';
+import { Session, type Sql, type TransactionOptions } from './session.js';
+
+const MOST_SESSIONS = 4;
+const IDLE_MS = 30_000;
+const BUSY_WAIT_MS = 20_000;
+/** After a silence, calls fail at once for this long: a hook makes several, and must not sit out each one. */
+const AWAY_MS = 2000;
+
+export interface Database extends Sql {
+  readonly project: string;
+  /** Throws when there is none to be had. */
+  address(): Address;
+  /** `work` may run more than once, and is committed at most once. */
+  transaction<T>(work: (sql: Sql) => Promise<T>, options?: TransactionOptions): Promise<T>;
+}
+
+export class Connections implements Database {
+  private readonly idle: { session: Session; timer: NodeJS.Timeout }[] = [];
+  private readonly waiting: (() => void)[] = [];
+  private inUse = 0;
+  private away?: { error: unknown; until: number };
+  private closed = false;
+
+  constructor(
+    readonly address: () => Address,
+    readonly project: string,
+  ) {}
+
+  /** Only for statements that do no harm when run twice. */
+  query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
+    return this.withSession((session) => session.query<Row>(text, values));
+  }
+
+  transaction<T>(work: (sql: Sql) => Promise<T>, options?: TransactionOptions): Promise<T> {
+    return this.withSession((session) =>
+      session.transaction(async () => {
+        const [found] = await session.query<{ version: number }>(`select ${VERSION} as version`);
+        checkVersion(session.address, found?.version ?? 0);
+        return work(session);
+      }, options),
+    );
+  }
+
+  /** `prepare` runs on a new connection in place of the check that the project is there. */
+  async withSession<T>(work: (session: Session) => Promise<T>, prepare?: typeof checkProject): Promise<T> {
+    if (this.inUse < MOST_SESSIONS) this.inUse++;
+    else await new Promise<void>((resolve) => this.waiting.push(resolve));
+    try {
+      return await this.persistently(work, prepare);
+    } finally {
+      const next = this.waiting.shift();
+      if (next) next();
+      else this.inUse--;
+    }
+  }
+
+  private async persistently<T>(work: (session: Session) => Promise<T>, prepare?: typeof checkProject): Promise<T> {
+    const start = performance.now();
+    for (let mayReconnect = true; ; ) {
+      if (this.away && performance.now() < this.away.until) throw this.away.error;
+      let session = prepare ? undefined : this.takeIdle();
+      try {
+        session ??= await this.connect(prepare ?? checkProject);
+        return await work(session);
+      } catch (error) {
+        const trouble = troubleOf(error);
+        if (trouble === 'silent') this.away = { error, until: performance.now() + AWAY_MS };
+        if (trouble === 'silent' || trouble === 'stale') this.endIdle();
+        const waitMs = session ? BUSY_WAIT_MS : this.address().patienceMs;
+        if (trouble === 'stale' && session && mayReconnect) mayReconnect = false;
+        else if (trouble !== 'busy' || performance.now() - start > waitMs) throw error;
+      } finally {
+        if (session) this.putBack(session);
+      }
+      await sleep(20 + Math.random() * 80);
+    }
+  }
+
+  private async connect(prepare: typeof checkProject): Promise<Session> {
+    const session = new Session(this.address());
+    await session.connect();
+    try {
+      await prepare(session, this.project);
+    } catch (error) {
+      session.end();
+      throw error;
+    }
+    return session;
+  }
+
+  private takeIdle(): Session | undefined {
+    const last = this.idle.pop();
+    clearTimeout(last?.timer);
+    return !last || last.session.isSound ? last?.session : this.takeIdle();
+  }
+
+  private putBack(session: Session): void {
+    if (this.closed || !session.isSound) session.end();
+    // The oldest is first in the list, and its timer is the first to fire.
+    else this.idle.push({ session, timer: setTimeout(() => this.idle.shift()?.session.end(), IDLE_MS).unref() });
+  }
+
+  private endIdle(): void {
+    for (let session = this.takeIdle(); session; session = this.takeIdle()) session.end();
+  }
+
+  close(): void {
+    this.closed = true;
+    this.endIdle();
+  }
+}

@@ -1,0 +1,57 @@
+import pg from 'pg';
+import { errorCode, Failure } from '../../core/failure.js';
+import { type Address, URL_VARIABLE } from './address.js';
+
+/**
+ * `busy`: it did nothing, and may work in a moment. `stale`: this connection is of no more use, but a new one may be.
+ * `silent`: no answer came. `final`: trying again would change nothing.
+ */
+export type Trouble = 'busy' | 'stale' | 'silent' | 'final';
+
+export class DatabaseFailure extends Failure {
+  constructor(
+    readonly trouble: Trouble,
+    message: string,
+    help?: string,
+  ) {
+    super('undecided', message, help);
+  }
+}
+
+const AWAY = `check that it is running, and that ${URL_VARIABLE} is right; then try again`;
+const LOGIN = `check the user, password and database in ${URL_VARIABLE}`;
+
+/** By SQLSTATE, or the start of one. */
+const KNOWN: [states: RegExp, trouble: Trouble, help?: string][] = [
+  [/^(55P03|40P01)/, 'busy', 'another process is holding what this one needs: try again'],
+  [/^53300/, 'busy', 'raise `max_connections` there: a running agent needs two or three'],
+  [/^57P03/, 'busy', 'try again in a moment'],
+  [/^(08|57P0|25P03)/, 'stale', AWAY],
+  // A table or column has gone. A new connection looks at the schema's version, and can tell why.
+  [/^(42P01|42703|3F000)/, 'stale', 'its tables were changed by something else: restore them from a backup'],
+  [/^(28|3D000)/, 'final', LOGIN],
+  [/^42501/, 'final', 'the user needs CREATE on the database once, and after that the tables of schema `comunicate`'],
+  [/^25006/, 'final', `${URL_VARIABLE} must name the primary, not a replica`],
+];
+
+export function silence({ name, patienceMs }: Address): DatabaseFailure {
+  return new DatabaseFailure('silent', `the database at ${name} did not answer within ${patienceMs / 1000} s`, AWAY);
+}
+
+export function explained(error: unknown, { name }: Address): DatabaseFailure {
+  if (error instanceof DatabaseFailure) return error;
+  // A host with several addresses fails with an error that has a code and no message.
+  const cause = (error as Error).message || errorCode(error);
+  if (error instanceof pg.DatabaseError) {
+    const [, trouble = 'final', help] = KNOWN.find(([states]) => states.test(error.code ?? '')) ?? [];
+    return new DatabaseFailure(trouble, `the database at ${name} says: ${cause}`, help);
+  }
+  if (cause?.includes('client password must be')) {
+    return new DatabaseFailure('final', `the database at ${name} asks for a password, and none is given`, LOGIN);
+  }
+  return new DatabaseFailure('stale', `cannot reach the database at ${name}: ${cause}`, AWAY);
+}
+
+export function troubleOf(error: unknown): Trouble | undefined {
+  return error instanceof DatabaseFailure ? error.trouble : undefined;
+}

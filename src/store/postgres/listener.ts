@@ -1,0 +1,103 @@
+// LISTEN, on a connection of its own that comes back whenever it is lost.
+import { createHash } from 'node:crypto';
+import type { StopWatching, Topic } from '../team.js';
+import type { Address } from './address.js';
+import { Session } from './session.js';
+
+const RECONNECT_MS = 500;
+/** A connection that the network dropped without a word shows only when something is sent. */
+const PING_MS = 10_000;
+
+/** A digest, since a channel's name holds only 63 bytes. */
+export function channelOf(project: string): string {
+  return `comunicate_${createHash('sha256').update(project).digest('hex').slice(0, 32)}`;
+}
+
+export class Listener {
+  private readonly watchers = new Set<{ topic: Topic; listener: () => void }>();
+  private session?: Session;
+  private connecting?: Promise<void>;
+  private timer?: NodeJS.Timeout;
+  private missedSome = false;
+
+  constructor(
+    private readonly address: () => Address,
+    private readonly project: string,
+  ) {}
+
+  /** With the database away it resolves all the same, and calls `listener` once it is back. */
+  async watch(topic: Topic, listener: () => void): Promise<StopWatching> {
+    const watcher = { topic, listener };
+    this.watchers.add(watcher);
+    this.timer?.ref();
+    if (!this.session) await this.connect();
+    return () => {
+      this.watchers.delete(watcher);
+      // The connection stays until the next ping, because an agent that waited for mail soon waits again.
+      if (this.watchers.size === 0) this.timer?.unref();
+    };
+  }
+
+  private tell(concerns: (topic: Topic) => boolean): void {
+    for (const { topic, listener } of this.watchers) if (concerns(topic)) queueMicrotask(listener);
+  }
+
+  private later(delayMs: number): void {
+    clearTimeout(this.timer);
+    if (this.watchers.size === 0) this.close();
+    else this.timer = setTimeout(() => void this.check(), delayMs);
+  }
+
+  private async check(): Promise<void> {
+    const { session } = this;
+    if (this.watchers.size === 0) this.close();
+    else if (!session) await this.connect();
+    else {
+      this.later(PING_MS);
+      await session.query('select').catch(() => this.lose(session));
+    }
+  }
+
+  private lose(session: Session): void {
+    if (this.session !== session) return;
+    session.end();
+    this.session = undefined;
+    this.missedSome = true;
+    this.later(RECONNECT_MS);
+  }
+
+  private connect(): Promise<void> {
+    this.connecting ??= this.listen().then((session) => {
+      this.connecting = undefined;
+      this.session = session;
+      if (session && this.missedSome) this.tell(() => true);
+      this.missedSome = !session;
+      this.later(session ? PING_MS : RECONNECT_MS);
+    });
+    return this.connecting;
+  }
+
+  private async listen(): Promise<Session | undefined> {
+    const heard = (changed: string): void =>
+      this.tell((topic) => topic === changed || (topic === 'mail' && changed.startsWith('inbox:')));
+    let session: Session | undefined;
+    try {
+      session = new Session(this.address());
+      await session.connect();
+      await session.listen(channelOf(this.project), heard, this.lose.bind(this, session));
+      return session;
+    } catch {
+      // Whoever watches also reads, and is told the cause there.
+      session?.end();
+      return undefined;
+    }
+  }
+
+  close(): void {
+    clearTimeout(this.timer);
+    this.watchers.clear();
+    this.session?.end();
+    this.session = undefined;
+    this.missedSome = false;
+  }
+}

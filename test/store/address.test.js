@@ -1,0 +1,93 @@
+// The database's address, and a database that is not there. None of it needs PostgreSQL.
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { readAddress } from '../../src/store/postgres/address.js';
+import { openPostgresStore } from '../../src/store/postgres/index.js';
+import { MARKER, ok, repository } from '../support/sandbox.js';
+import { failureOf } from '../support/store-samples.js';
+
+const addressOf = (url) => readAddress({ COMUNICATE_DATABASE_URL: url });
+
+async function silentServer() {
+  const sockets = [];
+  const server = createServer((socket) => sockets.push(socket.on('error', () => {}).unref()));
+  await once(server.listen(0, '127.0.0.1').unref(), 'listening');
+  const url = `postgres://me:hunter2@127.0.0.1:${server.address().port}/team?connect_timeout=0.5`;
+  return { server, sockets, env: { COMUNICATE_DATABASE_URL: url } };
+}
+
+test('an address is named without its user, password or options', () => {
+  const names = {
+    ' postgresql://me:hunter2@db.example:6543/team\r\n': 'db.example:6543/team',
+    'postgres://me:hun@ter2@db.example:1/team': 'db.example:1/team',
+    'postgres://me:100%hunter2@db.example:1/team': 'db.example:1/team',
+    'postgres://db.example:1/team?password=hunter2&sslmode=require': 'db.example:1/team',
+    'postgres://me@/team?host=/run/db&port=1': '/run/db:1/team',
+  };
+  for (const [url, name] of Object.entries(names)) assert.is(addressOf(url).name, name);
+});
+
+test('a malformed address is refused with the cause, and none of it is shown', () => {
+  const causes = {
+    '': 'is not set',
+    '${COMUNICATE_DATABASE_URL}': 'is not set',
+    '"postgres://me:hunter2@db.example/team"': 'does not start with postgres://',
+    'host=db.example password=hunter2': 'does not start with postgres://',
+    'postgres://me:12/hunter2@db.example/team': 'must be encoded',
+    'postgres://me:12?hunter2@db.example/team': 'must be encoded',
+    'postgres://me:#hunter2@db.example/team': 'must be encoded',
+    'postgres://me:hunter2/team': 'no valid URL',
+    'postgres://me:hunter2%ff@db.example/team': 'no valid URL',
+    'postgres://me:hunter2@db.example/team?connect_timeout=0': 'above 0',
+    'postgres://me:hunter2@db.example/team?sslrootcert=absent.pem': 'absent.pem',
+  };
+  for (const [url, cause] of Object.entries(causes)) {
+    assert.throws(
+      () => addressOf(url),
+      ({ message, help }) => message.includes(cause) && !`${message} ${help}`.includes('hunter2'),
+      url,
+    );
+  }
+});
+
+test('calls that wait on a silent database fail together, and are not each tried', async () => {
+  const { sockets, env } = await silentServer();
+  const store = openPostgresStore(env, 'shop');
+  const failures = await Promise.all(Array.from({ length: 32 }, () => failureOf(store.claims.read())));
+  for (const { message } of failures) assert.match(message, 'did not answer within 0.5 s');
+  assert.ok(sockets.length < 32, `${sockets.length} connections`);
+});
+
+test('without the database the hooks install, an agent is refused with the cause, and a person is warned', async () => {
+  const repo = repository({ remote: true, files: { '.comunicaterc': 'store: { postgres: true, project: shop }' } });
+  const { server, env } = await silentServer();
+  ok(repo.cli('install-hooks'));
+  ok(repo.with(env).cli('install-hooks'));
+  const check = (shell, cause) => {
+    const refusals = [shell.with(MARKER).commit({ 'a.txt': cause })];
+    const warning = ok(shell.commit({ 'a.txt': cause }));
+    refusals.push(shell.with(MARKER).git('push', 'origin', 'main'), shell.cli('doctor'));
+    for (const { code } of refusals) assert.is.not(code, 0);
+    for (const { all } of [...refusals, warning]) {
+      assert.match(all, cause, all);
+      assert.not.match(all, 'hunter2');
+    }
+    ok(shell.git('push', 'origin', 'main'));
+  };
+  check(repo, 'COMUNICATE_DATABASE_URL is not set');
+  check(repo.with(env), 'did not answer');
+  server.close();
+  check(repo.with(env), 'ECONNREFUSED');
+});
+
+test('a policy that names a database which is not there does not come into force', () => {
+  const repo = repository();
+  const { store } = repo.json('init');
+  repo.write({ '.comunicaterc': 'store: { postgres: true, project: shop }' });
+  assert.is(repo.cli('apply').code, 3);
+  assert.is(repo.json('init').store, store);
+});
+
+test.run();
