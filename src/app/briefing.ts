@@ -3,11 +3,13 @@ import { clipped } from '../core/arguments.js';
 import type { Claim } from '../core/claim-index.js';
 import type { Message } from '../core/messages.js';
 import { firstPage } from '../core/page.js';
+import { findingLine } from '../core/review/report.js';
 import type { Outcome } from '../core/violation.js';
 import { asAgent } from './caller.js';
 import { listClaims } from './claims.js';
 import { findContext } from './context.js';
 import { type GoverningDecision, governingDecisions } from './decisions/governing.js';
+import { listHalts } from './review/halts.js';
 import { listAgents } from './roster.js';
 import { findTasks, type ListedTask } from './tasks.js';
 import type { Workspace } from './workspace.js';
@@ -20,6 +22,7 @@ const SHOWN = {
   teammates: { limit: 30, maxBytes: 16_000 },
   ofTeammate: { limit: 8, maxBytes: 1000 },
   messages: { limit: 5 },
+  findings: { limit: 5 },
   tasks: { limit: 20, maxBytes: 8000 },
 };
 
@@ -39,6 +42,8 @@ export interface Briefing {
   unread: (Pick<Message, 'id' | 'senderId' | 'type' | 'priority'> & { preview: string })[];
   tasks: Pick<ListedTask, 'id' | 'title' | 'status' | 'waitsOn'>[];
   decisions: GoverningDecision[];
+  /** Its own reviews that have halted, and wait for a person. */
+  halts: { branch: string; haltedAt: string; findings: string[] }[];
   counts: Record<'claims' | 'teammates' | 'unread' | 'tasks' | 'freeTasks' | 'contextEntries', number>;
 }
 
@@ -67,6 +72,15 @@ export async function briefingFor(workspace: Workspace, agent: Agent): Promise<B
   const tasks = unfinished
     .filter(({ assignee }) => assignee === agent.id)
     .map(({ id, title, status, waitsOn }) => ({ id, title, status, waitsOn }));
+  const halts = (await listHalts(workspace))
+    .filter(({ agentId }) => agentId === agent.id)
+    .map(({ branch, haltedAt, findings }) => ({
+      branch,
+      haltedAt,
+      findings: firstPage(findings, SHOWN.findings).map((finding) =>
+        clipped(findingLine(finding), 2 * PREVIEW_CHARACTERS),
+      ),
+    }));
   return {
     agent,
     claims: firstPage(claims, SHOWN.claims),
@@ -74,6 +88,7 @@ export async function briefingFor(workspace: Workspace, agent: Agent): Promise<B
     unread,
     tasks: firstPage(tasks, SHOWN.tasks),
     decisions: await governingDecisions(workspace, [...agent.domains, ...claims.map(({ path }) => path)]),
+    halts: firstPage(halts, SHOWN.tasks),
     counts: {
       claims: claims.length,
       teammates: teammates.length,

@@ -38,11 +38,12 @@ export interface TaskFacts {
 }
 
 /** Takes `T7`, `t7`, `#7` and `7`. */
-export function findTask({ tasks }: TaskState, typed: string): Task {
+export function findTask({ tasks }: TaskState, typed: string, argument?: string): Task {
   const id = typed.trim().replace(/^[t#]?(?=\d)/i, 'T');
   const task = tasks.find((each) => each.id === id);
-  if (!task) throw usage(`there is no task ${quoted(typed)}`, 'see them: `comunicate task list` (MCP: list_tasks)');
-  return task;
+  if (task) return task;
+  const message = `${argument ? `\`${argument}\`: ` : ''}there is no task ${quoted(typed)}`;
+  throw usage(message, 'see them: `comunicate task list` (MCP: list_tasks)');
 }
 
 function checkNoCycle({ tasks }: TaskState, id: string, dependencies: string[]): void {
@@ -58,7 +59,8 @@ function withFields(state: TaskState, task: Task, change: TaskChange): Task {
   if (title.trim() === '') throw usage('`title` is empty');
   checkText('description', description, 'textBytes');
   checkChoice('status', status, TASK_STATUSES);
-  const named = change.dependencies && [...new Set(change.dependencies)].map((id) => findTask(state, id).id);
+  const named =
+    change.dependencies && [...new Set(change.dependencies)].map((id) => findTask(state, id, 'dependencies').id);
   if (named) checkNoCycle(state, task.id, named);
   const { assignee: before, ...rest } = task;
   const assignee = change.assignee ?? before;

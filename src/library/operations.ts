@@ -8,6 +8,7 @@ import { type Draft, sendMessage } from '../app/send.js';
 import type { Workspace } from '../app/workspace.js';
 import { settingValue } from '../core/tokens.js';
 import type { Outcome } from '../core/violation.js';
+import { listOf } from './checked.js';
 import { actingFor } from './named.js';
 
 async function forAgent<T>(
@@ -31,13 +32,13 @@ export const OPERATIONS = {
   },
   async canEditFile(own: Workspace, agentId: string, path: string) {
     const agent = findAgent(await listTeam(own), String(agentId));
-    const { allowed, violations } = await canEdit(own, [path], { kind: 'agent', agent, source: 'its name' });
+    const { allowed, violations } = await canEdit(own, listOf(path), { kind: 'agent', agent, source: 'its name' });
     return allowed ? { ok: true as const } : { ok: false as const, violations };
   },
   claimFile: (own: Workspace, agentId: string, path: string, minutes?: number, reason?: string) =>
-    forAgent(own, agentId, (workspace) => claimPaths(workspace, [path], { minutes, reason })),
+    forAgent(own, agentId, (workspace) => claimPaths(workspace, listOf(path), { minutes, reason })),
   releaseFile: (own: Workspace, agentId: string, path: string) =>
-    forAgent(own, agentId, (workspace) => releasePaths(workspace, [path])),
+    forAgent(own, agentId, (workspace) => releasePaths(workspace, listOf(path))),
   updateAgentHeartbeat: (own: Workspace, agentId: string) =>
     forAgent(own, agentId, async ({ store }) => {
       await store.presence.touch(agentId);

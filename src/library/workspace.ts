@@ -13,6 +13,10 @@ import { diagnose } from '../app/doctor/index.js';
 import { canEdit, resolvePaths } from '../app/edits.js';
 import { clearRead, countUnread, readInbox } from '../app/inbox.js';
 import { installGuard, uninstallGuard } from '../app/install-hooks.js';
+import { acceptFinding, resetReviews, revokeWaiver } from '../app/review/clear.js';
+import { handOff } from '../app/review/handoff.js';
+import { runReview } from '../app/review/on-demand.js';
+import { ship } from '../app/review/ship.js';
 import { listAgents } from '../app/roster.js';
 import { sendMessage } from '../app/send.js';
 import { applyPolicy, initialise } from '../app/setup.js';
@@ -23,22 +27,9 @@ import type { Visit, Workspace } from '../app/workspace.js';
 import { asFailure, usage } from '../core/failure.js';
 import type { Evidence } from '../core/identity.js';
 import { settingValue } from '../core/tokens.js';
+import { AGENT_FIELDS, checked, listOf, type Paths } from './checked.js';
 import { type Place, Session } from './session.js';
 
-const texts = z.array(z.string());
-const AGENT_FIELDS = z.strictObject({ role: z.string(), domains: texts, capabilities: texts }).partial();
-
-/** For what would be stored as it is given. */
-function checked<T>(name: string, schema: z.ZodType<T>, value: unknown): T {
-  const { data, error } = schema.safeParse(value);
-  const [issue] = error?.issues ?? [];
-  if (issue) throw usage(`\`${issue.path.join('.') || name}\`: ${issue.message}`);
-  return data as T;
-}
-
-type Paths = string | string[];
-
-const listOf = (paths: Paths): string[] => checked('paths', texts, [paths].flat());
 const asThrown = (error: unknown): never => {
   throw asFailure(error);
 };
@@ -104,6 +95,15 @@ function useCases(session: Session, evidence: Evidence) {
     listTasks: use(listTasks),
     getContext: use(getContext),
     setContext: use(setContext),
+
+    review: use(runReview),
+    handoff: use(handOff),
+    ship: use(ship),
+    resetReviews: use(resetReviews),
+    acceptFinding: use((workspace, id: string, reason: string) =>
+      acceptFinding(workspace, id, checked('reason', z.string(), reason)),
+    ),
+    revokeWaiver: use(revokeWaiver),
 
     listAdrs: use((workspace, filter?: Parameters<typeof listDecisions>[1]) => listDecisions(workspace, filter)),
     getAdr: use((workspace, name: string) => showDecision(workspace, name)),

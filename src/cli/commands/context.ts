@@ -6,6 +6,7 @@ import { usage } from '../../core/failure.js';
 import { contextTable, entryText } from '../../text/teamwork.js';
 import { safe } from '../../text/terminal.js';
 import { answer, defineCommand, refused } from '../command.js';
+import { defineGroup } from '../group.js';
 import { textArgument } from '../text-argument.js';
 
 function version(value: string): number {
@@ -14,12 +15,9 @@ function version(value: string): number {
 }
 
 export function addContextCommands(program: Command): void {
-  const context = program
-    .command('context')
-    .description(`read and write the team's shared notes, in ${CONTEXT_SECTIONS.join(', ')}`)
-    .addHelpText('after', '\nExample:\n  comunicate context get api-contracts');
-
-  defineCommand(context, {
+  const summary = `read and write the team's shared notes, in ${CONTEXT_SECTIONS.join(', ')}`;
+  const about = { name: 'context', summary, example: 'context get api-contracts' };
+  const context = defineGroup(program, about, {
     usage: 'get [section] [key]',
     summary: 'list the entries, or show one in full',
     example: 'context get api-contracts "GET /users"',
@@ -31,7 +29,7 @@ export function addContextCommands(program: Command): void {
         return { text: entries.length > 0 ? contextTable(entries) : 'No entries.' };
       });
     },
-  }).alias('list');
+  });
 
   defineCommand<{ baseVersion?: number }>(context, {
     usage: 'set <section> <key> <value>',

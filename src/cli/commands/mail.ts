@@ -5,6 +5,7 @@ import { waitForMessages } from '../../app/waiting.js';
 import type { Workspace } from '../../app/workspace.js';
 import { counted } from '../../core/duration.js';
 import { usage } from '../../core/failure.js';
+import { isPerson } from '../../core/identity.js';
 import { MESSAGE_TYPES, type MessageType, PRIORITIES, type Priority } from '../../core/messages.js';
 import type { Outcome } from '../../core/violation.js';
 import { messageText } from '../../text/teamwork.js';
@@ -28,6 +29,8 @@ function fetchMail(workspace: Workspace, options: InboxOptions): Promise<Outcome
   const { peek, all, limit = MESSAGES_SHOWN, search, thread, wait, agent } = options;
   if (search === '' || thread === '') throw usage('`--search` and `--thread` need a value');
   const request: InboxRequest = { markAsRead: !peek, includeRead: all, limit, search, threadId: thread };
+  if (!agent && isPerson(workspace.evidence))
+    throw usage('a person has no inbox', "look into an agent's: `comunicate inbox --agent <id>`");
   if (wait === undefined) return agent ? readInboxOf(workspace, agent, request) : readInbox(workspace, request);
   if (all || search || thread || agent) throw usage('`--wait` goes only with `--peek` and `--limit`');
   return waitForMessages(workspace, { timeoutSeconds: wait, limit, markAsRead: !peek });

@@ -12,6 +12,7 @@ import type { Outcome } from '../../core/violation.js';
 import { taskTable, taskText } from '../../text/teamwork.js';
 import { safe } from '../../text/terminal.js';
 import { answer, type CommandSpec, defineCommand, type Reply } from '../command.js';
+import { defineGroup } from '../group.js';
 import { textArgument } from '../text-argument.js';
 
 interface Fields extends Omit<TaskUpdate, 'dependencies'> {
@@ -44,12 +45,8 @@ function changed(outcome: Outcome<TaskResult>, action: string): Reply {
 }
 
 export function addTaskCommands(program: Command): void {
-  const task = program
-    .command('task')
-    .description("create, take, finish and list the team's tasks")
-    .addHelpText('after', '\nExample:\n  comunicate task take T1');
-
-  defineCommand<{ status?: TaskFilter['status']; assignee?: string; all?: boolean }>(task, {
+  const about = { name: 'task', summary: "list, create, take and finish the team's tasks", example: 'task take T1' };
+  const task = defineGroup<{ status?: TaskFilter['status']; assignee?: string; all?: boolean }>(program, about, {
     usage: 'list',
     summary: 'list tasks, by default the unfinished',
     example: 'task list --assignee backend',

@@ -31,7 +31,7 @@ export const BRIEFING_TOOL = defineTool({
   description:
     'Call this first. Who you are, your domains and claims, your teammates and what they hold, unread mail and your tasks.',
   gives:
-    '`{agent, claims, teammates, unread, tasks, decisions, counts}`. Each list is short, and `counts` has its full length',
+    '`{agent, claims, teammates, unread, tasks, decisions, halts, counts}`. Each list is short, and `counts` has its full length',
   access: 'agent',
   effect: 'reads',
   input: {},
@@ -45,7 +45,7 @@ export const TEAM_TOOLS = [
     gives: `\`{task: ${TASK}}\``,
     access: 'agent',
     effect: 'writes',
-    blames: { assignee: NO_AGENT, dependencies: NO_TASK },
+    blames: { assignee: NO_AGENT },
     input: {
       title: z.string(),
       description: text,
@@ -61,7 +61,7 @@ export const TEAM_TOOLS = [
     gives: '`{task}`',
     access: 'agent',
     effect: 'writes',
-    blames: { assignee: NO_AGENT },
+    blames: { assignee: NO_AGENT, taskId: NO_TASK },
     input: {
       taskId: z.string(),
       take: z.boolean().optional().describe('Assign it to yourself and start it'),

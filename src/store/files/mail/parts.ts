@@ -1,7 +1,7 @@
 // The write-once files of an inbox.
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import type { Message } from '../../../core/messages.js';
 import { type Documents, readIfPresent } from '../documents.js';
 import { damaged, documentText, type Parsed, parseDocument, tooNew } from '../format.js';
@@ -16,11 +16,6 @@ export interface Part {
   agentId: string;
   first: number;
   last: number;
-}
-
-/** Loaded when first needed, since hooks open the store too and never touch an archive. */
-function zlib(): typeof import('node:zlib') {
-  return createRequire(import.meta.url)('node:zlib');
 }
 
 export function partNamed(name: string): Part {
@@ -51,7 +46,7 @@ export function listInboxes(documents: Documents): string[] {
 export function parsePart(part: Part, bytes: Buffer | undefined): Parsed<{ messages: Message[] }> {
   if (!bytes) return { damage: 'it is missing' };
   try {
-    return parseDocument(partSpec(part.file), part.name.endsWith('.gz') ? zlib().gunzipSync(bytes) : bytes);
+    return parseDocument(partSpec(part.file), part.name.endsWith('.gz') ? gunzipSync(bytes) : bytes);
   } catch {
     return { damage: 'it is not valid gzip' };
   }
@@ -71,7 +66,7 @@ export function writePart(documents: Documents, kind: PartKind, agentId: string,
   const range = `${sorted[0]?.sequence}-${sorted.at(-1)?.sequence}`;
   const name = `inbox-${agentId}.${range}.${randomBytes(4).toString('hex')}.json${kind === 'archive' ? '.gz' : ''}`;
   const text = documentText({ messages: sorted });
-  documents.writeBytes(partNamed(name).file, kind === 'archive' ? zlib().gzipSync(text) : text);
+  documents.writeBytes(partNamed(name).file, kind === 'archive' ? gzipSync(text) : text);
   return name;
 }
 

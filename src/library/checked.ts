@@ -1,0 +1,17 @@
+// A program without types can pass anything.
+import { z } from 'zod';
+import { usage } from '../core/failure.js';
+
+const texts = z.array(z.string());
+export const AGENT_FIELDS = z.strictObject({ role: z.string(), domains: texts, capabilities: texts }).partial();
+
+export function checked<T>(name: string, schema: z.ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  const [issue] = error?.issues ?? [];
+  if (issue) throw usage(`\`${issue.path.join('.') || name}\`: ${issue.message}`);
+  return data as T;
+}
+
+export type Paths = string | string[];
+
+export const listOf = (paths: Paths): string[] => checked('paths', texts, [paths].flat());
