@@ -1,1 +1,0 @@
-export { clipped } from './arguments.js';
