@@ -6,8 +6,8 @@ import { guarded } from '../test/support/sandbox.js';
 import { percentile } from './measure.js';
 
 const AGENTS = 32;
-const WARM_UP_ROUNDS = 3;
-const ROUNDS = 20;
+const WARM_UP_ROUNDS = 2;
+const ROUNDS = 12;
 const ids = Array.from({ length: AGENTS }, (_, at) => `agent-${at}`);
 const bare = { agents: {}, hooks: false };
 
