@@ -1,11 +1,10 @@
 // A story file: Markdown with a status and a Dev Notes section. It is edited by offsets, so that every other byte stays.
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { toString as textOf } from 'mdast-util-to-string';
+import { NOTES_END, NOTES_START } from '../core/review/notes.js';
 
-export const READY = 'Ready for Review';
+const READY = 'Ready for Review';
 
-const BLOCK_START = '<!-- comunicate:review -->';
-const BLOCK_END = '<!-- /comunicate:review -->';
 const FRONT_MATTER = /^---[ \t]*\r?\n[\s\S]*?\n---[ \t]*(?:\r?\n|$)/;
 const BOM = '\uFEFF';
 
@@ -81,12 +80,12 @@ function withNotes(story: string, notes: string[], eol: string): string {
   const blocks = blocksOf(story);
   const marker = (text: string, from = 0): Block | undefined =>
     blocks.find((block) => block.type === 'html' && block.start >= from && story.startsWith(text, block.start));
-  const block = [BLOCK_START, '', 'Review findings left open:', '', ...notes, '', BLOCK_END].join(eol);
-  const opening = marker(BLOCK_START);
+  const block = [NOTES_START, '', 'Review findings left open:', '', ...notes, '', NOTES_END].join(eol);
+  const opening = marker(NOTES_START);
   if (opening) {
     // If the closing marker was deleted, what follows may be a person's: only the opening one is replaced.
-    const closing = marker(BLOCK_END, opening.start);
-    const end = closing ? closing.start + BLOCK_END.length : opening.start + BLOCK_START.length;
+    const closing = marker(NOTES_END, opening.start);
+    const end = closing ? closing.start + NOTES_END.length : opening.start + NOTES_START.length;
     if (notes.length > 0) return splice(story, opening.start, end, block);
     return story.slice(0, opening.start).trimEnd() + story.slice(end);
   }

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { FIX_WORDS, reviewed } from '../support/reviewers.js';
-import { ok, refused } from '../support/sandbox.js';
+import { FIND_WORDS, FIX_WORDS, reviewed } from '../support/reviewers.js';
+import { ok, refused, repository } from '../support/sandbox.js';
 
 const A = 'src/api/a.txt';
 const text = (first, last = 'end') => `${first}\n2\n3\n4\n5\n6\n${last}\n`;
@@ -81,6 +81,7 @@ test("a fixer's edits meet the edit rule", () => {
   });
   const { all } = ok(backend.commit({ [A]: 'BAD\n' }));
   assert.match(all, /`src\/web\/b.txt` was left unstaged.*\[unclaimed-file\]/);
+  assert.match(all, `the fixer changed ${A}, src/api/new.txt, src/api/old.txt`);
   assert.match(all, /`.comunicaterc` was dropped.*\[protected-path\]/);
   assert.is(repo.out('show', '--format=', '--name-status'), `A\t${A}\nA\tsrc/api/new.txt\nD\tsrc/api/old.txt`);
   assert.is(repo.git('status', '--porcelain').stdout, ' M src/web/b.txt\n');
@@ -125,6 +126,23 @@ test('odd file names and CRLF files are reviewed and fixed as they are', () => {
   for (const name of names)
     assert.equal([committed(repo, name), repo.read(name)], ['good\nrest\n', 'good\r\nrest\r\n']);
   assert.ok(reviewer.calls()[0].args.includes('./-rf.txt'));
+});
+
+test("a submodule's files are there for the tools, and a fix leaves them alone", () => {
+  const { repo, backend } = reviewed({ reviewer: `read('shared/README.md');${FIND_WORDS}`, fixer: FIX_WORDS });
+  ok(repo.git('submodule', 'add', '-q', repository().cwd, 'shared'));
+  ok(repo.git('commit', '-m', 'add a submodule'));
+  ok(backend.commit({ [A]: 'BAD\n' }));
+  assert.equal([repo.out('show', '--format=', '--name-only'), repo.read('shared/README.md')], [A, 'hello\n']);
+});
+
+test('a merge is reviewed for its resolution, not for what it carries over', () => {
+  const { repo, backend } = reviewed({ fixer: FIX_WORDS, files: { [A]: 'one\n' } });
+  ok(repo.worktree('side').commit({ [A]: 'side\n', 'src/web/b.txt': 'BAD\n' }));
+  ok(backend.commit({ [A]: 'main\n' }));
+  assert.match(backend.git('merge', 'side').all, 'CONFLICT');
+  ok(backend.commit({ [A]: 'BAD both\n' }));
+  assert.equal([committed(repo, A), committed(repo, 'src/web/b.txt')], ['good both\n', 'BAD\n']);
 });
 
 test.run();

@@ -69,7 +69,7 @@ test('with several waiting it asks which, and a commit made around the guard is 
   const { repo, backend, devops, onRemote } = handedOff();
   ok(repo.git('switch', '-qc', 'plumbed'));
   ok(repo.git('update-ref', 'HEAD', repo.out('commit-tree', '-p', 'HEAD', '-m', 'x', 'HEAD^{tree}')));
-  ok(backend.cli('handoff'));
+  assert.match(ok(backend.cli('handoff')).stderr, '1 commit did not pass through the guard');
   ok(repo.git('switch', '-q', 'main'));
   assert.match(devops.cli('ship').all, 'several branches wait: `feature`, `plumbed`');
   refused(devops.cli('ship', 'plumbed'), 'unguarded-commit');

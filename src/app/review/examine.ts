@@ -103,13 +103,8 @@ export async function examine(session: Session, tree: string): Promise<Examinati
 
   // A linter run with `--fix` reports on its own repaired copy, which is not what would be committed.
   const read = new Set(answers.flatMap(({ ran }) => ran?.files ?? []));
-  const altered =
-    read.size > 0
-      ? session
-          .snapshotOf(tree)
-          .modified()
-          .find((path) => read.has(path))
-      : undefined;
+  const modified = read.size > 0 ? session.snapshotOf(tree).modified() : [];
+  const altered = modified.find((path) => read.has(path));
   if (altered) faults.push(`a reviewer changed \`${altered}\`: a command that edits belongs under \`fixer\``);
   else for (const { ran, findings } of answers) if (ran?.cacheKey) cache.put(ran.cacheKey, findings);
 

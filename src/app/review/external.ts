@@ -61,6 +61,7 @@ export async function reviewExternal(
   return found
     .flat()
     .map((one) => ({ ...one, message: withoutRoot(one.message), path: one.path ? gitPath(one.path) : undefined }))
+    .filter((one) => !change.isAboutNotes(one))
     .filter(({ path }) => {
       // A path that is nowhere in the tree may be a changed file that we failed to recognise, so it counts.
       return !path || path === '.' || change.includes(path) || !existsSync(join(root, path));

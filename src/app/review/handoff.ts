@@ -1,4 +1,5 @@
 // From dev to devops: review the branch, commit the fixes and the story, and ask for it to be shipped.
+import { counted } from '../../core/duration.js';
 import { usage } from '../../core/failure.js';
 import { type Actor, actorName, identityViolation } from '../../core/identity.js';
 import { judgeOperation } from '../../core/operations.js';
@@ -18,6 +19,7 @@ import { audit } from '../audit.js';
 import { whoIsActing } from '../caller.js';
 import { judgeDecisions } from '../decisions/judge.js';
 import { resolvePaths } from '../edits.js';
+import { untrustedCommits } from '../trust.js';
 import type { Workspace } from '../workspace.js';
 import { applyEdits, deliver } from './deliver.js';
 import { offer } from './offer.js';
@@ -25,6 +27,7 @@ import type { ReviewOutcome } from './on-demand.js';
 import { review } from './review.js';
 import type { ReviewControls } from './session.js';
 import { judgeStory, updateStory } from './story.js';
+import { shippers } from './team.js';
 
 export interface HandoffOptions extends ReviewControls {
   base?: string;
@@ -66,6 +69,17 @@ async function judgeOwnCommit(workspace: Workspace, actor: Actor, head: string, 
   const paths = changedPaths(repository, head, tree);
   return (await judgeDecisions(workspace, actor, { head, base: head, tree, paths, resolved: [], operation: 'commit' }))
     .violations;
+}
+
+/** What the author had better hear now than from whoever ships it. */
+async function obstacles(workspace: Workspace, commit: string): Promise<string[]> {
+  const unguarded = untrustedCommits(workspace, { tips: [commit] }).map(({ id }) => id.slice(0, 12));
+  return [
+    uncommittedPaths(workspace.repository).length > 0 && 'uncommitted changes are not part of the handoff',
+    unguarded.length > 0 &&
+      `${counted(unguarded.length, 'commit')} did not pass through the guard (the newest is ${unguarded[0]}): a person must approve or ship this`,
+    (await shippers(workspace)).length === 0 && 'no agent may push, so a person must run `comunicate ship`',
+  ].filter((notice) => notice !== false);
 }
 
 async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOptions): Promise<HandoffOutcome> {
@@ -123,7 +137,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     recordReceipts(repository, [{ commit, actor: actorName(actor), head }]);
     git(repository, ['update-ref', '-m', 'comunicate handoff', `refs/heads/${branch}`, commit, head]);
   }
-  if (uncommittedPaths(repository).length > 0) report.notices.push('uncommitted changes are not part of the handoff');
+  report.notices.push(...(await obstacles(workspace, commit)));
 
   const firstSubject = (): string =>
     git(repository, ['log', '-1', '--format=%s', '--no-show-signature', commits.at(-1) ?? head, '--']).trim();

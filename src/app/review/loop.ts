@@ -42,8 +42,10 @@ async function iterate(session: Session): Promise<LoopResult> {
     const { findings, faults, paths } = await examine(session, tree);
     const found = triage(findings, plan.behavior, waivers);
     const end = (ending: LoopResult['ending'], causes: string[] = []): LoopResult => {
-      const left = new Set(findings.map(({ id }) => id));
-      const fixed = [...given.values()].filter(({ id }) => !left.has(id));
+      // A line that was edited and is still flagged has a new id.
+      const place = ({ reviewer, rule, path, line }: Finding): string => JSON.stringify([reviewer, rule, path, line]);
+      const left = new Set(findings.flatMap((one) => [one.id, place(one)]));
+      const fixed = [...given.values()].filter((one) => !left.has(one.id) && !left.has(place(one)));
       return { ending, tree, paths, found, fixed, fixes, rejected: [...rejected.values()], causes };
     };
     if (faults.length > 0) return end('inconclusive', faults);

@@ -1,7 +1,6 @@
 import { asFailure, undecided } from '../../core/failure.js';
-import { isPublishable } from '../../core/review/finding.js';
 import type { Handoff } from '../../core/review/handoff.js';
-import { findingNotes } from '../../core/review/report.js';
+import { codeSpan, findingNotes } from '../../core/review/notes.js';
 import { excerpt, type ToolOutput } from '../../formats/findings/index.js';
 import { interruptibly } from '../../system/review/interruption.js';
 import { runProgram } from '../../system/review/process.js';
@@ -14,10 +13,10 @@ const GH_MILLISECONDS = 120_000;
 const ADDRESS = /https?:\/\/\S+\/pull\/\d+/;
 
 function bodyOf({ agentId, commit, story, documented }: Handoff): string {
-  const notes = findingNotes(documented.filter(isPublishable), NOTES_WRITTEN);
+  const notes = findingNotes(documented, NOTES_WRITTEN);
   const lines = [
     `Handed off${agentId ? ` by \`${agentId}\`` : ''} at ${commit}.`,
-    ...(story ? ['', `Story: \`${story.replace(/[`\p{Cc}]/gu, ' ')}\``] : []),
+    ...(story ? ['', `Story: ${codeSpan(story)}`] : []),
     ...(notes.length > 0 ? ['', '## Review findings left open', '', ...notes] : []),
   ];
   return `${lines.join('\n')}\n`;

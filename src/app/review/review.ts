@@ -44,7 +44,16 @@ export async function review(workspace: Workspace, request: ReviewRequest, wayOn
   if (ending === 'inconclusive') {
     const way = remedy(shell, wayOn.again, { tool: wayOn.tool, note: 'if it fails again, stop and ask a person' });
     return {
-      report: { state: 'inconclusive', ...summary, findings: [], documented: [], fixed: [], waived: [], notices: [] },
+      report: {
+        state: 'inconclusive',
+        ...summary,
+        findings: [],
+        documented: [],
+        fixed: [],
+        edited: [],
+        waived: [],
+        notices: [],
+      },
       violations: causes.map((reason) => ({ rule: 'review-inconclusive', reason, remedy: way })),
       tree: subject.tree,
       fixes: [],
@@ -63,12 +72,14 @@ export async function review(workspace: Workspace, request: ReviewRequest, wayOn
       : remedy(shell, wayOn.again, { tool: wayOn.tool, note });
   };
   const { remaining: findings, documented, waived } = found;
+  const fixes = result.tree === subject.tree ? [] : editsBetween(repository, subject.tree, result.tree);
+  const edited = fixes.map(({ path }) => path);
   const state = ending === 'pass' ? 'clean' : attempts?.haltedAt ? 'halted' : 'failed';
   return {
-    report: { state, ...summary, findings, documented, fixed: result.fixed, waived, notices: [...causes] },
+    report: { state, ...summary, findings, documented, fixed: result.fixed, edited, waived, notices: [...causes] },
     violations: findings.map((finding) => failedViolation(finding, way(finding))),
     tree: result.tree,
-    fixes: result.tree === subject.tree ? [] : editsBetween(repository, subject.tree, result.tree),
+    fixes,
     rejected: result.rejected,
   };
 }

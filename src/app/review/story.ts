@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { editRule } from '../../core/edit-rule.js';
 import { usage } from '../../core/failure.js';
 import type { Actor } from '../../core/identity.js';
-import { type Finding, isPublishable } from '../../core/review/finding.js';
-import { findingNotes } from '../../core/review/report.js';
+import type { Finding } from '../../core/review/finding.js';
+import { findingNotes } from '../../core/review/notes.js';
 import type { Violation } from '../../core/violation.js';
 import { readyStory, storyTitle } from '../../formats/story.js';
 import { tryGit } from '../../system/git.js';
@@ -43,7 +43,7 @@ export interface StoryUpdate {
 /** The story as `tree` has it, marked ready. One that was never committed is taken as it is on disk. */
 export function updateStory(workspace: Workspace, path: string, tree: string, documented: Finding[]): StoryUpdate {
   const { repository } = workspace;
-  const notes = findingNotes(documented.filter(isPublishable), NOTES_WRITTEN);
+  const notes = findingNotes(documented, NOTES_WRITTEN);
   const redo = (content: Buffer): Buffer => Buffer.from(readyStory(content.toString(), notes));
   const before = entryAt(repository, tree, path);
   const source = isFile(before)

@@ -64,8 +64,7 @@ export function isSettledBy(
 ): boolean {
   const wasAsked = (name: string): boolean => clean.reviewers.includes(name) || !clean.configured.includes(name);
   if (!attempts.findings.every(({ reviewer }) => wasAsked(reviewer))) return false;
-  if (clean.wholeBranch) return true;
-  if (attempts.wholeBranch) return false;
+  if (attempts.wholeBranch) return clean.wholeBranch && clean.paths.length > 0;
   const seen = new Set(clean.paths);
   return !attempts.haltedAt || attempts.findings.every(({ path }) => path === undefined || seen.has(path));
 }

@@ -67,8 +67,3 @@ export function locationOf({ path, line }: Pick<Finding, 'path' | 'line'>): stri
 }
 
 export const SECRET_IN_HISTORY = 'secret-in-history';
-
-/** A story or a pull request must not tell its readers where a secret lies. */
-export function isPublishable({ rule }: Finding): boolean {
-  return rule !== SECRET_IN_HISTORY;
-}

@@ -16,6 +16,8 @@ export interface ReviewReport {
   findings: Finding[];
   documented: Finding[];
   fixed: Finding[];
+  /** The paths that the fixer changed. */
+  edited: string[];
   waived: Finding[];
   /** Single lines about fixes that did not go where they should have. */
   notices: string[];
@@ -36,9 +38,11 @@ export function findingLines(findings: Finding[], most = VIOLATIONS_SHOWN): stri
 }
 
 /** What is worth saying whether or not the review passed. */
-export function reportNotices({ fixed, documented, notices }: ReviewReport): string[] {
+export function reportNotices({ fixed, edited, documented, notices }: ReviewReport): string[] {
+  const more = edited.length > VIOLATIONS_SHOWN ? ` and ${edited.length - VIOLATIONS_SHOWN} more` : '';
   return [
     ...findingLines(fixed).map((line) => `fixed: ${line}`),
+    ...(edited.length > 0 ? [`the fixer changed ${edited.slice(0, VIOLATIONS_SHOWN).join(', ')}${more}`] : []),
     ...findingLines(documented).map((line) => `noted: ${line}`),
     ...notices,
   ];
@@ -51,24 +55,6 @@ export function failedViolation(finding: Finding, way: string): Violation {
 
 export function haltRemedy(shell: CallerShell): string {
   return remedy(shell, 'status', { tool: 'get_briefing', note: 'the review has halted: stop, and ask a person' });
-}
-
-/** As a Markdown list. A tool's words stay inside code spans, where they can be no link, mention or markup. */
-export function findingNotes(findings: Finding[], most: number): string[] {
-  const code = (text: string): string =>
-    `\`${text
-      .replace(/[\p{Cc}\s]+/gu, ' ')
-      .replaceAll('`', "'")
-      .slice(0, 300)}\``;
-  const note = (finding: Finding): string => {
-    const { severity, reviewer, rule, message, path } = finding;
-    const where = path ? ` ${code(locationOf(finding))}` : '';
-    return `- ${severity}${where}: ${code(message)} (${code(rule ? `${reviewer}/${rule}` : reviewer)})`;
-  };
-  return [
-    ...findings.slice(0, most).map(note),
-    ...(findings.length > most ? [`- and ${findings.length - most} more`] : []),
-  ];
 }
 
 export function haltLine(halt: { agentId: string; branch: string; findings: Finding[] }): string {

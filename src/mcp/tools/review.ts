@@ -17,8 +17,17 @@ const base = z.string().optional().describe('Default: origin/HEAD, main or maste
 const some = <Item>(items: Item[]): Item[] => firstPage(items, { limit: VIOLATIONS_SHOWN, maxBytes: PAGE_BYTES / 8 });
 
 /** The findings that remain are left out: they are the violations. */
-function summary({ state, reviewers, files, fixes, documented, fixed, notices }: ReviewReport): object {
-  return { state, reviewers, files, fixes, documented: some(documented), fixed: some(fixed), notices: some(notices) };
+function summary({ state, reviewers, files, fixes, documented, fixed, edited, notices }: ReviewReport): object {
+  return {
+    state,
+    reviewers,
+    files,
+    fixes,
+    documented: some(documented),
+    fixed: some(fixed),
+    edited: some(edited),
+    notices: some(notices),
+  };
 }
 
 function reply(outcome: ReviewOutcome, more: object = {}): Outcome<object> {
@@ -36,7 +45,7 @@ export const REVIEW_TOOLS = [
     description:
       'Review your work and auto-fix critical findings. Fix those that remain, then call again. State "running": call again to wait. State "halted": stop and ask a person.',
     gives:
-      '`{state, reviewers, files, fixes, documented, fixed, notices}`, where `state` is `clean`, or `{state: "running", step}`. With `failed`, `halted` or `inconclusive` it is refused, and the violations are the findings',
+      '`{state, reviewers, files, fixes, documented, fixed, edited, notices}`, where `state` is `clean`, or `{state: "running", step}`. With `failed`, `halted` or `inconclusive` it is refused, and the violations are the findings',
     access: 'agent',
     effect: 'writes',
     openWorld: true,
@@ -60,8 +69,11 @@ export const REVIEW_TOOLS = [
       // The files may have changed since that pass. If they have not, the cache answers.
       const second = await join();
       if ('step' in second) return running('run_review', second.step);
-      const { fixed, fixes, notices } = first.result.review;
-      return reply(second.result, fixes > 0 ? { fixes, fixed: some(fixed), notices: some(notices) } : {});
+      const { fixed, fixes, edited, notices } = first.result.review;
+      return reply(
+        second.result,
+        fixes > 0 ? { fixes, fixed: some(fixed), edited: some(edited), notices: some(notices) } : {},
+      );
     },
   }),
   defineTool({

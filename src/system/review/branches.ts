@@ -9,6 +9,8 @@ export interface Base {
   branch?: string;
 }
 
+const USUAL_BASES = ['main', 'master'];
+
 function baseNamed(place: GitPlace, name: string): Base | undefined {
   const commit = resolveName(place, `${name}^{commit}`);
   if (!commit) return undefined;
@@ -24,8 +26,9 @@ export function findBase(place: GitPlace, given: string | undefined): Base | und
     return base;
   }
   const own = currentBranch(place);
-  for (const name of ['origin/HEAD', 'main', 'master', 'origin/main', 'origin/master']) {
-    const base = name === own ? undefined : baseNamed(place, name);
+  const usual = own && USUAL_BASES.includes(own) ? [] : USUAL_BASES;
+  for (const name of ['origin/HEAD', ...usual, ...USUAL_BASES.map((one) => `origin/${one}`)]) {
+    const base = baseNamed(place, name);
     if (base) return base;
   }
   return undefined;

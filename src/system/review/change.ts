@@ -1,4 +1,5 @@
 import { isOnLines, type LineRange, type RawFinding } from '../../core/review/finding.js';
+import { isInNotes } from '../../core/review/notes.js';
 import type { GitPlace } from '../git.js';
 import { type Edit, editsBetween, isFile, readBlob, touchedLines } from './trees.js';
 
@@ -38,11 +39,22 @@ export class Change {
   }
 
   flaggedText({ path = '', line, endLine = line }: RawFinding): string {
+    if (!line) return '';
+    const flagged = this.linesOf(path).slice(line - 1, Math.max(line, endLine ?? line));
+    return flagged.join('\n');
+  }
+
+  /** Whether it lies in what a handoff wrote into a story. */
+  isAboutNotes({ path = '', line }: RawFinding): boolean {
+    return line !== undefined && /\.(md|markdown)$/i.test(path) && isInNotes(this.linesOf(path), line);
+  }
+
+  private linesOf(path: string): string[] {
     const after = this.editsOf(path)[0]?.after;
-    if (!line || !isFile(after)) return '';
+    if (!isFile(after)) return [];
     const lines = this.texts.get(path) ?? readBlob(this.place, after.blob).toString().split('\n');
     this.texts.set(path, lines);
-    return lines.slice(line - 1, Math.max(line, endLine ?? line)).join('\n');
+    return lines;
   }
 
   private editsOf(path: string): Edit[] {

@@ -1,5 +1,5 @@
 // What a snapshot needs from the working tree beyond the files of its git tree: installed tools, and local settings.
-import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
 import { selfAndFolders, tidyPath } from '../../core/paths.js';
 import { STORE_LINK } from '../../core/protected.js';
@@ -60,10 +60,14 @@ export function lendTools(place: GitPlace, snapshot: string, submodules: string[
   const ignored = splitNul(
     git(place, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
   );
-  // A checkout leaves an empty folder for each.
-  for (const path of submodules) rmdirSync(join(snapshot, path));
+  // Git would put an empty folder back in the place of a link to the whole submodule.
+  const inSubmodules = submodules
+    .filter((path) => existsSync(join(place.root, path)))
+    .flatMap((path) =>
+      readdirSync(join(place.root, path)).flatMap((name) => (name === '.git' ? [] : `${path}/${name}`)),
+    );
   return [
-    ...submodules,
+    ...inSubmodules,
     ...ignored.map((path) => path.replace(/\/$/, '')),
     ...untrackedFiles(place).filter(isTool),
   ].filter(
