@@ -6,7 +6,7 @@ import { forCall, type Workspace } from './workspace.js';
 /** Heartbeats, expiry and a new policy announce themselves to nobody. */
 const LOOK_EVERY_MS = 2000;
 const LEAST_REST_MS = 100;
-/** However busy the team, reading takes at most a fifth of the time. */
+/** A slow look earns a longer rest, so that a busy team's board does not starve its tool calls. */
 const REST_FACTOR = 4;
 
 export interface Follower {
@@ -45,7 +45,8 @@ export async function follow(workspace: Workspace, follower: Follower, signal: A
       const seen = changed;
       changed = new Set();
       await follower.look(forCall(workspace), seen);
-      await rest(Math.max(LEAST_REST_MS, (performance.now() - started) * REST_FACTOR), false);
+      const earned = Math.min(LOOK_EVERY_MS, (performance.now() - started) * REST_FACTOR);
+      await rest(Math.max(LEAST_REST_MS, earned), false);
       if (changed.size === 0) await rest(LOOK_EVERY_MS, true);
     } catch (error) {
       if (!signal.aborted) follower.failed(asFailure(error));

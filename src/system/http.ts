@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { asFailure, errorCode, type Failure, undecided, usage } from '../core/failure.js';
 import { Attempts } from '../core/serve/attempts.js';
 import { arrivalFault, hostnameOf } from '../core/serve/hosts.js';
+import { settingValue } from '../core/tokens.js';
 
 /** Ends a request with this status. */
 export class HttpError extends Error {
@@ -56,8 +57,10 @@ export async function bearer<T>(
   check: (token: string) => Promise<T | undefined>,
 ): Promise<{ token: string; holder: T }> {
   const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-  if (!token)
-    throw new HttpError(401, `send ${needed} as \`Authorization: Bearer …\``, { 'WWW-Authenticate': 'Bearer' });
+  if (!token || !settingValue(token)) {
+    const cause = token ? 'the client did not fill in the variable in its header; ' : '';
+    throw new HttpError(401, `${cause}send ${needed} as \`Authorization: Bearer …\``, { 'WWW-Authenticate': 'Bearer' });
+  }
   const holder = await attempt(token, check);
   if (holder !== undefined) return { token, holder };
   throw new HttpError(401, `the bearer token is not ${needed} [invalid-token]`, {

@@ -107,4 +107,6 @@ addEventListener('hashchange', () => {
   if (location.hash.startsWith('#code=')) start();
 });
 
+// The map may scroll, and not every browser lets the keyboard reach what does.
+element('map').tabIndex = 0;
 start();

@@ -4,8 +4,8 @@ import { colour, counted, heading, inFocus, nothing, who } from './pieces.js';
 
 const OWNERS_NAMED = 3;
 
-function nameOf({ kind, name, files }) {
-  if (kind === 'files') return counted(files, 'file');
+function nameOf({ kind, name, count }) {
+  if (count) return counted(count, kind === 'files' ? 'file' : 'folder');
   return kind === 'folder' ? `${name}/` : name;
 }
 
@@ -31,7 +31,7 @@ function leaves({ parts }) {
 /** `holder` has the claim on a folder above. */
 function tile(page, part, holder) {
   const { kind, path, files, owners, access, claim, parts } = part;
-  const size = kind === 'folder' ? counted(files, 'file') : files === 0 && 'new';
+  const size = kind.startsWith('folder') ? counted(files, 'file') : files === 0 && 'new';
   const owner = owners.includes(page.focus) ? page.focus : owners[0];
   const claimant = claim?.agentId ?? holder;
   const attributes = {

@@ -36,10 +36,10 @@ test('a folder is split only where ownership changes or a claim lies', () => {
     '  folder api (2) back',
     '  folder api-v2 (1)',
     '  folder web (2) front',
-    '    file e.ts (1) front held by back',
     '    file d.ts (1) front',
-    'file yarn.lock (1) open',
+    '    file e.ts (1) front held by back',
     'file .comunicaterc (1) protected',
+    'file yarn.lock (1) open',
     'files (3)',
   ]);
 });
@@ -62,7 +62,9 @@ test('a claim meets its file in another case or Unicode form', () => {
 
 test('a large map keeps the claims and counts what it leaves out', () => {
   const files = Array.from({ length: 300 }, (_, index) => `package-${index}/index.ts`);
-  const map = draw(files, {}, { 'package-99': 'qa' });
+  assert.equal(outline(draw(files, {}, { 'package-99': 'qa' })), ['folder package-99 (1) held by qa', 'folders (299)']);
+  const ownerEach = Object.fromEntries(files.map((file, index) => [`agent-${index}`, [file]]));
+  const map = draw(files, ownerEach, { 'package-99': 'qa' });
   assert.is(map.parts.length + map.omitted, 300);
   assert.is(map.parts.length, 48);
   assert.ok(map.parts.some(({ claim }) => claim?.path === 'package-99'));

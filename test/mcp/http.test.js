@@ -77,6 +77,7 @@ test('it lends nobody its token, binding, name or admin token', async () => {
     const answer = await post(server, token, INITIALIZE);
     assert.is(answer.status, 401);
     assert.match(answer.headers['www-authenticate'], 'Bearer');
+    assert.is(answer.text.includes('did not fill in the variable'), token === '${COMUNICATE_TOKEN}');
   }
   const { call } = await connect(server, tokens.backend);
   assert.is((await call('claim_file', { filePath: 'mine.txt', token: '' })).claims[0].agentId, 'backend');

@@ -4,8 +4,9 @@ import { pathKey } from '../paths.js';
 import type { Standing, Territory } from './territory.js';
 
 export interface MapPart extends Standing {
-  /** `files` stands for several files of one folder that have the same standing. */
-  kind: 'folder' | 'file' | 'files';
+  /** `files` and `folders` stand for `count` of them that lie in one folder and have the same standing. */
+  kind: 'folder' | 'file' | 'files' | 'folders';
+  count?: number;
   /** From the part above. Folders with nothing else in them are joined: `src/main/java`. */
   name: string;
   path: string;
@@ -30,7 +31,8 @@ interface Entry {
 const PARTS_IN_A_FOLDER = 48;
 const PARTS_IN_ALL = 1000;
 const DEEPEST = 32;
-const FILES_NAMED = 2;
+/** More alike than this become one part. The root's folders are the landmarks, so more of them keep their names. */
+const NAMED = { files: 2, folders: 4, foldersOfRoot: 16 };
 
 /** `isFile` counts the path as a tracked file. */
 function entryAt(root: Entry, path: string, ignoreCase: boolean, isFile = false): Entry {
@@ -59,28 +61,39 @@ function partOf(entry: Entry, land: Territory): MapPart {
   return { kind: children ? 'folder' : 'file', name, path, files, claim, ...(uniform ?? land.standingOf(path)) };
 }
 
+function joined(entry: Entry): Entry {
+  const [only] = entry.children?.values() ?? [];
+  if (entry.uniform || entry.claim || entry.children?.size !== 1 || !only?.children) return entry;
+  return joined({ ...only, name: `${entry.name}/${only.name}` });
+}
+
+function namedOrCounted(folder: Entry, alike: Entry[], land: Territory): MapPart[] {
+  const kind = alike[0]?.children ? 'folders' : 'files';
+  const most = kind === 'folders' && folder.path === '.' ? NAMED.foldersOfRoot : NAMED[kind];
+  if (alike.length <= most) return alike.map((entry) => partOf(entry, land));
+  const files = alike.reduce((sum, entry) => sum + entry.files, 0);
+  return [{ kind, count: alike.length, name: '', path: folder.path, files, owners: [], ...alike[0]?.uniform }];
+}
+
+const ORDER: MapPart['kind'][] = ['folder', 'folders', 'file', 'files'];
+const byName = new Intl.Collator('en', { numeric: true }).compare;
+
 /** What a split folder holds. Each part that must be split in turn comes with its entry. */
 function contents(folder: Entry, land: Territory): { part: MapPart; split?: Entry }[] {
   const listed: { part: MapPart; split?: Entry }[] = [];
-  const loose = new Map<Standing, Entry[]>();
-  for (let entry of folder.children?.values() ?? []) {
-    while (!entry.uniform && !entry.claim && entry.children?.size === 1) {
-      const [only] = entry.children.values();
-      if (!only?.children) break;
-      entry = { ...only, name: `${entry.name}/${only.name}` };
-    }
-    if (entry.children || entry.claim || entry.files === 0 || !entry.uniform) {
+  const [files, folders] = [new Map<Standing, Entry[]>(), new Map<Standing, Entry[]>()];
+  for (const entry of [...(folder.children?.values() ?? [])].map(joined)) {
+    const alike = entry.children ? folders : files;
+    if (entry.claim || entry.files === 0 || !entry.uniform) {
       listed.push({ part: partOf(entry, land), split: entry.uniform ? undefined : entry });
-    } else if (!loose.get(entry.uniform)?.push(entry)) loose.set(entry.uniform, [entry]);
+    } else if (!alike.get(entry.uniform)?.push(entry)) alike.set(entry.uniform, [entry]);
   }
-  const foldersFirst = ({ kind, name }: MapPart): string => (kind === 'folder' ? '0' : '1') + name;
-  listed.sort((a, b) => (foldersFirst(a.part) < foldersFirst(b.part) ? -1 : 1));
-  for (const [standing, files] of loose) {
-    const group: MapPart = { kind: 'files', name: '', path: folder.path, files: files.length, ...standing };
-    const parts = files.length > FILES_NAMED ? [group] : files.map((file) => partOf(file, land));
-    listed.push(...parts.map((part) => ({ part })));
+  for (const alike of [...files.values(), ...folders.values()]) {
+    listed.push(...namedOrCounted(folder, alike, land).map((part) => ({ part })));
   }
-  return listed;
+  return listed.sort(
+    ({ part: a }, { part: b }) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind) || byName(a.name, b.name),
+  );
 }
 
 export function drawMap(files: string[], claims: Claim[], land: Territory, ignoreCase: boolean): MapPart {
