@@ -4,7 +4,6 @@ import type { Claim } from '../core/claim-index.js';
 import { timestamp } from '../core/duration.js';
 import type { Handoff } from '../core/review/handoff.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../core/tasks.js';
-import type { Topic } from '../store/team.js';
 import { listClaims } from './claims.js';
 import { type Halt, listHalts, waitingHandoffs } from './review/halts.js';
 import { type AgentStatus, listAgents } from './roster.js';
@@ -35,8 +34,6 @@ export interface Overview {
   refusals: AuditEntry[];
 }
 
-export const OVERVIEW_TOPICS: Topic[] = ['agents', 'claims', 'tasks', 'mail', 'reviews', 'audit'];
-
 const TASK_ORDER: Task['status'][] = ['in_progress', 'blocked', 'open'];
 const REFUSALS_KEPT = 50;
 /** A team that is seldom refused would otherwise have its whole log read at each change. */
@@ -52,15 +49,21 @@ function unfinished(state: TaskState): TaskOverview[] {
   });
 }
 
-export async function readOverview(workspace: Workspace): Promise<Overview> {
+async function latestRefusals({ store }: Workspace): Promise<AuditEntry[]> {
+  const refusals = (await store.audit.recent(ENTRIES_SEARCHED)).filter(({ outcome }) => outcome === 'refused');
+  return refusals.slice(-REFUSALS_KEPT).reverse();
+}
+
+/** `knownRefusals` saves reading the log, for a caller that knows that it has not changed. */
+export async function readOverview(workspace: Workspace, knownRefusals?: AuditEntry[]): Promise<Overview> {
   const { store } = workspace;
-  const [agents, claims, taskState, halts, handoffs, entries] = await Promise.all([
+  const [agents, claims, taskState, halts, handoffs, refusals] = await Promise.all([
     listAgents(workspace),
     listClaims(workspace),
     store.tasks.read(),
     listHalts(workspace),
     waitingHandoffs(workspace),
-    store.audit.recent(ENTRIES_SEARCHED),
+    knownRefusals ?? latestRefusals(workspace),
   ]);
   const tasks = unfinished(taskState);
   const describe = async (agent: AgentStatus): Promise<AgentOverview> => ({
@@ -68,7 +71,6 @@ export async function readOverview(workspace: Workspace): Promise<Overview> {
     taskId: tasks.find(({ assignee, status }) => assignee === agent.id && status !== 'open')?.id ?? null,
     unread: await store.mail.unreadCount(agent.id),
   });
-  const refusals = entries.filter(({ outcome }) => outcome === 'refused');
   return {
     now: timestamp(await store.now()),
     agents: await Promise.all(agents.map(describe)),
@@ -77,6 +79,6 @@ export async function readOverview(workspace: Workspace): Promise<Overview> {
     finishedTasks: taskState.tasks.length - tasks.length,
     halts,
     handoffs: handoffs.map(({ agentId, branch, title, createdAt }) => ({ agentId, branch, title, createdAt })),
-    refusals: refusals.slice(-REFUSALS_KEPT).reverse(),
+    refusals,
   };
 }

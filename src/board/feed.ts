@@ -62,8 +62,8 @@ export class Feed {
     const run = follow(
       this.workspace,
       {
-        look: async (workspace, changed) => {
-          const view = await read(workspace, changed);
+        look: async (overview, workspace, changed) => {
+          const view = await read(overview, workspace, changed);
           const isValid = await this.passes.checker();
           for (const viewer of this.viewers) if (!isValid(viewer.pass)) this.remove(viewer);
           publish({ ...view, failure: null });

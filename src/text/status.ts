@@ -13,7 +13,6 @@ type Reader = Pick<Visit, 'shell' | 'evidence'>;
 
 interface StatusSection {
   title: string;
-  /** A table's first line, which stays however little room there is. */
   header?: string;
   /** Already escaped. */
   rows: string[];
@@ -49,7 +48,7 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     id,
     role,
     `${active ? 'active' : 'inactive'}, ${lastSeenText(lastSeen ?? undefined, now)}`,
-    String(unread),
+    unread > 0 ? `${unread} unread` : '',
     titles.get(taskId ?? '') ?? '',
   ]);
   const taskRows = tasks.map(({ id, status, assignee = '(free)', title, waitingFor }) => [
@@ -66,7 +65,7 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
   return [
     { title: 'Halted reviews', rows: haltLines(halts, shell, isPersonInCharge(evidence)) },
     agents.length > 0
-      ? tableSection('Agents', table(['AGENT', 'ROLE', 'HEALTH', 'UNREAD', 'TASK'], agentRows))
+      ? tableSection('Agents', table(['AGENT', 'ROLE', 'HEALTH', 'MAIL', 'TASK'], agentRows))
       : { title: 'Agents', rows: [safe(noAgents)] },
     tableSection('Claims', claimsTable(claims, now)),
     tableSection('Tasks', table(['TASK', 'STATUS', 'AGENT', 'TITLE'], taskRows)),
@@ -75,17 +74,20 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
   ].filter(({ rows }) => rows.length > 0);
 }
 
-/** Within `height` lines if it can be: the longest sections give up rows first, and say how many. */
+/** To fit `height` lines, blank lines and table headers go first. Then the longest sections give up rows, and say so. */
 export function statusText(overview: Overview, reader: Reader, height = Infinity): string {
   const sections = statusSections(overview, reader);
+  const headline = statusHeadline(overview);
+  const roomy = sections.flatMap(({ title, header, rows }) => ['', kleur.bold(title), header ?? [], rows].flat());
+  if (roomy.length < height) return [headline, ...roomy].join('\n');
+
   const heightAt = (most: number): number =>
-    sections.reduce((sum, { header, rows }) => sum + (header ? 3 : 2) + Math.min(most, rows.length), 1);
-  let most = Math.min(height, Math.max(...sections.map(({ rows }) => rows.length)));
+    sections.reduce((sum, { rows }) => sum + 1 + Math.min(most, rows.length), 1);
+  let most = height;
   while (most > 1 && heightAt(most) > height) most--;
-  const blocks = sections.map(({ title, header, rows }) => {
-    const heading =
-      kleur.bold(title) + (rows.length > most ? kleur.dim(` (${rows.length - most} more not shown)`) : '');
-    return [heading, ...(header ? [header] : []), ...rows.slice(0, most)].join('\n');
-  });
-  return [statusHeadline(overview), ...blocks].join('\n\n');
+  const tight = sections.flatMap(({ title, rows }) => [
+    kleur.bold(title) + (rows.length > most ? kleur.dim(` (${rows.length - most} more not shown)`) : ''),
+    ...rows.slice(0, most).map((row) => `  ${row}`),
+  ]);
+  return [headline, ...tight].join('\n');
 }

@@ -56,7 +56,7 @@ function setTitle() {
 
 /** `update` holds what has changed. */
 export function render(update) {
-  if (update.now) setClock(update.now);
+  if (update.now && !update.failure) setClock(update.now);
   page = { ...page, ...update };
   page.ids = page.agents?.map(({ id }) => id) ?? [];
   if (!page.ids.includes(page.focus)) page.focus = undefined;

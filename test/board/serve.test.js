@@ -4,7 +4,7 @@ import { beginVisit, within } from '../../src/app/workspace.js';
 import { Passes } from '../../src/board/passes.js';
 import { inStore, letter } from '../support/busy-team.js';
 import { guarded, MARKER, ok, repository } from '../support/sandbox.js';
-import { asked, eventually, opened, serving, stopAll } from '../support/serve.js';
+import { asked, eventually, feed, serving, stopAll } from '../support/serve.js';
 
 const repo = guarded({ hooks: false });
 test.after.each(stopAll);
@@ -12,16 +12,6 @@ test.after.each(stopAll);
 const signIn = ({ url }, token) => asked(`${url}board/pass`, { method: 'POST', token });
 const passFor = async (server, token) => JSON.parse((await signIn(server, token)).text).pass;
 const codeOf = ({ link }) => link.split('#code=')[1];
-
-async function feed({ url }, token) {
-  const stream = await opened(`${url}board/feed`, { token });
-  const updates = () =>
-    stream.text
-      .split('\n\n')
-      .slice(0, -1)
-      .map((event) => JSON.parse(event.slice(6)));
-  return Object.assign(stream, { updates, view: () => Object.assign({}, ...updates()) });
-}
 
 test('it listens on loopback, and the page holds no data and may load nothing from outside', async () => {
   const server = await serving(repo);

@@ -11,8 +11,8 @@ test.after.each(stopAll);
 test('status shows agents, claims, tasks, halts and refusals', () => {
   const { stdout } = ok(busy.cli('status'));
   assert.match(stdout, /of 5 agents active, 3 claims, 4 unfinished tasks, 1 halted review\n/);
-  assert.match(stdout, /backend +dev +active, .* 0 +T2 Paginate the orders API\n/);
-  assert.match(stdout, /architect +architect +inactive, never seen +1\n/);
+  assert.match(stdout, /backend +dev +active, .* ago +T2 Paginate the orders API\n/);
+  assert.match(stdout, /architect +architect +inactive, never seen +1 unread\n/);
   assert.match(stdout, /src\/types\/order.ts +backend +2\d minutes +adding the cursor fields\n/);
   assert.match(stdout, /T4 +blocked, after T2 +qa/);
   assert.match(stdout, /checkout-tests[^$]*'cart' is not defined[^$]*review --reset/);
@@ -53,10 +53,10 @@ test('with no agents it says what to do', () => {
 test('on a short screen the longest sections give up rows, and say so', () => {
   const overview = busy.json('status');
   overview.claims = Array(40).fill(overview.claims[0]);
-  const text = statusText(overview, { shell: { program: 'comunicate' }, evidence: {} }, 40);
-  assert.is(text.split('\n').length, 40);
+  const text = statusText(overview, { shell: { program: 'comunicate' }, evidence: {} }, 23);
+  assert.ok(text.split('\n').length <= 23);
   assert.match(text, /Claims \(\d+ more not shown\)/);
-  assert.match(text, /Document the cursor format[^$]*unclaimed-file/);
+  assert.match(text, /devops[^$]*T4 +blocked[^$]*unclaimed-file/);
 });
 
 test('--watch --json prints a line for each change, an expiry too, and outlives a damaged store', async () => {

@@ -1,29 +1,14 @@
 // MCP over HTTP, with the SDK's client and with plain requests.
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { ResourceUpdatedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { TOOLS } from '../../src/mcp/tools/index.js';
 import { guarded, ok, PROJECT, refused } from '../support/sandbox.js';
-import { asked, eventually, opened, serving, stopAll } from '../support/serve.js';
+import { asked, connect, eventually, opened, serving, stopAll } from '../support/serve.js';
 
 const repo = guarded({ config: { identity: { trustNames: true, unidentified: 'devops' } } });
 const { tokens, adminToken } = repo;
-const clients = [];
-test.after.each(async () => {
-  await Promise.all(clients.splice(0).map((client) => client.close()));
-  await stopAll();
-});
-
-async function connect({ url }, token) {
-  const client = new Client({ name: 'test', version: '1' });
-  const requestInit = { headers: { Authorization: `Bearer ${token}` } };
-  clients.push(client);
-  await client.connect(new StreamableHTTPClientTransport(new URL('mcp', url), { requestInit }));
-  const call = async (name, args = {}) => (await client.callTool({ name, arguments: args })).structuredContent;
-  return { client, call };
-}
+test.after.each(stopAll);
 
 const HEADERS = { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' };
 const rpc = (method, params, id) => JSON.stringify({ jsonrpc: '2.0', id, method, params });

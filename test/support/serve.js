@@ -3,9 +3,12 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { PROGRAM } from './sandbox.js';
 
 const PATIENCE_MS = 60_000;
+const clients = [];
 const running = new Set();
 process.on('exit', () => {
   for (const child of running) child.kill('SIGKILL');
@@ -45,6 +48,7 @@ export function started({ cwd, env }, args, command = [process.execPath, PROGRAM
 
 /** For `test.after.each`: a test that fails must not leave its file waiting for a server. */
 export async function stopAll() {
+  await Promise.all(clients.splice(0).map((client) => client.close()));
   await Promise.all([...running].map((child) => child.kill('SIGKILL') && once(child, 'close')));
 }
 
@@ -77,4 +81,25 @@ export async function asked(url, options) {
   const answer = await opened(url, options);
   await answer.ended;
   return answer;
+}
+
+/** The board's feed. `view()` is what a page would hold by now. */
+export async function feed({ url }, token) {
+  const stream = await opened(`${url}board/feed`, { token });
+  const updates = () =>
+    stream.text
+      .split('\n\n')
+      .slice(0, -1)
+      .map((event) => JSON.parse(event.slice(6)));
+  return Object.assign(stream, { updates, view: () => Object.assign({}, ...updates()) });
+}
+
+/** The SDK's client on `/mcp`. `call` gives a result's `structuredContent`. */
+export async function connect({ url }, token) {
+  const client = new Client({ name: 'test', version: '1' });
+  const requestInit = { headers: { Authorization: `Bearer ${token}` } };
+  clients.push(client);
+  await client.connect(new StreamableHTTPClientTransport(new URL('mcp', url), { requestInit }));
+  const call = async (name, args = {}) => (await client.callTool({ name, arguments: args })).structuredContent;
+  return { client, call };
 }

@@ -5,7 +5,7 @@ import { type Territory, territory } from '../../core/board/territory.js';
 import { type Thread, threadsOf } from '../../core/board/threads.js';
 import type { Topic } from '../../store/team.js';
 import { trackedFiles } from '../../system/tracked.js';
-import { type Overview, readOverview } from '../overview.js';
+import type { Overview } from '../overview.js';
 import type { Workspace } from '../workspace.js';
 
 export interface BoardView extends Omit<Overview, 'agents'> {
@@ -16,6 +16,8 @@ export interface BoardView extends Omit<Overview, 'agents'> {
   map: MapPart;
   threads: Thread[];
 }
+
+type Reader = (overview: Overview, workspace: Workspace, changed: ReadonlySet<Topic>) => Promise<BoardView>;
 
 const ROWS_SENT = 500;
 const MESSAGES_SEARCHED = 500;
@@ -31,18 +33,15 @@ function remembered<T>(): (keys: unknown[], make: () => T) => T {
 }
 
 /** The map and the threads cost the most, so the reader makes them again only when what they rest on has changed. */
-export function boardReader({
-  repository,
-}: Workspace): (workspace: Workspace, changed: ReadonlySet<Topic>) => Promise<BoardView> {
+export function boardReader({ repository }: Workspace): Reader {
   const { ignoreCase } = repository;
   const name = path.basename(repository.mainRoot);
   const listFiles = trackedFiles(repository);
   const [keptTerritory, keptMap] = [remembered<Territory>(), remembered<MapPart>()];
   let threads: Thread[] = [];
 
-  return async (workspace, changed) => {
+  return async (overview, workspace, changed) => {
     const { policy, store, shell } = workspace;
-    const overview = await readOverview(workspace);
     const { agents, claims, tasks } = overview;
     if (changed.has('mail')) threads = threadsOf(await store.mail.search({}, MESSAGES_SEARCHED), THREADS_SENT);
     const files = listFiles();

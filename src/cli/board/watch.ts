@@ -1,7 +1,7 @@
 // `status --watch`: one screen that is redrawn on a terminal, and a report after each change anywhere else.
 import kleur from 'kleur';
 import { type Follower, follow } from '../../app/follow.js';
-import { type Overview, readOverview } from '../../app/overview.js';
+import type { Overview } from '../../app/overview.js';
 import type { Workspace } from '../../app/workspace.js';
 import { failureText } from '../../text/refusal.js';
 import { statusText } from '../../text/status.js';
@@ -28,10 +28,7 @@ async function watchOnScreen(workspace: Workspace, signal: AbortSignal): Promise
   stdout.write(ENTER);
   stdout.on('resize', draw);
   const follower: Follower = {
-    async look(current) {
-      const overview = await readOverview(current);
-      show((height) => statusText(overview, workspace, height));
-    },
+    look: (overview) => show((height) => statusText(overview, workspace, height)),
     failed: (failure) => show(() => failureText(failure, workspace.shell)),
   };
   await follow(workspace, follower, signal).finally(() => stdout.off('resize', draw).write(LEAVE));
@@ -51,8 +48,7 @@ function watchAsLog(workspace: Workspace, asJson: boolean, signal: AbortSignal):
   // What `safe` writes for a control character is JSON's own escape.
   const json = (document: unknown): string => safe(JSON.stringify(document));
   const follower: Follower = {
-    async look(current) {
-      const overview = await readOverview(current);
+    look(overview) {
       const text = (): string => `${overview.now}\n${statusText(overview, workspace)}\n`;
       ifNews(gist(overview), () => console.log(asJson ? json(overview) : text()));
     },
