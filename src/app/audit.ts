@@ -15,9 +15,17 @@ export interface Happening {
 }
 
 /** A log that cannot be written changes no decision: reads must work on a read-only store. */
-export async function audit({ store, door }: Workspace, actor: Actor, happening: Happening): Promise<void> {
+export async function audit({ store, door, evidence }: Workspace, actor: Actor, happening: Happening): Promise<void> {
   const { action, subjects = [], violations = [], outcome = violations.length > 0 ? 'refused' : 'allowed' } = happening;
-  const entry: AuditEntry = { at: timestamp(Date.now()), actor: actorName(actor), door, action, outcome };
+  // Over HTTP the admin token can be the bearer's only one, and it is no agent's.
+  const isAdmin = actor.kind === 'invalid-token' && evidence.token === evidence.adminToken && outcome === 'allowed';
+  const entry: AuditEntry = {
+    at: timestamp(Date.now()),
+    actor: isAdmin ? '(admin)' : actorName(actor),
+    door,
+    action,
+    outcome,
+  };
   if (subjects.length > 0) entry.subjects = subjects.slice(0, ITEMS_KEPT);
   if (violations.length > 0)
     entry.violations = violations.slice(0, ITEMS_KEPT).map(({ rule, path }) => ({ rule, path }));

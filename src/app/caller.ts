@@ -35,17 +35,25 @@ export async function asAgent<T>(
   return refuse(violation);
 }
 
+/** The admin token from `init`, and a server's own, as hashes. */
+export async function adminTokenHashes(
+  { store, repository }: Workspace,
+  { ofServer }: { ofServer: boolean },
+): Promise<(string | undefined)[]> {
+  const own = ofServer ? settingValue(repository.env.COMUNICATE_ADMIN_TOKEN) : undefined;
+  return [(await store.agents.read()).adminTokenHash, own && hashToken(own)];
+}
+
 /** Runs `work` for a person or the holder of the admin token, and puts either answer in the audit log. */
 export async function asAdmin<T>(
   workspace: Workspace,
   { action, subjects }: { action: string; subjects?: string[] },
   work: () => Promise<Outcome<T>>,
 ): Promise<Outcome<T>> {
-  const { evidence, door, repository, store, shell } = workspace;
+  const { evidence, door, shell } = workspace;
   const inCharge = isPersonInCharge(evidence);
   // Only a server has an admin token of its own. Elsewhere the variable is the caller's claim, not the truth.
-  const own = door === 'mcp' ? settingValue(repository.env.COMUNICATE_ADMIN_TOKEN) : undefined;
-  const hashes = inCharge ? [] : [(await store.agents.read()).adminTokenHash, own && hashToken(own)];
+  const hashes = inCharge ? [] : await adminTokenHashes(workspace, { ofServer: door === 'mcp' });
   const violation = judgeAdmin(evidence, hashes, action, shell);
   const actor: Actor = inCharge ? { kind: 'person' } : await whoIsActing(workspace);
   const outcome = violation ? refuse(violation) : await work();

@@ -1,7 +1,8 @@
 // Callers that come over HTTP. They are who their token says, and nothing of the server's own identity reaches them.
 import { judgeAdmin } from '../core/admin.js';
 import { identify } from '../core/identity.js';
-import { hashToken, settingValue, tokenMatcher } from '../core/tokens.js';
+import { tokenMatcher } from '../core/tokens.js';
+import { adminTokenHashes } from './caller.js';
 import { forCall, type Workspace } from './workspace.js';
 
 /** A token decides before a binding or a name, so neither of the server's can count. */
@@ -19,20 +20,14 @@ export async function holderOf(server: Workspace, token: string): Promise<string
 }
 
 export async function isAdminToken(server: Workspace, token: string): Promise<boolean> {
-  return (await serverAdminHashes(server)).some(tokenMatcher(token));
-}
-
-/** The hashes of the admin tokens that this server accepts now. */
-export async function serverAdminHashes({ store, repository }: Workspace): Promise<(string | undefined)[]> {
-  const own = settingValue(repository.env.COMUNICATE_ADMIN_TOKEN);
-  return [(await store.agents.read()).adminTokenHash, own && hashToken(own)];
+  return (await adminTokenHashes(server, { ofServer: true })).some(tokenMatcher(token));
 }
 
 /** Whether whoever started the server is an admin, and so may be shown a way into the board. */
 export async function startedByAdmin(workspace: Workspace): Promise<boolean> {
   return !judgeAdmin(
     workspace.evidence,
-    [(await workspace.store.agents.read()).adminTokenHash],
+    await adminTokenHashes(workspace, { ofServer: false }),
     'serve',
     workspace.shell,
   );

@@ -1,6 +1,6 @@
 // Who may see the board. A browser trades the admin token or the one-time code for a pass, which opens nothing else.
 import { newToken } from '../app/agents.js';
-import { serverAdminHashes } from '../app/remote.js';
+import { adminTokenHashes } from '../app/caller.js';
 import type { Workspace } from '../app/workspace.js';
 import { MINUTE } from '../core/duration.js';
 import { hashToken, tokenMatcher } from '../core/tokens.js';
@@ -17,14 +17,14 @@ export class Passes {
 
   async newCode(now = Date.now()): Promise<string> {
     const code = newToken();
-    const admins = (await serverAdminHashes(this.workspace)).join();
+    const admins = (await adminTokenHashes(this.workspace, { ofServer: true })).join();
     this.code = { hash: hashToken(code), admins, expiresAt: now + CODE_LASTS_MS };
     return code;
   }
 
   /** A new pass, for the admin token or the code. */
   async issue(secret: string, now = Date.now()): Promise<string | undefined> {
-    const hashes = await serverAdminHashes(this.workspace);
+    const hashes = await adminTokenHashes(this.workspace, { ofServer: true });
     const matches = tokenMatcher(secret);
     const { code } = this;
     if (code && matches(code.hash) && code.expiresAt > now && code.admins === hashes.join()) this.code = undefined;
@@ -37,7 +37,7 @@ export class Passes {
 
   /** Gives a test of passes as they stand now. */
   async checker(): Promise<(pass: string) => boolean> {
-    const admins = (await serverAdminHashes(this.workspace)).join();
+    const admins = (await adminTokenHashes(this.workspace, { ofServer: true })).join();
     return (pass) => this.passes.get(hashToken(pass)) === admins;
   }
 
