@@ -104,6 +104,14 @@ test('a new remote, a binding to nobody and a missing admin token are reported',
   assert.match(finding(repository(), '--fix').problem, 'no admin token');
 });
 
+test('a reviewer that is not installed is reported', () => {
+  const repo = installed();
+  const reviewers = [{ name: 'absent', command: ['no-such-reviewer'], format: 'exit-code' }];
+  repo.write({ '.comunicaterc': JSON.stringify({ review: { reviewers } }) });
+  ok(repo.cli('apply'));
+  assert.match(finding(repo).problem, 'no-such-reviewer');
+});
+
 test('a folder that is no repository has only its store checked', () => {
   const folder = emptyFolder();
   ok(folder.cli('init'));

@@ -1,8 +1,9 @@
-import { appendFileSync, chmodSync, existsSync, mkdirSync, renameSync, symlinkSync } from 'node:fs';
+import { appendFileSync, chmodSync, existsSync, mkdirSync, readFileSync, renameSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { allowedCommit, assertGuards, hookState, log, logged, prepared, script } from '../support/hooks.js';
-import { ok, refused } from '../support/sandbox.js';
+import { ok, PROJECT, refused } from '../support/sandbox.js';
 
 const NO_LOOP = '[ "$(wc -l < "$HOME/log")" -lt 5 ] || exit 9';
 const withLinks = process.platform === 'win32' ? test.skip : test;
@@ -117,6 +118,16 @@ withLinks('a hook that is an absolute link to another runs that one, once', () =
   ok(repo.cli('install-hooks'));
   ok(allowedCommit(repo));
   assert.equal(logged(repo), ['shared', 'shared']);
+});
+
+withLinks("the manual's way of removing the hooks without the program works", () => {
+  const repo = prepared();
+  script(repo, '.git/hooks/pre-commit', log('mine'));
+  const { hooks, config } = hookState(repo);
+  ok(repo.cli('install-hooks'));
+  const manual = readFileSync(path.join(PROJECT, 'docs', 'troubleshooting.md'), 'utf8');
+  ok(repo.run('sh', ['-ec', /```sh\n(git config --unset-all[^`]*)```/.exec(manual)[1]]));
+  assert.equal([hookState(repo).hooks, hookState(repo).config], [hooks, config]);
 });
 
 test('lines appended to our hook are reported and saved', () => {

@@ -8,6 +8,7 @@ import { listTeam } from '../caller.js';
 import { definitionFindings } from '../clients/findings.js';
 import { driftNotice } from '../drift.js';
 import { compileSources } from '../policy.js';
+import { missingPrograms } from '../review/missing-programs.js';
 import type { Visit, Workspace } from '../workspace.js';
 import { type Area, checked, type Finding } from './finding.js';
 
@@ -15,6 +16,10 @@ const APPLY = 'a person can run `comunicate apply`';
 
 function warning(area: Area, problem: string, help?: string): Finding {
   return { area, level: 'warning', problem, help };
+}
+
+function warnings(area: Area, faults: StoreFault[]): Finding[] {
+  return faults.map(({ problem, help }) => warning(area, problem, help));
 }
 
 function errors(area: Area, faults: StoreFault[]): Finding[] {
@@ -62,17 +67,14 @@ async function agentFindings(workspace: Workspace): Promise<Finding[]> {
   return findings;
 }
 
-async function clientFindings(workspace: Workspace): Promise<Finding[]> {
-  return (await definitionFindings(workspace)).map(({ problem, help }) => warning('agents', problem, help));
-}
-
 export async function workspaceFindings(workspace: Workspace): Promise<Finding[]> {
   const inStore = await checked('store', async () => errors('store', await workspace.store.inspect()));
   return [
     ...inStore,
     ...(await checked('policy', () => sourceFindings(workspace))),
     ...(await checked('policy', () => remoteFindings(workspace))),
-    ...(await checked('agents', () => clientFindings(workspace))),
+    ...(await checked('agents', async () => warnings('agents', await definitionFindings(workspace)))),
+    ...(await checked('policy', async () => warnings('policy', await missingPrograms(workspace)))),
     // A damaged store would only be reported a second time.
     ...(inStore.length > 0 ? [] : await checked('agents', () => agentFindings(workspace))),
   ];
