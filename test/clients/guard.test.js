@@ -12,6 +12,7 @@ const repo = guarded({
     'src/web/app.ts': '',
     'src/api/user.ts': '',
     '.claude/settings.json': '{}',
+    'docs/adr/0001-use-sql.md': '# 1. Use SQL\n\n## Status\n\nAccepted\n',
   },
 });
 const backend = client(repo.as('backend'));
@@ -82,6 +83,7 @@ test('an edit meets claims and protection; ignored and outside files pass', () =
   ]) {
     denied(backend.edit(file), 'protected-path');
   }
+  denied(backend.edit('docs/adr/0001-use-sql.md'), 'decision-violated');
   symlinkSync(repo.path('src/web'), repo.path('src/api/link'), 'junction');
   denied(backend.edit('src/api/link/app.ts'), 'unclaimed-file', 'src/web/app.ts');
   const patch = '*** Begin Patch\n*** Update File: src/api/user.ts\n*** Move to: src/web/user.ts\n*** End Patch';

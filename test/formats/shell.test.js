@@ -446,4 +446,9 @@ test('a large command is read to its end', () => {
   assert.is(concerns(`Set-Content a "${'text `n'.repeat(50_000)}"; git push`, 'powershell'), 'git push');
 });
 
+test('a command that the parser would need minutes for is called unreadable', () => {
+  const call = { command: `git ${'$('.repeat(2_000_000)}`, dialect: 'bash', folder: root, timeoutMs: 50 };
+  assert.equal(readShell(call, surroundings), [{ kind: 'unreadable', why: 'it takes too long to read' }]);
+});
+
 test.run();

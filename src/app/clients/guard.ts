@@ -20,6 +20,7 @@ import type { Repository } from '../../system/repository.js';
 import { editedPath } from '../../system/typed-path.js';
 import { audit } from '../audit.js';
 import { whoIsActing } from '../caller.js';
+import { recordEditViolations } from '../decisions/advice.js';
 import { beginVisit, type Visit, type Workspace } from '../workspace.js';
 import { writeRule } from './writes.js';
 
@@ -80,10 +81,9 @@ function withHooksOn(
   };
 }
 
-/** Programs, git's subcommands and paths. Any other argument may hold a secret. */
-function auditSubjects({ repository, cwd }: Workspace, effects: Effect[]): string[] {
+/** For the log: programs and git's subcommands. Any other argument may hold a secret. */
+function commandNames(effects: Effect[]): string[] {
   const subjects = effects.slice(0, 100).flatMap((effect) => {
-    if (effect.kind === 'write') return effect.incidental ? [] : (editedPath(repository, cwd, effect.path) ?? []);
     if (effect.kind !== 'run' || !/^[\w.+-]{1,24}$/.test(toolUsed(effect) ?? '')) return [];
     const [program = '', subcommand = '', action = ''] = effect.words;
     if (program === 'git' && GIT_COMMANDS.has(subcommand)) return `git ${subcommand}`;
@@ -117,9 +117,13 @@ export async function guardToolCall(
     withHooksOn: unhooked && withHooksOn(repository, unhooked.command, effects, unhooked.folder),
   };
   const { violations, warnings } = judgeEffects(actor, effects, facts);
+  const edited = effects.flatMap(
+    (effect) => (effect.kind === 'write' && !effect.incidental && editedPath(repository, folder, effect.path)) || [],
+  );
+  violations.push(...(await recordEditViolations(workspace, actor, edited)));
   await audit(workspace, actor, {
     action: tool.name.slice(0, 128),
-    subjects: auditSubjects(workspace, effects),
+    subjects: [...commandNames(effects), ...edited],
     violations: [...violations, ...warnings],
     outcome: violations.length === 0 && warnings.length > 0 ? 'warned' : undefined,
   });

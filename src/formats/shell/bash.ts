@@ -98,8 +98,13 @@ function visit(node: SyntaxNode, scope: Scope): void {
       if (node.source !== undefined) inner = deeper(scope, { nested: true });
       break;
     case 'Subshell':
+      inner = subshell(scope);
+      break;
+    case 'ArithmeticExpansion':
     case 'CommandExpansion':
     case 'ProcessSubstitution':
+      // The parser reads the text again at each level.
+      spend(scope, node.text.length);
       inner = subshell(scope);
       break;
   }
