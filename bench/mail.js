@@ -11,6 +11,7 @@ import { interleaved } from './measure.js';
 const ROUNDS = 400;
 /** The size of the archives that reading one message at a time leaves. */
 const ARCHIVE = 51;
+const BETWEEN_SPILLS = 40;
 
 const ms = (value) => `${value.toFixed(2)} ms`;
 
@@ -22,7 +23,8 @@ async function fill(repo) {
   for (let at = ARCHIVE; at < old.length; at += ARCHIVE)
     writePart(documents, 'archive', 'archived', old.slice(at - ARCHIVE, at));
   await mail.load(old.slice(-ARCHIVE));
-  for (let at = 0; at < 10_000; at++) await mail.deliver(letter({ priority: PRIORITIES[at % 4] }), ['crowded']);
+  const unread = messages('crowded', 10_000, (at) => ({ priority: PRIORITIES[at % 4] }));
+  for (let at = 0; at < unread.length; at += BETWEEN_SPILLS) await mail.load(unread.slice(at, at + BETWEEN_SPILLS));
 }
 
 export default async function () {

@@ -21,6 +21,8 @@ export interface InboxRequest extends Partial<PageSize> {
   threadId?: string;
   /** Only mail with a lower sequence, read or not, newest first: the next page of a look back. Marks nothing. */
   before?: number;
+  /** Once it is aborted, nothing is marked as read: nobody is left to read it. */
+  signal?: AbortSignal;
 }
 
 export interface InboxPage {
@@ -53,7 +55,7 @@ async function pick(workspace: Workspace, agentId: string, request: InboxRequest
     return firstPage(await mail.search({ recipientId: agentId, text: search, before }, limit), size);
   // Read mail is fetched first: a damaged archive must not fail the call after new mail has been marked.
   const read = includeRead ? await mail.search({ recipientId: agentId, read: true }, limit) : [];
-  const unread = await (isPeek(request) ? mail.peek(agentId, size) : mail.take(agentId, size));
+  const unread = await (isPeek(request) ? mail.peek(agentId, size) : mail.take(agentId, size, request.signal));
   const older = read.filter(({ id }) => !unread.some((message) => message.id === id));
   return [...unread, ...firstPage([...unread, ...older], size).slice(unread.length)];
 }

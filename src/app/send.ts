@@ -5,6 +5,7 @@ import { checkChoice, checkText, quoted } from '../core/arguments.js';
 import { type Failure, usage } from '../core/failure.js';
 import { MESSAGE_TYPES, type Message, type MessageType, PRIORITIES, type Priority } from '../core/messages.js';
 import type { Outcome } from '../core/violation.js';
+import type { Store } from '../store/store.js';
 import { audit } from './audit.js';
 import { listTeam } from './caller.js';
 import { asMember, type Member } from './member.js';
@@ -49,6 +50,16 @@ async function messageAnswered({ store }: Workspace, { name, actor }: Member, id
   return found;
 }
 
+const lastSends = new WeakMap<Store, Map<string, Promise<unknown>>>();
+
+/** A caller may send again before it has the answer. A lock is not fair, so its messages queue here to keep their order. */
+function inTurn<T>(store: Store, sender: string, send: () => Promise<T>): Promise<T> {
+  const bySender = lastSends.get(store) ?? new Map<string, Promise<unknown>>();
+  const sent = (bySender.get(sender) ?? Promise.resolve()).then(send, send);
+  lastSends.set(store, bySender.set(sender, sent));
+  return sent;
+}
+
 /** The sender is always the caller. */
 export async function sendMessage(workspace: Workspace, draft: Draft): Promise<Outcome<Sent>> {
   const { text, type = 'text', priority = 'normal', replyTo } = draft;
@@ -64,7 +75,7 @@ export async function sendMessage(workspace: Workspace, draft: Draft): Promise<O
     const recipients = recipientsOf(to, agents, member.name);
     if (recipients.length === 0) throw nobodyAt(to, agents);
     const letter = await newLetter(workspace, { to, text, type, priority, from: member.name }, answers);
-    await workspace.store.mail.deliver(letter, recipients);
+    await inTurn(workspace.store, member.name, () => workspace.store.mail.deliver(letter, recipients));
     await audit(workspace, member.actor, { action: 'send', subjects: recipients });
     return { ok: true, id: letter.id, threadId: letter.threadId, recipients };
   });

@@ -21,12 +21,17 @@ export interface TaskUpdate extends TaskChange {
   note?: string;
 }
 
-async function taskFacts(workspace: Workspace, by: string, assignee?: string): Promise<Omit<TaskFacts, 'now'>> {
+/** Gives the ids of the team. */
+async function checkAssignee(workspace: Workspace, assignee?: string): Promise<string[]> {
   const agents = await listTeam(workspace);
-  const agentIds = agents.map(({ id }) => id);
+  const ids = agents.map(({ id }) => id);
   // Loaded only for its error, since hooks make tasks too.
-  if (assignee && !agentIds.includes(assignee)) (await import('./agents.js')).findAgent(agents, assignee);
-  return { by, agentIds, shell: workspace.shell };
+  if (assignee && !ids.includes(assignee)) (await import('./agents.js')).findAgent(agents, assignee);
+  return ids;
+}
+
+async function taskFacts(workspace: Workspace, by: string, assignee?: string): Promise<Omit<TaskFacts, 'now'>> {
+  return { by, agentIds: await checkAssignee(workspace, assignee), shell: workspace.shell };
 }
 
 async function tell(
@@ -108,5 +113,10 @@ export async function findTasks(
 }
 
 export function listTasks(workspace: Workspace, filter?: TaskFilter): Promise<Outcome<{ tasks: ListedTask[] }>> {
-  return asMember(workspace, 'list tasks', async () => ({ ok: true, tasks: await findTasks(workspace, filter) }));
+  return asMember(workspace, 'list tasks', async () => {
+    const tasks = await findTasks(workspace, filter);
+    // An agent that is gone may still have tasks, but a name that is mistyped must not pass for one with none.
+    if (tasks.length === 0) await checkAssignee(workspace, filter?.assignee);
+    return { ok: true, tasks };
+  });
 }

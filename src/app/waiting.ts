@@ -58,7 +58,7 @@ export async function waitForMessages(workspace: Workspace, request: WaitRequest
   const until = Date.now() + timeoutSeconds * 1000;
   return asAgent(workspace, 'read mail', async ({ agent }) => {
     for await (const _ of inboxChanges(workspace, agent.id, { signal, until })) {
-      const page = await inboxPage(workspace, agent.id, reading);
+      const page = await inboxPage(workspace, agent.id, { ...reading, signal });
       if (page.messages.length > 0) return { ok: true, ...page };
     }
     return { ok: true, messages: [], unread: await workspace.store.mail.unreadCount(agent.id) };
@@ -79,7 +79,7 @@ export async function followInbox(workspace: Workspace, agentId: string, followi
   let after = 0;
   const next = async (): Promise<Message[]> => {
     // One at a time, so that stopping leaves nothing marked as read that was not handed over.
-    if (markAsRead) return mail.take(agentId, { limit: 1 });
+    if (markAsRead) return mail.take(agentId, { limit: 1 }, signal);
     const found = await mail.search({ recipientId: agentId, read: false, after }, Number.MAX_SAFE_INTEGER);
     after = found[0]?.sequence ?? after;
     return found.sort(readingOrder);

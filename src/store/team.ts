@@ -10,8 +10,11 @@ export interface Mail {
   unreadCount(agentId: string): Promise<number>;
   /** The first page of unread mail, in `readingOrder`. It changes nothing. */
   peek(agentId: string, size: PageSize): Promise<Message[]>;
-  /** What `peek` would give, now with `readAt`. No two callers get the same message. */
-  take(agentId: string, size: PageSize): Promise<Message[]>;
+  /**
+   * What `peek` would give, now with `readAt`. No two callers get the same message. If `signal` is aborted while it
+   * waits for its turn, it takes nothing.
+   */
+  take(agentId: string, size: PageSize, signal?: AbortSignal): Promise<Message[]>;
   /**
    * The unread messages that no call has given before, in `readingOrder`. No two callers get the same message.
    * With none to give it takes no lock and writes nothing.

@@ -13,7 +13,7 @@ function misused(result, text) {
 }
 
 test('send and inbox: peek, read, clear and search', () => {
-  const { id } = backend.json('send', 'frontend', 'the', 'list is', 'Paginated', '--priority', 'high');
+  const { id } = backend.json('send', 'frontend', 'the list is Paginated', '--priority', 'high');
   assert.equal(contents(frontend, '--peek'), ['the list is Paginated']);
   assert.match(
     ok(frontend.cli('inbox', '--wait', '30')).stdout,
@@ -47,6 +47,9 @@ test('a person sends and looks, and nobody else reads the mail of another', () =
 test('bad usage exits 2 and names the cause', () => {
   misused(backend.cli('send', 'frontnd', 'x'), 'the nearest are `frontend`');
   misused(backend.cli('send', 'frontend', 'x', '--priority', 'asap'), 'low, normal, high, urgent');
+  // What a shell makes of a bare `*` in a repository with these folders.
+  misused(backend.cli('send', 'devops', 'frontend', 'hello'), 'too many arguments');
+  misused(backend.cli('task', 'list', '--assignee', 'frontnd'), 'the nearest is `frontend`');
   misused(backend.cli('inbox', '--limit', '1.5'), '`limit`');
   misused(backend.cli('task', 'take', 'T9'), 'there is no task `T9`');
   misused(backend.cli('context', 'get', 'misc'), 'api-contracts, decisions, progress');

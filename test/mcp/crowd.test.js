@@ -10,7 +10,7 @@ const repo = guarded({ hooks: false, agents: { reader: {} } });
 const servers = [];
 
 test.before(async () => {
-  const started = await Promise.all(ids.map(() => connect(repo)));
+  const started = await Promise.all(ids.map(() => connect(repo, ['--timeout-seconds', '300'])));
   for (const [at, server] of started.entries()) {
     const { token } = await server.call('create_agent', { adminToken: repo.adminToken, agentId: ids[at] });
     servers.push({ ...server, token, id: ids[at] });
@@ -42,6 +42,17 @@ test("16 servers sending to one inbox lose nothing, double nothing and keep each
   await sendAll('first');
   const { messages } = await servers[0].call('get_agent_messages', { token: repo.tokens.reader, limit: 1000 });
   assertWhole(messages, 'first');
+});
+
+test('the order holds for senders that do not wait for each answer', async () => {
+  const sends = servers.flatMap(({ call, token }) =>
+    Array.from({ length: EACH }, (_, at) =>
+      call('send_agent_message', { token, recipientId: 'reader', message: `eager ${at}` }),
+    ),
+  );
+  await Promise.all(sends);
+  const { messages } = await servers[0].call('get_agent_messages', { token: repo.tokens.reader, limit: 1000 });
+  assertWhole(messages, 'eager');
 });
 
 test('readers at work during the sends get each message once between them', async () => {

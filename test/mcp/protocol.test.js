@@ -155,6 +155,22 @@ test('a call that cannot get the lock times out, while reads and heartbeats go o
   }
 });
 
+test('a locked inbox holds up no other answer, and a read that timed out leaves its mail unread', async () => {
+  const hurried = await connect(backend, ['--timeout-seconds', '2']);
+  ok(repo.cli('send', 'backend', 'do not lose me'));
+  const lock = openSync(repo.path('.git/comunicate/locks/messages-inbox-backend.json.lock'), 'a+');
+  try {
+    assert.ok(tryLock(lock));
+    assert.equal(await hurried.call('get_unread_count'), { count: 1 });
+    assert.match(await hurried.failed('get_agent_messages', {}, 'undecided'), 'timed out');
+  } finally {
+    closeSync(lock);
+  }
+  await new Promise((resolve) => setTimeout(resolve, 300));
+  assert.match((await server.call('get_unread_count')).notice, '1 new unread message');
+  assert.is((await server.call('get_agent_messages')).messages[0].content, 'do not lose me');
+});
+
 test('20,000 claims come in pages, and a refusal over them is cut short', async () => {
   await seedClaims(repo, 'frontend', 20_000);
   const paths = new Set();

@@ -1,4 +1,5 @@
-import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import fs, { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
@@ -198,6 +199,28 @@ test('a watch that begins before its folder exists sees each change, also after 
     }
   } finally {
     stop();
+  }
+});
+
+test('where the system refuses to watch, polling sees the change', async () => {
+  const { store, mail } = fresh();
+  await mail.deliver(letter(), ['a']);
+  const { watch } = fs;
+  let [refusals, calls] = [0, 0];
+  fs.watch = () => {
+    refusals++;
+    throw Object.assign(new Error('no watches left'), { code: 'ENOSPC' });
+  };
+  syncBuiltinESMExports();
+  const stop = await store.watch('mail', () => calls++);
+  try {
+    await mail.deliver(letter(), ['a']);
+    await eventually(() => calls > 0);
+    assert.ok(refusals > 0);
+  } finally {
+    stop();
+    fs.watch = watch;
+    syncBuiltinESMExports();
   }
 });
 

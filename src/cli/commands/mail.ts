@@ -38,7 +38,7 @@ function fetchMail(workspace: Workspace, options: InboxOptions): Promise<Outcome
 
 export function addMailCommands(program: Command): void {
   defineCommand<{ type?: MessageType; priority?: Priority; replyTo?: string }>(program, {
-    usage: 'send <to> <text...>',
+    usage: 'send <to> <text>',
     summary: "send a message to an agent, to role:<role>, or to '*'; a text of - is read from stdin",
     example: 'send backend "May I have src/types/api.ts?" --type assistance_request --priority high',
     options: [
@@ -46,8 +46,8 @@ export function addMailCommands(program: Command): void {
       ['--priority <priority>', `${PRIORITIES.join(', ')} (default normal)`],
       ['--reply-to <id>', 'the message that this answers'],
     ],
-    async run({ args: [to = '', ...words], options: { type, priority, replyTo }, workspace }) {
-      const text = await textArgument(words.join(' '));
+    async run({ args: [to = '', typed = ''], options: { type, priority, replyTo }, workspace }) {
+      const text = await textArgument(typed);
       const outcome = await sendMessage(await workspace(), { to, text, type, priority, replyTo });
       return answer(outcome, 'send', ({ id, recipients }) => ({ text: `Sent ${id} to ${recipients.join(', ')}.` }));
     },

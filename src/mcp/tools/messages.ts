@@ -49,7 +49,7 @@ export const MESSAGE_TOOLS = [
       before: z.int().min(1).optional().describe('Only lower sequences, newest first'),
     },
     isPeek,
-    run: (request, { workspace }) => readInbox(workspace, { ...request, maxBytes: PAGE_BYTES }),
+    run: (request, { workspace, signal }) => readInbox(workspace, { ...request, signal, maxBytes: PAGE_BYTES }),
   }),
   defineTool({
     name: 'wait_for_messages',

@@ -80,7 +80,7 @@ export const TEAM_TOOLS = [
     gives: '`{tasks, total, nextOffset?}`. Each task also has `waitsOn`, and `cut` if its description is cut short',
     access: 'agent',
     effect: 'reads',
-    blames: { taskId: NO_TASK },
+    blames: { assignee: NO_AGENT, taskId: NO_TASK },
     input: {
       taskId: text,
       status: z.enum([...TASK_STATUSES, 'all']).optional(),

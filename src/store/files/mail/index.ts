@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { checkAgentId } from '../../../core/agents.js';
 import { timestamp } from '../../../core/duration.js';
 import type { Message } from '../../../core/messages.js';
@@ -7,6 +8,9 @@ import type { Documents } from '../documents.js';
 import type { Head } from './format.js';
 import { Inbox, isUnread } from './inbox.js';
 import { listInboxes, partNamed } from './parts.js';
+
+/** An announcement rides on another answer, which a stopped writer must not hold up. The next call makes it instead. */
+const ANNOUNCE_WAIT_MS = 1000;
 
 function unreadCount({ messages, spills }: Head): number {
   return spills.reduce((sum, { unread }) => sum + unread, messages.filter(isUnread).length);
@@ -59,10 +63,11 @@ export function mailFiles(documents: Documents): Mail {
       return inbox.look((head) => firstPage(inbox.unread(head), size));
     },
 
-    async take(agentId, size) {
+    async take(agentId, size, signal) {
       const inbox = inboxOf(agentId);
       if (inbox.look(unreadCount) === 0) return [];
       return inbox.change((head) => {
+        if (signal?.aborted) return [];
         const readAt = timestamp(Date.now());
         const taken = firstPage(inbox.unread(head), size).map((message) => ({ ...message, readAt }));
         if (taken.length > 0) inbox.commit(head, afterReading(head, taken));
@@ -73,11 +78,13 @@ export function mailFiles(documents: Documents): Mail {
     async announce(agentId) {
       const inbox = inboxOf(agentId);
       if (!inbox.look(hasNews)) return [];
-      return inbox.change((head) => {
-        const news = [...inbox.unread(head, head.announced)];
+      const patience = AbortSignal.timeout(ANNOUNCE_WAIT_MS);
+      const announcing = inbox.change((head) => {
+        const news = patience.aborted ? [] : [...inbox.unread(head, head.announced)];
         if (news.length > 0) inbox.commit(head, { ...head, announced: head.sequence });
         return news;
       });
+      return Promise.race([announcing, once(patience, 'abort').then(() => [])]);
     },
 
     async archiveRead(agentId) {
