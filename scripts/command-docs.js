@@ -27,7 +27,8 @@ export async function commandHelp(words = []) {
   const names = [...stdout.split('\nExample')[0].matchAll(/^ {2}([a-z][a-z-]*)(?= )/gm)].map(([, name]) => name);
   const hasCommands = /^Usage: .*\[command\]/.test(stdout);
   const found = words.length > 0 && !hasCommands ? [{ words, help: stdout }] : [];
-  for (const name of hasCommands ? names.filter((each) => each !== 'help') : []) found.push(...(await commandHelp([...words, name])));
+  for (const name of hasCommands ? names.filter((each) => each !== 'help') : [])
+    found.push(...(await commandHelp([...words, name])));
   return found;
 }
 
