@@ -43,7 +43,8 @@ async function iterate(session: Session): Promise<LoopResult> {
     const found = triage(findings, plan.behavior, waivers);
     const end = (ending: LoopResult['ending'], causes: string[] = []): LoopResult => {
       // A line that was edited and is still flagged has a new id.
-      const place = ({ reviewer, rule, path, line }: Finding): string => JSON.stringify([reviewer, rule, path, line]);
+      const place = ({ reviewer, severity, rule, path, line }: Finding): string =>
+        JSON.stringify([reviewer, severity, rule, path, line]);
       const left = new Set(findings.flatMap((one) => [one.id, place(one)]));
       const fixed = [...given.values()].filter((one) => !left.has(one.id) && !left.has(place(one)));
       return { ending, tree, paths, found, fixed, fixes, rejected: [...rejected.values()], causes };
