@@ -55,6 +55,7 @@ test('a reviewer that fails in any way is inconclusive, and the others still run
   refused(backend.commit({ [A]: 'fine\n' }), 'review-inconclusive', ...causes);
   assert.is(refused(backend.cli('review', '--staged'), 'review-inconclusive', ...causes).code, 3);
   assert.equal([repo.read(A), repo.out('show', `:${A}`)], ['fine\n', 'fine']);
+  assert.match(repo.cli('doctor').all, 'the reviewer `missing` cannot run');
   assert.match(ok(repo.git('commit', '-m', 'as a person')).all, '[review-inconclusive]');
 });
 

@@ -33,7 +33,8 @@ function withDescendants(pid: number): number[] {
 
 function killTree(pid: number): void {
   if (WINDOWS) execaSync('taskkill', ['/pid', String(pid), '/t', '/f'], { reject: false });
-  else for (const member of withDescendants(pid).flatMap((one) => [-one, one])) kill(member);
+  // The program itself is ended even where taskkill fails, or the wait for it would have no end.
+  for (const member of WINDOWS ? [pid] : withDescendants(pid).flatMap((one) => [-one, one])) kill(member);
 }
 
 /** Throws unless the program ran to an exit status of its own. execa starts `.cmd` programs, and quotes for them. */
