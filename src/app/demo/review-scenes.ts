@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { packageFile } from '../../system/program.js';
 import type { Stage } from './stage.js';
 
 const STORY = 'docs/stories/1.1.orders.md';
@@ -9,34 +11,14 @@ const CONFIG = `review:
   fixer: { command: [node, tools/fix.cjs] }
 `;
 
-// Small stand-ins for ESLint and its --fix, which the demo cannot count on being installed.
-const LINTER = String.raw`const rules = [
-  [/\bvar /, 'ERROR', 'use const, not var'],
-  [/\beval\(/, 'ERROR', 'eval runs its input as code'],
-  [/TODO/, 'WARNING', 'unfinished work'],
-];
-for (const path of process.argv.slice(2).filter((name) => name.endsWith('.js'))) {
-  require('fs').readFileSync(path, 'utf8').split('\n').forEach((text, at) => {
-    const location = { path, range: { start: { line: at + 1 } } };
-    for (const [pattern, severity, message] of rules) {
-      if (pattern.test(text)) console.log(JSON.stringify({ message, severity, location }));
-    }
-  });
-}
-`;
-
-const FIXER = String.raw`const fs = require('fs');
-for (const { path } of require(process.env.COMUNICATE_FINDINGS)) {
-  fs.writeFileSync(path, fs.readFileSync(path, 'utf8').replace(/\bvar /g, 'const '));
-}
-`;
+const template = (name: string): string => readFileSync(packageFile('templates', 'demo', name), 'utf8');
 
 /** Follows `guardScenes`. */
 export async function reviewScenes(stage: Stage): Promise<void> {
   stage.write({
     '.comunicaterc': CONFIG,
-    'tools/lint.cjs': LINTER,
-    'tools/fix.cjs': FIXER,
+    'tools/lint.cjs': template('lint.cjs'),
+    'tools/fix.cjs': template('fix.cjs'),
     [STORY]: '# Story 1.1: Orders\n\n## Status\n\nInProgress\n\n## Dev Notes\n\nOrders come in pages.\n',
   });
   for (const words of [
