@@ -23,12 +23,20 @@ const diagnostic = {
   code: { value: 'R1' },
   location: { path: 'a.ts', range: { start: { line: 3 }, end: { line: 4 } } },
 };
-const eslint = [{ filePath: '/r/a.js', messages: [{ ruleId: null, fatal: true, severity: 2, message: 'Bad', line: 2 }] }];
+const eslint = [
+  { filePath: '/r/a.js', messages: [{ ruleId: null, fatal: true, severity: 2, message: 'Bad', line: 2 }] },
+];
 
 test("SARIF takes a result's level, else its rule's, else warning", () => {
   const rules = [{ id: 'R1', defaultConfiguration: { level: 'error' } }];
   const results = [{ ruleId: 'R1', level: 'note' }, { ruleId: 'R1' }, { ruleIndex: 0 }, { ruleId: 'R2' }];
-  const found = read('sarif', sarif(results.map((one) => ({ ...one, message })), { tool: { driver: { rules } } }));
+  const found = read(
+    'sarif',
+    sarif(
+      results.map((one) => ({ ...one, message })),
+      { tool: { driver: { rules } } },
+    ),
+  );
   assert.equal(
     found.map(({ level, rule }) => `${level} ${rule}`),
     ['note R1', 'error R1', 'error R1', 'warning R2'],
@@ -43,7 +51,10 @@ test('SARIF leaves out passes and accepted suppressions', () => {
     { ruleId: 'plain', suppressions: [] },
   ];
   const found = read('sarif', sarif(results.map((one) => ({ ...one, message }))));
-  assert.equal(found.map(({ rule }) => rule), ['rejected', 'plain']);
+  assert.equal(
+    found.map(({ rule }) => rule),
+    ['rejected', 'plain'],
+  );
 });
 
 test('SARIF paths come as file URLs, bare paths and relative URIs', () => {
@@ -101,7 +112,12 @@ for (const [format, stdout, status, cause] of [
   ['coderabbit', lines({ ...done, unreviewedFileCount: 2 }), 0, /unreviewed/],
   ['coderabbit', lines({ ...done, outcome: 'failed' }), 0, /outcome/],
   ['coderabbit', lines({ ...done, findings: 2 }), 0, /counted 2/],
-  ['coderabbit', lines({ type: 'error', errorType: 'rate_limit', metadata: { waitTime: '7 minutes' } }), 1, /limited for 7/],
+  [
+    'coderabbit',
+    lines({ type: 'error', errorType: 'rate_limit', metadata: { waitTime: '7 minutes' } }),
+    1,
+    /limited for 7/,
+  ],
   ['coderabbit', lines({ type: 'error', errorType: 'auth' }), 1, /not signed in/],
   ['coderabbit', lines({ type: 'action_required' }, done), 0, /consent/],
   ['coderabbit', lines({ type: 'status', status: 'credentials_unavailable' }, done), 0, /sandbox/],
@@ -112,7 +128,11 @@ for (const [format, stdout, status, cause] of [
 }
 
 const SAMPLES = {
-  sarif: JSON.parse(sarif([{ ruleId: 'R1', ruleIndex: 0, message, locations: at('a.js') }], { tool: { driver: { rules: [{ id: 'R1' }] } } })),
+  sarif: JSON.parse(
+    sarif([{ ruleId: 'R1', ruleIndex: 0, message, locations: at('a.js') }], {
+      tool: { driver: { rules: [{ id: 'R1' }] } },
+    }),
+  ),
   rdjson: { severity: 2, diagnostics: [diagnostic] },
   rdjsonl: diagnostic,
   eslint,
@@ -148,12 +168,17 @@ for (const format of FINDING_FORMATS) {
   test(`${format} gives findings or a clear failure for any output`, () => {
     const ending = format === 'coderabbit' ? `\n${json(done)}` : '';
     const nearlyRight = fc
-      .tuple(fc.array(fc.nat(), { maxLength: 10, size: 'max' }), fc.oneof(fc.jsonValue(), fc.string({ unit: 'binary' })))
+      .tuple(
+        fc.array(fc.nat(), { maxLength: 10, size: 'max' }),
+        fc.oneof(fc.jsonValue(), fc.string({ unit: 'binary' })),
+      )
       .map(([steps, value]) => json(mutated(SAMPLES[format], steps, value)) + ending);
     const cutShort = fc.nat(300).map((length) => json(SAMPLES[format]).slice(0, length));
     const output = fc.oneof({ arbitrary: nearlyRight, weight: 5 }, cutShort, fc.json(), fc.string({ unit: 'binary' }));
     fc.assert(
-      fc.property(output, fc.constantFrom(0, 0, 1, 2, 137), (stdout, status) => answersOrRefuses(format, stdout, status)),
+      fc.property(output, fc.constantFrom(0, 0, 1, 2, 137), (stdout, status) =>
+        answersOrRefuses(format, stdout, status),
+      ),
       { seed: 20_240_607, numRuns: 1000 },
     );
   });
