@@ -30,7 +30,7 @@ interface Resource {
   read(workspace: Workspace, agentId: string): Promise<object>;
 }
 
-export const RESOURCES: Resource[] = [
+const RESOURCES: Resource[] = [
   {
     name: 'inbox',
     description: 'Your unread messages, most urgent first. They stay unread.',
@@ -52,7 +52,7 @@ export const RESOURCES: Resource[] = [
   },
 ];
 
-export const uriOf = ({ name }: Resource): string => `comunicate://${name}`;
+const uriOf = ({ name }: Resource): string => `comunicate://${name}`;
 
 /** A resource takes no token, so `caller` is the connection's own identity. Gives what ends every subscription. */
 export function serveResources(server: Server, own: Workspace, caller: () => Workspace): () => void {
