@@ -55,16 +55,30 @@ const quietKleur = {
   },
 };
 
-await build({
-  ...shared,
-  entryPoints: { hook: 'src/hook/main.ts', guard: 'src/guard/main.ts' },
-  format: 'cjs',
-  outExtension: { '.js': '.cjs' },
-  minify: true,
-  // `createRequire` takes a path as well as a URL.
-  define: { 'import.meta.url': '__filename' },
-  plugins: [loadOnFirstCall, keepOutOnDemand, quietKleur],
-});
+for (const door of ['hook', 'guard']) {
+  const { outputFiles } = await build({
+    ...shared,
+    entryPoints: { [door]: `src/${door}/main.ts` },
+    entryNames: '[name]-[hash]',
+    format: 'cjs',
+    minify: true,
+    write: false,
+    // `createRequire` takes a path as well as a URL.
+    define: { 'import.meta.url': '__filename' },
+    plugins: [loadOnFirstCall, keepOutOnDemand, quietKleur],
+  });
+  const [bundle] = outputFiles;
+  await build({
+    ...shared,
+    bundle: false,
+    entryPoints: { [door]: 'src/quick-start.cts' },
+    outExtension: { '.js': '.cjs' },
+    define: { BUNDLE: JSON.stringify(path.basename(bundle.path)) },
+  });
+  // src/quick-start.cts calls this function. Code from V8's cache cannot use `import()` itself.
+  const body = bundle.text.replace(/\bimport\((?=")/g, 'importOnDemand(');
+  writeFileSync(bundle.path, `(function(require,importOnDemand,__filename){${body}})`);
+}
 
 await build({
   ...shared,

@@ -4,7 +4,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { PROJECT } from '../support/sandbox.js';
 
-const DOORS = ['cli', 'hook', 'guard', 'mcp', 'board', 'library', 'comunicate.cts'];
+const DOORS = ['cli', 'hook', 'guard', 'mcp', 'board', 'library', 'comunicate.cts', 'quick-start.cts'];
 const RANK = {
   core: 0,
   store: 1,

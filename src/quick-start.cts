@@ -1,0 +1,42 @@
+// dist/hook.cjs and dist/guard.cjs are this file. Each starts its small bundle, on every commit or tool call.
+// Compiling a bundle takes longer than running it, and Node 20 keeps no compile cache, so one is kept beside it.
+const fs = require('node:fs') as typeof import('node:fs');
+const { Script } = require('node:vm') as typeof import('node:vm');
+
+/** The bundle's file name, which holds a hash of its content. */
+declare const BUNDLE: string;
+
+const file = `${__dirname}/${BUNDLE}`;
+const cache = `${file}.${process.version}-${process.arch}.cache`;
+const source = fs.readFileSync(file, 'utf8');
+
+function writeCache(): void {
+  const temporary = `${cache}.${process.pid}.cache`;
+  try {
+    const descriptor = fs.openSync(temporary, 'w');
+    // By default V8 compiles a function only when it is called, and the next run may call others.
+    const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
+    setFlagsFromString('--no-lazy');
+    const whole = new Script(source);
+    setFlagsFromString('--lazy');
+    fs.writeFileSync(descriptor, whole.createCachedData());
+    fs.fsyncSync(descriptor);
+    fs.closeSync(descriptor);
+    fs.renameSync(temporary, cache);
+  } catch {
+    // A package in a folder that cannot be written only starts more slowly.
+  }
+}
+
+let cachedData: Buffer | undefined;
+try {
+  cachedData = fs.readFileSync(cache);
+} catch {
+  process.once('exit', writeCache);
+}
+
+new Script(source, { filename: file, cachedData }).runInThisContext()(
+  require,
+  (name: string) => import(name),
+  __filename,
+);
