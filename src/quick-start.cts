@@ -10,16 +10,21 @@ const file = `${__dirname}/${BUNDLE}`;
 const cache = `${file}.${process.version}-${process.arch}.cache`;
 const source = fs.readFileSync(file, 'utf8');
 
+/** By default V8 compiles a function only when it is called. */
+function compiledWhole(): InstanceType<typeof Script> {
+  const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
+  setFlagsFromString('--no-lazy');
+  const whole = new Script(source);
+  setFlagsFromString('--lazy');
+  return whole;
+}
+
 function writeCache(): void {
   const temporary = `${cache}.${process.pid}.cache`;
   try {
     const descriptor = fs.openSync(temporary, 'w');
-    // By default V8 compiles a function only when it is called, and the next run may call others.
-    const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
-    setFlagsFromString('--no-lazy');
-    const whole = new Script(source);
-    setFlagsFromString('--lazy');
-    fs.writeFileSync(descriptor, whole.createCachedData());
+    // One commit calls much the same functions as the next, and a smaller cache loads faster. Tool calls differ.
+    fs.writeFileSync(descriptor, (BUNDLE.startsWith('hook') ? script : compiledWhole()).createCachedData());
     fs.fsyncSync(descriptor);
     fs.closeSync(descriptor);
     fs.renameSync(temporary, cache);
@@ -35,8 +40,5 @@ try {
   process.once('exit', writeCache);
 }
 
-new Script(source, { filename: file, cachedData }).runInThisContext()(
-  require,
-  (name: string) => import(name),
-  __filename,
-);
+const script = new Script(source, { filename: file, cachedData });
+script.runInThisContext()(require, (name: string) => import(name), __filename);
