@@ -23,12 +23,12 @@ export async function guardCommit(
     judgeCommitter(actor, shell) ??
     judgeOperation(actor, ['git', change.operation], policy, shell) ??
     judgeOperation(actor, ['git', 'commit'], policy, shell);
-  const violations = barred ? [barred] : judgeChange(actor, change, { ...(await editFacts(workspace)), staged: true });
+  let violations = barred ? [barred] : judgeChange(actor, change, { ...(await editFacts(workspace)), staged: true });
 
   let { tree } = staged;
   if (violations.length === 0 || actor.kind === 'person') {
     const review = await reviewAtCommit(workspace, actor, change, options);
-    violations.push(...review.violations);
+    violations = violations.concat(review.violations);
     notices.push(...review.notices);
     tree = review.tree ?? tree;
   }

@@ -25,7 +25,7 @@ function updateOf({ repository }: Workspace, { ref, to, from }: PushedRef): RefU
 }
 
 /** The commits that a push would send. `remote` is a name or a URL. */
-export function outgoing(remote: string, refs: PushedRef[]): CommitRange {
+function outgoing(remote: string, refs: PushedRef[]): CommitRange {
   return {
     tips: refs.flatMap(({ to }) => to ?? []),
     not: refs.flatMap(({ from }) => from ?? []),
@@ -34,7 +34,7 @@ export function outgoing(remote: string, refs: PushedRef[]): CommitRange {
 }
 
 /** The last net: what an agent pushes must all have passed through the guard. */
-export function unguardedCommits(workspace: Workspace, range: CommitRange): Violation[] {
+function unguardedCommits(workspace: Workspace, range: CommitRange): Violation[] {
   return untrustedCommits(workspace, range).map((commit, at) =>
     unguardedViolation(
       { id: commit.id, paths: at < VIOLATIONS_SHOWN ? pathsOfCommit(workspace, commit) : [] },
@@ -52,8 +52,8 @@ export async function guardPush(workspace: Workspace, remote: string, refs: Push
     violations = [...violations, ...unguardedCommits(workspace, outgoing(remote, refs))];
   }
   if (violations.length === 0 || actor.kind === 'person') {
-    const review = await reviewAtPush(workspace, actor, remote, refs);
-    violations.push(...review.violations);
+    const review = await reviewAtPush(workspace, actor, refs);
+    violations = violations.concat(review.violations);
     notices.push(...review.notices);
   }
   // The remote stays out of the log: a URL may hold a password.

@@ -29,12 +29,7 @@ export async function reviewAtCommit(
   return reviewCommit(workspace, { actor, plan }, change, canRestage);
 }
 
-export async function reviewAtPush(
-  workspace: Workspace,
-  actor: Actor,
-  _remote: string,
-  refs: PushedRef[],
-): Promise<GateResult> {
+export async function reviewAtPush(workspace: Workspace, actor: Actor, refs: PushedRef[]): Promise<GateResult> {
   const plan = planFor(workspace.policy, actor);
   if (!refs.some(({ to }) => to) || reviewersOn(plan, 'push').length === 0) return { violations: [], notices: [] };
   const { reviewPush } = await import('./review/triggers.js');

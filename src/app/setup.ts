@@ -36,7 +36,7 @@ async function putInForce(
 }
 
 /** Compiles the first policy. It never changes one that is in force. With `offline` it asks no database. */
-export async function ensurePolicy(visit: Visit, { offline = false } = {}): Promise<void> {
+async function ensurePolicy(visit: Visit, { offline = false } = {}): Promise<void> {
   if (!visit.clone.hasPolicy())
     await putInForce(visit, await compileSources(visit.repository), { first: true, offline });
 }

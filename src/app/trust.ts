@@ -24,7 +24,7 @@ export interface CommitRange {
 }
 
 /** The commits that neither the baseline nor a known remote holds, newest first. */
-export function commitsNeedingReceipt({ repository, policy, clone }: Workspace, range: CommitRange): Commit[] {
+function commitsNeedingReceipt({ repository, policy, clone }: Workspace, range: CommitRange): Commit[] {
   const { tips, not = [], remotes = [] } = range;
   if (tips.length === 0) return [];
   const known = [...policy.remotes, ...remotes].map((name) => `--remotes=${name}`);

@@ -1,7 +1,7 @@
 import type { Agent } from './agents.js';
 
 export const EVERYONE = '*';
-export const ROLE_PREFIX = 'role:';
+const ROLE_PREFIX = 'role:';
 
 /** The ids that an address stands for. A group leaves out `senderId`; an agent may write to itself by name. */
 export function recipientsOf(address: string, agents: Agent[], senderId?: string): string[] {

@@ -46,7 +46,7 @@ export const KEYS: { [Name in WorkName]: (item: Items[Name]) => string } = {
   handoffs: ({ id }) => id,
 };
 
-export const WORK = Object.keys(KEYS) as WorkName[];
+const WORK = Object.keys(KEYS) as WorkName[];
 
 /** The same for equal values, whichever store put their fields in which order. */
 function fingerprint(item: unknown): string {

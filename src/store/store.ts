@@ -25,6 +25,8 @@ export interface StoreFault {
   help?: string;
   /** Mends it, and says what was done. */
   repair?: () => Promise<string>;
+  /** The repair cannot bring the data back, and starts afresh. */
+  resets?: boolean;
 }
 
 export interface Store extends TeamStore, ReviewStore {

@@ -13,7 +13,7 @@ import { STORE_LINK } from '../core/protected.js';
 import { homeOf, type Repository } from './repository.js';
 
 /** Makes git ignore a path from the root, in every worktree of this clone and nowhere else. */
-export function excludeLocally({ commonDir }: Repository, file: string): void {
+function excludeLocally({ commonDir }: Repository, file: string): void {
   const exclude = path.join(commonDir, 'info', 'exclude');
   const text = existsSync(exclude) ? readFileSync(exclude, 'utf8') : '';
   if (text.split(/\r?\n/).includes(`/${file}`)) return;

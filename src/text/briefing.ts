@@ -22,10 +22,11 @@ function teammateText({ id, role, domains, active, claims, claimCount }: Teammat
 }
 
 /** For a model, at the start of a conversation. It states facts, since clients distrust context that gives orders. */
-export function briefingText({ agent, claims, teammates, unread, tasks, decisions, counts }: Briefing): string {
+export function briefingText({ agent, claims, teammates, unread, tasks, decisions, halts, counts }: Briefing): string {
   return [
     `This repository is shared between agents through comunicate. You are ${agentText(agent)}.`,
     'Files outside your domains need a claim (claim_file, or `comunicate claim`). get_briefing gives this summary again.',
+    ...halts.map(({ branch }) => safe(`Your review of \`${branch}\` has halted, and waits for a person.`)),
     ...listed(
       'Your claims:',
       claims.map(({ path, expiresAt }) => `${path}, until ${expiresAt}`),

@@ -28,6 +28,11 @@ test('every way to commit gets the fix, in the commit, the index and the file', 
   assert.is(reviewer.calls().length, 2 * ways.length);
 });
 
+test('a fix that undoes the whole change says so', () => {
+  const { backend } = reviewed({ fixer: FIX_WORDS, files: { [A]: 'good\n' } });
+  assert.match(backend.commit({ [A]: 'BAD\n' }).all, 'the fixes undid all that was staged');
+});
+
 test('the first commit, and one in a linked worktree, are healed too', () => {
   const { repo, backend } = reviewed({ fixer: FIX_WORDS, files: {}, init: ['--object-format=sha256'] });
   ok(backend.commit({ [A]: 'BAD\n' }));

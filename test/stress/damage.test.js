@@ -81,6 +81,10 @@ test('a store that is deleted whole is damage, not an empty store', () => {
   assert.is.not(own.as('backend').cli('init').code, 0);
   assert.is(own.out('rev-list', '--count', 'HEAD'), '1');
   ok(own.cli('apply'));
+  rmSync(own.path(STORE, 'registry/agents.json'));
+  rmSync(own.path(STORE, 'spare/registry/agents.json'));
+  assert.match(own.as('backend').cli('doctor', '--fix').all, 'a person can start it empty');
+  assert.not.ok(existsSync(own.path(STORE, 'registry/agents.json')));
   ok(own.cli('doctor', '--fix'));
   refused(commit(own.as('backend')), 'invalid-token');
 });

@@ -169,6 +169,12 @@ function mail(test) {
     same(ids(await mail.search({ recipientId: 'bob' }, 9)), ['e', 'd', 'c', 'b', 'a']);
   });
 
+  test('a read that was given up takes nothing', async ({ mail }) => {
+    await mail.deliver(letter('m1'), ['a']);
+    same(await mail.take('a', { limit: 10 }, AbortSignal.abort()), []);
+    assert.is(await mail.unreadCount('a'), 1);
+  });
+
   test('with senders and readers at once, each message is taken once and announced at most once', async (store, open) => {
     const [taken, announced] = [[], []];
     await Promise.all(

@@ -1,7 +1,8 @@
 // `doctor`: everything that would keep the guard from working, and with `fix` the repairs that need no person.
+import { judgeAdmin } from '../../core/admin.js';
 import { asFailure } from '../../core/failure.js';
 import { audit } from '../audit.js';
-import { whoIsActing } from '../caller.js';
+import { adminTokenHashes, whoIsActing } from '../caller.js';
 import { enterWorkspace, type Visit, type Workspace, within } from '../workspace.js';
 import { checked, type Finding } from './finding.js';
 import { examineHooks, gitFindings, type WorktreeState } from './hooks.js';
@@ -11,10 +12,12 @@ export interface Diagnosis {
   /** No finding is an error. */
   healthy: boolean;
   worktrees: WorktreeState[];
-  findings: (Omit<Finding, 'repair'> & { fixable: boolean })[];
+  findings: (Omit<Finding, 'repair' | 'resets'> & { fixable: boolean })[];
   /** What was repaired. */
   fixed: string[];
 }
+
+const NEEDS_PERSON = 'it has no sound spare copy: a person can start it empty with `comunicate doctor --fix`';
 
 interface Examination {
   worktrees: WorktreeState[];
@@ -41,7 +44,13 @@ async function examine<T>(visit: Visit, use: (examination: Examination) => Promi
     return [...gitFindings(visit), ...hooks.findings];
   });
   const distinct = new Map([...findings, ...inHooks].map((finding) => [finding.problem, finding]));
-  return use({ worktrees, findings: [...distinct.values()] }).finally(() => workspace?.store.close());
+  const hashes = workspace ? await adminTokenHashes(workspace, { ofServer: false }).catch(() => []) : [];
+  const isAdmin = !judgeAdmin(visit.evidence, hashes, 'doctor --fix', visit.shell);
+  // Starting a file afresh drops claims, halts or the admin token, which an agent must not bring about.
+  const allowed = [...distinct.values()].map(({ resets, ...finding }) =>
+    resets && !isAdmin ? { ...finding, repair: undefined, help: NEEDS_PERSON } : finding,
+  );
+  return use({ worktrees, findings: allowed }).finally(() => workspace?.store.close());
 }
 
 class Repairs {

@@ -42,6 +42,8 @@ export async function reviewCommit(
   const wayOn = caller.plan.fixer && !canRestage ? { ...AFTER_STAGED, first: 'this runs the fixer' } : AFTER_STAGED;
   const reviewed = await review(workspace, { ...caller, reviewers, subject, mayFix }, wayOn);
   const report = deliver(workspace, reviewed);
+  if (reviewed.fixes.length > 0 && reviewed.tree === change.headTree)
+    report.notices.push('the fixes undid all that was staged');
   return { violations: reviewed.violations, notices: reportNotices(report), tree: reviewed.tree };
 }
 

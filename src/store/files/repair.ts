@@ -53,7 +53,9 @@ export function inspectDocument<State>(
     return [{ problem: message, help }];
   }
   const repair = (): Promise<string> => documents.locked(spec.file, () => restore(documents, spec, withoutSpare));
-  if ('damage' in parsed) return [{ problem: damaged(file, parsed.damage).message, repair }];
   const spare = examine(spec, documents.spareOf(spec.file)).parsed;
+  if ('damage' in parsed) {
+    return [{ problem: damaged(file, parsed.damage).message, repair, resets: 'damage' in spare && !withoutSpare }];
+  }
   return 'damage' in spare ? [{ problem: `the spare copy of \`${file}\` is damaged: ${spare.damage}`, repair }] : [];
 }

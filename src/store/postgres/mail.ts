@@ -113,10 +113,11 @@ export function mailTables(database: Database): Mail {
 
     peek: (agentId, size) => page(database, agentId, size),
 
-    async take(agentId, size) {
+    async take(agentId, size, signal) {
       if (!(await hasAny(agentId, UNREAD))) return [];
       return holding(agentId, async (sql) => {
         const taken = await page(sql, agentId, size);
+        if (signal?.aborted) return [];
         const [marked] = await sql.query<{ now: number }>(
           `with clock as (select ${NOW} as now), marked as (
              update comunicate.messages set read_at = to_timestamp(now / 1000) from clock

@@ -27,7 +27,7 @@ export function manualLine(event: string): string {
   return `g=${guard}; [ ! -f "$g" ] || sh "$g" ${event} "$@" || exit`;
 }
 
-export function hooksFolderOf(worktree: GitPlace): string {
+function hooksFolderOf(worktree: GitPlace): string {
   return path.resolve(worktree.root, git(worktree, ['rev-parse', '--git-path', 'hooks']).replace(/\n$/, ''));
 }
 
