@@ -1,0 +1,28 @@
+// version-1/ is a store as the program wrote it, with its two tokens and its claim's year replaced. Never rewrite it:
+// what users have stored must open in every later release.
+import { cpSync } from 'node:fs';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { MARKER, ok, refused, repository } from '../support/sandbox.js';
+
+test('a store of format version 1 opens whole', () => {
+  const repo = repository();
+  cpSync(new URL('version-1', import.meta.url), repo.path('.git/comunicate'), { recursive: true });
+  const backend = repo.with({ COMUNICATE_TOKEN: 'b'.repeat(32) });
+
+  const { agents, tasks, halts, handoffs } = repo.json('status');
+  assert.equal(agents.map(({ id }) => id).sort(), ['backend', 'devops', 'frontend']);
+  assert.ok(tasks.some(({ title }) => title === 'Add paging'));
+  assert.equal([halts[0].branch, handoffs[0].branch], ['stuck', 'done']);
+  ok(backend.cli('can-edit', 'src/api/a.js', 'lib/held.js', 'yarn.lock'));
+  refused(repo.cli('can-edit', '--agent', 'frontend', 'lib/held.js'), 'claimed-by-other', 'paging');
+  assert.equal(
+    backend.json('inbox', '--all').messages.map(({ content }) => content),
+    ['an unread message', 'an archived message'],
+  );
+  assert.is(backend.json('context', 'get', 'progress', 'cart').entries[0].value, 'half done');
+  assert.equal(repo.json('log', '--agent', 'backend').entries[0].subjects, ['lib/held.js']);
+  ok(repo.with({ ...MARKER, COMUNICATE_ADMIN_TOKEN: 'a'.repeat(32) }).cli('create-agent', 'qa'));
+});
+
+test.run();
