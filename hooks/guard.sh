@@ -63,7 +63,13 @@ read_index() {
   # Before the first commit neither name is known, and git fails.
   heads=$(git rev-parse HEAD 'HEAD^{tree}' 2>/dev/null) || heads=none
   head=${heads%%[!0-9a-z]*}
-  tree=$(git write-tree)
+  tree=$(git write-tree 2>/dev/null) && return
+  # It needs the index's lock, which an editor's `git status` may hold just now. A copy has a lock of its own.
+  copy=$git_dir/comunicate-index-$$
+  cp "${GIT_INDEX_FILE:-$git_dir/index}" "$copy" || return
+  tree=$(GIT_INDEX_FILE=$copy git write-tree)
+  rm -f "$copy"
+  [ -n "$tree" ]
 }
 
 # Runs while Node starts. The last field tells the program that nothing was cut short.

@@ -3,7 +3,7 @@ import { checkLimit } from '../core/limits.js';
 import { changedPaths, emptyTree } from '../system/git.js';
 import { type InProgress, inProgress } from '../system/in-progress.js';
 import { automaticMerge, automaticPick } from '../system/merges.js';
-import { pathsOfCommit, untrustedCommits } from './trust.js';
+import { keepTrusting, pathsOfCommit, untrustedCommits } from './trust.js';
 import type { Workspace } from './workspace.js';
 
 /** What is about to be committed. */
@@ -23,6 +23,8 @@ export interface Change extends Staged {
   base?: string;
   /** Files that git marked as conflicted. They are not in `paths`. */
   resolved: string[];
+  /** The commits that it carries over though they are not trusted. Their paths are in `paths`. */
+  untrusted?: string[];
 }
 
 export function ownChange(workspace: Workspace, staged: Staged): Change {
@@ -36,11 +38,12 @@ export function ownChange(workspace: Workspace, staged: Staged): Change {
   const merging = operation === 'merge' && head !== undefined;
   const automatic = merging
     ? automaticMerge(repository, head, commits)
-    : automaticPick(repository, staged.headTree ?? emptyTree(repository), commits[0] ?? '');
+    : automaticPick(repository, staged.headTree ?? emptyTree(repository), commits[0] ?? '', tree);
   const untrusted = untrustedCommits(
     workspace,
     merging ? { tips: commits, not: [head] } : { tips: commits, tipsOnly: true },
   );
+  if (merging && untrusted.length === 0) keepTrusting(workspace, commits);
 
   const differs = new Set(staged.paths);
   const conflicted = new Set(automatic.conflicted);
@@ -53,5 +56,12 @@ export function ownChange(workspace: Workspace, staged: Staged): Change {
   // Git follows renames, so an unguarded edit can land under a name that its commit never had.
   if (untrusted.length > 0 && !merging) for (const path of differs) paths.add(path);
   const resolved = [...conflicted].filter((path) => !paths.has(path));
-  return { ...staged, operation, base: untrusted.length > 0 ? head : automatic.tree, paths: [...paths], resolved };
+  return {
+    ...staged,
+    operation,
+    base: untrusted.length > 0 ? head : automatic.tree,
+    paths: [...paths],
+    resolved,
+    untrusted: untrusted.map(({ id }) => id),
+  };
 }

@@ -1,4 +1,5 @@
 import { judgeChange, judgeCommitter } from '../core/edit-rule.js';
+import { leaveOut, untrustedNotice } from '../core/leave-out.js';
 import { judgeOperation } from '../core/operations.js';
 import { whoIsActing } from './caller.js';
 import { ownChange, type Staged } from './change.js';
@@ -23,7 +24,16 @@ export async function guardCommit(
     judgeCommitter(actor, shell) ??
     judgeOperation(actor, ['git', change.operation], policy, shell) ??
     judgeOperation(actor, ['git', 'commit'], policy, shell);
-  let violations = barred ? [barred] : judgeChange(actor, change, { ...(await editFacts(workspace)), staged: true });
+  let violations = barred
+    ? [barred]
+    : judgeChange(actor, change, { ...(await editFacts(workspace)), leaveOut: leaveOut(change, shell) });
+  if (!barred && violations.length > 0 && actor.kind !== 'person') {
+    // Git commits from this file only under `-a`, which would stage what was left out again.
+    const stagesAll = workspace.repository.env.GIT_INDEX_FILE?.endsWith('index.lock');
+    const why =
+      untrustedNotice(change) ?? (stagesAll && '`-a` takes every edited file: to leave some out, name the others');
+    if (why) notices.push(why);
+  }
 
   let { tree } = staged;
   if (violations.length === 0 || actor.kind === 'person') {

@@ -4,7 +4,7 @@ import { isAncestor } from '../system/git.js';
 import { whoIsActing } from './caller.js';
 import { standingNotices } from './notices.js';
 import { reviewAtPush } from './review-gates.js';
-import { type CommitRange, pathsOfCommit, untrustedCommits } from './trust.js';
+import { type CommitRange, keepTrusting, pathsOfCommit, untrustedCommits } from './trust.js';
 import { conclude, type Verdict } from './verdict.js';
 import type { Workspace } from './workspace.js';
 
@@ -27,7 +27,8 @@ function updateOf({ repository }: Workspace, { ref, to, from }: PushedRef): RefU
 /** The commits that a push would send. `remote` is a name or a URL. */
 function outgoing(remote: string, refs: PushedRef[]): CommitRange {
   return {
-    tips: refs.flatMap(({ to }) => to ?? []),
+    // `git notes` runs no hook, and its commits hold no file of the project.
+    tips: refs.flatMap(({ ref, to }) => (to && !ref.startsWith('refs/notes/') ? to : [])),
     not: refs.flatMap(({ from }) => from ?? []),
     remotes: /[*?[]/.test(remote) ? [] : [remote],
   };
@@ -56,6 +57,11 @@ export async function guardPush(workspace: Workspace, remote: string, refs: Push
     violations = violations.concat(review.violations);
     notices.push(...review.notices);
   }
+  if (workspace.policy.remotes.includes(remote))
+    keepTrusting(
+      workspace,
+      refs.flatMap(({ to, from }) => (!to && from) || []),
+    );
   // The remote stays out of the log: a URL may hold a password.
   return conclude(workspace, { action: 'push', subjects: refs.map(({ ref }) => ref) }, { actor, violations, notices });
 }

@@ -41,8 +41,10 @@ async function ensurePolicy(visit: Visit, { offline = false } = {}): Promise<voi
     await putInForce(visit, await compileSources(visit.repository), { first: true, offline });
 }
 
+/** With the latest unpublished commits too: a tip that is amended and then collected no longer shows its ancestors. */
 function refTips(repository: Repository): string[] {
-  return splitLines(git(repository, ['rev-list', '--no-walk', '--all']));
+  const listed = (...args: string[]): string[] => splitLines(git(repository, ['rev-list', '--all', ...args]));
+  return [...new Set([...listed('--no-walk'), ...listed('--max-count=200', '--not', '--remotes')])];
 }
 
 /** All that must be in place before the hooks are: the first policy, and the commits from before the guard. */

@@ -1,8 +1,9 @@
 // Which commits are trusted: those with a receipt, from before the guard, or from a known remote.
 import { usage } from '../core/failure.js';
 import type { Outcome } from '../core/violation.js';
-import { EVERY_PATH, git, splitLines, splitNul, tryGit } from '../system/git.js';
-import { type Receipt, receiptFinder, recordReceipts } from '../system/receipts.js';
+import { EVERY_PATH, git, resolveName, splitLines, splitNul, tryGit } from '../system/git.js';
+import { receiptFinder, recordReceipts } from '../system/receipts.js';
+import { formerRemoteTips, rememberTips } from '../system/remote-tips.js';
 import { asAdmin } from './caller.js';
 import type { Workspace } from './workspace.js';
 
@@ -47,20 +48,42 @@ export function pathsOfCommit({ repository }: Workspace, { id, parents }: Commit
   return splitNul(git(repository, args));
 }
 
+function withoutSoundReceipt(workspace: Workspace, range: CommitRange, trusted: string[]): Commit[] {
+  const { repository, clone } = workspace;
+  const receiptsOf = receiptFinder(repository);
+  // The guard saw only what an amend added, so an agent's amend is as trusted as the commit that it replaced.
+  const hasReceipt = ({ id, parents }: Commit, seen = new Set<string>()): boolean =>
+    receiptsOf(id).some(({ actor, head }) => {
+      if (VOUCHED.includes(actor) || head === 'none' || parents.includes(head)) return true;
+      return !seen.has(head) && wasTrusted({ id: head, parents }, seen.add(head));
+    });
+  const wasTrusted = (amended: Commit, seen: Set<string>): boolean => {
+    if (hasReceipt(amended, seen) || [...clone.baseline(), ...trusted].includes(amended.id)) return true;
+    // Once `git gc` has taken it, nothing more can speak for it.
+    if (!resolveName(repository, `${amended.id}^{commit}`)) return false;
+    const [needing] = commitsNeedingReceipt(workspace, { tips: [amended.id], not: trusted, tipsOnly: true });
+    return !needing || pathsOfCommit(workspace, needing).length === 0;
+  };
+  const not = [...(range.not ?? []), ...trusted];
+  return commitsNeedingReceipt(workspace, { ...range, not }).filter((commit) => !hasReceipt(commit));
+}
+
 /** The commits of a range that did not pass through the guard, newest first. */
 export function untrustedCommits(workspace: Workspace, range: CommitRange): Commit[] {
-  const receiptsOf = receiptFinder(workspace.repository);
-  // The guard saw only what an amend added, so an agent's amend is as trusted as the commit that it replaced.
-  const vouches = ({ actor, head }: Receipt, parents: string[] | undefined, seen: Set<string>): boolean => {
-    if (VOUCHED.includes(actor) || head === 'none' || parents?.includes(head)) return true;
-    if (seen.has(head)) return false;
-    seen.add(head);
-    const [amended] = commitsNeedingReceipt(workspace, { tips: [head], tipsOnly: true });
-    return !amended || isTrusted(amended, seen) || pathsOfCommit(workspace, amended).length === 0;
-  };
-  const isTrusted = ({ id, parents }: Commit, seen = new Set<string>()): boolean =>
-    receiptsOf(id).some((receipt) => vouches(receipt, parents, seen));
-  return commitsNeedingReceipt(workspace, range).filter((commit) => !isTrusted(commit));
+  const suspects = withoutSoundReceipt(workspace, range, []);
+  if (suspects.length === 0) return [];
+  // Looking further back costs several git calls, so it is done only on the way to a refusal.
+  const former = formerRemoteTips(workspace.repository, workspace.policy.remotes);
+  return former.length > 0 ? withoutSoundReceipt(workspace, range, former) : suspects;
+}
+
+/** For trusted commits. One with no receipt is trusted for where it lies, and its branch there may go. */
+export function keepTrusting({ repository }: Workspace, commits: string[]): void {
+  const receiptsOf = receiptFinder(repository);
+  rememberTips(
+    repository,
+    commits.filter((id) => receiptsOf(id).length === 0),
+  );
 }
 
 /** A person vouches for commits: `a..b`, or one commit by itself. */

@@ -15,28 +15,23 @@ export interface EditFacts {
   ignoreCase: boolean;
   now: number;
   shell: CallerShell;
-  /** The paths are staged, so leaving one out is a remedy too. */
-  staged?: boolean;
+  /** For staged paths: the command that takes one out of the commit. */
+  leaveOut?: (path: string) => string;
 }
 
-function unstage(shell: CallerShell, path: string): string {
-  // Unlike `git restore --staged`, this works before the first commit.
-  return `git ${/[*?[\\]/.test(path) ? '--literal-pathspecs ' : ''}reset -q -- ${pathWord(shell, path)}`;
-}
-
-export function protectedViolation(path: string, { shell, staged }: EditFacts): Violation {
+export function protectedViolation(path: string, { shell, leaveOut }: EditFacts): Violation {
   return {
     rule: 'protected-path',
     path,
     reason: 'protected: only a person may change it',
-    remedy: staged
-      ? `${unstage(shell, path)}  # leaves it out; ask a person to make this change`
+    remedy: leaveOut
+      ? `${leaveOut(path)}  # leaves it out; ask a person to make this change`
       : `git --literal-pathspecs status --short -- ${pathWord(shell, path)}  # leave it as it was, and ask a person to make this change`,
   };
 }
 
 export function claimedViolation(path: string, claim: Claim, facts: EditFacts): Violation {
-  const { now, shell, staged } = facts;
+  const { now, shell, leaveOut } = facts;
   const what = claim.path === path ? 'claimed' : `\`${claim.path}\` is claimed`;
   const holder = `\`${claim.agentId}\` (${lastSeenText(facts.lastSeen(claim.agentId), now)})`;
   const left = duration(Date.parse(claim.expiresAt) - now).replace(' ', ' more ');
@@ -44,12 +39,7 @@ export function claimedViolation(path: string, claim: Claim, facts: EditFacts): 
     rule: 'claimed-by-other',
     path,
     reason: `${what} by ${holder} for ${left}${claim.reason && `: ${claim.reason}`}`,
-    remedy: askRemedy(
-      shell,
-      claim.agentId,
-      'ask for it',
-      staged ? `or leave it out: ${unstage(shell, path)}` : undefined,
-    ),
+    remedy: askRemedy(shell, claim.agentId, 'ask for it', leaveOut && `or leave it out: ${leaveOut(path)}`),
   };
 }
 

@@ -6,6 +6,8 @@ export interface CallerShell {
   readonly program: string;
   /** The caller's folder, relative to the root. */
   readonly folder: string;
+  /** Given where the caller's folder is not certain. Paths are then written in full. */
+  readonly root?: string;
 }
 
 const CONTROL = /\p{Cc}/u;
@@ -23,6 +25,7 @@ export function shellWord(word: string): string {
 
 /** A root-relative path as the caller would type it. */
 export function pathWord(shell: CallerShell, path: string): string {
+  if (shell.root) return shellWord(`${shell.root}/${path}`);
   const relative = posix.relative(`/${shell.folder}`, `/${path}`) || '.';
   return shellWord(/^[-:]/.test(relative) ? `./${relative}` : relative);
 }

@@ -1,6 +1,5 @@
 // The door for git hooks: `hook <event> <git dir> <git's process, or the remote>`. Only hooks/guard.sh starts it.
 import { fstatSync, readFileSync, realpathSync } from 'node:fs';
-import path from 'node:path';
 import { guardCommit } from '../app/commit.js';
 import { guardPush } from '../app/push.js';
 import type { Verdict } from '../app/verdict.js';
@@ -8,7 +7,7 @@ import { beginVisit, type Visit, within } from '../app/workspace.js';
 import { counted } from '../core/duration.js';
 import { asFailure } from '../core/failure.js';
 import { actorName, isPerson } from '../core/identity.js';
-import { callerShell } from '../system/program.js';
+import { withSlashes } from '../system/program.js';
 import { writePendingReceipt } from '../system/receipts.js';
 import { repositoryAt } from '../system/repository.js';
 import { actorText, failureText, noticeText, refusalText } from '../text/refusal.js';
@@ -26,8 +25,9 @@ function visitOf(ignoreCase?: boolean): Visit {
   const [cwd, env] = [realpathSync.native('.'), process.env];
   const repository = repositoryAt({ root: cwd, env }, realpathSync.native(gitDir), ignoreCase);
   const visit = beginVisit({ cwd, env, door: 'hook', terminal: { stdin: false, stderr: isTerminal }, repository });
-  // Git runs a hook at the root, but a remedy will be typed in the folder that git was called from.
-  return { ...visit, shell: callerShell(repository, path.resolve(cwd, env.GIT_PREFIX ?? '')) };
+  if (!env.GIT_PREFIX) return visit;
+  // Git was called in a subfolder, or with `-C` from anywhere, and a remedy must run in both cases.
+  return { ...visit, shell: Object.assign(visit.shell, { root: withSlashes(cwd) }) };
 }
 
 function report(

@@ -1,6 +1,6 @@
 // What git would have made of a merge or a pick by itself, worked out again without touching index or files.
 import { undecided } from '../core/failure.js';
-import { type GitPlace, git, resolveName, splitNul, tryGit } from './git.js';
+import { changedPaths, type GitPlace, git, splitLines, splitNul, tryGit } from './git.js';
 
 export interface AutomaticResult {
   tree: string;
@@ -41,8 +41,12 @@ export function automaticMerge(place: GitPlace, head: string, others: string[]):
   return { tree, conflicted };
 }
 
-/** Giving `ontoTree` the picked commit's parent makes that the merge base. `--merge-base` needs git 2.40. */
-export function automaticPick(place: GitPlace, ontoTree: string, picked: string): AutomaticResult {
-  const parent = resolveName(place, `${picked}^`);
-  return merge(place, scaffold(place, ontoTree, parent ? [parent] : []), picked);
+/** Git does not say which parent `cherry-pick -m` chose, so for a merge it is the one that comes nearest to `staged`. */
+export function automaticPick(place: GitPlace, ontoTree: string, picked: string, staged: string): AutomaticResult {
+  // Giving `ontoTree` the picked commit's parent makes that the merge base. `--merge-base` needs git 2.40.
+  const from = (...parents: string[]): AutomaticResult => merge(place, scaffold(place, ontoTree, parents), picked);
+  const parents = splitLines(git(place, ['rev-parse', `${picked}^@`]));
+  if (parents.length < 2) return from(...parents);
+  const distance = ({ tree }: AutomaticResult): number => changedPaths(place, tree, staged).length;
+  return parents.map((parent) => from(parent)).reduce((best, next) => (distance(next) < distance(best) ? next : best));
 }

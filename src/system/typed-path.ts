@@ -73,6 +73,12 @@ export function repositoryPath(repository: Repository, cwd: string, typed: strin
     repository,
     isLink ? path.join(follow(path.dirname(given)), path.basename(given)) : follow(given),
   );
+  // A file that is being deleted is no longer on disk to show its backslash, or that a link has replaced its folder.
+  const literal = withSlashes(path.relative(repository.root, path.resolve(cwd, typed)));
+  const mayBeLiteral =
+    repository.isGit && found !== literal.normalize('NFC') && literal !== '' && !literal.startsWith('../');
+  if (mayBeLiteral && tryGit(repository, ['cat-file', '-e', `HEAD:${literal}`]).status === 0)
+    return literal.normalize('NFC');
   const isTracked = (file: string): boolean =>
     tryGit(repository, ['--literal-pathspecs', 'ls-files', '--error-unmatch', '--', file]).status === 0;
   if (!found || foreign || (isLink && !fromRoot(repository, follow(given)) && !isTracked(found))) {

@@ -1,8 +1,9 @@
 // The policy, the store, and the agents that they name.
 import { asFailure } from '../../core/failure.js';
+import { shellWord } from '../../core/remedy.js';
 import type { StoreFault } from '../../store/store.js';
 import { readBinding } from '../../system/binding.js';
-import { git, splitLines } from '../../system/git.js';
+import { git, splitLines, tryGit } from '../../system/git.js';
 import { worktreesOf } from '../../system/hooks/worktrees.js';
 import { listTeam } from '../caller.js';
 import { definitionFindings } from '../clients/findings.js';
@@ -43,11 +44,22 @@ async function sourceFindings(workspace: Workspace): Promise<Finding[]> {
 
 function remoteFindings({ repository, policy, origin }: Workspace): Finding[] {
   if (!origin || !repository.isGit) return [];
-  return splitLines(git(repository, ['remote']))
-    .filter((remote) => !policy.remotes.includes(remote))
-    .map((remote) =>
-      warning('policy', `the remote \`${remote}\` is newer than the policy, so its commits are not trusted`, APPLY),
+  return splitLines(git(repository, ['remote'])).flatMap((remote) => {
+    if (!policy.remotes.includes(remote)) {
+      return warning(
+        'policy',
+        `the remote \`${remote}\` is newer than the policy, so its commits are not trusted`,
+        APPLY,
+      );
+    }
+    if (tryGit(repository, ['config', `remote.${remote}.fetch`]).status === 0) return [];
+    const fix = ['git', 'remote', 'set-branches', remote, '*'].map(shellWord).join(' ');
+    return warning(
+      'git',
+      `the remote \`${remote}\` has no tracking branches, so what it holds may not be trusted`,
+      `run \`${fix}\`, and fetch`,
     );
+  });
 }
 
 async function agentFindings(workspace: Workspace): Promise<Finding[]> {
