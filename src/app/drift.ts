@@ -22,16 +22,29 @@ function isOlderBranch(repository: Repository, origin: PolicyOrigin, paths: stri
   return !lastChange || (origin.head !== undefined && isAncestor(repository, lastChange, origin.head));
 }
 
-/** One line, when what is written is not what is in force. */
-export function driftNotice({ repository, policy, origin }: Workspace): string | undefined {
-  const folders = definitionFolders(policy);
-  const now = sourceDigests(repository.root, folders);
+function changedSource({ repository, policy, origin }: Workspace): { file?: string; anyHere: boolean } {
+  const now = sourceDigests(repository.root, definitionFolders(policy));
   const then = origin?.sources ?? {};
-  const changed = Object.keys({ ...then, ...now }).find((file) => now[file] !== then[file]);
-  if (!changed) return undefined;
-  if (!origin) return `\`${changed}\` is not in force yet: run \`comunicate init\``;
+  return {
+    file: Object.keys({ ...then, ...now }).find((file) => now[file] !== then[file]),
+    anyHere: Object.keys(now).length > 0,
+  };
+}
+
+/** The sources here differ from the policy in force only because they are older. */
+export function isBehindPolicy(workspace: Workspace, { file, anyHere } = changedSource(workspace)): boolean {
+  const { repository, policy, origin } = workspace;
+  if (!file || !origin) return false;
   // The usual case in a new worktree, while the config is not committed yet. It needs no git call.
-  if (Object.keys(now).length === 0 && repository.root !== origin.root) return undefined;
-  if (isOlderBranch(repository, origin, [...CONFIG_FILES, ...folders])) return undefined;
-  return `\`${changed}\` differs from the policy in force: a person can run \`comunicate apply\``;
+  if (!anyHere && repository.root !== origin.root) return true;
+  return isOlderBranch(repository, origin, [...CONFIG_FILES, ...definitionFolders(policy)]);
+}
+
+/** One line, when what is written is not what is in force. */
+export function driftNotice(workspace: Workspace): string | undefined {
+  const changed = changedSource(workspace);
+  if (!changed.file || isBehindPolicy(workspace, changed)) return undefined;
+  return workspace.origin
+    ? `\`${changed.file}\` differs from the policy in force: a person can run \`comunicate apply\``
+    : `\`${changed.file}\` is not in force yet: run \`comunicate init\``;
 }

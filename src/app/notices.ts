@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import { isPersonInCharge } from '../core/admin.js';
+import { hookHome } from '../system/hook-scripts.js';
 import { driftNotice } from './drift.js';
 import { haltNotices } from './review-gates.js';
 import type { Workspace } from './workspace.js';
@@ -9,4 +11,10 @@ export async function standingNotices(workspace: Workspace): Promise<string[]> {
   // Damage is for the command itself, or `doctor`, to report.
   const halts = isPersonInCharge(workspace.evidence) ? await haltNotices(workspace).catch(() => []) : [];
   return [...(drift ? [drift] : []), ...halts];
+}
+
+/** For what suggests that agents are guarded. `doctor` looks closer. */
+export function hooksNotice({ repository }: Workspace): string | undefined {
+  if (!repository.isGit || existsSync(hookHome(repository))) return undefined;
+  return 'the git hooks are not installed, so no commit is guarded: run `comunicate install-hooks`';
 }

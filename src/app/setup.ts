@@ -6,6 +6,7 @@ import { CONFIG_FILES } from '../core/protected.js';
 import { hashToken } from '../core/tokens.js';
 import type { Outcome } from '../core/violation.js';
 import type { PolicyInForce } from '../store/clone-state.js';
+import { adoptEarlyStore } from '../store/early.js';
 import { openStore } from '../store/open.js';
 import { git, splitLines } from '../system/git.js';
 import { configFilesIn } from '../system/policy-sources.js';
@@ -14,6 +15,7 @@ import { linkStore, unlinkStore } from '../system/store-link.js';
 import { newToken } from './agents.js';
 import { audit } from './audit.js';
 import { asAdmin } from './caller.js';
+import { isBehindPolicy } from './drift.js';
 import { compileSources } from './policy.js';
 import { starterConfig } from './starter-config.js';
 import { enterWorkspace, type Visit, type Workspace, within } from './workspace.js';
@@ -37,8 +39,12 @@ async function putInForce(
 
 /** Compiles the first policy. It never changes one that is in force. With `offline` it asks no database. */
 async function ensurePolicy(visit: Visit, { offline = false } = {}): Promise<void> {
-  if (!visit.clone.hasPolicy())
-    await putInForce(visit, await compileSources(visit.repository), { first: true, offline });
+  if (visit.clone.hasPolicy()) return;
+  const compiled = await compileSources(visit.repository);
+  // `store.dir` may name the link's own place.
+  if (compiled.policy.store.dir) unlinkStore(visit.repository);
+  compiled.origin.notices.push(...adoptEarlyStore(visit.repository, compiled.policy.store));
+  await putInForce(visit, compiled, { first: true, offline });
 }
 
 /** With the latest unpublished commits too: a tip that is amended and then collected no longer shows its ancestors. */
@@ -102,6 +108,10 @@ export interface Applied {
 async function applySources(visit: Visit, before?: Workspace): Promise<Outcome<Applied>> {
   const compiled = await compileSources(visit.repository);
   const notices = [...compiled.origin.notices];
+  if (before && isBehindPolicy(before))
+    notices.push(
+      `this branch's config is older than the one that it replaced, from ${before.origin?.root}: to go back, run \`comunicate apply\` there`,
+    );
   const registry = await before?.store.agents.read().catch(() => undefined);
   await putInForce(visit, compiled, { first: false });
   await within(visit, async (after) => {

@@ -21,6 +21,7 @@ const { version, description } = JSON.parse(readFileSync(packageFile('package.js
 const program = new Command('comunicate')
   .description(description)
   .version(version)
+  .option('--json', 'print one JSON document')
   .enablePositionalOptions()
   .exitOverride()
   .configureOutput({ outputError: () => {} })

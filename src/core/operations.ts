@@ -46,15 +46,18 @@ export function judgeOperation(
   const lacking = reserved && !role.grant.some(matches) ? reserved : role.block.find(matches);
   if (!lacking) return undefined;
   const able = Object.entries(policy.roles).find(([, { grant, block }]) => grant.some(matches) && !block.some(matches));
+  const reason = `the role \`${actor.agent.role}\` may not run \`${lacking}\``;
+  if (!reserved || !able) {
+    const note = 'ask an agent whose role allows it, or a person';
+    return { rule, reason, remedy: remedy(shell, 'list-agents', { tool: 'get_briefing', note }) };
+  }
+  const sendsBranch =
+    ['git push', 'gh pr create'].includes(lacking) && !words.includes('--delete') && !words.includes('--tags');
   return {
     rule,
-    reason: `the role \`${actor.agent.role}\` may not run \`${lacking}\``,
-    remedy:
-      reserved && able
-        ? askRemedy(shell, `role:${able[0]}`, `ask for ${reserved}`)
-        : remedy(shell, 'list-agents', {
-            tool: 'get_briefing',
-            note: 'ask an agent whose role allows it, or a person',
-          }),
+    reason,
+    remedy: sendsBranch
+      ? remedy(shell, 'handoff', { tool: 'handoff', note: `reviews this branch, and asks role:${able[0]} to ship it` })
+      : askRemedy(shell, `role:${able[0]}`, `ask for ${reserved}`),
   };
 }

@@ -40,7 +40,8 @@ export function judgePush(
   return updates.flatMap((update) => {
     const { ref, kind } = update;
     const name = ref.replace(/^refs\/(heads|tags)\//, '');
-    const lacking = judgeOperation(actor, ['git', 'push', remote, name, ...FLAGS[kind]], policy, shell);
+    const flags = [...FLAGS[kind], ...(ref.startsWith('refs/tags/') ? ['--tags'] : [])];
+    const lacking = judgeOperation(actor, ['git', 'push', remote, name, ...flags], policy, shell);
     if (lacking) return [{ ...lacking, path: ref }];
     const destroys = kind === 'force' || kind === 'delete';
     return destroys && ref.startsWith(BRANCHES) && isProtected(name)

@@ -33,9 +33,11 @@ export function toolPrograms(label: string): string[] {
 export function toolRule(actor: Actor, policy: Policy, shell: CallerShell): (name: string) => Violation | undefined {
   if (actor.kind !== 'agent' || policy.tools.undeclared === 'off') return () => undefined;
   const { role } = actor.agent;
-  const own = new Set(roleOf(policy, role).tools.map(toolKey));
-  const declared = Object.entries(policy.roles).flatMap(([owner, { tools }]) =>
-    tools.map((label) => ({ owner, label })),
+  const { tools, grant } = roleOf(policy, role);
+  // A role that may run `git push` may use git.
+  const own = new Set([...tools, ...grant.map((operation) => operation.split(' ')[0] ?? '')].map(toolKey));
+  const declared = Object.entries(policy.roles).flatMap(([owner, other]) =>
+    other.tools.map((label) => ({ owner, label })),
   );
   const others = new Map(declared.reverse().map((tool) => [toolKey(tool.label), tool]));
   return (name) => {

@@ -22,6 +22,8 @@ export interface Serving {
   /** Set for a remote caller. */
   bearer?: string;
   ending?: AbortSignal;
+  /** Said with the first result. */
+  opening: string[];
 }
 
 /** What is known of a call so far. It may fail or time out at any step. */
@@ -132,7 +134,7 @@ export async function callTool(
   const wording = {
     shell: workspace.shell,
     secrets: [text(given.token), text(given.adminToken), token, adminToken, bearer],
-    notice: [ignored, mail].filter(Boolean).join(' ') || undefined,
+    notice: [...serving.opening.splice(0), ignored, mail].filter(Boolean).join(' ') || undefined,
   };
   return 'error' in ended ? failureResult(ended.error, wording) : toolResult(tool.name, ended.outcome, wording);
 }

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { closest } from 'fastest-levenshtein';
+import { driftNotice } from '../app/drift.js';
 import type { Workspace } from '../app/workspace.js';
 import { packageFile } from '../system/program.js';
 import { callTool } from './call.js';
@@ -42,7 +43,8 @@ export function createServer(workspace: Workspace, options: ServerOptions = {}):
     { name: 'comunicate', version },
     { capabilities: { tools: {}, resources: { subscribe: true } }, instructions: INSTRUCTIONS },
   );
-  const serving = { workspace, timeoutSeconds, bearer, ending };
+  const drift = remote ? undefined : driftNotice(workspace);
+  const serving = { workspace, timeoutSeconds, bearer, ending, opening: drift ? [`${drift}.`] : [] };
   const offered = TOOLS.filter((tool) => !(remote && tool.needsWorktree));
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: offered.map(listing) }));

@@ -50,6 +50,11 @@ test("another role's tool is a warning, a refusal or nothing, by `tools.undeclar
   passes(backend.shell('gh issue list'));
 });
 
+test("a role's grant declares git", () => {
+  const own = guarded({ config: { roles: { dev: { tools: ['git'] } }, tools: { undeclared: 'deny' } } });
+  passes(client(own.as('devops')).shell('git push'));
+});
+
 test("with `trustNames`, a subagent's type names the agent", () => {
   passes(client(repo).tool('Bash', { command: 'git push' }, { agent_type: 'aiox-devops' }));
   denied(client(repo).tool('Bash', { command: 'git push' }, { agent_type: 'backend' }), 'push-not-allowed');

@@ -88,6 +88,12 @@ test('a rule that cannot be read refuses the paths it governs, and is never pass
   violated(dev.commit({ 'src/domain/a.js': 'a\n' }), 'cannot be checked against ADR-1');
 });
 
+test('an accepted record over the limit refuses the paths it governs', () => {
+  const dev = governed({ [RECORD]: record() + 'More words.\n\n'.repeat(50_000) }).as('dev');
+  ok(dev.commit({ 'a.txt': 'a' }));
+  violated(dev.commit({ 'src/domain/a.js': 'a\n' }), 'cannot be checked against ADR-1', '512 KiB');
+});
+
 test('one unreadable record leaves the others in force, and `forbid` alone holds everywhere', () => {
   const dev = governed({
     'docs/adr/0002-big.md': 'x'.repeat(512 * 1024 + 1),

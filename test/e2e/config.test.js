@@ -2,7 +2,7 @@ import { copyFileSync, existsSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { guarded, ok, PROJECT, refused, repository } from '../support/sandbox.js';
+import { emptyFolder, guarded, ok, PROJECT, refused, repository } from '../support/sandbox.js';
 
 const DRIFT = 'differs from the policy in force';
 
@@ -108,6 +108,30 @@ test('`store.dir` puts the files in the main working tree, protected, with only 
     toCommit.map((file) => `.comunicate/${file}`),
   );
   refused(repo.as('backend').cli('can-edit', '.comunicate/registry/claims.json'), 'protected-path');
+});
+
+test('`apply` on an older branch says that it went back, and `status` says when the hooks are out', () => {
+  const repo = guarded({ hooks: false });
+  const older = repo.worktree('older');
+  ok(repo.commit({ '.comunicaterc': 'open: [lib]' }));
+  assert.is(ok(repo.cli('apply')).stderr, '');
+  assert.match(ok(older.cli('apply')).stderr, 'older than the one that it replaced');
+  assert.match(ok(older.cli('status')).stderr, 'hooks are not installed');
+});
+
+test('what was stored before the first policy, or before `git init`, is kept', () => {
+  const cases = [
+    [repository().write({ '.comunicaterc': 'store: { dir: team }' }), () => {}],
+    [emptyFolder(), (folder) => ok(folder.git('init', '-q'))],
+  ];
+  for (const [place, then] of cases) {
+    const agent = place.with({ COMUNICATE_TOKEN: place.json('create-agent', 'early').token });
+    ok(agent.cli('claim', 'a.js'));
+    then(place);
+    assert.match(ok(place.cli('init')).stderr, 'is copied from');
+    assert.is(JSON.parse(ok(place.cli('--json', 'list-claims')).stdout).claims[0].path, 'a.js');
+    ok(agent.cli('can-edit', 'a.js'));
+  }
 });
 
 test.run();

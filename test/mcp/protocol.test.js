@@ -188,4 +188,10 @@ test('20,000 claims come in pages, and a refusal over them is cut short', async 
   assert.is((await server.call('release_file', { token })).total, 20_000);
 });
 
+test('the first result says that a config is not in force', async () => {
+  const edited = await connect(guarded({ hooks: false }).write({ '.comunicaterc': 'open: [lib]' }).as('backend'));
+  assert.match((await edited.call('get_unread_count')).notice, 'differs from the policy in force');
+  assert.is((await edited.call('get_unread_count')).notice, undefined);
+});
+
 test.run();

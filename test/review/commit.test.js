@@ -150,4 +150,17 @@ test('a merge is reviewed for its resolution, not for what it carries over', () 
   assert.equal([committed(repo, A), committed(repo, 'src/web/b.txt')], ['good both\n', 'BAD\n']);
 });
 
+test('a reviewer that crashes after a first finding is inconclusive', () => {
+  const { backend } = reviewed({ reviewer: `${FIND_WORDS} throw new Error('boom');` });
+  refused(backend.commit({ [A]: 'MEH\n' }), 'review-inconclusive', 'boom');
+});
+
+test("a new worktree borrows the main one's installed tools", () => {
+  const program = 'node_modules/checker/index.cjs';
+  const reviewers = [{ command: [process.execPath, '-e', "require('checker')"], on: ['commit'] }];
+  const { backend } = reviewed({ review: { reviewers }, files: { '.gitignore': 'node_modules\n' } });
+  backend.write({ [program]: '', 'node_modules/checker/package.json': '{"main": "index.cjs"}' });
+  ok(backend.worktree('side').commit({ [A]: 'x\n' }));
+});
+
 test.run();

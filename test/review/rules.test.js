@@ -35,6 +35,11 @@ test('with nothing configured, commits are not reviewed and the built-in reviewe
   assert.equal(['commit', 'push', 'handoff'].map(names), [[], ['builtin'], ['builtin']]);
 });
 
+test("a script that prints CodeRabbit's format gets the changed files, and may review commits", () => {
+  const reviewers = [{ command: ['node', 'mine.js', 'coderabbit'], format: 'coderabbit', on: ['commit'] }];
+  assert.is(planOf('dev', { reviewers }).reviewers[0].findsChange, false);
+});
+
 test('CodeRabbit is never a commit reviewer', () => {
   assert.equal(planOf('dev', { reviewers: [{ preset: 'coderabbit' }] }).reviewers[0].on, ['handoff']);
   assert.match(reviewerFault({ preset: 'coderabbit-wsl', on: ['commit'] }), 'takes minutes');

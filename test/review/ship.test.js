@@ -76,4 +76,12 @@ test('with several waiting it asks which, and a commit made around the guard is 
   assert.is(onRemote('plumbed'), '');
 });
 
+test("a remedy repeats the call's branch, remote and flags", () => {
+  const { repo, devops } = handedOff();
+  ok(repo.git('clone', '-q', '--bare', '../origin.git', '../fork.git'));
+  ok(repo.git('remote', 'add', 'fork', '../fork.git'));
+  ok(repo.git('push', '-q', 'fork', `${repo.out('commit-tree', '-m', 'other', 'HEAD^{tree}')}:refs/heads/feature`));
+  assert.match(devops.cli('ship', '--no-pr', '--remote', 'fork').stderr, 'ship feature --remote fork --no-pr --force`');
+});
+
 test.run();

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Agent } from '../../core/agents.js';
 import { isLive } from '../../core/claim-index.js';
+import { counted } from '../../core/duration.js';
 import { asFailure, usage } from '../../core/failure.js';
 import { mayPush } from '../../core/operations.js';
 import type { Outcome } from '../../core/violation.js';
@@ -13,12 +14,15 @@ import { agentWorktree } from '../../system/clients/agent-worktree.js';
 import { runInForeground } from '../../system/clients/foreground.js';
 import { findProgram } from '../../system/clients/programs.js';
 import { writeShims } from '../../system/clients/shims.js';
+import { resolveName, tryGit } from '../../system/git.js';
 import { worktreesOf } from '../../system/hooks/worktrees.js';
 import { type Repository, requireGit } from '../../system/repository.js';
+import { borrowedTools } from '../../system/review/lending.js';
 import { findAgent } from '../agents.js';
 import { audit } from '../audit.js';
 import { asAdmin, listTeam } from '../caller.js';
 import { claimsWithChanges, listClaims } from '../claims.js';
+import { hooksNotice, standingNotices } from '../notices.js';
 import type { Workspace } from '../workspace.js';
 import { leaseToken } from './lease.js';
 
@@ -51,6 +55,12 @@ function ownWorktree(repository: Repository, { agentId, notify }: RunRequest): R
       );
     }
   }
+  if (borrowedTools(own).length > 0) {
+    notify("that worktree has no dependencies installed, which the project's own tests and hooks may need");
+  }
+  const behind = Number(tryGit(own, ['rev-list', '--count', `HEAD..${resolveName(repository, 'HEAD')}`]).stdout);
+  if (behind > 0)
+    notify(`its branch lacks ${counted(behind, 'commit')} of yours; if its last work was merged, rebase it first`);
   return own;
 }
 
@@ -95,6 +105,7 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
   if (!admitted.ok) return admitted;
 
   const { agent, program } = admitted;
+  for (const notice of [hooksNotice(workspace) ?? [], await standingNotices(workspace)].flat()) notify(notice);
   const repository = request.worktree ? ownWorktree(workspace.repository, request) : workspace.repository;
   const cwd = request.worktree ? repository.root : workspace.cwd;
   const pushes = mayPush(agent, workspace.policy);

@@ -24,6 +24,8 @@ export interface Whereabouts {
 
 /** Raise it whenever a file would be read differently, so that no reading by an older release is used. */
 const CACHE_FORMAT = 1;
+const LARGEST_GLANCED = 64 * 1024 * 1024;
+const BYTES_GLANCED = 32 * 1024;
 const NOT_FOLLOWED = 'it is a symbolic link or a submodule, which is not followed';
 
 export function cacheOf({ repository }: DecisionSite): ObjectCache {
@@ -85,13 +87,19 @@ async function readRecords(site: DecisionSite, source: FileSource, files: FileEn
   if (unseen.length === 0) return files.flatMap((file) => known.get(keyOf(file)) ?? []);
 
   const { parseRecord, unreadableRecord } = await import('../../formats/decisions/record.js');
+  const faultOf = (file: FileEntry): string | undefined => whyUnread(file, 'decisionRecordBytes');
+  // The start of a record that is too large still tells which paths it must keep agents from.
+  const isOnlyLarge = (file: FileEntry): boolean => file.kind === 'file' && !file.error && file.size <= LARGEST_GLANCED;
   const readable = unseen.filter((file) => {
-    const why = whyUnread(file, 'decisionRecordBytes');
+    const why = faultOf(file);
     if (why) known.set(keyOf(file), { ...unreadableRecord(file.path, why), version: file.id });
-    return !why;
+    return !why || isOnlyLarge(file);
   });
   for (const [file, bytes] of source.read(readable)) {
-    known.set(keyOf(file), { ...parseRecord(bytes, file.path), version: file.id });
+    const message = faultOf(file);
+    const record = parseRecord(message ? bytes.subarray(0, BYTES_GLANCED) : bytes, file.path);
+    if (message && record.forbid.length === 0) continue;
+    known.set(keyOf(file), { ...record, ...(message && { faults: [{ part: 'forbid', message }] }), version: file.id });
   }
   const decisions = files.flatMap((file) => known.get(keyOf(file)) ?? []);
   // Other branches' versions are kept too, after these.

@@ -43,7 +43,10 @@ async function examine<T>(visit: Visit, use: (examination: Examination) => Promi
     worktrees = hooks.worktrees;
     return [...gitFindings(visit), ...hooks.findings];
   });
-  const distinct = new Map([...findings, ...inHooks].map((finding) => [finding.problem, finding]));
+  // A later check that trips over a damaged file repeats its problem, without the repair.
+  const distinct = new Map<string, Finding>();
+  for (const finding of [...findings, ...inHooks])
+    if (!distinct.has(finding.problem)) distinct.set(finding.problem, finding);
   const hashes = workspace ? await adminTokenHashes(workspace, { ofServer: false }).catch(() => []) : [];
   const isAdmin = !judgeAdmin(visit.evidence, hashes, 'doctor --fix', visit.shell);
   // Starting a file afresh drops claims, halts or the admin token, which an agent must not bring about.

@@ -49,7 +49,7 @@ export async function runFixer(
         signal,
       });
       if (status !== 0)
-        complaint = `it exited with ${status}: ${excerpt(stdout, stderr).replaceAll(join(cwd, '/'), '')}`;
+        complaint = `it exited with ${status}: ${excerpt(stdout, stderr).replaceAll(join(cwd, '/'), '').replace(/\s+/g, ' ')}`;
     }
   });
   return { edits, complaint };

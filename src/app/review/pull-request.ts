@@ -23,13 +23,17 @@ function bodyOf({ agentId, commit, story, documented }: Handoff): string {
 }
 
 /** Gives the pull request's address. One that the branch has already gets the text as a comment. */
-export async function openPullRequest({ repository }: Workspace, handoff: Handoff, draft: boolean): Promise<string> {
+export async function openPullRequest(
+  { repository }: Workspace,
+  handoff: Handoff,
+  { draft, again }: { draft: boolean; again: string },
+): Promise<string> {
   const { root: cwd, env } = repository;
   const { branch, baseBranch, title } = handoff;
   const failure = (cause: string): Error =>
     undecided(
-      `\`${branch}\` is pushed, but \`gh\` failed: ${cause}`,
-      'mend that and run `comunicate ship` again, or finish without a pull request: `comunicate ship --no-pr`',
+      `\`${branch}\` is pushed, but \`gh\` failed: ${cause.replace(/\s+/g, ' ')}`,
+      `mend that and run \`${again}\` again, or finish without a pull request: \`${again} --no-pr\``,
     );
   const gh = (args: string[]): Promise<ToolOutput> =>
     interruptibly(async (interrupted) => {

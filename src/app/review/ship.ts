@@ -3,6 +3,7 @@ import { timestamp } from '../../core/duration.js';
 import { undecided, usage } from '../../core/failure.js';
 import type { Actor } from '../../core/identity.js';
 import { judgeOperation } from '../../core/operations.js';
+import { shellWord } from '../../core/remedy.js';
 import type { Handoff } from '../../core/review/handoff.js';
 import { type Outcome, refuse, type Violation } from '../../core/violation.js';
 import { currentBranch, git, resolveName, splitLines, tryGit } from '../../system/git.js';
@@ -77,8 +78,7 @@ async function receive({ repository, store }: Workspace, handoff: Handoff, remot
 async function push(
   workspace: Workspace,
   handoff: Handoff,
-  remote: string,
-  force: boolean,
+  { remote, force, again }: { remote: string; force: boolean; again: string },
 ): Promise<Outcome<Pick<Shipped, 'notices' | 'warnings'>>> {
   const { repository } = workspace;
   const { branch, commit } = handoff;
@@ -107,7 +107,7 @@ async function push(
     throw undecided(`\`git push\` failed: ${stderr.trim()}`);
   throw undecided(
     `\`${remote}\` has commits on \`${branch}\` that the handoff lacks`,
-    'ask its author to merge them and hand off again, or replace them: `comunicate ship --force`',
+    `ask its author to merge them and hand off again, or replace them: \`${again} --force\``,
   );
 }
 
@@ -123,6 +123,12 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
   const lacking = wantsPullRequest && judgeOperation(actor, ['gh', 'pr', 'create'], policy, shell);
   if (lacking) return refuse(lacking);
 
+  const flags = [
+    ...(remote === 'origin' ? [] : ['--remote', remote]),
+    ...(pullRequest ? [] : ['--no-pr']),
+    ...(draft ? ['--draft'] : []),
+  ];
+  const again = ['comunicate', 'ship', handoff.branch, ...flags].map(shellWord).join(' ');
   const record = async (step: Shipped['did'][number], done: Partial<Handoff>): Promise<void> => {
     handoff = { ...handoff, ...done };
     shipped.did.push(step);
@@ -133,14 +139,14 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
   };
   if (handoff.pushedTo !== remote) {
     onProgress?.(`pushing ${handoff.branch}`);
-    const pushed = await push(workspace, handoff, remote, force);
+    const pushed = await push(workspace, handoff, { remote, force, again });
     if (!pushed.ok) return pushed;
     Object.assign(shipped, { notices: pushed.notices, warnings: pushed.warnings });
     await record('push', { pushedTo: remote });
   }
   if (wantsPullRequest) {
     onProgress?.('opening the pull request');
-    await record('pull-request', { pullRequest: await openPullRequest(workspace, handoff, draft) });
+    await record('pull-request', { pullRequest: await openPullRequest(workspace, handoff, { draft, again }) });
   }
   await closeTask(workspace, handoff.taskId, 'done');
   await record('close', { shippedAt: timestamp(await store.now()), hasBundle: false, receipts: [] });

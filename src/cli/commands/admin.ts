@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Command } from 'commander';
 import kleur from 'kleur';
 import {
@@ -11,6 +13,7 @@ import {
 import { approveCommits } from '../../app/trust.js';
 import { counted } from '../../core/duration.js';
 import { usage } from '../../core/failure.js';
+import { tidyPath } from '../../core/paths.js';
 import { agentText } from '../../text/team.js';
 import { safe } from '../../text/terminal.js';
 import { answer, type CommandSpec, defineCommand, repeated } from '../command.js';
@@ -37,9 +40,12 @@ export function addAdminCommands(program: Command): void {
     summary: 'register an agent and print its token',
     example: 'create-agent backend --role dev --domain src/api --domain src/models',
     options: AGENT_OPTIONS,
-    async run({ args: [id = ''], options: { role, domain, capability }, workspace }) {
+    async run({ args: [id = ''], options: { role, domain, capability }, workspace, visit }) {
       const outcome = await createAgent(await workspace(), id, { role, domains: domain, capabilities: capability });
       return answer(outcome, 'create an agent', (agent) => ({
+        notices: (domain ?? [])
+          .filter((typed) => !/[*?[{]/.test(typed) && !existsSync(join(visit().repository.root, tidyPath(typed))))
+          .map((typed) => `the domain \`${typed}\` does not exist yet`),
         text: `Created ${agentText(agent)}.\n${shownOnce('Its COMUNICATE_TOKEN', agent.token)}`,
       }));
     },

@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { driftNotice } from '../../app/drift.js';
+import { hooksNotice } from '../../app/notices.js';
 import { readOverview } from '../../app/overview.js';
 import { statusText } from '../../text/status.js';
 import type { ServeOptions } from '../board/serve.js';
@@ -29,8 +30,8 @@ export function addBoardCommands(program: Command): void {
         return {};
       }
       const overview = await readOverview(opened);
-      const drift = driftNotice(opened);
-      return { json: overview, text: statusText(overview, opened), notices: drift ? [drift] : [] };
+      const notices = [driftNotice(opened) ?? [], hooksNotice(opened) ?? []].flat();
+      return { json: overview, text: statusText(overview, opened), notices };
     },
   });
 

@@ -66,6 +66,8 @@ export function addClientCommands(program: Command): void {
     summary: 'start a command as an agent, with a token that ends with it (for a person or the admin token)',
     example: 'run backend --worktree -- claude',
     options: [['--worktree', "in the agent's own worktree and branch, made if need be"]],
+    // They are given before the command starts. When it ends they would be out of date.
+    withoutNotices: true,
     async run({ args: [agentId = '', ...command], options, workspace }) {
       const { runAsAgent } = await import('../../app/clients/run.js');
       const entered = await workspace();

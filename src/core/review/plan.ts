@@ -39,11 +39,21 @@ function presetFault(preset: string | undefined, known: Record<string, unknown>)
   return `\`${preset}\` is no preset: use one of ${Object.keys(known).join(', ')}`;
 }
 
+/** CodeRabbit itself, as against a program of the user's own that prints its format. */
+function runsCodeRabbit({ preset = '', command = [] }: ReviewerSettings): boolean {
+  const isItsName = (word: string): boolean => /(^|[\\/])(coderabbit|cr)(\.exe)?$/i.test(word);
+  return (
+    entry(REVIEWER_PRESETS, preset)?.format === 'coderabbit' ||
+    command.slice(0, /^wsl/i.test(command[0] ?? '') ? undefined : 1).some(isItsName)
+  );
+}
+
 /** Why a reviewer cannot run as written, if it cannot. */
-export function reviewerFault({ preset, command, format, on }: ReviewerSettings): string | undefined {
+export function reviewerFault(settings: ReviewerSettings): string | undefined {
+  const { preset, command, format, on } = settings;
   if (preset === undefined && !command?.length) return 'a reviewer needs a `preset` or a `command`';
   if (preset === 'builtin' && (command || format)) return 'the preset `builtin` takes no `command` and no `format`';
-  if (on?.includes('commit') && (format ?? entry(REVIEWER_PRESETS, preset ?? '')?.format) === 'coderabbit') {
+  if (on?.includes('commit') && runsCodeRabbit(settings)) {
     return 'CodeRabbit takes minutes, too long for `git commit`: use `on: [handoff]` or `on: [push]`';
   }
   return presetFault(preset, REVIEWER_PRESETS);
@@ -72,8 +82,9 @@ function reviewerOf(settings: ReviewerSettings): Reviewer {
     format,
     files: settings.files?.map(tidyPath) ?? preset?.files ?? ['**'],
     severity: Object.fromEntries(levels.map(([level, severity]) => [level.toLowerCase(), severity])),
-    on: settings.on ?? preset?.on ?? (format === 'coderabbit' ? ['handoff'] : [...TRIGGERS]),
-    findsChange: preset?.findsChange ?? format === 'coderabbit',
+    on:
+      settings.on ?? preset?.on ?? (format === 'coderabbit' || runsCodeRabbit(settings) ? ['handoff'] : [...TRIGGERS]),
+    findsChange: preset?.findsChange ?? runsCodeRabbit(settings),
   };
 }
 

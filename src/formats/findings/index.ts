@@ -23,6 +23,8 @@ const PARSERS = {
 const EXCERPT_CHARACTERS = 2000;
 /** From here on a status is a shell's: not executable, not found, or ended by a signal. */
 const FIRST_SHELL_STATUS = 126;
+/** Node, Python and the JVM exit with 1 when they crash, perhaps after some findings. */
+const STACK_TRACE = /^\s+at .+:\d+(:\d+)?\)?$|^Traceback \(most recent call last\)|^Node\.js v\d/m;
 
 /** The start of what a tool printed, as plain text. */
 export function excerpt(...streams: string[]): string {
@@ -54,6 +56,10 @@ export function readFindings(format: FindingFormat, output: ToolOutput): RawFind
     throw undecided(status === 0 ? message : `${message}; ${exitText(status, excerpt(stderr))}`);
   }
   // Linters exit with 1 to say that they found something, and with more when they failed.
-  if (status > 1 || (status !== 0 && findings.length === 0)) throw undecided(exitText(status, excerpt(stderr)));
+  if (
+    status > 1 ||
+    (status !== 0 && (findings.length === 0 || STACK_TRACE.test(stderr.slice(-EXCERPT_CHARACTERS * 8))))
+  )
+    throw undecided(exitText(status, excerpt(stderr)));
   return findings;
 }

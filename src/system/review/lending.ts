@@ -4,6 +4,7 @@ import { dirname, join, posix, resolve } from 'node:path';
 import { selfAndFolders, tidyPath } from '../../core/paths.js';
 import { STORE_LINK } from '../../core/protected.js';
 import { type GitPlace, git, splitNul } from '../git.js';
+import type { Repository } from '../repository.js';
 
 const SETTINGS = /(^|\/)\.|config[^/]*$|\.(jsonc?|toml|ya?ml|ini|cfg)$/;
 const LARGEST_COPY = 1024 * 1024;
@@ -37,6 +38,13 @@ export function toolStamp(place: GitPlace, words: string[]): string {
   return stamps.join('\n');
 }
 
+/** The main working tree's installed tools, of the kinds that this worktree has not installed. */
+export function borrowedTools({ root, mainRoot }: Repository): string[] {
+  return ['node_modules', '.venv', 'venv'].filter(
+    (name) => !existsSync(join(root, name)) && existsSync(join(mainRoot, name)),
+  );
+}
+
 function lend(from: string, to: string): boolean {
   const stats = statSync(from, { throwIfNoEntry: false });
   if (!stats?.isDirectory() && !stats?.isFile()) return false;
@@ -53,7 +61,7 @@ function lend(from: string, to: string): boolean {
  * beside something that `words` name. Other untracked files are work in progress, and must not sway the review.
  * Returns the paths that it added.
  */
-export function lendTools(place: GitPlace, snapshot: string, submodules: string[], words: string[]): string[] {
+export function lendTools(place: Repository, snapshot: string, submodules: string[], words: string[]): string[] {
   const named = namedPaths(place.root, words).map(tidyPath);
   const homes = new Set(named.flatMap((path) => [path, posix.dirname(path)]).filter((path) => path !== '.'));
   const isTool = (path: string): boolean => SETTINGS.test(path) || selfAndFolders(path).some((one) => homes.has(one));
@@ -66,7 +74,9 @@ export function lendTools(place: GitPlace, snapshot: string, submodules: string[
     .flatMap((path) =>
       readdirSync(join(place.root, path)).flatMap((name) => (name === '.git' ? [] : `${path}/${name}`)),
     );
+  const borrowed = borrowedTools(place);
   return [
+    ...borrowed,
     ...inSubmodules,
     ...ignored.map((path) => path.replace(/\/$/, '')),
     ...untrackedFiles(place).filter(isTool),
@@ -75,6 +85,6 @@ export function lendTools(place: GitPlace, snapshot: string, submodules: string[
       path !== STORE_LINK &&
       !isBehindLink(snapshot, path) &&
       !lstatSync(join(snapshot, path), { throwIfNoEntry: false }) &&
-      lend(join(place.root, path), join(snapshot, path)),
+      lend(join(borrowed.includes(path) ? place.mainRoot : place.root, path), join(snapshot, path)),
   );
 }

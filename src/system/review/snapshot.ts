@@ -4,6 +4,7 @@ import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { type GitPlace, git, splitLines, splitNul, tryGit } from '../git.js';
+import type { Repository } from '../repository.js';
 import { lendTools, untrackedFiles } from './lending.js';
 import { type Edit, editsBetween, PLAIN_INDEX } from './trees.js';
 
@@ -23,7 +24,7 @@ export class Snapshot {
   private readonly index = join(this.folder, 'index');
   private tree = '';
 
-  constructor(private readonly place: GitPlace) {
+  constructor(private readonly place: Repository) {
     const GIT_DIR = git(place, ['rev-parse', '--absolute-git-dir']).trim();
     const env = { ...place.env, GIT_DIR, GIT_WORK_TREE: this.root, GIT_INDEX_FILE: this.index };
     this.files = { root: this.root, env };

@@ -4,7 +4,9 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { undecided } from '../../core/failure.js';
 import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../../core/identity.js';
-import { type GitPlace, git, splitLines } from '../git.js';
+import { git, splitLines } from '../git.js';
+import type { Repository } from '../repository.js';
+import { borrowedTools } from './lending.js';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -13,17 +15,21 @@ const HOOK_VARIABLES = /^(GIT_(AUTHOR_\w+|EDITOR|REFLOG_ACTION|NAMESPACE)|GITHEA
 /** A client that finds its own marker may take itself for a nested launch, and refuse. */
 const CALLER_VARIABLES = [...MARKERS, WEAK_MARKER, ...NAME_VARIABLES];
 
-function projectBins(root: string): string[] {
-  const folders = [root];
-  for (let folder = root; dirname(folder) !== folder; folder = dirname(folder)) folders.push(dirname(folder));
+function projectBins(repository: Repository): string[] {
+  const { root, mainRoot } = repository;
+  const borrowed = borrowedTools(repository);
+  const installed = (name: string): string => join(borrowed.includes(name) ? mainRoot : root, name);
+  const above: string[] = [];
+  for (let folder = root; dirname(folder) !== folder; folder = dirname(folder))
+    above.push(join(dirname(folder), 'node_modules'));
   return [
-    ...folders.map((folder) => join(folder, 'node_modules', '.bin')),
-    ...['.venv', 'venv'].map((name) => join(root, name, WINDOWS ? 'Scripts' : 'bin')),
+    ...[installed('node_modules'), ...above].map((folder) => join(folder, '.bin')),
+    ...['.venv', 'venv'].map((name) => join(installed(name), WINDOWS ? 'Scripts' : 'bin')),
   ];
 }
 
 /** The caller's environment without its repository, identity or secrets of ours, and with the project's tools first. */
-export function childEnvironment(place: GitPlace): NodeJS.ProcessEnv {
+export function childEnvironment(place: Repository): NodeJS.ProcessEnv {
   const dropped = new Set([...splitLines(git(place, ['rev-parse', '--local-env-vars'])), ...CALLER_VARIABLES, 'PWD']);
   const env: NodeJS.ProcessEnv = {};
   for (const [written, value] of Object.entries(place.env)) {
@@ -32,7 +38,7 @@ export function childEnvironment(place: GitPlace): NodeJS.ProcessEnv {
     if (!ours && !dropped.has(name) && !HOOK_VARIABLES.test(name)) env[name] = value;
   }
   // An editor that runs the hook may have no `node` on its PATH.
-  env.PATH = [...projectBins(place.root), env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
+  env.PATH = [...projectBins(place), env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
   if (WINDOWS) env.WSLENV = [env.WSLENV, REVIEW_CHILD_VARIABLE].filter(Boolean).join(':');
   return { ...env, [REVIEW_CHILD_VARIABLE]: '1', NO_COLOR: '1', FORCE_COLOR: undefined };
 }

@@ -1,7 +1,7 @@
 // Reads and makes git trees and blobs, away from the user's index and files.
-import { mkdtempSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { undecided, usage } from '../../core/failure.js';
 import type { LineRange } from '../../core/review/finding.js';
 import { type GitPlace, git, gitBytes, splitLines, splitNul } from '../git.js';
@@ -155,5 +155,10 @@ export function treeWithFiles(place: GitPlace, tree: string, paths: string[]): s
 export function stagedTree(place: GitPlace): string {
   if (git(place, ['ls-files', '--unmerged']))
     throw usage('some files still have conflicts', 'resolve and stage them: `git status`');
-  return git(place, ['write-tree']).trim();
+  const index = resolve(place.root, git(place, ['rev-parse', '--git-path', 'index']).trimEnd());
+  // On a copy, since `write-tree` takes the index's lock, which another git may hold.
+  return inScratchFolder((folder) => {
+    if (existsSync(index)) copyFileSync(index, join(folder, 'index'));
+    return git(place, ['write-tree'], { env: { GIT_INDEX_FILE: join(folder, 'index') } }).trim();
+  });
 }
