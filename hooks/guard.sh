@@ -109,7 +109,11 @@ read_pending() {
 }
 
 already_passed() {
-  [ "$git_id" != unknown ] && read_pending && read_index && [ "$head $tree" = "$pending_head $pending_tree" ]
+  [ "$git_id" != unknown ] && read_pending || return
+  # The pipe lets the two run side by side.
+  now=$(git write-tree 2>/dev/null | { git rev-parse -q --verify HEAD || echo none; read -r tree && echo "$tree"; })
+  [ "$now" = "$pending_head
+$pending_tree" ]
 }
 
 record_receipt() {

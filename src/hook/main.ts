@@ -21,6 +21,13 @@ const [event, gitDir = '.git', argument = ''] = process.argv.slice(3);
 // Asking `process.stderr` sets up a stream, which a pass never needs.
 const isTerminal = fstatSync(2).isCharacterDevice() && process.stderr.isTTY === true;
 
+let hasSpoken = false;
+
+function say(text: string): void {
+  hasSpoken = true;
+  console.error(text);
+}
+
 function visitOf(ignoreCase?: boolean): Visit {
   const [cwd, env] = [realpathSync.native('.'), process.env];
   const repository = repositoryAt({ root: cwd, env }, realpathSync.native(gitDir), ignoreCase);
@@ -36,21 +43,21 @@ function report(
   verb: string,
   noun: string,
 ): boolean {
-  for (const notice of notices) console.error(noticeText(notice, shell));
+  for (const notice of notices) say(noticeText(notice, shell));
   if (violations.length === 0) return true;
   const count = new Set(violations.flatMap((violation) => violation.path ?? [])).size;
   const headline = allowed
     ? `this ${verb} goes ahead, but an agent's would not`
     : `${actorText(actor)} cannot ${verb}${count > 0 ? ` ${counted(count, noun)}` : ''}`;
-  console.error(refusalText(headline, violations, { warning: allowed }));
+  say(refusalText(headline, violations, { warning: allowed }));
   return allowed;
 }
 
 /** "Could not decide" refuses an agent, and only warns a person. */
 function reportFailure(error: unknown, visit: Visit): boolean {
-  console.error(failureText(asFailure(error), visit.shell));
+  say(failureText(asFailure(error), visit.shell));
   const passes = isPerson(visit.evidence);
-  if (passes) console.error('  you are not an agent, so git goes on');
+  if (passes) say('  you are not an agent, so git goes on');
   return passes;
 }
 
@@ -84,6 +91,8 @@ async function main(): Promise<void> {
     reportFailure(error, visitOf()),
   );
   process.exitCode = passes ? 0 : REFUSED;
+  // With no output to flush, Node's orderly shutdown would only make git wait.
+  if (!hasSpoken) process.exit();
 }
 
 void main();
