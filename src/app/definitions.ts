@@ -9,9 +9,9 @@ import { checkLimit } from '../core/limits.js';
 import { AGENT_DEFINITION_FOLDERS } from '../core/protected.js';
 import type { ReviewerSettings } from '../core/review-settings.js';
 import { parseAgentDefinition } from '../formats/agent-definition.js';
-import { findProgram } from '../system/clients/programs.js';
 import { readUserFile } from '../system/clients/project-files.js';
-import { isFolder } from '../system/clients/surroundings.js';
+import { isFolder } from '../system/disk.js';
+import { findProgram } from '../system/find-program.js';
 import type { Repository } from '../system/repository.js';
 import { throughWsl } from '../system/review/tools.js';
 

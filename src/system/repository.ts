@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { undecided, usage } from '../core/failure.js';
 import { STORE_LINK } from '../core/protected.js';
+import { isFile, isFolder } from './disk.js';
 import { type GitPlace, git, tryGit } from './git.js';
 
 /** All folders are absolute. In a folder that is no git repository, `.comunicate/` stands in for git's. */
@@ -18,10 +19,28 @@ export function homeOf({ commonDir, isGit }: Repository): string {
   return isGit ? path.join(commonDir, 'comunicate') : commonDir;
 }
 
-/** The common dir of a git dir. A linked worktree's names it in the file `commondir`. */
-export function commonDirOf(gitDir: string): string {
+/** The git dir of the working tree at this folder, if it is the root of one. It asks only the disk. */
+export function gitDirAt(root: string): string | undefined {
+  const marker = path.join(root, '.git');
+  if (!isFile(marker)) return isFolder(marker) ? marker : undefined;
+  // gitdir: /project/.git/worktrees/backend
+  return path.resolve(root, readFileSync(marker, 'utf8').replace('gitdir: ', '').trimEnd());
+}
+
+/** A linked worktree's git dir names it in the file `commondir`. */
+function commonDirOf(gitDir: string): string {
   const pointer = path.join(gitDir, 'commondir');
   return existsSync(pointer) ? path.resolve(gitDir, readFileSync(pointer, 'utf8').trimEnd()) : gitDir;
+}
+
+/** Whether a folder is the root of one of this repository's worktrees. */
+export function isWorktreeOf({ commonDir }: Repository, root: string): boolean {
+  const gitDir = gitDirAt(root);
+  return (
+    gitDir !== undefined &&
+    isFolder(gitDir) &&
+    realpathSync.native(commonDirOf(gitDir)) === realpathSync.native(commonDir)
+  );
 }
 
 /** Asks git for the rest only when it is needed. A hook has been told `ignoreCase` already. */
@@ -59,7 +78,7 @@ function plainFolder(cwd: string, env: NodeJS.ProcessEnv): Repository {
 }
 
 export function findRepository(folder: string, env: NodeJS.ProcessEnv): Repository {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw usage(`\`${folder}\` is no folder`);
+  if (!isFolder(folder)) throw usage(`\`${folder}\` is no folder`);
   const cwd = realpathSync.native(folder);
   // Messages and claims work where git is not installed. A bare repository has `HEAD` in place of `.git`.
   if (!env.GIT_DIR && !folderHolding('.git', cwd) && !folderHolding('HEAD', cwd)) return plainFolder(cwd, env);

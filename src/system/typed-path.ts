@@ -1,11 +1,11 @@
 // From a path as a caller typed it to the path that git would commit.
-import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import path from 'node:path';
 import { usage } from '../core/failure.js';
 import { checkLimit } from '../core/limits.js';
 import { tryGit } from './git.js';
 import { withSlashes } from './program.js';
-import type { Repository } from './repository.js';
+import { isWorktreeOf, type Repository } from './repository.js';
 
 const MOST_LINKS = 40;
 
@@ -29,20 +29,11 @@ function follow(file: string, links = 0): string {
   return follow(path.resolve(folder, readlinkSync(file)), links + 1);
 }
 
-/** Whether a folder is the root of a worktree of this repository. One may lie inside another. */
-function isWorktreeRoot(repository: Repository, folder: string): boolean {
-  if (folder === repository.root) return true;
-  const marker = path.join(folder, '.git');
-  const stats = repository.isGit ? look(marker) : undefined;
-  if (!stats?.isFile()) return stats !== undefined && follow(marker) === repository.commonDir;
-  // gitdir: /project/.git/worktrees/backend
-  const gitDir = follow(path.resolve(folder, readFileSync(marker, 'utf8').replace('gitdir: ', '').trimEnd()));
-  return gitDir === repository.commonDir || path.dirname(gitDir) === path.join(repository.commonDir, 'worktrees');
-}
-
+/** One worktree may lie inside another, so the nearest root counts. */
 function fromRoot(repository: Repository, file: string): string | undefined {
   for (let folder = file; ; folder = path.dirname(folder)) {
-    if (isWorktreeRoot(repository, folder)) return withSlashes(path.relative(folder, file)).normalize('NFC') || '.';
+    if (folder === repository.root || (repository.isGit && isWorktreeOf(repository, folder)))
+      return withSlashes(path.relative(folder, file)).normalize('NFC') || '.';
     // Git's own folder may be kept away from every worktree.
     if (repository.isGit && folder === repository.commonDir)
       return withSlashes(path.join('.git', path.relative(folder, file)));

@@ -1,11 +1,12 @@
 // Brings the edit rule to the files that a tool call would write.
+
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { editRule, protectedViolation } from '../../core/edit-rule.js';
 import { bypassViolation, type WriteEffect } from '../../core/effect-rule.js';
 import type { Actor } from '../../core/identity.js';
 import type { Violation } from '../../core/violation.js';
-import { isFolder } from '../../system/clients/surroundings.js';
+import { isFolder } from '../../system/disk.js';
 import { git, splitNul, tryGit } from '../../system/git.js';
 import { withSlashes } from '../../system/program.js';
 import { editedPath } from '../../system/typed-path.js';

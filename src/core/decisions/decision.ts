@@ -1,3 +1,5 @@
+import { clipped } from '../arguments.js';
+
 export const STATUSES = ['proposed', 'accepted', 'rejected', 'deprecated', 'superseded', 'unknown'] as const;
 export type DecisionStatus = (typeof STATUSES)[number];
 
@@ -72,5 +74,5 @@ export function faultIn(decision: Decision, ...parts: FaultPart[]): Fault | unde
 /** One line of at most `most` characters. */
 export function clip(text: string, most: number): string {
   const line = text.replace(/\s+/g, ' ').trim();
-  return line.length <= most ? line : `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+  return line.length <= most ? line : clipped(line, most - 1);
 }

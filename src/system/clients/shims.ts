@@ -4,10 +4,10 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { errorCode } from '../../core/failure.js';
 import { shellWord } from '../../core/remedy.js';
+import { findProgram } from '../find-program.js';
 import { splitNul, tryGit } from '../git.js';
 import { packageFile, withSlashes } from '../program.js';
 import type { Repository } from '../repository.js';
-import { findProgram } from './programs.js';
 
 export interface Shims {
   /** To lay over the caller's environment. */

@@ -1,14 +1,12 @@
 // What the guard asks of the machine about a tool call.
+
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { isFolder } from '../disk.js';
 import { git, tryGit } from '../git.js';
 import { lastingEnvironment } from '../hooks/worktrees.js';
-import { type Repository, repositoryAt } from '../repository.js';
-
-export function isFolder(file: string): boolean {
-  return existsSync(file) && statSync(file).isDirectory();
-}
+import { gitDirAt, type Repository, repositoryAt } from '../repository.js';
 
 /** The repositories around a folder, innermost first. It reads the disk: a start of git would cost each tool call. */
 export function* repositoriesAround(start: string, env: NodeJS.ProcessEnv): Generator<Repository> {
@@ -16,14 +14,8 @@ export function* repositoriesAround(start: string, env: NodeJS.ProcessEnv): Gene
   while (!isFolder(root) && root !== path.dirname(root)) root = path.dirname(root);
   if (!isFolder(root)) return;
   for (root = realpathSync.native(root); ; root = path.dirname(root)) {
-    const marker = path.join(root, '.git');
-    if (existsSync(marker)) {
-      // gitdir: /project/.git/worktrees/backend
-      const gitDir = isFolder(marker)
-        ? marker
-        : path.resolve(root, readFileSync(marker, 'utf8').replace('gitdir: ', '').trimEnd());
-      yield repositoryAt({ root, env: lastingEnvironment(env) }, realpathSync.native(gitDir));
-    }
+    const gitDir = gitDirAt(root);
+    if (gitDir) yield repositoryAt({ root, env: lastingEnvironment(env) }, realpathSync.native(gitDir));
     if (root === path.dirname(root)) return;
   }
 }

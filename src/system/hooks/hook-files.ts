@@ -1,6 +1,8 @@
 // Reads, recognises and writes single hook files.
+
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { isFile, isFolder } from '../disk.js';
 import { packageFile } from '../program.js';
 import { replaceFiles } from '../replace-file.js';
 
@@ -19,11 +21,6 @@ const FINGERPRINTS: [HookAuthor, RegExp][] = [
   ['git-lfs', /^git lfs [a-z-]+ "\$@"/m],
 ];
 
-/** `core.hooksPath` is often /dev/null. */
-function isFolder(folder: string): boolean {
-  return existsSync(folder) && statSync(folder).isDirectory();
-}
-
 /** Also true of a link that leads nowhere. */
 export function isPresent(file: string): boolean {
   return existsSync(file) || isLink(file);
@@ -39,7 +36,7 @@ export function namesIn(folder: string): string[] {
 
 /** Empty for what is no file. */
 export function textOf(file: string): string {
-  return existsSync(file) && statSync(file).isFile() ? readFileSync(file, 'utf8') : '';
+  return isFile(file) ? readFileSync(file, 'utf8') : '';
 }
 
 /** Who wrote a hook, if there is one. */

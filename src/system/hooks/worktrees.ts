@@ -1,10 +1,7 @@
-// Each worktree, as git sees it when nothing in the environment bends its view.
-import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { type GitPlace, git, splitNul, tryGit } from '../git.js';
 import { withSlashes } from '../program.js';
-import { commonDirOf, type Repository } from '../repository.js';
-import { textOf } from './hook-files.js';
+import { isWorktreeOf, type Repository } from '../repository.js';
 
 // Settings that last for one command, and a hook's pointers to one worktree. GIT_CONFIG_GLOBAL and the like stay.
 const PASSING = /^GIT_(CONFIG(_COUNT|_PARAMETERS|_KEY_\d+|_VALUE_\d+)?|DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX)$/;
@@ -13,20 +10,14 @@ export function lastingEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !PASSING.test(name)));
 }
 
-/** Git also lists deleted worktrees, a bare or a submodule's git dir, and in a copy the worktrees of the original. */
-function belongsTo({ commonDir }: Repository, root: string): boolean {
-  const pointer = /^gitdir: (.*)/.exec(textOf(path.join(root, '.git')))?.[1];
-  const gitDir = path.resolve(root, pointer ?? '.git');
-  return existsSync(gitDir) && realpathSync.native(commonDirOf(gitDir)) === realpathSync.native(commonDir);
-}
-
 /** The current one comes first. */
 export function worktreesOf(repository: Repository): GitPlace[] {
   // worktree /path NUL HEAD 1234… NUL branch refs/heads/main NUL NUL
   const listed = splitNul(git(repository, ['worktree', 'list', '--porcelain', '-z']))
     .filter((field) => field.startsWith('worktree '))
     .map((field) => path.resolve(field.slice('worktree '.length)))
-    .filter((root) => belongsTo(repository, root));
+    // Git also lists deleted worktrees, a bare or a submodule's git dir, and in a copy the worktrees of the original.
+    .filter((root) => isWorktreeOf(repository, root));
   const env = lastingEnvironment(repository.env);
   return [...new Set([repository.root, ...listed])].map((root) => ({ root, env }));
 }

@@ -1,9 +1,9 @@
 // Where a reviewer's or fixer's program is, and the environment that it gets.
-import { statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { delimiter, dirname, join, resolve } from 'node:path';
+
+import { delimiter, dirname, join } from 'node:path';
 import { undecided } from '../../core/failure.js';
 import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../../core/identity.js';
+import { findProgram } from '../find-program.js';
 import { git, splitLines } from '../git.js';
 import type { Repository } from '../repository.js';
 import { borrowedTools } from './lending.js';
@@ -48,23 +48,10 @@ export function childEnvironment(place: Repository): NodeJS.ProcessEnv {
  * reviewer says that it found something.
  */
 export function located([program = '', ...args]: string[], cwd: string, env: NodeJS.ProcessEnv): string[] {
-  const name = program.replace(/^~(?=[\\/])/, () => env.HOME ?? homedir());
-  const folders = /[\\/]/.test(name) ? [cwd] : (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
-  const extensions = WINDOWS ? [...(env.PATHEXT ?? '.COM;.EXE;.BAT;.CMD').split(';'), ''] : [''];
-  const found = folders
-    .flatMap((folder) => extensions.map((extension) => resolve(cwd, folder, name + extension)))
-    .find(isProgram);
+  const found = findProgram(program, cwd, env);
   if (found) return [found, ...args];
   const hint = program.includes(' ') ? ': write each word of `command` as an item of its own' : '';
   throw undecided(`the program \`${program}\` was not found${hint}`);
-}
-
-function isProgram(file: string): boolean {
-  try {
-    return statSync(file).isFile();
-  } catch {
-    return false;
-  }
 }
 
 /** A login shell finds what is in `~/.local/bin`. The words stay arguments: the script never holds them. */
