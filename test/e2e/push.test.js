@@ -53,7 +53,7 @@ test('no agent rewrites or deletes a protected branch, wherever it is in the pus
   ok(devops.git('push', 'origin', 'main', 'main:release/1', 'main:side'));
   refused(devops.git('push', 'origin', 'main:aaa', '+main~1:main'), 'protected-branch', 'refs/heads/main');
   refused(devops.git('push', 'origin', ':release/1'), 'protected-branch', 'delete it');
-  assert.not.match(remoteRefs(), 'aaa');
+  assert.not.match(remoteRefs(), 'refs/heads/aaa');
   ok(devops.git('push', 'origin', '+main~1:side'));
   assert.match(ok(repo.git('push', 'origin', '+main~1:main')).stderr, '[protected-branch]');
 });

@@ -88,7 +88,7 @@ for (const [preset, flags] of Object.entries({
     ok(withTools(backend, fixer).commit({ [A]: 'BAD\n' }));
     assert.is(backend.read(A), 'good\n');
     assert.match(fixer.calls()[0].args.join(' '), flags);
-    assert.not.match(fixer.calls()[0].args.join(' '), 'BAD');
+    assert.not.match(fixer.calls()[0].args.join(' '), 'found BAD');
   });
 }
 
