@@ -1,8 +1,9 @@
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { client, denied, PROTOCOLS, passes } from '../support/clients.js';
-import { guarded, ok, repository, TEAM } from '../support/sandbox.js';
+import { guarded, ok, PROGRAM, repository, scratchFolder, TEAM } from '../support/sandbox.js';
 
 const repo = guarded({
   config: { roles: { qa: { block: ['git commit', 'git reset --hard'] } } },
@@ -144,6 +145,25 @@ test('a bad payload or a damaged store blocks with exit 2 and a reason', () => {
   const damaged = backend.edit('src/api/a.ts');
   assert.is(damaged.code, 2);
   assert.match(damaged.stderr, 'claims.json');
+});
+
+test('a program that is only half installed blocks with exit 2 and a reason', () => {
+  const input = JSON.stringify(PROTOCOLS.claude.shell(repo.cwd, 'git push'));
+  const bundle = readdirSync(path.dirname(PROGRAM)).find((name) => /^guard-\w+\.js$/.test(name));
+  const harms = [
+    ['guard.cjs', rmSync],
+    [bundle, rmSync],
+    [bundle, (file) => truncateSync(file, 1000)],
+  ];
+  for (const [name, harm] of harms) {
+    const dist = path.join(scratchFolder(), 'dist');
+    cpSync(path.dirname(PROGRAM), dist, { recursive: true, filter: (file) => !file.endsWith('.cache') });
+    harm(path.join(dist, name));
+    const args = [path.join(dist, 'comunicate.cjs'), 'guard', 'claude'];
+    const { code, stdout, stderr } = repo.as('backend').run(process.execPath, args, { input });
+    assert.equal([code, stdout], [2, ''], stderr);
+    assert.match(stderr, /^comunicate: the guard cannot start.*install comunicate again/s);
+  }
 });
 
 test.run();
