@@ -1,10 +1,14 @@
-// The limits of the guard itself, just under and far over, with a cap on memory and a guard against hanging.
+// The design's limits, just under and far over, with a cap on memory and a guard against hanging.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { client, denied, PROTOCOLS } from '../support/clients.js';
+import { record } from '../support/decisions.js';
+import { tool } from '../support/reviewers.js';
 import { guarded, ok, PROGRAM, refused } from '../support/sandbox.js';
 
 const CAPPED = { NODE_OPTIONS: '--max-old-space-size=192' };
 const HANG = { timeout: 120_000 };
+const MIB = 1024 * 1024;
 const numbered = (count, name) => Array.from({ length: count }, (_, n) => name(n));
 const cli = (shell, ...args) => shell.with(CAPPED).run(process.execPath, [PROGRAM, ...args], HANG);
 
@@ -64,6 +68,55 @@ test('100,000 paths in a commit', () => {
   refused(commit(repo.as('frontend'), 'src/api', 100_000), 'unclaimed-file', 'and 99950 more');
   overLimit(commit(repo.as('backend'), 'src/api', 300_000), '100,000 paths', 1);
   ok(commit(repo.as('backend'), 'src/api', 100_000));
+});
+
+test('a message or a context value of 64 KiB', () => {
+  const backend = guarded({ hooks: false }).as('backend').with(CAPPED);
+  for (const command of [
+    ['send', 'frontend'],
+    ['context', 'set', 'progress', 'notes'],
+  ]) {
+    const piped = (bytes) =>
+      backend.run(process.execPath, [PROGRAM, ...command, '-'], { ...HANG, input: 'x'.repeat(bytes) });
+    overLimit(piped(64 * MIB), '64 KiB');
+    overLimit(piped(64 * 1024 + 1), '64 KiB');
+    ok(piped(64 * 1024));
+  }
+});
+
+test("a client hook's input of 16 MiB", () => {
+  const repo = guarded({ hooks: false });
+  const backend = client(repo.as('backend').with(CAPPED));
+  const write = (bytes) => {
+    const payload = PROTOCOLS.claude.edit(repo.cwd, repo.path('src/web/big.txt'));
+    return backend.send({ ...payload, tool_input: { ...payload.tool_input, content: 'x'.repeat(bytes) } });
+  };
+  denied(write(16 * MIB - 4096), 'unclaimed-file');
+  overLimit(write(128 * MIB), '16 MiB');
+});
+
+test("a reviewer's output of 32 MiB", () => {
+  const { command } = tool(`
+    const finding = { message: 'x'.repeat(1024 * 1024 - 1024), severity: 'ERROR', location: { path: args[0] } };
+    const emit = (left) => left > 0 && process.stdout.write(JSON.stringify(finding) + '\\n', () => emit(left - 1));
+    emit(Number(fs.readFileSync(args[0], 'utf8')));`);
+  const repo = guarded({ config: { review: { reviewers: [{ name: 'wordy', command, format: 'rdjsonl' }] } } });
+  const review = (mebibytes) =>
+    cli(repo.as('backend').stage({ 'src/api/a.txt': `${mebibytes}` }), 'review', '--staged');
+  refused(review(32), 'review-failed');
+  refused(review(256), 'review-inconclusive', '32 MiB');
+});
+
+test('a decision record of 512 KiB', () => {
+  const repo = guarded({ hooks: false });
+  const validate = (bytes) => {
+    const text = record({ governs: 'README.md' }).padEnd(bytes, '\nSome prose, with *emphasis*.\n');
+    return cli(repo.write({ 'docs/adr/0001-long.md': text }), 'adr', 'validate');
+  };
+  ok(validate(512 * 1024));
+  const { code, stdout } = validate(48 * MIB);
+  assert.is(code, 1);
+  assert.match(stdout, 'over the limit: a decision record may hold 512 KiB');
 });
 
 test.run();
