@@ -67,6 +67,20 @@ function folded(text: string): string {
   return text.normalize('NFC').toLowerCase();
 }
 
+/** What loading `messages` adds to an inbox that holds the ids `held` and has reached the sequence `last`. */
+export function loadedInto(held: string[], last: number, messages: Message[]): { added: Message[]; sequence: number } {
+  const known = new Set(held);
+  const added: Message[] = [];
+  let sequence = last;
+  for (const message of messages.toSorted((a, b) => a.sequence - b.sequence)) {
+    if (known.has(message.id)) continue;
+    known.add(message.id);
+    sequence = Math.max(sequence + 1, message.sequence);
+    added.push({ ...message, sequence });
+  }
+  return { added, sequence };
+}
+
 /** Most urgent first, then oldest first. */
 export function readingOrder(a: Message, b: Message): number {
   return PRIORITIES.indexOf(b.priority) - PRIORITIES.indexOf(a.priority) || a.sequence - b.sequence;

@@ -1,7 +1,7 @@
 // An inbox's row is its lock and its counter. It is held until the commit, so sequences become visible in order.
 import { checkAgentId } from '../../core/agents.js';
 import { timestamp } from '../../core/duration.js';
-import { type MailQuery, type Message, matchesQuery } from '../../core/messages.js';
+import { loadedInto, type MailQuery, type Message, matchesQuery } from '../../core/messages.js';
 import { firstPage, type PageSize } from '../../core/page.js';
 import type { Mail } from '../team.js';
 import { NOW } from './collection.js';
@@ -78,15 +78,7 @@ export function mailTables(database: Database): Mail {
       'select json_agg(id) as ids from comunicate.messages where project = $1 and recipient_id = $2',
       inboxOf(agentId),
     );
-    const known = new Set(held?.ids);
-    const added: Message[] = [];
-    let sequence = last;
-    for (const message of messages.toSorted((a, b) => a.sequence - b.sequence)) {
-      if (known.has(message.id)) continue;
-      known.add(message.id);
-      sequence = Math.max(sequence + 1, message.sequence);
-      added.push({ ...message, sequence });
-    }
+    const { added, sequence } = loadedInto(held?.ids ?? [], last, messages);
     await insert(sql, added);
     await sql.query(`update comunicate.inboxes set sequence = $3 where ${INBOX}`, [project, agentId, sequence]);
   }

@@ -1,4 +1,4 @@
-import { type MailQuery, type Message, matchesQuery, PRIORITIES } from '../../../core/messages.js';
+import { loadedInto, type MailQuery, type Message, matchesQuery, PRIORITIES } from '../../../core/messages.js';
 import type { Documents } from '../documents.js';
 import type { DocumentSpec } from '../format.js';
 import { type Head, headSpec, type Spill } from './format.js';
@@ -123,15 +123,8 @@ export class Inbox {
 
   /** Under the lock. Adds those whose ids it lacks, and gives their number. */
   load(head: Head, messages: Message[]): number {
-    const known = new Set(this.search(head, {}, Infinity).map(({ id }) => id));
-    let { sequence } = head;
-    const added: Message[] = [];
-    for (const message of messages.toSorted((a, b) => a.sequence - b.sequence)) {
-      if (known.has(message.id)) continue;
-      known.add(message.id);
-      sequence = Math.max(sequence + 1, message.sequence);
-      added.push({ ...message, sequence });
-    }
+    const held = this.search(head, {}, Infinity).map(({ id }) => id);
+    const { added, sequence } = loadedInto(held, head.sequence, messages);
     if (added.length > 0) this.commit(head, { ...head, sequence, messages: [...head.messages, ...added] });
     return added.length;
   }
