@@ -33,9 +33,9 @@ function exclusively<T>(repository: Repository, work: () => T): Promise<T> {
   return withLock(path.join(homeOf(repository), 'locks', 'hooks.lock'), work);
 }
 
-export function lefthookAdvice(worktree: GitPlace): string | undefined {
-  const gap = lefthookGap(worktree);
-  return gap && `lefthook would drop the guard when it next writes its hooks: ${gap}`;
+export function lefthookAdvice(beside: readonly string[], worktrees: GitPlace[]): string[] {
+  const gaps = beside.includes('lefthook') ? worktrees.flatMap((worktree) => lefthookGap(worktree) ?? []) : [];
+  return gaps.map((gap) => `lefthook would drop the guard when it next writes its hooks: ${gap}`);
 }
 
 function cannotGetIn(unreached: HookProbe[], cause: Failure | undefined): Failure {
@@ -63,7 +63,7 @@ function installAndProve(repository: Repository): Installed {
   const unreached = worktrees.flatMap(hookProber(hookLayout(repository))).filter(({ state }) => state !== 'ok');
   if (unreached.length > 0) throw cannotGetIn(unreached, cause);
   const roots = worktrees.map(({ root }) => root);
-  const advice = installed.beside.includes('lefthook') ? worktrees.flatMap((each) => lefthookAdvice(each) ?? []) : [];
+  const advice = lefthookAdvice(installed.beside, worktrees);
   return { ...installed, worktrees: roots, notices: [...new Set([...installed.notices, ...advice])] };
 }
 

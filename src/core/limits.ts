@@ -20,6 +20,9 @@ export const LIMITS = {
   decisionRecordBytes: { most: 512 * KIB, text: 'a decision record may hold 512 KiB' },
 } as const;
 
+/** The time for one MCP call, on stdio and over HTTP. */
+export const CALL_SECONDS = { usual: 30, most: 300 } as const;
+
 /** Throws a usage failure that names the limit. `subject` says what was measured, such as an argument's name. */
 export function checkLimit(limit: keyof typeof LIMITS, amount: number, subject: string): void {
   const { most, text } = LIMITS[limit];

@@ -2,7 +2,9 @@ import picomatch from 'picomatch/posix.js';
 import { checkLimit } from './limits.js';
 import { pathKey, selfAndFolders, tidyPath } from './paths.js';
 
-const GLOB = /[*?[{]/;
+export function isGlob(pattern: string): boolean {
+  return /[*?[{]/.test(pattern);
+}
 
 function globExpression(glob: string): RegExp {
   // Folder names such as `(marketing)`, `+page` and `a|b` are literal, where picomatch would read a regular expression.
@@ -24,7 +26,7 @@ export function matcher(patterns: readonly string[], ignoreCase: boolean): (path
     const candidates = selfAndFolders(pathKey(path, ignoreCase));
     if (candidates.some((candidate) => literals.has(candidate))) return true;
     if (names.size > 0 && candidates[0]?.split('/').some((segment) => names.has(segment))) return true;
-    globs ??= [...literals].filter((pattern) => GLOB.test(pattern) && !isAnywhere(pattern)).map(globExpression);
+    globs ??= [...literals].filter((pattern) => isGlob(pattern) && !isAnywhere(pattern)).map(globExpression);
     return globs.some((glob) => candidates.some((candidate) => glob.test(candidate)));
   };
 }

@@ -4,12 +4,12 @@ import { decisionsOnDisk } from '../app/decisions/on-disk.js';
 import { beginVisit, enterWorkspace, type Workspace } from '../app/workspace.js';
 import { quoted } from '../core/arguments.js';
 import { asFailure, usage } from '../core/failure.js';
+import { CALL_SECONDS } from '../core/limits.js';
 import { failureText } from '../text/refusal.js';
 import { chooseColour } from '../text/terminal.js';
-import { createServer, DEFAULT_TIMEOUT_SECONDS } from './server.js';
+import { createServer } from './server.js';
 import { StdioTransport } from './stdio.js';
 
-const LONGEST_TIMEOUT_SECONDS = 300;
 const EXIT = { usage: 2, undecided: 3 };
 const USAGE = 'comunicate mcp [--repository <path>] [--adr-directory <relative path>] [--timeout-seconds <1-300>]';
 
@@ -25,12 +25,10 @@ function readFlags(argv: string[]) {
   }
 }
 
-function secondsIn(typed = `${DEFAULT_TIMEOUT_SECONDS}`): number {
+function secondsIn(typed = `${CALL_SECONDS.usual}`): number {
   const seconds = /^\s*\d+\s*$/.test(typed) ? Number(typed) : 0;
-  if (seconds >= 1 && seconds <= LONGEST_TIMEOUT_SECONDS) return seconds;
-  throw usage(
-    `\`--timeout-seconds\` must be a whole number from 1 to ${LONGEST_TIMEOUT_SECONDS}, not ${quoted(typed)}`,
-  );
+  if (seconds >= 1 && seconds <= CALL_SECONDS.most) return seconds;
+  throw usage(`\`--timeout-seconds\` must be a whole number from 1 to ${CALL_SECONDS.most}, not ${quoted(typed)}`);
 }
 
 /** A store that cannot be read ends the server before it serves. */

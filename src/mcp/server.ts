@@ -4,14 +4,13 @@ import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } fr
 import { closest } from 'fastest-levenshtein';
 import { driftNotice } from '../app/drift.js';
 import type { Workspace } from '../app/workspace.js';
+import { CALL_SECONDS } from '../core/limits.js';
 import { packageFile } from '../system/program.js';
 import { callTool } from './call.js';
 import { callerWorkspace } from './identity.js';
 import { serveResources } from './resources.js';
 import { listing } from './schema.js';
 import { TOOLS } from './tools/index.js';
-
-export const DEFAULT_TIMEOUT_SECONDS = 30;
 
 const INSTRUCTIONS = `You are one of several agents on this git repository. Git hooks enforce the rules, and these tools give the same answers sooner.
 1. Briefing: start with get_briefing. It shows your domains, claims, teammates, unread mail and tasks.
@@ -36,7 +35,7 @@ export interface ServerOptions {
 
 /** A server for one connection. Its `onclose` ends its subscriptions; the store is for whoever opened it to close. */
 export function createServer(workspace: Workspace, options: ServerOptions = {}): Server {
-  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS, remote, ending } = options;
+  const { timeoutSeconds = CALL_SECONDS.usual, remote, ending } = options;
   const bearer = remote ? (workspace.evidence.token ?? '') : undefined;
   const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
   const server = new Server(

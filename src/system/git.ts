@@ -1,6 +1,7 @@
 // Runs git. Synchronous and on node:child_process, because hooks cannot afford to load simple-git, and need the
 // GIT_INDEX_FILE that it drops.
 import { spawnSync } from 'node:child_process';
+import { resolve } from 'node:path';
 import { errorCode, undecided } from '../core/failure.js';
 
 /** Options of `git diff-tree` under which no setting hides or quotes a path. */
@@ -82,6 +83,16 @@ export function currentBranch(place: GitPlace): string | undefined {
 /** The paths that differ between two trees: both sides of a rename, mode changes and submodule moves too. */
 export function changedPaths(place: GitPlace, from: string, to: string): string[] {
   return splitNul(git(place, ['diff-tree', ...EVERY_PATH, from, to]));
+}
+
+/** Where git finds the hooks when nothing overrides it. */
+export function hooksFolder(place: GitPlace): string {
+  return resolve(place.root, git(place, ['rev-parse', '--git-path', 'hooks']).replace(/\n$/, ''));
+}
+
+export function isIgnored(place: GitPlace, path: string): boolean {
+  // Without `./`, a leading colon would be pathspec magic.
+  return tryGit(place, ['check-ignore', '--quiet', '--', `./${path}`]).status === 0;
 }
 
 export function emptyTree(place: GitPlace): string {

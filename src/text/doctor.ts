@@ -1,5 +1,6 @@
 import kleur from 'kleur';
 import type { Diagnosis } from '../app/doctor/index.js';
+import { counted } from '../core/duration.js';
 import type { CallerShell } from '../core/remedy.js';
 import { safe, withProgram } from './terminal.js';
 
@@ -7,10 +8,6 @@ const LABEL_WIDTH = 'unguarded'.length;
 
 function line(label: string, colour: (text: string) => string, text: string): string {
   return `${colour(label.padEnd(LABEL_WIDTH))}  ${text}`;
-}
-
-function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 export function diagnosisText({ worktrees, findings, fixed }: Diagnosis, shell: CallerShell): string {

@@ -1,5 +1,4 @@
 // Judges a client's tool call before it runs.
-
 import { type EffectFacts, judgeEffects, toolUsed } from '../../core/effect-rule.js';
 import { type Effect, type HookedEffect, UNKNOWN } from '../../core/effects.js';
 import type { Actor } from '../../core/identity.js';
@@ -8,14 +7,9 @@ import type { Violation } from '../../core/violation.js';
 import type { Client, HookPayload, ToolCall } from '../../formats/clients/payload.js';
 import { shellCall, toolEffects } from '../../formats/clients/tool-call.js';
 import { GIT_COMMANDS } from '../../formats/shell/git-options.js';
-import {
-  hooksFolder,
-  isHooksFolder,
-  repositoriesAround,
-  shellSurroundings,
-  worktreeAt,
-} from '../../system/clients/surroundings.js';
+import { isHooksFolder, repositoriesAround, shellSurroundings, worktreeAt } from '../../system/clients/surroundings.js';
 import { isFolder } from '../../system/disk.js';
+import { hooksFolder } from '../../system/git.js';
 import { withSlashes } from '../../system/program.js';
 import type { Repository } from '../../system/repository.js';
 import { editedPath } from '../../system/typed-path.js';

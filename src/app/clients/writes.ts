@@ -1,5 +1,4 @@
 // Brings the edit rule to the files that a tool call would write.
-
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { editRule, protectedViolation } from '../../core/edit-rule.js';
@@ -7,7 +6,7 @@ import { bypassViolation, type WriteEffect } from '../../core/effect-rule.js';
 import type { Actor } from '../../core/identity.js';
 import type { Violation } from '../../core/violation.js';
 import { isFolder } from '../../system/disk.js';
-import { git, splitNul, tryGit } from '../../system/git.js';
+import { git, isIgnored, splitNul } from '../../system/git.js';
 import { withSlashes } from '../../system/program.js';
 import { editedPath } from '../../system/typed-path.js';
 import { editFacts } from '../edits.js';
@@ -27,8 +26,6 @@ export async function writeRule(
   const { repository, cwd, shell } = workspace;
   const facts = await editFacts(workspace);
   const judge = editRule(actor, facts);
-  const isIgnored = (file: string): boolean =>
-    tryGit(repository, ['check-ignore', '--quiet', '--', `./${file}`]).status === 0;
 
   /** A new file from a shell command is often scratch output, which needs no claim until it is committed. */
   function judgeListed(file: string): Violation | undefined {
@@ -67,7 +64,7 @@ export async function writeRule(
     if (violation?.rule === 'protected-path') return violation;
     if (tree && isFolder(absolute)) return judgeListed(file);
     if (incidental && violation?.rule === 'unclaimed-file') return isFolder(absolute) ? undefined : judgeListed(file);
-    return violation && !isIgnored(file) ? violation : undefined;
+    return violation && !isIgnored(repository, file) ? violation : undefined;
   }
 
   return (effect) => {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { clip, type Decision } from '../../core/decisions/decision.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
-import { matcher } from '../../core/patterns.js';
+import { isGlob, matcher } from '../../core/patterns.js';
 import { recordsForAdvice } from './advice.js';
 import { decisionsOnDisk, workingFiles } from './on-disk.js';
 import type { DecisionSite } from './read.js';
@@ -20,7 +20,7 @@ const MOST_FORBIDS = 10;
 /** Gives what a record governs among files, folders and globs, whether or not they exist yet. */
 export function governedAmong(site: DecisionSite, paths: readonly string[]): (decision: Decision) => string[] {
   const { root, ignoreCase } = site.repository;
-  const isWide = (path: string): boolean => /[*?[{]/.test(path) || existsSync(`${join(root, path)}/.`);
+  const isWide = (path: string): boolean => isGlob(path) || existsSync(`${join(root, path)}/.`);
   const isInside = matcher(paths, ignoreCase);
   // Whether `**/*.sql` concerns a folder or a glob shows only in the files that it holds.
   const inside = paths.some(isWide) ? workingFiles(site).filter(isInside) : [];

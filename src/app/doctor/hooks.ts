@@ -106,7 +106,7 @@ export function examineHooks(visit: Visit): { worktrees: WorktreeState[]; findin
           plan,
           probed.flatMap(({ probes }) => probes),
         );
-  const advice = plan.beside.includes('lefthook') ? plan.worktrees.flatMap((each) => lefthookAdvice(each) ?? []) : [];
+  const advice = lefthookAdvice(plan.beside, plan.worktrees);
   const findings: Finding[] = [
     ...faults.map(mendable),
     ...advice.map((problem): Finding => ({ area: 'hooks', level: 'warning', problem })),

@@ -9,7 +9,7 @@ import type { Finding } from '../../core/review/finding.js';
 import { findingNotes } from '../../core/review/notes.js';
 import type { Violation } from '../../core/violation.js';
 import { readyStory, storyTitle } from '../../formats/story.js';
-import { tryGit } from '../../system/git.js';
+import { isIgnored } from '../../system/git.js';
 import type { Delivery } from '../../system/review/deliver.js';
 import { entryAt, isFile, readBlob, writeBlob } from '../../system/review/trees.js';
 import { editFacts } from '../edits.js';
@@ -52,7 +52,7 @@ export function updateStory(workspace: Workspace, path: string, tree: string, do
   const content = readBlob(repository, source.blob);
   return {
     edit: { path, before, after: { ...source, blob: writeBlob(repository, redo(content)) }, redo },
-    ignored: !before && tryGit(repository, ['check-ignore', '--quiet', '--', path]).status === 0,
+    ignored: !before && isIgnored(repository, path),
     title: storyTitle(content.toString()),
   };
 }

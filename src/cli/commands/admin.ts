@@ -14,6 +14,7 @@ import { approveCommits } from '../../app/trust.js';
 import { counted } from '../../core/duration.js';
 import { usage } from '../../core/failure.js';
 import { tidyPath } from '../../core/paths.js';
+import { isGlob } from '../../core/patterns.js';
 import { agentText } from '../../text/team.js';
 import { safe } from '../../text/terminal.js';
 import { answer, type CommandSpec, defineCommand, repeated } from '../command.js';
@@ -44,7 +45,7 @@ export function addAdminCommands(program: Command): void {
       const outcome = await createAgent(await workspace(), id, { role, domains: domain, capabilities: capability });
       return answer(outcome, 'create an agent', (agent) => ({
         notices: (domain ?? [])
-          .filter((typed) => !/[*?[{]/.test(typed) && !existsSync(join(visit().repository.root, tidyPath(typed))))
+          .filter((typed) => !isGlob(typed) && !existsSync(join(visit().repository.root, tidyPath(typed))))
           .map((typed) => `the domain \`${typed}\` does not exist yet`),
         text: `Created ${agentText(agent)}.\n${shownOnce('Its COMUNICATE_TOKEN', agent.token)}`,
       }));

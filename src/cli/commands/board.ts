@@ -2,11 +2,12 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { driftNotice } from '../../app/drift.js';
 import { hooksNotice } from '../../app/notices.js';
 import { readOverview } from '../../app/overview.js';
+import { CALL_SECONDS } from '../../core/limits.js';
 import { statusText } from '../../text/status.js';
 import type { ServeOptions } from '../board/serve.js';
 import { defineCommand, repeated } from '../command.js';
 
-const DEFAULTS: ServeOptions = { host: '127.0.0.1', port: 7357, url: [], timeoutSeconds: 30 };
+const DEFAULTS: ServeOptions = { host: '127.0.0.1', port: 7357, url: [], timeoutSeconds: CALL_SECONDS.usual };
 
 function wholeNumber(least: number, most: number): (value: string) => number {
   return (value) => {
@@ -46,7 +47,7 @@ export function addBoardCommands(program: Command): void {
       [
         '--timeout-seconds <1-300>',
         `the limit on one tool call (default ${DEFAULTS.timeoutSeconds})`,
-        wholeNumber(1, 300),
+        wholeNumber(1, CALL_SECONDS.most),
       ],
     ],
     withoutNotices: true,

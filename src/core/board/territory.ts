@@ -1,6 +1,6 @@
 import type { Agent } from '../agents.js';
 import { pathKey, selfAndFolders } from '../paths.js';
-import { matcher } from '../patterns.js';
+import { isGlob, matcher } from '../patterns.js';
 import type { Policy } from '../policy.js';
 import { protectedPaths } from '../protected.js';
 
@@ -21,7 +21,7 @@ export interface Territory {
 /** The folder that holds all that a pattern can match; empty for the root. */
 function baseOf(pattern: string): string {
   const segments = pattern.split('/');
-  const firstGlob = segments.findIndex((segment) => segment === '.' || /[*?[{]/.test(segment));
+  const firstGlob = segments.findIndex((segment) => segment === '.' || isGlob(segment));
   return (firstGlob < 0 ? segments : segments.slice(0, firstGlob)).join('/');
 }
 

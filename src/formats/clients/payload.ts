@@ -1,9 +1,9 @@
 // What agent clients send to a hook, read into one shape.
 import { usage } from '../../core/failure.js';
+import { type Fields, isFields } from '../fields.js';
 
 export const CLIENTS = ['claude', 'codex', 'cursor', 'gemini', 'vscode'] as const;
 export type Client = (typeof CLIENTS)[number];
-export type Fields = Record<string, unknown>;
 
 export interface HookPayload {
   /** The client's own name for the event, which its answer must repeat. */
@@ -33,10 +33,6 @@ const MOMENTS: [RegExp, HookPayload['moment']][] = [
 
 export function isClient(name: string | undefined): name is Client {
   return CLIENTS.includes(name as Client);
-}
-
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** The values that are text and not empty. */

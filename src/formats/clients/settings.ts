@@ -2,9 +2,10 @@
 import { parse, stringify } from 'smol-toml';
 import { usage } from '../../core/failure.js';
 import { REVIEW_CHILD_VARIABLE } from '../../core/identity.js';
+import { type Fields, isFields } from '../fields.js';
 import { JsonSettings } from '../json-settings.js';
 import { withBlock } from '../marked-block.js';
-import { type Client, type Fields, isFields } from './payload.js';
+import type { Client } from './payload.js';
 import { launcherFile, SERVER_VARIABLES, SETUPS } from './setups.js';
 
 /** The new text of one file. Empty text stands for no file. */

@@ -1,5 +1,6 @@
 // Where each client keeps its project settings, and what we add to them. All of it can be committed.
-import type { Client, Fields } from './payload.js';
+import type { Fields } from '../fields.js';
+import type { Client } from './payload.js';
 
 /** Passed to the MCP server by name, since several clients do not pass their environment on. */
 export const SERVER_VARIABLES = [

@@ -1,11 +1,12 @@
 // What a client's tool call would do.
 import type { Effect } from '../../core/effects.js';
 import { usage } from '../../core/failure.js';
+import { isFields } from '../fields.js';
 import { mcpOperation } from '../github.js';
 import { patchedPaths } from '../patch.js';
 import { readShell, type ShellCall } from '../shell/read.js';
 import { locate, type Surroundings } from '../shell/scope.js';
-import { type Client, isFields, type ToolCall, texts } from './payload.js';
+import { type Client, type ToolCall, texts } from './payload.js';
 
 // One list for all clients: Cursor and VS Code also run the hooks that were written for Claude Code.
 const SHELL_TOOLS =

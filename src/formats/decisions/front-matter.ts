@@ -1,4 +1,5 @@
 import { parseDocument } from 'yaml';
+import { isFields } from '../fields.js';
 
 export interface FrontMatter {
   /** By key, in lower case and without `-` or `_`. Every scalar is a string, so `0010` and `no` stay as typed. */
@@ -11,10 +12,6 @@ export interface FrontMatter {
 
 function fieldKey(key: string): string {
   return key.toLowerCase().replace(/[-_]/g, '');
-}
-
-export function isTable(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** Throws an error of one line. */
@@ -30,7 +27,7 @@ function readFields(yaml: string): Pick<FrontMatter, 'fields' | 'errors'> {
   const errors = new Map<string, string>();
   const take = (text: string): void => {
     const table = parseYaml(text);
-    for (const [key, value] of isTable(table) ? Object.entries(table) : []) {
+    for (const [key, value] of isFields(table) ? Object.entries(table) : []) {
       if (fields.has(fieldKey(key))) errors.set(fieldKey(key), 'the key is given twice');
       else fields.set(fieldKey(key), value);
     }

@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import type { Relation, RelationType } from '../../core/decisions/decision.js';
-import { idKey } from '../../core/decisions/files.js';
+import { idKey, isMarkdown } from '../../core/decisions/files.js';
 import { isStatusSection, openingSections, type Section } from './body.js';
 import type { Line } from './markdown.js';
 import { fold, PARTLY } from './status.js';
@@ -37,7 +37,7 @@ function targetsIn(text: string, links: Line['links'], type: RelationType, path:
   let rest = text;
   for (const link of links) {
     const target = linkTarget(link.url, path);
-    if (!target || !/\.(md|markdown)$/i.test(target) || !text.includes(fold(link.text).split('\n')[0] ?? '')) continue;
+    if (!target || !isMarkdown(target) || !text.includes(fold(link.text).split('\n')[0] ?? '')) continue;
     relations.push({ type, by: 'link', target });
     rest = rest.replace(fold(link.text), ' _ ');
   }

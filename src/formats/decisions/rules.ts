@@ -2,7 +2,8 @@
 import { clip, type Decision, type Fault, type ForbidRule } from '../../core/decisions/decision.js';
 import { tidyPath } from '../../core/paths.js';
 import { patternFault } from '../../core/patterns.js';
-import { type FrontMatter, isTable } from './front-matter.js';
+import { isFields } from '../fields.js';
+import type { FrontMatter } from './front-matter.js';
 
 const MOST_ENTRIES = 1000;
 const MOST_CHARACTERS = 1000;
@@ -28,7 +29,7 @@ export function governsFault(value: unknown): string | undefined {
 
 /** A rule, or why the value is none. */
 function forbidRule(value: unknown): ForbidRule | string {
-  const { text, message = '', ...others } = isTable(value) ? value : { text: value, message: '' };
+  const { text, message = '', ...others } = isFields(value) ? value : { text: value, message: '' };
   if (typeof text !== 'string' || text.trim() === '') return 'each entry needs a `text`, in quotes';
   if (typeof message !== 'string') return 'a `message` must be text';
   // In `{ text: x, message: Stop, think. }` YAML reads what follows the comma as a key with no value.
@@ -44,7 +45,7 @@ function forbidRule(value: unknown): ForbidRule | string {
 /** adrkit's `affects` also lists packages, APIs and the like, which are no paths. */
 function affectedPaths(entries: unknown[]): unknown[] {
   return entries.flatMap((entry) =>
-    isTable(entry) && entry.type === 'path' && entry.negate !== 'true' ? [entry.pattern] : [],
+    isFields(entry) && entry.type === 'path' && entry.negate !== 'true' ? [entry.pattern] : [],
   );
 }
 

@@ -4,11 +4,12 @@ import { clip, STATUSES } from '../../core/decisions/decision.js';
 import { ADR_DIR_FILE, ADR_GUARD_FILE, IMPACT_FILE, LOG4BRAINS_FILE } from '../../core/decisions/files.js';
 import { tidyPath } from '../../core/paths.js';
 import { patternFault } from '../../core/patterns.js';
-import { isTable, parseYaml } from './front-matter.js';
+import { isFields } from '../fields.js';
+import { parseYaml } from './front-matter.js';
 import { governsFault, listOf } from './rules.js';
 
 function at(value: unknown, ...keys: string[]): unknown {
-  return keys.reduce((inner, key) => (isTable(inner) ? inner[key] : undefined), value);
+  return keys.reduce((inner, key) => (isFields(inner) ? inner[key] : undefined), value);
 }
 
 function textAt(value: unknown, ...keys: string[]): string | undefined {

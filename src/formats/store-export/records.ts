@@ -7,6 +7,7 @@ import { CONTEXT_SECTIONS } from '../../core/context.js';
 import { timestamp } from '../../core/duration.js';
 import { MESSAGE_TYPES, PRIORITIES } from '../../core/messages.js';
 import type { Finding } from '../../core/review/finding.js';
+import { SEVERITIES } from '../../core/review-settings.js';
 import { TASK_STATUSES } from '../../core/tasks.js';
 import type { RuleId } from '../../core/violation.js';
 
@@ -24,7 +25,7 @@ const agentId = text.regex(AGENT_ID, AGENT_ID_RULE);
 const finding = record<Finding>({
   id: text,
   reviewer: text,
-  severity: z.enum(['CRITICAL', 'HIGH', 'MEDIUM', 'LOW']),
+  severity: z.enum(SEVERITIES),
   message: text,
   rule: text.optional(),
   path: text.optional(),

@@ -1,10 +1,9 @@
 // What the guard asks of the machine about a tool call.
-
 import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { isFolder } from '../disk.js';
-import { git, tryGit } from '../git.js';
+import { hooksFolder, tryGit } from '../git.js';
 import { lastingEnvironment } from '../hooks/worktrees.js';
 import { gitDirAt, type Repository, repositoryAt } from '../repository.js';
 
@@ -25,11 +24,6 @@ export function worktreeAt(repository: Repository, folder: string | undefined): 
   if (folder === undefined) return repository;
   const [nearest] = repositoriesAround(folder, repository.env);
   return nearest?.commonDir === repository.commonDir ? nearest : undefined;
-}
-
-/** Where git finds the hooks when nothing overrides it. */
-export function hooksFolder(repository: Repository): string {
-  return path.resolve(repository.root, git(repository, ['rev-parse', '--git-path', 'hooks']).replace(/\n$/, ''));
 }
 
 export function isHooksFolder(repository: Repository, typed: string): boolean {

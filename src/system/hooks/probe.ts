@@ -1,7 +1,7 @@
 // Finds out whether git would reach the guard, by running the file that git would run. Nobody else's hook is run.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { type GitPlace, git, splitLines, tryGit } from '../git.js';
+import { type GitPlace, hooksFolder, splitLines, tryGit } from '../git.js';
 import { HOOK_EVENTS } from '../hook-scripts.js';
 import { withSlashes } from '../program.js';
 import { authorOf, canRun, type HookAuthor, hasAppendedLines, textOf } from './hook-files.js';
@@ -25,10 +25,6 @@ export interface HookProbe {
 export function manualLine(event: string): string {
   const guard = '"$(git rev-parse --git-common-dir)/comunicate-hooks/guard.sh"';
   return `g=${guard}; [ ! -f "$g" ] || sh "$g" ${event} "$@" || exit`;
-}
-
-function hooksFolderOf(worktree: GitPlace): string {
-  return path.resolve(worktree.root, git(worktree, ['rev-parse', '--git-path', 'hooks']).replace(/\n$/, ''));
 }
 
 /** `npx` puts a project's programs on PATH for us, but they are not on git's. */
@@ -76,7 +72,7 @@ function probeFile(layout: HookLayout, worktree: GitPlace, event: string, file: 
 export function hookProber(layout: HookLayout): (worktree: GitPlace) => HookProbe[] {
   const byFolder = new Map<string, HookProbe[]>();
   return (worktree) => {
-    const folder = hooksFolderOf(worktree);
+    const folder = hooksFolder(worktree);
     const probes =
       byFolder.get(folder) ?? HOOK_EVENTS.map((event) => probeFile(layout, worktree, event, slotFor(folder, event)));
     byFolder.set(folder, probes);

@@ -1,3 +1,4 @@
+import { isMarkdown } from '../../core/decisions/files.js';
 import { isOnLines, type LineRange, type RawFinding } from '../../core/review/finding.js';
 import { isInNotes } from '../../core/review/notes.js';
 import type { GitPlace } from '../git.js';
@@ -46,7 +47,7 @@ export class Change {
 
   /** Whether it lies in what a handoff wrote into a story. */
   isAboutNotes({ path = '', line }: RawFinding): boolean {
-    return line !== undefined && /\.(md|markdown)$/i.test(path) && isInNotes(this.linesOf(path), line);
+    return line !== undefined && isMarkdown(path) && isInNotes(this.linesOf(path), line);
   }
 
   private linesOf(path: string): string[] {
