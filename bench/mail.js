@@ -1,6 +1,6 @@
 // Sending and reading over MCP, in a full inbox against an empty one.
 import { rmSync } from 'node:fs';
-import { PRIORITIES } from '../src/core/messages.js';
+import { PRIORITIES } from '../src/core/mail/messages.js';
 import { Documents } from '../src/store/files/documents.js';
 import { writePart } from '../src/store/files/mail/parts.js';
 import { letter, messages, storeOf } from '../test/support/mail.js';

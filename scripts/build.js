@@ -1,6 +1,6 @@
 // Builds dist/. Hooks and the client guard start on every commit and tool call, so each gets a small CommonJS bundle
 // of its own. What those load with `import()` stays out of them, and becomes an entry of the ES module build.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -98,6 +98,7 @@ await build({
 
 await build({ ...shared, bundle: false, entryPoints: ['src/comunicate.cts'], outExtension: { '.js': '.cjs' } });
 chmodSync('dist/comunicate.cjs', 0o755);
+cpSync('src/board/page', 'dist/board', { recursive: true });
 
 const { configJsonSchema } = await import('../dist/config-schema.js');
 writeFileSync('dist/config.schema.json', `${JSON.stringify(configJsonSchema(), null, 2)}\n`);

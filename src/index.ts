@@ -1,12 +1,13 @@
 // The library. See docs/library.md.
-export type { Agent } from './core/agents.js';
-export type { AuditEntry } from './core/audit.js';
-export type { Claim } from './core/claim-index.js';
-export type { ContextEntry, ContextSection } from './core/context.js';
-export { Failure } from './core/failure.js';
-export type { Message, MessageType, Priority } from './core/messages.js';
-export type { Task, TaskStatus } from './core/tasks.js';
-export type { Outcome, RuleId, Violation } from './core/violation.js';
+
+export { Failure } from './core/answers/failure.js';
+export type { Outcome, RuleId, Violation } from './core/answers/violation.js';
+export type { Claim } from './core/claims/claim-index.js';
+export type { Message, MessageType, Priority } from './core/mail/messages.js';
+export type { AuditEntry } from './core/records/audit.js';
+export type { Agent } from './core/team/agents.js';
+export type { ContextEntry, ContextSection } from './core/teamwork/context.js';
+export type { Task, TaskStatus } from './core/teamwork/tasks.js';
 export { type Listener, type ListenerOptions, startNotificationListener, startPolling } from './library/listeners.js';
 export {
   canEditFile,

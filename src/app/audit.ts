@@ -1,7 +1,7 @@
-import type { AuditEntry } from '../core/audit.js';
-import { timestamp } from '../core/duration.js';
-import { type Actor, actorName } from '../core/identity.js';
-import type { Violation } from '../core/violation.js';
+import { timestamp } from '../core/answers/duration.js';
+import type { Violation } from '../core/answers/violation.js';
+import type { AuditEntry } from '../core/records/audit.js';
+import { type Actor, actorName } from '../core/team/identity.js';
 import type { Workspace } from './workspace.js';
 
 const ITEMS_KEPT = 20;

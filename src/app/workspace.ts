@@ -1,14 +1,14 @@
 import { realpathSync } from 'node:fs';
-import type { Door } from '../core/audit.js';
-import { undecided } from '../core/failure.js';
-import { type Evidence, evidenceIn } from '../core/identity.js';
-import type { CallerShell } from '../core/remedy.js';
+import { undecided } from '../core/answers/failure.js';
+import type { CallerShell } from '../core/answers/remedy.js';
+import type { Door } from '../core/records/audit.js';
+import { type Evidence, evidenceIn } from '../core/team/identity.js';
 import { CloneState, type PolicyInForce } from '../store/clone-state.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
 import { readBinding } from '../system/binding.js';
+import { findRepository, type Repository } from '../system/git/repository.js';
 import { callerShell } from '../system/program.js';
-import { findRepository, type Repository } from '../system/repository.js';
 
 /** Who calls, from where and through which door. Nothing in it depends on the policy or the store being sound. */
 export interface Visit {

@@ -1,7 +1,7 @@
 // Sends each open page the sections of the board that changed. With no page open it reads and watches nothing.
 import type { ServerResponse } from 'node:http';
 import { type BoardView, boardReader } from '../app/board/view.js';
-import { follow } from '../app/follow.js';
+import { follow } from '../app/status/follow.js';
 import type { Workspace } from '../app/workspace.js';
 import { withProgram } from '../text/terminal.js';
 import type { Passes } from './passes.js';

@@ -1,9 +1,9 @@
 // Who may see the board. A browser trades the admin token or the one-time code for a pass, which opens nothing else.
-import { newToken } from '../app/agents.js';
-import { adminTokenHashes } from '../app/caller.js';
+import { newToken } from '../app/team/agents.js';
+import { adminTokenHashes } from '../app/team/caller.js';
 import type { Workspace } from '../app/workspace.js';
-import { MINUTE } from '../core/duration.js';
-import { hashToken, tokenMatcher } from '../core/tokens.js';
+import { MINUTE } from '../core/answers/duration.js';
+import { hashToken, tokenMatcher } from '../core/team/tokens.js';
 
 const CODE_LASTS_MS = 60 * MINUTE;
 const MOST_PASSES = 100;

@@ -23,7 +23,7 @@ const CONTENT_POLICY = [
 
 /** The page's files hold no data, so anyone may have them. */
 function pageRoutes(): Site['routes'] {
-  const folder = packageFile('templates', 'board');
+  const folder = packageFile('dist', 'board');
   const routes: Site['routes'] = {};
   for (const name of readdirSync(folder)) {
     const type = TYPES[path.extname(name)];

@@ -1,9 +1,9 @@
 // What every command shares: `--json`, an example in its help, and one way to answer.
 import { type Command, InvalidArgumentError } from 'commander';
-import { standingNotices } from '../app/notices.js';
+import { standingNotices } from '../app/status/notices.js';
 import { beginVisit, enterWorkspace, type Visit, type Workspace } from '../app/workspace.js';
-import { asFailure } from '../core/failure.js';
-import type { Outcome, Violation } from '../core/violation.js';
+import { asFailure } from '../core/answers/failure.js';
+import type { Outcome, Violation } from '../core/answers/violation.js';
 import { failureText, noticeText, refusalText } from '../text/refusal.js';
 
 export const EXIT = { done: 0, refused: 1, usage: 2, undecided: 3 } as const;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { errorCode, usage } from '../core/failure.js';
+import { errorCode, usage } from '../core/answers/failure.js';
 import { packageFile } from '../system/program.js';
 import { chooseColour } from '../text/terminal.js';
 import { EXIT, failed, print } from './command.js';
@@ -8,13 +8,16 @@ import { addAdminCommands } from './commands/admin.js';
 import { addBoardCommands } from './commands/board.js';
 import { addClaimCommands } from './commands/claims.js';
 import { addClientCommands } from './commands/clients.js';
+import { addContextCommands } from './commands/context.js';
 import { addDecisionCommands } from './commands/decisions.js';
 import { addInspectCommands } from './commands/inspect.js';
 import { addInstallCommands } from './commands/install.js';
+import { addMailCommands } from './commands/mail.js';
+import { addMcpCommand } from './commands/mcp.js';
 import { addReviewCommands } from './commands/review.js';
 import { addSetupCommands } from './commands/setup.js';
 import { addStoreCommands } from './commands/store.js';
-import { addTeamCommands } from './commands/team.js';
+import { addTaskCommands } from './commands/tasks.js';
 
 const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
 
@@ -31,8 +34,8 @@ const GROUPS = {
   'Set-up:': [addSetupCommands, addInstallCommands, addStoreCommands],
   'For a person or the admin token:': [addAdminCommands],
   'For anyone:': [addInspectCommands, addBoardCommands, addDecisionCommands],
-  'For an agent:': [addClaimCommands, addTeamCommands, addReviewCommands],
-  'Agent clients:': [addClientCommands],
+  'For an agent:': [addClaimCommands, addMailCommands, addTaskCommands, addContextCommands, addReviewCommands],
+  'Agent clients:': [addMcpCommand, addClientCommands],
 };
 for (const [heading, adders] of Object.entries(GROUPS)) {
   program.commandsGroup(heading);

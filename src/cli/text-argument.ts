@@ -1,5 +1,5 @@
-import { usage } from '../core/failure.js';
-import { checkLimit } from '../core/limits.js';
+import { usage } from '../core/answers/failure.js';
+import { checkLimit } from '../core/answers/limits.js';
 
 /** The text as typed, or for `-` what is on stdin, without its final line break. */
 export async function textArgument(typed: string): Promise<string> {

@@ -1,10 +1,10 @@
 // An AIOX agent definition: Markdown with one YAML block.
 import { parseDocument } from 'yaml';
-import { AGENT_ID, AGENT_ID_RULE } from '../core/agents.js';
-import type { AgentDefinition } from '../core/definitions.js';
-import { usage } from '../core/failure.js';
-import { RESERVED_OPERATIONS } from '../core/operations.js';
-import { BEHAVIORS, type Behavior, type ReviewSettings, SEVERITIES } from '../core/review-settings.js';
+import { usage } from '../core/answers/failure.js';
+import type { AgentDefinition } from '../core/policy/definitions.js';
+import { BEHAVIORS, type Behavior, type ReviewSettings, SEVERITIES } from '../core/review/settings.js';
+import { RESERVED_OPERATIONS } from '../core/rules/operations.js';
+import { AGENT_ID, AGENT_ID_RULE } from '../core/team/agents.js';
 
 const YAML_BLOCK = /^ {0,3}(`{3,}|~{3,})[ \t]*ya?ml\b[^\n]*\n(.*?)(?:^ {0,3}\1[`~]*[ \t]*$|(?!.))/gims;
 

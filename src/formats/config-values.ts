@@ -1,8 +1,8 @@
 // The kinds of value that a config is made of, as people type them.
 import { z } from 'zod';
-import { AGENT_ID, AGENT_ID_RULE } from '../core/agents.js';
-import { tidyPath } from '../core/paths.js';
-import { patternFault } from '../core/patterns.js';
+import { tidyPath } from '../core/paths/paths.js';
+import { patternFault } from '../core/paths/patterns.js';
+import { AGENT_ID, AGENT_ID_RULE } from '../core/team/agents.js';
 
 /** A list. A single value stands for a list of one. */
 export function oneOrMore<Item extends z.ZodType>(item: Item) {

@@ -3,9 +3,9 @@ import { defaultLoadersSync } from 'cosmiconfig';
 import { closest } from 'fastest-levenshtein';
 import { type ParseError, parse, stripComments } from 'jsonc-parser';
 import type { z } from 'zod';
-import type { Config } from '../core/compile.js';
-import { usage } from '../core/failure.js';
-import { checkLimit } from '../core/limits.js';
+import { usage } from '../core/answers/failure.js';
+import { checkLimit } from '../core/answers/limits.js';
+import type { Config } from '../core/policy/compile.js';
 import { configJsonSchema, configSchema } from './config-schema.js';
 
 const FAULTS_SHOWN = 20;

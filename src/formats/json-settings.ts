@@ -12,7 +12,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
-import { usage } from '../core/failure.js';
+import { usage } from '../core/answers/failure.js';
 
 export class JsonSettings {
   /** `file` is the path to name in errors. Line ends are `\n` here: the caller keeps the file's own. */

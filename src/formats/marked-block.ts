@@ -1,5 +1,5 @@
 // A block of ours inside a file of the user's, between two comment lines.
-import { usage } from '../core/failure.js';
+import { usage } from '../core/answers/failure.js';
 
 export interface Marks {
   start: string;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { fixerFault, reviewerFault } from '../core/review/plan.js';
 import { FIXER_PRESETS, REVIEWER_PRESETS } from '../core/review/presets.js';
-import { BEHAVIORS, FINDING_FORMATS, SEVERITIES, TRIGGERS } from '../core/review-settings.js';
+import { BEHAVIORS, FINDING_FORMATS, SEVERITIES, TRIGGERS } from '../core/review/settings.js';
 import { oneOrMore, patterns } from './config-values.js';
 
 // YAML reads the 0 of `[eslint, --max-warnings, 0]` as a number.

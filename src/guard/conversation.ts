@@ -1,8 +1,9 @@
 // What an agent is told without asking.
-import { whoIsActing } from '../app/caller.js';
-import { announceMail } from '../app/messages.js';
+
+import { announceMail } from '../app/mail/messages.js';
+import { whoIsActing } from '../app/team/caller.js';
 import type { Workspace } from '../app/workspace.js';
-import { identityViolation } from '../core/identity.js';
+import { identityViolation } from '../core/team/identity.js';
 import { briefingText } from '../text/briefing.js';
 import { refusalText } from '../text/refusal.js';
 import { withProgram } from '../text/terminal.js';
@@ -15,7 +16,7 @@ export async function conversationStart(workspace: Workspace): Promise<string | 
   if (actor.kind !== 'agent') {
     return refusalText('this conversation has no identity here', [identityViolation(actor, 'commit or push', shell)]);
   }
-  const { briefingFor } = await import('../app/briefing.js');
+  const { briefingFor } = await import('../app/status/briefing.js');
   // The briefing shows the mail that is there already.
   await announceMail(workspace, actor.agent.id);
   return withProgram(briefingText(await briefingFor(workspace, actor.agent)), shell);

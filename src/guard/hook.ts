@@ -1,6 +1,6 @@
 import { guardToolCall, guardVisit, type ToolVerdict } from '../app/clients/guard.js';
 import { type Visit, within } from '../app/workspace.js';
-import { asFailure } from '../core/failure.js';
+import { asFailure } from '../core/answers/failure.js';
 import { type Answer, writeAnswer } from '../formats/clients/answer.js';
 import { type Client, type HookPayload, parsePayload } from '../formats/clients/payload.js';
 import { actorText, failureText, refusalText } from '../text/refusal.js';

@@ -1,5 +1,5 @@
 // The door for agent clients' hooks, `guard <client>`, and for the shims of `comunicate run`.
-import { asFailure, usage } from '../core/failure.js';
+import { asFailure, usage } from '../core/answers/failure.js';
 import { CLIENTS, isClient } from '../formats/clients/payload.js';
 import { failureText } from '../text/refusal.js';
 import { chooseColour } from '../text/terminal.js';

@@ -1,6 +1,6 @@
 import { guardShimmed } from '../app/clients/shim.js';
 import { beginVisit, within } from '../app/workspace.js';
-import { undecided } from '../core/failure.js';
+import { undecided } from '../core/answers/failure.js';
 import { repositoriesAround } from '../system/clients/surroundings.js';
 import { actorText, refusalText } from '../text/refusal.js';
 import { writeAll } from './streams.js';

@@ -1,7 +1,7 @@
 // Plain descriptors: setting up Node's streams would cost every tool call.
 import { readSync, writeSync } from 'node:fs';
-import { errorCode } from '../core/failure.js';
-import { checkLimit } from '../core/limits.js';
+import { errorCode } from '../core/answers/failure.js';
+import { checkLimit } from '../core/answers/limits.js';
 
 /** A client may hand over a pipe that does not block. */
 function whenReady(transfer: () => number): number {

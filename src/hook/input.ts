@@ -1,8 +1,8 @@
 // What hooks/guard.sh and git send on stdin.
-import type { Staged } from '../app/change.js';
-import type { PushedRef } from '../app/push.js';
-import { undecided } from '../core/failure.js';
-import { splitLines, splitNul } from '../system/git.js';
+import type { Staged } from '../app/gates/change.js';
+import type { PushedRef } from '../app/gates/push.js';
+import { undecided } from '../core/answers/failure.js';
+import { splitLines, splitNul } from '../system/git/run.js';
 
 /** core.ignorecase; HEAD and its tree, or `none`; the index's tree. One on each line. */
 const HEADER = /^(true|false)\n(?:none|([0-9a-f]+)\n([0-9a-f]+))\n([0-9a-f]+)\n/;

@@ -1,15 +1,15 @@
 // The door for git hooks: `hook <event> <git dir> <git's process, or the remote>`. Only hooks/guard.sh starts it.
 import { fstatSync, readFileSync, realpathSync } from 'node:fs';
-import { guardCommit } from '../app/commit.js';
-import { guardPush } from '../app/push.js';
-import type { Verdict } from '../app/verdict.js';
+import { guardCommit } from '../app/gates/commit.js';
+import { guardPush } from '../app/gates/push.js';
+import type { Verdict } from '../app/gates/verdict.js';
 import { beginVisit, type Visit, within } from '../app/workspace.js';
-import { counted } from '../core/duration.js';
-import { asFailure } from '../core/failure.js';
-import { actorName, isPerson } from '../core/identity.js';
+import { counted } from '../core/answers/duration.js';
+import { asFailure } from '../core/answers/failure.js';
+import { actorName, isPerson } from '../core/team/identity.js';
+import { repositoryAt } from '../system/git/repository.js';
 import { withSlashes } from '../system/program.js';
 import { writePendingReceipt } from '../system/receipts.js';
-import { repositoryAt } from '../system/repository.js';
 import { actorText, failureText, noticeText, refusalText } from '../text/refusal.js';
 import { chooseColour } from '../text/terminal.js';
 import { parseCommitFacts, parsePushedRefs } from './input.js';

@@ -1,6 +1,6 @@
 // A program without types can pass anything.
 import { z } from 'zod';
-import { usage } from '../core/failure.js';
+import { usage } from '../core/answers/failure.js';
 
 const texts = z.array(z.string());
 export const AGENT_FIELDS = z.strictObject({ role: z.string(), domains: texts, capabilities: texts }).partial();

@@ -1,7 +1,7 @@
-import { followInbox } from '../app/waiting.js';
-import { asFailure, usage } from '../core/failure.js';
-import type { Message } from '../core/messages.js';
-import { Session } from './session.js';
+import { followInbox } from '../app/mail/waiting.js';
+import { asFailure, usage } from '../core/answers/failure.js';
+import type { Message } from '../core/mail/messages.js';
+import { LastingWorkspace } from './lasting-workspace.js';
 import { updateAgentHeartbeat } from './sync.js';
 
 export interface ListenerOptions {
@@ -25,13 +25,13 @@ function listen(agentId: string, options: ListenerOptions, everyMs?: number): Li
   if (typeof onMessage !== 'function') throw usage('`onMessage` must be a function');
   const first = updateAgentHeartbeat(agentId);
   if (!first.success) throw usage(first.error);
-  const session = new Session({});
+  const lasting = new LastingWorkspace({});
   const stopper = new AbortController();
   const following = { onMessage, onError, markAsRead, everyMs, signal: stopper.signal };
-  session
+  lasting
     .workspace()
     .then((workspace) => followInbox(workspace, agentId, following))
-    .finally(() => session.close())
+    .finally(() => lasting.close())
     .catch(onError);
   return { stop: () => stopper.abort() };
 }

@@ -1,10 +1,10 @@
 // The synchronous functions name their agent, and show no token.
-import { listTeam, whoIsActing } from '../app/caller.js';
+import { listTeam, whoIsActing } from '../app/team/caller.js';
 import type { Workspace } from '../app/workspace.js';
-import { quoted } from '../core/arguments.js';
-import { identityViolation } from '../core/identity.js';
-import { remedy } from '../core/remedy.js';
-import { type Outcome, refuse } from '../core/violation.js';
+import { quoted } from '../core/answers/arguments.js';
+import { remedy } from '../core/answers/remedy.js';
+import { type Outcome, refuse } from '../core/answers/violation.js';
+import { identityViolation } from '../core/team/identity.js';
 
 async function asNamed(workspace: Workspace, agentId: string): Promise<Outcome<{ workspace: Workspace }>> {
   if ((await listTeam(workspace)).some(({ id }) => id === agentId)) {

@@ -1,13 +1,13 @@
 // What the synchronous functions do, in the worker that they wait for.
 
-import { findAgent } from '../app/agents.js';
-import { listTeam } from '../app/caller.js';
-import { claimPaths, releasePaths } from '../app/claims.js';
-import { canEdit } from '../app/edits.js';
-import { type Draft, sendMessage } from '../app/send.js';
+import { claimPaths, releasePaths } from '../app/claims/claims.js';
+import { canEdit } from '../app/claims/edits.js';
+import { type Draft, sendMessage } from '../app/mail/send.js';
+import { findAgent } from '../app/team/agents.js';
+import { listTeam } from '../app/team/caller.js';
 import type { Workspace } from '../app/workspace.js';
-import { settingValue } from '../core/tokens.js';
-import type { Outcome } from '../core/violation.js';
+import type { Outcome } from '../core/answers/violation.js';
+import { settingValue } from '../core/team/tokens.js';
 import { listOf } from './checked.js';
 import { actingFor } from './named.js';
 

@@ -1,10 +1,10 @@
 // Synchronous functions on the current folder's workspace.
 import { createSyncFn } from 'synckit';
-import type { Granted } from '../app/claims.js';
-import type { Draft, Sent } from '../app/send.js';
-import type { Claim } from '../core/claim-index.js';
-import { Failure } from '../core/failure.js';
-import type { Outcome, Violation } from '../core/violation.js';
+import type { Granted } from '../app/claims/claims.js';
+import type { Draft, Sent } from '../app/mail/send.js';
+import { Failure } from '../core/answers/failure.js';
+import type { Outcome, Violation } from '../core/answers/violation.js';
+import type { Claim } from '../core/claims/claim-index.js';
 import { packageFile } from '../system/program.js';
 import type { Operations } from './operations.js';
 

@@ -1,18 +1,18 @@
 // The thread behind the synchronous functions. It keeps the workspace of the last folder and environment open.
 import { runAsWorker } from 'synckit';
-import { asFailure } from '../core/failure.js';
+import { asFailure } from '../core/answers/failure.js';
+import { LastingWorkspace, type Place } from './lasting-workspace.js';
 import { OPERATIONS, type Operations } from './operations.js';
-import { type Place, Session } from './session.js';
 
-let last: { key: string; session: Session } | undefined;
+let last: { key: string; lasting: LastingWorkspace } | undefined;
 
-async function sessionAt(place: Place): Promise<Session> {
+async function sessionAt(place: Place): Promise<LastingWorkspace> {
   const key = JSON.stringify(place);
-  if (last?.key === key) return last.session;
-  await last?.session.close();
+  if (last?.key === key) return last.lasting;
+  await last?.lasting.close();
   last = undefined;
-  last = { key, session: new Session(place) };
-  return last.session;
+  last = { key, lasting: new LastingWorkspace(place) };
+  return last.lasting;
 }
 
 runAsWorker(async (place: Place, name: keyof Operations, args: unknown[]) => {

@@ -1,44 +1,44 @@
 // Every use case, as promises. What is here is public for ever, so each is named and picked on purpose.
 import { z } from 'zod';
-import * as agents from '../app/agents.js';
 import { readAudit } from '../app/audit.js';
-import { getBriefing } from '../app/briefing.js';
-import { whoIsActing } from '../app/caller.js';
-import { claimPaths, forceRelease, listClaims, releasePaths, renewPaths } from '../app/claims.js';
-import { getContext, setContext } from '../app/context.js';
+import { claimPaths, forceRelease, listClaims, releasePaths, renewPaths } from '../app/claims/claims.js';
+import { canEdit, resolvePaths } from '../app/claims/edits.js';
 import { listDecisions, showDecision, validateRecords } from '../app/decisions/browse.js';
 import { analyzeImpact, type ImpactQuery } from '../app/decisions/impact.js';
 import { verifyArchitecture } from '../app/decisions/verify.js';
 import { diagnose } from '../app/doctor/index.js';
-import { canEdit, resolvePaths } from '../app/edits.js';
-import { clearRead, countUnread, readInbox } from '../app/inbox.js';
-import { installGuard, uninstallGuard } from '../app/install-hooks.js';
+import { approveCommits } from '../app/gates/trust.js';
+import { handOff } from '../app/handoff/handoff.js';
+import { ship } from '../app/handoff/ship.js';
+import { clearRead, countUnread, readInbox } from '../app/mail/inbox.js';
+import { sendMessage } from '../app/mail/send.js';
+import { waitForMessages } from '../app/mail/waiting.js';
 import { acceptFinding, resetReviews, revokeWaiver } from '../app/review/clear.js';
-import { handOff } from '../app/review/handoff.js';
 import { runReview } from '../app/review/on-demand.js';
-import { ship } from '../app/review/ship.js';
-import { listAgents } from '../app/roster.js';
-import { sendMessage } from '../app/send.js';
-import { applyPolicy, initialise } from '../app/setup.js';
-import { createTask, listTasks, updateTask } from '../app/tasks.js';
-import { approveCommits } from '../app/trust.js';
-import { waitForMessages } from '../app/waiting.js';
+import { installGuard, uninstallGuard } from '../app/setup/install-hooks.js';
+import { applyPolicy, initialise } from '../app/setup/setup.js';
+import { getBriefing } from '../app/status/briefing.js';
+import * as agents from '../app/team/agents.js';
+import { whoIsActing } from '../app/team/caller.js';
+import { listAgents } from '../app/team/roster.js';
+import { getContext, setContext } from '../app/teamwork/context.js';
+import { createTask, listTasks, updateTask } from '../app/teamwork/tasks.js';
 import type { Visit, Workspace } from '../app/workspace.js';
-import { asFailure, usage } from '../core/failure.js';
-import type { Evidence } from '../core/identity.js';
-import { settingValue } from '../core/tokens.js';
+import { asFailure, usage } from '../core/answers/failure.js';
+import type { Evidence } from '../core/team/identity.js';
+import { settingValue } from '../core/team/tokens.js';
 import { AGENT_FIELDS, checked, listOf, type Paths } from './checked.js';
-import { type Place, Session } from './session.js';
+import { LastingWorkspace, type Place } from './lasting-workspace.js';
 
 const asThrown = (error: unknown): never => {
   throw asFailure(error);
 };
 
-function useCases(session: Session, evidence: Evidence) {
+function useCases(lasting: LastingWorkspace, evidence: Evidence) {
   const use =
     <Args extends unknown[], Result>(work: (workspace: Workspace, ...args: Args) => Promise<Result>) =>
     (...args: Args): Promise<Result> =>
-      session
+      lasting
         .workspace(evidence)
         .then((workspace) => work(workspace, ...args))
         // The store hands out the objects that it keeps, and a caller may change what it gets.
@@ -46,7 +46,7 @@ function useCases(session: Session, evidence: Evidence) {
   const setUp =
     <Args extends unknown[], Result>(work: (visit: Visit, ...args: Args) => Promise<Result>) =>
     (...args: Args): Promise<Result> =>
-      session.setUp(evidence, (visit) => work(visit, ...args)).catch(asThrown);
+      lasting.setUp(evidence, (visit) => work(visit, ...args)).catch(asThrown);
 
   return {
     init: setUp(initialise),
@@ -128,15 +128,15 @@ export interface OpenWorkspace extends UseCases {
 
 /** A refusal resolves to `{ ok: false, violations }`. Anything else that goes wrong rejects with a `Failure`. */
 export async function openWorkspace(place: Place = {}): Promise<OpenWorkspace> {
-  const session = new Session(place);
+  const lasting = new LastingWorkspace(place);
   return {
-    ...useCases(session, {}),
+    ...useCases(lasting, {}),
     as(given) {
       const token = typeof given === 'string' && settingValue(given);
       // Falling back on whoever opened the workspace could make an agent a person.
       if (!token) throw usage('`as` needs a token');
-      return useCases(session, { token, adminToken: undefined });
+      return useCases(lasting, { token, adminToken: undefined });
     },
-    close: () => session.close(),
+    close: () => lasting.close(),
   };
 }

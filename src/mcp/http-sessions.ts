@@ -1,17 +1,17 @@
 // The sessions of `serve`: one MCP server each, tied to the token that opened it.
 import { randomUUID } from 'node:crypto';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import { forBearer, holderOf } from '../app/remote.js';
+import { forBearer, holderOf } from '../app/team/remote.js';
 import type { Workspace } from '../app/workspace.js';
-import { MINUTE } from '../core/duration.js';
-import { hashToken, tokenMatcher } from '../core/tokens.js';
+import { MINUTE } from '../core/answers/duration.js';
+import { hashToken, tokenMatcher } from '../core/team/tokens.js';
 import { createServer } from './server.js';
 
 const SESSIONS_OF_A_HOLDER = 32;
 const IDLE_MS = 24 * 60 * MINUTE;
 const SWEEP_EVERY_MS = 2000;
 
-export interface Session {
+export interface HttpSession {
   transport: StreamableHTTPServerTransport;
   token: string;
   holder: string;
@@ -20,8 +20,8 @@ export interface Session {
   usedAt: number;
 }
 
-export class Sessions {
-  private readonly byId = new Map<string, Session>();
+export class HttpSessions {
+  private readonly byId = new Map<string, HttpSession>();
   private sweeper?: NodeJS.Timeout;
 
   constructor(
@@ -30,12 +30,12 @@ export class Sessions {
   ) {}
 
   /** It is kept once its transport has accepted `initialize`. */
-  async open(token: string, holder: string): Promise<Session> {
+  async open(token: string, holder: string): Promise<HttpSession> {
     const transport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,
       onsessioninitialized: (id) => this.keep(id, session),
     });
-    const session: Session = { transport, token, holder, busy: 0, usedAt: Date.now() };
+    const session: HttpSession = { transport, token, holder, busy: 0, usedAt: Date.now() };
     transport.onclose = () => void this.byId.delete(transport.sessionId ?? '');
     const { workspace, timeoutSeconds } = this;
     await createServer(forBearer(workspace, token), { remote: true, timeoutSeconds }).connect(transport);
@@ -43,7 +43,7 @@ export class Sessions {
   }
 
   /** A session's id is no credential: to another token it does not exist. */
-  find(id: string, token: string): Session | undefined {
+  find(id: string, token: string): HttpSession | undefined {
     const session = this.byId.get(id);
     return session && tokenMatcher(token)(hashToken(session.token)) ? session : undefined;
   }
@@ -54,7 +54,7 @@ export class Sessions {
   }
 
   /** Most clients never end a session, so a new one takes the place of its holder's least used. */
-  private async keep(id: string, session: Session): Promise<void> {
+  private async keep(id: string, session: HttpSession): Promise<void> {
     const others = [...this.byId.values()].filter(({ holder }) => holder === session.holder);
     this.byId.set(id, session);
     this.sweepLater();

@@ -1,11 +1,11 @@
 // MCP over Streamable HTTP. Every request shows a bearer token, which is the caller's only identity.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { CancelledNotificationSchema, isJSONRPCRequest } from '@modelcontextprotocol/sdk/types.js';
-import { holderOf, isAdminToken } from '../app/remote.js';
+import { holderOf, isAdminToken } from '../app/team/remote.js';
 import type { Workspace } from '../app/workspace.js';
-import { settingValue } from '../core/tokens.js';
+import { settingValue } from '../core/team/tokens.js';
 import { bearer, type Exchange, HttpError, type Site } from '../system/http.js';
-import { type Session, Sessions } from './http-sessions.js';
+import { type HttpSession, HttpSessions } from './http-sessions.js';
 
 const BODY_BYTES = 1024 * 1024;
 
@@ -38,7 +38,7 @@ async function countAdminTokens({ attempt }: Exchange, workspace: Workspace, mes
   }
 }
 
-function track(session: Session, response: ServerResponse, messages: unknown[]): void {
+function track(session: HttpSession, response: ServerResponse, messages: unknown[]): void {
   const { transport } = session;
   session.busy++;
   response.on('close', () => {
@@ -57,7 +57,7 @@ function track(session: Session, response: ServerResponse, messages: unknown[]):
 }
 
 export function mcpSite(workspace: Workspace, timeoutSeconds: number): Site {
-  const sessions = new Sessions(workspace, timeoutSeconds);
+  const sessions = new HttpSessions(workspace, timeoutSeconds);
 
   async function handle(exchange: Exchange): Promise<void> {
     const { request, response } = exchange;

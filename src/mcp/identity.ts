@@ -1,6 +1,6 @@
 // Whose call it is.
 import { forCall, type Workspace } from '../app/workspace.js';
-import { settingValue } from '../core/tokens.js';
+import { settingValue } from '../core/team/tokens.js';
 
 /** Whoever speaks MCP is a program, so a caller that shows nothing else is an unidentified agent, never a person. */
 const MARKER = 'its MCP connection';

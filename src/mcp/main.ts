@@ -2,9 +2,9 @@
 import { parseArgs } from 'node:util';
 import { decisionsOnDisk } from '../app/decisions/on-disk.js';
 import { beginVisit, enterWorkspace, type Workspace } from '../app/workspace.js';
-import { quoted } from '../core/arguments.js';
-import { asFailure, usage } from '../core/failure.js';
-import { CALL_SECONDS } from '../core/limits.js';
+import { quoted } from '../core/answers/arguments.js';
+import { asFailure, usage } from '../core/answers/failure.js';
+import { CALL_SECONDS } from '../core/answers/limits.js';
 import { failureText } from '../text/refusal.js';
 import { chooseColour } from '../text/terminal.js';
 import { createServer } from './server.js';

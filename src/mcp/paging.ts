@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { firstPage } from '../core/page.js';
+import { firstPage } from '../core/answers/page.js';
 
 export const REPLY_BYTES = 1024 * 1024;
 /** A result is sent twice, as data and as JSON text, where escaping can double it. */

@@ -9,12 +9,12 @@ import {
   SubscribeRequestSchema,
   UnsubscribeRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
-import { asAgent } from '../app/caller.js';
-import { listClaims } from '../app/claims.js';
-import { inboxPage } from '../app/inbox.js';
-import { findTasks } from '../app/tasks.js';
+import { listClaims } from '../app/claims/claims.js';
+import { inboxPage } from '../app/mail/inbox.js';
+import { asAgent } from '../app/team/caller.js';
+import { findTasks } from '../app/teamwork/tasks.js';
 import type { Workspace } from '../app/workspace.js';
-import { quoted } from '../core/arguments.js';
+import { quoted } from '../core/answers/arguments.js';
 import type { StopWatching, Topic } from '../store/team.js';
 import { PAGE_BYTES, paged } from './paging.js';
 import { plainFailure } from './results.js';

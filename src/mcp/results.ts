@@ -1,11 +1,11 @@
 // From what a use case gives to what a client gets.
 import { stripVTControlCharacters } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { clipped } from '../core/arguments.js';
-import { asFailure, Failure } from '../core/failure.js';
-import { firstPage, jsonBytes } from '../core/page.js';
-import type { CallerShell } from '../core/remedy.js';
-import { type Outcome, VIOLATIONS_SHOWN } from '../core/violation.js';
+import { clipped } from '../core/answers/arguments.js';
+import { asFailure, Failure } from '../core/answers/failure.js';
+import { firstPage, jsonBytes } from '../core/answers/page.js';
+import type { CallerShell } from '../core/answers/remedy.js';
+import { type Outcome, VIOLATIONS_SHOWN } from '../core/answers/violation.js';
 import { failureText, refusalText } from '../text/refusal.js';
 import { withProgram } from '../text/terminal.js';
 import { PAGE_BYTES, REPLY_BYTES } from './paging.js';

@@ -1,8 +1,8 @@
 // A tool as `tools/list` shows it, and its arguments as a handler gets them.
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
-import { quoted } from '../core/arguments.js';
-import { asFailure, type Failure, usage } from '../core/failure.js';
+import { quoted } from '../core/answers/arguments.js';
+import { asFailure, type Failure, usage } from '../core/answers/failure.js';
 import type { Tool } from './tool.js';
 
 const FAULTS_NAMED = 5;

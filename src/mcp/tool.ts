@@ -1,8 +1,8 @@
 // What a tool is. Its name, description, schema and annotations sit together, and its handler holds no rule.
 import type { z } from 'zod';
 import type { Workspace } from '../app/workspace.js';
-import type { Actor } from '../core/identity.js';
-import type { Outcome } from '../core/violation.js';
+import type { Outcome } from '../core/answers/violation.js';
+import type { Actor } from '../core/team/identity.js';
 
 export interface Call {
   /** As it is now, with this call's token as its evidence. */

@@ -1,10 +1,10 @@
 // What belongs to one clone whichever store it uses: the policy in force, and the commits from before the guard.
 import { existsSync } from 'node:fs';
-import { DEFAULT_POLICY } from '../core/compile.js';
-import { undecided } from '../core/failure.js';
-import type { Policy } from '../core/policy.js';
+import { undecided } from '../core/answers/failure.js';
+import { DEFAULT_POLICY } from '../core/policy/compile.js';
+import type { Policy } from '../core/policy/policy.js';
+import { homeOf, type Repository } from '../system/git/repository.js';
 import { hookHome } from '../system/hook-scripts.js';
-import { homeOf, type Repository } from '../system/repository.js';
 import { Documents } from './files/documents.js';
 import { type DocumentSpec, isNumber, isText, listOf, shaped } from './files/format.js';
 import { inspectDocument } from './files/repair.js';

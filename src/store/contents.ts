@@ -1,7 +1,7 @@
 // Reading all that a store holds, and putting it into another.
-import { isLive } from '../core/claim-index.js';
-import { type Contents, type Lists, lackingFrom } from '../core/contents.js';
-import { CONTEXT_SECTIONS, type ContextSection, type ContextState } from '../core/context.js';
+import { isLive } from '../core/claims/claim-index.js';
+import { type Contents, type Lists, lackingFrom } from '../core/records/contents.js';
+import { CONTEXT_SECTIONS, type ContextSection, type ContextState } from '../core/teamwork/context.js';
 import type { Collection } from './collection.js';
 import type { StoreData, WholeStore } from './whole.js';
 

@@ -1,9 +1,9 @@
 // Agents, claims and mail can be stored before there is a policy to say where, and even before `git init`.
 import { cpSync, existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Policy } from '../core/policy.js';
-import { STORE_LINK } from '../core/protected.js';
-import { homeOf, type Repository } from '../system/repository.js';
+import type { Policy } from '../core/policy/policy.js';
+import { STORE_LINK } from '../core/rules/protected.js';
+import { homeOf, type Repository } from '../system/git/repository.js';
 import { storeFolder } from './open.js';
 
 /** The registry goes last: with it, the store counts as made. */

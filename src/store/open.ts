@@ -1,6 +1,6 @@
 import path from 'node:path';
-import type { Policy } from '../core/policy.js';
-import { homeOf, type Repository } from '../system/repository.js';
+import type { Policy } from '../core/policy/policy.js';
+import { homeOf, type Repository } from '../system/git/repository.js';
 import { openFileStore } from './files/index.js';
 import type { Store } from './store.js';
 

@@ -1,5 +1,5 @@
+import type { HandoffState } from '../core/handoff/handoff.js';
 import type { ReviewLedger } from '../core/review/attempts.js';
-import type { HandoffState } from '../core/review/handoff.js';
 import type { Collection } from './collection.js';
 
 /** Git bundles, by the id of their handoff. */

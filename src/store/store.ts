@@ -1,6 +1,6 @@
-import type { Registry } from '../core/agents.js';
-import type { AuditEntry } from '../core/audit.js';
-import type { ClaimState } from '../core/claim-index.js';
+import type { ClaimState } from '../core/claims/claim-index.js';
+import type { AuditEntry } from '../core/records/audit.js';
+import type { Registry } from '../core/team/agents.js';
 import type { Collection } from './collection.js';
 import type { ReviewStore } from './review.js';
 import type { TeamStore } from './team.js';

@@ -1,7 +1,7 @@
-import type { ContextSection, ContextState } from '../core/context.js';
-import type { Letter, MailQuery, Message } from '../core/messages.js';
-import type { PageSize } from '../core/page.js';
-import type { TaskState } from '../core/tasks.js';
+import type { PageSize } from '../core/answers/page.js';
+import type { Letter, MailQuery, Message } from '../core/mail/messages.js';
+import type { ContextSection, ContextState } from '../core/teamwork/context.js';
+import type { TaskState } from '../core/teamwork/tasks.js';
 import type { Collection } from './collection.js';
 
 export interface Mail {

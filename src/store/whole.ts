@@ -1,7 +1,8 @@
 // A store taken as a whole, for export and import.
-import type { AuditEntry } from '../core/audit.js';
-import type { Policy } from '../core/policy.js';
-import type { Repository } from '../system/repository.js';
+
+import type { Policy } from '../core/policy/policy.js';
+import type { AuditEntry } from '../core/records/audit.js';
+import type { Repository } from '../system/git/repository.js';
 import { wholeFileStore } from './files/whole.js';
 import { storeFolder } from './open.js';
 import type { Store } from './store.js';

@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import { type Dirent, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '../core/failure.js';
-import type { FileEntry, FileSource } from './tree-files.js';
+import { errorCode } from '../core/answers/failure.js';
+import type { FileEntry, FileSource } from './git/tree-files.js';
 
 export interface DiskFiles extends FileSource {
   /** What lies behind a link counts as there, unseen. */

@@ -1,13 +1,13 @@
 // The script that every hook route ends in, and the settings that it reads.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../core/identity.js';
-import { shellWord } from '../core/remedy.js';
+import { shellWord } from '../core/answers/remedy.js';
+import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../core/team/identity.js';
 import { BINDING_FILE } from './binding.js';
 import { recordProgram } from './clients/launcher.js';
+import type { Repository } from './git/repository.js';
 import { packageFile, withSlashes } from './program.js';
 import { replaceFiles } from './replace-file.js';
-import type { Repository } from './repository.js';
 
 export const HOOK_EVENTS = [
   'pre-commit',

@@ -2,10 +2,10 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { asFailure, errorCode, type Failure, undecided, usage } from '../core/failure.js';
+import { asFailure, errorCode, type Failure, undecided, usage } from '../core/answers/failure.js';
 import { Attempts } from '../core/serve/attempts.js';
 import { arrivalFault, hostnameOf } from '../core/serve/hosts.js';
-import { settingValue } from '../core/tokens.js';
+import { settingValue } from '../core/team/tokens.js';
 
 /** Ends a request with this status. */
 export class HttpError extends Error {

@@ -1,9 +1,9 @@
 // The files that a policy is compiled from.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { usage } from '../core/failure.js';
-import { checkLimit, LIMITS } from '../core/limits.js';
-import { CONFIG_FILES } from '../core/protected.js';
+import { usage } from '../core/answers/failure.js';
+import { checkLimit, LIMITS } from '../core/answers/limits.js';
+import { CONFIG_FILES } from '../core/rules/protected.js';
 
 export function configFilesIn(root: string): string[] {
   return CONFIG_FILES.filter((file) => existsSync(path.join(root, file)));

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { type CallerShell, shellWord } from '../core/remedy.js';
-import type { Repository } from './repository.js';
+import { type CallerShell, shellWord } from '../core/answers/remedy.js';
+import type { Repository } from './git/repository.js';
 
 export function withSlashes(file: string): string {
   return file.replaceAll(path.sep, '/');

@@ -10,8 +10,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { MINUTE } from '../core/duration.js';
-import { homeOf, type Repository } from './repository.js';
+import { MINUTE } from '../core/answers/duration.js';
+import { homeOf, type Repository } from './git/repository.js';
 
 export interface Receipt {
   commit: string;

@@ -1,6 +1,6 @@
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { errorCode } from '../core/failure.js';
+import { errorCode } from '../core/answers/failure.js';
 
 const WINDOWS = process.platform === 'win32';
 const BUSY_WAIT_MS = 10_000;

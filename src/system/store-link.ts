@@ -9,8 +9,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { STORE_LINK } from '../core/protected.js';
-import { homeOf, type Repository } from './repository.js';
+import { STORE_LINK } from '../core/rules/protected.js';
+import { homeOf, type Repository } from './git/repository.js';
 
 /** Makes git ignore a path from the root, in every worktree of this clone and nowhere else. */
 function excludeLocally({ commonDir }: Repository, file: string): void {

@@ -1,11 +1,11 @@
 // From a path as a caller typed it to the path that git would commit.
 import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import path from 'node:path';
-import { usage } from '../core/failure.js';
-import { checkLimit } from '../core/limits.js';
-import { tryGit } from './git.js';
+import { usage } from '../core/answers/failure.js';
+import { checkLimit } from '../core/answers/limits.js';
+import { isWorktreeOf, type Repository } from './git/repository.js';
+import { tryGit } from './git/run.js';
 import { withSlashes } from './program.js';
-import { isWorktreeOf, type Repository } from './repository.js';
 
 const MOST_LINKS = 40;
 

@@ -1,7 +1,7 @@
-import type { Briefing, Teammate } from '../app/briefing.js';
-import { counted } from '../core/duration.js';
+import type { Briefing, Teammate } from '../app/status/briefing.js';
+import { counted } from '../core/answers/duration.js';
 import { governingLines } from './decisions.js';
-import { agentText } from './team.js';
+import { agentText } from './tables.js';
 import { safe } from './terminal.js';
 
 function listed(heading: string, items: string[], count: number): string[] {

@@ -3,8 +3,8 @@ import kleur from 'kleur';
 import type { DecisionDetail, DecisionList, Validation } from '../app/decisions/browse.js';
 import type { Impact } from '../app/decisions/impact.js';
 import type { Verification } from '../app/decisions/verify.js';
+import { counted } from '../core/answers/duration.js';
 import type { DecisionSummary, Problem } from '../core/decisions/decision.js';
-import { counted } from '../core/duration.js';
 import { safe, safeBlock, table } from './terminal.js';
 
 const NONE = 'This repository has no decision records.';

@@ -1,7 +1,7 @@
 import kleur from 'kleur';
 import type { Diagnosis } from '../app/doctor/index.js';
-import { counted } from '../core/duration.js';
-import type { CallerShell } from '../core/remedy.js';
+import { counted } from '../core/answers/duration.js';
+import type { CallerShell } from '../core/answers/remedy.js';
 import { safe, withProgram } from './terminal.js';
 
 const LABEL_WIDTH = 'unguarded'.length;

@@ -1,8 +1,8 @@
 import kleur from 'kleur';
-import type { Failure } from '../core/failure.js';
-import type { Actor } from '../core/identity.js';
-import type { CallerShell } from '../core/remedy.js';
-import { VIOLATIONS_SHOWN, type Violation } from '../core/violation.js';
+import type { Failure } from '../core/answers/failure.js';
+import type { CallerShell } from '../core/answers/remedy.js';
+import { VIOLATIONS_SHOWN, type Violation } from '../core/answers/violation.js';
+import type { Actor } from '../core/team/identity.js';
 import { safe, withProgram } from './terminal.js';
 
 const WIDEST_PATH = 48;

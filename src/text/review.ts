@@ -1,7 +1,7 @@
-import { counted } from '../core/duration.js';
-import type { CallerShell } from '../core/remedy.js';
+import { counted } from '../core/answers/duration.js';
+import type { CallerShell } from '../core/answers/remedy.js';
+import type { Handoff } from '../core/handoff/handoff.js';
 import type { Attempts } from '../core/review/attempts.js';
-import type { Handoff } from '../core/review/handoff.js';
 import { findingLines, haltLine, type ReviewReport } from '../core/review/report.js';
 import { safe } from './terminal.js';
 

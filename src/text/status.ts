@@ -1,12 +1,12 @@
 // The overview for a terminal.
 import kleur from 'kleur';
-import type { Overview } from '../app/overview.js';
+import type { Overview } from '../app/status/overview.js';
 import type { Visit } from '../app/workspace.js';
-import { isPersonInCharge } from '../core/admin.js';
-import type { AuditEntry } from '../core/audit.js';
-import { counted, duration, lastSeenText } from '../core/duration.js';
+import { counted, duration, lastSeenText } from '../core/answers/duration.js';
+import type { AuditEntry } from '../core/records/audit.js';
+import { isPersonInCharge } from '../core/team/admin.js';
 import { haltLines } from './review.js';
-import { claimsTable } from './team.js';
+import { claimsTable } from './tables.js';
 import { safe, table } from './terminal.js';
 
 type Reader = Pick<Visit, 'shell' | 'evidence'>;

@@ -1,9 +1,9 @@
 // Messages, tasks and shared context for a terminal. What agents wrote is escaped, and indented under our own lines.
 import kleur from 'kleur';
-import type { ListedEntry } from '../app/context.js';
-import type { ListedTask } from '../app/tasks.js';
-import { clipped } from '../core/arguments.js';
-import type { Message } from '../core/messages.js';
+import type { ListedEntry } from '../app/teamwork/context.js';
+import type { ListedTask } from '../app/teamwork/tasks.js';
+import { clipped } from '../core/answers/arguments.js';
+import type { Message } from '../core/mail/messages.js';
 import { safe, safeBlock, table } from './terminal.js';
 
 const CELL_CHARACTERS = 60;

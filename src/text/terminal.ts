@@ -1,5 +1,5 @@
 import kleur from 'kleur';
-import type { CallerShell } from '../core/remedy.js';
+import type { CallerShell } from '../core/answers/remedy.js';
 
 const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 

@@ -4,9 +4,9 @@ import * as assert from 'uvu/assert';
 import { drawMap } from '../../src/core/board/map.js';
 import { territory } from '../../src/core/board/territory.js';
 import { threadsOf } from '../../src/core/board/threads.js';
-import { ClaimIndex } from '../../src/core/claim-index.js';
-import { DEFAULT_POLICY } from '../../src/core/compile.js';
-import { editRule } from '../../src/core/edit-rule.js';
+import { ClaimIndex } from '../../src/core/claims/claim-index.js';
+import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
+import { editRule } from '../../src/core/rules/edit-rule.js';
 
 const policy = { ...DEFAULT_POLICY, open: ['**/yarn.lock'] };
 const team = (domains) => Object.entries(domains).map(([id, domains]) => ({ id, role: 'dev', domains }));

@@ -3,7 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { leaseToken } from '../../src/app/clients/lease.js';
 import { beginVisit, enterWorkspace } from '../../src/app/workspace.js';
-import { identify } from '../../src/core/identity.js';
+import { identify } from '../../src/core/team/identity.js';
 import { guarded, ok } from '../support/sandbox.js';
 
 const MINUTE = 60_000;

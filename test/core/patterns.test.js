@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { tidyPath } from '../../src/core/paths.js';
-import { matcher } from '../../src/core/patterns.js';
-import { findRepository } from '../../src/system/repository.js';
+import { tidyPath } from '../../src/core/paths/paths.js';
+import { matcher } from '../../src/core/paths/patterns.js';
+import { findRepository } from '../../src/system/git/repository.js';
 import { repositoryPath } from '../../src/system/typed-path.js';
 import { repository } from '../support/sandbox.js';
 

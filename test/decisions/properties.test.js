@@ -5,7 +5,7 @@ import { STATUSES } from '../../src/core/decisions/decision.js';
 import { SIDE_FILES } from '../../src/core/decisions/files.js';
 import { lineFinder } from '../../src/core/decisions/occurrences.js';
 import { pathSelector } from '../../src/core/decisions/scope.js';
-import { matcher } from '../../src/core/patterns.js';
+import { matcher } from '../../src/core/paths/patterns.js';
 import { parseRecord } from '../../src/formats/decisions/record.js';
 import { parseSideFiles } from '../../src/formats/decisions/side-files.js';
 

@@ -18,7 +18,7 @@ test('every command has an example in its help, and docs/commands.md is current'
 });
 
 test('docs/rules.md has every rule id', () => {
-  const ids = [...read('src/core/violation.ts').matchAll(/^ {2}\| '([a-z-]+)'/gm)].map(([, id]) => id);
+  const ids = [...read('src/core/answers/violation.ts').matchAll(/^ {2}\| '([a-z-]+)'/gm)].map(([, id]) => id);
   assert.ok(ids.length >= 15);
   assert.equal(
     ids.filter((id) => !read('docs/rules.md').includes(`| \`${id}\` |`)),

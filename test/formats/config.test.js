@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { compilePolicy } from '../../src/core/compile.js';
+import { compilePolicy } from '../../src/core/policy/compile.js';
 import { parseConfig } from '../../src/formats/config.js';
 
 const parse = (text) => parseConfig('.comunicaterc', text);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { matchesOperation, RESERVED_OPERATIONS } from '../../src/core/operations.js';
+import { matchesOperation, RESERVED_OPERATIONS } from '../../src/core/rules/operations.js';
 import { readShell } from '../../src/formats/shell/read.js';
 
 const root = path.resolve('/project');

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { fileArguments, runProgram } from '../../src/system/review/process.js';
+import { fileArguments, runProgram } from '../../src/system/programs/process.js';
 import { FIND_WORDS, FIX_WORDS, reviewed, tool } from '../support/reviewers.js';
 import { guarded, ok, PROGRAM, refused, scratchFolder } from '../support/sandbox.js';
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { FINDING_FORMATS } from '../../src/core/review-settings.js';
+import { FINDING_FORMATS } from '../../src/core/review/settings.js';
 import { readFindings } from '../../src/formats/findings/index.js';
 
 const json = JSON.stringify;

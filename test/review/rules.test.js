@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { DEFAULT_POLICY } from '../../src/core/compile.js';
+import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
 import { afterFailure, isSettledBy, withWaiver } from '../../src/core/review/attempts.js';
 import { findingId, isOnLines, severityOf } from '../../src/core/review/finding.js';
 import { nextStep, triage } from '../../src/core/review/loop.js';

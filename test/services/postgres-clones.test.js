@@ -2,7 +2,7 @@ import { deepStrictEqual as same } from 'node:assert';
 import { execa } from 'execa';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { hashToken } from '../../src/core/tokens.js';
+import { hashToken } from '../../src/core/team/tokens.js';
 import { openPostgresStore } from '../../src/store/postgres/index.js';
 import { cloneOf, guardedOn, newProjectId, startPostgres, twoClones } from '../support/postgres.js';
 import { MARKER, ok, PROGRAM, refused, repository } from '../support/sandbox.js';

@@ -1,17 +1,17 @@
 // Joins an agent client to the project, and parts them again.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { usage } from '../../core/failure.js';
-import type { Outcome } from '../../core/violation.js';
+import { usage } from '../../core/answers/failure.js';
+import type { Outcome } from '../../core/answers/violation.js';
 import { CLIENTS, type Client, isClient } from '../../formats/clients/payload.js';
 import { connectEdits, disconnectEdits, hasOurHooks } from '../../formats/clients/settings.js';
 import { SETUPS } from '../../formats/clients/setups.js';
 import { recordProgram } from '../../system/clients/launcher.js';
 import { editProjectFiles, type FileChange, isSameFile, readUserFile } from '../../system/clients/project-files.js';
+import { requireGit } from '../../system/git/repository.js';
 import { hookHome } from '../../system/hook-scripts.js';
 import { packageFile } from '../../system/program.js';
-import { requireGit } from '../../system/repository.js';
-import { asAdmin } from '../caller.js';
+import { asAdmin } from '../team/caller.js';
 import type { Visit, Workspace } from '../workspace.js';
 
 export const DESKTOP = 'claude-desktop';

@@ -2,14 +2,14 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { asFailure } from '../../core/failure.js';
-import { toolKey, toolPrograms } from '../../core/tools.js';
+import { asFailure } from '../../core/answers/failure.js';
+import { toolKey, toolPrograms } from '../../core/rules/tools.js';
 import { CLIENTS } from '../../formats/clients/payload.js';
 import { serversIn } from '../../formats/clients/settings.js';
 import { launcherFile, SETUPS } from '../../formats/clients/setups.js';
 import { readUserFile } from '../../system/clients/project-files.js';
-import { findProgram } from '../../system/find-program.js';
-import { readDefinitions } from '../definitions.js';
+import { findProgram } from '../../system/programs/find-program.js';
+import { readDefinitions } from '../setup/definitions.js';
 import type { Workspace } from '../workspace.js';
 import { isConnected } from './connect.js';
 

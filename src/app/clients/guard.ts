@@ -1,21 +1,22 @@
 // Judges a client's tool call before it runs.
-import { type EffectFacts, judgeEffects, toolUsed } from '../../core/effect-rule.js';
-import { type Effect, type HookedEffect, UNKNOWN } from '../../core/effects.js';
-import type { Actor } from '../../core/identity.js';
-import { shellWord } from '../../core/remedy.js';
-import type { Violation } from '../../core/violation.js';
+
+import { shellWord } from '../../core/answers/remedy.js';
+import type { Violation } from '../../core/answers/violation.js';
+import { type EffectFacts, judgeEffects, toolUsed } from '../../core/rules/effect-rule.js';
+import { type Effect, type HookedEffect, UNKNOWN } from '../../core/rules/effects.js';
+import type { Actor } from '../../core/team/identity.js';
 import type { Client, HookPayload, ToolCall } from '../../formats/clients/payload.js';
 import { shellCall, toolEffects } from '../../formats/clients/tool-call.js';
 import { GIT_COMMANDS } from '../../formats/shell/git-options.js';
 import { isHooksFolder, repositoriesAround, shellSurroundings, worktreeAt } from '../../system/clients/surroundings.js';
 import { isFolder } from '../../system/disk.js';
-import { hooksFolder } from '../../system/git.js';
+import type { Repository } from '../../system/git/repository.js';
+import { hooksFolder } from '../../system/git/run.js';
 import { withSlashes } from '../../system/program.js';
-import type { Repository } from '../../system/repository.js';
 import { editedPath } from '../../system/typed-path.js';
 import { audit } from '../audit.js';
-import { whoIsActing } from '../caller.js';
 import { recordEditViolations } from '../decisions/advice.js';
+import { whoIsActing } from '../team/caller.js';
 import { beginVisit, type Visit, type Workspace } from '../workspace.js';
 import { writeRule } from './writes.js';
 

@@ -1,8 +1,9 @@
 // The token of one run. It is a lease that the run renews, so it ends even when the run is killed.
-import { team } from '../../core/agents.js';
-import { timestamp } from '../../core/duration.js';
-import { hashToken } from '../../core/tokens.js';
-import { newToken, withRecord } from '../agents.js';
+
+import { timestamp } from '../../core/answers/duration.js';
+import { team } from '../../core/team/agents.js';
+import { hashToken } from '../../core/team/tokens.js';
+import { newToken, withRecord } from '../team/agents.js';
 import type { Workspace } from '../workspace.js';
 
 const LEASE_MS = 120_000;

@@ -1,12 +1,12 @@
 // Judges a `git` or `gh` command that a shim of `comunicate run` has caught.
-import { judgeCommand } from '../../core/effect-rule.js';
+import { judgeCommand } from '../../core/rules/effect-rule.js';
 import { gitFolder } from '../../formats/shell/git.js';
 import { GLOBAL_OPTIONS } from '../../formats/shell/git-options.js';
 import { readOptions } from '../../formats/shell/options.js';
 import { readShell } from '../../formats/shell/read.js';
 import { shellSurroundings, worktreeAt } from '../../system/clients/surroundings.js';
 import { audit } from '../audit.js';
-import { whoIsActing } from '../caller.js';
+import { whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import type { ToolVerdict } from './guard.js';
 

@@ -1,15 +1,15 @@
 // Brings the edit rule to the files that a tool call would write.
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { editRule, protectedViolation } from '../../core/edit-rule.js';
-import { bypassViolation, type WriteEffect } from '../../core/effect-rule.js';
-import type { Actor } from '../../core/identity.js';
-import type { Violation } from '../../core/violation.js';
+import type { Violation } from '../../core/answers/violation.js';
+import { editRule, protectedViolation } from '../../core/rules/edit-rule.js';
+import { bypassViolation, type WriteEffect } from '../../core/rules/effect-rule.js';
+import type { Actor } from '../../core/team/identity.js';
 import { isFolder } from '../../system/disk.js';
-import { git, isIgnored, splitNul } from '../../system/git.js';
+import { git, isIgnored, splitNul } from '../../system/git/run.js';
 import { withSlashes } from '../../system/program.js';
 import { editedPath } from '../../system/typed-path.js';
-import { editFacts } from '../edits.js';
+import { editFacts } from '../claims/edits.js';
 import type { Workspace } from '../workspace.js';
 
 /** The protected paths that decide whether hooks run, and for whom. */

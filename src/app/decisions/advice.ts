@@ -1,11 +1,11 @@
 // What an agent can be told before it edits. The commit has the last word, and never relies on this.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Violation } from '../../core/answers/violation.js';
 import type { DecisionSet } from '../../core/decisions/decision.js';
 import { isMarkdown, SIDE_FILES, USUAL_FOLDERS } from '../../core/decisions/files.js';
 import { judgeRecordEdits, mayDecide } from '../../core/decisions/rule.js';
-import type { Actor } from '../../core/identity.js';
-import type { Violation } from '../../core/violation.js';
+import type { Actor } from '../../core/team/identity.js';
 import { committedDecisions, headCommit } from './committed.js';
 import { configuredFolder, type DecisionSite } from './read.js';
 

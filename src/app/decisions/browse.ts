@@ -1,4 +1,6 @@
 // Listing, showing and validating records. These read the working tree, so a record can be checked before its commit.
+
+import { usage } from '../../core/answers/failure.js';
 import {
   clip,
   type Decision,
@@ -10,7 +12,6 @@ import {
 import { decisionFinder, type Relationship, relationshipsOf } from '../../core/decisions/relations.js';
 import { pathSelector } from '../../core/decisions/scope.js';
 import { faultProblems, validateDecisions } from '../../core/decisions/validation.js';
-import { usage } from '../../core/failure.js';
 import { fold } from '../../formats/decisions/status.js';
 import type { DiskFiles } from '../../system/disk-files.js';
 import { decisionsOnDisk, workingFiles } from './on-disk.js';

@@ -1,11 +1,12 @@
 // The records that a tree holds: the only ones whose rules are in force.
+
+import { undecided } from '../../core/answers/failure.js';
 import type { DecisionSet } from '../../core/decisions/decision.js';
 import { mayAlterRecords } from '../../core/decisions/files.js';
 import { enforcementWarnings, isEnforced } from '../../core/decisions/rule.js';
 import { literalPieces, scopeOf } from '../../core/decisions/scope.js';
-import { undecided } from '../../core/failure.js';
-import { resolveName, tryGit } from '../../system/git.js';
-import { treeFiles } from '../../system/tree-files.js';
+import { resolveName, tryGit } from '../../system/git/run.js';
+import { treeFiles } from '../../system/git/tree-files.js';
 import { cacheKey, cacheOf, configuredFolder, type DecisionSite, findWhereabouts, readDecisions } from './read.js';
 
 /** What a tree was found to hold. `key` names its records in the cache, and is absent when it has none. */

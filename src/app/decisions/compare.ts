@@ -1,6 +1,6 @@
 // The change that `impact` and `verify` are asked about.
-import { usage } from '../../core/failure.js';
-import { resolveName, tryGit } from '../../system/git.js';
+import { usage } from '../../core/answers/failure.js';
+import { resolveName, tryGit } from '../../system/git/run.js';
 import type { DecisionSite } from './read.js';
 
 export function checkOneSubject(subjects: Record<string, unknown>): void {

@@ -1,13 +1,13 @@
+import { undecided } from '../../core/answers/failure.js';
 import { type Decision, type DecisionSet, faultIn } from '../../core/decisions/decision.js';
 import { IMPACT_FILE, isRecordPath } from '../../core/decisions/files.js';
 import { lineFinder } from '../../core/decisions/occurrences.js';
 import { groupBy } from '../../core/decisions/relations.js';
 import { type ForbiddenText, isEnforced } from '../../core/decisions/rule.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
-import { undecided } from '../../core/failure.js';
-import { addedLines, changedFiles } from '../../system/changed-files.js';
-import { emptyTree } from '../../system/git.js';
-import { withContent } from '../../system/tree-files.js';
+import { addedLines, changedFiles } from '../../system/git/changed-files.js';
+import { emptyTree } from '../../system/git/run.js';
+import { withContent } from '../../system/git/tree-files.js';
 import { committedDecisions, headCommit } from './committed.js';
 import type { DecisionSite } from './read.js';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { clip, type Decision } from '../../core/decisions/decision.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
-import { isGlob, matcher } from '../../core/patterns.js';
+import { isGlob, matcher } from '../../core/paths/patterns.js';
 import { recordsForAdvice } from './advice.js';
 import { decisionsOnDisk, workingFiles } from './on-disk.js';
 import type { DecisionSite } from './read.js';

@@ -1,8 +1,8 @@
+import { checkLimit } from '../../core/answers/limits.js';
 import { type DecisionSummary, summarize } from '../../core/decisions/decision.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
-import { checkLimit } from '../../core/limits.js';
-import { emptyTree, git, splitNul } from '../../system/git.js';
-import { requireGit } from '../../system/repository.js';
+import { requireGit } from '../../system/git/repository.js';
+import { emptyTree, git, splitNul } from '../../system/git/run.js';
 import { committedDecisions, headCommit } from './committed.js';
 import { checkOneSubject, forkPoint } from './compare.js';
 import { governedAmong } from './governing.js';

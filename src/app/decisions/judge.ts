@@ -1,3 +1,4 @@
+import type { Violation } from '../../core/answers/violation.js';
 import { mayAlterRecords, USUAL_FOLDERS } from '../../core/decisions/files.js';
 import {
   forbiddenViolation,
@@ -6,9 +7,8 @@ import {
   unreadableRuleViolation,
 } from '../../core/decisions/rule.js';
 import { pieceFilter } from '../../core/decisions/scope.js';
-import type { Actor } from '../../core/identity.js';
-import type { Violation } from '../../core/violation.js';
-import type { Change } from '../change.js';
+import type { Actor } from '../../core/team/identity.js';
+import type { Change } from '../gates/change.js';
 import { committedDecisions, committedIn } from './committed.js';
 import { scanChange, uncheckable } from './forbidden.js';
 import { configuredFolder, type DecisionSite } from './read.js';

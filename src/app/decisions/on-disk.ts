@@ -1,10 +1,10 @@
+import { usage } from '../../core/answers/failure.js';
+import { LIMITS } from '../../core/answers/limits.js';
 import type { DecisionSet } from '../../core/decisions/decision.js';
 import { isRecordPath } from '../../core/decisions/files.js';
-import { usage } from '../../core/failure.js';
-import { LIMITS } from '../../core/limits.js';
-import { patternFault } from '../../core/patterns.js';
+import { patternFault } from '../../core/paths/patterns.js';
 import { type DiskFiles, diskFiles } from '../../system/disk-files.js';
-import { git, splitNul } from '../../system/git.js';
+import { git, splitNul } from '../../system/git/run.js';
 import { type DecisionSite, findWhereabouts, readDecisions } from './read.js';
 
 /** The records as the working tree has them, committed or not. */

@@ -1,14 +1,14 @@
 // Finds and reads the records, from a tree or from disk. The parsers load only for what the cache has not seen.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { checkLimit, LIMITS } from '../../core/answers/limits.js';
 import { applySettings, type SideSettings } from '../../core/decisions/assemble.js';
 import type { Decision, DecisionSet, Problem } from '../../core/decisions/decision.js';
 import { isRecordPath, SIDE_FILES, USUAL_FOLDERS } from '../../core/decisions/files.js';
-import { checkLimit, LIMITS } from '../../core/limits.js';
-import { selfAndFolders, tidyPath } from '../../core/paths.js';
+import { selfAndFolders, tidyPath } from '../../core/paths/paths.js';
+import { homeOf } from '../../system/git/repository.js';
+import type { FileEntry, FileSource } from '../../system/git/tree-files.js';
 import { type ObjectCache, objectCache } from '../../system/object-cache.js';
-import { homeOf } from '../../system/repository.js';
-import type { FileEntry, FileSource } from '../../system/tree-files.js';
 import type { Workspace } from '../workspace.js';
 
 /** Decisions need no store. */

@@ -1,9 +1,9 @@
+import { usage } from '../../core/answers/failure.js';
 import { type DecisionSummary, summarize } from '../../core/decisions/decision.js';
 import { groupBy } from '../../core/decisions/relations.js';
 import { enforcementWarnings, type ForbiddenText } from '../../core/decisions/rule.js';
 import { OUTCOMES, overallOutcome, type Verdict, type VerifyOutcome, verdictOf } from '../../core/decisions/verdict.js';
-import { usage } from '../../core/failure.js';
-import { requireGit } from '../../system/repository.js';
+import { requireGit } from '../../system/git/repository.js';
 import { committedDecisions, headCommit } from './committed.js';
 import { checkOneSubject, forkPoint } from './compare.js';
 import { scanChange } from './forbidden.js';

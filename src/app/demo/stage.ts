@@ -2,9 +2,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
-import { undecided } from '../../core/failure.js';
-import { shellWord } from '../../core/remedy.js';
-import type { RuleId } from '../../core/violation.js';
+import { undecided } from '../../core/answers/failure.js';
+import { shellWord } from '../../core/answers/remedy.js';
+import type { RuleId } from '../../core/answers/violation.js';
 import { packageFile, withSlashes } from '../../system/program.js';
 
 export type DemoEvent =

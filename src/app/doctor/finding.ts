@@ -1,4 +1,4 @@
-import { asFailure } from '../../core/failure.js';
+import { asFailure } from '../../core/answers/failure.js';
 import type { StoreFault } from '../../store/store.js';
 
 export type Area = 'git' | 'hooks' | 'policy' | 'store' | 'agents';

@@ -1,13 +1,13 @@
 // Whether git reaches the guard in each worktree, and whether it will go on doing so.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { type GitPlace, git } from '../../system/git.js';
+import { type GitPlace, git } from '../../system/git/run.js';
 import { type HookPlan, planHooks } from '../../system/hooks/install.js';
 import { hookLayout } from '../../system/hooks/layout.js';
 import { outdatedFiles } from '../../system/hooks/outdated.js';
 import { type HookProbe, hasConfigHook, hookProber } from '../../system/hooks/probe.js';
 import { hooksPaths } from '../../system/hooks/worktrees.js';
-import { installGuard, lefthookAdvice } from '../install-hooks.js';
+import { installGuard, lefthookAdvice } from '../setup/install-hooks.js';
 import type { Visit } from '../workspace.js';
 import type { Finding } from './finding.js';
 

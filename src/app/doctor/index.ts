@@ -1,8 +1,9 @@
 // `doctor`: everything that would keep the guard from working, and with `fix` the repairs that need no person.
-import { judgeAdmin } from '../../core/admin.js';
-import { asFailure } from '../../core/failure.js';
+
+import { asFailure } from '../../core/answers/failure.js';
+import { judgeAdmin } from '../../core/team/admin.js';
 import { audit } from '../audit.js';
-import { adminTokenHashes, whoIsActing } from '../caller.js';
+import { adminTokenHashes, whoIsActing } from '../team/caller.js';
 import { enterWorkspace, type Visit, type Workspace, within } from '../workspace.js';
 import { checked, type Finding } from './finding.js';
 import { examineHooks, gitFindings, type WorktreeState } from './hooks.js';

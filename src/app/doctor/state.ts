@@ -1,15 +1,15 @@
 // The policy, the store, and the agents that they name.
-import { asFailure } from '../../core/failure.js';
-import { shellWord } from '../../core/remedy.js';
+import { asFailure } from '../../core/answers/failure.js';
+import { shellWord } from '../../core/answers/remedy.js';
 import type { StoreFault } from '../../store/store.js';
 import { readBinding } from '../../system/binding.js';
-import { git, splitLines, tryGit } from '../../system/git.js';
+import { git, splitLines, tryGit } from '../../system/git/run.js';
 import { worktreesOf } from '../../system/hooks/worktrees.js';
-import { listTeam } from '../caller.js';
 import { definitionFindings } from '../clients/findings.js';
-import { driftNotice } from '../drift.js';
-import { compileSources } from '../policy.js';
 import { missingPrograms } from '../review/missing-programs.js';
+import { driftNotice } from '../setup/drift.js';
+import { compileSources } from '../setup/policy.js';
+import { listTeam } from '../team/caller.js';
 import type { Visit, Workspace } from '../workspace.js';
 import { type Area, checked, type Finding } from './finding.js';
 

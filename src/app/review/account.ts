@@ -1,12 +1,12 @@
 // Counts an agent's failed reviews, and raises the alarm when it has to stop.
-import { timestamp } from '../../core/duration.js';
-import { actorName } from '../../core/identity.js';
+import { timestamp } from '../../core/answers/duration.js';
 import { type Attempts, afterFailure, attemptsOf, isSettledBy } from '../../core/review/attempts.js';
 import { findingLines, haltLine } from '../../core/review/report.js';
+import { actorName } from '../../core/team/identity.js';
+import { shippers, tell } from '../handoff/shippers.js';
 import type { Workspace } from '../workspace.js';
 import type { LoopResult } from './loop.js';
-import type { ReviewRequest } from './session.js';
-import { shippers, tell } from './team.js';
+import type { ReviewRequest } from './run.js';
 
 const FINDINGS_IN_MESSAGE = 10;
 

@@ -1,13 +1,13 @@
 // What a person does about a halt.
-import { timestamp } from '../../core/duration.js';
-import { usage } from '../../core/failure.js';
-import { checkLimit } from '../../core/limits.js';
+import { timestamp } from '../../core/answers/duration.js';
+import { usage } from '../../core/answers/failure.js';
+import { checkLimit } from '../../core/answers/limits.js';
+import type { Outcome } from '../../core/answers/violation.js';
 import { type Attempts, type Waiver, withWaiver } from '../../core/review/attempts.js';
-import type { Outcome } from '../../core/violation.js';
 import { FindingCache } from '../../system/review/cache.js';
-import { asAdmin } from '../caller.js';
+import { tell } from '../handoff/shippers.js';
+import { asAdmin } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
-import { tell } from './team.js';
 
 type Cleared = Pick<Attempts, 'agentId' | 'branch'>[];
 

@@ -1,6 +1,6 @@
 import type { ReviewReport } from '../../core/review/report.js';
+import type { Edit } from '../../system/git/trees.js';
 import { type Delivery, stageEdits, writeEdits } from '../../system/review/deliver.js';
-import type { Edit } from '../../system/review/trees.js';
 import type { Workspace } from '../workspace.js';
 import type { Reviewed } from './review.js';
 

@@ -1,14 +1,15 @@
 // One review: every reviewer's findings in one tree.
+
+import { asFailure } from '../../core/answers/failure.js';
 import { forbiddenReason } from '../../core/decisions/rule.js';
-import { asFailure } from '../../core/failure.js';
-import { matcher } from '../../core/patterns.js';
+import { matcher } from '../../core/paths/patterns.js';
 import { type Finding, findingId, type RawFinding, severityOf } from '../../core/review/finding.js';
 import type { Reviewer } from '../../core/review/plan.js';
 import { Change } from '../../system/review/change.js';
 import { toolStamp } from '../../system/review/lending.js';
 import { forbiddenText } from '../decisions/forbidden.js';
 import { reviewExternal } from './external.js';
-import type { Session } from './session.js';
+import type { ReviewRun } from './run.js';
 
 export interface Examination {
   findings: Finding[];
@@ -45,8 +46,8 @@ function toFindings(
     }));
 }
 
-async function ask(session: Session, reviewer: Reviewer, change: Change): Promise<Answer> {
-  const { workspace, request, cache } = session;
+async function ask(run: ReviewRun, reviewer: Reviewer, change: Change): Promise<Answer> {
+  const { workspace, request, cache } = run;
   const wanted = matcher(reviewer.files, workspace.repository.ignoreCase);
   const files = change.files.filter(wanted);
   const builtin = reviewer.format === 'builtin';
@@ -61,8 +62,8 @@ async function ask(session: Session, reviewer: Reviewer, change: Change): Promis
 
   // secretlint takes a while to load, and most commits do not need it.
   const raw = builtin
-    ? await (await import('./builtin.js')).reviewBuiltin(session, change, wanted)
-    : await reviewExternal(session, reviewer, change, files);
+    ? await (await import('./builtin.js')).reviewBuiltin(run, change, wanted)
+    : await reviewExternal(run, reviewer, change, files);
   const findings = toFindings(
     raw.filter(({ path }) => !path || !change.includes(path) || wanted(path)),
     reviewer,
@@ -73,7 +74,7 @@ async function ask(session: Session, reviewer: Reviewer, change: Change): Promis
   return { findings, ran: { cacheKey: repeatable ? cacheKey : undefined, files: builtin ? [] : files } };
 }
 
-async function decisionFindings({ workspace }: Session, change: Change): Promise<Finding[]> {
+async function decisionFindings({ workspace }: ReviewRun, change: Change): Promise<Finding[]> {
   const found = await forbiddenText(workspace, { from: change.bases[0], to: change.tree });
   const raw = found
     .filter(({ path }) => change.includes(path))
@@ -88,13 +89,13 @@ async function decisionFindings({ workspace }: Session, change: Change): Promise
   return toFindings(raw, { name: 'decisions', severity: {} }, change);
 }
 
-export async function examine(session: Session, tree: string): Promise<Examination> {
-  const { workspace, request, cache } = session;
+export async function examine(run: ReviewRun, tree: string): Promise<Examination> {
+  const { workspace, request, cache } = run;
   const change = new Change(workspace.repository, request.subject.bases, tree);
   const faults: string[] = [];
   const answers = await Promise.all(
     request.reviewers.map((reviewer) =>
-      ask(session, reviewer, change).catch((error): Answer => {
+      ask(run, reviewer, change).catch((error): Answer => {
         faults.push(`\`${reviewer.name}\` gave no review: ${asFailure(error).message}`);
         return { findings: [] };
       }),
@@ -103,13 +104,13 @@ export async function examine(session: Session, tree: string): Promise<Examinati
 
   // A linter run with `--fix` reports on its own repaired copy, which is not what would be committed.
   const read = new Set(answers.flatMap(({ ran }) => ran?.files ?? []));
-  const modified = read.size > 0 ? session.snapshotOf(tree).modified() : [];
+  const modified = read.size > 0 ? run.snapshotOf(tree).modified() : [];
   const altered = modified.find((path) => read.has(path));
   if (altered) faults.push(`a reviewer changed \`${altered}\`: a command that edits belongs under \`fixer\``);
   else for (const { ran, findings } of answers) if (ran?.cacheKey) cache.put(ran.cacheKey, findings);
 
   return {
-    findings: [...answers.flatMap(({ findings }) => findings), ...(await decisionFindings(session, change))],
+    findings: [...answers.flatMap(({ findings }) => findings), ...(await decisionFindings(run, change))],
     faults,
     paths: change.edits.map(({ path }) => path),
   };

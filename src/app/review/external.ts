@@ -1,17 +1,17 @@
 // Runs one reviewer program in the snapshot, and puts its findings in the repository's terms.
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
-import { undecided } from '../../core/failure.js';
-import { pathKey } from '../../core/paths.js';
+import { undecided } from '../../core/answers/failure.js';
+import { pathKey } from '../../core/paths/paths.js';
 import type { RawFinding } from '../../core/review/finding.js';
 import type { Reviewer } from '../../core/review/plan.js';
 import { readFindings, type ToolOutput } from '../../formats/findings/index.js';
 import { withSlashes } from '../../system/program.js';
+import { fileArguments, runProgram } from '../../system/programs/process.js';
+import { located, throughWsl } from '../../system/programs/tools.js';
 import type { Change } from '../../system/review/change.js';
-import { fileArguments, runProgram } from '../../system/review/process.js';
 import { BASE_BRANCH } from '../../system/review/snapshot.js';
-import { located, throughWsl } from '../../system/review/tools.js';
-import type { Session } from './session.js';
+import type { ReviewRun } from './run.js';
 
 /** CodeRabbit has renamed its flags between releases, so they are taken from its help. */
 function coderabbitFlags(help: string): string[] {
@@ -20,8 +20,8 @@ function coderabbitFlags(help: string): string[] {
 }
 
 /** Gives a function from a path as a tool wrote it to the path as git has it. */
-function pathFinder(session: Session, root: string, change: Change): (written: string) => string {
-  const { repository } = session.workspace;
+function pathFinder(run: ReviewRun, root: string, change: Change): (written: string) => string {
+  const { repository } = run.workspace;
   const key = (path: string): string => pathKey(path, repository.ignoreCase);
   const byKey = new Map(change.edits.map(({ path }) => [key(path), path]));
   return (written) => {
@@ -35,28 +35,28 @@ function pathFinder(session: Session, root: string, change: Change): (written: s
 }
 
 export async function reviewExternal(
-  session: Session,
+  run: ReviewRun,
   reviewer: Reviewer,
   change: Change,
   files: string[],
 ): Promise<RawFinding[]> {
-  const { env, signal } = session;
+  const { env, signal } = run;
   const { program, flags, format, findsChange, wsl } = reviewer;
   if (format === 'builtin') throw undecided('the built-in reviewer is no program');
-  const { root } = session.snapshotOf(change.tree);
-  const run = (args: string[]): Promise<ToolOutput> => {
+  const { root } = run.snapshotOf(change.tree);
+  const start = (args: string[]): Promise<ToolOutput> => {
     const command = wsl ? throughWsl([...program, ...args]) : [...program, ...args];
     return runProgram(located(command, root, env), { cwd: root, env, signal });
   };
 
   const asksHelp = format === 'coderabbit' && flags.length > 0;
-  const scope = asksHelp ? coderabbitFlags((await run(['review', '--help'])).stdout) : [];
+  const scope = asksHelp ? coderabbitFlags((await start(['review', '--help'])).stdout) : [];
   const found: RawFinding[][] = [];
   for (const args of findsChange ? [scope] : fileArguments(files)) {
-    found.push(readFindings(format, await run([...flags, ...args])));
+    found.push(readFindings(format, await start([...flags, ...args])));
   }
 
-  const gitPath = pathFinder(session, root, change);
+  const gitPath = pathFinder(run, root, change);
   const withoutRoot = (text: string): string => text.replaceAll(join(root, '/'), '').replaceAll(root, '.');
   return found
     .flat()

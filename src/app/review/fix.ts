@@ -1,16 +1,16 @@
 // One turn of the fixer, in the snapshot.
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { matcher } from '../../core/patterns.js';
+import { matcher } from '../../core/paths/patterns.js';
 import type { Finding } from '../../core/review/finding.js';
 import type { Fixer } from '../../core/review/plan.js';
 import { fixerPrompt } from '../../core/review/prompt.js';
 import { excerpt } from '../../formats/findings/index.js';
-import { fileArguments, runProgram } from '../../system/review/process.js';
-import { located } from '../../system/review/tools.js';
-import type { Edit } from '../../system/review/trees.js';
+import type { Edit } from '../../system/git/trees.js';
+import { fileArguments, runProgram } from '../../system/programs/process.js';
+import { located } from '../../system/programs/tools.js';
 import { governingDecisions } from '../decisions/governing.js';
-import type { Session } from './session.js';
+import type { ReviewRun } from './run.js';
 
 export interface FixerTurn {
   edits: Edit[];
@@ -20,12 +20,12 @@ export interface FixerTurn {
 
 /** `changed` stands in for the files of findings that name none. */
 export async function runFixer(
-  session: Session,
+  run: ReviewRun,
   fixer: Fixer,
   { tree, findings, changed }: { tree: string; findings: Finding[]; changed: string[] },
 ): Promise<FixerTurn> {
-  const { workspace, signal } = session;
-  const snapshot = session.snapshotOf(tree);
+  const { workspace, signal } = run;
+  const snapshot = run.snapshotOf(tree);
   const named = findings.every(({ path }) => path) ? new Set(findings.map(({ path }) => path)) : undefined;
   const paths = changed.filter((path) => (named?.has(path) ?? true) && existsSync(join(snapshot.root, path)));
 
@@ -34,7 +34,7 @@ export async function runFixer(
   const findingsFile = join(snapshot.folder, 'findings.json');
   writeFileSync(promptFile, input);
   writeFileSync(findingsFile, JSON.stringify(findings));
-  const env = { ...session.env, COMUNICATE_FINDINGS: findingsFile };
+  const env = { ...run.env, COMUNICATE_FINDINGS: findingsFile };
   const command = [...fixer.program, ...fixer.flags, ...(fixer.promptFlag ? [fixer.promptFlag, promptFile] : [])];
   const lists = fixer.files ? fileArguments(paths.filter(matcher(fixer.files, workspace.repository.ignoreCase))) : [[]];
 

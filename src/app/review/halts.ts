@@ -1,6 +1,7 @@
 // What others show of reviews. It loads no reviewer, so a hook can afford it.
+
+import type { Handoff } from '../../core/handoff/handoff.js';
 import type { Attempts } from '../../core/review/attempts.js';
-import type { Handoff } from '../../core/review/handoff.js';
 import type { Workspace } from '../workspace.js';
 
 export type Halt = Attempts & { haltedAt: string };

@@ -1,17 +1,17 @@
 // Review, fix, review again. It touches neither the user's index and files nor the store: it only yields a tree.
-import { duration, MINUTE } from '../../core/duration.js';
-import { editRule } from '../../core/edit-rule.js';
-import { asFailure, undecided } from '../../core/failure.js';
+import { duration, MINUTE } from '../../core/answers/duration.js';
+import { asFailure, undecided } from '../../core/answers/failure.js';
+import type { Violation } from '../../core/answers/violation.js';
 import type { Finding } from '../../core/review/finding.js';
 import { nextStep, type Triage, triage } from '../../core/review/loop.js';
-import type { Violation } from '../../core/violation.js';
-import { interruptibly } from '../../system/review/interruption.js';
-import { type Edit, treeWithEdits } from '../../system/review/trees.js';
-import { editFacts } from '../edits.js';
+import { editRule } from '../../core/rules/edit-rule.js';
+import { type Edit, treeWithEdits } from '../../system/git/trees.js';
+import { interruptibly } from '../../system/programs/interruption.js';
+import { editFacts } from '../claims/edits.js';
 import type { Workspace } from '../workspace.js';
 import { examine } from './examine.js';
 import { runFixer } from './fix.js';
-import { type ReviewRequest, Session } from './session.js';
+import { type ReviewRequest, ReviewRun } from './run.js';
 
 export interface LoopResult {
   ending: 'pass' | 'return' | 'halt' | 'inconclusive';
@@ -29,8 +29,8 @@ export interface LoopResult {
 
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-async function iterate(session: Session): Promise<LoopResult> {
-  const { workspace, request } = session;
+async function iterate(run: ReviewRun): Promise<LoopResult> {
+  const { workspace, request } = run;
   const { actor, plan, reviewers, subject, mayFix, onProgress } = request;
   const { fixer, maxIterations } = plan;
   const waivers = new Set((await workspace.store.reviews.read()).waivers.map(({ finding }) => finding.id));
@@ -39,7 +39,7 @@ async function iterate(session: Session): Promise<LoopResult> {
 
   for (let fixes = 0, tree = subject.tree; ; fixes++) {
     onProgress?.(`review ${fixes + 1}: ${reviewers.map(({ name }) => name).join(', ')}`);
-    const { findings, faults, paths } = await examine(session, tree);
+    const { findings, faults, paths } = await examine(run, tree);
     const found = triage(findings, plan.behavior, waivers);
     const end = (ending: LoopResult['ending'], causes: string[] = []): LoopResult => {
       // A line that was edited and is still flagged has a new id.
@@ -55,7 +55,7 @@ async function iterate(session: Session): Promise<LoopResult> {
 
     onProgress?.(`fix ${fixes + 1} of ${maxIterations}: ${fixer.name}`);
     for (const finding of found.fixable) given.set(finding.id, finding);
-    const turn = await runFixer(session, fixer, { tree, findings: found.fixable, changed: paths }).catch(asFailure);
+    const turn = await runFixer(run, fixer, { tree, findings: found.fixable, changed: paths }).catch(asFailure);
     if (turn instanceof Error)
       return end('inconclusive', [`the fixer \`${fixer.name}\` did not finish: ${turn.message}`]);
 
@@ -82,12 +82,12 @@ export function runLoop(workspace: Workspace, request: ReviewRequest): Promise<L
     const clock = new AbortController();
     const timer = setTimeout(() => clock.abort(undecided(`the time limit of ${duration(limit)} ran out`)), limit);
     const signal = AbortSignal.any([interrupted, clock.signal, ...(request.signal ? [request.signal] : [])]);
-    let session: Session | undefined;
-    const close = (): void => session?.close();
+    let run: ReviewRun | undefined;
+    const close = (): void => run?.close();
     process.on('exit', close);
     try {
-      session = new Session(workspace, request, signal);
-      return await iterate(session);
+      run = new ReviewRun(workspace, request, signal);
+      return await iterate(run);
     } finally {
       clearTimeout(timer);
       process.off('exit', close);

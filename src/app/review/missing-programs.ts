@@ -1,8 +1,8 @@
-import { asFailure } from '../../core/failure.js';
-import type { Actor } from '../../core/identity.js';
+import { asFailure } from '../../core/answers/failure.js';
 import { planFor } from '../../core/review/plan.js';
-import { childEnvironment, located, throughWsl } from '../../system/review/tools.js';
-import { listTeam } from '../caller.js';
+import type { Actor } from '../../core/team/identity.js';
+import { childEnvironment, located, throughWsl } from '../../system/programs/tools.js';
+import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
 /** For `doctor`: the reviewers and fixers that would make every review inconclusive. */

@@ -1,23 +1,23 @@
-import { editRule, judgeCommitter } from '../../core/edit-rule.js';
-import { usage } from '../../core/failure.js';
-import { type Actor, identityViolation } from '../../core/identity.js';
-import { shellWord } from '../../core/remedy.js';
+import { usage } from '../../core/answers/failure.js';
+import { shellWord } from '../../core/answers/remedy.js';
+import { type Refusal, refuse } from '../../core/answers/violation.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
 import type { ReviewReport } from '../../core/review/report.js';
-import type { REVIEW_SCOPES } from '../../core/review-settings.js';
-import { type Refusal, refuse } from '../../core/violation.js';
-import { changedPaths, currentBranch, emptyTree, resolveName } from '../../system/git.js';
-import { requireGit } from '../../system/repository.js';
-import { commitsOnBase, findBase, unstagedPaths } from '../../system/review/branches.js';
-import { stagedTree, treeOf, treeWithFiles } from '../../system/review/trees.js';
+import type { REVIEW_SCOPES } from '../../core/review/settings.js';
+import { editRule, judgeCommitter } from '../../core/rules/edit-rule.js';
+import { type Actor, identityViolation } from '../../core/team/identity.js';
+import { commitsOnBase, findBase, unstagedPaths } from '../../system/git/branches.js';
+import { requireGit } from '../../system/git/repository.js';
+import { changedPaths, currentBranch, emptyTree, resolveName } from '../../system/git/run.js';
+import { stagedTree, treeOf, treeWithFiles } from '../../system/git/trees.js';
 import { audit } from '../audit.js';
-import { whoIsActing } from '../caller.js';
-import { ownChange } from '../change.js';
-import { editFacts } from '../edits.js';
+import { editFacts } from '../claims/edits.js';
+import { ownChange } from '../gates/change.js';
+import { whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { deliver } from './deliver.js';
 import { review } from './review.js';
-import { NO_BRANCH, type ReviewControls, type Subject } from './session.js';
+import { NO_BRANCH, type ReviewControls, type Subject } from './run.js';
 import { AFTER_STAGED } from './triggers.js';
 
 export interface ReviewOptions extends ReviewControls {

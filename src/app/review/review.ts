@@ -1,14 +1,14 @@
 // The loop, and all that follows from it: the count of attempts, the report and the refusal.
-import { counted } from '../../core/duration.js';
-import { remedy } from '../../core/remedy.js';
+import { counted } from '../../core/answers/duration.js';
+import { remedy } from '../../core/answers/remedy.js';
+import type { Violation } from '../../core/answers/violation.js';
 import type { Finding } from '../../core/review/finding.js';
 import { failedViolation, haltRemedy, type ReviewReport } from '../../core/review/report.js';
-import type { Violation } from '../../core/violation.js';
-import { type Edit, editsBetween } from '../../system/review/trees.js';
+import { type Edit, editsBetween } from '../../system/git/trees.js';
 import type { Workspace } from '../workspace.js';
 import { attemptsSoFar, countFailure, countPass } from './account.js';
 import { type LoopResult, runLoop } from './loop.js';
-import type { ReviewRequest } from './session.js';
+import type { ReviewRequest } from './run.js';
 
 export interface Reviewed {
   report: ReviewReport;

@@ -1,18 +1,19 @@
 // The reviews that a commit and a push start. A person's work is reviewed for warnings, and never edited.
-import type { Actor } from '../../core/identity.js';
-import { pathWord } from '../../core/remedy.js';
+
+import { pathWord } from '../../core/answers/remedy.js';
 import { type ReviewPlan, reviewersOn } from '../../core/review/plan.js';
 import { reportNotices } from '../../core/review/report.js';
-import { currentBranch, emptyTree, resolveName } from '../../system/git.js';
-import { newCommits } from '../../system/review/branches.js';
-import { treeOf } from '../../system/review/trees.js';
-import type { Change } from '../change.js';
-import type { PushedRef } from '../push.js';
-import type { GateResult } from '../review-gates.js';
+import type { Actor } from '../../core/team/identity.js';
+import { newCommits } from '../../system/git/branches.js';
+import { currentBranch, emptyTree, resolveName } from '../../system/git/run.js';
+import { treeOf } from '../../system/git/trees.js';
+import type { Change } from '../gates/change.js';
+import type { PushedRef } from '../gates/push.js';
+import type { GateResult } from '../gates/review-gates.js';
 import type { Workspace } from '../workspace.js';
 import { deliver } from './deliver.js';
 import { review, type WayOn } from './review.js';
-import { NO_BRANCH, type ReviewControls } from './session.js';
+import { NO_BRANCH, type ReviewControls } from './run.js';
 
 export const AFTER_STAGED: WayOn = {
   again: 'review --staged',

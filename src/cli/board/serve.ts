@@ -1,10 +1,10 @@
 // `serve`: joins the MCP endpoint and the board on one HTTP server.
 import { once } from 'node:events';
 import kleur from 'kleur';
-import { standingNotices } from '../../app/notices.js';
-import { startedByAdmin } from '../../app/remote.js';
+import { standingNotices } from '../../app/status/notices.js';
+import { startedByAdmin } from '../../app/team/remote.js';
 import type { Workspace } from '../../app/workspace.js';
-import { type Failure, usage } from '../../core/failure.js';
+import { type Failure, usage } from '../../core/answers/failure.js';
 import { hostnameOf, isLoopback, publicUrl } from '../../core/serve/hosts.js';
 import { listen } from '../../system/http.js';
 import { failureText } from '../../text/refusal.js';

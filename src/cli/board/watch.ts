@@ -1,7 +1,7 @@
 // `status --watch`: one screen that is redrawn on a terminal, and a report after each change anywhere else.
 import kleur from 'kleur';
-import { type Follower, follow } from '../../app/follow.js';
-import type { Overview } from '../../app/overview.js';
+import { type Follower, follow } from '../../app/status/follow.js';
+import type { Overview } from '../../app/status/overview.js';
 import type { Workspace } from '../../app/workspace.js';
 import { failureText } from '../../text/refusal.js';
 import { statusText } from '../../text/status.js';

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import kleur from 'kleur';
+import { approveCommits } from '../../app/gates/trust.js';
 import {
   bindWorktree,
   createAgent,
@@ -9,13 +10,12 @@ import {
   rotateAdminToken,
   rotateToken,
   updateAgent,
-} from '../../app/agents.js';
-import { approveCommits } from '../../app/trust.js';
-import { counted } from '../../core/duration.js';
-import { usage } from '../../core/failure.js';
-import { tidyPath } from '../../core/paths.js';
-import { isGlob } from '../../core/patterns.js';
-import { agentText } from '../../text/team.js';
+} from '../../app/team/agents.js';
+import { counted } from '../../core/answers/duration.js';
+import { usage } from '../../core/answers/failure.js';
+import { tidyPath } from '../../core/paths/paths.js';
+import { isGlob } from '../../core/paths/patterns.js';
+import { agentText } from '../../text/tables.js';
 import { safe } from '../../text/terminal.js';
 import { answer, type CommandSpec, defineCommand, repeated } from '../command.js';
 

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { driftNotice } from '../../app/drift.js';
-import { hooksNotice } from '../../app/notices.js';
-import { readOverview } from '../../app/overview.js';
-import { CALL_SECONDS } from '../../core/limits.js';
+import { driftNotice } from '../../app/setup/drift.js';
+import { hooksNotice } from '../../app/status/notices.js';
+import { readOverview } from '../../app/status/overview.js';
+import { CALL_SECONDS } from '../../core/answers/limits.js';
 import { statusText } from '../../text/status.js';
 import type { ServeOptions } from '../board/serve.js';
 import { defineCommand, repeated } from '../command.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { usage } from '../../core/failure.js';
+import { usage } from '../../core/answers/failure.js';
 import { CLIENTS } from '../../formats/clients/payload.js';
 import { SETUPS } from '../../formats/clients/setups.js';
 import type { FileChange } from '../../system/clients/project-files.js';

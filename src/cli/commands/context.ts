@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { getContext, setContext } from '../../app/context.js';
-import { quoted } from '../../core/arguments.js';
-import { CONTEXT_SECTIONS, type ContextSection } from '../../core/context.js';
-import { usage } from '../../core/failure.js';
+import { getContext, setContext } from '../../app/teamwork/context.js';
+import { quoted } from '../../core/answers/arguments.js';
+import { usage } from '../../core/answers/failure.js';
+import { CONTEXT_SECTIONS, type ContextSection } from '../../core/teamwork/context.js';
 import { contextTable, entryText } from '../../text/teamwork.js';
 import { safe } from '../../text/terminal.js';
 import { answer, defineCommand, refused } from '../command.js';

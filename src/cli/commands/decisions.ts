@@ -34,7 +34,7 @@ async function siteOf({ visit, options }: Call<Folder>): Promise<DecisionSite> {
   // In a fresh clone no policy is in force, and `verify` must not pass for want of the folder that the config names.
   const { policy } = clone.hasPolicy()
     ? clone.policy()
-    : await (await import('../../app/policy.js')).compileSources(repository);
+    : await (await import('../../app/setup/policy.js')).compileSources(repository);
   return { repository, policy, shell, adrDirectory: options.adrDirectory };
 }
 

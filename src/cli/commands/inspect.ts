@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
-import { newToken } from '../../app/agents.js';
 import { readAudit } from '../../app/audit.js';
-import { whoIsActing } from '../../app/caller.js';
-import { listClaims } from '../../app/claims.js';
-import { INACTIVE_MINUTES, listAgents } from '../../app/roster.js';
-import { counted } from '../../core/duration.js';
-import { usage } from '../../core/failure.js';
-import { identityViolation } from '../../core/identity.js';
+import { listClaims } from '../../app/claims/claims.js';
+import { newToken } from '../../app/team/agents.js';
+import { whoIsActing } from '../../app/team/caller.js';
+import { INACTIVE_MINUTES, listAgents } from '../../app/team/roster.js';
+import { counted } from '../../core/answers/duration.js';
+import { usage } from '../../core/answers/failure.js';
+import { identityViolation } from '../../core/team/identity.js';
 import { actorText } from '../../text/refusal.js';
-import { agentsTable, agentText, auditTable, claimsTable } from '../../text/team.js';
+import { agentsTable, agentText, auditTable, claimsTable } from '../../text/tables.js';
 import { safe } from '../../text/terminal.js';
 import { defineCommand, positiveNumber, refused } from '../command.js';
 

@@ -10,7 +10,7 @@ function isInstallScript({ npm_lifecycle_event: event = '' }: NodeJS.ProcessEnv)
 }
 
 async function install(visit: Visit): Promise<Reply> {
-  const { installGuard } = await import('../../app/install-hooks.js');
+  const { installGuard } = await import('../../app/setup/install-hooks.js');
   const installed = await installGuard(visit);
   const { worktrees, beside, kept, notices } = installed;
   const where = worktrees.length === 1 ? 'this repository' : `all ${worktrees.length} worktrees`;
@@ -48,7 +48,7 @@ export function addInstallCommands(program: Command): void {
     summary: 'take the git hooks out, and put back those you had (a person or the admin token)',
     example: 'uninstall-hooks',
     async run({ visit }) {
-      const { uninstallGuard } = await import('../../app/install-hooks.js');
+      const { uninstallGuard } = await import('../../app/setup/install-hooks.js');
       return answer(await uninstallGuard(visit()), 'uninstall the hooks', ({ removed, restored, notices }) => ({
         notices,
         text: [

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { ReviewOutcome } from '../../app/review/on-demand.js';
 import type { Workspace } from '../../app/workspace.js';
-import { usage } from '../../core/failure.js';
+import { usage } from '../../core/answers/failure.js';
+import type { Violation } from '../../core/answers/violation.js';
 import { findingLine, reportNotices } from '../../core/review/report.js';
-import type { Violation } from '../../core/violation.js';
 import { refusalText } from '../../text/refusal.js';
 import { cleanText, handoffText, refusalHeadline, shippedText } from '../../text/review.js';
 import { safe } from '../../text/terminal.js';
@@ -105,7 +105,7 @@ export function addReviewCommands(program: Command): void {
     example: 'handoff --story docs/stories/1.2.pagination.md',
     options: [['--story <file>', 'the story that gets the open findings and the status'], BASE, FRESH],
     async run({ options: { story, base, fresh }, workspace }) {
-      const { handOff } = await import('../../app/review/handoff.js');
+      const { handOff } = await import('../../app/handoff/handoff.js');
       const outcome = await handOff(await workspace(), { story, base, fresh, onProgress });
       if (!outcome.ok) return reviewRefusal(outcome, 'hand off');
       return answer(outcome, 'hand off', ({ handoff, review, warnings }) => ({
@@ -127,7 +127,7 @@ export function addReviewCommands(program: Command): void {
       ['--force', "replace the remote's branch, after a rebase"],
     ],
     async run({ args: [branch], options: { remote, pr, draft, force }, workspace }) {
-      const { ship } = await import('../../app/review/ship.js');
+      const { ship } = await import('../../app/handoff/ship.js');
       const outcome = await ship(await workspace(), { branch, remote, pullRequest: pr, draft, force, onProgress });
       return answer(outcome, 'ship', ({ handoff, did, notices, warnings }) => ({
         text: shippedText(handoff, did),

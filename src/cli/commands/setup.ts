@@ -11,7 +11,7 @@ export function addSetupCommands(program: Command): void {
     summary: 'make the store, a starter config and the admin token',
     example: 'init',
     async run({ visit }) {
-      const { initialise } = await import('../../app/setup.js');
+      const { initialise } = await import('../../app/setup/setup.js');
       const outcome = await initialise(visit());
       const start = visit().shell.program;
       return answer(outcome, 'run `init` again', ({ adminToken, created, store, notices }) => ({
@@ -33,7 +33,7 @@ export function addSetupCommands(program: Command): void {
     summary: 'check the config and put it in force',
     example: 'apply',
     async run({ visit }) {
-      const { applyPolicy } = await import('../../app/setup.js');
+      const { applyPolicy } = await import('../../app/setup/setup.js');
       return answer(await applyPolicy(visit()), 'apply the config', ({ sources, notices }) => ({
         notices,
         text: `In force: ${sources.length > 0 ? safe(sources.join(', ')) : 'the defaults, since there is no config'}.`,

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { countsText } from '../../core/contents.js';
+import { countsText } from '../../core/records/contents.js';
 import { safe } from '../../text/terminal.js';
 import { answer, defineCommand } from '../command.js';
 
@@ -15,7 +15,7 @@ export function addStoreCommands(program: Command): void {
     example: 'store export ../team.jsonl',
     options: [['--force', 'write over the file if it exists']],
     async run({ args: [typed = ''], options, workspace }) {
-      const { exportStore } = await import('../../app/transfer.js');
+      const { exportStore } = await import('../../app/setup/transfer.js');
       return answer(await exportStore(await workspace(), typed, options), 'export the store', ({ file, counts }) => ({
         text: `Exported ${countsText(counts)} to ${safe(file)}.\nIt holds everyone's mail: do not commit it.`,
       }));
@@ -28,7 +28,7 @@ export function addStoreCommands(program: Command): void {
     example: 'store import ../team.jsonl',
     options: [['--replace', 'also when the store holds other data, which is saved to a file first']],
     async run({ args: [typed = ''], options, workspace }) {
-      const { importStore } = await import('../../app/transfer.js');
+      const { importStore } = await import('../../app/setup/transfer.js');
       return answer(await importStore(await workspace(), typed, options), 'import a store', (imported) => ({
         text: [
           `Imported ${countsText(imported.counts)} into ${safe(imported.store)}.`,

@@ -6,9 +6,9 @@ import {
   type TaskResult,
   type TaskUpdate,
   updateTask,
-} from '../../app/tasks.js';
-import { TASK_STATUSES, type TaskStatus } from '../../core/tasks.js';
-import type { Outcome } from '../../core/violation.js';
+} from '../../app/teamwork/tasks.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { TASK_STATUSES, type TaskStatus } from '../../core/teamwork/tasks.js';
 import { taskTable, taskText } from '../../text/teamwork.js';
 import { safe } from '../../text/terminal.js';
 import { answer, type CommandSpec, defineCommand, type Reply } from '../command.js';

@@ -1,6 +1,6 @@
 // The repository as few parts as can be: a folder is split only where ownership changes or a claim lies.
-import type { Claim } from '../claim-index.js';
-import { pathKey } from '../paths.js';
+import type { Claim } from '../claims/claim-index.js';
+import { pathKey } from '../paths/paths.js';
 import type { Standing, Territory } from './territory.js';
 
 export interface MapPart extends Standing {

@@ -1,8 +1,8 @@
-import type { Agent } from '../agents.js';
-import { pathKey, selfAndFolders } from '../paths.js';
-import { isGlob, matcher } from '../patterns.js';
-import type { Policy } from '../policy.js';
-import { protectedPaths } from '../protected.js';
+import { pathKey, selfAndFolders } from '../paths/paths.js';
+import { isGlob, matcher } from '../paths/patterns.js';
+import type { Policy } from '../policy/policy.js';
+import { protectedPaths } from '../rules/protected.js';
+import type { Agent } from '../team/agents.js';
 
 /** Who may edit a path while nobody has claimed it. */
 export interface Standing {

@@ -1,4 +1,4 @@
-import type { Letter, Message } from '../messages.js';
+import type { Letter, Message } from '../mail/messages.js';
 
 export interface Post extends Omit<Letter, 'threadId' | 'replyTo'> {
   recipients: string[];

@@ -1,4 +1,4 @@
-import { clipped } from '../arguments.js';
+import { clipped } from '../answers/arguments.js';
 
 export const STATUSES = ['proposed', 'accepted', 'rejected', 'deprecated', 'superseded', 'unknown'] as const;
 export type DecisionStatus = (typeof STATUSES)[number];

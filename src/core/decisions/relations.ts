@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { pathKey, tidyPath } from '../paths.js';
+import { pathKey, tidyPath } from '../paths/paths.js';
 import type { Decision, Relation, RelationType } from './decision.js';
 import { idFromPath, idKey } from './files.js';
 

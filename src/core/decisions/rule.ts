@@ -1,7 +1,8 @@
 // What accepted records ask of a commit.
-import type { Actor } from '../identity.js';
-import { askRemedy, type CallerShell, remedy, shellWord } from '../remedy.js';
-import type { Violation } from '../violation.js';
+
+import { askRemedy, type CallerShell, remedy, shellWord } from '../answers/remedy.js';
+import type { Violation } from '../answers/violation.js';
+import type { Actor } from '../team/identity.js';
 import { type Decision, type DecisionSet, faultIn } from './decision.js';
 import { IMPACT_FILE, isRecordPath, SIDE_FILES } from './files.js';
 

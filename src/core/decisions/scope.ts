@@ -1,7 +1,7 @@
 // Which paths a record governs. Compiling 1,000 globs would cost more than a whole commit, so a glob is compiled only
 // once its literal pieces have been seen in a path.
-import { pathKey } from '../paths.js';
-import { matcher } from '../patterns.js';
+import { pathKey } from '../paths/paths.js';
+import { matcher } from '../paths/patterns.js';
 import type { Decision } from './decision.js';
 
 /** Text that every path matching the pattern holds: `src/*.{ts,js}` gives `src` and `.`. */

@@ -1,4 +1,4 @@
-import { counted } from '../duration.js';
+import { counted } from '../answers/duration.js';
 import { type Decision, faultIn } from './decision.js';
 
 /** The worst first. */

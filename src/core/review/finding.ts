@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { entry } from '../agents.js';
-import type { Severity } from '../review-settings.js';
+import { entry } from '../team/agents.js';
+import type { Severity } from './settings.js';
 
 /** What a reviewer said, in its own terms. */
 export interface RawFinding {

@@ -1,7 +1,8 @@
 // The decisions of the review loop: what to do with findings, and when to give up.
-import { SEVERITIES } from '../review-settings.js';
+
 import type { Finding } from './finding.js';
 import type { ReviewPlan } from './plan.js';
+import { SEVERITIES } from './settings.js';
 
 export interface Triage {
   /** These stop the work: `auto_fix` and `block`. */

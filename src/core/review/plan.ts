@@ -1,9 +1,11 @@
 // From the `review` blocks as written to what runs. Hooks load this to learn that they have nothing to review.
-import { entry, roleOf } from '../agents.js';
-import { usage } from '../failure.js';
-import type { Actor } from '../identity.js';
-import { tidyPath } from '../paths.js';
-import type { Policy } from '../policy.js';
+
+import { usage } from '../answers/failure.js';
+import { tidyPath } from '../paths/paths.js';
+import type { Policy } from '../policy/policy.js';
+import { entry, roleOf } from '../team/agents.js';
+import type { Actor } from '../team/identity.js';
+import { FIXER_PRESETS, type FixerPreset, REVIEWER_PRESETS, type ReviewerPreset } from './presets.js';
 import {
   type Behavior,
   type FixerSettings,
@@ -12,8 +14,7 @@ import {
   type Severity,
   TRIGGERS,
   type Trigger,
-} from '../review-settings.js';
-import { FIXER_PRESETS, type FixerPreset, REVIEWER_PRESETS, type ReviewerPreset } from './presets.js';
+} from './settings.js';
 
 export interface Reviewer extends ReviewerPreset {
   name: string;

@@ -1,4 +1,4 @@
-import type { FindingFormat, Severity, Trigger } from '../review-settings.js';
+import type { FindingFormat, Severity, Trigger } from './settings.js';
 
 interface Preset {
   /** The words that a `command` beside the preset replaces. */

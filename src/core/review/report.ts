@@ -1,7 +1,7 @@
 // What a review comes to, as every door shows it.
-import { counted } from '../duration.js';
-import { type CallerShell, remedy } from '../remedy.js';
-import { VIOLATIONS_SHOWN, type Violation } from '../violation.js';
+import { counted } from '../answers/duration.js';
+import { type CallerShell, remedy } from '../answers/remedy.js';
+import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
 import { type Finding, locationOf } from './finding.js';
 
 export interface ReviewReport {

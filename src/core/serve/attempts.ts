@@ -1,5 +1,5 @@
-import { MINUTE } from '../duration.js';
-import { hashToken } from '../tokens.js';
+import { MINUTE } from '../answers/duration.js';
+import { hashToken } from '../team/tokens.js';
 
 const MOST_FAILURES = 10;
 const WINDOW_MS = MINUTE;

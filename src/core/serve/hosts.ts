@@ -1,5 +1,5 @@
 // Which requests are meant for this server. A web page can point its own name at 127.0.0.1, and post to any address.
-import { usage } from '../failure.js';
+import { usage } from '../answers/failure.js';
 
 export interface Arrival {
   host?: string;

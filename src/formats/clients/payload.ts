@@ -1,5 +1,5 @@
 // What agent clients send to a hook, read into one shape.
-import { usage } from '../../core/failure.js';
+import { usage } from '../../core/answers/failure.js';
 import { type Fields, isFields } from '../fields.js';
 
 export const CLIENTS = ['claude', 'codex', 'cursor', 'gemini', 'vscode'] as const;

@@ -1,7 +1,7 @@
 // Adds our entries to a client's settings, and takes them out. An entry of ours that the user has changed stays as it is.
 import { parse, stringify } from 'smol-toml';
-import { usage } from '../../core/failure.js';
-import { REVIEW_CHILD_VARIABLE } from '../../core/identity.js';
+import { usage } from '../../core/answers/failure.js';
+import { REVIEW_CHILD_VARIABLE } from '../../core/team/identity.js';
 import { type Fields, isFields } from '../fields.js';
 import { JsonSettings } from '../json-settings.js';
 import { withBlock } from '../marked-block.js';

@@ -1,6 +1,7 @@
 // What a client's tool call would do.
-import type { Effect } from '../../core/effects.js';
-import { usage } from '../../core/failure.js';
+
+import { usage } from '../../core/answers/failure.js';
+import type { Effect } from '../../core/rules/effects.js';
 import { isFields } from '../fields.js';
 import { mcpOperation } from '../github.js';
 import { patchedPaths } from '../patch.js';

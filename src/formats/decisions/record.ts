@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
+import { errorCode } from '../../core/answers/failure.js';
 import { clip, type Decision, type Relation, type RelationType } from '../../core/decisions/decision.js';
 import { idFromPath, idKey } from '../../core/decisions/files.js';
-import { errorCode } from '../../core/failure.js';
 import { decisionText, plainTitle, sectionsOf, statusText, titleLine } from './body.js';
 import { type FrontMatter, splitFrontMatter } from './front-matter.js';
 import { type Line, markdownLines, withinTime } from './markdown.js';

@@ -1,7 +1,7 @@
 // The keys of front matter that tie a record to code.
 import { clip, type Decision, type Fault, type ForbidRule } from '../../core/decisions/decision.js';
-import { tidyPath } from '../../core/paths.js';
-import { patternFault } from '../../core/patterns.js';
+import { tidyPath } from '../../core/paths/paths.js';
+import { patternFault } from '../../core/paths/patterns.js';
 import { isFields } from '../fields.js';
 import type { FrontMatter } from './front-matter.js';
 

@@ -2,8 +2,8 @@
 import type { SideSettings } from '../../core/decisions/assemble.js';
 import { clip, STATUSES } from '../../core/decisions/decision.js';
 import { ADR_DIR_FILE, ADR_GUARD_FILE, IMPACT_FILE, LOG4BRAINS_FILE } from '../../core/decisions/files.js';
-import { tidyPath } from '../../core/paths.js';
-import { patternFault } from '../../core/patterns.js';
+import { tidyPath } from '../../core/paths/paths.js';
+import { patternFault } from '../../core/paths/patterns.js';
 import { isFields } from '../fields.js';
 import { parseYaml } from './front-matter.js';
 import { governsFault, listOf } from './rules.js';

@@ -1,7 +1,7 @@
 // The event stream of `coderabbit review --agent`. Only a fresh and complete review is one: the stream has several
 // endings that carry no findings and still mean "not reviewed".
 import { z } from 'zod';
-import { undecided } from '../../core/failure.js';
+import { undecided } from '../../core/answers/failure.js';
 import type { RawFinding } from '../../core/review/finding.js';
 import { checked, filledLines, readJson } from './json.js';
 

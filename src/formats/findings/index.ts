@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
-import { asFailure, undecided } from '../../core/failure.js';
+import { asFailure, undecided } from '../../core/answers/failure.js';
 import type { RawFinding } from '../../core/review/finding.js';
-import type { FindingFormat } from '../../core/review-settings.js';
+import type { FindingFormat } from '../../core/review/settings.js';
 import { parseCoderabbit } from './coderabbit.js';
 import { parseEslint } from './eslint.js';
 import { parseRdjson, parseRdjsonl } from './rdjson.js';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { undecided } from '../../core/failure.js';
+import { undecided } from '../../core/answers/failure.js';
 
 /** Tools write 0 or null for "no line". */
 export const lineNumber = z

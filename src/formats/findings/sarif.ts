@@ -1,6 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import { z } from 'zod';
-import { undecided } from '../../core/failure.js';
+import { undecided } from '../../core/answers/failure.js';
 import type { RawFinding } from '../../core/review/finding.js';
 import { lineNumber, readJson } from './json.js';
 

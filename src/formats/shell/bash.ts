@@ -1,6 +1,6 @@
 // Walks a Bash script, and hands on each simple command that could run. Every branch counts as taken.
 import { type Command as CommandNode, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
-import { UNKNOWN } from '../../core/effects.js';
+import { UNKNOWN } from '../../core/rules/effects.js';
 import { fields, joined, knownOutput, wordValue } from './expand.js';
 import { reportWrite } from './files.js';
 import { deeper, report, type Scope, spend, subshell } from './scope.js';

@@ -1,6 +1,6 @@
 // What one simple command does, by its program.
-import { isKnown, UNKNOWN } from '../../core/effects.js';
-import { splitFlags } from '../../core/operations.js';
+import { isKnown, UNKNOWN } from '../../core/rules/effects.js';
+import { splitFlags } from '../../core/rules/operations.js';
 import { patchedPaths } from '../patch.js';
 import { readFileCommand } from './files.js';
 import { readCurl, readGh } from './gh.js';

@@ -1,6 +1,6 @@
 // Works out a Bash word as far as the script itself tells.
 import type { ParsedScript, Word, WordPart } from 'unbash';
-import { isKnown, UNKNOWN } from '../../core/effects.js';
+import { isKnown, UNKNOWN } from '../../core/rules/effects.js';
 import { type Scope, spend } from './scope.js';
 
 const PATH_QUESTION = /^--(git-dir|absolute-git-dir|git-common-dir|git-path|show-toplevel)$/;

@@ -1,5 +1,5 @@
 // The files that common programs write or remove.
-import { isKnown, UNKNOWN } from '../../core/effects.js';
+import { isKnown, UNKNOWN } from '../../core/rules/effects.js';
 import { type Options, readOptions } from './options.js';
 import { locate, report, type Scope } from './scope.js';
 

@@ -1,5 +1,5 @@
 // What a `gh` command line does, and `curl` when it speaks to GitHub's API.
-import { isKnown, UNKNOWN } from '../../core/effects.js';
+import { isKnown, UNKNOWN } from '../../core/rules/effects.js';
 import { graphqlOperations, restOperation } from '../github.js';
 import { readOptions } from './options.js';
 import { type Command, report, type Scope, subshell } from './scope.js';

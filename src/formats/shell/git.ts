@@ -1,5 +1,5 @@
 // What a `git` command line does.
-import { isKnown, UNKNOWN } from '../../core/effects.js';
+import { isKnown, UNKNOWN } from '../../core/rules/effects.js';
 import { reportWrite } from './files.js';
 import { GIT_COMMANDS, GLOBAL_OPTIONS, gitOptions, HOOKED, pushWords } from './git-options.js';
 import { type Options, readOptions, splitSetting } from './options.js';

@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { runInNewContext } from 'node:vm';
-import { type Effect, UNKNOWN } from '../../core/effects.js';
-import { errorCode } from '../../core/failure.js';
+import { errorCode } from '../../core/answers/failure.js';
+import { type Effect, UNKNOWN } from '../../core/rules/effects.js';
 import { readBash } from './bash.js';
 import { readCommand } from './command.js';
 import { type Dialect, type Reading, type Scope, type Surroundings, spend } from './scope.js';

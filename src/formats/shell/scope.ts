@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { SyntaxNode } from 'unbash';
-import { type Effect, isKnown } from '../../core/effects.js';
+import { type Effect, isKnown } from '../../core/rules/effects.js';
 
 export type Dialect = 'bash' | 'powershell' | 'cmd';
 

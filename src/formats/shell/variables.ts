@@ -1,6 +1,6 @@
 // The environment variables that say who is acting, or whether hooks run.
-import { isKnown } from '../../core/effects.js';
-import { MARKERS, NAME_VARIABLES, WEAK_MARKER } from '../../core/identity.js';
+import { isKnown } from '../../core/rules/effects.js';
+import { MARKERS, NAME_VARIABLES, WEAK_MARKER } from '../../core/team/identity.js';
 import { report, type Scope } from './scope.js';
 
 /** What AIOX's own hook reads, beside the name that we read. */

@@ -1,5 +1,5 @@
 // Splits a PowerShell or cmd.exe line into simple commands. It follows quoting, and knows no other grammar.
-import { UNKNOWN } from '../../core/effects.js';
+import { UNKNOWN } from '../../core/rules/effects.js';
 import { deeper, type Scope, spend } from './scope.js';
 import { runWindowsCommand } from './windows-commands.js';
 

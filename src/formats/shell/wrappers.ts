@@ -1,6 +1,7 @@
 // Programs that run another command: `env`, `sudo`, `xargs`, `sh -c` and their kind.
-import { UNKNOWN } from '../../core/effects.js';
-import { shellWord } from '../../core/remedy.js';
+
+import { shellWord } from '../../core/answers/remedy.js';
+import { UNKNOWN } from '../../core/rules/effects.js';
 import { reportWrite } from './files.js';
 import { readOptions, splitSetting } from './options.js';
 import { type Command, deeper, locate, type Scope, subshell } from './scope.js';

@@ -1,9 +1,9 @@
 // An export is JSON Lines: a header, one `{"<kind>": {…}}` for each record, and a last line that counts them.
 import type { z } from 'zod';
-import { type Contents, KEYS, type ListName, type Lists, type WorkName } from '../../core/contents.js';
-import { timestamp } from '../../core/duration.js';
-import { type Failure, usage } from '../../core/failure.js';
-import { checkLimit } from '../../core/limits.js';
+import { timestamp } from '../../core/answers/duration.js';
+import { type Failure, usage } from '../../core/answers/failure.js';
+import { checkLimit } from '../../core/answers/limits.js';
+import { type Contents, KEYS, type ListName, type Lists, type WorkName } from '../../core/records/contents.js';
 import { BUNDLE_PART, END, ITEMS, STORE } from './records.js';
 
 const FORMAT = 'comunicate-store';

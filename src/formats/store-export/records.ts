@@ -1,15 +1,15 @@
 // What each kind of line in an export holds. Unknown fields are refused, since to drop one would be to lose it.
 import { z } from 'zod';
-import { AGENT_ID, AGENT_ID_RULE } from '../../core/agents.js';
-import type { Door } from '../../core/audit.js';
-import type { Items, ListName } from '../../core/contents.js';
-import { CONTEXT_SECTIONS } from '../../core/context.js';
-import { timestamp } from '../../core/duration.js';
-import { MESSAGE_TYPES, PRIORITIES } from '../../core/messages.js';
+import { timestamp } from '../../core/answers/duration.js';
+import type { RuleId } from '../../core/answers/violation.js';
+import { MESSAGE_TYPES, PRIORITIES } from '../../core/mail/messages.js';
+import type { Door } from '../../core/records/audit.js';
+import type { Items, ListName } from '../../core/records/contents.js';
 import type { Finding } from '../../core/review/finding.js';
-import { SEVERITIES } from '../../core/review-settings.js';
-import { TASK_STATUSES } from '../../core/tasks.js';
-import type { RuleId } from '../../core/violation.js';
+import { SEVERITIES } from '../../core/review/settings.js';
+import { AGENT_ID, AGENT_ID_RULE } from '../../core/team/agents.js';
+import { CONTEXT_SECTIONS } from '../../core/teamwork/context.js';
+import { TASK_STATUSES } from '../../core/teamwork/tasks.js';
 
 /** Every field of the type must be named, the optional ones too. */
 function record<Item>(fields: { [Field in keyof Required<Item>]: z.ZodType<Item[Field]> }): z.ZodType<Item> {

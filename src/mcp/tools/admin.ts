@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { createAgent } from '../../app/agents.js';
-import { asAdmin } from '../../app/caller.js';
-import { listClaims } from '../../app/claims.js';
-import { INACTIVE_MINUTES, listAgents } from '../../app/roster.js';
+import { listClaims } from '../../app/claims/claims.js';
+import { createAgent } from '../../app/team/agents.js';
+import { asAdmin } from '../../app/team/caller.js';
+import { INACTIVE_MINUTES, listAgents } from '../../app/team/roster.js';
 import { offset, paged } from '../paging.js';
 import { defineTool } from '../tool.js';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { claimPaths, releasePaths, renewPaths } from '../../app/claims.js';
-import { canEdit } from '../../app/edits.js';
-import { firstPage } from '../../core/page.js';
+import { claimPaths, releasePaths, renewPaths } from '../../app/claims/claims.js';
+import { canEdit } from '../../app/claims/edits.js';
+import { firstPage } from '../../core/answers/page.js';
 import { PAGE_BYTES } from '../paging.js';
 import { defineTool } from '../tool.js';
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
+import { resolvePaths } from '../../app/claims/edits.js';
 import { listDecisions, showDecision, validateRecords } from '../../app/decisions/browse.js';
 import { analyzeImpact } from '../../app/decisions/impact.js';
 import { verifyArchitecture } from '../../app/decisions/verify.js';
-import { resolvePaths } from '../../app/edits.js';
+import { usage } from '../../core/answers/failure.js';
+import { firstPage } from '../../core/answers/page.js';
 import { STATUSES } from '../../core/decisions/decision.js';
-import { usage } from '../../core/failure.js';
-import { firstPage } from '../../core/page.js';
 import { offset, PAGE_BYTES, paged } from '../paging.js';
 import { defineTool } from '../tool.js';
 

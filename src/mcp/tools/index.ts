@@ -4,13 +4,13 @@ import { CLAIM_TOOLS } from './claims.js';
 import { DECISION_TOOLS } from './decisions.js';
 import { MESSAGE_TOOLS } from './messages.js';
 import { REVIEW_TOOLS } from './review.js';
-import { BRIEFING_TOOL, TEAM_TOOLS } from './team.js';
+import { BRIEFING_TOOL, TEAMWORK_TOOLS } from './teamwork.js';
 
 export const TOOLS: Tool[] = [
   BRIEFING_TOOL,
   ...CLAIM_TOOLS,
   ...MESSAGE_TOOLS,
-  ...TEAM_TOOLS,
+  ...TEAMWORK_TOOLS,
   ...REVIEW_TOOLS,
   ...DECISION_TOOLS,
   ...ADMIN_TOOLS,

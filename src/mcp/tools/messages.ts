@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { clearRead, countUnread, isPeek, MESSAGES_AT_ONCE, readInbox } from '../../app/inbox.js';
-import { sendMessage } from '../../app/send.js';
-import { waitForMessages } from '../../app/waiting.js';
-import { MESSAGE_TYPES, PRIORITIES } from '../../core/messages.js';
+import { clearRead, countUnread, isPeek, MESSAGES_AT_ONCE, readInbox } from '../../app/mail/inbox.js';
+import { sendMessage } from '../../app/mail/send.js';
+import { waitForMessages } from '../../app/mail/waiting.js';
+import { MESSAGE_TYPES, PRIORITIES } from '../../core/mail/messages.js';
 import { PAGE_BYTES } from '../paging.js';
 import { type Call, defineTool } from '../tool.js';
 

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { HandoffOutcome } from '../../app/review/handoff.js';
+import type { HandoffOutcome } from '../../app/handoff/handoff.js';
 import type { ReviewOutcome } from '../../app/review/on-demand.js';
-import { firstPage } from '../../core/page.js';
+import { firstPage } from '../../core/answers/page.js';
+import { type Outcome, VIOLATIONS_SHOWN } from '../../core/answers/violation.js';
 import type { ReviewReport } from '../../core/review/report.js';
-import { REVIEW_SCOPES } from '../../core/review-settings.js';
-import { type Outcome, VIOLATIONS_SHOWN } from '../../core/violation.js';
-import { resolveName } from '../../system/git.js';
+import { REVIEW_SCOPES } from '../../core/review/settings.js';
+import { resolveName } from '../../system/git/run.js';
 import { LongWork } from '../long-work.js';
 import { PAGE_BYTES } from '../paging.js';
 import { defineTool } from '../tool.js';
@@ -89,7 +89,7 @@ export const REVIEW_TOOLS = [
     blames: { story: /^the story |^a path |repository$/, base: /\bbase\b/ },
     input: { story: z.string().optional().describe('Path of the story file'), base },
     async run({ story, base }, call) {
-      const { handOff } = await import('../../app/review/handoff.js');
+      const { handOff } = await import('../../app/handoff/handoff.js');
       const join = () =>
         handoffs.join(call, [story, base], (controls) => handOff(call.workspace, { story, base, ...controls }));
       let joined = await join();

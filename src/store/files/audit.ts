@@ -10,7 +10,7 @@ import {
   rmSync,
 } from 'node:fs';
 import path from 'node:path';
-import type { AuditEntry } from '../../core/audit.js';
+import type { AuditEntry } from '../../core/records/audit.js';
 import type { AuditLog } from '../store.js';
 import { readIfPresent } from './documents.js';
 import { FORMAT_VERSION, isText, isTime, shaped } from './format.js';

@@ -1,7 +1,7 @@
 // A folder of versioned JSON files, each with a lock and a spare copy.
 import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
 import path from 'node:path';
-import { errorCode, undecided } from '../../core/failure.js';
+import { errorCode, undecided } from '../../core/answers/failure.js';
 import { replaceFiles, whileBusy } from '../../system/replace-file.js';
 import type { Collection } from '../collection.js';
 import { type DocumentSpec, damaged, documentText, parseDocument, tooNew } from './format.js';

@@ -1,5 +1,5 @@
 // The form of a store file. Checked by hand, because a commit cannot afford to load zod.
-import { type Failure, undecided } from '../../core/failure.js';
+import { type Failure, undecided } from '../../core/answers/failure.js';
 
 export const FORMAT_VERSION = 1;
 

@@ -1,7 +1,7 @@
 import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Registry } from '../../core/agents.js';
-import type { ClaimState } from '../../core/claim-index.js';
+import type { ClaimState } from '../../core/claims/claim-index.js';
+import type { Registry } from '../../core/team/agents.js';
 import { replaceFiles, whileBusy } from '../../system/replace-file.js';
 import type { Store } from '../store.js';
 import { auditFiles } from './audit.js';

@@ -1,6 +1,6 @@
 import { closeSync, constants, fstatSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
 import path from 'node:path';
-import { errorCode, undecided } from '../../core/failure.js';
+import { errorCode, undecided } from '../../core/answers/failure.js';
 
 const HELD_SECONDS = 20;
 const BUSY_SECONDS = 120;

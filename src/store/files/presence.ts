@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { timestamp } from '../../core/duration.js';
+import { timestamp } from '../../core/answers/duration.js';
 import type { Presence } from '../store.js';
 
 /** A heartbeat is the time of an empty file, so that it needs no lock and no sync. */

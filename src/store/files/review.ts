@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
+import type { HandoffState } from '../../core/handoff/handoff.js';
 import type { ReviewLedger } from '../../core/review/attempts.js';
-import type { HandoffState } from '../../core/review/handoff.js';
 import { replaceFiles } from '../../system/replace-file.js';
 import type { ReviewStore } from '../review.js';
 import type { StoreFault } from '../store.js';

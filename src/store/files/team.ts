@@ -1,5 +1,5 @@
-import { CONTEXT_SECTIONS, type ContextSection, type ContextState } from '../../core/context.js';
-import { TASK_STATUSES, type TaskState } from '../../core/tasks.js';
+import { CONTEXT_SECTIONS, type ContextSection, type ContextState } from '../../core/teamwork/context.js';
+import { TASK_STATUSES, type TaskState } from '../../core/teamwork/tasks.js';
 import type { StoreFault } from '../store.js';
 import type { TeamStore } from '../team.js';
 import type { Documents } from './documents.js';

@@ -1,5 +1,5 @@
 // Heartbeats and the audit log. Every call writes both, so neither waits for the database's disk.
-import { timestamp } from '../../core/duration.js';
+import { timestamp } from '../../core/answers/duration.js';
 import type { AuditLog, Presence } from '../store.js';
 import type { Database } from './database.js';
 import { channelOf } from './listener.js';

@@ -1,6 +1,6 @@
 import pg from 'pg';
-import { undecided } from '../../core/failure.js';
-import { settingValue } from '../../core/tokens.js';
+import { undecided } from '../../core/answers/failure.js';
+import { settingValue } from '../../core/team/tokens.js';
 
 export const URL_VARIABLE = 'COMUNICATE_DATABASE_URL';
 

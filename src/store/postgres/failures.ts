@@ -1,5 +1,5 @@
 import pg from 'pg';
-import { errorCode, Failure } from '../../core/failure.js';
+import { errorCode, Failure } from '../../core/answers/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
 
 /**

@@ -1,6 +1,6 @@
 // The store in PostgreSQL. Opening it connects to nothing and cannot fail, so that a door can still warn a person.
 import { randomUUID } from 'node:crypto';
-import { asFailure } from '../../core/failure.js';
+import { asFailure } from '../../core/answers/failure.js';
 import type { Store, StoreFault } from '../store.js';
 import type { StoreData } from '../whole.js';
 import { auditTable, presenceTable } from './activity.js';

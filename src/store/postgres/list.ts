@@ -1,6 +1,6 @@
 // A list kept as rows in the order of their `position`, and written by its differences.
 import { isDeepStrictEqual } from 'node:util';
-import type { ContextSection } from '../../core/context.js';
+import type { ContextSection } from '../../core/teamwork/context.js';
 import type { StoredRow, Table } from './rows.js';
 import type { Sql } from './session.js';
 

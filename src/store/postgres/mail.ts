@@ -1,8 +1,9 @@
 // An inbox's row is its lock and its counter. It is held until the commit, so sequences become visible in order.
-import { checkAgentId } from '../../core/agents.js';
-import { timestamp } from '../../core/duration.js';
-import { loadedInto, type MailQuery, type Message, matchesQuery } from '../../core/messages.js';
-import { firstPage, type PageSize } from '../../core/page.js';
+
+import { timestamp } from '../../core/answers/duration.js';
+import { firstPage, type PageSize } from '../../core/answers/page.js';
+import { loadedInto, type MailQuery, type Message, matchesQuery } from '../../core/mail/messages.js';
+import { checkAgentId } from '../../core/team/agents.js';
 import type { Mail } from '../team.js';
 import { NOW } from './collection.js';
 import type { Database } from './database.js';

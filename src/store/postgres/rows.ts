@@ -1,5 +1,5 @@
 // Between our records and a table's rows. A field is the column of the same name in snake case; an absent one is null.
-import { timestamp } from '../../core/duration.js';
+import { timestamp } from '../../core/answers/duration.js';
 import type { Sql } from './session.js';
 
 /** A statement stays small, so that even a slow line shows signs of life. */

@@ -1,5 +1,5 @@
 // Which version of the tables a database has, and bringing it up to ours.
-import { type Failure, undecided } from '../../core/failure.js';
+import { type Failure, undecided } from '../../core/answers/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
 import { MIGRATIONS } from './migrations.js';
 import type { Session } from './session.js';

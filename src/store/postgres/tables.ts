@@ -1,13 +1,19 @@
 // Which table holds what.
-import type { AgentRecord, Registry } from '../../core/agents.js';
-import type { AuditEntry } from '../../core/audit.js';
-import type { Claim, ClaimState } from '../../core/claim-index.js';
-import { KEYS } from '../../core/contents.js';
-import { CONTEXT_SECTIONS, type ContextEntry, type ContextSection, type ContextState } from '../../core/context.js';
-import type { Message } from '../../core/messages.js';
+
+import type { Claim, ClaimState } from '../../core/claims/claim-index.js';
+import type { Handoff, HandoffState } from '../../core/handoff/handoff.js';
+import type { Message } from '../../core/mail/messages.js';
+import type { AuditEntry } from '../../core/records/audit.js';
+import { KEYS } from '../../core/records/contents.js';
 import type { Attempts, ReviewLedger, Waiver } from '../../core/review/attempts.js';
-import type { Handoff, HandoffState } from '../../core/review/handoff.js';
-import type { Task, TaskState } from '../../core/tasks.js';
+import type { AgentRecord, Registry } from '../../core/team/agents.js';
+import {
+  CONTEXT_SECTIONS,
+  type ContextEntry,
+  type ContextSection,
+  type ContextState,
+} from '../../core/teamwork/context.js';
+import type { Task, TaskState } from '../../core/teamwork/tasks.js';
 import type { CollectionSpec } from './collection.js';
 import { Table } from './rows.js';
 

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { usage } from '../../core/failure.js';
-import { git, resolveName, tryGit } from '../git.js';
+import { usage } from '../../core/answers/failure.js';
+import { findRepository, type Repository } from '../git/repository.js';
+import { git, resolveName, tryGit } from '../git/run.js';
 import { lastingEnvironment } from '../hooks/worktrees.js';
-import { findRepository, type Repository } from '../repository.js';
 
 /** The agent's own worktree beside the main one, `<project>-<agent>`, on the branch `agent/<agent>`. A later run finds both again. */
 export function agentWorktree(repository: Repository, agentId: string): Repository {

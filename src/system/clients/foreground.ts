@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { execa } from 'execa';
-import { undecided } from '../../core/failure.js';
+import { undecided } from '../../core/answers/failure.js';
 
 /** A terminal sends these to every process in it, so passing them on would deliver each twice. */
 const FROM_KEYBOARD: NodeJS.Signals[] = ['SIGINT', process.platform === 'win32' ? 'SIGBREAK' : 'SIGQUIT'];

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { homeOf, type Repository } from '../git/repository.js';
 import { replaceFiles } from '../replace-file.js';
-import { homeOf, type Repository } from '../repository.js';
 
 /** Tells the committed launcher (templates/launcher.cjs) where this clone has the program. */
 export function recordProgram(repository: Repository, program: string): void {

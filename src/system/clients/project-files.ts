@@ -1,9 +1,9 @@
 // Changes files that belong to the user, and keeps how each was saved: its BOM, line ends, mode and links.
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { usage } from '../../core/failure.js';
+import { usage } from '../../core/answers/failure.js';
+import type { Repository } from '../git/repository.js';
 import { replaceFiles } from '../replace-file.js';
-import type { Repository } from '../repository.js';
 import { editedPath } from '../typed-path.js';
 
 export interface FileChange {

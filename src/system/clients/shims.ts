@@ -2,12 +2,12 @@
 // changes nothing for any other process.
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { errorCode } from '../../core/failure.js';
-import { shellWord } from '../../core/remedy.js';
-import { findProgram } from '../find-program.js';
-import { splitNul, tryGit } from '../git.js';
+import { errorCode } from '../../core/answers/failure.js';
+import { shellWord } from '../../core/answers/remedy.js';
+import type { Repository } from '../git/repository.js';
+import { splitNul, tryGit } from '../git/run.js';
 import { packageFile, withSlashes } from '../program.js';
-import type { Repository } from '../repository.js';
+import { findProgram } from '../programs/find-program.js';
 
 export interface Shims {
   /** To lay over the caller's environment. */

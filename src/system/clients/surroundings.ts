@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { isFolder } from '../disk.js';
-import { hooksFolder, tryGit } from '../git.js';
+import { gitDirAt, type Repository, repositoryAt } from '../git/repository.js';
+import { hooksFolder, tryGit } from '../git/run.js';
 import { lastingEnvironment } from '../hooks/worktrees.js';
-import { gitDirAt, type Repository, repositoryAt } from '../repository.js';
 
 /** The repositories around a folder, innermost first. It reads the disk: a start of git would cost each tool call. */
 export function* repositoriesAround(start: string, env: NodeJS.ProcessEnv): Generator<Repository> {

@@ -2,10 +2,10 @@
 // reads. There they outrank a `core.hooksPath` that husky sets again and again, and never change it.
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { type GitPlace, git, splitNul, tryGit } from '../git.js';
+import type { Repository } from '../git/repository.js';
+import { type GitPlace, git, splitNul, tryGit } from '../git/run.js';
 import { HOOK_EVENTS } from '../hook-scripts.js';
 import { withSlashes } from '../program.js';
-import type { Repository } from '../repository.js';
 import { textOf, writeSettings } from './hook-files.js';
 import { hookLayout } from './layout.js';
 import { hooksPaths, lastingEnvironment } from './worktrees.js';

@@ -1,9 +1,9 @@
 // Chooses how git gets to the guard in this repository, and makes the files agree with that choice.
 import { accessSync, constants, existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import type { GitPlace } from '../git.js';
+import type { Repository } from '../git/repository.js';
+import type { GitPlace } from '../git/run.js';
 import { writeHookScripts } from '../hook-scripts.js';
-import type { Repository } from '../repository.js';
 import { placeDispatcher, removeDispatcher } from './dispatcher.js';
 import { includeSettings, removeSettings } from './git-config.js';
 import { type HookManager, isLink, shippedScript, writeScript } from './hook-files.js';

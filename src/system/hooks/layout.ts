@@ -1,7 +1,7 @@
 // Where the hooks' files are. The scripts in hooks/ spell the same names.
 import path from 'node:path';
+import type { Repository } from '../git/repository.js';
 import { hookHome } from '../hook-scripts.js';
-import type { Repository } from '../repository.js';
 
 export interface HookLayout {
   /** Git's own hooks folder. */

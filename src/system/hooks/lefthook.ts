@@ -5,9 +5,9 @@ import path from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
-import { lefthookConfigs } from '../../core/protected.js';
-import { type GitPlace, git } from '../git.js';
-import type { Repository } from '../repository.js';
+import { lefthookConfigs } from '../../core/rules/protected.js';
+import type { Repository } from '../git/repository.js';
+import { type GitPlace, git } from '../git/run.js';
 import { isLink, shippedScript, textOf, writeSettings } from './hook-files.js';
 import { hookLayout } from './layout.js';
 

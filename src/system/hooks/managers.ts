@@ -1,7 +1,7 @@
 // Which hook managers a repository uses, whether or not they have installed their hooks yet.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { lefthookConfigs, SIMPLE_GIT_HOOKS_CONFIGS } from '../../core/protected.js';
+import { lefthookConfigs, SIMPLE_GIT_HOOKS_CONFIGS } from '../../core/rules/protected.js';
 import { authorOf, type HookManager, namesIn, textOf } from './hook-files.js';
 import { hasOwnLocalConfig } from './lefthook.js';
 

@@ -1,7 +1,7 @@
 // Whether an install would change anything, as it would after an upgrade or a new hook manager.
 import path from 'node:path';
+import type { Repository } from '../git/repository.js';
 import { HOOK_EVENTS } from '../hook-scripts.js';
-import type { Repository } from '../repository.js';
 import { forwardedHooks } from './dispatcher.js';
 import { authorOf, isPresent, renderHook, shippedScript, textOf } from './hook-files.js';
 import type { HookPlan } from './install.js';

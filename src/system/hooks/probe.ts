@@ -1,7 +1,7 @@
 // Finds out whether git would reach the guard, by running the file that git would run. Nobody else's hook is run.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { type GitPlace, hooksFolder, splitLines, tryGit } from '../git.js';
+import { type GitPlace, hooksFolder, splitLines, tryGit } from '../git/run.js';
 import { HOOK_EVENTS } from '../hook-scripts.js';
 import { withSlashes } from '../program.js';
 import { authorOf, canRun, type HookAuthor, hasAppendedLines, textOf } from './hook-files.js';

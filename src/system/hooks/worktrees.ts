@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { type GitPlace, git, splitNul, tryGit } from '../git.js';
+import { isWorktreeOf, type Repository } from '../git/repository.js';
+import { type GitPlace, git, splitNul, tryGit } from '../git/run.js';
 import { withSlashes } from '../program.js';
-import { isWorktreeOf, type Repository } from '../repository.js';
 
 // Settings that last for one command, and a hook's pointers to one worktree. GIT_CONFIG_GLOBAL and the like stay.
 const PASSING = /^GIT_(CONFIG(_COUNT|_PARAMETERS|_KEY_\d+|_VALUE_\d+)?|DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX)$/;

@@ -3,8 +3,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding } from '../../core/review/finding.js';
+import { homeOf, type Repository } from '../git/repository.js';
 import { replaceFiles } from '../replace-file.js';
-import { homeOf, type Repository } from '../repository.js';
 
 const ENTRIES_KEPT = 300;
 

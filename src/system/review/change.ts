@@ -1,8 +1,8 @@
 import { isMarkdown } from '../../core/decisions/files.js';
 import { isOnLines, type LineRange, type RawFinding } from '../../core/review/finding.js';
 import { isInNotes } from '../../core/review/notes.js';
-import type { GitPlace } from '../git.js';
-import { type Edit, editsBetween, isFile, readBlob, touchedLines } from './trees.js';
+import type { GitPlace } from '../git/run.js';
+import { type Edit, editsBetween, isFile, readBlob, touchedLines } from '../git/trees.js';
 
 /** What `tree` has that none of its `bases` has. A push that merges two published branches has two. */
 export class Change {

@@ -2,9 +2,7 @@
 // collide what is there stays. There is no stash, reset or checkout, so there is nothing to restore after a crash.
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { type GitPlace, git, gitBytes, splitNul, tryGit } from '../git.js';
-import { whileBusy } from '../replace-file.js';
-import { isBehindLink } from './lending.js';
+import { type GitPlace, git, gitBytes, splitNul, tryGit } from '../git/run.js';
 import {
   type Edit,
   indexInfo,
@@ -14,7 +12,9 @@ import {
   sameEntry,
   type TreeEntry,
   writeBlob,
-} from './trees.js';
+} from '../git/trees.js';
+import { whileBusy } from '../replace-file.js';
+import { isBehindLink } from './lending.js';
 
 export interface Delivery extends Edit {
   /** Makes the same edit to other content, for an edit that is known better than a merge could guess it. */

@@ -1,10 +1,10 @@
 // What a snapshot needs from the working tree beyond the files of its git tree: installed tools, and local settings.
 import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
-import { selfAndFolders, tidyPath } from '../../core/paths.js';
-import { STORE_LINK } from '../../core/protected.js';
-import { type GitPlace, git, splitNul } from '../git.js';
-import type { Repository } from '../repository.js';
+import { selfAndFolders, tidyPath } from '../../core/paths/paths.js';
+import { STORE_LINK } from '../../core/rules/protected.js';
+import type { Repository } from '../git/repository.js';
+import { type GitPlace, git, splitNul } from '../git/run.js';
 
 const SETTINGS = /(^|\/)\.|config[^/]*$|\.(jsonc?|toml|ya?ml|ini|cfg)$/;
 const LARGEST_COPY = 1024 * 1024;

@@ -3,10 +3,10 @@
 import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
-import { type GitPlace, git, splitLines, splitNul, tryGit } from '../git.js';
-import type { Repository } from '../repository.js';
+import type { Repository } from '../git/repository.js';
+import { type GitPlace, git, splitLines, splitNul, tryGit } from '../git/run.js';
+import { type Edit, editsBetween, PLAIN_INDEX } from '../git/trees.js';
 import { lendTools, untrackedFiles } from './lending.js';
-import { type Edit, editsBetween, PLAIN_INDEX } from './trees.js';
 
 /** In the snapshot's own repository, the change is staged on top of this branch. */
 export const BASE_BRANCH = 'base';

@@ -1,6 +1,6 @@
 // An inbox is a small head file, which is the commit point, and write-once parts: spills of unread mail that the head
 // lists, and gzip archives of read mail. So the cost of a send or a read does not grow with what the inbox holds.
-import { MESSAGE_TYPES, type Message, PRIORITIES, type Priority } from '../../../core/messages.js';
+import { MESSAGE_TYPES, type Message, PRIORITIES, type Priority } from '../../../core/mail/messages.js';
 import { type DocumentSpec, isNumber, isText, isTime, listOf, optional, shaped } from '../format.js';
 
 export interface Spill {

@@ -1,4 +1,4 @@
-import { loadedInto, type MailQuery, type Message, matchesQuery, PRIORITIES } from '../../../core/messages.js';
+import { loadedInto, type MailQuery, type Message, matchesQuery, PRIORITIES } from '../../../core/mail/messages.js';
 import type { Documents } from '../documents.js';
 import type { DocumentSpec } from '../format.js';
 import { type Head, headSpec, type Spill } from './format.js';

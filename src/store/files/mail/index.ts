@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { checkAgentId } from '../../../core/agents.js';
-import { timestamp } from '../../../core/duration.js';
-import type { Message } from '../../../core/messages.js';
-import { firstPage } from '../../../core/page.js';
+import { timestamp } from '../../../core/answers/duration.js';
+import { firstPage } from '../../../core/answers/page.js';
+import type { Message } from '../../../core/mail/messages.js';
+import { checkAgentId } from '../../../core/team/agents.js';
 import type { Mail } from '../../team.js';
 import type { Documents } from '../documents.js';
 import type { Head } from './format.js';

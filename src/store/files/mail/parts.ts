@@ -2,7 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import type { Message } from '../../../core/messages.js';
+import type { Message } from '../../../core/mail/messages.js';
 import { type Documents, readIfPresent } from '../documents.js';
 import { damaged, documentText, type Parsed, parseDocument, tooNew } from '../format.js';
 import { HEAD_NAME, PART_NAME, partSpec } from './format.js';

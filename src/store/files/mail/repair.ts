@@ -1,5 +1,5 @@
-import { counted } from '../../../core/duration.js';
-import { asFailure } from '../../../core/failure.js';
+import { counted } from '../../../core/answers/duration.js';
+import { asFailure } from '../../../core/answers/failure.js';
 import type { StoreFault } from '../../store.js';
 import { type Documents, readIfPresent } from '../documents.js';
 import { damaged, tooNew } from '../format.js';

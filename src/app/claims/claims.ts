@@ -1,0 +1,131 @@
+import { checkText } from '../../core/answers/arguments.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { type Claim, type ClaimState, isLive } from '../../core/claims/claim-index.js';
+import { newsForHolders, newsForOwners } from '../../core/claims/claim-news.js';
+import {
+  type ClaimDecision,
+  type ClaimFacts,
+  grantClaims,
+  releaseClaims,
+  renewClaims,
+} from '../../core/claims/claims.js';
+import { isWithin, pathKey } from '../../core/paths/paths.js';
+import { uncommittedPaths } from '../../system/git/status.js';
+import { audit } from '../audit.js';
+import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
+import { notifyAfterwards } from '../mail/messages.js';
+import { asAdmin, asAgent, listTeam } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+import { claimFacts, resolvePaths } from './edits.js';
+
+export type ClaimOutcome = Outcome<{ claims: Claim[] }>;
+
+type Decide = (state: ClaimState, facts: ClaimFacts) => ClaimDecision;
+
+async function decideClaims(workspace: Workspace, decide: Decide): Promise<ClaimOutcome> {
+  const facts = await claimFacts(workspace);
+  return workspace.store.claims.update((state, now) => decide(state, { ...facts, now }));
+}
+
+function agentDecides(
+  workspace: Workspace,
+  action: string,
+  typed: string[],
+  decide: (agentId: string, paths: string[]) => Decide,
+): Promise<ClaimOutcome> {
+  const paths = resolvePaths(workspace, typed);
+  return asAgent(workspace, action, async (actor) => {
+    const outcome = await decideClaims(workspace, decide(actor.agent.id, paths));
+    const [subjects, violations] = outcome.ok
+      ? [outcome.claims.map(({ path }) => path), []]
+      : [paths, outcome.violations];
+    await audit(workspace, actor, { action, subjects, violations });
+    return outcome;
+  });
+}
+
+export interface Granted {
+  claims: Claim[];
+  /** The decision records that govern the paths. */
+  decisions: GoverningDecision[];
+  /** Who could not be told. */
+  warnings?: string[];
+}
+
+/** The owner of a domain gets a message about each new claim in it. */
+export async function claimPaths(
+  workspace: Workspace,
+  typed: string[],
+  { minutes, reason = '' }: { minutes?: number; reason?: string } = {},
+): Promise<Outcome<Granted>> {
+  checkText('reason', reason, 'reasonBytes');
+  const agents = await listTeam(workspace);
+  let lastSequence = 0;
+  const outcome = await agentDecides(workspace, 'claim', typed, (agentId, paths) => (state, facts) => {
+    lastSequence = state.sequence;
+    return grantClaims(state, { agentId, paths, minutes, reason }, facts);
+  });
+  if (!outcome.ok) return outcome;
+  const added = outcome.claims.filter(({ sequence }) => sequence > lastSequence);
+  const told = await notifyAfterwards(workspace, newsForOwners(added, agents, workspace.repository.ignoreCase));
+  const paths = outcome.claims.map(({ path }) => path);
+  return { ...outcome, decisions: await governingDecisions(workspace, paths), ...told };
+}
+
+/** With no paths, renews the caller's claims that are due. */
+export async function renewPaths(workspace: Workspace, typed: string[], minutes?: number): Promise<ClaimOutcome> {
+  return agentDecides(
+    workspace,
+    'renew',
+    typed,
+    (agentId, paths) => (state, facts) => renewClaims(state, { agentId, paths, minutes }, facts),
+  );
+}
+
+/** Those of the claims under which this worktree has uncommitted changes. */
+export function claimsWithChanges({ repository }: Workspace, claims: Claim[]): Claim[] {
+  if (claims.length === 0 || !repository.isGit) return [];
+  const key = (path: string): string => pathKey(path, repository.ignoreCase);
+  const changed = uncommittedPaths(repository).map(key);
+  return claims.filter((claim) => changed.some((path) => isWithin(path, key(claim.path))));
+}
+
+/**
+ * With no paths, releases all of the caller's claims. A commit of what is `uncommitted` may need the claim again.
+ * Without `ownTree` the caller works somewhere else, and this tree says nothing of that.
+ */
+export async function releasePaths(
+  workspace: Workspace,
+  typed: string[],
+  { ownTree = true } = {},
+): Promise<Outcome<{ claims: Claim[]; uncommitted: string[] }>> {
+  const outcome = await agentDecides(
+    workspace,
+    'release',
+    typed,
+    (agentId, paths) => (state, facts) => releaseClaims(state, { agentId, paths }, facts),
+  );
+  if (!outcome.ok) return outcome;
+  const changed = ownTree ? claimsWithChanges(workspace, outcome.claims) : [];
+  return { ...outcome, uncommitted: changed.map(({ path }) => path) };
+}
+
+/** Takes claims away from whoever holds them, and tells each holder. */
+export async function forceRelease(
+  workspace: Workspace,
+  typed: string[],
+): Promise<Outcome<Omit<Granted, 'decisions'>>> {
+  const paths = resolvePaths(workspace, typed);
+  const outcome = await asAdmin(workspace, { action: 'release --force', subjects: paths }, () =>
+    decideClaims(workspace, (state, facts) => releaseClaims(state, { paths }, facts)),
+  );
+  if (!outcome.ok) return outcome;
+  const notes = newsForHolders(outcome.claims).map((news) => ({ ...news, priority: 'high' as const }));
+  return { ...outcome, ...(await notifyAfterwards(workspace, notes)) };
+}
+
+/** The live claims, oldest first. */
+export async function listClaims({ store }: Workspace): Promise<Claim[]> {
+  const [{ claims }, now] = [await store.claims.read(), await store.now()];
+  return claims.filter((claim) => isLive(claim, now)).sort((a, b) => a.sequence - b.sequence);
+}

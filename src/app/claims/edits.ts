@@ -1,0 +1,46 @@
+import type { Violation } from '../../core/answers/violation.js';
+import { ClaimIndex, type ClaimState } from '../../core/claims/claim-index.js';
+import type { ClaimFacts } from '../../core/claims/claims.js';
+import { type EditFacts, judgeChange } from '../../core/rules/edit-rule.js';
+import type { Actor } from '../../core/team/identity.js';
+import { repositoryPath } from '../../system/typed-path.js';
+import { recordEditViolations } from '../decisions/advice.js';
+import { whoIsActing } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+
+/** A server asks again and again about the same claims. */
+const indexes = new WeakMap<ClaimState, ClaimIndex>();
+
+export function resolvePaths({ repository, cwd }: Workspace, typed: string[]): string[] {
+  return typed.map((path) => repositoryPath(repository, cwd, path));
+}
+
+/** All that the rules on claims need, but for the claims and the time. */
+export async function claimFacts({ policy, store, repository, shell }: Workspace): Promise<Omit<ClaimFacts, 'now'>> {
+  return { policy, shell, ignoreCase: repository.ignoreCase, lastSeen: await store.presence.read() };
+}
+
+/** For `editRule` and `judgeChange`. */
+export async function editFacts(workspace: Workspace): Promise<EditFacts> {
+  const state = await workspace.store.claims.read();
+  const facts = await claimFacts(workspace);
+  const claims = indexes.get(state) ?? new ClaimIndex(state.claims, facts.ignoreCase);
+  indexes.set(state, claims);
+  return { ...facts, claims, now: await workspace.store.now() };
+}
+
+export interface EditAnswer {
+  allowed: boolean;
+  /** For a person these are warnings. */
+  violations: Violation[];
+}
+
+/** What a commit of these paths would be told. `actor` asks on another's behalf. */
+export async function canEdit(workspace: Workspace, typed: string[], actor?: Actor): Promise<EditAnswer> {
+  const paths = resolvePaths(workspace, typed);
+  const asker = actor ?? (await whoIsActing(workspace));
+  const violations = judgeChange(asker, { paths }, await editFacts(workspace)).concat(
+    await recordEditViolations(workspace, asker, paths),
+  );
+  return { allowed: violations.length === 0 || asker.kind === 'person', violations };
+}

@@ -1,0 +1,67 @@
+// Which part of a commit is the committer's own work.
+import { checkLimit } from '../../core/answers/limits.js';
+import { type InProgress, inProgress } from '../../system/git/in-progress.js';
+import { automaticMerge, automaticPick } from '../../system/git/merges.js';
+import { changedPaths, emptyTree } from '../../system/git/run.js';
+import type { Workspace } from '../workspace.js';
+import { keepTrusting, pathsOfCommit, untrustedCommits } from './trust.js';
+
+/** What is about to be committed. */
+export interface Staged {
+  /** Absent before the first commit. */
+  head?: string;
+  headTree?: string;
+  tree: string;
+  /** The paths in which `tree` differs from HEAD. */
+  paths: string[];
+}
+
+/** The committer's own change. The edit rule, reviews and decision rules all look at this. */
+export interface Change extends Staged {
+  operation: 'commit' | InProgress['operation'];
+  /** The tree or commit to measure added lines from. Absent for the first commit. */
+  base?: string;
+  /** Files that git marked as conflicted. They are not in `paths`. */
+  resolved: string[];
+  /** The commits that it carries over though they are not trusted. Their paths are in `paths`. */
+  untrusted?: string[];
+}
+
+export function ownChange(workspace: Workspace, staged: Staged): Change {
+  const { repository } = workspace;
+  const { head, tree } = staged;
+  checkLimit('commitPaths', staged.paths.length, 'this commit');
+  const carried = inProgress(repository);
+  if (!carried) return { ...staged, operation: 'commit', base: head, resolved: [] };
+
+  const { operation, commits } = carried;
+  const merging = operation === 'merge' && head !== undefined;
+  const automatic = merging
+    ? automaticMerge(repository, head, commits)
+    : automaticPick(repository, staged.headTree ?? emptyTree(repository), commits[0] ?? '', tree);
+  const untrusted = untrustedCommits(
+    workspace,
+    merging ? { tips: commits, not: [head] } : { tips: commits, tipsOnly: true },
+  );
+  if (merging && untrusted.length === 0) keepTrusting(workspace, commits);
+
+  const differs = new Set(staged.paths);
+  const conflicted = new Set(automatic.conflicted);
+  // Leaving out part of a pick changes nothing. Leaving out part of a merge undoes the other side's work.
+  const edited = automatic.tree === tree ? [] : changedPaths(repository, automatic.tree, tree);
+  const paths = new Set([
+    ...edited.filter((path) => !conflicted.has(path) && (merging || differs.has(path))),
+    ...untrusted.flatMap((commit) => pathsOfCommit(workspace, commit)).filter((path) => differs.has(path)),
+  ]);
+  // Git follows renames, so an unguarded edit can land under a name that its commit never had.
+  if (untrusted.length > 0 && !merging) for (const path of differs) paths.add(path);
+  const resolved = [...conflicted].filter((path) => !paths.has(path));
+  return {
+    ...staged,
+    operation,
+    base: untrusted.length > 0 ? head : automatic.tree,
+    paths: [...paths],
+    resolved,
+    untrusted: untrusted.map(({ id }) => id),
+  };
+}

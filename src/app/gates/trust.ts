@@ -1,0 +1,102 @@
+// Which commits are trusted: those with a receipt, from before the guard, or from a known remote.
+import { usage } from '../../core/answers/failure.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { formerRemoteTips, rememberTips } from '../../system/git/remote-tips.js';
+import { EVERY_PATH, git, resolveName, splitLines, splitNul, tryGit } from '../../system/git/run.js';
+import { receiptFinder, recordReceipts } from '../../system/receipts.js';
+import { asAdmin } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+
+const VOUCHED = ['(person)', '(approved)'];
+
+export interface Commit {
+  id: string;
+  parents: string[];
+}
+
+export interface CommitRange {
+  tips: string[];
+  /** Commits that these reach are left out. One that is unknown here is passed over. */
+  not?: string[];
+  /** Remotes to leave out besides the known ones. */
+  remotes?: string[];
+  /** Look at the tips alone. */
+  tipsOnly?: boolean;
+}
+
+/** The commits that neither the baseline nor a known remote holds, newest first. */
+function commitsNeedingReceipt({ repository, policy, clone }: Workspace, range: CommitRange): Commit[] {
+  const { tips, not = [], remotes = [] } = range;
+  if (tips.length === 0) return [];
+  const known = [...policy.remotes, ...remotes].map((name) => `--remotes=${name}`);
+  const input = [...tips, ...[...not, ...clone.baseline()].map((id) => `^${id}`), ''].join('\n');
+  const listed = git(
+    repository,
+    ['--no-replace-objects', 'rev-list', '--parents', '--ignore-missing', '--stdin', '--not', ...known],
+    { input },
+  );
+  return splitLines(listed)
+    .map((line) => line.split(' '))
+    .map(([id = '', ...parents]) => ({ id, parents }))
+    .filter(({ id }) => !range.tipsOnly || tips.includes(id));
+}
+
+/** What a commit changed. For a merge, what differs from git's own result. */
+export function pathsOfCommit({ repository }: Workspace, { id, parents }: Commit): string[] {
+  const merges = parents.length > 2 ? '--diff-merges=first-parent' : '--diff-merges=remerge';
+  const args = ['log', '--max-count=1', '--format=', '--no-show-signature', '--root', merges, ...EVERY_PATH, id, '--'];
+  return splitNul(git(repository, args));
+}
+
+function withoutSoundReceipt(workspace: Workspace, range: CommitRange, trusted: string[]): Commit[] {
+  const { repository, clone } = workspace;
+  const receiptsOf = receiptFinder(repository);
+  // The guard saw only what an amend added, so an agent's amend is as trusted as the commit that it replaced.
+  const hasReceipt = ({ id, parents }: Commit, seen = new Set<string>()): boolean =>
+    receiptsOf(id).some(({ actor, head }) => {
+      if (VOUCHED.includes(actor) || head === 'none' || parents.includes(head)) return true;
+      return !seen.has(head) && wasTrusted({ id: head, parents }, seen.add(head));
+    });
+  const wasTrusted = (amended: Commit, seen: Set<string>): boolean => {
+    if (hasReceipt(amended, seen) || [...clone.baseline(), ...trusted].includes(amended.id)) return true;
+    // Once `git gc` has taken it, nothing more can speak for it.
+    if (!resolveName(repository, `${amended.id}^{commit}`)) return false;
+    const [needing] = commitsNeedingReceipt(workspace, { tips: [amended.id], not: trusted, tipsOnly: true });
+    return !needing || pathsOfCommit(workspace, needing).length === 0;
+  };
+  const not = [...(range.not ?? []), ...trusted];
+  return commitsNeedingReceipt(workspace, { ...range, not }).filter((commit) => !hasReceipt(commit));
+}
+
+/** The commits of a range that did not pass through the guard, newest first. */
+export function untrustedCommits(workspace: Workspace, range: CommitRange): Commit[] {
+  const suspects = withoutSoundReceipt(workspace, range, []);
+  if (suspects.length === 0) return [];
+  // Looking further back costs several git calls, so it is done only on the way to a refusal.
+  const former = formerRemoteTips(workspace.repository, workspace.policy.remotes);
+  return former.length > 0 ? withoutSoundReceipt(workspace, range, former) : suspects;
+}
+
+/** For trusted commits. One with no receipt is trusted for where it lies, and its branch there may go. */
+export function keepTrusting({ repository }: Workspace, commits: string[]): void {
+  const receiptsOf = receiptFinder(repository);
+  rememberTips(
+    repository,
+    commits.filter((id) => receiptsOf(id).length === 0),
+  );
+}
+
+/** A person vouches for commits: `a..b`, or one commit by itself. */
+export function approveCommits(workspace: Workspace, range: string): Promise<Outcome<{ approved: string[] }>> {
+  const { repository } = workspace;
+  return asAdmin(workspace, { action: 'approve', subjects: [range.slice(0, 200)] }, async () => {
+    const { status, stdout } = tryGit(repository, ['rev-list', '--no-walk', '--end-of-options', range, '--']);
+    if (status !== 0) throw usage(`\`${range}\` is no commit or range`, 'give one such as `origin/main..HEAD`');
+    const approved = untrustedCommits(workspace, { tips: splitLines(stdout), tipsOnly: true }).map(({ id }) => id);
+    recordReceipts(
+      repository,
+      approved.map((commit) => ({ commit, actor: '(approved)', head: 'none' })),
+    );
+    return { ok: true, approved };
+  });
+}

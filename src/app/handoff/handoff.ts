@@ -1,0 +1,167 @@
+// From dev to devops: review the branch, commit the fixes and the story, and ask for it to be shipped.
+import { counted } from '../../core/answers/duration.js';
+import { usage } from '../../core/answers/failure.js';
+import { pathWord, shellWord } from '../../core/answers/remedy.js';
+import type { Violation } from '../../core/answers/violation.js';
+import type { Handoff } from '../../core/handoff/handoff.js';
+import { planFor, reviewersOn } from '../../core/review/plan.js';
+import { judgeOperation } from '../../core/rules/operations.js';
+import { type Actor, actorName, identityViolation } from '../../core/team/identity.js';
+import { type Base, commitsOnBase, commitTree, findBase } from '../../system/git/branches.js';
+import { inProgress } from '../../system/git/in-progress.js';
+import { requireGit } from '../../system/git/repository.js';
+import { changedPaths, currentBranch, git, resolveName } from '../../system/git/run.js';
+import { uncommittedPaths } from '../../system/git/status.js';
+import { treeOf, treeWithEdits } from '../../system/git/trees.js';
+import { recordReceipts } from '../../system/receipts.js';
+import { writeEdits } from '../../system/review/deliver.js';
+import { audit } from '../audit.js';
+import { resolvePaths } from '../claims/edits.js';
+import { judgeDecisions } from '../decisions/judge.js';
+import { untrustedCommits } from '../gates/trust.js';
+import { applyEdits, deliver } from '../review/deliver.js';
+import type { ReviewOutcome } from '../review/on-demand.js';
+import { review } from '../review/review.js';
+import type { ReviewControls } from '../review/run.js';
+import { whoIsActing } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+import { offer } from './offer.js';
+import { shippers } from './shippers.js';
+import { judgeStory, updateStory } from './story.js';
+
+export interface HandoffOptions extends ReviewControls {
+  base?: string;
+  story?: string;
+}
+
+/** `warnings` are the violations that did not stop a person. */
+export type HandoffOutcome = ReviewOutcome<{ handoff: Handoff; warnings: Violation[] }>;
+
+interface Branch {
+  branch: string;
+  head: string;
+  base: Base;
+  bases: string[];
+  commits: string[];
+}
+
+function branchToHandOff({ repository }: Workspace, given: string | undefined): Branch {
+  requireGit(repository);
+  const branch = currentBranch(repository);
+  const head = resolveName(repository, 'HEAD');
+  if (inProgress(repository)) throw usage('a merge or pick is not finished', 'see what is left: `git status`');
+  if (!branch) throw usage('HEAD is on no branch', 'make one: `git switch -c <name>`');
+  if (!head) throw usage(`\`${branch}\` has no commit to hand off`);
+  const base = findBase(repository, given);
+  if (!base)
+    throw usage(`there is no base to compare \`${branch}\` with`, 'name one: `comunicate handoff --base <branch>`');
+  const range = commitsOnBase(repository, head, base);
+  if (range.commits.length === 0)
+    throw usage(`\`${branch}\` has no commit that \`${base.name}\` lacks`, 'commit your work first');
+  return { branch, head, base, ...range };
+}
+
+/** The edit rule has seen each edit already. These are the other rules that a commit meets. */
+async function judgeOwnCommit(workspace: Workspace, actor: Actor, head: string, tree: string): Promise<Violation[]> {
+  const { repository, policy, shell } = workspace;
+  const barred = judgeOperation(actor, ['git', 'commit'], policy, shell);
+  if (barred) return [barred];
+  const paths = changedPaths(repository, head, tree);
+  return (await judgeDecisions(workspace, actor, { head, base: head, tree, paths, resolved: [], operation: 'commit' }))
+    .violations;
+}
+
+/** What the author had better hear now than from whoever ships it. */
+async function obstacles(workspace: Workspace, commit: string): Promise<string[]> {
+  const unguarded = untrustedCommits(workspace, { tips: [commit] }).map(({ id }) => id.slice(0, 12));
+  return [
+    uncommittedPaths(workspace.repository).length > 0 && 'uncommitted changes are not part of the handoff',
+    unguarded.length > 0 &&
+      `${counted(unguarded.length, 'commit')} did not pass through the guard (the newest is ${unguarded[0]}): a person must approve or ship this`,
+    (await shippers(workspace)).length === 0 && 'no agent may push, so a person must run `comunicate ship`',
+  ].filter((notice) => notice !== false);
+}
+
+async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOptions): Promise<HandoffOutcome> {
+  const { repository, policy, shell } = workspace;
+  const { base: givenBase, story: typedStory, ...controls } = options;
+  const { branch, head, base, bases, commits } = branchToHandOff(workspace, givenBase);
+  const [story] = resolvePaths(workspace, typedStory === undefined ? [] : [typedStory]);
+  const storyViolations = async (): Promise<Violation[]> =>
+    [(story && (await judgeStory(workspace, actor, story))) || []].flat();
+  const stops = (violations: Violation[]): boolean => violations.length > 0 && actor.kind !== 'person';
+  const early = await storyViolations();
+  if (stops(early)) return { ok: false, violations: early };
+
+  const plan = planFor(policy, actor);
+  const subject = { branch, bases, commits, tree: treeOf(repository, head) };
+  const again = `handoff${givenBase ? ` --base ${shellWord(givenBase)}` : ''}${story ? ` --story ${pathWord(shell, story)}` : ''}`;
+  const reviewed = await review(
+    workspace,
+    { ...controls, actor, plan, reviewers: reviewersOn(plan, 'handoff'), subject, mayFix: true },
+    { again, tool: 'handoff', first: 'first fix it, and commit the fix' },
+  );
+  if (currentBranch(repository) !== branch || resolveName(repository, 'HEAD') !== head) {
+    throw usage(
+      `\`${branch}\` moved while it was being reviewed, so nothing was handed off`,
+      `run \`comunicate ${again}\` again`,
+    );
+  }
+
+  const { documented, findings } = reviewed.report;
+  const update =
+    story === undefined ? undefined : updateStory(workspace, story, reviewed.tree, [...findings, ...documented]);
+  const storyEdits = update && !update.ignored ? [update.edit] : [];
+  const tree = treeWithEdits(repository, reviewed.tree, storyEdits);
+  // The story is judged again, since it may have been claimed while the review ran.
+  const violations = [...reviewed.violations, ...(await storyViolations())];
+  if (violations.length === 0 && tree !== subject.tree)
+    violations.push(...(await judgeOwnCommit(workspace, actor, head, tree)));
+  if (stops(violations)) {
+    const report = deliver(workspace, reviewed);
+    if (reviewed.fixes.length > 0) report.notices.push('the fixes so far are staged, and not committed');
+    return { ok: false, violations, review: report };
+  }
+
+  // Made without the index, so that it holds what was reviewed and nothing that anyone has staged.
+  const what = [
+    reviewed.fixes.length > 0 && 'apply review fixes',
+    storyEdits.length > 0 && 'mark the story ready for review',
+  ];
+  const commit =
+    tree === subject.tree ? head : commitTree(repository, tree, head, `chore: ${what.filter(Boolean).join(', ')}`);
+  const report = deliver(workspace, reviewed);
+  report.notices.push(...applyEdits(workspace, storyEdits));
+  if (update?.ignored) writeEdits(repository, [update.edit]);
+  if (commit !== head) {
+    recordReceipts(repository, [{ commit, actor: actorName(actor), head }]);
+    git(repository, ['update-ref', '-m', 'comunicate handoff', `refs/heads/${branch}`, commit, head]);
+  }
+  report.notices.push(...(await obstacles(workspace, commit)));
+
+  const firstSubject = (): string =>
+    git(repository, ['log', '-1', '--format=%s', '--no-show-signature', commits.at(-1) ?? head, '--']).trim();
+  const handoff = await offer(workspace, {
+    agentId: actor.kind === 'agent' ? actor.agent.id : undefined,
+    branch,
+    commit,
+    baseBranch: base.branch,
+    title: (update?.title || firstSubject() || branch).replace(/\s+/g, ' ').slice(0, 200),
+    story,
+    documented: [...findings, ...documented],
+  });
+  return { ok: true, handoff, review: report, warnings: violations };
+}
+
+export async function handOff(workspace: Workspace, options: HandoffOptions = {}): Promise<HandoffOutcome> {
+  const actor = await whoIsActing(workspace);
+  const outcome: HandoffOutcome =
+    actor.kind === 'agent' || actor.kind === 'person'
+      ? await handOffAs(workspace, actor, options)
+      : { ok: false, violations: [identityViolation(actor, 'hand off', workspace.shell)] };
+  const happening = outcome.ok
+    ? { subjects: [outcome.handoff.branch, outcome.handoff.commit] }
+    : { violations: outcome.violations };
+  await audit(workspace, actor, { action: 'handoff', ...happening });
+  return outcome;
+}

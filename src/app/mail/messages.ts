@@ -1,0 +1,83 @@
+// What the product itself says, and telling an agent of new mail. Hooks and the client guard import this.
+import { randomBytes } from 'node:crypto';
+import { counted, timestamp } from '../../core/answers/duration.js';
+import { asFailure } from '../../core/answers/failure.js';
+import { LIMITS } from '../../core/answers/limits.js';
+import { recipientsOf } from '../../core/mail/addresses.js';
+import { type Letter, type MessageType, PRODUCT_SENDER, type Priority } from '../../core/mail/messages.js';
+import { listTeam } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+
+const SENDERS_NAMED = 5;
+
+export interface Note {
+  /** An agent's id, `role:<role>` or `*`. */
+  to: string;
+  text: string;
+  type?: MessageType;
+  priority?: Priority;
+  /** By default `(comunicate)`. */
+  from?: string;
+}
+
+export async function newLetter(
+  { store }: Workspace,
+  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER }: Note,
+  answers?: Letter,
+): Promise<Letter> {
+  const id = `m${randomBytes(8).toString('hex')}`;
+  const thread = answers ? { threadId: answers.threadId, replyTo: answers.id } : { threadId: id };
+  return { id, senderId: from, to, content: text, type, priority, ...thread, sentAt: timestamp(await store.now()) };
+}
+
+function withinLimit(text: string): string {
+  const bytes = Buffer.from(text);
+  const { most } = LIMITS.textBytes;
+  return bytes.length > most ? `${bytes.subarray(0, most - 8)}…` : text;
+}
+
+/**
+ * Sends with no check on the caller, and gives the ids that it reached: none is no error, and a group includes `from`.
+ * The type is `notification` unless given, and text past the limit is cut.
+ */
+export async function notify(workspace: Workspace, note: Note): Promise<string[]> {
+  const recipients = recipientsOf(note.to, await listTeam(workspace));
+  const letter = await newLetter(workspace, {
+    ...note,
+    type: note.type ?? 'notification',
+    text: withinLimit(note.text),
+  });
+  await workspace.store.mail.deliver(letter, recipients);
+  return recipients;
+}
+
+/** For news of a change that has been made: the change stands whatever happens here. Gives a warning for each failure. */
+export async function notifyAfterwards(workspace: Workspace, notes: Note[]): Promise<{ warnings?: string[] }> {
+  const warnings: string[] = [];
+  for (const note of notes) {
+    await notify(workspace, note).catch((error) =>
+      warnings.push(`\`${note.to}\` could not be told: ${asFailure(error).message}`),
+    );
+  }
+  return warnings.length > 0 ? { warnings } : {};
+}
+
+/**
+ * One line about mail that no door has mentioned yet, or nothing. It quotes no message, and never throws: it rides on
+ * an answer to something else, and `doctor` reports a damaged inbox.
+ */
+export async function announceMail({ store, shell }: Workspace, agentId: string): Promise<string | undefined> {
+  try {
+    const news = await store.mail.announce(agentId);
+    if (news.length === 0) return undefined;
+    const senders = [...new Set(news.map(({ senderId }) => senderId))];
+    const from = senders.slice(0, SENDERS_NAMED).join(', ') + (senders.length > SENDERS_NAMED ? ' and others' : '');
+    const urgent = news.filter(({ priority }) => priority === 'urgent').length;
+    const unread = await store.mail.unreadCount(agentId);
+    const details = [urgent > 0 && `${urgent} urgent`, unread > news.length && `${unread} unread in all`];
+    const aside = details.some(Boolean) ? ` (${details.filter(Boolean).join(', ')})` : '';
+    return `You have ${counted(news.length, 'new unread message')} from ${from}${aside}. Read with get_agent_messages, or \`${shell.program} inbox\`.`;
+  } catch {
+    return undefined;
+  }
+}

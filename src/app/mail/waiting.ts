@@ -1,0 +1,96 @@
+// Waiting for mail.
+import { usage } from '../../core/answers/failure.js';
+import type { PageSize } from '../../core/answers/page.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { type Message, readingOrder } from '../../core/mail/messages.js';
+import { asAgent } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+import { type InboxPage, inboxPage } from './inbox.js';
+
+/** An agent that waits is still there, so it has a heartbeat this often. */
+const LOOK_AGAIN_MS = 30_000;
+
+interface Watching {
+  signal?: AbortSignal;
+  /** As `Date.now()` counts. */
+  until?: number;
+  everyMs?: number;
+}
+
+/** Yields at once, and then whenever the inbox may have changed. A change while the caller is busy is not missed. */
+async function* inboxChanges({ store }: Workspace, agentId: string, watching: Watching): AsyncGenerator<void> {
+  const { signal, until = Infinity, everyMs = LOOK_AGAIN_MS } = watching;
+  let wake = (): void => {};
+  const onChange = (): void => wake();
+  const stop = await store.watch(`inbox:${agentId}`, onChange);
+  signal?.addEventListener('abort', onChange);
+  let timer: NodeJS.Timeout | undefined;
+  try {
+    while (!signal?.aborted) {
+      const changed = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      yield;
+      if (Date.now() >= until) return;
+      timer = setTimeout(onChange, Math.min(everyMs, until - Date.now()));
+      await changed;
+      clearTimeout(timer);
+      await store.presence.touch(agentId).catch(() => {});
+    }
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', onChange);
+    stop();
+  }
+}
+
+export interface WaitRequest extends Partial<PageSize> {
+  timeoutSeconds: number;
+  markAsRead?: boolean;
+  /** Once it is aborted, no mail is taken. */
+  signal?: AbortSignal;
+}
+
+/** Gives unread mail as soon as there is any, or none when the time is up. */
+export async function waitForMessages(workspace: Workspace, request: WaitRequest): Promise<Outcome<InboxPage>> {
+  const { timeoutSeconds, signal, ...reading } = request;
+  if (!(timeoutSeconds >= 0)) throw usage(`\`timeoutSeconds\` must be 0 or more, not ${timeoutSeconds}`);
+  const until = Date.now() + timeoutSeconds * 1000;
+  return asAgent(workspace, 'read mail', async ({ agent }) => {
+    for await (const _ of inboxChanges(workspace, agent.id, { signal, until })) {
+      const page = await inboxPage(workspace, agent.id, { ...reading, signal });
+      if (page.messages.length > 0) return { ok: true, ...page };
+    }
+    return { ok: true, messages: [], unread: await workspace.store.mail.unreadCount(agent.id) };
+  });
+}
+
+export interface Following extends Omit<Watching, 'until'> {
+  markAsRead?: boolean;
+  onMessage(message: Message): unknown;
+  /** Hears of a store that cannot be read, and of what `onMessage` throws. Following goes on. */
+  onError(error: unknown): void;
+}
+
+/** Hands over each unread message once, those waiting now and those to come, until `signal` is aborted. */
+export async function followInbox(workspace: Workspace, agentId: string, following: Following): Promise<void> {
+  const { markAsRead, onMessage, onError, signal } = following;
+  const { mail } = workspace.store;
+  let after = 0;
+  const next = async (): Promise<Message[]> => {
+    // One at a time, so that stopping leaves nothing marked as read that was not handed over.
+    if (markAsRead) return mail.take(agentId, { limit: 1 }, signal);
+    const found = await mail.search({ recipientId: agentId, read: false, after }, Number.MAX_SAFE_INTEGER);
+    after = found[0]?.sequence ?? after;
+    return found.sort(readingOrder);
+  };
+  const handOver = async (): Promise<void> => {
+    for (let batch = await next(); batch.length > 0; batch = signal?.aborted ? [] : await next()) {
+      for (const message of batch) {
+        if (signal?.aborted && !markAsRead) return;
+        await Promise.resolve(message).then(onMessage).catch(onError);
+      }
+    }
+  };
+  for await (const _ of inboxChanges(workspace, agentId, following)) await handOver().catch(onError);
+}

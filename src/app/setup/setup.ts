@@ -1,0 +1,141 @@
+// `init`, `apply`, and what `install-hooks` needs in place first.
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Outcome } from '../../core/answers/violation.js';
+import { CONFIG_FILES } from '../../core/rules/protected.js';
+import { isPersonInCharge } from '../../core/team/admin.js';
+import { hashToken } from '../../core/team/tokens.js';
+import type { PolicyInForce } from '../../store/clone-state.js';
+import { adoptEarlyStore } from '../../store/early.js';
+import { openStore } from '../../store/open.js';
+import type { Repository } from '../../system/git/repository.js';
+import { git, splitLines } from '../../system/git/run.js';
+import { configFilesIn } from '../../system/policy-sources.js';
+import { linkStore, unlinkStore } from '../../system/store-link.js';
+import { audit } from '../audit.js';
+import { newToken } from '../team/agents.js';
+import { asAdmin } from '../team/caller.js';
+import { enterWorkspace, type Visit, type Workspace, within } from '../workspace.js';
+import { isBehindPolicy } from './drift.js';
+import { compileSources } from './policy.js';
+import { starterConfig } from './starter-config.js';
+
+/** The store comes first, unless `offline`: a policy whose store cannot be made never comes into force. */
+async function putInForce(
+  { repository, clone }: Visit,
+  compiled: Required<PolicyInForce>,
+  { first, offline }: { first: boolean; offline?: boolean },
+): Promise<void> {
+  const settings = compiled.policy.store;
+  const isLinked = !settings.dir && !settings.postgres;
+  if (!isLinked) unlinkStore(repository);
+  if (!(offline && settings.postgres)) {
+    const store = await openStore(repository, settings, false);
+    await store.create().finally(() => store.close());
+  }
+  await clone.putPolicy(compiled, { first });
+  if (isLinked) linkStore(repository);
+}
+
+/** Compiles the first policy. It never changes one that is in force. With `offline` it asks no database. */
+async function ensurePolicy(visit: Visit, { offline = false } = {}): Promise<void> {
+  if (visit.clone.hasPolicy()) return;
+  const compiled = await compileSources(visit.repository);
+  // `store.dir` may name the link's own place.
+  if (compiled.policy.store.dir) unlinkStore(visit.repository);
+  compiled.origin.notices.push(...adoptEarlyStore(visit.repository, compiled.policy.store));
+  await putInForce(visit, compiled, { first: true, offline });
+}
+
+/** With the latest unpublished commits too: a tip that is amended and then collected no longer shows its ancestors. */
+function refTips(repository: Repository): string[] {
+  const listed = (...args: string[]): string[] => splitLines(git(repository, ['rev-list', '--all', ...args]));
+  return [...new Set([...listed('--no-walk'), ...listed('--max-count=200', '--not', '--remotes')])];
+}
+
+/** All that must be in place before the hooks are: the first policy, and the commits from before the guard. */
+export async function prepareForHooks(visit: Visit): Promise<void> {
+  // `npm install` runs this, also where the database is away or its address unknown.
+  await ensurePolicy(visit, { offline: true });
+  await visit.clone.recordBaseline(() => refTips(visit.repository));
+}
+
+export interface Initialised {
+  /** Only the first time. */
+  adminToken?: string;
+  /** The starter config, if one was written. */
+  created?: string;
+  store: string;
+  notices: string[];
+}
+
+async function writeStarter(repository: Repository): Promise<string | undefined> {
+  const [file = ''] = CONFIG_FILES;
+  if (configFilesIn(repository.root).length > 0) return undefined;
+  writeFileSync(path.join(repository.root, file), await starterConfig(repository), { flag: 'wx' });
+  return file;
+}
+
+/** Open to all until there is an admin token. */
+export async function initialise(visit: Visit): Promise<Outcome<Initialised>> {
+  const first = visit.clone.hasPolicy() ? undefined : await writeStarter(visit.repository);
+  await ensurePolicy(visit);
+  return within(visit, async (workspace) => {
+    // Hooks may be installed before the project is. An agent with a wrong address must not start an empty one there.
+    if (workspace.policy.store.postgres && isPersonInCharge(visit.evidence)) await workspace.store.create();
+    const token = newToken();
+    const isFirst = await workspace.store.agents.update((registry) =>
+      registry.adminTokenHash
+        ? { result: false }
+        : { state: { ...registry, adminTokenHash: hashToken(token) }, result: true },
+    );
+    const finish = async (): Promise<Outcome<Initialised>> => ({
+      ok: true,
+      adminToken: isFirst ? token : undefined,
+      created: first ?? (await writeStarter(visit.repository)),
+      store: workspace.store.location,
+      notices: workspace.origin?.notices ?? [],
+    });
+    return isFirst ? finish() : asAdmin(workspace, { action: 'init' }, finish);
+  });
+}
+
+export interface Applied {
+  sources: string[];
+  notices: string[];
+}
+
+async function applySources(visit: Visit, before?: Workspace): Promise<Outcome<Applied>> {
+  const compiled = await compileSources(visit.repository);
+  const notices = [...compiled.origin.notices];
+  if (before && isBehindPolicy(before))
+    notices.push(
+      `this branch's config is older than the one that it replaced, from ${before.origin?.root}: to go back, run \`comunicate apply\` there`,
+    );
+  const registry = await before?.store.agents.read().catch(() => undefined);
+  await putInForce(visit, compiled, { first: false });
+  await within(visit, async (after) => {
+    if (!before || after.store.location === before.store.location) return;
+    notices.push(
+      `the store is now ${after.store.location}, and what ${before.store.location} holds stays there: move it with \`comunicate store export\` under the old setting and \`comunicate store import\` under the new`,
+    );
+    // Without an admin token of its own, the new store would give one to whoever runs `init` next.
+    await after.store.agents.update((state) => ({
+      state: state.adminTokenHash ? undefined : { ...state, adminTokenHash: registry?.adminTokenHash },
+      result: undefined,
+    }));
+  });
+  return { ok: true, sources: Object.keys(compiled.origin.sources), notices };
+}
+
+/** A person can apply over a damaged policy, or away from a store that is gone. */
+export async function applyPolicy(visit: Visit): Promise<Outcome<Applied>> {
+  const inCharge = isPersonInCharge(visit.evidence);
+  const before = await enterWorkspace(visit).catch((error) => (inCharge ? undefined : Promise.reject(error)));
+  if (!before) {
+    const outcome = await applySources(visit);
+    await within(visit, (after) => audit(after, { kind: 'person' }, { action: 'apply' }));
+    return outcome;
+  }
+  return asAdmin(before, { action: 'apply' }, () => applySources(visit, before)).finally(() => before.store.close());
+}

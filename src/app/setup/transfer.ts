@@ -1,0 +1,96 @@
+// `store export` and `store import`.
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { timestamp } from '../../core/answers/duration.js';
+import { undecided, usage } from '../../core/answers/failure.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { type Contents, type Counts, countsOf, countsText, type Lists, losses } from '../../core/records/contents.js';
+import { exportBytes, parseExport } from '../../formats/store-export/index.js';
+import { readContents, writeContents } from '../../store/contents.js';
+import { withWholeStore } from '../../store/whole.js';
+import { homeOf } from '../../system/git/repository.js';
+import { replaceFiles } from '../../system/replace-file.js';
+import { asAdmin } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+
+export interface Transferred {
+  file: string;
+  store: string;
+  counts: Counts;
+}
+
+export interface Imported extends Transferred {
+  /** An export of what the store held before, when the import replaced any of it. */
+  backup?: string;
+  /** The store had an admin token already, and it is not the file's. */
+  keptAdminToken: boolean;
+}
+
+/** Only its owner may read it: it holds everyone's mail. */
+function save(file: string, contents: Contents): void {
+  try {
+    replaceFiles([file], exportBytes(contents, Date.now()), { mode: 0o600 });
+  } catch (error) {
+    throw undecided(`could not write \`${file}\`: ${(error as Error).message}`);
+  }
+}
+
+function fileNamed({ cwd }: Workspace, typed: string): string {
+  const file = path.resolve(cwd, typed);
+  if (typed === '-' || (existsSync(file) && !statSync(file).isFile())) throw usage(`\`${typed}\` is no file`);
+  return file;
+}
+
+export function exportStore(
+  workspace: Workspace,
+  typed: string,
+  { force = false }: { force?: boolean } = {},
+): Promise<Outcome<Transferred>> {
+  const { repository, policy, store } = workspace;
+  return asAdmin(workspace, { action: 'store export' }, async () => {
+    const file = fileNamed(workspace, typed);
+    if (!force && existsSync(file)) throw usage(`\`${typed}\` exists already`, 'name another file, or give `--force`');
+    // A store whose files are all gone is damaged, and must not be exported as an empty one.
+    await store.agents.read();
+    const contents = await withWholeStore(repository, policy.store, 'read', (whole) =>
+      readContents(whole, Object.keys(policy.agents)),
+    );
+    save(file, contents);
+    return { ok: true, file, store: store.location, counts: countsOf(contents) };
+  });
+}
+
+/** Without `replace` it changes and removes nothing that the store holds. */
+export function importStore(
+  workspace: Workspace,
+  typed: string,
+  { replace = false }: { replace?: boolean } = {},
+): Promise<Outcome<Imported>> {
+  const { repository, policy, store } = workspace;
+  return asAdmin(workspace, { action: 'store import' }, async () => {
+    const file = fileNamed(workspace, typed);
+    if (!existsSync(file)) throw usage(`there is no file \`${typed}\``);
+    const contents = await parseExport(typed, createInterface({ input: createReadStream(file), crlfDelay: Infinity }));
+    const isLossless = (current: Partial<Lists>): boolean => Object.keys(losses(current, contents)).length === 0;
+    const admit = (current: Partial<Lists>): void => {
+      if (replace || isLossless(current)) return;
+      throw usage(
+        `the store holds ${countsText(losses(current, contents))} that the import would change or remove`,
+        'to put the file in its place, give `--replace`: what the store holds now is saved first',
+      );
+    };
+
+    return withWholeStore(repository, policy.store, 'write', async (whole) => {
+      const held = await readContents(whole, Object.keys(policy.agents));
+      admit(held);
+      const name = `before-import-${timestamp(Date.now()).replaceAll(':', '')}.jsonl`;
+      const backup = replace && !isLossless(held) ? path.join(homeOf(repository), 'backups', name) : undefined;
+      if (backup) save(backup, held);
+      await writeContents(whole, contents, { held, admit, clearMail: backup !== undefined });
+      const hashes = [held.adminTokenHash, contents.adminTokenHash];
+      const keptAdminToken = hashes.every(Boolean) && hashes[0] !== hashes[1];
+      return { ok: true, file, store: store.location, counts: countsOf(contents), backup, keptAdminToken };
+    });
+  });
+}

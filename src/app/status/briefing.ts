@@ -1,0 +1,108 @@
+import { clipped } from '../../core/answers/arguments.js';
+import { firstPage } from '../../core/answers/page.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import type { Claim } from '../../core/claims/claim-index.js';
+import type { Message } from '../../core/mail/messages.js';
+import { findingLine } from '../../core/review/report.js';
+import type { Agent } from '../../core/team/agents.js';
+import { listClaims } from '../claims/claims.js';
+import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
+import { listHalts } from '../review/halts.js';
+import { asAgent } from '../team/caller.js';
+import { listAgents } from '../team/roster.js';
+import { findContext } from '../teamwork/context.js';
+import { findTasks, type ListedTask } from '../teamwork/tasks.js';
+import type { Workspace } from '../workspace.js';
+
+const PREVIEW_CHARACTERS = 120;
+
+/** A briefing is read by a model at the start of every conversation, so each list is short and has its full count. */
+const SHOWN = {
+  claims: { limit: 30, maxBytes: 8000 },
+  teammates: { limit: 30, maxBytes: 16_000 },
+  ofTeammate: { limit: 8, maxBytes: 1000 },
+  messages: { limit: 5 },
+  findings: { limit: 5 },
+  tasks: { limit: 20, maxBytes: 8000 },
+};
+
+export interface Teammate extends Pick<Agent, 'id' | 'role' | 'domains'> {
+  active: boolean;
+  /** The paths that it holds. */
+  claims: string[];
+  claimCount: number;
+}
+
+export interface Briefing {
+  agent: Agent;
+  claims: Pick<Claim, 'path' | 'reason' | 'expiresAt'>[];
+  /** Those that hold claims first, then the active ones. */
+  teammates: Teammate[];
+  /** The start of each. They stay unread. */
+  unread: (Pick<Message, 'id' | 'senderId' | 'type' | 'priority'> & { preview: string })[];
+  tasks: Pick<ListedTask, 'id' | 'title' | 'status' | 'waitsOn'>[];
+  decisions: GoverningDecision[];
+  /** Its own reviews that have halted, and wait for a person. */
+  halts: { branch: string; haltedAt: string; findings: string[] }[];
+  counts: Record<'claims' | 'teammates' | 'unread' | 'tasks' | 'freeTasks' | 'contextEntries', number>;
+}
+
+/** With no check on the caller. It changes nothing. */
+export async function briefingFor(workspace: Workspace, agent: Agent): Promise<Briefing> {
+  const { mail } = workspace.store;
+  const live = await listClaims(workspace);
+  const heldBy = (id: string): Claim[] => live.filter(({ agentId }) => agentId === id);
+  const claims = heldBy(agent.id).map(({ path, reason, expiresAt }) => ({ path, reason, expiresAt }));
+  const teammates = (await listAgents(workspace))
+    .filter(({ id }) => id !== agent.id)
+    .map(({ id, role, domains, active }): Teammate => {
+      const held = heldBy(id).map(({ path }) => path);
+      const [some, theirs] = [firstPage(domains, SHOWN.ofTeammate), firstPage(held, SHOWN.ofTeammate)];
+      return { id, role, domains: some, active, claims: theirs, claimCount: held.length };
+    })
+    .sort((a, b) => Math.sign(b.claimCount) - Math.sign(a.claimCount) || Number(b.active) - Number(a.active));
+  const unread = (await mail.peek(agent.id, SHOWN.messages)).map(({ id, senderId, type, priority, content }) => ({
+    id,
+    senderId,
+    type,
+    priority,
+    preview: clipped(content, PREVIEW_CHARACTERS),
+  }));
+  const unfinished = await findTasks(workspace);
+  const tasks = unfinished
+    .filter(({ assignee }) => assignee === agent.id)
+    .map(({ id, title, status, waitsOn }) => ({ id, title, status, waitsOn }));
+  const halts = (await listHalts(workspace))
+    .filter(({ agentId }) => agentId === agent.id)
+    .map(({ branch, haltedAt, findings }) => ({
+      branch,
+      haltedAt,
+      findings: firstPage(findings, SHOWN.findings).map((finding) =>
+        clipped(findingLine(finding), 2 * PREVIEW_CHARACTERS),
+      ),
+    }));
+  return {
+    agent,
+    claims: firstPage(claims, SHOWN.claims),
+    teammates: firstPage(teammates, SHOWN.teammates),
+    unread,
+    tasks: firstPage(tasks, SHOWN.tasks),
+    decisions: await governingDecisions(workspace, [...agent.domains, ...claims.map(({ path }) => path)]),
+    halts: firstPage(halts, SHOWN.tasks),
+    counts: {
+      claims: claims.length,
+      teammates: teammates.length,
+      unread: await mail.unreadCount(agent.id),
+      tasks: tasks.length,
+      freeTasks: unfinished.filter(({ assignee, waitsOn }) => !assignee && waitsOn.length === 0).length,
+      contextEntries: (await findContext(workspace)).length,
+    },
+  };
+}
+
+export function getBriefing(workspace: Workspace): Promise<Outcome<Briefing>> {
+  return asAgent(workspace, 'get a briefing', async ({ agent }) => ({
+    ok: true,
+    ...(await briefingFor(workspace, agent)),
+  }));
+}

@@ -1,0 +1,62 @@
+import { asFailure, type Failure } from '../../core/answers/failure.js';
+import type { StopWatching, Topic } from '../../store/team.js';
+import { forCall, type Workspace } from '../workspace.js';
+import { type Overview, readOverview } from './overview.js';
+
+const TOPICS: Topic[] = ['agents', 'claims', 'tasks', 'mail', 'reviews', 'audit'];
+/** Heartbeats, expiry and a new policy announce themselves to nobody. */
+const LOOK_EVERY_MS = 2000;
+const LEAST_REST_MS = 100;
+/** A slow look earns a longer rest, so that a busy team's board does not starve its tool calls. */
+const REST_FACTOR = 4;
+
+export interface Follower {
+  /** `changed` holds the topics that may have changed since the last look that succeeded. */
+  look(overview: Overview, workspace: Workspace, changed: ReadonlySet<Topic>): Promise<void> | void;
+  /** The looks go on, so the next one that succeeds says that it is over. */
+  failed(failure: Failure): void;
+}
+
+/** Reads the overview at once, soon after each change, and every few seconds; never twice at a time. Ends with `signal`. */
+export async function follow(workspace: Workspace, follower: Follower, signal: AbortSignal): Promise<void> {
+  const watches = new Map<Topic, StopWatching>();
+  let changed = new Set(TOPICS);
+  let overview: Overview | undefined;
+  let wake = (): void => {};
+  const rest = (milliseconds: number, lightly: boolean): Promise<void> =>
+    new Promise((resolve) => {
+      const end = (): void => {
+        clearTimeout(timer);
+        signal.removeEventListener('abort', end);
+        resolve();
+      };
+      const timer = setTimeout(end, signal.aborted ? 0 : milliseconds);
+      signal.addEventListener('abort', end);
+      if (lightly) wake = end;
+    });
+  const watch = (topic: Topic): Promise<StopWatching> =>
+    workspace.store.watch(topic, () => {
+      changed.add(topic);
+      wake();
+    });
+
+  while (!signal.aborted) {
+    const started = performance.now();
+    try {
+      for (const topic of TOPICS) if (!watches.has(topic)) watches.set(topic, await watch(topic));
+      const seen = changed;
+      changed = new Set();
+      const current = forCall(workspace);
+      overview = await readOverview(current, seen.has('audit') ? undefined : overview?.refusals);
+      await follower.look(overview, current, seen);
+      const earned = Math.min(LOOK_EVERY_MS, (performance.now() - started) * REST_FACTOR);
+      await rest(Math.max(LEAST_REST_MS, earned), false);
+      if (changed.size === 0) await rest(LOOK_EVERY_MS, true);
+    } catch (error) {
+      if (!signal.aborted) follower.failed(asFailure(error));
+      changed = new Set(TOPICS);
+      await rest(LOOK_EVERY_MS, false);
+    }
+  }
+  for (const stop of watches.values()) stop();
+}

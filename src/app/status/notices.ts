@@ -1,0 +1,20 @@
+import { existsSync } from 'node:fs';
+import { isPersonInCharge } from '../../core/team/admin.js';
+import { hookHome } from '../../system/hook-scripts.js';
+import { haltNotices } from '../gates/review-gates.js';
+import { driftNotice } from '../setup/drift.js';
+import type { Workspace } from '../workspace.js';
+
+/** What a command or a hook mentions, whatever it was asked. */
+export async function standingNotices(workspace: Workspace): Promise<string[]> {
+  const drift = driftNotice(workspace);
+  // Damage is for the command itself, or `doctor`, to report.
+  const halts = isPersonInCharge(workspace.evidence) ? await haltNotices(workspace).catch(() => []) : [];
+  return [...(drift ? [drift] : []), ...halts];
+}
+
+/** For what suggests that agents are guarded. `doctor` looks closer. */
+export function hooksNotice({ repository }: Workspace): string | undefined {
+  if (!repository.isGit || existsSync(hookHome(repository))) return undefined;
+  return 'the git hooks are not installed, so no commit is guarded: run `comunicate install-hooks`';
+}

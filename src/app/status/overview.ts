@@ -1,0 +1,85 @@
+// The team at a glance, for `status` and the board. Anyone may see it, so it holds no message text.
+
+import { timestamp } from '../../core/answers/duration.js';
+import type { Claim } from '../../core/claims/claim-index.js';
+import type { Handoff } from '../../core/handoff/handoff.js';
+import type { AuditEntry } from '../../core/records/audit.js';
+import { isFinished, type Task, type TaskState, waitsOn } from '../../core/teamwork/tasks.js';
+import { listClaims } from '../claims/claims.js';
+import { type Halt, listHalts, waitingHandoffs } from '../review/halts.js';
+import { type AgentStatus, listAgents } from '../team/roster.js';
+import type { Workspace } from '../workspace.js';
+
+export interface AgentOverview extends AgentStatus {
+  /** The id of the task that it has in progress, or else is blocked on. */
+  taskId: string | null;
+  unread: number;
+}
+
+export interface TaskOverview extends Pick<Task, 'id' | 'title' | 'status' | 'assignee' | 'updatedAt'> {
+  /** Those of its dependencies that are not finished. */
+  waitingFor: string[];
+}
+
+export interface Overview {
+  now: string;
+  agents: AgentOverview[];
+  /** The first to end comes first. */
+  claims: Claim[];
+  /** The unfinished ones, those under way first. */
+  tasks: TaskOverview[];
+  finishedTasks: number;
+  halts: Halt[];
+  handoffs: Pick<Handoff, 'agentId' | 'branch' | 'title' | 'createdAt'>[];
+  /** Newest first. */
+  refusals: AuditEntry[];
+}
+
+const TASK_ORDER: Task['status'][] = ['in_progress', 'blocked', 'open'];
+const REFUSALS_KEPT = 50;
+/** A team that is seldom refused would otherwise have its whole log read at each change. */
+const ENTRIES_SEARCHED = 5000;
+
+function unfinished(state: TaskState): TaskOverview[] {
+  const waits = waitsOn(state);
+  const left = state.tasks.filter((task) => !isFinished(task));
+  left.sort((a, b) => TASK_ORDER.indexOf(a.status) - TASK_ORDER.indexOf(b.status));
+  return left.map((task) => {
+    const { id, title, status, assignee, updatedAt } = task;
+    return { id, title, status, assignee, updatedAt, waitingFor: waits(task) };
+  });
+}
+
+async function latestRefusals({ store }: Workspace): Promise<AuditEntry[]> {
+  const refusals = (await store.audit.recent(ENTRIES_SEARCHED)).filter(({ outcome }) => outcome === 'refused');
+  return refusals.slice(-REFUSALS_KEPT).reverse();
+}
+
+/** `knownRefusals` saves reading the log, for a caller that knows that it has not changed. */
+export async function readOverview(workspace: Workspace, knownRefusals?: AuditEntry[]): Promise<Overview> {
+  const { store } = workspace;
+  const [agents, claims, taskState, halts, handoffs, refusals] = await Promise.all([
+    listAgents(workspace),
+    listClaims(workspace),
+    store.tasks.read(),
+    listHalts(workspace),
+    waitingHandoffs(workspace),
+    knownRefusals ?? latestRefusals(workspace),
+  ]);
+  const tasks = unfinished(taskState);
+  const describe = async (agent: AgentStatus): Promise<AgentOverview> => ({
+    ...agent,
+    taskId: tasks.find(({ assignee, status }) => assignee === agent.id && status !== 'open')?.id ?? null,
+    unread: await store.mail.unreadCount(agent.id),
+  });
+  return {
+    now: timestamp(await store.now()),
+    agents: await Promise.all(agents.map(describe)),
+    claims: claims.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt)),
+    tasks,
+    finishedTasks: taskState.tasks.length - tasks.length,
+    halts,
+    handoffs: handoffs.map(({ agentId, branch, title, createdAt }) => ({ agentId, branch, title, createdAt })),
+    refusals,
+  };
+}

@@ -1,0 +1,170 @@
+// Administering the team.
+import { randomBytes } from 'node:crypto';
+import { closest } from 'fastest-levenshtein';
+import { timestamp } from '../../core/answers/duration.js';
+import { usage } from '../../core/answers/failure.js';
+import { checkLimit } from '../../core/answers/limits.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { tidyPath } from '../../core/paths/paths.js';
+import { patternFault } from '../../core/paths/patterns.js';
+import type { Policy } from '../../core/policy/policy.js';
+import {
+  type Agent,
+  type AgentRecord,
+  checkAgentId,
+  composeAgent,
+  entry,
+  type Registry,
+  team,
+} from '../../core/team/agents.js';
+import { hashToken } from '../../core/team/tokens.js';
+import { writeBinding } from '../../system/binding.js';
+import { requireGit } from '../../system/git/repository.js';
+import type { Workspace } from '../workspace.js';
+import { asAdmin, listTeam } from './caller.js';
+
+export interface AgentFields {
+  role?: string;
+  domains?: string[];
+  capabilities?: string[];
+}
+
+export function newToken(): string {
+  return randomBytes(16).toString('hex');
+}
+
+/** Throws a usage failure, with the nearest name, when there is no such agent. */
+export function findAgent(agents: Agent[], id: string): Agent {
+  const found = agents.find((agent) => agent.id === id);
+  if (found) return found;
+  const ids = agents.map((agent) => agent.id);
+  const nearest = ids.length > 0 ? `; the nearest is \`${closest(id.slice(0, 64), ids)}\`` : '';
+  throw usage(`there is no agent \`${id.slice(0, 80)}\`${nearest}`, 'see them all: `comunicate list-agents`');
+}
+
+function checked(policy: Policy, { role, domains, capabilities }: AgentFields): AgentFields {
+  if (role !== undefined && !entry(policy.roles, role)) {
+    throw usage(`there is no role \`${role}\`; there are ${Object.keys(policy.roles).join(', ')}`);
+  }
+  for (const domain of domains ?? []) {
+    const fault = patternFault(domain);
+    if (fault) throw usage(`the domain \`${domain}\` cannot be used: ${fault}`);
+  }
+  checkLimit('textBytes', Buffer.byteLength(JSON.stringify([domains, capabilities])), '`domains` with `capabilities`');
+  return {
+    ...(role && { role }),
+    ...(domains && { domains: domains.map((domain) => tidyPath(domain.trim())) }),
+    ...(capabilities && { capabilities }),
+  };
+}
+
+/** The registry with one agent's record changed. An agent that only the config declares gets its record here. */
+export function withRecord(
+  policy: Policy,
+  registry: Registry,
+  id: string,
+  now: number,
+  change: (record: AgentRecord) => AgentRecord,
+): Registry {
+  const declared = entry(policy.agents, id) ? true : undefined;
+  const kept = registry.agents.find((record) => record.id === id && (declared || !record.declared));
+  const record = change(kept ?? { id, domains: [], capabilities: [], declared, createdAt: timestamp(now) });
+  return { ...registry, agents: [...registry.agents.filter((other) => other.id !== id), record] };
+}
+
+/** `admit` throws if the change must not be made. */
+function changeAgent(
+  { policy, store }: Workspace,
+  id: string,
+  fields: Partial<AgentRecord>,
+  admit: (agents: Agent[], record?: AgentRecord) => unknown,
+): Promise<Agent> {
+  return store.agents.update((registry, now) => {
+    const recordIn = ({ agents }: Registry): AgentRecord | undefined => agents.find((record) => record.id === id);
+    admit(team(policy, registry), recordIn(registry));
+    const state = withRecord(policy, registry, id, now, (record) => ({ ...record, ...fields }));
+    checkLimit('agents', team(policy, state).length, 'the number of agents');
+    return { state, result: composeAgent(policy, id, recordIn(state)) };
+  });
+}
+
+/** Also gives its first token to an agent that the config declares. */
+export function createAgent(
+  workspace: Workspace,
+  id: string,
+  fields: AgentFields,
+): Promise<Outcome<Agent & { token: string }>> {
+  checkAgentId(id);
+  return asAdmin(workspace, { action: 'create-agent', subjects: [id] }, async () => {
+    const token = newToken();
+    const given = { ...checked(workspace.policy, fields), tokenHash: hashToken(token) };
+    const agent = await changeAgent(workspace, id, given, (agents, record) => {
+      if (!record?.tokenHash || !agents.some((other) => other.id === id)) return;
+      const help = `change it with \`comunicate update-agent ${id}\`, or get a new token with \`comunicate rotate-token ${id}\``;
+      throw usage(`the agent \`${id}\` exists already`, help);
+    });
+    return { ok: true, ...agent, token };
+  });
+}
+
+/** Each field that is given replaces the one in the store. What the config declares stays. */
+export function updateAgent(workspace: Workspace, id: string, fields: AgentFields): Promise<Outcome<Agent>> {
+  return asAdmin(workspace, { action: 'update-agent', subjects: [id.slice(0, 64)] }, async () => ({
+    ok: true,
+    ...(await changeAgent(workspace, id, checked(workspace.policy, fields), (agents) => findAgent(agents, id))),
+  }));
+}
+
+export function rotateToken(workspace: Workspace, id: string): Promise<Outcome<{ id: string; token: string }>> {
+  return asAdmin(workspace, { action: 'rotate-token', subjects: [id.slice(0, 64)] }, async () => {
+    const token = newToken();
+    await changeAgent(workspace, id, { tokenHash: hashToken(token) }, (agents) => findAgent(agents, id));
+    return { ok: true, id, token };
+  });
+}
+
+export function rotateAdminToken(workspace: Workspace): Promise<Outcome<{ adminToken: string }>> {
+  return asAdmin(workspace, { action: 'rotate-token --admin' }, () => {
+    const adminToken = newToken();
+    return workspace.store.agents.update((registry) => ({
+      state: { ...registry, adminTokenHash: hashToken(adminToken) },
+      result: { ok: true, adminToken },
+    }));
+  });
+}
+
+/** Its claims end with it. Its mail stays. */
+export function removeAgent(workspace: Workspace, id: string): Promise<Outcome<{ id: string; released: string[] }>> {
+  const { policy, store } = workspace;
+  return asAdmin(workspace, { action: 'remove-agent', subjects: [id.slice(0, 64)] }, async () => {
+    if (entry(policy.agents, id)) {
+      throw usage(`the config declares \`${id}\``, 'take it out of `agents` there, then run `comunicate apply`');
+    }
+    await store.agents.update((registry) => {
+      findAgent(team(policy, registry), id);
+      return {
+        state: { ...registry, agents: registry.agents.filter((record) => record.id !== id) },
+        result: undefined,
+      };
+    });
+    const released = await store.claims.update((state) => ({
+      state: { ...state, claims: state.claims.filter((claim) => claim.agentId !== id) },
+      result: state.claims.filter((claim) => claim.agentId === id).map((claim) => claim.path),
+    }));
+    return { ok: true, id, released };
+  });
+}
+
+/** With no id, ends the binding. */
+export function bindWorktree(
+  workspace: Workspace,
+  id?: string,
+): Promise<Outcome<{ agentId: string | null; worktree: string }>> {
+  const { repository } = workspace;
+  requireGit(repository);
+  return asAdmin(workspace, { action: id ? 'bind' : 'unbind', subjects: id ? [id.slice(0, 64)] : [] }, async () => {
+    if (id !== undefined) findAgent(await listTeam(workspace), id);
+    writeBinding(repository.gitDir, id);
+    return { ok: true, agentId: id ?? null, worktree: repository.root };
+  });
+}

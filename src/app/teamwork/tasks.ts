@@ -1,0 +1,136 @@
+import { checkChoice, checkText } from '../../core/answers/arguments.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { PRODUCT_SENDER } from '../../core/mail/messages.js';
+import { taskNews } from '../../core/teamwork/task-news.js';
+import {
+  addTask,
+  changeTask,
+  findTask,
+  type NewTask,
+  type TaskChange,
+  type TaskFacts,
+} from '../../core/teamwork/task-rules.js';
+import {
+  isFinished,
+  TASK_STATUSES,
+  type Task,
+  type TaskState,
+  type TaskStatus,
+  waitsOn,
+} from '../../core/teamwork/tasks.js';
+import { audit } from '../audit.js';
+import { notifyAfterwards } from '../mail/messages.js';
+import { listTeam } from '../team/caller.js';
+import { asMember } from '../team/member.js';
+import type { Workspace } from '../workspace.js';
+
+export interface TaskResult {
+  task: Task;
+  /** Who could not be told. */
+  warnings?: string[];
+}
+
+export interface TaskUpdate extends TaskChange {
+  /** Goes to those concerned with the news of the change. */
+  note?: string;
+}
+
+/** Gives the ids of the team. */
+async function checkAssignee(workspace: Workspace, assignee?: string): Promise<string[]> {
+  const agents = await listTeam(workspace);
+  const ids = agents.map(({ id }) => id);
+  // Loaded only for its error, since hooks make tasks too.
+  if (assignee && !ids.includes(assignee)) (await import('../team/agents.js')).findAgent(agents, assignee);
+  return ids;
+}
+
+async function taskFacts(workspace: Workspace, by: string, assignee?: string): Promise<Omit<TaskFacts, 'now'>> {
+  return { by, agentIds: await checkAssignee(workspace, assignee), shell: workspace.shell };
+}
+
+async function tell(
+  workspace: Workspace,
+  state: TaskState,
+  change: Parameters<typeof taskNews>[1],
+): Promise<TaskResult> {
+  const notes = taskNews(state, change).map((news) => ({ ...news, from: change.by, type: 'task_update' as const }));
+  return { task: change.task, ...(await notifyAfterwards(workspace, notes)) };
+}
+
+/** With no check on the caller. `by` is an agent's id, `(person)`, or by default the product. */
+export async function openTask(workspace: Workspace, fields: NewTask, by = PRODUCT_SENDER): Promise<TaskResult> {
+  const facts = await taskFacts(workspace, by, fields.assignee);
+  const { state, result: task } = await workspace.store.tasks.update((before, now) => {
+    const decision = addTask(before, fields, { ...facts, now });
+    return { state: decision.state, result: decision };
+  });
+  return tell(workspace, state, { task, by });
+}
+
+/** With no check on the caller. No rule refuses `(person)`, or the product, which is the default. */
+export async function alterTask(
+  workspace: Workspace,
+  id: string,
+  { note, ...change }: TaskUpdate,
+  by = PRODUCT_SENDER,
+): Promise<Outcome<TaskResult>> {
+  checkText('note', note ?? '', 'textBytes');
+  const facts = await taskFacts(workspace, by, change.assignee);
+  const { state, outcome } = await workspace.store.tasks.update((before, now) => {
+    const decision = changeTask(before, id, change, { ...facts, now });
+    return { state: decision.state, result: { state: decision.state ?? before, outcome: decision.result } };
+  });
+  return outcome.ok ? { ok: true, ...(await tell(workspace, state, { ...outcome, by, note })) } : outcome;
+}
+
+export function createTask(workspace: Workspace, fields: NewTask): Promise<Outcome<TaskResult>> {
+  return asMember(workspace, 'create a task', async ({ name, actor }) => {
+    const result = await openTask(workspace, fields, name);
+    await audit(workspace, actor, { action: 'create a task', subjects: [result.task.id] });
+    return { ok: true, ...result };
+  });
+}
+
+export function updateTask(workspace: Workspace, id: string, update: TaskUpdate): Promise<Outcome<TaskResult>> {
+  return asMember(workspace, 'update a task', async ({ name, actor }) => {
+    const outcome = await alterTask(workspace, id, update, name);
+    if (outcome.ok) await audit(workspace, actor, { action: 'update a task', subjects: [outcome.task.id] });
+    return outcome;
+  });
+}
+
+export interface TaskFilter {
+  id?: string;
+  /** By default, all that are not done or cancelled. */
+  status?: TaskStatus | 'all';
+  /** Empty for the free tasks. */
+  assignee?: string;
+}
+
+export interface ListedTask extends Task {
+  /** Its dependencies that are not finished. */
+  waitsOn: string[];
+}
+
+/** Oldest first, with no check on the caller. */
+export async function findTasks(
+  { store }: Workspace,
+  { id, status, assignee }: TaskFilter = {},
+): Promise<ListedTask[]> {
+  if (status !== undefined) checkChoice('status', status, [...TASK_STATUSES, 'all']);
+  const state = await store.tasks.read();
+  const wanted = (task: Task): boolean =>
+    (status ? status === 'all' || task.status === status : !isFinished(task)) &&
+    (assignee === undefined || (task.assignee ?? '') === assignee);
+  const waiting = waitsOn(state);
+  return (id ? [findTask(state, id)] : state.tasks.filter(wanted)).map((task) => ({ ...task, waitsOn: waiting(task) }));
+}
+
+export function listTasks(workspace: Workspace, filter?: TaskFilter): Promise<Outcome<{ tasks: ListedTask[] }>> {
+  return asMember(workspace, 'list tasks', async () => {
+    const tasks = await findTasks(workspace, filter);
+    // An agent that is gone may still have tasks, but a name that is mistyped must not pass for one with none.
+    if (tasks.length === 0) await checkAssignee(workspace, filter?.assignee);
+    return { ok: true, tasks };
+  });
+}

@@ -1,0 +1,94 @@
+import { duration, lastSeenText } from '../answers/duration.js';
+import { askRemedy, type CallerShell, pathWord, remedy } from '../answers/remedy.js';
+import type { Violation } from '../answers/violation.js';
+import type { Claim, ClaimIndex } from '../claims/claim-index.js';
+import { matcher } from '../paths/patterns.js';
+import type { Policy } from '../policy/policy.js';
+import { type Actor, identityViolation } from '../team/identity.js';
+import { protectedPaths } from './protected.js';
+
+export interface EditFacts {
+  policy: Policy;
+  claims: ClaimIndex;
+  /** When an agent was last heard from. Asked only to word a refusal. */
+  lastSeen: (agentId: string) => string | undefined;
+  ignoreCase: boolean;
+  now: number;
+  shell: CallerShell;
+  /** For staged paths: the command that takes one out of the commit. */
+  leaveOut?: (path: string) => string;
+}
+
+export function protectedViolation(path: string, { shell, leaveOut }: EditFacts): Violation {
+  return {
+    rule: 'protected-path',
+    path,
+    reason: 'protected: only a person may change it',
+    remedy: leaveOut
+      ? `${leaveOut(path)}  # leaves it out; ask a person to make this change`
+      : `git --literal-pathspecs status --short -- ${pathWord(shell, path)}  # leave it as it was, and ask a person to make this change`,
+  };
+}
+
+export function claimedViolation(path: string, claim: Claim, facts: EditFacts): Violation {
+  const { now, shell, leaveOut } = facts;
+  const what = claim.path === path ? 'claimed' : `\`${claim.path}\` is claimed`;
+  const holder = `\`${claim.agentId}\` (${lastSeenText(facts.lastSeen(claim.agentId), now)})`;
+  const left = duration(Date.parse(claim.expiresAt) - now).replace(' ', ' more ');
+  return {
+    rule: 'claimed-by-other',
+    path,
+    reason: `${what} by ${holder} for ${left}${claim.reason && `: ${claim.reason}`}`,
+    remedy: askRemedy(shell, claim.agentId, 'ask for it', leaveOut && `or leave it out: ${leaveOut(path)}`),
+  };
+}
+
+export function unclaimedViolation(path: string, reason: string, shell: CallerShell): Violation {
+  return {
+    rule: 'unclaimed-file',
+    path,
+    reason,
+    remedy: remedy(shell, `claim ${pathWord(shell, path)} --reason "<why>"`, { tool: 'claim_file' }),
+  };
+}
+
+/**
+ * May this actor change this path? A person meets only other agents' claims, as warnings. A caller with no identity has
+ * no domain to leave, so it meets protection and claims; whether it may commit at all is for `judgeChange`.
+ */
+export function editRule(actor: Actor, facts: EditFacts): (path: string) => Violation | undefined {
+  const { policy, claims, ignoreCase, now } = facts;
+  const agent = actor.kind === 'agent' ? actor.agent : undefined;
+  const isProtected = protectedPaths(policy, ignoreCase);
+  const isFree = matcher(agent ? [...agent.domains, ...policy.open] : ['.'], ignoreCase);
+  return (path) => {
+    if (actor.kind !== 'person' && isProtected(path)) return protectedViolation(path, facts);
+    const covering = claims.covering(path, now);
+    const foreign = covering.find((claim) => claim.agentId !== agent?.id);
+    if (foreign) return claimedViolation(path, foreign, facts);
+    if (covering.length > 0 || isFree(path)) return undefined;
+    return unclaimedViolation(path, 'outside its domains and not claimed', facts.shell);
+  };
+}
+
+/** Refuses the callers that may commit nothing. */
+export function judgeCommitter(actor: Actor, shell: CallerShell): Violation | undefined {
+  if (actor.kind === 'agent' || actor.kind === 'person') return undefined;
+  if (actor.kind === 'unidentified' && !actor.teamExists) return undefined;
+  return identityViolation(actor, 'commit', shell);
+}
+
+/** `resolved` are files that git marked as conflicted: they need no claim, but stay protected. */
+export function judgeChange(
+  actor: Actor,
+  change: { paths: string[]; resolved?: string[] },
+  facts: EditFacts,
+): Violation[] {
+  const stranger = judgeCommitter(actor, facts.shell);
+  if (stranger) return [stranger];
+  const judge = editRule(actor, facts);
+  return [
+    ...change.paths.flatMap((path) => judge(path) ?? []),
+    ...(change.resolved ?? []).flatMap((path) => judge(path) ?? []).filter(({ rule }) => rule === 'protected-path'),
+  ];
+}

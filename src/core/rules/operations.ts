@@ -1,0 +1,63 @@
+import { askRemedy, type CallerShell, remedy } from '../answers/remedy.js';
+import type { Violation } from '../answers/violation.js';
+import type { Policy } from '../policy/policy.js';
+import { type Agent, roleOf } from '../team/agents.js';
+import { type Actor, identityViolation } from '../team/identity.js';
+
+/** Refused to every role that does not `grant` them. */
+export const RESERVED_OPERATIONS = ['git push', 'gh pr create', 'gh pr merge', 'gh release create'];
+
+/** `-fd` is `-f` and `-d`. */
+export function splitFlags(word: string): string[] {
+  return /^-[a-z]{2,}$/i.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [word];
+}
+
+/** `git reset --hard` matches `git reset -q --hard main`: the command's name leads, and the rest comes in any order. */
+export function matchesOperation(pattern: string, words: readonly string[]): boolean {
+  const wanted = pattern.split(' ').flatMap(splitFlags);
+  const leading = wanted.slice(0, wanted[0] === 'gh' ? 3 : 2).filter((word) => !word.startsWith('-')).length;
+  return wanted.every((word, at) => (at < leading ? words[at] === word : words.includes(word, leading)));
+}
+
+/** Whether the agent's role may make any push at all. */
+export function mayPush(agent: Agent, policy: Policy): boolean {
+  const { grant, block } = roleOf(policy, agent.role);
+  return grant.some((operation) => matchesOperation('git push', operation.split(' '))) && !block.includes('git push');
+}
+
+/** May this actor run this operation? `words` are canonical, such as `['git', 'push', '--force']`. */
+export function judgeOperation(
+  actor: Actor,
+  words: readonly string[],
+  policy: Policy,
+  shell: CallerShell,
+): Violation | undefined {
+  if (actor.kind === 'person') return undefined;
+  const matches = (pattern: string): boolean => matchesOperation(pattern, words);
+  const reserved = RESERVED_OPERATIONS.find(matches);
+  const rule = reserved === 'git push' ? 'push-not-allowed' : 'operation-not-allowed';
+  if (actor.kind !== 'agent') {
+    if (!reserved) return undefined;
+    const violation = identityViolation(actor, `run \`${reserved}\``, shell);
+    return actor.kind === 'review-child' ? { ...violation, rule } : violation;
+  }
+
+  const role = roleOf(policy, actor.agent.role);
+  const lacking = reserved && !role.grant.some(matches) ? reserved : role.block.find(matches);
+  if (!lacking) return undefined;
+  const able = Object.entries(policy.roles).find(([, { grant, block }]) => grant.some(matches) && !block.some(matches));
+  const reason = `the role \`${actor.agent.role}\` may not run \`${lacking}\``;
+  if (!reserved || !able) {
+    const note = 'ask an agent whose role allows it, or a person';
+    return { rule, reason, remedy: remedy(shell, 'list-agents', { tool: 'get_briefing', note }) };
+  }
+  const sendsBranch =
+    ['git push', 'gh pr create'].includes(lacking) && !words.includes('--delete') && !words.includes('--tags');
+  return {
+    rule,
+    reason,
+    remedy: sendsBranch
+      ? remedy(shell, 'handoff', { tool: 'handoff', note: `reviews this branch, and asks role:${able[0]} to ship it` })
+      : askRemedy(shell, `role:${able[0]}`, `ask for ${reserved}`),
+  };
+}

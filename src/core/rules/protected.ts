@@ -1,0 +1,61 @@
+import { pathKey } from '../paths/paths.js';
+import { matcher } from '../paths/patterns.js';
+import type { Policy } from '../policy/policy.js';
+
+export const CONFIG_FILES = ['.comunicaterc', '.comunicaterc.json', '.comunicaterc.yaml', '.comunicaterc.yml'];
+export const AGENT_DEFINITION_FOLDERS = ['.aiox-core/development/agents', '.aios-core/development/agents'];
+export const STORE_LINK = '.comunicate';
+
+function withExtensions(names: string[], extensions: string[]): string[] {
+  return names.flatMap((name) => extensions.map((extension) => `${name}.${extension}`));
+}
+
+/** `suffix` is `-local` for the untracked override file. */
+export function lefthookConfigs(suffix = ''): string[] {
+  const names = ['lefthook', '.lefthook', '.config/lefthook'].map((name) => name + suffix);
+  return withExtensions(names, ['yml', 'yaml', 'json', 'jsonc', 'toml']);
+}
+
+export const SIMPLE_GIT_HOOKS_CONFIGS = withExtensions(
+  ['.simple-git-hooks', 'simple-git-hooks'],
+  ['js', 'cjs', 'mjs', 'json'],
+);
+
+// No globs here: compiling one would slow every commit.
+const ALWAYS = [
+  ...CONFIG_FILES,
+  STORE_LINK,
+  '.husky',
+  '.githooks',
+  '.lefthook',
+  '.lefthook-local',
+  ...lefthookConfigs(),
+  ...lefthookConfigs('-local'),
+  ...withExtensions(['.pre-commit-config'], ['yaml', 'yml']),
+  ...SIMPLE_GIT_HOOKS_CONFIGS,
+  '.claude/settings.json',
+  '.claude/settings.local.json',
+  '.claude/hooks',
+  '.claude/agents',
+  '.codex/hooks',
+  '.codex/hooks.json',
+  '.codex/config.toml',
+  '.cursor/hooks',
+  '.cursor/hooks.json',
+  '.gemini/hooks',
+  '.gemini/settings.json',
+  '.github/hooks',
+];
+
+/** Tells the paths that no agent may change or claim. */
+export function protectedPaths(policy: Policy, ignoreCase: boolean): (path: string) => boolean {
+  const { store, agentDefinitions } = policy;
+  const listed = matcher([...ALWAYS, ...policy.protected, ...(store.dir ? [store.dir] : [])], ignoreCase);
+  const definitionFolders = new Set(
+    [...AGENT_DEFINITION_FOLDERS, ...(agentDefinitions ? [agentDefinitions] : [])].map((f) => pathKey(f, ignoreCase)),
+  );
+  // Subfolders hold the notes that agents keep, such as `dev/MEMORY.md`, and are no definitions.
+  const isDefinition = (key: string): boolean =>
+    definitionFolders.has(key) || (key.endsWith('.md') && definitionFolders.has(key.slice(0, key.lastIndexOf('/'))));
+  return (path) => /(^|\/)\.git(\/|$)/i.test(path) || listed(path) || isDefinition(pathKey(path, ignoreCase));
+}

@@ -1,0 +1,146 @@
+import { type CallerShell, remedy } from '../answers/remedy.js';
+import type { Violation } from '../answers/violation.js';
+import type { Policy } from '../policy/policy.js';
+import { type Agent, type Registry, team } from './agents.js';
+import { settingValue, tokenMatcher } from './tokens.js';
+
+export const REVIEW_CHILD_VARIABLE = 'COMUNICATE_REVIEW_CHILD';
+export const NAME_VARIABLES = ['COMUNICATE_AGENT', 'AIOX_ACTIVE_AGENT'];
+
+/** What clients set in an agent's shell: `NAME` with any value, or `NAME=value` exactly. */
+export const MARKERS = [
+  'CLAUDE_CODE_CHILD_SESSION',
+  'CLAUDE_CODE_SESSION_ID',
+  'CLAUDE_PID',
+  'AI_AGENT',
+  'CURSOR_AGENT',
+  'CURSOR_EXTENSION_HOST_ROLE=agent-exec',
+  'GEMINI_CLI',
+  'GEMINI_CLI_IN_SHELL',
+  'CODEX_THREAD_ID',
+  'CODEX_SANDBOX',
+  'CODEX_CI',
+  'COPILOT_AGENT',
+  'COPILOT_CLI',
+  'AGENT=amp',
+  'OPENCODE',
+  'OPENCODE_CLIENT',
+  'AUGMENT_AGENT',
+  'ANTIGRAVITY_AGENT',
+];
+
+/** IDE extensions set this in people's terminals too, so it counts only when stderr is no terminal. */
+export const WEAK_MARKER = 'CLAUDECODE';
+
+/** Everything that a caller shows about who it is. */
+export interface Evidence {
+  reviewChild?: boolean;
+  token?: string;
+  adminToken?: string;
+  binding?: string;
+  name?: { value: string; source: string };
+  marker?: string;
+  /** Stdin and stderr are both a terminal. */
+  atTerminal?: boolean;
+}
+
+export type Actor =
+  | { kind: 'agent'; agent: Agent; source: string }
+  | { kind: 'unidentified'; source: string; teamExists: boolean }
+  | { kind: 'invalid-token' }
+  | { kind: 'review-child' }
+  | { kind: 'person' };
+
+export function evidenceIn(env: Record<string, string | undefined>, stderrIsTerminal: boolean): Evidence {
+  const nameSource = NAME_VARIABLES.find((variable) => settingValue(env[variable]));
+  const marker = [...MARKERS, ...(stderrIsTerminal ? [] : [WEAK_MARKER])].find((candidate) => {
+    const [variable = '', exactly] = candidate.split('=');
+    return exactly ? env[variable] === exactly : env[variable];
+  });
+  return {
+    reviewChild: Boolean(env[REVIEW_CHILD_VARIABLE]),
+    token: settingValue(env.COMUNICATE_TOKEN),
+    adminToken: settingValue(env.COMUNICATE_ADMIN_TOKEN),
+    name: nameSource ? { value: settingValue(env[nameSource]) ?? '', source: nameSource } : undefined,
+    marker,
+  };
+}
+
+/** Needs no policy and no store, so a person is known for one even when those are damaged. */
+export function isPerson({ reviewChild, token, binding, name, marker }: Evidence): boolean {
+  return !(reviewChild || token || binding || name || marker);
+}
+
+/** AIOX writes `@dev`, `aiox-dev`, `github-devops` and `aiox-ux` for its agents. */
+function agentNamed(agents: Agent[], name: string): Agent | undefined {
+  const plain = name.toLowerCase().replace(/^@/, '');
+  const short = plain.replace(/^(aio[xs]|github)-/, '');
+  return [plain, short, short === 'ux' ? 'ux-design-expert' : short]
+    .map((id) => agents.find((agent) => agent.id === id))
+    .find(Boolean);
+}
+
+function tokenOwner(registry: Registry, token: string, now: number): string | undefined {
+  const matches = tokenMatcher(token);
+  return registry.agents.find(
+    ({ tokenHash, runTokens = [] }) =>
+      matches(tokenHash) || runTokens.some(({ hash, expiresAt }) => matches(hash) && Date.parse(expiresAt) > now),
+  )?.id;
+}
+
+export function identify(evidence: Evidence, policy: Policy, registry: Registry, now: number): Actor {
+  if (evidence.reviewChild) return { kind: 'review-child' };
+  const agents = team(policy, registry);
+  const as = (id: string | undefined, source: string): Actor | undefined => {
+    const agent = agents.find((candidate) => candidate.id === id);
+    return agent && { kind: 'agent', agent, source };
+  };
+  const unidentified = (source: string): Actor => ({ kind: 'unidentified', source, teamExists: agents.length > 0 });
+
+  const { token, binding, name, marker } = evidence;
+  if (token) return as(tokenOwner(registry, token, now), 'COMUNICATE_TOKEN') ?? { kind: 'invalid-token' };
+  if (binding) return as(binding, 'binding') ?? unidentified(`a binding to \`${binding}\`, which is no agent`);
+  if (name && policy.identity.trustNames) {
+    const named = as(agentNamed(agents, name.value)?.id, name.source);
+    if (named) return named;
+  }
+  const sign = name?.source ?? marker;
+  if (!sign) return { kind: 'person' };
+  return as(policy.identity.unidentified, 'identity.unidentified') ?? unidentified(sign);
+}
+
+export function actorName(actor: Actor): string {
+  return actor.kind === 'agent' ? actor.agent.id : `(${actor.kind})`;
+}
+
+/** Why a caller that is no known agent cannot do what needs one. `action` completes "cannot …". */
+export function identityViolation(
+  actor: Exclude<Actor, { kind: 'agent' }>,
+  action: string,
+  shell: CallerShell,
+): Violation {
+  const askFor = (note: string): string => remedy(shell, 'list-agents', { note });
+  if (actor.kind === 'invalid-token') {
+    return {
+      rule: 'invalid-token',
+      reason: 'the token belongs to no agent',
+      remedy: askFor(`then ask a person for your token, or a new one: ${shell.program} rotate-token <agent>`),
+    };
+  }
+  if (actor.kind === 'review-child') {
+    return {
+      rule: 'operation-not-allowed',
+      reason: `a reviewer or fixer cannot ${action}`,
+      remedy: 'git status  # only edit the files: the review loop does the rest',
+    };
+  }
+  const who =
+    actor.kind === 'person' ? 'a caller that is no agent' : `an unidentified agent (known by ${actor.source})`;
+  return {
+    rule: 'unidentified-agent',
+    reason: `${who} cannot ${action}`,
+    remedy: askFor(
+      `then ask a person for an identity: a COMUNICATE_TOKEN, \`${shell.program} bind <agent>\` in this worktree, or \`${shell.program} run <agent> -- <client>\``,
+    ),
+  };
+}

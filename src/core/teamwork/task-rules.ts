@@ -1,0 +1,141 @@
+// Making and changing tasks.
+import { checkChoice, checkText, quoted } from '../answers/arguments.js';
+import { timestamp } from '../answers/duration.js';
+import { usage } from '../answers/failure.js';
+import { checkLimit } from '../answers/limits.js';
+import { askRemedy, type CallerShell, remedy } from '../answers/remedy.js';
+import { type Outcome, refuse, type Violation } from '../answers/violation.js';
+import {
+  editedFields,
+  isFinished,
+  TASK_STATUSES,
+  type Task,
+  type TaskState,
+  type TaskStatus,
+  waitsOn,
+} from './tasks.js';
+
+export interface NewTask {
+  title: string;
+  description?: string;
+  assignee?: string;
+  dependencies?: string[];
+}
+
+/** An empty `assignee` frees the task. */
+export interface TaskChange extends Partial<NewTask> {
+  /** Become its assignee and start it, unless another agent has it. */
+  take?: boolean;
+  status?: TaskStatus;
+}
+
+export interface TaskFacts {
+  /** An agent's id, or `(person)` or `(comunicate)`, whom no rule refuses. */
+  by: string;
+  agentIds: string[];
+  now: number;
+  shell: CallerShell;
+}
+
+/** Takes `T7`, `t7`, `#7` and `7`. */
+export function findTask({ tasks }: TaskState, typed: string, argument?: string): Task {
+  const id = typed.trim().replace(/^[t#]?(?=\d)/i, 'T');
+  const task = tasks.find((each) => each.id === id);
+  if (task) return task;
+  const message = `${argument ? `\`${argument}\`: ` : ''}there is no task ${quoted(typed)}`;
+  throw usage(message, 'see them: `comunicate task list` (MCP: list_tasks)');
+}
+
+function checkNoCycle({ tasks }: TaskState, id: string, dependencies: string[]): void {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const reached = new Set(dependencies);
+  for (const each of reached) for (const next of byId.get(each)?.dependencies ?? []) reached.add(next);
+  if (reached.has(id)) throw usage(`with these \`dependencies\`, ${id} would wait on itself`);
+}
+
+function withFields(state: TaskState, task: Task, change: TaskChange): Task {
+  const { title = task.title, description = task.description, status = task.status } = change;
+  checkText('title', title, 'titleBytes');
+  if (title.trim() === '') throw usage('`title` is empty');
+  checkText('description', description, 'textBytes');
+  checkChoice('status', status, TASK_STATUSES);
+  const named =
+    change.dependencies && [...new Set(change.dependencies)].map((id) => findTask(state, id, 'dependencies').id);
+  if (named) checkNoCycle(state, task.id, named);
+  const { assignee: before, ...rest } = task;
+  const assignee = change.assignee ?? before;
+  const dependencies = named ? [...new Set(named)] : task.dependencies;
+  return { ...rest, title: title.trim(), description, status, dependencies, ...(assignee && { assignee }) };
+}
+
+export function addTask(state: TaskState, fields: NewTask, { by, now }: TaskFacts): { state: TaskState; result: Task } {
+  checkLimit('tasks', state.tasks.length + 1, 'the number of tasks');
+  const last = state.tasks.reduce((most, { id }) => Math.max(most, Number(id.slice(1)) || 0), 0);
+  const blank: Task = {
+    id: `T${last + 1}`,
+    title: '',
+    description: '',
+    status: 'open',
+    dependencies: [],
+    createdBy: by,
+    createdAt: timestamp(now),
+    updatedAt: timestamp(now),
+  };
+  const { title, description, assignee, dependencies } = fields;
+  const task = withFields(state, blank, { title, description, assignee, dependencies });
+  return { state: { tasks: [...state.tasks, task] }, result: task };
+}
+
+/** A task is its assignee's. Its creator may still edit, reassign or close it, but not take it. */
+function takenViolation(task: Task, taking: boolean, { by, agentIds, shell }: TaskFacts): Violation | undefined {
+  const { id, assignee } = task;
+  if (!assignee || assignee === by || !agentIds.includes(assignee)) return undefined;
+  if (task.createdBy === by && !taking) return undefined;
+  return {
+    rule: 'task-taken',
+    reason: `${id} is assigned to \`${assignee}\``,
+    remedy: askRemedy(shell, assignee, 'ask for it', 'or take a free one: list_tasks'),
+  };
+}
+
+function blockedViolation(state: TaskState, task: Task, { shell }: TaskFacts): Violation | undefined {
+  const waiting = waitsOn(state)(task);
+  if (waiting.length === 0) return undefined;
+  return {
+    rule: 'task-blocked',
+    reason: `${task.id} waits on ${waiting.join(', ')}`,
+    remedy: remedy(shell, `task show ${waiting[0]}`, { tool: 'list_tasks', note: 'that must be finished first' }),
+  };
+}
+
+export function changeTask(
+  state: TaskState,
+  id: string,
+  asked: TaskChange,
+  facts: TaskFacts,
+): { state?: TaskState; result: Outcome<{ before: Task; task: Task }> } {
+  const { by } = facts;
+  const before = findTask(state, id);
+  const isAgent = facts.agentIds.includes(by);
+  if (asked.take && !isAgent) throw usage('only an agent can take a task', 'name an assignee instead');
+  if (asked.take && (asked.assignee ?? by) !== by) throw usage('`take` cannot be combined with another `assignee`');
+  const starts = asked.status === 'in_progress' && asked.assignee === undefined;
+  const taking = isAgent && Boolean(asked.take || starts || asked.assignee === by);
+  const taken = isAgent && takenViolation(before, taking, facts);
+  if (taken) return { result: refuse(taken) };
+  if (asked.take && !asked.status && isFinished(before)) throw usage(`${before.id} is ${before.status} already`);
+
+  const freed = asked.assignee === '' && before.status === 'in_progress';
+  const status = asked.status ?? (asked.take ? 'in_progress' : freed ? 'open' : before.status);
+  const changed = withFields(state, before, { ...asked, status, assignee: taking ? by : asked.assignee });
+  const advances = status !== before.status && (status === 'in_progress' || status === 'done');
+  const blocked = isAgent && advances && blockedViolation(state, changed, facts);
+  if (blocked) return { result: refuse(blocked) };
+
+  if (editedFields(before, changed).length === 0) return { result: { ok: true, before, task: before } };
+  const task = { ...changed, updatedAt: timestamp(facts.now) };
+  return {
+    state: { tasks: state.tasks.map((each) => (each === before ? task : each)) },
+    result: { ok: true, before, task },
+  };
+}

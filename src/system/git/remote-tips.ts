@@ -1,0 +1,54 @@
+// Commits that a remote has held, though no remote-tracking branch shows them now.
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { homeOf, type Repository } from './repository.js';
+import { splitLines, tryGit } from './run.js';
+
+const TIPS_READ = 2000;
+
+function linesOf(file: string): string[] {
+  return existsSync(file) ? splitLines(readFileSync(file, 'utf8')) : [];
+}
+
+function rememberedFile(repository: Repository): string {
+  return path.join(homeOf(repository), 'receipts', 'tips');
+}
+
+/** For commits that are trusted with all of their history, so that they stay so when their branch is deleted. */
+export function rememberTips(repository: Repository, tips: string[]): void {
+  if (tips.length === 0) return;
+  mkdirSync(path.dirname(rememberedFile(repository)), { recursive: true });
+  appendFileSync(rememberedFile(repository), tips.map((tip) => `\n${tip}`).join(''));
+}
+
+/** As git writes it to FETCH_HEAD: without the user, a last slash or `.git`. */
+function fetchedName(url: string): string {
+  return url
+    .trim()
+    .replace(/^(\w+:\/\/)?[^/]*@/, '$1')
+    .replace(/\/+$/, '')
+    .replace(/\.git$/, '');
+}
+
+/** A shallow or bare clone has no tracking branch for what `git pull origin topic` brings. */
+function justFetched(repository: Repository, remotes: string[]): string[] {
+  const urls = remotes.map((name) => fetchedName(tryGit(repository, ['remote', 'get-url', '--', name]).stdout));
+  // 1a2b… TAB TAB branch 'topic' of https://example.com/shop
+  return linesOf(path.join(repository.gitDir, 'FETCH_HEAD'))
+    .filter((line) => urls.some((url) => url !== '' && line.endsWith(`' of ${url}`)))
+    .map((line) => line.slice(0, line.indexOf('\t')));
+}
+
+export function formerRemoteTips(repository: Repository, remotes: string[]): string[] {
+  const reflogs = [
+    'rev-list',
+    '--walk-reflogs',
+    `--max-count=${TIPS_READ}`,
+    ...remotes.map((name) => `--remotes=${name}`),
+  ];
+  return [
+    ...linesOf(rememberedFile(repository)).slice(-TIPS_READ),
+    ...(remotes.length > 0 ? splitLines(tryGit(repository, reflogs).stdout) : []),
+    ...justFetched(repository, remotes),
+  ].filter((tip) => /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(tip));
+}

@@ -1,0 +1,100 @@
+// Runs git. Synchronous and on node:child_process, because hooks cannot afford to load simple-git, and need the
+// GIT_INDEX_FILE that it drops.
+import { spawnSync } from 'node:child_process';
+import { resolve } from 'node:path';
+import { errorCode, undecided } from '../../core/answers/failure.js';
+
+/** Options of `git diff-tree` under which no setting hides or quotes a path. */
+export const EVERY_PATH = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--name-only'];
+
+export interface GitPlace {
+  root: string;
+  env: NodeJS.ProcessEnv;
+}
+
+export interface GitOptions {
+  input?: string | Buffer;
+  /** Added to the place's environment. */
+  env?: NodeJS.ProcessEnv;
+}
+
+export interface GitResult<Output = string> {
+  status: number;
+  stdout: Output;
+  stderr: string;
+}
+
+function run(place: GitPlace, args: string[], options: GitOptions): GitResult<Buffer> {
+  const { error, status, stdout, stderr } = spawnSync('git', args, {
+    cwd: place.root,
+    env: options.env ? { ...place.env, ...options.env } : place.env,
+    input: options.input,
+    maxBuffer: 1024 ** 3,
+    windowsHide: true,
+  });
+  // EPIPE only says that git ended without reading all of its input; its status tells the rest.
+  if (error && errorCode(error) !== 'EPIPE') {
+    throw undecided(`could not run git in \`${place.root}\`: ${error.message}`, 'check that git is on PATH');
+  }
+  return { status: status ?? 128, stdout, stderr: stderr.toString() };
+}
+
+/** For commands whose exit status is an answer. */
+export function tryGit(place: GitPlace, args: string[], options: GitOptions = {}): GitResult {
+  const result = run(place, args, options);
+  return { ...result, stdout: result.stdout.toString() };
+}
+
+export function gitBytes(place: GitPlace, args: string[], options: GitOptions = {}): Buffer {
+  const { status, stdout, stderr } = run(place, args, options);
+  if (status !== 0) throw undecided(`\`git ${args[0]}\` failed: ${stderr.trim()}`);
+  return stdout;
+}
+
+/** Git's whole output, untrimmed. */
+export function git(place: GitPlace, args: string[], options: GitOptions = {}): string {
+  return gitBytes(place, args, options).toString();
+}
+
+/** The fields of `-z` output. */
+export function splitNul(output: string): string[] {
+  return output.split('\0').filter(Boolean);
+}
+
+export function splitLines(output: string): string[] {
+  return output.split('\n').filter(Boolean);
+}
+
+/** The object that a name stands for, if there is one. */
+export function resolveName(place: GitPlace, name: string): string | undefined {
+  return tryGit(place, ['rev-parse', '--quiet', '--verify', '--end-of-options', name]).stdout.trim() || undefined;
+}
+
+export function isAncestor(place: GitPlace, ancestor: string, descendant: string): boolean {
+  return tryGit(place, ['merge-base', '--is-ancestor', ancestor, descendant]).status === 0;
+}
+
+/** The short name of the branch that is checked out, if one is. */
+export function currentBranch(place: GitPlace): string | undefined {
+  const { stdout } = tryGit(place, ['symbolic-ref', '--quiet', 'HEAD']);
+  return stdout.trim().replace(/^refs\/heads\//, '') || undefined;
+}
+
+/** The paths that differ between two trees: both sides of a rename, mode changes and submodule moves too. */
+export function changedPaths(place: GitPlace, from: string, to: string): string[] {
+  return splitNul(git(place, ['diff-tree', ...EVERY_PATH, from, to]));
+}
+
+/** Where git finds the hooks when nothing overrides it. */
+export function hooksFolder(place: GitPlace): string {
+  return resolve(place.root, git(place, ['rev-parse', '--git-path', 'hooks']).replace(/\n$/, ''));
+}
+
+export function isIgnored(place: GitPlace, path: string): boolean {
+  // Without `./`, a leading colon would be pathspec magic.
+  return tryGit(place, ['check-ignore', '--quiet', '--', `./${path}`]).status === 0;
+}
+
+export function emptyTree(place: GitPlace): string {
+  return git(place, ['hash-object', '-t', 'tree', '--stdin'], { input: '' }).trim();
+}

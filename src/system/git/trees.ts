@@ -1,0 +1,164 @@
+// Reads and makes git trees and blobs, away from the user's index and files.
+import { copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { undecided, usage } from '../../core/answers/failure.js';
+import type { LineRange } from '../../core/review/finding.js';
+import { type GitPlace, git, gitBytes, splitLines, splitNul } from './run.js';
+
+export interface TreeEntry {
+  mode: string;
+  blob: string;
+}
+
+export interface Edit {
+  path: string;
+  before?: TreeEntry;
+  after?: TreeEntry;
+}
+
+/** Settings under which an index of ours would be written beside the user's, or leave files out. */
+export const PLAIN_INDEX = ['sparseCheckout', 'splitIndex', 'fsmonitor', 'untrackedCache', 'safecrlf'].flatMap(
+  (key) => ['-c', `core.${key}=false`],
+);
+
+/** Not a link, and not a submodule. */
+export function isFile(entry: TreeEntry | undefined): entry is TreeEntry {
+  return entry?.mode.startsWith('100') ?? false;
+}
+
+export function sameEntry(a: TreeEntry | undefined, b: TreeEntry | undefined): boolean {
+  return a?.blob === b?.blob && a?.mode === b?.mode;
+}
+
+export function treeOf(place: GitPlace, treeish: string): string {
+  return git(place, ['rev-parse', '--verify', `${treeish}^{tree}`]).trim();
+}
+
+/** With `renames`, a moved file is one edit under its new name, and `before` is what it held under the old one. */
+export function editsBetween(place: GitPlace, from: string, to: string, renames = false): Edit[] {
+  const flags = ['-r', '-z', '--raw', '--ignore-submodules=none', renames ? '--find-renames' : '--no-renames'];
+  const fields = splitNul(git(place, ['diff-tree', ...flags, from, to]));
+  const entry = (mode = '', blob = ''): TreeEntry | undefined => (Number(mode) ? { mode, blob } : undefined);
+  const edits: Edit[] = [];
+  for (let at = 0; at < fields.length; at++) {
+    // :100644 100644 <old blob> <new blob> R90, then the old name for a rename, then the name
+    const [oldMode, newMode, oldBlob, newBlob, status] = (fields[at] ?? '').slice(1).split(' ');
+    at += status?.startsWith('R') ? 2 : 1;
+    edits.push({ path: fields[at] ?? '', before: entry(oldMode, oldBlob), after: entry(newMode, newBlob) });
+  }
+  return edits;
+}
+
+export function entryAt(place: GitPlace, tree: string, path: string): TreeEntry | undefined {
+  const [mode, , blob] = git(place, ['--literal-pathspecs', 'ls-tree', '-z', tree, '--', path]).split(/\s/);
+  return mode && blob ? { mode, blob } : undefined;
+}
+
+/** The lines of `after` that are new. */
+export function touchedLines(place: GitPlace, { before, after }: Edit): LineRange[] {
+  if (!isFile(before) || !isFile(after)) return [[1, Number.POSITIVE_INFINITY]];
+  const flags = [
+    '--unified=0',
+    '--inter-hunk-context=0',
+    '--text',
+    '--ignore-cr-at-eol',
+    '--no-color',
+    '--no-ext-diff',
+    '--no-textconv',
+  ];
+  const patch = git(place, ['diff', ...flags, before.blob, after.blob], { env: { GIT_DIFF_OPTS: undefined } });
+  // @@ -3,2 +4,5 @@, where a count of 1 is left out
+  return [...patch.matchAll(/\n@@ -\S+ \+(\d+)(?:,(\d+))? @@/g)]
+    .map(([, first, count = 1]): LineRange => [Number(first), Number(first) + Number(count) - 1])
+    .filter(([first, last]) => last >= first);
+}
+
+const BATCH_BYTES = 16 * 1024 * 1024;
+
+/** Each blob's id and content, read a few megabytes at a time. Those over `mostBytes` come without content. */
+export function* readBlobs(place: GitPlace, blobs: string[], mostBytes: number): Generator<[string, Buffer?]> {
+  if (blobs.length === 0) return;
+  const lines = (ids: string[]): string => `${ids.join('\n')}\n`;
+  const batches: { id: string; size: number }[][] = [];
+  let room = -1;
+  for (const row of splitLines(git(place, ['cat-file', '--batch-check'], { input: lines([...new Set(blobs)]) }))) {
+    const [id = '', type, sizeText] = row.split(' ');
+    if (type !== 'blob') throw undecided(`git cannot read the blob ${id}`);
+    const size = Number(sizeText);
+    if (size > mostBytes) {
+      yield [id];
+      continue;
+    }
+    if (size > room) {
+      batches.push([]);
+      room = BATCH_BYTES;
+    }
+    batches.at(-1)?.push({ id, size });
+    room -= size;
+  }
+  for (const batch of batches) {
+    const output = gitBytes(place, ['cat-file', '--batch'], { input: lines(batch.map(({ id }) => id)) });
+    let at = 0;
+    for (const { id, size } of batch) {
+      at = output.indexOf('\n', at) + 1;
+      yield [id, output.subarray(at, at + size)];
+      at += size + 1;
+    }
+  }
+}
+
+export function readBlob(place: GitPlace, blob: string): Buffer {
+  return gitBytes(place, ['cat-file', 'blob', blob]);
+}
+
+/** With `path`, the content is a working file's, and passes through that path's filters and line-end conversion. */
+export function writeBlob(place: GitPlace, content: Buffer, path?: string): string {
+  const filters = path === undefined ? '--no-filters' : `--path=${path}`;
+  return git(place, [...PLAIN_INDEX, 'hash-object', '-w', filters, '--stdin'], { input: content }).trim();
+}
+
+/** Input for `git update-index -z --index-info`. Mode 0 removes a path. */
+export function indexInfo(edits: Edit[]): string {
+  return edits.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.blob}\t${path}\0`).join('');
+}
+
+export function inScratchFolder<Result>(work: (folder: string) => Result): Result {
+  const folder = mkdtempSync(join(tmpdir(), 'comunicate-'));
+  try {
+    return work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function changeTree(place: GitPlace, tree: string, updateFlags: string[], input: string): string {
+  if (input === '') return tree;
+  return inScratchFolder((folder) => {
+    const env = { GIT_INDEX_FILE: join(folder, 'index') };
+    git(place, [...PLAIN_INDEX, 'read-tree', tree], { env });
+    git(place, [...PLAIN_INDEX, 'update-index', '-z', ...updateFlags], { env, input });
+    return git(place, [...PLAIN_INDEX, 'write-tree'], { env }).trim();
+  });
+}
+
+export function treeWithEdits(place: GitPlace, tree: string, edits: Edit[]): string {
+  return changeTree(place, tree, ['--index-info'], indexInfo(edits));
+}
+
+/** `tree`, with these paths as the working tree has them. */
+export function treeWithFiles(place: GitPlace, tree: string, paths: string[]): string {
+  const input = paths.map((path) => `${path}\0`).join('');
+  return changeTree(place, tree, ['--add', '--remove', '--replace', '--stdin'], input);
+}
+
+export function stagedTree(place: GitPlace): string {
+  if (git(place, ['ls-files', '--unmerged']))
+    throw usage('some files still have conflicts', 'resolve and stage them: `git status`');
+  const index = resolve(place.root, git(place, ['rev-parse', '--git-path', 'index']).trimEnd());
+  // On a copy, since `write-tree` takes the index's lock, which another git may hold.
+  return inScratchFolder((folder) => {
+    if (existsSync(index)) copyFileSync(index, join(folder, 'index'));
+    return git(place, ['write-tree'], { env: { GIT_INDEX_FILE: join(folder, 'index') } }).trim();
+  });
+}
