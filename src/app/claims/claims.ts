@@ -10,7 +10,7 @@ import {
   renewClaims,
 } from '../../core/claims/claims.js';
 import { isWithin, pathKey } from '../../core/paths/paths.js';
-import { uncommittedPaths } from '../../system/git/status.js';
+import { uncommittedPaths } from '../../system/git/working-files.js';
 import { audit } from '../audit.js';
 import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
 import { notifyAfterwards } from '../mail/messages.js';

@@ -13,9 +13,10 @@ import { writeBinding } from '../../system/binding.js';
 import { agentWorktree } from '../../system/clients/agent-worktree.js';
 import { runInForeground } from '../../system/clients/foreground.js';
 import { writeShims } from '../../system/clients/shims.js';
+import { commitsAhead } from '../../system/git/history.js';
 import { type Repository, requireGit } from '../../system/git/repository.js';
-import { resolveName, tryGit } from '../../system/git/run.js';
-import { worktreesOf } from '../../system/hooks/worktrees.js';
+import { resolveName } from '../../system/git/run.js';
+import { worktreesOf } from '../../system/git/worktrees.js';
 import { findProgram } from '../../system/programs/find-program.js';
 import { borrowedTools } from '../../system/review/lending.js';
 import { audit } from '../audit.js';
@@ -44,8 +45,8 @@ export interface RunResult {
   kept: string[];
 }
 
-function ownWorktree(repository: Repository, { agentId, notify }: RunRequest): Repository {
-  const own = agentWorktree(repository, agentId);
+async function ownWorktree(repository: Repository, { agentId, notify }: RunRequest): Promise<Repository> {
+  const own = await agentWorktree(repository, agentId);
   writeBinding(own.gitDir, agentId);
   notify(`\`${agentId}\` works in ${own.root}`);
   for (const file of CLIENTS.map(launcherFile)) {
@@ -58,7 +59,7 @@ function ownWorktree(repository: Repository, { agentId, notify }: RunRequest): R
   if (borrowedTools(own).length > 0) {
     notify("that worktree has no dependencies installed, which the project's own tests and hooks may need");
   }
-  const behind = Number(tryGit(own, ['rev-list', '--count', `HEAD..${resolveName(repository, 'HEAD')}`]).stdout);
+  const behind = commitsAhead(own, resolveName(repository, 'HEAD') ?? 'HEAD', 'HEAD');
   if (behind > 0)
     notify(`its branch lacks ${counted(behind, 'commit')} of yours; if its last work was merged, rebase it first`);
   return own;
@@ -106,7 +107,7 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
 
   const { agent, program } = admitted;
   for (const notice of [hooksNotice(workspace) ?? [], await standingNotices(workspace)].flat()) notify(notice);
-  const repository = request.worktree ? ownWorktree(workspace.repository, request) : workspace.repository;
+  const repository = request.worktree ? await ownWorktree(workspace.repository, request) : workspace.repository;
   const cwd = request.worktree ? repository.root : workspace.cwd;
   const pushes = mayPush(agent, workspace.policy);
   const shims = writeShims(repository, agentId, { blockPushes: !pushes });

@@ -6,7 +6,8 @@ import { editRule, protectedViolation } from '../../core/rules/edit-rule.js';
 import { bypassViolation, type WriteEffect } from '../../core/rules/effect-rule.js';
 import type { Actor } from '../../core/team/identity.js';
 import { isFolder } from '../../system/disk.js';
-import { git, isIgnored, splitNul } from '../../system/git/run.js';
+import { isIgnored } from '../../system/git/run.js';
+import { listFiles } from '../../system/git/working-files.js';
 import { withSlashes } from '../../system/program.js';
 import { editedPath } from '../../system/typed-path.js';
 import { editFacts } from '../claims/edits.js';
@@ -29,23 +30,9 @@ export async function writeRule(
 
   /** A new file from a shell command is often scratch output, which needs no claim until it is committed. */
   function judgeListed(file: string): Violation | undefined {
-    // `H src/a.ts` is tracked, and `? out.log` is not.
-    const listed = splitNul(
-      git(repository, [
-        '--literal-pathspecs',
-        'ls-files',
-        '-z',
-        '-t',
-        '--cached',
-        '--others',
-        '--exclude-standard',
-        '--',
-        file,
-      ]),
-    );
-    for (const line of listed) {
-      const violation = judge(line.slice(2));
-      if (violation && (line[0] !== '?' || violation.rule !== 'unclaimed-file')) return violation;
+    for (const listed of listFiles(repository, [file])) {
+      const violation = judge(listed.path);
+      if (violation && (listed.tracked || violation.rule !== 'unclaimed-file')) return violation;
     }
     return undefined;
   }

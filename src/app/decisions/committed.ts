@@ -5,7 +5,7 @@ import type { DecisionSet } from '../../core/decisions/decision.js';
 import { mayAlterRecords } from '../../core/decisions/files.js';
 import { enforcementWarnings, isEnforced } from '../../core/decisions/rule.js';
 import { literalPieces, scopeOf } from '../../core/decisions/scope.js';
-import { resolveName, tryGit } from '../../system/git/run.js';
+import { currentBranch, resolveName } from '../../system/git/run.js';
 import { treeFiles } from '../../system/git/tree-files.js';
 import { cacheKey, cacheOf, configuredFolder, type DecisionSite, findWhereabouts, readDecisions } from './read.js';
 
@@ -38,9 +38,7 @@ const MOST_SIGHTINGS = 64;
 export function headCommit({ repository }: DecisionSite): string | undefined {
   if (!repository.isGit) return undefined;
   const head = resolveName(repository, 'HEAD');
-  if (!head && tryGit(repository, ['symbolic-ref', '--quiet', 'HEAD']).status !== 0) {
-    throw undecided('git cannot read HEAD', 'run `git fsck`');
-  }
+  if (!head && !currentBranch(repository)) throw undecided('git cannot read HEAD', 'run `git fsck`');
   return head;
 }
 

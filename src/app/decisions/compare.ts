@@ -1,6 +1,7 @@
 // The change that `impact` and `verify` are asked about.
 import { usage } from '../../core/answers/failure.js';
-import { resolveName, tryGit } from '../../system/git/run.js';
+import { mergeBase } from '../../system/git/history.js';
+import { resolveName } from '../../system/git/run.js';
 import type { DecisionSite } from './read.js';
 
 export function checkOneSubject(subjects: Record<string, unknown>): void {
@@ -12,7 +13,7 @@ export function checkOneSubject(subjects: Record<string, unknown>): void {
 export function forkPoint({ repository }: DecisionSite, base: string): string {
   const commit = /\p{Cc}/u.test(base) ? undefined : resolveName(repository, `${base}^{commit}`);
   if (!commit) throw usage(`\`${base}\` names no commit here`, 'give a branch, a tag or a commit id');
-  const point = tryGit(repository, ['merge-base', commit, 'HEAD']).stdout.trim();
+  const point = mergeBase(repository, commit, 'HEAD');
   if (!point) throw usage(`\`${base}\` and HEAD share no history`, 'in a shallow clone: `git fetch --unshallow`');
   return point;
 }

@@ -2,7 +2,8 @@ import { checkLimit } from '../../core/answers/limits.js';
 import { type DecisionSummary, summarize } from '../../core/decisions/decision.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
 import { requireGit } from '../../system/git/repository.js';
-import { emptyTree, git, splitNul } from '../../system/git/run.js';
+import { emptyTree } from '../../system/git/run.js';
+import { pathsChangedSince } from '../../system/git/working-files.js';
 import { committedDecisions, headCommit } from './committed.js';
 import { checkOneSubject, forkPoint } from './compare.js';
 import { governedAmong } from './governing.js';
@@ -27,20 +28,13 @@ export interface Impact {
 
 const MOST_PATHS = 20;
 
-function changedPaths({ repository }: DecisionSite, since: string | undefined, staged: boolean): string[] {
-  const flags = ['--name-only', '-z', '--no-renames', '--no-ext-diff', ...(staged ? ['--cached'] : [])];
-  const changed = git(repository, ['diff', ...flags, since ?? emptyTree(repository), '--']);
-  const untracked = staged ? '' : git(repository, ['ls-files', '-z', '--others', '--exclude-standard']);
-  return [...new Set(splitNul(changed + untracked))];
-}
-
 /** The records of any status that a change concerns. It advises, and refuses nothing. */
 export async function analyzeImpact(site: DecisionSite, { base, staged = false, paths }: ImpactQuery): Promise<Impact> {
   checkOneSubject({ base, staged, paths });
   if (!paths) requireGit(site.repository);
   const head = headCommit(site);
   const since = base === undefined ? head : forkPoint(site, base);
-  const subject = paths ?? changedPaths(site, since, staged);
+  const subject = paths ?? pathsChangedSince(site.repository, since ?? emptyTree(site.repository), { staged });
   checkLimit('commitPaths', subject.length, 'the change');
 
   // What is in force counts as it was committed. Proposals and new records count as they are on disk.

@@ -4,7 +4,7 @@ import type { DecisionSet } from '../../core/decisions/decision.js';
 import { isRecordPath } from '../../core/decisions/files.js';
 import { patternFault } from '../../core/paths/patterns.js';
 import { type DiskFiles, diskFiles } from '../../system/disk-files.js';
-import { git, splitNul } from '../../system/git/run.js';
+import { listFiles } from '../../system/git/working-files.js';
 import { type DecisionSite, findWhereabouts, readDecisions } from './read.js';
 
 /** The records as the working tree has them, committed or not. */
@@ -31,6 +31,5 @@ export async function decisionsOnDisk(site: DecisionSite): Promise<DecisionSet &
 
 /** Tracked files, and new ones that git does not ignore. */
 export function workingFiles({ repository }: DecisionSite): string[] {
-  if (!repository.isGit) return [];
-  return splitNul(git(repository, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']));
+  return repository.isGit ? listFiles(repository).map(({ path }) => path) : [];
 }

@@ -1,12 +1,12 @@
 // Whether git reaches the guard in each worktree, and whether it will go on doing so.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { type GitPlace, git } from '../../system/git/run.js';
+import { type GitPlace, gitVersion } from '../../system/git/run.js';
+import { hooksPaths } from '../../system/hooks/hooks-path.js';
 import { type HookPlan, planHooks } from '../../system/hooks/install.js';
 import { hookLayout } from '../../system/hooks/layout.js';
 import { outdatedFiles } from '../../system/hooks/outdated.js';
 import { type HookProbe, hasConfigHook, hookProber } from '../../system/hooks/probe.js';
-import { hooksPaths } from '../../system/hooks/worktrees.js';
 import { installGuard, lefthookAdvice } from '../setup/install-hooks.js';
 import type { Visit } from '../workspace.js';
 import type { Finding } from './finding.js';
@@ -23,7 +23,7 @@ type Fault = Pick<Finding, 'level' | 'problem'>;
 const OLDEST_GIT = [2, 38] as const;
 
 export function gitFindings({ repository }: Visit): Finding[] {
-  const version = git(repository, ['version']).trim();
+  const version = gitVersion(repository);
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
   if ((major - OLDEST_GIT[0] || minor - OLDEST_GIT[1]) >= 0) return [];
   return [

@@ -3,8 +3,8 @@ import { asFailure } from '../../core/answers/failure.js';
 import { shellWord } from '../../core/answers/remedy.js';
 import type { StoreFault } from '../../store/store.js';
 import { readBinding } from '../../system/binding.js';
-import { git, splitLines, tryGit } from '../../system/git/run.js';
-import { worktreesOf } from '../../system/hooks/worktrees.js';
+import { hasTrackingBranches, listRemotes } from '../../system/git/remotes.js';
+import { worktreesOf } from '../../system/git/worktrees.js';
 import { definitionFindings } from '../clients/findings.js';
 import { missingPrograms } from '../review/missing-programs.js';
 import { driftNotice } from '../setup/drift.js';
@@ -44,7 +44,7 @@ async function sourceFindings(workspace: Workspace): Promise<Finding[]> {
 
 function remoteFindings({ repository, policy, origin }: Workspace): Finding[] {
   if (!origin || !repository.isGit) return [];
-  return splitLines(git(repository, ['remote'])).flatMap((remote) => {
+  return listRemotes(repository).flatMap((remote) => {
     if (!policy.remotes.includes(remote)) {
       return warning(
         'policy',
@@ -52,7 +52,7 @@ function remoteFindings({ repository, policy, origin }: Workspace): Finding[] {
         APPLY,
       );
     }
-    if (tryGit(repository, ['config', `remote.${remote}.fetch`]).status === 0) return [];
+    if (hasTrackingBranches(repository, remote)) return [];
     const fix = ['git', 'remote', 'set-branches', remote, '*'].map(shellWord).join(' ');
     return warning(
       'git',
@@ -66,7 +66,7 @@ async function agentFindings(workspace: Workspace): Promise<Finding[]> {
   const { repository, store, origin } = workspace;
   const known = new Set((await listTeam(workspace)).map(({ id }) => id));
   const findings = (repository.isGit ? worktreesOf(repository) : []).flatMap((worktree): Finding[] => {
-    const bound = readBinding(git(worktree, ['rev-parse', '--absolute-git-dir']).replace(/\n$/, ''));
+    const bound = readBinding(worktree.gitDir);
     if (!bound || known.has(bound)) return [];
     const problem = `\`${worktree.root}\` is bound to \`${bound}\`, which is no agent, so commits there are refused`;
     const help = 'in that worktree a person can run `comunicate bind <agent>` or `comunicate unbind`';

@@ -1,10 +1,12 @@
 // Which part of a commit is the committer's own work.
+
 import { checkLimit } from '../../core/answers/limits.js';
+import { pathsOfCommit } from '../../system/git/history.js';
 import { type InProgress, inProgress } from '../../system/git/in-progress.js';
 import { automaticMerge, automaticPick } from '../../system/git/merges.js';
 import { changedPaths, emptyTree } from '../../system/git/run.js';
 import type { Workspace } from '../workspace.js';
-import { keepTrusting, pathsOfCommit, untrustedCommits } from './trust.js';
+import { keepTrusting, untrustedCommits } from './trust.js';
 
 /** What is about to be committed. */
 export interface Staged {
@@ -51,7 +53,7 @@ export function ownChange(workspace: Workspace, staged: Staged): Change {
   const edited = automatic.tree === tree ? [] : changedPaths(repository, automatic.tree, tree);
   const paths = new Set([
     ...edited.filter((path) => !conflicted.has(path) && (merging || differs.has(path))),
-    ...untrusted.flatMap((commit) => pathsOfCommit(workspace, commit)).filter((path) => differs.has(path)),
+    ...untrusted.flatMap((commit) => pathsOfCommit(repository, commit)).filter((path) => differs.has(path)),
   ]);
   // Git follows renames, so an unguarded edit can land under a name that its commit never had.
   if (untrusted.length > 0 && !merging) for (const path of differs) paths.add(path);

@@ -1,11 +1,12 @@
 import { VIOLATIONS_SHOWN, type Violation } from '../../core/answers/violation.js';
 import { judgePush, type RefUpdate, unguardedViolation } from '../../core/rules/push-rule.js';
+import { pathsOfCommit } from '../../system/git/history.js';
 import { isAncestor } from '../../system/git/run.js';
 import { standingNotices } from '../status/notices.js';
 import { whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { reviewAtPush } from './review-gates.js';
-import { type CommitRange, keepTrusting, pathsOfCommit, untrustedCommits } from './trust.js';
+import { type CommitRange, keepTrusting, untrustedCommits } from './trust.js';
 import { conclude, type Verdict } from './verdict.js';
 
 export interface PushedRef {
@@ -38,7 +39,7 @@ function outgoing(remote: string, refs: PushedRef[]): CommitRange {
 function unguardedCommits(workspace: Workspace, range: CommitRange): Violation[] {
   return untrustedCommits(workspace, range).map((commit, at) =>
     unguardedViolation(
-      { id: commit.id, paths: at < VIOLATIONS_SHOWN ? pathsOfCommit(workspace, commit) : [] },
+      { id: commit.id, paths: at < VIOLATIONS_SHOWN ? pathsOfCommit(workspace.repository, commit) : [] },
       workspace.shell,
     ),
   );

@@ -1,18 +1,14 @@
 // Which commits are trusted: those with a receipt, from before the guard, or from a known remote.
 import { usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
+import { type Commit, commitsBeyond, commitsNamed, pathsOfCommit } from '../../system/git/history.js';
 import { formerRemoteTips, rememberTips } from '../../system/git/remote-tips.js';
-import { EVERY_PATH, git, resolveName, splitLines, splitNul, tryGit } from '../../system/git/run.js';
+import { resolveName } from '../../system/git/run.js';
 import { receiptFinder, recordReceipts } from '../../system/receipts.js';
 import { asAdmin } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
 const VOUCHED = ['(person)', '(approved)'];
-
-export interface Commit {
-  id: string;
-  parents: string[];
-}
 
 export interface CommitRange {
   tips: string[];
@@ -28,24 +24,9 @@ export interface CommitRange {
 function commitsNeedingReceipt({ repository, policy, clone }: Workspace, range: CommitRange): Commit[] {
   const { tips, not = [], remotes = [] } = range;
   if (tips.length === 0) return [];
-  const known = [...policy.remotes, ...remotes].map((name) => `--remotes=${name}`);
-  const input = [...tips, ...[...not, ...clone.baseline()].map((id) => `^${id}`), ''].join('\n');
-  const listed = git(
-    repository,
-    ['--no-replace-objects', 'rev-list', '--parents', '--ignore-missing', '--stdin', '--not', ...known],
-    { input },
+  return commitsBeyond(repository, tips, [...not, ...clone.baseline()], [...policy.remotes, ...remotes]).filter(
+    ({ id }) => !range.tipsOnly || tips.includes(id),
   );
-  return splitLines(listed)
-    .map((line) => line.split(' '))
-    .map(([id = '', ...parents]) => ({ id, parents }))
-    .filter(({ id }) => !range.tipsOnly || tips.includes(id));
-}
-
-/** What a commit changed. For a merge, what differs from git's own result. */
-export function pathsOfCommit({ repository }: Workspace, { id, parents }: Commit): string[] {
-  const merges = parents.length > 2 ? '--diff-merges=first-parent' : '--diff-merges=remerge';
-  const args = ['log', '--max-count=1', '--format=', '--no-show-signature', '--root', merges, ...EVERY_PATH, id, '--'];
-  return splitNul(git(repository, args));
 }
 
 function withoutSoundReceipt(workspace: Workspace, range: CommitRange, trusted: string[]): Commit[] {
@@ -62,7 +43,7 @@ function withoutSoundReceipt(workspace: Workspace, range: CommitRange, trusted: 
     // Once `git gc` has taken it, nothing more can speak for it.
     if (!resolveName(repository, `${amended.id}^{commit}`)) return false;
     const [needing] = commitsNeedingReceipt(workspace, { tips: [amended.id], not: trusted, tipsOnly: true });
-    return !needing || pathsOfCommit(workspace, needing).length === 0;
+    return !needing || pathsOfCommit(repository, needing).length === 0;
   };
   const not = [...(range.not ?? []), ...trusted];
   return commitsNeedingReceipt(workspace, { ...range, not }).filter((commit) => !hasReceipt(commit));
@@ -90,9 +71,9 @@ export function keepTrusting({ repository }: Workspace, commits: string[]): void
 export function approveCommits(workspace: Workspace, range: string): Promise<Outcome<{ approved: string[] }>> {
   const { repository } = workspace;
   return asAdmin(workspace, { action: 'approve', subjects: [range.slice(0, 200)] }, async () => {
-    const { status, stdout } = tryGit(repository, ['rev-list', '--no-walk', '--end-of-options', range, '--']);
-    if (status !== 0) throw usage(`\`${range}\` is no commit or range`, 'give one such as `origin/main..HEAD`');
-    const approved = untrustedCommits(workspace, { tips: splitLines(stdout), tipsOnly: true }).map(({ id }) => id);
+    const tips = commitsNamed(repository, range);
+    if (!tips) throw usage(`\`${range}\` is no commit or range`, 'give one such as `origin/main..HEAD`');
+    const approved = untrustedCommits(workspace, { tips, tipsOnly: true }).map(({ id }) => id);
     recordReceipts(
       repository,
       approved.map((commit) => ({ commit, actor: '(approved)', head: 'none' })),

@@ -8,11 +8,12 @@ import { planFor, reviewersOn } from '../../core/review/plan.js';
 import { judgeOperation } from '../../core/rules/operations.js';
 import { type Actor, actorName, identityViolation } from '../../core/team/identity.js';
 import { type Base, commitsOnBase, commitTree, findBase } from '../../system/git/branches.js';
+import { moveBranch, subjectOf } from '../../system/git/history.js';
 import { inProgress } from '../../system/git/in-progress.js';
 import { requireGit } from '../../system/git/repository.js';
-import { changedPaths, currentBranch, git, resolveName } from '../../system/git/run.js';
-import { uncommittedPaths } from '../../system/git/status.js';
+import { changedPaths, currentBranch, resolveName } from '../../system/git/run.js';
 import { treeOf, treeWithEdits } from '../../system/git/trees.js';
+import { uncommittedPaths } from '../../system/git/working-files.js';
 import { recordReceipts } from '../../system/receipts.js';
 import { writeEdits } from '../../system/review/deliver.js';
 import { audit } from '../audit.js';
@@ -135,18 +136,18 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
   if (update?.ignored) writeEdits(repository, [update.edit]);
   if (commit !== head) {
     recordReceipts(repository, [{ commit, actor: actorName(actor), head }]);
-    git(repository, ['update-ref', '-m', 'comunicate handoff', `refs/heads/${branch}`, commit, head]);
+    moveBranch(repository, branch, { from: head, to: commit, why: 'comunicate handoff' });
   }
   report.notices.push(...(await obstacles(workspace, commit)));
 
-  const firstSubject = (): string =>
-    git(repository, ['log', '-1', '--format=%s', '--no-show-signature', commits.at(-1) ?? head, '--']).trim();
   const handoff = await offer(workspace, {
     agentId: actor.kind === 'agent' ? actor.agent.id : undefined,
     branch,
     commit,
     baseBranch: base.branch,
-    title: (update?.title || firstSubject() || branch).replace(/\s+/g, ' ').slice(0, 200),
+    title: (update?.title || subjectOf(repository, commits.at(-1) ?? head) || branch)
+      .replace(/\s+/g, ' ')
+      .slice(0, 200),
     story,
     documented: [...findings, ...documented],
   });

@@ -7,8 +7,10 @@ import type { Handoff } from '../../core/handoff/handoff.js';
 import { judgeOperation } from '../../core/rules/operations.js';
 import type { Actor } from '../../core/team/identity.js';
 import { unpackBundle } from '../../system/git/bundles.js';
+import { listRemotes } from '../../system/git/remotes.js';
 import { requireGit } from '../../system/git/repository.js';
-import { currentBranch, git, resolveName, splitLines, tryGit } from '../../system/git/run.js';
+import { currentBranch, resolveName } from '../../system/git/run.js';
+import { fetchRemote, pushCommit, remoteTip } from '../../system/git/transfer.js';
 import { receiptFinder, recordReceipts } from '../../system/receipts.js';
 import { audit } from '../audit.js';
 import { guardPush } from '../gates/push.js';
@@ -57,7 +59,7 @@ async function receive({ repository, store }: Workspace, handoff: Handoff, remot
   const isHere = (): boolean => resolveName(repository, `${commit}^{commit}`) !== undefined;
   if (!isHere()) {
     // The bundle leaves out what the remote has.
-    git(repository, ['fetch', '--quiet', remote]);
+    await fetchRemote(repository, remote);
     const bundle = await store.bundles.get(id);
     const { fault } = bundle ? unpackBundle(repository, bundle) : {};
     if (!isHere()) {
@@ -78,33 +80,26 @@ async function receive({ repository, store }: Workspace, handoff: Handoff, remot
 async function push(
   workspace: Workspace,
   handoff: Handoff,
-  { remote, force, again }: { remote: string; force: boolean; again: string },
+  { remote, force, again, onProgress }: ShipOptions & { remote: string; again: string },
 ): Promise<Outcome<Pick<Shipped, 'notices' | 'warnings'>>> {
   const { repository } = workspace;
   const { branch, commit } = handoff;
-  if (!splitLines(git(repository, ['remote'])).includes(remote))
+  if (!listRemotes(repository).includes(remote))
     throw usage(`there is no remote \`${remote}\``, 'name one with `--remote`');
   await receive(workspace, handoff, remote);
   const ref = `refs/heads/${branch}`;
-  const rows = splitLines(git(repository, ['ls-remote', remote, ref])).map((row) => row.split('\t'));
-  const from = rows.find(([, name]) => name === ref)?.[0];
+  const from = await remoteTip(repository, remote, ref);
   if (from === commit) return { ok: true, notices: [], warnings: [] };
 
   // The hook asks the same, but this clone may have none, and its answer would come as text.
   const { allowed, violations, notices } = await guardPush(workspace, remote, [{ ref, to: commit, from }]);
   if (!allowed) return { ok: false, violations };
-  const lease = force ? [`--force-with-lease=${ref}:${from ?? ''}`] : [];
-  const { status, stdout, stderr } = tryGit(repository, [
-    'push',
-    '--porcelain',
-    '--no-follow-tags',
-    ...lease,
-    remote,
-    `${commit}:${ref}`,
-  ]);
-  if (status === 0) return { ok: true, notices, warnings: violations };
-  if (!/\[rejected\] \((non-fast-forward|fetch first)\)/.test(stdout))
-    throw undecided(`\`git push\` failed: ${stderr.trim()}`);
+  const pushed = await pushCommit(
+    repository,
+    { remote, ref, commit, force: force ? { from } : undefined },
+    { onProgress },
+  );
+  if (pushed === 'pushed') return { ok: true, notices, warnings: violations };
   throw undecided(
     `\`${remote}\` has commits on \`${branch}\` that the handoff lacks`,
     `ask its author to merge them and hand off again, or replace them: \`${again} --force\``,
@@ -139,7 +134,7 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
   };
   if (handoff.pushedTo !== remote) {
     onProgress?.(`pushing ${handoff.branch}`);
-    const pushed = await push(workspace, handoff, { remote, force, again });
+    const pushed = await push(workspace, handoff, { remote, force, again, onProgress });
     if (!pushed.ok) return pushed;
     Object.assign(shipped, { notices: pushed.notices, warnings: pushed.warnings });
     await record('push', { pushedTo: remote });

@@ -2,8 +2,10 @@
 import type { Policy } from '../../core/policy/policy.js';
 import { AGENT_DEFINITION_FOLDERS, CONFIG_FILES } from '../../core/rules/protected.js';
 import type { PolicyOrigin } from '../../store/clone-state.js';
+import { lastChangeOf } from '../../system/git/history.js';
 import type { Repository } from '../../system/git/repository.js';
-import { currentBranch, isAncestor, tryGit } from '../../system/git/run.js';
+import { currentBranch, isAncestor } from '../../system/git/run.js';
+import { uncommittedPaths } from '../../system/git/working-files.js';
 import { sourceDigests } from '../../system/policy-sources.js';
 import type { Workspace } from '../workspace.js';
 
@@ -15,10 +17,8 @@ export function definitionFolders({ agentDefinitions }: Policy): string[] {
 function isOlderBranch(repository: Repository, origin: PolicyOrigin, paths: string[]): boolean {
   if (!repository.isGit) return false;
   if (repository.root === origin.root && currentBranch(repository) === origin.branch) return false;
-  const ask = (...args: string[]): string =>
-    tryGit(repository, ['--literal-pathspecs', '--no-optional-locks', ...args, '--', ...paths]).stdout.trim();
-  if (ask('status', '--porcelain', '--untracked-files=all')) return false;
-  const lastChange = ask('rev-list', '--max-count=1', 'HEAD');
+  if (uncommittedPaths(repository, paths).length > 0) return false;
+  const lastChange = lastChangeOf(repository, paths);
   return !lastChange || (origin.head !== undefined && isAncestor(repository, lastChange, origin.head));
 }
 

@@ -6,6 +6,7 @@ import { isPersonInCharge } from '../../core/team/admin.js';
 import { withLock } from '../../store/files/lock.js';
 import { homeOf, type Repository, requireGit } from '../../system/git/repository.js';
 import type { GitPlace } from '../../system/git/run.js';
+import { worktreesOf } from '../../system/git/worktrees.js';
 import { HOOK_EVENTS } from '../../system/hook-scripts.js';
 import {
   type HookInstall,
@@ -17,7 +18,6 @@ import {
 import { hookLayout } from '../../system/hooks/layout.js';
 import { lefthookGap } from '../../system/hooks/lefthook.js';
 import { type HookProbe, hookProber, manualLine } from '../../system/hooks/probe.js';
-import { worktreesOf } from '../../system/hooks/worktrees.js';
 import { audit } from '../audit.js';
 import { asAdmin } from '../team/caller.js';
 import { type Visit, within } from '../workspace.js';

@@ -1,11 +1,12 @@
 // Compiling the config, and putting it in force.
-import { simpleGit } from 'simple-git';
+
 import { timestamp } from '../../core/answers/duration.js';
 import { asFailure, usage } from '../../core/answers/failure.js';
 import { compilePolicy } from '../../core/policy/compile.js';
 import type { Policy } from '../../core/policy/policy.js';
 import { parseConfig } from '../../formats/config.js';
 import type { PolicyInForce } from '../../store/clone-state.js';
+import { listRemotes } from '../../system/git/remotes.js';
 import type { Repository } from '../../system/git/repository.js';
 import { currentBranch, resolveName } from '../../system/git/run.js';
 import { readConfigFile, sourceDigests } from '../../system/policy-sources.js';
@@ -18,7 +19,7 @@ export async function compileSources(repository: Repository): Promise<Required<P
   const source = readConfigFile(root);
   const config = source ? parseConfig(source.file, source.text) : {};
   const { definitions, notices } = await loadDefinitions(repository, config);
-  const remotes = isGit ? (await simpleGit(root).getRemotes()).map(({ name }) => name) : [];
+  const remotes = isGit ? listRemotes(repository) : [];
   let policy: Policy;
   try {
     policy = compilePolicy(config, { definitions, remotes });

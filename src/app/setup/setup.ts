@@ -8,8 +8,8 @@ import { hashToken } from '../../core/team/tokens.js';
 import type { PolicyInForce } from '../../store/clone-state.js';
 import { adoptEarlyStore } from '../../store/early.js';
 import { openStore } from '../../store/open.js';
+import { refTips } from '../../system/git/history.js';
 import type { Repository } from '../../system/git/repository.js';
-import { git, splitLines } from '../../system/git/run.js';
 import { configFilesIn } from '../../system/policy-sources.js';
 import { linkStore, unlinkStore } from '../../system/store-link.js';
 import { audit } from '../audit.js';
@@ -45,12 +45,6 @@ async function ensurePolicy(visit: Visit, { offline = false } = {}): Promise<voi
   if (compiled.policy.store.dir) unlinkStore(visit.repository);
   compiled.origin.notices.push(...adoptEarlyStore(visit.repository, compiled.policy.store));
   await putInForce(visit, compiled, { first: true, offline });
-}
-
-/** With the latest unpublished commits too: a tip that is amended and then collected no longer shows its ancestors. */
-function refTips(repository: Repository): string[] {
-  const listed = (...args: string[]): string[] => splitLines(git(repository, ['rev-list', '--all', ...args]));
-  return [...new Set([...listed('--no-walk'), ...listed('--max-count=200', '--not', '--remotes')])];
 }
 
 /** All that must be in place before the hooks are: the first policy, and the commits from before the guard. */

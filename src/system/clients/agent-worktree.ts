@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { usage } from '../../core/answers/failure.js';
+import { slowGit } from '../git/client.js';
 import { findRepository, type Repository } from '../git/repository.js';
-import { git, resolveName, tryGit } from '../git/run.js';
-import { lastingEnvironment } from '../hooks/worktrees.js';
+import { git, gitReason, resolveName } from '../git/run.js';
+import { lastingEnvironment } from '../git/worktrees.js';
 
 /** The agent's own worktree beside the main one, `<project>-<agent>`, on the branch `agent/<agent>`. A later run finds both again. */
-export function agentWorktree(repository: Repository, agentId: string): Repository {
+export async function agentWorktree(repository: Repository, agentId: string): Promise<Repository> {
   const env = lastingEnvironment(repository.env);
   const place = { root: repository.root, env };
   const branch = `agent/${agentId}`;
@@ -25,7 +26,7 @@ export function agentWorktree(repository: Repository, agentId: string): Reposito
   // Git still lists a worktree whose folder was deleted by hand.
   if (known) git(place, ['worktree', 'remove', '--force', rootOf(known)]);
   const start = resolveName(place, `refs/heads/${branch}`) ? [beside, branch] : ['-b', branch, beside];
-  const { status, stderr } = tryGit(place, ['worktree', 'add', '--quiet', ...start]);
-  if (status !== 0) throw usage(`git could not make the worktree: ${stderr.trim()}`);
+  const { status, stderr } = await slowGit(place, ['worktree', 'add', '--quiet', ...start]);
+  if (status !== 0) throw usage(`git could not make the worktree: ${gitReason(stderr)}`);
   return findRepository(beside, env);
 }

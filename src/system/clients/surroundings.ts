@@ -5,7 +5,7 @@ import path from 'node:path';
 import { isFolder } from '../disk.js';
 import { gitDirAt, type Repository, repositoryAt } from '../git/repository.js';
 import { hooksFolder, tryGit } from '../git/run.js';
-import { lastingEnvironment } from '../hooks/worktrees.js';
+import { lastingEnvironment } from '../git/worktrees.js';
 
 /** The repositories around a folder, innermost first. It reads the disk: a start of git would cost each tool call. */
 export function* repositoriesAround(start: string, env: NodeJS.ProcessEnv): Generator<Repository> {

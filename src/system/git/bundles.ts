@@ -2,7 +2,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { usage } from '../../core/answers/failure.js';
-import { type GitPlace, git, splitLines, tryGit } from './run.js';
+import { type GitPlace, git, gitReason, splitLines, tryGit } from './run.js';
 import { inScratchFolder } from './trees.js';
 
 const LARGEST_BUNDLE = 100 * 1024 * 1024;
@@ -40,6 +40,6 @@ export function unpackBundle(place: GitPlace, bundle: Uint8Array): { fault?: str
   return inScratchFolder((folder) => {
     writeFileSync(join(folder, 'bundle'), bundle);
     const { status, stderr } = tryGit(place, ['bundle', 'unbundle', join(folder, 'bundle')]);
-    return status === 0 ? {} : { fault: stderr.trim() };
+    return status === 0 ? {} : { fault: gitReason(stderr) };
   });
 }

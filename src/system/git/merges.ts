@@ -1,6 +1,6 @@
 // What git would have made of a merge or a pick by itself, worked out again without touching index or files.
 import { undecided } from '../../core/answers/failure.js';
-import { changedPaths, type GitPlace, git, splitLines, splitNul, tryGit } from './run.js';
+import { changedPaths, type GitPlace, git, gitReason, splitLines, splitNul, tryGit } from './run.js';
 
 export interface AutomaticResult {
   tree: string;
@@ -24,7 +24,8 @@ function merge(place: GitPlace, ours: string, theirs: string): AutomaticResult {
   const options = ['--write-tree', '-z', '--name-only', '--no-messages', '--allow-unrelated-histories'];
   const { status, stdout, stderr } = tryGit(place, ['merge-tree', ...options, ours, theirs]);
   const [tree, ...conflicted] = splitNul(stdout);
-  if (status > 1 || !tree) throw undecided(`\`git merge-tree\` failed: ${stderr.trim()}`, 'it needs git 2.38 or later');
+  if (status > 1 || !tree)
+    throw undecided(`\`git merge-tree\` failed: ${gitReason(stderr)}`, 'it needs git 2.38 or later');
   // Where a file meets a folder, git moves the file to `<name>~<commit>`.
   return { tree, conflicted: conflicted.flatMap((path) => [path, path.replace(/~[0-9a-f]{40,64}$/, '')]) };
 }

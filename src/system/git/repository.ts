@@ -3,7 +3,7 @@ import path from 'node:path';
 import { undecided, usage } from '../../core/answers/failure.js';
 import { STORE_LINK } from '../../core/rules/protected.js';
 import { isFile, isFolder } from '../disk.js';
-import { type GitPlace, git, tryGit } from './run.js';
+import { type GitPlace, git, gitReason, tryGit } from './run.js';
 
 /** All folders are absolute. In a folder that is no git repository, `.comunicate/` stands in for git's. */
 export interface Repository extends GitPlace {
@@ -89,8 +89,10 @@ export function findRepository(folder: string, env: NodeJS.ProcessEnv): Reposito
   if (asked.stderr.includes('not a git repository (or any')) return plainFolder(cwd, env);
   if (asked.stderr.includes('must be run in a work tree')) throw usage(`\`${cwd}\` is not in a working tree`);
   const [root, gitDir] = asked.stdout.split('\n');
-  if (asked.status !== 0 || !root || !gitDir) throw undecided(`git cannot open \`${cwd}\`: ${asked.stderr.trim()}`);
-  return repositoryAt({ root: path.resolve(root), env }, path.resolve(gitDir));
+  if (asked.status !== 0 || !root || !gitDir) throw undecided(`git cannot open \`${cwd}\`: ${gitReason(asked.stderr)}`);
+  // Git runs at the root from here on, where relative values of these would point elsewhere.
+  const pointers = (env.GIT_DIR || env.GIT_WORK_TREE) && { GIT_DIR: gitDir, GIT_WORK_TREE: root };
+  return repositoryAt({ root: path.resolve(root), env: { ...env, ...pointers } }, path.resolve(gitDir));
 }
 
 export function requireGit(repository: Repository): void {

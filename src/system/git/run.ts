@@ -2,7 +2,7 @@
 // GIT_INDEX_FILE that it drops.
 import { spawnSync } from 'node:child_process';
 import { resolve } from 'node:path';
-import { errorCode, undecided } from '../../core/answers/failure.js';
+import { errorCode, type Failure, undecided } from '../../core/answers/failure.js';
 
 /** Options of `git diff-tree` under which no setting hides or quotes a path. */
 export const EVERY_PATH = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--name-only'];
@@ -45,9 +45,20 @@ export function tryGit(place: GitPlace, args: string[], options: GitOptions = {}
   return { ...result, stdout: result.stdout.toString() };
 }
 
+/** Git's own words, on one line and without its hints. */
+export function gitReason(stderr: string): string {
+  const lines = stderr.split(/\s*\n\s*/).filter((line) => line && !line.startsWith('hint:'));
+  return lines.join('; ');
+}
+
+export function gitFailure(args: string[], stderr: string): Failure {
+  const command = args.find((word, at) => !word.startsWith('-') && args[at - 1] !== '-c');
+  return undecided(`\`git ${command}\` failed: ${gitReason(stderr)}`);
+}
+
 export function gitBytes(place: GitPlace, args: string[], options: GitOptions = {}): Buffer {
   const { status, stdout, stderr } = run(place, args, options);
-  if (status !== 0) throw undecided(`\`git ${args[0]}\` failed: ${stderr.trim()}`);
+  if (status !== 0) throw gitFailure(args, stderr);
   return stdout;
 }
 
@@ -93,6 +104,10 @@ export function hooksFolder(place: GitPlace): string {
 export function isIgnored(place: GitPlace, path: string): boolean {
   // Without `./`, a leading colon would be pathspec magic.
   return tryGit(place, ['check-ignore', '--quiet', '--', `./${path}`]).status === 0;
+}
+
+export function gitVersion(place: GitPlace): string {
+  return git(place, ['version']).trim();
 }
 
 export function emptyTree(place: GitPlace): string {

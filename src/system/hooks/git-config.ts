@@ -4,11 +4,12 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.js';
 import { type GitPlace, git, splitNul, tryGit } from '../git/run.js';
+import { lastingEnvironment } from '../git/worktrees.js';
 import { HOOK_EVENTS } from '../hook-scripts.js';
 import { withSlashes } from '../program.js';
 import { textOf, writeSettings } from './hook-files.js';
+import { hooksPaths } from './hooks-path.js';
 import { hookLayout } from './layout.js';
-import { hooksPaths, lastingEnvironment } from './worktrees.js';
 
 const INCLUDED = 'comunicate-hooks/gitconfig';
 const PINNED = 'gitconfig-dispatch';

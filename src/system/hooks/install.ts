@@ -3,16 +3,17 @@ import { accessSync, constants, existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
+import { worktreesOf } from '../git/worktrees.js';
 import { writeHookScripts } from '../hook-scripts.js';
 import { placeDispatcher, removeDispatcher } from './dispatcher.js';
 import { includeSettings, removeSettings } from './git-config.js';
 import { type HookManager, isLink, shippedScript, writeScript } from './hook-files.js';
+import { foreignHooksPath } from './hooks-path.js';
 import { keptHooks } from './kept.js';
 import { type HookLayout, hookLayout } from './layout.js';
 import { joinLefthook, leaveLefthook } from './lefthook.js';
 import { findManagers } from './managers.js';
 import { placeShims, removeShims, SHIM_EVENTS } from './shims.js';
-import { foreignHooksPath, worktreesOf } from './worktrees.js';
 
 export interface HookInstall {
   route: 'hooks-folder' | 'dispatcher';

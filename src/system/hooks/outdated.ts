@@ -4,11 +4,11 @@ import type { Repository } from '../git/repository.js';
 import { HOOK_EVENTS } from '../hook-scripts.js';
 import { forwardedHooks } from './dispatcher.js';
 import { authorOf, isPresent, renderHook, shippedScript, textOf } from './hook-files.js';
+import { hooksPaths } from './hooks-path.js';
 import type { HookPlan } from './install.js';
 import { hookLayout } from './layout.js';
 import { lefthookLacksLine } from './lefthook.js';
 import { shimText, slotFor } from './shims.js';
-import { hooksPaths } from './worktrees.js';
 
 export function outdatedFiles(repository: Repository, { route, beside, folders, worktrees }: HookPlan): string[] {
   const layout = hookLayout(repository);

@@ -1,0 +1,59 @@
+// Questions about commits.
+import { EVERY_PATH, type GitPlace, git, splitLines, splitNul, tryGit } from './run.js';
+
+export interface Commit {
+  id: string;
+  parents: string[];
+}
+
+/** The commits that `tips` reach, and neither `not` nor these remotes do, newest first. Unknown ids are passed over. */
+export function commitsBeyond(place: GitPlace, tips: string[], not: string[], remotes: string[]): Commit[] {
+  const input = [...tips, ...not.map((id) => `^${id}`), ''].join('\n');
+  const args = ['--no-replace-objects', 'rev-list', '--parents', '--ignore-missing', '--stdin', '--not'];
+  return splitLines(git(place, [...args, ...remotes.map((name) => `--remotes=${name}`)], { input }))
+    .map((line) => line.split(' '))
+    .map(([id = '', ...parents]) => ({ id, parents }));
+}
+
+/** The commits of `a..b`, or one commit by itself. Nothing if git cannot read it. */
+export function commitsNamed(place: GitPlace, range: string): string[] | undefined {
+  const { status, stdout } = tryGit(place, ['rev-list', '--no-walk', '--end-of-options', range, '--']);
+  return status === 0 ? splitLines(stdout) : undefined;
+}
+
+/** What a commit changed. For a merge, what differs from git's own result. */
+export function pathsOfCommit(place: GitPlace, { id, parents }: Commit): string[] {
+  const merges = parents.length > 2 ? '--diff-merges=first-parent' : '--diff-merges=remerge';
+  const args = ['log', '--max-count=1', '--format=', '--no-show-signature', '--root', merges, ...EVERY_PATH, id, '--'];
+  return splitNul(git(place, args));
+}
+
+export function subjectOf(place: GitPlace, commit: string): string {
+  return git(place, ['log', '-1', '--format=%s', '--encoding=UTF-8', '--no-show-signature', commit, '--']).trim();
+}
+
+export function mergeBase(place: GitPlace, a: string, b: string): string | undefined {
+  return tryGit(place, ['merge-base', a, b]).stdout.trim() || undefined;
+}
+
+/** How many commits `tip` has that `other` lacks. */
+export function commitsAhead(place: GitPlace, tip: string, other: string): number {
+  return Number(tryGit(place, ['rev-list', '--count', `${other}..${tip}`, '--']).stdout);
+}
+
+/** The newest commit of HEAD that changed one of the paths. */
+export function lastChangeOf(place: GitPlace, paths: string[]): string | undefined {
+  const args = ['--literal-pathspecs', 'rev-list', '--max-count=1', 'HEAD', '--', ...paths];
+  return tryGit(place, args).stdout.trim() || undefined;
+}
+
+/** With the latest unpublished commits too: a tip that is amended and then collected no longer shows its ancestors. */
+export function refTips(place: GitPlace): string[] {
+  const listed = (...args: string[]): string[] => splitLines(git(place, ['rev-list', '--all', ...args]));
+  return [...new Set([...listed('--no-walk'), ...listed('--max-count=200', '--not', '--remotes')])];
+}
+
+/** Fails if the branch is no longer at `from`. */
+export function moveBranch(place: GitPlace, branch: string, move: { from: string; to: string; why: string }): void {
+  git(place, ['update-ref', '-m', move.why, `refs/heads/${branch}`, move.to, move.from]);
+}
