@@ -6,6 +6,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as assert from 'uvu/assert';
+import { warmCli } from './warm-cli.js';
 
 export const PROJECT = path.resolve(fileURLToPath(new URL('../..', import.meta.url)));
 export const PROGRAM = path.join(PROJECT, 'dist', 'comunicate.cjs');
@@ -168,11 +169,12 @@ export function guarded({ config, agents = TEAM, hooks = true, files = { 'README
   const empty = Object.keys(files).length === 0;
   const repo = repository({ ...rest, files: empty ? {} : { '.comunicaterc': text, ...files } });
   if (empty) repo.write({ '.comunicaterc': text });
-  repo.adminToken = repo.json('init').adminToken;
-  if (hooks) ok(repo.cli('install-hooks'));
+  const setUp = (...args) => JSON.parse(ok(warmCli(repo, args)).stdout);
+  repo.adminToken = setUp('init').adminToken;
+  if (hooks) setUp('install-hooks');
   for (const [id, { role, domains = [] }] of Object.entries(agents)) {
     const flags = [...(role ? ['--role', role] : []), ...domains.flatMap((domain) => ['--domain', domain])];
-    repo.tokens[id] = repo.json('create-agent', id, ...flags).token;
+    repo.tokens[id] = setUp('create-agent', id, ...flags).token;
   }
   return repo;
 }
