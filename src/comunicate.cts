@@ -2,18 +2,17 @@
 // The program's front door. It only picks a bundle, so that no door pays for loading another.
 const [door, argument] = process.argv.slice(2);
 const wantsHelp = argument === undefined || argument.startsWith('-') || process.argv.includes('--help');
-const load = (bundle: string): unknown => (bundle.endsWith('.cjs') ? require(bundle) : import(bundle));
 
 function startGuard(): void {
   // Clients take Node's own exit code for a crash, 1, as a pass. The guard sets its own once it has decided.
   process.exitCode = 2;
   try {
-    load('./guard.cjs');
+    require('./guard.cjs');
   } catch (error) {
     console.error(`comunicate: the guard cannot start: ${(error as Error).message}\n  install comunicate again`);
   }
 }
 
-if (door === 'hook') load('./hook.cjs');
+if (door === 'hook') require('./hook.cjs');
 else if (door === 'guard' && !wantsHelp) startGuard();
-else load('./cli.js');
+else require('./cli.cjs');

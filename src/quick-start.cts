@@ -1,4 +1,4 @@
-// dist/hook.cjs and dist/guard.cjs are this file. Each starts its small bundle, on every commit or tool call.
+// dist/hook.cjs, guard.cjs and cli.cjs are this file. Each starts its bundle, on every commit, tool call or command.
 // Compiling a bundle takes longer than running it, and Node 20 keeps no compile cache, so one is kept beside it.
 const fs = require('node:fs') as typeof import('node:fs');
 const { Script } = require('node:vm') as typeof import('node:vm');
@@ -23,7 +23,7 @@ function writeCache(): void {
   const temporary = `${cache}.${process.pid}.cache`;
   try {
     const descriptor = fs.openSync(temporary, 'w');
-    // One commit calls much the same functions as the next, and a smaller cache loads faster. Tool calls differ.
+    // One commit calls much the same functions as the next, and a smaller cache loads faster. Other calls differ.
     fs.writeFileSync(descriptor, (BUNDLE.startsWith('hook') ? script : compiledWhole()).createCachedData());
     fs.fsyncSync(descriptor);
     fs.closeSync(descriptor);

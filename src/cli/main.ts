@@ -46,9 +46,7 @@ chooseColour(process.env, process.stdout.isTTY && process.stderr.isTTY);
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error) => process.exit(errorCode(error) === 'EPIPE' ? undefined : EXIT.undecided));
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (!(error instanceof CommanderError)) print(failed(error), false);
   else if (error.code === 'commander.help' && error.exitCode !== 0) process.exitCode = EXIT.usage;
   else if (error.exitCode !== 0) {
@@ -59,4 +57,4 @@ try {
       process.argv.includes('--json'),
     );
   }
-}
+});

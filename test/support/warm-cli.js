@@ -32,7 +32,7 @@ function relay() {
 }
 
 function serve() {
-  let runs = 0;
+  const CLI = require.resolve('../../dist/cli.cjs');
   process.setMaxListeners(0).stdout.setMaxListeners(0);
   console.error = () => {};
   process.on('message', async ({ cwd, env, args }) => {
@@ -43,7 +43,8 @@ function serve() {
     const printed = new Promise((resolve) => {
       console.log = resolve;
     });
-    await import(`../../dist/cli.js?${runs++}`);
+    delete require.cache[CLI];
+    require(CLI);
     const stdout = await printed;
     // Windows cannot remove a folder that a process is in.
     process.chdir(tmpdir());

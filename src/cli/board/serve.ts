@@ -8,6 +8,7 @@ import { type Failure, usage } from '../../core/answers/failure.js';
 import { hostnameOf, isLoopback, publicUrl } from '../../core/serve/hosts.js';
 import { listen } from '../../system/http.js';
 import { failureText } from '../../text/refusal.js';
+import { chooseColour } from '../../text/terminal.js';
 import { print, type Reply } from '../command.js';
 import { stopSignal } from './stop.js';
 
@@ -44,6 +45,8 @@ function announcement(base: URL, local: URL, link: string | undefined): Reply {
 }
 
 export async function serve(workspace: Workspace, options: ServeOptions): Promise<void> {
+  // This file is loaded on demand, with a copy of kleur of its own.
+  chooseColour(process.env, process.stdout.isTTY && process.stderr.isTTY);
   // Node takes an empty host for every address, and an unset shell variable gives one.
   const host = options.host.trim().replace(/^\[(.*)\]$/, '$1');
   if (host === '') throw usage('`--host` is empty', 'give an address such as 127.0.0.1, or 0.0.0.0 for all');

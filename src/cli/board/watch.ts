@@ -5,7 +5,7 @@ import type { Overview } from '../../app/status/overview.js';
 import type { Workspace } from '../../app/workspace.js';
 import { failureText } from '../../text/refusal.js';
 import { statusText } from '../../text/status.js';
-import { safe } from '../../text/terminal.js';
+import { chooseColour, safe } from '../../text/terminal.js';
 import { stopSignal } from './stop.js';
 
 /** The other screen, no cursor, and long lines cut where they would wrap; then all of that undone. */
@@ -63,6 +63,8 @@ function watchAsLog(workspace: Workspace, asJson: boolean, signal: AbortSignal):
 }
 
 export function watchStatus(workspace: Workspace, asJson: boolean): Promise<void> {
+  // This file is loaded on demand, with a copy of kleur of its own.
+  chooseColour(process.env, process.stdout.isTTY && process.stderr.isTTY);
   const onScreen = process.stdout.isTTY && process.env.TERM !== 'dumb' && !asJson;
   return onScreen ? watchOnScreen(workspace, stopSignal()) : watchAsLog(workspace, asJson, stopSignal());
 }

@@ -1,6 +1,4 @@
-import { pathToFileURL } from 'node:url';
 import type { Command } from 'commander';
-import { packageFile } from '../../system/program.js';
 import { defineCommand } from '../command.js';
 
 export function addMcpCommand(program: Command): void {
@@ -15,7 +13,7 @@ export function addMcpCommand(program: Command): void {
     ],
     async run() {
       // The server is a door of its own: it reads the flags and sets the exit code itself.
-      await import(pathToFileURL(packageFile('dist', 'mcp-server.js')).href);
+      await import('../../mcp/main.js');
       return { code: Number(process.exitCode ?? 0) };
     },
   });

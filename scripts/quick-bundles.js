@@ -1,0 +1,89 @@
+// The hooks, the client guard and the CLI start on every commit, tool call and command. Each gets one CommonJS bundle,
+// which src/quick-start.cts runs from V8's code cache. What they load with `import()` stays out of the bundle.
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+
+export const SHARED = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', logLevel: 'warning' };
+
+const QUICK_PACKAGES = /^(node:|picomatch|kleur|unbash|commander|fastest-levenshtein)/;
+const SLOW_BUILT_INS = /^node:(child_process|crypto|module|os|zlib)$/;
+
+/** `entryFor` names the ES module that will hold a source file. */
+const keepOutOnDemand = (entryFor) => ({
+  name: 'keep-out-on-demand',
+  setup(bundler) {
+    bundler.onResolve({ filter: /./ }, ({ path: wanted, kind, resolveDir }) => {
+      const isOurs = wanted.startsWith('.');
+      if (kind === 'dynamic-import') {
+        const source = path.resolve(resolveDir, wanted).replace(/\.js$/, '.ts');
+        return { path: isOurs ? `./${entryFor(source)}.js` : wanted, namespace: 'on-demand' };
+      }
+      if (isOurs || kind === 'entry-point' || QUICK_PACKAGES.test(wanted)) return undefined;
+      return { errors: [{ text: `\`${wanted}\` is too slow for a quick bundle: reach it through import()` }] };
+    });
+    // Code from V8's cache cannot use `import()` itself. Importing a module that exports `then` gives what that gives.
+    bundler.onLoad({ filter: /./, namespace: 'on-demand' }, ({ path: wanted }) => ({
+      contents: `export const then = (...handlers) => importOnDemand(${JSON.stringify(wanted)}).then(...handlers);`,
+    }));
+  },
+});
+
+/** These cost milliseconds to load, and most runs call none of them. Importing anything but a function fails the build. */
+const loadOnFirstCall = {
+  name: 'load-on-first-call',
+  setup(bundler) {
+    bundler.onResolve({ filter: SLOW_BUILT_INS }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => ({
+      contents: Object.entries(await import(path))
+        .filter(([name, value]) => typeof value === 'function' && /^(?!default)[a-z]/.test(name))
+        .map(([name]) => `export const ${name} = (...args) => require('${path}').${name}(...args);`)
+        .join('\n'),
+    }));
+  },
+};
+
+/** Fails when a saving no longer applies, or would break our own code. */
+function checkSavings(door, inputs) {
+  if (!inputs.some((file) => file.startsWith('lazy:'))) {
+    throw new Error(`the ${door} imports no slow built-in module: remove loadOnFirstCall`);
+  }
+  const users = inputs.filter((file) => !file.includes(':') && readFileSync(file, 'utf8').includes('process.stdout'));
+  const other = users.find((file) => !file.includes('/kleur/'));
+  if (other) throw new Error(`${other} uses process.stdout, which the ${door}'s bundle defines as undefined`);
+  if (users.length === 0) throw new Error(`kleur no longer asks for process.stdout in the ${door}: remove the define`);
+}
+
+/** Writes dist/<door>.cjs and its bundle. */
+export async function buildQuickDoor(door, entryFor) {
+  const isHot = door !== 'cli';
+  const { metafile } = await build({
+    ...SHARED,
+    entryPoints: { [door]: `src/${door}/main.ts` },
+    entryNames: '[name]-[hash]',
+    format: 'cjs',
+    minify: true,
+    metafile: true,
+    banner: { js: '(function (require, importOnDemand, __filename) {' },
+    footer: { js: '})' },
+    define: {
+      // `createRequire` takes a path as well as a URL.
+      'import.meta.url': '__filename',
+      // kleur asks for it as it loads, which sets up a stream. These doors write to descriptors, or to stderr.
+      ...(isHot && { 'process.stdout': 'undefined' }),
+    },
+    // An `import()` of a computed name would be left in the bundle, where it cannot run.
+    logOverride: { 'unsupported-dynamic-import': 'error' },
+    plugins: [loadOnFirstCall, keepOutOnDemand(entryFor)],
+  });
+  if (isHot) checkSavings(door, Object.keys(metafile.inputs));
+  await build({
+    ...SHARED,
+    bundle: false,
+    entryPoints: { [door]: 'src/quick-start.cts' },
+    outExtension: { '.js': '.cjs' },
+    define: { BUNDLE: JSON.stringify(path.basename(Object.keys(metafile.outputs)[0])) },
+  });
+}
