@@ -1,11 +1,14 @@
 import { guardToolCall, guardVisit, type ToolVerdict } from '../app/clients/guard.js';
 import { type Visit, within } from '../app/workspace.js';
 import { asFailure } from '../core/answers/failure.js';
-import { type Answer, writeAnswer } from '../formats/clients/answer.js';
-import { type Client, type HookPayload, parsePayload } from '../formats/clients/payload.js';
+import type { Answer, Client } from '../core/clients/client.js';
+import { type HookPayload, parsePayload } from '../formats/clients/payload.js';
 import { actorText, failureText, refusalText } from '../text/refusal.js';
 import { safe } from '../text/terminal.js';
 import { conversationStart, newMail } from './conversation.js';
+
+/** Claude Code cuts context off at 10,000 characters. */
+const MAX_CONTEXT = 9500;
 
 function verdictAnswer({ actor, violations, warnings }: ToolVerdict, tool: string): Answer {
   if (violations.length > 0) {
@@ -31,6 +34,10 @@ async function decide(client: Client, { moment, tool, folders }: HookPayload, vi
 /** What to print in answer to a client's payload. */
 export async function answerHook(client: Client, input: string): Promise<string> {
   const payload = parsePayload(input);
-  const visit = payload.moment === 'other' ? undefined : guardVisit(client, payload, process.cwd(), process.env);
-  return writeAnswer(client, payload, visit ? await decide(client, payload, visit) : {});
+  const { event, moment, sender = client } = payload;
+  const visit = moment && guardVisit(client, payload, process.cwd(), process.env);
+  const { deny, context } = visit ? await decide(client, payload, visit) : ({} as Answer);
+  const answer = { deny, context: context?.slice(0, MAX_CONTEXT) || undefined };
+  const document = (moment === 'before-tool' ? client : sender).answer(answer, event, moment);
+  return document ? `${JSON.stringify(document)}\n` : '';
 }

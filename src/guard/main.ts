@@ -1,6 +1,6 @@
 // The door for agent clients' hooks, `guard <client>`, and for the shims of `comunicate run`.
-import { asFailure, usage } from '../core/answers/failure.js';
-import { CLIENTS, isClient } from '../formats/clients/payload.js';
+import { asFailure } from '../core/answers/failure.js';
+import { clientNamed } from '../core/clients/index.js';
 import { failureText } from '../text/refusal.js';
 import { chooseColour } from '../text/terminal.js';
 import { answerHook } from './hook.js';
@@ -12,9 +12,7 @@ const BLOCKED = 2;
 
 async function main([door, ...args]: string[]): Promise<number> {
   if (door === 'shim') return answerShim(args);
-  const [client] = args;
-  if (!isClient(client)) throw usage(`\`${client}\` is no client; there are ${CLIENTS.join(', ')}`);
-  writeAll(1, await answerHook(client, readInput()));
+  writeAll(1, await answerHook(clientNamed(args[0]), readInput()));
   return 0;
 }
 

@@ -1,15 +1,13 @@
 import { existsSync, lstatSync, rmSync, symlinkSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { SETUPS } from '../../src/formats/clients/setups.js';
+import { clientNamed } from '../../src/core/clients/index.js';
 import { PROTOCOLS } from '../support/clients.js';
 import { guarded, ok, PROJECT, refused, repository } from '../support/sandbox.js';
 
-const repo = guarded();
-
 /** Runs the hook command that `connect` wrote, as the client would. */
 function callHook(shell, name, text) {
-  const { hooks } = JSON.parse(shell.read(SETUPS[name].hooks.file));
+  const { hooks } = JSON.parse(shell.read(clientNamed(name).hooks.file));
   const [entry] = hooks.PreToolUse ?? hooks.BeforeTool ?? hooks.beforeShellExecution;
   const input = JSON.stringify(PROTOCOLS[name].shell(shell.cwd, text));
   return shell.run('sh', ['-c', (entry.hooks?.[0] ?? entry).command], { input });
@@ -17,11 +15,12 @@ function callHook(shell, name, text) {
 
 for (const name of Object.keys(PROTOCOLS)) {
   test(`${name}: what connect writes guards, holds nothing of this machine, and goes again`, () => {
+    const repo = guarded({ hooks: false, agents: { backend: {} } });
     const { changes } = repo.as('backend').json('connect', name);
     const written = changes.map(({ file }) => repo.read(file)).join('\n');
     for (const secret of [repo.tokens.backend, repo.cwd, PROJECT]) assert.not.ok(written.includes(secret), secret);
-    assert.match(repo.read(SETUPS[name].server.file), 'COMUNICATE_TOKEN');
-    assert.match(repo.read(SETUPS[name].instructions.file), 'get_briefing');
+    assert.match(repo.read(clientNamed(name).server.file), 'COMUNICATE_TOKEN');
+    assert.match(repo.read(clientNamed(name).instructions.file), 'get_briefing');
     assert.equal(repo.json('connect', name).changes, []);
     assert.match(
       PROTOCOLS[name].denial(JSON.parse(callHook(repo.as('backend'), name, 'git push').stdout)),
@@ -31,7 +30,7 @@ for (const name of Object.keys(PROTOCOLS)) {
     refused(repo.as('backend').cli('disconnect', name), 'admin-only');
     ok(repo.cli('disconnect', name));
     assert.is(repo.out('status', '--porcelain'), '');
-    assert.not.ok(existsSync(repo.path(SETUPS[name].hookFolder)));
+    assert.not.ok(existsSync(repo.path(clientNamed(name).hooks.folder)));
   });
 }
 
@@ -55,6 +54,7 @@ test('the committed files guard a worktree, and do nothing in a clone until it i
 });
 
 test('the MCP server starts as its settings say', () => {
+  const repo = guarded({ hooks: false, agents: {} });
   ok(repo.cli('connect', 'gemini'));
   const { command, args } = JSON.parse(repo.read('.gemini/settings.json')).mcpServers.comunicate;
   const params = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } };
@@ -87,6 +87,7 @@ test('a BOM, CRLF, comments and a link are kept, and one broken file changes non
 });
 
 test('for Claude Desktop it prints the settings, and an unknown client is bad usage', () => {
+  const repo = repository();
   const { args } = JSON.parse(ok(repo.cli('connect', 'claude-desktop')).stdout).mcpServers.comunicate;
   assert.equal(args.slice(1), ['mcp', '--repository', repo.cwd]);
   for (const command of ['connect', 'disconnect', 'guard']) {

@@ -9,22 +9,26 @@ const FOLDER = '.aiox-core/development/agents';
 const template = (id) => readFileSync(path.join(PROJECT, 'templates', 'agents', `${id}.md`), 'utf8');
 const analyst =
   '```yaml\ndependencies:\n  tools: [git, no-such-tool, context7]\n  tasks: [here.md, absent.md]\n  checklists: [done.md]\n```\n';
-const repo = repository({
-  files: {
-    ...Object.fromEntries(['dev', 'qa', 'devops'].map((id) => [`${FOLDER}/${id}.md`, template(id)])),
-    [`${FOLDER}/analyst.md`]: `\ufeff${analyst.replaceAll('\n', '\r\n')}`,
-    [`${FOLDER}/dev/MEMORY.md`]: '```yaml\nagent: [\n```\n',
-    '.aiox-core/development/tasks/here.md': '',
-    '.aiox-core/product/checklists/done.md': '',
-    '.mcp.json': '{"mcpServers":{"context7":{}}}',
-  },
+const files = {
+  ...Object.fromEntries(['dev', 'qa', 'devops'].map((id) => [`${FOLDER}/${id}.md`, template(id)])),
+  [`${FOLDER}/analyst.md`]: `\ufeff${analyst.replaceAll('\n', '\r\n')}`,
+  [`${FOLDER}/dev/MEMORY.md`]: '```yaml\nagent: [\n```\n',
+  '.aiox-core/development/tasks/here.md': '',
+  '.aiox-core/product/checklists/done.md': '',
+  '.mcp.json': '{"mcpServers":{"context7":{}}}',
+};
+let repo;
+let initNotices;
+test.before.each(() => {
+  repo = repository({ files });
+  initNotices = ok(repo.cli('init')).stderr;
+  for (const id of ['qa', 'dev']) repo.tokens[id] = repo.json('create-agent', id).token;
 });
 const roles = () => JSON.parse(repo.read('.git/comunicate/policy.json')).policy.roles;
 
 test('init makes an agent of each definition, and says that CodeRabbit is left out', () => {
-  assert.match(ok(repo.cli('init')).stderr, 'CodeRabbit is not installed');
+  assert.match(initNotices, 'CodeRabbit is not installed');
   assert.match(repo.read('.comunicaterc'), '\n  analyst: { domains: [] }\n  dev: { domains: [] }\n');
-  for (const id of ['qa', 'dev']) repo.tokens[id] = repo.json('create-agent', id).token;
   denied(client(repo.as('qa')).shell('git commit -m x'), 'operation-not-allowed');
   passes(client(repo.as('dev')).shell('git stash && git commit -m x'));
   assert.equal([roles().qa.review.maxIterations, roles().qa.review.reviewers], [3, undefined]);

@@ -4,11 +4,12 @@ import { client, denied, PROTOCOLS, passes } from '../support/clients.js';
 import { guarded, ok, refused, repository } from '../support/sandbox.js';
 
 const roles = { dev: { tools: ['git', 'context7'] }, devops: { tools: ['git', 'github-cli', 'docker-gateway'] } };
-const repo = guarded({ config: { roles } });
+const team = () => guarded({ config: { roles } });
 const hooksOff = { GIT_CONFIG_COUNT: '1', GIT_CONFIG_KEY_0: 'core.hooksPath', GIT_CONFIG_VALUE_0: '' };
 const remedyOf = ({ denial }) => denial.slice(denial.lastIndexOf('[hook-bypass]\n') + 14).trim();
 
 test("Gemini's plain commit is refused, and the remedy runs the hooks and passes the guard", () => {
+  const repo = team();
   const agent = repo.as('backend').write({ 'src/web/a.ts': 'x', 'src/api/a.ts': 'x' });
   const gemini = client(agent, 'gemini');
   const attempt = (folder) => {
@@ -30,6 +31,7 @@ test("Gemini's plain commit is refused, and the remedy runs the hooks and passes
 });
 
 test("another role's tool is a warning, a refusal or nothing, by `tools.undeclared`", () => {
+  const repo = team();
   const backend = client(repo.as('backend'));
   const warned = backend.shell('gh issue list');
   assert.is(warned.denial, undefined);
@@ -38,11 +40,7 @@ test("another role's tool is a warning, a refusal or nothing, by `tools.undeclar
   passes(backend.shell('jq . package.json'));
 
   const configure = (undeclared) =>
-    ok(
-      repo
-        .write({ '.comunicaterc': JSON.stringify({ roles, tools: { undeclared }, identity: { trustNames: true } }) })
-        .cli('apply'),
-    );
+    ok(repo.write({ '.comunicaterc': JSON.stringify({ roles, tools: { undeclared } }) }).cli('apply'));
   configure('deny');
   denied(backend.tool('mcp__plugin_tools_github__get_issue'), 'undeclared-tool', 'role:devops');
   denied(client(repo.as('devops'), 'gemini').tool('mcp_context7_get_docs'), 'undeclared-tool');
@@ -56,11 +54,13 @@ test("a role's grant declares git", () => {
 });
 
 test("with `trustNames`, a subagent's type names the agent", () => {
+  const repo = guarded({ config: { identity: { trustNames: true } } });
   passes(client(repo).tool('Bash', { command: 'git push' }, { agent_type: 'aiox-devops' }));
   denied(client(repo).tool('Bash', { command: 'git push' }, { agent_type: 'backend' }), 'push-not-allowed');
 });
 
 test('tool use is logged without its arguments', () => {
+  const repo = team();
   const frontend = client(repo.as('frontend'));
   passes(frontend.shell('KEY=hunter2 deploy --password hunter2 && git status hunter2'));
   passes(frontend.tool('mcp__vault__put', { value: 'hunter2' }));
@@ -75,6 +75,7 @@ test('tool use is logged without its arguments', () => {
 
 for (const name of Object.keys(PROTOCOLS)) {
   test(`${name}: a conversation starts with the briefing, and new mail is announced once`, () => {
+    const repo = guarded({ hooks: false });
     const backend = client(repo.as('backend'), name);
     assert.match(backend.start().context, /backend.*src\/api/s);
     ok(repo.as('frontend').cli('send', 'backend', 'hello'));
@@ -84,6 +85,7 @@ for (const name of Object.keys(PROTOCOLS)) {
 }
 
 test('a client with no identity is told how to get one', () => {
+  const repo = team();
   assert.match(client(repo).start().context, /unidentified agent.*run <agent>/s);
   assert.is(client(repo).after().stdout, '');
 });

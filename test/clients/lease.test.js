@@ -7,8 +7,12 @@ import { identify } from '../../src/core/team/identity.js';
 import { guarded, ok } from '../support/sandbox.js';
 
 const MINUTE = 60_000;
-const repo = guarded({ hooks: false });
-const workspace = await enterWorkspace(beginVisit({ cwd: repo.cwd, env: repo.env, door: 'cli' }));
+let repo;
+let workspace;
+test.before.each(async () => {
+  repo = guarded({ hooks: false });
+  workspace = await enterWorkspace(beginVisit({ cwd: repo.cwd, env: repo.env, door: 'cli' }));
+});
 const kindAt = async ({ token }, time) =>
   identify({ token }, workspace.policy, await workspace.store.agents.read(), time).kind;
 

@@ -6,12 +6,15 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { guarded, ok, PROGRAM, refused } from '../support/sandbox.js';
 
-const repo = guarded({ remote: true });
+let repo;
+test.before.each(() => {
+  repo = guarded({ remote: true });
+});
 const run = (agent, script, shell = repo, ...flags) =>
   shell.cli('run', agent, ...flags, '--', 'sh', '-c', script, 'sh', process.execPath, PROGRAM);
 const branchesOf = (remote) => repo.out('--git-dir', repo.path(remote), 'branch', '--format=%(refname:short)');
 /** Git by its full path, as a client with a PATH of its own would start it. */
-const realGit = `'${repo.out('--exec-path')}/git'`;
+const realGit = () => `'${repo.out('--exec-path')}/git'`;
 
 test('the command is the agent, with a token that ends with it and no admin token', () => {
   const admin = repo.as('frontend').with({ COMUNICATE_ADMIN_TOKEN: repo.adminToken });
@@ -57,8 +60,8 @@ test('a role that may not push cannot, even with --no-verify; fetches go on', ()
   const url = repo.path('../origin.git');
   for (const push of [
     'git push --no-verify origin',
-    `${realGit} push --no-verify origin`,
-    `${realGit} push --no-verify '${url}'`,
+    `${realGit()} push --no-verify origin`,
+    `${realGit()} push --no-verify '${url}'`,
     `git send-pack '${url}'`,
   ]) {
     refused(run('backend', `${push} main:refs/heads/leak`), 'push-not-allowed');

@@ -3,7 +3,7 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { CLIENTS } from '../../src/formats/clients/payload.js';
+import { CLIENTS, clientNamed } from '../../src/core/clients/index.js';
 import { connectEdits, disconnectEdits } from '../../src/formats/clients/settings.js';
 
 function apply(edits, files) {
@@ -12,8 +12,8 @@ function apply(edits, files) {
   return Object.fromEntries(Object.entries(next).filter(([, text]) => text));
 }
 const connect = (client, files = {}) =>
-  apply(connectEdits(client, { launcher: 'code\n', instructions: 'Claim first.', onPath: true }), files);
-const disconnect = (client, files) => apply(disconnectEdits(client), files);
+  apply(connectEdits(clientNamed(client), { launcher: 'code\n', instructions: 'Claim first.', onPath: true }), files);
+const disconnect = (client, files) => apply(disconnectEdits(clientNamed(client)), files);
 
 const USERS_FILES = {
   '.claude/settings.json': `{
@@ -35,7 +35,7 @@ const USERS_FILES = {
   'AGENTS.md': '# Rules\n\n',
 };
 
-for (const client of CLIENTS) {
+for (const { id: client } of CLIENTS) {
   test(`${client}: connecting twice changes nothing, and disconnecting gives back the user's text`, () => {
     for (const files of [{}, USERS_FILES]) {
       const once = connect(client, files);

@@ -1,11 +1,10 @@
 // Joins an agent client to the project, and parts them again.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
-import { CLIENTS, type Client, isClient } from '../../formats/clients/payload.js';
+import type { Client } from '../../core/clients/client.js';
+import { CLIENTS, clientNamed } from '../../core/clients/index.js';
 import { connectEdits, disconnectEdits, hasOurHooks } from '../../formats/clients/settings.js';
-import { SETUPS } from '../../formats/clients/setups.js';
 import { recordProgram } from '../../system/clients/launcher.js';
 import { editProjectFiles, type FileChange, isSameFile, readUserFile } from '../../system/clients/project-files.js';
 import { requireGit } from '../../system/git/repository.js';
@@ -17,21 +16,16 @@ import type { Visit, Workspace } from '../workspace.js';
 export const DESKTOP = 'claude-desktop';
 
 export interface Connection {
-  client: Client;
+  client: string;
   changes: FileChange[];
 }
 
-function clientNamed(name: string): Client {
-  if (isClient(name)) return name;
-  throw usage(`\`${name.slice(0, 80)}\` is no client; there are ${[...CLIENTS, DESKTOP].join(', ')}`);
-}
-
 export function isConnected(root: string, client: Client): boolean {
-  return hasOurHooks(client, readUserFile(root, SETUPS[client].hooks.file));
+  return hasOurHooks(client, readUserFile(root, client.hooks.file));
 }
 
 export function connectClient({ repository, shell, clone }: Visit, name: string): Connection & { notices: string[] } {
-  const client = clientNamed(name);
+  const client = clientNamed(name, DESKTOP);
   requireGit(repository);
   const template = (file: string): string =>
     readFileSync(packageFile('templates', file), 'utf8').replaceAll('\r\n', '\n');
@@ -46,22 +40,22 @@ export function connectClient({ repository, shell, clone }: Visit, name: string)
     notices.push('nothing is guarded in this clone until you run `comunicate init` and `comunicate install-hooks`');
   else if (!existsSync(path.join(hookHome(repository), 'guard.sh')))
     notices.push('the git hooks are not installed: run `comunicate install-hooks`');
-  return { client, changes, notices };
+  return { client: name, changes, notices };
 }
 
 export function disconnectClient(workspace: Workspace, name: string): Promise<Outcome<Connection>> {
-  const client = clientNamed(name);
+  const client = clientNamed(name, DESKTOP);
   const { repository } = workspace;
-  const { file } = SETUPS[client].instructions;
-  return asAdmin(workspace, { action: 'disconnect', subjects: [client] }, async () => {
+  const { file } = client.instructions;
+  return asAdmin(workspace, { action: 'disconnect', subjects: [name] }, async () => {
     const isShared = CLIENTS.some(
       (other) =>
         other !== client &&
-        isSameFile(repository.root, file, SETUPS[other].instructions.file) &&
+        isSameFile(repository.root, file, other.instructions.file) &&
         isConnected(repository.root, other),
     );
     const edits = disconnectEdits(client).filter((edit) => !isShared || edit.file !== file);
-    return { ok: true, client, changes: editProjectFiles(repository, edits) };
+    return { ok: true, client: name, changes: editProjectFiles(repository, edits) };
   });
 }
 

@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { asFailure } from '../../core/answers/failure.js';
+import { type Client, launcherFile } from '../../core/clients/client.js';
+import { CLIENTS } from '../../core/clients/index.js';
 import { toolKey, toolPrograms } from '../../core/rules/tools.js';
-import { CLIENTS } from '../../formats/clients/payload.js';
 import { serversIn } from '../../formats/clients/settings.js';
-import { launcherFile, SETUPS } from '../../formats/clients/setups.js';
 import { readUserFile } from '../../system/clients/project-files.js';
 import { findProgram } from '../../system/programs/find-program.js';
 import { readDefinitions } from '../setup/definitions.js';
@@ -17,13 +17,6 @@ export interface Finding {
   problem: string;
   help?: string;
 }
-
-const HOME_SERVERS = [
-  { file: '.claude.json', key: 'mcpServers' },
-  SETUPS.codex.server,
-  SETUPS.cursor.server,
-  SETUPS.gemini.server,
-];
 
 /** A file that cannot be read is a finding, and hides no other. */
 function attempt<T>(findings: Finding[], read: () => T[]): T[] {
@@ -43,8 +36,10 @@ function missingTools({ policy, repository: { root, env } }: Workspace, findings
   const namesIn = (folder: string, { file, key }: { file: string; key: string }): string[] =>
     Object.keys(serversIn(readUserFile(folder, file), file, key));
   const servers = [
-    ...CLIENTS.flatMap((client) => attempt(findings, () => namesIn(root, SETUPS[client].server))),
-    ...HOME_SERVERS.flatMap((settings) => attempt([], () => namesIn(env.HOME ?? homedir(), settings))),
+    ...CLIENTS.flatMap((client) => attempt(findings, () => namesIn(root, client.server))),
+    ...CLIENTS.flatMap(({ home, server }) =>
+      attempt([], () => (home ? namesIn(env.HOME ?? homedir(), { ...server, file: home.servers }) : [])),
+    ),
   ].map(toolKey);
   const isInstalled = (name: string): boolean =>
     [name, `node_modules/.bin/${name}`].some((program) => findProgram(program, root, env));
@@ -75,17 +70,12 @@ function missingFiles({ policy, repository: { root } }: Workspace): Finding[] {
   );
 }
 
-function missingLauncher({ repository: { root } }: Workspace, client: (typeof CLIENTS)[number]): Finding[] {
-  const { hooks, title } = SETUPS[client];
+function missingLauncher({ repository: { root } }: Workspace, client: Client): Finding[] {
+  const { hooks, title } = client;
   const file = launcherFile(client);
-  if (existsSync(path.join(root, file)) || !readUserFile(root, hooks.file).includes(file) || !isConnected(root, client))
-    return [];
-  return [
-    {
-      problem: `${file} is gone, so nothing guards ${title}'s tool calls`,
-      help: `run \`comunicate connect ${client}\``,
-    },
-  ];
+  const isGone = !existsSync(path.join(root, file)) && readUserFile(root, hooks.file).includes(file);
+  const problem = `${file} is gone, so nothing guards ${title}'s tool calls`;
+  return isGone && isConnected(root, client) ? [{ problem, help: `run \`comunicate connect ${client.id}\`` }] : [];
 }
 
 export async function definitionFindings(workspace: Workspace): Promise<Finding[]> {

@@ -2,10 +2,12 @@
 
 import { shellWord } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
+import type { Client } from '../../core/clients/client.js';
+import { CLIENTS } from '../../core/clients/index.js';
 import { type EffectFacts, judgeEffects, toolUsed } from '../../core/rules/effect-rule.js';
 import { type Effect, type HookedEffect, UNKNOWN } from '../../core/rules/effects.js';
 import type { Actor } from '../../core/team/identity.js';
-import type { Client, HookPayload, ToolCall } from '../../formats/clients/payload.js';
+import type { HookPayload, ToolCall } from '../../formats/clients/payload.js';
 import { shellCall, toolEffects } from '../../formats/clients/tool-call.js';
 import { GIT_COMMANDS } from '../../formats/shell/git-options.js';
 import { isHooksFolder, repositoriesAround, shellSurroundings, worktreeAt } from '../../system/clients/surroundings.js';
@@ -36,15 +38,13 @@ export function guardVisit(
   cwd: string,
   env: NodeJS.ProcessEnv,
 ): Visit | undefined {
-  const project = [env.CLAUDE_PROJECT_DIR, env.GEMINI_PROJECT_DIR, env.CURSOR_PROJECT_DIR, cwd].flatMap(
-    (folder) => folder || [],
-  );
+  const project = [...CLIENTS.flatMap(({ projectVariable = '' }) => env[projectVariable] || []), cwd];
   for (const folder of [...payload.folders, ...project]) {
     for (const repository of repositoriesAround(folder, env)) {
       const visit = beginVisit({ cwd: isFolder(folder) ? folder : repository.root, env, door: 'guard', repository });
       if (!visit.clone.hasPolicy()) continue;
       const { evidence } = visit;
-      evidence.marker ??= `the ${client} hook`;
+      evidence.marker ??= `the ${client.id} hook`;
       if (payload.agentType) evidence.name ??= { value: payload.agentType, source: 'agent_type' };
       return visit;
     }
@@ -100,8 +100,7 @@ export async function guardToolCall(
   const { repository, policy, shell, evidence } = workspace;
   const actor = await whoIsActing(workspace);
   const effects = toolEffects(client, tool, folder, shellSurroundings(repository));
-  // Gemini CLI empties `core.hooksPath` for every command of its shell tool.
-  const unhooked = client === 'gemini' ? shellCall(client, tool, folder) : undefined;
+  const unhooked = client.turnsGitHooksOff ? shellCall(client, tool, folder) : undefined;
   const facts: EffectFacts = {
     policy,
     shell,

@@ -1,12 +1,11 @@
 import type { Command } from 'commander';
 import { usage } from '../../core/answers/failure.js';
-import { CLIENTS } from '../../formats/clients/payload.js';
-import { SETUPS } from '../../formats/clients/setups.js';
+import { CLIENTS, clientNamed } from '../../core/clients/index.js';
 import type { FileChange } from '../../system/clients/project-files.js';
 import { noticeText } from '../../text/refusal.js';
 import { answer, defineCommand } from '../command.js';
 
-const NAMES = CLIENTS.join(', ');
+const NAMES = CLIENTS.map(({ id }) => id).join(', ');
 const DESKTOP_PLACE = 'claude_desktop_config.json (Settings, Developer, Edit Config)';
 
 function changeLines(changes: FileChange[]): string[] {
@@ -26,7 +25,7 @@ export function addClientCommands(program: Command): void {
         return { json: settings, text: JSON.stringify(settings, null, 2), notices };
       }
       const { notices, client, changes } = connectClient(visit(), name);
-      const { title, afterwards } = SETUPS[client];
+      const { title, afterwards } = clientNamed(client);
       const lines = [
         `Connected ${title}.`,
         ...changeLines(changes),
@@ -50,13 +49,9 @@ export function addClientCommands(program: Command): void {
       if (name === DESKTOP)
         return { json: { client: name, changes: [] }, text: `Remove \`comunicate\` from ${DESKTOP_PLACE}.` };
       return answer(await disconnectClient(await workspace(), name), 'disconnect a client', ({ client, changes }) => {
-        const { title } = SETUPS[client];
-        return {
-          text:
-            changes.length > 0
-              ? [`Disconnected ${title}.`, ...changeLines(changes)].join('\n')
-              : `${title} is not connected.`,
-        };
+        const { title } = clientNamed(client);
+        if (changes.length === 0) return { text: `${title} is not connected.` };
+        return { text: [`Disconnected ${title}.`, ...changeLines(changes)].join('\n') };
       });
     },
   });

@@ -1,3 +1,4 @@
+import { CLIENTS } from '../clients/index.js';
 import { pathKey } from '../paths/paths.js';
 import { matcher } from '../paths/patterns.js';
 import type { Policy } from '../policy/policy.js';
@@ -33,18 +34,7 @@ const ALWAYS = [
   ...lefthookConfigs('-local'),
   ...withExtensions(['.pre-commit-config'], ['yaml', 'yml']),
   ...SIMPLE_GIT_HOOKS_CONFIGS,
-  '.claude/settings.json',
-  '.claude/settings.local.json',
-  '.claude/hooks',
-  '.claude/agents',
-  '.codex/hooks',
-  '.codex/hooks.json',
-  '.codex/config.toml',
-  '.cursor/hooks',
-  '.cursor/hooks.json',
-  '.gemini/hooks',
-  '.gemini/settings.json',
-  '.github/hooks',
+  ...CLIENTS.flatMap(({ hooks, protects = [] }) => [hooks.folder, hooks.file, ...protects]),
 ];
 
 /** Tells the paths that no agent may change or claim. */

@@ -1,5 +1,6 @@
 import { type CallerShell, remedy } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
+import { CLIENTS } from '../clients/index.js';
 import type { Policy } from '../policy/policy.js';
 import { type Agent, type Registry, team } from './agents.js';
 import { settingValue, tokenMatcher } from './tokens.js';
@@ -7,20 +8,10 @@ import { settingValue, tokenMatcher } from './tokens.js';
 export const REVIEW_CHILD_VARIABLE = 'COMUNICATE_REVIEW_CHILD';
 export const NAME_VARIABLES = ['COMUNICATE_AGENT', 'AIOX_ACTIVE_AGENT'];
 
-/** What clients set in an agent's shell: `NAME` with any value, or `NAME=value` exactly. */
+/** What clients set in an agent's shell, also those that we cannot connect. */
 export const MARKERS = [
-  'CLAUDE_CODE_CHILD_SESSION',
-  'CLAUDE_CODE_SESSION_ID',
-  'CLAUDE_PID',
+  ...CLIENTS.flatMap(({ markers }) => markers),
   'AI_AGENT',
-  'CURSOR_AGENT',
-  'CURSOR_EXTENSION_HOST_ROLE=agent-exec',
-  'GEMINI_CLI',
-  'GEMINI_CLI_IN_SHELL',
-  'CODEX_THREAD_ID',
-  'CODEX_SANDBOX',
-  'CODEX_CI',
-  'COPILOT_AGENT',
   'COPILOT_CLI',
   'AGENT=amp',
   'OPENCODE',

@@ -1,21 +1,20 @@
 // What agent clients send to a hook, read into one shape.
 import { usage } from '../../core/answers/failure.js';
+import type { Client, Moment } from '../../core/clients/client.js';
+import { anyClientLists, CLIENTS } from '../../core/clients/index.js';
 import { type Fields, isFields } from '../fields.js';
-
-export const CLIENTS = ['claude', 'codex', 'cursor', 'gemini', 'vscode'] as const;
-export type Client = (typeof CLIENTS)[number];
 
 export interface HookPayload {
   /** The client's own name for the event, which its answer must repeat. */
   event: string;
-  moment: 'start' | 'before-tool' | 'between-tools' | 'other';
+  moment?: Moment;
   /** Where the conversation works, most exact first. */
   folders: string[];
   /** The subagent's name. The client supplies it, so no command can forge it. */
   agentType?: string;
   tool?: ToolCall;
-  /** Cursor also runs the hooks that were written for Claude Code. */
-  fromCursor: boolean;
+  /** The client that sent it, if the payload tells. */
+  sender?: Client;
 }
 
 export interface ToolCall {
@@ -25,15 +24,7 @@ export interface ToolCall {
   servers?: string[];
 }
 
-const MOMENTS: [RegExp, HookPayload['moment']][] = [
-  [/^(SessionStart|SubagentStart)$/i, 'start'],
-  [/^(PreToolUse|BeforeTool|beforeShellExecution|beforeMCPExecution)$/i, 'before-tool'],
-  [/^(PostToolUse|AfterTool|UserPromptSubmit|BeforeAgent)$/i, 'between-tools'],
-];
-
-export function isClient(name: string | undefined): name is Client {
-  return CLIENTS.includes(name as Client);
-}
+const MOMENTS: Moment[] = ['start', 'before-tool', 'between-tools'];
 
 /** The values that are text and not empty. */
 export function texts(...values: unknown[]): string[] {
@@ -84,13 +75,13 @@ export function parsePayload(text: string): HookPayload {
   if (!isFields(payload)) throw usage("the hook's input is no JSON object");
   const [event] = texts(payload.hook_event_name, payload.hookEventName, 'tool_name' in payload && 'PreToolUse');
   if (!event) throw usage("the hook's input names no event in `hook_event_name`");
-  const moment = MOMENTS.find(([names]) => names.test(event))?.[1] ?? 'other';
+  const moment = MOMENTS.find((at) => anyClientLists(event.toLowerCase(), ({ events }) => events[at]?.toLowerCase()));
   return {
     event,
     moment,
     // Cursor on Windows writes its roots as `/c:/project`.
     folders: texts(payload.cwd, payload.workspace_roots).map((folder) => folder.replace(/^\/(?=[a-z]:)/i, '')),
-    fromCursor: 'cursor_version' in payload,
+    sender: CLIENTS.find(({ payloadField }) => payloadField && payloadField in payload),
     agentType: texts(payload.agent_type)[0],
     tool: moment === 'before-tool' ? toolOf(payload) : undefined,
   };

@@ -1,12 +1,11 @@
 // Adds our entries to a client's settings, and takes them out. An entry of ours that the user has changed stays as it is.
 import { parse, stringify } from 'smol-toml';
 import { usage } from '../../core/answers/failure.js';
-import { REVIEW_CHILD_VARIABLE } from '../../core/team/identity.js';
+import { type Client, launcherFile } from '../../core/clients/client.js';
+import { NAME_VARIABLES, REVIEW_CHILD_VARIABLE } from '../../core/team/identity.js';
 import { type Fields, isFields } from '../fields.js';
 import { JsonSettings } from '../json-settings.js';
 import { withBlock } from '../marked-block.js';
-import type { Client } from './payload.js';
-import { launcherFile, SERVER_VARIABLES, SETUPS } from './setups.js';
 
 /** The new text of one file. Empty text stands for no file. */
 export interface FileEdit {
@@ -15,6 +14,8 @@ export interface FileEdit {
 }
 
 const NAME = 'comunicate';
+/** Passed to the MCP server by name, since several clients do not pass their environment on. */
+const SERVER_VARIABLES = ['COMUNICATE_TOKEN', ...NAME_VARIABLES, 'COMUNICATE_DATABASE_URL'];
 const MARKS = { start: '<!-- comunicate:start -->', end: '<!-- comunicate:end -->' };
 const OUR_TABLES = /\n?^\[mcp_servers\.["']?comunicate["']?[.\]].*(?:\n(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#[].*)*\n?/gm;
 
@@ -53,7 +54,7 @@ export function serversIn(text: string, file: string, key: string): Fields {
 }
 
 export function hasOurHooks(client: Client, text: string): boolean {
-  const events = new JsonSettings(text, SETUPS[client].hooks.file).get(['hooks']);
+  const events = new JsonSettings(text, client.hooks.file).get(['hooks']);
   return Object.values(events ?? {})
     .flat()
     .flatMap(handlers)
@@ -61,7 +62,7 @@ export function hasOurHooks(client: Client, text: string): boolean {
 }
 
 function addServer(client: Client, onPath: boolean): FileEdit {
-  const { file, key, root, fields, args = [], reference } = SETUPS[client].server;
+  const { file, key, root, fields, args = [], reference } = client.server;
   const launcher = root ? `${root}/${launcherFile(client)}` : launcherFile(client);
   const start = { command: onPath ? NAME : 'node', args: [...(onPath ? [] : [launcher]), 'mcp', ...args] };
   if (reference) {
@@ -69,7 +70,7 @@ function addServer(client: Client, onPath: boolean): FileEdit {
       if (!settings.get([key, NAME])) settings.set([key, NAME], { ...fields, ...start });
       for (const name of SERVER_VARIABLES) {
         if (settings.get([key, NAME, 'env', name]) === undefined)
-          settings.set([key, NAME, 'env', name], reference(name));
+          settings.set([key, NAME, 'env', name], reference.replace('NAME', name));
       }
     });
   }
@@ -87,12 +88,11 @@ export function connectEdits(
   client: Client,
   ours: { launcher: string; instructions: string; onPath: boolean },
 ): FileEdit[] {
-  const { hooks, instructions, fromRoot } = SETUPS[client];
+  const { hooks, instructions } = client;
+  const launcher = hooks.root ? `"${hooks.root}/${launcherFile(client)}"` : launcherFile(client);
   const addHooks = (settings: JsonSettings): void => {
     for (const [key, value] of Object.entries(hooks.header ?? {})) if (!settings.get([key])) settings.set([key], value);
-    for (const [event, entry] of Object.entries(
-      hooks.entries(`node ${fromRoot(launcherFile(client))} guard ${client}`),
-    )) {
+    for (const [event, entry] of Object.entries(hooks.entries(`node ${launcher} guard ${client.id}`))) {
       const present = settings.list(['hooks', event]);
       if (!present.flatMap(handlers).some(isOurHook)) settings.set(['hooks', event, present.length], entry);
     }
@@ -119,7 +119,7 @@ function removeHooks(settings: JsonSettings): void {
 }
 
 export function disconnectEdits(client: Client): FileEdit[] {
-  const { hooks, server, instructions } = SETUPS[client];
+  const { hooks, server, instructions } = client;
   const removeTables = (text: string): string => {
     const rest = NAME in serversIn(text, server.file, server.key) ? text.replace(OUR_TABLES, '') : text;
     if (NAME in serversIn(rest, server.file, server.key))

@@ -1,33 +1,27 @@
 // What a client's tool call would do.
 
 import { usage } from '../../core/answers/failure.js';
+import type { Client } from '../../core/clients/client.js';
+import { anyClientLists } from '../../core/clients/index.js';
 import type { Effect } from '../../core/rules/effects.js';
 import { isFields } from '../fields.js';
 import { mcpOperation } from '../github.js';
 import { patchedPaths } from '../patch.js';
 import { readShell, type ShellCall } from '../shell/read.js';
 import { locate, type Surroundings } from '../shell/scope.js';
-import { type Client, type ToolCall, texts } from './payload.js';
+import { type ToolCall, texts } from './payload.js';
 
-// One list for all clients: Cursor and VS Code also run the hooks that were written for Claude Code.
-const SHELL_TOOLS =
-  /^(Bash|PowerShell|Monitor|Shell|shell|exec_command|run_shell_command|run_in_terminal|send_to_terminal|runTerminalCommand)$/;
-const EDIT_TOOLS =
-  /^(Edit|MultiEdit|Write|NotebookEdit|Delete|StrReplace|EditNotebook|write_file|replace|create_file|insert_edit_into_file|(multi_)?replace_string_in_file|edit_notebook_file|editFiles|createFile|deleteFile)$/;
-const PATCH_TOOLS = /^(apply_patch|ApplyPatch)$/;
 const MCP_EDIT_TOOLS = /(^|[_:])(write_file|edit_file|move_file)$/;
 const PATH_KEYS = ['file_path', 'notebook_path', 'filePath', 'path', 'target_file', 'target_notebook', 'files'];
 
-/** On Windows only Claude Code's `Bash` is Bash: the other clients give their shell tool to PowerShell. */
 export function shellCall(client: Client, { name, input }: ToolCall, folder: string): ShellCall | undefined {
-  if (!SHELL_TOOLS.test(name)) return undefined;
+  if (!anyClientLists(name, ({ tools }) => tools.shell)) return undefined;
   const command = input.command ?? input.cmd;
   if (command === undefined && name === 'Monitor') return undefined;
   if (typeof command !== 'string' && !(Array.isArray(command) && command.every((word) => typeof word === 'string'))) {
     throw usage(`the \`${name}\` call holds no \`command\``);
   }
-  const isBash =
-    name !== 'PowerShell' && (process.platform !== 'win32' || (client === 'claude' && /^(Bash|Monitor)$/.test(name)));
+  const isBash = name !== 'PowerShell' && (process.platform !== 'win32' || client.tools.bash?.includes(name));
   const [own] = texts(input.working_directory, input.dir_path, input.workdir, input.cwd);
   return { command, dialect: isBash ? 'bash' : 'powershell', folder: locate(folder, own) ?? folder };
 }
@@ -35,10 +29,11 @@ export function shellCall(client: Client, { name, input }: ToolCall, folder: str
 function editedPaths({ name, input, servers }: ToolCall): string[] {
   if (servers)
     return MCP_EDIT_TOOLS.test(name) && !('repo' in input) ? texts(input.path, input.source, input.destination) : [];
-  if (!EDIT_TOOLS.test(name) && !PATCH_TOOLS.test(name)) return [];
+  const isPatch = anyClientLists(name, ({ tools }) => tools.patch);
+  if (!isPatch && !anyClientLists(name, ({ tools }) => tools.edit)) return [];
   const edits = [input, ...[input.replacements].flat().filter(isFields)];
   const named = edits.flatMap((edit) => texts(...PATH_KEYS.map((key) => edit[key])));
-  const patches = PATCH_TOOLS.test(name) || named.length === 0 ? texts(input.command, input.input, input.patch) : [];
+  const patches = isPatch || named.length === 0 ? texts(input.command, input.input, input.patch) : [];
   const paths = [...named, ...patches.flatMap(patchedPaths)];
   if (paths.length === 0) throw usage(`the \`${name}\` call names no file`);
   return paths;
