@@ -6,7 +6,7 @@ import type { Workspace } from './workspace.js';
 
 const ITEMS_KEPT = 20;
 
-export interface Happening {
+export interface AuditEvent {
   action: string;
   subjects?: string[];
   violations?: Violation[];
@@ -15,8 +15,8 @@ export interface Happening {
 }
 
 /** A log that cannot be written changes no decision: reads must work on a read-only store. */
-export async function audit({ store, door, evidence }: Workspace, actor: Actor, happening: Happening): Promise<void> {
-  const { action, subjects = [], violations = [], outcome = violations.length > 0 ? 'refused' : 'allowed' } = happening;
+export async function audit({ store, door, evidence }: Workspace, actor: Actor, event: AuditEvent): Promise<void> {
+  const { action, subjects = [], violations = [], outcome = violations.length > 0 ? 'refused' : 'allowed' } = event;
   // Over HTTP the admin token can be the bearer's only one, and it is no agent's.
   const isAdmin = actor.kind === 'invalid-token' && evidence.token === evidence.adminToken && outcome === 'allowed';
   const entry: AuditEntry = {

@@ -1,6 +1,6 @@
 // What hooks/guard.sh and git send on stdin.
 import type { Staged } from '../app/gates/change.js';
-import type { PushedRef } from '../app/gates/push.js';
+import type { PushedRef } from '../app/gates/verdict.js';
 import { undecided } from '../core/answers/failure.js';
 import { splitLines, splitNul } from '../system/git/run.js';
 

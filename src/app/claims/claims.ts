@@ -1,6 +1,6 @@
 import { checkText } from '../../core/answers/arguments.js';
 import type { Outcome } from '../../core/answers/violation.js';
-import { type Claim, type ClaimState, isLive } from '../../core/claims/claim-index.js';
+import { type Claim, ClaimIndex, type ClaimState, isLive } from '../../core/claims/claim-index.js';
 import { newsForHolders, newsForOwners } from '../../core/claims/claim-news.js';
 import {
   type ClaimDecision,
@@ -9,14 +9,14 @@ import {
   releaseClaims,
   renewClaims,
 } from '../../core/claims/claims.js';
-import { isWithin, pathKey } from '../../core/paths/paths.js';
+import { editRule } from '../../core/rules/edit-rule.js';
 import { uncommittedPaths } from '../../system/git/working-files.js';
 import { audit } from '../audit.js';
 import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
 import { notifyAfterwards } from '../mail/messages.js';
 import { asAdmin, asAgent, listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
-import { claimFacts, resolvePaths } from './edits.js';
+import { claimFacts, editFacts, resolvePaths } from './edits.js';
 
 export type ClaimOutcome = Outcome<{ claims: Claim[] }>;
 
@@ -82,17 +82,24 @@ export async function renewPaths(workspace: Workspace, typed: string[], minutes?
   );
 }
 
-/** Those of the claims under which this worktree has uncommitted changes. */
-export function claimsWithChanges({ repository }: Workspace, claims: Claim[]): Claim[] {
-  if (claims.length === 0 || !repository.isGit) return [];
-  const key = (path: string): string => pathKey(path, repository.ignoreCase);
-  const changed = uncommittedPaths(repository).map(key);
-  return claims.filter((claim) => changed.some((path) => isWithin(path, key(claim.path))));
+/** Those of one agent's claims without which it could not commit this worktree's uncommitted changes. */
+export async function claimsStillNeeded(workspace: Workspace, claims: Claim[]): Promise<Claim[]> {
+  const { repository } = workspace;
+  const agent = (await listTeam(workspace)).find(({ id }) => id === claims[0]?.agentId);
+  if (!agent || !repository.isGit) return [];
+  const going = new Set(claims.map(({ sequence }) => sequence));
+  const staying = (await listClaims(workspace)).filter(({ sequence }) => !going.has(sequence));
+  const facts = { ...(await editFacts(workspace)), claims: new ClaimIndex(staying, repository.ignoreCase) };
+  const judge = editRule({ kind: 'agent', agent, source: 'its claims' }, facts);
+  const unclaimed = uncommittedPaths(repository).filter((path) => judge(path)?.rule === 'unclaimed-file');
+  const index = new ClaimIndex(claims, repository.ignoreCase);
+  const needed = new Set(unclaimed.flatMap((path) => index.covering(path, facts.now)));
+  return claims.filter((claim) => needed.has(claim));
 }
 
 /**
- * With no paths, releases all of the caller's claims. A commit of what is `uncommitted` may need the claim again.
- * Without `ownTree` the caller works somewhere else, and this tree says nothing of that.
+ * With no paths, releases all of the caller's claims. A commit of what is `uncommitted` will need the claim again.
+ * `ownTree` is false when the caller works in another clone, whose changes cannot be seen from here.
  */
 export async function releasePaths(
   workspace: Workspace,
@@ -106,7 +113,7 @@ export async function releasePaths(
     (agentId, paths) => (state, facts) => releaseClaims(state, { agentId, paths }, facts),
   );
   if (!outcome.ok) return outcome;
-  const changed = ownTree ? claimsWithChanges(workspace, outcome.claims) : [];
+  const changed = ownTree ? await claimsStillNeeded(workspace, outcome.claims) : [];
   return { ...outcome, uncommitted: changed.map(({ path }) => path) };
 }
 

@@ -1,10 +1,14 @@
 import type { Violation } from '../../core/answers/violation.js';
 import { ClaimIndex, type ClaimState } from '../../core/claims/claim-index.js';
 import type { ClaimFacts } from '../../core/claims/claims.js';
-import { type EditFacts, judgeChange } from '../../core/rules/edit-rule.js';
+import { pathKey } from '../../core/paths/paths.js';
+import { judgeCommit } from '../../core/rules/commit-rule.js';
+import type { EditFacts } from '../../core/rules/edit-rule.js';
 import type { Actor } from '../../core/team/identity.js';
+import { inProgress } from '../../system/git/in-progress.js';
 import { repositoryPath } from '../../system/typed-path.js';
 import { recordEditViolations } from '../decisions/advice.js';
+import { conflictedPaths } from '../gates/change.js';
 import { whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
@@ -20,13 +24,19 @@ export async function claimFacts({ policy, store, repository, shell }: Workspace
   return { policy, shell, ignoreCase: repository.ignoreCase, lastSeen: await store.presence.read() };
 }
 
-/** For `editRule` and `judgeChange`. */
+/** For `editRule` and `judgeCommit`. */
 export async function editFacts(workspace: Workspace): Promise<EditFacts> {
   const state = await workspace.store.claims.read();
   const facts = await claimFacts(workspace);
   const claims = indexes.get(state) ?? new ClaimIndex(state.claims, facts.ignoreCase);
   indexes.set(state, claims);
-  return { ...facts, claims, now: await workspace.store.now() };
+  const key = (path: string): string => pathKey(path, facts.ignoreCase);
+  let conflicted: Set<string> | undefined;
+  const isConflicted = (path: string): boolean => {
+    conflicted ??= new Set(conflictedPaths(workspace).map(key));
+    return conflicted.has(key(path));
+  };
+  return { ...facts, claims, isConflicted, now: await workspace.store.now() };
 }
 
 export interface EditAnswer {
@@ -39,8 +49,8 @@ export interface EditAnswer {
 export async function canEdit(workspace: Workspace, typed: string[], actor?: Actor): Promise<EditAnswer> {
   const paths = resolvePaths(workspace, typed);
   const asker = actor ?? (await whoIsActing(workspace));
-  const violations = judgeChange(asker, { paths }, await editFacts(workspace)).concat(
-    await recordEditViolations(workspace, asker, paths),
-  );
+  const operation = (workspace.repository.isGit && inProgress(workspace.repository)?.operation) || 'commit';
+  const { mayCommit, violations } = judgeCommit(asker, { operation, paths }, await editFacts(workspace));
+  if (mayCommit) violations.push(...(await recordEditViolations(workspace, asker, paths)));
   return { allowed: violations.length === 0 || asker.kind === 'person', violations };
 }

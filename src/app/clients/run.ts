@@ -7,7 +7,7 @@ import type { Outcome } from '../../core/answers/violation.js';
 import { isLive } from '../../core/claims/claim-index.js';
 import { launcherFile } from '../../core/clients/client.js';
 import { CLIENTS } from '../../core/clients/index.js';
-import { mayPush } from '../../core/rules/operations.js';
+import { judgePusher } from '../../core/rules/push-rule.js';
 import type { Agent } from '../../core/team/agents.js';
 import { writeBinding } from '../../system/binding.js';
 import { agentWorktree } from '../../system/clients/agent-worktree.js';
@@ -20,7 +20,7 @@ import { worktreesOf } from '../../system/git/worktrees.js';
 import { findProgram } from '../../system/programs/find-program.js';
 import { borrowedTools } from '../../system/review/lending.js';
 import { audit } from '../audit.js';
-import { claimsWithChanges, listClaims } from '../claims/claims.js';
+import { claimsStillNeeded, listClaims } from '../claims/claims.js';
 import { hooksNotice, standingNotices } from '../status/notices.js';
 import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
@@ -65,15 +65,14 @@ async function ownWorktree(repository: Repository, { agentId, notify }: RunReque
   return own;
 }
 
-/** A claim stays while any worktree has uncommitted changes under it: the agent may have worked in another. */
+/** A claim stays while any worktree has uncommitted changes that need it: the agent may have worked in another. */
 async function releaseClean(workspace: Workspace, agent: Agent): Promise<Pick<RunResult, 'released' | 'kept'>> {
   const { repository, store } = workspace;
   const mine = (await listClaims(workspace)).filter(({ agentId }) => agentId === agent.id);
-  const kept = new Set(
-    worktreesOf(repository).flatMap((place) =>
-      claimsWithChanges({ ...workspace, repository: { ...repository, ...place } }, mine),
-    ),
+  const needed = worktreesOf(repository).map((place) =>
+    claimsStillNeeded({ ...workspace, repository: { ...repository, ...place } }, mine),
   );
+  const kept = new Set((await Promise.all(needed)).flat());
   const clean = mine.filter((claim) => !kept.has(claim));
   const released = clean.map((claim) => claim.path);
   if (clean.length > 0) {
@@ -109,7 +108,7 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
   for (const notice of [hooksNotice(workspace) ?? [], await standingNotices(workspace)].flat()) notify(notice);
   const repository = request.worktree ? await ownWorktree(workspace.repository, request) : workspace.repository;
   const cwd = request.worktree ? repository.root : workspace.cwd;
-  const pushes = mayPush(agent, workspace.policy);
+  const pushes = !judgePusher({ kind: 'agent', agent, source: 'run' }, workspace.policy, workspace.shell);
   const shims = writeShims(repository, agentId, { blockPushes: !pushes });
   const result: RunResult = { agentId, worktree: repository.root, exitCode: 0, released: [], kept: [] };
   try {

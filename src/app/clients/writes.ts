@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Violation } from '../../core/answers/violation.js';
 import { editRule, protectedViolation } from '../../core/rules/edit-rule.js';
 import { bypassViolation, type WriteEffect } from '../../core/rules/effect-rule.js';
+import { protectedPaths } from '../../core/rules/protected.js';
 import type { Actor } from '../../core/team/identity.js';
 import { isFolder } from '../../system/disk.js';
 import { isIgnored } from '../../system/git/run.js';
@@ -13,7 +14,7 @@ import { editedPath } from '../../system/typed-path.js';
 import { editFacts } from '../claims/edits.js';
 import type { Workspace } from '../workspace.js';
 
-/** The protected paths that decide whether hooks run, and for whom. */
+/** Of the paths that are always protected, those that decide whether hooks run, and for whom. */
 const HOOK_FILES =
   /^\.git($|\/(hooks|config|comunicate|worktrees\/[^/]+\/(comunicate|config)))|husky|hooks|lefthook|pre-commit|^\.(claude|gemini)\/settings|^\.codex\/config/i;
 /** A client's settings in the home folder can turn the project's hooks off. */
@@ -54,9 +55,13 @@ export async function writeRule(
     return violation && !isIgnored(repository, file) ? violation : undefined;
   }
 
+  const isAlwaysProtected = protectedPaths({ ...facts.policy, protected: [] }, facts.ignoreCase);
+  const isHookFile = (file: string): boolean => HOOK_FILES.test(file) && isAlwaysProtected(file);
   return (effect) => {
     const violation = judgeWrite(effect);
-    const isBypass = effect.incidental && violation?.rule === 'protected-path' && HOOK_FILES.test(violation.path ?? '');
-    return isBypass ? { ...bypassViolation('changing it', shell), path: violation.path } : violation;
+    // The only protected paths outside the repository are a client's settings.
+    const file = violation?.rule === 'protected-path' ? violation.path : undefined;
+    const isBypass = effect.incidental && file && (path.isAbsolute(file) || isHookFile(file));
+    return isBypass ? { ...bypassViolation('changing it', shell), path: file } : violation;
   };
 }

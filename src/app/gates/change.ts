@@ -1,10 +1,11 @@
 // Which part of a commit is the committer's own work.
 
 import { checkLimit } from '../../core/answers/limits.js';
+import type { CommitInMaking } from '../../core/rules/commit-rule.js';
 import { pathsOfCommit } from '../../system/git/history.js';
-import { type InProgress, inProgress } from '../../system/git/in-progress.js';
+import { inProgress } from '../../system/git/in-progress.js';
 import { automaticMerge, automaticPick } from '../../system/git/merges.js';
-import { changedPaths, emptyTree } from '../../system/git/run.js';
+import { changedPaths, emptyTree, resolveName } from '../../system/git/run.js';
 import type { Workspace } from '../workspace.js';
 import { keepTrusting, untrustedCommits } from './trust.js';
 
@@ -19,15 +20,7 @@ export interface Staged {
 }
 
 /** The committer's own change. The edit rule, reviews and decision rules all look at this. */
-export interface Change extends Staged {
-  operation: 'commit' | InProgress['operation'];
-  /** The tree or commit to measure added lines from. Absent for the first commit. */
-  base?: string;
-  /** Files that git marked as conflicted. They are not in `paths`. */
-  resolved: string[];
-  /** The commits that it carries over though they are not trusted. Their paths are in `paths`. */
-  untrusted?: string[];
-}
+export type Change = Staged & CommitInMaking;
 
 export function ownChange(workspace: Workspace, staged: Staged): Change {
   const { repository } = workspace;
@@ -66,4 +59,16 @@ export function ownChange(workspace: Workspace, staged: Staged): Change {
     resolved,
     untrusted: untrusted.map(({ id }) => id),
   };
+}
+
+/** The conflicted files that the next commit would let through without a claim, whether or not they are staged yet. */
+export function conflictedPaths(workspace: Workspace): string[] {
+  const { repository } = workspace;
+  if (!repository.isGit || !inProgress(repository)) return [];
+  const head = resolveName(repository, 'HEAD');
+  const tree = resolveName(repository, 'HEAD^{tree}') ?? emptyTree(repository);
+  const editing = (paths: string[]): Change => ownChange(workspace, { head, headTree: tree, tree, paths });
+  const { resolved, untrusted } = editing([]);
+  // What an untrusted commit changed counts as the committer's own work, conflicted or not.
+  return untrusted?.length ? editing(resolved).resolved : resolved;
 }

@@ -1,6 +1,4 @@
-import { judgeChange, judgeCommitter } from '../../core/rules/edit-rule.js';
-import { leaveOut, untrustedNotice } from '../../core/rules/leave-out.js';
-import { judgeOperation } from '../../core/rules/operations.js';
+import { judgeCommit, leaveOut, untrustedNotice } from '../../core/rules/commit-rule.js';
 import { editFacts } from '../claims/edits.js';
 import { judgeDecisions } from '../decisions/judge.js';
 import { standingNotices } from '../status/notices.js';
@@ -16,19 +14,21 @@ export async function guardCommit(
   staged: Staged,
   options: { canRestage: boolean },
 ): Promise<Verdict & { tree: string }> {
-  const { policy, shell } = workspace;
   const actor = await whoIsActing(workspace);
   const notices = await standingNotices(workspace);
   const change = ownChange(workspace, staged);
-  const barred =
-    judgeCommitter(actor, shell) ??
-    judgeOperation(actor, ['git', change.operation], policy, shell) ??
-    judgeOperation(actor, ['git', 'commit'], policy, shell);
-  let violations = barred
-    ? [barred]
-    : judgeChange(actor, change, { ...(await editFacts(workspace)), leaveOut: leaveOut(change, shell) });
-  if (!barred && violations.length > 0 && actor.kind !== 'person') {
-    // Git commits from this file only under `-a`, which would stage what was left out again.
+  const resolved = new Set(change.resolved);
+  let { mayCommit, violations } = judgeCommit(
+    actor,
+    { operation: change.operation, paths: [...change.paths, ...resolved] },
+    {
+      ...(await editFacts(workspace)),
+      isConflicted: (path) => resolved.has(path),
+      leaveOut: leaveOut(change, workspace.shell),
+    },
+  );
+  if (mayCommit && violations.length > 0 && actor.kind !== 'person') {
+    // `git commit -a` uses `index.lock` as its index. It would restage a file that the agent unstaged, so say so.
     const stagesAll = workspace.repository.env.GIT_INDEX_FILE?.endsWith('index.lock');
     const why =
       untrustedNotice(change) ?? (stagesAll && '`-a` takes every edited file: to leave some out, name the others');
@@ -43,12 +43,12 @@ export async function guardCommit(
     tree = review.tree ?? tree;
   }
   // After the review, whose fixer may have taken forbidden text out.
-  const decided = barred ? undefined : await judgeDecisions(workspace, actor, change, tree);
+  const decided = mayCommit ? await judgeDecisions(workspace, actor, change, tree) : undefined;
   const found = {
     actor,
     violations: violations.concat(decided?.violations ?? []),
     notices: notices.concat(decided?.notices ?? []),
   };
-  const happening = { action: change.operation, subjects: change.paths };
-  return { ...(await conclude(workspace, happening, found)), tree };
+  const event = { action: change.operation, subjects: change.paths };
+  return { ...(await conclude(workspace, event, found)), tree };
 }

@@ -1,5 +1,4 @@
-import { VIOLATIONS_SHOWN, type Violation } from '../../core/answers/violation.js';
-import { judgePush, type RefUpdate, unguardedViolation } from '../../core/rules/push-rule.js';
+import { judgePush, type RefUpdate } from '../../core/rules/push-rule.js';
 import { pathsOfCommit } from '../../system/git/history.js';
 import { isAncestor } from '../../system/git/run.js';
 import { standingNotices } from '../status/notices.js';
@@ -7,16 +6,7 @@ import { whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { reviewAtPush } from './review-gates.js';
 import { type CommitRange, keepTrusting, untrustedCommits } from './trust.js';
-import { conclude, type Verdict } from './verdict.js';
-
-export interface PushedRef {
-  /** The full name on the remote. */
-  ref: string;
-  /** What it will point to. Absent for a deletion. */
-  to?: string;
-  /** What it points to now. Absent for a new ref. */
-  from?: string;
-}
+import { conclude, type PushedRef, type Verdict } from './verdict.js';
 
 function updateOf({ repository }: Workspace, { ref, to, from }: PushedRef): RefUpdate {
   if (!to) return { ref, kind: 'delete' };
@@ -35,24 +25,17 @@ function outgoing(remote: string, refs: PushedRef[]): CommitRange {
   };
 }
 
-/** The last net: what an agent pushes must all have passed through the guard. */
-function unguardedCommits(workspace: Workspace, range: CommitRange): Violation[] {
-  return untrustedCommits(workspace, range).map((commit, at) =>
-    unguardedViolation(
-      { id: commit.id, paths: at < VIOLATIONS_SHOWN ? pathsOfCommit(workspace.repository, commit) : [] },
-      workspace.shell,
-    ),
-  );
-}
-
+/** Decides a push, for the hook and for commands that push. */
 export async function guardPush(workspace: Workspace, remote: string, refs: PushedRef[]): Promise<Verdict> {
   const actor = await whoIsActing(workspace);
   const notices = await standingNotices(workspace);
   const updates = refs.map((ref) => updateOf(workspace, ref));
-  let violations = judgePush(actor, { remote, updates }, workspace.policy, workspace.shell);
-  if (actor.kind === 'agent' && violations.every(({ rule }) => rule === 'protected-branch')) {
-    violations = [...violations, ...unguardedCommits(workspace, outgoing(remote, refs))];
-  }
+  const untrusted = () =>
+    untrustedCommits(workspace, outgoing(remote, refs)).map((commit) => ({
+      id: commit.id,
+      paths: () => pathsOfCommit(workspace.repository, commit),
+    }));
+  let violations = judgePush(actor, { remote, updates, untrusted }, workspace.policy, workspace.shell);
   if (violations.length === 0 || actor.kind === 'person') {
     const review = await reviewAtPush(workspace, actor, refs);
     violations = violations.concat(review.violations);

@@ -1,20 +1,10 @@
 // Where the hooks and the CLI meet the review loop. Part of the small bundle: the loop is loaded only if it has work.
 
-import type { Violation } from '../../core/answers/violation.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
-import { haltLine } from '../../core/review/report.js';
 import type { Actor } from '../../core/team/identity.js';
-import { listHalts } from '../review/halts.js';
 import type { Workspace } from '../workspace.js';
 import type { Change } from './change.js';
-import type { PushedRef } from './push.js';
-
-export interface GateResult {
-  violations: Violation[];
-  notices: string[];
-  /** The index's tree, if fixes were staged. */
-  tree?: string;
-}
+import type { GateResult, PushedRef } from './verdict.js';
 
 /** `canRestage` is true only where git commits what a hook stages. */
 export async function reviewAtCommit(
@@ -35,9 +25,4 @@ export async function reviewAtPush(workspace: Workspace, actor: Actor, refs: Pus
   if (!refs.some(({ to }) => to) || reviewersOn(plan, 'push').length === 0) return { violations: [], notices: [] };
   const { reviewPush } = await import('../review/triggers.js');
   return reviewPush(workspace, { actor, plan }, refs);
-}
-
-/** Lines for a person about reviews that have halted. */
-export async function haltNotices(workspace: Workspace): Promise<string[]> {
-  return (await listHalts(workspace)).map((halt) => `${haltLine(halt)}: see \`comunicate status\``);
 }

@@ -40,7 +40,7 @@ function withoutSoundReceipt(workspace: Workspace, range: CommitRange, trusted: 
     });
   const wasTrusted = (amended: Commit, seen: Set<string>): boolean => {
     if (hasReceipt(amended, seen) || [...clone.baseline(), ...trusted].includes(amended.id)) return true;
-    // Once `git gc` has taken it, nothing more can speak for it.
+    // `git gc` has removed the amended commit, so it cannot be checked and is not trusted.
     if (!resolveName(repository, `${amended.id}^{commit}`)) return false;
     const [needing] = commitsNeedingReceipt(workspace, { tips: [amended.id], not: trusted, tipsOnly: true });
     return !needing || pathsOfCommit(repository, needing).length === 0;
@@ -58,7 +58,7 @@ export function untrustedCommits(workspace: Workspace, range: CommitRange): Comm
   return former.length > 0 ? withoutSoundReceipt(workspace, range, former) : suspects;
 }
 
-/** For trusted commits. One with no receipt is trusted for where it lies, and its branch there may go. */
+/** Remembers commits that are trusted only because a remote branch holds them, since that branch may be deleted. */
 export function keepTrusting({ repository }: Workspace, commits: string[]): void {
   const receiptsOf = receiptFinder(repository);
   rememberTips(

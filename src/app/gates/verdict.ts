@@ -3,13 +3,27 @@ import type { Actor } from '../../core/team/identity.js';
 import { audit } from '../audit.js';
 import type { Workspace } from '../workspace.js';
 
-/** What a hook has to say. For a person the violations are only warnings. */
-export interface Verdict {
-  actor: Actor;
-  allowed: boolean;
+export interface PushedRef {
+  /** The full name on the remote. */
+  ref: string;
+  /** What it will point to. Absent for a deletion. */
+  to?: string;
+  /** What it points to now. Absent for a new ref. */
+  from?: string;
+}
+
+export interface GateResult {
   violations: Violation[];
   /** Single lines to print whatever the answer. */
   notices: string[];
+  /** The index's tree, if fixes were staged. */
+  tree?: string;
+}
+
+/** What a hook has to say. For a person the violations are only warnings. */
+export interface Verdict extends GateResult {
+  actor: Actor;
+  allowed: boolean;
 }
 
 /** Puts the decision in the audit log. */

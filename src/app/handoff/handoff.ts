@@ -5,7 +5,7 @@ import { pathWord, shellWord } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
-import { judgeOperation } from '../../core/rules/operations.js';
+import { judgeCommit } from '../../core/rules/commit-rule.js';
 import { type Actor, actorName, identityViolation } from '../../core/team/identity.js';
 import { type Base, commitsOnBase, commitTree, findBase } from '../../system/git/branches.js';
 import { moveBranch, subjectOf } from '../../system/git/history.js';
@@ -17,7 +17,7 @@ import { uncommittedPaths } from '../../system/git/working-files.js';
 import { recordReceipts } from '../../system/receipts.js';
 import { writeEdits } from '../../system/review/deliver.js';
 import { audit } from '../audit.js';
-import { resolvePaths } from '../claims/edits.js';
+import { editFacts, resolvePaths } from '../claims/edits.js';
 import { judgeDecisions } from '../decisions/judge.js';
 import { untrustedCommits } from '../gates/trust.js';
 import { applyEdits, deliver } from '../review/deliver.js';
@@ -62,14 +62,13 @@ function branchToHandOff({ repository }: Workspace, given: string | undefined): 
   return { branch, head, base, ...range };
 }
 
-/** The edit rule has seen each edit already. These are the other rules that a commit meets. */
-async function judgeOwnCommit(workspace: Workspace, actor: Actor, head: string, tree: string): Promise<Violation[]> {
-  const { repository, policy, shell } = workspace;
-  const barred = judgeOperation(actor, ['git', 'commit'], policy, shell);
-  if (barred) return [barred];
-  const paths = changedPaths(repository, head, tree);
-  return (await judgeDecisions(workspace, actor, { head, base: head, tree, paths, resolved: [], operation: 'commit' }))
-    .violations;
+/** The commit of the fixes and the story, which no hook sees. The story needs no claim: `judgeStory` decides on it. */
+async function judgeOwnCommit(workspace: Workspace, actor: Actor, head: string, tree: string, story?: string) {
+  const paths = changedPaths(workspace.repository, head, tree);
+  const change = { head, base: head, tree, paths, resolved: [], operation: 'commit' as const };
+  const fixes = { ...change, paths: paths.filter((path) => path !== story) };
+  const { mayCommit, violations } = judgeCommit(actor, fixes, await editFacts(workspace));
+  return mayCommit ? violations.concat((await judgeDecisions(workspace, actor, change)).violations) : violations;
 }
 
 /** What the author had better hear now than from whoever ships it. */
@@ -117,7 +116,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
   // The story is judged again, since it may have been claimed while the review ran.
   const violations = [...reviewed.violations, ...(await storyViolations())];
   if (violations.length === 0 && tree !== subject.tree)
-    violations.push(...(await judgeOwnCommit(workspace, actor, head, tree)));
+    violations.push(...(await judgeOwnCommit(workspace, actor, head, tree, story)));
   if (stops(violations)) {
     const report = deliver(workspace, reviewed);
     if (reviewed.fixes.length > 0) report.notices.push('the fixes so far are staged, and not committed');
@@ -160,9 +159,9 @@ export async function handOff(workspace: Workspace, options: HandoffOptions = {}
     actor.kind === 'agent' || actor.kind === 'person'
       ? await handOffAs(workspace, actor, options)
       : { ok: false, violations: [identityViolation(actor, 'hand off', workspace.shell)] };
-  const happening = outcome.ok
+  const event = outcome.ok
     ? { subjects: [outcome.handoff.branch, outcome.handoff.commit] }
     : { violations: outcome.violations };
-  await audit(workspace, actor, { action: 'handoff', ...happening });
+  await audit(workspace, actor, { action: 'handoff', ...event });
   return outcome;
 }

@@ -5,6 +5,7 @@ import { shellWord } from '../../core/answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../../core/answers/violation.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { judgeOperation } from '../../core/rules/operations.js';
+import { judgePusher } from '../../core/rules/push-rule.js';
 import type { Actor } from '../../core/team/identity.js';
 import { unpackBundle } from '../../system/git/bundles.js';
 import { listRemotes } from '../../system/git/remotes.js';
@@ -109,13 +110,14 @@ async function push(
 async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions): Promise<Outcome<Shipped>> {
   const { store, policy, shell } = workspace;
   const { remote = 'origin', pullRequest = true, draft = false, force = false, onProgress } = options;
-  const barred = judgeOperation(actor, ['git', 'push'], policy, shell);
-  if (barred) return refuse(barred);
+  const pusherViolation = judgePusher(actor, policy, shell);
+  if (pusherViolation) return refuse(pusherViolation);
   let handoff = await chooseHandoff(workspace, options.branch);
   const shipped: Omit<Shipped, 'handoff'> = { did: [], notices: [], warnings: [] };
   if (handoff.shippedAt) return { ok: true, handoff, ...shipped };
   const wantsPullRequest = pullRequest && handoff.branch !== handoff.baseBranch && handoff.pullRequest === undefined;
-  const lacking = wantsPullRequest && judgeOperation(actor, ['gh', 'pr', 'create'], policy, shell);
+  const lacking =
+    wantsPullRequest && judgeOperation(actor, ['gh', 'pr', 'create', ...(draft ? ['--draft'] : [])], policy, shell);
   if (lacking) return refuse(lacking);
 
   const flags = [
@@ -160,9 +162,9 @@ export async function ship(workspace: Workspace, options: ShipOptions = {}): Pro
   requireGit(workspace.repository);
   const actor = await whoIsActing(workspace);
   const outcome = await shipAs(workspace, actor, options);
-  const happening = outcome.ok
+  const event = outcome.ok
     ? { subjects: [outcome.handoff.branch, outcome.handoff.commit] }
     : { violations: outcome.violations };
-  await audit(workspace, actor, { action: 'ship', ...happening });
+  await audit(workspace, actor, { action: 'ship', ...event });
   return outcome;
 }

@@ -1,5 +1,5 @@
 // Who hears of a halt or a handoff.
-import { judgeOperation } from '../../core/rules/operations.js';
+import { judgePusher } from '../../core/rules/push-rule.js';
 import { type Note, notify } from '../mail/messages.js';
 import { listTeam } from '../team/caller.js';
 import { alterTask, findTasks } from '../teamwork/tasks.js';
@@ -9,7 +9,7 @@ import type { Workspace } from '../workspace.js';
 export async function shippers(workspace: Workspace): Promise<string[]> {
   const { policy, shell } = workspace;
   return (await listTeam(workspace))
-    .filter((agent) => !judgeOperation({ kind: 'agent', agent, source: '' }, ['git', 'push'], policy, shell))
+    .filter((agent) => !judgePusher({ kind: 'agent', agent, source: '' }, policy, shell))
     .map(({ id }) => id);
 }
 

@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
+import { haltLine } from '../../core/review/report.js';
 import { isPersonInCharge } from '../../core/team/admin.js';
 import { hookHome } from '../../system/hook-scripts.js';
-import { haltNotices } from '../gates/review-gates.js';
+import { listHalts } from '../review/halts.js';
 import { driftNotice } from '../setup/drift.js';
 import type { Workspace } from '../workspace.js';
 
@@ -9,8 +10,8 @@ import type { Workspace } from '../workspace.js';
 export async function standingNotices(workspace: Workspace): Promise<string[]> {
   const drift = driftNotice(workspace);
   // Damage is for the command itself, or `doctor`, to report.
-  const halts = isPersonInCharge(workspace.evidence) ? await haltNotices(workspace).catch(() => []) : [];
-  return [...(drift ? [drift] : []), ...halts];
+  const halts = isPersonInCharge(workspace.evidence) ? await listHalts(workspace).catch(() => []) : [];
+  return [...(drift ? [drift] : []), ...halts.map((halt) => `${haltLine(halt)}: see \`comunicate status\``)];
 }
 
 /** For what suggests that agents are guarded. `doctor` looks closer. */

@@ -15,6 +15,8 @@ export interface EditFacts {
   ignoreCase: boolean;
   now: number;
   shell: CallerShell;
+  /** Whether git marked the path as conflicted in the merge or pick under way. Asked only before a refusal. */
+  isConflicted?: (path: string) => boolean;
   /** For staged paths: the command that takes one out of the commit. */
   leaveOut?: (path: string) => string;
 }
@@ -54,7 +56,8 @@ export function unclaimedViolation(path: string, reason: string, shell: CallerSh
 
 /**
  * May this actor change this path? A person meets only other agents' claims, as warnings. A caller with no identity has
- * no domain to leave, so it meets protection and claims; whether it may commit at all is for `judgeChange`.
+ * no domain to leave, so it meets protection and claims; whether it may commit at all is for `judgeCommit`.
+ * Resolving a conflict needs no claim, but a protected file stays protected.
  */
 export function editRule(actor: Actor, facts: EditFacts): (path: string) => Violation | undefined {
   const { policy, claims, ignoreCase, now } = facts;
@@ -65,30 +68,17 @@ export function editRule(actor: Actor, facts: EditFacts): (path: string) => Viol
     if (actor.kind !== 'person' && isProtected(path)) return protectedViolation(path, facts);
     const covering = claims.covering(path, now);
     const foreign = covering.find((claim) => claim.agentId !== agent?.id);
-    if (foreign) return claimedViolation(path, foreign, facts);
-    if (covering.length > 0 || isFree(path)) return undefined;
-    return unclaimedViolation(path, 'outside its domains and not claimed', facts.shell);
+    const isAllowed = !foreign && (covering.length > 0 || isFree(path));
+    if (isAllowed || facts.isConflicted?.(path)) return undefined;
+    return foreign
+      ? claimedViolation(path, foreign, facts)
+      : unclaimedViolation(path, 'outside its domains and not claimed', facts.shell);
   };
 }
 
-/** Refuses the callers that may commit nothing. */
+/** Refuses the callers whose identity lets them commit nothing. */
 export function judgeCommitter(actor: Actor, shell: CallerShell): Violation | undefined {
   if (actor.kind === 'agent' || actor.kind === 'person') return undefined;
   if (actor.kind === 'unidentified' && !actor.teamExists) return undefined;
   return identityViolation(actor, 'commit', shell);
-}
-
-/** `resolved` are files that git marked as conflicted: they need no claim, but stay protected. */
-export function judgeChange(
-  actor: Actor,
-  change: { paths: string[]; resolved?: string[] },
-  facts: EditFacts,
-): Violation[] {
-  const stranger = judgeCommitter(actor, facts.shell);
-  if (stranger) return [stranger];
-  const judge = editRule(actor, facts);
-  return [
-    ...change.paths.flatMap((path) => judge(path) ?? []),
-    ...(change.resolved ?? []).flatMap((path) => judge(path) ?? []).filter(({ rule }) => rule === 'protected-path'),
-  ];
 }

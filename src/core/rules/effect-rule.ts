@@ -38,10 +38,10 @@ export function bypassViolation(how: string, shell: CallerShell): Violation {
 
 function judgeHooked(actor: Actor, effect: HookedEffect, facts: EffectFacts): Violation | undefined {
   const { subcommand, hooksPath } = effect;
-  const stranger = subcommand === 'commit' ? judgeCommitter(actor, facts.shell) : undefined;
-  if (!stranger && hooksPath === undefined && !facts.withHooksOn) return undefined;
+  const committerViolation = subcommand === 'commit' ? judgeCommitter(actor, facts.shell) : undefined;
+  if (!committerViolation && hooksPath === undefined && !facts.withHooksOn) return undefined;
   if (!facts.isThisRepository(effect.folder)) return undefined;
-  if (stranger) return stranger;
+  if (committerViolation) return committerViolation;
   if (hooksPath !== undefined) {
     return facts.isHooksFolder(effect)
       ? undefined

@@ -1,7 +1,7 @@
 import { askRemedy, type CallerShell, remedy } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
 import type { Policy } from '../policy/policy.js';
-import { type Agent, roleOf } from '../team/agents.js';
+import { roleOf } from '../team/agents.js';
 import { type Actor, identityViolation } from '../team/identity.js';
 
 /** Refused to every role that does not `grant` them. */
@@ -17,12 +17,6 @@ export function matchesOperation(pattern: string, words: readonly string[]): boo
   const wanted = pattern.split(' ').flatMap(splitFlags);
   const leading = wanted.slice(0, wanted[0] === 'gh' ? 3 : 2).filter((word) => !word.startsWith('-')).length;
   return wanted.every((word, at) => (at < leading ? words[at] === word : words.includes(word, leading)));
-}
-
-/** Whether the agent's role may make any push at all. */
-export function mayPush(agent: Agent, policy: Policy): boolean {
-  const { grant, block } = roleOf(policy, agent.role);
-  return grant.some((operation) => matchesOperation('git push', operation.split(' '))) && !block.includes('git push');
 }
 
 /** May this actor run this operation? `words` are canonical, such as `['git', 'push', '--force']`. */
@@ -46,7 +40,9 @@ export function judgeOperation(
   const lacking = reserved && !role.grant.some(matches) ? reserved : role.block.find(matches);
   if (!lacking) return undefined;
   const able = Object.entries(policy.roles).find(([, { grant, block }]) => grant.some(matches) && !block.some(matches));
-  const reason = `the role \`${actor.agent.role}\` may not run \`${lacking}\``;
+  const narrower = role.grant.filter((granted) => lacking === reserved && granted.startsWith(`${reserved} `));
+  const except = narrower.length > 0 && !role.block.some(matches) ? `, except as \`${narrower.join('` or `')}\`` : '';
+  const reason = `the role \`${actor.agent.role}\` may not run \`${lacking}\`${except}`;
   if (!reserved || !able) {
     const note = 'ask an agent whose role allows it, or a person';
     return { rule, reason, remedy: remedy(shell, 'list-agents', { tool: 'get_briefing', note }) };

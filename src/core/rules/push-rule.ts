@@ -1,14 +1,23 @@
+// May this actor push? `judgePush` decides one push, and `judgePusher` whether it could make any.
 import { type CallerShell, remedy, shellWord } from '../answers/remedy.js';
-import type { Violation } from '../answers/violation.js';
+import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
 import { matcher } from '../paths/patterns.js';
 import type { Policy } from '../policy/policy.js';
+import { roleOf } from '../team/agents.js';
 import type { Actor } from '../team/identity.js';
-import { judgeOperation } from './operations.js';
+import { judgeOperation, splitFlags } from './operations.js';
 
 export interface RefUpdate {
   /** The full name on the remote. */
   ref: string;
   kind: 'create' | 'fast-forward' | 'force' | 'delete';
+}
+
+export interface Push {
+  remote: string;
+  updates: RefUpdate[];
+  /** The commits that it sends though they are not trusted. Asked only for an agent that may push these refs. */
+  untrusted(): { id: string; paths(): string[] }[];
 }
 
 const BRANCHES = 'refs/heads/';
@@ -27,14 +36,24 @@ function protectedBranchViolation({ ref, kind }: RefUpdate, remote: string, shel
   };
 }
 
-/** Judges every ref of a push. A push with nothing to send is still a push. */
-export function judgePush(
-  actor: Actor,
-  push: { remote: string; updates: RefUpdate[] },
-  policy: Policy,
-  shell: CallerShell,
-): Violation[] {
-  const { remote, updates } = push;
+/** A grant such as `git push origin` counts: whether it covers a given push is for `judgePush`. */
+export function judgePusher(actor: Actor, policy: Policy, shell: CallerShell): Violation | undefined {
+  const judge = (operation: string) => judgeOperation(actor, operation.split(' ').flatMap(splitFlags), policy, shell);
+  const granted = actor.kind === 'agent' ? roleOf(policy, actor.agent.role).grant : [];
+  return granted.some((one) => one.startsWith('git push ') && !judge(one)) ? undefined : judge('git push');
+}
+
+/** Every ref must be allowed, and all that an agent sends must have passed through the guard. */
+export function judgePush(actor: Actor, push: Push, policy: Policy, shell: CallerShell): Violation[] {
+  const violations = judgeRefs(actor, push, policy, shell);
+  if (actor.kind !== 'agent' || violations.some(({ rule }) => rule !== 'protected-branch')) return violations;
+  return violations.concat(
+    push.untrusted().map(({ id, paths }, at) => unguardedViolation(id, at < VIOLATIONS_SHOWN ? paths() : [], shell)),
+  );
+}
+
+function judgeRefs(actor: Actor, { remote, updates }: Push, policy: Policy, shell: CallerShell): Violation[] {
+  // A push with nothing to send is still a push.
   if (updates.length === 0) return [judgeOperation(actor, ['git', 'push', remote], policy, shell) ?? []].flat();
   const isProtected = matcher(policy.protectedBranches, false);
   return updates.flatMap((update) => {
@@ -52,8 +71,7 @@ export function judgePush(
 
 const FILES_NAMED = 10;
 
-export function unguardedViolation(commit: { id: string; paths: string[] }, shell: CallerShell): Violation {
-  const { id, paths } = commit;
+function unguardedViolation(id: string, paths: string[], shell: CallerShell): Violation {
   const short = id.slice(0, 12);
   const more = paths.length > FILES_NAMED ? ` and ${paths.length - FILES_NAMED} more` : '';
   const files = paths.length > 0 ? `${paths.slice(0, FILES_NAMED).join(', ')}${more}` : 'no file';
