@@ -15,7 +15,7 @@ import { asAgent } from '../app/team/caller.js';
 import { findTasks } from '../app/teamwork/tasks.js';
 import type { Workspace } from '../app/workspace.js';
 import { quoted } from '../core/answers/arguments.js';
-import type { StopWatching, Topic } from '../store/team.js';
+import type { StopWatching, Topic } from '../store/store.js';
 import { PAGE_BYTES, paged } from './paging.js';
 import { plainFailure } from './results.js';
 

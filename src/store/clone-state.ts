@@ -3,10 +3,11 @@ import { existsSync } from 'node:fs';
 import { undecided } from '../core/answers/failure.js';
 import { DEFAULT_POLICY } from '../core/policy/compile.js';
 import type { Policy } from '../core/policy/policy.js';
+import { number, part, record, type Shape, text, texts } from '../core/records/shape.js';
 import { homeOf, type Repository } from '../system/git/repository.js';
 import { hookHome } from '../system/hook-scripts.js';
 import { Documents } from './files/documents.js';
-import { type DocumentSpec, isNumber, isText, listOf, shaped } from './files/format.js';
+import type { DocumentSpec } from './files/format.js';
 import { inspectDocument } from './files/repair.js';
 import type { StoreFault } from './store.js';
 
@@ -28,32 +29,37 @@ export interface PolicyInForce {
   origin?: PolicyOrigin;
 }
 
-const texts = listOf(isText);
-const tableOf = (check: (value: unknown) => boolean) => (value: unknown) =>
-  shaped({})(value) && Object.values(value as object).every(check);
+const anyRecord = record({});
+
+function tableOf(shape: Shape<unknown>): Shape<unknown> {
+  return (value) => {
+    for (const [key, item] of Object.entries(anyRecord(value))) part(key, shape, item);
+    return value;
+  };
+}
 
 const POLICY: DocumentSpec<PolicyInForce> = {
   file: 'policy.json',
   empty: { policy: DEFAULT_POLICY },
-  isValid: shaped({
-    policy: shaped({
-      roles: tableOf(shaped({ domains: texts, grant: texts, block: texts, tools: texts })),
-      agents: tableOf(shaped({ domains: texts, capabilities: texts })),
+  shape: record({
+    policy: record({
+      roles: tableOf(record({ domains: texts, grant: texts, block: texts, tools: texts })),
+      agents: tableOf(record({ domains: texts, capabilities: texts })),
       open: texts,
       protected: texts,
       protectedBranches: texts,
       remotes: texts,
-      claims: shaped({ defaultMinutes: isNumber, maxMinutes: isNumber, renewWindowMinutes: isNumber }),
-      ...Object.fromEntries(['identity', 'tools', 'review', 'decisions', 'store'].map((key) => [key, shaped({})])),
+      claims: record({ defaultMinutes: number, maxMinutes: number, renewWindowMinutes: number }),
+      ...Object.fromEntries(['identity', 'tools', 'review', 'decisions', 'store'].map((key) => [key, anyRecord])),
     }),
-    origin: shaped({ sources: tableOf(isText), root: isText, notices: texts }),
+    origin: record({ sources: tableOf(text), root: text, notices: texts }),
   }),
 };
 
 const BASELINE: DocumentSpec<{ tips: string[] }> = {
   file: 'baseline.json',
   empty: { tips: [] },
-  isValid: shaped({ tips: texts }),
+  shape: record({ tips: texts }),
 };
 
 export class CloneState {

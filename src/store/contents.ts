@@ -1,111 +1,81 @@
 // Reading all that a store holds, and putting it into another.
-import { isLive } from '../core/claims/claim-index.js';
+import { type CollectionSpec, collectionSpecs } from '../core/records/catalogue.js';
 import { type Contents, type Lists, lackingFrom } from '../core/records/contents.js';
-import { CONTEXT_SECTIONS, type ContextSection, type ContextState } from '../core/teamwork/context.js';
-import type { Collection } from './collection.js';
-import type { StoreData, WholeStore } from './whole.js';
+import type { AnyState, Collection, StoreData } from './store.js';
 
-function inSection(section: ContextSection, { entries }: ContextState): Lists['context'] {
-  return entries.map((entry) => ({ section, ...entry }));
+function collectionIn(store: StoreData, { name, section }: CollectionSpec): Collection<AnyState> {
+  return Reflect.get(section ? store.context : store, section ?? name);
 }
 
-/** `declared` are the config's agents, which can have a heartbeat and no record. Expired claims are left out. */
+/** A collection's lists as an export holds them. */
+function listsOf({ lists, section }: CollectionSpec, state: AnyState, now: number): Lists {
+  const items = (name: string): object[] =>
+    (state[name] as object[]).filter((item) => lists[name]?.isLive?.(item, now) ?? true);
+  if (section) return { context: items('entries').map((entry) => ({ section, ...entry })) };
+  return Object.fromEntries(Object.keys(lists).map((name) => [name, items(name)]));
+}
+
+function stateFrom({ lists, section }: CollectionSpec, work: Lists): Lists {
+  if (!section) return Object.fromEntries(Object.keys(lists).map((name) => [name, work[name] ?? []]));
+  const entries = (work.context as AnyState[]).filter((entry) => entry.section === section);
+  return { entries: entries.map(({ section: _, ...entry }) => entry) };
+}
+
+export async function readWork(store: StoreData): Promise<Contents['work']> {
+  const [work, now] = [{} as Contents['work'], await store.now()];
+  for (const spec of collectionSpecs()) {
+    const lists = listsOf(spec, await collectionIn(store, spec).read(), now);
+    for (const [name, items] of Object.entries(lists)) work[name] = [...(work[name] ?? []), ...items];
+  }
+  return Object.assign(work, { messages: await store.mail.everything() });
+}
+
+/** `declared` are the config's agents, which can have a heartbeat and no record. */
 export async function readContents(store: StoreData, declared: string[]): Promise<Contents> {
-  const { adminTokenHash, agents } = await store.agents.read();
-  const [{ sequence, claims }, now] = [await store.claims.read(), await store.now()];
-  const { handoffs } = await store.handoffs.read();
-  const lastSeen = await store.presence.read();
-  const context: Lists['context'][] = [];
-  for (const section of CONTEXT_SECTIONS) context.push(inSection(section, await store.context[section].read()));
+  const [work, lastSeen] = [await readWork(store), await store.presence.read()];
   const bundles: Contents['bundles'] = new Map();
-  for (const { id } of handoffs) {
+  for (const { id } of work.handoffs) {
     const bundle = await store.bundles.get(id);
     if (bundle) bundles.set(id, bundle);
   }
-  return {
-    adminTokenHash,
-    claimSequence: sequence,
-    agents,
-    claims: claims.filter((claim) => isLive(claim, now)),
-    ...(await store.tasks.read()),
-    context: context.flat(),
-    messages: await store.mail.everything(),
-    ...(await store.reviews.read()),
-    handoffs,
-    bundles,
-    heartbeats: [...new Set([...agents.map(({ id }) => id), ...declared])].flatMap((agentId) => {
-      const at = lastSeen(agentId);
-      return at ? [{ agentId, at }] : [];
-    }),
-    audit: await store.audit.recent(Infinity),
-  };
+  const heartbeats = [...new Set([...work.agents.map(({ id }) => id), ...declared])].flatMap((agentId) => {
+    const at = lastSeen(agentId);
+    return at ? [{ agentId, at }] : [];
+  });
+  const [{ adminTokenHash }, { sequence }] = [await store.agents.read(), await store.claims.read()];
+  const activity = { heartbeats, audit: await store.audit.recent(Infinity) };
+  return { adminTokenHash, claimSequence: Math.max(0, Math.ceil(sequence)), work, activity, bundles };
 }
 
 export interface Writing {
   /** What the store held a moment ago. */
   held: Contents;
   /** Is shown each list under its lock, just before it is replaced, and throws to stop the import. */
-  admit(current: Partial<Lists>): void;
+  admit(current: Lists): void;
   clearMail: boolean;
 }
 
 /** Running it again finishes one that was cut short. The agents go last, so that none works on half of the data. */
-export async function writeContents(store: WholeStore, contents: Contents, writing: Writing): Promise<void> {
+export async function writeContents(store: StoreData, contents: Contents, writing: Writing): Promise<void> {
   const { held, admit, clearMail } = writing;
-  const { agents, claims, tasks, attempts, waivers, handoffs } = contents;
-  const put = <State>(
-    collection: Collection<State>,
-    listsOf: (state: State, now: number) => Partial<Lists>,
-    next: (state: State) => State,
-  ): Promise<void> =>
-    collection.update((state, now) => {
-      admit(listsOf(state, now));
-      return { state: next(state), result: undefined };
-    });
-
-  await store.appendAudit(lackingFrom(held.audit, contents.audit));
-  if (clearMail) await store.clearMail();
-  await store.mail.load(contents.messages);
-  for (const [id, bundle] of contents.bundles) await store.bundles.put(id, bundle);
-  await put(
-    store.handoffs,
-    (state) => state,
-    () => ({ handoffs }),
-  );
-  for (const id of held.bundles.keys()) if (!contents.bundles.has(id)) await store.bundles.remove(id);
-  await put(
-    store.reviews,
-    (state) => state,
-    () => ({ attempts, waivers }),
-  );
-  await put(
-    store.tasks,
-    (state) => state,
-    () => ({ tasks }),
-  );
-  for (const section of CONTEXT_SECTIONS) {
-    const entries = contents.context
-      .filter((entry) => entry.section === section)
-      .map(({ section: _, ...entry }) => entry);
-    await put(
-      store.context[section],
-      (state) => ({ context: inSection(section, state) }),
-      () => ({ entries }),
-    );
-  }
-  const highest = claims.reduce((most, { sequence }) => Math.max(most, sequence), contents.claimSequence);
-  await put(
-    store.claims,
-    (state, now) => ({ claims: state.claims.filter((claim) => isLive(claim, now)) }),
-    (state) => ({ sequence: Math.max(state.sequence, highest), claims }),
-  );
+  const { work, activity, bundles } = contents;
+  await store.audit.load(lackingFrom(held.activity.audit, activity.audit));
+  if (clearMail) await store.mail.clear();
+  await store.mail.load(work.messages);
+  for (const [id, bundle] of bundles) await store.bundles.put(id, bundle);
   const lastSeen = await store.presence.read();
-  for (const { agentId, at } of contents.heartbeats) {
-    if (at > (lastSeen(agentId) ?? '')) await store.setLastSeen(agentId, at);
+  for (const { agentId, at } of activity.heartbeats) {
+    if (at > (lastSeen(agentId) ?? '')) await store.presence.touch(agentId, at);
   }
-  await put(
-    store.agents,
-    (state) => state,
-    (state) => ({ adminTokenHash: state.adminTokenHash ?? contents.adminTokenHash, agents }),
-  );
+  const highest = work.claims.reduce((most, { sequence }) => Math.max(most, sequence), contents.claimSequence);
+  for (const spec of collectionSpecs().reverse()) {
+    await collectionIn(store, spec).update((before, now) => {
+      admit(listsOf(spec, before, now));
+      const state: AnyState = { ...before, ...stateFrom(spec, work) };
+      if (spec.name === 'claims') state.sequence = Math.max(before.sequence as number, highest);
+      if (spec.name === 'agents') state.adminTokenHash ??= contents.adminTokenHash;
+      return { state, result: undefined };
+    });
+  }
+  for (const id of held.bundles.keys()) if (!bundles.has(id)) await store.bundles.remove(id);
 }

@@ -1,19 +1,47 @@
-import type { ClaimState } from '../core/claims/claim-index.js';
 import type { AuditEntry } from '../core/records/audit.js';
-import type { Registry } from '../core/team/agents.js';
-import type { Collection } from './collection.js';
-import type { ReviewStore } from './review.js';
-import type { TeamStore } from './team.js';
+import { type CollectionName, type CollectionSpec, collectionSpecs, type StateOf } from '../core/records/catalogue.js';
+import type { ContextSection, ContextState } from '../core/teamwork/context.js';
+import type { Mail } from './mail.js';
+
+/** Some state that changes only through a pure decision, made while nobody else can change it. */
+export interface Collection<State> {
+  /** The same object while nothing has changed, so never modify it. */
+  read(): Promise<State>;
+  /** Keeps `state`, if `decide` returns one, before it resolves to `result`. `now` is the store's clock. */
+  update<Result>(decide: (state: State, now: number) => { state?: State; result: Result }): Promise<Result>;
+}
+
+/** A collection's state, to code that serves them all. */
+export type AnyState = Record<string, unknown>;
+
+export type Collections = { [Name in CollectionName]: Collection<StateOf<Name>> } & {
+  context: Record<ContextSection, Collection<ContextState>>;
+};
+
+export function openCollections(open: (spec: CollectionSpec) => Collection<AnyState>): Collections {
+  const all: AnyState & { context: AnyState } = { context: {} };
+  for (const spec of collectionSpecs()) (spec.section ? all.context : all)[spec.section ?? spec.name] = open(spec);
+  return all as Collections;
+}
+
+/** Git bundles, by the id of their handoff. */
+export interface Bundles {
+  put(id: string, bundle: Uint8Array): Promise<void>;
+  get(id: string): Promise<Uint8Array | undefined>;
+  remove(id: string): Promise<void>;
+}
 
 export interface Presence {
-  /** A heartbeat. It takes no lock. */
-  touch(agentId: string): Promise<void>;
+  /** A heartbeat. It takes no lock. Only an import gives `at`. */
+  touch(agentId: string, at?: string): Promise<void>;
   /** Gives a function that tells when an agent was last heard from. */
   read(): Promise<(agentId: string) => string | undefined>;
 }
 
 export interface AuditLog {
   append(entry: AuditEntry): Promise<void>;
+  /** Appends many, for an import. */
+  load(entries: AuditEntry[]): Promise<void>;
   /** The newest entries that `keep` accepts, oldest first. */
   recent(limit: number, keep?: (entry: AuditEntry) => boolean): Promise<AuditEntry[]>;
 }
@@ -29,15 +57,30 @@ export interface StoreFault {
   resets?: boolean;
 }
 
-export interface Store extends TeamStore, ReviewStore {
-  /** Where it is, for people. It holds no password. */
-  readonly location: string;
-  agents: Collection<Registry>;
-  claims: Collection<ClaimState>;
+/** `mail` is any inbox. `agents` is the registry, not heartbeats. `reviews` includes handoffs. */
+export type Topic = Exclude<CollectionName, 'handoffs'> | 'context' | `inbox:${string}` | 'mail' | 'audit';
+
+export type StopWatching = () => void;
+
+export interface StoreData extends Collections {
+  mail: Mail;
+  bundles: Bundles;
   presence: Presence;
   audit: AuditLog;
   /** The clock that decides expiry. */
   now(): Promise<number>;
+}
+
+export interface Store extends StoreData {
+  /** Where it is, for people. It holds no password. */
+  readonly location: string;
+  /**
+   * Once it has resolved, `listener` is called soon after any process changes the topic. Several changes may give one
+   * call, and a call may come with no change. It keeps the process alive until it is stopped.
+   */
+  watch(topic: Topic, listener: () => void): Promise<StopWatching>;
+  /** For export and import. In PostgreSQL `work` is one transaction, and may be started again. */
+  whole<T>(access: 'read' | 'write', work: (data: StoreData) => Promise<T>): Promise<T>;
   /** Makes an empty store if there is none yet. */
   create(): Promise<void>;
   inspect(): Promise<StoreFault[]>;

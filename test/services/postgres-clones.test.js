@@ -9,9 +9,9 @@ import { MARKER, ok, PROGRAM, refused, repository } from '../support/sandbox.js'
 import { agent, put } from '../support/store-samples.js';
 
 const server = await startPostgres();
-const [one, two] = twoClones(server);
 
 test('a claim in one clone refuses a commit in the other, until it is released', () => {
+  const [one, two] = twoClones(server);
   ok(one.as('backend').cli('claim', 'src/web/page.ts', '--reason', 'new API'));
   refused(two.as('frontend').commit({ 'src/web/page.ts': '1' }), 'claimed-by-other', 'backend', 'new API');
   assert.match(two.as('frontend').json('inbox').messages[0].content, 'src/web/page.ts');
@@ -20,6 +20,7 @@ test('a claim in one clone refuses a commit in the other, until it is released',
 });
 
 test("the database's clock decides expiry, not the caller's", () => {
+  const [one, two] = twoClones(server);
   const withClock = (shell, days) => {
     shell.write({ [`../clock${days}.cjs`]: `const { now } = Date; Date.now = () => now() + ${days} * 86_400_000;` });
     return shell.with({ NODE_OPTIONS: `--require ${shell.path(`../clock${days}.cjs`)}` });
@@ -32,6 +33,7 @@ test("the database's clock decides expiry, not the caller's", () => {
 });
 
 test("a new clone's first `init` or `install-hooks` neither takes over the project nor resets it", async () => {
+  const one = guardedOn(server);
   const store = openPostgresStore(server.env(), one.project);
   ok(one.as('backend').cli('claim', 'kept.ts'));
   const state = async () => [await store.agents.read(), await store.claims.read()];
@@ -46,6 +48,7 @@ test("a new clone's first `init` or `install-hooks` neither takes over the proje
 });
 
 test('after `install-hooks` only a person starts a project that the database lacks', () => {
+  const one = guardedOn(server, { agents: { backend: {} }, hooks: false });
   const config = `store: { postgres: true, project: ${newProjectId()} }`;
   const repo = repository({ files: { '.comunicaterc': config } }).with(server.env());
   ok(repo.cli('install-hooks'));

@@ -5,7 +5,7 @@ import { readAddress } from '../../src/store/postgres/address.js';
 import { openPostgresStore } from '../../src/store/postgres/index.js';
 import { MIGRATIONS } from '../../src/store/postgres/migrations.js';
 import { migrate } from '../../src/store/postgres/schema.js';
-import { Session } from '../../src/store/postgres/session.js';
+import { DatabaseSession } from '../../src/store/postgres/session.js';
 import { startPostgres } from '../support/postgres.js';
 import { claim, entry, failureOf, fill, letter, put, STATES } from '../support/store-samples.js';
 
@@ -27,7 +27,7 @@ async function newDatabase(clauses = '') {
       return (await sql(`${selects.join(' union all ')} order by 1`)).map(({ row }) => row);
     },
     async migrate(migrations) {
-      const session = new Session(readAddress(server.env({ database })));
+      const session = new DatabaseSession(readAddress(server.env({ database })));
       await session.connect();
       await migrate(session, migrations).finally(() => session.end());
     },

@@ -1,9 +1,10 @@
 // version-1/ is a store as the program wrote it, with its two tokens and its claim's year replaced. Never rewrite it:
 // what users have stored must open in every later release.
+import { deepStrictEqual as same } from 'node:assert';
 import { cpSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { MARKER, ok, refused, repository } from '../support/sandbox.js';
+import { guarded, MARKER, ok, refused, repository } from '../support/sandbox.js';
 
 test('a store of format version 1 opens whole', () => {
   const repo = repository();
@@ -23,6 +24,21 @@ test('a store of format version 1 opens whole', () => {
   assert.is(backend.json('context', 'get', 'progress', 'cart').entries[0].value, 'half done');
   assert.equal(repo.json('log', '--agent', 'backend').entries[0].subjects, ['lib/held.js']);
   ok(repo.with({ ...MARKER, COMUNICATE_ADMIN_TOKEN: 'a'.repeat(32) }).cli('create-agent', 'qa'));
+});
+
+test('an export of format version 1 imports whole', () => {
+  const repo = guarded({ agents: {}, hooks: false });
+  cpSync(new URL('version-1-export.jsonl', import.meta.url), repo.path('../old.jsonl'));
+  ok(repo.cli('store', 'import', '../old.jsonl'));
+  ok(repo.cli('store', 'export', '../new.jsonl'));
+  const recordsIn = (file) =>
+    repo
+      .read(file)
+      .split('\n')
+      .filter((line) => !/^($|\{"(format|store|audit|end)")/.test(line))
+      .sort();
+  assert.ok(recordsIn('../old.jsonl').length > 10);
+  same(recordsIn('../new.jsonl'), recordsIn('../old.jsonl'));
 });
 
 test.run();

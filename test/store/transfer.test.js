@@ -86,4 +86,35 @@ test('a file that is wrong anywhere is refused with the cause, and nothing is im
   same(await workIn(store), before);
 });
 
+function editedByHand(edit) {
+  const { repo, store } = place({ backend: {} });
+  ok(repo.as('backend').cli('claim', 'a.ts', 'b.ts'));
+  const state = JSON.parse(repo.read('.git/comunicate/registry/claims.json'));
+  edit(state.claims);
+  repo.write({ '.git/comunicate/registry/claims.json': JSON.stringify(state) });
+  return { repo, store, exported: repo.json('store', 'export', '../all.jsonl') };
+}
+
+test('a claim with no `claimedAt` is the same claim to a reader, `doctor`, an export and an import', async () => {
+  const { repo, store, exported } = editedByHand(([claim]) => delete claim.claimedAt);
+  assert.is(repo.json('list-claims').claims[0].claimedAt, '1970-01-01T00:00:00.000Z');
+  assert.is(exported.warning, undefined);
+  assert.not.match(repo.cli('doctor').all, 'claimedAt');
+  // Version 1 exported it as it stood.
+  const asItStood = repo.read('../all.jsonl').replace(/,"claimedAt":"1970[^"]*"/, '');
+  assert.is.not(asItStood, repo.read('../all.jsonl'));
+  const to = place();
+  ok(to.repo.write({ 'old.jsonl': asItStood }).cli('store', 'import', 'old.jsonl'));
+  same(await to.store.claims.read(), await store.claims.read());
+});
+
+test('a record that opens but cannot be imported is named alike by `doctor`, an export and an import', () => {
+  const { repo, exported } = editedByHand(([, claim]) => Object.assign(claim, { claimedAt: 'noon' }));
+  assert.is(repo.json('list-claims').claims.length, 2);
+  const cause = '`claims.claimedAt`: it must be a time';
+  assert.match(exported.warning, `record 2 of the store's \`claims\`: ${cause}`);
+  assert.match(repo.cli('doctor').all, exported.warning);
+  assert.match(repo.cli('store', 'import', '../all.jsonl').stderr, cause);
+});
+
 test.run();

@@ -7,8 +7,8 @@ import { fill, letter, put, STATES, task } from './store-samples.js';
 
 /** All but the log, to which each command adds. */
 export async function workIn(store) {
-  const { audit: _, ...work } = await readContents(store, []);
-  return work;
+  const { activity, ...contents } = await readContents(store, []);
+  return { ...contents, heartbeats: activity.heartbeats };
 }
 
 /** `from` and `to` are `{ repo, store }`, each with a new store. */

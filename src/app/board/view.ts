@@ -3,7 +3,7 @@ import path from 'node:path';
 import { drawMap, type MapPart } from '../../core/board/map.js';
 import { type Territory, territory } from '../../core/board/territory.js';
 import { type Thread, threadsOf } from '../../core/board/threads.js';
-import type { Topic } from '../../store/team.js';
+import type { Topic } from '../../store/store.js';
 import { trackedFiles } from '../../system/git/working-files.js';
 import type { Overview } from '../status/overview.js';
 import type { Workspace } from '../workspace.js';

@@ -1,6 +1,8 @@
 // The policy, the store, and the agents that they name.
 import { asFailure } from '../../core/answers/failure.js';
 import { shellWord } from '../../core/answers/remedy.js';
+import { importProblem } from '../../core/records/contents.js';
+import { readWork } from '../../store/contents.js';
 import type { StoreFault } from '../../store/store.js';
 import { readBinding } from '../../system/binding.js';
 import { hasTrackingBranches, listRemotes } from '../../system/git/remotes.js';
@@ -79,8 +81,15 @@ async function agentFindings(workspace: Workspace): Promise<Finding[]> {
   return findings;
 }
 
+async function storeFindings({ store }: Workspace): Promise<Finding[]> {
+  const faults = await store.inspect();
+  const problem = faults.length === 0 && importProblem(await readWork(store));
+  const help = 'upgrade comunicate if a newer one wrote it; otherwise correct it by hand while no agent runs';
+  return problem ? [warning('store', problem, help)] : errors('store', faults);
+}
+
 export async function workspaceFindings(workspace: Workspace): Promise<Finding[]> {
-  const inStore = await checked('store', async () => errors('store', await workspace.store.inspect()));
+  const inStore = await checked('store', () => storeFindings(workspace));
   return [
     ...inStore,
     ...(await checked('policy', () => sourceFindings(workspace))),
@@ -88,6 +97,6 @@ export async function workspaceFindings(workspace: Workspace): Promise<Finding[]
     ...(await checked('agents', async () => warnings('agents', await definitionFindings(workspace)))),
     ...(await checked('policy', async () => warnings('policy', await missingPrograms(workspace)))),
     // A damaged store would only be reported a second time.
-    ...(inStore.length > 0 ? [] : await checked('agents', () => agentFindings(workspace))),
+    ...(inStore.some(({ level }) => level === 'error') ? [] : await checked('agents', () => agentFindings(workspace))),
   ];
 }

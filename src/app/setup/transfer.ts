@@ -5,10 +5,17 @@ import { createInterface } from 'node:readline';
 import { timestamp } from '../../core/answers/duration.js';
 import { undecided, usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
-import { type Contents, type Counts, countsOf, countsText, type Lists, losses } from '../../core/records/contents.js';
-import { exportBytes, parseExport } from '../../formats/store-export/index.js';
+import {
+  type Contents,
+  type Counts,
+  countsOf,
+  countsText,
+  importProblem,
+  type Lists,
+  losses,
+} from '../../core/records/contents.js';
+import { exportBytes, parseExport } from '../../formats/store-export.js';
 import { readContents, writeContents } from '../../store/contents.js';
-import { withWholeStore } from '../../store/whole.js';
 import { homeOf } from '../../system/git/repository.js';
 import { replaceFiles } from '../../system/replace-file.js';
 import { asAdmin } from '../team/caller.js';
@@ -18,6 +25,8 @@ export interface Transferred {
   file: string;
   store: string;
   counts: Counts;
+  /** Why the file cannot be imported as it is. */
+  warning?: string;
 }
 
 export interface Imported extends Transferred {
@@ -47,17 +56,16 @@ export function exportStore(
   typed: string,
   { force = false }: { force?: boolean } = {},
 ): Promise<Outcome<Transferred>> {
-  const { repository, policy, store } = workspace;
+  const { policy, store } = workspace;
   return asAdmin(workspace, { action: 'store export' }, async () => {
     const file = fileNamed(workspace, typed);
     if (!force && existsSync(file)) throw usage(`\`${typed}\` exists already`, 'name another file, or give `--force`');
     // A store whose files are all gone is damaged, and must not be exported as an empty one.
     await store.agents.read();
-    const contents = await withWholeStore(repository, policy.store, 'read', (whole) =>
-      readContents(whole, Object.keys(policy.agents)),
-    );
+    const contents = await store.whole('read', (whole) => readContents(whole, Object.keys(policy.agents)));
     save(file, contents);
-    return { ok: true, file, store: store.location, counts: countsOf(contents) };
+    const warning = importProblem({ ...contents.work, ...contents.activity });
+    return { ok: true, file, store: store.location, counts: countsOf(contents), warning };
   });
 }
 
@@ -72,20 +80,20 @@ export function importStore(
     const file = fileNamed(workspace, typed);
     if (!existsSync(file)) throw usage(`there is no file \`${typed}\``);
     const contents = await parseExport(typed, createInterface({ input: createReadStream(file), crlfDelay: Infinity }));
-    const isLossless = (current: Partial<Lists>): boolean => Object.keys(losses(current, contents)).length === 0;
-    const admit = (current: Partial<Lists>): void => {
+    const isLossless = (current: Lists): boolean => Object.keys(losses(current, contents.work)).length === 0;
+    const admit = (current: Lists): void => {
       if (replace || isLossless(current)) return;
       throw usage(
-        `the store holds ${countsText(losses(current, contents))} that the import would change or remove`,
+        `the store holds ${countsText(losses(current, contents.work))} that the import would change or remove`,
         'to put the file in its place, give `--replace`: what the store holds now is saved first',
       );
     };
 
-    return withWholeStore(repository, policy.store, 'write', async (whole) => {
+    return store.whole('write', async (whole) => {
       const held = await readContents(whole, Object.keys(policy.agents));
-      admit(held);
+      admit(held.work);
       const name = `before-import-${timestamp(Date.now()).replaceAll(':', '')}.jsonl`;
-      const backup = replace && !isLossless(held) ? path.join(homeOf(repository), 'backups', name) : undefined;
+      const backup = replace && !isLossless(held.work) ? path.join(homeOf(repository), 'backups', name) : undefined;
       if (backup) save(backup, held);
       await writeContents(whole, contents, { held, admit, clearMail: backup !== undefined });
       const hashes = [held.adminTokenHash, contents.adminTokenHash];

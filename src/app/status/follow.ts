@@ -1,5 +1,5 @@
 import { asFailure, type Failure } from '../../core/answers/failure.js';
-import type { StopWatching, Topic } from '../../store/team.js';
+import type { StopWatching, Topic } from '../../store/store.js';
 import { forCall, type Workspace } from '../workspace.js';
 import { type Overview, readOverview } from './overview.js';
 

@@ -16,8 +16,9 @@ export function addStoreCommands(program: Command): void {
     options: [['--force', 'write over the file if it exists']],
     async run({ args: [typed = ''], options, workspace }) {
       const { exportStore } = await import('../../app/setup/transfer.js');
-      return answer(await exportStore(await workspace(), typed, options), 'export the store', ({ file, counts }) => ({
-        text: `Exported ${countsText(counts)} to ${safe(file)}.\nIt holds everyone's mail: do not commit it.`,
+      const exported = await exportStore(await workspace(), typed, options);
+      return answer(exported, 'export the store', ({ file, counts, warning }) => ({
+        text: `Exported ${countsText(counts)} to ${safe(file)}.\nIt holds everyone's mail: do not commit it.${warning ? `\nWarning: ${safe(warning)}.` : ''}`,
       }));
     },
   });

@@ -1,13 +1,16 @@
 import { pathKey, selfAndFolders } from '../paths/paths.js';
+import { count, laxTime, type RecordOf, text, time } from '../records/shape.js';
+import { agentId } from '../team/agents.js';
 
-export interface Claim {
-  path: string;
-  agentId: string;
-  reason: string;
-  claimedAt: string;
-  expiresAt: string;
-  sequence: number;
-}
+export interface Claim extends RecordOf<typeof CLAIM> {}
+export const CLAIM = {
+  path: text,
+  agentId,
+  reason: text,
+  claimedAt: laxTime,
+  expiresAt: time,
+  sequence: count,
+};
 
 export interface ClaimState {
   /** The last sequence number given out. */

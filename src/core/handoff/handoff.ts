@@ -1,28 +1,30 @@
-import type { Finding } from '../review/finding.js';
+import { flag, lax, laxTime, listOf, optional, type RecordOf, record, text, texts, time } from '../records/shape.js';
+import { FINDING } from '../review/finding.js';
 
 /** A reviewed commit, waiting to be pushed. A branch has one at a time. */
-export interface Handoff {
-  id: string;
+export interface Handoff extends RecordOf<typeof HANDOFF> {}
+export const HANDOFF = {
+  id: text,
   /** Absent when a person handed it off. */
-  agentId?: string;
-  branch: string;
-  commit: string;
+  agentId: lax(optional(text)),
+  branch: text,
+  commit: text,
   /** The branch that the pull request goes to, without a remote's name. Absent when the base was only a commit. */
-  baseBranch?: string;
-  title: string;
-  story?: string;
-  documented: Finding[];
-  taskId?: string;
+  baseBranch: lax(optional(text)),
+  title: text,
+  story: lax(optional(text)),
+  documented: listOf(record(FINDING)),
+  taskId: lax(optional(text)),
   /** Which of its commits passed through the guard, for a clone that did not see them made. */
-  receipts: string[];
+  receipts: texts,
   /** The store holds a git bundle under this handoff's id. */
-  hasBundle: boolean;
-  createdAt: string;
+  hasBundle: lax(flag, false),
+  createdAt: laxTime,
   /** The steps of shipping, each recorded once it is done. */
-  pushedTo?: string;
-  pullRequest?: string;
-  shippedAt?: string;
-}
+  pushedTo: lax(optional(text)),
+  pullRequest: lax(optional(text)),
+  shippedAt: lax(optional(time)),
+};
 
 export interface HandoffState {
   handoffs: Handoff[];

@@ -1,3 +1,6 @@
+import { count, lax, oneOf, optional, type RecordOf, text, time } from '../records/shape.js';
+import { agentId } from '../team/agents.js';
+
 export const MESSAGE_TYPES = ['text', 'assistance_request', 'task_update', 'notification'] as const;
 /** Least urgent first. */
 export const PRIORITIES = ['low', 'normal', 'high', 'urgent'] as const;
@@ -9,29 +12,32 @@ export type Priority = (typeof PRIORITIES)[number];
 export const PRODUCT_SENDER = '(comunicate)';
 
 /** A message before it is delivered. */
-export interface Letter {
+export interface Letter extends RecordOf<typeof LETTER> {}
+export const LETTER = {
   /** The same in every inbox that it goes to. */
-  id: string;
+  id: text,
   /** An agent's id, or `(person)` or `(comunicate)`. */
-  senderId: string;
+  senderId: text,
   /** The address as it was given: an agent's id, `role:<role>` or `*`. */
-  to: string;
-  content: string;
-  type: MessageType;
-  priority: Priority;
+  to: text,
+  content: text,
+  type: oneOf(MESSAGE_TYPES),
+  priority: oneOf(PRIORITIES),
   /** The id of the thread's first message. */
-  threadId: string;
-  replyTo?: string;
-  sentAt: string;
-}
+  threadId: text,
+  replyTo: lax(optional(text)),
+  sentAt: time,
+};
 
 /** A letter in one inbox. */
-export interface Message extends Letter {
-  recipientId: string;
+export interface Message extends RecordOf<typeof MESSAGE> {}
+export const MESSAGE = {
+  ...LETTER,
+  recipientId: agentId,
   /** Rises by one with each delivery to this inbox, from 1. */
-  sequence: number;
-  readAt?: string;
-}
+  sequence: count,
+  readAt: optional(time),
+};
 
 /** Every field that is given must match. */
 export interface MailQuery {

@@ -2,52 +2,71 @@
 
 import type { Claim } from '../claims/claim-index.js';
 import type { Handoff } from '../handoff/handoff.js';
-import type { Message } from '../mail/messages.js';
-import type { Attempts, Waiver } from '../review/attempts.js';
-import type { AgentRecord } from '../team/agents.js';
-import type { ContextEntry, ContextSection } from '../teamwork/context.js';
-import type { Task } from '../teamwork/tasks.js';
-import type { AuditEntry } from './audit.js';
+import { MESSAGE, type Message } from '../mail/messages.js';
+import { type AgentRecord, agentId } from '../team/agents.js';
+import { CONTEXT_ENTRY, CONTEXT_SECTIONS } from '../teamwork/context.js';
+import { AUDIT_ENTRY, type AuditEntry } from './audit.js';
+import { CATALOGUE, type List, list } from './catalogue.js';
+import { Misfit, misfit, oneOf, part, record, time } from './shape.js';
 
-export interface Items {
-  agents: AgentRecord;
-  claims: Claim;
-  tasks: Task;
-  context: ContextEntry & { section: ContextSection };
-  messages: Message;
-  attempts: Attempts;
-  waivers: Waiver;
-  handoffs: Handoff;
-  heartbeats: { agentId: string; at: string };
-  audit: AuditEntry;
-}
+/** By their names in an export. */
+export type Lists = Record<string, object[]>;
 
-export type ListName = keyof Items;
-export type Lists = { [Name in ListName]: Items[Name][] };
-
-export interface Contents extends Lists {
+export interface Contents {
   adminTokenHash?: string;
   claimSequence: number;
+  /** The team's work: the lists of the catalogue, shared context and mail. */
+  work: Lists & { agents: AgentRecord[]; claims: Claim[]; handoffs: Handoff[]; messages: Message[] };
+  /** These only ever gain from an import. */
+  activity: { heartbeats: { agentId: string; at: string }[]; audit: AuditEntry[] };
   /** By the id of their handoff. */
   bundles: Map<string, Uint8Array>;
 }
 
-/** The lists that are the team's work. Heartbeats and the audit log only ever gain from an import. */
-export type WorkName = Exclude<ListName, 'heartbeats' | 'audit'>;
+/** Every list of an export. Those with a key are work, and the others activity. */
+export function listKinds(): Map<string, Pick<List, 'shape'> & Partial<List>> {
+  const context = { section: oneOf(CONTEXT_SECTIONS), ...CONTEXT_ENTRY };
+  return new Map([
+    ...Object.values(CATALOGUE).flatMap(({ lists }) => Object.entries<List>(lists)),
+    ...Object.entries<Pick<List, 'shape'> & Partial<List>>({
+      context: list(context, ({ section, key }) => `${section} ${key}`, {
+        nouns: ['context entry', 'context entries'],
+      }),
+      messages: list(MESSAGE, ({ recipientId, id }) => `${recipientId} ${id}`),
+      heartbeats: { shape: record({ agentId, at: time }) },
+      audit: { shape: record(AUDIT_ENTRY), nouns: ['audit entry', 'audit entries'] },
+    }),
+  ]);
+}
 
-/** What no two items of a list share. */
-export const KEYS: { [Name in WorkName]: (item: Items[Name]) => string } = {
-  agents: ({ id }) => id,
-  claims: ({ sequence }) => String(sequence),
-  tasks: ({ id }) => id,
-  context: ({ section, key }) => `${section} ${key}`,
-  messages: ({ recipientId, id }) => `${recipientId} ${id}`,
-  attempts: ({ agentId, branch }) => `${agentId} ${branch}`,
-  waivers: ({ finding }) => finding.id,
-  handoffs: ({ id }) => id,
-};
+/** Gives a function that takes each record of one store in turn, and throws a `Misfit` if it cannot be imported. */
+export function recordChecker(): (name: string, value: unknown) => object {
+  const [kinds, keys] = [listKinds(), new Set<string>()];
+  return (name, value) => {
+    const { shape, keyOf } = kinds.get(name) ?? misfit(`there is no kind of record \`${name.slice(0, 40)}\``);
+    const item = part(name, shape, value, true);
+    const key = keyOf && `${name} ${keyOf(item)}`;
+    if (key && keys.has(key)) misfit(`an earlier line has the same one of the \`${name}\``);
+    if (key) keys.add(key);
+    return item;
+  };
+}
 
-const WORK = Object.keys(KEYS) as WorkName[];
+/** What an import would say of the first of these records that it refuses. */
+export function importProblem(lists: Lists): string | undefined {
+  const check = recordChecker();
+  for (const [name, items] of Object.entries(lists)) {
+    for (const [at, item] of items.entries()) {
+      try {
+        check(name, item);
+      } catch (error) {
+        if (!(error instanceof Misfit)) throw error;
+        return `an import would refuse record ${at + 1} of the store's \`${name}\`: ${error.message}`;
+      }
+    }
+  }
+  return undefined;
+}
 
 /** The same for equal values, whichever store put their fields in which order. */
 function fingerprint(item: unknown): string {
@@ -71,29 +90,24 @@ export function lackingFrom<Item>(others: Item[], items: Item[]): Item[] {
   });
 }
 
-export type Counts = Partial<Record<ListName | 'bundles', number>>;
+export type Counts = Record<string, number>;
 
 /** How much of the work in `held` would be gone or changed if `incoming` took its place. Empty lists are left out. */
-export function losses(held: Partial<Lists>, incoming: Partial<Lists>): Counts {
-  const lost = WORK.map((name) => [name, lackingFrom<unknown>(incoming[name] ?? [], held[name] ?? []).length]);
+export function losses(held: Lists, incoming: Lists): Counts {
+  const lost = Object.entries(held).map(([name, items]) => [name, lackingFrom(incoming[name] ?? [], items).length]);
   return Object.fromEntries(lost.filter(([, count]) => count !== 0));
 }
 
-export function countsOf(contents: Contents): Counts {
-  const lists = [...WORK, 'audit' as const].map((name) => [name, contents[name].length]);
-  return { ...Object.fromEntries(lists), bundles: contents.bundles.size };
+export function countsOf({ work, activity, bundles }: Contents): Counts {
+  const lists = Object.entries(work).map(([name, items]) => [name, items.length]);
+  return { ...Object.fromEntries(lists), audit: activity.audit.length, bundles: bundles.size };
 }
-
-const NOUNS: Record<string, [one: string, many: string]> = {
-  context: ['context entry', 'context entries'],
-  attempts: ['failed review', 'failed reviews'],
-  audit: ['audit entry', 'audit entries'],
-};
 
 /** Such as `3 agents, 1 claim`. */
 export function countsText(counts: Counts): string {
+  const nounsOf = (name: string): string[] => listKinds().get(name)?.nouns ?? [name.slice(0, -1), name];
   const parts = Object.entries(counts)
     .filter(([, count]) => count > 0)
-    .map(([name, count]) => `${count} ${(NOUNS[name] ?? [name.slice(0, -1), name])[count === 1 ? 0 : 1]}`);
+    .map(([name, count]) => `${count} ${nounsOf(name)[count === 1 ? 0 : 1]}`);
   return parts.join(', ') || 'nothing';
 }

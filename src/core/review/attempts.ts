@@ -1,26 +1,25 @@
 // What is remembered between reviews: how often an agent has failed on a branch, and what a person has waived.
-import type { Finding } from './finding.js';
+import { count, flag, lax, laxTime, listOf, optional, type RecordOf, record, text, time } from '../records/shape.js';
+import { FINDING } from './finding.js';
 
 const FINDINGS_KEPT = 200;
 
-export interface Attempts {
-  agentId: string;
-  branch: string;
+export interface Attempts extends RecordOf<typeof ATTEMPTS> {}
+export const ATTEMPTS = {
+  agentId: text,
+  branch: text,
   /** Reviews that left findings since the last clean one. */
-  failures: number;
+  failures: count,
   /** What the last of them left. */
-  findings: Finding[];
+  findings: listOf(record(FINDING)),
   /** It looked at the branch's commits, not only at one commit in the making. */
-  wholeBranch: boolean;
+  wholeBranch: lax(flag, false),
   /** Set once the agent was told to stop. */
-  haltedAt?: string;
-}
+  haltedAt: optional(time),
+};
 
-export interface Waiver {
-  finding: Finding;
-  reason: string;
-  at: string;
-}
+export interface Waiver extends RecordOf<typeof WAIVER> {}
+export const WAIVER = { finding: record(FINDING), reason: text, at: laxTime };
 
 export interface ReviewLedger {
   attempts: Attempts[];

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
+import { lax, laxOneOf, number, optional, type RecordOf, text } from '../records/shape.js';
 import { entry } from '../team/agents.js';
-import type { Severity } from './settings.js';
+import { SEVERITIES, type Severity } from './settings.js';
 
 /** What a reviewer said, in its own terms. */
 export interface RawFinding {
@@ -15,16 +16,17 @@ export interface RawFinding {
   anyLine?: boolean;
 }
 
-export interface Finding {
+export interface Finding extends RecordOf<typeof FINDING> {}
+export const FINDING = {
   /** What `review --accept` takes. */
-  id: string;
-  reviewer: string;
-  severity: Severity;
-  message: string;
-  rule?: string;
-  path?: string;
-  line?: number;
-}
+  id: text,
+  reviewer: text,
+  severity: laxOneOf(SEVERITIES),
+  message: text,
+  rule: lax(optional(text)),
+  path: lax(optional(text)),
+  line: lax(optional(number)),
+};
 
 /** The first and last line of a run of lines. */
 export type LineRange = [number, number];

@@ -1,22 +1,37 @@
 import { usage } from '../answers/failure.js';
 import type { Policy, Role } from '../policy/policy.js';
+import {
+  flag,
+  lax,
+  laxTime,
+  listOf,
+  optional,
+  type RecordOf,
+  record,
+  strictly,
+  text,
+  texts,
+  time,
+} from '../records/shape.js';
 
 export const AGENT_ID = /^[a-z0-9][a-z0-9-]{0,63}$/;
 export const AGENT_ID_RULE = 'use lowercase letters, digits and `-`, at most 64, starting with a letter or digit';
+export const agentId = strictly(text, (id) => AGENT_ID.test(id), AGENT_ID_RULE);
 
 /** What the store keeps of an agent. */
-export interface AgentRecord {
-  id: string;
-  role?: string;
-  domains: string[];
-  capabilities: string[];
-  tokenHash?: string;
+export interface AgentRecord extends RecordOf<typeof AGENT_RECORD> {}
+export const AGENT_RECORD = {
+  id: agentId,
+  role: optional(text),
+  domains: texts,
+  capabilities: texts,
+  tokenHash: optional(text),
   /** Tokens of `comunicate run`. Each is a lease that its run renews, so it ends even if the run is killed. */
-  runTokens?: { hash: string; expiresAt: string }[];
+  runTokens: optional(listOf(record({ hash: text, expiresAt: time }))),
   /** The config declares this agent, and it ends when the config no longer does. */
-  declared?: boolean;
-  createdAt: string;
-}
+  declared: lax(optional(flag)),
+  createdAt: laxTime,
+};
 
 export interface Registry {
   adminTokenHash?: string;

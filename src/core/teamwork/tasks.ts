@@ -1,22 +1,25 @@
+import { laxTime, oneOf, optional, type RecordOf, text, texts } from '../records/shape.js';
+
 export const TASK_STATUSES = ['open', 'in_progress', 'blocked', 'done', 'cancelled'] as const;
 
 export type TaskStatus = (typeof TASK_STATUSES)[number];
 
-export interface Task {
+export interface Task extends RecordOf<typeof TASK> {}
+export const TASK = {
   /** `T1`, `T2` and so on. Tasks are never deleted, so an id is never used twice. */
-  id: string;
-  title: string;
-  description: string;
-  status: TaskStatus;
+  id: text,
+  title: text,
+  description: text,
+  status: oneOf(TASK_STATUSES),
   /** With none, the task is free. */
-  assignee?: string;
+  assignee: optional(text),
   /** The ids of the tasks that must be finished first. */
-  dependencies: string[];
+  dependencies: texts,
   /** An agent's id, or `(person)` or `(comunicate)`. */
-  createdBy: string;
-  createdAt: string;
-  updatedAt: string;
-}
+  createdBy: text,
+  createdAt: laxTime,
+  updatedAt: laxTime,
+};
 
 /** Oldest first. */
 export interface TaskState {

@@ -1,30 +1,21 @@
-import {
-  appendFileSync,
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { AuditEntry } from '../../core/records/audit.js';
+import { AUDIT_ENTRY, type AuditEntry } from '../../core/records/audit.js';
+import { record } from '../../core/records/shape.js';
 import type { AuditLog } from '../store.js';
 import { readIfPresent } from './documents.js';
-import { FORMAT_VERSION, isText, isTime, shaped } from './format.js';
+import { FORMAT_VERSION } from './format.js';
 
 const ROTATE_AT_BYTES = 1024 * 1024;
 const FILES_KEPT = 100;
 
-const isEntry = shaped({ at: isTime, actor: isText, action: isText, outcome: isText });
+const readEntry = record(AUDIT_ENTRY);
 
 /** A line that a killed writer or a full disk cut short is passed over. */
 function entryIn(line: string): AuditEntry | undefined {
   try {
     const { version, ...entry } = JSON.parse(line);
-    return version === FORMAT_VERSION && isEntry(entry) ? entry : undefined;
+    return version === FORMAT_VERSION ? readEntry(entry) : undefined;
   } catch {
     return undefined;
   }
@@ -42,18 +33,15 @@ export function auditFiles(folder: string): AuditLog {
   return {
     async append(entry) {
       if (!existsSync(folder)) mkdirSync(folder);
-      const descriptor = openSync(current, 'a');
-      let size: number;
-      try {
-        // One write in append mode needs no lock. The line break leads, so that a line cut short spoils no other.
-        appendFileSync(descriptor, `\n${JSON.stringify({ version: FORMAT_VERSION, ...entry })}`);
-        size = fstatSync(descriptor).size;
-      } finally {
-        closeSync(descriptor);
-      }
-      if (size < ROTATE_AT_BYTES) return;
+      // One write in append mode needs no lock. The line break leads, so that a line cut short spoils no other.
+      appendFileSync(current, `\n${JSON.stringify({ version: FORMAT_VERSION, ...entry })}`);
+      if ((statSync(current, { throwIfNoEntry: false })?.size ?? 0) < ROTATE_AT_BYTES) return;
       renameSync(current, path.join(folder, `log-${Date.now()}-${process.pid}.jsonl`));
       for (const file of newestFirst().slice(FILES_KEPT)) rmSync(file, { force: true });
+    },
+
+    async load(entries) {
+      for (const entry of entries) await this.append(entry);
     },
 
     async recent(limit, keep = () => true) {

@@ -3,8 +3,8 @@ import { existsSync, readFileSync, type Stats, statSync } from 'node:fs';
 import path from 'node:path';
 import { errorCode, undecided } from '../../core/answers/failure.js';
 import { replaceFiles, whileBusy } from '../../system/replace-file.js';
-import type { Collection } from '../collection.js';
-import { type DocumentSpec, damaged, documentText, parseDocument, tooNew } from './format.js';
+import type { Collection } from '../store.js';
+import { type DocumentSpec, damaged, documentText, parseDocument, stateOrThrow } from './format.js';
 import { withLock } from './lock.js';
 
 interface Cached {
@@ -64,15 +64,15 @@ export class Documents {
     // Its first writer may have finished between the two looks.
     bytes ??= readIfPresent(file);
     if (!bytes) throw damaged(file, 'it is missing');
-    const parsed = cached?.bytes.equals(bytes) ? { state: cached.state as State } : parseDocument(spec, bytes);
-    if ('newer' in parsed) throw tooNew(file, parsed.newer);
-    if ('damage' in parsed) throw damaged(file, parsed.damage);
+    const state = cached?.bytes.equals(bytes)
+      ? (cached.state as State)
+      : stateOrThrow(file, parseDocument(spec, bytes));
     if (stats) {
       // Two writes within one tick of the file system's clock can share a stamp. Some tick in whole seconds.
       const settled = readAt - stats.mtimeMs > (stats.mtimeMs % 1000 === 0 ? 2000 : 50);
-      this.cache.set(file, { stamp: stampOf(stats), settled, bytes, state: parsed.state });
+      this.cache.set(file, { stamp: stampOf(stats), settled, bytes, state });
     }
-    return parsed.state;
+    return state;
   }
 
   /** Only under a lock that covers the file. The spare copy is in place when this returns. */

@@ -1,34 +1,17 @@
-// The form of a store file. Checked by hand, because a commit cannot afford to load zod.
+// The form of a store file.
+import { gunzipSync } from 'node:zlib';
 import { type Failure, undecided } from '../../core/answers/failure.js';
+import type { Shape } from '../../core/records/shape.js';
 
 export const FORMAT_VERSION = 1;
 
 export interface DocumentSpec<State> {
-  /** Relative to the store's folder, with `/`. */
+  /** Relative to the store's folder, with `/`. One that ends in `.gz` is compressed. */
   file: string;
   empty: State;
-  /** Whether parsed JSON has all that the code will rely on. */
-  isValid(value: Record<string, unknown>): boolean;
-}
-
-type Check = (value: unknown) => boolean;
-
-export const isText: Check = (value) => typeof value === 'string';
-export const isNumber: Check = (value) => typeof value === 'number';
-export const isTime: Check = (value) => typeof value === 'string' && !Number.isNaN(Date.parse(value));
-
-export function optional(check: Check): Check {
-  return (value) => value === undefined || check(value);
-}
-
-export function listOf(check: Check): Check {
-  return (value) => Array.isArray(value) && value.every(check);
-}
-
-export function shaped(fields: Record<string, Check>): Check {
-  const checks = Object.entries(fields);
-  return (value) =>
-    typeof value === 'object' && value !== null && checks.every(([key, check]) => check(Reflect.get(value, key)));
+  shape: Shape<unknown>;
+  /** The file whose lock covers this one, and by which it is known to exist. */
+  partOf?: string;
 }
 
 export function damaged(file: string, how: string): Failure {
@@ -37,18 +20,29 @@ export function damaged(file: string, how: string): Failure {
 
 export type Parsed<State> = { state: State } | { damage: string } | { newer: number };
 
-export function parseDocument<State>(spec: DocumentSpec<State>, bytes: Uint8Array): Parsed<State> {
+export function parseDocument<State>(spec: DocumentSpec<State>, bytes: Uint8Array | undefined): Parsed<State> {
+  if (!bytes) return { damage: 'it is missing' };
+  const isGzip = spec.file.endsWith('.gz');
   let value: Record<string, unknown> | null;
   try {
-    value = JSON.parse(new TextDecoder().decode(bytes));
+    value = JSON.parse(new TextDecoder().decode(isGzip ? gunzipSync(bytes) : bytes));
   } catch {
     // The parser's own message quotes the file, which may hold mail.
-    return { damage: bytes.length === 0 ? 'it is empty' : 'it is not valid JSON' };
+    return { damage: bytes.length === 0 ? 'it is empty' : `it is not valid ${isGzip ? 'gzip' : 'JSON'}` };
   }
   const { version, ...state } = value ?? {};
   if (typeof version === 'number' && version > FORMAT_VERSION) return { newer: version };
   if (version !== FORMAT_VERSION) return { damage: 'it has no format version' };
-  return spec.isValid(state) ? { state: state as State } : { damage: 'a field is missing or has the wrong type' };
+  try {
+    return { state: spec.shape(state) as State };
+  } catch (error) {
+    return { damage: (error as Error).message };
+  }
+}
+
+export function stateOrThrow<State>(file: string, parsed: Parsed<State>): State {
+  if ('state' in parsed) return parsed.state;
+  throw 'newer' in parsed ? tooNew(file, parsed.newer) : damaged(file, parsed.damage);
 }
 
 export function tooNew(file: string, version: number): Failure {

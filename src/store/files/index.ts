@@ -1,45 +1,26 @@
-import { existsSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { ClaimState } from '../../core/claims/claim-index.js';
-import type { Registry } from '../../core/team/agents.js';
+import { type CollectionSpec, collectionSpecs } from '../../core/records/catalogue.js';
+import { listOf, record } from '../../core/records/shape.js';
 import { replaceFiles, whileBusy } from '../../system/replace-file.js';
-import type { Store } from '../store.js';
+import { type AnyState, openCollections, type Store } from '../store.js';
 import { auditFiles } from './audit.js';
-import { Documents } from './documents.js';
-import { type DocumentSpec, documentText, isNumber, isText, isTime, listOf, optional, shaped } from './format.js';
+import { Documents, readIfPresent } from './documents.js';
+import { type DocumentSpec, documentText } from './format.js';
+import { mailFiles } from './mail/index.js';
+import { inspectMail } from './mail/repair.js';
 import { presenceFiles } from './presence.js';
 import { inspectDocument } from './repair.js';
-import { inspectReviewFiles, reviewFiles } from './review.js';
-import { inspectTeamFiles, TASKS, teamFiles } from './team.js';
+import { watchFiles } from './watch.js';
 
-const AGENTS: DocumentSpec<Registry> = {
-  file: 'registry/agents.json',
-  empty: { agents: [] },
-  isValid: shaped({
-    adminTokenHash: optional(isText),
-    agents: listOf(
-      shaped({
-        id: isText,
-        role: optional(isText),
-        domains: listOf(isText),
-        capabilities: listOf(isText),
-        tokenHash: optional(isText),
-        runTokens: optional(listOf(shaped({ hash: isText, expiresAt: isTime }))),
-      }),
-    ),
-  }),
-};
+function documentOf({ file, values, lists }: CollectionSpec): DocumentSpec<AnyState> {
+  const [fields, empty]: [typeof values, AnyState] = [{ ...values }, values.sequence ? { sequence: 0 } : {}];
+  for (const [name, { shape }] of Object.entries(lists)) [fields[name], empty[name]] = [listOf(shape), []];
+  return { file, empty, shape: record(fields) };
+}
 
-const CLAIMS: DocumentSpec<ClaimState> = {
-  file: 'registry/claims.json',
-  empty: { sequence: 0, claims: [] },
-  isValid: shaped({
-    sequence: isNumber,
-    claims: listOf(shaped({ path: isText, agentId: isText, reason: isText, expiresAt: isTime, sequence: isNumber })),
-  }),
-};
-
-const REGISTRY: DocumentSpec<unknown>[] = [AGENTS, CLAIMS, TASKS];
+const inRegistry = (file: string): boolean => file.startsWith('registry/');
+const allDocuments = (): DocumentSpec<AnyState>[] => collectionSpecs().map(documentOf);
 
 /** For a `store.dir` that a team commits: these belong to one machine. */
 const IGNORED = ['/audit/', '/damaged/', '/locks/', '/presence/', '/spare/', '*.tmp', ''].join('\n');
@@ -49,7 +30,7 @@ function createRegistry(documents: Documents): void {
   const registry = documents.pathOf('registry');
   if (!existsSync(registry)) {
     writeFileSync(documents.pathOf('.gitignore'), IGNORED);
-    for (const { file, empty } of REGISTRY) {
+    for (const { file, empty } of allDocuments().filter(({ file }) => inRegistry(file))) {
       replaceFiles([path.join(`${registry}.tmp`, path.basename(file))], documentText(empty), { locked: true });
     }
     whileBusy(() => renameSync(`${registry}.tmp`, registry));
@@ -61,29 +42,35 @@ export function openFileStore(folder: string, expected: boolean): Store {
   const create = async (): Promise<void> => {
     if (!isMade()) await documents.locked('registry', () => createRegistry(documents));
     // A fresh clone of a committed store has no spare copies either.
-    for (const spec of REGISTRY.filter(({ file }) => !existsSync(documents.spareOf(file)))) {
+    for (const spec of allDocuments().filter(({ file }) => inRegistry(file) && !existsSync(documents.spareOf(file)))) {
       await documents.locked(spec.file, () => documents.write(spec, documents.read(spec)));
     }
   };
   const documents: Documents = new Documents(
     folder,
-    (file) => file.startsWith('registry/') && (expected || isMade()),
+    (file) => inRegistry(file) && (expected || isMade()),
     async () => (expected || isMade() ? undefined : create()),
   );
+  const bundleFile = (id: string): string => documents.pathOf(`review/bundles/${encodeURIComponent(id)}.bundle`);
   return {
     location: folder,
-    agents: documents.collection(AGENTS),
-    claims: documents.collection(CLAIMS),
+    ...openCollections((spec) => documents.collection(documentOf(spec))),
+    mail: mailFiles(documents),
+    bundles: {
+      put: async (id, bundle) => replaceFiles([bundleFile(id)], bundle),
+      get: async (id) => readIfPresent(bundleFile(id)),
+      remove: async (id) => rmSync(bundleFile(id), { force: true }),
+    },
     presence: presenceFiles(documents.pathOf('presence')),
     audit: auditFiles(documents.pathOf('audit')),
-    ...teamFiles(documents),
-    ...reviewFiles(documents),
+    watch: async (topic, listener) => watchFiles(folder, topic, listener),
+    // An import may fill a store that has lost all its files.
+    whole: (_access, work) => work(openFileStore(folder, false)),
     now: async () => Date.now(),
     create,
     inspect: async () => [
-      ...REGISTRY.flatMap((spec) => inspectDocument(documents, spec)),
-      ...inspectTeamFiles(documents),
-      ...inspectReviewFiles(documents),
+      ...allDocuments().flatMap((spec) => inspectDocument(documents, spec)),
+      ...inspectMail(documents),
     ],
     close: async () => {},
   };

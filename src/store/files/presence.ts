@@ -8,13 +8,13 @@ export function presenceFiles(folder: string): Presence {
   // The prefix keeps ids such as `con` and `aux` from naming a Windows device.
   const fileOf = (agentId: string): string => path.join(folder, `agent-${agentId}`);
   return {
-    async touch(agentId) {
+    async touch(agentId, at) {
       const file = fileOf(agentId);
       if (!existsSync(file)) {
         if (!existsSync(folder)) mkdirSync(folder);
         writeFileSync(file, '');
       }
-      const now = new Date();
+      const now = new Date(at ?? Date.now());
       utimesSync(file, now, now);
     },
     async read() {

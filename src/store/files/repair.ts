@@ -4,18 +4,18 @@ import type { StoreFault } from '../store.js';
 import { type Documents, readIfPresent } from './documents.js';
 import { type DocumentSpec, damaged, documentText, parseDocument, tooNew } from './format.js';
 
-/** Moves a damaged file to `damaged/`, and gives its new path. */
-export function setAside(documents: Documents, file: string): string | undefined {
-  if (!existsSync(documents.pathOf(file))) return undefined;
+/** Moves a damaged file to `damaged/`, and gives the end of a sentence that says so. */
+export function setAside(documents: Documents, file: string): string {
+  if (!existsSync(documents.pathOf(file))) return '';
   const aside = documents.pathOf(`damaged/${Date.now()}-${file.replaceAll('/', '-')}`);
   mkdirSync(path.dirname(aside), { recursive: true });
   renameSync(documents.pathOf(file), aside);
-  return aside;
+  return `; the damaged file is now \`${aside}\``;
 }
 
-function examine<State>(spec: DocumentSpec<State>, file: string) {
+export function examine<State>(spec: DocumentSpec<State>, file: string) {
   const bytes = readIfPresent(file);
-  return { bytes, parsed: bytes ? parseDocument(spec, bytes) : { damage: 'it is missing' } };
+  return { bytes, parsed: parseDocument(spec, bytes) };
 }
 
 function restore<State>(documents: Documents, spec: DocumentSpec<State>, withoutSpare?: () => string): string {
@@ -33,10 +33,8 @@ function restore<State>(documents: Documents, spec: DocumentSpec<State>, without
   const aside = setAside(documents, spec.file);
   if (!sound) setAside(documents, `spare/${spec.file}`);
   documents.writeBytes(spec.file, sound ?? documentText(spec.empty));
-  const done = sound
-    ? `restored \`${file}\` from its spare copy`
-    : `\`${file}\` had no sound spare copy, and starts empty`;
-  return aside ? `${done}; the damaged file is now \`${aside}\`` : done;
+  if (sound) return `restored \`${file}\` from its spare copy${aside}`;
+  return `\`${file}\` had no sound spare copy, and starts empty${aside}`;
 }
 
 /** With no sound spare copy a repair starts the file empty, unless `withoutSpare` does something else. */
@@ -47,12 +45,13 @@ export function inspectDocument<State>(
 ): StoreFault[] {
   const file = documents.pathOf(spec.file);
   const { bytes, parsed } = examine(spec, file);
-  if (!bytes && !documents.isExpected(spec.file)) return [];
+  if (!bytes && !spec.partOf && !documents.isExpected(spec.file)) return [];
   if ('newer' in parsed) {
     const { message, help } = tooNew(file, parsed.newer);
     return [{ problem: message, help }];
   }
-  const repair = (): Promise<string> => documents.locked(spec.file, () => restore(documents, spec, withoutSpare));
+  const repair = (): Promise<string> =>
+    documents.locked(spec.partOf ?? spec.file, () => restore(documents, spec, withoutSpare));
   const spare = examine(spec, documents.spareOf(spec.file)).parsed;
   if ('damage' in parsed) {
     return [{ problem: damaged(file, parsed.damage).message, repair, resets: 'damage' in spare && !withoutSpare }];

@@ -1,6 +1,7 @@
 import { existsSync, type FSWatcher, readdirSync, statSync, watch } from 'node:fs';
 import path from 'node:path';
-import type { StopWatching, Topic } from '../team.js';
+import { collectionSpecs } from '../../core/records/catalogue.js';
+import type { StopWatching, Topic } from '../store.js';
 
 const POLL_MS = 40;
 /** A watch can fail without a word, as on a network drive, so there is still a slow poll beside it. */
@@ -8,10 +9,9 @@ const POLLS_BESIDE_A_WATCH = 12;
 
 /** The folder of a topic, and its one file there if it has only one. */
 function placeOf(topic: Topic): [folder: string, file?: string] {
-  if (topic === 'claims' || topic === 'tasks' || topic === 'agents') return ['registry', `${topic}.json`];
+  const [first, second] = collectionSpecs().filter((spec) => spec.topic === topic);
+  if (first) return [path.dirname(first.file), second ? undefined : path.basename(first.file)];
   if (topic === 'audit') return ['audit', 'log.jsonl'];
-  if (topic === 'context') return ['context'];
-  if (topic === 'reviews') return ['review'];
   return topic === 'mail' ? ['messages'] : ['messages', `inbox-${topic.slice('inbox:'.length)}.json`];
 }
 

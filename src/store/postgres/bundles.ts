@@ -1,4 +1,4 @@
-import type { Bundles } from '../review.js';
+import type { Bundles } from '../store.js';
 import type { Database } from './database.js';
 
 /** A bundle is kept in parts, so that no size is too much for one value or one wait. */

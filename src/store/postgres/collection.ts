@@ -1,9 +1,11 @@
 // A collection's row in `collections` is its lock, and its stamp there tells a process whether what it read last holds.
+// What has no table or column is JSON in a second row there, `<name> rest`. So a new collection or field changes no
+// table: older clients go on working, and so does a user who may only read and write rows.
 import { randomUUID } from 'node:crypto';
-import type { Collection } from '../collection.js';
-import type { Topic } from '../team.js';
+import type { CollectionSpec } from '../../core/records/catalogue.js';
+import type { AnyState, Collection } from '../store.js';
 import type { Database } from './database.js';
-import { type ListSpec, listExpression, type Placed, placedItems, writeList } from './list.js';
+import { type Placed, type Rest, StoredList } from './list.js';
 import { channelOf } from './listener.js';
 import type { StoredRow } from './rows.js';
 import { checkVersion, noProject, VERSION } from './schema.js';
@@ -12,52 +14,55 @@ import type { Sql } from './session.js';
 /** The database's clock, in milliseconds. */
 export const NOW = 'floor(extract(epoch from clock_timestamp()) * 1000)::float8';
 
-export interface CollectionSpec<State> {
-  name: string;
-  topic: Topic;
-  /** A list has a table. A single value has a column in `projects`. */
-  parts: { [Part in keyof State]-?: State[Part] extends (infer Item)[] ? ListSpec<Item> : string };
-}
+/** The single values of a collection are columns of `projects`. */
+const COLUMNS: Record<string, string> = { adminTokenHash: 'admin_token_hash', sequence: 'claim_sequence' };
+/** The stamp of a collection that is newer than its project, until its first change. */
+const UNWRITTEN = "'unwritten'";
+const SET_STAMP = `insert into comunicate.collections (project, name, stamp) values ($1, $2, $3)
+  on conflict (project, name) do update set stamp = $3`;
 
-interface Known<State> {
+interface Known {
   stamp: string;
-  state: State;
-  lists: Record<string, Placed<unknown>[]>;
+  state: AnyState;
+  placed: Placed[][];
+  rest: string;
 }
 
 interface Found {
   version: number;
   now: number;
   stamp: string;
-  parts: unknown[] | null;
+  parts: [rest: string | null, values: unknown[], lists: StoredRow[][]] | null;
 }
 
-export function collectionOf<State extends object>(database: Database, spec: CollectionSpec<State>): Collection<State> {
+export function collectionOf(database: Database, spec: CollectionSpec): Collection<AnyState> {
   const { project } = database;
-  const parts = Object.entries<string | ListSpec<unknown>>(spec.parts);
-  const expressions = parts.map(([, part]) =>
-    typeof part === 'string' ? `(select ${part} from comunicate.projects where id = $1)` : listExpression(part),
-  );
+  const values = Object.keys(spec.values);
+  const lists = Object.entries(spec.lists).map(([name, list]) => new StoredList(name, list, spec.section));
+  const stampOf = (name: string): string =>
+    `(select stamp from comunicate.collections where project = $1 and name = ${name})`;
   // One statement sees one moment, so a read needs no transaction.
   const reading = `
-    select ${VERSION} as version, ${NOW} as now, stamp,
-      case when stamp <> $3 then json_build_array(${expressions.join(', ')}) end as parts
-    from comunicate.collections where project = $1 and name = $2`;
-  let latest: Known<State> | undefined;
+    select ${VERSION} as version, ${NOW} as now, stamp, case when stamp <> $3 then json_build_array(
+      ${stampOf("$2 || ' rest'")},
+      json_build_array(${values.map((name) => COLUMNS[name])}),
+      json_build_array(${lists.map(({ expression }) => expression)})
+    ) end as parts
+    from comunicate.projects, coalesce(${stampOf('$2')}, ${UNWRITTEN}) stamp where id = $1`;
+  let latest: Known | undefined;
   let turn: Promise<unknown> = Promise.resolve();
 
-  function decoded({ stamp, parts: stored }: Found): Known<State> {
-    const state: StoredRow = {};
-    const lists: Known<State>['lists'] = {};
-    for (const [at, [name, part]] of parts.entries()) {
-      const value = stored?.[at];
-      if (typeof part !== 'string') lists[name] = placedItems(part, value as StoredRow[]);
-      if (value !== null) state[name] = lists[name]?.map(({ item }) => item) ?? value;
-    }
-    return { stamp, state: state as State, lists };
+  function decoded({ stamp, parts }: Found): Known {
+    const [json, stored, rows] = parts ?? [];
+    const rest: Record<string, Rest> = JSON.parse(json ?? '{}');
+    const state: AnyState = {};
+    for (const [at, name] of values.entries()) if (stored?.[at] !== null) state[name] = stored?.[at];
+    const placed = lists.map((list, at) => list.placed(rows?.[at] ?? [], rest[list.name]));
+    for (const [at, { name }] of lists.entries()) state[name] = placed[at]?.map(({ item }) => item);
+    return { stamp, state, placed, rest: json ?? '{}' };
   }
 
-  async function load(sql: Sql): Promise<{ known: Known<State>; now: number }> {
+  async function load(sql: Sql): Promise<{ known: Known; now: number }> {
     const before = latest;
     const [found] = await sql.query<Found>(reading, [project, spec.name, before?.stamp ?? '']);
     if (!found) throw noProject(database.address(), project);
@@ -66,30 +71,37 @@ export function collectionOf<State extends object>(database: Database, spec: Col
     return { known: latest, now: found.now };
   }
 
-  async function write(sql: Sql, before: Known<State>, state: State): Promise<Known<State>> {
-    const next: Known<State> = { stamp: randomUUID(), state, lists: {} };
-    for (const [name, part] of parts) {
-      const value: unknown = Reflect.get(state, name);
-      if (typeof part !== 'string') {
-        next.lists[name] = await writeList(sql, project, part, before.lists[name] ?? [], value as unknown[]);
-      } else if (value !== Reflect.get(before.state, name)) {
-        await sql.query(`update comunicate.projects set ${part} = $2 where id = $1`, [project, value]);
-      }
+  async function write(sql: Sql, before: Known, state: AnyState): Promise<Known> {
+    for (const name of values.filter((name) => state[name] !== before.state[name])) {
+      await sql.query(`update comunicate.projects set ${COLUMNS[name]} = $2 where id = $1`, [project, state[name]]);
     }
-    await sql.query(
-      'update comunicate.collections set stamp = $3 where project = $1 and name = $2 returning pg_notify($4, $5)',
-      [project, spec.name, next.stamp, channelOf(project), spec.topic],
-    );
-    return next;
+    const [placed, rests]: [Placed[][], [string, Rest][]] = [[], []];
+    for (const [at, list] of lists.entries()) {
+      placed.push(await list.write(sql, project, before.placed[at] ?? [], state[list.name] as object[]));
+      rests.push([list.name, list.restOf(state[list.name] as object[])]);
+    }
+    const [stamp, rest] = [randomUUID(), JSON.stringify(Object.fromEntries(rests.filter(([, of]) => of.length > 0)))];
+    if (rest !== before.rest) await sql.query(SET_STAMP, [project, `${spec.name} rest`, rest]);
+    await sql.query(`${SET_STAMP} returning pg_notify($4, $5)`, [
+      project,
+      spec.name,
+      stamp,
+      channelOf(project),
+      spec.topic,
+    ]);
+    return { stamp, state, placed, rest };
   }
 
-  const update: Collection<State>['update'] = async (decide) => {
+  const update: Collection<AnyState>['update'] = async (decide) => {
     const { result, next } = await database.transaction(async (sql) => {
+      // This makes the row or, since `do update` locks even what its condition passes over, locks it unchanged.
       // The read is a statement of its own, since one that waited for a lock sees the other tables as they were before.
-      await sql.query('select from comunicate.collections where project = $1 and name = $2 for update', [
-        project,
-        spec.name,
-      ]);
+      await sql.query(
+        `insert into comunicate.collections (project, name, stamp)
+         select id, $2, ${UNWRITTEN} from comunicate.projects where id = $1
+         on conflict (project, name) do update set stamp = '' where false`,
+        [project, spec.name],
+      );
       const { known, now } = await load(sql);
       const { state, result } = decide(known.state, now);
       return { result, next: state ? await write(sql, known, state) : known };

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address } from './address.js';
 import { troubleOf } from './failures.js';
 import { checkProject, checkVersion, VERSION } from './schema.js';
-import { Session, type Sql, type TransactionOptions } from './session.js';
+import { DatabaseSession, type Sql, type TransactionOptions } from './session.js';
 
 const MOST_SESSIONS = 4;
 const IDLE_MS = 30_000;
@@ -20,7 +20,7 @@ export interface Database extends Sql {
 }
 
 export class Connections implements Database {
-  private readonly idle: { session: Session; timer: NodeJS.Timeout }[] = [];
+  private readonly idle: { session: DatabaseSession; timer: NodeJS.Timeout }[] = [];
   private readonly waiting: (() => void)[] = [];
   private inUse = 0;
   private away?: { error: unknown; until: number };
@@ -47,7 +47,7 @@ export class Connections implements Database {
   }
 
   /** `prepare` runs on a new connection in place of the check that the project is there. */
-  async withSession<T>(work: (session: Session) => Promise<T>, prepare?: typeof checkProject): Promise<T> {
+  async withSession<T>(work: (session: DatabaseSession) => Promise<T>, prepare?: typeof checkProject): Promise<T> {
     if (this.inUse < MOST_SESSIONS) this.inUse++;
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
     try {
@@ -59,7 +59,10 @@ export class Connections implements Database {
     }
   }
 
-  private async persistently<T>(work: (session: Session) => Promise<T>, prepare?: typeof checkProject): Promise<T> {
+  private async persistently<T>(
+    work: (session: DatabaseSession) => Promise<T>,
+    prepare?: typeof checkProject,
+  ): Promise<T> {
     const start = performance.now();
     for (let mayReconnect = true; ; ) {
       if (this.away && performance.now() < this.away.until) throw this.away.error;
@@ -81,8 +84,8 @@ export class Connections implements Database {
     }
   }
 
-  private async connect(prepare: typeof checkProject): Promise<Session> {
-    const session = new Session(this.address());
+  private async connect(prepare: typeof checkProject): Promise<DatabaseSession> {
+    const session = new DatabaseSession(this.address());
     await session.connect();
     try {
       await prepare(session, this.project);
@@ -93,13 +96,13 @@ export class Connections implements Database {
     return session;
   }
 
-  private takeIdle(): Session | undefined {
+  private takeIdle(): DatabaseSession | undefined {
     const last = this.idle.pop();
     clearTimeout(last?.timer);
     return !last || last.session.isSound ? last?.session : this.takeIdle();
   }
 
-  private putBack(session: Session): void {
+  private putBack(session: DatabaseSession): void {
     if (this.closed || !session.isSound) session.end();
     // The oldest is first in the list, and its timer is the first to fire.
     else this.idle.push({ session, timer: setTimeout(() => this.idle.shift()?.session.end(), IDLE_MS).unref() });

@@ -1,8 +1,8 @@
 // The store in PostgreSQL. Opening it connects to nothing and cannot fail, so that a door can still warn a person.
 import { randomUUID } from 'node:crypto';
 import { asFailure } from '../../core/answers/failure.js';
-import type { Store, StoreFault } from '../store.js';
-import type { StoreData } from '../whole.js';
+import { collectionSpecs } from '../../core/records/catalogue.js';
+import { openCollections, type Store, type StoreData, type StoreFault } from '../store.js';
 import { auditTable, presenceTable } from './activity.js';
 import { type Address, readAddress } from './address.js';
 import { bundleTable } from './bundles.js';
@@ -11,21 +11,11 @@ import { Connections, type Database } from './database.js';
 import { Listener } from './listener.js';
 import { mailTables } from './mail.js';
 import { migrate } from './schema.js';
-import type { Session } from './session.js';
-import { AGENTS, CLAIMS, COLLECTION_NAMES, contextSpec, HANDOFFS, REVIEWS, TASKS } from './tables.js';
+import type { DatabaseSession } from './session.js';
 
-export function dataIn(database: Database): StoreData {
+function dataIn(database: Database): StoreData {
   return {
-    agents: collectionOf(database, AGENTS),
-    claims: collectionOf(database, CLAIMS),
-    tasks: collectionOf(database, TASKS),
-    context: {
-      'api-contracts': collectionOf(database, contextSpec('api-contracts')),
-      decisions: collectionOf(database, contextSpec('decisions')),
-      progress: collectionOf(database, contextSpec('progress')),
-    },
-    reviews: collectionOf(database, REVIEWS),
-    handoffs: collectionOf(database, HANDOFFS),
+    ...openCollections((spec) => collectionOf(database, spec)),
     bundles: bundleTable(database),
     mail: mailTables(database),
     presence: presenceTable(database),
@@ -35,14 +25,14 @@ export function dataIn(database: Database): StoreData {
 }
 
 /** It changes nothing in a project that is there already. */
-async function createProject(session: Session, project: string): Promise<void> {
+async function createProject(session: DatabaseSession, project: string): Promise<void> {
   await migrate(session);
   await session.transaction(() =>
     session.query(
       `with made as (insert into comunicate.projects (id) values ($1) on conflict do nothing returning id)
        insert into comunicate.collections (project, name, stamp)
        select id, name, $3 from made, json_array_elements_text($2) name`,
-      [project, COLLECTION_NAMES, randomUUID()],
+      [project, collectionSpecs().map(({ name }) => name), randomUUID()],
     ),
   );
 }
@@ -69,19 +59,34 @@ function locationOf({ project, address }: Database): string {
   }
 }
 
-export function connectionsTo(env: NodeJS.ProcessEnv, project: string): Connections {
-  let address: Address | undefined;
-  return new Connections(() => (address ??= readAddress(env)), project);
+/** All of `work` is one transaction: a reader sees one moment, and a writer changes everything or nothing. */
+function wholeOf(database: Database): Store['whole'] {
+  const { project, address } = database;
+  return (access, work) =>
+    database.transaction(
+      async (sql) => {
+        if (access === 'write') {
+          // In the order in which other writers take them. The project's own row holds back mail to a new inbox.
+          await sql.query('select from comunicate.collections where project = $1 order by name for update', [project]);
+          await sql.query('select from comunicate.inboxes where project = $1 order by agent_id for update', [project]);
+          await sql.query('select from comunicate.projects where id = $1 for update', [project]);
+        }
+        return work(dataIn({ project, address, query: sql.query.bind(sql), transaction: (inner) => inner(sql) }));
+      },
+      { snapshot: access === 'read', long: true },
+    );
 }
 
 export function openPostgresStore(env: NodeJS.ProcessEnv, project: string): Store {
-  const database = connectionsTo(env, project);
+  let address: Address | undefined;
+  const database = new Connections(() => (address ??= readAddress(env)), project);
   const listener = new Listener(database.address, project);
   const data = dataIn(database);
   return {
     ...data,
     location: locationOf(database),
     watch: (topic, changed) => listener.watch(topic, changed),
+    whole: wholeOf(database),
     create: () => database.withSession(async () => {}, createProject),
     inspect: () => inspect(database, data),
     async close() {

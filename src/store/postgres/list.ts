@@ -1,61 +1,71 @@
 // A list kept as rows in the order of their `position`, and written by its differences.
 import { isDeepStrictEqual } from 'node:util';
-import type { ContextSection } from '../../core/teamwork/context.js';
-import type { StoredRow, Table } from './rows.js';
+import type { List } from '../../core/records/catalogue.js';
+import { type StoredRow, Table } from './rows.js';
 import type { Sql } from './session.js';
 
-export interface ListSpec<Item> {
-  table: Table<Item>;
-  /** What stays the same when an item changes. */
-  keyOf(item: Item): string;
-  /** For a table that several lists share. */
-  section?: ContextSection;
-}
-
-export interface Placed<Item> {
-  item: Item;
+export interface Placed {
+  item: object;
   position: number;
 }
 
-function rowsOf<Item>({ table, section }: ListSpec<Item>): string {
-  return `from ${table.name} t where project = $1${section ? ` and section = '${section}'` : ''}`;
-}
+/** What no column holds, by each item's key. For a list without a table that is every item, whole and in order. */
+export type Rest = [key: string, fields: object][];
 
-/** An expression for the whole list of the project in `$1`. */
-export function listExpression<Item>(list: ListSpec<Item>): string {
-  return `(select coalesce(json_agg(t order by position), '[]') ${rowsOf(list)})`;
-}
+export class StoredList {
+  private readonly table?: Table<object>;
+  private readonly rows: string;
+  /** An expression for the rows of the project in `$1`. */
+  readonly expression: string;
 
-export function placedItems<Item>({ table }: ListSpec<Item>, rows: StoredRow[]): Placed<Item>[] {
-  return rows.map((row) => ({ item: table.itemOf(row), position: row.position as number }));
-}
-
-/** Leaves alone each row that is unchanged and still in order. */
-export async function writeList<Item>(
-  sql: Sql,
-  project: string,
-  list: ListSpec<Item>,
-  before: Placed<Item>[],
-  items: Item[],
-): Promise<Placed<Item>[]> {
-  const { table, keyOf, section } = list;
-  const known = new Map(before.map((placed) => [keyOf(placed.item), placed]));
-  const gone = new Set(before);
-  const added: StoredRow[] = [];
-  let highest = before.at(-1)?.position ?? 0;
-  let last = 0;
-  const after = items.map((item) => {
-    const old = known.get(keyOf(item));
-    const position = old && old.position > last ? old.position : ++highest;
-    last = position;
-    if (old?.position === position && isDeepStrictEqual(old.item, item)) gone.delete(old);
-    else added.push({ project, ...(section && { section }), position, ...table.rowOf(item) });
-    return { item, position };
-  });
-  if (gone.size > 0) {
-    const positions = [...gone].map(({ position }) => position);
-    await sql.query(`delete ${rowsOf(list)} and position = any($2::bigint[])`, [project, `{${positions}}`]);
+  constructor(
+    readonly name: string,
+    private readonly list: List,
+    private readonly section?: string,
+  ) {
+    this.table = list.table ? new Table(list.table) : undefined;
+    this.rows = `from ${this.table?.name} t where project = $1${section ? ` and section = '${section}'` : ''}`;
+    this.expression = this.table ? `(select coalesce(json_agg(t order by position), '[]') ${this.rows})` : 'null';
   }
-  await table.insert(sql, added);
-  return after;
+
+  placed(rows: StoredRow[], rest: Rest = []): Placed[] {
+    const { table, list } = this;
+    if (!table) return rest.map(([, item], position) => ({ item, position }));
+    const byKey = new Map(rest);
+    return rows.map((row) => {
+      const item = table.itemOf(row);
+      return { item: Object.assign(item, byKey.get(list.keyOf(item))), position: row.position as number };
+    });
+  }
+
+  restOf(items: object[]): Rest {
+    return items.flatMap((item): Rest => {
+      const fields = this.table ? this.table.restOf(item) : item;
+      return fields ? [[this.list.keyOf(item), fields]] : [];
+    });
+  }
+
+  /** Leaves alone each row that is unchanged and still in order. */
+  async write(sql: Sql, project: string, before: Placed[], items: object[]): Promise<Placed[]> {
+    const { table, list, section } = this;
+    if (!table) return [];
+    const known = new Map(before.map((placed) => [list.keyOf(placed.item), placed]));
+    const gone = new Set(before);
+    const [added, positions]: [object[], number[]] = [[], []];
+    let highest = before.at(-1)?.position ?? 0;
+    let last = 0;
+    const after = items.map((item) => {
+      const old = known.get(list.keyOf(item));
+      last = old && old.position > last ? old.position : ++highest;
+      if (old?.position === last && isDeepStrictEqual(old.item, item)) gone.delete(old);
+      else positions[added.push(item) - 1] = last;
+      return { item, position: last };
+    });
+    if (gone.size > 0) {
+      const places = `{${[...gone].map(({ position }) => position)}}`;
+      await sql.query(`delete ${this.rows} and position = any($2::bigint[])`, [project, places]);
+    }
+    await table.insert(sql, project, added, (at) => ({ position: positions[at], ...(section && { section }) }));
+    return after;
+  }
 }

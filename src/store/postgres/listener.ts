@@ -1,8 +1,8 @@
 // LISTEN, on a connection of its own that comes back whenever it is lost.
 import { createHash } from 'node:crypto';
-import type { StopWatching, Topic } from '../team.js';
+import type { StopWatching, Topic } from '../store.js';
 import type { Address } from './address.js';
-import { Session } from './session.js';
+import { DatabaseSession } from './session.js';
 
 const RECONNECT_MS = 500;
 /** A connection that the network dropped without a word shows only when something is sent. */
@@ -15,7 +15,7 @@ export function channelOf(project: string): string {
 
 export class Listener {
   private readonly watchers = new Set<{ topic: Topic; listener: () => void }>();
-  private session?: Session;
+  private session?: DatabaseSession;
   private connecting?: Promise<void>;
   private timer?: NodeJS.Timeout;
   private missedSome = false;
@@ -58,7 +58,7 @@ export class Listener {
     }
   }
 
-  private lose(session: Session): void {
+  private lose(session: DatabaseSession): void {
     if (this.session !== session) return;
     session.end();
     this.session = undefined;
@@ -77,12 +77,12 @@ export class Listener {
     return this.connecting;
   }
 
-  private async listen(): Promise<Session | undefined> {
+  private async listen(): Promise<DatabaseSession | undefined> {
     const heard = (changed: string): void =>
       this.tell((topic) => topic === changed || (topic === 'mail' && changed.startsWith('inbox:')));
-    let session: Session | undefined;
+    let session: DatabaseSession | undefined;
     try {
-      session = new Session(this.address());
+      session = new DatabaseSession(this.address());
       await session.connect();
       await session.listen(channelOf(this.project), heard, this.lose.bind(this, session));
       return session;

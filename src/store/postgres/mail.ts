@@ -4,13 +4,14 @@ import { timestamp } from '../../core/answers/duration.js';
 import { firstPage, type PageSize } from '../../core/answers/page.js';
 import { loadedInto, type MailQuery, type Message, matchesQuery } from '../../core/mail/messages.js';
 import { checkAgentId } from '../../core/team/agents.js';
-import type { Mail } from '../team.js';
+import type { Mail } from '../mail.js';
 import { NOW } from './collection.js';
 import type { Database } from './database.js';
 import { channelOf } from './listener.js';
+import { Table } from './rows.js';
 import type { Sql } from './session.js';
-import { MESSAGES } from './tables.js';
 
+const MESSAGES = new Table<Message>('messages');
 const INBOX = 'project = $1 and agent_id = $2';
 const UNREAD = 'project = $1 and recipient_id = $2 and read_at is null';
 const NEWS = `${UNREAD} and sequence > (select announced from comunicate.inboxes where ${INBOX})`;
@@ -52,12 +53,6 @@ export function mailTables(database: Database): Mail {
     return new Map(rows.map(({ id, sequence }) => [id, Number(sequence)]));
   }
 
-  const insert = (sql: Sql, messages: Message[]): Promise<void> =>
-    MESSAGES.insert(
-      sql,
-      messages.map((message) => ({ project, ...MESSAGES.rowOf(message) })),
-    );
-
   const page = async (sql: Sql, agentId: string, size: PageSize): Promise<Message[]> =>
     firstPage(await MESSAGES.select(sql, `where ${UNREAD} ${READING_ORDER}`, inboxOf(agentId), size.limit), size);
 
@@ -80,7 +75,7 @@ export function mailTables(database: Database): Mail {
       inboxOf(agentId),
     );
     const { added, sequence } = loadedInto(held?.ids ?? [], last, messages);
-    await insert(sql, added);
+    await MESSAGES.insert(sql, project, added);
     await sql.query(`update comunicate.inboxes set sequence = $3 where ${INBOX}`, [project, agentId, sequence]);
   }
 
@@ -89,10 +84,8 @@ export function mailTables(database: Database): Mail {
       recipientIds.forEach(checkAgentId);
       await database.transaction(async (sql) => {
         const sequences = [...(await advance(sql, recipientIds, 1))];
-        await insert(
-          sql,
-          sequences.map(([recipientId, sequence]) => ({ ...letter, recipientId, sequence })),
-        );
+        const messages = sequences.map(([recipientId, sequence]) => ({ ...letter, recipientId, sequence }));
+        await MESSAGES.insert(sql, project, messages);
       });
     },
 
@@ -156,14 +149,14 @@ export function mailTables(database: Database): Mail {
       recipients.forEach(checkAgentId);
       await database.transaction(async (sql) => {
         for (const [agentId, last] of await advance(sql, recipients, 0)) {
-          await loadInbox(
-            sql,
-            agentId,
-            last,
-            messages.filter(({ recipientId }) => recipientId === agentId),
-          );
+          const own = messages.filter(({ recipientId }) => recipientId === agentId);
+          await loadInbox(sql, agentId, last, own);
         }
       });
+    },
+
+    async clear() {
+      await database.query('delete from comunicate.inboxes where project = $1', [project]);
     },
   };
 }

@@ -1,5 +1,6 @@
 // Between our records and a table's rows. A field is the column of the same name in snake case; an absent one is null.
 import { timestamp } from '../../core/answers/duration.js';
+import { MIGRATIONS } from './migrations.js';
 import type { Sql } from './session.js';
 
 /** A statement stays small, so that even a slow line shows signs of life. */
@@ -7,24 +8,34 @@ const BYTES_IN_BATCH = 256 * 1024;
 
 export type StoredRow = Record<string, unknown>;
 
-/** Every field must be named, so that one added to a type without a column does not compile. */
-export type Fields<Item> = Record<keyof Item & string, 'value' | 'time'>;
+const NO_FIELD = ['project', 'position', 'section', 'archived', 'primary', 'foreign'];
 
-export class Table<Item> {
+export class Table<Item extends object> {
   readonly name: string;
-  private readonly columns: { field: keyof Item & string; column: string; isTime: boolean }[];
+  private readonly columns: { field: string; column: string; isTime: boolean }[];
 
-  constructor(name: string, fields: Fields<Item>) {
+  /** The columns are read from the statement that made the table, so that they are written down only there. */
+  constructor(name: string) {
     this.name = `comunicate.${name}`;
-    this.columns = Object.entries(fields).map(([field, kind]) => ({
-      field: field as keyof Item & string,
-      column: field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`),
-      isTime: kind === 'time',
-    }));
+    const [, body = ''] = new RegExp(`create table ${this.name} \\(([^;]*);`).exec(MIGRATIONS.join()) ?? [];
+    this.columns = Array.from(body.matchAll(/^ +"?(\w+)"? (\w+)/gm), ([, column = '', type]) => ({
+      field: column.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
+      column,
+      isTime: type === 'timestamptz',
+    })).filter(({ column }) => !NO_FIELD.includes(column));
   }
 
-  rowOf(item: Item): StoredRow {
-    return Object.fromEntries(this.columns.map(({ field, column }) => [column, item[field]]));
+  rowOf(project: string, item: Item): StoredRow {
+    return {
+      project,
+      ...Object.fromEntries(this.columns.map(({ field, column }) => [column, Reflect.get(item, field)])),
+    };
+  }
+
+  /** The fields that have no column, if there are any. */
+  restOf(item: Item): object | undefined {
+    const rest = Object.entries(item).filter(([name]) => !this.columns.some(({ field }) => field === name));
+    return rest.length > 0 ? Object.fromEntries(rest) : undefined;
   }
 
   itemOf(row: StoredRow): Item {
@@ -44,7 +55,9 @@ export class Table<Item> {
     return `insert into ${this.name} (${columns}) select ${columns} from json_populate_recordset(null::${this.name}, $1)`;
   }
 
-  async insert(sql: Sql, rows: StoredRow[]): Promise<void> {
+  /** `more` gives the columns that are no field. */
+  async insert(sql: Sql, project: string, items: Item[], more?: (at: number) => StoredRow): Promise<void> {
+    const rows = items.map((item, at) => ({ ...this.rowOf(project, item), ...more?.(at) }));
     let [first, bytes] = [0, 0];
     for (const [at, row] of rows.entries()) {
       bytes += JSON.stringify(row).length;

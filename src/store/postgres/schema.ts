@@ -2,7 +2,7 @@
 import { type Failure, undecided } from '../../core/answers/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
 import { MIGRATIONS } from './migrations.js';
-import type { Session } from './session.js';
+import type { DatabaseSession } from './session.js';
 
 export const VERSION = '(select coalesce(max(version), 0) from comunicate.migrations)';
 /** For a statement that writes outside a transaction: it leaves a newer schema alone. */
@@ -27,7 +27,7 @@ export function noProject({ name }: Address, project: string): Failure {
 }
 
 /** 0 for a database that has none of our tables. */
-async function versionOf(session: Session): Promise<number> {
+async function versionOf(session: DatabaseSession): Promise<number> {
   const tables = await session.query(
     "select from pg_tables where (schemaname, tablename) = ('comunicate', 'migrations')",
   );
@@ -35,7 +35,7 @@ async function versionOf(session: Session): Promise<number> {
   return found?.version ?? 0;
 }
 
-async function makeSchema(session: Session): Promise<void> {
+async function makeSchema(session: DatabaseSession): Promise<void> {
   const [{ encoding } = {}] = await session.query<{ encoding?: string }>(
     "select current_setting('server_encoding') as encoding",
   );
@@ -56,7 +56,7 @@ async function makeSchema(session: Session): Promise<void> {
 }
 
 /** Runs the migrations that are due, all or none, while no other process writes. */
-export async function migrate(session: Session, migrations = MIGRATIONS): Promise<void> {
+export async function migrate(session: DatabaseSession, migrations = MIGRATIONS): Promise<void> {
   const applied = async (): Promise<number> => {
     const version = await versionOf(session);
     checkVersion(session.address, version, migrations.length);
@@ -80,7 +80,7 @@ export async function migrate(session: Session, migrations = MIGRATIONS): Promis
 }
 
 /** What a new connection must find. A project that is missing is never taken for one with no claims. */
-export async function checkProject(session: Session, project: string): Promise<void> {
+export async function checkProject(session: DatabaseSession, project: string): Promise<void> {
   const version = await versionOf(session);
   checkVersion(session.address, version);
   if (version === 0) throw noProject(session.address, project);

@@ -23,7 +23,7 @@ export interface TransactionOptions {
   long?: boolean;
 }
 
-export class Session implements Sql {
+export class DatabaseSession implements Sql {
   private readonly client: pg.Client;
   private patienceMs: number;
   private failure?: DatabaseFailure;

@@ -3,11 +3,11 @@ import { timestamp } from '../../../core/answers/duration.js';
 import { firstPage } from '../../../core/answers/page.js';
 import type { Message } from '../../../core/mail/messages.js';
 import { checkAgentId } from '../../../core/team/agents.js';
-import type { Mail } from '../../team.js';
+import type { Mail } from '../../mail.js';
 import type { Documents } from '../documents.js';
 import type { Head } from './format.js';
 import { Inbox, isUnread } from './inbox.js';
-import { listInboxes, partNamed } from './parts.js';
+import { listInboxes, listParts, partNamed, removePart } from './parts.js';
 
 /** An announcement rides on another answer, which a stopped writer must not hold up. The next call makes it instead. */
 const ANNOUNCE_WAIT_MS = 1000;
@@ -109,6 +109,16 @@ export function mailFiles(documents: Documents): Mail {
       for (const inbox of [...new Set(messages.map(({ recipientId }) => recipientId))].map(inboxOf)) {
         const own = messages.filter(({ recipientId }) => recipientId === inbox.agentId);
         await inbox.change((head) => inbox.load(head, own));
+      }
+    },
+
+    async clear() {
+      for (const { spec, agentId } of all()) {
+        await documents.locked(spec.file, () => {
+          documents.write(spec, spec.empty);
+          const parts = [...listParts(documents, 'spill', agentId), ...listParts(documents, 'archive', agentId)];
+          for (const part of parts) removePart(documents, part);
+        });
       }
     },
   };

@@ -1,10 +1,10 @@
 // The write-once files of an inbox.
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { gunzipSync, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import type { Message } from '../../../core/mail/messages.js';
 import { type Documents, readIfPresent } from '../documents.js';
-import { damaged, documentText, type Parsed, parseDocument, tooNew } from '../format.js';
+import { documentText, parseDocument, stateOrThrow } from '../format.js';
 import { HEAD_NAME, PART_NAME, partSpec } from './format.js';
 
 export type PartKind = 'spill' | 'archive';
@@ -43,21 +43,9 @@ export function listInboxes(documents: Documents): string[] {
     .sort();
 }
 
-export function parsePart(part: Part, bytes: Buffer | undefined): Parsed<{ messages: Message[] }> {
-  if (!bytes) return { damage: 'it is missing' };
-  try {
-    return parseDocument(partSpec(part.file), part.name.endsWith('.gz') ? gunzipSync(bytes) : bytes);
-  } catch {
-    return { damage: 'it is not valid gzip' };
-  }
-}
-
 export function readPart(documents: Documents, part: Part): Message[] {
   const file = documents.pathOf(part.file);
-  const parsed = parsePart(part, readIfPresent(file));
-  if ('newer' in parsed) throw tooNew(file, parsed.newer);
-  if ('damage' in parsed) throw damaged(file, parsed.damage);
-  return parsed.state.messages;
+  return stateOrThrow(file, parseDocument(partSpec(part), readIfPresent(file))).messages;
 }
 
 /** Under the inbox's lock. Gives the new file's name. */

@@ -1,8 +1,5 @@
 import type { PageSize } from '../core/answers/page.js';
 import type { Letter, MailQuery, Message } from '../core/mail/messages.js';
-import type { ContextSection, ContextState } from '../core/teamwork/context.js';
-import type { TaskState } from '../core/teamwork/tasks.js';
-import type { Collection } from './collection.js';
 
 export interface Mail {
   /** Puts the letter in each inbox, with that inbox's next sequence. */
@@ -31,21 +28,6 @@ export interface Mail {
    * sequence if that is past the inbox's last; otherwise it gets the next.
    */
   load(messages: Message[]): Promise<void>;
-}
-
-/** `mail` is any inbox. `agents` is the registry, not heartbeats. `reviews` includes handoffs. */
-export type Topic = `inbox:${string}` | 'mail' | 'claims' | 'tasks' | 'context' | 'agents' | 'reviews' | 'audit';
-
-export type StopWatching = () => void;
-
-/** What agents tell each other. */
-export interface TeamStore {
-  mail: Mail;
-  tasks: Collection<TaskState>;
-  context: Record<ContextSection, Collection<ContextState>>;
-  /**
-   * Once it has resolved, `listener` is called soon after any process changes the topic. Several changes may give one
-   * call, and a call may come with no change. It keeps the process alive until it is stopped.
-   */
-  watch(topic: Topic, listener: () => void): Promise<StopWatching>;
+  /** Empties every inbox, for an import that replaces them. */
+  clear(): Promise<void>;
 }

@@ -1,15 +1,18 @@
 // An export is JSON Lines: a header, one `{"<kind>": {…}}` for each record, and a last line that counts them.
-import type { z } from 'zod';
-import { timestamp } from '../../core/answers/duration.js';
-import { type Failure, usage } from '../../core/answers/failure.js';
-import { checkLimit } from '../../core/answers/limits.js';
-import { type Contents, KEYS, type ListName, type Lists, type WorkName } from '../../core/records/contents.js';
-import { BUNDLE_PART, END, ITEMS, STORE } from './records.js';
+import { timestamp } from '../core/answers/duration.js';
+import { usage } from '../core/answers/failure.js';
+import { checkLimit } from '../core/answers/limits.js';
+import { type Contents, type Lists, listKinds, recordChecker } from '../core/records/contents.js';
+import { count, Misfit, misfit, optional, part, record, strictly, text } from '../core/records/shape.js';
 
 const FORMAT = 'comunicate-store';
 const VERSION = 1;
 const BUNDLE_PART_BYTES = 768 * 1024;
-const LISTS = Object.keys(ITEMS) as ListName[];
+
+const base64 = strictly(text, (given) => Buffer.from(given, 'base64').toString('base64') === given, 'it is not base64');
+const STORE = record({ adminTokenHash: optional(text), claimSequence: count });
+const BUNDLE_PART = record({ handoffId: text, base64 });
+const END = record({ records: count });
 
 /** In ASCII, so that no editor's or terminal's idea of the encoding can change what it says. */
 function lineOf(value: object): Buffer {
@@ -20,7 +23,9 @@ function lineOf(value: object): Buffer {
 function* recordsOf(contents: Contents): Generator<object> {
   const { adminTokenHash, claimSequence } = contents;
   yield { store: { adminTokenHash, claimSequence } };
-  for (const name of LISTS) for (const item of contents[name]) yield { [name]: item };
+  for (const [name, items] of Object.entries({ ...contents.work, ...contents.activity })) {
+    for (const item of items) yield { [name]: item };
+  }
   for (const [handoffId, bundle] of contents.bundles) {
     for (let at = 0; at === 0 || at < bundle.length; at += BUNDLE_PART_BYTES) {
       const base64 = Buffer.from(bundle.subarray(at, at + BUNDLE_PART_BYTES)).toString('base64');
@@ -60,42 +65,35 @@ function checkHeader(file: string, { format, version }: Record<string, unknown>)
 
 /** Reads and checks all of it, so that nothing is imported from a file that is wrong further down. */
 export async function parseExport(file: string, lines: AsyncIterable<string>): Promise<Contents> {
-  const lists = Object.fromEntries(LISTS.map((name) => [name, [] as unknown[]]));
+  const lists: Lists = Object.fromEntries([...listKinds().keys()].map((name) => [name, []]));
   const parts = new Map<string, Buffer[]>();
-  const keys = new Set<string>();
-  let store: z.infer<typeof STORE> | undefined;
-  let end: z.infer<typeof END> | undefined;
+  const check = recordChecker();
+  let store: ReturnType<typeof STORE> | undefined;
+  let end: ReturnType<typeof END> | undefined;
   let [number, filled] = [0, 0];
-  const wrong = (how: string): Failure => usage(`\`${file}\`, line ${number}: ${how}`, 'nothing was imported');
 
   for await (const line of lines) {
     number++;
     if (line.trim() === '') continue;
-    const record = objectIn(line.trim());
-    if (filled++ === 0) {
-      checkHeader(file, record);
-      continue;
+    const found = objectIn(line.trim());
+    const [kind, ...more] = Object.keys(found);
+    try {
+      if (filled++ === 0) checkHeader(file, found);
+      else if (end) misfit('there is more after the end of the export');
+      else if (kind === undefined || more.length > 0) misfit('it is cut short, or is not one JSON record');
+      else if (kind === 'store') store = part(kind, STORE, found.store, true);
+      else if (kind === 'end') end = part(kind, END, found.end, true);
+      else if (kind === 'bundles') {
+        const { handoffId, base64 } = part(kind, BUNDLE_PART, found.bundles, true);
+        parts.set(handoffId, [...(parts.get(handoffId) ?? []), Buffer.from(base64, 'base64')]);
+      } else {
+        const item = check(kind, found[kind]);
+        lists[kind]?.push(item);
+      }
+    } catch (error) {
+      if (!(error instanceof Misfit)) throw error;
+      throw usage(`\`${file}\`, line ${number}: ${error.message}`, 'nothing was imported');
     }
-    const [kind, ...more] = Object.keys(record);
-    if (end) throw wrong('there is more after the end of the export');
-    if (kind === undefined || more.length > 0) throw wrong('it is cut short, or is not one JSON record');
-    const checked = <T>(schema: z.ZodType<T>): T => {
-      const { data, error } = schema.safeParse(record[kind]);
-      if (!error) return data;
-      throw wrong(error.issues.map(({ path, message }) => `\`${[kind, ...path].join('.')}\`: ${message}`)[0] ?? '');
-    };
-    if (kind === 'store') store = checked(STORE);
-    else if (kind === 'end') end = checked(END);
-    else if (kind === 'bundles') {
-      const { handoffId, base64 } = checked(BUNDLE_PART);
-      parts.set(handoffId, [...(parts.get(handoffId) ?? []), Buffer.from(base64, 'base64')]);
-    } else if (Object.hasOwn(ITEMS, kind)) {
-      const item = checked<unknown>(ITEMS[kind as ListName]);
-      const key = kind in KEYS ? `${kind} ${KEYS[kind as WorkName](item as never)}` : undefined;
-      if (key && keys.has(key)) throw wrong(`an earlier line has the same one of the \`${kind}\``);
-      if (key) keys.add(key);
-      lists[kind]?.push(item);
-    } else throw wrong(`there is no kind of record \`${kind.slice(0, 40)}\``);
   }
 
   if (filled === 0) throw usage(`\`${file}\` is empty`);
@@ -106,8 +104,9 @@ export async function parseExport(file: string, lines: AsyncIterable<string>): P
     throw usage(`\`${file}\` is not whole: ${how}`, 'nothing was imported; copy or export it again');
   }
   const bundles = new Map([...parts].map(([id, bytes]) => [id, Buffer.concat(bytes)]));
-  const contents = { ...store, ...(lists as unknown as Lists), bundles };
-  checkLimit('agents', contents.agents.length, `the number of agents in \`${file}\``);
-  checkLimit('claims', contents.claims.length, `the number of claims in \`${file}\``);
+  const { heartbeats, audit, ...work } = lists;
+  const contents = { ...store, work, activity: { heartbeats, audit }, bundles } as unknown as Contents;
+  checkLimit('agents', contents.work.agents.length, `the number of agents in \`${file}\``);
+  checkLimit('claims', contents.work.claims.length, `the number of claims in \`${file}\``);
   return contents;
 }

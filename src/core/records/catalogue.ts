@@ -1,0 +1,88 @@
+// Every collection that a store holds. Both stores, export and import, `doctor` and the watchers work from this.
+import { CLAIM, isLive } from '../claims/claim-index.js';
+import { HANDOFF } from '../handoff/handoff.js';
+import { ATTEMPTS, WAIVER } from '../review/attempts.js';
+import { AGENT_RECORD } from '../team/agents.js';
+import { CONTEXT_ENTRY, CONTEXT_SECTIONS, type ContextSection } from '../teamwork/context.js';
+import { TASK } from '../teamwork/tasks.js';
+import { count, type Fields, optional, type RecordOf, record, type Shape, text } from './shape.js';
+
+export interface List<Item = object> {
+  shape: Shape<Item>;
+  /** What no two items share, and what stays the same when one changes. */
+  keyOf(item: Item): string;
+  /** An export leaves out the others. */
+  isLive?(item: Item, now: number): boolean;
+  /** For counting, where the list's name without its `s` will not do. */
+  nouns?: [one: string, many: string];
+  /** Only for the lists that version 1 of the PostgreSQL schema has a table for. */
+  table?: string;
+}
+
+export function list<Of extends Fields>(
+  fields: Of,
+  keyOf: (item: RecordOf<Of>) => string,
+  more?: Omit<List<RecordOf<Of>>, 'shape' | 'keyOf'>,
+): List<RecordOf<Of>> {
+  return { shape: record(fields), keyOf, ...more };
+}
+
+/** A new collection gives only `lists`. The rest is how version 1 laid out its own. */
+interface Declaration {
+  /** By their names in an export, which no two collections may share. */
+  lists: Record<string, List>;
+  values?: Fields;
+  file?: string;
+  topic?: string;
+}
+
+export const CATALOGUE = {
+  agents: {
+    file: 'registry/agents.json',
+    values: { adminTokenHash: optional(text) },
+    lists: { agents: list(AGENT_RECORD, ({ id }) => id, { table: 'agents' }) },
+  },
+  claims: {
+    file: 'registry/claims.json',
+    values: { sequence: count },
+    lists: { claims: list(CLAIM, ({ sequence }) => String(sequence), { table: 'claims', isLive }) },
+  },
+  tasks: { file: 'registry/tasks.json', lists: { tasks: list(TASK, ({ id }) => id, { table: 'tasks' }) } },
+  reviews: {
+    file: 'review/reviews.json',
+    lists: {
+      attempts: list(ATTEMPTS, ({ agentId, branch }) => `${agentId} ${branch}`, {
+        table: 'review_attempts',
+        nouns: ['failed review', 'failed reviews'],
+      }),
+      waivers: list(WAIVER, ({ finding }) => finding.id, { table: 'waivers' }),
+    },
+  },
+  handoffs: {
+    file: 'review/handoffs.json',
+    topic: 'reviews',
+    lists: { handoffs: list(HANDOFF, ({ id }) => id, { table: 'handoffs' }) },
+  },
+} satisfies Record<string, Declaration>;
+
+export type CollectionName = keyof typeof CATALOGUE;
+
+export type StateOf<Name extends CollectionName, Of extends Declaration = (typeof CATALOGUE)[Name]> = {
+  [Part in keyof Of['lists']]: ReturnType<Of['lists'][Part]['shape']>[];
+} & (Of['values'] extends Fields ? RecordOf<Of['values']> : unknown);
+
+export interface CollectionSpec extends Required<Declaration> {
+  name: string;
+  /** Shared context is a collection for each section. They share a table, and a list in an export. */
+  section?: ContextSection;
+}
+
+export function collectionSpecs(): CollectionSpec[] {
+  const lists = { entries: list(CONTEXT_ENTRY, ({ key }) => key, { table: 'context' }) };
+  return [
+    ...Object.entries(CATALOGUE).map(([name, declared]) => ({ name, ...(declared as Declaration) })),
+    ...CONTEXT_SECTIONS.map((section) => {
+      return { name: `context/${section}`, file: `context/${section}.json`, topic: 'context', section, lists };
+    }),
+  ].map((spec) => ({ file: `collections/${spec.name}.json`, topic: spec.name, values: {}, ...spec }));
+}
