@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Violation } from '../../core/answers/violation.js';
+import { CLIENTS } from '../../core/clients/index.js';
 import { editRule, protectedViolation } from '../../core/rules/edit-rule.js';
 import { bypassViolation, type WriteEffect } from '../../core/rules/effect-rule.js';
 import { protectedPaths } from '../../core/rules/protected.js';
@@ -16,10 +17,9 @@ import type { Workspace } from '../workspace.js';
 
 /** Of the paths that are always protected, those that decide whether hooks run, and for whom. */
 const HOOK_FILES =
-  /^\.git($|\/(hooks|config|comunicate|worktrees\/[^/]+\/(comunicate|config)))|husky|hooks|lefthook|pre-commit|^\.(claude|gemini)\/settings|^\.codex\/config/i;
+  /^\.git($|\/(hooks|config|comunicate|worktrees\/[^/]+\/(comunicate|config)))|husky|hooks|lefthook|pre-commit|^\.\w+\/(settings|config)/i;
 /** A client's settings in the home folder can turn the project's hooks off. */
-const HOME_SETTINGS =
-  /^\.(claude\/settings\.json|gemini\/settings\.json|codex\/(config\.toml|hooks\.json)|cursor\/hooks\.json)$/i;
+const HOME_SETTINGS = CLIENTS.flatMap(({ home }) => home?.settings ?? []);
 
 export async function writeRule(
   workspace: Workspace,
@@ -45,7 +45,8 @@ export async function writeRule(
     if (byName?.rule === 'protected-path') return byName;
     const file = editedPath(repository, cwd, absolute);
     if (file === undefined) {
-      const isSetting = actor.kind === 'agent' && HOME_SETTINGS.test(withSlashes(path.relative(homedir(), absolute)));
+      const inHome = withSlashes(path.relative(homedir(), absolute)).toLowerCase();
+      const isSetting = actor.kind === 'agent' && HOME_SETTINGS.includes(inHome);
       return isSetting ? { ...protectedViolation('.', facts), path: absolute } : undefined;
     }
     const violation = judge(file);
