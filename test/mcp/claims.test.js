@@ -3,15 +3,15 @@ import * as assert from 'uvu/assert';
 import { closeSessions, connect } from '../support/mcp.js';
 import { guarded, ok, refused } from '../support/sandbox.js';
 
-const repo = guarded({ config: { claims: { renewWindowMinutes: 5 } } });
-const { backend, frontend } = repo.tokens;
-const { adminToken } = repo;
-let server;
+let repo, backend, frontend, adminToken, server;
 
-test.before(async () => {
+test.before.each(async () => {
+  repo = guarded({ config: { claims: { renewWindowMinutes: 5 } } });
+  ({ backend, frontend } = repo.tokens);
+  ({ adminToken } = repo);
   server = await connect(repo);
 });
-test.after(closeSessions);
+test.after.each(closeSessions);
 
 test('a claim made through MCP in one worktree decides a commit in another', async () => {
   const there = repo.worktree('web').as('frontend');
@@ -66,6 +66,7 @@ test("a domain's owner hears of each new claim in it or over it, once", async ()
 });
 
 test('a holder hears when an admin takes a claim away', async () => {
+  await server.call('claim_file', { token: repo.tokens.devops, filePath: 'src' });
   ok(repo.cli('release', '--force', 'src'));
   const { messages } = await server.call('get_agent_messages', { token: repo.tokens.devops });
   assert.is(messages[0].priority, 'high');
@@ -81,6 +82,7 @@ test('a relative path starts from the root, wherever the server was started', as
 });
 
 test('the admin tools make and list agents, and tell who is inactive', async () => {
+  for (const [id, token] of Object.entries(repo.tokens)) await server.call('claim_file', { token, filePath: id });
   const fields = { agentId: 'tester', role: 'qa', domains: ['test'], capabilities: ['e2e'] };
   const { token, role } = await server.call('create_agent', { adminToken, ...fields });
   assert.match(token, /^[0-9a-f]{32}$/);

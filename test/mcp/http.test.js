@@ -6,8 +6,12 @@ import { TOOLS } from '../../src/mcp/tools/index.js';
 import { guarded, ok, PROJECT, refused } from '../support/sandbox.js';
 import { asked, connect, eventually, opened, serving, stopAll } from '../support/serve.js';
 
-const repo = guarded({ config: { identity: { trustNames: true, unidentified: 'devops' } } });
-const { tokens, adminToken } = repo;
+let repo, tokens, adminToken;
+
+test.before.each(() => {
+  repo = guarded({ config: { identity: { trustNames: true, unidentified: 'devops' } } });
+  ({ tokens, adminToken } = repo);
+});
 test.after.each(stopAll);
 
 const HEADERS = { 'Content-Type': 'application/json', Accept: 'application/json, text/event-stream' };

@@ -3,10 +3,13 @@ import * as assert from 'uvu/assert';
 import { closeSessions, connect, textOf } from '../support/mcp.js';
 import { emptyFolder, guarded, ok } from '../support/sandbox.js';
 
-const repo = guarded({ hooks: false });
+let repo;
 const WRONG = 'f'.repeat(32);
 const who = async (server, args) => (await server.call('get_briefing', args)).agent.id;
 
+test.before.each(() => {
+  repo = guarded({ hooks: false });
+});
 test.after.each(closeSessions);
 
 test('a caller that shows nothing is an unidentified agent, never a person', async () => {

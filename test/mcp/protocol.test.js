@@ -7,16 +7,16 @@ import { closeSessions, connect, SERVER } from '../support/mcp.js';
 import { guarded, ok, PROGRAM } from '../support/sandbox.js';
 
 const MIB = 1024 * 1024;
-const repo = guarded({ hooks: false });
-const backend = repo.as('backend');
-const { adminToken } = repo;
 const sizeOf = (result) => Buffer.byteLength(JSON.stringify(result));
-let server;
+let repo, backend, adminToken, server;
 
-test.before(async () => {
+test.before.each(async () => {
+  repo = guarded({ hooks: false });
+  backend = repo.as('backend');
+  ({ adminToken } = repo);
   server = await connect(backend, [], [PROGRAM, 'mcp']);
 });
-test.after(closeSessions);
+test.after.each(closeSessions);
 
 test('a bad flag exits 2 and a damaged store 3, with nothing on stdout', () => {
   const bad = [

@@ -3,8 +3,7 @@ import * as assert from 'uvu/assert';
 import { closeSessions, connect } from '../support/mcp.js';
 import { guarded, ok } from '../support/sandbox.js';
 
-const repo = guarded({ hooks: false });
-const [backend, frontend, devops] = [{}, {}, {}];
+let repo, backend, frontend, devops;
 
 const create = async (by, fields) => (await by.call('create_task', fields)).task.id;
 const update = async (by, taskId, change) => (await by.call('update_task', { taskId, ...change })).task;
@@ -12,15 +11,17 @@ const mail = async (reader) => (await reader.call('get_agent_messages', { limit:
 const news = async (reader) =>
   (await mail(reader)).map(({ type, senderId, content }) => `${type} ${senderId}: ${content}`);
 
-test.before(() =>
-  Promise.all(
-    Object.entries({ backend, frontend, devops }).map(async ([id, agent]) =>
-      Object.assign(agent, await connect(repo.as(id))),
-    ),
-  ),
-);
-test.before.each(() => Promise.all([backend, frontend, devops].map(mail)));
-test.after(closeSessions);
+test.before.each(async () => {
+  repo = guarded({ hooks: false });
+  const { call, refused, failed } = await connect(repo);
+  const actingAs = (token) => ({
+    call: (name, args) => call(name, { token, ...args }),
+    refused: (name, args, rule) => refused(name, { token, ...args }, rule),
+    failed: (name, args, kind) => failed(name, { token, ...args }, kind),
+  });
+  [backend, frontend, devops] = ['backend', 'frontend', 'devops'].map((id) => actingAs(repo.tokens[id]));
+});
+test.after.each(closeSessions);
 
 test('a task is taken once, and those concerned are told', async () => {
   const taskId = await create(devops, { title: 'Paginate', description: 'all lists' });
@@ -42,6 +43,7 @@ test('a task is taken once, and those concerned are told', async () => {
 });
 
 test('a task waits for its dependencies, and its assignee hears when the last is finished', async () => {
+  await create(devops, { title: 'Free' });
   const first = await create(backend, { title: 'Schema' });
   const second = await create(backend, { title: 'Route' });
   const taskId = await create(devops, { title: 'Page', assignee: 'frontend', dependencies: [first, second] });
@@ -100,6 +102,10 @@ test('a list cuts long text short, and one item comes in full', async () => {
 });
 
 test('the briefing has all that an agent starts from, and leaves mail unread', async () => {
+  await create(devops, { title: 'Free' });
+  await create(devops, { title: 'Page', assignee: 'frontend' });
+  await mail(frontend);
+  for (const key of 'abc') await backend.call('set_context', { section: 'progress', key, value: 'v' });
   await frontend.call('claim_file', { filePath: 'docs/a.md', reason: 'typos' });
   await backend.call('claim_file', { filePath: 'lib' });
   await backend.call('send_agent_message', { recipientId: 'frontend', message: 'y'.repeat(5000) });
@@ -122,15 +128,12 @@ test('the briefing has all that an agent starts from, and leaves mail unread', a
 });
 
 test('a change stands, with a warning, when somebody cannot be told', async () => {
-  const file = '.git/comunicate/messages/inbox-devops.json';
-  const sound = repo.read(file);
-  repo.write({ [file]: '{' });
+  repo.write({ '.git/comunicate/messages/inbox-devops.json': '{' });
   const { task, warnings } = await backend.call('create_task', { title: 'Unheard', assignee: 'devops' });
   assert.is(task.assignee, 'devops');
   assert.match(warnings[0], /`devops` could not be told.*damaged/);
   assert.is((await devops.call('can_edit_file', { filePath: 'deploy/a' })).allowed, true);
   assert.match(await devops.failed('get_agent_messages', {}, 'undecided'), 'doctor --fix');
-  repo.write({ [file]: sound });
 });
 
 test.run();
