@@ -2,6 +2,7 @@
 // Run it with `node --import tsx scripts/mcp-docs.js` after a change to a tool.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
+import { DEFAULT_POLICY } from '../src/core/policy/compile.js';
 import { listing } from '../src/mcp/schema.js';
 import { TOOLS } from '../src/mcp/tools/index.js';
 
@@ -24,7 +25,7 @@ function typeOf({ type, items, enum: choices, minimum, exclusiveMinimum, maximum
 }
 
 function section(tool) {
-  const { name, description, inputSchema, annotations } = listing(tool);
+  const { name, description, inputSchema, annotations } = listing(tool, DEFAULT_POLICY);
   const rows = Object.entries(inputSchema.properties ?? {}).map(([argument, schema]) => {
     const fallback = 'default' in schema ? code(schema.default) : 'optional';
     const need = inputSchema.required?.includes(argument) ? 'required' : fallback;
@@ -48,5 +49,12 @@ export function page() {
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   writeFileSync(PAGE, page());
-  writeFileSync(SNAPSHOT, `${JSON.stringify(TOOLS.map(listing), null, 2)}\n`);
+  writeFileSync(
+    SNAPSHOT,
+    `${JSON.stringify(
+      TOOLS.map((tool) => listing(tool, DEFAULT_POLICY)),
+      null,
+      2,
+    )}\n`,
+  );
 }

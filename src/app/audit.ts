@@ -1,7 +1,7 @@
 import { timestamp } from '../core/answers/duration.js';
 import type { Violation } from '../core/answers/violation.js';
 import type { AuditEntry } from '../core/records/audit.js';
-import { type Actor, actorName } from '../core/team/identity.js';
+import { type Actor, actorName, type Evidence } from '../core/team/identity.js';
 import type { Workspace } from './workspace.js';
 
 const ITEMS_KEPT = 20;
@@ -12,6 +12,14 @@ export interface AuditEvent {
   violations?: Violation[];
   /** By default `refused` with violations, and `allowed` without. */
   outcome?: AuditEntry['outcome'];
+}
+
+/** By `evidence`, which a long-lived door makes anew for each call. */
+const audited = new WeakSet<Evidence>();
+
+/** Whether this call has put an entry in the log. */
+export function isAudited({ evidence }: Workspace): boolean {
+  return audited.has(evidence);
 }
 
 /** A log that cannot be written changes no decision: reads must work on a read-only store. */
@@ -29,6 +37,7 @@ export async function audit({ store, door, evidence }: Workspace, actor: Actor, 
   if (subjects.length > 0) entry.subjects = subjects.slice(0, ITEMS_KEPT);
   if (violations.length > 0)
     entry.violations = violations.slice(0, ITEMS_KEPT).map(({ rule, path }) => ({ rule, path }));
+  audited.add(evidence);
   await store.audit.append(entry).catch(() => {});
 }
 

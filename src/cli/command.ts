@@ -2,9 +2,12 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { standingNotices } from '../app/status/notices.js';
 import { beginVisit, enterWorkspace, type Visit, type Workspace } from '../app/workspace.js';
-import { asFailure } from '../core/answers/failure.js';
+import { asFailure, withArgumentName } from '../core/answers/failure.js';
 import type { Outcome, Violation } from '../core/answers/violation.js';
+import { DEFAULT_POLICY } from '../core/policy/compile.js';
+import type { Policy } from '../core/policy/policy.js';
 import { failureText, noticeText, refusalText } from '../text/refusal.js';
+import { withClaimValues } from '../text/teamwork.js';
 
 export const EXIT = { done: 0, refused: 1, usage: 2, undecided: 3 } as const;
 
@@ -79,11 +82,38 @@ export function print(reply: Reply, asJson: boolean, visit?: Visit): void {
   process.exitCode = reply.code ?? EXIT.done;
 }
 
-async function execute<Options>(
-  spec: CommandSpec<Options>,
-  args: string[],
-  options: Call<Options>['options'],
-): Promise<void> {
+/** What else a library parameter may be called in a command. */
+const ALIASES: Record<string, string[]> = {
+  id: ['task', 'agent'],
+  agentId: ['agent'],
+  name: ['record'],
+  paths: ['path'],
+  threadId: ['thread'],
+  dependencies: ['dependsOn'],
+  domains: ['domain'],
+  capabilities: ['capability'],
+};
+
+/** The flag or `<positional>` that stands for a library parameter in this command. */
+function typedName(command: Command, argument: string): string | undefined {
+  const names = [argument, ...(ALIASES[argument] ?? [])];
+  const flag = command.options.find((option) => names.includes(option.attributeName()))?.long;
+  const positional = command.registeredArguments.find((one) => names.includes(one.name()));
+  return flag ?? (positional && `<${positional.name()}>`);
+}
+
+/** Help must print even where the policy cannot be read. */
+function policyForHelp(): Policy {
+  try {
+    return beginVisit({ cwd: process.cwd(), env: process.env, door: 'cli' }).clone.policy().policy;
+  } catch {
+    return DEFAULT_POLICY;
+  }
+}
+
+async function execute<Options>(spec: CommandSpec<Options>, command: Command): Promise<void> {
+  const { args } = command;
+  const options = command.optsWithGlobals() as Call<Options>['options'];
   let visit: Visit | undefined;
   let workspace: Workspace | undefined;
   const terminal = { stdin: process.stdin.isTTY === true, stderr: process.stderr.isTTY === true };
@@ -100,7 +130,10 @@ async function execute<Options>(
     const standing = workspace && !spec.withoutNotices ? await standingNotices(workspace).catch(() => []) : [];
     reply.notices = [...standing, ...(reply.notices ?? [])];
   } catch (error) {
-    reply = failed(error, visit);
+    reply = failed(
+      withArgumentName(error, (argument) => typedName(command, argument)),
+      visit,
+    );
   }
   print(reply, options.json === true, visit);
   await workspace?.store.close();
@@ -114,7 +147,11 @@ export function defineCommand<Options = object>(parent: Command, spec: CommandSp
     else command.option(flags, description);
   }
   return command
+    .configureHelp({
+      optionDescription: ({ description }) =>
+        description.includes('{claims.') ? withClaimValues(description, policyForHelp()) : description,
+    })
     .option('--json', 'print one JSON document')
     .addHelpText('after', `\nExample:\n  comunicate ${spec.example}`)
-    .action(() => execute(spec, command.args, command.optsWithGlobals()));
+    .action(() => execute(spec, command));
 }

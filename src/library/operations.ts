@@ -31,7 +31,7 @@ export const OPERATIONS = {
     return sendMessage({ ...own, evidence }, draft);
   },
   async canEditFile(own: Workspace, agentId: string, path: string) {
-    const agent = findAgent(await listTeam(own), String(agentId));
+    const agent = findAgent(await listTeam(own), String(agentId), 'agentId');
     const { allowed, violations } = await canEdit(own, listOf(path), { kind: 'agent', agent, source: 'its name' });
     return allowed ? { ok: true as const } : { ok: false as const, violations };
   },

@@ -1,17 +1,17 @@
 // One call of a tool: its arguments, its caller, its time limit, the audit log and the line on unread mail.
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
-import { audit } from '../app/audit.js';
+import { audit, isAudited } from '../app/audit.js';
 import { announceMail } from '../app/mail/messages.js';
 import { whoIsActing } from '../app/team/caller.js';
 import type { Workspace } from '../app/workspace.js';
 import { counted } from '../core/answers/duration.js';
-import { undecided, usage } from '../core/answers/failure.js';
+import { undecided, usage, withArgumentName } from '../core/answers/failure.js';
 import { type Outcome, refuse } from '../core/answers/violation.js';
 import { type Actor, identityViolation } from '../core/team/identity.js';
 import { callerWorkspace } from './identity.js';
 import { failureResult, toolResult } from './results.js';
-import { blamed, parseArguments } from './schema.js';
+import { parseArguments } from './schema.js';
 import type { Call, Tool } from './tool.js';
 
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
@@ -29,6 +29,7 @@ export interface Serving {
 /** What is known of a call so far. It may fail or time out at any step. */
 interface Progress {
   actor?: Actor;
+  workspace?: Workspace;
   ignored?: string;
   isPeek?: boolean;
   timedOut?: boolean;
@@ -70,7 +71,7 @@ async function perform(
   const remote = bearer !== undefined;
   const workspace = callerWorkspace(own, { token: text(given.token), adminToken: text(given.adminToken) }, bearer);
   const actor = await whoIsActing(workspace);
-  progress.actor = actor;
+  Object.assign(progress, { actor, workspace });
   if (remote && tool.needsWorktree) {
     throw usage(`${tool.name} works on your own working tree`, 'use the command line there, or `comunicate mcp`');
   }
@@ -117,13 +118,13 @@ export async function callTool(
     };
     perform(serving, tool, given, request, progress).then(
       (outcome) => end({ outcome }),
-      (error) => end({ error: blamed(tool, error) }),
+      (error) => end({ error: withArgumentName(error, (argument) => tool.names?.[argument]) }),
     );
   });
 
   const { actor, isPeek, ignored, timedOut } = progress;
-  // A refusal is in the log already, with its rule. A store that has just timed out is not waited for again.
-  if (actor && ('error' in ended || ended.outcome.ok)) {
+  // A use case logs its own writes and refusals, with more detail. A store that has just timed out is not waited for.
+  if (actor && ('error' in ended || (ended.outcome.ok && !isAudited(progress.workspace ?? workspace)))) {
     const logged = audit(workspace, actor, { action: tool.name, outcome: 'error' in ended ? 'failed' : 'allowed' });
     if (!timedOut) await logged;
   }

@@ -2,7 +2,9 @@
 import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
 import { quoted } from '../core/answers/arguments.js';
-import { asFailure, type Failure, usage } from '../core/answers/failure.js';
+import { usage } from '../core/answers/failure.js';
+import type { Policy } from '../core/policy/policy.js';
+import { withClaimValues } from '../text/teamwork.js';
 import type { Tool } from './tool.js';
 
 const FAULTS_NAMED = 5;
@@ -19,11 +21,12 @@ function schemaOf(tool: Tool): z.ZodObject {
   return schema;
 }
 
-export function listing(tool: Tool): ListedTool {
+export function listing(tool: Tool, policy: Policy): ListedTool {
   const { name, description, access, effect, idempotent = false, openWorld = false } = tool;
   const { $schema: _, ...schema } = z.toJSONSchema(schemaOf(tool), {
     io: 'input',
     override({ jsonSchema }) {
+      if (jsonSchema.description) jsonSchema.description = withClaimValues(jsonSchema.description, policy);
       if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
       if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
     },
@@ -32,7 +35,7 @@ export function listing(tool: Tool): ListedTool {
   const writing = effect !== 'reads' && { destructiveHint: effect === 'removes', idempotentHint: idempotent };
   return {
     name,
-    description,
+    description: withClaimValues(description, policy),
     inputSchema: schema as ListedTool['inputSchema'],
     annotations: { readOnlyHint: !writing, ...writing, openWorldHint: openWorld },
   };
@@ -62,11 +65,4 @@ export function parseArguments(tool: Tool, given: Record<string, unknown>): Argu
     return `${quoted(path.join('.'))}${isMissing ? ' is missing' : `: ${message}`}`;
   });
   throw usage(faults.join('; '), ignored);
-}
-
-/** The failure, with the name of the argument that caused it if the tool can tell. */
-export function blamed({ blames = {} }: Tool, error: unknown): Failure {
-  const failure = asFailure(error);
-  const [argument] = Object.entries(blames).find(([, fault]) => fault.test(failure.message)) ?? [];
-  return failure.kind === 'usage' && argument ? usage(`\`${argument}\`: ${failure.message}`, failure.help) : failure;
 }

@@ -46,7 +46,10 @@ export function createServer(workspace: Workspace, options: ServerOptions = {}):
   const serving = { workspace, timeoutSeconds, bearer, ending, opening: drift ? [`${drift}.`] : [] };
   const offered = TOOLS.filter((tool) => !(remote && tool.needsWorktree));
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: offered.map(listing) }));
+  server.setRequestHandler(ListToolsRequestSchema, () => {
+    const { policy } = workspace.clone.policy();
+    return { tools: offered.map((tool) => listing(tool, policy)) };
+  });
   server.setRequestHandler(CallToolRequestSchema, ({ params }, request) => {
     const tool = TOOLS.find(({ name }) => name === params.name);
     if (tool) return callTool(serving, tool, params.arguments ?? {}, request);

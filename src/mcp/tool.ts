@@ -25,7 +25,7 @@ export type Effect = 'reads' | 'writes' | 'removes';
 
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   name: string;
-  /** Agents pay for this, and for the schema, in every conversation. */
+  /** Agents pay for this, and for the schema, in every conversation. Both may name a value such as `{claims.maxMinutes}`. */
   description: string;
   /** What the result holds. Only the reference in `docs/` shows it. */
   gives: string;
@@ -39,8 +39,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   /** It works on the caller's working tree, so a remote caller does not get it. */
   needsWorktree?: boolean;
   input: Shape;
-  /** The core knows no argument names. A usage failure whose message matches is put down to that argument. */
-  blames?: Record<string, RegExp>;
+  /** For failures: the tool's argument for each library parameter that has another name. */
+  names?: Record<string, string>;
   /** A call that must change nothing, not even the record of which mail has been mentioned. */
   isPeek?(args: z.output<z.ZodObject<Shape>>): boolean;
   /** The fields beside `ok` are the `structuredContent`. A refusal, or a thrown failure, is an `isError` result. */

@@ -1,9 +1,11 @@
 // Messages, tasks and shared context for a terminal. What agents wrote is escaped, and indented under our own lines.
+
 import kleur from 'kleur';
 import type { ListedEntry } from '../app/teamwork/context.js';
 import type { ListedTask } from '../app/teamwork/tasks.js';
 import { clipped } from '../core/answers/arguments.js';
 import type { Message } from '../core/mail/messages.js';
+import type { Policy } from '../core/policy/policy.js';
 import { safe, safeBlock, table } from './terminal.js';
 
 const CELL_CHARACTERS = 60;
@@ -59,4 +61,9 @@ export function contextTable(entries: ListedEntry[]): string {
 
 export function entryText({ section, key, version, author, updatedAt, value }: ListedEntry): string {
   return `${kleur.bold(safe(`${section} ${key}`))}  ${kleur.dim(safe(`version ${version}, by ${author}, ${updatedAt}`))}\n${safeBlock(value)}`;
+}
+
+/** Fills in each `{claims.maxMinutes}` and the like, for help that must show the values in force. */
+export function withClaimValues(text: string, { claims }: Policy): string {
+  return text.replace(/\{claims\.(\w+)\}/g, (_, key: keyof Policy['claims']) => String(claims[key]));
 }

@@ -3,21 +3,18 @@ import * as assert from 'uvu/assert';
 import { closeSessions, connect, eventually } from '../support/mcp.js';
 import { guarded, ok } from '../support/sandbox.js';
 
-const repo = guarded({ hooks: false });
-let backend;
-let frontend;
-let devops;
+let repo, backend, frontend, devops;
 
 const send = (from, recipientId, message, more) => from.call('send_agent_message', { recipientId, message, ...more });
 const read = async (reader, args) => (await reader.call('get_agent_messages', args)).messages;
 const contents = (messages) => messages.map(({ content }) => content);
 const inboxFile = (id) => repo.read(`.git/comunicate/messages/inbox-${id}.json`);
 
-test.before(async () => {
+test.before.each(async () => {
+  repo = guarded({ hooks: false });
   [backend, frontend, devops] = await Promise.all(['backend', 'frontend', 'devops'].map((id) => connect(repo.as(id))));
 });
-test.before.each(() => Promise.all([backend, frontend, devops].map((reader) => read(reader, { limit: 1000 }))));
-test.after(closeSessions);
+test.after.each(closeSessions);
 
 test('unread mail comes most urgent first, then oldest first', async () => {
   for (const [at, priority] of ['low', 'normal', 'urgent', 'high', 'urgent', undefined].entries()) {
@@ -158,9 +155,10 @@ test('the inbox, claims and tasks can be read and subscribed to', async () => {
   assert.equal(updated, ['comunicate://tasks']);
 });
 
-test('the audit log has the calls, and no token or text', () => {
+test('the audit log has the calls, and no token or text', async () => {
+  await send(backend, 'frontend', 'secret words');
   const log = repo.read('.git/comunicate/audit/log.jsonl');
-  assert.match(log, '"actor":"backend","door":"mcp","action":"send_agent_message"');
+  assert.match(log, '"actor":"backend","door":"mcp","action":"send"');
   for (const hidden of ['secret words', ...Object.values(repo.tokens)]) assert.not.ok(log.includes(hidden));
 });
 

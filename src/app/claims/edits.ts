@@ -1,3 +1,4 @@
+import { asFailure, badValue } from '../../core/answers/failure.js';
 import type { Violation } from '../../core/answers/violation.js';
 import { ClaimIndex, type ClaimState } from '../../core/claims/claim-index.js';
 import type { ClaimFacts } from '../../core/claims/claims.js';
@@ -15,8 +16,13 @@ import type { Workspace } from '../workspace.js';
 /** A server asks again and again about the same claims. */
 const indexes = new WeakMap<ClaimState, ClaimIndex>();
 
-export function resolvePaths({ repository, cwd }: Workspace, typed: string[]): string[] {
-  return typed.map((path) => repositoryPath(repository, cwd, path));
+export function resolvePaths({ repository, cwd }: Workspace, typed: string[], argument = 'paths'): string[] {
+  try {
+    return typed.map((path) => repositoryPath(repository, cwd, path));
+  } catch (error) {
+    const { kind, message, help } = asFailure(error);
+    throw kind === 'usage' ? badValue(argument, message, help) : error;
+  }
 }
 
 /** All that the rules on claims need, but for the claims and the time. */

@@ -1,6 +1,6 @@
 // Listing, showing and validating records. These read the working tree, so a record can be checked before its commit.
 
-import { usage } from '../../core/answers/failure.js';
+import { badValue } from '../../core/answers/failure.js';
 import {
   clip,
   type Decision,
@@ -82,10 +82,10 @@ export async function showDecision(site: DecisionSite, name: string): Promise<De
   const { directory, decisions, disk } = await decisionsOnDisk(site);
   const [decision, ...others] = decisionFinder(decisions, directory)(name);
   if (!decision)
-    throw usage(`there is no decision record \`${clip(name, 200)}\``, 'see them all: `comunicate adr list`');
+    throw badValue('name', `there is no decision record \`${clip(name, 200)}\``, 'see them all: `comunicate adr list`');
   if (others.length > 0) {
     const paths = [decision, ...others.slice(0, 9)].map(({ path }) => `\`${path}\``).join(', ');
-    throw usage(`\`${name}\` names several records: ${paths}`, 'give the path of one');
+    throw badValue('name', `\`${name}\` names several records: ${paths}`, 'give the path of one');
   }
   return {
     adr: { ...summarize(decision), governs: decision.governs, forbid: decision.forbid },

@@ -86,7 +86,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
   const { repository, policy, shell } = workspace;
   const { base: givenBase, story: typedStory, ...controls } = options;
   const { branch, head, base, bases, commits } = branchToHandOff(workspace, givenBase);
-  const [story] = resolvePaths(workspace, typedStory === undefined ? [] : [typedStory]);
+  const [story] = resolvePaths(workspace, typedStory === undefined ? [] : [typedStory], 'story');
   const storyViolations = async (): Promise<Violation[]> =>
     [(story && (await judgeStory(workspace, actor, story))) || []].flat();
   const stops = (violations: Violation[]): boolean => violations.length > 0 && actor.kind !== 'person';

@@ -2,7 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { usage } from '../../core/answers/failure.js';
+import { badValue } from '../../core/answers/failure.js';
 import type { Violation } from '../../core/answers/violation.js';
 import type { Finding } from '../../core/review/finding.js';
 import { findingNotes } from '../../core/review/notes.js';
@@ -19,10 +19,10 @@ const NOTES_WRITTEN = 200;
 
 function readStory({ repository }: Workspace, path: string): Buffer {
   const file = join(repository.root, path);
-  if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) throw usage(`the story \`${path}\` is no file`);
+  if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) throw badValue('story', `\`${path}\` is no file`);
   const content = readFileSync(file);
   if (!isUtf8(content) || content.includes(0))
-    throw usage(`the story \`${path}\` is not UTF-8 text`, 'save it as UTF-8');
+    throw badValue('story', `\`${path}\` is not UTF-8 text`, 'save it as UTF-8');
   return content;
 }
 

@@ -1,6 +1,6 @@
 // Reading mail.
 import { checkCount } from '../../core/answers/arguments.js';
-import { usage } from '../../core/answers/failure.js';
+import { badArgument } from '../../core/answers/failure.js';
 import { firstPage, type PageSize } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import type { Message } from '../../core/mail/messages.js';
@@ -48,7 +48,7 @@ async function pick(workspace: Workspace, agentId: string, request: InboxRequest
   if (before !== undefined) checkCount('before', before, 1);
   const size = { limit, maxBytes };
   if (threadId) {
-    if (search || before) throw usage('`threadId` cannot be combined with `search` or `before`');
+    if (search || before) throw badArgument('threadId', `cannot be combined with ${search ? 'a search' : 'paging'}`);
     return thread(workspace, agentId, threadId.trim(), size);
   }
   if (search || before)
@@ -75,7 +75,7 @@ export function readInbox(workspace: Workspace, request: InboxRequest = {}): Pro
 /** A person's look into an agent's inbox. It is always a peek. */
 export function readInboxOf(workspace: Workspace, id: string, request: InboxRequest): Promise<Outcome<InboxPage>> {
   return asAdmin(workspace, { action: 'inbox --agent', subjects: [id.slice(0, 64)] }, async () => {
-    findAgent(await listTeam(workspace), id);
+    findAgent(await listTeam(workspace), id, 'agentId');
     return { ok: true, ...(await inboxPage(workspace, id, { ...request, markAsRead: false })) };
   });
 }

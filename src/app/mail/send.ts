@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 import { checkChoice, checkText, quoted } from '../../core/answers/arguments.js';
-import { type Failure, usage } from '../../core/answers/failure.js';
+import { badArgument, badValue, type Failure } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { addressesOf, EVERYONE, recipientsOf } from '../../core/mail/addresses.js';
 import { MESSAGE_TYPES, type Message, type MessageType, PRIORITIES, type Priority } from '../../core/mail/messages.js';
@@ -32,21 +32,21 @@ export interface Sent {
 
 function nobodyAt(address: string, agents: Agent[]): Failure {
   const known = addressesOf(agents);
-  const help = 'see the team: `comunicate list-agents` (MCP: get_briefing)';
-  if (address === EVERYONE || known.includes(address)) return usage(`${quoted(address)} reaches nobody but you`, help);
-  if (address.startsWith('(')) return usage(`${quoted(address)} is no agent, and has no inbox`, help);
+  const fault = (text: string) => badValue('to', text, 'see the team: `comunicate list-agents` (MCP: get_briefing)');
+  if (address === EVERYONE || known.includes(address)) return fault(`${quoted(address)} reaches nobody but you`);
+  if (address.startsWith('(')) return fault(`${quoted(address)} is no agent, and has no inbox`);
   const typed = address.slice(0, 80).toLowerCase();
   const away = (name: string): number => Math.min(distance(typed, name), distance(`role:${typed}`, name) + 1);
   const nearest = known.sort((a, b) => away(a) - away(b)).slice(0, NEAREST_NAMED);
   const hint = nearest.length > 0 ? `; the nearest are ${nearest.map(quoted).join(', ')}` : '';
-  return usage(`there is no recipient ${quoted(address)}${hint}`, help);
+  return fault(`there is no recipient ${quoted(address)}${hint}`);
 }
 
 async function messageAnswered({ store }: Workspace, { name, actor }: Member, id: string): Promise<Message> {
   const [received] = actor.kind === 'agent' ? await store.mail.search({ recipientId: name, id }, 1) : [];
   const participantId = actor.kind === 'agent' ? name : undefined;
   const found = received ?? (await store.mail.search({ id, participantId }, 1))[0];
-  if (!found) throw usage(`\`replyTo\` names no message that you received or sent: ${quoted(id)}`);
+  if (!found) throw badArgument('replyTo', `names no message that you received or sent: ${quoted(id)}`);
   return found;
 }
 
@@ -65,12 +65,12 @@ export async function sendMessage(workspace: Workspace, draft: Draft): Promise<O
   const { text, type = 'text', priority = 'normal', replyTo } = draft;
   checkChoice('type', type, MESSAGE_TYPES);
   checkChoice('priority', priority, PRIORITIES);
-  checkText('message', text, 'textBytes');
-  if (text.trim() === '') throw usage('`message` is empty');
+  checkText('text', text, 'textBytes');
+  if (text.trim() === '') throw badArgument('text', 'is empty');
   return asMember(workspace, 'send', async (member): Promise<Outcome<Sent>> => {
     const answers = replyTo ? await messageAnswered(workspace, member, replyTo.trim()) : undefined;
     const to = draft.to?.trim() || (answers?.senderId === member.name ? answers.to : answers?.senderId);
-    if (!to) throw usage('`recipientId` is needed, unless `replyTo` names a message');
+    if (!to) throw badArgument('to', 'is needed, unless the message is a reply');
     const agents = await listTeam(workspace);
     const recipients = recipientsOf(to, agents, member.name);
     if (recipients.length === 0) throw nobodyAt(to, agents);

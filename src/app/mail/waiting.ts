@@ -1,5 +1,5 @@
 // Waiting for mail.
-import { usage } from '../../core/answers/failure.js';
+import { badArgument } from '../../core/answers/failure.js';
 import type { PageSize } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { type Message, readingOrder } from '../../core/mail/messages.js';
@@ -54,7 +54,7 @@ export interface WaitRequest extends Partial<PageSize> {
 /** Gives unread mail as soon as there is any, or none when the time is up. */
 export async function waitForMessages(workspace: Workspace, request: WaitRequest): Promise<Outcome<InboxPage>> {
   const { timeoutSeconds, signal, ...reading } = request;
-  if (!(timeoutSeconds >= 0)) throw usage(`\`timeoutSeconds\` must be 0 or more, not ${timeoutSeconds}`);
+  if (!(timeoutSeconds >= 0)) throw badArgument('timeoutSeconds', `must be 0 or more, not ${timeoutSeconds}`);
   const until = Date.now() + timeoutSeconds * 1000;
   return asAgent(workspace, 'read mail', async ({ agent }) => {
     for await (const _ of inboxChanges(workspace, agent.id, { signal, until })) {

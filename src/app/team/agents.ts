@@ -1,8 +1,9 @@
 // Administering the team.
 import { randomBytes } from 'node:crypto';
 import { closest } from 'fastest-levenshtein';
+import { checkText, quoted } from '../../core/answers/arguments.js';
 import { timestamp } from '../../core/answers/duration.js';
-import { usage } from '../../core/answers/failure.js';
+import { badValue, usage } from '../../core/answers/failure.js';
 import { checkLimit } from '../../core/answers/limits.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { tidyPath } from '../../core/paths/paths.js';
@@ -34,23 +35,25 @@ export function newToken(): string {
 }
 
 /** Throws a usage failure, with the nearest name, when there is no such agent. */
-export function findAgent(agents: Agent[], id: string): Agent {
+export function findAgent(agents: Agent[], id: string, argument = 'id'): Agent {
   const found = agents.find((agent) => agent.id === id);
   if (found) return found;
   const ids = agents.map((agent) => agent.id);
   const nearest = ids.length > 0 ? `; the nearest is \`${closest(id.slice(0, 64), ids)}\`` : '';
-  throw usage(`there is no agent \`${id.slice(0, 80)}\`${nearest}`, 'see them all: `comunicate list-agents`');
+  throw badValue(argument, `there is no agent ${quoted(id)}${nearest}`, 'see them all: `comunicate list-agents`');
 }
 
 function checked(policy: Policy, { role, domains, capabilities }: AgentFields): AgentFields {
   if (role !== undefined && !entry(policy.roles, role)) {
-    throw usage(`there is no role \`${role}\`; there are ${Object.keys(policy.roles).join(', ')}`);
+    throw badValue('role', `there is no role \`${role}\`; there are ${Object.keys(policy.roles).join(', ')}`);
   }
   for (const domain of domains ?? []) {
+    checkText('domains', domain, 'pathBytes');
     const fault = patternFault(domain);
-    if (fault) throw usage(`the domain \`${domain}\` cannot be used: ${fault}`);
+    if (fault) throw badValue('domains', `the domain \`${domain}\` cannot be used: ${fault}`);
   }
-  checkLimit('textBytes', Buffer.byteLength(JSON.stringify([domains, capabilities])), '`domains` with `capabilities`');
+  checkText('domains', JSON.stringify(domains ?? []), 'textBytes');
+  checkText('capabilities', JSON.stringify([domains, capabilities]), 'textBytes');
   return {
     ...(role && { role }),
     ...(domains && { domains: domains.map((domain) => tidyPath(domain.trim())) }),
@@ -101,7 +104,7 @@ export function createAgent(
     const agent = await changeAgent(workspace, id, given, (agents, record) => {
       if (!record?.tokenHash || !agents.some((other) => other.id === id)) return;
       const help = `change it with \`comunicate update-agent ${id}\`, or get a new token with \`comunicate rotate-token ${id}\``;
-      throw usage(`the agent \`${id}\` exists already`, help);
+      throw badValue('id', `the agent \`${id}\` exists already`, help);
     });
     return { ok: true, ...agent, token };
   });
@@ -163,7 +166,7 @@ export function bindWorktree(
   const { repository } = workspace;
   requireGit(repository);
   return asAdmin(workspace, { action: id ? 'bind' : 'unbind', subjects: id ? [id.slice(0, 64)] : [] }, async () => {
-    if (id !== undefined) findAgent(await listTeam(workspace), id);
+    if (id !== undefined) findAgent(await listTeam(workspace), id, 'agentId');
     writeBinding(repository.gitDir, id);
     return { ok: true, agentId: id ?? null, worktree: repository.root };
   });

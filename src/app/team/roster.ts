@@ -1,5 +1,5 @@
 import { MINUTE } from '../../core/answers/duration.js';
-import { usage } from '../../core/answers/failure.js';
+import { badArgument } from '../../core/answers/failure.js';
 import type { Agent } from '../../core/team/agents.js';
 import type { Workspace } from '../workspace.js';
 import { listTeam } from './caller.js';
@@ -13,7 +13,7 @@ export interface AgentStatus extends Agent {
 }
 
 export async function listAgents(workspace: Workspace, minutes = INACTIVE_MINUTES): Promise<AgentStatus[]> {
-  if (!(minutes > 0)) throw usage(`the minutes must be more than 0, not ${minutes}`);
+  if (!(minutes > 0)) throw badArgument('minutes', `must be more than 0, not ${minutes}`);
   const agents = await listTeam(workspace);
   const lastSeenOf = await workspace.store.presence.read();
   const since = (await workspace.store.now()) - minutes * MINUTE;

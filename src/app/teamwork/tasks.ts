@@ -40,7 +40,7 @@ async function checkAssignee(workspace: Workspace, assignee?: string): Promise<s
   const agents = await listTeam(workspace);
   const ids = agents.map(({ id }) => id);
   // Loaded only for its error, since hooks make tasks too.
-  if (assignee && !ids.includes(assignee)) (await import('../team/agents.js')).findAgent(agents, assignee);
+  if (assignee && !ids.includes(assignee)) (await import('../team/agents.js')).findAgent(agents, assignee, 'assignee');
   return ids;
 }
 

@@ -33,7 +33,7 @@ export function addClaimCommands(program: Command): void {
     summary: 'take an exclusive hold on files or folders, all or none',
     example: 'claim src/types/api.ts --minutes 20 --reason "adding pagination"',
     options: [
-      ['--minutes <minutes>', 'how long (default 30)', positiveNumber],
+      ['--minutes <minutes>', 'how long (default {claims.defaultMinutes})', positiveNumber],
       ['--reason <text>', 'why, for your teammates'],
     ],
     async run({ args, options, workspace }) {
@@ -50,7 +50,7 @@ export function addClaimCommands(program: Command): void {
     usage: 'renew [path...]',
     summary: 'extend claims that are about to end; with no path, all of yours that are',
     example: 'renew src/types/api.ts --minutes 15',
-    options: [['--minutes <minutes>', 'how much longer (default 30)', positiveNumber]],
+    options: [['--minutes <minutes>', 'how much longer (default {claims.defaultMinutes})', positiveNumber]],
     async run({ args, options, workspace }) {
       const outcome = await renewPaths(await workspace(), args, options.minutes);
       const held = await heldText(await workspace());
@@ -87,7 +87,8 @@ export function addClaimCommands(program: Command): void {
     options: [['--agent <id>', 'ask for this agent']],
     async run({ args, options, workspace }) {
       const opened = await workspace();
-      const agent = options.agent === undefined ? undefined : findAgent(await listTeam(opened), options.agent);
+      const agent =
+        options.agent === undefined ? undefined : findAgent(await listTeam(opened), options.agent, 'agentId');
       const json = await canEdit(opened, args, agent && { kind: 'agent', agent, source: '--agent' });
       const { allowed, violations } = json;
       if (violations.length === 0) return { json };

@@ -1,6 +1,6 @@
 // Checks on what a caller passes. What gets stored is checked for its type too: a program without types can pass anything.
-import { usage } from './failure.js';
-import { checkLimit, type LIMITS } from './limits.js';
+import { badArgument } from './failure.js';
+import { LIMITS } from './limits.js';
 
 const LONGEST_QUOTE = 80;
 
@@ -14,18 +14,19 @@ export function quoted(word: string): string {
 }
 
 export function checkText(name: string, value: unknown, limit: keyof typeof LIMITS): void {
-  if (typeof value !== 'string') throw usage(`\`${name}\` must be text`);
-  checkLimit(limit, Buffer.byteLength(value), `\`${name}\``);
+  if (typeof value !== 'string') throw badArgument(name, 'must be text');
+  const [{ most, text }, bytes] = [LIMITS[limit], Buffer.byteLength(value)];
+  if (bytes > most) throw badArgument(name, `is over the limit: ${text}, and this is ${bytes}`);
 }
 
 export function checkChoice(name: string, value: unknown, choices: readonly string[]): void {
   if (!choices.includes(value as string)) {
-    throw usage(`\`${name}\` must be one of ${choices.join(', ')}, not ${quoted(String(value))}`);
+    throw badArgument(name, `must be one of ${choices.join(', ')}, not ${quoted(String(value))}`);
   }
 }
 
 export function checkCount(name: string, value: number, least: number): void {
   if (!Number.isInteger(value) || value < least) {
-    throw usage(`\`${name}\` must be a whole number from ${least}, not ${quoted(String(value))}`);
+    throw badArgument(name, `must be a whole number from ${least}, not ${quoted(String(value))}`);
   }
 }

@@ -10,6 +10,8 @@ export class Failure extends Error {
     readonly kind: FailureKind,
     message: string,
     readonly help?: string,
+    /** The library's name for the argument at fault. The message then starts with it, in backticks. */
+    readonly argument?: string,
   ) {
     super(message);
   }
@@ -17,6 +19,24 @@ export class Failure extends Error {
 
 export function usage(message: string, help?: string): Failure {
   return new Failure('usage', message, help);
+}
+
+/** `fault` goes on from the argument's name, as in "is empty". */
+export function badArgument(argument: string, fault: string, help?: string): Failure {
+  return new Failure('usage', `\`${argument}\` ${fault}`, help, argument);
+}
+
+/** For a message that stands by itself, such as "there is no role `king`". */
+export function badValue(argument: string, message: string, help?: string): Failure {
+  return new Failure('usage', `\`${argument}\`: ${message}`, help, argument);
+}
+
+/** The failure in a door's own terms. `nameOf` gives the flag or parameter that stands for an argument there. */
+export function withArgumentName(error: unknown, nameOf: (argument: string) => string | undefined): Failure {
+  const failure = asFailure(error);
+  const { kind, message, help, argument } = failure;
+  const name = argument && nameOf(argument);
+  return name ? new Failure(kind, `\`${name}${message.slice(argument.length + 1)}`, help, name) : failure;
 }
 
 export function undecided(message: string, help?: string): Failure {

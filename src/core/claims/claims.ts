@@ -1,7 +1,8 @@
 // Taking, renewing and giving up claims. Each is all or nothing: a refusal comes with no new state.
 
+import { checkText } from '../answers/arguments.js';
 import { duration, MINUTE, timestamp } from '../answers/duration.js';
-import { usage } from '../answers/failure.js';
+import { badValue, usage } from '../answers/failure.js';
 import { checkLimit } from '../answers/limits.js';
 import { remedy } from '../answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../answers/violation.js';
@@ -21,7 +22,7 @@ export interface ClaimDecision {
 function claimMinutes(policy: Policy, minutes = policy.claims.defaultMinutes): number {
   const { maxMinutes } = policy.claims;
   if (!(minutes > 0 && minutes <= maxMinutes)) {
-    throw usage(`a claim lasts more than 0 and at most ${maxMinutes} minutes, not ${minutes}`);
+    throw badValue('minutes', `a claim lasts more than 0 and at most ${maxMinutes} minutes, not ${minutes}`);
   }
   return minutes;
 }
@@ -43,7 +44,7 @@ export function grantClaims(
   const { agentId, reason } = request;
   const { policy, now, ignoreCase } = given;
   const expiresAt = timestamp(now + Math.ceil(claimMinutes(policy, request.minutes) * MINUTE));
-  checkLimit('reasonBytes', Buffer.byteLength(reason), '`reason`');
+  checkText('reason', reason, 'reasonBytes');
   const paths = distinct(request.paths, ignoreCase);
   const { live, facts } = survey(state, given);
   const isProtected = protectedPaths(policy, ignoreCase);

@@ -1,4 +1,4 @@
-import { usage } from '../answers/failure.js';
+import { badValue } from '../answers/failure.js';
 import type { Policy, Role } from '../policy/policy.js';
 import {
   flag,
@@ -47,7 +47,7 @@ export interface Agent {
 }
 
 export function checkAgentId(id: string): void {
-  if (!AGENT_ID.test(id)) throw usage(`\`${id}\` is no valid agent id: ${AGENT_ID_RULE}`);
+  if (!AGENT_ID.test(id)) throw badValue('id', `\`${id}\` is no valid agent id: ${AGENT_ID_RULE}`);
 }
 
 /** Own keys only: `constructor` is a valid id. */

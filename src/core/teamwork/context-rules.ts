@@ -1,6 +1,6 @@
 import { checkCount, checkText, quoted } from '../answers/arguments.js';
 import { timestamp } from '../answers/duration.js';
-import { usage } from '../answers/failure.js';
+import { badArgument } from '../answers/failure.js';
 import { checkLimit } from '../answers/limits.js';
 import { type CallerShell, remedy, shellWord } from '../answers/remedy.js';
 import type { Refusal } from '../answers/violation.js';
@@ -28,7 +28,7 @@ export function writeEntry(
 ): { state?: ContextState; result: ContextOutcome } {
   checkText('key', write.key, 'titleBytes');
   const key = contextKey(write.key);
-  if (key === '') throw usage('`key` is empty');
+  if (key === '') throw badArgument('key', 'is empty');
   checkText('value', value, 'textBytes');
   checkCount('baseVersion', baseVersion, 0);
   const stored = entries.find((entry) => entry.key === key);
@@ -46,7 +46,7 @@ export function writeEntry(
     return { result: { ok: false, violations: [violation], current } };
   }
   if (value === '' && !current)
-    throw usage(`\`value\` is empty, and there is no ${quoted(key)} in ${section} to remove`);
+    throw badArgument('value', `is empty, and there is no ${quoted(key)} in ${section} to remove`);
   const entry = { key, value, author, version: (stored?.version ?? 0) + 1, updatedAt: timestamp(now) };
   const next = stored ? entries.map((each) => (each === stored ? entry : each)) : [...entries, entry];
   checkLimit('contextEntries', next.filter((each) => each.value).length, 'the number of entries');

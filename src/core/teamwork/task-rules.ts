@@ -1,7 +1,7 @@
 // Making and changing tasks.
 import { checkChoice, checkText, quoted } from '../answers/arguments.js';
 import { timestamp } from '../answers/duration.js';
-import { usage } from '../answers/failure.js';
+import { badArgument, badValue, usage } from '../answers/failure.js';
 import { checkLimit } from '../answers/limits.js';
 import { askRemedy, type CallerShell, remedy } from '../answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../answers/violation.js';
@@ -38,25 +38,25 @@ export interface TaskFacts {
 }
 
 /** Takes `T7`, `t7`, `#7` and `7`. */
-export function findTask({ tasks }: TaskState, typed: string, argument?: string): Task {
+export function findTask({ tasks }: TaskState, typed: string, argument = 'id'): Task {
   const id = typed.trim().replace(/^[t#]?(?=\d)/i, 'T');
   const task = tasks.find((each) => each.id === id);
   if (task) return task;
-  const message = `${argument ? `\`${argument}\`: ` : ''}there is no task ${quoted(typed)}`;
-  throw usage(message, 'see them: `comunicate task list` (MCP: list_tasks)');
+  const help = 'see them: `comunicate task list` (MCP: list_tasks)';
+  throw badValue(argument, `there is no task ${quoted(typed)}`, help);
 }
 
 function checkNoCycle({ tasks }: TaskState, id: string, dependencies: string[]): void {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const reached = new Set(dependencies);
   for (const each of reached) for (const next of byId.get(each)?.dependencies ?? []) reached.add(next);
-  if (reached.has(id)) throw usage(`with these \`dependencies\`, ${id} would wait on itself`);
+  if (reached.has(id)) throw badValue('dependencies', `${id} would wait on itself`);
 }
 
 function withFields(state: TaskState, task: Task, change: TaskChange): Task {
   const { title = task.title, description = task.description, status = task.status } = change;
   checkText('title', title, 'titleBytes');
-  if (title.trim() === '') throw usage('`title` is empty');
+  if (title.trim() === '') throw badArgument('title', 'is empty');
   checkText('description', description, 'textBytes');
   checkChoice('status', status, TASK_STATUSES);
   const named =
@@ -118,7 +118,8 @@ export function changeTask(
   const before = findTask(state, id);
   const isAgent = facts.agentIds.includes(by);
   if (asked.take && !isAgent) throw usage('only an agent can take a task', 'name an assignee instead');
-  if (asked.take && (asked.assignee ?? by) !== by) throw usage('`take` cannot be combined with another `assignee`');
+  if (asked.take && (asked.assignee ?? by) !== by)
+    throw badArgument('assignee', 'cannot name another agent when you take the task');
   const starts = asked.status === 'in_progress' && asked.assignee === undefined;
   const taking = isAgent && Boolean(asked.take || starts || asked.assignee === by);
   const taken = isAgent && takenViolation(before, taking, facts);

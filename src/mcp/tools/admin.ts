@@ -15,11 +15,7 @@ export const ADMIN_TOOLS = [
     gives: '`{id, role, domains, capabilities, token}`',
     access: 'admin',
     effect: 'writes',
-    blames: {
-      agentId: /is no valid agent id|exists already$/,
-      role: /^there is no role/,
-      domains: /^(the domain|a pattern) /,
-    },
+    names: { id: 'agentId' },
     input: {
       agentId: z.string().max(64),
       capabilities: z.array(z.string()).optional(),

@@ -5,9 +5,6 @@ import { firstPage } from '../../core/answers/page.js';
 import { PAGE_BYTES } from '../paging.js';
 import { defineTool } from '../tool.js';
 
-const PATH_FAULT = /^a path |(the (whole )?repository|loop of links)$/;
-const MINUTES_FAULT = /^a claim lasts/;
-
 const filePath = z.string();
 const minutes = z.number().positive().optional();
 
@@ -21,7 +18,7 @@ export const CLAIM_TOOLS = [
     gives: '`{allowed, violations}`. "No" is an answer, not an error',
     access: 'agent',
     effect: 'reads',
-    blames: { filePath: PATH_FAULT },
+    names: { paths: 'filePath' },
     input: { filePath },
     run: async (args, { workspace, actor }) => ({ ok: true, ...(await canEdit(workspace, [args.filePath], actor)) }),
   }),
@@ -33,10 +30,10 @@ export const CLAIM_TOOLS = [
     access: 'agent',
     effect: 'writes',
     idempotent: true,
-    blames: { filePath: PATH_FAULT, durationMinutes: MINUTES_FAULT },
+    names: { paths: 'filePath', minutes: 'durationMinutes' },
     input: {
       filePath: filePath.describe('From the repository root, or absolute'),
-      durationMinutes: minutes.describe('Default 30, at most 480'),
+      durationMinutes: minutes.describe('Default {claims.defaultMinutes}, at most {claims.maxMinutes}'),
       reason: z.string().optional().describe('Shown to teammates'),
     },
     run: ({ filePath, durationMinutes, reason }, { workspace }) =>
@@ -44,12 +41,13 @@ export const CLAIM_TOOLS = [
   }),
   defineTool({
     name: 'renew_claim',
-    description: 'Extend your claim. Works only in its last 5 minutes. Without filePath, renews all that are due.',
+    description:
+      'Extend your claim. Works only in its last {claims.renewWindowMinutes} minutes. Without filePath, renews all that are due.',
     gives: '`{claims, total}`, those renewed',
     access: 'agent',
     effect: 'writes',
-    blames: { filePath: PATH_FAULT, additionalMinutes: MINUTES_FAULT },
-    input: { filePath: filePath.optional(), additionalMinutes: minutes.describe('Default 30') },
+    names: { paths: 'filePath', minutes: 'additionalMinutes' },
+    input: { filePath: filePath.optional(), additionalMinutes: minutes.describe('Default {claims.defaultMinutes}') },
     async run({ filePath, additionalMinutes }, { workspace }) {
       const outcome = await renewPaths(workspace, listed(filePath), additionalMinutes);
       return outcome.ok ? { ok: true, claims: some(outcome.claims), total: outcome.claims.length } : outcome;
@@ -62,7 +60,7 @@ export const CLAIM_TOOLS = [
     access: 'agent',
     effect: 'removes',
     idempotent: true,
-    blames: { filePath: PATH_FAULT },
+    names: { paths: 'filePath' },
     input: { filePath: filePath.optional() },
     async run({ filePath }, { workspace, remote }) {
       const outcome = await releasePaths(workspace, listed(filePath), { ownTree: !remote });

@@ -21,7 +21,7 @@ export const MESSAGE_TOOLS = [
     gives: '`{id, threadId, recipients}`',
     access: 'agent',
     effect: 'writes',
-    blames: { recipientId: /^there is no recipient|(nobody but you|has no inbox)$/ },
+    names: { to: 'recipientId', text: 'message' },
     input: {
       recipientId: z.string().optional().describe('An agent id, role:<role> or *. Needed unless you reply'),
       message: z.string(),

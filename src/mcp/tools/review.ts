@@ -50,7 +50,6 @@ export const REVIEW_TOOLS = [
     effect: 'writes',
     openWorld: true,
     needsWorktree: true,
-    blames: { base: /\bbase\b/ },
     input: {
       scope: z.enum(REVIEW_SCOPES).optional().describe("Default all: the branch's commits and your uncommitted edits"),
       base,
@@ -86,7 +85,6 @@ export const REVIEW_TOOLS = [
     idempotent: true,
     openWorld: true,
     needsWorktree: true,
-    blames: { story: /^the story |^a path |repository$/, base: /\bbase\b/ },
     input: { story: z.string().optional().describe('Path of the story file'), base },
     async run({ story, base }, call) {
       const { handOff } = await import('../../app/handoff/handoff.js');

@@ -12,8 +12,6 @@ import { defineTool } from '../tool.js';
 const LISTED_CHARACTERS = 500;
 const ITEMS_AT_ONCE = 100;
 
-const NO_AGENT = /^there is no agent/;
-const NO_TASK = /^there is no task/;
 const TASK = '{id, title, description, status, assignee?, dependencies, createdBy, createdAt, updatedAt}';
 
 const text = z.string().optional();
@@ -45,7 +43,6 @@ export const TEAMWORK_TOOLS = [
     gives: `\`{task: ${TASK}}\``,
     access: 'agent',
     effect: 'writes',
-    blames: { assignee: NO_AGENT },
     input: {
       title: z.string(),
       description: text,
@@ -61,7 +58,7 @@ export const TEAMWORK_TOOLS = [
     gives: '`{task}`',
     access: 'agent',
     effect: 'writes',
-    blames: { assignee: NO_AGENT, taskId: NO_TASK },
+    names: { id: 'taskId' },
     input: {
       taskId: z.string(),
       take: z.boolean().optional().describe('Assign it to yourself and start it'),
@@ -80,7 +77,7 @@ export const TEAMWORK_TOOLS = [
     gives: '`{tasks, total, nextOffset?}`. Each task also has `waitsOn`, and `cut` if its description is cut short',
     access: 'agent',
     effect: 'reads',
-    blames: { assignee: NO_AGENT, taskId: NO_TASK },
+    names: { id: 'taskId' },
     input: {
       taskId: text,
       status: z.enum([...TASK_STATUSES, 'all']).optional(),

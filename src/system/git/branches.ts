@@ -1,5 +1,5 @@
 // What a branch or a push adds, by git's history.
-import { usage } from '../../core/answers/failure.js';
+import { badValue } from '../../core/answers/failure.js';
 import { currentBranch, emptyTree, type GitPlace, git, resolveName, splitLines, splitNul, tryGit } from './run.js';
 
 export interface Base {
@@ -22,7 +22,7 @@ function baseNamed(place: GitPlace, name: string): Base | undefined {
 export function findBase(place: GitPlace, given: string | undefined): Base | undefined {
   if (given !== undefined) {
     const base = baseNamed(place, given) ?? baseNamed(place, `origin/${given}`);
-    if (!base) throw usage(`the base \`${given}\` is no branch or commit here`, 'list them: `git branch --all`');
+    if (!base) throw badValue('base', `\`${given}\` is no branch or commit here`, 'list them: `git branch --all`');
     return base;
   }
   const own = currentBranch(place);
