@@ -1,4 +1,3 @@
-import { checkText } from '../../core/answers/arguments.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { type Claim, ClaimIndex, type ClaimState, isLive } from '../../core/claims/claim-index.js';
 import { newsForHolders, newsForOwners } from '../../core/claims/claim-news.js';
@@ -20,22 +19,22 @@ import { claimFacts, editFacts, resolvePaths } from './edits.js';
 
 export type ClaimOutcome = Outcome<{ claims: Claim[] }>;
 
-type Decide = (state: ClaimState, facts: ClaimFacts) => ClaimDecision;
+type Rule<Request> = (state: ClaimState, request: Request, facts: ClaimFacts) => ClaimDecision;
 
-async function decideClaims(workspace: Workspace, decide: Decide): Promise<ClaimOutcome> {
+async function decideClaims<Request>(workspace: Workspace, rule: Rule<Request>, request: Request) {
   const facts = await claimFacts(workspace);
-  return workspace.store.claims.update((state, now) => decide(state, { ...facts, now }));
+  return workspace.store.claims.update((state, now) => rule(state, request, { ...facts, now }));
 }
 
 function agentDecides(
   workspace: Workspace,
   action: string,
-  typed: string[],
-  decide: (agentId: string, paths: string[]) => Decide,
+  { typed, minutes, reason = '' }: { typed: string[]; minutes?: number; reason?: string },
+  rule: typeof grantClaims,
 ): Promise<ClaimOutcome> {
   const paths = resolvePaths(workspace, typed);
   return asAgent(workspace, action, async (actor) => {
-    const outcome = await decideClaims(workspace, decide(actor.agent.id, paths));
+    const outcome = await decideClaims(workspace, rule, { agentId: actor.agent.id, paths, minutes, reason });
     const [subjects, violations] = outcome.ok
       ? [outcome.claims.map(({ path }) => path), []]
       : [paths, outcome.violations];
@@ -56,14 +55,13 @@ export interface Granted {
 export async function claimPaths(
   workspace: Workspace,
   typed: string[],
-  { minutes, reason = '' }: { minutes?: number; reason?: string } = {},
+  { minutes, reason }: { minutes?: number; reason?: string } = {},
 ): Promise<Outcome<Granted>> {
-  checkText('reason', reason, 'reasonBytes');
   const agents = await listTeam(workspace);
   let lastSequence = 0;
-  const outcome = await agentDecides(workspace, 'claim', typed, (agentId, paths) => (state, facts) => {
+  const outcome = await agentDecides(workspace, 'claim', { typed, minutes, reason }, (state, request, facts) => {
     lastSequence = state.sequence;
-    return grantClaims(state, { agentId, paths, minutes, reason }, facts);
+    return grantClaims(state, request, facts);
   });
   if (!outcome.ok) return outcome;
   const added = outcome.claims.filter(({ sequence }) => sequence > lastSequence);
@@ -74,12 +72,7 @@ export async function claimPaths(
 
 /** With no paths, renews the caller's claims that are due. */
 export async function renewPaths(workspace: Workspace, typed: string[], minutes?: number): Promise<ClaimOutcome> {
-  return agentDecides(
-    workspace,
-    'renew',
-    typed,
-    (agentId, paths) => (state, facts) => renewClaims(state, { agentId, paths, minutes }, facts),
-  );
+  return agentDecides(workspace, 'renew', { typed, minutes }, renewClaims);
 }
 
 /** Those of one agent's claims without which it could not commit this worktree's uncommitted changes. */
@@ -106,12 +99,7 @@ export async function releasePaths(
   typed: string[],
   { ownTree = true } = {},
 ): Promise<Outcome<{ claims: Claim[]; uncommitted: string[] }>> {
-  const outcome = await agentDecides(
-    workspace,
-    'release',
-    typed,
-    (agentId, paths) => (state, facts) => releaseClaims(state, { agentId, paths }, facts),
-  );
+  const outcome = await agentDecides(workspace, 'release', { typed }, releaseClaims);
   if (!outcome.ok) return outcome;
   const changed = ownTree ? await claimsStillNeeded(workspace, outcome.claims) : [];
   return { ...outcome, uncommitted: changed.map(({ path }) => path) };
@@ -124,7 +112,7 @@ export async function forceRelease(
 ): Promise<Outcome<Omit<Granted, 'decisions'>>> {
   const paths = resolvePaths(workspace, typed);
   const outcome = await asAdmin(workspace, { action: 'release --force', subjects: paths }, () =>
-    decideClaims(workspace, (state, facts) => releaseClaims(state, { paths }, facts)),
+    decideClaims(workspace, releaseClaims, { paths }),
   );
   if (!outcome.ok) return outcome;
   const notes = newsForHolders(outcome.claims).map((news) => ({ ...news, priority: 'high' as const }));
