@@ -2,9 +2,17 @@
 // which src/quick-start.cts runs from V8's code cache. What they load with `import()` stays out of the bundle.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
-export const SHARED = { bundle: true, platform: 'node', target: 'node20', outdir: 'dist', logLevel: 'warning' };
+export const SHARED = {
+  absWorkingDir: fileURLToPath(new URL('..', import.meta.url)),
+  bundle: true,
+  platform: 'node',
+  target: 'node20',
+  outdir: 'dist',
+  logLevel: 'warning',
+};
 
 const QUICK_PACKAGES = /^(node:|picomatch|kleur|unbash|commander|fastest-levenshtein)/;
 const SLOW_BUILT_INS = /^node:(child_process|crypto|module|os|zlib)$/;

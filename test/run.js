@@ -1,26 +1,55 @@
-// Runs each test file in a process of its own, and adds up what uvu reports.
-// `node test/run.js [word…]` keeps the files whose path holds one of the words. `--services` runs test/services
-// instead, which needs PostgreSQL and Chromium.
+// Runs each test file of a suite in a process of its own, and adds up what uvu reports.
+//   node test/run.js [--suite <name>] [--reverse | --shuffle <seed>] [--test <text>] [word…]
+// Words keep the files whose path holds one of them. `--test` keeps the tests whose name holds the text.
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 
+/** How the paths of each suite's files start. A file that no suite names belongs to `main`. */
+const SUITES = {
+  main: [],
+  unit: ['unit/', 'formats/', 'review/findings.', 'review/rules.', 'review/story.'],
+  slow: ['install/', 'stress/'],
+  services: ['services/'],
+  clients: ['real-clients/'],
+};
+
+const { values: flags, positionals: words } = parseArgs({
+  allowPositionals: true,
+  options: {
+    suite: { type: 'string', multiple: true },
+    reverse: { type: 'boolean' },
+    shuffle: { type: 'string' },
+    test: { type: 'string' },
+  },
+});
+const suites = flags.suite ?? (words.length > 0 ? ['main', 'unit', 'slow'] : ['main', 'unit']);
+const unknown = suites.find((name) => !Object.hasOwn(SUITES, name));
+if (unknown !== undefined) {
+  console.error(`There is no suite \`${unknown}\`; there are ${Object.keys(SUITES).join(', ')}.`);
+  process.exit(2);
+}
+
 const here = path.dirname(fileURLToPath(import.meta.url));
-const services = process.argv.includes('--services');
-const words = process.argv.slice(2).filter((word) => !word.startsWith('--'));
+const suiteOf = (file) => Object.keys(SUITES).find((name) => SUITES[name].some((s) => file.startsWith(s))) ?? 'main';
 const queue = readdirSync(here, { withFileTypes: true })
-  .filter((entry) => entry.isDirectory() && entry.name !== 'tools' && (entry.name === 'services') === services)
+  .filter((entry) => entry.isDirectory() && entry.name !== 'tools')
   .flatMap(({ name }) => readdirSync(path.join(here, name), { recursive: true }).map((file) => path.join(name, file)))
-  .filter((file) => file.endsWith('.test.js') && (words.length === 0 || words.some((word) => file.includes(word))))
+  .map((file) => file.replaceAll(path.sep, '/'))
+  .filter((file) => file.endsWith('.test.js') && suites.includes(suiteOf(file)))
+  .filter((file) => words.length === 0 || words.some((word) => file.includes(word)))
   .sort();
+const isArranged = flags.reverse || flags.shuffle !== undefined || flags.test !== undefined;
+const preloads = ['tsx', ...(isArranged ? ['./test/support/order.js'] : [])].flatMap((name) => ['--import', name]);
 const totals = { passed: 0, failed: 0, skipped: 0 };
 
 async function runFile(file) {
-  const { all, failed, durationMs } = await execa(process.execPath, ['--import', 'tsx', path.join(here, file)], {
+  const { all, failed, durationMs } = await execa(process.execPath, [...preloads, path.join(here, file)], {
     cwd: path.dirname(here),
-    env: { NO_COLOR: '1' },
+    env: { NO_COLOR: '1', TEST_ORDER: JSON.stringify(flags) },
     stdin: 'ignore',
     all: true,
     reject: false,

@@ -26,6 +26,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - run: npm ci && npm test
+      - run: npm run test:slow
 
   everything:
     runs-on: ubuntu-latest
