@@ -44,6 +44,27 @@ test('imports run one way, and a door only starts another', () => {
   assert.equal(offenders(isWrong), []);
 });
 
+test('no import circle, with type imports and import() counted', () => {
+  const importsOf = new Map(
+    files.map(({ file, code }) => [
+      file,
+      [...code.matchAll(/(?:from |import\(|import )'(\.[^']+)\.js'/g)].map(([, to]) =>
+        path.resolve(file, '..', `${to}.ts`),
+      ),
+    ]),
+  );
+  const [done, circles] = [new Set(), []];
+  const walk = (file, trail) => {
+    const circle = trail.includes(file) && [...trail.slice(trail.indexOf(file)), file];
+    if (circle) circles.push(circle.map((step) => path.relative(source, step)).join(' > '));
+    if (circle || done.has(file)) return;
+    for (const next of importsOf.get(file)) walk(next, [...trail, file]);
+    done.add(file);
+  };
+  for (const file of importsOf.keys()) walk(file, []);
+  assert.equal(circles, []);
+});
+
 test('the core has no I/O, clock or environment', () => {
   const impure = /'node:(?!path'|crypto')|Date\.now\(|new Date\(\)|\bprocess\.|Math\.random/;
   assert.equal(
