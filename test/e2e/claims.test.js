@@ -5,12 +5,12 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { guarded, ok, PROGRAM, refused } from '../support/sandbox.js';
 
-const repo = guarded({ config: { open: ['*.lock'], protected: ['lib/secret'] } });
-const [backend, frontend] = [repo.as('backend'), repo.as('frontend')];
+let repo, backend, frontend;
 const held = () => repo.json('list-claims').claims.map(({ path, agentId }) => `${agentId} ${path}`);
 
-test.after.each(() => {
-  for (const agent of [backend, frontend]) ok(agent.cli('release'));
+test.before.each(() => {
+  repo = guarded({ config: { open: ['*.lock'], protected: ['lib/secret'] } });
+  [backend, frontend] = [repo.as('backend'), repo.as('frontend')];
 });
 
 test('claims are granted all or nothing, and overlap counts both ways', () => {
@@ -70,6 +70,7 @@ test("a reason stays text on a terminal, and the log keeps each refusal's rule",
 });
 
 test('check-health tells the silent agents', () => {
+  for (const agent of [backend, frontend]) ok(agent.cli('release'));
   assert.equal(repo.json('check-health', '60').inactive, ['devops']);
   assert.is(repo.cli('check-health', 'x').code, 2);
 });

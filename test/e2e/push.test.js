@@ -6,8 +6,12 @@ const config = {
   protectedBranches: ['main', 'release/*'],
   roles: { release: { grant: ['git push'], block: ['git push --force'] } },
 };
-const repo = guarded({ remote: true, config, agents: { ...TEAM, release: {} } });
-const url = repo.path('../origin.git');
+let repo, url;
+test.before.each(() => {
+  repo = guarded({ remote: true, config, agents: { ...TEAM, release: {} } });
+  url = repo.path('../origin.git');
+});
+
 const remoteRefs = () => repo.out('ls-remote', 'origin');
 let serial = 0;
 
@@ -20,8 +24,9 @@ const PUSHES = {
 };
 
 for (const [name, prepare] of Object.entries(PUSHES)) {
-  for (const [how, remote] of Object.entries({ name: 'origin', URL: url })) {
+  for (const how of ['name', 'URL']) {
     test(`${name} by ${how}: only devops and a person`, () => {
+      const remote = how === 'URL' ? url : 'origin';
       const specs = prepare(`ref${++serial}`);
       const before = remoteRefs();
       const { all } = refused(repo.as('backend').git('push', remote, ...specs), 'push-not-allowed', 'role:devops');
@@ -50,6 +55,7 @@ test('a role pushes when it grants `git push`, and its block list still holds', 
 
 test('no agent rewrites or deletes a protected branch, wherever it is in the push; a person is warned', () => {
   const devops = repo.as('devops');
+  ok(repo.commit({ 'a.txt': '1' }));
   ok(devops.git('push', 'origin', 'main', 'main:release/1', 'main:side'));
   refused(devops.git('push', 'origin', 'main:aaa', '+main~1:main'), 'protected-branch', 'refs/heads/main');
   refused(devops.git('push', 'origin', ':release/1'), 'protected-branch', 'delete it');

@@ -2,8 +2,12 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { guarded, MARKER, ok, PROGRAM, refused } from '../support/sandbox.js';
 
-const repo = guarded({ hooks: false });
-const [backend, frontend] = [repo.as('backend'), repo.as('frontend')];
+let repo, backend, frontend;
+test.before.each(() => {
+  repo = guarded({ hooks: false });
+  [backend, frontend] = [repo.as('backend'), repo.as('frontend')];
+});
+
 const contents = (shell, ...flags) => shell.json('inbox', ...flags).messages.map(({ content }) => content);
 const piped = (shell, input, ...args) => shell.run(process.execPath, [PROGRAM, ...args], { input });
 
@@ -50,7 +54,7 @@ test('bad usage exits 2 and names the cause', () => {
   // What a shell makes of a bare `*` in a repository with these folders.
   misused(backend.cli('send', 'devops', 'frontend', 'hello'), 'too many arguments');
   misused(backend.cli('task', 'list', '--assignee', 'frontnd'), 'the nearest is `frontend`');
-  misused(backend.cli('inbox', '--limit', '1.5'), '`limit`');
+  misused(backend.cli('inbox', '--limit', '1.5'), '`--limit`');
   misused(backend.cli('task', 'take', 'T9'), 'there is no task `T9`');
   misused(backend.cli('context', 'get', 'misc'), 'api-contracts, decisions, progress');
 });

@@ -5,7 +5,6 @@ import * as assert from 'uvu/assert';
 import { Failure, openWorkspace } from '../../dist/index.js';
 import { guarded, MARKER, ok, PROJECT, refused, repository } from '../support/sandbox.js';
 
-const repo = guarded();
 const rules = ({ violations }) => violations.map(({ rule }) => rule);
 const failure = (promise) =>
   promise.then(
@@ -13,8 +12,12 @@ const failure = (promise) =>
     (error) => error,
   );
 
-mkdirSync(repo.path('../node_modules'));
-symlinkSync(PROJECT, repo.path('../node_modules/comunicate'), 'junction');
+let repo;
+test.before.each(() => {
+  repo = guarded();
+  mkdirSync(repo.path('../node_modules'));
+  symlinkSync(PROJECT, repo.path('../node_modules/comunicate'), 'junction');
+});
 
 /** Runs a program that imports the package by name, and gives what it passes to `print`. It must end by itself. */
 function program(shell, body) {

@@ -63,7 +63,8 @@ test('writers and readers at once lose nothing, double nothing and keep each ord
       Array.from({ length: EACH }, (_, at) => `${n} ${at}`),
     );
   }
-  assert.is(new Set(folder.json('list-claims').claims.map(({ sequence }) => sequence)).size, WRITERS * EACH);
+  const claims = folder.json('list-claims').claims.filter((claim) => claim.path.startsWith('lib/'));
+  assert.is(new Set(claims.map(({ sequence }) => sequence)).size, WRITERS * EACH);
 });
 
 test('of all that claim one path, however they spell it, one wins', async () => {

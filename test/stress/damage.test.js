@@ -5,12 +5,15 @@ import * as assert from 'uvu/assert';
 import { guarded, ok, PROGRAM, refused } from '../support/sandbox.js';
 
 const STORE = '.git/comunicate';
-const repo = guarded({ remote: true });
-const [backend, frontend] = [repo.as('backend'), repo.as('frontend')];
-ok(frontend.cli('claim', 'src/api/held.js'));
-ok(frontend.cli('send', 'backend', 'hello'));
-ok(frontend.cli('context', 'set', 'progress', 'cart', 'half done'));
-ok(backend.commit({ 'src/api/a.js': 'x' }));
+let repo, backend, frontend;
+test.before.each(() => {
+  repo = guarded({ remote: true });
+  [backend, frontend] = [repo.as('backend'), repo.as('frontend')];
+  ok(frontend.cli('claim', 'src/api/held.js'));
+  ok(frontend.cli('send', 'backend', 'hello'));
+  ok(frontend.cli('context', 'set', 'progress', 'cart', 'half done'));
+  ok(backend.commit({ 'src/api/a.js': 'x' }));
+});
 
 const commit = (who) => who.git('commit', '--allow-empty', '-qm', 'x');
 const NEEDED_BY = {
