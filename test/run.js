@@ -8,10 +8,11 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { execa } from 'execa';
 
-/** How the paths of each suite's files start. A file that no suite names belongs to `main`. */
+/** How the paths of each suite's files start. The first match counts, and a file with none belongs to `main`. */
 const SUITES = {
-  main: [],
-  unit: ['unit/', 'formats/', 'review/findings.', 'review/rules.', 'review/story.'],
+  // Pure, but too slow for `unit`.
+  main: ['formats/shell.'],
+  unit: ['unit/', 'formats/', 'review/rules.', 'review/story.'],
   slow: ['install/', 'stress/'],
   services: ['services/'],
   clients: ['real-clients/'],
