@@ -3,7 +3,7 @@ import type { Failure } from '../core/answers/failure.js';
 import type { CallerShell } from '../core/answers/remedy.js';
 import { VIOLATIONS_SHOWN, type Violation } from '../core/answers/violation.js';
 import type { Actor } from '../core/team/identity.js';
-import { safe, withProgram } from './terminal.js';
+import { safe, safeBlock, withProgram } from './terminal.js';
 
 const WIDEST_PATH = 48;
 
@@ -22,8 +22,10 @@ export function actorText(actor: Actor): string {
 export function refusalText(headline: string, violations: Violation[], { warning = false } = {}): string {
   const shown = violations.slice(0, VIOLATIONS_SHOWN);
   const width = Math.min(WIDEST_PATH, Math.max(0, ...shown.map(({ path = '' }) => safe(path).length)));
-  const lines = shown.flatMap(({ rule, path, reason, remedy }) => [
+  const lines = shown.flatMap(({ rule, path, reason, output = [], log, remedy }) => [
     `  ${path ? `${kleur.bold(safe(path).padEnd(width))}  ` : ''}${safe(reason)} ${kleur.dim(`[${rule}]`)}`,
+    ...output.map((line) => safeBlock(line, '    | ').trimEnd()),
+    ...(log ? [`    the whole log: ${safe(log)}`] : []),
     ...(warning ? [] : [`    ${kleur.cyan(safe(remedy))}`]),
   ]);
   const more = violations.length > shown.length ? [`  and ${violations.length - shown.length} more`] : [];

@@ -2,38 +2,14 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { fileArguments, runProgram } from '../../src/system/programs/process.js';
+import { HANG, isRunning, until } from '../support/processes.js';
 import { FIND_WORDS, FIX_WORDS, reviewed, tool } from '../support/reviewers.js';
 import { guarded, ok, PROGRAM, refused, scratchFolder } from '../support/sandbox.js';
 
 const A = 'src/api/a.txt';
 const onPosix = process.platform === 'win32' ? test.skip : test;
-
-/** Starts a child in its own group and one in a session of its own, writes down all three, and waits. */
-const HANG = `
-const start = (detached) => require('node:child_process').spawn(process.execPath, ['-e', 'setTimeout(() => {}, 120000)'], { detached, stdio: 'inherit' }).pid;
-fs.writeFileSync(process.env.PIDS + '.tmp', JSON.stringify([process.pid, start(false), start(true)]));
-fs.renameSync(process.env.PIDS + '.tmp', process.env.PIDS);`;
-
-async function until(condition) {
-  for (let tries = 0; !condition(); tries++) {
-    assert.ok(tries < 1200, `never true: ${condition}`);
-    await sleep(50);
-  }
-}
-
-function isRunning(pid) {
-  try {
-    process.kill(pid, 0);
-    // In a container nobody may collect an orphan that has ended.
-    return !(existsSync('/proc') && readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z '));
-  } catch {
-    return false;
-  }
-}
 
 test('a reviewer that fails in any way is inconclusive, and the others still run', () => {
   const sources = {
@@ -78,17 +54,6 @@ onPosix('Ctrl-C ends the whole process tree, and leaves the index, the files and
     [repo.read(A), repo.out('show', `:${A}`), repo.out('rev-list', '--count', 'HEAD')],
     ['BAD\n', 'BAD', '1'],
   );
-});
-
-test('stopping a program ends all that it started', async () => {
-  const PIDS = path.join(scratchFolder(), 'pids');
-  const stop = new AbortController();
-  const options = { cwd: scratchFolder(), env: { PIDS, SystemRoot: process.env.SystemRoot }, signal: stop.signal };
-  const run = runProgram(tool(HANG).command, options).catch((error) => error);
-  await until(() => existsSync(PIDS));
-  stop.abort('time is up');
-  assert.is(await run, 'time is up');
-  await until(() => !JSON.parse(readFileSync(PIDS, 'utf8')).some(isRunning));
 });
 
 test('reviewers run side by side', () => {
@@ -156,13 +121,6 @@ test("a reviewer finds the project's untracked tools and settings, but no stray 
       .git('commit', '-m', 'a changed setting is not answered from the cache'),
   );
   assert.ok(existsSync(repo.path('node_modules/helper/index.js')));
-});
-
-test('a long list of files is split for the command line, and none is lost', () => {
-  const paths = Array.from({ length: 20_000 }, (_, at) => `src/file-${at}.js`);
-  const lists = fileArguments(paths);
-  assert.equal(lists.flat(), paths);
-  assert.ok(lists.every((list) => list.join(' ').length <= 60_000));
 });
 
 test.run();

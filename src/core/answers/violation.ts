@@ -23,6 +23,10 @@ export interface Violation {
   rule: RuleId;
   path?: string;
   reason: string;
+  /** What a program printed, line by line. */
+  output?: string[];
+  /** The file that holds all that it printed. */
+  log?: string;
   /** A command line that runs as printed. Anything more follows it as a `#` comment. */
   remedy: string;
 }

@@ -1,7 +1,9 @@
 // Runs other people's programs: without a shell, with bounded output, and so that none of their processes outlives us.
-import { execa, execaSync } from 'execa';
-import { undecided } from '../../core/answers/failure.js';
+import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { asFailure, undecided } from '../../core/answers/failure.js';
 import { LIMITS } from '../../core/answers/limits.js';
+import { killTree, tieToThisProcess } from './process-tree.js';
 
 export interface ProgramOptions {
   cwd: string;
@@ -11,83 +13,88 @@ export interface ProgramOptions {
   signal: AbortSignal;
 }
 
+export interface ProgramResult {
+  status: number;
+  stdout: string;
+  stderr: string;
+  /** Both streams, in the order in which they arrived. */
+  all: string;
+}
+
 const WINDOWS = process.platform === 'win32';
+/** How long the pipes of a program that has ended may stay open. A daemon that it started can hold them for ever. */
+const LAST_OUTPUT_MS = 200;
 
-function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // It has ended already.
-  }
+type Spawn = (program: string, args: string[], options: SpawnOptions) => ChildProcess;
+
+/** execa starts `.cmd` programs, and quotes for them. Elsewhere, loading it would take longer than a quick linter runs. */
+async function spawner(): Promise<Spawn> {
+  if (!WINDOWS) return spawn;
+  const { execa } = await import('execa');
+  return execa({ extendEnv: false, buffer: false, reject: false }) as unknown as Spawn;
 }
 
-/** A process that started a session of its own has left the group, and is found only through its parent. */
-function withDescendants(pid: number): number[] {
-  const { stdout = '' } = execaSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { reject: false });
-  const table = stdout.split('\n').map((row) => row.trim().split(/\s+/).map(Number));
-  const found = new Set([pid]);
-  for (const parent of found)
-    for (const [child, itsParent] of table) if (child && itsParent === parent) found.add(child);
-  return [...found];
+function closePipes(child: ChildProcess): void {
+  for (const stream of child.stdio) stream?.destroy();
 }
 
-function killTree(pid: number): void {
-  if (WINDOWS) execaSync('taskkill', ['/pid', String(pid), '/t', '/f'], { reject: false });
-  // The program itself is ended even where taskkill fails, or the wait for it would have no end.
-  for (const member of WINDOWS ? [pid] : withDescendants(pid).flatMap((one) => [-one, one])) kill(member);
-}
-
-/** Throws unless the program ran to an exit status of its own. execa starts `.cmd` programs, and quotes for them. */
+/** Throws unless the program ran to an exit status of its own. */
 export async function runProgram(
   [program = '', ...args]: string[],
-  { cwd, env, input = '', signal }: ProgramOptions,
-): Promise<{ status: number; stdout: string; stderr: string }> {
+  { cwd, env, input, signal }: ProgramOptions,
+): Promise<ProgramResult> {
+  const start = await spawner();
   signal.throwIfAborted();
-  const { most, text } = LIMITS.reviewerOutputBytes;
-  const child = execa(program, args, {
+  const child = start(program, args, {
     cwd,
     env,
-    extendEnv: false,
-    input,
     detached: !WINDOWS,
-    buffer: false,
-    reject: false,
+    windowsHide: true,
+    stdio: [input ? 'pipe' : 'ignore', 'pipe', 'pipe'],
   });
   const { pid } = child;
+  const endGroup = pid ? tieToThisProcess(pid) : undefined;
+  // A program need not read its input.
+  child.stdin?.on('error', () => {}).end(input);
+
   let exited = false;
-  const stop = (): void => {
-    if (pid && !exited) killTree(pid);
-    child.stdout.destroy();
-    child.stderr.destroy();
-  };
   child.once('exit', () => {
     exited = true;
-    // What it left running would hold its pipes open, and could go on editing files.
-    if (pid && !WINDOWS) kill(-pid);
+    // What it left running could go on editing files.
+    endGroup?.();
+    // Timers run before Node reads its pipes, so on a busy machine the last output may still be waiting.
+    setTimeout(() => setImmediate(closePipes, child), LAST_OUTPUT_MS).unref();
   });
+  const stop = (): void => {
+    if (pid && !exited) killTree(pid);
+    closePipes(child);
+  };
 
-  const printed = { stdout: [] as Buffer[], stderr: [] as Buffer[] };
+  const { most, text } = LIMITS.reviewerOutputBytes;
+  const printed = { stdout: '', stderr: '', all: '' };
   let bytes = 0;
   for (const stream of ['stdout', 'stderr'] as const) {
-    child[stream].on('data', (chunk: Buffer) => {
+    const decoder = new TextDecoder();
+    child[stream]?.on('data', (chunk: Buffer) => {
       bytes += chunk.length;
-      if (bytes > most) stop();
-      else printed[stream].push(chunk);
+      if (bytes > most) return stop();
+      const part = decoder.decode(chunk, { stream: true });
+      printed[stream] += part;
+      printed.all += part;
     });
   }
 
   signal.addEventListener('abort', stop);
   process.on('exit', stop);
-  const result = await child;
+  const startFailure = await once(child, 'close').then(() => undefined, asFailure);
   process.off('exit', stop);
   signal.removeEventListener('abort', stop);
 
   signal.throwIfAborted();
+  if (startFailure) throw undecided(`it could not be started: ${startFailure.message}`);
   if (bytes > most) throw undecided(`it printed too much: ${text}`);
-  if (result.signal) throw undecided(`it was ended by ${result.signal}`);
-  if (result.exitCode === undefined) throw undecided(`it could not be started: ${result.originalMessage}`);
-  const decode = (chunks: Buffer[]): string => new TextDecoder().decode(Buffer.concat(chunks));
-  return { status: result.exitCode, stdout: decode(printed.stdout), stderr: decode(printed.stderr) };
+  if (child.exitCode === null) throw undecided(`it was ended by ${child.signalCode}`);
+  return { status: child.exitCode, ...printed };
 }
 
 /** cmd.exe takes 8,191 characters, and quoting for it can triple a name. */

@@ -1,9 +1,10 @@
 // Findings by the content that they were found in. It belongs to the clone, and any of it may be deleted.
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Finding } from '../../core/review/finding.js';
 import { homeOf, type Repository } from '../git/repository.js';
+import { keepNewest, newestFirst } from '../newest-files.js';
 import { replaceFiles } from '../replace-file.js';
 
 const ENTRIES_KEPT = 300;
@@ -31,27 +32,19 @@ export class FindingCache {
   put(key: unknown, findings: Finding[]): void {
     try {
       replaceFiles([this.fileOf(key)], JSON.stringify({ findings }));
-      for (const file of this.newestFirst().slice(ENTRIES_KEPT)) rmSync(file, { force: true });
+      keepNewest(this.folder, ENTRIES_KEPT);
     } catch {
       // A review stands even where it cannot be remembered.
     }
   }
 
   find(id: string): Finding | undefined {
-    return this.newestFirst()
+    return newestFirst(this.folder)
       .flatMap((file) => readEntry(file) ?? [])
       .find((finding) => finding.id === id);
   }
 
   private fileOf(key: unknown): string {
     return join(this.folder, `${createHash('sha256').update(JSON.stringify(key)).digest('hex')}.json`);
-  }
-
-  private newestFirst(): string[] {
-    return (existsSync(this.folder) ? readdirSync(this.folder) : [])
-      .map((name) => join(this.folder, name))
-      .map((file) => ({ file, time: statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
-      .sort((a, b) => b.time - a.time)
-      .map(({ file }) => file);
   }
 }

@@ -1,0 +1,39 @@
+// What a failed program printed: the end of it for a refusal, and all of it in a file.
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { homeOf, type Repository } from '../git/repository.js';
+import { keepNewest } from '../newest-files.js';
+import { replaceFiles } from '../replace-file.js';
+
+const LINES_SHOWN = 40;
+const LINE_CHARACTERS = 300;
+const CHARACTERS_SHOWN = 3500;
+const LOGS_KEPT = 50;
+
+/** As plain text. Test runners and compilers sum up at the end. */
+export function lastLines(output: string): string[] {
+  const text = output.trimEnd();
+  const lines = text
+    .slice(-CHARACTERS_SHOWN * 20)
+    .split(/\r?\n/)
+    .slice(-LINES_SHOWN)
+    // A progress bar draws over itself after each carriage return.
+    .map((line) => line.slice(line.trimEnd().lastIndexOf('\r') + 1).slice(-CHARACTERS_SHOWN))
+    .map((line) => stripVTControlCharacters(line).trimEnd())
+    .map((line) =>
+      line.length > LINE_CHARACTERS ? `${line.slice(0, 100)} … ${line.slice(100 - LINE_CHARACTERS)}` : line,
+    );
+  while (lines[0] === '' || lines.join('\n').length > CHARACTERS_SHOWN) lines.shift();
+  return lines;
+}
+
+/** Gives the file's path. The clone keeps the newest logs, and only their owner can read them. */
+export function keepLog(repository: Repository, name: string, output: string): string {
+  const folder = join(homeOf(repository), 'logs');
+  const hash = createHash('sha256').update(output).digest('hex').slice(0, 12);
+  const file = join(folder, `${name.replace(/\W+/g, '-').slice(-40)}-${hash}.log`);
+  replaceFiles([file], output, { mode: 0o600 });
+  keepNewest(folder, LOGS_KEPT);
+  return file;
+}

@@ -1,0 +1,48 @@
+// Ends a program together with the processes that it started. Outside Windows, the program leads a process group.
+import { spawn, spawnSync } from 'node:child_process';
+
+const WINDOWS = process.platform === 'win32';
+
+function kill(pid: number): void {
+  try {
+    process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has ended already.
+  }
+}
+
+/** A process that started a session of its own has left the group, and is found only through its parent. */
+function withDescendants(pid: number): number[] {
+  const { stdout } = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { stdio: ['ignore', 'pipe', 'ignore'] });
+  const rows = String(stdout ?? '').split('\n');
+  const table = rows.map((row) => row.trim().split(/\s+/).map(Number));
+  const found = new Set([pid]);
+  for (const parent of found)
+    for (const [child, itsParent] of table) if (child && itsParent === parent) found.add(child);
+  return [...found];
+}
+
+export function killTree(pid: number): void {
+  if (WINDOWS) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
+  // The program itself is ended even where taskkill fails, or the wait for it would have no end.
+  for (const member of WINDOWS ? [pid] : withDescendants(pid).flatMap((one) => [-one, one])) kill(member);
+}
+
+/**
+ * Has the program's group ended when this process is gone, even by `kill -9`: a shell waits for a pipe that only we
+ * hold. Gives the function that ends the group at once. On Windows, Node puts its children in a job that ends with it.
+ */
+export function tieToThisProcess(pid: number): () => void {
+  if (WINDOWS) return () => {};
+  const watcher = spawn('/bin/sh', ['-c', 'read -r _; kill -s KILL -- "-$0"', String(pid)], {
+    cwd: '/',
+    env: {},
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  watcher.on('error', () => {});
+  return () => {
+    kill(-pid);
+    watcher.kill('SIGKILL');
+  };
+}
