@@ -26,6 +26,8 @@ export interface Workspace extends Visit, PolicyInForce {
   store: Store;
   /** The folder of decision records, when a flag names it. */
   adrDirectory?: string;
+  /** The caller works in another clone, so this worktree says nothing of its work. */
+  isRemote?: boolean;
 }
 
 export interface VisitOptions {

@@ -1,6 +1,8 @@
 // What every command shares: `--json`, an example in its help, and one way to answer.
+
 import { type Command, InvalidArgumentError } from 'commander';
 import { standingNotices } from '../app/status/notices.js';
+import { watchBase } from '../app/work/base-watch.js';
 import { beginVisit, enterWorkspace, type Visit, type Workspace } from '../app/workspace.js';
 import { asFailure, withArgumentName } from '../core/answers/failure.js';
 import type { Outcome, Violation } from '../core/answers/violation.js';
@@ -8,6 +10,7 @@ import { DEFAULT_POLICY } from '../core/policy/compile.js';
 import type { Policy } from '../core/policy/policy.js';
 import { failureText, noticeText, refusalText } from '../text/refusal.js';
 import { withClaimValues } from '../text/teamwork.js';
+import { safe } from '../text/terminal.js';
 
 export const EXIT = { done: 0, refused: 1, usage: 2, undecided: 3 } as const;
 
@@ -51,6 +54,10 @@ export function repeated(value: string, previous: string[] = []): string[] {
 export function positiveNumber(value: string): number {
   if (!/^\s*\d*\.?\d+\s*$/.test(value) || Number(value) <= 0) throw new InvalidArgumentError('Give a number above 0.');
   return Number(value);
+}
+
+export function onProgress(step: string): void {
+  if (process.stderr.isTTY) console.error(`${safe(step)} …`);
 }
 
 export function refused(headline: string, violations: Violation[]): Reply {
@@ -121,7 +128,12 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
     args,
     options,
     visit: () => (visit ??= beginVisit({ cwd: process.cwd(), env: process.env, door: 'cli', terminal })),
-    workspace: async () => (workspace ??= await enterWorkspace(call.visit())),
+    async workspace() {
+      if (workspace) return workspace;
+      workspace = await enterWorkspace(call.visit());
+      await watchBase(workspace);
+      return workspace;
+    },
   };
   let reply: Reply;
   try {

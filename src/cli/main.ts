@@ -18,6 +18,7 @@ import { addReviewCommands } from './commands/review.js';
 import { addSetupCommands } from './commands/setup.js';
 import { addStoreCommands } from './commands/store.js';
 import { addTaskCommands } from './commands/tasks.js';
+import { addWorkCommands } from './commands/work.js';
 
 const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
 
@@ -34,7 +35,14 @@ const GROUPS = {
   'Set-up:': [addSetupCommands, addInstallCommands, addStoreCommands],
   'For a person or the admin token:': [addAdminCommands],
   'For anyone:': [addInspectCommands, addBoardCommands, addDecisionCommands],
-  'For an agent:': [addClaimCommands, addMailCommands, addTaskCommands, addContextCommands, addReviewCommands],
+  'For an agent:': [
+    addWorkCommands,
+    addClaimCommands,
+    addMailCommands,
+    addTaskCommands,
+    addContextCommands,
+    addReviewCommands,
+  ],
   'Agent clients:': [addMcpCommand, addClientCommands],
 };
 for (const [heading, adders] of Object.entries(GROUPS)) {

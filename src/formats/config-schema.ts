@@ -45,6 +45,12 @@ export const configSchema = section({
   protectedBranches: patterns
     .transform((branches) => branches.map((branch) => branch.replace(/^refs\/heads\//, '')))
     .describe('Branches that no agent may force-push or delete'),
+  base: z
+    .string()
+    .trim()
+    .regex(/^[^\s~^:?*[\\-][^\s~^:?*[\\]*$/, 'it must be a branch, such as `origin/trunk`')
+    .describe('The branch that work is for'),
+  conflicts: z.enum(['off', 'warn', 'deny']).describe("When a commit conflicts with another's unlanded work"),
   agentDefinitions: pattern.describe('A folder of AIOX agent definitions to read as roles'),
   identity: section({
     trustNames: z.boolean().describe('Believe COMUNICATE_AGENT, AIOX_ACTIVE_AGENT and a client hook’s agent_type'),

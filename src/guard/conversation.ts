@@ -2,6 +2,7 @@
 
 import { announceMail } from '../app/mail/messages.js';
 import { whoIsActing } from '../app/team/caller.js';
+import { watchBase } from '../app/work/base-watch.js';
 import type { Workspace } from '../app/workspace.js';
 import { identityViolation } from '../core/team/identity.js';
 import { briefingText } from '../text/briefing.js';
@@ -16,6 +17,7 @@ export async function conversationStart(workspace: Workspace): Promise<string | 
   if (actor.kind !== 'agent') {
     return refusalText('this conversation has no identity here', [identityViolation(actor, 'commit or push', shell)]);
   }
+  await watchBase(workspace);
   const { briefingFor } = await import('../app/status/briefing.js');
   // The briefing shows the mail that is there already.
   await announceMail(workspace, actor.agent.id);
@@ -24,5 +26,6 @@ export async function conversationStart(workspace: Workspace): Promise<string | 
 
 export async function newMail(workspace: Workspace): Promise<string | undefined> {
   const actor = await whoIsActing(workspace);
+  await watchBase(workspace);
   return actor.kind === 'agent' ? announceMail(workspace, actor.agent.id) : undefined;
 }

@@ -1,4 +1,5 @@
 // Every use case, as promises. What is here is public for ever, so each is named and picked on purpose.
+
 import { z } from 'zod';
 import { readAudit } from '../app/audit.js';
 import { claimPaths, forceRelease, listClaims, releasePaths, renewPaths } from '../app/claims/claims.js';
@@ -23,6 +24,10 @@ import { whoIsActing } from '../app/team/caller.js';
 import { listAgents } from '../app/team/roster.js';
 import { getContext, setContext } from '../app/teamwork/context.js';
 import { createTask, listTasks, updateTask } from '../app/teamwork/tasks.js';
+import { watchBase } from '../app/work/base-watch.js';
+import { findConflicts } from '../app/work/forecast.js';
+import { startTask } from '../app/work/start.js';
+import { syncBranch } from '../app/work/sync.js';
 import type { Visit, Workspace } from '../app/workspace.js';
 import { asFailure, usage } from '../core/answers/failure.js';
 import type { Evidence } from '../core/team/identity.js';
@@ -40,7 +45,7 @@ function useCases(lasting: LastingWorkspace, evidence: Evidence) {
     (...args: Args): Promise<Result> =>
       lasting
         .workspace(evidence)
-        .then((workspace) => work(workspace, ...args))
+        .then((workspace) => watchBase(workspace).then(() => work(workspace, ...args)))
         // The store hands out the objects that it keeps, and a caller may change what it gets.
         .then((result) => structuredClone(result), asThrown);
   const setUp =
@@ -96,6 +101,9 @@ function useCases(lasting: LastingWorkspace, evidence: Evidence) {
     getContext: use(getContext),
     setContext: use(setContext),
 
+    start: use(startTask),
+    sync: use(syncBranch),
+    conflicts: use(findConflicts),
     review: use(runReview),
     handoff: use(handOff),
     ship: use(ship),

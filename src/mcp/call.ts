@@ -1,9 +1,11 @@
 // One call of a tool: its arguments, its caller, its time limit, the audit log and the line on unread mail.
+
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
 import { audit, isAudited } from '../app/audit.js';
 import { announceMail } from '../app/mail/messages.js';
 import { whoIsActing } from '../app/team/caller.js';
+import { watchBase } from '../app/work/base-watch.js';
 import type { Workspace } from '../app/workspace.js';
 import { counted } from '../core/answers/duration.js';
 import { undecided, usage, withArgumentName } from '../core/answers/failure.js';
@@ -83,11 +85,11 @@ async function perform(
     await audit(workspace, actor, { action: tool.name, violations });
     return refuse(...violations);
   }
+  if (!progress.isPeek) await watchBase(workspace);
   if (progress.timedOut || request.signal.aborted) throw undecided('the call was cancelled before it began');
   return tool.run(args, {
     workspace,
     actor,
-    remote,
     deadline,
     ending,
     progress: reporter(request),

@@ -8,8 +8,6 @@ export interface Call {
   /** As it is now, with this call's token as its evidence. */
   workspace: Workspace;
   actor: Actor;
-  /** The caller works on another machine, so the server's working tree is not its own. */
-  remote: boolean;
   /** When the call times out, as `Date.now()` counts. */
   deadline: number;
   /** Aborted when the client cancels the call, leaves, or the call times out. */

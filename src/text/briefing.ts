@@ -3,6 +3,7 @@ import { counted } from '../core/answers/duration.js';
 import { governingLines } from './decisions.js';
 import { agentText } from './tables.js';
 import { safe } from './terminal.js';
+import { worktreeFacts } from './work.js';
 
 function listed(heading: string, items: string[], count: number): string[] {
   if (count === 0) return [];
@@ -22,7 +23,17 @@ function teammateText({ id, role, domains, active, claims, claimCount }: Teammat
 }
 
 /** For a model, at the start of a conversation. It states facts, since clients distrust context that gives orders. */
-export function briefingText({ agent, claims, teammates, unread, tasks, decisions, halts, counts }: Briefing): string {
+export function briefingText({
+  agent,
+  claims,
+  teammates,
+  unread,
+  tasks,
+  worktrees,
+  decisions,
+  halts,
+  counts,
+}: Briefing): string {
   return [
     `This repository is shared between agents through comunicate. You are ${agentText(agent)}.`,
     'Files outside your domains need a claim (claim_file, or `comunicate claim`). get_briefing gives this summary again.',
@@ -44,6 +55,11 @@ export function briefingText({ agent, claims, teammates, unread, tasks, decision
     ),
     ...(counts.freeTasks > 0 ? [`Free to take: ${counted(counts.freeTasks, 'task')}.`] : []),
     ...listed('Teammates:', teammates.map(teammateText), counts.teammates),
+    ...listed(
+      'Worktrees:',
+      worktrees.map((one) => `${one.branch}${one.agentId ? ` (${one.agentId})` : ''}: ${worktreeFacts(one)}`),
+      counts.worktrees,
+    ),
     ...governingLines(decisions),
   ].join('\n');
 }

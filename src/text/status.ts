@@ -1,4 +1,5 @@
 // The overview for a terminal.
+import { basename } from 'node:path';
 import kleur from 'kleur';
 import type { Overview } from '../app/status/overview.js';
 import type { Visit } from '../app/workspace.js';
@@ -8,6 +9,7 @@ import { isPersonInCharge } from '../core/team/admin.js';
 import { haltLines } from './review.js';
 import { claimsTable } from './tables.js';
 import { safe, table } from './terminal.js';
+import { worktreeFacts } from './work.js';
 
 type Reader = Pick<Visit, 'shell' | 'evidence'>;
 
@@ -40,22 +42,29 @@ function statusHeadline({ agents, claims, tasks, halts }: Overview): string {
 
 /** What needs a person comes first. Sections with nothing in them are left out. */
 function statusSections(overview: Overview, { shell, evidence }: Reader): StatusSection[] {
-  const { agents, claims, tasks, halts, handoffs, refusals } = overview;
+  const { agents, claims, tasks, halts, handoffs, refusals, worktrees, base } = overview;
   const now = Date.parse(overview.now);
   const ago = (time: string): string => `${duration(now - Date.parse(time))} ago`;
   const titles = new Map(tasks.map(({ id, title }) => [id, `${id} ${title}`]));
+  const stuck = new Map(worktrees.map(({ agentId, operation }) => [agentId, operation]));
   const agentRows = agents.map(({ id, role, active, lastSeen, unread, taskId }) => [
     id,
     role,
-    `${active ? 'active' : 'inactive'}, ${lastSeenText(lastSeen ?? undefined, now)}`,
+    `${stuck.get(id) ? `in a ${stuck.get(id)}` : active ? 'active' : 'inactive'}, ${lastSeenText(lastSeen ?? undefined, now)}`,
     unread > 0 ? `${unread} unread` : '',
     titles.get(taskId ?? '') ?? '',
   ]);
-  const taskRows = tasks.map(({ id, status, assignee = '(free)', title, waitingFor }) => [
+  const taskRows = tasks.map(({ id, status, stage, assignee = '(free)', title, waitingFor }) => [
     id,
-    status + (waitingFor.length > 0 ? `, after ${waitingFor.join(' ')}` : ''),
+    status + (stage ? `, ${stage}` : '') + (waitingFor.length > 0 ? `, after ${waitingFor.join(' ')}` : ''),
     assignee,
     title,
+  ]);
+  const worktreeRows = worktrees.map((one) => [
+    one.branch ?? '',
+    one.agentId ?? '',
+    basename(one.path),
+    worktreeFacts(one),
   ]);
   const handoffRows = handoffs.map((one) => [one.branch, one.agentId ?? '(person)', ago(one.createdAt), one.title]);
   const refusalRows = refusals
@@ -67,6 +76,10 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     agents.length > 0
       ? tableSection('Agents', table(['AGENT', 'ROLE', 'HEALTH', 'MAIL', 'TASK'], agentRows))
       : { title: 'Agents', rows: [safe(noAgents)] },
+    tableSection(
+      `Worktrees${base ? `, against ${safe(base)}` : ''}`,
+      table(['BRANCH', 'AGENT', 'FOLDER', 'STATE'], worktreeRows),
+    ),
     tableSection('Claims', claimsTable(claims, now)),
     tableSection('Tasks', table(['TASK', 'STATUS', 'AGENT', 'TITLE'], taskRows)),
     tableSection('Waiting to be shipped', table(['BRANCH', 'FROM', 'HANDED OFF', 'TITLE'], handoffRows)),

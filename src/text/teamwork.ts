@@ -25,9 +25,9 @@ export function messageText(message: Message): string {
 export function taskTable(tasks: ListedTask[]): string {
   return table(
     ['ID', 'STATUS', 'ASSIGNEE', 'WAITS ON', 'TITLE'],
-    tasks.map(({ id, status, assignee = '-', waitsOn, title }) => [
+    tasks.map(({ id, status, stage, assignee = '-', waitsOn, title }) => [
       id,
-      status,
+      stage ? `${status}, ${stage}` : status,
       assignee,
       waitsOn.join(',') || '-',
       title,
@@ -36,11 +36,12 @@ export function taskTable(tasks: ListedTask[]): string {
 }
 
 export function taskText(task: ListedTask): string {
-  const { id, title, status, assignee, dependencies, waitsOn, createdBy, description } = task;
+  const { id, title, status, assignee, dependencies, waitsOn, createdBy, description, branch, stage } = task;
   const needs = dependencies.map((each) => (waitsOn.includes(each) ? each : `${each} (finished)`));
   return [
     kleur.bold(safe(`${id} ${title}`)),
     safe(`${status}, ${assignee ? `assigned to ${assignee}` : 'free'}, created by ${createdBy}`),
+    ...(branch ? [safe(`on the branch ${branch}${stage ? `, ${stage}` : ''}`)] : []),
     ...(needs.length > 0 ? [safe(`depends on ${needs.join(', ')}`)] : []),
     ...(description ? [safeBlock(description)] : []),
   ].join('\n');

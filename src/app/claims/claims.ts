@@ -14,6 +14,8 @@ import { audit } from '../audit.js';
 import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
 import { notifyAfterwards } from '../mail/messages.js';
 import { asAdmin, asAgent, listTeam } from '../team/caller.js';
+import { adviseOnEdit } from '../work/advice.js';
+import { notePriorEdits } from '../work/prior-edits.js';
 import type { Workspace } from '../workspace.js';
 import { claimFacts, editFacts, resolvePaths } from './edits.js';
 
@@ -47,7 +49,7 @@ export interface Granted {
   claims: Claim[];
   /** The decision records that govern the paths. */
   decisions: GoverningDecision[];
-  /** Who could not be told. */
+  /** Others' changes to the paths that this branch lacks, and who could not be told. */
   warnings?: string[];
 }
 
@@ -67,7 +69,16 @@ export async function claimPaths(
   const added = outcome.claims.filter(({ sequence }) => sequence > lastSequence);
   const told = await notifyAfterwards(workspace, newsForOwners(added, agents, workspace.repository.ignoreCase));
   const paths = outcome.claims.map(({ path }) => path);
-  return { ...outcome, decisions: await governingDecisions(workspace, paths), ...told };
+  const warnings = [
+    ...notePriorEdits(workspace, added, agents),
+    ...(await adviseOnEdit(workspace, outcome.claims[0]?.agentId, paths)),
+    ...(told.warnings ?? []),
+  ];
+  return {
+    ...outcome,
+    decisions: await governingDecisions(workspace, paths),
+    ...(warnings.length > 0 && { warnings }),
+  };
 }
 
 /** With no paths, renews the caller's claims that are due. */
@@ -90,18 +101,14 @@ export async function claimsStillNeeded(workspace: Workspace, claims: Claim[]): 
   return claims.filter((claim) => needed.has(claim));
 }
 
-/**
- * With no paths, releases all of the caller's claims. A commit of what is `uncommitted` will need the claim again.
- * `ownTree` is false when the caller works in another clone, whose changes cannot be seen from here.
- */
+/** With no paths, releases all of the caller's claims. A commit of what is `uncommitted` will need the claim again. */
 export async function releasePaths(
   workspace: Workspace,
   typed: string[],
-  { ownTree = true } = {},
 ): Promise<Outcome<{ claims: Claim[]; uncommitted: string[] }>> {
   const outcome = await agentDecides(workspace, 'release', { typed }, releaseClaims);
   if (!outcome.ok) return outcome;
-  const changed = ownTree ? await claimsStillNeeded(workspace, outcome.claims) : [];
+  const changed = workspace.isRemote ? [] : await claimsStillNeeded(workspace, outcome.claims);
   return { ...outcome, uncommitted: changed.map(({ path }) => path) };
 }
 

@@ -6,11 +6,13 @@ import { pathKey } from '../../core/paths/paths.js';
 import { judgeCommit } from '../../core/rules/commit-rule.js';
 import type { EditFacts } from '../../core/rules/edit-rule.js';
 import type { Actor } from '../../core/team/identity.js';
+import { agentIdOf } from '../../core/team/identity.js';
 import { inProgress } from '../../system/git/in-progress.js';
 import { repositoryPath } from '../../system/typed-path.js';
 import { recordEditViolations } from '../decisions/advice.js';
 import { conflictedPaths } from '../gates/change.js';
 import { whoIsActing } from '../team/caller.js';
+import { adviseOnEdit } from '../work/advice.js';
 import type { Workspace } from '../workspace.js';
 
 /** A server asks again and again about the same claims. */
@@ -49,6 +51,8 @@ export interface EditAnswer {
   allowed: boolean;
   /** For a person these are warnings. */
   violations: Violation[];
+  /** Others' changes to the paths that this branch lacks. Each is said once. */
+  warnings?: string[];
 }
 
 /** What a commit of these paths would be told. `actor` asks on another's behalf. */
@@ -58,5 +62,10 @@ export async function canEdit(workspace: Workspace, typed: string[], actor?: Act
   const operation = (workspace.repository.isGit && inProgress(workspace.repository)?.operation) || 'commit';
   const { mayCommit, violations } = judgeCommit(asker, { operation, paths }, await editFacts(workspace));
   if (mayCommit) violations.push(...(await recordEditViolations(workspace, asker, paths)));
-  return { allowed: violations.length === 0 || asker.kind === 'person', violations };
+  const warnings = await adviseOnEdit(workspace, agentIdOf(asker), paths);
+  return {
+    allowed: violations.length === 0 || asker.kind === 'person',
+    violations,
+    ...(warnings.length > 0 && { warnings }),
+  };
 }

@@ -7,6 +7,7 @@ import { CLIENTS } from '../../core/clients/index.js';
 import { type EffectFacts, judgeEffects, toolUsed } from '../../core/rules/effect-rule.js';
 import { type Effect, type HookedEffect, UNKNOWN } from '../../core/rules/effects.js';
 import type { Actor } from '../../core/team/identity.js';
+import { agentIdOf } from '../../core/team/identity.js';
 import type { HookPayload, ToolCall } from '../../formats/clients/payload.js';
 import { shellCall, toolEffects } from '../../formats/clients/tool-call.js';
 import { GIT_COMMANDS } from '../../formats/shell/git-options.js';
@@ -19,6 +20,7 @@ import { editedPath } from '../../system/typed-path.js';
 import { audit } from '../audit.js';
 import { recordEditViolations } from '../decisions/advice.js';
 import { whoIsActing } from '../team/caller.js';
+import { adviseOnEdit } from '../work/advice.js';
 import { beginVisit, type Visit, type Workspace } from '../workspace.js';
 import { writeRule } from './writes.js';
 
@@ -26,6 +28,8 @@ export interface ToolVerdict {
   actor: Actor;
   violations: Violation[];
   warnings: Violation[];
+  /** Others' changes to the files that it would write, which this branch lacks. */
+  advice?: string[];
 }
 
 /**
@@ -122,5 +126,6 @@ export async function guardToolCall(
     violations: [...violations, ...warnings],
     outcome: violations.length === 0 && warnings.length > 0 ? 'warned' : undefined,
   });
-  return { actor, violations, warnings };
+  const advice = violations.length === 0 ? await adviseOnEdit(workspace, agentIdOf(actor), edited) : [];
+  return { actor, violations, warnings, advice };
 }

@@ -3,6 +3,9 @@ import { editFacts } from '../claims/edits.js';
 import { judgeDecisions } from '../decisions/judge.js';
 import { standingNotices } from '../status/notices.js';
 import { whoIsActing } from '../team/caller.js';
+import { conflictsAtCommit } from '../work/at-commit.js';
+import { watchBase } from '../work/base-watch.js';
+import { priorEditIn } from '../work/prior-edits.js';
 import type { Workspace } from '../workspace.js';
 import { ownChange, type Staged } from './change.js';
 import { reviewAtCommit } from './review-gates.js';
@@ -24,6 +27,7 @@ export async function guardCommit(
     {
       ...(await editFacts(workspace)),
       isConflicted: (path) => resolved.has(path),
+      isPriorEdit: priorEditIn(workspace, staged.tree),
       leaveOut: leaveOut(change, workspace.shell),
     },
   );
@@ -44,11 +48,15 @@ export async function guardCommit(
   }
   // After the review, whose fixer may have taken forbidden text out.
   const decided = mayCommit ? await judgeDecisions(workspace, actor, change, tree) : undefined;
-  const found = {
-    actor,
-    violations: violations.concat(decided?.violations ?? []),
-    notices: notices.concat(decided?.notices ?? []),
-  };
+  violations = violations.concat(decided?.violations ?? []);
+  notices.push(...(decided?.notices ?? []));
+  // Last, so that nobody is told of a commit that another rule refuses.
+  if (violations.length === 0 || actor.kind === 'person') {
+    await watchBase(workspace, { atCommit: true });
+    const conflicts = await conflictsAtCommit(workspace, actor, change, tree);
+    violations = violations.concat(conflicts.violations);
+    notices.push(...conflicts.notices);
+  }
   const event = { action: change.operation, subjects: change.paths };
-  return { ...(await conclude(workspace, event, found)), tree };
+  return { ...(await conclude(workspace, event, { actor, violations, notices })), tree };
 }

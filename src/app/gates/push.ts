@@ -1,5 +1,7 @@
 import { judgePush, type RefUpdate } from '../../core/rules/push-rule.js';
+import { baseCandidates, defaultBranches, findBase } from '../../system/git/base.js';
 import { pathsOfCommit } from '../../system/git/history.js';
+import { askDefaultBranch } from '../../system/git/remotes.js';
 import { isAncestor } from '../../system/git/run.js';
 import { standingNotices } from '../status/notices.js';
 import { whoIsActing } from '../team/caller.js';
@@ -25,6 +27,16 @@ function outgoing(remote: string, refs: PushedRef[]): CommitRange {
   };
 }
 
+/** With the base in doubt, each branch that it may be. The remote is asked, since its default may have changed. */
+export function mainBranchesOf({ repository, policy }: Workspace, remote: string): string[] {
+  const bases = policy.base ? [findBase(repository, { configured: policy.base })] : baseCandidates(repository);
+  const asked = askDefaultBranch(repository, remote);
+  return [
+    ...bases.flatMap((base) => base?.branch ?? []),
+    ...(asked ? [asked] : defaultBranches(repository, remote).branches),
+  ];
+}
+
 /** Decides a push, for the hook and for commands that push. */
 export async function guardPush(workspace: Workspace, remote: string, refs: PushedRef[]): Promise<Verdict> {
   const actor = await whoIsActing(workspace);
@@ -35,7 +47,9 @@ export async function guardPush(workspace: Workspace, remote: string, refs: Push
       id: commit.id,
       paths: () => pathsOfCommit(workspace.repository, commit),
     }));
-  let violations = judgePush(actor, { remote, updates, untrusted }, workspace.policy, workspace.shell);
+  let names: string[] | undefined;
+  const mainBranches = (): string[] => (names ??= mainBranchesOf(workspace, remote));
+  let violations = judgePush(actor, { remote, updates, untrusted, mainBranches }, workspace.policy, workspace.shell);
   if (violations.length === 0 || actor.kind === 'person') {
     const review = await reviewAtPush(workspace, actor, refs);
     violations = violations.concat(review.violations);

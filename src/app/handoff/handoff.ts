@@ -1,15 +1,20 @@
 // From dev to devops: review the branch, commit the fixes and the story, and ask for it to be shipped.
+
 import { counted } from '../../core/answers/duration.js';
 import { usage } from '../../core/answers/failure.js';
-import { pathWord, shellWord } from '../../core/answers/remedy.js';
+import { pathWord, remedy, shellWord } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
 import { judgeCommit } from '../../core/rules/commit-rule.js';
-import { type Actor, actorName, identityViolation } from '../../core/team/identity.js';
-import { type Base, commitsOnBase, commitTree, findBase } from '../../system/git/branches.js';
+import { type Actor, actorName, agentIdOf, identityViolation } from '../../core/team/identity.js';
+import { taskOfBranch } from '../../core/teamwork/tasks.js';
+import { buildOn } from '../../core/work/conflict-rule.js';
+import type { Base } from '../../system/git/base.js';
+import { commitsOnBase, commitTree } from '../../system/git/branches.js';
 import { moveBranch, subjectOf } from '../../system/git/history.js';
 import { inProgress } from '../../system/git/in-progress.js';
+import { conflictsBetween } from '../../system/git/merges.js';
 import { requireGit } from '../../system/git/repository.js';
 import { changedPaths, currentBranch, resolveName } from '../../system/git/run.js';
 import { treeOf, treeWithEdits } from '../../system/git/trees.js';
@@ -25,6 +30,9 @@ import type { ReviewOutcome } from '../review/on-demand.js';
 import { review } from '../review/review.js';
 import type { ReviewControls } from '../review/run.js';
 import { whoIsActing } from '../team/caller.js';
+import { tieTask } from '../teamwork/tasks.js';
+import { FILES_NAMED } from '../work/advice.js';
+import { baseOf } from '../work/base.js';
 import type { Workspace } from '../workspace.js';
 import { offer } from './offer.js';
 import { shippers } from './shippers.js';
@@ -46,15 +54,16 @@ interface Branch {
   commits: string[];
 }
 
-function branchToHandOff({ repository }: Workspace, given: string | undefined): Branch {
+async function branchToHandOff(workspace: Workspace, given: string | undefined): Promise<Branch> {
+  const { repository } = workspace;
   requireGit(repository);
   const branch = currentBranch(repository);
   const head = resolveName(repository, 'HEAD');
   if (inProgress(repository)) throw usage('a merge or pick is not finished', 'see what is left: `git status`');
   if (!branch) throw usage('HEAD is on no branch', 'make one: `git switch -c <name>`');
   if (!head) throw usage(`\`${branch}\` has no commit to hand off`);
-  const base = findBase(repository, given);
-  if (!base)
+  const base = await baseOf(workspace, given);
+  if (!base || base.name === branch)
     throw usage(`there is no base to compare \`${branch}\` with`, 'name one: `comunicate handoff --base <branch>`');
   const range = commitsOnBase(repository, head, base);
   if (range.commits.length === 0)
@@ -71,6 +80,21 @@ async function judgeOwnCommit(workspace: Workspace, actor: Actor, head: string, 
   return mayCommit ? violations.concat((await judgeDecisions(workspace, actor, change)).violations) : violations;
 }
 
+function syncFor(givenBase: string | undefined): string {
+  return buildOn({ branch: givenBase ?? '', isBase: givenBase === undefined });
+}
+
+function baseConflicts({ repository, policy, shell }: Workspace, head: string, base: Base, sync: string): Violation[] {
+  const paths = policy.conflicts === 'off' ? [] : conflictsBetween(repository, head, base.commit);
+  const way = remedy(shell, sync, { tool: 'sync_branch', note: 'then hand off again' });
+  return paths.map((path) => ({
+    rule: 'merge-conflict',
+    path,
+    reason: `conflicts with \`${base.name}\``,
+    remedy: way,
+  }));
+}
+
 /** What the author had better hear now than from whoever ships it. */
 async function obstacles(workspace: Workspace, commit: string): Promise<string[]> {
   const unguarded = untrustedCommits(workspace, { tips: [commit] }).map(({ id }) => id.slice(0, 12));
@@ -85,12 +109,13 @@ async function obstacles(workspace: Workspace, commit: string): Promise<string[]
 async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOptions): Promise<HandoffOutcome> {
   const { repository, policy, shell } = workspace;
   const { base: givenBase, story: typedStory, ...controls } = options;
-  const { branch, head, base, bases, commits } = branchToHandOff(workspace, givenBase);
+  const { branch, head, base, bases, commits } = await branchToHandOff(workspace, givenBase);
   const [story] = resolvePaths(workspace, typedStory === undefined ? [] : [typedStory], 'story');
   const storyViolations = async (): Promise<Violation[]> =>
     [(story && (await judgeStory(workspace, actor, story))) || []].flat();
   const stops = (violations: Violation[]): boolean => violations.length > 0 && actor.kind !== 'person';
-  const early = await storyViolations();
+  const conflicts = baseConflicts(workspace, head, base, syncFor(givenBase));
+  const early = [...(await storyViolations()), ...(policy.conflicts === 'deny' ? conflicts : [])];
   if (stops(early)) return { ok: false, violations: early };
 
   const plan = planFor(policy, actor);
@@ -129,7 +154,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     storyEdits.length > 0 && 'mark the story ready for review',
   ];
   const commit =
-    tree === subject.tree ? head : commitTree(repository, tree, head, `chore: ${what.filter(Boolean).join(', ')}`);
+    tree === subject.tree ? head : commitTree(repository, tree, [head], `chore: ${what.filter(Boolean).join(', ')}`);
   const report = deliver(workspace, reviewed);
   report.notices.push(...applyEdits(workspace, storyEdits));
   if (update?.ignored) writeEdits(repository, [update.edit]);
@@ -138,18 +163,31 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     moveBranch(repository, branch, { from: head, to: commit, why: 'comunicate handoff' });
   }
   report.notices.push(...(await obstacles(workspace, commit)));
+  if (conflicts.length > 0) {
+    const paths = conflicts
+      .slice(0, FILES_NAMED)
+      .map(({ path }) => path)
+      .join(', ');
+    report.notices.push(
+      `\`${branch}\` conflicts with \`${base.name}\` in ${paths}, so it cannot land [merge-conflict]: run \`comunicate ${syncFor(givenBase)}\`, and hand off again`,
+    );
+  }
+  const agentId = agentIdOf(actor);
+  const task = taskOfBranch(await workspace.store.tasks.read(), branch, agentId);
 
   const handoff = await offer(workspace, {
-    agentId: actor.kind === 'agent' ? actor.agent.id : undefined,
+    agentId,
+    workTaskId: task?.id,
     branch,
     commit,
     baseBranch: base.branch,
-    title: (update?.title || subjectOf(repository, commits.at(-1) ?? head) || branch)
+    title: (update?.title || (task?.branch && task.title) || subjectOf(repository, commits.at(-1) ?? head) || branch)
       .replace(/\s+/g, ' ')
       .slice(0, 200),
     story,
     documented: [...findings, ...documented],
   });
+  if (task) await tieTask(workspace, task.id, { branch, handedOff: true }, actorName(actor));
   return { ok: true, handoff, review: report, warnings: violations };
 }
 

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { clipped } from '../../core/answers/arguments.js';
 import { timestamp } from '../../core/answers/duration.js';
 import { shellWord } from '../../core/answers/remedy.js';
-import { type Handoff, withHandoff } from '../../core/handoff/handoff.js';
+import { type Handoff, isWaiting, withHandoff } from '../../core/handoff/handoff.js';
 import { findingLines } from '../../core/review/report.js';
 import { makeBundle, unpublishedCommits } from '../../system/git/bundles.js';
 import { untrustedCommits } from '../gates/trust.js';
@@ -11,7 +11,10 @@ import { openTask } from '../teamwork/tasks.js';
 import type { Workspace } from '../workspace.js';
 import { closeTask, shippers, tell } from './shippers.js';
 
-export type Offered = Pick<Handoff, 'agentId' | 'branch' | 'commit' | 'baseBranch' | 'title' | 'story' | 'documented'>;
+export type Offered = Pick<
+  Handoff,
+  'agentId' | 'branch' | 'commit' | 'baseBranch' | 'title' | 'story' | 'documented' | 'workTaskId'
+>;
 
 const FINDINGS_IN_MESSAGE = 10;
 
@@ -34,7 +37,7 @@ export async function offer(workspace: Workspace, offered: Offered): Promise<Han
   const { agentId, branch, commit, baseBranch, title, documented } = offered;
   const last = (await store.handoffs.read()).handoffs.find((one) => one.branch === branch);
   const repeated = last?.commit === commit && last.baseBranch === baseBranch ? last : undefined;
-  if (repeated?.shippedAt) return repeated;
+  if (repeated && !isWaiting(repeated)) return repeated;
 
   const id = repeated?.id ?? randomUUID();
   // Packed again on a repeat: a person may have approved a commit since.
@@ -58,7 +61,7 @@ export async function offer(workspace: Workspace, offered: Offered): Promise<Han
   if (repeated) return handoff;
 
   await tell(workspace, recipients, { text, priority: 'high', from: agentId });
-  if (last && !last.shippedAt) await closeTask(workspace, last.taskId, 'cancelled');
+  if (last && isWaiting(last)) await closeTask(workspace, last.taskId, 'cancelled');
   if (last?.hasBundle) await store.bundles.remove(last.id);
   return handoff;
 }

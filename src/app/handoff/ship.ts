@@ -3,18 +3,18 @@ import { timestamp } from '../../core/answers/duration.js';
 import { undecided, usage } from '../../core/answers/failure.js';
 import { shellWord } from '../../core/answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../../core/answers/violation.js';
-import type { Handoff } from '../../core/handoff/handoff.js';
+import { type Handoff, isWaiting } from '../../core/handoff/handoff.js';
 import { judgeOperation } from '../../core/rules/operations.js';
 import { judgePusher } from '../../core/rules/push-rule.js';
 import type { Actor } from '../../core/team/identity.js';
 import { unpackBundle } from '../../system/git/bundles.js';
-import { listRemotes } from '../../system/git/remotes.js';
+import { listRemotes, pushRemote } from '../../system/git/remotes.js';
 import { requireGit } from '../../system/git/repository.js';
 import { currentBranch, resolveName } from '../../system/git/run.js';
 import { fetchRemote, pushCommit, remoteTip } from '../../system/git/transfer.js';
 import { receiptFinder, recordReceipts } from '../../system/receipts.js';
 import { audit } from '../audit.js';
-import { guardPush } from '../gates/push.js';
+import { guardPush, mainBranchesOf } from '../gates/push.js';
 import { whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { openPullRequest } from './pull-request.js';
@@ -41,7 +41,7 @@ export type Shipped = {
 
 async function chooseHandoff({ store, repository }: Workspace, branch: string | undefined): Promise<Handoff> {
   const { handoffs } = await store.handoffs.read();
-  const waiting = handoffs.filter(({ shippedAt }) => !shippedAt);
+  const waiting = handoffs.filter(isWaiting);
   const of = (list: Handoff[], name: string | undefined): Handoff | undefined =>
     list.find((one) => one.branch === name);
   const byDefault = (): Handoff | undefined =>
@@ -101,27 +101,31 @@ async function push(
     { onProgress },
   );
   if (pushed === 'pushed') return { ok: true, notices, warnings: violations };
+  const isMain = mainBranchesOf(workspace, remote).includes(branch);
   throw undecided(
     `\`${remote}\` has commits on \`${branch}\` that the handoff lacks`,
-    `ask its author to merge them and hand off again, or replace them: \`${again} --force\``,
+    isMain
+      ? 'ask its author to run `comunicate sync` and hand off again'
+      : `ask its author to merge them and hand off again, or replace them: \`${again} --force\``,
   );
 }
 
 async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions): Promise<Outcome<Shipped>> {
   const { store, policy, shell } = workspace;
-  const { remote = 'origin', pullRequest = true, draft = false, force = false, onProgress } = options;
+  const usual = pushRemote(workspace.repository);
+  const { remote = usual, pullRequest = true, draft = false, force = false, onProgress } = options;
   const pusherViolation = judgePusher(actor, policy, shell);
   if (pusherViolation) return refuse(pusherViolation);
   let handoff = await chooseHandoff(workspace, options.branch);
   const shipped: Omit<Shipped, 'handoff'> = { did: [], notices: [], warnings: [] };
-  if (handoff.shippedAt) return { ok: true, handoff, ...shipped };
+  if (!isWaiting(handoff)) return { ok: true, handoff, ...shipped };
   const wantsPullRequest = pullRequest && handoff.branch !== handoff.baseBranch && handoff.pullRequest === undefined;
   const lacking =
     wantsPullRequest && judgeOperation(actor, ['gh', 'pr', 'create', ...(draft ? ['--draft'] : [])], policy, shell);
   if (lacking) return refuse(lacking);
 
   const flags = [
-    ...(remote === 'origin' ? [] : ['--remote', remote]),
+    ...(remote === usual ? [] : ['--remote', remote]),
     ...(pullRequest ? [] : ['--no-pr']),
     ...(draft ? ['--draft'] : []),
   ];

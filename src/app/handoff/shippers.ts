@@ -1,4 +1,5 @@
 // Who hears of a halt or a handoff.
+import { PRODUCT_SENDER } from '../../core/mail/messages.js';
 import { judgePusher } from '../../core/rules/push-rule.js';
 import { type Note, notify } from '../mail/messages.js';
 import { listTeam } from '../team/caller.js';
@@ -22,7 +23,8 @@ export async function closeTask(
   workspace: Workspace,
   id: string | undefined,
   status: 'done' | 'cancelled',
+  isTold?: (agentId: string) => boolean,
 ): Promise<void> {
   const open = (await findTasks(workspace)).find((task) => task.id === id);
-  if (open) await alterTask(workspace, open.id, { status });
+  if (open) await alterTask(workspace, open.id, { status }, PRODUCT_SENDER, isTold);
 }

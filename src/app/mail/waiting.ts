@@ -1,9 +1,11 @@
 // Waiting for mail.
+
 import { badArgument } from '../../core/answers/failure.js';
 import type { PageSize } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { type Message, readingOrder } from '../../core/mail/messages.js';
 import { asAgent } from '../team/caller.js';
+import { watchBase } from '../work/base-watch.js';
 import type { Workspace } from '../workspace.js';
 import { type InboxPage, inboxPage } from './inbox.js';
 
@@ -18,7 +20,8 @@ interface Watching {
 }
 
 /** Yields at once, and then whenever the inbox may have changed. A change while the caller is busy is not missed. */
-async function* inboxChanges({ store }: Workspace, agentId: string, watching: Watching): AsyncGenerator<void> {
+async function* inboxChanges(workspace: Workspace, agentId: string, watching: Watching): AsyncGenerator<void> {
+  const { store } = workspace;
   const { signal, until = Infinity, everyMs = LOOK_AGAIN_MS } = watching;
   let wake = (): void => {};
   const onChange = (): void => wake();
@@ -36,6 +39,7 @@ async function* inboxChanges({ store }: Workspace, agentId: string, watching: Wa
       await changed;
       clearTimeout(timer);
       await store.presence.touch(agentId).catch(() => {});
+      await watchBase(workspace);
     }
   } finally {
     clearTimeout(timer);

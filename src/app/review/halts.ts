@@ -1,6 +1,6 @@
 // What others show of reviews. It loads no reviewer, so a hook can afford it.
 
-import type { Handoff } from '../../core/handoff/handoff.js';
+import { type Handoff, isWaiting } from '../../core/handoff/handoff.js';
 import type { Attempts } from '../../core/review/attempts.js';
 import type { Workspace } from '../workspace.js';
 
@@ -13,5 +13,5 @@ export async function listHalts({ store }: Workspace): Promise<Halt[]> {
 }
 
 export async function waitingHandoffs({ store }: Workspace): Promise<Handoff[]> {
-  return (await store.handoffs.read()).handoffs.filter(({ shippedAt }) => !shippedAt);
+  return (await store.handoffs.read()).handoffs.filter(isWaiting);
 }

@@ -6,7 +6,7 @@ import type { ReviewReport } from '../../core/review/report.js';
 import type { REVIEW_SCOPES } from '../../core/review/settings.js';
 import { editRule, judgeCommitter } from '../../core/rules/edit-rule.js';
 import { type Actor, identityViolation } from '../../core/team/identity.js';
-import { commitsOnBase, findBase, unstagedPaths } from '../../system/git/branches.js';
+import { commitsOnBase, unstagedPaths } from '../../system/git/branches.js';
 import { requireGit } from '../../system/git/repository.js';
 import { changedPaths, currentBranch, emptyTree, resolveName } from '../../system/git/run.js';
 import { stagedTree, treeOf, treeWithFiles } from '../../system/git/trees.js';
@@ -14,6 +14,7 @@ import { audit } from '../audit.js';
 import { editFacts } from '../claims/edits.js';
 import { ownChange } from '../gates/change.js';
 import { whoIsActing } from '../team/caller.js';
+import { baseOf } from '../work/base.js';
 import type { Workspace } from '../workspace.js';
 import { deliver } from './deliver.js';
 import { review } from './review.js';
@@ -49,11 +50,11 @@ async function subjectOf(
     if (base !== undefined) throw usage('a review of what is staged takes no base');
     return stagedSubject(workspace, head);
   }
-  const found = findBase(repository, base);
+  const found = await baseOf(workspace, base);
   const range =
     head && found ? commitsOnBase(repository, head, found) : { bases: [head ?? emptyTree(repository)], commits: [] };
   if (scope === 'committed') {
-    if (!head || !found)
+    if (!head || !found || found.name === currentBranch(repository))
       throw usage(
         'there is no base to compare the branch with',
         'name one: `comunicate review --committed --base <branch>`',

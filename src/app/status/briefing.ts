@@ -12,6 +12,7 @@ import { asAgent } from '../team/caller.js';
 import { listAgents } from '../team/roster.js';
 import { findContext } from '../teamwork/context.js';
 import { findTasks, type ListedTask } from '../teamwork/tasks.js';
+import { readWork, type WorktreeOverview } from '../work/worktrees.js';
 import type { Workspace } from '../workspace.js';
 
 const PREVIEW_CHARACTERS = 120;
@@ -23,6 +24,7 @@ const SHOWN = {
   ofTeammate: { limit: 8, maxBytes: 1000 },
   messages: { limit: 5 },
   findings: { limit: 5 },
+  worktrees: { limit: 30, maxBytes: 12_000 },
   tasks: { limit: 20, maxBytes: 8000 },
 };
 
@@ -40,11 +42,13 @@ export interface Briefing {
   teammates: Teammate[];
   /** The start of each. They stay unread. */
   unread: (Pick<Message, 'id' | 'senderId' | 'type' | 'priority'> & { preview: string })[];
-  tasks: Pick<ListedTask, 'id' | 'title' | 'status' | 'waitsOn'>[];
+  tasks: Pick<ListedTask, 'id' | 'title' | 'status' | 'waitsOn' | 'branch' | 'stage'>[];
+  /** Its own first, then those with conflicts. */
+  worktrees: WorktreeOverview[];
   decisions: GoverningDecision[];
   /** Its own reviews that have halted, and wait for a person. */
   halts: { branch: string; haltedAt: string; findings: string[] }[];
-  counts: Record<'claims' | 'teammates' | 'unread' | 'tasks' | 'freeTasks' | 'contextEntries', number>;
+  counts: Record<'claims' | 'teammates' | 'worktrees' | 'unread' | 'tasks' | 'freeTasks' | 'contextEntries', number>;
 }
 
 /** With no check on the caller. It changes nothing. */
@@ -71,7 +75,7 @@ export async function briefingFor(workspace: Workspace, agent: Agent): Promise<B
   const unfinished = await findTasks(workspace);
   const tasks = unfinished
     .filter(({ assignee }) => assignee === agent.id)
-    .map(({ id, title, status, waitsOn }) => ({ id, title, status, waitsOn }));
+    .map(({ id, title, status, waitsOn, branch, stage }) => ({ id, title, status, waitsOn, branch, stage }));
   const halts = (await listHalts(workspace))
     .filter(({ agentId }) => agentId === agent.id)
     .map(({ branch, haltedAt, findings }) => ({
@@ -81,17 +85,27 @@ export async function briefingFor(workspace: Workspace, agent: Agent): Promise<B
         clipped(findingLine(finding), 2 * PREVIEW_CHARACTERS),
       ),
     }));
+  const rank = ({ path, conflicts }: WorktreeOverview): number =>
+    path === workspace.repository.root ? 2 : Math.sign(conflicts.length);
+  const worktrees = (await readWork(workspace)).worktrees
+    .map((one) => ({
+      ...one,
+      conflicts: one.conflicts.map((each) => ({ ...each, paths: firstPage(each.paths, SHOWN.ofTeammate) })),
+    }))
+    .sort((a, b) => rank(b) - rank(a));
   return {
     agent,
     claims: firstPage(claims, SHOWN.claims),
     teammates: firstPage(teammates, SHOWN.teammates),
     unread,
     tasks: firstPage(tasks, SHOWN.tasks),
+    worktrees: firstPage(worktrees, SHOWN.worktrees),
     decisions: await governingDecisions(workspace, [...agent.domains, ...claims.map(({ path }) => path)]),
     halts: firstPage(halts, SHOWN.tasks),
     counts: {
       claims: claims.length,
       teammates: teammates.length,
+      worktrees: worktrees.length,
       unread: await mail.unreadCount(agent.id),
       tasks: tasks.length,
       freeTasks: unfinished.filter(({ assignee, waitsOn }) => !assignee && waitsOn.length === 0).length,

@@ -1,5 +1,7 @@
 import { asFailure, type Failure } from '../../core/answers/failure.js';
 import type { StopWatching, Topic } from '../../store/store.js';
+import { watchBase } from '../work/base-watch.js';
+import { readWork, type WorkOverview } from '../work/worktrees.js';
 import { forCall, type Workspace } from '../workspace.js';
 import { type Overview, readOverview } from './overview.js';
 
@@ -9,6 +11,8 @@ const LOOK_EVERY_MS = 2000;
 const LEAST_REST_MS = 100;
 /** A slow look earns a longer rest, so that a busy team's board does not starve its tool calls. */
 const REST_FACTOR = 4;
+/** Reading the worktrees runs git in each, and gets at most this share of the time: one part in so many. */
+const SURVEY_REST_FACTOR = 20;
 
 export interface Follower {
   /** `changed` holds the topics that may have changed since the last look that succeeded. */
@@ -22,6 +26,8 @@ export async function follow(workspace: Workspace, follower: Follower, signal: A
   const watches = new Map<Topic, StopWatching>();
   let changed = new Set(TOPICS);
   let overview: Overview | undefined;
+  let work: WorkOverview | undefined;
+  let nextSurvey = 0;
   let wake = (): void => {};
   const rest = (milliseconds: number, lightly: boolean): Promise<void> =>
     new Promise((resolve) => {
@@ -47,7 +53,12 @@ export async function follow(workspace: Workspace, follower: Follower, signal: A
       const seen = changed;
       changed = new Set();
       const current = forCall(workspace);
-      overview = await readOverview(current, seen.has('audit') ? undefined : overview?.refusals);
+      if (started >= nextSurvey) {
+        await watchBase(current);
+        work = await readWork(current);
+        nextSurvey = started + (performance.now() - started) * SURVEY_REST_FACTOR;
+      }
+      overview = await readOverview(current, { work, refusals: seen.has('audit') ? undefined : overview?.refusals });
       await follower.look(overview, current, seen);
       const earned = Math.min(LOOK_EVERY_MS, (performance.now() - started) * REST_FACTOR);
       await rest(Math.max(LEAST_REST_MS, earned), false);

@@ -5,9 +5,11 @@ import type { Claim } from '../../core/claims/claim-index.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import type { AuditEntry } from '../../core/records/audit.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../../core/teamwork/tasks.js';
+import { type Stage, stageOfTask } from '../../core/work/stage.js';
 import { listClaims } from '../claims/claims.js';
 import { type Halt, listHalts, waitingHandoffs } from '../review/halts.js';
 import { type AgentStatus, listAgents } from '../team/roster.js';
+import { readWork, type WorkOverview } from '../work/worktrees.js';
 import type { Workspace } from '../workspace.js';
 
 export interface AgentOverview extends AgentStatus {
@@ -16,12 +18,13 @@ export interface AgentOverview extends AgentStatus {
   unread: number;
 }
 
-export interface TaskOverview extends Pick<Task, 'id' | 'title' | 'status' | 'assignee' | 'updatedAt'> {
+export interface TaskOverview extends Pick<Task, 'id' | 'title' | 'status' | 'assignee' | 'updatedAt' | 'branch'> {
+  stage?: Stage;
   /** Those of its dependencies that are not finished. */
   waitingFor: string[];
 }
 
-export interface Overview {
+export interface Overview extends WorkOverview {
   now: string;
   agents: AgentOverview[];
   /** The first to end comes first. */
@@ -40,13 +43,22 @@ const REFUSALS_KEPT = 50;
 /** A team that is seldom refused would otherwise have its whole log read at each change. */
 const ENTRIES_SEARCHED = 5000;
 
-function unfinished(state: TaskState): TaskOverview[] {
+function unfinished(state: TaskState, handoffs: Handoff[]): TaskOverview[] {
   const waits = waitsOn(state);
   const left = state.tasks.filter((task) => !isFinished(task));
   left.sort((a, b) => TASK_ORDER.indexOf(a.status) - TASK_ORDER.indexOf(b.status));
   return left.map((task) => {
-    const { id, title, status, assignee, updatedAt } = task;
-    return { id, title, status, assignee, updatedAt, waitingFor: waits(task) };
+    const { id, title, status, assignee, updatedAt, branch } = task;
+    return {
+      id,
+      title,
+      status,
+      assignee,
+      updatedAt,
+      branch,
+      stage: stageOfTask(task, handoffs),
+      waitingFor: waits(task),
+    };
   });
 }
 
@@ -55,8 +67,11 @@ async function latestRefusals({ store }: Workspace): Promise<AuditEntry[]> {
   return refusals.slice(-REFUSALS_KEPT).reverse();
 }
 
-/** `knownRefusals` saves reading the log, for a caller that knows that it has not changed. */
-export async function readOverview(workspace: Workspace, knownRefusals?: AuditEntry[]): Promise<Overview> {
+/** `known` holds the costly parts, for a caller that has read them lately. */
+export async function readOverview(
+  workspace: Workspace,
+  known: { refusals?: AuditEntry[]; work?: WorkOverview } = {},
+): Promise<Overview> {
   const { store } = workspace;
   const [agents, claims, taskState, halts, handoffs, refusals] = await Promise.all([
     listAgents(workspace),
@@ -64,9 +79,9 @@ export async function readOverview(workspace: Workspace, knownRefusals?: AuditEn
     store.tasks.read(),
     listHalts(workspace),
     waitingHandoffs(workspace),
-    knownRefusals ?? latestRefusals(workspace),
+    known.refusals ?? latestRefusals(workspace),
   ]);
-  const tasks = unfinished(taskState);
+  const tasks = unfinished(taskState, (await store.handoffs.read()).handoffs);
   const describe = async (agent: AgentStatus): Promise<AgentOverview> => ({
     ...agent,
     taskId: tasks.find(({ assignee, status }) => assignee === agent.id && status !== 'open')?.id ?? null,
@@ -78,6 +93,7 @@ export async function readOverview(workspace: Workspace, knownRefusals?: AuditEn
     claims: claims.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt)),
     tasks,
     finishedTasks: taskState.tasks.length - tasks.length,
+    ...(known.work ?? (await readWork(workspace))),
     halts,
     handoffs: handoffs.map(({ agentId, branch, title, createdAt }) => ({ agentId, branch, title, createdAt })),
     refusals,

@@ -8,7 +8,7 @@ import { adminTokenHashes } from './caller.js';
 /** A token decides before a binding or a name, so neither of the server's can count. */
 export function forBearer(server: Workspace, token: string): Workspace {
   // The server's own way of starting the program is a path on another machine.
-  return { ...server, door: 'mcp', evidence: { token }, shell: { program: 'comunicate', folder: '' } };
+  return { ...server, door: 'mcp', isRemote: true, evidence: { token }, shell: { program: 'comunicate', folder: '' } };
 }
 
 /** Whose token this is now: an agent's id, or `(admin)`. */

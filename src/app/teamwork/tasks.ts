@@ -18,6 +18,7 @@ import {
   type TaskStatus,
   waitsOn,
 } from '../../core/teamwork/tasks.js';
+import { type Stage, stageOfTask } from '../../core/work/stage.js';
 import { audit } from '../audit.js';
 import { notifyAfterwards } from '../mail/messages.js';
 import { listTeam } from '../team/caller.js';
@@ -52,8 +53,11 @@ async function tell(
   workspace: Workspace,
   state: TaskState,
   change: Parameters<typeof taskNews>[1],
+  isTold: (agentId: string) => boolean = () => true,
 ): Promise<TaskResult> {
-  const notes = taskNews(state, change).map((news) => ({ ...news, from: change.by, type: 'task_update' as const }));
+  const notes = taskNews(state, change)
+    .filter(({ to }) => isTold(to))
+    .map((news) => ({ ...news, from: change.by, type: 'task_update' as const }));
   return { task: change.task, ...(await notifyAfterwards(workspace, notes)) };
 }
 
@@ -73,6 +77,7 @@ export async function alterTask(
   id: string,
   { note, ...change }: TaskUpdate,
   by = PRODUCT_SENDER,
+  isTold?: (agentId: string) => boolean,
 ): Promise<Outcome<TaskResult>> {
   checkText('note', note ?? '', 'textBytes');
   const facts = await taskFacts(workspace, by, change.assignee);
@@ -80,7 +85,23 @@ export async function alterTask(
     const decision = changeTask(before, id, change, { ...facts, now });
     return { state: decision.state, result: { state: decision.state ?? before, outcome: decision.result } };
   });
-  return outcome.ok ? { ok: true, ...(await tell(workspace, state, { ...outcome, by, note })) } : outcome;
+  return outcome.ok ? { ok: true, ...(await tell(workspace, state, { ...outcome, by, note }, isTold)) } : outcome;
+}
+
+/** Records where a task's work is, and tells whoever can now build on it. With no check on the caller. */
+export async function tieTask(
+  workspace: Workspace,
+  id: string,
+  work: Pick<Task, 'branch' | 'handedOff'>,
+  by: string,
+): Promise<TaskResult> {
+  const { state, ...change } = await workspace.store.tasks.update((old) => {
+    const before = findTask(old, id);
+    const task = { ...before, ...work };
+    const state = { ...old, tasks: old.tasks.map((each) => (each === before ? task : each)) };
+    return { state, result: { state, before, task } };
+  });
+  return tell(workspace, state, { ...change, by });
 }
 
 export function createTask(workspace: Workspace, fields: NewTask): Promise<Outcome<TaskResult>> {
@@ -110,6 +131,7 @@ export interface TaskFilter {
 export interface ListedTask extends Task {
   /** Its dependencies that are not finished. */
   waitsOn: string[];
+  stage?: Stage;
 }
 
 /** Oldest first, with no check on the caller. */
@@ -123,7 +145,13 @@ export async function findTasks(
     (status ? status === 'all' || task.status === status : !isFinished(task)) &&
     (assignee === undefined || (task.assignee ?? '') === assignee);
   const waiting = waitsOn(state);
-  return (id ? [findTask(state, id)] : state.tasks.filter(wanted)).map((task) => ({ ...task, waitsOn: waiting(task) }));
+  const found = id ? [findTask(state, id)] : state.tasks.filter(wanted);
+  const { handoffs = [] } = found.some(({ branch }) => branch) ? await store.handoffs.read() : {};
+  return found.map((task) => ({
+    ...task,
+    waitsOn: waiting(task),
+    ...(task.branch && { stage: stageOfTask(task, handoffs) }),
+  }));
 }
 
 export function listTasks(workspace: Workspace, filter?: TaskFilter): Promise<Outcome<{ tasks: ListedTask[] }>> {

@@ -6,7 +6,7 @@ import { map } from './map.js';
 import { counted } from './pieces.js';
 import { threads } from './threads.js';
 import { failure, halts, refusals } from './trouble.js';
-import { claims, handoffs, tasks } from './work.js';
+import { claims, handoffs, tasks, worktrees } from './work.js';
 
 function summary(page) {
   const link = (id, text) => h('a', { href: `#${id}`, 'data-key': id }, text);
@@ -39,6 +39,7 @@ const SECTIONS = {
   map: [map, (page) => [page.map, page.agents.map(({ domains }) => domains)]],
   claims: [claims, (page) => [page.claims, page.totals.claims]],
   tasks: [tasks, (page) => [page.tasks, page.totals.tasks, page.finishedTasks]],
+  worktrees: [worktrees, (page) => [page.worktrees, page.base]],
   handoffs: [handoffs, (page) => page.handoffs],
   threads: [threads, (page) => page.threads],
   refusals: [refusals, (page) => page.refusals],

@@ -51,6 +51,31 @@ export function tasks(page) {
   ];
 }
 
+export function worktrees(page) {
+  const row = ({ path, agentId, branch, taskId, stage, ahead, behind, dirty, operation, conflicts, unknown }) => {
+    const facts = [taskId, ahead !== null && `${ahead} ahead, ${behind} behind`, dirty > 0 && `${dirty} uncommitted`];
+    const troubles = [
+      operation && `In the middle of a ${operation}`,
+      ...conflicts.map((one) => `Conflicts with ${one.with} in ${one.paths.slice(0, 5).join(', ')}`),
+      unknown && `Unknown: ${unknown}`,
+    ];
+    return h(
+      'li.split',
+      {},
+      h(
+        'div',
+        {},
+        h('code', { title: path }, branch ?? path),
+        h('div.quiet', {}, facts.filter(Boolean).join(' · ')),
+        troubles.filter(Boolean).map((text) => h('div', {}, h('b', {}, text))),
+      ),
+      h('div.aside', {}, agentId && who(page, agentId), stage && h('span.badge', {}, stage)),
+    );
+  };
+  const items = page.worktrees.filter(({ agentId }) => inFocus(page, agentId)).map(row);
+  return items.length > 0 && [heading('Worktrees', page.base && `Against ${page.base}.`), rows(items, 6)];
+}
+
 export function handoffs(page) {
   const row = ({ agentId = '(person)', branch, title, createdAt }) =>
     h(

@@ -90,11 +90,12 @@ export function addClaimCommands(program: Command): void {
       const agent =
         options.agent === undefined ? undefined : findAgent(await listTeam(opened), options.agent, 'agentId');
       const json = await canEdit(opened, args, agent && { kind: 'agent', agent, source: '--agent' });
-      const { allowed, violations } = json;
-      if (violations.length === 0) return { json };
+      const { allowed, violations, warnings: notices } = json;
+      if (violations.length === 0) return { json, notices };
       const headline = allowed ? 'an agent is working there' : `cannot edit ${counted(violations.length, 'path')}`;
       return {
         json,
+        notices,
         complaint: refusalText(headline, violations, { warning: allowed }),
         code: allowed ? EXIT.done : EXIT.refused,
       };

@@ -7,7 +7,7 @@ import { findingLine, reportNotices } from '../../core/review/report.js';
 import { refusalText } from '../../text/refusal.js';
 import { cleanText, handoffText, refusalHeadline, shippedText } from '../../text/review.js';
 import { safe } from '../../text/terminal.js';
-import { answer, defineCommand, EXIT, type Reply, refused } from '../command.js';
+import { answer, defineCommand, EXIT, onProgress, type Reply, refused } from '../command.js';
 
 interface ReviewFlags {
   staged?: boolean;
@@ -21,12 +21,8 @@ interface ReviewFlags {
   revoke?: string;
 }
 
-const BASE: [string, string] = ['--base <branch>', 'what to compare with (default: origin/HEAD, main or master)'];
+const BASE: [string, string] = ['--base <branch>', 'what to compare with (default: the base)'];
 const FRESH: [string, string] = ['--fresh', 'ask the reviewers again, even about content that they have seen'];
-
-function onProgress(step: string): void {
-  if (process.stderr.isTTY) console.error(`${safe(step)} …`);
-}
 
 function warningText(warnings: Violation[]): string | undefined {
   return warnings.length > 0
@@ -121,7 +117,7 @@ export function addReviewCommands(program: Command): void {
     summary: 'push the commit that was handed off, open its pull request and close its task',
     example: 'ship feature/pagination',
     options: [
-      ['--remote <name>', 'where to push (default: origin)'],
+      ['--remote <name>', 'where to push (default: origin, or the only remote)'],
       ['--no-pr', 'open no pull request'],
       ['--draft', 'open it as a draft'],
       ['--force', "replace the remote's branch, after a rebase"],

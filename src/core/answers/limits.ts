@@ -13,6 +13,7 @@ export const LIMITS = {
   tasks: { most: 10_000, text: 'there may be 10,000 tasks' },
   contextEntries: { most: 1000, text: 'a section of the shared context may hold 1,000 entries' },
   titleBytes: { most: 256, text: 'a title or key may hold 256 bytes' },
+  worktrees: { most: 200, text: 'a repository may have 200 worktrees' },
   commitPaths: { most: 100_000, text: 'a commit may change 100,000 paths' },
   reviewerOutputBytes: { most: 32 * MIB, text: 'a reviewer may print 32 MiB' },
   hookInputBytes: { most: 16 * MIB, text: "a client hook's input may hold 16 MiB" },

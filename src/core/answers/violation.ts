@@ -3,6 +3,8 @@ export type RuleId =
   | 'claimed-by-other'
   | 'protected-path'
   | 'renew-too-early'
+  | 'conflicts-with-unlanded'
+  | 'merge-conflict'
   | 'push-not-allowed'
   | 'protected-branch'
   | 'unguarded-commit'

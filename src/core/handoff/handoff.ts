@@ -15,6 +15,8 @@ export const HANDOFF = {
   story: lax(optional(text)),
   documented: listOf(record(FINDING)),
   taskId: lax(optional(text)),
+  /** The task that the work was done for. `taskId` is the task of shipping it. */
+  workTaskId: optional(text),
   /** Which of its commits passed through the guard, for a clone that did not see them made. */
   receipts: texts,
   /** The store holds a git bundle under this handoff's id. */
@@ -24,6 +26,8 @@ export const HANDOFF = {
   pushedTo: lax(optional(text)),
   pullRequest: lax(optional(text)),
   shippedAt: lax(optional(time)),
+  /** When its change was first seen in the base. */
+  landedAt: optional(time),
 };
 
 export interface HandoffState {
@@ -32,9 +36,13 @@ export interface HandoffState {
 
 const SHIPPED_KEPT = 100;
 
+export function isWaiting({ shippedAt, landedAt }: Handoff): boolean {
+  return !shippedAt && !landedAt;
+}
+
 /** Puts it in the place of the branch's last one. */
 export function withHandoff({ handoffs }: HandoffState, handoff: Handoff): HandoffState {
   const all = [...handoffs.filter(({ branch }) => branch !== handoff.branch), handoff];
-  const forgotten = new Set(all.filter(({ shippedAt }) => shippedAt).slice(0, -SHIPPED_KEPT));
+  const forgotten = new Set(all.filter((one) => !isWaiting(one)).slice(0, -SHIPPED_KEPT));
   return { handoffs: all.filter((one) => !forgotten.has(one)) };
 }

@@ -12,6 +12,8 @@ export interface Config {
   open?: string[];
   protected?: string[];
   protectedBranches?: string[];
+  base?: string;
+  conflicts?: Policy['conflicts'];
   agentDefinitions?: string;
   identity?: Partial<Policy['identity']>;
   claims?: Partial<Policy['claims']>;
@@ -73,6 +75,8 @@ export function compilePolicy(config: Config, { definitions, remotes }: Surround
     open: config.open ?? [],
     protected: config.protected ?? [],
     protectedBranches: config.protectedBranches ?? ['main', 'master'],
+    base: config.base,
+    conflicts: config.conflicts,
     identity: { trustNames: false, ...config.identity },
     claims,
     tools: { undeclared: 'warn', ...config.tools },

@@ -23,6 +23,9 @@ export interface Policy {
   open: string[];
   protected: string[];
   protectedBranches: string[];
+  base?: string;
+  /** Without it, `warn`. */
+  conflicts?: 'off' | 'warn' | 'deny';
   identity: { trustNames: boolean; unidentified?: string };
   claims: { defaultMinutes: number; maxMinutes: number; renewWindowMinutes: number };
   tools: { undeclared: 'off' | 'warn' | 'deny' };

@@ -17,6 +17,8 @@ export interface EditFacts {
   shell: CallerShell;
   /** Whether git marked the path as conflicted in the merge or pick under way. Asked only before a refusal. */
   isConflicted?: (path: string) => boolean;
+  /** For staged paths: whether one is just as it was when another agent's claim was laid over it. */
+  isPriorEdit?: (path: string, claim: Claim) => boolean;
   /** For staged paths: the command that takes one out of the commit. */
   leaveOut?: (path: string) => string;
 }
@@ -68,7 +70,9 @@ export function editRule(actor: Actor, facts: EditFacts): (path: string) => Viol
     if (actor.kind !== 'person' && isProtected(path)) return protectedViolation(path, facts);
     const covering = claims.covering(path, now);
     const foreign = covering.find((claim) => claim.agentId !== agent?.id);
-    const isAllowed = !foreign && (covering.length > 0 || isFree(path));
+    const isAllowed = foreign
+      ? isFree(path) && facts.isPriorEdit?.(path, foreign)
+      : covering.length > 0 || isFree(path);
     if (isAllowed || facts.isConflicted?.(path)) return undefined;
     return foreign
       ? claimedViolation(path, foreign, facts)

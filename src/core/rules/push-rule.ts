@@ -16,6 +16,8 @@ export interface RefUpdate {
 export interface Push {
   remote: string;
   updates: RefUpdate[];
+  /** The base and the remote's default branch. Asked only for a forced push or a deletion. */
+  mainBranches(): string[];
   /** The commits that it sends though they are not trusted. Asked only for an agent that may push these refs. */
   untrusted(): { id: string; paths(): string[] }[];
 }
@@ -52,7 +54,12 @@ export function judgePush(actor: Actor, push: Push, policy: Policy, shell: Calle
   );
 }
 
-function judgeRefs(actor: Actor, { remote, updates }: Push, policy: Policy, shell: CallerShell): Violation[] {
+function judgeRefs(
+  actor: Actor,
+  { remote, updates, mainBranches }: Push,
+  policy: Policy,
+  shell: CallerShell,
+): Violation[] {
   // A push with nothing to send is still a push.
   if (updates.length === 0) return [judgeOperation(actor, ['git', 'push', remote], policy, shell) ?? []].flat();
   const isProtected = matcher(policy.protectedBranches, false);
@@ -63,7 +70,7 @@ function judgeRefs(actor: Actor, { remote, updates }: Push, policy: Policy, shel
     const lacking = judgeOperation(actor, ['git', 'push', remote, name, ...flags], policy, shell);
     if (lacking) return [{ ...lacking, path: ref }];
     const destroys = kind === 'force' || kind === 'delete';
-    return destroys && ref.startsWith(BRANCHES) && isProtected(name)
+    return destroys && ref.startsWith(BRANCHES) && (isProtected(name) || mainBranches().includes(name))
       ? [protectedBranchViolation(update, remote, shell)]
       : [];
   });

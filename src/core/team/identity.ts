@@ -100,6 +100,10 @@ export function identify(evidence: Evidence, policy: Policy, registry: Registry,
   return as(policy.identity.unidentified, 'identity.unidentified') ?? unidentified(sign);
 }
 
+export function agentIdOf(actor: Actor): string | undefined {
+  return actor.kind === 'agent' ? actor.agent.id : undefined;
+}
+
 export function actorName(actor: Actor): string {
   return actor.kind === 'agent' ? actor.agent.id : `(${actor.kind})`;
 }

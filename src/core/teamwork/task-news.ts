@@ -1,4 +1,4 @@
-import { editedFields, isFinished, type Task, type TaskState, waitsOn } from './tasks.js';
+import { canBeBuiltOn, editedFields, isFinished, type Task, type TaskState, waitsOn } from './tasks.js';
 
 function whatChanged(before: Task | undefined, task: Task): string[] {
   if (!before) return [`created, and assigned to ${task.assignee}`];
@@ -22,12 +22,14 @@ export function taskNews(
   const headline = `Task ${task.id} (${task.title})${changes.length > 0 ? `: ${changes.join('; ')}` : ''}.`;
   const news = new Map<string | undefined, string[]>();
   if (changes.length > 0 || note) for (const id of [task.createdBy, before?.assignee, task.assignee]) news.set(id, []);
-  if (before && !isFinished(before) && isFinished(task)) {
+  if (before && !canBeBuiltOn(before) && canBeBuiltOn(task)) {
     const waiting = waitsOn(state);
+    const from = task.status !== 'cancelled' && task.branch;
+    const how = (id: string): string => (from ? `, from the branch \`${from}\`: \`comunicate start ${id}\`` : '.');
     for (const next of state.tasks) {
       if (isFinished(next) || !next.dependencies.includes(task.id) || waiting(next).length > 0) continue;
       const id = next.assignee ?? next.createdBy;
-      news.set(id, [...(news.get(id) ?? []), `Task ${next.id} (${next.title}) can start.`]);
+      news.set(id, [...(news.get(id) ?? []), `Task ${next.id} (${next.title}) can start${how(next.id)}`]);
     }
   }
   return [...news].flatMap(([to, more]) =>

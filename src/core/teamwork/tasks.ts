@@ -1,4 +1,4 @@
-import { laxTime, oneOf, optional, type RecordOf, text, texts } from '../records/shape.js';
+import { flag, laxTime, oneOf, optional, type RecordOf, text, texts } from '../records/shape.js';
 
 export const TASK_STATUSES = ['open', 'in_progress', 'blocked', 'done', 'cancelled'] as const;
 
@@ -15,6 +15,10 @@ export const TASK = {
   assignee: optional(text),
   /** The ids of the tasks that must be finished first. */
   dependencies: texts,
+  /** Where its work is done. */
+  branch: optional(text),
+  /** Its work has been handed off, so tasks that depend on it can start from that. */
+  handedOff: optional(flag),
   /** An agent's id, or `(person)` or `(comunicate)`. */
   createdBy: text,
   createdAt: laxTime,
@@ -30,9 +34,32 @@ export function isFinished({ status }: Task): boolean {
   return status === 'done' || status === 'cancelled';
 }
 
-/** Gives a function that tells which of a task's dependencies are not finished. */
+/** Whether the tasks that depend on it may start. */
+export function canBeBuiltOn(task: Task): boolean {
+  return isFinished(task) || task.handedOff === true;
+}
+
+/** Not under `agent/<id>/`, which git rules out beside the branch `agent/<id>`. */
+export function branchFor({ id, title }: Task, agentId: string): string {
+  const words =
+    title
+      .normalize('NFKD')
+      .replace(/\p{M}/gu, '')
+      .toLowerCase()
+      .match(/[a-z0-9]+/g) ?? [];
+  return [`agent/${agentId}`, id.toLowerCase(), ...words.slice(0, 5).map((word) => word.slice(0, 16))].join('-');
+}
+
+/** The task that `start` made the branch for, or else the only one that its agent has in progress without a branch. */
+export function taskOfBranch({ tasks }: TaskState, branch: string, agentId: string | undefined): Task | undefined {
+  const own = tasks.filter((task) => !isFinished(task) && (agentId === undefined || task.assignee === agentId));
+  const loose = own.filter((task) => agentId && task.status === 'in_progress' && !task.branch);
+  return own.findLast((task) => task.branch === branch) ?? (loose.length === 1 ? loose[0] : undefined);
+}
+
+/** Gives a function that tells which of a task's dependencies cannot be built on yet. */
 export function waitsOn({ tasks }: TaskState): (task: Task) => string[] {
-  const finished = new Set(tasks.filter(isFinished).map(({ id }) => id));
+  const finished = new Set(tasks.filter(canBeBuiltOn).map(({ id }) => id));
   return ({ dependencies }) => dependencies.filter((id) => !finished.has(id));
 }
 

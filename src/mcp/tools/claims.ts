@@ -15,7 +15,7 @@ export const CLAIM_TOOLS = [
   defineTool({
     name: 'can_edit_file',
     description: 'Ask whether you may change a path now. Gives the answer that a commit would get.',
-    gives: '`{allowed, violations}`. "No" is an answer, not an error',
+    gives: '`{allowed, violations, warnings?}`. "No" is an answer, not an error',
     access: 'agent',
     effect: 'reads',
     names: { paths: 'filePath' },
@@ -62,8 +62,8 @@ export const CLAIM_TOOLS = [
     idempotent: true,
     names: { paths: 'filePath' },
     input: { filePath: filePath.optional() },
-    async run({ filePath }, { workspace, remote }) {
-      const outcome = await releasePaths(workspace, listed(filePath), { ownTree: !remote });
+    async run({ filePath }, { workspace }) {
+      const outcome = await releasePaths(workspace, listed(filePath));
       if (!outcome.ok) return outcome;
       const { claims, uncommitted } = outcome;
       const warnings = ['the `uncommitted` paths have changes, and their commit will need the claim'];

@@ -78,10 +78,10 @@ export const DECISION_TOOLS = [
       'Name the ADRs that govern a change. Give one of paths, staged or base; default: all uncommitted work.',
     gives: '`{decisions: [{id, title, status, path, excerpt, paths, pathCount}], total, nextOffset?, comparedWith}`',
     input: { paths: z.array(z.string()).optional(), staged, base, offset },
-    async run(args, { workspace, remote }) {
+    async run(args, { workspace }) {
       // Models that must fill in every argument send empty ones.
       const paths = args.paths?.length ? resolvePaths(workspace, args.paths) : undefined;
-      if (remote && !paths) notOwnTree('give `paths`');
+      if (workspace.isRemote && !paths) notOwnTree('give `paths`');
       const impact = await analyzeImpact(workspace, { paths, staged: args.staged, base: args.base || undefined });
       return { ok: true, ...impact, ...paged('decisions', impact.decisions, args.offset) };
     },
@@ -93,8 +93,8 @@ export const DECISION_TOOLS = [
       'Look for text that accepted ADRs forbid: in all of HEAD, or only in lines staged or committed since base. Outcomes: pass, violation, unknown, not-applicable.',
     gives: '`{outcome, commit, scope, counts, results: [{id, outcome, reason, violations}], total, nextOffset?}`',
     input: { staged, base, offset },
-    async run(args, { workspace, remote }) {
-      if (remote && args.staged) notOwnTree('run `comunicate adr verify --staged` there');
+    async run(args, { workspace }) {
+      if (workspace.isRemote && args.staged) notOwnTree('run `comunicate adr verify --staged` there');
       const verification = await verifyArchitecture(workspace, { staged: args.staged, base: args.base || undefined });
       return { ok: true, ...verification, ...paged('results', verification.results, args.offset) };
     },

@@ -5,12 +5,14 @@ import { DECISION_TOOLS } from './decisions.js';
 import { MESSAGE_TOOLS } from './messages.js';
 import { REVIEW_TOOLS } from './review.js';
 import { BRIEFING_TOOL, TEAMWORK_TOOLS } from './teamwork.js';
+import { WORK_TOOLS } from './work.js';
 
 export const TOOLS: Tool[] = [
   BRIEFING_TOOL,
   ...CLAIM_TOOLS,
   ...MESSAGE_TOOLS,
   ...TEAMWORK_TOOLS,
+  ...WORK_TOOLS,
   ...REVIEW_TOOLS,
   ...DECISION_TOOLS,
   ...ADMIN_TOOLS,

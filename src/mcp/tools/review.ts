@@ -13,7 +13,7 @@ import { defineTool } from '../tool.js';
 const reviews = new LongWork<ReviewOutcome>();
 const handoffs = new LongWork<HandoffOutcome>();
 
-const base = z.string().optional().describe('Default: origin/HEAD, main or master');
+const base = z.string().optional().describe("Default: the project's base");
 const some = <Item>(items: Item[]): Item[] => firstPage(items, { limit: VIOLATIONS_SHOWN, maxBytes: PAGE_BYTES / 8 });
 
 /** The findings that remain are left out: they are the violations. */

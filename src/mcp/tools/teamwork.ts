@@ -12,7 +12,7 @@ import { defineTool } from '../tool.js';
 const LISTED_CHARACTERS = 500;
 const ITEMS_AT_ONCE = 100;
 
-const TASK = '{id, title, description, status, assignee?, dependencies, createdBy, createdAt, updatedAt}';
+const TASK = '{id, title, description, status, assignee?, dependencies, branch?, createdBy, createdAt, updatedAt}';
 
 const text = z.string().optional();
 const dependencies = z.array(z.string()).optional();
@@ -29,7 +29,7 @@ export const BRIEFING_TOOL = defineTool({
   description:
     'Call this first. Who you are, your domains and claims, your teammates and what they hold, unread mail and your tasks.',
   gives:
-    '`{agent, claims, teammates, unread, tasks, decisions, halts, counts}`. Each list is short, and `counts` has its full length',
+    '`{agent, claims, teammates, unread, tasks, worktrees, decisions, halts, counts}`. Each list is short, and `counts` has its full length',
   access: 'agent',
   effect: 'reads',
   input: {},

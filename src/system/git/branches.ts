@@ -1,38 +1,6 @@
 // What a branch or a push adds, by git's history.
-import { badValue } from '../../core/answers/failure.js';
-import { currentBranch, emptyTree, type GitPlace, git, resolveName, splitLines, splitNul, tryGit } from './run.js';
-
-export interface Base {
-  name: string;
-  commit: string;
-  /** Without a remote's name. Absent when the base is no branch. */
-  branch?: string;
-}
-
-const USUAL_BASES = ['main', 'master'];
-
-function baseNamed(place: GitPlace, name: string): Base | undefined {
-  const commit = resolveName(place, `${name}^{commit}`);
-  if (!commit) return undefined;
-  const ref = tryGit(place, ['rev-parse', '--verify', '--symbolic-full-name', '--end-of-options', name]).stdout.trim();
-  return { name, commit, branch: /^refs\/(?:heads|remotes\/[^/]+)\/(.+)/.exec(ref)?.[1] };
-}
-
-/** Work done on `main` itself is measured against the remote's. */
-export function findBase(place: GitPlace, given: string | undefined): Base | undefined {
-  if (given !== undefined) {
-    const base = baseNamed(place, given) ?? baseNamed(place, `origin/${given}`);
-    if (!base) throw badValue('base', `\`${given}\` is no branch or commit here`, 'list them: `git branch --all`');
-    return base;
-  }
-  const own = currentBranch(place);
-  const usual = own && USUAL_BASES.includes(own) ? [] : USUAL_BASES;
-  for (const name of ['origin/HEAD', ...usual, ...USUAL_BASES.map((one) => `origin/${one}`)]) {
-    const base = baseNamed(place, name);
-    if (base) return base;
-  }
-  return undefined;
-}
+import type { Base } from './base.js';
+import { emptyTree, type GitPlace, git, splitLines, splitNul } from './run.js';
 
 /** The commits of `tip` that `known` (arguments for rev-list) lack, newest first, and what they were built on. */
 export function newCommits(place: GitPlace, tip: string, known: string[]): { commits: string[]; bases: string[] } {
@@ -44,10 +12,14 @@ export function newCommits(place: GitPlace, tip: string, known: string[]): { com
   return { commits, bases: splitLines(git(place, ['merge-base', '--independent', ...boundary])) };
 }
 
-/** A local `main` often lags behind the remote's, which the branch may have merged since. */
+/**
+ * The branch's own commits. The base's local branch and its tracking branch may each be ahead of the other, and what
+ * either has is not the branch's, unless that would leave it nothing.
+ */
 export function commitsOnBase(place: GitPlace, tip: string, base: Base): { commits: string[]; bases: string[] } {
-  const published = base.branch && resolveName(place, `refs/remotes/origin/${base.branch}`);
-  return newCommits(place, tip, [base.commit, ...(published ? [published] : [])]);
+  const twins = base.branch ? [`refs/heads/${base.branch}`, `refs/remotes/origin/${base.branch}`] : [];
+  const own = newCommits(place, tip, [base.commit, ...twins]);
+  return own.commits.length > 0 || !base.remote ? own : newCommits(place, tip, [base.commit]);
 }
 
 /** The paths whose working file differs from the index, with those that git does not know yet. */
@@ -58,7 +30,9 @@ export function unstagedPaths(place: GitPlace): string[] {
 }
 
 /** Unlike `git commit`, `commit-tree` does not sign unless it is told to. */
-export function commitTree(place: GitPlace, tree: string, parent: string, message: string): string {
+export function commitTree(place: GitPlace, tree: string, parents: string[], message: string): string {
   const signs = git(place, ['config', '--type=bool', '--default=false', 'commit.gpgSign']).trim() === 'true';
-  return git(place, ['commit-tree', ...(signs ? ['--gpg-sign'] : []), '-p', parent, '-m', message, tree]).trim();
+  const flags = [...(signs ? ['--gpg-sign'] : []), ...parents.flatMap((id) => ['-p', id])];
+  const input = `${message.trimEnd()}\n`;
+  return git(place, ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', ...flags, tree], { input }).trim();
 }

@@ -1,17 +1,19 @@
 // Carries commits between clones that share a store, but of which only one may push.
+
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { usage } from '../../core/answers/failure.js';
+import { pushRemote } from './remotes.js';
 import { type GitPlace, git, gitReason, splitLines, tryGit } from './run.js';
 import { inScratchFolder } from './trees.js';
 
 const LARGEST_BUNDLE = 100 * 1024 * 1024;
 
 /** What the other clone can fetch by itself. It may not know this clone's other remotes. */
-const PUBLISHED = ['--not', '--remotes=origin'];
+const published = (place: GitPlace): string[] => ['--not', `--remotes=${pushRemote(place)}`];
 
 export function unpublishedCommits(place: GitPlace, commit: string): string[] {
-  return splitLines(git(place, ['rev-list', commit, ...PUBLISHED, '--']));
+  return splitLines(git(place, ['rev-list', commit, ...published(place), '--']));
 }
 
 export function makeBundle(place: GitPlace, commit: string): Buffer {
@@ -21,7 +23,7 @@ export function makeBundle(place: GitPlace, commit: string): Buffer {
     const file = join(folder, 'bundle');
     git(place, ['update-ref', ref, commit]);
     try {
-      git(place, ['bundle', 'create', '--quiet', file, ref, ...PUBLISHED]);
+      git(place, ['bundle', 'create', '--quiet', file, ref, ...published(place)]);
     } finally {
       git(place, ['update-ref', '-d', ref]);
     }

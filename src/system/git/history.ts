@@ -57,3 +57,35 @@ export function refTips(place: GitPlace): string[] {
 export function moveBranch(place: GitPlace, branch: string, move: { from: string; to: string; why: string }): void {
   git(place, ['update-ref', '-m', move.why, `refs/heads/${branch}`, move.to, move.from]);
 }
+
+/** When a commit was made, in milliseconds. */
+export function committedAt(place: GitPlace, commit: string): number {
+  return 1000 * Number(git(place, ['log', '-1', '--format=%ct', '--no-show-signature', commit, '--']));
+}
+
+/** The newest commit of `from..to` that changed a path. */
+export function lastCommitOn(
+  place: GitPlace,
+  from: string,
+  to: string,
+  path: string,
+): { id: string; author: string; subject: string } | undefined {
+  const flags = ['-1', '--format=%H%n%an%n%s', '--encoding=UTF-8', '--no-show-signature', '--no-follow'];
+  const [id, author = '', subject = ''] = git(place, [
+    '--literal-pathspecs',
+    'log',
+    ...flags,
+    `${from}..${to}`,
+    '--',
+    path,
+  ]).split('\n');
+  return id ? { id, author, subject } : undefined;
+}
+
+/** A patch of one file or folder, which no setting changes. It names both blobs, so it differs for each state. */
+export function patchOf(place: GitPlace, from: string, to: string, path: string, context = 0): string {
+  const flags = ['-r', '-p', `--unified=${context}`, '--full-index', '--no-renames', '--ignore-submodules=none'];
+  return git(place, ['--literal-pathspecs', 'diff-tree', ...flags, from, to, '--', path], {
+    env: { GIT_DIFF_OPTS: undefined },
+  });
+}

@@ -11,32 +11,43 @@ const SCAFFOLD = Object.fromEntries(
   ['AUTHOR', 'COMMITTER'].flatMap((who) => [
     [`GIT_${who}_NAME`, 'comunicate'],
     [`GIT_${who}_EMAIL`, 'comunicate@localhost'],
+    // A fixed date makes the same object each time. Git walks history from the newest commit, so it is a late one.
+    [`GIT_${who}_DATE`, '2147483647 +0000'],
   ]),
 );
 
 /** A commit that no ref points to, made only to give a tree these parents. */
-function scaffold(place: GitPlace, tree: string, parents: string[]): string {
+export function scaffold(place: GitPlace, tree: string, parents: string[]): string {
   const args = ['commit-tree', '--no-gpg-sign', '-m', 'scaffold', ...parents.flatMap((id) => ['-p', id]), tree];
   return git(place, args, { env: SCAFFOLD }).trim();
 }
 
-function merge(place: GitPlace, ours: string, theirs: string): AutomaticResult {
+export function mergeCommits(place: GitPlace, ours: string, theirs: string): AutomaticResult {
   const options = ['--write-tree', '-z', '--name-only', '--no-messages', '--allow-unrelated-histories'];
   const { status, stdout, stderr } = tryGit(place, ['merge-tree', ...options, ours, theirs]);
   const [tree, ...conflicted] = splitNul(stdout);
   if (status > 1 || !tree)
     throw undecided(`\`git merge-tree\` failed: ${gitReason(stderr)}`, 'it needs git 2.38 or later');
-  // Where a file meets a folder, git moves the file to `<name>~<commit>`.
-  return { tree, conflicted: conflicted.flatMap((path) => [path, path.replace(/~[0-9a-f]{40,64}$/, '')]) };
+  return { tree, conflicted };
+}
+
+/** Where a file meets a folder, git moves the file to `<name>~<commit>`. */
+function ownName(path: string): string {
+  return path.replace(/~[0-9a-f]{40,64}$/, '');
+}
+
+/** The paths at which git's merge of two commits stops. */
+export function conflictsBetween(place: GitPlace, ours: string, theirs: string): string[] {
+  return [...new Set(mergeCommits(place, ours, theirs).conflicted.map(ownName))];
 }
 
 export function automaticMerge(place: GitPlace, head: string, others: string[]): AutomaticResult {
   const conflicted: string[] = [];
   let [ours, tree] = [head, head];
   for (const [at, other] of others.entries()) {
-    const step = merge(place, ours, other);
+    const step = mergeCommits(place, ours, other);
     tree = step.tree;
-    for (const path of step.conflicted) conflicted.push(path);
+    for (const path of step.conflicted) conflicted.push(path, ownName(path));
     if (at < others.length - 1) ours = scaffold(place, tree, [ours, other]);
   }
   return { tree, conflicted };
@@ -45,7 +56,8 @@ export function automaticMerge(place: GitPlace, head: string, others: string[]):
 /** Git does not say which parent `cherry-pick -m` chose, so for a merge it is the one that comes nearest to `staged`. */
 export function automaticPick(place: GitPlace, ontoTree: string, picked: string, staged: string): AutomaticResult {
   // Giving `ontoTree` the picked commit's parent makes that the merge base. `--merge-base` needs git 2.40.
-  const from = (...parents: string[]): AutomaticResult => merge(place, scaffold(place, ontoTree, parents), picked);
+  const from = (...parents: string[]): AutomaticResult =>
+    automaticMerge(place, scaffold(place, ontoTree, parents), [picked]);
   const parents = splitLines(git(place, ['rev-parse', `${picked}^@`]));
   if (parents.length < 2) return from(...parents);
   const distance = ({ tree }: AutomaticResult): number => changedPaths(place, tree, staged).length;

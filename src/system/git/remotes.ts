@@ -1,4 +1,4 @@
-// What the clone knows of its remotes, without asking them.
+// The clone's remotes.
 import { type GitPlace, git, splitLines, tryGit } from './run.js';
 
 export function listRemotes(place: GitPlace): string[] {
@@ -7,4 +7,22 @@ export function listRemotes(place: GitPlace): string[] {
 
 export function hasTrackingBranches(place: GitPlace, remote: string): boolean {
   return tryGit(place, ['config', `remote.${remote}.fetch`]).status === 0;
+}
+
+/** Reads `git ls-remote --symref <remote> HEAD`: `ref: refs/heads/trunk TAB HEAD`, then the commit if there is one. */
+export function headBranchIn(listing: string): string | undefined {
+  return /^ref: refs\/heads\/(.+)\tHEAD\n[0-9a-f]/m.exec(listing)?.[1];
+}
+
+/** The default branch that a remote, named or given by URL, has now. For a hook, which is about to push there. */
+export function askDefaultBranch(place: GitPlace, remote: string): string | undefined {
+  return headBranchIn(tryGit(place, ['ls-remote', '--symref', '--', remote, 'HEAD']).stdout);
+}
+
+/** Where branches are pushed, unless the caller says. In a fork that is not the base's remote. */
+export function pushRemote(place: GitPlace): string {
+  const remotes = listRemotes(place);
+  return remotes.includes('origin')
+    ? 'origin'
+    : (remotes.find((name) => name !== 'upstream') ?? remotes[0] ?? 'origin');
 }

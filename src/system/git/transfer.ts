@@ -1,6 +1,8 @@
 // Git's talk with a remote.
+
 import { type Controls, slowGit } from './client.js';
-import { type GitPlace, gitFailure, splitLines } from './run.js';
+import { headBranchIn } from './remotes.js';
+import { type GitPlace, git, gitFailure, resolveName, splitLines } from './run.js';
 
 async function ask(place: GitPlace, args: string[], controls?: Controls): Promise<string> {
   const { status, stdout, stderr } = await slowGit(place, args, controls);
@@ -10,6 +12,34 @@ async function ask(place: GitPlace, args: string[], controls?: Controls): Promis
 
 export async function fetchRemote(place: GitPlace, remote: string, controls?: Controls): Promise<void> {
   await ask(place, ['fetch', '--progress', '--no-recurse-submodules', '--', remote], controls);
+}
+
+/** Brings one tracking branch up to date, whatever the clone is set to fetch. */
+export async function fetchBranch(place: GitPlace, remote: string, branch: string, controls?: Controls): Promise<void> {
+  const refspec = `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`;
+  const fetch = () =>
+    ask(place, ['fetch', '--progress', '--no-recurse-submodules', '--no-tags', '--', remote, refspec], controls);
+  // All worktrees share the tracking branch, so of two fetches at once one may find it moved.
+  await fetch().catch((error) =>
+    /cannot lock ref|incorrect old value/.test(error.message) ? fetch() : Promise.reject(error),
+  );
+}
+
+const LEARNING_MS = 15_000;
+
+/** Records a remote's default branch as `<remote>/HEAD`, as `git clone` does. A remote that is away changes nothing. */
+export async function learnDefaultBranch({ root, env }: GitPlace, remote: string): Promise<void> {
+  const place = { root, env: { ...env, GIT_TERMINAL_PROMPT: '0' } };
+  const signal = AbortSignal.timeout(LEARNING_MS);
+  try {
+    const branch = headBranchIn(await ask(place, ['ls-remote', '--symref', '--', remote, 'HEAD'], { signal }));
+    if (!branch) return;
+    const tracking = `refs/remotes/${remote}/${branch}`;
+    if (!resolveName(place, tracking)) await fetchBranch(place, remote, branch, { signal });
+    git(place, ['symbolic-ref', `refs/remotes/${remote}/HEAD`, tracking]);
+  } catch {
+    // The base is then found from the branches that the clone has.
+  }
 }
 
 /** What a ref points to on the remote now, if it is there. */

@@ -1,0 +1,106 @@
+// The conflicts that a commit would make with others' unlanded work.
+import { existsSync } from 'node:fs';
+import type { Violation } from '../../core/answers/violation.js';
+import { selfAndFolders } from '../../core/paths/paths.js';
+import { type Actor, agentIdOf } from '../../core/team/identity.js';
+import {
+  ABANDONED_AFTER,
+  changeText,
+  conflictViolation,
+  stopsCommit,
+  waitsThrough,
+  wayOnText,
+} from '../../core/work/conflict-rule.js';
+import { committedAt } from '../../system/git/history.js';
+import { scaffold } from '../../system/git/merges.js';
+import { workNotes } from '../../system/work/notes.js';
+import type { Change } from '../gates/change.js';
+import type { GateResult } from '../gates/verdict.js';
+import { listTeam } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+import { FILES_NAMED, lookNear } from './advice.js';
+import { changeBy, changeInBase, conflictsOfPair, conflictsWithBase, type SeenChange } from './compare.js';
+import { tellOfConflict } from './news.js';
+import { offline, type Piece } from './pieces.js';
+
+/** A commit on `branch` was refused because of the work on `behind`. */
+interface Wait {
+  branch: string;
+  behind: string;
+  at: number;
+}
+
+/** Whether the other side goes first. The first refusal settles who waits, so two branches never wait for each other. */
+async function goesFirst(workspace: Workspace, own: Piece, other: Piece): Promise<boolean> {
+  const { repository } = workspace;
+  const [notes, now] = [workNotes(repository), Date.now()];
+  const waits = (notes.get<Wait[]>('waits') ?? []).filter(({ at }) => now - at < ABANDONED_AFTER);
+  const waitsFor = (name: string): string[] => waits.flatMap(({ branch, behind }) => (branch === name ? behind : []));
+  const handedOffAt = other.handoff ? Date.parse(other.handoff.createdAt) : 0;
+  const precedence = {
+    activeAt: Math.max(committedAt(repository, other.standing.head), handedOffAt),
+    isOrphaned: other.agentId !== undefined && !(await listTeam(workspace)).some(({ id }) => id === other.agentId),
+    waitsForUs: waitsThrough(other.branch, own.branch, waitsFor),
+  };
+  if (!stopsCommit(precedence, now)) return false;
+  if (!waitsFor(own.branch).includes(other.branch))
+    notes.set('waits', [...waits, { branch: own.branch, behind: other.branch, at: now }]);
+  return true;
+}
+
+function warningLines(changes: SeenChange[], count: number): string[] {
+  const more = count > changes.length ? [`and ${count - changes.length} more: see \`comunicate conflicts\``] : [];
+  const line = (change: SeenChange): string =>
+    `warning: \`${change.path}\` conflicts with ${changeText(change)} [conflicts-with-unlanded]. ${wayOnText(change)}`;
+  return [...changes.map(line), ...more];
+}
+
+/** `tree` is what would be committed. A step of a rebase or merge only carries commits over, so it is not asked. */
+export async function conflictsAtCommit(
+  workspace: Workspace,
+  actor: Actor,
+  change: Change,
+  tree: string,
+): Promise<GateResult> {
+  const { repository, policy, shell } = workspace;
+  const violations: Violation[] = [];
+  const isGone = (path: string): boolean => !existsSync(`${repository.root}/${path}`);
+  const touched = change.operation === 'commit' && policy.conflicts !== 'off' ? change.paths : [];
+  const paths = [...new Set([...touched, ...touched.filter(isGone).flatMap(selfAndFolders).filter(isGone)])];
+
+  const notices = await lookNear(workspace, agentIdOf(actor), paths, async ({ base, own, others }) => {
+    const place = offline(repository);
+    const standing = { ...own.standing, head: scaffold(place, tree, [own.standing.head]) };
+    const next: Piece = { ...own, standing, footprint: [...new Set([...own.footprint, ...paths])] };
+    const newIn = (conflictsOf: (piece: Piece) => string[]): string[] => {
+      const now = conflictsOf(next);
+      const before = new Set(now.length > 0 ? conflictsOf(own) : []);
+      return now.filter((path) => !before.has(path));
+    };
+
+    const withBase = newIn((piece) => conflictsWithBase(place, piece));
+    const inBase = withBase.slice(0, FILES_NAMED).map((path) => changeInBase(place, base, own, path));
+    const lines = warningLines(inBase, withBase.length);
+    const named = new Set<string>();
+    for (const other of others) {
+      const found = newIn((piece) => conflictsOfPair(place, piece, other)).filter(
+        (path) => !named.has(`${other.branch} ${path}`),
+      );
+      if (found.length === 0) continue;
+      for (const path of found) named.add(`${other.branch} ${path}`);
+      // Only what is committed can be built on, so only that can refuse.
+      const mayRefuse = policy.conflicts === 'deny' && actor.kind !== 'person';
+      const withCommits = mayRefuse ? newIn((piece) => conflictsOfPair(place, piece, { ...other, dirty: [] })) : [];
+      const isRefused = withCommits.length > 0 && (await goesFirst(workspace, own, other));
+      const changes = (isRefused ? withCommits : found)
+        .slice(0, FILES_NAMED)
+        .map((path) => changeBy(place, other, path));
+      if (isRefused) violations.push(...changes.map((one) => conflictViolation(one, shell)));
+      else lines.push(...warningLines(changes, found.length));
+      const ours = found.slice(0, FILES_NAMED).map((path) => changeBy(place, next, path));
+      lines.push(...(await tellOfConflict(workspace, other, ours, { side: own.branch, isRefused })));
+    }
+    return lines;
+  });
+  return { violations, notices };
+}

@@ -1,0 +1,70 @@
+// Asks git's merge whether two pieces of work conflict. Nothing is checked out.
+import { type UnlandedChange, whereText } from '../../core/work/conflict-rule.js';
+import { meets, overlap } from '../../core/work/footprint.js';
+import type { Base } from '../../system/git/base.js';
+import { patchOf } from '../../system/git/history.js';
+import { conflictsBetween, mergeCommits, scaffold } from '../../system/git/merges.js';
+import type { GitPlace } from '../../system/git/run.js';
+import { workingTree } from '../../system/git/uncommitted.js';
+import type { Piece } from './pieces.js';
+
+const snapshots = new WeakMap<Piece, { tip: string; covers: Set<string> }>();
+
+/** A commit that stands for the piece, with its uncommitted files if they can bear on these paths. */
+export function tipOf(place: GitPlace, piece: Piece, paths: string[]): string {
+  const { worktree, standing, dirty, status } = piece;
+  const matters = meets([...paths, ...standing.paths]);
+  const needed = [...dirty, ...(dirty.length > 0 ? (status?.vacated ?? []) : [])].filter(matters);
+  if (!worktree || needed.length === 0) return standing.head;
+  const known = snapshots.get(piece);
+  if (known && needed.every((path) => known.covers.has(path))) return known.tip;
+  const tip = scaffold(place, workingTree(worktree, dirty, matters), [standing.head]);
+  snapshots.set(piece, { tip, covers: new Set(needed) });
+  return tip;
+}
+
+/** Commits that have landed under other ids would conflict with whatever came after them, so they are left out. */
+function unlandedTip(place: GitPlace, piece: Piece, paths: string[]): string {
+  const { from, fork, base } = piece.standing;
+  const tip = tipOf(place, piece, paths);
+  if (from === fork) return tip;
+  return scaffold(place, mergeCommits(place, scaffold(place, `${base}^{tree}`, [from]), tip).tree, [base]);
+}
+
+export function conflictsWithBase(place: GitPlace, piece: Piece): string[] {
+  const { incoming, base } = piece.standing;
+  return overlap(piece.footprint, incoming) ? conflictsBetween(place, tipOf(place, piece, incoming), base) : [];
+}
+
+export function conflictsOfPair(place: GitPlace, a: Piece, b: Piece): string[] {
+  if (!overlap(a.footprint, b.footprint)) return [];
+  const paths = conflictsBetween(place, unlandedTip(place, a, b.footprint), unlandedTip(place, b, a.footprint));
+  if (a.standing.fork === b.standing.fork && [a, b].every(({ standing }) => standing.from === standing.fork))
+    return paths;
+  // The newer side carries more of the base, and a conflict with that is not the other side's doing.
+  const [inA, inB] = [meets(a.footprint), meets(b.footprint)];
+  const inBase = meets([...a.standing.incoming, ...b.standing.incoming]);
+  return paths.filter((path) => (inA(path) && inB(path)) || !inBase(path));
+}
+
+/** A worktree and the handoff of its branch are one piece of work at two moments. Another clone's is not. */
+export function isSameWork(a: Pick<Piece, 'branch' | 'agentId' | 'handoff'>, b: typeof a): boolean {
+  const isTwoAgents = a.agentId && b.agentId && a.agentId !== b.agentId;
+  return a.branch === b.branch && !(isTwoAgents && (a.handoff?.hasBundle || b.handoff?.hasBundle));
+}
+
+/** A side's change to a file, with the patch that tells one state of it from the next. */
+export type SeenChange = UnlandedChange & { patch: string };
+
+export function changeBy(place: GitPlace, piece: Piece, path: string, from = piece.standing.from): SeenChange {
+  const { branch, agentId, standing, dirty } = piece;
+  const patch = patchOf(place, from, tipOf(place, piece, [path]), path);
+  const committed = !dirty.includes(path) || (from !== standing.head && standing.paths.includes(path));
+  return { path, branch, agentId, where: whereText(patch), committed, patch };
+}
+
+/** What the base has done to a file since the piece left it. */
+export function changeInBase(place: GitPlace, base: Base, { standing }: Piece, path: string): SeenChange {
+  const patch = patchOf(place, standing.from, base.commit, path);
+  return { path, branch: base.name, isBase: true, where: whereText(patch), committed: true, patch };
+}

@@ -1,0 +1,163 @@
+// `start`: takes or makes a task, and gives it a branch of its own.
+import { checkText } from '../../core/answers/arguments.js';
+import { counted } from '../../core/answers/duration.js';
+import { badArgument, usage } from '../../core/answers/failure.js';
+import { shellWord } from '../../core/answers/remedy.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { editRule } from '../../core/rules/edit-rule.js';
+import { branchFor, type Task } from '../../core/teamwork/tasks.js';
+import type { Base } from '../../system/git/base.js';
+import { switchBranch } from '../../system/git/checkout.js';
+import type { Controls } from '../../system/git/client.js';
+import { commitsAhead } from '../../system/git/history.js';
+import { mergeInto } from '../../system/git/replay.js';
+import { requireGit } from '../../system/git/repository.js';
+import { isAncestor, resolveName } from '../../system/git/run.js';
+import { hasLanded, standingOf } from '../../system/git/standing.js';
+import { worktreeStatus } from '../../system/git/uncommitted.js';
+import { recordReceipts } from '../../system/receipts.js';
+import { noteAgent } from '../../system/work/notes.js';
+import { audit } from '../audit.js';
+import { editFacts } from '../claims/edits.js';
+import { type AgentActor, asAgent } from '../team/caller.js';
+import { alterTask, findTasks, openTask, tieTask } from '../teamwork/tasks.js';
+import type { Workspace } from '../workspace.js';
+import { freshBase } from './base.js';
+import { watchBase } from './base-watch.js';
+import { handoffsOnTheirWay } from './survey.js';
+import { findTarget, namedTarget, type Target, unfinishedOperation } from './target.js';
+
+export interface StartOptions extends Controls {
+  /** A branch to start from, in place of the base. */
+  on?: string;
+}
+
+export interface Started {
+  task: Task;
+  branch: string;
+  /** What the branch was made from. Absent when the task had its branch already. */
+  from?: string;
+  notices: string[];
+}
+
+/** Edits go along to the new branch only if they can be neither the last piece of work's nor another agent's. */
+async function checkLeaving(workspace: Workspace, actor: AgentActor, base: Base, to?: string): Promise<string[]> {
+  const { repository } = workspace;
+  const { branch, head, operation, dirty, untracked } = worktreeStatus(repository);
+  if (operation) throw unfinishedOperation(operation);
+  if (!head || (branch && branch === to)) return [];
+  const edited = dirty.filter((path) => !untracked.includes(path));
+  const judge = editRule(actor, await editFacts(workspace));
+  const isShared = repository.gitDir === repository.commonDir && !workspace.evidence.binding;
+  const foreign = isShared && edited.find(judge);
+  if (foreign) {
+    const help = `if it is yours, claim it; else ask a person for a worktree of your own: \`comunicate run ${actor.agent.id} --worktree -- <client>\``;
+    throw usage(
+      `\`${foreign}\` has uncommitted edits that may be another's, and a new branch here would be theirs too`,
+      help,
+    );
+  }
+  if (hasLanded(standingOf(repository, head, base.commit))) return [];
+  if (!branch)
+    throw usage('HEAD is on no branch, and has commits that would be left behind', 'keep them: `git switch -c <name>`');
+  if (edited[0])
+    throw usage(`\`${edited[0]}\` has uncommitted edits, on top of the work on \`${branch}\``, 'commit them first');
+  if (branch === base.branch || (await handoffsOnTheirWay(workspace)).some(({ commit }) => commit === head)) return [];
+  return [
+    `\`${branch}\` has work that is not handed off: it stays there, and \`git switch ${shellWord(branch)}\` goes back to it`,
+  ];
+}
+
+/** The base, or the work of the task's dependencies that has not landed. */
+async function startingPoint(
+  workspace: Workspace,
+  agentId: string,
+  task: Task | undefined,
+  base: Base,
+): Promise<Target> {
+  const { repository, store } = workspace;
+  const { handoffs } = await store.handoffs.read();
+  let point: Target = base;
+  for (const id of task?.dependencies ?? []) {
+    const [{ branch, status } = {}] = await findTasks(workspace, { id });
+    const handoff = handoffs.findLast(({ workTaskId }) => workTaskId === id);
+    const found = branch && status !== 'cancelled' && !handoff?.landedAt && (await findTarget(workspace, branch, base));
+    if (!found) continue;
+    // What was handed off is what will land, whatever the branch has gained since.
+    const commit = (handoff && resolveName(repository, `${handoff.commit}^{commit}`)) ?? found.commit;
+    if (hasLanded(standingOf(repository, commit, base.commit)) || isAncestor(repository, commit, point.commit))
+      continue;
+    if (point === base || isAncestor(repository, point.commit, commit)) {
+      point = { name: branch, commit };
+      continue;
+    }
+    const merged = mergeInto(repository, point.commit, commit, `Merge ${branch} into ${point.name}`);
+    if (!merged)
+      throw usage(
+        `\`${point.name}\` and \`${branch}\` conflict, and ${task?.id} depends on both`,
+        'wait until they have landed, or start from one with `--on <branch>`',
+      );
+    recordReceipts(repository, [{ commit: merged.tip, actor: agentId, head: point.commit }]);
+    point = { name: `${point.name} and ${branch}`, commit: merged.tip };
+  }
+  return point;
+}
+
+/** `T7`, `#7` or `7` is a task. Other text is a title: of an unfinished task that is free or the caller's, or of a new one. */
+async function taskNamed(workspace: Workspace, agentId: string, typed: string): Promise<Task | undefined> {
+  if (/^[t#]?\d+$/i.test(typed)) return (await findTasks(workspace, { id: typed }))[0];
+  return (await findTasks(workspace)).find(({ title, assignee = agentId }) => title === typed && assignee === agentId);
+}
+
+export async function startTask(
+  workspace: Workspace,
+  task: string,
+  { on, ...controls }: StartOptions = {},
+): Promise<Outcome<Started>> {
+  const { repository } = workspace;
+  requireGit(repository);
+  checkText('task', task, 'titleBytes');
+  const typed = task.trim();
+  if (typed === '') throw badArgument('task', 'is empty');
+  return asAgent<Started>(workspace, 'start a task', async (actor) => {
+    const { id: agentId } = actor.agent;
+    const { base, notices } = await freshBase(workspace, controls);
+    await watchBase(workspace);
+    const known = await taskNamed(workspace, agentId, typed);
+    notices.push(...(await checkLeaving(workspace, actor, base, known?.branch)));
+    const own = known?.branch === undefined ? undefined : await findTarget(workspace, known.branch, base);
+    const point =
+      own ??
+      (await (on === undefined ? startingPoint(workspace, agentId, known, base) : namedTarget(workspace, on, base)));
+
+    const { id } = known ?? (await openTask(workspace, { title: typed, assignee: agentId }, agentId)).task;
+    const taken = await alterTask(workspace, id, { take: true }, agentId);
+    await audit(workspace, actor, {
+      action: 'start a task',
+      subjects: [id],
+      violations: taken.ok ? [] : taken.violations,
+    });
+    if (!taken.ok) return taken;
+    const branch = own?.name ?? branchFor(taken.task, agentId);
+    await switchBranch(repository, branch, point.commit);
+    noteAgent(repository, agentId);
+
+    const unpushed =
+      point === base && base.remote ? commitsAhead(repository, `refs/heads/${base.branch}`, base.commit) : 0;
+    if (unpushed > 0) {
+      notices.push(
+        `\`${base.branch}\` has ${counted(unpushed, 'commit')} that \`${base.name}\` lacks, and so does this branch. To build on that: \`comunicate sync --on ${shellWord(base.branch ?? '')}\``,
+      );
+    }
+    if (own && on !== undefined)
+      notices.push(`${id} has its branch already. To build it on another: \`comunicate sync --on ${shellWord(on)}\``);
+    const tied = await tieTask(workspace, id, { branch }, agentId);
+    return {
+      ok: true,
+      task: tied.task,
+      branch,
+      from: own ? undefined : point.name,
+      notices: [...notices, ...(taken.warnings ?? [])],
+    };
+  });
+}

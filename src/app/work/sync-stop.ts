@@ -1,0 +1,70 @@
+// What `sync` says when it stops at a conflict: who changed the other side, and the ways on and back.
+import { pathWord } from '../../core/answers/remedy.js';
+import { VIOLATIONS_SHOWN } from '../../core/answers/violation.js';
+import { type Move, unmergedPaths } from '../../system/git/checkout.js';
+import { lastCommitOn } from '../../system/git/history.js';
+import { conflictsBetween } from '../../system/git/merges.js';
+import type { Standing } from '../../system/git/standing.js';
+import { receiptFinder } from '../../system/receipts.js';
+import type { Workspace } from '../workspace.js';
+
+export interface Stop {
+  conflicts: string[];
+  /** The newest commit of the other side on each path. `by` is an agent's id, or else git's author. */
+  otherSide: { path: string; by: string; commit: string; subject: string }[];
+  /** Command lines, each with a comment. Without `back`, nothing was changed. */
+  next: string;
+  back?: string;
+}
+
+function sides(
+  { repository }: Workspace,
+  { fork, base }: Standing,
+  conflicts: string[],
+): Pick<Stop, 'conflicts' | 'otherSide'> {
+  const receiptsOf = receiptFinder(repository);
+  const otherSide = conflicts.slice(0, VIOLATIONS_SHOWN).flatMap((path) => {
+    const last = lastCommitOn(repository, fork, base, path);
+    if (!last) return [];
+    const agentId = receiptsOf(last.id).find(({ actor }) => !actor.startsWith('('))?.actor;
+    return { path, by: agentId ?? last.author, commit: last.id, subject: last.subject };
+  });
+  return { conflicts, otherSide };
+}
+
+function words({ shell }: Workspace, paths: string[]): string {
+  return paths.map((path) => pathWord(shell, path)).join(' ');
+}
+
+/** Git has stopped in its usual state. */
+export function stoppedOperation(workspace: Workspace, operation: string, standing: Standing): Stop {
+  const conflicts = unmergedPaths(workspace.repository);
+  const add = `git --literal-pathspecs add -- ${words(workspace, conflicts)}`;
+  return {
+    ...sides(workspace, standing, conflicts),
+    next: `${add} && GIT_EDITOR=true git ${operation} --continue  # first resolve the conflicts in those files`,
+    back: `git ${operation} --abort`,
+  };
+}
+
+/** Uncommitted edits are in the way. `move` is given when the commits themselves could be replayed. */
+export function stopAt(
+  workspace: Workspace,
+  standing: Standing,
+  how: 'edits-first' | 'edits-marked',
+  move?: Move,
+): Stop {
+  const { repository, shell } = workspace;
+  const merged = move?.conflicted ?? conflictsBetween(repository, standing.head, standing.base);
+  // A commit may conflict on the way though a later one takes that back.
+  const conflicts = merged.length > 0 ? merged : standing.incoming;
+  if (how === 'edits-first' || !move) {
+    const next = `git status  # nothing was changed: commit your edits, then run \`${shell.program} sync\` again`;
+    return { ...sides(workspace, standing, conflicts), next };
+  }
+  return {
+    ...sides(workspace, standing, conflicts),
+    next: `git --literal-pathspecs add -- ${words(workspace, conflicts)}  # first resolve the conflicts there, where yours is the upper side; then commit`,
+    back: `git --literal-pathspecs restore --source=${move.files[0].slice(0, 12)} -- ${words(workspace, conflicts)}  # your version of those files`,
+  };
+}

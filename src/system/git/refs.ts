@@ -1,0 +1,31 @@
+// Reads refs from git's files, for callers that cannot afford to start git.
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { isFile } from '../disk.js';
+import type { Repository } from './repository.js';
+import { resolveName } from './run.js';
+
+/** The commit of a branch or tracking branch, given in full. */
+export function readRef(repository: Repository, ref: string): string | undefined {
+  const [loose, packed] = [path.join(repository.commonDir, ref), path.join(repository.commonDir, 'packed-refs')];
+  if (isFile(loose)) return /^[0-9a-f]{40,64}/.exec(readFileSync(loose, 'utf8'))?.[0] ?? resolveName(repository, ref);
+  const text = existsSync(packed) ? readFileSync(packed, 'utf8') : '';
+  const end = text.indexOf(` ${ref}\n`);
+  // With reftable, no ref is in a file of these kinds.
+  return end < 0 ? resolveName(repository, ref) : text.slice(text.lastIndexOf('\n', end) + 1, end);
+}
+
+/** What a worktree has checked out: a branch's full name, or a commit. With reftable it is never a real one. */
+export function readHead(gitDir: string): string {
+  return readFileSync(path.join(gitDir, 'HEAD'), 'utf8').replace('ref: ', '').trim();
+}
+
+/** Whether a worktree has this branch checked out, at this commit. */
+export function isStillAt(
+  repository: Repository,
+  gitDir: string,
+  { branch, head }: { branch?: string; head?: string },
+): boolean {
+  const ref = `refs/heads/${branch}`;
+  return readHead(gitDir) === ref && readRef(repository, ref) === head;
+}

@@ -1,0 +1,123 @@
+// What a worktree holds beyond its commits. Its files, index and locks are only read.
+import { copyFileSync, existsSync, lstatSync, readFileSync, type Stats, statSync, utimesSync } from 'node:fs';
+import path from 'node:path';
+import { undecided } from '../../core/answers/failure.js';
+import { selfAndFolders } from '../../core/paths/paths.js';
+import { git, splitNul } from './run.js';
+import { inScratchFolder, PLAIN_INDEX } from './trees.js';
+import type { Worktree } from './worktrees.js';
+
+export interface WorktreeStatus {
+  /** During a rebase, the branch that is being rebased and its commit from before. */
+  branch?: string;
+  head?: string;
+  operation?: 'rebase' | 'merge' | 'cherry-pick' | 'revert';
+  /** Staged, edited and untracked paths. */
+  dirty: string[];
+  untracked: string[];
+  /** The folders that may have been renamed: those of deleted files, if files were also added. */
+  vacated: string[];
+}
+
+const OPERATIONS = [
+  ['rebase', 'rebase-merge'],
+  ['rebase', 'rebase-apply'],
+  ['merge', 'MERGE_HEAD'],
+  ['cherry-pick', 'CHERRY_PICK_HEAD'],
+  ['revert', 'REVERT_HEAD'],
+] as const;
+
+/** How many fields come before the path, by a line's first character. */
+const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1 };
+
+/** Of all paths, or of those at or under `within`. */
+export function worktreeStatus(worktree: Worktree, within: string[] = []): WorktreeStatus {
+  const options = ['--porcelain=v2', '--branch', '--no-ahead-behind', '-z', '--no-renames', '--untracked-files=all'];
+  // `# branch.head main`, `1 .D N... <three modes> <two ids> src/a.ts`, `? new.ts`
+  const lines = splitNul(
+    git(worktree, [
+      '--literal-pathspecs',
+      '--no-optional-locks',
+      'status',
+      ...options,
+      '--ignore-submodules=dirty',
+      '--',
+      ...within,
+    ]),
+  );
+  const pathsOf = (kind: RegExp): string[] =>
+    lines
+      .filter((line) => kind.test(line))
+      .map((line) =>
+        line
+          .split(' ')
+          .slice(FIELDS[line[0] ?? ''])
+          .join(' '),
+      )
+      // A name that ends in a slash is another repository, or a worktree inside this one.
+      .filter((file) => !file.endsWith('/'));
+  const [operation, folder = ''] = OPERATIONS.find(([, file]) => existsSync(path.join(worktree.gitDir, file))) ?? [];
+  const value = (header: string, duringRebase: string): string | undefined => {
+    const file = path.join(worktree.gitDir, folder, duringRebase);
+    if (operation === 'rebase' && existsSync(file)) return readFileSync(file, 'utf8').trim().replace('refs/heads/', '');
+    return lines.find((line) => line.startsWith(header))?.slice(header.length);
+  };
+  const real = (text?: string): string | undefined =>
+    /^\((initial|detached)\)$| /.test(text ?? '') ? undefined : text;
+  const deleted = pathsOf(/^(\?|1 (A|.A))/).length > 0 ? pathsOf(/^1 (D|.D)/) : [];
+  return {
+    branch: real(value('# branch.head ', 'head-name')),
+    head: real(value('# branch.oid ', 'orig-head')),
+    operation,
+    dirty: [...new Set(pathsOf(/^[1u?]/))],
+    untracked: pathsOf(/^\?/),
+    vacated: [...new Set(deleted.flatMap((file) => selfAndFolders(file).slice(1)))],
+  };
+}
+
+function statsOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file, { throwIfNoEntry: false });
+  } catch {
+    // A file stands where its folder was.
+    return undefined;
+  }
+}
+
+/** Whether the path, or the nearest folder above it that exists, was written at or after this time. */
+export function isTouchedSince(root: string, file: string, time: number): boolean {
+  const stats = statsOf(`${root}/${file}`);
+  return stats ? stats.ctimeMs >= time : file === '.' || isTouchedSince(root, path.posix.dirname(file), time);
+}
+
+const MIB = 1024 * 1024;
+const MOST = { files: 20_000, bytes: 256 * MIB };
+
+/**
+ * The index as a tree, with these paths as the working tree has them. Its objects hang on no ref, so `git gc` collects
+ * them. A file over 1 MiB is read only if it `matters`.
+ */
+export function workingTree(worktree: Worktree, dirty: string[], matters: (path: string) => boolean): string {
+  const files = dirty
+    .map((file) => ({ file, size: statsOf(path.join(worktree.root, file))?.size ?? 0 }))
+    .filter(({ file, size }) => size <= MIB || matters(file));
+  if (files.length > MOST.files || files.reduce((sum, { size }) => sum + size, 0) > MOST.bytes) {
+    throw undecided('its uncommitted files are too many to compare: the limit is 20,000 files and 256 MiB');
+  }
+  return inScratchFolder((folder) => {
+    const [index, copy] = [path.join(worktree.gitDir, 'index'), path.join(folder, 'index')];
+    const { atime, mtimeMs } = statSync(index);
+    copyFileSync(index, copy);
+    // Git rereads a file that is as new as the index, since it may have changed again. A newer copy would hide that.
+    utimesSync(copy, atime, new Date(mtimeMs - 1000));
+    const [env, input] = [
+      { GIT_INDEX_FILE: copy },
+      files
+        .map(({ file }) => `${file}\0`)
+        .sort()
+        .join(''),
+    ];
+    git(worktree, [...PLAIN_INDEX, 'update-index', '-z', '--add', '--remove', '--replace', '--stdin'], { env, input });
+    return git(worktree, [...PLAIN_INDEX, 'write-tree'], { env }).trim();
+  });
+}
