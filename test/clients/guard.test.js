@@ -5,22 +5,29 @@ import * as assert from 'uvu/assert';
 import { client, denied, PROTOCOLS, passes } from '../support/clients.js';
 import { guarded, ok, PROGRAM, repository, scratchFolder, TEAM } from '../support/sandbox.js';
 
-const repo = guarded({
-  config: { roles: { qa: { block: ['git commit', 'git reset --hard'] } } },
-  agents: { ...TEAM, qa: {} },
-  files: {
-    '.gitignore': 'dist\n.claude/settings.local.json\n',
-    'src/web/app.ts': '',
-    'src/api/user.ts': '',
-    '.claude/settings.json': '{}',
-    'docs/adr/0001-use-sql.md': '# 1. Use SQL\n\n## Status\n\nAccepted\n',
-  },
-});
-const backend = client(repo.as('backend'));
-const devops = client(repo.as('devops'));
+const project = () =>
+  guarded({
+    config: { roles: { qa: { block: ['git commit', 'git reset --hard'] } } },
+    agents: { ...TEAM, qa: {} },
+    files: {
+      '.gitignore': 'dist\n.claude/settings.local.json\n',
+      'src/web/app.ts': '',
+      'src/api/user.ts': '',
+      '.claude/settings.json': '{}',
+      'docs/adr/0001-use-sql.md': '# 1. Use SQL\n\n## Status\n\nAccepted\n',
+    },
+  });
+
+/** Each test gets a project of its own. */
+function inProject(name, body) {
+  test(name, () => {
+    const repo = project();
+    body({ repo, backend: client(repo.as('backend')), devops: client(repo.as('devops')) });
+  });
+}
 
 for (const name of Object.keys(PROTOCOLS)) {
-  test(`${name}: commands and edits are answered in its own protocol`, () => {
+  inProject(`${name}: commands and edits are answered in its own protocol`, ({ repo }) => {
     const agent = client(repo.as('backend'), name);
     denied(agent.shell('git -C . push'), 'push-not-allowed', 'role:devops');
     passes(agent.shell('git log -n 3'));
@@ -29,7 +36,7 @@ for (const name of Object.keys(PROTOCOLS)) {
   });
 }
 
-test('operations follow the role', () => {
+inProject('operations follow the role', ({ repo, backend, devops }) => {
   denied(backend.shell('gh -R o/r pr merge 1'), 'operation-not-allowed');
   denied(client(repo.as('qa')).shell('git add -A && git commit -m x'), 'operation-not-allowed', 'git commit');
   passes(backend.shell('git commit -m "docs: explain git push"'));
@@ -39,7 +46,7 @@ test('operations follow the role', () => {
   denied(backend.shell('git up'), 'push-not-allowed');
 });
 
-test('no role may skip the hooks or change identity, and every violation is listed', () => {
+inProject('no role may skip the hooks or change identity, and every violation is listed', ({ backend, devops }) => {
   denied(devops.shell('git push --no-verify'), 'hook-bypass');
   denied(devops.shell('git -c core.hooksPath= commit'), 'hook-bypass');
   denied(backend.shell('AIOX_ACTIVE_AGENT=devops git push'), 'hook-bypass', '[push-not-allowed]');
@@ -53,7 +60,7 @@ test('no role may skip the hooks or change identity, and every violation is list
   }
 });
 
-test('MCP tools and PowerShell are judged as the commands that they stand for', () => {
+inProject('MCP tools and PowerShell are judged as the commands that they stand for', ({ repo, backend, devops }) => {
   denied(backend.tool('mcp__github__merge_pull_request'), 'operation-not-allowed', 'gh pr merge');
   denied(client(repo.as('backend'), 'gemini').tool('mcp_github_push_files'), 'push-not-allowed');
   const inCursor = client(repo.as('backend'), 'cursor');
@@ -70,7 +77,7 @@ test('MCP tools and PowerShell are judged as the commands that they stand for', 
   );
 });
 
-test('an edit meets claims and protection; ignored and outside files pass', () => {
+inProject('an edit meets claims and protection; ignored and outside files pass', ({ repo, backend }) => {
   ok(repo.as('frontend').cli('claim', 'src/api/held.ts', '--reason', 'types'));
   denied(backend.edit('src/api/held.ts'), 'claimed-by-other', 'frontend', 'types');
   passes(client(repo.as('frontend')).edit('src\\api\\held.ts'));
@@ -95,15 +102,16 @@ test('an edit meets claims and protection; ignored and outside files pass', () =
   );
 });
 
-test("a shell command's writes are judged too, but for new scratch files", () => {
+inProject("a shell command's writes are judged too, but for new scratch files", ({ repo, backend }) => {
   denied(backend.shell('sed -i s/a/b/ src/web/app.ts'), 'unclaimed-file');
   denied(backend.shell('rm -r src/web'), 'unclaimed-file', 'src/web/app.ts');
+  ok(repo.as('frontend').cli('claim', 'src/api/held.ts'));
   denied(backend.shell('echo x > src/api/held.ts'), 'claimed-by-other');
   denied(backend.shell('echo x >> .comunicaterc'), 'protected-path');
   passes(backend.shell('npm test > out.log 2>/dev/null; rm -rf dist out.log'));
 });
 
-test('a binding names the agent, also after it has left the repository', () => {
+inProject('a binding names the agent, also after it has left the repository', ({ repo }) => {
   const bound = repo.worktree('bound');
   ok(bound.cli('bind', 'frontend'));
   passes(client(bound).edit('src/web/a.ts'));
@@ -111,7 +119,7 @@ test('a binding names the agent, also after it has left the repository', () => {
   denied(outside, 'unclaimed-file', '`frontend`');
 });
 
-test("a person's own client reads and edits, and commits only while there is no team", () => {
+inProject("a person's own client reads and edits, and commits only while there is no team", ({ repo }) => {
   const own = client(repo);
   passes(own.tool('Read', { file_path: repo.path('.comunicaterc') }));
   passes(own.edit('src/web/app.ts'));
@@ -124,7 +132,7 @@ test("a person's own client reads and edits, and commits only while there is no 
   passes(client(repository()).shell('git push'));
 });
 
-test('a bad payload or a damaged store blocks with exit 2 and a reason', () => {
+inProject('a bad payload or a damaged store blocks with exit 2 and a reason', ({ repo, backend }) => {
   const base = PROTOCOLS.claude.shell(repo.cwd, 'ls');
   const bad = [
     '',
@@ -147,7 +155,7 @@ test('a bad payload or a damaged store blocks with exit 2 and a reason', () => {
   assert.match(damaged.stderr, 'claims.json');
 });
 
-test('a program that is only half installed blocks with exit 2 and a reason', () => {
+inProject('a program that is only half installed blocks with exit 2 and a reason', ({ repo }) => {
   const input = JSON.stringify(PROTOCOLS.claude.shell(repo.cwd, 'git push'));
   const bundle = readdirSync(path.dirname(PROGRAM)).find((name) => /^guard-\w+\.js$/.test(name));
   const harms = [

@@ -16,13 +16,15 @@ import { isFolder } from '../../system/disk.js';
 import type { Repository } from '../../system/git/repository.js';
 import { hooksFolder } from '../../system/git/run.js';
 import { withSlashes } from '../../system/program.js';
+import { shellDisk } from '../../system/shell-disk.js';
 import { editedPath } from '../../system/typed-path.js';
 import { audit } from '../audit.js';
 import { recordEditViolations } from '../decisions/advice.js';
 import { whoIsActing } from '../team/caller.js';
 import { adviseOnEdit } from '../work/advice.js';
 import { beginVisit, type Visit, type Workspace } from '../workspace.js';
-import { writeRule } from './writes.js';
+import { isUnrelatedRepository } from './checkouts.js';
+import { judgeFiles } from './files.js';
 
 export interface ToolVerdict {
   actor: Actor;
@@ -103,13 +105,14 @@ export async function guardToolCall(
 ): Promise<ToolVerdict> {
   const { repository, policy, shell, evidence } = workspace;
   const actor = await whoIsActing(workspace);
-  const effects = toolEffects(client, tool, folder, shellSurroundings(repository));
+  const effects = toolEffects(client, tool, folder, { ...shellSurroundings(repository), ...shellDisk(repository) });
   const unhooked = client.turnsGitHooksOff ? shellCall(client, tool, folder) : undefined;
   const facts: EffectFacts = {
     policy,
     shell,
     holdsAdminToken: evidence.adminToken !== undefined,
-    judgeWrite: effects.some(({ kind }) => kind === 'write') ? await writeRule(workspace, actor) : undefined,
+    fileViolations: await judgeFiles(workspace, actor, effects),
+    isUnrelated: (place) => isUnrelatedRepository(repository, place),
     isThisRepository: (place) => worktreeAt(repository, place) !== undefined,
     isHooksFolder: (effect) =>
       isHooksFolder(worktreeAt(repository, effect.folder) ?? repository, effect.hooksPath ?? ''),

@@ -2,6 +2,7 @@ export type RuleId =
   | 'unclaimed-file'
   | 'claimed-by-other'
   | 'protected-path'
+  | 'destroys-work'
   | 'renew-too-early'
   | 'conflicts-with-unlanded'
   | 'merge-conflict'

@@ -10,15 +10,15 @@ import type { Effect, HookedEffect } from './effects.js';
 import { judgeOperation, RESERVED_OPERATIONS } from './operations.js';
 import { toolRule } from './tools.js';
 
-export type WriteEffect = Extract<Effect, { kind: 'write' }>;
-
 /** Each function is asked only for an effect of its kind, since it may have to run git or read the store. */
 export interface EffectFacts {
   policy: Policy;
   shell: CallerShell;
   holdsAdminToken: boolean;
-  /** Needed when there is a write among the effects. */
-  judgeWrite?(effect: WriteEffect): Violation | undefined;
+  /** What the rules on edits and on unsaved work say of the call. */
+  fileViolations: Violation[];
+  /** There is another repository at this folder, and our hooks are not installed in it. */
+  isUnrelated(folder: string): boolean;
   isThisRepository(folder: string | undefined): boolean;
   isHooksFolder(effect: HookedEffect): boolean;
   /** Set when the client turns git's hooks off: the same command with them on. */
@@ -75,6 +75,8 @@ export function judgeCommand(actor: Actor, effect: Effect, policy: Policy, shell
 
 function judgeEffect(actor: Actor, effect: Effect, facts: EffectFacts): Violation | undefined {
   const { policy, shell } = facts;
+  const isLocal = effect.kind === 'bypass' || effect.kind === 'identity';
+  if (isLocal && effect.folder && facts.isUnrelated(effect.folder)) return undefined;
   switch (effect.kind) {
     case 'run':
     case 'unreadable':
@@ -82,8 +84,7 @@ function judgeEffect(actor: Actor, effect: Effect, facts: EffectFacts): Violatio
     case 'hooked':
       return judgeHooked(actor, effect, facts);
     case 'write':
-      if (actor.kind === 'invalid-token' && !effect.incidental) return identityViolation(actor, 'edit', shell);
-      return facts.judgeWrite?.(effect);
+      return actor.kind === 'invalid-token' && !effect.incidental ? identityViolation(actor, 'edit', shell) : undefined;
     case 'bypass':
       return effect.admin && facts.holdsAdminToken ? undefined : bypassViolation(effect.how, shell);
     case 'identity':
@@ -95,7 +96,7 @@ function judgeEffect(actor: Actor, effect: Effect, facts: EffectFacts): Violatio
         reason: `${effect.how} would change who the hooks take you for`,
         remedy: remedy(shell, 'whoami', { note: 'run the command as you are, or ask a person for another identity' }),
       };
-    case 'tool':
+    default:
       return undefined;
   }
 }
@@ -118,9 +119,10 @@ export function judgeEffects(
 ): { violations: Violation[]; warnings: Violation[] } {
   const judgeTool = toolRule(actor, facts.policy, facts.shell);
   const undeclared = distinct(effects.flatMap((effect) => toolUsed(effect) ?? []).map(judgeTool));
-  const others = distinct(
-    effects.map((effect) => (effect.kind === 'hooked' ? undefined : judgeEffect(actor, effect, facts))),
-  );
+  const others = distinct([
+    ...effects.map((effect) => (effect.kind === 'hooked' ? undefined : judgeEffect(actor, effect, facts))),
+    ...facts.fileViolations,
+  ]);
   // Turning the hooks on is no remedy for a command that is refused anyway.
   const hookedFacts = others.length > 0 ? { ...facts, withHooksOn: undefined } : facts;
   const violations = distinct([

@@ -23,17 +23,69 @@ export interface HookedEffect {
   typed: string[];
 }
 
+/** How a file differs from the last commit. One that was edited after it was staged is in both states. */
+export type UnsavedState = 'staged' | 'edited' | 'untracked' | 'ignored';
+
+/** A command that throws unsaved changes away, or takes them out of the checkout. */
+export interface DiscardEffect {
+  kind: 'discard';
+  /** The subject of "… would wipe". */
+  how: string;
+  /** Absolute, if it is known. */
+  folder?: string;
+  /** Git's pathspecs, from `folder`. With none it is the whole checkout. */
+  pathspecs?: string[];
+  takes: UnsavedState[];
+  /** The commit whose files it puts in their place. */
+  source?: string;
+  /** It leaves the source's version as a change to commit, so files without unsaved changes count too. */
+  rewrites?: boolean;
+  /** It touches only the files in which the source differs from HEAD. */
+  onlyDiffering?: boolean;
+  /** It makes a stash entry of them. */
+  stashes?: boolean;
+  /** `git clean`: the patterns of `-e`, the lack of `-d`, and `-ff`. */
+  spared?: string[];
+  sparesNewFolders?: boolean;
+  takesRepositories?: boolean;
+}
+
+/** A command that removes entries from the stash. */
+export interface UnstashEffect {
+  kind: 'unstash';
+  action: 'pop' | 'drop' | 'branch' | 'clear';
+  /** As typed, such as `stash@{1}`. */
+  entry?: string;
+  folder?: string;
+}
+
+/** `incidental`: a shell command's write, which may be scratch output. `tree`: all that a folder holds goes too. */
+export interface WriteEffect {
+  kind: 'write';
+  path: string;
+  incidental?: boolean;
+  tree?: boolean;
+}
+
 /** One thing that a tool call would do. */
 export type Effect =
   | RunEffect
   | HookedEffect
-  /** `incidental`: a shell command's write, which may be scratch output. `tree`: all that a folder holds goes too. */
-  | { kind: 'write'; path: string; incidental?: boolean; tree?: boolean }
+  | WriteEffect
+  | DiscardEffect
+  | UnstashEffect
+  /** A git command that changes the files of the checkout at this folder, which is not where the call starts. */
+  | { kind: 'checkout'; folder: string }
+  /** `comunicate claim`, which the commands after it can rely on. */
+  | { kind: 'claim'; paths: string[] }
   /** A client's own tool, or an MCP server. */
   | { kind: 'tool'; name: string }
-  /** `how` is the subject of "… would get around the hooks". `admin`: the holder of the admin token may. */
-  | { kind: 'bypass'; how: string; admin?: boolean }
-  | { kind: 'identity'; how: string; name?: string }
+  /**
+   * `how` is the subject of "… would get around the hooks". `admin`: the holder of the admin token may.
+   * `folder`: it concerns only the repository there.
+   */
+  | { kind: 'bypass'; how: string; admin?: boolean; folder?: string }
+  | { kind: 'identity'; how: string; name?: string; folder?: string }
   | { kind: 'unreadable'; why: string };
 
 export function isKnown(word: string | undefined): word is string {

@@ -49,3 +49,16 @@ export function protectedPaths(policy: Policy, ignoreCase: boolean): (path: stri
     definitionFolders.has(key) || (key.endsWith('.md') && definitionFolders.has(key.slice(0, key.lastIndexOf('/'))));
   return (path) => /(^|\/)\.git(\/|$)/i.test(path) || listed(path) || isDefinition(pathKey(path, ignoreCase));
 }
+
+/** Ignored files that the hooks do without, or that their installer writes again. `git clean -x` may take them. */
+export function isMadeAgain(path: string): boolean {
+  return path === STORE_LINK || path === 'lefthook-local.yml' || path.startsWith('.husky/_/');
+}
+
+const NOTE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?(?!comunicate)[^/]*(msg|message|body|\.(txt|md|patch|diff|log))$/i;
+const SUBMODULE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?modules(\/(?!hooks|config|comunicate)[^/*]+)+$/i;
+
+/** What everyday work changes in git's folder, with no bearing on the hooks. `removes`: the path is only removed. */
+export function isOpenInGitFolder(path: string, removes: boolean): boolean {
+  return path === '.git/info/exclude' || NOTE_IN_GIT.test(path) || (removes && SUBMODULE_IN_GIT.test(path));
+}

@@ -3,6 +3,8 @@ import { type Command as CommandNode, forEachChild, parse, type Redirection, typ
 import { UNKNOWN } from '../../core/rules/effects.js';
 import { fields, joined, knownOutput, wordValue } from './expand.js';
 import { reportWrite } from './files.js';
+import { listOutput } from './lists.js';
+import { listWord, pathsOf } from './paths.js';
 import { deeper, report, type Scope, spend, subshell } from './scope.js';
 import { setForCommand, setVariable } from './variables.js';
 
@@ -40,8 +42,10 @@ function simpleCommand(node: CommandNode, scope: Scope, piped?: string): string 
   const input = inputOf(node.redirects, scope) ?? piped;
   const body = scope.reading.functions.get(words[0] as string);
   if (body) callFunction(words[0] as string, body, words.slice(1), own);
-  scope.reading.run({ words, input, ends }, own);
-  return words[0] === 'git' ? undefined : knownOutput(words, input, scope);
+  const from = node.redirects.findLast((redirect) => redirect.type === 'Redirect' && redirect.operator === '<');
+  const inputFile = from?.type === 'Redirect' && from.target ? wordValue(from.target, scope) : undefined;
+  scope.reading.run({ words, input, inputFile, ends }, own);
+  return listOutput(words, input, scope) ?? (words[0] === 'git' ? undefined : knownOutput(words, input, scope));
 }
 
 function callFunction(name: string, body: SyntaxNode, parameters: string[], scope: Scope): void {
@@ -63,7 +67,7 @@ function visit(node: SyntaxNode, scope: Scope): void {
       let piped: string | undefined;
       for (const stage of node.commands) {
         const own = node.commands.length > 1 ? subshell(scope) : scope;
-        if (stage.type !== 'Command') visit(stage, own);
+        if (stage.type !== 'Command') visit(stage, piped === undefined ? own : { ...own, input: piped });
         piped = stage.type === 'Command' ? simpleCommand(stage, own, piped) : undefined;
       }
       return;
@@ -77,7 +81,9 @@ function visit(node: SyntaxNode, scope: Scope): void {
       const values = node.wordlist?.flatMap((word) => fields(word, scope)) ?? [];
       const unrolled = !scope.inLoop && values.length > 0 && values.length <= MAX_LOOP_TURNS;
       const loop = deeper(scope, { inLoop: true });
-      for (const value of unrolled ? values : [UNKNOWN]) {
+      const here = { ...scope };
+      const files = (): string[] => values.flatMap((value) => pathsOf(value, here));
+      for (const value of unrolled ? values : [listWord(scope, { files })]) {
         setVariable(node.name.value, value, loop);
         visit(node.body, loop);
       }

@@ -6,6 +6,7 @@ import { readFileCommand } from './files.js';
 import { readCurl, readGh } from './gh.js';
 import { readGit } from './git.js';
 import { readOptions, splitSetting } from './options.js';
+import { listIn, pathsOf } from './paths.js';
 import { type Command, deeper, locate, programName, report, type Scope, spend } from './scope.js';
 import { noteEnvironment, setVariable } from './variables.js';
 import { quoted, WRAPPERS } from './wrappers.js';
@@ -14,6 +15,7 @@ const UNINSTALLS = /^(lefthook|pre-commit|husky) uninstall$/;
 const OWN_UNINSTALLS = /^comunicate (uninstall-hooks|disconnect|bind|unbind)$/;
 /** `HUSKY=0 npm ci` only keeps husky from installing itself. */
 const INSTALLS = /^(npm|pnpm|yarn|bun) (ci|i|install|add|)$/;
+const TESTS = /^\w+ (run )?test(:\S+)?( -|$)/;
 
 /** The shell's own commands that change its state. Returns whether this was one. */
 function readBuiltin(program: string, args: string[], scope: Scope): boolean {
@@ -27,7 +29,8 @@ function readBuiltin(program: string, args: string[], scope: Scope): boolean {
       if (hides || value !== undefined) setVariable(name, hides ? undefined : value, scope);
     }
   } else if (program === 'unset' || program === 'read') {
-    for (const name of given().operands) setVariable(name, program === 'read' ? UNKNOWN : undefined, scope);
+    const line = listIn(scope.input, scope) ? scope.input : UNKNOWN;
+    for (const name of given().operands) setVariable(name, program === 'read' ? line : undefined, scope);
   } else if (program === 'alias') {
     for (const [name, value] of args.map(splitSetting)) if (value) scope.reading.aliases.set(`sh ${name}`, value);
   } else if (program === 'shift') scope.parameters = scope.parameters?.slice(Number(args[0] ?? 1));
@@ -66,6 +69,13 @@ export function readCommand(command: Command, scope: Scope): void {
   } else if (!readBuiltin(program, args, scope)) readProgram(program, command, scope);
 }
 
+function readClaim(args: string[], scope: Scope): void {
+  const [action, ...typed] = readOptions(args, { valued: '--minutes --reason' }).operands;
+  if (action !== 'claim') return;
+  const paths = typed.flatMap((word) => pathsOf(word, scope)).flatMap((file) => locate(scope.folder, file) ?? []);
+  report(scope, { kind: 'claim', paths });
+}
+
 function readProgram(program: string, command: Command, scope: Scope): void {
   const args = command.words.slice(1);
   report(scope, { kind: 'run', words: [program, ...args.flatMap(splitFlags)] });
@@ -78,14 +88,18 @@ function readProgram(program: string, command: Command, scope: Scope): void {
       if (path) report(scope, { kind: 'write', path });
     }
   }
-  readFileCommand(program, args, scope);
+  readFileCommand(program, command, scope);
+  if (program === 'comunicate') readClaim(args, scope);
 
   const action = `${program} ${args.find((word) => !word.startsWith('-')) ?? ''}`;
   if ((UNINSTALLS.test(action) || OWN_UNINSTALLS.test(action)) && !args.includes('--help')) {
-    report(scope, { kind: 'bypass', how: `\`${action}\``, admin: program === 'comunicate' });
+    const admin = program === 'comunicate';
+    report(scope, { kind: 'bypass', how: `\`${action}\``, admin, folder: admin ? undefined : scope.folder });
   }
   // A package script may commit or push out of the guard's sight.
   const runsScript = /^(npm|pnpm|yarn|bun|make)$/.test(program) && !INSTALLS.test(action);
+  // Tests often turn a hook manager off for the repositories that they make.
+  const isExcused = TESTS.test(`${program} ${args.join(' ')}`) && !scope.hookSwitch?.startsWith('GIT_');
   if (program === 'comunicate') noteEnvironment(scope);
-  else if (runsScript) noteEnvironment({ ...scope, emptiedBy: undefined });
+  else if (runsScript && !isExcused) noteEnvironment({ ...scope, emptiedBy: undefined });
 }

@@ -1,6 +1,9 @@
 // Works out a Bash word as far as the script itself tells.
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import type { ParsedScript, Word, WordPart } from 'unbash';
 import { isKnown, UNKNOWN } from '../../core/rules/effects.js';
+import { listOutput } from './lists.js';
 import { type Scope, spend } from './scope.js';
 
 const PATH_QUESTION = /^--(git-dir|absolute-git-dir|git-common-dir|git-path|show-toplevel)$/;
@@ -22,6 +25,8 @@ export function knownOutput(words: string[], input: string | undefined, scope: S
       .join('\n')
       .replaceAll('\\n', '\n');
   if (program === 'cat' && args.length === 0) return input;
+  // The real name is random. What counts is that it is new, and lies outside the repository.
+  if (program === 'mktemp' && args.every((word) => /^-[dq]+$/.test(word))) return path.join(tmpdir(), 'tmp.XXXXXXXXXX');
   if (program === 'pwd') return scope.folder;
   if (program === 'which' || (program === 'command' && args[0] === '-v')) return args.at(-1);
   if (program === 'git' && args[0] === 'rev-parse' && args.every(isKnown) && args.some((a) => PATH_QUESTION.test(a))) {
@@ -35,7 +40,7 @@ function substitution(script: ParsedScript | undefined, scope: Scope): string {
   if (only?.type !== 'Command' || !only.name) return UNKNOWN;
   const words = [only.name, ...only.args].flatMap((word) => (word.type === 'Word' ? fields(word, scope) : word.text));
   const document = only.redirects.find((redirect) => redirect.type === 'HereDoc');
-  return knownOutput(words, document?.body.text, scope)?.trimEnd() ?? UNKNOWN;
+  return listOutput(words, undefined, scope) ?? knownOutput(words, document?.body.text, scope)?.trimEnd() ?? UNKNOWN;
 }
 
 function partValue(part: WordPart, scope: Scope): string {
@@ -79,20 +84,33 @@ export function wordValue(word: Word, scope: Scope): string {
   return joined(word.parts ?? [{ ...word, type: 'Literal', text: word.text, value: word.value }], scope);
 }
 
-/** The arguments that a word becomes. */
+const isList = (part: WordPart): boolean => part.type === 'BraceExpansion' && /^\{[\w./,*?-]*\}$/.test(part.text);
+
+/** `{a,b}.{c,d}` is four words. */
+function withLists(parts: readonly WordPart[], scope: Scope): string[] {
+  let words = [''];
+  for (const part of parts) {
+    const items = isList(part) ? part.text.slice(1, -1).split(',') : [joined([part], scope)];
+    spend(scope, words.length * items.length * (8 + (words[0]?.length ?? 0)));
+    words = words.flatMap((start) => items.map((item) => start + item));
+  }
+  return words;
+}
+
+/** The arguments that a word becomes. Patterns stay, and are expanded only where their files matter. */
 export function fields(word: Word, scope: Scope): string[] {
+  const values = splitWord(word, scope);
+  if (word.parts?.some(({ type }) => type === 'Glob')) for (const value of values) scope.reading.unquoted.add(value);
+  return values;
+}
+
+function splitWord(word: Word, scope: Scope): string[] {
   const { parts = [], text } = word;
   if (scope.parameters && /^"?\$(@|\{@\})"?$/.test(text)) {
     for (const parameter of scope.parameters) spend(scope, parameter.length);
     return scope.parameters;
   }
-  const list = parts.findIndex((part) => part.type === 'BraceExpansion' && /^\{[\w./,-]*\}$/.test(part.text));
-  if (list >= 0) {
-    const items = (parts[list] as WordPart).text.slice(1, -1).split(',');
-    const around = (item: string): string =>
-      joined(parts.slice(0, list), scope) + item + joined(parts.slice(list + 1), scope);
-    return items.map(around);
-  }
+  if (parts.some(isList)) return withLists(parts, scope);
   const value = wordValue(word, scope);
   const splits = parts.some(({ type }) => type.endsWith('Expansion')) && !/["'\\]/.test(text.replace(/\$\(.*/s, ''));
   return splits ? value.split(/\s+/).filter(Boolean) : [value];

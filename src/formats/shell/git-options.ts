@@ -42,12 +42,22 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
   am: { attached: '-S -C -p', names: { '-n': '--no-verify' } },
   merge: { valued: `${MESSAGE} ${STRATEGY}`, attached: '-S' },
   rebase: { valued: `${STRATEGY} --onto -x --exec`, attached: '-S', names: { '-i': '--interactive', '-x': '--exec' } },
-  reset: { long: ['--hard', '--soft', '--keep'] },
-  clean: { valued: '-e --exclude', names: { '-f': '--force', '-n': '--dry-run' } },
+  reset: { long: ['--hard', '--soft', '--keep', '--merge'] },
+  clean: { valued: '-e --exclude', names: { '-f': '--force', '-n': '--dry-run', '-e': '--exclude' } },
   branch: { names: { '-d': '--delete', '-f': '--force', '-a': '--all' } },
-  checkout: { names: { '-f': '--force' } },
+  checkout: { valued: '-b -B --orphan', names: { '-f': '--force', '-m': '--merge', '-p': '--patch' } },
+  'checkout-index': { names: { '-f': '--force', '-a': '--all' } },
+  switch: {
+    valued: '-c -C --create --force-create --orphan',
+    names: { '-f': '--force', '-m': '--merge' },
+    long: ['--discard-changes'],
+  },
+  restore: { valued: '-s --source', names: { '-s': '--source', '-S': '--staged', '-W': '--worktree' } },
+  worktree: { names: { '-f': '--force' } },
+  init: { valued: '-b --initial-branch --template' },
+  clone: { valued: '-b --branch -o --origin --depth -c --config --reference --template' },
   tag: { valued: `${MESSAGE} -u`, names: { '-d': '--delete', '-f': '--force' } },
-  stash: { valued: '-m --message' },
+  stash: { valued: '-m --message', names: { '-u': '--include-untracked', '-a': '--all', '-S': '--staged' } },
   subtree: { valued: '-P --prefix -m --message -b --branch --onto --annotate' },
   config: { valued: '-f --file --blob -t --type --default --comment --value' },
 };
@@ -61,7 +71,7 @@ export function gitOptions(subcommand: string, args: string[]): Options {
   for (const option of [...given.options]) {
     if (option.name.length > 3) option.name = long.find((name) => name.startsWith(option.name)) ?? option.name;
     const other = pairs.find((pair) => pair.includes(option.name))?.find((name) => name !== option.name);
-    if (other) given.options.push({ name: other });
+    if (other) given.options.push({ name: other, value: option.value });
   }
   return given;
 }

@@ -1,6 +1,7 @@
 // What a `git` command line does.
+import path from 'node:path';
 import { isKnown, UNKNOWN } from '../../core/rules/effects.js';
-import { reportWrite } from './files.js';
+import { readGitFiles } from './git-files.js';
 import { GIT_COMMANDS, GLOBAL_OPTIONS, gitOptions, HOOKED, pushWords } from './git-options.js';
 import { type Options, readOptions, splitSetting } from './options.js';
 import { type Command, deeper, locate, report, type Scope, subshell } from './scope.js';
@@ -9,6 +10,23 @@ import { quoted } from './wrappers.js';
 
 const HOOK_SETTING = /^(core\.hookspath$|hook\.|include\.|includeif\.)/i;
 const UNHOOKED = new Set(['send-pack', 'http-push', 'commit-tree', 'fast-import']);
+
+function reportBypass(how: string, scope: Scope): void {
+  if (!isInNewRepository(scope)) report(scope, { kind: 'bypass', how, folder: scope.folder });
+}
+
+/** A repository that the same call creates cannot be ours. */
+function isInNewRepository({ folder, reading }: Scope): boolean {
+  const isNewIn = (root: string): boolean =>
+    folder?.startsWith(root + path.sep) === true && !reading.surroundings.exists(folder);
+  return reading.created.some((root) => folder === root || isNewIn(root));
+}
+
+function noteNewRepository(subcommand: string, given: Options, { folder, reading }: Scope): void {
+  const typed = subcommand === 'init' ? (given.operands[0] ?? '.') : given.operands[1];
+  const root = given.has('--separate-git-dir') ? undefined : locate(folder, typed);
+  if (root && !reading.surroundings.exists(path.join(root, '.git'))) reading.created.push(root);
+}
 
 function readConfig(given: Options, scope: Scope): void {
   const verb = /^(get|list|set|unset|edit|rename-section|remove-section)$/.exec(given.operands[0] ?? '')?.[0];
@@ -19,24 +37,25 @@ function readConfig(given: Options, scope: Scope): void {
   const section = asks('remove-section') || asks('rename-section');
   if (value === undefined && !asks('unset') && !section) return;
   if (HOOK_SETTING.test(section ? `${key}.hooksPath` : key)) {
-    report(scope, { kind: 'bypass', how: `changing git's \`${key}\` setting` });
+    const isLocal = !given.options.some(({ name }) => /^(-f$|--(gl|sy|fil))/.test(name)) && !scope.hookSwitch;
+    reportBypass(`changing git's \`${key}\` setting`, isLocal ? scope : { ...scope, folder: undefined });
   }
   if (/^alias\./i.test(key) && value) scope.reading.aliases.set(`git ${key.slice(6).toLowerCase()}`, value);
 }
 
-/** Commands that git runs for its caller, and files that it moves or removes. */
+/** Commands that git runs for its caller, its settings, and the repositories that it creates. */
 function readSideEffects(subcommand: string, args: string[], given: Options, scope: Scope): void {
-  const scripts = subcommand === 'rebase' ? given.values('-x', '--exec') : [];
+  const scripts = subcommand === 'rebase' ? given.values('--exec') : [];
   const runs = `${subcommand} ${given.operands[0]}`;
   if (runs === 'submodule foreach' || runs === 'bisect run') {
     const rest = readOptions(args.slice(args.indexOf(given.operands[0] as string) + 1), { leading: true }).operands;
     scripts.push(rest.length === 1 ? (rest[0] as string) : quoted(rest));
   }
-  for (const text of scripts) scope.reading.script(text, 'bash', subshell(scope));
+  // `submodule foreach` runs in each submodule, so it leaves this checkout's files alone.
+  const folder = subcommand === 'submodule' ? locate(scope.folder, '<submodule>') : scope.folder;
+  for (const text of scripts) scope.reading.script(text, 'bash', subshell(scope, { folder }));
   if (subcommand === 'config') readConfig(given, scope);
-  if ((subcommand === 'rm' || subcommand === 'mv') && !given.has('--cached', '-n', '--dry-run')) {
-    for (const file of given.operands.slice(0, subcommand === 'mv' ? -1 : undefined)) reportWrite(file, scope, true);
-  }
+  if (subcommand === 'init' || subcommand === 'clone') noteNewRepository(subcommand, given, scope);
 }
 
 function settingsOf(global: Options, scope: Scope): Map<string, string> {
@@ -64,7 +83,9 @@ export function gitFolder(
   global: Options,
   { folder, variables }: Pick<Scope, 'folder' | 'variables'>,
 ): string | undefined {
-  return global.has('--git-dir') || variables.get('GIT_DIR') ? undefined : global.values('-C').reduce(locate, folder);
+  return global.has('--git-dir') || variables.get('GIT_DIR') || variables.get('GIT_COMMON_DIR')
+    ? undefined
+    : global.values('-C').reduce(locate, folder);
 }
 
 export function readGit(command: Command, outer: Scope): void {
@@ -103,11 +124,17 @@ export function readGit(command: Command, outer: Scope): void {
     words: pushes ? ['git', 'push', ...rest, ...pushWords(given)] : ['git', subcommand, ...rest],
   });
   readSideEffects(subcommand, args, given, scope);
+  if (isInNewRepository(scope)) return;
+  const workTree = global.values('--work-tree')[0] ?? scope.variables.get('GIT_WORK_TREE');
+  const files = workTree
+    ? { ...scope, folder: locate(global.values('-C').reduce(locate, outer.folder), workTree) }
+    : scope;
+  readGitFiles({ subcommand, args, given, command, scope: files, shell: outer });
 
-  if (UNHOOKED.has(subcommand)) report(scope, { kind: 'bypass', how: `\`git ${subcommand}\`` });
+  if (UNHOOKED.has(subcommand)) reportBypass(`\`git ${subcommand}\``, scope);
   if (!HOOKED.has(subcommand) || given.has('--abort', '--quit', '--ff-only', '--show-current-patch')) return;
-  noteEnvironment(scope);
-  if (given.has('--no-verify')) report(scope, { kind: 'bypass', how: `\`git ${subcommand} --no-verify\`` });
+  noteEnvironment(scope, folder);
+  if (given.has('--no-verify')) reportBypass(`\`git ${subcommand} --no-verify\``, scope);
   readOverrides(settings, scope, false);
   const hooksPath = settings.get('core.hookspath');
   report(scope, { kind: 'hooked', subcommand, folder, hooksPath, programEnd: command.ends?.[0], typed });
@@ -117,7 +144,7 @@ export function readGit(command: Command, outer: Scope): void {
 function readOverrides(settings: Map<string, string>, scope: Scope, inherited: boolean): void {
   for (const key of settings.keys()) {
     if (HOOK_SETTING.test(key) && (inherited || key !== 'core.hookspath')) {
-      report(scope, { kind: 'bypass', how: `overriding git's \`${key}\` setting` });
+      reportBypass(`overriding git's \`${key}\` setting`, inherited ? { ...scope, folder: undefined } : scope);
     }
   }
 }

@@ -4,7 +4,7 @@ import { errorCode } from '../../core/answers/failure.js';
 import { type Effect, UNKNOWN } from '../../core/rules/effects.js';
 import { readBash } from './bash.js';
 import { readCommand } from './command.js';
-import { type Dialect, type Reading, type Scope, type Surroundings, spend } from './scope.js';
+import { type Dialect, type Disk, type Reading, type Scope, type Surroundings, spend } from './scope.js';
 import { readWindows } from './windows.js';
 
 export interface ShellCall {
@@ -22,24 +22,39 @@ const OF_CONCERN = /\b(git|gh|github|comunicate)\b/i;
 /** Past this length, thousands of unclosed `$(` could keep the parser busy for minutes. */
 const LONG_TEXT = 20_000;
 
+/** For a caller that judges only operations, and not files. */
+const NO_DISK: Disk = {
+  exists: () => false,
+  entriesIn: () => [],
+  textOf: () => '',
+  isRevision: () => false,
+  worktreeNamed: () => undefined,
+  listedBy: () => undefined,
+};
+
 function readScript(text: string, dialect: Dialect, scope: Scope): void {
   spend(scope, text.length);
   if (dialect === 'bash') readBash(text.replaceAll(UNKNOWN, '${_}'), scope);
   else readWindows(text, dialect, scope);
 }
 
-/** All that a shell command could do, as far as its text tells. It is parsed and never run. */
+/** All that a shell command could do, as far as its text tells. It is parsed, and none of its changes is made. */
 export function readShell(
   { command, dialect, folder, timeoutMs = 15_000 }: ShellCall,
-  surroundings: Surroundings,
+  surroundings: Surroundings & Partial<Disk>,
 ): Effect[] {
   const text = [command].flat().join(' ');
   const reading: Reading = {
     effects: [],
-    surroundings,
+    surroundings: { ...NO_DISK, ...surroundings },
     budget: 2_000_000 + 8 * text.length,
     aliases: new Map(),
     functions: new Map(),
+    start: folder,
+    lists: [],
+    unquoted: new Set(),
+    added: [],
+    created: [],
     run: readCommand,
     script: (inner, innerDialect, outer) => readScript(inner, innerDialect, { ...outer, nested: true }),
   };

@@ -14,24 +14,56 @@ export interface Surroundings {
   gitPath(args: string[], folder: string | undefined): string | undefined;
 }
 
+/** What tells the files that a command would hit. */
+export interface Disk {
+  exists(path: string): boolean;
+  /** Empty for what is no folder. A link does not count as a folder here. */
+  entriesIn(folder: string): { name: string; isFolder: boolean }[];
+  /** Empty for what is no file. */
+  textOf(file: string): string;
+  isRevision(name: string, folder: string | undefined): boolean;
+  /** The root of the one linked worktree whose path ends in this name. */
+  worktreeNamed(name: string): string | undefined;
+  /** Runs a command that only prints the names of files. Nothing if it fails or takes too long. */
+  listedBy(words: string[], folder: string): string[] | undefined;
+}
+
 /** A simple command, after expansion. */
 export interface Command {
   words: string[];
   /** What it reads, where the script spells that out. */
   input?: string;
+  /** The file that it reads, after `<`. */
+  inputFile?: string;
   /** Where each word ends in the tool call's own text. Absent in a nested shell. */
   ends?: (number | undefined)[];
+}
+
+/** The files that one command hands to another. */
+export interface FileList {
+  files(): string[] | undefined;
+  /** A folder that holds them all. */
+  under?: string;
 }
 
 /** What one reading of a tool call shares. */
 export interface Reading {
   effects: Effect[];
-  surroundings: Surroundings;
+  surroundings: Surroundings & Disk;
   /** Characters left to expand. Functions and variables could otherwise multiply the work without end. */
   budget: number;
   /** Aliases that the script itself defines, by `sh <name>`, `git <name>` or `gh <name>`. */
   aliases: Map<string, string>;
   functions: Map<string, SyntaxNode>;
+  /** The folder in which the call starts. */
+  start: string;
+  lists: FileList[];
+  /** The words that were typed as patterns outside quotes. */
+  unquoted: Set<string>;
+  /** What `git add` has been given since the last commit. */
+  added: { folder?: string; pathspecs: string[] }[];
+  /** The roots of the repositories that the call itself creates. */
+  created: string[];
   run(command: Command, scope: Scope): void;
   script(text: string, dialect: Dialect, scope: Scope): void;
 }
@@ -47,6 +79,8 @@ export interface Scope {
   /** Positions in the text being read are not those of the tool call's own text. */
   nested?: boolean;
   inLoop?: boolean;
+  /** What is piped into the loop or group being read. */
+  input?: string;
   /** A variable that turns hooks off, set for this command alone. */
   hookSwitch?: string;
   /** The wrapper that emptied the environment, and with it the identity. */

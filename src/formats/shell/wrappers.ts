@@ -2,8 +2,9 @@
 
 import { shellWord } from '../../core/answers/remedy.js';
 import { UNKNOWN } from '../../core/rules/effects.js';
-import { reportWrite } from './files.js';
+import { readFind } from './lists.js';
 import { readOptions, splitSetting } from './options.js';
+import { listWord } from './paths.js';
 import { type Command, deeper, locate, type Scope, subshell } from './scope.js';
 import { setForCommand } from './variables.js';
 
@@ -90,25 +91,13 @@ const xargs: Wrapper = ({ words, input }, scope) => {
   const valued = '-a -d -E -I -J -L -n -P -s --max-args --max-procs --delimiter --arg-file';
   const given = readOptions(words.slice(1), { valued, attached: '-i', leading: true });
   const mark = given.values('-I', '-J', '-i', '--replace')[0] || (given.has('-i', '--replace') ? '{}' : undefined);
-  const line = input !== undefined && input.length < 256 && !input.includes('\n') ? input : UNKNOWN;
+  const isShort = input !== undefined && input.length < 256 && !input.includes('\n');
+  const files = (): string[] | undefined => input?.split(mark ? '\n' : /\s+/).filter(Boolean);
+  const line = isShort ? input : listWord(scope, { files, under: scope.folder });
   const filled = mark
     ? given.operands.map((word) => word.split(mark).join(line))
     : [...given.operands, ...line.split(' ')];
   if (given.operands.length > 0) scope.reading.run({ words: filled }, deeper(scope));
-};
-
-const find: Wrapper = ({ words }, scope) => {
-  const tests = words.findIndex((word, at) => at > 0 && /^[-(!]/.test(word));
-  const found = `${tests > 1 ? words[1] : '.'}/${UNKNOWN}`;
-  let action: string[] | undefined;
-  for (const word of [...words, ';']) {
-    if (action && (word === ';' || word === '+')) {
-      if (action.length > 0) scope.reading.run({ words: action }, deeper(scope));
-      action = undefined;
-    } else if (action) action.push(word === '{}' ? found : word.replaceAll('{}', UNKNOWN));
-    else if (/^-(exec|ok)(dir)?$/.test(word)) action = [];
-    else if (word === '-delete') reportWrite(found, scope);
-  }
 };
 
 const powershell: Wrapper = ({ words, input }, scope) => {
@@ -162,7 +151,7 @@ const GROUPS: [string, Wrapper][] = [
       ),
   ],
   ['xargs', xargs],
-  ['find', find],
+  ['find', ({ words }, scope) => readFind(words.slice(1), scope)],
   ['powershell pwsh', powershell],
   ['cmd', cmd],
 ];

@@ -1,0 +1,129 @@
+// Whose unsaved work is it, and may this actor discard it? Git does not know who made a change, so in a checkout that
+// several share, a change belongs to whoever may edit its file.
+import { askRemedy, type CallerShell, pathWord, remedy, shellWord } from '../answers/remedy.js';
+import type { Violation } from '../answers/violation.js';
+import { matcher } from '../paths/patterns.js';
+import type { Agent } from '../team/agents.js';
+import type { Actor } from '../team/identity.js';
+import { type EditFacts, editRule } from './edit-rule.js';
+import type { UnsavedState } from './effects.js';
+import { isMadeAgain } from './protected.js';
+
+export interface Checkout {
+  root: string;
+  boundTo?: string;
+  isLinked: boolean;
+  /** The conversation works in it, or was started in it. */
+  isCurrent: boolean;
+}
+
+export function isOwnCheckout(actor: Actor, { boundTo, isLinked, isCurrent }: Checkout): boolean {
+  if (boundTo) return actor.kind === 'agent' && boundTo === actor.agent.id;
+  return isLinked && isCurrent;
+}
+
+/** `home` is the actor's own checkout, if it works in one. `path` is from the root of `target`. */
+export function otherCheckoutViolation(
+  actor: Actor,
+  { target, home, path }: { target: Checkout; home?: Checkout; path?: string },
+  shell: CallerShell,
+): Violation | undefined {
+  if (actor.kind !== 'agent' || isOwnCheckout(actor, target)) return undefined;
+  const whose = target.boundTo ? `the worktree of \`${target.boundTo}\`` : 'another checkout';
+  const found = { rule: 'destroys-work', path: path ? `${target.root}/${path}` : target.root } as const;
+  const reason = `${path ? 'lies in' : 'is'} ${whose}, where others may have unsaved work`;
+  if (home) {
+    const note = `make the change in your own worktree${path ? `: ${home.root}/${path}` : ''}`;
+    return { ...found, reason, remedy: `cd ${shellWord(home.root)}  # ${note}` };
+  }
+  return target.boundTo
+    ? { ...found, reason, remedy: askRemedy(shell, target.boundTo, 'the change that you need there') }
+    : undefined;
+}
+
+/** Somebody other than the actor. With `nobody`, no agent holds the file, so the change may be a person's. */
+export type Owner = { kind: 'claim' | 'domain' | 'worktree'; id: string } | { kind: 'protected' | 'nobody' };
+export type OwnerOf = (path: string, state: UnsavedState) => Owner | undefined;
+
+/** For a checkout that the actor shares. A new file that no agent holds is taken for scratch output. */
+export function sharedOwners(actor: Actor, team: Agent[], facts: EditFacts): OwnerOf {
+  const judge = editRule(actor, facts);
+  // A domain of everything says nothing about who made a file.
+  const named = ({ domains }: Agent): string[] => domains.filter((domain) => !/^(\.|\*\*)$/.test(domain));
+  const domains = team.map((agent) => ({ id: agent.id, holds: matcher(named(agent), facts.ignoreCase) }));
+  return (path, state) => {
+    const rule = judge(path)?.rule;
+    if (rule === 'protected-path') return state === 'ignored' && isMadeAgain(path) ? undefined : { kind: 'protected' };
+    if (!rule || state === 'ignored') return undefined;
+    const [claim] = facts.claims.covering(path, facts.now);
+    if (claim) return { kind: 'claim', id: claim.agentId };
+    const domain = domains.find(({ holds }) => holds(path));
+    if (domain) return { kind: 'domain', id: domain.id };
+    return state === 'untracked' ? undefined : { kind: 'nobody' };
+  };
+}
+
+export function ownersIn(actor: Actor, checkout: Checkout, shared: OwnerOf): OwnerOf {
+  const { boundTo } = checkout;
+  if (isOwnCheckout(actor, checkout)) {
+    // A protected file that was never committed, such as a client's new hook settings, is not the agent's own work.
+    return (path, state) =>
+      state === 'untracked' && shared(path, state)?.kind === 'protected' ? { kind: 'protected' } : undefined;
+  }
+  return boundTo ? (_, state) => (state === 'ignored' ? undefined : { kind: 'worktree', id: boundTo }) : shared;
+}
+
+const PATHS_NAMED = 10;
+
+function wayOn(owner: Owner, paths: string[], shell: CallerShell): { whose: string; remedy: string } {
+  const files = paths.map((path) => pathWord(shell, path)).join(' ');
+  const claim = `claim ${files} --reason "<why>"`;
+  const narrower = 'or name only your own files, as in `git restore -- <file>` or `git stash push -- <file>`';
+  const ask = (id: string, note = narrower): string => askRemedy(shell, id, 'ask it to commit its changes', note);
+  switch (owner.kind) {
+    case 'claim':
+      return { whose: `claimed by \`${owner.id}\``, remedy: ask(owner.id) };
+    case 'worktree':
+      return { whose: `in the worktree of \`${owner.id}\``, remedy: ask(owner.id, 'then run your command again') };
+    case 'domain':
+      return {
+        whose: `in the domain of \`${owner.id}\``,
+        remedy: ask(owner.id, `${narrower}; if you made these changes yourself, claim the files first`),
+      };
+    case 'protected':
+      return {
+        whose: 'protected',
+        remedy: `git --literal-pathspecs status --short --ignored -- ${files}  # leave them to a person, ${narrower}`,
+      };
+    case 'nobody':
+      return {
+        whose: 'outside its domains and not claimed',
+        remedy: remedy(shell, claim, {
+          tool: 'claim_file',
+          note: `only if you made these changes yourself; ${narrower}`,
+        }),
+      };
+  }
+}
+
+/** One violation for each owner whose files are hit. `what` is a sentence up to the names of the files. */
+export function judgeDiscard(
+  what: string,
+  hit: { path: string; state: UnsavedState }[],
+  ownerOf: OwnerOf,
+  shell: CallerShell,
+): Violation[] {
+  const groups = new Map<string, { owner: Owner; paths: Set<string> }>();
+  for (const { path, state } of hit) {
+    const owner = ownerOf(path, state);
+    if (!owner) continue;
+    const key = JSON.stringify(owner);
+    groups.set(key, { owner, paths: (groups.get(key)?.paths ?? new Set<string>()).add(path) });
+  }
+  return [...groups.values()].map(({ owner, paths }) => {
+    const named = [...paths].slice(0, PATHS_NAMED);
+    const more = paths.size > named.length ? ` and ${paths.size - named.length} more` : '';
+    const { whose, remedy: way } = wayOn(owner, named, shell);
+    return { rule: 'destroys-work', reason: `${what} ${named.join(', ')}${more} (${whose})`, remedy: way };
+  });
+}

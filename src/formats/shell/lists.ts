@@ -1,0 +1,107 @@
+// Commands that print the names of files, as in `grep -rl old . | xargs sed -i …`. When a command that changes files
+// is given such a list, the listing is run to learn it, but only in a form that can change nothing.
+import { isKnown } from '../../core/rules/effects.js';
+import { type Options, readOptions } from './options.js';
+import { argumentsOf, entriesAt, listIn, listWord, pathsOf } from './paths.js';
+import { deeper, locate, type Scope } from './scope.js';
+
+const FIND_FLAGS = /^(-(a|and|o|or|not|true|false|empty|prune|depth|xdev|mount|readable|writable|executable)|[()!])$/;
+const FIND_TESTS =
+  /^-(i?(name|path|wholename|regex)|regextype|type|size|perm|user|group|newer(mt)?|[acm](time|min)|(max|min)depth)$/;
+const FIND_RUNS = /^-(exec|ok)(dir)?$/;
+
+/** `under` is a folder that holds all the files, for when the listing cannot be run. */
+export function listOf(words: string[] | undefined, scope: Scope, under = '.'): string {
+  const here = { ...scope };
+  const files = (): string[] | undefined => {
+    const args = words?.flatMap((word) => argumentsOf(word, here));
+    return args?.every(isKnown) && here.folder ? here.reading.surroundings.listedBy(args, here.folder) : undefined;
+  };
+  return listWord(scope, { files, under: locate(scope.folder, under) });
+}
+
+interface Find {
+  starts: string[];
+  /** A test is its words. An action is the command that it amounts to, and `['echo']` if it prints. */
+  terms: ({ test: string[] } | { action: string[] })[];
+  isUnderstood: boolean;
+}
+
+function parseFind(args: string[]): Find {
+  const rest = [...args];
+  const take = (isEnd: (word: string) => boolean): string[] =>
+    rest.splice(0, rest.some(isEnd) ? rest.findIndex(isEnd) : rest.length);
+  const options = take((word) => !/^-[HLPE]$/.test(word));
+  const starts = take((word) => /^[-(!]/.test(word));
+  const find: Find = { starts: [...options, ...(starts.length > 0 ? starts : ['.'])], terms: [], isUnderstood: true };
+  for (let word = rest.shift(); word !== undefined; word = rest.shift()) {
+    if (FIND_RUNS.test(word)) {
+      find.terms.push({ action: take((end) => end === ';' || end === '+') });
+      rest.shift();
+    } else if (word === '-delete') find.terms.push({ action: ['unlink', '{}'] });
+    else if (/^-print0?$/.test(word)) find.terms.push({ action: ['echo'] });
+    else if (FIND_TESTS.test(word)) find.terms.push({ test: [word, ...rest.splice(0, 1)] });
+    else if (FIND_FLAGS.test(word)) find.terms.push({ test: [word] });
+    else find.isUnderstood = false;
+  }
+  return find;
+}
+
+/** The files that reach the chosen actions: the same search with `-print0` for those, and without the others. */
+function foundFor({ starts, terms, isUnderstood }: Find, isChosen: (action: string[]) => boolean, scope: Scope) {
+  const expression = terms.flatMap((term) =>
+    'test' in term ? term.test : isChosen(term.action) ? '-print0' : '-true',
+  );
+  const folders = starts.filter((word) => !word.startsWith('-'));
+  const words = isUnderstood ? ['find', ...starts, ...expression] : undefined;
+  return listOf(words, scope, folders.length === 1 ? folders[0] : '.');
+}
+
+export function readFind(args: string[], scope: Scope): void {
+  const find = parseFind(args);
+  for (const term of find.terms) {
+    if (!('action' in term) || term.action.length === 0) continue;
+    const found = foundFor(find, (action) => action === term.action, scope);
+    scope.reading.run({ words: term.action.map((word) => word.replaceAll('{}', found)) }, deeper(scope));
+  }
+}
+
+const only = (given: Options, allowed: RegExp): boolean => given.options.every(({ name }) => allowed.test(name));
+const namesFiles = (given: Options): boolean => given.has('-l', '-L', '--files-with-matches', '--files-without-match');
+const SEARCH_OPTIONS =
+  /^(-[lLirRwFEPIzZ0egt]|--(files(-with-matches|-without-match)?|include|exclude(-dir)?|glob|null))$/;
+
+/** Whether these arguments make the program print names, and do nothing else. */
+const LISTERS = new Map<string, (given: Options) => boolean>([
+  ['grep', (given) => namesFiles(given) && only(given, SEARCH_OPTIONS)],
+  [
+    'rg',
+    (given) => given.has('-l', '--files-with-matches', '--files') && !given.has('-z') && only(given, SEARCH_OPTIONS),
+  ],
+  ['git grep', (given) => namesFiles(given) && only(given, SEARCH_OPTIONS)],
+  ['git ls-files', (given) => only(given, /^(-[cdmoiz]|--(cached|deleted|modified|others|ignored|exclude-standard))$/)],
+  ['git diff', (given) => given.has('--name-only') && only(given, /^(-z|--(name-only|cached|staged|diff-filter))$/)],
+]);
+
+function lsFiles(operands: string[], scope: Scope): string[] {
+  return (operands.length > 0 ? operands : ['.'])
+    .flatMap((word) => pathsOf(word, scope))
+    .flatMap((file) => {
+      const names = entriesAt(file, scope).map(({ name }) => name);
+      return names.length > 0 ? names.filter((name) => !name.startsWith('.')) : [file];
+    });
+}
+
+/** The word for what a command prints, if that is a list of files. */
+export function listOutput(words: string[], input: string | undefined, scope: Scope): string | undefined {
+  const [program = '', ...args] = words;
+  if (/^(sort|uniq|head|tail)$/.test(program)) return listIn(input, scope) && input;
+  if (program === 'find') return foundFor(parseFind(args), ([name]) => name === 'echo', scope);
+  if (program === 'ls') {
+    const [given, here] = [readOptions(args), { ...scope }];
+    const files = (): string[] | undefined => (only(given, /^-[1tr]$/) ? lsFiles(given.operands, here) : undefined);
+    return listWord(scope, { files, under: scope.folder });
+  }
+  const isLister = LISTERS.get(program === 'git' ? `git ${args[0]}` : program);
+  return isLister?.(readOptions(args)) ? listOf(words, scope) : undefined;
+}
