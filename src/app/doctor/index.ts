@@ -7,6 +7,7 @@ import { adminTokenHashes, whoIsActing } from '../team/caller.js';
 import { enterWorkspace, type Visit, type Workspace, within } from '../workspace.js';
 import { checked, type Finding } from './finding.js';
 import { examineHooks, gitFindings, type WorktreeState } from './hooks.js';
+import { lockFindings } from './locks.js';
 import { cloneFindings, workspaceFindings } from './state.js';
 
 export interface Diagnosis {
@@ -36,6 +37,7 @@ async function examine<T>(visit: Visit, use: (examination: Examination) => Promi
   });
   // Without a sound policy nobody knows where the store is.
   if (workspace || findings.length === 0) findings.push(...inStore);
+  findings.push(...(await checked('git', () => lockFindings(visit))));
   const inHooks = await checked('hooks', () => {
     if (!visit.repository.isGit) {
       return [{ area: 'hooks', level: 'warning', problem: 'this folder is no git repository, so no hook guards it' }];
