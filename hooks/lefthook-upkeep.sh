@@ -23,3 +23,18 @@ for comunicate_file in "$comunicate_home"/spare/*; do
     if grep -qs call_lefthook "$comunicate_file"; then rm -f "$comunicate_file"; fi
   fi
 done
+
+# lefthook has written hooks while that config was missing. Each gets the line that our `rc` would have given it.
+for comunicate_name in $(cd "$comunicate_common/hooks" 2>/dev/null && grep -Ls comunicate-hooks pre-commit \
+  pre-applypatch prepare-commit-msg post-commit post-merge post-applypatch pre-push post-checkout); do
+  comunicate_file=$comunicate_common/hooks/$comunicate_name
+  if [ -x "$comunicate_file" ] && grep -q '^call_lefthook run ' "$comunicate_file"; then
+    # shellcheck disable=SC2016 # the hook expands it
+    comunicate_rc='"$(git rev-parse --git-common-dir)/comunicate-hooks/lefthook-rc.sh"'
+    {
+      echo '#!/bin/sh'
+      echo "[ -f $comunicate_rc ] && . $comunicate_rc"
+      sed 1d "$comunicate_file"
+    } >"$comunicate_file.$$" && chmod +x "$comunicate_file.$$" && mv -f "$comunicate_file.$$" "$comunicate_file"
+  fi
+done

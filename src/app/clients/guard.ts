@@ -20,6 +20,7 @@ import { shellDisk } from '../../system/shell-disk.js';
 import { editedPath } from '../../system/typed-path.js';
 import { audit } from '../audit.js';
 import { recordEditViolations } from '../decisions/advice.js';
+import { restoreHooks } from '../setup/restore-hooks.js';
 import { whoIsActing } from '../team/caller.js';
 import { adviseOnEdit } from '../work/advice.js';
 import { beginVisit, type Visit, type Workspace } from '../workspace.js';
@@ -123,6 +124,9 @@ export async function guardToolCall(
     (effect) => (effect.kind === 'write' && !effect.incidental && editedPath(repository, folder, effect.path)) || [],
   );
   violations.push(...(await recordEditViolations(workspace, actor, edited)));
+  // Only `pre-push` judges what a permitted push holds, and a hook manager may have replaced it.
+  const pushes = effects.some((effect) => effect.kind === 'hooked' && effect.subcommand === 'push');
+  if (pushes && violations.length === 0) await restoreHooks(workspace);
   await audit(workspace, actor, {
     action: tool.name.slice(0, 128),
     subjects: [...commandNames(effects), ...edited],

@@ -16,8 +16,9 @@ import {
   uninstallHooks,
 } from '../../system/hooks/install.js';
 import { hookLayout } from '../../system/hooks/layout.js';
-import { lefthookGap } from '../../system/hooks/lefthook.js';
-import { type HookProbe, hookProber, manualLine } from '../../system/hooks/probe.js';
+import { lefthookGap, lefthookProjectStep } from '../../system/hooks/lefthook.js';
+import { type HookProbe, hookProber } from '../../system/hooks/probe.js';
+import { manualLine } from '../../system/hooks/reach.js';
 import { audit } from '../audit.js';
 import { asAdmin } from '../team/caller.js';
 import { type Visit, within } from '../workspace.js';
@@ -36,6 +37,12 @@ function exclusively<T>(repository: Repository, work: () => T): Promise<T> {
 export function lefthookAdvice(beside: readonly string[], worktrees: GitPlace[]): string[] {
   const gaps = beside.includes('lefthook') ? worktrees.flatMap((worktree) => lefthookGap(worktree) ?? []) : [];
   return gaps.map((gap) => `lefthook would drop the guard when it next writes its hooks: ${gap}`);
+}
+
+/** What a person can commit, so that the guard also outlasts `git clean -x` and a `lefthook install` right after it. */
+export function lefthookTip({ repository }: Visit, { beside }: Installed): string | undefined {
+  const step = beside.includes('lefthook') ? lefthookProjectStep(repository) : undefined;
+  return step && `To keep pushes guarded right after \`git clean -x\` with git before 2.54, ${step}, and commit it.`;
 }
 
 function cannotGetIn(unreached: HookProbe[], cause: Failure | undefined): Failure {

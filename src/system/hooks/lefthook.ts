@@ -10,9 +10,9 @@ import type { Repository } from '../git/repository.js';
 import { type GitPlace, git } from '../git/run.js';
 import { isLink, shippedScript, textOf, writeSettings } from './hook-files.js';
 import { hookLayout } from './layout.js';
+import { leadsToUs, LEFTHOOK_SCRIPT as SCRIPT } from './reach.js';
 
 const LOCAL = 'lefthook-local.yml';
-const SCRIPT = 'comunicate-hooks/lefthook-rc.sh';
 // lefthook pastes the value into a shell script as it is.
 const RC = `"$(git rev-parse --git-common-dir)/${SCRIPT}"`;
 const YAML_LINE = `rc: '${RC}' # added by comunicate\n`;
@@ -38,18 +38,6 @@ function rcIn(file: string, text = textOf(file)): string | undefined {
     // A config that does not parse is for lefthook to report.
     return undefined;
   }
-}
-
-function leadsToUs({ root, env }: GitPlace, rc: string): boolean {
-  const file = rc.startsWith('~/') ? path.join(env.HOME ?? '', rc.slice(2)) : path.resolve(root, rc);
-  return rc.includes(SCRIPT) || textOf(file).includes(SCRIPT);
-}
-
-/** Whether a hook that lefthook wrote runs the guard before anything else. */
-export function sourcesOurScript(worktree: GitPlace, hook: string): boolean {
-  // [ -f ./env.sh ] && . ./env.sh
-  const rc = /^\[ -f (.+) \] && \. /m.exec(hook)?.[1];
-  return rc !== undefined && leadsToUs(worktree, rc);
 }
 
 export function hasOwnLocalConfig(root: string): boolean {
@@ -84,6 +72,17 @@ export function lefthookGap(worktree: GitPlace): string | undefined {
   if (!rc) return `set \`rc\` to \`${RC}\`, quotes included, in \`${file}\``;
   if (leadsToUs(worktree, rc)) return undefined;
   return `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
+}
+
+/** With our `rc` in the project's own config, the guard rests on no ignored file. Gives the step, if it is still open. */
+export function lefthookProjectStep(worktree: GitPlace): string | undefined {
+  const file = findConfig(worktree.root);
+  const rc = file && rcIn(file);
+  if (!file || (rc && leadsToUs(worktree, rc))) return undefined;
+  if (rc) return `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
+  const name = path.relative(worktree.root, file);
+  if (/\.jsonc?$/.test(file)) return `add \`"rc": ${JSON.stringify(RC)}\` to \`${name}\``;
+  return `put the line \`rc${file.endsWith('.toml') ? ' =' : ':'} '${RC}'\` first in \`${name}\``;
 }
 
 function hiddenRc(root: string): string | undefined {

@@ -14,6 +14,8 @@ export function outdatedFiles(repository: Repository, { route, beside, folders, 
   const layout = hookLayout(repository);
   const { home, hooks, dispatch } = layout;
   const wanted = new Map(['guard.sh', 'chain.sh'].map((name) => [path.join(home, name), shippedScript(name)]));
+  if (beside.includes('lefthook'))
+    wanted.set(path.join(home, 'lefthook-upkeep.sh'), shippedScript('lefthook-upkeep.sh'));
   if (route === 'dispatcher') {
     for (const name of forwardedHooks(folders)) wanted.set(path.join(dispatch, name), renderHook('dispatch.sh', name));
   } else {

@@ -1,12 +1,11 @@
 // Finds out whether git would reach the guard, by running the file that git would run. Nobody else's hook is run.
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type GitPlace, hooksFolder, splitLines, tryGit } from '../git/run.js';
 import { HOOK_EVENTS } from '../hook-scripts.js';
 import { withSlashes } from '../program.js';
 import { authorOf, canRun, type HookAuthor, hasAppendedLines, textOf } from './hook-files.js';
 import type { HookLayout } from './layout.js';
-import { sourcesOurScript } from './lefthook.js';
+import { manualLine, startsWithGuard } from './reach.js';
 import { slotFor } from './shims.js';
 
 export type HookState = 'ok' | 'missing' | 'not-executable' | 'foreign' | 'broken' | 'missing-program';
@@ -19,12 +18,6 @@ export interface HookProbe {
   /** What a broken hook printed. */
   output?: string;
   appended: boolean;
-}
-
-/** The line for a hook that we cannot write ourselves. It does nothing in a clone without comunicate. */
-export function manualLine(event: string): string {
-  const guard = '"$(git rev-parse --git-common-dir)/comunicate-hooks/guard.sh"';
-  return `g=${guard}; [ ! -f "$g" ] || sh "$g" ${event} "$@" || exit`;
 }
 
 /** `npx` puts a project's programs on PATH for us, but they are not on git's. */
@@ -57,12 +50,10 @@ function probeFile(layout: HookLayout, worktree: GitPlace, event: string, file: 
   const found = { event, file, author, appended: hasAppendedLines(file) };
   if (!author) return { ...found, state: 'missing' };
   if (!canRun(file)) return { ...found, state: 'not-executable' };
-  const text = textOf(file);
-  const hasRcScript = existsSync(path.join(layout.home, 'lefthook-rc.sh'));
-  if (author === 'comunicate' || (author === 'lefthook' && hasRcScript && sourcesOurScript(worktree, text))) {
+  if (startsWithGuard(layout, worktree, file)) {
     return { ...found, ...run(worktree, event, [withSlashes(file)]) };
   }
-  if (text.includes(manualLine(event))) {
+  if (textOf(file).includes(manualLine(event))) {
     return { ...found, ...run(worktree, event, ['sh', withSlashes(path.join(layout.home, 'guard.sh')), event]) };
   }
   return { ...found, state: 'foreign' };

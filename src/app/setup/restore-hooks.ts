@@ -1,0 +1,17 @@
+import { asFailure } from '../../core/answers/failure.js';
+import { lostHooks } from '../../system/hooks/reach.js';
+import type { Visit } from '../workspace.js';
+
+/** Installs the hooks again if another tool has replaced them, and gives the notice for that. */
+export async function restoreHooks(visit: Visit): Promise<string | undefined> {
+  const lost = lostHooks(visit.repository);
+  if (lost.length === 0) return undefined;
+  const problem = `another tool had taken the guard out of ${lost.join(', ')}`;
+  try {
+    const { installGuard } = await import('./install-hooks.js');
+    const { notices } = await installGuard(visit);
+    return [`${problem}, so the hooks were installed again`, ...notices].join('; ');
+  } catch (error) {
+    return `${problem}, and it could not be put back: ${asFailure(error).message}; see \`comunicate doctor\``;
+  }
+}

@@ -1,0 +1,56 @@
+// `git clean -x` removes lefthook's local config, and `lefthook install` then writes its hooks without the guard.
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { client, passes } from '../support/clients.js';
+import { allowedCommit, assertGuards, log, logged, prepared, TOOLS } from '../support/hooks.js';
+import { ok, refused } from '../support/sandbox.js';
+
+const LEFTHOOK = createRequire(import.meta.url)(path.join(TOOLS, 'lefthook', 'get-exe.js')).getExePath();
+const CONFIG = ['pre-commit', 'pre-push']
+  .map((event) => `${event}:\n  commands:\n    job:\n      run: ${log(event)}\n`)
+  .join('');
+
+function installed() {
+  const repo = prepared({ 'lefthook.yml': CONFIG }).with({ LEFTHOOK_BIN: LEFTHOOK });
+  ok(repo.run(LEFTHOOK, ['install']));
+  return { repo, told: ok(repo.cli('install-hooks')).stdout };
+}
+
+function cleanAndInstall(repo) {
+  ok(repo.git('clean', '-fdxq'));
+  ok(repo.run(LEFTHOOK, ['install']));
+  return repo;
+}
+
+const assertNoPush = (repo) => refused(repo.as('backend').git('push', 'origin', 'HEAD:topic'), 'push-not-allowed');
+
+test('the next commit is judged, and puts the guard back into every hook', () => {
+  const repo = cleanAndInstall(installed().repo);
+  assertGuards(repo);
+  assert.equal(repo.json('doctor').findings, []);
+  logged(repo);
+  ok(allowedCommit(repo));
+  assert.equal(logged(repo), ['pre-commit']);
+  assertGuards(cleanAndInstall(repo));
+});
+
+test('with the line that `install-hooks` suggests, the guard never goes', () => {
+  const { repo, told } = installed();
+  ok(repo.commit({ 'lefthook.yml': `${/`(rc: .*?)`/.exec(told)[1]}\n${CONFIG}` }));
+  assert.not.match(ok(repo.cli('install-hooks')).stdout, 'rc:');
+  assertNoPush(cleanAndInstall(repo));
+  ok(repo.cli('uninstall-hooks'));
+  ok(repo.as('backend').commit({ 'stray.txt': '' }));
+});
+
+test('the client guard puts it back before a push that it allows', () => {
+  const { repo } = installed();
+  const devops = repo.with({ COMUNICATE_TOKEN: repo.json('create-agent', 'devops').token });
+  cleanAndInstall(repo);
+  passes(client(devops).shell('git push'));
+  assertNoPush(repo);
+});
+
+test.run();
