@@ -73,12 +73,13 @@ test("everyday files in git's folder may be changed, and the rest may not", () =
   passes(client(backend).edit('.git/pr-body.md'));
   judged(boundWorktree(repo, 'backend'), undefined, ['echo Fix > "$(git rev-parse --git-dir)/MERGE_MSG"']);
   symlinkSync(repo.path('.git/hooks'), repo.path('.git/notes.txt'), 'junction');
-  judged(backend, 'hook-bypass', [
-    
-    'rm .git/hooks/commit-msg',
-    'rm -r .git/modules/a/hooks',
+  judged(backend, 'hook-bypass', ['rm .git/hooks/commit-msg', 'rm -r .git/modules/a/hooks']);
+  judged(backend, 'protected-path', [
+    'echo > .git/HEAD',
+    'rm .git/notes.txt/pre-push',
+    'echo > .git/info/attributes',
+    'rm -r .git/modules',
   ]);
-  judged(backend, 'protected-path', ['echo > .git/HEAD', 'rm .git/notes.txt/pre-push', 'echo > .git/info/attributes', 'rm -r .git/modules']);
   denied(client(backend).shell('rm .git/index.lock'), 'protected-path', 'doctor --fix');
 });
 

@@ -49,6 +49,8 @@ test('patterns, searches and lists are judged by the files that they give', () =
     rm $(git ls-files -m)
     ls src/api/*.js | xargs -I{} sh -c 'rm {}'
     cat list | xargs rm
+    rm $(find src -name 'h*' | head -1)
+    git diff | git apply -R
     cp -r ../copy/. src/api
     rsync -a --delete ../copy/ src/web
     git apply -R ../fix.diff
@@ -77,6 +79,7 @@ test("what passes in a shared checkout leaves the other agent's work as it was",
     find src -name held.js -prune -o -path '*/api/*' -type f -exec rm {} +
     grep -rl mine src | xargs sed -i s/a/b/
     find src -name '*.js' | xargs sed -n p
+    find dist | grep out | xargs rm -f
     cd "$(mktemp -d)" && git reset --hard`;
   judged(repo.as('backend'), undefined, commands);
   for (const command of commands.slice(0, -1)) repo.run('sh', ['-c', command]);

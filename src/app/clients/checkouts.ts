@@ -1,4 +1,5 @@
 // The checkouts that a tool call reaches, and whose they are.
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { CallerShell } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
@@ -11,6 +12,8 @@ import { isFolder } from '../../system/disk.js';
 import type { Repository } from '../../system/git/repository.js';
 import { worktreesOf } from '../../system/git/worktrees.js';
 import { hookHome } from '../../system/hook-scripts.js';
+import { isLink } from '../../system/hooks/hook-files.js';
+import { editedPath } from '../../system/typed-path.js';
 import type { Workspace } from '../workspace.js';
 
 export interface Place extends Checkout {
@@ -19,11 +22,17 @@ export interface Place extends Checkout {
   shell: CallerShell;
 }
 
+/** Both are absent for a path outside every checkout. */
+interface Located {
+  file?: string;
+  checkout?: Place;
+}
+
 export interface Checkouts {
   /** The one in which git would work from a folder. An unknown folder counts as the conversation's. */
   at(folder: string | undefined): Place | undefined;
-  /** The one that holds a path, also from inside a submodule. */
-  holding(file: string): Place | undefined;
+  /** What a write to a path would reach. Removing a link leaves what it leads to. */
+  locate(absolute: string, removes: boolean): Located;
   /** Those that lie in a folder, or are that folder. */
   inside(folder: string): Place[];
   /** Objects to a change, at this path from its root, in a checkout that is not for the actor to change. */
@@ -58,14 +67,26 @@ export function checkoutsFor({ repository, shell }: Workspace, actor: Actor): Ch
     const found = worktreeAt(repository, folder);
     return found && place(found);
   };
+  function follow(absolute: string): Located {
+    const file = editedPath(repository, repository.root, absolute);
+    const around = file === undefined ? [] : [...repositoriesAround(absolute, repository.env), repository];
+    const found = around.find(({ commonDir }) => commonDir === repository.commonDir);
+    return { file, checkout: found && place(found) };
+  }
+  const folders = new Map<string, Located>();
   let roots: string[] | undefined;
   return {
     at,
-    holding(file) {
-      for (const found of repositoriesAround(file, repository.env)) {
-        if (found.commonDir === repository.commonDir) return place(found);
-      }
-      return undefined;
+    locate(absolute, removes) {
+      if (!removes && isLink(absolute) && existsSync(absolute)) return follow(realpathSync.native(absolute));
+      if (isLink(absolute) ? !removes : isFolder(absolute)) return follow(absolute);
+      // Only `editedPath` knows when a backslash separates folders.
+      if (path.basename(absolute).includes('\\')) return follow(absolute);
+      // A pattern can give thousands of files in a few folders.
+      const folder = path.dirname(absolute);
+      const { file, checkout } = folders.get(folder) ?? follow(folder);
+      folders.set(folder, { file, checkout });
+      return { file: file && path.posix.join(file, path.basename(absolute).normalize()), checkout };
     },
     inside(folder) {
       roots ??= worktreesOf(repository).map(({ root }) => root);

@@ -1,4 +1,5 @@
 // Judges what a tool call would do to files, command by command.
+import { undecided } from '../../core/answers/failure.js';
 import type { Violation } from '../../core/answers/violation.js';
 import { isWithin, pathKey } from '../../core/paths/paths.js';
 import { type EditFacts, editRule } from '../../core/rules/edit-rule.js';
@@ -23,6 +24,8 @@ export interface FileFacts {
   ownersIn(checkout: Place): OwnerOf;
 }
 
+/** A client lets the call through when its hook takes 30 seconds. */
+const JUDGING_MS = 12_000;
 const ABOUT_FILES = new Set(['write', 'discard', 'unstash', 'checkout']);
 
 async function fileFacts(workspace: Workspace, actor: Actor, claimed: string[]): Promise<FileFacts> {
@@ -47,12 +50,15 @@ async function fileFacts(workspace: Workspace, actor: Actor, claimed: string[]):
 /** It reads the claims and starts git only for a call that changes files. */
 export async function judgeFiles(workspace: Workspace, actor: Actor, effects: Effect[]): Promise<Violation[]> {
   if (!effects.some(({ kind }) => ABOUT_FILES.has(kind))) return [];
+  const deadline = Date.now() + JUDGING_MS;
   const claimed: string[] = [];
   const facts = await fileFacts(workspace, actor, claimed);
   const writes = writeRule(facts);
   const judgeDiscard = discardRule(facts);
   const judgeUnstash = unstashRule(facts, effects);
   const violations = effects.flatMap((effect): Violation | Violation[] => {
+    if (Date.now() > deadline)
+      throw undecided('the command changes too many files to judge in time', 'name a folder, or fewer files');
     switch (effect.kind) {
       case 'write':
         return writes.judge(effect);

@@ -14,9 +14,7 @@ import { isFolder } from '../../system/disk.js';
 import { isIgnored } from '../../system/git/run.js';
 import { discardedFiles } from '../../system/git/unsaved.js';
 import { listFiles } from '../../system/git/working-files.js';
-import { isLink } from '../../system/hooks/hook-files.js';
 import { withSlashes } from '../../system/program.js';
-import { editedPath } from '../../system/typed-path.js';
 import type { Place } from './checkouts.js';
 import { everything, judgeIn } from './discards.js';
 import type { FileFacts } from './files.js';
@@ -47,7 +45,7 @@ function lister(): (checkout: Place, file: string, isTree: boolean) => Listed {
 
 export function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[]; workAtStake(): Violation[] } {
   const { actor, checkouts, edits, judgeEdit } = facts;
-  const { repository, cwd, shell } = facts.workspace;
+  const { repository, shell } = facts.workspace;
   const list = lister();
   const isAlwaysProtected = protectedPaths({ ...edits.policy, protected: [] }, edits.ignoreCase);
   /** The files of shell commands that are not the actor's to change. */
@@ -94,10 +92,7 @@ export function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Viola
 
   function judgeWrite(effect: WriteEffect): Violation[] {
     const { path: absolute, tree = false } = effect;
-    // Removing a link leaves what it leads to.
-    const [start, last] = tree && isLink(absolute) ? [path.dirname(absolute), path.basename(absolute)] : [absolute, ''];
-    const reached = editedPath(repository, cwd, start);
-    const file = reached && path.posix.join(reached, last);
+    const { file, checkout } = checkouts.locate(absolute, tree);
     if (file !== undefined && isOpenInGitFolder(file, tree)) return [];
     // A protected name stays protected when it is a link to somewhere else.
     const named = withSlashes(path.relative(repository.root, absolute));
@@ -111,7 +106,6 @@ export function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Viola
       const isSetting = actor.kind === 'agent' && HOME_SETTINGS.includes(inHome);
       return isSetting ? [{ ...protectedViolation('.', edits), path: absolute }] : [];
     }
-    const checkout = checkouts.holding(start) ?? checkouts.at(undefined);
     return checkout ? judgeFile(checkout, file, effect) : [];
   }
 

@@ -1,7 +1,7 @@
 // Works out a Bash word as far as the script itself tells.
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import type { ParsedScript, Word, WordPart } from 'unbash';
+import type { ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { isKnown, UNKNOWN } from '../../core/rules/effects.js';
 import { listOutput } from './lists.js';
 import { type Scope, spend } from './scope.js';
@@ -35,12 +35,19 @@ export function knownOutput(words: string[], input: string | undefined, scope: S
   return undefined;
 }
 
+function printed(stage: SyntaxNode, input: string | undefined, scope: Scope): string | undefined {
+  if (stage.type !== 'Command' || !stage.name) return undefined;
+  const words = [stage.name, ...stage.args].flatMap((word) => (word.type === 'Word' ? fields(word, scope) : word.text));
+  const document = stage.redirects.find((redirect) => redirect.type === 'HereDoc');
+  return listOutput(words, input, scope) ?? knownOutput(words, document?.body.text ?? input, scope);
+}
+
 function substitution(script: ParsedScript | undefined, scope: Scope): string {
   const only = script?.commands.length === 1 ? script.commands[0]?.command : undefined;
-  if (only?.type !== 'Command' || !only.name) return UNKNOWN;
-  const words = [only.name, ...only.args].flatMap((word) => (word.type === 'Word' ? fields(word, scope) : word.text));
-  const document = only.redirects.find((redirect) => redirect.type === 'HereDoc');
-  return listOutput(words, undefined, scope) ?? knownOutput(words, document?.body.text, scope)?.trimEnd() ?? UNKNOWN;
+  let output: string | undefined;
+  for (const stage of only?.type === 'Pipeline' ? only.commands : [only ?? []].flat())
+    output = printed(stage, output, scope);
+  return output?.trimEnd() ?? UNKNOWN;
 }
 
 function partValue(part: WordPart, scope: Scope): string {

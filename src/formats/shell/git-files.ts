@@ -130,11 +130,14 @@ function removes({ subcommand, given, scope }: GitCall): void {
   if (subcommand === 'mv') reportWrite(given.operands.at(-1) ?? '', scope);
 }
 
-function apply({ args, command, scope }: GitCall): void {
+function apply(call: GitCall): void {
+  const { args, command, scope } = call;
   const given = readOptions(args, { valued: '-p -C --directory --include --exclude --whitespace' });
   if (given.has('--cached') || (given.has('--check', '--stat', '--numstat', '--summary') && !given.has('--apply')))
     return;
   const files = patchedBy(given.operands, command, scope, Number(given.values('-p')[0] ?? 1));
+  // `git diff | git apply -R`
+  if (files.length === 0 && given.has('-R', '--reverse')) discard(call, { takes: ['edited'] });
   for (const file of files) reportWrite([...given.values('--directory'), file].join('/'), scope);
 }
 

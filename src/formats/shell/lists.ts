@@ -95,7 +95,9 @@ function lsFiles(operands: string[], scope: Scope): string[] {
 /** The word for what a command prints, if that is a list of files. */
 export function listOutput(words: string[], input: string | undefined, scope: Scope): string | undefined {
   const [program = '', ...args] = words;
-  if (/^(sort|uniq|head|tail)$/.test(program)) return listIn(input, scope) && input;
+  const piped = listIn(input, scope);
+  if (piped && /^(sort|uniq|head|tail)$/.test(program)) return input;
+  if (piped && program === 'grep') return listWord(scope, { files: () => undefined, under: piped.under });
   if (program === 'find') return foundFor(parseFind(args), ([name]) => name === 'echo', scope);
   if (program === 'ls') {
     const [given, here] = [readOptions(args), { ...scope }];
