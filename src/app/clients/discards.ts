@@ -8,7 +8,7 @@ import { isFolder } from '../../system/disk.js';
 import { stashEntries, stashedPaths } from '../../system/git/stashes.js';
 import { differingFiles, discardedFiles } from '../../system/git/unsaved.js';
 import type { Place } from './checkouts.js';
-import type { FileFacts } from './files.js';
+import type { FileFacts } from './file-facts.js';
 
 /** Every unsaved change of a checkout. */
 export function everything(how: string): DiscardEffect {

@@ -17,7 +17,7 @@ import { listFiles } from '../../system/git/working-files.js';
 import { withSlashes } from '../../system/program.js';
 import type { Place } from './checkouts.js';
 import { everything, judgeIn } from './discards.js';
-import type { FileFacts } from './files.js';
+import type { FileFacts } from './file-facts.js';
 
 /** Of the paths that are always protected, those that decide whether hooks run, and for whom. */
 const HOOK_FILES =
