@@ -4,7 +4,15 @@ import { client } from './clients.js';
 import { guarded, ok } from './sandbox.js';
 
 export function project() {
-  const names = ['src/api/user.js', 'src/api/held.js', 'src/web/app.js', 'src/web/other.js', 'lib/a.js', 'lib/b.txt', 'src/top.js'];
+  const names = [
+    'src/api/user.js',
+    'src/api/held.js',
+    'src/web/app.js',
+    'src/web/other.js',
+    'lib/a.js',
+    'lib/b.txt',
+    'src/top.js',
+  ];
   const files = Object.fromEntries(names.map((name) => [name, 'old\n']));
   return guarded({ files: { ...files, '.gitignore': 'dist\n*.pyc\n' } });
 }

@@ -7,6 +7,8 @@ export interface RunEffect {
   words: string[];
   /** It is done by a request to a server, and the program that `words` name is not used. */
   remote?: boolean;
+  /** Where a program other than git or gh runs, if that is known. */
+  folder?: string;
 }
 
 /** A git command that would call our hooks. */

@@ -78,7 +78,7 @@ function readClaim(args: string[], scope: Scope): void {
 
 function readProgram(program: string, command: Command, scope: Scope): void {
   const args = command.words.slice(1);
-  report(scope, { kind: 'run', words: [program, ...args.flatMap(splitFlags)] });
+  report(scope, { kind: 'run', words: [program, ...args.flatMap(splitFlags)], folder: scope.folder });
   const wrapper = WRAPPERS.get(program);
   wrapper?.(command, scope);
   if (program === 'curl') readCurl(command, scope);
