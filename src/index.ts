@@ -4,6 +4,8 @@ export { Failure } from './core/answers/failure.js';
 export type { Outcome, RuleId, Violation } from './core/answers/violation.js';
 export type { Claim } from './core/claims/claim-index.js';
 export type { Message, MessageType, Priority } from './core/mail/messages.js';
+export type { Allowance } from './core/person/allowances.js';
+export type { Need } from './core/person/needs.js';
 export type { AuditEntry } from './core/records/audit.js';
 export type { Agent } from './core/team/agents.js';
 export type { ContextEntry, ContextSection } from './core/teamwork/context.js';

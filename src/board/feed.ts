@@ -62,6 +62,7 @@ export class Feed {
     const run = follow(
       this.workspace,
       {
+        forPerson: true,
         look: async (overview, workspace, changed) => {
           const view = await read(overview, workspace, changed);
           const isValid = await this.passes.checker();

@@ -91,7 +91,7 @@ export function print(reply: Reply, asJson: boolean, visit?: Visit): void {
 
 /** What else a library parameter may be called in a command. */
 const ALIASES: Record<string, string[]> = {
-  id: ['task', 'agent'],
+  id: ['task', 'dismiss', 'agent'],
   agentId: ['agent'],
   name: ['record'],
   paths: ['path'],

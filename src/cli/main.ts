@@ -14,6 +14,7 @@ import { addInspectCommands } from './commands/inspect.js';
 import { addInstallCommands } from './commands/install.js';
 import { addMailCommands } from './commands/mail.js';
 import { addMcpCommand } from './commands/mcp.js';
+import { addPersonCommands } from './commands/person.js';
 import { addReviewCommands } from './commands/review.js';
 import { addSetupCommands } from './commands/setup.js';
 import { addStoreCommands } from './commands/store.js';
@@ -33,7 +34,7 @@ const program = new Command('comunicate')
 
 const GROUPS = {
   'Set-up:': [addSetupCommands, addInstallCommands, addStoreCommands],
-  'For a person or the admin token:': [addAdminCommands],
+  'For a person or the admin token:': [addAdminCommands, addPersonCommands],
   'For anyone:': [addInspectCommands, addBoardCommands, addDecisionCommands],
   'For an agent:': [
     addWorkCommands,

@@ -51,6 +51,12 @@ export const configSchema = section({
     .regex(/^[^\s~^:?*[\\-][^\s~^:?*[\\]*$/, 'it must be a branch, such as `origin/trunk`')
     .describe('The branch that work is for'),
   conflicts: z.enum(['off', 'warn', 'deny']).describe("When a commit conflicts with another's unlanded work"),
+  notify: z.strictObject({
+    command: z
+      .array(z.union([z.string(), z.number().transform(String)]), 'write it as a list of words: no shell splits it')
+      .min(1)
+      .describe('Started once for each new item that needs a person, without a shell'),
+  }),
   agentDefinitions: pattern.describe('A folder of AIOX agent definitions to read as roles'),
   identity: section({
     trustNames: z.boolean().describe('Believe COMUNICATE_AGENT, AIOX_ACTIVE_AGENT and a client hook’s agent_type'),

@@ -14,6 +14,8 @@ import { ship } from '../app/handoff/ship.js';
 import { clearRead, countUnread, readInbox } from '../app/mail/inbox.js';
 import { sendMessage } from '../app/mail/send.js';
 import { waitForMessages } from '../app/mail/waiting.js';
+import { allowPaths, revokeAllowances } from '../app/person/allow.js';
+import { dismissNeed, listNeeds } from '../app/person/needs.js';
 import { acceptFinding, resetReviews, revokeWaiver } from '../app/review/clear.js';
 import { runReview } from '../app/review/on-demand.js';
 import { installGuard, uninstallGuard } from '../app/setup/install-hooks.js';
@@ -72,7 +74,17 @@ function useCases(lasting: LastingWorkspace, evidence: Evidence) {
     bind: use((workspace, agentId: string) => agents.bindWorktree(workspace, checked('agentId', z.string(), agentId))),
     unbind: use((workspace) => agents.bindWorktree(workspace)),
     approve: use(approveCommits),
-    forceRelease: use((workspace, paths: Paths) => forceRelease(workspace, listOf(paths))),
+    forceRelease: use((workspace, paths: Paths, options?: { agentId?: string }) =>
+      forceRelease(workspace, listOf(paths), options),
+    ),
+    allow: use((workspace, agentId: string, paths: Paths, options?: { minutes?: number }) =>
+      allowPaths(workspace, checked('agentId', z.string(), agentId), listOf(paths), options),
+    ),
+    revokeAllowances: use((workspace, agentId: string, paths: Paths = []) =>
+      revokeAllowances(workspace, checked('agentId', z.string(), agentId), listOf(paths)),
+    ),
+    needsYou: use((workspace) => listNeeds(workspace)),
+    dismiss: use((workspace, id: string) => dismissNeed(workspace, checked('id', z.string(), id))),
 
     whoami: use(whoIsActing),
     listAgents: use(listAgents),

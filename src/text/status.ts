@@ -6,7 +6,7 @@ import type { Visit } from '../app/workspace.js';
 import { counted, duration, lastSeenText } from '../core/answers/duration.js';
 import type { AuditEntry } from '../core/records/audit.js';
 import { isPersonInCharge } from '../core/team/admin.js';
-import { haltLines } from './review.js';
+import { needLines } from './needs.js';
 import { claimsTable } from './tables.js';
 import { safe, table } from './terminal.js';
 import { worktreeFacts } from './work.js';
@@ -33,16 +33,20 @@ function refusalDetail({ violations = [] }: AuditEntry): string {
   return `${first.path ? `${first.path} ` : ''}[${first.rule}]${violations.length > 1 ? ', …' : ''}`;
 }
 
-function statusHeadline({ agents, claims, tasks, halts }: Overview): string {
+function statusHeadline({ agents, claims, tasks, halts, needsYou }: Overview): string {
   const active = agents.filter((agent) => agent.active).length;
   const counts = [counted(claims.length, 'claim'), counted(tasks.length, 'unfinished task')];
   const line = kleur.bold(`${active} of ${counted(agents.length, 'agent')} active, ${counts.join(', ')}`);
-  return halts.length > 0 ? `${line}, ${kleur.red().bold(counted(halts.length, 'halted review'))}` : line;
+  const alarms = [
+    halts.length > 0 && counted(halts.length, 'halted review'),
+    needsYou.length > 0 && `${needsYou.length} waiting for a person`,
+  ];
+  return [line, ...alarms.flatMap((alarm) => (alarm ? kleur.red().bold(alarm) : []))].join(', ');
 }
 
 /** What needs a person comes first. Sections with nothing in them are left out. */
 function statusSections(overview: Overview, { shell, evidence }: Reader): StatusSection[] {
-  const { agents, claims, tasks, halts, handoffs, refusals, worktrees, base } = overview;
+  const { agents, claims, tasks, allowances, handoffs, refusals, worktrees, base } = overview;
   const now = Date.parse(overview.now);
   const ago = (time: string): string => `${duration(now - Date.parse(time))} ago`;
   const titles = new Map(tasks.map(({ id, title }) => [id, `${id} ${title}`]));
@@ -70,9 +74,12 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
   const refusalRows = refusals
     .slice(0, REFUSALS_SHOWN)
     .map((entry) => [ago(entry.at), entry.actor, entry.action, refusalDetail(entry)]);
+  const allowanceRows = allowances.map((one) => [one.path, one.agentId, duration(Date.parse(one.expiresAt) - now)]);
+  const inCharge = isPersonInCharge(evidence);
   const noAgents = `No agents yet. Make one: ${shell.program} create-agent backend --domain src/api`;
   return [
-    { title: 'Halted reviews', rows: haltLines(halts, shell, isPersonInCharge(evidence)) },
+    { title: inCharge ? 'Needs you' : 'Waiting for a person', rows: needLines(overview, inCharge) },
+    tableSection('Allowed for now', table(['PATH', 'AGENT', 'LEFT'], allowanceRows)),
     agents.length > 0
       ? tableSection('Agents', table(['AGENT', 'ROLE', 'HEALTH', 'MAIL', 'TASK'], agentRows))
       : { title: 'Agents', rows: [safe(noAgents)] },

@@ -36,7 +36,7 @@ export function taskTable(tasks: ListedTask[]): string {
 }
 
 export function taskText(task: ListedTask): string {
-  const { id, title, status, assignee, dependencies, waitsOn, createdBy, description, branch, stage } = task;
+  const { id, title, status, assignee, dependencies, waitsOn, createdBy, description, branch, stage, note } = task;
   const needs = dependencies.map((each) => (waitsOn.includes(each) ? each : `${each} (finished)`));
   return [
     kleur.bold(safe(`${id} ${title}`)),
@@ -44,6 +44,7 @@ export function taskText(task: ListedTask): string {
     ...(branch ? [safe(`on the branch ${branch}${stage ? `, ${stage}` : ''}`)] : []),
     ...(needs.length > 0 ? [safe(`depends on ${needs.join(', ')}`)] : []),
     ...(description ? [safeBlock(description)] : []),
+    ...(note ? ['note:', safeBlock(note)] : []),
   ].join('\n');
 }
 

@@ -1,15 +1,8 @@
 import kleur from 'kleur';
+import { safe } from '../core/answers/arguments.js';
 import type { CallerShell } from '../core/answers/remedy.js';
 
-const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
-
-/** Text from outside, on one line, with nothing left that a terminal would obey or that reorders what follows. */
-export function safe(text: string): string {
-  return text.replace(
-    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
-    (character) => NAMED[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
+export { safe };
 
 /** Like `safe`, but line breaks stay, and each line is indented so that none can pass for one of ours. */
 export function safeBlock(text: string, indent = '  '): string {

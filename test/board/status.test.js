@@ -10,7 +10,7 @@ test.after.each(stopAll);
 
 test('status shows agents, claims, tasks, halts and refusals', () => {
   const { stdout } = ok(busy.cli('status'));
-  assert.match(stdout, /of 5 agents active, 3 claims, 4 unfinished tasks, 1 halted review\n/);
+  assert.match(stdout, /of 5 agents active, 3 claims, 4 unfinished tasks, 1 halted review, 2 waiting for a person\n/);
   assert.match(stdout, /backend +dev +active, .* ago +T2 Paginate the orders API\n/);
   assert.match(stdout, /architect +architect +inactive, never seen +1 unread\n/);
   assert.match(stdout, /src\/types\/order.ts +backend +2\d minutes +adding the cursor fields\n/);
@@ -24,6 +24,8 @@ test('anyone may run it, and it holds no message text, no token and no way aroun
   const overview = stranger.json('status');
   assert.equal(Object.keys(overview), [
     'now',
+    'needsYou',
+    'allowances',
     'agents',
     'claims',
     'tasks',

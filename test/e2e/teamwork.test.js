@@ -45,7 +45,7 @@ test('a person sends and looks, and nobody else reads the mail of another', () =
   assert.equal(contents(repo.as('devops')), ['ship it']);
   refused(backend.cli('inbox', '--agent', 'devops'), 'admin-only');
   refused(repo.with(MARKER).cli('send', 'backend', 'x'), 'unidentified-agent');
-  misused(repo.cli('inbox'), '--agent');
+  assert.equal(contents(repo), []);
 });
 
 test('bad usage exits 2 and names the cause', () => {

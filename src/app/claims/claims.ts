@@ -112,15 +112,20 @@ export async function releasePaths(
   return { ...outcome, uncommitted: changed.map(({ path }) => path) };
 }
 
-/** Takes claims away from whoever holds them, and tells each holder. */
+/** Takes claims away from whoever holds them, and tells each holder. With `agentId` only its own go: with no paths, all. */
 export async function forceRelease(
   workspace: Workspace,
   typed: string[],
+  { agentId }: { agentId?: string } = {},
 ): Promise<Outcome<Omit<Granted, 'decisions'>>> {
   const paths = resolvePaths(workspace, typed);
-  const outcome = await asAdmin(workspace, { action: 'release --force', subjects: paths }, () =>
-    decideClaims(workspace, releaseClaims, { paths }),
-  );
+  const subjects = agentId === undefined ? paths : [agentId.slice(0, 64), ...paths];
+  const outcome = await asAdmin(workspace, { action: 'release --force', subjects }, async () => {
+    // An agent that has left the config may still hold claims.
+    if (agentId !== undefined && !(await listClaims(workspace)).some((claim) => claim.agentId === agentId))
+      (await import('../team/agents.js')).findAgent(await listTeam(workspace), agentId, 'agentId');
+    return decideClaims(workspace, releaseClaims, { paths, agentId });
+  });
   if (!outcome.ok) return outcome;
   const notes = newsForHolders(outcome.claims).map((news) => ({ ...news, priority: 'high' as const }));
   return { ...outcome, ...(await notifyAfterwards(workspace, notes)) };

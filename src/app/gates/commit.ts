@@ -1,5 +1,5 @@
-import { judgeCommit, leaveOut, untrustedNotice } from '../../core/rules/commit-rule.js';
-import { editFacts } from '../claims/edits.js';
+import { leaveOut, untrustedNotice } from '../../core/rules/commit-rule.js';
+import { judgeEdits } from '../claims/edits.js';
 import { judgeDecisions } from '../decisions/judge.js';
 import { standingNotices } from '../status/notices.js';
 import { whoIsActing } from '../team/caller.js';
@@ -21,11 +21,11 @@ export async function guardCommit(
   const notices = await standingNotices(workspace);
   const change = ownChange(workspace, staged);
   const resolved = new Set(change.resolved);
-  let { mayCommit, violations } = judgeCommit(
+  let { mayCommit, violations } = await judgeEdits(
+    workspace,
     actor,
     { operation: change.operation, paths: [...change.paths, ...resolved] },
     {
-      ...(await editFacts(workspace)),
       isConflicted: (path) => resolved.has(path),
       isPriorEdit: priorEditIn(workspace, staged.tree),
       leaveOut: leaveOut(change, workspace.shell),

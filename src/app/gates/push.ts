@@ -1,8 +1,10 @@
 import { judgePush, type RefUpdate } from '../../core/rules/push-rule.js';
+import { actorName } from '../../core/team/identity.js';
 import { baseCandidates, defaultBranches, findBase } from '../../system/git/base.js';
-import { pathsOfCommit } from '../../system/git/history.js';
+import { type Commit, pathsOfCommit } from '../../system/git/history.js';
 import { askDefaultBranch } from '../../system/git/remotes.js';
 import { isAncestor } from '../../system/git/run.js';
+import { askApproval } from '../person/ask-approval.js';
 import { standingNotices } from '../status/notices.js';
 import { whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
@@ -42,14 +44,18 @@ export async function guardPush(workspace: Workspace, remote: string, refs: Push
   const actor = await whoIsActing(workspace);
   const notices = await standingNotices(workspace);
   const updates = refs.map((ref) => updateOf(workspace, ref));
-  const untrusted = () =>
-    untrustedCommits(workspace, outgoing(remote, refs)).map((commit) => ({
-      id: commit.id,
-      paths: () => pathsOfCommit(workspace.repository, commit),
-    }));
+  let unguarded: Commit[] = [];
+  const untrusted = () => {
+    unguarded = untrustedCommits(workspace, outgoing(remote, refs));
+    return unguarded.map((commit) => ({ id: commit.id, paths: () => pathsOfCommit(workspace.repository, commit) }));
+  };
   let names: string[] | undefined;
   const mainBranches = (): string[] => (names ??= mainBranchesOf(workspace, remote));
   let violations = judgePush(actor, { remote, updates, untrusted, mainBranches }, workspace.policy, workspace.shell);
+  if (unguarded.length > 0) {
+    const branch = refs.map(({ ref }) => ref.replace(/^refs\/heads\//, '')).join(', ');
+    await askApproval(workspace, { agentId: actorName(actor), branch, commits: unguarded.map(({ id }) => id) });
+  }
   if (violations.length === 0 || actor.kind === 'person') {
     const review = await reviewAtPush(workspace, actor, refs);
     violations = violations.concat(review.violations);

@@ -1,11 +1,16 @@
 // Reading mail.
+
 import { checkCount } from '../../core/answers/arguments.js';
 import { badArgument } from '../../core/answers/failure.js';
 import { firstPage, type PageSize } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
+import { inboxOf, PERSON, recipientsOf, withReader } from '../../core/mail/addresses.js';
 import type { Message } from '../../core/mail/messages.js';
+import type { Request } from '../../core/person/records.js';
+import { closeRequests } from '../person/requests.js';
 import { findAgent } from '../team/agents.js';
-import { asAdmin, asAgent, listTeam } from '../team/caller.js';
+import { asAdmin, listTeam } from '../team/caller.js';
+import { asMember } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
 
 export const MESSAGES_AT_ONCE = 10;
@@ -35,13 +40,15 @@ export function isPeek({ markAsRead = true, search, threadId, before }: InboxReq
   return !markAsRead || Boolean(search || threadId) || before !== undefined;
 }
 
-async function thread({ store }: Workspace, agentId: string, threadId: string, size: PageSize): Promise<Message[]> {
-  // What the agent sent to a group has a copy in each inbox.
-  const copies = await store.mail.search({ threadId, participantId: agentId }, Number.MAX_SAFE_INTEGER);
+async function thread({ store }: Workspace, reader: string, threadId: string, size: PageSize): Promise<Message[]> {
+  // What the reader sent to a group has a copy in each inbox. The person may read any thread.
+  const participantId = reader === PERSON ? undefined : reader;
+  const copies = await store.mail.search({ threadId, participantId }, Number.MAX_SAFE_INTEGER);
   return firstPage(new Map(copies.map((message) => [message.id, message])).values(), size).reverse();
 }
 
-async function pick(workspace: Workspace, agentId: string, request: InboxRequest): Promise<Message[]> {
+async function pick(workspace: Workspace, reader: string, request: InboxRequest): Promise<Message[]> {
+  const agentId = inboxOf(reader);
   const { mail } = workspace.store;
   const { limit = MESSAGES_AT_ONCE, maxBytes, includeRead, search, threadId, before } = request;
   checkCount('limit', limit, 1);
@@ -49,7 +56,7 @@ async function pick(workspace: Workspace, agentId: string, request: InboxRequest
   const size = { limit, maxBytes };
   if (threadId) {
     if (search || before) throw badArgument('threadId', `cannot be combined with ${search ? 'a search' : 'paging'}`);
-    return thread(workspace, agentId, threadId.trim(), size);
+    return thread(workspace, reader, threadId.trim(), size);
   }
   if (search || before)
     return firstPage(await mail.search({ recipientId: agentId, text: search, before }, limit), size);
@@ -60,37 +67,44 @@ async function pick(workspace: Workspace, agentId: string, request: InboxRequest
   return [...unread, ...firstPage([...unread, ...older], size).slice(unread.length)];
 }
 
-export async function inboxPage(workspace: Workspace, agentId: string, request: InboxRequest): Promise<InboxPage> {
-  const messages = await pick(workspace, agentId, request);
-  return { messages, unread: await workspace.store.mail.unreadCount(agentId) };
+/** `reader` is an agent's id, or `(person)`. */
+export async function inboxPage(workspace: Workspace, reader: string, request: InboxRequest): Promise<InboxPage> {
+  const messages = (await pick(workspace, reader, request)).map(withReader);
+  if (reader === PERSON && !isPeek(request)) {
+    const isRead = ({ id, untilRead }: Request): boolean => untilRead === true && messages.some((one) => one.id === id);
+    // The messages are marked as read by now, so they must be handed over.
+    await closeRequests(workspace, isRead).catch(() => {});
+  }
+  return { messages, unread: await workspace.store.mail.unreadCount(inboxOf(reader)) };
 }
 
 export function readInbox(workspace: Workspace, request: InboxRequest = {}): Promise<Outcome<InboxPage>> {
-  return asAgent(workspace, 'read mail', async ({ agent }) => ({
-    ok: true,
-    ...(await inboxPage(workspace, agent.id, request)),
+  return asMember(workspace, 'read mail', async ({ name }) => ({
+    ok: true as const,
+    ...(await inboxPage(workspace, name, request)),
   }));
 }
 
-/** A person's look into an agent's inbox. It is always a peek. */
+/** A person's look into an agent's inbox, or the admin token's into the person's. It is always a peek. */
 export function readInboxOf(workspace: Workspace, id: string, request: InboxRequest): Promise<Outcome<InboxPage>> {
   return asAdmin(workspace, { action: 'inbox --agent', subjects: [id.slice(0, 64)] }, async () => {
-    findAgent(await listTeam(workspace), id, 'agentId');
-    return { ok: true, ...(await inboxPage(workspace, id, { ...request, markAsRead: false })) };
+    const agents = await listTeam(workspace);
+    const reader = recipientsOf(id, agents).includes(PERSON) ? PERSON : findAgent(agents, id, 'agentId').id;
+    return { ok: true, ...(await inboxPage(workspace, reader, { ...request, markAsRead: false })) };
   });
 }
 
 export function countUnread(workspace: Workspace): Promise<Outcome<{ count: number }>> {
-  return asAgent(workspace, 'read mail', async ({ agent }) => ({
-    ok: true,
-    count: await workspace.store.mail.unreadCount(agent.id),
+  return asMember(workspace, 'read mail', async ({ name }) => ({
+    ok: true as const,
+    count: await workspace.store.mail.unreadCount(inboxOf(name)),
   }));
 }
 
 /** Moves read mail to the archive. */
 export function clearRead(workspace: Workspace): Promise<Outcome<{ cleared: number }>> {
-  return asAgent(workspace, 'clear mail', async ({ agent }) => ({
-    ok: true,
-    cleared: await workspace.store.mail.archiveRead(agent.id),
+  return asMember(workspace, 'clear mail', async ({ name }) => ({
+    ok: true as const,
+    cleared: await workspace.store.mail.archiveRead(inboxOf(name)),
   }));
 }

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { counted, timestamp } from '../../core/answers/duration.js';
 import { asFailure } from '../../core/answers/failure.js';
 import { LIMITS } from '../../core/answers/limits.js';
-import { recipientsOf } from '../../core/mail/addresses.js';
+import { PERSON, recipientsOf } from '../../core/mail/addresses.js';
 import { type Letter, type MessageType, PRODUCT_SENDER, type Priority } from '../../core/mail/messages.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
@@ -18,12 +18,13 @@ export interface Note {
   priority?: Priority;
   /** By default `(comunicate)`. */
   from?: string;
+  /** The message that it replies to. */
+  answers?: Pick<Letter, 'id' | 'threadId'>;
 }
 
 export async function newLetter(
   { store }: Workspace,
-  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER }: Note,
-  answers?: Letter,
+  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, answers }: Note,
 ): Promise<Letter> {
   const id = `m${randomBytes(8).toString('hex')}`;
   const thread = answers ? { threadId: answers.threadId, replyTo: answers.id } : { threadId: id };
@@ -38,10 +39,10 @@ function withinLimit(text: string): string {
 
 /**
  * Sends with no check on the caller, and gives the ids that it reached: none is no error, and a group includes `from`.
- * The type is `notification` unless given, and text past the limit is cut.
+ * The type is `notification` unless given, and text past the limit is cut. The person gets no notices, only its list.
  */
 export async function notify(workspace: Workspace, note: Note): Promise<string[]> {
-  const recipients = recipientsOf(note.to, await listTeam(workspace));
+  const recipients = recipientsOf(note.to, await listTeam(workspace)).filter((id) => id !== PERSON);
   const letter = await newLetter(workspace, {
     ...note,
     type: note.type ?? 'notification',

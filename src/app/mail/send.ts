@@ -2,20 +2,22 @@ import { distance } from 'fastest-levenshtein';
 import { checkChoice, checkText, quoted } from '../../core/answers/arguments.js';
 import { badArgument, badValue, type Failure } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
-import { addressesOf, EVERYONE, recipientsOf } from '../../core/mail/addresses.js';
+import { addressesOf, EVERYONE, inboxOf, PERSON, recipientsOf } from '../../core/mail/addresses.js';
 import { MESSAGE_TYPES, type Message, type MessageType, PRIORITIES, type Priority } from '../../core/mail/messages.js';
 import type { Agent } from '../../core/team/agents.js';
+import type { Actor } from '../../core/team/identity.js';
 import type { Store } from '../../store/store.js';
 import { audit } from '../audit.js';
-import { listTeam } from '../team/caller.js';
-import { asMember, type Member } from '../team/member.js';
+import { closeRequests, openRequest } from '../person/requests.js';
+import { listTeam, whoIsActing } from '../team/caller.js';
+import { asMember } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
 import { newLetter } from './messages.js';
 
 const NEAREST_NAMED = 3;
 
 export interface Draft {
-  /** An agent's id, `role:<role>` or `*`. A reply goes to the other party unless this says otherwise. */
+  /** An agent's id, `role:<role>`, `*` or `person`. A reply goes to the other party unless this says otherwise. */
   to?: string;
   text: string;
   type?: MessageType;
@@ -37,14 +39,17 @@ function nobodyAt(address: string, agents: Agent[]): Failure {
   if (address.startsWith('(')) return fault(`${quoted(address)} is no agent, and has no inbox`);
   const typed = address.slice(0, 80).toLowerCase();
   const away = (name: string): number => Math.min(distance(typed, name), distance(`role:${typed}`, name) + 1);
-  const nearest = known.sort((a, b) => away(a) - away(b)).slice(0, NEAREST_NAMED);
+  const nearest = known
+    .filter((name) => name !== PERSON)
+    .sort((a, b) => away(a) - away(b))
+    .slice(0, NEAREST_NAMED);
   const hint = nearest.length > 0 ? `; the nearest are ${nearest.map(quoted).join(', ')}` : '';
   return fault(`there is no recipient ${quoted(address)}${hint}`);
 }
 
-async function messageAnswered({ store }: Workspace, { name, actor }: Member, id: string): Promise<Message> {
-  const [received] = actor.kind === 'agent' ? await store.mail.search({ recipientId: name, id }, 1) : [];
-  const participantId = actor.kind === 'agent' ? name : undefined;
+async function messageAnswered({ store }: Workspace, name: string, id: string): Promise<Message> {
+  const [received] = await store.mail.search({ recipientId: inboxOf(name), id }, 1);
+  const participantId = name === PERSON ? undefined : name;
   const found = received ?? (await store.mail.search({ id, participantId }, 1))[0];
   if (!found) throw badArgument('replyTo', `names no message that you received or sent: ${quoted(id)}`);
   return found;
@@ -60,23 +65,42 @@ function inTurn<T>(store: Store, sender: string, send: () => Promise<T>): Promis
   return sent;
 }
 
+async function deliver(workspace: Workspace, actor: Actor, from: string, draft: Draft): Promise<Outcome<Sent>> {
+  const { store } = workspace;
+  const answers = draft.replyTo ? await messageAnswered(workspace, from, draft.replyTo.trim()) : undefined;
+  const to = draft.to?.trim() || (answers?.senderId === from ? answers.to : answers?.senderId);
+  if (!to) throw badArgument('to', 'is needed, unless the message is a reply');
+  const agents = await listTeam(workspace);
+  const recipients = recipientsOf(to, agents, from);
+  if (recipients.length === 0) throw nobodyAt(to, agents);
+  const { text, type, priority } = draft;
+  const letter = await newLetter(workspace, { to, text, type, priority, from, answers });
+  await inTurn(store, from, () => store.mail.deliver(letter, recipients.map(inboxOf)));
+  if (recipients.includes(PERSON)) await openRequest(workspace, letter);
+  if (from === PERSON && answers)
+    await closeRequests(workspace, (open) => open.threadId === answers.threadId && recipients.includes(open.senderId));
+  await audit(workspace, actor, { action: 'send', subjects: recipients });
+  return { ok: true, id: letter.id, threadId: letter.threadId, recipients };
+}
+
+/** A caller with no identity can do one thing: ask the person for one. The message says where it works. */
+async function sendUnidentified(workspace: Workspace, draft: Draft): Promise<Outcome<Sent> | undefined> {
+  const { repository, isRemote } = workspace;
+  const to = draft.to?.trim();
+  if (isRemote || draft.replyTo || !to) return undefined;
+  const actor = await whoIsActing(workspace);
+  if (actor.kind !== 'unidentified' && actor.kind !== 'invalid-token') return undefined;
+  if (!recipientsOf(to, await listTeam(workspace)).includes(PERSON)) return undefined;
+  return deliver(workspace, actor, '(unidentified)', { ...draft, text: `(in ${repository.root}) ${draft.text}` });
+}
+
 /** The sender is always the caller. */
 export async function sendMessage(workspace: Workspace, draft: Draft): Promise<Outcome<Sent>> {
-  const { text, type = 'text', priority = 'normal', replyTo } = draft;
+  const { text, type = 'text', priority = 'normal' } = draft;
   checkChoice('type', type, MESSAGE_TYPES);
   checkChoice('priority', priority, PRIORITIES);
   checkText('text', text, 'textBytes');
   if (text.trim() === '') throw badArgument('text', 'is empty');
-  return asMember(workspace, 'send', async (member): Promise<Outcome<Sent>> => {
-    const answers = replyTo ? await messageAnswered(workspace, member, replyTo.trim()) : undefined;
-    const to = draft.to?.trim() || (answers?.senderId === member.name ? answers.to : answers?.senderId);
-    if (!to) throw badArgument('to', 'is needed, unless the message is a reply');
-    const agents = await listTeam(workspace);
-    const recipients = recipientsOf(to, agents, member.name);
-    if (recipients.length === 0) throw nobodyAt(to, agents);
-    const letter = await newLetter(workspace, { to, text, type, priority, from: member.name }, answers);
-    await inTurn(workspace.store, member.name, () => workspace.store.mail.deliver(letter, recipients));
-    await audit(workspace, member.actor, { action: 'send', subjects: recipients });
-    return { ok: true, id: letter.id, threadId: letter.threadId, recipients };
-  });
+  const unidentified = draft.to?.includes('person') && (await sendUnidentified(workspace, draft));
+  return unidentified || asMember(workspace, 'send', ({ actor, name }) => deliver(workspace, actor, name, draft));
 }

@@ -3,8 +3,9 @@
 import { badArgument } from '../../core/answers/failure.js';
 import type { PageSize } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
+import { inboxOf, PERSON } from '../../core/mail/addresses.js';
 import { type Message, readingOrder } from '../../core/mail/messages.js';
-import { asAgent } from '../team/caller.js';
+import { asMember } from '../team/member.js';
 import { watchBase } from '../work/base-watch.js';
 import type { Workspace } from '../workspace.js';
 import { type InboxPage, inboxPage } from './inbox.js';
@@ -25,7 +26,7 @@ async function* inboxChanges(workspace: Workspace, agentId: string, watching: Wa
   const { signal, until = Infinity, everyMs = LOOK_AGAIN_MS } = watching;
   let wake = (): void => {};
   const onChange = (): void => wake();
-  const stop = await store.watch(`inbox:${agentId}`, onChange);
+  const stop = await store.watch(`inbox:${inboxOf(agentId)}`, onChange);
   signal?.addEventListener('abort', onChange);
   let timer: NodeJS.Timeout | undefined;
   try {
@@ -38,7 +39,7 @@ async function* inboxChanges(workspace: Workspace, agentId: string, watching: Wa
       timer = setTimeout(onChange, Math.min(everyMs, until - Date.now()));
       await changed;
       clearTimeout(timer);
-      await store.presence.touch(agentId).catch(() => {});
+      if (agentId !== PERSON) await store.presence.touch(agentId).catch(() => {});
       await watchBase(workspace);
     }
   } finally {
@@ -60,12 +61,12 @@ export async function waitForMessages(workspace: Workspace, request: WaitRequest
   const { timeoutSeconds, signal, ...reading } = request;
   if (!(timeoutSeconds >= 0)) throw badArgument('timeoutSeconds', `must be 0 or more, not ${timeoutSeconds}`);
   const until = Date.now() + timeoutSeconds * 1000;
-  return asAgent(workspace, 'read mail', async ({ agent }) => {
-    for await (const _ of inboxChanges(workspace, agent.id, { signal, until })) {
-      const page = await inboxPage(workspace, agent.id, { ...reading, signal });
+  return asMember(workspace, 'read mail', async ({ name }): Promise<Outcome<InboxPage>> => {
+    for await (const _ of inboxChanges(workspace, name, { signal, until })) {
+      const page = await inboxPage(workspace, name, { ...reading, signal });
       if (page.messages.length > 0) return { ok: true, ...page };
     }
-    return { ok: true, messages: [], unread: await workspace.store.mail.unreadCount(agent.id) };
+    return { ok: true, messages: [], unread: await workspace.store.mail.unreadCount(inboxOf(name)) };
   });
 }
 

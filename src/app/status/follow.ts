@@ -5,7 +5,7 @@ import { readWork, type WorkOverview } from '../work/worktrees.js';
 import { forCall, type Workspace } from '../workspace.js';
 import { type Overview, readOverview } from './overview.js';
 
-const TOPICS: Topic[] = ['agents', 'claims', 'tasks', 'mail', 'reviews', 'audit'];
+const TOPICS: Topic[] = ['agents', 'claims', 'tasks', 'mail', 'reviews', 'needs', 'allowances', 'audit'];
 /** Heartbeats, expiry and a new policy announce themselves to nobody. */
 const LOOK_EVERY_MS = 2000;
 const LEAST_REST_MS = 100;
@@ -15,6 +15,8 @@ const REST_FACTOR = 4;
 const SURVEY_REST_FACTOR = 20;
 
 export interface Follower {
+  /** Only an admin will see the overview, whoever started this process. */
+  forPerson?: boolean;
   /** `changed` holds the topics that may have changed since the last look that succeeded. */
   look(overview: Overview, workspace: Workspace, changed: ReadonlySet<Topic>): Promise<void> | void;
   /** The looks go on, so the next one that succeeds says that it is over. */
@@ -58,7 +60,8 @@ export async function follow(workspace: Workspace, follower: Follower, signal: A
         work = await readWork(current);
         nextSurvey = started + (performance.now() - started) * SURVEY_REST_FACTOR;
       }
-      overview = await readOverview(current, { work, refusals: seen.has('audit') ? undefined : overview?.refusals });
+      const refusals = seen.has('audit') ? undefined : overview?.refusals;
+      overview = await readOverview(current, { work, refusals, forPerson: follower.forPerson });
       await follower.look(overview, current, seen);
       const earned = Math.min(LOOK_EVERY_MS, (performance.now() - started) * REST_FACTOR);
       await rest(Math.max(LEAST_REST_MS, earned), false);

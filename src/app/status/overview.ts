@@ -1,12 +1,17 @@
-// The team at a glance, for `status` and the board. Anyone may see it, so it holds no message text.
+// The team at a glance, for `status` and the board. Anyone may see it, so it holds no message text,
+// but for the start of each request when the person in charge reads it.
 
 import { timestamp } from '../../core/answers/duration.js';
 import type { Claim } from '../../core/claims/claim-index.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
+import type { Allowance } from '../../core/person/allowances.js';
+import type { Need } from '../../core/person/needs.js';
 import type { AuditEntry } from '../../core/records/audit.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../../core/teamwork/tasks.js';
 import { type Stage, stageOfTask } from '../../core/work/stage.js';
 import { listClaims } from '../claims/claims.js';
+import { listAllowances } from '../person/allow.js';
+import { listNeeds } from '../person/needs.js';
 import { type Halt, listHalts, waitingHandoffs } from '../review/halts.js';
 import { type AgentStatus, listAgents } from '../team/roster.js';
 import { readWork, type WorkOverview } from '../work/worktrees.js';
@@ -26,6 +31,10 @@ export interface TaskOverview extends Pick<Task, 'id' | 'title' | 'status' | 'as
 
 export interface Overview extends WorkOverview {
   now: string;
+  /** All that waits for a person, oldest first. */
+  needsYou: Need[];
+  /** The protected paths that agents may change for now. */
+  allowances: Allowance[];
   agents: AgentOverview[];
   /** The first to end comes first. */
   claims: Claim[];
@@ -67,10 +76,10 @@ async function latestRefusals({ store }: Workspace): Promise<AuditEntry[]> {
   return refusals.slice(-REFUSALS_KEPT).reverse();
 }
 
-/** `known` holds the costly parts, for a caller that has read them lately. */
+/** `known` holds the costly parts, for a caller that has read them lately, and whether a person will read it. */
 export async function readOverview(
   workspace: Workspace,
-  known: { refusals?: AuditEntry[]; work?: WorkOverview } = {},
+  known: { refusals?: AuditEntry[]; work?: WorkOverview; forPerson?: boolean } = {},
 ): Promise<Overview> {
   const { store } = workspace;
   const [agents, claims, taskState, halts, handoffs, refusals] = await Promise.all([
@@ -89,6 +98,8 @@ export async function readOverview(
   });
   return {
     now: timestamp(await store.now()),
+    needsYou: await listNeeds(workspace, known.forPerson),
+    allowances: await listAllowances(workspace),
     agents: await Promise.all(agents.map(describe)),
     claims: claims.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt)),
     tasks,

@@ -21,6 +21,7 @@ import {
 import { type Stage, stageOfTask } from '../../core/work/stage.js';
 import { audit } from '../audit.js';
 import { notifyAfterwards } from '../mail/messages.js';
+import { callPerson } from '../person/call.js';
 import { listTeam } from '../team/caller.js';
 import { asMember } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
@@ -31,10 +32,7 @@ export interface TaskResult {
   warnings?: string[];
 }
 
-export interface TaskUpdate extends TaskChange {
-  /** Goes to those concerned with the news of the change. */
-  note?: string;
-}
+export type TaskUpdate = TaskChange;
 
 /** Gives the ids of the team. */
 async function checkAssignee(workspace: Workspace, assignee?: string): Promise<string[]> {
@@ -58,6 +56,7 @@ async function tell(
   const notes = taskNews(state, change)
     .filter(({ to }) => isTold(to))
     .map((news) => ({ ...news, from: change.by, type: 'task_update' as const }));
+  if ([change.before?.status, change.task.status].includes('blocked')) await callPerson(workspace);
   return { task: change.task, ...(await notifyAfterwards(workspace, notes)) };
 }
 
@@ -75,10 +74,11 @@ export async function openTask(workspace: Workspace, fields: NewTask, by = PRODU
 export async function alterTask(
   workspace: Workspace,
   id: string,
-  { note, ...change }: TaskUpdate,
+  change: TaskUpdate,
   by = PRODUCT_SENDER,
   isTold?: (agentId: string) => boolean,
 ): Promise<Outcome<TaskResult>> {
+  const { note } = change;
   checkText('note', note ?? '', 'textBytes');
   const facts = await taskFacts(workspace, by, change.assignee);
   const { state, outcome } = await workspace.store.tasks.update((before, now) => {

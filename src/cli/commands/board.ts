@@ -19,7 +19,7 @@ function wholeNumber(least: number, most: number): (value: string) => number {
 export function addBoardCommands(program: Command): void {
   defineCommand<{ watch?: boolean }>(program, {
     usage: 'status',
-    summary: 'show agents, worktrees, claims, tasks, halted reviews and the latest refusals',
+    summary: 'show what needs a person, then agents, worktrees, claims, tasks and the latest refusals',
     example: 'status --watch',
     options: [['--watch', 'keep it up to date until Ctrl-C; with --json, one document a line']],
     // It shows halts itself.

@@ -58,15 +58,20 @@ export function addClaimCommands(program: Command): void {
     },
   });
 
-  defineCommand<{ force?: boolean }>(program, {
+  defineCommand<{ force?: boolean; agent?: string }>(program, {
     usage: 'release [path...]',
     summary: 'give up claims; with no path, all of yours',
     example: 'release src/types/api.ts',
-    options: [['--force', 'take the claims away from whoever holds them (admin)']],
+    options: [
+      ['--force', 'take the claims away from whoever holds them (admin)'],
+      ['--agent <id>', "with --force: only this agent's; with no path, all of them"],
+    ],
     async run({ args, options, workspace }) {
-      if (options.force) {
-        if (args.length === 0) throw usage('`release --force` needs a path');
-        return answer(await forceRelease(await workspace(), args), 'release', ({ claims, warnings }) => ({
+      const { force, agent: agentId } = options;
+      if (agentId !== undefined && !force) throw usage('`--agent` goes only with `--force`');
+      if (force) {
+        if (args.length === 0 && agentId === undefined) throw usage('`release --force` needs a path, or `--agent`');
+        return answer(await forceRelease(await workspace(), args, { agentId }), 'release', ({ claims, warnings }) => ({
           text: releasedText(claims),
           notices: warnings,
         }));

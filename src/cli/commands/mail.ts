@@ -2,12 +2,12 @@ import type { Command } from 'commander';
 import { clearRead, type InboxPage, type InboxRequest, readInbox, readInboxOf } from '../../app/mail/inbox.js';
 import { sendMessage } from '../../app/mail/send.js';
 import { waitForMessages } from '../../app/mail/waiting.js';
+import { dismissNeed } from '../../app/person/needs.js';
 import type { Workspace } from '../../app/workspace.js';
 import { counted } from '../../core/answers/duration.js';
 import { usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { MESSAGE_TYPES, type MessageType, PRIORITIES, type Priority } from '../../core/mail/messages.js';
-import { isPerson } from '../../core/team/identity.js';
 import { messageText } from '../../text/teamwork.js';
 import { answer, defineCommand, positiveNumber } from '../command.js';
 import { textArgument } from '../text-argument.js';
@@ -22,6 +22,7 @@ interface InboxOptions {
   thread?: string;
   wait?: number;
   clear?: boolean;
+  dismiss?: string;
   agent?: string;
 }
 
@@ -29,8 +30,6 @@ function fetchMail(workspace: Workspace, options: InboxOptions): Promise<Outcome
   const { peek, all, limit = MESSAGES_SHOWN, search, thread, wait, agent } = options;
   if (search === '' || thread === '') throw usage('`--search` and `--thread` need a value');
   const request: InboxRequest = { markAsRead: !peek, includeRead: all, limit, search, threadId: thread };
-  if (!agent && isPerson(workspace.evidence))
-    throw usage('a person has no inbox', "look into an agent's: `comunicate inbox --agent <id>`");
   if (wait === undefined) return agent ? readInboxOf(workspace, agent, request) : readInbox(workspace, request);
   if (all || search || thread || agent) throw usage('`--wait` goes only with `--peek` and `--limit`');
   return waitForMessages(workspace, { timeoutSeconds: wait, limit, markAsRead: !peek });
@@ -39,7 +38,7 @@ function fetchMail(workspace: Workspace, options: InboxOptions): Promise<Outcome
 export function addMailCommands(program: Command): void {
   defineCommand<{ type?: MessageType; priority?: Priority; replyTo?: string }>(program, {
     usage: 'send <to> <text>',
-    summary: "send a message to an agent, to role:<role>, or to '*'; a text of - is read from stdin",
+    summary: "send a message to an agent, to role:<role>, to '*', or to person; a text of - is read from stdin",
     example: 'send backend "May I have src/types/api.ts?" --type assistance_request --priority high',
     options: [
       ['--type <type>', `${MESSAGE_TYPES.join(', ')} (default text)`],
@@ -65,12 +64,19 @@ export function addMailCommands(program: Command): void {
       ['--thread <id>', 'show one thread, sent and received; marks nothing'],
       ['--wait <seconds>', 'wait this long for a message', positiveNumber],
       ['--clear', 'only move read messages to the archive'],
+      ['--dismiss <id>', 'only take a request or an approval off "Needs you", unanswered (admin)'],
       ['--agent <id>', "look into this agent's inbox; marks nothing (admin)"],
     ],
     async run({ options, workspace }) {
+      const { json: _, ...given } = options;
+      const alone = ['clear', 'dismiss'].find((flag) => flag in given);
+      if (alone && Object.keys(given).length > 1) throw usage(`\`--${alone}\` goes with no other option`);
+      if (options.dismiss !== undefined) {
+        return answer(await dismissNeed(await workspace(), options.dismiss), 'dismiss it', ({ id }) => ({
+          text: `Dismissed ${id}.`,
+        }));
+      }
       if (options.clear) {
-        const { clear: _, json: __, ...others } = options;
-        if (Object.keys(others).length > 0) throw usage('`--clear` goes with no other option');
         return answer(await clearRead(await workspace()), 'clear mail', ({ cleared }) => ({
           text: `Moved ${counted(cleared, 'read message')} to the archive.`,
         }));

@@ -13,6 +13,24 @@ export function quoted(word: string): string {
   return `\`${clipped(word, LONGEST_QUOTE)}\``;
 }
 
+const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Text from outside, on one line, with nothing left that a terminal would obey or that reorders what follows. */
+export function safe(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => NAMED[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+const PATHS_NAMED = 10;
+
+/** The first paths in backticks, then a count. */
+export function pathList(paths: string[]): string {
+  const named = paths.slice(0, PATHS_NAMED).map((path) => `\`${path}\``);
+  return named.join(', ') + (paths.length > named.length ? ` and ${paths.length - named.length} more` : '');
+}
+
 export function checkText(name: string, value: unknown, limit: keyof typeof LIMITS): void {
   if (typeof value !== 'string') throw badArgument(name, 'must be text');
   const [{ most, text }, bytes] = [LIMITS[limit], Buffer.byteLength(value)];

@@ -4,14 +4,15 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** A span of time in its largest useful unit. */
+/** A span of time as people say it: seconds, minutes, hours and minutes, or days. */
 export function duration(milliseconds: number): string {
   const seconds = Math.max(0, Math.round(milliseconds / 1000));
   if (seconds < 60) return counted(seconds, 'second');
   const minutes = Math.round(seconds / 60);
   if (minutes < 120) return counted(minutes, 'minute');
-  const hours = Math.round(minutes / 60);
-  return hours < 48 ? counted(hours, 'hour') : counted(Math.round(hours / 24), 'day');
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 48) return counted(Math.round(hours / 24), 'day');
+  return counted(hours, 'hour') + (minutes % 60 > 0 ? ` ${counted(minutes % 60, 'minute')}` : '');
 }
 
 export function lastSeenText(lastSeen: string | undefined, now: number): string {

@@ -40,3 +40,13 @@ export function remedy(shell: CallerShell, command: string, extra: { tool?: stri
 export function askRemedy(shell: CallerShell, recipient: string, request: string, note?: string): string {
   return remedy(shell, `send ${shellWord(recipient)} "<${request}>"`, { tool: 'send_agent_message', note });
 }
+
+/** Puts a question on the person's list. `request` is sent as it is, so it says what is wanted, with `<why>` to fill in. */
+export function askPersonRemedy(shell: CallerShell, request: string, note?: string): string {
+  return remedy(shell, askPerson(request), { tool: 'send_agent_message', note });
+}
+
+/** The same command without the program's name, for a sentence. Plain `person` could be an agent's id. */
+export function askPerson(request: string): string {
+  return `send '(person)' ${/^[^"$`\\!\p{Cc}]*$/u.test(request) ? `"${request}"` : shellWord(request)}`;
+}

@@ -1,3 +1,4 @@
+import { withReader } from '../mail/addresses.js';
 import type { Letter, Message } from '../mail/messages.js';
 
 export interface Post extends Omit<Letter, 'threadId' | 'replyTo'> {
@@ -18,7 +19,9 @@ const CHARACTERS_KEPT = 4000;
 /** Groups messages, given newest first, into threads, the latest first. A letter to many inboxes is one post. */
 export function threadsOf(messages: Message[], limit: number): Thread[] {
   const threads = new Map<string, Map<string, Post>>();
-  for (const { id, threadId, senderId, to, content, type, priority, sentAt, recipientId, readAt } of messages) {
+  for (const { id, threadId, senderId, to, content, type, priority, sentAt, recipientId, readAt } of messages.map(
+    withReader,
+  )) {
     const posts = threads.get(threadId) ?? new Map<string, Post>();
     const kept = content.slice(0, CHARACTERS_KEPT);
     const letter = { id, senderId, to, content: kept, cut: content.length - kept.length, type, priority, sentAt };

@@ -7,6 +7,7 @@ import { checkLimit } from '../answers/limits.js';
 import { remedy } from '../answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../answers/violation.js';
 import { pathKey } from '../paths/paths.js';
+import { allowedPaths } from '../person/allowances.js';
 import type { Policy } from '../policy/policy.js';
 import { claimedViolation, type EditFacts, protectedViolation, unclaimedViolation } from '../rules/edit-rule.js';
 import { protectedPaths } from '../rules/protected.js';
@@ -47,10 +48,10 @@ export function grantClaims(
   checkText('reason', reason, 'reasonBytes');
   const paths = distinct(request.paths, ignoreCase);
   const { live, facts } = survey(state, given);
-  const isProtected = protectedPaths(policy, ignoreCase);
+  const [isProtected, isOpened] = [protectedPaths(policy, ignoreCase), allowedPaths(agentId, given)];
 
   const violations = paths.flatMap((path) => {
-    if (isProtected(path)) return [protectedViolation(path, facts)];
+    if (isProtected(path) && !isOpened(path)) return [protectedViolation(path, facts)];
     return [...facts.claims.covering(path, now), ...facts.claims.below(path, now)]
       .filter((claim) => claim.agentId !== agentId)
       .map((claim) => claimedViolation(path, claim, facts));

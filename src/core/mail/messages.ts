@@ -18,7 +18,7 @@ export const LETTER = {
   id: text,
   /** An agent's id, or `(person)` or `(comunicate)`. */
   senderId: text,
-  /** The address as it was given: an agent's id, `role:<role>` or `*`. */
+  /** The address as it was given: an agent's id, `role:<role>`, `*` or the person's. */
   to: text,
   content: text,
   type: oneOf(MESSAGE_TYPES),

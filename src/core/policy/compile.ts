@@ -14,6 +14,7 @@ export interface Config {
   protectedBranches?: string[];
   base?: string;
   conflicts?: Policy['conflicts'];
+  notify?: Policy['notify'];
   agentDefinitions?: string;
   identity?: Partial<Policy['identity']>;
   claims?: Partial<Policy['claims']>;
@@ -77,6 +78,7 @@ export function compilePolicy(config: Config, { definitions, remotes }: Surround
     protectedBranches: config.protectedBranches ?? ['main', 'master'],
     base: config.base,
     conflicts: config.conflicts,
+    notify: config.notify,
     identity: { trustNames: false, ...config.identity },
     claims,
     tools: { undeclared: 'warn', ...config.tools },

@@ -26,6 +26,8 @@ export interface Policy {
   base?: string;
   /** Without it, `warn`. */
   conflicts?: 'off' | 'warn' | 'deny';
+  /** What is started for each new item that needs a person. */
+  notify?: { command: string[] };
   identity: { trustNames: boolean; unidentified?: string };
   claims: { defaultMinutes: number; maxMinutes: number; renewWindowMinutes: number };
   tools: { undeclared: 'off' | 'warn' | 'deny' };

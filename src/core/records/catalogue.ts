@@ -1,6 +1,9 @@
 // Every collection that a store holds. Both stores, export and import, `doctor` and the watchers work from this.
+
 import { CLAIM, isLive } from '../claims/claim-index.js';
 import { HANDOFF } from '../handoff/handoff.js';
+import { ALLOWANCE, lasts } from '../person/allowances.js';
+import { APPROVAL, KEPT_CLAIMS, NOTIFIED, REQUEST } from '../person/records.js';
 import { ATTEMPTS, WAIVER } from '../review/attempts.js';
 import { AGENT_RECORD } from '../team/agents.js';
 import { CONTEXT_ENTRY, CONTEXT_SECTIONS, type ContextSection } from '../teamwork/context.js';
@@ -62,6 +65,17 @@ export const CATALOGUE = {
     file: 'review/handoffs.json',
     topic: 'reviews',
     lists: { handoffs: list(HANDOFF, ({ id }) => id, { table: 'handoffs' }) },
+  },
+  needs: {
+    lists: {
+      requests: list(REQUEST, ({ id }) => id),
+      approvals: list(APPROVAL, ({ id }) => id),
+      keptClaims: list(KEPT_CLAIMS, ({ agentId }) => agentId, { nouns: ['ended run', 'ended runs'] }),
+      notified: list(NOTIFIED, ({ id }) => id, { nouns: ['notification', 'notifications'] }),
+    },
+  },
+  allowances: {
+    lists: { allowances: list(ALLOWANCE, ({ agentId, path }) => `${agentId} ${path}`, { isLive: lasts }) },
   },
 } satisfies Record<string, Declaration>;
 

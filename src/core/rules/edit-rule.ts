@@ -1,8 +1,9 @@
 import { duration, lastSeenText } from '../answers/duration.js';
-import { askRemedy, type CallerShell, pathWord, remedy } from '../answers/remedy.js';
+import { askPersonRemedy, askRemedy, type CallerShell, pathWord, remedy } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
 import type { Claim, ClaimIndex } from '../claims/claim-index.js';
 import { matcher } from '../paths/patterns.js';
+import { type Allowance, allowedPaths, guardsOwnPaths } from '../person/allowances.js';
 import type { Policy } from '../policy/policy.js';
 import { type Actor, identityViolation } from '../team/identity.js';
 import { protectedPaths } from './protected.js';
@@ -15,6 +16,8 @@ export interface EditFacts {
   ignoreCase: boolean;
   now: number;
   shell: CallerShell;
+  /** Without them, every protected path is refused. */
+  allowances?: readonly Allowance[];
   /** Whether git marked the path as conflicted in the merge or pick under way. Asked only before a refusal. */
   isConflicted?: (path: string) => boolean;
   /** For staged paths: whether one is just as it was when another agent's claim was laid over it. */
@@ -23,14 +26,19 @@ export interface EditFacts {
   leaveOut?: (path: string) => string;
 }
 
-export function protectedViolation(path: string, { shell, leaveOut }: EditFacts): Violation {
+export function protectedViolation(path: string, { policy, ignoreCase, shell, leaveOut }: EditFacts): Violation {
+  const isGuardsOwn = path === '.' || guardsOwnPaths(policy, ignoreCase)(path);
+  const named = path === '.' ? 'a setting of my client' : `\`${path}\``;
+  const request = isGuardsOwn ? `Please change ${named}: <how and why>` : `May I change ${named}? <why>`;
   return {
     rule: 'protected-path',
     path,
-    reason: 'protected: only a person may change it',
-    remedy: leaveOut
-      ? `${leaveOut(path)}  # leaves it out; ask a person to make this change`
-      : `git --literal-pathspecs status --short -- ${pathWord(shell, path)}  # leave it as it was, and ask a person to make this change`,
+    reason: `protected: only a person may change it${isGuardsOwn ? '' : ', or allow you to'}`,
+    remedy: askPersonRemedy(
+      shell,
+      request,
+      leaveOut ? `meanwhile leave it out: ${leaveOut(path)}` : 'meanwhile leave it as it was',
+    ),
   };
 }
 
@@ -38,7 +46,7 @@ export function claimedViolation(path: string, claim: Claim, facts: EditFacts): 
   const { now, shell, leaveOut } = facts;
   const what = claim.path === path ? 'claimed' : `\`${claim.path}\` is claimed`;
   const holder = `\`${claim.agentId}\` (${lastSeenText(facts.lastSeen(claim.agentId), now)})`;
-  const left = duration(Date.parse(claim.expiresAt) - now).replace(' ', ' more ');
+  const left = duration(Date.parse(claim.expiresAt) - now).replace(/ (?=\S+$)/, ' more ');
   return {
     rule: 'claimed-by-other',
     path,
@@ -59,20 +67,23 @@ export function unclaimedViolation(path: string, reason: string, shell: CallerSh
 /**
  * May this actor change this path? A person meets only other agents' claims, as warnings. A caller with no identity has
  * no domain to leave, so it meets protection and claims; whether it may commit at all is for `judgeCommit`.
- * Resolving a conflict needs no claim, but a protected file stays protected.
+ * Resolving a conflict needs no claim, but a protected file stays protected. One that a person has allowed counts as
+ * in the agent's domain.
  */
 export function editRule(actor: Actor, facts: EditFacts): (path: string) => Violation | undefined {
   const { policy, claims, ignoreCase, now } = facts;
   const agent = actor.kind === 'agent' ? actor.agent : undefined;
   const isProtected = protectedPaths(policy, ignoreCase);
   const isFree = matcher(agent ? [...agent.domains, ...policy.open] : ['.'], ignoreCase);
+  const isOpened = allowedPaths(agent?.id, facts);
   return (path) => {
-    if (actor.kind !== 'person' && isProtected(path)) return protectedViolation(path, facts);
+    const isGuarded = actor.kind !== 'person' && isProtected(path);
+    if (isGuarded && !isOpened(path)) return protectedViolation(path, facts);
     const covering = claims.covering(path, now);
     const foreign = covering.find((claim) => claim.agentId !== agent?.id);
     const isAllowed = foreign
       ? isFree(path) && facts.isPriorEdit?.(path, foreign)
-      : covering.length > 0 || isFree(path);
+      : covering.length > 0 || isGuarded || isFree(path);
     if (isAllowed || facts.isConflicted?.(path)) return undefined;
     return foreign
       ? claimedViolation(path, foreign, facts)

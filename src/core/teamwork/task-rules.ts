@@ -27,6 +27,8 @@ export interface TaskChange extends Partial<NewTask> {
   /** Become its assignee and start it, unless another agent has it. */
   take?: boolean;
   status?: TaskStatus;
+  /** Is kept on the task, and goes to those concerned. */
+  note?: string;
 }
 
 export interface TaskFacts {
@@ -133,8 +135,12 @@ export function changeTask(
   const blocked = isAgent && advances && blockedViolation(state, changed, facts);
   if (blocked) return { result: refuse(blocked) };
 
-  if (editedFields(before, changed).length === 0) return { result: { ok: true, before, task: before } };
-  const task = { ...changed, updatedAt: timestamp(facts.now) };
+  const { note: last, ...fields } = changed;
+  // An older note would pass for the reason why it is blocked.
+  const note = asked.note || (status === 'blocked' && before.status !== status ? undefined : last);
+  if (editedFields(before, changed).length === 0 && note === last)
+    return { result: { ok: true, before, task: before } };
+  const task = { ...fields, ...(note && { note }), updatedAt: timestamp(facts.now) };
   return {
     state: { tasks: state.tasks.map((each) => (each === before ? task : each)) },
     result: { ok: true, before, task },

@@ -15,6 +15,8 @@ export const TASK = {
   assignee: optional(text),
   /** The ids of the tasks that must be finished first. */
   dependencies: texts,
+  /** The latest note that came with an update. */
+  note: optional(text),
   /** Where its work is done. */
   branch: optional(text),
   /** Its work has been handed off, so tasks that depend on it can start from that. */

@@ -1,0 +1,117 @@
+// A person lets one agent change protected paths for a while.
+import path from 'node:path';
+import { pathList, quoted } from '../../core/answers/arguments.js';
+import { duration, MINUTE, timestamp } from '../../core/answers/duration.js';
+import { badArgument, badValue } from '../../core/answers/failure.js';
+import { pathWord } from '../../core/answers/remedy.js';
+import { type Outcome, refuse, type Violation } from '../../core/answers/violation.js';
+import { PERSON } from '../../core/mail/addresses.js';
+import { isWithin, pathKey } from '../../core/paths/paths.js';
+import { type Allowance, allowablePaths, guardsOwnPaths, lasts } from '../../core/person/allowances.js';
+import { hooksFolder } from '../../system/git/run.js';
+import { listFiles } from '../../system/git/working-files.js';
+import { withSlashes } from '../../system/program.js';
+import { resolvePaths } from '../claims/edits.js';
+import { notifyAfterwards } from '../mail/messages.js';
+import { findAgent } from '../team/agents.js';
+import { asAdmin, listTeam } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+import { closeRequests } from './requests.js';
+
+export type AllowOutcome = Outcome<{ allowances: Allowance[]; warnings?: string[] }>;
+
+function covers({ repository }: Workspace, folders: string[]): (file: string) => boolean {
+  const key = (one: string): string => pathKey(one, repository.ignoreCase);
+  return (file) => folders.some((folder) => isWithin(key(file), key(folder)));
+}
+
+function guardsOwnViolations(workspace: Workspace, paths: string[]): Violation[] {
+  const { policy, repository, shell } = workspace;
+  const isGuardsOwn = guardsOwnPaths(policy, repository.ignoreCase);
+  // `core.hooksPath` can name any folder of the project.
+  const hooks = repository.isGit ? [withSlashes(path.relative(repository.root, hooksFolder(repository)))] : [];
+  const meetsHooks = (one: string): boolean => covers(workspace, hooks)(one) || hooks.some(covers(workspace, [one]));
+  return paths
+    .filter((one) => isGuardsOwn(one) || meetsHooks(one))
+    .map((one) => ({
+      rule: 'protected-path',
+      path: one,
+      reason: 'the guard itself rests on it, so no agent can be allowed to change it',
+      remedy: `git --literal-pathspecs status --short -- ${pathWord(shell, one)}  # make the change yourself`,
+    }));
+}
+
+/** A mistyped path must not pass for leave that was given. */
+function checkProtected(workspace: Workspace, agentId: string, paths: string[]): void {
+  const { policy, repository } = workspace;
+  const isAllowable = allowablePaths(policy, repository.ignoreCase);
+  const holdsProtected = (folder: string): boolean =>
+    policy.protected.some(covers(workspace, [folder])) ||
+    (repository.isGit && listFiles(repository, [folder]).some((file) => isAllowable(file.path)));
+  const glob = paths.find((one) => /[*?]/.test(one));
+  if (glob) throw badValue('paths', `${quoted(glob)} is a pattern`, 'name files, or the folder that holds them');
+  const open = paths.find((one) => !isAllowable(one) && !holdsProtected(one));
+  if (open)
+    throw badValue('paths', `${quoted(open)} is not protected`, `\`${agentId}\` needs only a claim to change it`);
+}
+
+/** The agent is told, and its requests that named only these paths are answered by that. */
+export function allowPaths(
+  workspace: Workspace,
+  agentId: string,
+  typed: string[],
+  { minutes = workspace.policy.claims.defaultMinutes }: { minutes?: number } = {},
+): Promise<AllowOutcome> {
+  const { store, policy } = workspace;
+  const paths = [...new Set(resolvePaths(workspace, typed))];
+  if (paths.length === 0) throw badArgument('paths', 'is empty');
+  if (!(minutes > 0 && minutes <= policy.claims.maxMinutes))
+    throw badArgument('minutes', `must be more than 0 and at most ${policy.claims.maxMinutes}, not ${minutes}`);
+  return asAdmin(workspace, { action: 'allow', subjects: [agentId.slice(0, 64), ...paths] }, async () => {
+    findAgent(await listTeam(workspace), agentId, 'agentId');
+    const violations = guardsOwnViolations(workspace, paths);
+    if (violations.length > 0) return refuse(...violations);
+    checkProtected(workspace, agentId, paths);
+    const allowances = await store.allowances.update((state, now) => {
+      const [allowedAt, expiresAt] = [timestamp(now), timestamp(now + Math.ceil(minutes * MINUTE))];
+      const result = paths.map((one) => ({ agentId, path: one, allowedAt, expiresAt }));
+      const isReplaced = (one: Allowance): boolean => one.agentId === agentId && paths.includes(one.path);
+      const others = state.allowances.filter((one) => lasts(one, now) && !isReplaced(one));
+      return { state: { ...state, allowances: [...others, ...result] }, result };
+    });
+    const isCovered = covers(workspace, paths);
+    const [answers] = await closeRequests(
+      workspace,
+      (request) => request.senderId === agentId && request.paths.length > 0 && request.paths.every(isCovered),
+    );
+    const text = `You may change ${pathList(paths)} for ${duration(minutes * MINUTE)}. Commit the change in that time.`;
+    const told = await notifyAfterwards(workspace, [{ to: agentId, from: PERSON, text, priority: 'high', answers }]);
+    return { ok: true, allowances, ...told };
+  });
+}
+
+/** Ends an agent's allowances at or under these paths, or with no paths all of them. */
+export function revokeAllowances(workspace: Workspace, agentId: string, typed: string[] = []): Promise<AllowOutcome> {
+  const paths = resolvePaths(workspace, typed);
+  const isNamed = paths.length > 0 ? covers(workspace, paths) : () => true;
+  return asAdmin(workspace, { action: 'allow --revoke', subjects: [agentId.slice(0, 64), ...paths] }, async () => {
+    findAgent(await listTeam(workspace), agentId, 'agentId');
+    const allowances = await workspace.store.allowances.update((state, now) => {
+      const live = state.allowances.filter((one) => lasts(one, now));
+      const result = live.filter((one) => one.agentId === agentId && isNamed(one.path));
+      const left = live.filter((one) => !result.includes(one));
+      const above = left.find((one) => one.agentId === agentId && paths.some(covers(workspace, [one.path])));
+      if (above) throw badValue('paths', `it is allowed through the folder ${quoted(above.path)}`, 'name that folder');
+      return { state: { ...state, allowances: left }, result };
+    });
+    const text = `You may no longer change ${pathList(allowances.map((one) => one.path))}.`;
+    const notes = allowances.length > 0 ? [{ to: agentId, from: PERSON, text }] : [];
+    return { ok: true, allowances, ...(await notifyAfterwards(workspace, notes)) };
+  });
+}
+
+/** Those that last, the first to end first. */
+export async function listAllowances({ store }: Workspace): Promise<Allowance[]> {
+  const [{ allowances }, now] = [await store.allowances.read(), await store.now()];
+  return allowances.filter((one) => lasts(one, now)).sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt));
+}

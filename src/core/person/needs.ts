@@ -1,0 +1,145 @@
+// All that waits for a person. Each item is worked out from the state that causes it, so it leaves once that is settled.
+import { clipped, pathList } from '../answers/arguments.js';
+import { counted } from '../answers/duration.js';
+import { type CallerShell, pathWord, remedy, shellWord } from '../answers/remedy.js';
+import type { Attempts } from '../review/attempts.js';
+import { findingLine, haltLine } from '../review/report.js';
+import type { Task } from '../teamwork/tasks.js';
+import type { Approval, Request } from './records.js';
+
+export type NeedKind =
+  | 'request'
+  | 'halt'
+  | 'approval'
+  | 'red-base'
+  | 'no-verdict'
+  | 'cannot-push'
+  | 'returned-often'
+  | 'blocked-task'
+  | 'dead-agent';
+
+export interface Need {
+  /** The same for as long as the item waits. Should its cause come back, that is a new item. */
+  id: string;
+  kind: NeedKind;
+  /** The cause. It may quote an agent, so it is escaped wherever it is shown. */
+  text: string;
+  /** A command line that settles it. Anything more follows as a `#` comment. */
+  command: string;
+  since: string;
+  agentId?: string;
+  /** `request`: what a reply names. */
+  messageId?: string;
+  threadId?: string;
+  branch?: string;
+  /** `halt`: what a waiver names. */
+  findingIds?: string[];
+  /** `approval`: what `approve` takes, and the commits in it. */
+  range?: string;
+  commits?: string[];
+  /** `request`: the protected paths that it names. `dead-agent`: the first of its claims. */
+  paths?: string[];
+  taskId?: string;
+}
+
+const LONGEST_QUOTE = 200;
+
+/** Without `forPerson` it only says who wrote: mail is for its reader. */
+export function requestNeed(request: Request, shell: CallerShell, forPerson: boolean): Need {
+  const { id, threadId, senderId, preview, paths, untilRead, at } = request;
+  const isAgent = !senderId.startsWith('(');
+  const who = isAgent ? `\`${senderId}\`` : 'an agent with no identity';
+  const reply = `send ${senderId} "<answer>" --reply-to ${id}`;
+  const command = (): string => {
+    if (untilRead) return remedy(shell, 'inbox');
+    if (!isAgent) return remedy(shell, `inbox --dismiss ${id}`, { note: 'once you have given it an identity' });
+    if (paths.length === 0 || !forPerson) return remedy(shell, reply);
+    const words = paths.map((path) => pathWord(shell, path)).join(' ');
+    return remedy(shell, `allow ${senderId} ${words}`, { note: `or answer: ${remedy(shell, reply)}` });
+  };
+  return {
+    id,
+    kind: 'request',
+    text: forPerson ? `${who} ${untilRead ? 'writes' : 'asks'}: ${preview}` : `${who} has written to the person`,
+    command: command(),
+    since: at,
+    ...(isAgent && { agentId: senderId }),
+    messageId: id,
+    threadId,
+    ...(forPerson && paths.length > 0 && { paths }),
+  };
+}
+
+/** Only a person is told how to clear a halt: to an agent that would be a way around it. */
+export function haltNeed(halt: Attempts & { haltedAt: string }, shell: CallerShell, forPerson: boolean): Need {
+  const { agentId, branch, findings, haltedAt } = halt;
+  const [first] = findings;
+  const waive = first && remedy(shell, `review --accept ${shellWord(first.id)} --reason "<why>"`);
+  return {
+    id: `halt-${agentId}-${Date.parse(haltedAt)}`,
+    kind: 'halt',
+    text: `${haltLine(halt)}${first ? `: ${clipped(findingLine(first), LONGEST_QUOTE)}` : ''}`,
+    command: !forPerson
+      ? remedy(shell, 'status', { note: 'run by a person, it says how' })
+      : remedy(shell, `review --reset ${shellWord(agentId)}`, {
+          note: waive && `or waive a false finding: ${waive}`,
+        }),
+    since: haltedAt,
+    agentId,
+    branch,
+    findingIds: findings.map(({ id }) => id),
+  };
+}
+
+export function approvalNeed({ id, agentId, branch, commits, at }: Approval, shell: CallerShell): Need {
+  const [newest, oldest] = [commits[0], commits.at(-1)].map((commit) => commit?.slice(0, 12));
+  const range = commits.length > 1 ? `${oldest}~1..${newest}` : `${newest}`;
+  return {
+    id,
+    kind: 'approval',
+    text: `${counted(commits.length, 'commit')} on \`${branch}\` did not pass through the guard, so \`${agentId}\` cannot go on`,
+    command: remedy(shell, `approve ${shellWord(range)}`, { note: `first look: git show --stat ${shellWord(range)}` }),
+    since: at,
+    agentId,
+    branch,
+    range,
+    commits,
+  };
+}
+
+export function blockedNeed({ id, title, assignee, note, branch, updatedAt }: Task, shell: CallerShell): Need {
+  const whose = assignee ? ` of \`${assignee}\`` : '';
+  return {
+    id: `blocked-${id}`,
+    kind: 'blocked-task',
+    text: `the task ${id} (${title})${whose} is blocked${note ? `: ${clipped(note, LONGEST_QUOTE)}` : ''}`,
+    command: remedy(shell, `task update ${id} --status ${assignee ? 'in_progress' : 'open'} --note "<how to go on>"`),
+    since: updatedAt,
+    agentId: assignee,
+    branch,
+    taskId: id,
+  };
+}
+
+export interface DeadAgent {
+  agentId: string;
+  paths: string[];
+  /** When it was last heard from. */
+  since: string;
+  /** Goes on from its name, as in "has been silent for 20 minutes". */
+  cause: string;
+}
+
+const PATHS_GIVEN = 100;
+
+export function deadAgentNeed({ agentId, paths, since, cause }: DeadAgent, shell: CallerShell): Need {
+  return {
+    id: `dead-${agentId}-${Date.parse(since)}`,
+    kind: 'dead-agent',
+    text: `\`${agentId}\` still holds ${pathList(paths)}, and ${cause}`,
+    command: remedy(shell, `release --force --agent ${agentId}`, { note: 'or start it again' }),
+    since,
+    agentId,
+    paths: paths.slice(0, PATHS_GIVEN),
+  };
+}
