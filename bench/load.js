@@ -2,12 +2,14 @@
 import * as assert from 'uvu/assert';
 import { closeSessions, connect } from '../test/support/mcp.js';
 import { guardedOn, postgresPrograms, startPostgres } from '../test/support/postgres.js';
+import { startRelay } from '../test/support/relay.js';
 import { guarded } from '../test/support/sandbox.js';
 import { percentile } from './measure.js';
 
 const AGENTS = 32;
 const WARM_UP_ROUNDS = 2;
 const ROUNDS = 12;
+const DELAY_MS = 20;
 const ids = Array.from({ length: AGENTS }, (_, at) => `agent-${at}`);
 const bare = { agents: {}, hooks: false };
 
@@ -23,19 +25,20 @@ function round(at, number) {
   ];
 }
 
-async function startAgents(repo) {
+/** `env` is for the agents alone: setting up blocks this process, and any relay in it. */
+async function startAgents(repo, env) {
   const admin = await connect(repo);
   const tokens = [];
   for (const agentId of ids) {
     tokens.push((await admin.call('create_agent', { adminToken: repo.adminToken, agentId })).token);
   }
   await closeSessions();
-  return Promise.all(tokens.map((token) => connect(repo.with({ COMUNICATE_TOKEN: token }))));
+  return Promise.all(tokens.map((token) => connect(repo.with({ ...env, COMUNICATE_TOKEN: token }))));
 }
 
 /** Throws if any call fails, or if a message or a claim is astray afterwards. */
-async function load(store, repo) {
-  const sessions = await startAgents(repo);
+async function load(store, repo, env) {
+  const sessions = await startAgents(repo, env);
   let received = 0;
   const run = async (rounds) => {
     const times = [];
@@ -68,11 +71,14 @@ async function load(store, repo) {
 export default async function () {
   const rows = [await load('files', guarded(bare)).finally(closeSessions)];
   if (!postgresPrograms()) {
-    console.error('PostgreSQL is not installed, so its row of the load benchmark is left out.');
+    console.error('PostgreSQL is not installed, so its rows of the load benchmark are left out.');
     return rows;
   }
   const server = await startPostgres();
   rows.push(await load('PostgreSQL', guardedOn(server, bare)).finally(closeSessions));
+  const { port } = await startRelay(server.port, DELAY_MS);
+  const far = `PostgreSQL, ${DELAY_MS} ms away`;
+  rows.push(await load(far, guardedOn(server, bare), server.env({ port })).finally(closeSessions));
   await server.stop();
   return rows;
 }

@@ -28,7 +28,9 @@ export class LastingWorkspace {
       this.opened = undefined;
       throw error;
     });
-    return forCall(await this.opened, evidence);
+    const workspace = await this.opened;
+    workspace.store.beginCall();
+    return forCall(workspace, evidence);
   }
 
   /** For set-up, which may leave the policy naming another store. */

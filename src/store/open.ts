@@ -12,7 +12,9 @@ export function storeFolder(repository: Repository, settings: Policy['store']): 
 export async function openStore(repository: Repository, settings: Policy['store'], expected: boolean): Promise<Store> {
   if (settings.postgres && settings.project) {
     const { openPostgresStore } = await import('./postgres/index.js');
-    return openPostgresStore(repository.env, settings.project);
+    const store = openPostgresStore(repository.env, settings.project);
+    store.beginCall();
+    return store;
   }
   return openFileStore(storeFolder(repository, settings), expected);
 }

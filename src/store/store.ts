@@ -7,7 +7,10 @@ import type { Mail } from './mail.js';
 export interface Collection<State> {
   /** The same object while nothing has changed, so never modify it. */
   read(): Promise<State>;
-  /** Keeps `state`, if `decide` returns one, before it resolves to `result`. `now` is the store's clock. */
+  /**
+   * Keeps `state`, if `decide` returns one, before it resolves to `result`. `now` is the store's clock.
+   * If another process gets in first, `decide` runs again, so it must change nothing itself.
+   */
   update<Result>(decide: (state: State, now: number) => { state?: State; result: Result }): Promise<Result>;
 }
 
@@ -74,6 +77,11 @@ export interface StoreData extends Collections {
 export interface Store extends StoreData {
   /** Where it is, for people. It holds no password. */
   readonly location: string;
+  /**
+   * Marks the start of a call, a command or a hook. What is read after it is no older than this moment, this process's
+   * last change to a collection, or the last call of a watcher. It may lack what others did in the last second.
+   */
+  beginCall(): void;
   /**
    * Once it has resolved, `listener` is called soon after any process changes the topic. Several changes may give one
    * call, and a call may come with no change. It keeps the process alive until it is stopped.

@@ -8,7 +8,7 @@ import { openPostgresStore } from '../../src/store/postgres/index.js';
 import { MARKER, ok, repository } from '../support/sandbox.js';
 import { failureOf } from '../support/store-samples.js';
 
-const addressOf = (url) => readAddress({ COMUNICATE_DATABASE_URL: url });
+const addressOf = (url) => readAddress({ COMUNICATE_DATABASE_URL: url, HOME: import.meta.dirname });
 
 async function silentServer() {
   const sockets = [];
@@ -25,6 +25,9 @@ test('an address is named without its user, password or options', () => {
     'postgres://me:100%hunter2@db.example:1/team': 'db.example:1/team',
     'postgres://db.example:1/team?password=hunter2&sslmode=require': 'db.example:1/team',
     'postgres://me@/team?host=/run/db&port=1': '/run/db:1/team',
+    'postgres://me:hunter2@one.example:1,[::1],two.example:2/team': 'one.example:1,::1:5432,two.example:2/team',
+    'postgres://db.example/team?user=me@corp&password=hunter2': 'db.example:5432/team',
+    "host=db.example port = 1 password='hunter2 \\' x' dbname=team": 'db.example:1/team',
   };
   for (const [url, name] of Object.entries(names)) assert.is(addressOf(url).name, name);
 });
@@ -34,7 +37,15 @@ test('a malformed address is refused with the cause, and none of it is shown', (
     '': 'is not set',
     '${COMUNICATE_DATABASE_URL}': 'is not set',
     '"postgres://me:hunter2@db.example/team"': 'does not start with postgres://',
-    'host=db.example password=hunter2': 'does not start with postgres://',
+    "host=db.example password='hunter2": 'no list of name=value',
+    'postgres://me:hunter2@db.example/team?sslmode=verify_full': 'must be one of',
+    'postgres://me:hunter2@db.example/team?sslmod=verify-full': 'unknown option',
+    'postgres://me:hunter2@db.example/team?sslmode=require&sslrootcert=system': 'needs `sslmode=verify-full`',
+    'postgres://me:hunter2@db.example/team?sslmode=verify-ca': 'needs `sslrootcert',
+    'postgres://me:hunter2@db.example/team?gssencmode=require': 'does not support',
+    'postgres://me:hunter2@/team?host=a,b,c&port=1,2': 'one port for each host',
+    'postgres://me:12?a=hunter2@db.example/team': 'must be encoded',
+    'service=team': 'does not support `service`',
     'postgres://me:12/hunter2@db.example/team': 'must be encoded',
     'postgres://me:12?hunter2@db.example/team': 'must be encoded',
     'postgres://me:#hunter2@db.example/team': 'must be encoded',

@@ -37,7 +37,7 @@ function serverUser() {
   return { uid, gid };
 }
 
-async function freePort() {
+export async function freePort() {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address();
@@ -93,8 +93,8 @@ class Server {
   }
 
   /** By default a client is patient, so that a busy machine is not taken for a silent database. */
-  url({ database = 'postgres', user = 'tester', password = this.password, patience = 120 } = {}) {
-    return `postgres://${user}:${password}@127.0.0.1:${this.port}/${database}?connect_timeout=${patience}`;
+  url({ database = 'postgres', user = 'tester', password = this.password, patience = 120, port = this.port } = {}) {
+    return `postgres://${user}:${password}@127.0.0.1:${port}/${database}?connect_timeout=${patience}`;
   }
 
   env(options) {
@@ -164,6 +164,28 @@ export async function startPostgres(settings = {}) {
   const programs = postgresPrograms();
   if (!programs) throw new Error("these tests need PostgreSQL's `initdb` and `postgres`: apt-get install postgresql");
   return new Server(programs, await freePort(), settings).start();
+}
+
+/** PgBouncer in front of the server, in this `pool_mode`. Gives its port. It ends when the process does. */
+export async function startPooler(server, mode) {
+  const port = await freePort();
+  writeFileSync(path.join(server.folder, 'users'), `"tester" "${server.password}"\n`);
+  const settings = [
+    `[databases]\n* = host=127.0.0.1 port=${server.port}\n[pgbouncer]`,
+    `listen_addr = 127.0.0.1\nlisten_port = ${port}\nunix_socket_dir =`,
+    `auth_type = scram-sha-256\nauth_file = users\npool_mode = ${mode}\nserver_round_robin = 1\n`,
+  ];
+  writeFileSync(path.join(server.folder, `${mode}.ini`), settings.join('\n'));
+  const env = { PATH: `${process.env.PATH}:/usr/sbin` };
+  const child = spawn('pgbouncer', [`${mode}.ini`], { ...server.options, env, stdio: 'ignore' });
+  await once(child, 'spawn');
+  child.unref();
+  process.on('exit', () => child.kill('SIGKILL'));
+  while (!(await server.sql('select', [], { port }).catch(() => false))) {
+    if (child.exitCode !== null) throw new Error('PgBouncer did not start');
+    await sleep(50);
+  }
+  return port;
 }
 
 export function newProjectId() {

@@ -54,12 +54,11 @@ export async function notify(workspace: Workspace, note: Note): Promise<string[]
 
 /** For news of a change that has been made: the change stands whatever happens here. Gives a warning for each failure. */
 export async function notifyAfterwards(workspace: Workspace, notes: Note[]): Promise<{ warnings?: string[] }> {
-  const warnings: string[] = [];
-  for (const note of notes) {
-    await notify(workspace, note).catch((error) =>
-      warnings.push(`\`${note.to}\` could not be told: ${asFailure(error).message}`),
-    );
-  }
+  // All at once, so that a database gets them in one round trip.
+  const sent = await Promise.allSettled(notes.map((note) => notify(workspace, note)));
+  const warnings = sent.flatMap((how, at) =>
+    how.status === 'rejected' ? `\`${notes[at]?.to}\` could not be told: ${asFailure(how.reason).message}` : [],
+  );
   return warnings.length > 0 ? { warnings } : {};
 }
 

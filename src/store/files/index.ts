@@ -54,6 +54,7 @@ export function openFileStore(folder: string, expected: boolean): Store {
   const bundleFile = (id: string): string => documents.pathOf(`review/bundles/${encodeURIComponent(id)}.bundle`);
   return {
     location: folder,
+    beginCall() {},
     ...openCollections((spec) => documents.collection(documentOf(spec))),
     mail: mailFiles(documents),
     bundles: {

@@ -1,117 +1,90 @@
 // A collection's row in `collections` is its lock, and its stamp there tells a process whether what it read last holds.
-// What has no table or column is JSON in a second row there, `<name> rest`. So a new collection or field changes no
-// table: older clients go on working, and so does a user who may only read and write rows.
-import { randomUUID } from 'node:crypto';
-import type { CollectionSpec } from '../../core/records/catalogue.js';
-import type { AnyState, Collection } from '../store.js';
+import type { Collection, AnyState as State } from '../store.js';
+import type { Statement } from './batch.js';
 import type { Database } from './database.js';
-import { type Placed, type Rest, StoredList } from './list.js';
+import type { Known, Layout } from './layout.js';
 import { channelOf } from './listener.js';
-import type { StoredRow } from './rows.js';
-import { checkVersion, noProject, VERSION } from './schema.js';
-import type { Sql } from './session.js';
+import { type Look, type Looks, UNWRITTEN } from './look.js';
+import { BYTES_IN_BATCH, type Rows, type Transaction } from './session.js';
 
-/** The database's clock, in milliseconds. */
-export const NOW = 'floor(extract(epoch from clock_timestamp()) * 1000)::float8';
+type Decide<Result> = (state: State, now: number) => { state?: State; result: Result };
 
-/** The single values of a collection are columns of `projects`. */
-const COLUMNS: Record<string, string> = { adminTokenHash: 'admin_token_hash', sequence: 'claim_sequence' };
-/** The stamp of a collection that is newer than its project, until its first change. */
-const UNWRITTEN = "'unwritten'";
-const SET_STAMP = `insert into comunicate.collections (project, name, stamp) values ($1, $2, $3)
-  on conflict (project, name) do update set stamp = $3`;
+/** This makes the row or, since `do update` locks even what its condition passes over, locks it unchanged. */
+const LOCK = `insert into comunicate.collections (project, name, stamp)
+  select id, $2, '${UNWRITTEN}' from comunicate.projects where id = $1
+  on conflict (project, name) do update set stamp = '' where false`;
+const RESTAMP = `update comunicate.collections set stamp = $4 where project = $1 and name = $2 and stamp = $3
+  returning pg_notify($5, $6)`;
 
-interface Known {
-  stamp: string;
-  state: AnyState;
-  placed: Placed[][];
-  rest: string;
+/** Gives the rows of the first statement and of the last. A large change goes in several round trips. */
+async function commit(sql: Transaction, statements: Statement[]): Promise<[Rows?, Rows?]> {
+  const rows: Rows[] = [];
+  let [first, bytes] = [0, 0];
+  for (const [at, [, values]] of statements.entries()) {
+    bytes += JSON.stringify(values).length;
+    if (bytes < BYTES_IN_BATCH) continue;
+    rows.push(...(await sql.batch(statements.slice(first, at + 1))));
+    [first, bytes] = [at + 1, 0];
+  }
+  rows.push(...(await sql.finish(statements.slice(first))));
+  return [rows[0], rows.at(-1)];
 }
 
-interface Found {
-  version: number;
-  now: number;
-  stamp: string;
-  parts: [rest: string | null, values: unknown[], lists: StoredRow[][]] | null;
-}
-
-export function collectionOf(database: Database, spec: CollectionSpec): Collection<AnyState> {
+export function collectionOf(database: Database, looks: Looks, layout: Layout, topic: string): Collection<State> {
   const { project } = database;
-  const values = Object.keys(spec.values);
-  const lists = Object.entries(spec.lists).map(([name, list]) => new StoredList(name, list, spec.section));
-  const stampOf = (name: string): string =>
-    `(select stamp from comunicate.collections where project = $1 and name = ${name})`;
-  // One statement sees one moment, so a read needs no transaction.
-  const reading = `
-    select ${VERSION} as version, ${NOW} as now, stamp, case when stamp <> $3 then json_build_array(
-      ${stampOf("$2 || ' rest'")},
-      json_build_array(${values.map((name) => COLUMNS[name])}),
-      json_build_array(${lists.map(({ expression }) => expression)})
-    ) end as parts
-    from comunicate.projects, coalesce(${stampOf('$2')}, ${UNWRITTEN}) stamp where id = $1`;
-  let latest: Known | undefined;
+  const { name } = layout;
+  const knownIn = (look: Look): Known => look.collections.get(name) as Known;
   let turn: Promise<unknown> = Promise.resolve();
+  /** Whether another process changed it between this one's last look and its last change. */
+  let contested = false;
 
-  function decoded({ stamp, parts }: Found): Known {
-    const [json, stored, rows] = parts ?? [];
-    const rest: Record<string, Rest> = JSON.parse(json ?? '{}');
-    const state: AnyState = {};
-    for (const [at, name] of values.entries()) if (stored?.[at] !== null) state[name] = stored?.[at];
-    const placed = lists.map((list, at) => list.placed(rows?.[at] ?? [], rest[list.name]));
-    for (const [at, { name }] of lists.entries()) state[name] = placed[at]?.map(({ item }) => item);
-    return { stamp, state, placed, rest: json ?? '{}' };
+  function storing(before: Known, state: State): { statements: Statement[]; after: Known } {
+    const { statements, after } = layout.changes(project, before, state);
+    const restamp: Statement = [RESTAMP, [project, name, before.stamp, after.stamp, channelOf(project), topic]];
+    return { statements: [restamp, ...statements], after };
   }
 
-  async function load(sql: Sql): Promise<{ known: Known; now: number }> {
-    const before = latest;
-    const [found] = await sql.query<Found>(reading, [project, spec.name, before?.stamp ?? '']);
-    if (!found) throw noProject(database.address(), project);
-    checkVersion(database.address(), found.version);
-    latest = [latest, before].find((known) => known?.stamp === found.stamp) ?? decoded(found);
-    return { known: latest, now: found.now };
-  }
-
-  async function write(sql: Sql, before: Known, state: AnyState): Promise<Known> {
-    for (const name of values.filter((name) => state[name] !== before.state[name])) {
-      await sql.query(`update comunicate.projects set ${COLUMNS[name]} = $2 where id = $1`, [project, state[name]]);
-    }
-    const [placed, rests]: [Placed[][], [string, Rest][]] = [[], []];
-    for (const [at, list] of lists.entries()) {
-      placed.push(await list.write(sql, project, before.placed[at] ?? [], state[list.name] as object[]));
-      rests.push([list.name, list.restOf(state[list.name] as object[])]);
-    }
-    const [stamp, rest] = [randomUUID(), JSON.stringify(Object.fromEntries(rests.filter(([, of]) => of.length > 0)))];
-    if (rest !== before.rest) await sql.query(SET_STAMP, [project, `${spec.name} rest`, rest]);
-    await sql.query(`${SET_STAMP} returning pg_notify($4, $5)`, [
-      project,
-      spec.name,
-      stamp,
-      channelOf(project),
-      spec.topic,
-    ]);
-    return { stamp, state, placed, rest };
-  }
-
-  const update: Collection<AnyState>['update'] = async (decide) => {
-    const { result, next } = await database.transaction(async (sql) => {
-      // This makes the row or, since `do update` locks even what its condition passes over, locks it unchanged.
-      // The read is a statement of its own, since one that waited for a lock sees the other tables as they were before.
-      await sql.query(
-        `insert into comunicate.collections (project, name, stamp)
-         select id, $2, ${UNWRITTEN} from comunicate.projects where id = $1
-         on conflict (project, name) do update set stamp = '' where false`,
-        [project, spec.name],
-      );
-      const { known, now } = await load(sql);
-      const { state, result } = decide(known.state, now);
-      return { result, next: state ? await write(sql, known, state) : known };
+  /** One round trip, and no lock is held across it. Gives nothing if the look turns out to be behind. */
+  async function unlocked<Result>(decide: Decide<Result>, look: Look): Promise<{ result: Result } | undefined> {
+    const before = knownIn(look);
+    const { state, result } = decide(before.state, look.now());
+    if (!state) return knownIn(await looks.afresh(name)).stamp === before.stamp ? { result } : undefined;
+    const { statements, after } = storing(before, state);
+    return looks.writing(async () => {
+      const { statement, read } = looks.statement(name, after);
+      const [restamped, found] = await database.transaction((sql) => commit(sql, [...statements, statement]));
+      return [restamped?.length ? { result } : undefined, read(found)];
     });
-    latest = next;
-    return result;
-  };
+  }
+
+  /** Two round trips, which cannot be overtaken. */
+  function locked<Result>(decide: Decide<Result>, seen: Known): Promise<Result> {
+    return looks.writing(async () => {
+      const { result, look, after } = await database.transaction(async (sql) => {
+        const { statement, read } = looks.statement(name);
+        // The look is a statement of its own, since one that waited for a lock sees the other tables as they were before.
+        const look = read((await sql.batch([[LOCK, [project, name]], statement]))[1]);
+        const before = knownIn(look);
+        contested = before.stamp !== seen.stamp;
+        const { state, result } = decide(before.state, look.now());
+        const change = state && storing(before, state);
+        if (change) await commit(sql, change.statements);
+        return { result, look, after: change?.after ?? before };
+      });
+      looks.remember(name, after);
+      look.collections.set(name, after);
+      return [result, look];
+    });
+  }
+
+  async function update<Result>(decide: Decide<Result>): Promise<Result> {
+    const look = await looks.current(name);
+    const done = contested || knownIn(look).stamp === UNWRITTEN ? undefined : await unlocked(decide, look);
+    return done ? done.result : locked(decide, knownIn(look));
+  }
 
   return {
-    read: async () => (await load(database)).known.state,
+    read: async () => knownIn(await looks.current(name)).state,
     // One process's changes queue here, so that they do not fill its connections with waiting for each other.
     update(decide) {
       const done = turn.then(() => update(decide));

@@ -1,9 +1,10 @@
 // A project's few connections, and what is tried again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address } from './address.js';
+import type { Statement } from './batch.js';
 import { troubleOf } from './failures.js';
-import { checkProject, checkVersion, VERSION } from './schema.js';
-import { DatabaseSession, type Sql, type TransactionOptions } from './session.js';
+import { checkProject, ONLY_OUR_VERSION } from './schema.js';
+import { DatabaseSession, type Rows, type Sql, type Transaction, type TransactionOptions } from './session.js';
 
 const MOST_SESSIONS = 4;
 const IDLE_MS = 30_000;
@@ -16,12 +17,22 @@ export interface Database extends Sql {
   /** Throws when there is none to be had. */
   address(): Address;
   /** `work` may run more than once, and is committed at most once. */
-  transaction<T>(work: (sql: Sql) => Promise<T>, options?: TransactionOptions): Promise<T>;
+  transaction<T>(work: (sql: Transaction) => Promise<T>, options?: TransactionOptions): Promise<T>;
+  /** For reading that checks the schema's version and the project itself, which a new connection then need not. */
+  checking<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
+  /** Resolves once `work` has sent its first batch, the only one that it may send on `sql`. A failure goes unheard. */
+  post(work: (sql: Sql) => Promise<unknown>): Promise<void>;
+  /** Resolves once all that was posted has been answered. */
+  posted(): Promise<unknown>;
 }
+
+/** What a new connection does first. `trust` does nothing, unless the work has failed once. */
+type Preparation = typeof checkProject | 'trust';
 
 export class Connections implements Database {
   private readonly idle: { session: DatabaseSession; timer: NodeJS.Timeout }[] = [];
   private readonly waiting: (() => void)[] = [];
+  private readonly unanswered = new Set<Promise<unknown>>();
   private inUse = 0;
   private away?: { error: unknown; until: number };
   private closed = false;
@@ -36,18 +47,41 @@ export class Connections implements Database {
     return this.withSession((session) => session.query<Row>(text, values));
   }
 
-  transaction<T>(work: (sql: Sql) => Promise<T>, options?: TransactionOptions): Promise<T> {
+  batch(statements: Statement[]): Promise<Rows[]> {
+    return this.withSession((session) => session.batch(statements));
+  }
+
+  transaction<T>(work: (sql: Transaction) => Promise<T>, options?: TransactionOptions): Promise<T> {
     return this.withSession((session) =>
-      session.transaction(async () => {
-        const [found] = await session.query<{ version: number }>(`select ${VERSION} as version`);
-        checkVersion(session.address, found?.version ?? 0);
-        return work(session);
-      }, options),
+      session
+        .transaction(() => work(session), { ...options, guard: ONLY_OUR_VERSION })
+        .catch(async (error) => {
+          // The guard's division, or a row whose project has gone. The check tells the cause.
+          if (['22012', '23503'].includes(error?.state)) await checkProject(session, this.project);
+          throw error;
+        }),
     );
   }
 
+  checking<T>(work: (sql: Sql) => Promise<T>): Promise<T> {
+    return this.withSession(work, 'trust');
+  }
+
+  post(work: (sql: Sql) => Promise<unknown>): Promise<void> {
+    return this.withSession(async (session) => {
+      const answered: Promise<unknown> = work(session)
+        .catch(() => {})
+        .then(() => this.unanswered.delete(answered));
+      this.unanswered.add(answered);
+    }, 'trust');
+  }
+
+  posted(): Promise<unknown> {
+    return Promise.all(this.unanswered);
+  }
+
   /** `prepare` runs on a new connection in place of the check that the project is there. */
-  async withSession<T>(work: (session: DatabaseSession) => Promise<T>, prepare?: typeof checkProject): Promise<T> {
+  async withSession<T>(work: (session: DatabaseSession) => Promise<T>, prepare?: Preparation): Promise<T> {
     if (this.inUse < MOST_SESSIONS) this.inUse++;
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
     try {
@@ -59,16 +93,13 @@ export class Connections implements Database {
     }
   }
 
-  private async persistently<T>(
-    work: (session: DatabaseSession) => Promise<T>,
-    prepare?: typeof checkProject,
-  ): Promise<T> {
+  private async persistently<T>(work: (session: DatabaseSession) => Promise<T>, prepare?: Preparation): Promise<T> {
     const start = performance.now();
     for (let mayReconnect = true; ; ) {
       if (this.away && performance.now() < this.away.until) throw this.away.error;
-      let session = prepare ? undefined : this.takeIdle();
+      let session = typeof prepare === 'function' ? undefined : this.takeIdle();
       try {
-        session ??= await this.connect(prepare ?? checkProject);
+        session ??= await this.connect(prepare === 'trust' && !mayReconnect ? checkProject : prepare);
         return await work(session);
       } catch (error) {
         const trouble = troubleOf(error);
@@ -84,11 +115,11 @@ export class Connections implements Database {
     }
   }
 
-  private async connect(prepare: typeof checkProject): Promise<DatabaseSession> {
+  private async connect(prepare: Preparation = checkProject): Promise<DatabaseSession> {
     const session = new DatabaseSession(this.address());
     await session.connect();
     try {
-      await prepare(session, this.project);
+      if (prepare !== 'trust') await prepare(session, this.project);
     } catch (error) {
       session.end();
       throw error;
@@ -112,7 +143,8 @@ export class Connections implements Database {
     for (let session = this.takeIdle(); session; session = this.takeIdle()) session.end();
   }
 
-  close(): void {
+  async close(): Promise<void> {
+    await this.posted();
     this.closed = true;
     this.endIdle();
   }

@@ -13,13 +13,15 @@ export class DatabaseFailure extends Failure {
     readonly trouble: Trouble,
     message: string,
     help?: string,
+    /** The SQLSTATE, if it was the database that said so. */
+    readonly state?: string,
   ) {
     super('undecided', message, help);
   }
 }
 
 const AWAY = `check that it is running, and that ${URL_VARIABLE} is right; then try again`;
-const LOGIN = `check the user, password and database in ${URL_VARIABLE}`;
+export const LOGIN = `check the user, password and database in ${URL_VARIABLE}`;
 
 /** By SQLSTATE, or the start of one. */
 const KNOWN: [states: RegExp, trouble: Trouble, help?: string][] = [
@@ -34,22 +36,27 @@ const KNOWN: [states: RegExp, trouble: Trouble, help?: string][] = [
   [/^25006/, 'final', `${URL_VARIABLE} must name the primary, not a replica`],
 ];
 
-export function silence({ name, patienceMs }: Address): DatabaseFailure {
+export function silence({ name, patienceMs }: Pick<Address, 'name' | 'patienceMs'>): DatabaseFailure {
   return new DatabaseFailure('silent', `the database at ${name} did not answer within ${patienceMs / 1000} s`, AWAY);
 }
 
-export function explained(error: unknown, { name }: Address): DatabaseFailure {
+export function explained(error: unknown, { name }: Pick<Address, 'name'>): DatabaseFailure {
   if (error instanceof DatabaseFailure) return error;
   // A host with several addresses fails with an error that has a code and no message.
   const cause = (error as Error).message || errorCode(error);
   if (error instanceof pg.DatabaseError) {
     const [, trouble = 'final', help] = KNOWN.find(([states]) => states.test(error.code ?? '')) ?? [];
-    return new DatabaseFailure(trouble, `the database at ${name} says: ${cause}`, help);
-  }
-  if (cause?.includes('client password must be')) {
-    return new DatabaseFailure('final', `the database at ${name} asks for a password, and none is given`, LOGIN);
+    return new DatabaseFailure(trouble, `the database at ${name} says: ${cause}`, help, error.code);
   }
   return new DatabaseFailure('stale', `cannot reach the database at ${name}: ${cause}`, AWAY);
+}
+
+/** A commit that got no answer may have happened, so it is never tried again. */
+export function inDoubt(error: DatabaseFailure): DatabaseFailure {
+  const { trouble, state = '' } = error;
+  if ((trouble !== 'stale' && trouble !== 'silent') || /^(42|3F|25P03)/.test(state)) return error;
+  const help = 'the change may or may not have been made: look before you repeat it';
+  return new DatabaseFailure(trouble === 'silent' ? trouble : 'final', error.message, help);
 }
 
 export function troubleOf(error: unknown): Trouble | undefined {

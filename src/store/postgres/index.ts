@@ -4,24 +4,29 @@ import { asFailure } from '../../core/answers/failure.js';
 import { collectionSpecs } from '../../core/records/catalogue.js';
 import { openCollections, type Store, type StoreData, type StoreFault } from '../store.js';
 import { auditTable, presenceTable } from './activity.js';
-import { type Address, readAddress } from './address.js';
+import { type Address, readAddress, URL_VARIABLE } from './address.js';
 import { bundleTable } from './bundles.js';
-import { collectionOf, NOW } from './collection.js';
+import { collectionOf } from './collection.js';
 import { Connections, type Database } from './database.js';
-import { Listener } from './listener.js';
+import { Layout } from './layout.js';
+import { hearsNotifications, Listener } from './listener.js';
+import { Looks } from './look.js';
 import { mailTables } from './mail.js';
 import { migrate } from './schema.js';
-import type { DatabaseSession } from './session.js';
+import type { DatabaseSession, Transaction } from './session.js';
 
-function dataIn(database: Database): StoreData {
-  return {
-    ...openCollections((spec) => collectionOf(database, spec)),
+function dataIn(database: Database): { data: StoreData; looks: Looks } {
+  const layouts = new Map(collectionSpecs().map((spec) => [spec.name, new Layout(spec)]));
+  const looks = new Looks(database, [...layouts.values()]);
+  const data: StoreData = {
+    ...openCollections(({ name, topic }) => collectionOf(database, looks, layouts.get(name) as Layout, topic)),
     bundles: bundleTable(database),
-    mail: mailTables(database),
-    presence: presenceTable(database),
-    audit: auditTable(database),
-    now: async () => Number((await database.query(`select ${NOW} as now`))[0]?.now),
+    mail: mailTables(database, looks),
+    presence: presenceTable(database, looks),
+    audit: auditTable(database, looks),
+    now: async () => (await looks.current()).now(),
   };
+  return { data, looks };
 }
 
 /** It changes nothing in a project that is there already. */
@@ -41,10 +46,20 @@ async function inspect(database: Database, { agents, claims }: StoreData): Promi
   try {
     await agents.read();
     await claims.read();
+    const faults: StoreFault[] = [];
+    const where = `the database at ${database.address().name}`;
     const [{ fsync } = {}] = await database.query('show fsync');
-    if (fsync !== 'off') return [];
-    const problem = `the database at ${database.address().name} runs with \`fsync = off\`: a power cut can lose anything`;
-    return [{ problem, help: 'turn `fsync` on in its settings' }];
+    if (fsync === 'off') {
+      const problem = `${where} runs with \`fsync = off\`: a power cut can lose anything`;
+      faults.push({ problem, help: 'turn `fsync` on in its settings' });
+    }
+    if (!(await hearsNotifications(database))) {
+      faults.push({
+        problem: `notifications from ${where} do not arrive, so an agent that waits hears of mail up to 30 s late`,
+        help: `a pooler in transaction mode drops them: use its session mode, or give ${URL_VARIABLE} the database's own port`,
+      });
+    }
+    return faults;
   } catch (error) {
     const { message, help } = asFailure(error);
     return [{ problem: message, help }];
@@ -59,9 +74,19 @@ function locationOf({ project, address }: Database): string {
   }
 }
 
+/** The database, for work that is all inside one transaction. */
+function inside({ project, address }: Database, open: Transaction): Database {
+  const batch = open.batch.bind(open);
+  const finish: Transaction['finish'] = async (statements) => (statements.length > 0 ? batch(statements) : []);
+  const sql = { query: open.query.bind(open), batch, finish };
+  const run = <T>(work: (sql: Transaction) => Promise<T>): Promise<T> => work(sql);
+  const post: Database['post'] = async (work) => void (await run(work));
+  return { project, address, ...sql, transaction: run, checking: run, post, posted: async () => {} };
+}
+
 /** All of `work` is one transaction: a reader sees one moment, and a writer changes everything or nothing. */
 function wholeOf(database: Database): Store['whole'] {
-  const { project, address } = database;
+  const { project } = database;
   return (access, work) =>
     database.transaction(
       async (sql) => {
@@ -71,7 +96,7 @@ function wholeOf(database: Database): Store['whole'] {
           await sql.query('select from comunicate.inboxes where project = $1 order by agent_id for update', [project]);
           await sql.query('select from comunicate.projects where id = $1 for update', [project]);
         }
-        return work(dataIn({ project, address, query: sql.query.bind(sql), transaction: (inner) => inner(sql) }));
+        return work(dataIn(inside(database, sql)).data);
       },
       { snapshot: access === 'read', long: true },
     );
@@ -81,17 +106,33 @@ export function openPostgresStore(env: NodeJS.ProcessEnv, project: string): Stor
   let address: Address | undefined;
   const database = new Connections(() => (address ??= readAddress(env)), project);
   const listener = new Listener(database.address, project);
-  const data = dataIn(database);
+  const { data, looks } = dataIn(database);
+  const whole = wholeOf(database);
   return {
     ...data,
     location: locationOf(database),
-    watch: (topic, changed) => listener.watch(topic, changed),
-    whole: wholeOf(database),
+    beginCall() {
+      looks.inCall = true;
+      looks.forget();
+    },
+    async watch(topic, changed) {
+      const stop = await listener.watch(topic, () => {
+        looks.forget();
+        changed();
+      });
+      // What changed between the last look and now is told to nobody.
+      looks.forget();
+      return stop;
+    },
+    async whole(access, work) {
+      await database.posted();
+      return whole(access, work).finally(() => looks.forget());
+    },
     create: () => database.withSession(async () => {}, createProject),
     inspect: () => inspect(database, data),
     async close() {
       listener.close();
-      database.close();
+      await database.close();
     },
   };
 }

@@ -2,7 +2,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { List } from '../../core/records/catalogue.js';
 import { type StoredRow, Table } from './rows.js';
-import type { Sql } from './session.js';
+
+/** Holds when the collection `$2` of the project `$1` has the stamp `$3`. */
+export const IS_STAMPED = 'exists (select from comunicate.collections where (project, name, stamp) = ($1, $2, $3))';
+/** No row is smaller. */
+const ROW_BYTES = 64;
 
 export interface Placed {
   item: object;
@@ -28,6 +32,12 @@ export class StoredList {
     this.expression = this.table ? `(select coalesce(json_agg(t order by position), '[]') ${this.rows})` : 'null';
   }
 
+  /** An expression for the bytes of its rows. It stops counting once there are more than `most`. */
+  sizeUpTo(most: number): string {
+    const sizes = `select greatest(pg_column_size(t), ${ROW_BYTES}) as size ${this.rows} limit ${most / ROW_BYTES}`;
+    return this.table ? `(select coalesce(sum(size), 0) from (${sizes}) sizes)` : '0';
+  }
+
   placed(rows: StoredRow[], rest: Rest = []): Placed[] {
     const { table, list } = this;
     if (!table) return rest.map(([, item], position) => ({ item, position }));
@@ -45,8 +55,8 @@ export class StoredList {
     });
   }
 
-  /** Leaves alone each row that is unchanged and still in order. */
-  async write(sql: Sql, project: string, before: Placed[], items: object[]): Promise<Placed[]> {
+  /** Adds to `statements`, each with its `$4`. Leaves alone each row that is unchanged and still in order. */
+  write(statements: [string, unknown][], project: string, before: Placed[], items: object[]): Placed[] {
     const { table, list, section } = this;
     if (!table) return [];
     const known = new Map(before.map((placed) => [list.keyOf(placed.item), placed]));
@@ -63,9 +73,14 @@ export class StoredList {
     });
     if (gone.size > 0) {
       const places = `{${[...gone].map(({ position }) => position)}}`;
-      await sql.query(`delete ${this.rows} and position = any($2::bigint[])`, [project, places]);
+      statements.push([`delete ${this.rows} and position = any($4::bigint[]) and ${IS_STAMPED}`, places]);
     }
-    await table.insert(sql, project, added, (at) => ({ position: positions[at], ...(section && { section }) }));
+    for (const rows of table.batches(project, added, (at) => ({
+      position: positions[at],
+      ...(section && { section }),
+    }))) {
+      statements.push([`${table.insertion(rows[0] ?? {}, '$4')} where ${IS_STAMPED}`, rows]);
+    }
     return after;
   }
 }

@@ -1,16 +1,38 @@
 // LISTEN, on a connection of its own that comes back whenever it is lost.
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { StopWatching, Topic } from '../store.js';
 import type { Address } from './address.js';
+import type { Database } from './database.js';
 import { DatabaseSession } from './session.js';
 
 const RECONNECT_MS = 500;
 /** A connection that the network dropped without a word shows only when something is sent. */
 const PING_MS = 10_000;
+const NOTIFY_WAIT_MS = 2000;
 
 /** A digest, since a channel's name holds only 63 bytes. */
 export function channelOf(project: string): string {
   return `comunicate_${createHash('sha256').update(project).digest('hex').slice(0, 32)}`;
+}
+
+/** Sends a notification from one connection to another, as a writer does to an agent that waits. */
+export async function hearsNotifications(database: Database): Promise<boolean> {
+  const [session, channel] = [new DatabaseSession(database.address()), channelOf(randomUUID())];
+  let heard = false;
+  try {
+    await session.connect();
+    const hear = (): void => {
+      heard = true;
+    };
+    await session.listen(channel, hear, () => {});
+    await database.query("select pg_notify($1, '')", [channel]);
+    // The listener stays silent meanwhile: behind a pooler, a statement could get it the connection that listens.
+    for (let waited = 0; !heard && waited < NOTIFY_WAIT_MS; waited += 10) await sleep(10);
+    return heard;
+  } finally {
+    session.end();
+  }
 }
 
 export class Listener {

@@ -2,19 +2,29 @@
 
 import { timestamp } from '../../core/answers/duration.js';
 import { firstPage, type PageSize } from '../../core/answers/page.js';
-import { loadedInto, type MailQuery, type Message, matchesQuery } from '../../core/mail/messages.js';
+import { type MailQuery, type Message, matchesQuery } from '../../core/mail/messages.js';
 import { checkAgentId } from '../../core/team/agents.js';
 import type { Mail } from '../mail.js';
-import { NOW } from './collection.js';
+import type { Statement } from './batch.js';
 import type { Database } from './database.js';
+import { deliveries, loadMail, MESSAGES } from './delivery.js';
 import { channelOf } from './listener.js';
-import { Table } from './rows.js';
-import type { Sql } from './session.js';
+import { type Look, type Looks, NOW } from './look.js';
+import type { Rows } from './session.js';
+import { together } from './together.js';
 
-const MESSAGES = new Table<Message>('messages');
 const INBOX = 'project = $1 and agent_id = $2';
 const UNREAD = 'project = $1 and recipient_id = $2 and read_at is null';
 const NEWS = `${UNREAD} and sequence > (select announced from comunicate.inboxes where ${INBOX})`;
+const LOCK = `select from comunicate.inboxes where ${INBOX} for update`;
+const COUNTS = `select to_json(agent) as id, (
+  select count(*)::int from comunicate.messages where project = $1 and recipient_id = agent and read_at is null
+) as count from json_array_elements_text($2) agent`;
+const ANNOUNCE_ALL = `update comunicate.inboxes set announced = sequence where ${INBOX}`;
+const MARK_READ = `with clock as (select ${NOW} as now), marked as (
+  update comunicate.messages set read_at = to_timestamp(now / 1000) from clock
+  where ${UNREAD} and sequence = any($3::bigint[])
+) select now, pg_notify($4, 'inbox:' || $2) from clock`;
 const READING_ORDER = 'order by priority desc, sequence';
 
 /** All of a query but its text, whose case is folded by the core's rule and not by the database's locale. */
@@ -34,105 +44,93 @@ function conditionsOf(project: string, query: MailQuery): [clauses: string, valu
   return [`where ${where} order by ${order}`, conditions.map(([, value]) => value)];
 }
 
-export function mailTables(database: Database): Mail {
+/** The look, once it has learnt what `COUNTS` found. An inbox with nothing unread has no news. */
+function withCounts(look: Look, counts: Rows = [], announced?: string): Look {
+  const [unread, withNews] = [new Map(look.unread), new Set(look.withNews)];
+  for (const { id, count } of counts as { id: string; count: number }[]) {
+    unread.set(id, count);
+    if (count === 0 || id === announced) withNews.delete(id);
+  }
+  return { ...look, unread, withNews };
+}
+
+export function mailTables(database: Database, looks: Looks): Mail {
   const { project } = database;
   const inboxOf = (agentId: string): string[] => {
     checkAgentId(agentId);
     return [project, agentId];
   };
 
-  /** Locks the inboxes in one order, so that two senders cannot each wait for the other. Gives their sequences. */
-  async function advance(sql: Sql, agentIds: string[], step: number): Promise<Map<string, number>> {
-    const rows = await sql.query<{ id: string; sequence: string }>(
-      `insert into comunicate.inboxes as inbox (project, agent_id, sequence)
-       select $1, id, $3 from json_array_elements_text($2) id group by id order by id
-       on conflict (project, agent_id) do update set sequence = inbox.sequence + $3
-       returning agent_id as id, sequence, pg_notify($4, 'inbox:' || agent_id)`,
-      [project, agentIds, step, channelOf(project)],
-    );
-    return new Map(rows.map(({ id, sequence }) => [id, Number(sequence)]));
-  }
+  const counting = (...agentIds: string[]): Statement => [COUNTS, [project, agentIds]];
+  const paging = (agentId: string, { limit }: PageSize): Statement =>
+    MESSAGES.selection(`where ${UNREAD} ${READING_ORDER}`, inboxOf(agentId), limit);
 
-  const page = async (sql: Sql, agentId: string, size: PageSize): Promise<Message[]> =>
-    firstPage(await MESSAGES.select(sql, `where ${UNREAD} ${READING_ORDER}`, inboxOf(agentId), size.limit), size);
-
-  async function hasAny(agentId: string, condition: string): Promise<boolean> {
-    const rows = await database.query(`select from comunicate.messages where ${condition} limit 1`, inboxOf(agentId));
-    return rows.length > 0;
-  }
-
-  function holding<T>(agentId: string, work: (sql: Sql) => Promise<T>): Promise<T> {
-    const inbox = inboxOf(agentId);
-    return database.transaction(async (sql) => {
-      await sql.query(`select from comunicate.inboxes where ${INBOX} for update`, inbox);
-      return work(sql);
-    });
-  }
-
-  async function loadInbox(sql: Sql, agentId: string, last: number, messages: Message[]): Promise<void> {
-    const [held] = await sql.query<{ ids: string[] | null }>(
-      'select json_agg(id) as ids from comunicate.messages where project = $1 and recipient_id = $2',
-      inboxOf(agentId),
-    );
-    const { added, sequence } = loadedInto(held?.ids ?? [], last, messages);
-    await MESSAGES.insert(sql, project, added);
-    await sql.query(`update comunicate.inboxes set sequence = $3 where ${INBOX}`, [project, agentId, sequence]);
-  }
+  const countAll = together((agentIds: string[]) =>
+    looks.writing(async () => {
+      const counts = await database.query(...counting(...agentIds));
+      return [new Map(counts.map(({ id, count }) => [id, count as number])), (look) => withCounts(look, counts)];
+    }),
+  );
 
   return {
-    async deliver(letter, recipientIds) {
-      recipientIds.forEach(checkAgentId);
-      await database.transaction(async (sql) => {
-        const sequences = [...(await advance(sql, recipientIds, 1))];
-        const messages = sequences.map(([recipientId, sequence]) => ({ ...letter, recipientId, sequence }));
-        await MESSAGES.insert(sql, project, messages);
-      });
-    },
+    deliver: deliveries(database, looks),
 
     async unreadCount(agentId) {
-      const [found] = await database.query(
-        `select count(*) from comunicate.messages where ${UNREAD}`,
-        inboxOf(agentId),
-      );
-      return Number(found?.count);
+      checkAgentId(agentId);
+      return (await looks.current()).unread.get(agentId) ?? (await countAll(agentId)).get(agentId) ?? 0;
     },
 
-    peek: (agentId, size) => page(database, agentId, size),
+    peek: (agentId, size) =>
+      looks.writing(async () => {
+        const [found, counts] = await database.batch([paging(agentId, size), counting(agentId)]);
+        return [firstPage(MESSAGES.itemsOf(found), size), (look) => withCounts(look, counts)];
+      }),
 
     async take(agentId, size, signal) {
-      if (!(await hasAny(agentId, UNREAD))) return [];
-      return holding(agentId, async (sql) => {
-        const taken = await page(sql, agentId, size);
-        if (signal?.aborted) return [];
-        const [marked] = await sql.query<{ now: number }>(
-          `with clock as (select ${NOW} as now), marked as (
-             update comunicate.messages set read_at = to_timestamp(now / 1000) from clock
-             where ${UNREAD} and sequence = any($3::bigint[])
-           ) select now, pg_notify($4, 'inbox:' || $2) from clock`,
-          [project, agentId, `{${taken.map(({ sequence }) => sequence)}}`, channelOf(project)],
-        );
-        return taken.map((message) => ({ ...message, readAt: timestamp(Number(marked?.now)) }));
-      });
+      const inbox = inboxOf(agentId);
+      // A lock is a write, which an empty inbox is spared.
+      const lock = `select from comunicate.inboxes where ${INBOX}
+        and exists (select from comunicate.messages where ${UNREAD}) for update`;
+      return looks.writing(() =>
+        database.transaction<[Message[], (look: Look) => Look]>(async (sql) => {
+          const [locked, found, before] = await sql.batch([[lock, inbox], paging(agentId, size), counting(agentId)]);
+          const taken = locked?.length && !signal?.aborted ? firstPage(MESSAGES.itemsOf(found), size) : [];
+          if (taken.length === 0) return [[], (look) => withCounts(look, before)];
+          const [marked, counts] = await sql.finish([
+            [MARK_READ, [...inbox, `{${taken.map(({ sequence }) => sequence)}}`, channelOf(project)]],
+            counting(agentId),
+            [`${ANNOUNCE_ALL} and not exists (select from comunicate.messages where ${UNREAD})`, inbox],
+          ]);
+          const readAt = timestamp(Number(marked?.[0]?.now));
+          return [taken.map((message) => ({ ...message, readAt })), (look) => withCounts(look, counts)];
+        }),
+      );
     },
 
     async announce(agentId) {
-      if (!(await hasAny(agentId, NEWS))) return [];
-      return holding(agentId, async (sql) => {
-        const news = await MESSAGES.select(sql, `where ${NEWS} ${READING_ORDER}`, inboxOf(agentId));
-        await sql.query(`update comunicate.inboxes set announced = sequence where ${INBOX}`, inboxOf(agentId));
-        return news;
+      const inbox = inboxOf(agentId);
+      if (!(await looks.current()).withNews.has(agentId)) return [];
+      const news = MESSAGES.selection(`where ${NEWS} ${READING_ORDER}`, inbox);
+      return looks.writing(async () => {
+        const [, found, , counts] = await database.transaction((sql) =>
+          sql.finish([[LOCK, inbox], news, [ANNOUNCE_ALL, inbox], counting(agentId)]),
+        );
+        return [MESSAGES.itemsOf(found), (look) => withCounts(look, counts, agentId)];
       });
     },
 
-    archiveRead: async (agentId) =>
-      holding(agentId, async (sql) => {
-        const moved = await sql.query(
-          `update comunicate.messages set archived = true
-           where project = $1 and recipient_id = $2 and read_at is not null and not archived returning sequence`,
-          inboxOf(agentId),
-        );
-        return moved.length;
-      }),
+    async archiveRead(agentId) {
+      const inbox = inboxOf(agentId);
+      const archive = `update comunicate.messages set archived = true
+        where project = $1 and recipient_id = $2 and read_at is not null and not archived returning sequence`;
+      const [, moved = []] = await database.transaction((sql) =>
+        sql.finish([
+          [LOCK, inbox],
+          [archive, inbox],
+        ]),
+      );
+      return moved.length;
+    },
 
     async search(query, limit) {
       if (query.recipientId !== undefined) checkAgentId(query.recipientId);
@@ -144,19 +142,11 @@ export function mailTables(database: Database): Mail {
 
     everything: () => MESSAGES.select(database, 'where project = $1 order by recipient_id, sequence', [project]),
 
-    async load(messages) {
-      const recipients = [...new Set(messages.map(({ recipientId }) => recipientId))];
-      recipients.forEach(checkAgentId);
-      await database.transaction(async (sql) => {
-        for (const [agentId, last] of await advance(sql, recipients, 0)) {
-          const own = messages.filter(({ recipientId }) => recipientId === agentId);
-          await loadInbox(sql, agentId, last, own);
-        }
-      });
-    },
+    load: (messages) => loadMail(database, messages).finally(() => looks.forget()),
 
     async clear() {
       await database.query('delete from comunicate.inboxes where project = $1', [project]);
+      looks.forget();
     },
   };
 }

@@ -1,10 +1,8 @@
 // Between our records and a table's rows. A field is the column of the same name in snake case; an absent one is null.
 import { timestamp } from '../../core/answers/duration.js';
+import type { Statement } from './batch.js';
 import { MIGRATIONS } from './migrations.js';
-import type { Sql } from './session.js';
-
-/** A statement stays small, so that even a slow line shows signs of life. */
-const BYTES_IN_BATCH = 256 * 1024;
+import { BYTES_IN_BATCH, type Rows, type Sql, type Transaction } from './session.js';
 
 export type StoredRow = Record<string, unknown>;
 
@@ -47,53 +45,62 @@ export class Table<Item extends object> {
     return item as Item;
   }
 
-  /** Inserts the list in `$1`, whose rows have the same columns as `sample`. */
-  insertion(sample: StoredRow): string {
+  /** Inserts the list in `parameter`, whose rows have the same columns as `sample`. */
+  insertion(sample: StoredRow, parameter: string): string {
     const columns = Object.keys(sample)
       .map((column) => `"${column}"`)
       .join(', ');
-    return `insert into ${this.name} (${columns}) select ${columns} from json_populate_recordset(null::${this.name}, $1)`;
+    return `insert into ${this.name} (${columns}) select ${columns} from json_populate_recordset(null::${this.name}, ${parameter})`;
   }
 
-  /** `more` gives the columns that are no field. */
-  async insert(sql: Sql, project: string, items: Item[], more?: (at: number) => StoredRow): Promise<void> {
+  /** The rows for one statement at a time. `more` gives the columns that are no field. */
+  *batches(project: string, items: Item[], more?: (at: number) => StoredRow): Generator<StoredRow[]> {
     const rows = items.map((item, at) => ({ ...this.rowOf(project, item), ...more?.(at) }));
     let [first, bytes] = [0, 0];
     for (const [at, row] of rows.entries()) {
       bytes += JSON.stringify(row).length;
       if (bytes < BYTES_IN_BATCH && at < rows.length - 1) continue;
-      await sql.query(this.insertion(row), [rows.slice(first, at + 1)]);
+      yield rows.slice(first, at + 1);
       [first, bytes] = [at + 1, 0];
     }
   }
 
+  async insert(sql: Sql, project: string, items: Item[]): Promise<void> {
+    for (const rows of this.batches(project, items)) await sql.query(this.insertion(rows[0] ?? {}, '$1'), [rows]);
+  }
+
   /** `clauses` start at `where`, and call the table `t`. */
-  selection(clauses: string): string {
-    return `select to_json(t) as row from ${this.name} t ${clauses}`;
+  selection(clauses: string, values: unknown[], limit = Infinity): Statement {
+    const text = `select to_json(t) as row from ${this.name} t ${clauses} limit $${values.length + 1}`;
+    return [text, [...values, limit < Infinity ? Math.max(0, limit) : null]];
+  }
+
+  /** What a `selection` found. */
+  itemsOf(found: Rows = []): Item[] {
+    return found.map(({ row }) => this.itemOf(row as StoredRow));
   }
 
   async select(sql: Sql, clauses: string, values: unknown[], limit = Infinity): Promise<Item[]> {
-    const text = this.selection(`${clauses} limit $${values.length + 1}`);
-    const found = await sql.query<{ row: StoredRow }>(text, [...values, limit < Infinity ? Math.max(0, limit) : null]);
-    return found.map(({ row }) => this.itemOf(row));
+    return this.itemsOf(await sql.query(...this.selection(clauses, values, limit)));
   }
 
-  /** In a transaction: the first `limit` that `keep` accepts, for a test that SQL cannot make. */
+  /** As all of a transaction: the first `limit` that `keep` accepts, for a test that SQL cannot make. */
   async scan(
-    sql: Sql,
+    sql: Transaction,
     clauses: string,
     values: unknown[],
     limit: number,
     keep: (item: Item) => boolean,
   ): Promise<Item[]> {
     const kept: Item[] = [];
-    await sql.query(`declare scan no scroll cursor for ${this.selection(clauses)}`, values);
-    for (let size = 100; kept.length < limit; size = Math.min(size * 2, 3200)) {
-      const found = await sql.query<{ row: StoredRow }>(`fetch ${size} from scan`);
-      kept.push(...found.map(({ row }) => this.itemOf(row)).filter(keep));
-      if (found.length < size) break;
+    const [text, all] = this.selection(clauses, values);
+    const opening: Statement[] = [[`declare scan no scroll cursor for ${text}`, all]];
+    for (let size = 100; ; size = Math.min(size * 2, 3200)) {
+      const found = this.itemsOf((await sql.batch([...opening.splice(0), [`fetch ${size} from scan`]])).at(-1));
+      kept.push(...found.filter(keep));
+      if (found.length < size || kept.length >= limit) break;
     }
-    await sql.query('close scan');
+    await sql.finish([['close scan']]);
     return kept.slice(0, limit);
   }
 }

@@ -1,12 +1,16 @@
 // Which version of the tables a database has, and bringing it up to ours.
 import { type Failure, undecided } from '../../core/answers/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
+import { DatabaseFailure } from './failures.js';
 import { MIGRATIONS } from './migrations.js';
 import type { DatabaseSession } from './session.js';
 
 export const VERSION = '(select coalesce(max(version), 0) from comunicate.migrations)';
 /** For a statement that writes outside a transaction: it leaves a newer schema alone. */
 export const IS_OUR_VERSION = `${VERSION} = ${MIGRATIONS.length}`;
+
+/** For a transaction that sends its changes before it has any answer: under another schema it divides by zero. */
+export const ONLY_OUR_VERSION = `1 / (${IS_OUR_VERSION})::int`;
 
 /** Any number will do, as long as it stays the same. */
 const MIGRATION_LOCK = 0x636f6d75;
@@ -17,6 +21,13 @@ export function checkVersion({ name }: Address, version: number, known = MIGRATI
     `the database at ${name} has schema version ${version}, and this comunicate knows only ${known}`,
     'a newer comunicate migrated it: upgrade this one',
   );
+}
+
+/** An older schema is for the next connection to migrate. */
+export function checkCurrent(address: Address, version: number): void {
+  checkVersion(address, version);
+  if (version === MIGRATIONS.length) return;
+  throw new DatabaseFailure('stale', `the database at ${address.name} has the older schema version ${version}`);
 }
 
 export function noProject({ name }: Address, project: string): Failure {

@@ -1,19 +1,37 @@
 // One connection, on which nothing waits for ever.
-import type { Socket } from 'node:net';
 import pg from 'pg';
 import type { Address } from './address.js';
-import { DatabaseFailure, explained, silence, troubleOf } from './failures.js';
+import { type Statement, sendBatch } from './batch.js';
+import { type DatabaseFailure, explained, inDoubt, silence } from './failures.js';
+import { logIn, socketOf, unlessSilent } from './login.js';
 import { parameter, parseStored } from './text.js';
 
-const TICK_MS = 100;
 const LOCK_WAIT_MS = 2000;
 /** The database ends a transaction whose process has been paused this long, so that its locks come free. */
 const PAUSE_MS = 10_000;
 const LONG_WORK_MS = 300_000;
+/** What is sent before an answer is awaited, so that even a slow line shows signs of life. */
+export const BYTES_IN_BATCH = 256 * 1024;
+
+/** For one transaction only, since a pooler may give the next to another client. */
+const SETTINGS = `select set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $2, true),
+  case when current_setting('synchronous_commit') = 'off' then set_config('synchronous_commit', 'on', true) end`;
+
+const PLAN_ONCE_IF_DIRECT =
+  "select set_config('plan_cache_mode', 'force_generic_plan', false) where pg_backend_pid() = $1::bigint";
+
+export type Rows<Row = Record<string, unknown>> = Row[];
 
 export interface Sql {
   /** With no values, `text` may hold several statements, and the rows are those of the last. */
   query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]>;
+  /** One round trip. Gives the rows of each statement. */
+  batch(statements: Statement[]): Promise<Rows[]>;
+}
+
+export interface Transaction extends Sql {
+  /** Its last statements, which share their round trip with the commit. */
+  finish(statements: Statement[]): Promise<Rows[]>;
 }
 
 export interface TransactionOptions {
@@ -21,84 +39,109 @@ export interface TransactionOptions {
   snapshot?: boolean;
   /** It may take minutes, as a migration or an import does. */
   long?: boolean;
+  /** Runs before anything else. */
+  guard?: string;
 }
 
-export class DatabaseSession implements Sql {
-  private readonly client: pg.Client;
-  private patienceMs: number;
-  private failure?: DatabaseFailure;
+/** The wait for a lock ends well within our patience, so that a busy database is not taken for a silent one. */
+export function lockWaitMs({ patienceMs }: Address): number {
+  return Math.ceil(Math.min(LOCK_WAIT_MS, patienceMs / 2));
+}
 
-  constructor(readonly address: Address) {
-    this.client = new pg.Client(address.config);
-    this.patienceMs = address.patienceMs;
-    this.client.setTypeParser(pg.types.builtins.JSON, parseStored);
-    this.client.on('error', (error) => this.fail(error));
-  }
+const rowsOf = (results: unknown): Rows[] => ([results].flat() as pg.QueryResult[]).map(({ rows }) => rows);
+
+export class DatabaseSession implements Transaction {
+  private client!: pg.Client;
+  private failure?: DatabaseFailure;
+  private prepared?: Set<string>;
+  /** `opening` goes out with the transaction's first statement. */
+  private open?: TransactionOptions & { opening: Statement[] };
+  private heardAt = 0;
+
+  constructor(readonly address: Address) {}
 
   get isSound(): boolean {
     return !this.failure;
   }
 
-  private get socket(): Socket {
-    return this.client.connection.stream as Socket;
-  }
-
   private fail(error: unknown): DatabaseFailure {
     this.failure ??= explained(error, this.address);
-    this.socket.destroy();
+    socketOf(this.client).destroy();
     return this.failure;
   }
 
-  /** Silence is counted in ticks, not by the clock: time that this process spends blocked is not the database's. */
   private async awaited<T>(start: () => Promise<T>): Promise<T> {
     if (this.failure) throw this.failure;
-    let [heard, quietMs] = [this.socket.bytesRead, 0];
-    const watchdog = setInterval(() => {
-      quietMs = this.socket.bytesRead === heard ? quietMs + TICK_MS : 0;
-      heard = this.socket.bytesRead;
-      if (quietMs >= this.patienceMs) this.fail(silence(this.address));
-    }, TICK_MS);
+    const patienceMs = Math.max(this.address.patienceMs, this.open?.long ? LONG_WORK_MS : 0);
     try {
-      return await start();
+      return await unlessSilent(this.client, patienceMs, start(), () => this.fail(silence(this.address)));
     } catch (error) {
       const failure = this.failure ?? explained(error, this.address);
       throw failure.trouble === 'stale' ? this.fail(failure) : failure;
     } finally {
-      clearInterval(watchdog);
+      this.heardAt = performance.now();
     }
   }
 
   async connect(): Promise<void> {
-    await this.awaited(() => this.client.connect()).catch((error) => Promise.reject(this.fail(error)));
+    this.client = await logIn(this.address);
+    this.client.setTypeParser(pg.types.builtins.JSON, parseStored);
+    this.client.on('error', (error) => this.fail(error));
     // Whoever waits for an answer has a timer running, so a connection at rest keeps no process alive.
-    this.socket.unref();
+    socketOf(this.client).unref();
+    // A pooler makes up the process id that it gives at login. Behind one, a prepared statement may be gone next time.
+    const pid = Reflect.get(this.client, 'processID');
+    this.query(PLAN_ONCE_IF_DIRECT, [pid]).then(
+      ([found]) => {
+        if (found) this.prepared = new Set();
+      },
+      () => {},
+    );
   }
 
-  async query<Row>(text: string, values?: unknown[]): Promise<Row[]> {
-    const results = await this.awaited(() => this.client.query(text, values?.map(parameter)));
-    return [results].flat().at(-1)?.rows ?? [];
+  async query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]> {
+    if (values) return (await this.batch([[text, values]]))[0] as Row[];
+    if (this.open?.opening.length) await this.batch([]);
+    return rowsOf(await this.awaited(() => this.client.query(text))).at(-1) as Row[];
+  }
+
+  async batch(statements: Statement[]): Promise<Rows[]> {
+    const opening = this.open?.opening.splice(0) ?? [];
+    const all = [...opening, ...statements].map(([text, values]): Statement => [text, values?.map(parameter)]);
+    return rowsOf(await this.awaited(() => sendBatch(this.client, all, this.prepared))).slice(opening.length);
+  }
+
+  async finish(statements: Statement[]): Promise<Rows[]> {
+    // After a pause the database may have ended the transaction. Finding that out must not leave a commit in doubt.
+    const wasPaused = this.open?.opening.length === 0 && performance.now() - this.heardAt > PAUSE_MS / 2;
+    const early = wasPaused ? await this.batch([...statements, ['select']]) : undefined;
+    if (this.failure) throw this.failure;
+    const rows = await this.batch([...(early ? [] : statements), ['commit']]).catch((error) =>
+      Promise.reject(this.open?.snapshot ? error : inDoubt(error)),
+    );
+    this.open = undefined;
+    return (early ?? rows).slice(0, -1);
   }
 
   /** Once this resolves, the change is on the database's disk, whatever its `synchronous_commit` says. */
-  async transaction<T>(work: () => Promise<T>, { snapshot, long }: TransactionOptions = {}): Promise<T> {
-    // The wait for a lock ends well within our patience, so that a busy database is not taken for a silent one.
-    const lockWaitMs = Math.ceil(Math.min(LOCK_WAIT_MS, this.address.patienceMs / 2));
+  async transaction<T>(work: () => Promise<T>, options: TransactionOptions = {}): Promise<T> {
+    const opening: Statement[] = [
+      [`begin isolation level ${options.snapshot ? 'repeatable read read only' : 'read committed'}`],
+      [
+        `${SETTINGS}, ${options.guard ?? 'null'}`,
+        [`${lockWaitMs(this.address)}`, `${options.long ? LONG_WORK_MS : PAUSE_MS}`],
+      ],
+    ];
+    this.open = { ...options, opening };
     try {
-      await this.query(`
-        begin isolation level ${snapshot ? 'repeatable read read only' : 'read committed'};
-        set local lock_timeout = ${lockWaitMs};
-        set local idle_in_transaction_session_timeout = ${long ? LONG_WORK_MS : PAUSE_MS};
-        select set_config('synchronous_commit', 'on', true) where current_setting('synchronous_commit') = 'off'`);
-      if (long) this.patienceMs = Math.max(this.patienceMs, LONG_WORK_MS);
       const result = await work();
-      if (this.failure) throw this.failure;
-      await this.query('commit').catch((error) => Promise.reject(snapshot ? error : inDoubt(error)));
+      if (this.open && opening.length === 0) await this.finish([]);
       return result;
     } catch (error) {
-      await this.query('rollback').catch((cause) => this.fail(cause));
+      if (this.open && opening.length === 0) await this.query('rollback').catch((cause) => this.fail(cause));
       throw error;
     } finally {
-      this.patienceMs = this.address.patienceMs;
+      this.open = undefined;
     }
   }
 
@@ -109,16 +152,8 @@ export class DatabaseSession implements Sql {
 
   /** It does not wait for the database's goodbye, which a silent one would never say. */
   end(): void {
-    if (this.failure) return;
+    if (this.failure || !this.client) return;
     void this.client.end();
-    setTimeout(() => this.socket.destroy(), 1000).unref();
+    setTimeout(() => socketOf(this.client).destroy(), 1000).unref();
   }
-}
-
-/** A commit that got no answer may have happened, so it is never tried again. */
-function inDoubt(error: DatabaseFailure): DatabaseFailure {
-  const trouble = troubleOf(error);
-  if (trouble !== 'stale' && trouble !== 'silent') return error;
-  const help = 'the change may or may not have been made: look before you repeat it';
-  return new DatabaseFailure(trouble === 'silent' ? trouble : 'final', error.message, help);
 }

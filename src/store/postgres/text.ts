@@ -17,7 +17,9 @@ function onStrings(change: (text: string) => string): (key: string, value: unkno
 /** A value for a statement. A list or an object goes as JSON. */
 export function parameter(value: unknown): unknown {
   if (typeof value === 'string') return storable(value);
-  if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return value;
+  if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+  if (value instanceof Uint8Array) return Buffer.from(value.buffer, value.byteOffset, value.length);
+  if (value === undefined || value === null) return null;
   return JSON.stringify(value, onStrings(storable));
 }
 

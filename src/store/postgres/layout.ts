@@ -1,0 +1,81 @@
+// How a collection lies in the tables. What has no table or column is JSON in a second row of `collections`,
+// `<name> rest`. So a new collection or field changes no table: older clients go on working, and so does a user who may
+// only read and write rows.
+import { randomUUID } from 'node:crypto';
+import type { CollectionSpec } from '../../core/records/catalogue.js';
+import type { AnyState } from '../store.js';
+import type { Statement } from './batch.js';
+import { IS_STAMPED, type Placed, type Rest, StoredList } from './list.js';
+import type { StoredRow } from './rows.js';
+
+/** The single values of a collection are columns of `projects`. */
+const COLUMNS: Record<string, string> = { adminTokenHash: 'admin_token_hash', sequence: 'claim_sequence' };
+/** Up to here, sending a collection that nobody reads costs less than a round trip for one that somebody does. */
+const SMALL_BYTES = 32 * 1024;
+
+/** A collection as it was at one stamp. */
+export interface Known {
+  stamp: string;
+  state: AnyState;
+  placed: Placed[][];
+  rest: string;
+}
+
+export type Parts = [rest: string | null, values: unknown[], lists: StoredRow[][]];
+
+export class Layout {
+  readonly name: string;
+  /** Expressions, for the project in `$1`. */
+  readonly parts: string;
+  readonly isSmall: string;
+  private readonly values: string[];
+  private readonly lists: StoredList[];
+
+  constructor({ name, values, lists, section }: CollectionSpec) {
+    this.name = name;
+    this.values = Object.keys(values);
+    this.lists = Object.entries(lists).map(([name, list]) => new StoredList(name, list, section));
+    const rest = `from comunicate.collections where project = $1 and name = '${name} rest'`;
+    this.parts = `json_build_array((select stamp ${rest}),
+      json_build_array(${this.values.map((name) => COLUMNS[name])}),
+      json_build_array(${this.lists.map(({ expression }) => expression)}))`;
+    const sizes = this.lists.map((list) => list.sizeUpTo(SMALL_BYTES));
+    this.isSmall = `coalesce((select octet_length(stamp) ${rest}), 0) + ${sizes.join(' + ')} < ${SMALL_BYTES}`;
+  }
+
+  decoded(stamp: string, [json, stored, rows]: Parts): Known {
+    const rest: Record<string, Rest> = JSON.parse(json ?? '{}');
+    const state: AnyState = {};
+    for (const [at, name] of this.values.entries()) if (stored[at] !== null) state[name] = stored[at];
+    const placed = this.lists.map((list, at) => list.placed(rows[at] ?? [], rest[list.name]));
+    for (const [at, { name }] of this.lists.entries()) state[name] = placed[at]?.map(({ item }) => item);
+    return { stamp, state, placed, rest: json ?? '{}' };
+  }
+
+  /** The statements that store `state`. They do nothing unless the collection has been given the stamp of `after`. */
+  changes(project: string, before: Known, state: AnyState): { statements: Statement[]; after: Known } {
+    const stamp = randomUUID();
+    const statements = this.values
+      .filter((name) => state[name] !== before.state[name])
+      .map((name): [string, unknown] => [
+        `update comunicate.projects set ${COLUMNS[name]} = $4 where id = $1 and ${IS_STAMPED}`,
+        state[name],
+      ]);
+    const placed = this.lists.map((list, at) =>
+      list.write(statements, project, before.placed[at] ?? [], state[list.name] as object[]),
+    );
+    const rests = this.lists.map((list) => [list.name, list.restOf(state[list.name] as object[])] as const);
+    const rest = JSON.stringify(Object.fromEntries(rests.filter(([, of]) => of.length > 0)));
+    if (rest !== before.rest) {
+      statements.push([
+        `insert into comunicate.collections (project, name, stamp) select $1, $2 || ' rest', $4 where ${IS_STAMPED}
+         on conflict (project, name) do update set stamp = excluded.stamp`,
+        rest,
+      ]);
+    }
+    return {
+      statements: statements.map(([text, value]) => [text, [project, this.name, stamp, value]]),
+      after: { stamp, state, placed, rest },
+    };
+  }
+}

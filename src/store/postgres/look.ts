@@ -1,0 +1,157 @@
+// One statement gives the clock, the heartbeats, who has new mail, every collection's stamp, and what is in those
+// that have changed. A call's reads are all served from it, however many they are.
+import { timestamp } from '../../core/answers/duration.js';
+import type { Statement } from './batch.js';
+import type { Database } from './database.js';
+import type { Known, Layout, Parts } from './layout.js';
+import { checkCurrent, noProject, VERSION } from './schema.js';
+import type { Rows } from './session.js';
+
+/** The database's clock, in milliseconds. */
+export const NOW = 'floor(extract(epoch from clock_timestamp()) * 1000)::float8';
+/** The stamp of a collection that is newer than its project, until its first change. */
+export const UNWRITTEN = 'unwritten';
+/** A call that lasts longer, such as one that waits for a reviewer, looks again. */
+const GOOD_FOR_MS = 1000;
+
+export interface Look {
+  /** The database's clock, carried on by ours. */
+  now(): number;
+  /** Without those that are large, have changed, and were not asked for. */
+  collections: Map<string, Known>;
+  /** By agent, in milliseconds. */
+  heartbeats: Map<string, number>;
+  /** The inboxes that may hold mail which nobody has announced. */
+  withNews: Set<string>;
+  /** The counts of unread mail that have been asked for since. */
+  unread: Map<string, number>;
+}
+
+type Found = [
+  version: number,
+  now: number,
+  heartbeats: [string, number][] | null,
+  withNews: string[] | null,
+  collections: [stamp: string, parts: Parts | null][],
+];
+
+/** `$2` gives the stamp of what the process holds of each collection, and `$3` names one to send whatever its size. */
+function lookingAt(layouts: Layout[]): string {
+  const stampOf = (name: string): string => `coalesce(stamps->>'${name}', '${UNWRITTEN}')`;
+  const collections = layouts.map(
+    ({ name, isSmall, parts }, at) => `json_build_array(${stampOf(name)},
+      case when ${stampOf(name)} = $2::json->>${at} then null when $3 = '${name}' or ${isSmall} then ${parts} end)`,
+  );
+  return `select json_build_array(${VERSION}, ${NOW},
+      (select json_agg(json_build_array(agent_id, floor(date_part('epoch', seen_at) * 1000 + 0.0005)))
+       from comunicate.heartbeats where project = $1),
+      (select json_agg(agent_id) from comunicate.inboxes where project = $1 and sequence > announced),
+      array[${collections}]) as found
+    from comunicate.projects, (
+      select jsonb_object_agg(name, stamp) as stamps from comunicate.collections
+      where project = $1 and name in (${layouts.map(({ name }) => `'${name}'`)})
+    ) stamps where id = $1`;
+}
+
+export const lastSeenIn = (look: Look, agentId: string): string | undefined =>
+  look.heartbeats.has(agentId) ? timestamp(look.heartbeats.get(agentId) ?? 0) : undefined;
+
+export class Looks {
+  /** Until a call begins, every read looks afresh. */
+  inCall = false;
+  private readonly text: string;
+  private readonly latest = new Map<string, Known>();
+  /** The stamps at which collections were too large to be sent unasked. */
+  private readonly large = new Map<string, string>();
+  private held?: { look: Promise<Look>; until: number };
+  /** Counts the times that `held` was dropped or replaced. */
+  private turns = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly layouts: Layout[],
+  ) {
+    this.text = lookingAt(layouts);
+  }
+
+  forget(): void {
+    this.held = undefined;
+    this.turns++;
+  }
+
+  /** For a caller that sends the statement along with its own. `written` is what those will have stored. */
+  statement(wanted = '', written?: Known): { statement: Statement; read(rows?: Rows): Look } {
+    const { database, layouts, latest, large } = this;
+    const before = layouts.map(({ name }) => (name === wanted && written) || latest.get(name));
+    const stamps = layouts.map(({ name }, at) => (name !== wanted && large.get(name)) || before[at]?.stamp || '');
+    const read = ([row]: Rows = []): Look => {
+      if (!row) throw noProject(database.address(), database.project);
+      const [[version, now, heartbeats, withNews, found], heardAt] = [row.found as Found, performance.now()];
+      checkCurrent(database.address(), version);
+      const collections = new Map<string, Known>();
+      for (const [at, layout] of layouts.entries()) {
+        const [{ name }, [stamp = '', parts] = []] = [layout, found[at]];
+        const same = [latest.get(name), before[at]].find((known) => known?.stamp === stamp);
+        const known = same ?? (parts && layout.decoded(stamp, parts));
+        if (known) for (const map of [collections, latest]) map.set(name, known);
+        large.set(name, known ? '' : stamp);
+      }
+      return {
+        now: () => now + Math.floor(performance.now() - heardAt),
+        collections,
+        heartbeats: new Map(heartbeats),
+        withNews: new Set(withNews),
+        unread: new Map(),
+      };
+    };
+    return { statement: [this.text, [database.project, stamps, wanted]], read };
+  }
+
+  private hold(look: Promise<Look>): Promise<Look> {
+    const held = { look, until: Infinity };
+    this.held = this.inCall ? held : undefined;
+    look.then(
+      () => (held.until = performance.now() + GOOD_FOR_MS),
+      () => (held.until = 0),
+    );
+    return look;
+  }
+
+  /** Looks now, whatever is held. */
+  afresh(wanted?: string): Promise<Look> {
+    this.turns++;
+    return this.hold(
+      this.database.checking(async (sql) => {
+        const { statement, read } = this.statement(wanted);
+        return read(await sql.query(...statement));
+      }),
+    );
+  }
+
+  /** The call's look, which holds the collection `wanted`. */
+  async current(wanted?: string): Promise<Look> {
+    const look = this.held && performance.now() < this.held.until ? await this.held.look : undefined;
+    return look && (!wanted || look.collections.has(wanted)) ? look : this.afresh(wanted);
+  }
+
+  /** Runs a write, which gives the look as it leaves it. If another look was taken meanwhile, either may be behind. */
+  async writing<T>(write: () => Promise<[result: T, after: Look | ((before: Look) => Look)]>): Promise<T> {
+    const { turns } = this;
+    const [result, after] = await write().catch((error) => {
+      this.forget();
+      throw error;
+    });
+    if (turns !== this.turns++) this.held = undefined;
+    else if (typeof after !== 'function') this.hold(Promise.resolve(after));
+    else if (this.held) {
+      this.held.look = this.held.look.then(after);
+      this.held.look.catch(() => {});
+    }
+    return result;
+  }
+
+  /** So that the next look need not fetch what this process has just written. */
+  remember(name: string, known: Known): void {
+    this.latest.set(name, known);
+  }
+}
