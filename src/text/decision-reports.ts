@@ -7,7 +7,9 @@ import { counted } from '../core/answers/duration.js';
 import type { DecisionSummary, Problem } from '../core/decisions/decision.js';
 import { safe, safeBlock, table } from './terminal.js';
 
-const NONE = 'This repository has no decision records.';
+function noneText(problems: Problem[]): string {
+  return problems.length > 0 ? 'No decision record could be read.' : 'This repository has no decision records.';
+}
 
 function heading({ id, title, status, path }: DecisionSummary): string {
   return `${kleur.bold(safe(id))} ${safe(title)} ${kleur.dim(`(${status}, ${safe(path)})`)}`;
@@ -22,8 +24,8 @@ export function problemLine({ path, line, severity, message, code }: Problem): s
   return `${path}${line ? `:${line}` : ''}: ${severity}: ${message} [${code}]`;
 }
 
-export function listText({ directory, adrs }: DecisionList): string {
-  if (adrs.length === 0) return directory ? 'No record matches.' : NONE;
+export function listText({ directory, adrs, problems }: DecisionList): string {
+  if (adrs.length === 0) return directory ? 'No record matches.' : noneText(problems);
   const rows = adrs.map(({ id, status, title, path }) => [id, status, title, path]);
   return table(['ID', 'STATUS', 'TITLE', 'PATH'], rows);
 }
@@ -41,7 +43,7 @@ export function detailText({ adr, relationships, content }: DecisionDetail): str
 export function validationText({ directory, records, problems }: Validation): string {
   const errors = problems.filter(({ severity }) => severity === 'error').length;
   const counts = `${counted(errors, 'error')}, ${counted(problems.length - errors, 'warning')}`;
-  const summary = directory ? `${counted(records, 'record')} in ${safe(directory)}: ${counts}.` : NONE;
+  const summary = directory ? `${counted(records, 'record')} in ${safe(directory)}: ${counts}.` : noneText(problems);
   return [...problems.map((problem) => safe(problemLine(problem))), summary].join('\n');
 }
 

@@ -1,5 +1,5 @@
 import { checkLimit } from '../../core/answers/limits.js';
-import { type DecisionSummary, summarize } from '../../core/decisions/decision.js';
+import { type DecisionSummary, type Problem, summarize } from '../../core/decisions/decision.js';
 import { pathSelector, scopeOf } from '../../core/decisions/scope.js';
 import { requireGit } from '../../system/git/repository.js';
 import { emptyTree } from '../../system/git/run.js';
@@ -23,6 +23,8 @@ export interface Impact {
   comparedWith: string | null;
   pathCount: number;
   decisions: (DecisionSummary & { excerpt: string; paths: string[]; pathCount: number })[];
+  /** What is wrong with the folder of records. */
+  problems: Problem[];
   untrusted: true;
 }
 
@@ -40,7 +42,8 @@ export async function analyzeImpact(site: DecisionSite, { base, staged = false, 
   // What is in force counts as it was committed. Proposals and new records count as they are on disk.
   const inForce = (await committedDecisions(site, head)).decisions.filter(({ status }) => status === 'accepted');
   const taken = new Set(inForce.map(({ path }) => path));
-  const others = (await decisionsOnDisk(site)).decisions.filter(({ path }) => !taken.has(path));
+  const { problems, ...onDisk } = await decisionsOnDisk(site);
+  const others = onDisk.decisions.filter(({ path }) => !taken.has(path));
   const select = pathSelector(subject, site.repository.ignoreCase);
   const among = paths && governedAmong(site, paths);
   const decisions = [...inForce, ...others].flatMap((decision) => {
@@ -49,5 +52,5 @@ export async function analyzeImpact(site: DecisionSite, { base, staged = false, 
     const { excerpt } = decision;
     return { ...summarize(decision), excerpt, paths: governed.slice(0, MOST_PATHS), pathCount: governed.length };
   });
-  return { comparedWith: (!paths && since) || null, pathCount: subject.length, decisions, untrusted: true };
+  return { comparedWith: (!paths && since) || null, pathCount: subject.length, decisions, problems, untrusted: true };
 }

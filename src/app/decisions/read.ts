@@ -1,10 +1,11 @@
 // Finds and reads the records, from a tree or from disk. The parsers load only for what the cache has not seen.
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { counted } from '../../core/answers/duration.js';
 import { checkLimit, LIMITS } from '../../core/answers/limits.js';
 import { applySettings, type SideSettings } from '../../core/decisions/assemble.js';
 import type { Decision, DecisionSet, Problem } from '../../core/decisions/decision.js';
-import { isRecordPath, SIDE_FILES, USUAL_FOLDERS } from '../../core/decisions/files.js';
+import { isRecordPath, isUnreadRecord, SIDE_FILES, USUAL_FOLDERS } from '../../core/decisions/files.js';
 import { selfAndFolders, tidyPath } from '../../core/paths/paths.js';
 import { homeOf } from '../../system/git/repository.js';
 import type { FileEntry, FileSource } from '../../system/git/tree-files.js';
@@ -23,7 +24,7 @@ export interface Whereabouts {
 }
 
 /** Raise it whenever a file would be read differently, so that no reading by an older release is used. */
-const CACHE_FORMAT = 1;
+const CACHE_FORMAT = 2;
 const LARGEST_GLANCED = 64 * 1024 * 1024;
 const BYTES_GLANCED = 32 * 1024;
 const NOT_FOLLOWED = 'it is a symbolic link or a submodule, which is not followed';
@@ -117,7 +118,13 @@ export async function readDecisions(site: DecisionSite, source: FileSource, wher
       problems.push({ code: 'unreadable-folder', severity: 'error', path: directory, message: NOT_FOLLOWED });
       continue;
     }
-    const files = source.list(folder, (path) => isRecordPath(path, directory));
+    const listed = source.list(folder, (path) => isRecordPath(path, directory) || isUnreadRecord(path, directory));
+    const files = listed.filter(({ path }) => isRecordPath(path, directory));
+    const unread = listed.find(({ path }) => isUnreadRecord(path, directory));
+    if (unread) {
+      const message = `only Markdown is read, which leaves out ${counted(listed.length - files.length, 'file')} such as \`${unread.path}\``;
+      problems.push({ code: 'unsupported-format', severity: 'warning', path: directory, message });
+    }
     if (files.length === 0) continue;
     checkLimit('decisionRecords', files.length, `\`${directory}\``);
     files.sort((a, b) => (a.path < b.path ? -1 : 1));

@@ -1,5 +1,5 @@
 import { usage } from '../../core/answers/failure.js';
-import { type DecisionSummary, summarize } from '../../core/decisions/decision.js';
+import { type DecisionSummary, type Problem, summarize } from '../../core/decisions/decision.js';
 import { groupBy } from '../../core/decisions/relations.js';
 import { enforcementWarnings, type ForbiddenText } from '../../core/decisions/rule.js';
 import { OUTCOMES, overallOutcome, type Verdict, type VerifyOutcome, verdictOf } from '../../core/decisions/verdict.js';
@@ -20,6 +20,8 @@ export interface Verification {
   results: (DecisionSummary & Verdict & { violations: ForbiddenText[]; violationCount: number })[];
   /** Faults outside any one record, which make the outcome `unknown`. */
   warnings: string[];
+  /** What was passed over, such as records that are not Markdown. */
+  problems: Problem[];
   untrusted: true;
 }
 
@@ -59,6 +61,7 @@ export async function verifyArchitecture(
     counts: Object.fromEntries(counts),
     results,
     warnings,
+    problems: set.problems.filter(({ severity }) => severity === 'warning'),
     untrusted: true,
   };
 }

@@ -101,7 +101,7 @@ export function addDecisionCommands(program: Command): void {
     async run(call) {
       const paths = call.args.length > 0 ? call.args.map((typed) => fromRoot(call, typed)) : undefined;
       const json = await analyzeImpact(await siteOf(call), { ...call.options, paths });
-      return { json, text: impactText(json) };
+      return { json, text: impactText(json), notices: json.problems.map(problemLine) };
     },
   });
 
@@ -116,7 +116,8 @@ export function addDecisionCommands(program: Command): void {
     ],
     async run(call) {
       const json = await verifyArchitecture(await siteOf(call), call.options);
-      return { json, text: verificationText(json), notices: json.warnings, code: VERIFY_EXIT[json.outcome] };
+      const notices = [...json.warnings, ...json.problems.map(problemLine)];
+      return { json, text: verificationText(json), notices, code: VERIFY_EXIT[json.outcome] };
     },
   });
 }

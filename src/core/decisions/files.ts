@@ -25,8 +25,20 @@ export const USUAL_FOLDERS = [
 
 const MARKDOWN = /\.(md|markdown)$/i;
 const COMPANION = /^(readme|leia-?me|_?index|[ií]ndice|toc|licen[cs]e|changelog|contributing|agents|claude)(\.|$)/i;
-// Not `0005-email-template` or `0012-template-engine`, which are records.
-const TEMPLATE = /^_?(adr[-_ ]?)?((\d+|n+|x+)[-_ ])?((m?adr|decision)[-_ ])?(template|modelo)$|^m?adr[-_]template[-_]/i;
+const OTHER_MARKUP = /\.(rst|adoc|asciidoc|org|mdx|textile)$/i;
+/** Each is tried on a name whose separators are all `-`. Not `0005-email-template` or `0012-template-engine`, which are records. */
+const TEMPLATES = [
+  /^-?(adr-?)?((\d+|n+|x+)-)?((m?adr|decision)-)?(template|modelo)$|^m?adr-template-/,
+  // ARCH-000-template, 0000-short-template, YYYY-MM-DD-template
+  /^([a-z]+-?)?(0+|yyyy[-mdy]*)-(.*-)?(template|modelo)$/,
+  // ADR-NNNN-title
+  /^(adr-?)?(nnn+|xxx+)(-|$)/,
+];
+
+function isTemplate(name: string): boolean {
+  const plain = name.toLowerCase().replace(/[-_. ]+/g, '-');
+  return TEMPLATES.some((pattern) => pattern.test(plain));
+}
 
 function stem(path: string): string {
   return posix.basename(path).replace(MARKDOWN, '');
@@ -61,7 +73,7 @@ export function isMarkdown(path: string): boolean {
 export function isRecordPath(path: string, directory: string): boolean {
   if (!MARKDOWN.test(path)) return false;
   const name = stem(path);
-  if (name.startsWith('.') || COMPANION.test(name) || TEMPLATE.test(name)) return false;
+  if (name.startsWith('.') || COMPANION.test(name) || isTemplate(name)) return false;
   // The root holds all kinds of Markdown.
   if (directory === '.') return !path.includes('/') && numberedId(name) !== undefined;
   if (!path.startsWith(`${directory}/`)) return false;
@@ -69,10 +81,17 @@ export function isRecordPath(path: string, directory: string): boolean {
   return !folders.slice(0, -1).some(isSkippedFolder);
 }
 
+/** It would be a record, if it were Markdown. */
+export function isUnreadRecord(path: string, directory: string): boolean {
+  return OTHER_MARKUP.test(path) && isRecordPath(path.replace(OTHER_MARKUP, '.md'), directory);
+}
+
 /** Whether a change to `path` could alter which records there are, or what they say. */
 export function mayAlterRecords(path: string, folders: readonly string[]): boolean {
   return (
     SIDE_FILES.includes(path) ||
-    folders.some((folder) => isRecordPath(path, folder) || `${folder}/`.startsWith(`${path}/`))
+    folders.some(
+      (folder) => isRecordPath(path, folder) || isUnreadRecord(path, folder) || `${folder}/`.startsWith(`${path}/`),
+    )
   );
 }
