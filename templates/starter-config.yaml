@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=.comunicate/config.schema.json
 # comunicate's policy. A change comes into force when a person runs `comunicate apply`.
 # The package's .comunicaterc.example shows every key.
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { type SchemaNode, widened } from './config-types.js';
 import { name, operations, pattern, patterns, words } from './config-values.js';
 import { reviewSchema } from './review-config.js';
 
@@ -75,7 +76,14 @@ export const configSchema = section({
   store,
 });
 
+let exact: SchemaNode | undefined;
+
+export function exactJsonSchema(): SchemaNode {
+  exact ??= z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' }) as SchemaNode;
+  return exact;
+}
+
 /** For editors. */
 export function configJsonSchema(): unknown {
-  return { ...z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' }), title: 'comunicate configuration' };
+  return { ...widened(exactJsonSchema()), title: 'comunicate configuration' };
 }

@@ -6,7 +6,10 @@ import { AGENT_ID, AGENT_ID_RULE } from '../core/team/agents.js';
 
 /** A list. A single value stands for a list of one. */
 export function oneOrMore<Item extends z.ZodType>(item: Item) {
-  return z.preprocess((value) => (Array.isArray(value) ? value : [value]), z.array(item));
+  return z.preprocess(
+    (value) => (Array.isArray(value) ? value : [value]),
+    z.array(item).meta({ type: ['array', 'string'] }),
+  );
 }
 
 export const name = z.string().regex(AGENT_ID, AGENT_ID_RULE);

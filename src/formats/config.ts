@@ -6,7 +6,8 @@ import type { z } from 'zod';
 import { usage } from '../core/answers/failure.js';
 import { checkLimit } from '../core/answers/limits.js';
 import type { Config } from '../core/policy/compile.js';
-import { configJsonSchema, configSchema } from './config-schema.js';
+import { configSchema, exactJsonSchema } from './config-schema.js';
+import { asMeant, type SchemaNode } from './config-types.js';
 
 const FAULTS_SHOWN = 20;
 
@@ -49,16 +50,10 @@ function withoutBlanks(file: string, loaded: unknown): unknown {
   return visit(loaded ?? {}, []);
 }
 
-interface SchemaNode {
-  properties?: Record<string, SchemaNode>;
-  additionalProperties?: SchemaNode;
-  items?: SchemaNode;
-}
-
 function keysAt(path: PropertyKey[]): string[] {
   const step = (node: SchemaNode | undefined, key: PropertyKey): SchemaNode | undefined =>
     node?.properties?.[String(key)] ?? node?.items ?? node?.additionalProperties;
-  return Object.keys(path.reduce(step, configJsonSchema() as SchemaNode)?.properties ?? {});
+  return Object.keys(path.reduce(step, exactJsonSchema())?.properties ?? {});
 }
 
 function describe(issue: z.core.$ZodIssue): string[] {
@@ -75,7 +70,7 @@ function describe(issue: z.core.$ZodIssue): string[] {
 
 /** Throws a usage failure that names the file and each key at fault. */
 export function parseConfig(file: string, text: string): Config {
-  const { data, error } = configSchema.safeParse(withoutBlanks(file, load(file, text)));
+  const { data, error } = configSchema.safeParse(asMeant(withoutBlanks(file, load(file, text)), exactJsonSchema()));
   if (data) return data;
   const faults = error.issues.slice(0, FAULTS_SHOWN).flatMap(describe);
   throw usage(`\`${file}\`: ${faults.join('; ')}`);

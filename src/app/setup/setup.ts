@@ -1,5 +1,5 @@
 // `init`, `apply`, and what `install-hooks` needs in place first.
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Outcome } from '../../core/answers/violation.js';
 import { CONFIG_FILES } from '../../core/rules/protected.js';
@@ -9,8 +9,10 @@ import type { PolicyInForce } from '../../store/clone-state.js';
 import { adoptEarlyStore } from '../../store/early.js';
 import { openStore } from '../../store/open.js';
 import { refTips } from '../../system/git/history.js';
-import type { Repository } from '../../system/git/repository.js';
+import { homeOf, type Repository } from '../../system/git/repository.js';
 import { configFilesIn } from '../../system/policy-sources.js';
+import { packageFile } from '../../system/program.js';
+import { replaceFiles } from '../../system/replace-file.js';
 import { linkStore, unlinkStore } from '../../system/store-link.js';
 import { audit } from '../audit.js';
 import { newToken } from '../team/agents.js';
@@ -19,6 +21,8 @@ import { enterWorkspace, type Visit, type Workspace, within } from '../workspace
 import { isBehindPolicy } from './drift.js';
 import { compileSources } from './policy.js';
 import { starterConfig } from './starter-config.js';
+
+const SCHEMA = 'config.schema.json';
 
 /** The store comes first, unless `offline`: a policy whose store cannot be made never comes into force. */
 async function putInForce(
@@ -35,6 +39,8 @@ async function putInForce(
   }
   await clone.putPolicy(compiled, { first });
   if (isLinked) linkStore(repository);
+  // The starter config points editors here: the package's own place differs from one machine to the next.
+  replaceFiles([path.join(homeOf(repository), SCHEMA)], readFileSync(packageFile('dist', SCHEMA)));
 }
 
 /** Compiles the first policy. It never changes one that is in force. With `offline` it asks no database. */
