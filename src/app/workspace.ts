@@ -67,6 +67,7 @@ export function forCall(workspace: Workspace, evidence: Evidence = {}): Workspac
   if (policy !== workspace.policy && JSON.stringify(policy.store) !== JSON.stringify(workspace.policy.store)) {
     throw undecided('the policy names another store than when this process started', 'start it again');
   }
+  workspace.store.beginCall();
   const binding = readBinding(workspace.repository.gitDir);
   return { ...workspace, policy, origin, evidence: { ...workspace.evidence, binding, ...evidence } };
 }

@@ -28,9 +28,7 @@ export class LastingWorkspace {
       this.opened = undefined;
       throw error;
     });
-    const workspace = await this.opened;
-    workspace.store.beginCall();
-    return forCall(workspace, evidence);
+    return forCall(await this.opened, evidence);
   }
 
   /** For set-up, which may leave the policy naming another store. */

@@ -12,7 +12,6 @@ export interface Credentials {
 
 /** The server's own admin token says what is valid, and is never a caller's evidence. */
 export function callerWorkspace(workspace: Workspace, given: Credentials, bearer: string | undefined): Workspace {
-  workspace.store.beginCall();
   const adminToken = settingValue(given.adminToken);
   if (bearer === undefined) {
     const token = settingValue(given.token) ?? workspace.evidence.token;

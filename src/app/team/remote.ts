@@ -14,7 +14,6 @@ export function forBearer(server: Workspace, token: string): Workspace {
 /** Whose token this is now: an agent's id, or `(admin)`. */
 export async function holderOf(server: Workspace, token: string): Promise<string | undefined> {
   const { policy, store } = forCall(server);
-  store.beginCall();
   const actor = identify({ token }, policy, await store.agents.read(), await store.now());
   if (actor.kind === 'agent') return actor.agent.id;
   return (await isAdminToken(server, token)) ? '(admin)' : undefined;
