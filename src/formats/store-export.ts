@@ -1,7 +1,9 @@
 // An export is JSON Lines: a header, one `{"<kind>": {…}}` for each record, and a last line that counts them.
+import { createInterface } from 'node:readline';
+import { Readable } from 'node:stream';
 import { timestamp } from '../core/answers/duration.js';
 import { usage } from '../core/answers/failure.js';
-import { checkLimit } from '../core/answers/limits.js';
+import { checkLimit, LIMITS } from '../core/answers/limits.js';
 import { type Contents, type Lists, listKinds, recordChecker } from '../core/records/contents.js';
 import { count, Misfit, misfit, optional, part, record, strictly, text } from '../core/records/shape.js';
 
@@ -40,6 +42,24 @@ export function exportBytes(contents: Contents, now: number): Buffer {
   return Buffer.concat([header, ...records, lineOf({ end: { records: records.length } })]);
 }
 
+const NO_EXPORT =
+  'give a file as `comunicate store export` writes it: one JSON record a line, in UTF-8, not compressed';
+
+/** Refuses a line that is too long before it has all of it in memory. */
+export function linesOf(file: string, bytes: AsyncIterable<Buffer>): AsyncIterable<string> {
+  async function* checked(): AsyncGenerator<Buffer> {
+    const { most, text } = LIMITS.exportLineBytes;
+    let length = 0;
+    for await (const chunk of bytes) {
+      const end = Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r'));
+      length = end < 0 ? length + chunk.length : chunk.length - end - 1;
+      if (length > most) throw usage(`\`${file}\` has a line that is over the limit: ${text}`, NO_EXPORT);
+      yield chunk;
+    }
+  }
+  return createInterface({ input: Readable.from(checked()), crlfDelay: Infinity });
+}
+
 /** The parser's own message quotes the line, which may hold mail. */
 function objectIn(line: string): Record<string, unknown> {
   try {
@@ -57,10 +77,7 @@ function checkHeader(file: string, { format, version }: Record<string, unknown>)
       'a newer comunicate wrote it: upgrade this one',
     );
   }
-  throw usage(
-    `\`${file}\` does not start as an export does`,
-    'give a file as `comunicate store export` writes it: one JSON record a line, in UTF-8, not compressed',
-  );
+  throw usage(`\`${file}\` does not start as an export does`, NO_EXPORT);
 }
 
 /** Reads and checks all of it, so that nothing is imported from a file that is wrong further down. */

@@ -1,11 +1,9 @@
 // Reading all that a store holds, and putting it into another.
+import { type Dated, withArchived } from '../core/records/archive.js';
 import { type CollectionSpec, collectionSpecs } from '../core/records/catalogue.js';
 import { type Contents, type Lists, lackingFrom } from '../core/records/contents.js';
-import type { AnyState, Collection, StoreData } from './store.js';
-
-function collectionIn(store: StoreData, { name, section }: CollectionSpec): Collection<AnyState> {
-  return Reflect.get(section ? store.context : store, section ?? name);
-}
+import { Archive } from './archive.js';
+import { type AnyState, collectionIn, type StoreData } from './store.js';
 
 /** A collection's lists as an export holds them. */
 function listsOf({ lists, section }: CollectionSpec, state: AnyState, now: number): Lists {
@@ -24,7 +22,13 @@ function stateFrom({ lists, section }: CollectionSpec, work: Lists): Lists {
 export async function readWork(store: StoreData): Promise<Contents['work']> {
   const [work, now] = [{} as Contents['work'], await store.now()];
   for (const spec of collectionSpecs()) {
-    const lists = listsOf(spec, await collectionIn(store, spec).read(), now);
+    // The archive is read second, since an item is in it before it leaves the list.
+    const [state, archive] = [{ ...(await collectionIn(store, spec).read()) }, Archive.of(store, spec)];
+    if (archive) {
+      const { name, keyOf, rules } = archive;
+      state[name] = withArchived(state[name] as Dated[], await archive.read(), keyOf, rules.order);
+    }
+    const lists = listsOf(spec, state, now);
     for (const [name, items] of Object.entries(lists)) work[name] = [...(work[name] ?? []), ...items];
   }
   return Object.assign(work, { messages: await store.mail.everything() });
@@ -69,9 +73,11 @@ export async function writeContents(store: StoreData, contents: Contents, writin
   }
   const highest = work.claims.reduce((most, { sequence }) => Math.max(most, sequence), contents.claimSequence);
   for (const spec of collectionSpecs().reverse()) {
+    const [lists, archive] = [stateFrom(spec, work), Archive.of(store, spec)];
+    if (archive) lists[archive.name] = await archive.replace(lists[archive.name] as Dated[]);
     await collectionIn(store, spec).update((before, now) => {
       admit(listsOf(spec, before, now));
-      const state: AnyState = { ...before, ...stateFrom(spec, work) };
+      const state: AnyState = { ...before, ...lists };
       if (spec.name === 'claims') state.sequence = Math.max(before.sequence as number, highest);
       if (spec.name === 'agents') state.adminTokenHash ??= contents.adminTokenHash;
       return { state, result: undefined };

@@ -7,7 +7,17 @@ import { homeOf, type Repository } from '../system/git/repository.js';
 import { storeFolder } from './open.js';
 
 /** The registry goes last: with it, the store counts as made. */
-const PARTS = ['messages', 'context', 'review', 'collections', 'audit', 'presence', '.gitignore', 'registry'];
+const PARTS = [
+  'messages',
+  'context',
+  'review',
+  'collections',
+  'archive',
+  'audit',
+  'presence',
+  '.gitignore',
+  'registry',
+];
 
 /** Copies such a store to where the first policy keeps its files, if there is none. Gives what to tell the user. */
 export function adoptEarlyStore(repository: Repository, settings: Policy['store']): string[] {

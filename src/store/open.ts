@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Policy } from '../core/policy/policy.js';
 import { homeOf, type Repository } from '../system/git/repository.js';
+import { keepTidy } from './archive.js';
 import { openFileStore } from './files/index.js';
 import type { Store } from './store.js';
 
@@ -14,7 +15,7 @@ export async function openStore(repository: Repository, settings: Policy['store'
     const { openPostgresStore } = await import('./postgres/index.js');
     const store = openPostgresStore(repository.env, settings.project);
     store.beginCall();
-    return store;
+    return keepTidy(store);
   }
-  return openFileStore(storeFolder(repository, settings), expected);
+  return keepTidy(openFileStore(storeFolder(repository, settings), expected));
 }

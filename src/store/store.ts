@@ -27,6 +27,17 @@ export function openCollections(open: (spec: CollectionSpec) => Collection<AnySt
   return all as Collections;
 }
 
+export function collectionIn(store: Collections, { name, section }: CollectionSpec): Collection<AnyState> {
+  return Reflect.get(section ? store.context : store, section ?? name);
+}
+
+/** The pages of the collections' archives. `archive.ts` works with them. */
+export interface Pages {
+  /** The numbers of those that have been written. */
+  pages(owner: CollectionSpec): Promise<number[]>;
+  page(spec: CollectionSpec): Collection<AnyState>;
+}
+
 /** Git bundles, by the id of their handoff. */
 export interface Bundles {
   put(id: string, bundle: Uint8Array): Promise<void>;
@@ -66,6 +77,7 @@ export type Topic = Exclude<CollectionName, 'handoffs'> | 'context' | `inbox:${s
 export type StopWatching = () => void;
 
 export interface StoreData extends Collections {
+  archive: Pages;
   mail: Mail;
   bundles: Bundles;
   presence: Presence;

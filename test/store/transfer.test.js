@@ -1,5 +1,5 @@
 import { deepStrictEqual as same } from 'node:assert';
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { openFileStore } from '../../src/store/files/index.js';
@@ -51,6 +51,15 @@ test('a store that has lost its files is not exported as an empty one', () => {
     rmSync(repo.path('.git/comunicate', folder), { recursive: true });
   assert.is(repo.cli('store', 'export', 'all.jsonl').code, 3);
   assert.not.ok(existsSync(repo.path('all.jsonl')));
+});
+
+test('600 MB with no line break is refused with the limit', () => {
+  const { repo } = place();
+  repo.write({ 'huge.jsonl': '{"format":' });
+  truncateSync(repo.path('huge.jsonl'), 600 * 2 ** 20);
+  const { code, stderr } = repo.cli('store', 'import', 'huge.jsonl');
+  assert.is(code, 2, stderr);
+  assert.match(stderr, 'a line of an export may hold 32 MiB');
 });
 
 test('a file saved with a byte order mark, CRLF and blank lines is the same file', async () => {

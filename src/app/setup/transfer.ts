@@ -1,7 +1,6 @@
 // `store export` and `store import`.
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { createInterface } from 'node:readline';
 import { timestamp } from '../../core/answers/duration.js';
 import { undecided, usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
@@ -14,7 +13,7 @@ import {
   type Lists,
   losses,
 } from '../../core/records/contents.js';
-import { exportBytes, parseExport } from '../../formats/store-export.js';
+import { exportBytes, linesOf, parseExport } from '../../formats/store-export.js';
 import { readContents, writeContents } from '../../store/contents.js';
 import { homeOf } from '../../system/git/repository.js';
 import { replaceFiles } from '../../system/replace-file.js';
@@ -79,7 +78,7 @@ export function importStore(
   return asAdmin(workspace, { action: 'store import' }, async () => {
     const file = fileNamed(workspace, typed);
     if (!existsSync(file)) throw usage(`there is no file \`${typed}\``);
-    const contents = await parseExport(typed, createInterface({ input: createReadStream(file), crlfDelay: Infinity }));
+    const contents = await parseExport(typed, linesOf(typed, createReadStream(file)));
     const isLossless = (current: Lists): boolean => Object.keys(losses(current, contents.work)).length === 0;
     const admit = (current: Lists): void => {
       if (replace || isLossless(current)) return;

@@ -7,6 +7,7 @@ import type { Handoff } from '../../core/handoff/handoff.js';
 import type { Allowance } from '../../core/person/allowances.js';
 import type { Need } from '../../core/person/needs.js';
 import type { AuditEntry } from '../../core/records/audit.js';
+import { finishedCount } from '../../core/teamwork/archiving.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../../core/teamwork/tasks.js';
 import { type Stage, stageOfTask } from '../../core/work/stage.js';
 import { listClaims } from '../claims/claims.js';
@@ -103,7 +104,7 @@ export async function readOverview(
     agents: await Promise.all(agents.map(describe)),
     claims: claims.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt)),
     tasks,
-    finishedTasks: taskState.tasks.length - tasks.length,
+    finishedTasks: finishedCount(taskState),
     ...(known.work ?? (await readWork(workspace))),
     halts,
     handoffs: handoffs.map(({ agentId, branch, title, createdAt }) => ({ agentId, branch, title, createdAt })),

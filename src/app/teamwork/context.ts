@@ -1,7 +1,11 @@
 import { checkChoice } from '../../core/answers/arguments.js';
 import type { Outcome } from '../../core/answers/violation.js';
+import { withArchived } from '../../core/records/archive.js';
+import { mayHaveArchive } from '../../core/teamwork/archiving.js';
 import { CONTEXT_SECTIONS, type ContextEntry, type ContextSection } from '../../core/teamwork/context.js';
 import { type ContextOutcome, type ContextWrite, contextKey, writeEntry } from '../../core/teamwork/context-rules.js';
+import { archived } from '../../store/archive.js';
+import type { StoreData } from '../../store/store.js';
 import { audit } from '../audit.js';
 import { asMember } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
@@ -15,13 +19,26 @@ export interface ContextFilter {
   key?: string;
 }
 
-/** With no check on the caller. */
-export async function findContext({ store }: Workspace, filter: ContextFilter = {}): Promise<ListedEntry[]> {
+const keyOf = ({ key }: ContextEntry): string => key;
+
+/** A section's entries, with its archive's entry for `key`, or else with all of them. */
+async function entriesIn(store: StoreData, section: ContextSection, key?: string): Promise<ContextEntry[]> {
+  const { entries } = await store.context[section].read();
+  if (!mayHaveArchive(entries) || entries.some((entry) => entry.key === key)) return entries;
+  return withArchived(entries, await archived(store, `context/${section}`, key ? [key] : undefined), keyOf);
+}
+
+/** With no check on the caller. The archive is searched only for a `key`, or with `whole`. */
+export async function findContext(
+  { store }: Workspace,
+  filter: ContextFilter = {},
+  whole = false,
+): Promise<ListedEntry[]> {
   if (filter.section !== undefined) checkChoice('section', filter.section, CONTEXT_SECTIONS);
   const key = filter.key && contextKey(filter.key);
   const found: ListedEntry[] = [];
   for (const section of filter.section ? [filter.section] : CONTEXT_SECTIONS) {
-    const { entries } = await store.context[section].read();
+    const entries = key || whole ? await entriesIn(store, section, key) : (await store.context[section].read()).entries;
     for (const entry of entries) if (entry.value && (!key || entry.key === key)) found.push({ section, ...entry });
   }
   return found;
@@ -30,7 +47,7 @@ export async function findContext({ store }: Workspace, filter: ContextFilter = 
 export function getContext(workspace: Workspace, filter?: ContextFilter): Promise<Outcome<{ entries: ListedEntry[] }>> {
   return asMember(workspace, 'read the context', async () => ({
     ok: true,
-    entries: await findContext(workspace, filter),
+    entries: await findContext(workspace, filter, true),
   }));
 }
 
@@ -39,8 +56,10 @@ export async function setContext(workspace: Workspace, write: ContextWrite): Pro
   const { store, shell } = workspace;
   checkChoice('section', write.section, CONTEXT_SECTIONS);
   return asMember(workspace, 'set the context', async ({ name, actor }) => {
-    const outcome = await store.context[write.section].update((state, now) =>
-      writeEntry(state, write, { author: name, now, shell }),
+    const key = contextKey(write.key);
+    const known = key ? (await entriesIn(store, write.section, key)).filter((entry) => entry.key === key) : [];
+    const outcome = await store.context[write.section].update(({ entries }, now) =>
+      writeEntry({ entries: withArchived(entries, known, keyOf) }, write, { author: name, now, shell }),
     );
     if (outcome.ok) await audit(workspace, actor, { action: 'set the context', subjects: [write.section] });
     return outcome;

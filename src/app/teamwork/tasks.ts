@@ -25,6 +25,7 @@ import { callPerson } from '../person/call.js';
 import { listTeam } from '../team/caller.js';
 import { asMember } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
+import { readTasks, updateTasks } from './archived-tasks.js';
 
 export interface TaskResult {
   task: Task;
@@ -63,7 +64,7 @@ async function tell(
 /** With no check on the caller. `by` is an agent's id, `(person)`, or by default the product. */
 export async function openTask(workspace: Workspace, fields: NewTask, by = PRODUCT_SENDER): Promise<TaskResult> {
   const facts = await taskFacts(workspace, by, fields.assignee);
-  const { state, result: task } = await workspace.store.tasks.update((before, now) => {
+  const { state, result: task } = await updateTasks(workspace.store, fields.dependencies ?? [], (before, now) => {
     const decision = addTask(before, fields, { ...facts, now });
     return { state: decision.state, result: decision };
   });
@@ -81,7 +82,7 @@ export async function alterTask(
   const { note } = change;
   checkText('note', note ?? '', 'textBytes');
   const facts = await taskFacts(workspace, by, change.assignee);
-  const { state, outcome } = await workspace.store.tasks.update((before, now) => {
+  const { state, outcome } = await updateTasks(workspace.store, [id, ...(change.dependencies ?? [])], (before, now) => {
     const decision = changeTask(before, id, change, { ...facts, now });
     return { state: decision.state, result: { state: decision.state ?? before, outcome: decision.result } };
   });
@@ -95,7 +96,7 @@ export async function tieTask(
   work: Pick<Task, 'branch' | 'handedOff'>,
   by: string,
 ): Promise<TaskResult> {
-  const { state, ...change } = await workspace.store.tasks.update((old) => {
+  const { state, ...change } = await updateTasks(workspace.store, [id], (old) => {
     const before = findTask(old, id);
     const task = { ...before, ...work };
     const state = { ...old, tasks: old.tasks.map((each) => (each === before ? task : each)) };
@@ -140,7 +141,8 @@ export async function findTasks(
   { id, status, assignee }: TaskFilter = {},
 ): Promise<ListedTask[]> {
   if (status !== undefined) checkChoice('status', status, [...TASK_STATUSES, 'all']);
-  const state = await store.tasks.read();
+  const mayBeArchived = status === 'all' || status === 'done' || status === 'cancelled';
+  const state = await readTasks(store, id ? [id] : mayBeArchived ? 'all' : []);
   const wanted = (task: Task): boolean =>
     (status ? status === 'all' || task.status === status : !isFinished(task)) &&
     (assignee === undefined || (task.assignee ?? '') === assignee);

@@ -6,8 +6,10 @@ import { ALLOWANCE, lasts } from '../person/allowances.js';
 import { APPROVAL, KEPT_CLAIMS, NOTIFIED, REQUEST } from '../person/records.js';
 import { ATTEMPTS, WAIVER } from '../review/attempts.js';
 import { AGENT_RECORD } from '../team/agents.js';
+import { CONTEXT_ARCHIVING, TASK_ARCHIVING } from '../teamwork/archiving.js';
 import { CONTEXT_ENTRY, CONTEXT_SECTIONS, type ContextSection } from '../teamwork/context.js';
 import { TASK } from '../teamwork/tasks.js';
+import type { Archiving } from './archive.js';
 import { count, type Fields, optional, type RecordOf, record, type Shape, text } from './shape.js';
 
 export interface List<Item = object> {
@@ -16,6 +18,8 @@ export interface List<Item = object> {
   keyOf(item: Item): string;
   /** An export leaves out the others. */
   isLive?(item: Item, now: number): boolean;
+  /** For at most one list of a collection, whose items have an `updatedAt`. */
+  archive?: Archiving<Item>;
   /** For counting, where the list's name without its `s` will not do. */
   nouns?: [one: string, many: string];
   /** Only for the lists that version 1 of the PostgreSQL schema has a table for. */
@@ -50,7 +54,10 @@ export const CATALOGUE = {
     values: { sequence: count },
     lists: { claims: list(CLAIM, ({ sequence }) => String(sequence), { table: 'claims', isLive }) },
   },
-  tasks: { file: 'registry/tasks.json', lists: { tasks: list(TASK, ({ id }) => id, { table: 'tasks' }) } },
+  tasks: {
+    file: 'registry/tasks.json',
+    lists: { tasks: list(TASK, ({ id }) => id, { table: 'tasks', archive: TASK_ARCHIVING }) },
+  },
   reviews: {
     file: 'review/reviews.json',
     lists: {
@@ -92,11 +99,18 @@ export interface CollectionSpec extends Required<Declaration> {
 }
 
 export function collectionSpecs(): CollectionSpec[] {
-  const lists = { entries: list(CONTEXT_ENTRY, ({ key }) => key, { table: 'context' }) };
+  const lists = { entries: list(CONTEXT_ENTRY, ({ key }) => key, { table: 'context', archive: CONTEXT_ARCHIVING }) };
   return [
     ...Object.entries(CATALOGUE).map(([name, declared]) => ({ name, ...(declared as Declaration) })),
     ...CONTEXT_SECTIONS.map((section) => {
       return { name: `context/${section}`, file: `context/${section}.json`, topic: 'context', section, lists };
     }),
   ].map((spec) => ({ file: `collections/${spec.name}.json`, topic: spec.name, values: {}, ...spec }));
+}
+
+/** One page of a collection's archive. To a store it is one more collection, with the list `items`. */
+export function pageSpec({ name: owner, lists }: CollectionSpec, page: number): CollectionSpec {
+  const { shape, keyOf } = Object.values(lists).find(({ archive }) => archive) as List;
+  const name = `archive/${owner}/${page}`;
+  return { name, file: `${name}.json`, topic: 'archive', values: {}, lists: { items: { shape, keyOf } } };
 }

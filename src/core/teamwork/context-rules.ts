@@ -1,7 +1,6 @@
 import { checkCount, checkText, quoted } from '../answers/arguments.js';
 import { timestamp } from '../answers/duration.js';
 import { badArgument } from '../answers/failure.js';
-import { checkLimit } from '../answers/limits.js';
 import { type CallerShell, remedy, shellWord } from '../answers/remedy.js';
 import type { Refusal } from '../answers/violation.js';
 import type { ContextEntry, ContextSection, ContextState } from './context.js';
@@ -49,6 +48,5 @@ export function writeEntry(
     throw badArgument('value', `is empty, and there is no ${quoted(key)} in ${section} to remove`);
   const entry = { key, value, author, version: (stored?.version ?? 0) + 1, updatedAt: timestamp(now) };
   const next = stored ? entries.map((each) => (each === stored ? entry : each)) : [...entries, entry];
-  checkLimit('contextEntries', next.filter((each) => each.value).length, 'the number of entries');
   return { state: { entries: next }, result: { ok: true, entry } };
 }

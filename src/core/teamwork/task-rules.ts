@@ -5,6 +5,7 @@ import { badArgument, badValue, usage } from '../answers/failure.js';
 import { checkLimit } from '../answers/limits.js';
 import { askRemedy, type CallerShell, remedy } from '../answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../answers/violation.js';
+import { lastNumber } from './archiving.js';
 import {
   editedFields,
   isFinished,
@@ -40,8 +41,12 @@ export interface TaskFacts {
 }
 
 /** Takes `T7`, `t7`, `#7` and `7`. */
+export function taskId(typed: string): string {
+  return typed.trim().replace(/^[t#]?(?=\d)/i, 'T');
+}
+
 export function findTask({ tasks }: TaskState, typed: string, argument = 'id'): Task {
-  const id = typed.trim().replace(/^[t#]?(?=\d)/i, 'T');
+  const id = taskId(typed);
   const task = tasks.find((each) => each.id === id);
   if (task) return task;
   const help = 'see them: `comunicate task list` (MCP: list_tasks)';
@@ -71,10 +76,10 @@ function withFields(state: TaskState, task: Task, change: TaskChange): Task {
 }
 
 export function addTask(state: TaskState, fields: NewTask, { by, now }: TaskFacts): { state: TaskState; result: Task } {
-  checkLimit('tasks', state.tasks.length + 1, 'the number of tasks');
-  const last = state.tasks.reduce((most, { id }) => Math.max(most, Number(id.slice(1)) || 0), 0);
+  const unfinished = state.tasks.filter((task) => !isFinished(task));
+  checkLimit('tasks', unfinished.length + 1, 'the number of unfinished tasks');
   const blank: Task = {
-    id: `T${last + 1}`,
+    id: `T${lastNumber(state.tasks) + 1}`,
     title: '',
     description: '',
     status: 'open',

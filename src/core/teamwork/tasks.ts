@@ -6,7 +6,7 @@ export type TaskStatus = (typeof TASK_STATUSES)[number];
 
 export interface Task extends RecordOf<typeof TASK> {}
 export const TASK = {
-  /** `T1`, `T2` and so on. Tasks are never deleted, so an id is never used twice. */
+  /** `T1`, `T2` and so on. The newest task is never deleted or archived, so an id is never used twice. */
   id: text,
   title: text,
   description: text,
@@ -30,6 +30,11 @@ export const TASK = {
 /** Oldest first. */
 export interface TaskState {
   tasks: Task[];
+}
+
+/** 7 for `T7`, and 0 for an id of another form. */
+export function numberOf(id: string): number {
+  return /^T[1-9]\d{0,14}$/.test(id) ? Number(id.slice(1)) : 0;
 }
 
 export function isFinished({ status }: Task): boolean {
@@ -61,8 +66,9 @@ export function taskOfBranch({ tasks }: TaskState, branch: string, agentId: stri
 
 /** Gives a function that tells which of a task's dependencies cannot be built on yet. */
 export function waitsOn({ tasks }: TaskState): (task: Task) => string[] {
-  const finished = new Set(tasks.filter(canBeBuiltOn).map(({ id }) => id));
-  return ({ dependencies }) => dependencies.filter((id) => !finished.has(id));
+  // One that is not among them is in the archive, and so finished.
+  const pending = new Set(tasks.filter((task) => !canBeBuiltOn(task)).map(({ id }) => id));
+  return ({ dependencies }) => dependencies.filter((id) => pending.has(id));
 }
 
 const EDITABLE = ['title', 'description', 'dependencies', 'assignee', 'status'] as const;

@@ -1,6 +1,6 @@
-import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { type CollectionSpec, collectionSpecs } from '../../core/records/catalogue.js';
+import { type CollectionSpec, collectionSpecs, pageSpec } from '../../core/records/catalogue.js';
 import { listOf, record } from '../../core/records/shape.js';
 import { replaceFiles, whileBusy } from '../../system/replace-file.js';
 import { type AnyState, openCollections, type Store } from '../store.js';
@@ -37,6 +37,13 @@ function createRegistry(documents: Documents): void {
   }
 }
 
+/** A page that has only its spare copy left is damaged, not absent. */
+function pagesOf(documents: Documents, { name }: CollectionSpec): number[] {
+  const folders = [documents.pathOf(`archive/${name}`), documents.spareOf(`archive/${name}`)].filter(existsSync);
+  const files = new Set(folders.flatMap((folder) => readdirSync(folder)));
+  return [...files].filter((file) => /^\d+\.json$/.test(file)).map((file) => Number.parseInt(file, 10));
+}
+
 export function openFileStore(folder: string, expected: boolean): Store {
   const isMade = (): boolean => ['registry', 'spare/registry'].some((name) => existsSync(path.join(folder, name)));
   const create = async (): Promise<void> => {
@@ -56,6 +63,10 @@ export function openFileStore(folder: string, expected: boolean): Store {
     location: folder,
     beginCall() {},
     ...openCollections((spec) => documents.collection(documentOf(spec))),
+    archive: {
+      pages: async (owner) => pagesOf(documents, owner),
+      page: (spec) => documents.collection(documentOf(spec)),
+    },
     mail: mailFiles(documents),
     bundles: {
       put: async (id, bundle) => replaceFiles([bundleFile(id)], bundle),
@@ -70,7 +81,9 @@ export function openFileStore(folder: string, expected: boolean): Store {
     now: async () => Date.now(),
     create,
     inspect: async () => [
-      ...allDocuments().flatMap((spec) => inspectDocument(documents, spec)),
+      ...collectionSpecs()
+        .flatMap((spec) => [spec, ...pagesOf(documents, spec).map((page) => pageSpec(spec, page))])
+        .flatMap((spec) => inspectDocument(documents, documentOf(spec))),
       ...inspectMail(documents),
     ],
     close: async () => {},

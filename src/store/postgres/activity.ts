@@ -56,6 +56,12 @@ export function auditTable(database: Database, looks: Looks): AuditLog {
        and position <= (select position from comunicate.audit ${newestFirst} offset ${ENTRIES_KEPT} limit 1)`,
       [project],
     );
+    // Every look carries the heartbeats, so those of agents that are long gone must not pile up.
+    await database.query(
+      `delete from comunicate.heartbeats where project = $1 and seen_at < now() - interval '90 days'
+       and agent_id not in (select id from comunicate.agents where project = $1)`,
+      [project],
+    );
   }
 
   return {

@@ -20,6 +20,18 @@ function dataIn(database: Database): { data: StoreData; looks: Looks } {
   const looks = new Looks(database, [...layouts.values()]);
   const data: StoreData = {
     ...openCollections(({ name, topic }) => collectionOf(database, looks, layouts.get(name) as Layout, topic)),
+    archive: {
+      async pages({ name }) {
+        const text = 'select name from comunicate.collections where project = $1 and name ~ $2';
+        const rows = await database.query<{ name: string }>(text, [database.project, `^archive/${name}/[0-9]+$`]);
+        return rows.map((row) => Number(row.name.split('/').at(-1)));
+      },
+      page(spec) {
+        // A look of its own, which no call pays for.
+        const layout = new Layout(spec);
+        return collectionOf(database, new Looks(database, [layout]), layout, spec.topic);
+      },
+    },
     bundles: bundleTable(database),
     mail: mailTables(database, looks),
     presence: presenceTable(database, looks),

@@ -1,0 +1,42 @@
+// Which tasks and which entries of shared context go to the archive.
+import { type Archiving, leastRecent } from '../records/archive.js';
+import type { ContextEntry } from './context.js';
+import { isFinished, numberOf, type Task, type TaskState } from './tasks.js';
+
+const FINISHED_KEPT = 100;
+const TASKS_IN_PAGE = 1000;
+/** Well below what the first release allows a section, since it may share the store. */
+const ENTRIES_KEPT = 800;
+const CONTEXT_PAGES = 16;
+/** So that archiving is rare. */
+const AT_ONCE = 100;
+
+export const lastNumber = (tasks: Task[]): number => tasks.reduce((most, { id }) => Math.max(most, numberOf(id)), 0);
+
+export const TASK_ARCHIVING: Archiving<Task> = {
+  due(tasks) {
+    if (tasks.length < FINISHED_KEPT + AT_ONCE) return [];
+    // The newest stays, since the next id follows from it. So does whatever unfinished work depends on.
+    const needed = new Set(tasks.flatMap((task) => (isFinished(task) ? [] : task.dependencies)));
+    const last = lastNumber(tasks);
+    const mayGo = ({ id }: Task): boolean => !needed.has(id) && numberOf(id) > 0 && numberOf(id) < last;
+    const due = leastRecent(tasks.filter(isFinished), FINISHED_KEPT).filter(mayGo);
+    return due.length >= AT_ONCE ? due : [];
+  },
+  pageOf: (id) => Math.floor(numberOf(id) / TASKS_IN_PAGE),
+  order: (a, b) => numberOf(a.id) - numberOf(b.id),
+};
+
+/** With those in the archive, which the numbering tells once there can be any. */
+export function finishedCount({ tasks }: TaskState): number {
+  const finished = tasks.filter(isFinished).length;
+  return finished + (finished < FINISHED_KEPT / 2 ? 0 : Math.max(0, lastNumber(tasks) - tasks.length));
+}
+
+/** Entries are never deleted, so a section with fewer has archived none. */
+export const mayHaveArchive = (entries: ContextEntry[]): boolean => entries.length >= ENTRIES_KEPT;
+
+export const CONTEXT_ARCHIVING: Archiving<ContextEntry> = {
+  due: (entries) => (entries.length < ENTRIES_KEPT + AT_ONCE ? [] : leastRecent(entries, ENTRIES_KEPT)),
+  pageOf: (key) => new TextEncoder().encode(key).reduce((sum, byte) => (sum * 31 + byte) % 65_521, 0) % CONTEXT_PAGES,
+};
