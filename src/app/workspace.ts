@@ -26,6 +26,8 @@ export interface Workspace extends Visit, PolicyInForce {
   store: Store;
   /** The folder of decision records, when a flag names it. */
   adrDirectory?: string;
+  /** The commit whose decision records are in force, when that is not HEAD. */
+  decisionsAt?: string;
   /** The caller works in another clone, so this worktree says nothing of its work. */
   isRemote?: boolean;
 }

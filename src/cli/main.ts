@@ -12,6 +12,7 @@ import { addContextCommands } from './commands/context.js';
 import { addDecisionCommands } from './commands/decisions.js';
 import { addInspectCommands } from './commands/inspect.js';
 import { addInstallCommands } from './commands/install.js';
+import { addLandCommand } from './commands/land.js';
 import { addMailCommands } from './commands/mail.js';
 import { addMcpCommand } from './commands/mcp.js';
 import { addPersonCommands } from './commands/person.js';
@@ -43,6 +44,7 @@ const GROUPS = {
     addTaskCommands,
     addContextCommands,
     addReviewCommands,
+    addLandCommand,
   ],
   'Agent clients:': [addMcpCommand, addClientCommands],
 };

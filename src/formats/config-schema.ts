@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type SchemaNode, widened } from './config-types.js';
 import { name, operations, pattern, patterns, words } from './config-values.js';
+import { landSchema, worktreesSchema } from './land-config.js';
 import { reviewSchema } from './review-config.js';
 
 const LONGEST_CLAIM_MINUTES = 366 * 24 * 60;
@@ -72,6 +73,8 @@ export const configSchema = section({
     undeclared: z.enum(['off', 'warn', 'deny']).describe('When an agent uses a tool that only other roles declare'),
   }),
   review: reviewSchema,
+  land: landSchema,
+  worktrees: worktreesSchema,
   decisions: section({ directory: pattern.describe('The folder of decision records') }),
   store,
 });

@@ -45,3 +45,10 @@ export const operations = z.preprocess(
       .transform((typed) => typed.split(/\s+/).join(' ')),
   ),
 );
+
+// YAML reads the 0 of `[eslint, --max-warnings, 0]` as a number, and `[true]` as a boolean.
+const word = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
+
+export const commandWords = z
+  .array(word, 'write it as a list of words, such as `[node, tools/review.js]`: no shell splits it')
+  .min(1);

@@ -11,6 +11,8 @@ import { diagnose } from '../app/doctor/index.js';
 import { approveCommits } from '../app/gates/trust.js';
 import { handOff } from '../app/handoff/handoff.js';
 import { ship } from '../app/handoff/ship.js';
+import { withdrawHandoff } from '../app/handoff/withdraw.js';
+import { land } from '../app/land/land.js';
 import { clearRead, countUnread, readInbox } from '../app/mail/inbox.js';
 import { sendMessage } from '../app/mail/send.js';
 import { waitForMessages } from '../app/mail/waiting.js';
@@ -118,7 +120,9 @@ function useCases(lasting: LastingWorkspace, evidence: Evidence) {
     conflicts: use(findConflicts),
     review: use(runReview),
     handoff: use(handOff),
+    withdraw: use(withdrawHandoff),
     ship: use(ship),
+    land: use(land),
     resetReviews: use(resetReviews),
     acceptFinding: use((workspace, id: string, reason: string) =>
       acceptFinding(workspace, id, checked('reason', z.string(), reason)),

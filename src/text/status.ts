@@ -21,6 +21,7 @@ interface StatusSection {
 }
 
 const REFUSALS_SHOWN = 5;
+const RESULTS_SHOWN = 5;
 
 function tableSection(title: string, text: string): StatusSection {
   const [header, ...rows] = text.split('\n');
@@ -46,7 +47,7 @@ function statusHeadline({ agents, claims, tasks, halts, needsYou }: Overview): s
 
 /** What needs a person comes first. Sections with nothing in them are left out. */
 function statusSections(overview: Overview, { shell, evidence }: Reader): StatusSection[] {
-  const { agents, claims, tasks, allowances, handoffs, refusals, worktrees, base } = overview;
+  const { agents, claims, tasks, allowances, landing, refusals, worktrees, base } = overview;
   const now = Date.parse(overview.now);
   const ago = (time: string): string => `${duration(now - Date.parse(time))} ago`;
   const titles = new Map(tasks.map(({ id, title }) => [id, `${id} ${title}`]));
@@ -70,7 +71,23 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     basename(one.path),
     worktreeFacts(one),
   ]);
-  const handoffRows = handoffs.map((one) => [one.branch, one.agentId ?? '(person)', ago(one.createdAt), one.title]);
+  const handoffRows = landing.queue.map((one) => [
+    one.branch,
+    one.agentId ?? '(person)',
+    ago(one.createdAt),
+    one.title,
+  ]);
+  const checkRows = landing.checking.map(({ step, branches, since }) =>
+    safe(`${step} on ${branches.join(', ') || 'the base'}, since ${ago(since)}`),
+  );
+  const resultRows = landing.results
+    .filter(({ stage }, at) => at < RESULTS_SHOWN || stage === 'returned')
+    .map(({ branch, agentId = '(person)', at, stage, summary }) => [
+      branch,
+      agentId,
+      ago(at),
+      summary ? `${stage}: it ${summary}` : stage,
+    ]);
   const refusalRows = refusals
     .slice(0, REFUSALS_SHOWN)
     .map((entry) => [ago(entry.at), entry.actor, entry.action, refusalDetail(entry)]);
@@ -90,6 +107,8 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     tableSection('Claims', claimsTable(claims, now)),
     tableSection('Tasks', table(['TASK', 'STATUS', 'AGENT', 'TITLE'], taskRows)),
     tableSection('Waiting to be shipped', table(['BRANCH', 'FROM', 'HANDED OFF', 'TITLE'], handoffRows)),
+    { title: 'Being checked', rows: checkRows },
+    tableSection('Landed and returned', table(['BRANCH', 'FROM', 'WHEN', 'RESULT'], resultRows)),
     tableSection('Latest refusals', table(['WHEN', 'WHO', 'ACTION', 'DETAIL'], refusalRows)),
   ].filter(({ rows }) => rows.length > 0);
 }

@@ -23,9 +23,11 @@ test('generate-token needs no repository, and never repeats', () => {
 test("the demo plays with real refusals, whatever the caller's environment holds", () => {
   const { events } = folder.with({ ...MARKER, COMUNICATE_TOKEN: 'stray', GIT_DIR: '/nowhere' }).json('demo');
   const refusals = events.filter(({ exitCode }) => exitCode).map(({ output }) => /\[([a-z-]+)\]$/m.exec(output)?.[1]);
-  for (const rule of ['unclaimed-file', 'claimed-by-other', 'push-not-allowed'])
+  for (const rule of ['unclaimed-file', 'claimed-by-other', 'push-not-allowed', 'checks-failed'])
     assert.ok(refusals.includes(rule), rule);
   assert.ok(events.some(({ who, command, exitCode }) => who === 'devops' && command === 'git push' && exitCode === 0));
+  assert.match(events.find(({ command }) => command === 'comunicate conflicts').output, 'README.md');
+  assert.match(events.at(-1).output, /^Landed `agent\/frontend/);
 });
 
 test.run();

@@ -86,7 +86,7 @@ export function uncheckable({ checked }: Scan): { decision: Decision; path: stri
 
 /** The text that a change adds against HEAD's accepted records. Throws when one of them cannot be applied to it. */
 export async function forbiddenText(site: DecisionSite, change: TreeChange): Promise<ForbiddenText[]> {
-  const scan = scanChange(site, await committedDecisions(site, headCommit(site)), change);
+  const scan = scanChange(site, await committedDecisions(site, site.decisionsAt ?? headCommit(site)), change);
   const [open] = uncheckable(scan);
   if (!open) return scan.found;
   const { decision, path } = open;

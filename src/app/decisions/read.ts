@@ -13,7 +13,7 @@ import { type ObjectCache, objectCache } from '../../system/object-cache.js';
 import type { Workspace } from '../workspace.js';
 
 /** Decisions need no store. */
-export type DecisionSite = Pick<Workspace, 'repository' | 'policy' | 'shell' | 'adrDirectory'>;
+export type DecisionSite = Pick<Workspace, 'repository' | 'policy' | 'shell' | 'adrDirectory' | 'decisionsAt'>;
 
 /** Where records may be. */
 export interface Whereabouts {

@@ -2,6 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { guardScenes } from './guard-scenes.js';
+import { landScenes } from './land-scenes.js';
 import { reviewScenes } from './review-scenes.js';
 import { type DemoEvent, Stage } from './stage.js';
 
@@ -12,6 +13,7 @@ export async function playDemo(env: NodeJS.ProcessEnv, tell: (event: DemoEvent) 
     const stage = new Stage(folder, env, tell);
     await guardScenes(stage);
     await reviewScenes(stage);
+    await landScenes(stage);
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }

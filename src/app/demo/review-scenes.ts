@@ -1,6 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { packageFile } from '../../system/program.js';
-import type { Stage } from './stage.js';
+import { type Stage, template } from './stage.js';
 
 const STORY = 'docs/stories/1.1.orders.md';
 
@@ -10,8 +8,6 @@ const CONFIG = `review:
     - { name: lint, command: [node, tools/lint.cjs], format: rdjsonl, on: [commit, handoff] }
   fixer: { command: [node, tools/fix.cjs] }
 `;
-
-const template = (name: string): string => readFileSync(packageFile('templates', 'demo', name), 'utf8');
 
 /** Follows `guardScenes`. */
 export async function reviewScenes(stage: Stage): Promise<void> {

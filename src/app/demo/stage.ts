@@ -1,5 +1,5 @@
 // Where the demo plays: a temporary repository with a local remote, under a HOME and an environment of its own.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { undecided } from '../../core/answers/failure.js';
@@ -13,10 +13,15 @@ export type DemoEvent =
 const PASSED_ON = /^(SystemRoot|ComSpec|PATHEXT|TEMP|TMP|TMPDIR)$/i;
 const GIT_CONFIG = '[user]\nname = Demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n';
 
+export function template(name: string): string {
+  return readFileSync(packageFile('templates', 'demo', name), 'utf8');
+}
+
 export class Stage {
   readonly root: string;
   private readonly env: NodeJS.ProcessEnv;
   private readonly tokens = new Map<string, string>();
+  private readonly worktrees = new Map<string, string>();
 
   constructor(
     private readonly folder: string,
@@ -43,10 +48,20 @@ export class Stage {
     this.tell({ kind: 'scene', title });
   }
 
-  write(files: Record<string, string>): void {
+  private rootOf(who: string): string {
+    return this.worktrees.get(who) ?? this.root;
+  }
+
+  /** The agent works there from now on. */
+  async addWorktree(id: string): Promise<void> {
+    await this.unseen('you', ['git', 'worktree', 'add', '-b', `agent/${id}`, `${this.root}-${id}`]);
+    this.worktrees.set(id, `${this.root}-${id}`);
+  }
+
+  write(files: Record<string, string>, who = 'you'): void {
     for (const [file, content] of Object.entries(files)) {
-      mkdirSync(path.dirname(path.join(this.root, file)), { recursive: true });
-      writeFileSync(path.join(this.root, file), content);
+      mkdirSync(path.dirname(path.join(this.rootOf(who), file)), { recursive: true });
+      writeFileSync(path.join(this.rootOf(who), file), content);
     }
   }
 
@@ -61,7 +76,7 @@ export class Stage {
       program === 'comunicate' ? [process.execPath, [packageFile('dist', 'comunicate.cjs'), ...rest]] : [program, rest];
     const env = { ...this.env, COMUNICATE_TOKEN: this.tokens.get(who) };
     const run = await execa(file, args, {
-      cwd: this.root,
+      cwd: this.rootOf(who),
       env,
       extendEnv: false,
       stdin: 'ignore',
@@ -85,7 +100,7 @@ export class Stage {
 
   /** Writes and stages files, then shows their commit. */
   async commit(who: string, message: string, files: Record<string, string>, refusal?: RuleId): Promise<void> {
-    this.write(files);
+    this.write(files, who);
     await this.unseen(who, ['git', 'add', '--', ...Object.keys(files)]);
     await this.run(who, ['git', 'commit', '-m', message], refusal);
   }

@@ -2,9 +2,12 @@ import { asFailure, undecided } from '../../core/answers/failure.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { codeSpan, findingNotes } from '../../core/review/notes.js';
 import { excerpt, type ToolOutput } from '../../formats/findings/index.js';
+import { type HostedRepository, hostedRepository } from '../../formats/repository-address.js';
+import { addressesOf } from '../../system/git/remotes.js';
 import { interruptibly } from '../../system/programs/interruption.js';
 import { runProgram } from '../../system/programs/process.js';
 import { located } from '../../system/programs/tools.js';
+import { baseOf } from '../work/base.js';
 import type { Workspace } from '../workspace.js';
 
 /** GitHub takes 65,536 characters, and a note has at most about 900. */
@@ -22,13 +25,23 @@ function bodyOf({ agentId, commit, story, documented }: Handoff): string {
   return `${lines.join('\n')}\n`;
 }
 
+/** Left to itself, `gh` picks a remote, where a branch of the same name may hold somebody else's commits. */
+async function headFlags(workspace: Workspace, branch: string, remote: string): Promise<string[]> {
+  const hosted = (name: string, forPush: boolean): HostedRepository | undefined =>
+    addressesOf(workspace.repository, name, { forPush }).map(hostedRepository).find(Boolean);
+  const base = await baseOf(workspace).catch(() => undefined);
+  const [target, source] = [hosted(base?.remote ?? remote, false), hosted(remote, true)];
+  const head = target && source && source.name !== target.name ? `${source.owner}:${branch}` : branch;
+  return [...(target ? ['--repo', target.name] : []), '--head', head];
+}
+
 /** Gives the pull request's address. One that the branch has already gets the text as a comment. */
 export async function openPullRequest(
-  { repository }: Workspace,
+  workspace: Workspace,
   handoff: Handoff,
-  { draft, again }: { draft: boolean; again: string },
+  { remote, draft, again }: { remote: string; draft: boolean; again: string },
 ): Promise<string> {
-  const { root: cwd, env } = repository;
+  const { root: cwd, env } = workspace.repository;
   const { branch, baseBranch, title } = handoff;
   const failure = (cause: string): Error =>
     undecided(
@@ -47,8 +60,7 @@ export async function openPullRequest(
     }).catch((error) => Promise.reject(failure(asFailure(error).message)));
 
   const flags = [
-    '--head',
-    branch,
+    ...(await headFlags(workspace, branch, remote)),
     ...(baseBranch ? ['--base', baseBranch] : []),
     '--title',
     title,

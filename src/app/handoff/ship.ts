@@ -3,22 +3,22 @@ import { timestamp } from '../../core/answers/duration.js';
 import { undecided, usage } from '../../core/answers/failure.js';
 import { shellWord } from '../../core/answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../../core/answers/violation.js';
-import { type Handoff, isWaiting } from '../../core/handoff/handoff.js';
+import { type Handoff, handoffNamed, isWaiting, nameAmong, waitingNames } from '../../core/handoff/handoff.js';
 import { judgeOperation } from '../../core/rules/operations.js';
 import { judgePusher } from '../../core/rules/push-rule.js';
 import type { Actor } from '../../core/team/identity.js';
-import { unpackBundle } from '../../system/git/bundles.js';
 import { listRemotes, pushRemote } from '../../system/git/remotes.js';
 import { requireGit } from '../../system/git/repository.js';
-import { currentBranch, resolveName } from '../../system/git/run.js';
-import { fetchRemote, pushCommit, remoteTip } from '../../system/git/transfer.js';
-import { receiptFinder, recordReceipts } from '../../system/receipts.js';
+import { currentBranch } from '../../system/git/run.js';
+import { pushCommit, remoteTip } from '../../system/git/transfer.js';
 import { audit } from '../audit.js';
 import { guardPush, mainBranchesOf } from '../gates/push.js';
-import { whoIsActing } from '../team/caller.js';
+import { asCaller, whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { openPullRequest } from './pull-request.js';
-import { closeTask, tell } from './shippers.js';
+import { pushWhatItNeeds, receive, rewriteNotice } from './receive.js';
+import { changeHandoff, dropCancelled, endTasks } from './records.js';
+import { tell } from './shippers.js';
 
 export interface ShipOptions {
   /** By default the only one that waits, or else the one that is checked out. */
@@ -41,41 +41,24 @@ export type Shipped = {
 
 async function chooseHandoff({ store, repository }: Workspace, branch: string | undefined): Promise<Handoff> {
   const { handoffs } = await store.handoffs.read();
+  if (branch !== undefined) return handoffNamed(handoffs, branch);
   const waiting = handoffs.filter(isWaiting);
-  const of = (list: Handoff[], name: string | undefined): Handoff | undefined =>
-    list.find((one) => one.branch === name);
-  const byDefault = (): Handoff | undefined =>
-    waiting.length > 1 ? of(waiting, currentBranch(repository)) : (waiting[0] ?? handoffs.at(-1));
-  const chosen = branch === undefined ? byDefault() : of(handoffs, branch);
-  if (chosen) return chosen;
-  const names = waiting.map((one) => `\`${one.branch}\``).join(', ');
-  if (branch !== undefined) throw usage(`\`${branch}\` was not handed off`, names ? `these were: ${names}` : undefined);
-  if (names) throw usage(`several branches wait: ${names}`, 'name one: `comunicate ship <branch>`');
+  const meant = waiting.length > 1 ? waiting.filter((one) => one.branch === currentBranch(repository)) : waiting;
+  const [chosen = waiting.length > 0 ? undefined : handoffs.at(-1), other] = meant;
+  if (chosen && !other) return chosen;
+  if (waiting.length > 0)
+    throw usage(`several branches wait: ${waitingNames(handoffs)}`, 'name one: `comunicate ship <branch>`');
   throw usage('nothing was handed off', 'the author of a branch does that with `comunicate handoff`');
 }
 
-/** Brings in what was handed off in another clone. */
-async function receive({ repository, store }: Workspace, handoff: Handoff, remote: string): Promise<void> {
-  const { id, commit, branch, receipts, agentId } = handoff;
-  const isHere = (): boolean => resolveName(repository, `${commit}^{commit}`) !== undefined;
-  if (!isHere()) {
-    // The bundle leaves out what the remote has.
-    await fetchRemote(repository, remote);
-    const bundle = await store.bundles.get(id);
-    const { fault } = bundle ? unpackBundle(repository, bundle) : {};
-    if (!isHere()) {
-      throw undecided(
-        `the commit of \`${branch}\` is not in this clone${fault ? `: ${fault}` : ''}`,
-        'ask its author to run `comunicate handoff` again',
-      );
-    }
-  }
-  const receiptsOf = receiptFinder(repository);
-  const lacking = receipts.filter((one) => !receiptsOf(one).some(({ head }) => head === 'none'));
-  recordReceipts(
-    repository,
-    lacking.map((one) => ({ commit: one, actor: agentId ?? '(person)', head: 'none' })),
-  );
+/** What to do about commits on the remote's branch. It never offers to replace the base's, or another author's. */
+async function wayPast(workspace: Workspace, { id, branch }: Handoff, remote: string, again: string): Promise<string> {
+  if (mainBranchesOf(workspace, remote).includes(branch))
+    return 'ask its author to run `comunicate sync` and hand off again';
+  const { handoffs } = await workspace.store.handoffs.read();
+  return handoffs.some((one) => one.id !== id && one.branch === branch && one.pushedTo === remote)
+    ? "they are another author's: ask this one to withdraw the handoff, rename the branch and hand off again"
+    : `ask its author to merge them and hand off again, or replace them: \`${again} --force\``;
 }
 
 async function push(
@@ -87,7 +70,9 @@ async function push(
   const { branch, commit } = handoff;
   if (!listRemotes(repository).includes(remote))
     throw usage(`there is no remote \`${remote}\``, 'name one with `--remote`');
-  await receive(workspace, handoff, remote);
+  const fault = await receive(workspace, handoff, { onProgress });
+  if (fault)
+    throw undecided(`\`${branch}\` cannot be shipped: ${fault}`, 'ask its author to run `comunicate handoff` again');
   const ref = `refs/heads/${branch}`;
   const from = await remoteTip(repository, remote, ref);
   if (from === commit) return { ok: true, notices: [], warnings: [] };
@@ -95,18 +80,16 @@ async function push(
   // The hook asks the same, but this clone may have none, and its answer would come as text.
   const { allowed, violations, notices } = await guardPush(workspace, remote, [{ ref, to: commit, from }]);
   if (!allowed) return { ok: false, violations };
+  await pushWhatItNeeds(workspace, handoff, remote, { onProgress });
   const pushed = await pushCommit(
-    repository,
+    asCaller(workspace),
     { remote, ref, commit, force: force ? { from } : undefined },
     { onProgress },
   );
   if (pushed === 'pushed') return { ok: true, notices, warnings: violations };
-  const isMain = mainBranchesOf(workspace, remote).includes(branch);
   throw undecided(
     `\`${remote}\` has commits on \`${branch}\` that the handoff lacks`,
-    isMain
-      ? 'ask its author to run `comunicate sync` and hand off again'
-      : `ask its author to merge them and hand off again, or replace them: \`${again} --force\``,
+    await wayPast(workspace, handoff, remote, again),
   );
 }
 
@@ -116,6 +99,7 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
   const { remote = usual, pullRequest = true, draft = false, force = false, onProgress } = options;
   const pusherViolation = judgePusher(actor, policy, shell);
   if (pusherViolation) return refuse(pusherViolation);
+  await dropCancelled(workspace);
   let handoff = await chooseHandoff(workspace, options.branch);
   const shipped: Omit<Shipped, 'handoff'> = { did: [], notices: [], warnings: [] };
   if (!isWaiting(handoff)) return { ok: true, handoff, ...shipped };
@@ -129,36 +113,36 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
     ...(pullRequest ? [] : ['--no-pr']),
     ...(draft ? ['--draft'] : []),
   ];
-  const again = ['comunicate', 'ship', handoff.branch, ...flags].map(shellWord).join(' ');
+  const name = nameAmong((await store.handoffs.read()).handoffs, handoff);
+  const again = ['comunicate', 'ship', name, ...flags].map(shellWord).join(' ');
   const record = async (step: Shipped['did'][number], done: Partial<Handoff>): Promise<void> => {
     handoff = { ...handoff, ...done };
     shipped.did.push(step);
-    await store.handoffs.update(({ handoffs }) => ({
-      state: { handoffs: handoffs.map((one) => (one.id === handoff.id ? { ...one, ...done } : one)) },
-      result: undefined,
-    }));
+    await changeHandoff(workspace, handoff.id, () => done);
   };
   if (handoff.pushedTo !== remote) {
     onProgress?.(`pushing ${handoff.branch}`);
     const pushed = await push(workspace, handoff, { remote, force, again, onProgress });
     if (!pushed.ok) return pushed;
-    Object.assign(shipped, { notices: pushed.notices, warnings: pushed.warnings });
+    const notices = [rewriteNotice(workspace, handoff) ?? [], pushed.notices].flat();
+    Object.assign(shipped, { notices, warnings: pushed.warnings });
     await record('push', { pushedTo: remote });
   }
   if (wantsPullRequest) {
     onProgress?.('opening the pull request');
-    await record('pull-request', { pullRequest: await openPullRequest(workspace, handoff, { draft, again }) });
+    await record('pull-request', { pullRequest: await openPullRequest(workspace, handoff, { remote, draft, again }) });
   }
-  await closeTask(workspace, handoff.taskId, 'done');
-  await record('close', { shippedAt: timestamp(await store.now()), hasBundle: false, receipts: [] });
-  await store.bundles.remove(handoff.id);
+  await endTasks(workspace, ({ id }) => id === handoff.taskId, 'done');
   const text = `Branch ${handoff.branch} is shipped at commit ${handoff.commit}. ${handoff.pullRequest ?? ''}`.trim();
   const from = actor.kind === 'agent' ? actor.agent.id : undefined;
   await tell(workspace, handoff.agentId && handoff.agentId !== from ? [handoff.agentId] : [], {
     text,
     priority: 'normal',
     from,
+    once: `shipped ${handoff.id}`,
   });
+  await record('close', { shippedAt: timestamp(await store.now()), hasBundle: false, receipts: [] });
+  await store.bundles.remove(handoff.id);
   return { ok: true, handoff, ...shipped };
 }
 

@@ -1,5 +1,5 @@
 // What the product itself says, and telling an agent of new mail. Hooks and the client guard import this.
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { counted, timestamp } from '../../core/answers/duration.js';
 import { asFailure } from '../../core/answers/failure.js';
 import { LIMITS } from '../../core/answers/limits.js';
@@ -20,13 +20,15 @@ export interface Note {
   from?: string;
   /** The message that it replies to. */
   answers?: Pick<Letter, 'id' | 'threadId'>;
+  /** Names the event. However often it is sent under this name, and by whichever process, each reader gets it once. */
+  once?: string;
 }
 
 export async function newLetter(
   { store }: Workspace,
-  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, answers }: Note,
+  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, answers, once }: Note,
 ): Promise<Letter> {
-  const id = `m${randomBytes(8).toString('hex')}`;
+  const id = `m${(once ? createHash('sha256').update(once).digest() : randomBytes(8)).toString('hex', 0, 8)}`;
   const thread = answers ? { threadId: answers.threadId, replyTo: answers.id } : { threadId: id };
   return { id, senderId: from, to, content: text, type, priority, ...thread, sentAt: timestamp(await store.now()) };
 }
@@ -48,7 +50,9 @@ export async function notify(workspace: Workspace, note: Note): Promise<string[]
     type: note.type ?? 'notification',
     text: withinLimit(note.text),
   });
-  await workspace.store.mail.deliver(letter, recipients);
+  const { mail } = workspace.store;
+  if (note.once) await mail.load(recipients.map((recipientId) => ({ ...letter, recipientId, sequence: 0 })));
+  else await mail.deliver(letter, recipients);
   return recipients;
 }
 

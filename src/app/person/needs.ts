@@ -3,6 +3,7 @@ import { quoted } from '../../core/answers/arguments.js';
 import { badValue } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { isLive } from '../../core/claims/claim-index.js';
+import { landingNeeds } from '../../core/land/needs.js';
 import { deadAgents } from '../../core/person/dead-agents.js';
 import { approvalNeed, blockedNeed, deadAgentNeed, haltNeed, type Need, requestNeed } from '../../core/person/needs.js';
 import { isPersonInCharge } from '../../core/team/admin.js';
@@ -27,6 +28,7 @@ export async function listNeeds(
     store.presence.read(),
     store.now(),
   ]);
+  const [{ handoffs }, { stops }] = await Promise.all([store.handoffs.read(), store.landing.read()]);
   const ids = new Set(team(policy, registry).map(({ id }) => id));
   const held = claims.filter((claim) => isLive(claim, now));
   const dead = deadAgents(held, { records: registry.agents, lastSeen, keptClaims, now });
@@ -34,6 +36,7 @@ export async function listNeeds(
     ...requests.map((one) => requestNeed(one, shell, forPerson)).filter(({ agentId }) => !agentId || ids.has(agentId)),
     ...halts.map((one) => haltNeed(one, shell, forPerson)),
     ...(await openApprovals(workspace)).map((one) => approvalNeed(one, shell)),
+    ...landingNeeds({ handoffs, stops }, shell),
     ...tasks.filter(({ status }) => status === 'blocked').map((one) => blockedNeed(one, shell)),
     ...dead.map((one) => deadAgentNeed(one, shell)),
   ].sort((a, b) => Date.parse(a.since) - Date.parse(b.since));

@@ -5,7 +5,7 @@ import { readWork, type WorkOverview } from '../work/worktrees.js';
 import { forCall, type Workspace } from '../workspace.js';
 import { type Overview, readOverview } from './overview.js';
 
-const TOPICS: Topic[] = ['agents', 'claims', 'tasks', 'mail', 'reviews', 'needs', 'allowances', 'audit'];
+const TOPICS: Topic[] = ['agents', 'claims', 'tasks', 'mail', 'reviews', 'landing', 'needs', 'allowances', 'audit'];
 /** Heartbeats, expiry and a new policy announce themselves to nobody. */
 const LOOK_EVERY_MS = 2000;
 const LEAST_REST_MS = 100;

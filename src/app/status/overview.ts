@@ -11,6 +11,7 @@ import { finishedCount } from '../../core/teamwork/archiving.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../../core/teamwork/tasks.js';
 import { type Stage, stageOfTask } from '../../core/work/stage.js';
 import { listClaims } from '../claims/claims.js';
+import { type LandingOverview, readLanding } from '../land/overview.js';
 import { listAllowances } from '../person/allow.js';
 import { listNeeds } from '../person/needs.js';
 import { type Halt, listHalts, waitingHandoffs } from '../review/halts.js';
@@ -44,6 +45,7 @@ export interface Overview extends WorkOverview {
   finishedTasks: number;
   halts: Halt[];
   handoffs: Pick<Handoff, 'agentId' | 'branch' | 'title' | 'createdAt'>[];
+  landing: LandingOverview;
   /** Newest first. */
   refusals: AuditEntry[];
 }
@@ -108,6 +110,7 @@ export async function readOverview(
     ...(known.work ?? (await readWork(workspace))),
     halts,
     handoffs: handoffs.map(({ agentId, branch, title, createdAt }) => ({ agentId, branch, title, createdAt })),
+    landing: await readLanding(workspace),
     refusals,
   };
 }

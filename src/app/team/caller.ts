@@ -5,6 +5,7 @@ import { isPersonInCharge, judgeAdmin } from '../../core/team/admin.js';
 import { type Agent, team } from '../../core/team/agents.js';
 import { type Actor, identify, identityViolation, isPerson } from '../../core/team/identity.js';
 import { hashToken, settingValue } from '../../core/team/tokens.js';
+import type { GitPlace } from '../../system/git/run.js';
 import { audit } from '../audit.js';
 import type { Workspace } from '../workspace.js';
 
@@ -60,4 +61,9 @@ export async function asAdmin<T>(
   const outcome = violation ? refuse(violation) : await work();
   await audit(workspace, actor, { action, subjects, violations: outcome.ok ? [] : outcome.violations });
   return outcome;
+}
+
+/** For git commands that run hooks. Over MCP the token may have come as an argument, and a hook reads only its environment. */
+export function asCaller({ repository: { root, env }, evidence: { token } }: Workspace): GitPlace {
+  return { root, env: { ...env, ...(token && { COMUNICATE_TOKEN: token }) } };
 }

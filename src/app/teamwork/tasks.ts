@@ -20,6 +20,7 @@ import {
 } from '../../core/teamwork/tasks.js';
 import { type Stage, stageOfTask } from '../../core/work/stage.js';
 import { audit } from '../audit.js';
+import { dropCancelled } from '../handoff/records.js';
 import { notifyAfterwards } from '../mail/messages.js';
 import { callPerson } from '../person/call.js';
 import { listTeam } from '../team/caller.js';
@@ -116,6 +117,7 @@ export function createTask(workspace: Workspace, fields: NewTask): Promise<Outco
 export function updateTask(workspace: Workspace, id: string, update: TaskUpdate): Promise<Outcome<TaskResult>> {
   return asMember(workspace, 'update a task', async ({ name, actor }) => {
     const outcome = await alterTask(workspace, id, update, name);
+    if (outcome.ok && outcome.task.status === 'cancelled') await dropCancelled(workspace);
     if (outcome.ok) await audit(workspace, actor, { action: 'update a task', subjects: [outcome.task.id] });
     return outcome;
   });

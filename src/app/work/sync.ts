@@ -17,11 +17,12 @@ import { receiptFinder, recordReceipts } from '../../system/receipts.js';
 import { audit } from '../audit.js';
 import { editFacts } from '../claims/edits.js';
 import { untrustedCommits } from '../gates/trust.js';
-import { whoIsActing } from '../team/caller.js';
+import { asCaller, whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { freshBase } from './base.js';
 import { watchBase } from './base-watch.js';
 import { handoffsOnTheirWay } from './survey.js';
+import { settleGenerated } from './sync-generated.js';
 import { type Stop, stopAt, stoppedOperation } from './sync-stop.js';
 import { namedTarget, type Target, unfinishedOperation } from './target.js';
 
@@ -80,7 +81,7 @@ function passOnReceipts(workspace: Workspace, actor: Actor, head: string, { made
 }
 
 async function syncAs(workspace: Workspace, actor: Actor, { on, ...controls }: SyncOptions): Promise<Outcome<Synced>> {
-  const { repository, evidence } = workspace;
+  const { repository } = workspace;
   const { base, notices } = await freshBase(workspace, controls);
   const target = on === undefined ? base : await namedTarget(workspace, on, base);
   const status = worktreeStatus(repository);
@@ -112,13 +113,9 @@ async function syncAs(workspace: Workspace, actor: Actor, { on, ...controls }: S
   if (!replayed) {
     if (status.dirty.length > status.untracked.length)
       return { ...result, ...stopAt(workspace, standing, 'edits-first') };
-    // Over MCP the token may have come as an argument, and the hooks must know whose commits these are.
-    const place = {
-      root: repository.root,
-      env: { ...repository.env, ...(evidence.token && { COMUNICATE_TOKEN: evidence.token }) },
-    };
     const from = standing.from === standing.fork ? target.commit : standing.from;
-    const stopped = (await runUntilConflict(place, target.commit, merges ? undefined : from)).length > 0;
+    const conflicted = await runUntilConflict(asCaller(workspace), target.commit, merges ? undefined : from);
+    const stopped = !(await settleGenerated(workspace, merges ? 'merge' : 'rebase', conflicted, notices, controls));
     return {
       ...result,
       dropped,

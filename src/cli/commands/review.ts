@@ -95,12 +95,23 @@ export function addReviewCommands(program: Command): void {
     },
   });
 
-  defineCommand<{ story?: string; base?: string; fresh?: boolean }>(program, {
+  defineCommand<{ story?: string; base?: string; fresh?: boolean; withdraw?: boolean | string }>(program, {
     usage: 'handoff',
     summary: "review the branch's commits, mark the story ready, and ask devops to ship it",
     example: 'handoff --story docs/stories/1.2.pagination.md',
-    options: [['--story <file>', 'the story that gets the open findings and the status'], BASE, FRESH],
-    async run({ options: { story, base, fresh }, workspace }) {
+    options: [
+      ['--story <file>', 'the story that gets the open findings and the status'],
+      BASE,
+      FRESH,
+      ['--withdraw [branch]', 'take a handoff back (default: this branch)'],
+    ],
+    async run({ options: { story, base, fresh, withdraw }, workspace }) {
+      if (withdraw !== undefined) {
+        if ((story ?? base ?? fresh) !== undefined) throw usage('`--withdraw` goes with no other option');
+        const { withdrawHandoff } = await import('../../app/handoff/withdraw.js');
+        const outcome = await withdrawHandoff(await workspace(), typeof withdraw === 'string' ? withdraw : undefined);
+        return answer(outcome, 'withdraw', ({ withdrawn }) => ({ text: `Withdrew \`${safe(withdrawn.branch)}\`.` }));
+      }
       const { handOff } = await import('../../app/handoff/handoff.js');
       const outcome = await handOff(await workspace(), { story, base, fresh, onProgress });
       if (!outcome.ok) return reviewRefusal(outcome, 'hand off');

@@ -12,6 +12,7 @@ export const LIMITS = {
   claims: { most: 20_000, text: 'there may be 20,000 live claims' },
   tasks: { most: 10_000, text: 'there may be 10,000 unfinished tasks' },
   exportLineBytes: { most: 32 * MIB, text: 'a line of an export may hold 32 MiB' },
+  handoffs: { most: 500, text: '500 handoffs may wait' },
   titleBytes: { most: 256, text: 'a title or key may hold 256 bytes' },
   worktrees: { most: 200, text: 'a repository may have 200 worktrees' },
   commitPaths: { most: 100_000, text: 'a commit may change 100,000 paths' },

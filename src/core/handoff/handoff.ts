@@ -1,7 +1,21 @@
-import { flag, lax, laxTime, listOf, optional, type RecordOf, record, text, texts, time } from '../records/shape.js';
+import { usage } from '../answers/failure.js';
+import { RETURN } from '../land/records.js';
+import {
+  count,
+  flag,
+  lax,
+  laxTime,
+  listOf,
+  optional,
+  type RecordOf,
+  record,
+  text,
+  texts,
+  time,
+} from '../records/shape.js';
 import { FINDING } from '../review/finding.js';
 
-/** A reviewed commit, waiting to be pushed. A branch has one at a time. */
+/** A reviewed commit, waiting to be pushed. An author's branch has one at a time. */
 export interface Handoff extends RecordOf<typeof HANDOFF> {}
 export const HANDOFF = {
   id: text,
@@ -28,6 +42,10 @@ export const HANDOFF = {
   shippedAt: lax(optional(time)),
   /** When its change was first seen in the base. */
   landedAt: optional(time),
+  /** Why `land` sent it back. Handing it off again ends that. */
+  returned: optional(record(RETURN)),
+  /** How often the branch has come back, its earlier handoffs included. */
+  returns: optional(count),
 };
 
 export interface HandoffState {
@@ -40,9 +58,38 @@ export function isWaiting({ shippedAt, landedAt }: Handoff): boolean {
   return !shippedAt && !landedAt;
 }
 
-/** Puts it in the place of the branch's last one. */
-export function withHandoff({ handoffs }: HandoffState, handoff: Handoff): HandoffState {
-  const all = [...handoffs.filter(({ branch }) => branch !== handoff.branch), handoff];
+/** Two agents in different clones may choose the same name. */
+export function isSameBranch(a: Pick<Handoff, 'branch' | 'agentId'>, b: typeof a): boolean {
+  return a.branch === b.branch && a.agentId === b.agentId;
+}
+
+/** Puts it in the place of the branch's last one, and of another author's that it `replaces`. */
+export function withHandoff({ handoffs }: HandoffState, handoff: Handoff, replaces?: string): HandoffState {
+  const all = [...handoffs.filter((one) => !isSameBranch(one, handoff) && one.id !== replaces), handoff];
   const forgotten = new Set(all.filter((one) => !isWaiting(one)).slice(0, -SHIPPED_KEPT));
   return { handoffs: all.filter((one) => !forgotten.has(one)) };
+}
+
+function fullName({ agentId = 'person', branch }: Handoff): string {
+  return `${agentId}:${branch}`;
+}
+
+/** The name that tells it from the others that wait: its branch, or else `<agent>:<branch>`. No branch has a colon. */
+export function nameAmong(handoffs: Handoff[], handoff: Handoff): string {
+  const isShared = handoffs.some((one) => one.branch === handoff.branch && one.id !== handoff.id && isWaiting(one));
+  return isShared ? fullName(handoff) : handoff.branch;
+}
+
+export function waitingNames(handoffs: Handoff[]): string {
+  return handoffs.flatMap((one) => (isWaiting(one) ? `\`${nameAmong(handoffs, one)}\`` : [])).join(', ');
+}
+
+/** One that waits is meant before one that is finished. */
+export function handoffNamed(handoffs: Handoff[], name: string): Handoff {
+  const found = handoffs.filter((one) => one.branch === name || fullName(one) === name);
+  const [chosen = found.at(-1), other] = found.filter(isWaiting);
+  if (other) throw usage(`several handoffs are of a branch \`${name}\``, `name one: ${waitingNames(found)}`);
+  if (chosen) return chosen;
+  const names = waitingNames(handoffs);
+  throw usage(`\`${name}\` was not handed off`, names ? `these were: ${names}` : undefined);
 }

@@ -15,6 +15,8 @@ export interface Config {
   base?: string;
   conflicts?: Policy['conflicts'];
   notify?: Policy['notify'];
+  land?: Policy['land'];
+  worktrees?: Policy['worktrees'];
   agentDefinitions?: string;
   identity?: Partial<Policy['identity']>;
   claims?: Partial<Policy['claims']>;
@@ -79,6 +81,8 @@ export function compilePolicy(config: Config, { definitions, remotes }: Surround
     base: config.base,
     conflicts: config.conflicts,
     notify: config.notify,
+    land: config.land,
+    worktrees: config.worktrees,
     identity: { trustNames: false, ...config.identity },
     claims,
     tools: { undeclared: 'warn', ...config.tools },

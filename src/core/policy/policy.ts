@@ -1,3 +1,4 @@
+import type { LandSettings, WorktreeSettings } from '../land/settings.js';
 import type { ReviewSettings } from '../review/settings.js';
 
 export interface Role {
@@ -28,6 +29,8 @@ export interface Policy {
   conflicts?: 'off' | 'warn' | 'deny';
   /** What is started for each new item that needs a person. */
   notify?: { command: string[] };
+  land?: Partial<LandSettings>;
+  worktrees?: WorktreeSettings;
   identity: { trustNames: boolean; unidentified?: string };
   claims: { defaultMinutes: number; maxMinutes: number; renewWindowMinutes: number };
   tools: { undeclared: 'off' | 'warn' | 'deny' };

@@ -2,6 +2,7 @@
 
 import { CLAIM, isLive } from '../claims/claim-index.js';
 import { HANDOFF } from '../handoff/handoff.js';
+import { DROPPED, RUN, STOP } from '../land/records.js';
 import { ALLOWANCE, lasts } from '../person/allowances.js';
 import { APPROVAL, KEPT_CLAIMS, NOTIFIED, REQUEST } from '../person/records.js';
 import { ATTEMPTS, WAIVER } from '../review/attempts.js';
@@ -83,6 +84,13 @@ export const CATALOGUE = {
   },
   allowances: {
     lists: { allowances: list(ALLOWANCE, ({ agentId, path }) => `${agentId} ${path}`, { isLive: lasts }) },
+  },
+  landing: {
+    lists: {
+      dropped: list(DROPPED, ({ commit }) => commit, { nouns: ['withdrawn commit', 'withdrawn commits'] }),
+      stops: list(STOP, ({ base }) => base),
+      runs: list(RUN, ({ id }) => id, { isLive: () => false }),
+    },
   },
 } satisfies Record<string, Declaration>;
 

@@ -11,7 +11,8 @@ const SHIPPED_FOLLOWED = 14 * 24 * 60 * MINUTE;
 export function stageOf(handoff: Handoff | undefined): Stage {
   if (!handoff) return 'working';
   if (handoff.landedAt) return 'landed';
-  return handoff.shippedAt ? 'shipped' : 'handed-off';
+  if (handoff.shippedAt) return 'shipped';
+  return handoff.returned ? 'returned' : 'handed-off';
 }
 
 /** Whether its commits are still expected in the base. */

@@ -2,6 +2,7 @@ import type { Tool } from '../tool.js';
 import { ADMIN_TOOLS } from './admin.js';
 import { CLAIM_TOOLS } from './claims.js';
 import { DECISION_TOOLS } from './decisions.js';
+import { LAND_TOOL } from './land.js';
 import { MESSAGE_TOOLS } from './messages.js';
 import { REVIEW_TOOLS } from './review.js';
 import { BRIEFING_TOOL, TEAMWORK_TOOLS } from './teamwork.js';
@@ -14,6 +15,7 @@ export const TOOLS: Tool[] = [
   ...TEAMWORK_TOOLS,
   ...WORK_TOOLS,
   ...REVIEW_TOOLS,
+  LAND_TOOL,
   ...DECISION_TOOLS,
   ...ADMIN_TOOLS,
 ];

@@ -2,7 +2,8 @@
 
 import { type Controls, slowGit } from './client.js';
 import { headBranchIn } from './remotes.js';
-import { type GitPlace, git, gitFailure, resolveName, splitLines } from './run.js';
+import { type GitPlace, git, gitFailure, gitReason, resolveName, splitLines } from './run.js';
+import { pushesSubmodules } from './submodules.js';
 
 async function ask(place: GitPlace, args: string[], controls?: Controls): Promise<string> {
   const { status, stdout, stderr } = await slowGit(place, args, controls);
@@ -12,6 +13,16 @@ async function ask(place: GitPlace, args: string[], controls?: Controls): Promis
 
 export async function fetchRemote(place: GitPlace, remote: string, controls?: Controls): Promise<void> {
   await ask(place, ['fetch', '--progress', '--no-recurse-submodules', '--', remote], controls);
+}
+
+export function isShallow(place: GitPlace): boolean {
+  return git(place, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
+}
+
+/** Every branch with all of its history, whatever the clone is set to fetch. */
+export async function fetchEverything(place: GitPlace, remote: string, controls?: Controls): Promise<void> {
+  const flags = ['--progress', '--no-recurse-submodules', '--no-tags', ...(isShallow(place) ? ['--unshallow'] : [])];
+  await ask(place, ['fetch', ...flags, '--', remote, `+refs/heads/*:refs/remotes/${remote}/*`], controls);
 }
 
 /** Brings one tracking branch up to date, whatever the clone is set to fetch. */
@@ -60,11 +71,38 @@ export interface Push {
 export async function pushCommit(place: GitPlace, push: Push, controls?: Controls): Promise<'pushed' | 'behind'> {
   const { remote, ref, commit, force } = push;
   const lease = force ? [`--force-with-lease=${ref}:${force.from ?? ''}`] : [];
-  const args = ['push', '--progress', '--porcelain', '--no-follow-tags', ...lease, '--', remote, `${commit}:${ref}`];
+  const submodules = pushesSubmodules(place) ? ['--recurse-submodules=check'] : [];
+  const args = [
+    'push',
+    '--progress',
+    '--porcelain',
+    '--no-follow-tags',
+    ...submodules,
+    ...lease,
+    '--',
+    remote,
+    `${commit}:${ref}`,
+  ];
   const { status, stdout, stderr } = await slowGit(place, args, controls);
   if (status === 0) return 'pushed';
   // ! TAB 1a2b…:refs/heads/main TAB [remote rejected] (pre-receive hook declined)
   const reason = /^!\t.*\t(.*)$/m.exec(stdout)?.[1] ?? '';
   if (/^\[rejected\] \((non-fast-forward|fetch first)\)/.test(reason)) return 'behind';
-  throw gitFailure(args, `${reason}\n${stderr}`);
+  // A pre-push hook may give its reason on stdout.
+  throw gitFailure(args, `${reason}\n${stdout.replace(/^(To .*|Done|.\t.*)$/gm, '')}\n${stderr}`);
+}
+
+/** Git LFS's own hook would do this, but a clone that has never seen such a file has none. Gives the cause of a failure. */
+export async function pushLargeFiles(
+  place: GitPlace,
+  remote: string,
+  commit: string,
+  controls: Controls,
+): Promise<string | undefined> {
+  const { status, stdout, stderr } = await slowGit(
+    place,
+    ['-c', 'lfs.allowIncompletePush=false', 'lfs', 'push', remote, commit],
+    controls,
+  );
+  return status === 0 ? undefined : gitReason(`${stdout}\n${stderr}`);
 }

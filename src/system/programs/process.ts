@@ -11,6 +11,8 @@ export interface ProgramOptions {
   input?: string;
   /** Ends the program and all that it started. The call then throws the signal's reason. */
   signal: AbortSignal;
+  /** With this, it may print without limit. The end of its output is put here, even if the call throws, and nowhere else. */
+  tail?: { all: string };
 }
 
 export interface ProgramResult {
@@ -41,7 +43,7 @@ function closePipes(child: ChildProcess): void {
 /** Throws unless the program ran to an exit status of its own. */
 export async function runProgram(
   [program = '', ...args]: string[],
-  { cwd, env, input, signal }: ProgramOptions,
+  { cwd, env, input, signal, tail }: ProgramOptions,
 ): Promise<ProgramResult> {
   const start = await spawner();
   signal.throwIfAborted();
@@ -72,11 +74,17 @@ export async function runProgram(
 
   const { most, text } = LIMITS.reviewerOutputBytes;
   const printed = { stdout: '', stderr: '', all: '' };
+  const chunks: Buffer[] = [];
   let bytes = 0;
   for (const stream of ['stdout', 'stderr'] as const) {
     const decoder = new TextDecoder();
     child[stream]?.on('data', (chunk: Buffer) => {
       bytes += chunk.length;
+      if (tail) {
+        chunks.push(chunk);
+        while (bytes > most) bytes -= chunks.shift()?.length ?? 0;
+        return;
+      }
       if (bytes > most) return stop();
       const part = decoder.decode(chunk, { stream: true });
       printed[stream] += part;
@@ -89,6 +97,7 @@ export async function runProgram(
   const startFailure = await once(child, 'close').then(() => undefined, asFailure);
   process.off('exit', stop);
   signal.removeEventListener('abort', stop);
+  if (tail) tail.all = Buffer.concat(chunks).toString();
 
   signal.throwIfAborted();
   if (startFailure) throw undecided(`it could not be started: ${startFailure.message}`);

@@ -1,0 +1,74 @@
+// What `ship` and `land` do with a handoff before they push it.
+import { undecided } from '../../core/answers/failure.js';
+import type { Handoff } from '../../core/handoff/handoff.js';
+import { unpackBundle } from '../../system/git/bundles.js';
+import type { Controls } from '../../system/git/client.js';
+import { lacksLargeFiles, largeFilesOf } from '../../system/git/large-files.js';
+import { readRef } from '../../system/git/refs.js';
+import { listRemotes, pushRemote } from '../../system/git/remotes.js';
+import { resolveName } from '../../system/git/run.js';
+import { pushSubmodules } from '../../system/git/submodules.js';
+import { fetchEverything, fetchRemote, pushLargeFiles } from '../../system/git/transfer.js';
+import { wasRewritten } from '../../system/land/commits.js';
+import { receiptFinder, recordReceipts } from '../../system/receipts.js';
+import type { Workspace } from '../workspace.js';
+
+/** Brings in what was handed off in another clone. Gives the cause, if its commit cannot be had. */
+export async function receive(
+  { repository, store }: Workspace,
+  handoff: Handoff,
+  controls: Controls = {},
+): Promise<string | undefined> {
+  const { id, commit, receipts, agentId, hasBundle } = handoff;
+  const isHere = (): boolean => resolveName(repository, `${commit}^{commit}`) !== undefined;
+  if (!isHere()) {
+    const bundle = hasBundle ? await store.bundles.get(id) : undefined;
+    const remote = pushRemote(repository);
+    const unpack = (): string | undefined => bundle && unpackBundle(repository, bundle).fault;
+    let fault = unpack();
+    // The bundle leaves out what the remote has, which a shallow or single-branch clone does not fetch by itself.
+    for (const fetch of listRemotes(repository).includes(remote)
+      ? [fetchRemote, ...(bundle ? [fetchEverything] : [])]
+      : []) {
+      if (isHere()) break;
+      await fetch(repository, remote, controls);
+      fault = unpack();
+    }
+    if (!isHere()) return `its commit is not in this clone${fault ? `: ${fault}` : ''}`;
+  }
+  const receiptsOf = receiptFinder(repository);
+  const lacking = receipts.filter((one) => !receiptsOf(one).some(({ head }) => head === 'none'));
+  recordReceipts(
+    repository,
+    lacking.map((one) => ({ commit: one, actor: agentId ?? '(person)', head: 'none' })),
+  );
+  return undefined;
+}
+
+/** Pushes what the commits only point to: submodules' commits, and Git LFS content from another clone. */
+export async function pushWhatItNeeds(
+  { repository, store }: Workspace,
+  handoff: Handoff,
+  remote: string,
+  controls: Controls,
+): Promise<void> {
+  const { id, branch, commit, hasBundle } = handoff;
+  await pushSubmodules(repository, commit, branch, controls);
+  const ids = hasBundle ? largeFilesOf(repository, commit, remote) : [];
+  if (ids.length === 0) return;
+  const bundle = lacksLargeFiles(repository, ids) && (await store.bundles.get(id));
+  if (bundle) unpackBundle(repository, bundle);
+  const fault = await pushLargeFiles(repository, remote, commit, controls);
+  if (!fault) return;
+  throw undecided(
+    `the Git LFS content of \`${branch}\` could not be uploaded: ${fault}`,
+    "install git-lfs here, or run the same command in its author's clone, which has the content",
+  );
+}
+
+/** What goes out is the commit that was handed off, which may no longer be what its author thinks. */
+export function rewriteNotice({ repository }: Workspace, { branch, commit }: Handoff): string | undefined {
+  if (readRef(repository, `refs/heads/${branch}`) === commit || !wasRewritten(repository, branch, commit))
+    return undefined;
+  return `\`${branch}\` was amended or rebased after its handoff: this takes ${commit.slice(0, 12)}, as it was handed off`;
+}

@@ -1,0 +1,55 @@
+// Landing at a glance, for `status` and the board. It loads none of `land` itself.
+import type { Handoff } from '../../core/handoff/handoff.js';
+import type { Run, Stop } from '../../core/land/records.js';
+import { stageOf } from '../../core/work/stage.js';
+import type { Workspace } from '../workspace.js';
+
+const RESULTS_KEPT = 20;
+
+type Named = Pick<Handoff, 'branch' | 'agentId' | 'title'>;
+
+export interface LandingOverview {
+  /** Oldest first. */
+  queue: (Named & Pick<Handoff, 'createdAt'>)[];
+  /** The checks under way: one for each clone that is landing. With no `branches`, it is the base that is checked. */
+  checking: Pick<Run, 'by' | 'step' | 'branches' | 'since'>[];
+  stopped?: Stop;
+  /** Every returned handoff, and the latest that landed. Newest first. */
+  results: (Named & { stage: 'landed' | 'returned'; at: string; reason?: string; summary?: string; returns: number })[];
+}
+
+export async function readLanding({ store }: Workspace): Promise<LandingOverview> {
+  const [{ handoffs }, { runs, stops }, now] = await Promise.all([
+    store.handoffs.read(),
+    store.landing.read(),
+    store.now(),
+  ]);
+  const named = ({ branch, agentId, title }: Handoff): Named => ({ branch, agentId, title });
+  const queue = handoffs
+    .filter((one) => stageOf(one) === 'handed-off')
+    .map((one) => ({ ...named(one), createdAt: one.createdAt }))
+    .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+  const results = handoffs.flatMap((one): LandingOverview['results'] => {
+    const { landedAt, returned, returns = 0 } = one;
+    if (landedAt) return [{ ...named(one), stage: 'landed', at: landedAt, returns }];
+    if (!returned || stageOf(one) !== 'returned') return [];
+    return [
+      {
+        ...named(one),
+        stage: 'returned',
+        at: returned.at,
+        reason: returned.reason,
+        summary: returned.summary,
+        returns,
+      },
+    ];
+  });
+  return {
+    queue,
+    checking: runs.filter(({ until }) => Date.parse(until) > now).map(({ id, until, ...shown }) => shown),
+    stopped: queue.length > 0 ? stops[0] : undefined,
+    results: results
+      .sort((a, b) => Date.parse(b.at) - Date.parse(a.at))
+      .filter(({ stage }, at) => at < RESULTS_KEPT || stage === 'returned'),
+  };
+}

@@ -1,0 +1,70 @@
+// Tries a candidate: first the review that a push must pass, then the project's checks.
+import { MINUTE } from '../../core/answers/duration.js';
+import type { Handoff } from '../../core/handoff/handoff.js';
+import type { Breakage } from '../../core/land/returns.js';
+import { planFor, reviewersOn } from '../../core/review/plan.js';
+import { runCommand } from '../../system/land/command.js';
+import { reviewPush } from '../review/triggers.js';
+import { type Landing, Stopped } from './landing.js';
+
+const FINDINGS_SHOWN = 20;
+
+/** The push itself asks again, and the cache answers. Asking here lets the bisection find whose finding it is. */
+export async function reviewCandidate(
+  landing: Landing,
+  commit: string,
+  handoffs: Handoff[],
+): Promise<Breakage | undefined> {
+  const { workspace, actor, base, options } = landing;
+  const plan = planFor(workspace.policy, actor);
+  if (reviewersOn(plan, 'push').length === 0 || !handoffs.some((one) => landing.isHeldToRules(one))) return undefined;
+  // As a person's, whose failed reviews are not counted: these findings are not the lander's to fix.
+  const caller = { actor: { kind: 'person' as const }, plan, signal: options.signal };
+  const refs = [{ ref: `refs/heads/${base.branch}`, to: commit, from: base.commit }];
+  const { violations } = await reviewPush(landing.atBase, caller, refs);
+  const [first] = violations;
+  if (!first) return undefined;
+  if (first.rule === 'review-inconclusive')
+    throw new Stopped({ kind: 'no-verdict', summary: first.reason, output: first.output });
+  return {
+    reason: first.rule,
+    summary: 'the review before a push failed',
+    paths: [...new Set(violations.flatMap(({ path }) => path ?? []))],
+    output: violations
+      .slice(0, FINDINGS_SHOWN)
+      .flatMap(({ path, reason, output = [] }) => [path ? `${path}: ${reason}` : reason, ...output]),
+    log: first.log,
+  };
+}
+
+/** `what` names the candidate for people, and `handoffs` are those in it. */
+export async function checkCandidate(
+  landing: Landing,
+  commit: string,
+  what: string,
+  handoffs: Handoff[],
+): Promise<Breakage | undefined> {
+  const { settings, base, options, report } = landing;
+  if (settings.checks.length === 0) return undefined;
+  const { checkout } = landing;
+  const branches = handoffs.map(({ branch }) => branch);
+  const onProgress = (step: string): void => {
+    options.onProgress?.(`${what}: ${step}`);
+    void landing.onStep?.(step, branches);
+  };
+  const controls = {
+    signal: options.signal,
+    onProgress,
+    deadline: AbortSignal.timeout(settings.timeoutMinutes * MINUTE),
+  };
+  report.runs++;
+  options.onProgress?.(`${what}: checking out`);
+  let breakage = await checkout.prepare(commit, base, controls);
+  for (const [at, { command }] of settings.checks.entries()) {
+    if (breakage) break;
+    // An earlier check may have changed tracked files, as a formatter does, and what lands is the commit.
+    if (at > 0) checkout.restore(commit, base);
+    breakage = await runCommand(checkout, { name: `the check \`${report.checks[at]}\``, command }, controls);
+  }
+  return breakage;
+}

@@ -1,0 +1,109 @@
+// What an author is told of a handoff that goes back.
+import { type CallerShell, remedy, shellWord } from '../answers/remedy.js';
+import type { RuleId } from '../answers/violation.js';
+import type { Handoff } from '../handoff/handoff.js';
+import type { LandedWork } from './commit-message.js';
+import type { Dropped } from './records.js';
+
+export const RETURNS_BEFORE_A_PERSON = 3;
+const NAMED = 20;
+
+export interface Fault {
+  reason: RuleId;
+  /** Goes on from the branch's name, as in "conflicts with `paging` in a.ts". */
+  summary: string;
+  paths?: string[];
+  /** The branches whose change it collides with. The base stands for what came into it without a handoff. */
+  with?: string[];
+  /** The end of what failed, and the file that holds all of it. */
+  output?: string[];
+  log?: string;
+  /** What to run on the branch before handing it off again. */
+  steps: string[];
+}
+
+/** A commit of the base: a handoff that landed, or else somebody's own. */
+export interface BaseCommit {
+  id: string;
+  author: string;
+  landed?: LandedWork;
+}
+
+function some(items: string[]): string {
+  const more = items.length > NAMED ? ` and ${items.length - NAMED} more` : '';
+  return items.slice(0, NAMED).join(', ') + more;
+}
+
+function collision(base: string, commits: BaseCommit[]): { with?: string[]; whose: string } {
+  const nameOf = ({ id, author, landed }: BaseCommit): string =>
+    landed ? `\`${landed.branch}\` of ${landed.agentId ?? 'a person'}` : `${id.slice(0, 12)} of ${author}`;
+  const branches = [...new Set(commits.map(({ landed }) => landed?.branch ?? base))];
+  return { with: commits.length > 0 ? branches : undefined, whose: some([...new Set(commits.map(nameOf))]) };
+}
+
+const syncStep = (shell: CallerShell, note: string): string => remedy(shell, 'sync', { tool: 'sync_branch', note });
+
+export function conflictFault(base: string, paths: string[], others: BaseCommit[], shell: CallerShell): Fault {
+  const { whose, ...sides } = collision(base, others);
+  const summary = `conflicts with ${whose || `\`${base}\``} in ${some(paths)}`;
+  const steps = [syncStep(shell, 'stops at the conflict, and says how to go on')];
+  return { reason: 'merge-conflict', summary, paths, with: sides.with ?? [base], steps };
+}
+
+/** What went wrong with a candidate. `summary` is a whole clause, such as "the check `tests` failed". */
+export interface Breakage extends Pick<Fault, 'reason' | 'summary' | 'paths' | 'output' | 'log'> {
+  /** The command that shows it. */
+  command?: string[];
+  /** It could not be started, was killed or timed out. On the base, that says nothing of the code. */
+  isInconclusive?: boolean;
+}
+
+export function breakageFault(base: string, breakage: Breakage, others: BaseCommit[], shell: CallerShell): Fault {
+  const { reason, paths, output, log, command } = breakage;
+  const { whose, ...sides } = collision(base, others);
+  const partner = whose && `. It passes alone, and collides with ${others.length > 1 ? 'one of ' : ''}${whose}`;
+  const steps = [
+    syncStep(shell, `brings in ${base}`),
+    `${command?.map(shellWord).join(' ') ?? `${shell.program} review --committed`}  # fix what it shows, and commit`,
+  ];
+  const summary = `cannot go into \`${base}\`: ${breakage.summary}${partner}`;
+  return { reason, summary, paths, ...sides, output, log, steps };
+}
+
+export function unguardedFault(commits: string[], shell: CallerShell): Fault {
+  const ids = commits.map((id) => id.slice(0, 12));
+  const approval = `ask a person to check it and run: ${shell.program} approve ${ids[0]}`;
+  return {
+    reason: 'unguarded-commit',
+    summary: `has commits that did not pass through the guard: ${some(ids)}`,
+    steps: [`git show --stat ${ids[0]}  # ${approval}`],
+  };
+}
+
+export function strandedFault(base: string, { branch, commit }: Dropped): Fault {
+  const note = 'leaves them out; skip this to land them as your own';
+  return {
+    reason: 'built-on-withdrawn',
+    summary: `builds on commits of \`${branch}\` that its author has withdrawn or rewritten since`,
+    with: [branch],
+    steps: [`git rebase --onto ${shellWord(base)} ${commit.slice(0, 12)}  # ${note}`],
+  };
+}
+
+export function unreadableFault(cause: string): Fault {
+  return { reason: 'unreadable-handoff', summary: `cannot be read where it is to land: ${cause}`, steps: [] };
+}
+
+/** `returns` counts this one. */
+export function returnMessage({ branch }: Handoff, fault: Fault, returns: number, shell: CallerShell): string {
+  const { reason, summary, output = [], log, steps } = fault;
+  const again = remedy(shell, 'handoff', { tool: 'handoff', note: 'queues it again' });
+  return [
+    `Branch ${branch} was returned [${reason}]: it ${summary}.`,
+    ...output.map((line) => `| ${line}`),
+    ...(log ? [`The whole log: ${log}`] : []),
+    'To go on:',
+    ...[`git switch ${shellWord(branch)}`, ...steps, again].map((step) => `  ${step}`),
+    ...(returns >= RETURNS_BEFORE_A_PERSON ? [`It has come back ${returns} times, so a person has been told.`] : []),
+  ].join('\n');
+}

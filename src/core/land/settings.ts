@@ -1,0 +1,33 @@
+// The config's `land` and `worktrees`. A policy compiled by an earlier version has neither.
+
+export const LAND_METHODS = ['merge', 'squash'] as const;
+
+export interface Check {
+  name?: string;
+  command: string[];
+}
+
+/** Files that a command writes from other files, such as a lockfile. */
+export interface Regeneration {
+  paths: string[];
+  command: string[];
+}
+
+export interface LandSettings {
+  checks: Check[];
+  method: (typeof LAND_METHODS)[number];
+  /** For the setup and all the checks of one candidate together. */
+  timeoutMinutes: number;
+  regenerate: Regeneration[];
+  /** What may stay in the checkout from one candidate to the next, besides what the setup made. */
+  keep: string[];
+}
+
+export interface WorktreeSettings {
+  setup?: string[];
+  copy?: string[];
+}
+
+export function landSettings({ land }: { land?: Partial<LandSettings> }): LandSettings {
+  return { checks: [], method: 'merge', timeoutMinutes: 30, regenerate: [], keep: [], ...land };
+}

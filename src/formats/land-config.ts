@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { LAND_METHODS } from '../core/land/settings.js';
+import { commandWords, oneOrMore, patterns } from './config-values.js';
+
+const LONGEST_CHECK_MINUTES = 7 * 24 * 60;
+const command = commandWords.describe('The program and its arguments, run without a shell');
+
+export const landSchema = z
+  .strictObject({
+    checks: oneOrMore(z.strictObject({ name: z.string().min(1).optional(), command })).describe(
+      'What must pass on the merged result before it becomes the base',
+    ),
+    method: z.enum(LAND_METHODS),
+    timeoutMinutes: z
+      .number()
+      .positive()
+      .max(LONGEST_CHECK_MINUTES)
+      .describe('For the setup and checks of one candidate'),
+    regenerate: oneOrMore(z.strictObject({ paths: patterns, command })).describe(
+      'Generated files, where a conflict is settled by running the command',
+    ),
+    keep: patterns.describe('Build caches that may stay in the checkout from one candidate to the next'),
+  })
+  .partial();
+
+export const worktreesSchema = z
+  .strictObject({
+    setup: commandWords.describe('Run in each checkout that comunicate makes, and again when a lockfile changes'),
+    copy: patterns.describe('Ignored files of the main working tree to copy into it'),
+  })
+  .partial();

@@ -1,0 +1,53 @@
+// A rebase or merge that has stopped at a conflict, in a worktree that had no uncommitted edits.
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unmergedPaths } from './checkout.js';
+import { slowGit } from './client.js';
+import { type GitPlace, git, gitFailure, splitNul, tryGit } from './run.js';
+
+export type Operation = 'rebase' | 'merge';
+
+const LISTED = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+
+/** Remembers the conflicted files as git left them, before a command works on them. */
+export function conflictSnapshot(place: GitPlace, operation: Operation, conflicted: string[]) {
+  const files = conflicted.map((path) => join(place.root, path));
+  const contents = files.map((file) => existsSync(file) && readFileSync(file));
+  const edited = (): string[] => splitNul(git(place, ['ls-files', '-z', '--modified', '--deduplicate']));
+  const on = (paths: string[], ...args: string[]): void => {
+    if (paths.length > 0) git(place, ['--literal-pathspecs', ...args, ...LISTED], { input: paths.join('\0') });
+  };
+  return {
+    /** In a rebase "ours" is the base. A file that the base has deleted has no such side. */
+    takeBaseSide(): void {
+      const side = operation === 'rebase' ? '--ours' : '--theirs';
+      for (const path of conflicted) tryGit(place, ['--literal-pathspecs', 'restore', side, '--', path]);
+    },
+    /** The command's edits to other files are undone. */
+    stageOnly(isTaken: (path: string) => boolean): void {
+      on([...new Set([...conflicted, ...edited().filter(isTaken)])], 'add');
+      on(edited(), 'restore');
+    },
+    putBack(): void {
+      on(
+        edited().filter((path) => !conflicted.includes(path)),
+        'restore',
+      );
+      for (const [at, file] of files.entries()) {
+        const content = contents[at];
+        if (content) writeFileSync(file, content);
+        else rmSync(file, { force: true });
+      }
+    },
+  };
+}
+
+/** Gives the paths of the next conflict, if there is one. */
+export async function continueOperation({ root, env }: GitPlace, operation: Operation): Promise<string[]> {
+  const [place, args] = [{ root, env: { ...env, GIT_EDITOR: 'true' } }, [operation, '--continue']];
+  const { status, stderr } = await slowGit(place, args);
+  const conflicted = unmergedPaths(place);
+  if (status === 0 || conflicted.length > 0) return conflicted;
+  tryGit(place, [operation, '--abort']);
+  throw gitFailure(args, stderr);
+}

@@ -1,0 +1,43 @@
+// Pushing submodules on demand. Git hands a push's refspec on to each submodule, and ours names a commit, not a ref.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { undecided } from '../../core/answers/failure.js';
+import { type Controls, slowGit } from './client.js';
+import { pushRemote } from './remotes.js';
+import { type GitPlace, git, gitReason, splitLines, splitNul, tryGit } from './run.js';
+import { lastingEnvironment } from './worktrees.js';
+
+/** Of the two settings, the last one counts. */
+export function pushesSubmodules(place: GitPlace): boolean {
+  const keys = '^(submodule\\.recurse|push\\.recursesubmodules)$';
+  const last = splitLines(tryGit(place, ['config', '--type=bool-or-str', '--get-regexp', keys]).stdout).at(-1);
+  return / (true|on-demand|only)$/.test(last ?? '');
+}
+
+/** Where the settings ask for it, pushes each submodule's unpublished commit to a branch of the same name. */
+export async function pushSubmodules(
+  place: GitPlace,
+  commit: string,
+  branch: string,
+  controls: Controls,
+): Promise<void> {
+  if (!pushesSubmodules(place)) return;
+  // 160000 commit 1a2b… TAB lib
+  for (const row of splitNul(git(place, ['ls-tree', '-r', '-d', '-z', commit]))) {
+    const [, id, path = ''] = /^160000 commit (\w+)\t(.*)$/s.exec(row) ?? [];
+    const inner = { root: join(place.root, path), env: lastingEnvironment(place.env) };
+    if (!id || !existsSync(join(inner.root, '.git'))) continue;
+    if (!tryGit(inner, ['rev-list', '--max-count=1', id, '--not', '--remotes', '--']).stdout) continue;
+    await pushSubmodules(inner, id, branch, controls);
+    const args = [
+      'push',
+      '--progress',
+      '--recurse-submodules=check',
+      '--',
+      pushRemote(inner),
+      `${id}:refs/heads/${branch}`,
+    ];
+    const { status, stderr } = await slowGit(inner, args, controls);
+    if (status !== 0) throw undecided(`the submodule \`${path}\` could not be pushed: ${gitReason(stderr)}`);
+  }
+}

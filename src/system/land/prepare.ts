@@ -1,0 +1,96 @@
+// Makes a checkout ready to build: `worktrees.copy`, `.worktreeinclude` and `worktrees.setup`.
+import { createHash } from 'node:crypto';
+import { constants, cpSync, existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Breakage } from '../../core/land/returns.js';
+import type { WorktreeSettings } from '../../core/land/settings.js';
+import { tidyPath } from '../../core/paths/paths.js';
+import { matcher } from '../../core/paths/patterns.js';
+import { STORE_LINK } from '../../core/rules/protected.js';
+import { gitDirAt, type Repository } from '../git/repository.js';
+import { git, splitNul } from '../git/run.js';
+import { lastingEnvironment } from '../git/worktrees.js';
+import { isBehindLink } from '../review/lending.js';
+import { type CommandControls, runCommand, type Site } from './command.js';
+
+const INCLUDE_FILE = '.worktreeinclude';
+/** Lockfiles, and the manifests that they follow. */
+const DEPENDENCY_FILE =
+  /(\.lockb?|[.-]lock\.(json|ya?ml)|\.lockfile)$|(^|\/)(package\.json|npm-shrinkwrap\.json|go\.(mod|sum)|(pyproject|Cargo)\.toml|requirements[^/]*\.txt|Gemfile|Pipfile|composer\.json|pom\.xml|\.gitmodules)$/;
+
+/** The main working tree's ignored files that the config or `.worktreeinclude` names. */
+function filesToCopy(repository: Repository, copy: string[]): string[] {
+  const main = { root: repository.mainRoot, env: lastingEnvironment(repository.env) };
+  const include = join(main.root, INCLUDE_FILE);
+  const included = existsSync(include) ? readFileSync(include, 'utf8') : '';
+  if ((copy.length === 0 && !included) || !gitDirAt(main.root)) return [];
+  // Packages have a `.env` of their own now and then, and are the setup's to install.
+  const within = [included, ...copy].join().includes('node_modules') ? [] : [':(exclude,glob)**/node_modules/**'];
+  const matching = (rules: string): string[] =>
+    splitNul(git(main, ['ls-files', '-z', '--others', '--ignored', rules, '--', ...within]));
+  const [isListed, isIncluded] = [
+    matcher(copy, repository.ignoreCase),
+    new Set(included ? matching(`--exclude-from=${include}`) : []),
+  ];
+  // A name that ends in a slash is another repository.
+  return matching('--exclude-standard').filter(
+    (path) => (isListed(path) || isIncluded.has(path)) && path !== STORE_LINK && !path.endsWith('/'),
+  );
+}
+
+/** A file that is there already is left as it is. Gives the paths that it copied. */
+function copyIn({ repository, checkout }: Site, copy: string[]): string[] {
+  const isFree = (path: string): boolean =>
+    !isBehindLink(checkout.root, path) && !lstatSync(join(checkout.root, path), { throwIfNoEntry: false });
+  const paths = filesToCopy(repository, copy).filter(isFree);
+  for (const path of paths) {
+    cpSync(join(repository.mainRoot, path), join(checkout.root, path), { mode: constants.COPYFILE_FICLONE });
+  }
+  return paths;
+}
+
+/** In the checkout's git dir. It holds what the last setup that succeeded was run for. */
+export const SETUP_STAMP = 'comunicate-setup';
+
+/** Changes with the command, a script that it names, and every lockfile. */
+function setupKey(checkout: Repository, setup: string[]): string {
+  const named = new Set(setup.map(tidyPath));
+  // 100644 5716ca5… 0 TAB package-lock.json
+  const rows = splitNul(git(checkout, ['ls-files', '-z', '--stage'])).filter((row) => {
+    const path = row.slice(row.indexOf('\t') + 1);
+    return DEPENDENCY_FILE.test(path) || named.has(path);
+  });
+  return createHash('sha256')
+    .update(JSON.stringify([setup, rows]))
+    .digest('hex');
+}
+
+export function needsSetup(checkout: Repository, { setup }: WorktreeSettings): boolean {
+  const stamp = join(checkout.gitDir, SETUP_STAMP);
+  return setup !== undefined && !(existsSync(stamp) && readFileSync(stamp, 'utf8') === setupKey(checkout, setup));
+}
+
+export interface Prepared {
+  copied: string[];
+  /** The setup ran, and succeeded. */
+  didSetUp: boolean;
+  /** Why the setup failed. The next call runs it again. */
+  breakage?: Breakage;
+}
+
+/** For any checkout of the project, and cheap to call again: the setup runs only the first time and after a lockfile changes. */
+export async function prepareCheckout(
+  site: Site,
+  settings: WorktreeSettings = {},
+  controls: CommandControls = {},
+): Promise<Prepared> {
+  const { checkout } = site;
+  const { setup, copy = [] } = settings;
+  const copied = copyIn(site, copy);
+  if (!setup || !needsSetup(checkout, settings)) return { copied, didSetUp: false };
+  const [stamp, key] = [join(checkout.gitDir, SETUP_STAMP), setupKey(checkout, setup)];
+  rmSync(stamp, { force: true });
+  const breakage = await runCommand(site, { name: `the setup \`${setup.join(' ')}\``, command: setup }, controls);
+  if (!breakage) writeFileSync(stamp, key);
+  return { copied, didSetUp: !breakage, breakage };
+}

@@ -1,0 +1,33 @@
+import kleur from 'kleur';
+import type { LandReport } from '../app/land/landing.js';
+import { counted } from '../core/answers/duration.js';
+import type { CallerShell } from '../core/answers/remedy.js';
+import { safe, safeBlock, withProgram } from './terminal.js';
+
+function evidence({ output = [], log }: { output?: string[]; log?: string }): string[] {
+  return [
+    ...output.map((line) => safeBlock(line, '  | ').trimEnd()),
+    ...(log ? [`  the whole log: ${safe(log)}`] : []),
+  ];
+}
+
+export function landText(report: LandReport, shell: CallerShell): string {
+  const { base, landed, returned, waiting, stopped, checks, runs, dryRun } = report;
+  const line = (text: string): string => safe(withProgram(text, shell));
+  const passed = `${checks.map((name) => `\`${name}\``).join(', ')} passed, in ${counted(runs, 'run')} of the checks.`;
+  const lines = [
+    ...landed.map(({ branch, commit }) =>
+      line(`${dryRun ? 'Would land' : 'Landed'} \`${branch}\` at ${commit.slice(0, 12)} in ${base}.`),
+    ),
+    ...(landed.length > 0 && checks.length > 0 ? [kleur.dim(line(passed))] : []),
+    ...returned.flatMap((one) => [
+      `${kleur.red(line(`${dryRun ? 'Would return' : 'Returned'} \`${one.branch}\` to ${one.agentId ?? 'its author'}: it ${one.summary}`))} ${kleur.dim(`[${one.reason}]`)}`,
+      ...evidence(one),
+    ]),
+    ...(stopped
+      ? [kleur.red(line(`Nothing can land in ${base}, and nobody is blamed: ${stopped.summary}`)), ...evidence(stopped)]
+      : []),
+    ...waiting.map(({ branch, why }) => line(`\`${branch}\` waits: ${why}.`)),
+  ];
+  return lines.join('\n') || 'No handoff is waiting.';
+}
