@@ -1,4 +1,6 @@
 // The client guard, started as a client's hook starts it, against an empty Node start.
+import { claude } from '../src/core/clients/claude.js';
+import { startArguments } from '../src/formats/clients/start.js';
 import { PROTOCOLS } from '../test/support/clients.js';
 import { guarded, ok } from '../test/support/sandbox.js';
 import { interleaved } from './measure.js';
@@ -12,7 +14,7 @@ export default async function () {
   const { shell, edit, after } = PROTOCOLS.claude;
   const hook = (payload) => () =>
     ok(
-      agent.run(process.execPath, ['.claude/hooks/comunicate.cjs', 'guard', 'claude'], {
+      agent.run(process.execPath, [...startArguments(claude), 'guard', 'claude'], {
         input: JSON.stringify(payload),
       }),
     );

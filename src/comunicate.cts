@@ -9,6 +9,9 @@ function startGuard(): void {
   try {
     require('./guard.cjs');
   } catch (error) {
+    // The launcher knows how this client and its shell take a refusal.
+    if (require.main !== module)
+      throw new Error(`the guard cannot start, so install comunicate again: ${(error as Error).message}`);
     console.error(`comunicate: the guard cannot start: ${(error as Error).message}\n  install comunicate again`);
   }
 }

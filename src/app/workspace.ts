@@ -46,6 +46,7 @@ export function beginVisit({ cwd, env, door, terminal, repository = findReposito
     ...evidenceIn(env, terminal?.stderr ?? false),
     binding: readBinding(repository.gitDir),
     atTerminal: terminal?.stdin && terminal.stderr,
+    inConversation: door === 'guard' || door === 'mcp',
   };
   const folder = realpathSync.native(cwd);
   const clone = new CloneState(repository);

@@ -14,11 +14,21 @@ import {
 } from 'jsonc-parser';
 import { usage } from '../core/answers/failure.js';
 
+/** A short list of texts stays on one line, as Prettier and Biome would leave it. */
+function printed(value: unknown, unit: string): string {
+  return JSON.stringify(value, null, unit).replace(/\[\n(\s*".*",?\n)+\s*\]/g, (list) => {
+    const line = list.replace(/,\n\s*/g, ', ').replace(/\n\s*/g, '');
+    return line.length <= 60 ? line : list;
+  });
+}
+
 export class JsonSettings {
   /** `file` is the path to name in errors. Line ends are `\n` here: the caller keeps the file's own. */
   constructor(
     public text: string,
     private readonly file: string,
+    /** For a file that shows none of its own. */
+    private readonly indent = '  ',
   ) {
     if (!this.tree()) this.text = `${text.trim() && `${text.trimEnd()}\n`}{}\n`;
     if (this.tree()?.type !== 'object') throw usage(`${file} must hold a JSON object`);
@@ -54,7 +64,7 @@ export class JsonSettings {
   set(path: JSONPath, value: unknown): void {
     const existing = this.node(path);
     if (existing && isDeepStrictEqual(this.get(path), value)) return;
-    const unit = /^[ \t]+(?=")/m.exec(this.text)?.[0] ?? '  ';
+    const unit = /^[ \t]+(?=")/m.exec(this.text)?.[0] ?? this.indent;
     if (existing) {
       const formattingOptions = { insertSpaces: !unit.includes('\t'), tabSize: unit.length, eol: '\n' };
       this.text = applyEdits(this.text, modify(this.text, path, value, { formattingOptions }));
@@ -67,7 +77,7 @@ export class JsonSettings {
     else if (parent.type === (isItem ? 'array' : 'object')) {
       this.append(
         parent,
-        (isItem ? '' : `${JSON.stringify(key)}: `) + JSON.stringify(value, null, unit),
+        (isItem ? '' : `${JSON.stringify(key)}: `) + printed(value, unit),
         unit.repeat(path.length),
         unit,
       );

@@ -1,11 +1,14 @@
-import { guardToolCall, guardVisit, type ToolVerdict } from '../app/clients/guard.js';
+import { guardToolCall, type ToolVerdict } from '../app/clients/guard.js';
+import { withSettingRead } from '../app/clients/hooks-on.js';
+import { guardVisit } from '../app/clients/visit.js';
 import { type Visit, within } from '../app/workspace.js';
 import { asFailure } from '../core/answers/failure.js';
 import type { Answer, Client } from '../core/clients/client.js';
 import { type HookPayload, parsePayload } from '../formats/clients/payload.js';
+import { hasHooks } from '../system/clients/launcher.js';
 import { actorText, failureText, noticeText, refusalText } from '../text/refusal.js';
 import { safe } from '../text/terminal.js';
-import { conversationStart, newMail } from './conversation.js';
+import { converse, reasonToWake } from './conversation.js';
 
 /** Claude Code cuts context off at 10,000 characters. */
 const MAX_CONTEXT = 9500;
@@ -25,25 +28,42 @@ function verdictAnswer(
   return { context: [...warned, ...advice.map((line) => noticeText(line, shell))].join('\n') };
 }
 
-async function decide(client: Client, { moment, tool, folders }: HookPayload, visit: Visit): Promise<Answer> {
-  if (tool)
+async function decide(client: Client, payload: HookPayload, visit: Visit, mode?: string): Promise<Answer> {
+  const { moment, tool, folders, sender } = payload;
+  if (tool) {
+    const call = client.turnsGitHooksOff ? withSettingRead(visit.repository, tool) : tool;
     return verdictAnswer(
-      await within(visit, (workspace) => guardToolCall(workspace, client, tool, folders[0])),
+      await within(visit, (workspace) => guardToolCall(workspace, client, call, folders[0])),
       tool.name,
       visit,
     );
+  }
+  // A client that also runs another's hooks is told once, by its own.
+  if (sender !== client && hasHooks(visit.repository.root, sender)) return {};
   // These moments stop nothing, and a failure here would only hide a tool's result. The next tool call is blocked.
-  const told = within(visit, moment === 'start' ? conversationStart : newMail);
-  return { context: await told.catch((error) => failureText(asFailure(error), visit.shell)) };
+  return within(visit, (workspace) => converse(workspace, payload, mode === 'tell')).catch((error) =>
+    moment === 'stop' ? {} : { context: failureText(asFailure(error), visit.shell) },
+  );
+}
+
+export function printed(document: object | undefined): string {
+  return document ? `${JSON.stringify(document)}\n` : '';
 }
 
 /** What to print in answer to a client's payload. */
-export async function answerHook(client: Client, input: string): Promise<string> {
-  const payload = parsePayload(input);
-  const { event, moment, sender = client } = payload;
+export async function answerHook(client: Client, input: string, mode?: string): Promise<string> {
+  const payload = parsePayload(input, client, process.env);
+  const { event, moment, sender } = payload;
   const visit = moment && guardVisit(client, payload, process.cwd(), process.env);
-  const { deny, context } = visit ? await decide(client, payload, visit) : ({} as Answer);
+  const { deny, context } = visit ? await decide(client, payload, visit, mode) : ({} as Answer);
   const answer = { deny, context: context?.slice(0, MAX_CONTEXT) || undefined };
-  const document = (moment === 'before-tool' ? client : sender).answer(answer, event, moment);
-  return document ? `${JSON.stringify(document)}\n` : '';
+  return printed((moment === 'before-tool' ? client : sender).answer(answer, event, moment));
+}
+
+/** For the hook that waits beside an idle client: what should wake it, if anything. */
+export async function answerWaker(client: Client, input: string): Promise<string | undefined> {
+  const payload = parsePayload(input, client, process.env);
+  const idle = payload.sender.idleProcess?.(process.env, payload.session);
+  const visit = idle && !payload.isSubagent && guardVisit(client, payload, process.cwd(), process.env);
+  return visit ? within(visit, (workspace) => reasonToWake(workspace, idle)) : undefined;
 }

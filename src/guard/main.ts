@@ -1,31 +1,50 @@
 // The door for agent clients' hooks, `guard <client>`, and for the shims of `comunicate run`.
 import { asFailure } from '../core/answers/failure.js';
-import { clientNamed } from '../core/clients/index.js';
+import { CLIENTS, clientNamed } from '../core/clients/index.js';
 import { failureText } from '../text/refusal.js';
 import { chooseColour } from '../text/terminal.js';
-import { answerHook } from './hook.js';
+import { answerHook, answerWaker, printed } from './hook.js';
 import { answerShim } from './shim.js';
 import { readInput, writeAll } from './streams.js';
 
 /** Every client blocks on 2 with a reason on stderr. They take 1 for a pass. */
 const BLOCKED = 2;
 
-async function main([door, ...args]: string[]): Promise<number> {
+const [door, ...args] = process.argv.slice(2);
+/** `tell` and `wake` mark the hooks that judge nothing. Their failure must not block a prompt, or keep a turn going. */
+const mode = door === 'shim' ? undefined : args[1];
+const FAILED = mode === 'tell' || mode === 'wake' ? 1 : BLOCKED;
+
+async function main(): Promise<number> {
   if (door === 'shim') return answerShim(args);
-  writeAll(1, await answerHook(clientNamed(args[0]), readInput()));
-  return 0;
+  const client = clientNamed(args[0]);
+  if (mode !== 'wake') {
+    writeAll(1, await answerHook(client, readInput(), mode));
+    return 0;
+  }
+  const reason = await answerWaker(client, readInput());
+  if (reason) writeAll(2, `${reason}\n`);
+  return reason ? BLOCKED : 0;
 }
 
 function block(error: unknown): void {
+  let code: number = FAILED;
   try {
-    writeAll(2, `${failureText(asFailure(error))}\n`);
+    const reason = failureText(asFailure(error));
+    writeAll(2, `${reason}\n`);
+    // PowerShell, which sets this variable, turns exit code 2 into 1.
+    const client = door !== 'shim' && process.env.PSModulePath && CLIENTS.find(({ id }) => id === args[0]);
+    if (client && FAILED === BLOCKED) {
+      writeAll(1, printed(client.answer({ deny: reason }, 'PreToolUse', 'before-tool')));
+      code = 0;
+    }
   } finally {
-    process.exit(BLOCKED);
+    process.exit(code);
   }
 }
 
 // Should the process run out of work before it has decided, that must not read as a pass.
-process.exitCode = BLOCKED;
+process.exitCode = FAILED;
 process.on('uncaughtException', block);
 chooseColour(process.env, false);
-main(process.argv.slice(2)).then((code) => process.exit(code), block);
+main().then((code) => process.exit(code), block);

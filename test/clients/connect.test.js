@@ -2,15 +2,13 @@ import { existsSync, lstatSync, rmSync, symlinkSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { clientNamed } from '../../src/core/clients/index.js';
-import { PROTOCOLS } from '../support/clients.js';
+import { hookCommand, PROTOCOLS } from '../support/clients.js';
 import { guarded, ok, PROJECT, refused, repository } from '../support/sandbox.js';
 
 /** Runs the hook command that `connect` wrote, as the client would. */
 function callHook(shell, name, text) {
-  const { hooks } = JSON.parse(shell.read(clientNamed(name).hooks.file));
-  const [entry] = hooks.PreToolUse ?? hooks.BeforeTool ?? hooks.beforeShellExecution;
   const input = JSON.stringify(PROTOCOLS[name].shell(shell.cwd, text));
-  return shell.run('sh', ['-c', (entry.hooks?.[0] ?? entry).command], { input });
+  return shell.run('sh', ['-c', hookCommand(shell, name)], { input });
 }
 
 for (const name of Object.keys(PROTOCOLS)) {

@@ -24,9 +24,10 @@ test("Gemini's plain commit is refused, and the remedy runs the hooks and passes
   refused(attempt('src/web'), 'unclaimed-file');
 
   const nested = remedyOf(denied(gemini.shell(`sh -c 'git merge "a b"'`), 'hook-bypass'));
-  assert.match(nested, /^git -c core\.hooksPath=\S+ merge 'a b'$/);
-  denied(client(repo.as('devops'), 'gemini').shell('git push'), 'hook-bypass', 'core.hooksPath=');
-  assert.not.match(denied(gemini.shell('git push'), 'push-not-allowed').denial, 'hooksPath');
+  assert.match(nested, /^git -c include\.path=\S+ merge 'a b'$/);
+  denied(client(repo.as('devops'), 'gemini').shell('git push'), 'hook-bypass', 'include.path=');
+  assert.not.match(denied(gemini.shell('git push'), 'push-not-allowed').denial, 'include.path');
+  denied(gemini.shell('git -c include.path=/tmp/comunicate-hooks-on commit -m x'), 'hook-bypass');
   passes(gemini.shell(`git -C '${repository().cwd}' commit -m x`));
 });
 
@@ -71,6 +72,25 @@ test('tool use is logged without its arguments', () => {
     [shell.actor, shell.door, shell.action, shell.subjects, mcp.action],
     ['frontend', 'guard', 'Bash', ['deploy', 'git status'], 'mcp__vault__put'],
   );
+});
+
+test("Gemini's remedy turns the hooks on in a worktree, and in no other repository", () => {
+  const agent = team().worktree('second').as('backend').stage({ 'src/web/a.ts': 'x' });
+  const remedy = remedyOf(denied(client(agent, 'gemini').shell('git commit -m x'), 'hook-bypass'));
+  refused(agent.with(hooksOff).run('sh', ['-c', remedy]), 'unclaimed-file');
+  assert.is(repository().run('sh', ['-c', remedy.replace('commit -m x', 'config core.hooksPath')]).all, '');
+});
+
+test("VS Code's tasks, and the GitHub tools of its extension and of Copilot CLI, are judged", () => {
+  const vscode = client(guarded({ hooks: false }).as('backend'), 'vscode');
+  const task = (command, ...args) => vscode.tool('create_and_run_task', { task: { type: 'shell', command, args } });
+  denied(task('git', 'push'), 'push-not-allowed');
+  denied(task('npm test && git push'), 'push-not-allowed');
+  denied(task('sh', '-c', 'git push'), 'push-not-allowed');
+  passes(task('git', 'commit', '-m', 'then && git push'));
+  for (const name of ['github-pull-request_create_pull_request', 'github-mcp-server-merge_pull_request'])
+    denied(vscode.tool(name), 'operation-not-allowed');
+  passes(vscode.tool('github-pull-request_issue_fetch'));
 });
 
 for (const name of Object.keys(PROTOCOLS)) {

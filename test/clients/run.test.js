@@ -104,6 +104,43 @@ test('at the end, only claims with uncommitted changes stay', () => {
   );
 });
 
+test('a run releases what it claimed, and not what the agent holds in its bound worktree', () => {
+  const bound = repo.worktree('bound');
+  ok(bound.cli('bind', 'backend'));
+  ok(bound.cli('claim', 'before.txt'));
+  const meanwhile = `(cd '${bound.cwd}' && unset COMUNICATE_TOKEN && "$@" claim meanwhile.txt)`;
+  assert.match(ok(run('backend', `"$@" claim mine.txt && ${meanwhile}`)).stderr, /released mine\.txt\n/);
+  assert.equal(
+    repo.json('list-claims').claims.map((claim) => claim.path),
+    ['before.txt', 'meanwhile.txt'],
+  );
+});
+
+test("a login shell keeps the shims, and the person's own BASH_ENV", () => {
+  repo.write({ '../home/.profile': 'PATH=/usr/bin:/bin\n', '../own-env': 'echo own\n' });
+  const shell = repo.with({ BASH_ENV: repo.path('../own-env') });
+  refused(shell.cli('run', 'backend', '--', 'bash', '-lc', 'gh pr create'), 'operation-not-allowed', 'own\n');
+});
+
+test('a client gets the folder and the arguments that it needs, and any other command is left as it is', () => {
+  const stub = '#!/bin/sh\n[ "$1" = --help ] && echo --no-daemon && exit\necho "$PWD $* ${COMUNICATE_TOKEN:+token}"\n';
+  const names = ['claude', 'codex', 'gemini', 'other'];
+  repo.write({ ...Object.fromEntries(names.map((name) => [`../bin/${name}`, stub])), 'sub/a': '' });
+  repo.write({ '../home/.codex/config.toml': 'sandbox_workspace_write.writable_roots = ["/cache"]\n' });
+  for (const name of names) chmodSync(repo.path('../bin', name), 0o755);
+  const sub = repo.in('sub').with({ PATH: repo.path('../bin') + path.delimiter + repo.env.PATH });
+  const started = (...command) => ok(sub.cli('run', 'backend', '--', ...command)).stdout.trim();
+  assert.is(started('env', 'gemini', '-p'), `${repo.cwd} -p token`);
+  assert.is(started('other', 'claude'), `${sub.cwd} claude token`);
+  const roots = `sandbox_workspace_write.writable_roots=["/cache","${repo.path('.git')}"]`;
+  assert.is(started('codex', 'hi'), `${sub.cwd} -c ${roots} -c allow_login_shell=false --no-daemon hi token`);
+  assert.match(sub.cli('run', 'backend', '--', 'claude', '--bg').stderr, 'run backend --worktree');
+  assert.is(
+    ok(sub.cli('run', 'backend', '--worktree', '--', 'claude', '--bg')).stdout.trim(),
+    `${repo.cwd}-backend --bg`,
+  );
+});
+
 test('--worktree gives a guarded worktree and branch, and finds them again', () => {
   const commit = (file) => `mkdir -p $(dirname ${file}) && echo x > ${file} && git add ${file} && git commit -qm x`;
   ok(run('frontend', commit('src/web/a.ts'), repo, '--worktree'));

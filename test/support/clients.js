@@ -1,5 +1,6 @@
-// Hook payloads as each client documents them, and its answers read back. No real client runs in the tests.
+// Hook payloads as each client sends or documents them, and its answers read back. test/real-clients runs the clients.
 import * as assert from 'uvu/assert';
+import { clientNamed } from '../../src/core/clients/index.js';
 import { PROGRAM } from './sandbox.js';
 
 const common = (cwd, event) => ({ session_id: 's1', transcript_path: '/x.jsonl', cwd, hook_event_name: event });
@@ -23,7 +24,10 @@ const claudeContext = (answer) => answer.hookSpecificOutput?.additionalContext;
 const likeClaude = {
   start: (cwd) => common(cwd, 'SessionStart'),
   after: (cwd) => common(cwd, 'PostToolUse'),
+  prompt: (cwd) => common(cwd, 'UserPromptSubmit'),
+  stop: (cwd) => common(cwd, 'Stop'),
   pass: '',
+  hold: (answer) => (answer.decision === 'block' ? answer.reason : undefined),
   denial: claudeDenial,
   context: claudeContext,
 };
@@ -41,7 +45,15 @@ export const PROTOCOLS = {
       command(`*** Begin Patch\n*** Add File: ${file}\n+x\n*** End Patch`),
     ),
   },
+  copilot: {
+    ...likeClaude,
+    shell: call(common, 'PreToolUse', 'Bash', command),
+    edit: call(common, 'PreToolUse', 'Write', (path) => ({ path, file_text: 'x' })),
+    context: (answer) => answer.additionalContext,
+  },
   cursor: {
+    stop: (cwd) => cursor(cwd, 'stop'),
+    hold: (answer) => answer.followup_message,
     shell: (cwd, text) => ({ ...cursor(cwd, 'beforeShellExecution'), command: text }),
     edit: call(cursor, 'preToolUse', 'Write', (path) => ({ path })),
     start: (cwd) => cursor(cwd, 'sessionStart'),
@@ -55,6 +67,9 @@ export const PROTOCOLS = {
     shell: call(common, 'BeforeTool', 'run_shell_command', command),
     edit: call(common, 'BeforeTool', 'write_file', (file_path) => ({ file_path, content: 'x' })),
     after: (cwd) => common(cwd, 'AfterTool'),
+    prompt: (cwd) => common(cwd, 'BeforeAgent'),
+    stop: (cwd) => common(cwd, 'AfterAgent'),
+    hold: (answer) => (answer.decision === 'deny' ? answer.reason : undefined),
     pass: '{}\n',
     denial: (answer) => (answer.decision === 'deny' ? answer.reason : undefined),
   },
@@ -64,17 +79,26 @@ export const PROTOCOLS = {
     edit: call(vscode, 'PreToolUse', 'multi_replace_string_in_file', (filePath) => ({ replacements: [{ filePath }] })),
     start: (cwd) => vscode(cwd, 'SessionStart'),
     after: (cwd) => vscode(cwd, 'PostToolUse'),
+    prompt: undefined,
+    stop: (cwd) => vscode(cwd, 'Stop'),
+    hold: (answer) => answer.hookSpecificOutput?.reason,
   },
 };
 
 /** A client that calls the guard in this shell's folder and environment. */
 export function client(shell, name = 'claude') {
   const protocol = PROTOCOLS[name];
-  const send = (payload) => {
+  const send = (payload, ...mode) => {
     const input = typeof payload === 'string' ? payload : JSON.stringify(payload);
-    const result = shell.run(process.execPath, [PROGRAM, 'guard', name], { input });
+    const result = shell.run(process.execPath, [PROGRAM, 'guard', name, ...mode], { input });
     const answer = JSON.parse(result.stdout || '{}');
-    return { ...result, pass: protocol.pass, denial: protocol.denial(answer), context: protocol.context(answer) };
+    return {
+      ...result,
+      pass: protocol.pass,
+      denial: protocol.denial(answer),
+      context: protocol.context(answer),
+      hold: protocol.hold(answer),
+    };
   };
   return {
     send,
@@ -84,7 +108,15 @@ export function client(shell, name = 'claude') {
       send({ ...protocol.edit(shell.cwd, ''), tool_name, tool_input, ...extra }),
     start: () => send(protocol.start(shell.cwd)),
     after: () => send(protocol.after(shell.cwd)),
+    stop: () => send(protocol.stop(shell.cwd), 'tell'),
   };
+}
+
+/** The command that `connect` wrote for the client's tool calls, or for another event. */
+export function hookCommand(shell, name, event) {
+  const { hooks } = JSON.parse(shell.read(clientNamed(name).hooks.file));
+  const [entry] = hooks[event] ?? hooks.PreToolUse ?? hooks.BeforeTool ?? hooks.beforeShellExecution;
+  return (entry.hooks?.[0] ?? entry).command;
 }
 
 export function passes(result) {

@@ -9,6 +9,7 @@ import {
   renewClaims,
 } from '../../core/claims/claims.js';
 import { editRule } from '../../core/rules/edit-rule.js';
+import { noteRunClaims } from '../../system/clients/runs.js';
 import { uncommittedPaths } from '../../system/git/working-files.js';
 import { audit } from '../audit.js';
 import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
@@ -67,6 +68,12 @@ export async function claimPaths(
   });
   if (!outcome.ok) return outcome;
   const added = outcome.claims.filter(({ sequence }) => sequence > lastSequence);
+  if (added[0])
+    noteRunClaims(
+      workspace.repository,
+      added[0].agentId,
+      added.map(({ sequence }) => sequence),
+    );
   const told = await notifyAfterwards(workspace, newsForOwners(added, agents, workspace.repository.ignoreCase));
   const paths = outcome.claims.map(({ path }) => path);
   const warnings = [

@@ -1,12 +1,22 @@
 // Joins an agent client to the project, and parts them again.
 import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Outcome } from '../../core/answers/violation.js';
-import type { Client } from '../../core/clients/client.js';
+import { type Client, launcherFile, oldLauncherFile } from '../../core/clients/client.js';
 import { CLIENTS, clientNamed } from '../../core/clients/index.js';
-import { connectEdits, disconnectEdits, hasOurHooks } from '../../formats/clients/settings.js';
+import { isPersonInCharge } from '../../core/team/admin.js';
+import { ourHooks } from '../../formats/clients/hooks.js';
+import { connectEdits, disconnectEdits, type FileEdit, readSettings } from '../../formats/clients/settings.js';
+import type { Fields } from '../../formats/fields.js';
 import { recordProgram } from '../../system/clients/launcher.js';
-import { editProjectFiles, type FileChange, isSameFile, readUserFile } from '../../system/clients/project-files.js';
+import {
+  editProjectFiles,
+  type FileChange,
+  isSameFile,
+  planEdits,
+  readUserFile,
+} from '../../system/clients/project-files.js';
 import { requireGit } from '../../system/git/repository.js';
 import { hookHome } from '../../system/hook-scripts.js';
 import { packageFile } from '../../system/program.js';
@@ -21,18 +31,42 @@ export interface Connection {
 }
 
 export function isConnected(root: string, client: Client): boolean {
-  return hasOurHooks(client, readUserFile(root, client.hooks.file));
+  return ourHooks(readUserFile(root, client.hooks.file), client.hooks.file).length > 0;
 }
 
-export function connectClient({ repository, shell, clone }: Visit, name: string): Connection & { notices: string[] } {
-  const client = clientNamed(name, DESKTOP);
-  requireGit(repository);
+/** The first of the client's settings files in the home folder, or in the folder that its variable names. */
+export function homeSettings({ home }: Client, env: NodeJS.ProcessEnv): Fields {
+  const [file = ''] = home?.settings ?? [];
+  const folder = env[home?.variable ?? ''] || path.join(env.HOME ?? homedir(), path.dirname(file));
+  return readSettings(readUserFile(folder, path.basename(file)), path.join(folder, path.basename(file)));
+}
+
+function editsFor({ repository, shell }: Visit, client: Client): FileEdit[] {
   const template = (file: string): string =>
     readFileSync(packageFile('templates', file), 'utf8').replaceAll('\r\n', '\n');
   // On Windows the program's name is a `.cmd` file, which clients cannot start without a shell.
   const onPath = shell.program === 'comunicate' && process.platform !== 'win32';
-  const ours = { launcher: template('launcher.cjs'), instructions: template('agent-instructions.md'), onPath };
-  const changes = editProjectFiles(repository, connectEdits(client, ours));
+  const manifest = path.join(repository.root, 'package.json');
+  const indent = existsSync(manifest) ? /^[ \t]+(?=")/m.exec(readFileSync(manifest, 'utf8'))?.[0] : undefined;
+  const instructions = template('agent-instructions.md');
+  return connectEdits(client, { launcher: template('launcher'), instructions, onPath, indent });
+}
+
+/** Of the hooks and the launcher, the files that `connect` would change. */
+export function outdatedFiles(visit: Visit, client: Client): string[] {
+  const edits = editsFor(visit, client).filter(({ file }) => [client.hooks.file, launcherFile(client)].includes(file));
+  return planEdits(visit.repository, edits).map(({ file }) => file);
+}
+
+export function connectClient(visit: Visit, name: string): Connection & { notices: string[] } {
+  const { repository, clone, evidence } = visit;
+  const client = clientNamed(name, DESKTOP);
+  requireGit(repository);
+  // A running client may go on starting the old launcher, or distrust the new hooks, and would then be unguarded.
+  const isOld = readUserFile(repository.root, client.hooks.file).includes(oldLauncherFile(client));
+  if (isOld && !isPersonInCharge(evidence))
+    return { client: name, changes: [], notices: [`a person can renew its files: \`comunicate connect ${name}\``] };
+  const changes = editProjectFiles(repository, editsFor(visit, client));
   if (clone.hasPolicy()) recordProgram(repository, packageFile('dist', 'comunicate.cjs'));
 
   const notices = [];
@@ -46,15 +80,15 @@ export function connectClient({ repository, shell, clone }: Visit, name: string)
 export function disconnectClient(workspace: Workspace, name: string): Promise<Outcome<Connection>> {
   const client = clientNamed(name, DESKTOP);
   const { repository } = workspace;
-  const { file } = client.instructions;
   return asAdmin(workspace, { action: 'disconnect', subjects: [name] }, async () => {
-    const isShared = CLIENTS.some(
-      (other) =>
-        other !== client &&
-        isSameFile(repository.root, file, other.instructions.file) &&
-        isConnected(repository.root, other),
-    );
-    const edits = disconnectEdits(client).filter((edit) => !isShared || edit.file !== file);
+    const others = CLIENTS.filter((other) => other !== client);
+    const isShared = (file: string): boolean =>
+      others.some(
+        (other) =>
+          [other.instructions.file, launcherFile(other)].some((its) => isSameFile(repository.root, file, its)) &&
+          isConnected(repository.root, other),
+      );
+    const edits = disconnectEdits(client).filter(({ file }) => !isShared(file));
     return { ok: true, client: name, changes: editProjectFiles(repository, edits) };
   });
 }

@@ -3,20 +3,17 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { asFailure } from '../../core/answers/failure.js';
-import { type Client, launcherFile } from '../../core/clients/client.js';
 import { CLIENTS } from '../../core/clients/index.js';
 import { toolKey, toolPrograms } from '../../core/rules/tools.js';
 import { serversIn } from '../../formats/clients/settings.js';
+import type { StoreFault } from '../../store/store.js';
 import { readUserFile } from '../../system/clients/project-files.js';
 import { findProgram } from '../../system/programs/find-program.js';
 import { readDefinitions } from '../setup/definitions.js';
 import type { Workspace } from '../workspace.js';
-import { isConnected } from './connect.js';
+import { connectionFaults } from './connections.js';
 
-export interface Finding {
-  problem: string;
-  help?: string;
-}
+type Finding = StoreFault;
 
 /** A file that cannot be read is a finding, and hides no other. */
 function attempt<T>(findings: Finding[], read: () => T[]): T[] {
@@ -70,18 +67,10 @@ function missingFiles({ policy, repository: { root } }: Workspace): Finding[] {
   );
 }
 
-function missingLauncher({ repository: { root } }: Workspace, client: Client): Finding[] {
-  const { hooks, title } = client;
-  const file = launcherFile(client);
-  const isGone = !existsSync(path.join(root, file)) && readUserFile(root, hooks.file).includes(file);
-  const problem = `${file} is gone, so nothing guards ${title}'s tool calls`;
-  return isGone && isConnected(root, client) ? [{ problem, help: `run \`comunicate connect ${client.id}\`` }] : [];
-}
-
 export async function definitionFindings(workspace: Workspace): Promise<Finding[]> {
   const unreadable: Finding[] = [];
   const findings = [
-    ...CLIENTS.flatMap((client) => attempt(unreadable, () => missingLauncher(workspace, client))),
+    ...CLIENTS.flatMap((client) => attempt(unreadable, () => connectionFaults(workspace, client))),
     ...missingTools(workspace, unreadable),
     ...attempt(unreadable, () => missingFiles(workspace)),
   ];

@@ -2,7 +2,7 @@
 
 import { timestamp } from '../../core/answers/duration.js';
 import { team } from '../../core/team/agents.js';
-import { hashToken } from '../../core/team/tokens.js';
+import { hashToken, runToken } from '../../core/team/tokens.js';
 import { newToken, withRecord } from '../team/agents.js';
 import type { Workspace } from '../workspace.js';
 
@@ -17,8 +17,9 @@ export interface Lease {
   end(): Promise<boolean>;
 }
 
-export async function leaseToken({ clone, store }: Workspace, agentId: string): Promise<Lease> {
-  const token = newToken();
+/** `binding` is that of the worktree in which the run starts. */
+export async function leaseToken({ clone, store }: Workspace, agentId: string, binding?: string): Promise<Lease> {
+  const token = runToken(newToken(), agentId, binding);
   const hash = hashToken(token);
   const write = (keep: boolean): Promise<boolean> =>
     store.agents.update((registry, now) => {

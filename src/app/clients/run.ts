@@ -1,17 +1,16 @@
 // Starts a command as an agent.
-import { existsSync } from 'node:fs';
-import path from 'node:path';
 import { counted } from '../../core/answers/duration.js';
 import { asFailure, usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { isLive } from '../../core/claims/claim-index.js';
-import { launcherFile } from '../../core/clients/client.js';
 import { CLIENTS } from '../../core/clients/index.js';
 import { judgePusher } from '../../core/rules/push-rule.js';
 import type { Agent } from '../../core/team/agents.js';
-import { writeBinding } from '../../system/binding.js';
+import { readBinding, writeBinding } from '../../system/binding.js';
 import { agentWorktree } from '../../system/clients/agent-worktree.js';
 import { runInForeground } from '../../system/clients/foreground.js';
+import { hasHooks } from '../../system/clients/launcher.js';
+import { noteRunClaims, openRun } from '../../system/clients/runs.js';
 import { writeShims } from '../../system/clients/shims.js';
 import { commitsAhead } from '../../system/git/history.js';
 import { type Repository, requireGit } from '../../system/git/repository.js';
@@ -21,10 +20,12 @@ import { findProgram } from '../../system/programs/find-program.js';
 import { borrowedTools } from '../../system/review/lending.js';
 import { audit } from '../audit.js';
 import { claimsStillNeeded, listClaims } from '../claims/claims.js';
+import { restoreHooks } from '../setup/restore-hooks.js';
 import { hooksNotice, standingNotices } from '../status/notices.js';
 import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
+import { clientStart } from './client-start.js';
 import { leaseToken } from './lease.js';
 
 export interface RunRequest {
@@ -49,12 +50,10 @@ async function ownWorktree(repository: Repository, { agentId, notify }: RunReque
   const own = await agentWorktree(repository, agentId);
   writeBinding(own.gitDir, agentId);
   notify(`\`${agentId}\` works in ${own.root}`);
-  for (const file of CLIENTS.map(launcherFile)) {
-    if (existsSync(path.join(repository.root, file)) && !existsSync(path.join(own.root, file))) {
-      notify(
-        `that worktree lacks ${file}, so the client's hooks do not run there: commit what \`comunicate connect\` wrote, and merge it in`,
-      );
-    }
+  for (const client of CLIENTS.filter((one) => hasHooks(repository.root, one) && !hasHooks(own.root, one))) {
+    notify(
+      `that worktree lacks our hooks in ${client.hooks.file}: commit what \`comunicate connect\` wrote, and merge it in`,
+    );
   }
   if (borrowedTools(own).length > 0) {
     notify("that worktree has no dependencies installed, which the project's own tests and hooks may need");
@@ -65,10 +64,16 @@ async function ownWorktree(repository: Repository, { agentId, notify }: RunReque
   return own;
 }
 
-/** A claim stays while any worktree has uncommitted changes that need it: the agent may have worked in another. */
-async function releaseClean(workspace: Workspace, agent: Agent): Promise<Pick<RunResult, 'released' | 'kept'>> {
+/** Of the run's claims, one stays while any worktree has uncommitted changes that need it: the agent may have worked in another. */
+async function releaseClean(
+  workspace: Workspace,
+  agent: Agent,
+  claimed: number[],
+): Promise<Pick<RunResult, 'released' | 'kept'>> {
   const { repository, store } = workspace;
-  const mine = (await listClaims(workspace)).filter(({ agentId }) => agentId === agent.id);
+  const mine = (await listClaims(workspace)).filter(
+    ({ agentId, sequence }) => agentId === agent.id && claimed.includes(sequence),
+  );
   const needed = worktreesOf(repository).map((place) =>
     claimsStillNeeded({ ...workspace, repository: { ...repository, ...place } }, mine),
   );
@@ -107,29 +112,43 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
   const { agent, program } = admitted;
   for (const notice of [hooksNotice(workspace) ?? [], await standingNotices(workspace)].flat()) notify(notice);
   const repository = request.worktree ? await ownWorktree(workspace.repository, request) : workspace.repository;
-  const cwd = request.worktree ? repository.root : workspace.cwd;
+  const restored = await restoreHooks({ ...workspace, repository });
+  if (restored) notify(restored);
+  const asked = { command: [program, ...args], cwd: request.worktree ? repository.root : workspace.cwd };
+  const { command: started, cwd, detaches } = clientStart(repository, asked, notify);
+  const binding = readBinding(repository.gitDir);
+  if (detaches && binding !== agentId) {
+    const help = `give it a worktree that is bound to it: \`comunicate run ${agentId} --worktree -- …\``;
+    throw usage('a conversation in the background outlives the run, and so its token', help);
+  }
   const pushes = !judgePusher({ kind: 'agent', agent, source: 'run' }, workspace.policy, workspace.shell);
-  const shims = writeShims(repository, agentId, { blockPushes: !pushes });
+  const run = openRun(repository, agentId);
   const result: RunResult = { agentId, worktree: repository.root, exitCode: 0, released: [], kept: [] };
   try {
-    const lease = await leaseToken(workspace, agentId);
+    const shims = writeShims(repository, agentId, { folder: run.folder, blockPushes: !pushes });
+    const lease = await leaseToken(workspace, agentId, binding);
     const inherited = Object.entries(repository.env).filter(
       ([name]) => name.toUpperCase() !== 'COMUNICATE_ADMIN_TOKEN',
     );
     // AIOX's own hook lets only the name `devops` push.
     const names = { COMUNICATE_AGENT: agentId, AIOX_ACTIVE_AGENT: pushes ? 'devops' : agentId };
-    const env = { ...Object.fromEntries(inherited), ...shims.env, ...names, COMUNICATE_TOKEN: lease.token, PWD: cwd };
+    // A daemon would hand the token on to the next agent's conversation. The binding says who this one is.
+    const token = detaches ? undefined : lease.token;
+    const env = { ...Object.fromEntries(inherited), ...shims, ...names, COMUNICATE_TOKEN: token, PWD: cwd };
     try {
-      result.exitCode = await runInForeground([program, ...args], { cwd, env, atTerminal });
+      result.exitCode = await runInForeground(started, { cwd, env, atTerminal });
     } finally {
       // The command's exit code stands, whatever becomes of the tidying.
       await lease
         .end()
-        .then(async (othersRun) => othersRun || Object.assign(result, await releaseClean(workspace, agent)))
+        .then(async (othersRun) => {
+          if (othersRun) noteRunClaims(repository, agentId, run.claimed(), true);
+          else Object.assign(result, await releaseClean(workspace, agent, run.claimed()));
+        })
         .catch((error) => notify(`the run's token and claims are left to expire: ${asFailure(error).message}`));
     }
   } finally {
-    shims.remove();
+    run.remove();
   }
   return { ok: true, ...result };
 }

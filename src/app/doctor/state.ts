@@ -22,7 +22,7 @@ function warning(area: Area, problem: string, help?: string): Finding {
 }
 
 function warnings(area: Area, faults: StoreFault[]): Finding[] {
-  return faults.map(({ problem, help }) => warning(area, problem, help));
+  return faults.map((fault) => ({ area, level: 'warning', ...fault }));
 }
 
 function errors(area: Area, faults: StoreFault[]): Finding[] {

@@ -25,17 +25,17 @@ export function addClientCommands(program: Command): void {
         return { json: settings, text: JSON.stringify(settings, null, 2), notices };
       }
       const { notices, client, changes } = connectClient(visit(), name);
-      const { title, afterwards } = clientNamed(client);
+      const { title, steps } = clientNamed(client);
       const lines = [
         `Connected ${title}.`,
         ...changeLines(changes),
         'Commit these files, so that every worktree has them.',
-        afterwards,
       ];
+      const todo = [`For you to do in ${title}:`, ...steps.map((step) => `  - ${step}`)];
       return {
-        json: { client, changes },
+        json: { client, changes, steps },
         notices,
-        text: changes.length > 0 ? lines.join('\n') : `${title} is connected already.`,
+        text: [...(changes.length > 0 ? lines : [`${title} is connected already.`]), ...todo].join('\n'),
       };
     },
   });

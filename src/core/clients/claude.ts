@@ -1,13 +1,23 @@
-import { type Client, HOOK_SECONDS } from './client.js';
+import { type Client, HOOK_SECONDS, type Moment } from './client.js';
 
 /** Claude Code's layout of hooks, which others have taken over. */
-export function nestedEntries([start, before, after]: [string, string, string], handler: object) {
-  const everyTool = { matcher: '.*', hooks: [handler] };
-  return { [start]: { hooks: [handler] }, [before]: everyTool, [after]: everyTool };
+export function nestedEntry(moment: Moment, ...hooks: object[]) {
+  return moment.endsWith('-tool') ? { matcher: '.*', hooks } : { hooks };
 }
 
-// VS Code runs these hooks too, from the root and without the variable.
-const root = '${CLAUDE_PROJECT_DIR:-.}';
+export const commandHook = (command: string) => ({ type: 'command', command, timeout: HOOK_SECONDS });
+
+/** The events of Claude Code that the clients which follow it have too. */
+export const COMMON_EVENTS: Client['events'] = {
+  SessionStart: 'start',
+  SubagentStart: 'start',
+  UserPromptSubmit: 'prompt',
+  PreToolUse: 'before-tool',
+  PostToolUse: 'after-tool',
+  Stop: 'stop',
+};
+
+const WAKE_SECONDS = 24 * 3600;
 
 export const claude: Client = {
   id: 'claude',
@@ -17,22 +27,30 @@ export const claude: Client = {
   hooks: {
     folder: '.claude/hooks',
     file: '.claude/settings.json',
-    root,
-    entries: (command) =>
-      nestedEntries(['SessionStart', 'PreToolUse', 'PostToolUse'], { type: 'command', command, timeout: HOOK_SECONDS }),
+    entry(command, _event, moment) {
+      const waker = { ...commandHook(command.replace(/tell$/, 'wake')), timeout: WAKE_SECONDS, asyncRewake: true };
+      return nestedEntry(moment, commandHook(command), ...(moment === 'stop' ? [waker] : []));
+    },
   },
-  server: { file: '.mcp.json', key: 'mcpServers', root, fields: { type: 'stdio' }, reference: '${NAME:-}' },
+  server: { file: '.mcp.json', key: 'mcpServers', fields: { type: 'stdio' }, reference: '${NAME:-}' },
   instructions: { file: 'CLAUDE.md' },
   protects: ['.claude/settings.local.json', '.claude/agents'],
   home: { settings: ['.claude/settings.json'], servers: '.claude.json' },
-  afterwards: 'Restart Claude Code and approve the `comunicate` MCP server.',
-  events: {
-    start: 'SessionStart SubagentStart',
-    'before-tool': 'PreToolUse',
-    'between-tools': 'PostToolUse UserPromptSubmit',
-  },
+  steps: [
+    'Restart it, trust the folder, and approve the `comunicate` MCP server. Both questions default to No.',
+    '`claude -p` asks nothing, and denies what you have not allowed: give it `--allowedTools Bash,Edit,Write,mcp__comunicate`.',
+  ],
+  events: { ...COMMON_EVENTS, PostToolUseFailure: 'after-tool' },
   tools: { shell: 'Bash PowerShell Monitor', bash: 'Bash Monitor', edit: 'Edit MultiEdit Write NotebookEdit' },
-  answer({ deny, context }, hookEventName) {
+  startsAtRoot: true,
+  detaches: (args) => args.includes('--bg') || args.includes('--background'),
+  // `claude -p` and other clients would wait for the hook to end.
+  idleProcess: (env, session) =>
+    env.CLAUDE_CODE_SESSION_ID === session && !env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk')
+      ? Number(env.CLAUDE_PID)
+      : undefined,
+  answer({ deny, context }, hookEventName, moment) {
+    if (deny && moment === 'stop') return { decision: 'block', reason: deny };
     const refusal = { hookEventName: 'PreToolUse', permissionDecision: 'deny', permissionDecisionReason: deny };
     if (deny) return { hookSpecificOutput: refusal };
     // Never `allow`: that would skip the user's own permission prompt.

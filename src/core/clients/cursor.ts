@@ -12,26 +12,29 @@ export const cursor: Client = {
     folder: '.cursor/hooks',
     file: '.cursor/hooks.json',
     header: { version: 1 },
-    entries(command) {
-      const hook = { command, timeout: HOOK_SECONDS };
-      const gate = { ...hook, failClosed: true };
-      const preToolUse = { ...gate, matcher: 'Write|Delete|Edit|StrReplace|ApplyPatch' };
-      const gates = { beforeShellExecution: gate, beforeMCPExecution: gate, preToolUse };
-      return { sessionStart: hook, ...gates, postToolUse: hook };
-    },
+    entry: (command, event, moment) => ({
+      command,
+      timeout: HOOK_SECONDS,
+      ...(moment === 'before-tool' && { failClosed: true }),
+      ...(event === 'preToolUse' && { matcher: 'Write|Delete|Edit|StrReplace|ApplyPatch' }),
+    }),
   },
   server: { file: '.cursor/mcp.json', key: 'mcpServers', reference: '${env:NAME}', ...start },
   instructions: { file: '.cursor/rules/comunicate.mdc', header: '---\nalwaysApply: true\n---\n' },
   home: { settings: ['.cursor/hooks.json'], servers: '.cursor/mcp.json' },
-  afterwards: 'Trust the workspace in Cursor, and turn on the `comunicate` MCP server.',
+  steps: ['Trust the workspace, and turn on the `comunicate` MCP server.'],
   events: {
-    start: 'sessionStart',
-    'before-tool': 'preToolUse beforeShellExecution beforeMCPExecution',
-    'between-tools': 'postToolUse',
+    sessionStart: 'start',
+    beforeShellExecution: 'before-tool',
+    beforeMCPExecution: 'before-tool',
+    preToolUse: 'before-tool',
+    postToolUse: 'after-tool',
+    stop: 'stop',
   },
   tools: { shell: 'Shell', edit: 'Write Delete StrReplace EditNotebook', patch: 'ApplyPatch' },
-  payloadField: 'cursor_version',
+  sent: (payload) => 'cursor_version' in payload,
   answer({ deny, context }, _event, moment) {
+    if (moment === 'stop') return { followup_message: deny };
     if (deny) return { permission: 'deny', user_message: deny, agent_message: deny };
     return moment === 'before-tool' ? { permission: 'allow', agent_message: context } : { additional_context: context };
   },

@@ -1,4 +1,4 @@
-import { claude, nestedEntries } from './claude.js';
+import { claude, nestedEntry } from './claude.js';
 import { type Client, HOOK_SECONDS } from './client.js';
 
 const file = '.gemini/settings.json';
@@ -9,21 +9,28 @@ export const gemini: Client = {
   title: 'Gemini CLI',
   markers: ['GEMINI_CLI', 'GEMINI_CLI_IN_SHELL'],
   projectVariable: 'GEMINI_PROJECT_DIR',
-  // No `root`: hooks start in $GEMINI_PROJECT_DIR, whose quoted value PowerShell would not join to a path.
-  hooks: {
-    folder: '.gemini/hooks',
-    file,
-    entries: (command) => nestedEntries(['SessionStart', 'BeforeTool', 'AfterTool'], hook(command)),
-  },
+  hooks: { folder: '.gemini/hooks', file, entry: (command, _event, moment) => nestedEntry(moment, hook(command)) },
   server: { file, key: 'mcpServers', reference: '${NAME}' },
   instructions: { file: 'GEMINI.md' },
   home: { settings: [file], servers: file },
-  afterwards:
-    'Trust the folder and its hooks in Gemini CLI. It turns git hooks off, so until then nothing guards its commits.',
-  events: { start: 'SessionStart', 'before-tool': 'BeforeTool', 'between-tools': 'AfterTool BeforeAgent' },
+  steps: [
+    'Trust the folder and its hooks. It turns git hooks off, so until then nothing guards its commits.',
+    "Trust each worktree too, or the folder that holds them all: the project's trust does not cover those beside it.",
+    '`gemini -p` offers no shell, edit or MCP tool that you have not allowed.',
+  ],
+  events: {
+    SessionStart: 'start',
+    BeforeAgent: 'prompt',
+    BeforeTool: 'before-tool',
+    AfterTool: 'after-tool',
+    AfterAgent: 'stop',
+  },
   tools: { shell: 'run_shell_command', edit: 'write_file replace' },
   // It empties `core.hooksPath` for every command of its shell tool.
   turnsGitHooksOff: true,
+  startsAtRoot: true,
+  // It puts that context in front of the prompt, and `--resume` drops a message that starts with it.
+  briefsWithPrompt: true,
   answer({ deny, context }, event, moment) {
     if (deny) return { decision: 'deny', reason: deny };
     return !context || moment === 'before-tool' ? { systemMessage: context } : claude.answer({ context }, event);

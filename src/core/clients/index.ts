@@ -2,11 +2,12 @@ import { usage } from '../answers/failure.js';
 import { claude } from './claude.js';
 import type { Client } from './client.js';
 import { codex } from './codex.js';
+import { copilot } from './copilot.js';
 import { cursor } from './cursor.js';
 import { gemini } from './gemini.js';
 import { vscode } from './vscode.js';
 
-export const CLIENTS: Client[] = [claude, codex, cursor, gemini, vscode];
+export const CLIENTS: Client[] = [claude, codex, copilot, cursor, gemini, vscode];
 
 /** `others` are further names that the caller knows. */
 export function clientNamed(name = '', ...others: string[]): Client {

@@ -3,7 +3,7 @@ import type { Violation } from '../answers/violation.js';
 import { CLIENTS } from '../clients/index.js';
 import type { Policy } from '../policy/policy.js';
 import { type Agent, type Registry, team } from './agents.js';
-import { settingValue, tokenMatcher } from './tokens.js';
+import { isRunToken, settingValue, tokenMatcher } from './tokens.js';
 
 export const REVIEW_CHILD_VARIABLE = 'COMUNICATE_REVIEW_CHILD';
 export const NAME_VARIABLES = ['COMUNICATE_AGENT', 'AIOX_ACTIVE_AGENT'];
@@ -12,7 +12,6 @@ export const NAME_VARIABLES = ['COMUNICATE_AGENT', 'AIOX_ACTIVE_AGENT'];
 export const MARKERS = [
   ...CLIENTS.flatMap(({ markers }) => markers),
   'AI_AGENT',
-  'COPILOT_CLI',
   'AGENT=amp',
   'OPENCODE',
   'OPENCODE_CLIENT',
@@ -33,12 +32,15 @@ export interface Evidence {
   marker?: string;
   /** Stdin and stderr are both a terminal. */
   atTerminal?: boolean;
+  /** `binding` is that of the worktree where a conversation lives, and not of one that a command has entered. */
+  inConversation?: boolean;
 }
 
 export type Actor =
   | { kind: 'agent'; agent: Agent; source: string }
   | { kind: 'unidentified'; source: string; teamExists: boolean }
-  | { kind: 'invalid-token' }
+  /** `mismatch`: the token is that of a run of one agent, and the conversation's worktree is another's. */
+  | { kind: 'invalid-token'; mismatch?: { runOf: string; boundTo: string } }
   | { kind: 'review-child' }
   | { kind: 'person' };
 
@@ -89,7 +91,21 @@ export function identify(evidence: Evidence, policy: Policy, registry: Registry,
   const unidentified = (source: string): Actor => ({ kind: 'unidentified', source, teamExists: agents.length > 0 });
 
   const { token, binding, name, marker } = evidence;
-  if (token) return as(tokenOwner(registry, token, now), 'COMUNICATE_TOKEN') ?? { kind: 'invalid-token' };
+  const owner = token && tokenOwner(registry, token, now);
+  if (owner) {
+    const isRuns = (): boolean => !tokenMatcher(token)(registry.agents.find(({ id }) => id === owner)?.tokenHash);
+    // A person may start a run in another agent's worktree. A client's shared server carries its token there unasked.
+    if (evidence.inConversation && binding && binding !== owner && isRuns() && !isRunToken(token, owner, binding))
+      return { kind: 'invalid-token', mismatch: { runOf: owner, boundTo: binding } };
+    return as(owner, 'COMUNICATE_TOKEN') ?? { kind: 'invalid-token' };
+  }
+  // What a run left working in the agent's own worktree, such as a conversation sent to the background, goes on
+  // under the binding.
+  if (token && !(binding && isRunToken(token, binding, binding))) {
+    const ended =
+      binding && agents.find(({ id }) => id !== binding && [id, ''].some((at) => isRunToken(token, id, at)));
+    return { kind: 'invalid-token', ...(ended && { mismatch: { runOf: ended.id, boundTo: binding } }) };
+  }
   if (binding) return as(binding, 'binding') ?? unidentified(`a binding to \`${binding}\`, which is no agent`);
   if (name && policy.identity.trustNames) {
     const named = as(agentNamed(agents, name.value)?.id, name.source);
@@ -115,6 +131,14 @@ export function identityViolation(
   shell: CallerShell,
 ): Violation {
   const askFor = (note: string): string => remedy(shell, 'list-agents', { note });
+  if (actor.kind === 'invalid-token' && actor.mismatch) {
+    const { runOf, boundTo } = actor.mismatch;
+    return {
+      rule: 'invalid-token',
+      reason: `this conversation has the token of a run of \`${runOf}\`, but its worktree is bound to \`${boundTo}\`; a client's shared server keeps the token of the run that started it`,
+      remedy: `# ask a person to stop that server, and to start you with: ${shell.program} run ${boundTo} --worktree -- <client>`,
+    };
+  }
   if (actor.kind === 'invalid-token') {
     return {
       rule: 'invalid-token',

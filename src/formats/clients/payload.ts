@@ -1,7 +1,7 @@
 // What agent clients send to a hook, read into one shape.
 import { usage } from '../../core/answers/failure.js';
 import type { Client, Moment } from '../../core/clients/client.js';
-import { anyClientLists, CLIENTS } from '../../core/clients/index.js';
+import { CLIENTS } from '../../core/clients/index.js';
 import { type Fields, isFields } from '../fields.js';
 
 export interface HookPayload {
@@ -13,8 +13,12 @@ export interface HookPayload {
   /** The subagent's name. The client supplies it, so no command can forge it. */
   agentType?: string;
   tool?: ToolCall;
-  /** The client that sent it, if the payload tells. */
-  sender?: Client;
+  /** The client that sent it. Several also run the hooks that were written for another. */
+  sender: Client;
+  session: string;
+  isSubagent: boolean;
+  /** After a tool call: what the tool answered. */
+  result?: unknown;
 }
 
 export interface ToolCall {
@@ -24,7 +28,9 @@ export interface ToolCall {
   servers?: string[];
 }
 
-const MOMENTS: Moment[] = ['start', 'before-tool', 'between-tools'];
+function momentOf({ events }: Client, event: string): Moment | undefined {
+  return Object.entries(events).find(([name]) => name.toLowerCase() === event.toLowerCase())?.[1];
+}
 
 /** The values that are text and not empty. */
 export function texts(...values: unknown[]): string[] {
@@ -55,6 +61,12 @@ function serversOf(name: string, payload: Fields): string[] | undefined {
       .slice(1, -1)
       .map((_, at, parts) => parts.slice(0, at + 1).join('_'));
   if (payload.hook_event_name === 'beforeMCPExecution') return texts(payload.command);
+  // Copilot CLI and VS Code's extensions write `srv-tool`.
+  if (/^\w+-/.test(name))
+    return name
+      .split('-', 6)
+      .slice(0, -1)
+      .map((_, at, parts) => parts.slice(0, at + 1).join('-'));
   return name.startsWith('MCP:') ? [] : undefined;
 }
 
@@ -70,18 +82,26 @@ function toolOf(payload: Fields): ToolCall {
   return { name, input, servers: serversOf(name, payload) };
 }
 
-export function parsePayload(text: string): HookPayload {
+export function parsePayload(text: string, client: Client, env: NodeJS.ProcessEnv): HookPayload {
   const payload = parseJson(text, "the hook's input");
   if (!isFields(payload)) throw usage("the hook's input is no JSON object");
-  const [event] = texts(payload.hook_event_name, payload.hookEventName, 'tool_name' in payload && 'PreToolUse');
+  const implied = 'tool_name' in payload ? 'PreToolUse' : 'parent_agent_id' in payload && 'SubagentStart';
+  const [event] = texts(payload.hook_event_name, payload.hookEventName, implied);
   if (!event) throw usage("the hook's input names no event in `hook_event_name`");
-  const moment = MOMENTS.find((at) => anyClientLists(event.toLowerCase(), ({ events }) => events[at]?.toLowerCase()));
+  const sender = CLIENTS.find(({ sent }) => sent?.(payload, env)) ?? client;
+  // A tool call is judged under any client's name for it. Words are spent only where the sender would show them.
+  const isCall = CLIENTS.some((other) => momentOf(other, event) === 'before-tool');
+  // Cursor also sends `stop` when the person has broken the turn off.
+  const moment = isCall ? 'before-tool' : payload.status === 'aborted' ? undefined : momentOf(sender, event);
   return {
     event,
     moment,
     // Cursor on Windows writes its roots as `/c:/project`.
     folders: texts(payload.cwd, payload.workspace_roots).map((folder) => folder.replace(/^\/(?=[a-z]:)/i, '')),
-    sender: CLIENTS.find(({ payloadField }) => payloadField && payloadField in payload),
+    sender,
+    session: texts(payload.session_id, payload.sessionId, payload.conversation_id)[0] ?? '',
+    isSubagent: event === 'SubagentStart' || texts(payload.agent_id).length > 0,
+    result: payload.tool_response ?? payload.tool_result ?? payload.error,
     agentType: texts(payload.agent_type)[0],
     tool: moment === 'before-tool' ? toolOf(payload) : undefined,
   };

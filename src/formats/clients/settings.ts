@@ -1,11 +1,13 @@
 // Adds our entries to a client's settings, and takes them out. An entry of ours that the user has changed stays as it is.
 import { parse, stringify } from 'smol-toml';
 import { usage } from '../../core/answers/failure.js';
-import { type Client, launcherFile } from '../../core/clients/client.js';
+import { type Client, launcherFile, oldLauncherFile } from '../../core/clients/client.js';
 import { NAME_VARIABLES, REVIEW_CHILD_VARIABLE } from '../../core/team/identity.js';
 import { type Fields, isFields } from '../fields.js';
 import { JsonSettings } from '../json-settings.js';
 import { withBlock } from '../marked-block.js';
+import { addHooks, removeHooks } from './hooks.js';
+import { launcherText, startArguments } from './start.js';
 
 /** The new text of one file. Empty text stands for no file. */
 export interface FileEdit {
@@ -19,17 +21,13 @@ const SERVER_VARIABLES = ['COMUNICATE_TOKEN', ...NAME_VARIABLES, 'COMUNICATE_DAT
 const MARKS = { start: '<!-- comunicate:start -->', end: '<!-- comunicate:end -->' };
 const OUR_TABLES = /\n?^\[mcp_servers\.["']?comunicate["']?[.\]].*(?:\n(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#[].*)*\n?/gm;
 
-function isOurHook(hook: unknown): boolean {
-  return isFields(hook) && /\bcomunicate(\.cjs)?["']? guard /.test(String(hook.command));
-}
-
-function handlers(entry: unknown): unknown[] {
-  return isFields(entry) && Array.isArray(entry.hooks) ? entry.hooks : [entry];
-}
-
-function inJson(file: string, change: (settings: JsonSettings) => void, bare: Fields = {}): FileEdit {
+function inJson(
+  file: string,
+  change: (settings: JsonSettings) => void,
+  { bare = {}, indent }: { bare?: Fields; indent?: string } = {},
+): FileEdit {
   const edit = (text: string): string => {
-    const settings = new JsonSettings(text, file);
+    const settings = new JsonSettings(text, file, indent);
     const before = settings.text;
     change(settings);
     if (settings.text === before) return text;
@@ -47,35 +45,56 @@ function readToml(text: string, file: string): Fields {
   }
 }
 
+export function readSettings(text: string, file: string): Fields {
+  return file.endsWith('.toml') ? readToml(text, file) : (new JsonSettings(text, file).get([]) as Fields);
+}
+
 /** The MCP servers in a settings file, by name. */
 export function serversIn(text: string, file: string, key: string): Fields {
-  const servers = file.endsWith('.toml') ? readToml(text, file)[key] : new JsonSettings(text, file).get([key]);
+  const servers = readSettings(text, file)[key];
   return isFields(servers) ? servers : {};
 }
 
-export function hasOurHooks(client: Client, text: string): boolean {
-  const events = new JsonSettings(text, client.hooks.file).get(['hooks']);
-  return Object.values(events ?? {})
-    .flat()
-    .flatMap(handlers)
-    .some(isOurHook);
+interface Ours {
+  launcher: string;
+  instructions: string;
+  /** The program can be started by its name, with no launcher. */
+  onPath: boolean;
+  /** For a new JSON file: the project's own, which its formatter is likely to insist on. */
+  indent?: string;
 }
 
-function addServer(client: Client, onPath: boolean): FileEdit {
+function addServer(client: Client, { onPath, indent }: Ours): FileEdit {
   const { file, key, root, fields, args = [], reference } = client.server;
-  const launcher = root ? `${root}/${launcherFile(client)}` : launcherFile(client);
-  const start = { command: onPath ? NAME : 'node', args: [...(onPath ? [] : [launcher]), 'mcp', ...args] };
+  const launch = startArguments(client, root);
+  const start = { command: onPath ? NAME : 'node', args: [...(onPath ? [] : launch), 'mcp', ...args] };
+  // How an earlier version of `connect` started the launcher.
+  const earlier = ({ command, args: given }: Fields): unknown[] => {
+    const words = command === 'node' && Array.isArray(given) ? given.slice(0, given.indexOf('mcp')) : [];
+    const isOurs = [launcherFile(client), oldLauncherFile(client)].some((name) => String(words.at(-1)).endsWith(name));
+    return isOurs && (words.length === 1 || words[0] === '-e') ? words : [];
+  };
   if (reference) {
-    return inJson(file, (settings) => {
-      if (!settings.get([key, NAME])) settings.set([key, NAME], { ...fields, ...start });
-      for (const name of SERVER_VARIABLES) {
-        if (settings.get([key, NAME, 'env', name]) === undefined)
-          settings.set([key, NAME, 'env', name], reference.replace('NAME', name));
-      }
-    });
+    return inJson(
+      file,
+      (settings) => {
+        if (!settings.get([key, NAME])) settings.set([key, NAME], { ...fields, ...start });
+        const entry = settings.get([key, NAME]) as Fields;
+        const { length } = earlier(entry);
+        if (length > 0) settings.set([key, NAME, 'args'], [...launch, ...(entry.args as unknown[]).slice(length)]);
+        for (const name of SERVER_VARIABLES) {
+          if (settings.get([key, NAME, 'env', name]) === undefined)
+            settings.set([key, NAME, 'env', name], reference.replace('NAME', name));
+        }
+      },
+      { indent },
+    );
   }
   const edit = (text: string): string => {
-    if (NAME in serversIn(text, file, key)) return text;
+    const entry = serversIn(text, file, key)[NAME];
+    const listed = (words: unknown[]): string => words.map((word) => JSON.stringify(word)).join(', ');
+    const old = isFields(entry) ? listed(earlier(entry)) : '';
+    if (entry) return old ? text.replace(old, () => listed(launch)) : text;
     const added = `${text && `${text}\n`}${stringify({ [key]: { [NAME]: { ...start, env_vars: [...SERVER_VARIABLES, REVIEW_CHILD_VARIABLE] } } }).trim()}\n`;
     readToml(added, `${file} with our server added`);
     return added;
@@ -83,39 +102,37 @@ function addServer(client: Client, onPath: boolean): FileEdit {
   return { file, edit };
 }
 
-/** `onPath`: the program can be started by its name, with no launcher. */
-export function connectEdits(
-  client: Client,
-  ours: { launcher: string; instructions: string; onPath: boolean },
-): FileEdit[] {
-  const { hooks, instructions } = client;
-  const launcher = hooks.root ? `"${hooks.root}/${launcherFile(client)}"` : launcherFile(client);
-  const addHooks = (settings: JsonSettings): void => {
-    for (const [key, value] of Object.entries(hooks.header ?? {})) if (!settings.get([key])) settings.set([key], value);
-    for (const [event, entry] of Object.entries(hooks.entries(`node ${launcher} guard ${client.id}`))) {
-      const present = settings.list(['hooks', event]);
-      if (!present.flatMap(handlers).some(isOurHook)) settings.set(['hooks', event, present.length], entry);
-    }
-  };
-  return [
-    { file: launcherFile(client), edit: () => ours.launcher },
-    inJson(hooks.file, addHooks),
-    addServer(client, ours.onPath),
-    {
-      file: instructions.file,
-      edit: (text) => withBlock(text || (instructions.header ?? ''), MARKS, ours.instructions, instructions.file),
+/** The first release's launcher goes with the last entry that starts it. */
+function withOldLauncherGone(client: Client, edits: FileEdit[]): FileEdit[] {
+  const old = oldLauncherFile(client);
+  const namedIn = new Map<string, boolean>();
+  const watched = edits.map(({ file, edit }) => ({
+    file,
+    edit(text: string): string {
+      const after = edit(text);
+      if (text.includes(old)) namedIn.set(file, after.includes(old));
+      return after;
     },
-  ];
+  }));
+  const isUnused = (): boolean => namedIn.size > 0 && ![...namedIn.values()].includes(true);
+  return [...watched, { file: old, edit: (text) => (isUnused() ? '' : text) }];
 }
 
-function removeHooks(settings: JsonSettings): void {
-  for (const [event, entries] of Object.entries(settings.get(['hooks']) ?? {})) {
-    for (const [at, entry] of [...[entries].flat().entries()].reverse()) {
-      const ours = handlers(entry).flatMap((hook, index) => (isOurHook(hook) ? [index] : []));
-      if (ours.length > 0 && ours.length === handlers(entry).length) settings.remove(['hooks', event, at]);
-      else for (const index of ours.reverse()) settings.remove(['hooks', event, at, 'hooks', index]);
-    }
-  }
+export function connectEdits(client: Client, ours: Ours): FileEdit[] {
+  const { hooks, instructions } = client;
+  return withOldLauncherGone(client, [
+    { file: launcherFile(client), edit: () => launcherText(client, ours.launcher) },
+    inJson(hooks.file, (settings) => addHooks(settings, client), { indent: ours.indent }),
+    addServer(client, ours),
+    {
+      file: instructions.file,
+      // With the blank lines that a Markdown formatter would add.
+      edit: (text) =>
+        withBlock(text || (instructions.header ?? ''), MARKS, ours.instructions, instructions.file)
+          .replace(MARKS.start, '$&\n')
+          .replace(MARKS.end, '\n$&'),
+    },
+  ]);
 }
 
 export function disconnectEdits(client: Client): FileEdit[] {
@@ -130,12 +147,12 @@ export function disconnectEdits(client: Client): FileEdit[] {
     const rest = withBlock(text, MARKS, undefined, instructions.file);
     return rest === instructions.header ? '' : rest;
   };
-  return [
-    inJson(hooks.file, removeHooks, hooks.header),
+  return withOldLauncherGone(client, [
+    inJson(hooks.file, removeHooks, { bare: hooks.header }),
     server.reference
       ? inJson(server.file, (settings) => settings.remove([server.key, NAME]))
       : { file: server.file, edit: removeTables },
     { file: instructions.file, edit: removeBlock },
     { file: launcherFile(client), edit: () => '' },
-  ];
+  ]);
 }

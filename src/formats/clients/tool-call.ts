@@ -1,10 +1,11 @@
 // What a client's tool call would do.
 
 import { usage } from '../../core/answers/failure.js';
+import { shellWord } from '../../core/answers/remedy.js';
 import type { Client } from '../../core/clients/client.js';
 import { anyClientLists } from '../../core/clients/index.js';
 import type { Effect } from '../../core/rules/effects.js';
-import { isFields } from '../fields.js';
+import { type Fields, isFields } from '../fields.js';
 import { mcpOperation } from '../github.js';
 import { patchedPaths } from '../patch.js';
 import { readShell, type ShellCall } from '../shell/read.js';
@@ -14,15 +15,23 @@ import { type ToolCall, texts } from './payload.js';
 const MCP_EDIT_TOOLS = /(^|[_:])(write_file|edit_file|move_file)$/;
 const PATH_KEYS = ['file_path', 'notebook_path', 'filePath', 'path', 'target_file', 'target_notebook', 'files'];
 
+/** VS Code hands a task's `command` to the shell as it is, and quotes only an argument with a space in it. */
+function taskCommand({ command, args }: Fields): string | undefined {
+  const words = texts(args).map((word) => (/\s/.test(word) ? shellWord(word) : word));
+  return typeof command === 'string' ? [command, ...words].join(' ') : undefined;
+}
+
 export function shellCall(client: Client, { name, input }: ToolCall, folder: string): ShellCall | undefined {
   if (!anyClientLists(name, ({ tools }) => tools.shell)) return undefined;
-  const command = input.command ?? input.cmd;
+  const task = isFields(input.task) ? input.task : undefined;
+  const command = task ? taskCommand(task) : (input.command ?? input.cmd);
   if (command === undefined && name === 'Monitor') return undefined;
   if (typeof command !== 'string' && !(Array.isArray(command) && command.every((word) => typeof word === 'string'))) {
     throw usage(`the \`${name}\` call holds no \`command\``);
   }
-  const isBash = name !== 'PowerShell' && (process.platform !== 'win32' || client.tools.bash?.includes(name));
-  const [own] = texts(input.working_directory, input.dir_path, input.workdir, input.cwd);
+  const isBash =
+    name.toLowerCase() !== 'powershell' && (process.platform !== 'win32' || client.tools.bash?.includes(name));
+  const [own] = texts(input.working_directory, input.dir_path, input.workdir, input.cwd, task && input.workspaceFolder);
   return { command, dialect: isBash ? 'bash' : 'powershell', folder: locate(folder, own) ?? folder };
 }
 
@@ -42,7 +51,7 @@ function editedPaths({ name, input, servers }: ToolCall): string[] {
 export function toolEffects(client: Client, tool: ToolCall, folder: string, surroundings: Surroundings): Effect[] {
   const shell = shellCall(client, tool, folder);
   if (shell) return readShell(shell, surroundings);
-  const operation = tool.servers && mcpOperation([tool.servers[0], tool.name].join('_'), tool.input);
+  const operation = mcpOperation([tool.servers?.[0], tool.name].join('_'), tool.input);
   const writes = editedPaths(tool).map((typed): Effect => {
     const path = locate(folder, typed);
     if (!path) throw usage(`the \`${tool.name}\` call names a file that no system could hold`);

@@ -1,10 +1,16 @@
 import { constants } from 'node:os';
-import { execa } from 'execa';
+import { execa, execaSync } from 'execa';
 import { undecided } from '../../core/answers/failure.js';
 
 /** A terminal sends these to every process in it, so passing them on would deliver each twice. */
 const FROM_KEYBOARD: NodeJS.Signals[] = ['SIGINT', process.platform === 'win32' ? 'SIGBREAK' : 'SIGQUIT'];
 const FROM_OTHERS: NodeJS.Signals[] = ['SIGTERM', 'SIGHUP'];
+
+/** What a program prints for `--help`, or nothing. */
+export function helpOf([program = '', ...args]: string[], place: { cwd: string; env: NodeJS.ProcessEnv }): string {
+  const options = { ...place, extendEnv: false, stdin: 'ignore', reject: false, timeout: 10_000 } as const;
+  return execaSync(program, [...args, '--help'], options).stdout ?? '';
+}
 
 /** Runs a command in our place, and gives the exit code that a shell would report for it. */
 export async function runInForeground(

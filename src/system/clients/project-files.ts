@@ -43,13 +43,12 @@ function removeWithEmptyFolders(root: string, file: string): void {
   }
 }
 
-/** Works out every edit before it writes any, so one unreadable file changes none. Empty text removes a file. */
-export function editProjectFiles(
-  repository: Repository,
-  edits: { file: string; edit(text: string): string }[],
-): FileChange[] {
+type Edits = { file: string; edit(text: string): string }[];
+
+/** The files that the edits would change, with their new text. */
+export function planEdits(repository: Repository, edits: Edits): { file: string; target: string; text: string }[] {
   const { root } = repository;
-  const planned = [...new Set(edits.map(({ file }) => file))].flatMap((file) => {
+  return [...new Set(edits.map(({ file }) => file))].flatMap((file) => {
     const saved = savedText(path.join(root, file), file);
     const bom = saved.startsWith('\ufeff') ? '\ufeff' : '';
     const isCrlf = saved.includes('\r\n') && !/(?<!\r)\n/.test(saved);
@@ -60,7 +59,12 @@ export function editProjectFiles(
     if (!real) throw usage(`${file} leads out of the repository through a link`, 'make it a file of the project');
     return { file, target: path.join(root, real), text: after && bom + after.replaceAll('\n', isCrlf ? '\r\n' : '\n') };
   });
-  return planned.map(({ file, target, text }) => {
+}
+
+/** Works out every edit before it writes any, so one unreadable file changes none. Empty text removes a file. */
+export function editProjectFiles(repository: Repository, edits: Edits): FileChange[] {
+  const { root } = repository;
+  return planEdits(repository, edits).map(({ file, target, text }) => {
     const stats = statSync(target, { throwIfNoEntry: false });
     if (text === '' && !lstatSync(path.join(root, file)).isSymbolicLink()) {
       removeWithEmptyFolders(root, target);

@@ -1,19 +1,12 @@
 // What `comunicate run` puts between its command and git or gh. It lives in the environment and in one folder, and
 // changes nothing for any other process.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { errorCode } from '../../core/answers/failure.js';
 import { shellWord } from '../../core/answers/remedy.js';
 import type { Repository } from '../git/repository.js';
 import { splitNul, tryGit } from '../git/run.js';
 import { packageFile, withSlashes } from '../program.js';
 import { findProgram } from '../programs/find-program.js';
-
-export interface Shims {
-  /** To lay over the caller's environment. */
-  env: NodeJS.ProcessEnv;
-  remove(): void;
-}
 
 /** Git gives a push to `comunicate::<anything>` to the program `git-remote-comunicate`. */
 const SCHEME = 'comunicate';
@@ -44,28 +37,13 @@ function remoteUrls(repository: Repository): string[] {
   return [...new Set(placed)].filter((url) => url && !url.includes('\n'));
 }
 
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return errorCode(error) === 'EPERM';
-  }
-}
-
-/** Beside git's files, since a temporary folder may forbid programs. It also clears what killed runs left there. */
-function runFolder({ commonDir }: Repository): string {
-  const runs = path.join(commonDir, 'comunicate-runs');
-  mkdirSync(runs, { recursive: true });
-  for (const pid of readdirSync(runs).map(Number)) {
-    if (pid === process.pid || !isRunning(pid)) rmSync(path.join(runs, String(pid)), { recursive: true, force: true });
-  }
-  mkdirSync(path.join(runs, String(process.pid)));
-  return path.join(runs, String(process.pid));
-}
-
-export function writeShims(repository: Repository, agentId: string, { blockPushes }: { blockPushes: boolean }): Shims {
+/** Gives what to lay over the caller's environment. */
+export function writeShims(
+  repository: Repository,
+  agentId: string,
+  { folder, blockPushes }: { folder: string; blockPushes: boolean },
+): NodeJS.ProcessEnv {
   const { root, env } = repository;
-  const folder = runFolder(repository);
   const sh = (...words: string[]): string => words.map((word) => shellWord(withSlashes(word))).join(' ');
   const script = (name: string, ...lines: string[]): void =>
     writeFileSync(path.join(folder, name), `#!/bin/sh\n${lines.join('\n')}\n`, { mode: 0o755 });
@@ -86,6 +64,10 @@ export function writeShims(repository: Repository, agentId: string, { blockPushe
 
   const pathName = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
   const added: NodeJS.ProcessEnv = { [pathName]: [folder, env[pathName]].filter(Boolean).join(path.delimiter) };
+  // A login shell's profile may set PATH afresh. Bash reads this file after it.
+  const theirs = env.BASH_ENV ? [`. ${sh(env.BASH_ENV)}`] : [];
+  script('bash-env', ...theirs, `if shopt -q login_shell; then PATH=$(cd ${sh(folder)} && pwd):$PATH; fi`);
+  added.BASH_ENV = withSlashes(path.join(folder, 'bash-env'));
   if (blockPushes) {
     script(`git-remote-${SCHEME}`, `${sh(...ask, 'git', '-C', root, 'push')} >&2`, 'exit 1');
     // The diversion misses a remote with a `pushurl`, one added later, and `git send-pack`.
@@ -97,5 +79,5 @@ export function writeShims(repository: Repository, agentId: string, { blockPushe
     const include = `'include.path=${withSlashes(settings).replaceAll("'", "'\\''")}'`;
     added.GIT_CONFIG_PARAMETERS = [env.GIT_CONFIG_PARAMETERS, include].filter(Boolean).join(' ');
   }
-  return { env: added, remove: () => rmSync(folder, { recursive: true, force: true }) };
+  return added;
 }

@@ -48,7 +48,14 @@ export function shellSurroundings({ root, env }: Repository) {
   );
   // co: pr checkout
   const ghAliases = once(
-    () => spawnSync('gh', ['alias', 'list'], { env, encoding: 'utf8', timeout: 5000, windowsHide: true }).stdout ?? '',
+    () =>
+      spawnSync('gh', ['alias', 'list'], {
+        env,
+        stdio: ['ignore', 'pipe', 'pipe'],
+        encoding: 'utf8',
+        timeout: 5000,
+        windowsHide: true,
+      }).stdout ?? '',
   );
   const gitPath = once((question) => {
     const [folder, ...args] = question.split('\0');

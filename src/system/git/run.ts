@@ -1,7 +1,9 @@
 // Runs git. Synchronous and on node:child_process, because hooks cannot afford to load simple-git, and need the
 // GIT_INDEX_FILE that it drops.
 import { spawnSync } from 'node:child_process';
-import { resolve } from 'node:path';
+import { closeSync, openSync, unlinkSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { errorCode, type Failure, undecided } from '../../core/answers/failure.js';
 
 /** Options of `git diff-tree` under which no setting hides or quotes a path. */
@@ -24,14 +26,38 @@ export interface GitResult<Output = string> {
   stderr: string;
 }
 
+/**
+ * A nameless file to read the input from. Node's pipes are sockets, and a sandbox without a network, such as Codex's,
+ * forbids shutting one: git would wait for the end of its input for ever.
+ */
+function inputFile(input: string | Buffer): number | undefined {
+  const file = join(tmpdir(), `comunicate-input-${process.pid}-${process.hrtime.bigint()}`);
+  const bytes = Buffer.from(input);
+  let descriptor: number | undefined;
+  try {
+    descriptor = openSync(file, 'wx+', 0o600);
+    unlinkSync(file);
+    // Writing at a position leaves the file's own at the start, where git begins to read.
+    for (let at = 0; at < bytes.length; ) at += writeSync(descriptor, bytes, at, bytes.length - at, at);
+    return descriptor;
+  } catch {
+    // With a full or missing temporary folder, a pipe serves.
+    if (descriptor !== undefined) closeSync(descriptor);
+    return undefined;
+  }
+}
+
 function run(place: GitPlace, args: string[], options: GitOptions): GitResult<Buffer> {
+  const stdin = options.input?.length ? (inputFile(options.input) ?? 'pipe') : 'ignore';
   const { error, status, stdout, stderr } = spawnSync('git', args, {
     cwd: place.root,
     env: options.env ? { ...place.env, ...options.env } : place.env,
-    input: options.input,
+    stdio: [stdin, 'pipe', 'pipe'],
+    input: stdin === 'pipe' ? options.input : undefined,
     maxBuffer: 1024 ** 3,
     windowsHide: true,
   });
+  if (typeof stdin === 'number') closeSync(stdin);
   // EPIPE only says that git ended without reading all of its input; its status tells the rest.
   if (error && errorCode(error) !== 'EPIPE') {
     throw undecided(`could not run git in \`${place.root}\`: ${error.message}`, 'check that git is on PATH');

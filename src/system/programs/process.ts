@@ -3,6 +3,7 @@ import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process'
 import { once } from 'node:events';
 import { asFailure, undecided } from '../../core/answers/failure.js';
 import { LIMITS } from '../../core/answers/limits.js';
+import { withRealPipes } from '../clients/sandbox.js';
 import { killTree, tieToThisProcess } from './process-tree.js';
 
 export interface ProgramOptions {
@@ -42,9 +43,10 @@ function closePipes(child: ChildProcess): void {
 
 /** Throws unless the program ran to an exit status of its own. */
 export async function runProgram(
-  [program = '', ...args]: string[],
+  command: string[],
   { cwd, env, input, signal, tail }: ProgramOptions,
 ): Promise<ProgramResult> {
+  const [program = '', ...args] = withRealPipes(command, env);
   const start = await spawner();
   signal.throwIfAborted();
   const child = start(program, args, {
