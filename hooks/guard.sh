@@ -128,6 +128,13 @@ record_receipt() {
   printf '\n%s %s %s' "$1" "$pending_actor" "$pending_head" >>"$receipts/${1%"${1#??}"}"
 }
 
+# Where git's process is unknown, a verdict may be left from a run that never came to the hook file. It is this run's
+# only if git itself started us, and has run the config hook first.
+is_this_runs_verdict() {
+  [ "$git_id" = unknown ] || return 0
+  [ -n "$GIT_EXEC_PATH" ] && git hook list "$event" 2>/dev/null | grep -qx "comunicate-$event"
+}
+
 run_event() {
   case $event in
     post-*) record_receipt ;;
@@ -150,13 +157,13 @@ pending=$pending_dir/$git_id
 # Git 2.54 and later run the config hook and then the hook file. The second repeats the verdict of the first.
 verdict=$pending.$event
 # shellcheck disable=SC2154 # the config hook's command sets it
-if [ "$comunicate_route" = config ] && [ "$git_id" != unknown ]; then
+if [ "$comunicate_route" = config ]; then
   unset comunicate_route
   run_event "$@"
   status=$?
   { [ -d "$pending_dir" ] || mkdir -p "$pending_dir"; } && echo "$status" >"$verdict"
   exit "$status"
-elif [ -s "$verdict" ]; then
+elif [ -s "$verdict" ] && is_this_runs_verdict; then
   read -r status <"$verdict"
   : >"$verdict"
   exit "$status"
