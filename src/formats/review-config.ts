@@ -25,6 +25,10 @@ const reviewer = z
     command: command.optional(),
     format: z.enum(FINDING_FORMATS).optional().describe('What it prints. By default only its exit code counts'),
     files: patterns.optional().describe('The changed files that it is given'),
+    passFiles: z
+      .boolean()
+      .optional()
+      .describe('With `false` it is given no file names, and runs once if any of its `files` changed'),
     severity: z
       .record(z.string(), z.enum(SEVERITIES))
       .optional()

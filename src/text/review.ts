@@ -1,20 +1,37 @@
 import { counted } from '../core/answers/duration.js';
 import type { CallerShell } from '../core/answers/remedy.js';
+import { groupBy } from '../core/decisions/relations.js';
 import type { Handoff } from '../core/handoff/handoff.js';
 import type { Attempts } from '../core/review/attempts.js';
+import type { Unread } from '../core/review/coverage.js';
 import { findingLines, haltLine, type ReviewReport } from '../core/review/report.js';
 import { safe } from './terminal.js';
 
 const FINDINGS_OF_A_HALT = 10;
+const FILES_NAMED = 20;
 
-export function cleanText({ files, reviewers, fixed, documented, waived }: ReviewReport): string {
-  if (files === 0) return 'There is no change to review.';
-  if (reviewers.length === 0) return 'No reviewer is configured.';
+function unreadLines(unread: Unread[]): string[] {
+  return [...groupBy(unread, ({ reviewer }) => [reviewer ?? 'any reviewer'])].map(([who, files]) => {
+    const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : '';
+    const names = files.slice(0, FILES_NAMED).map(({ path }) => path);
+    return safe(`Not searched by ${who}: ${names.join(', ')}${more}`);
+  });
+}
+
+function passedLine({ files, changed, reviewers }: ReviewReport): string {
+  if (reviewers.length === 0) return `No reviewer read anything in this change of ${counted(changed, 'file')}.`;
+  return `${files > 0 ? counted(files, 'file') : 'The project'} passed review by ${safe(reviewers.join(', '))}.`;
+}
+
+export function cleanText(report: ReviewReport): string {
+  const { changed, reviewers, idle, unread, fixed, documented, waived } = report;
+  if (changed === 0) return 'There is no change to review.';
+  if (reviewers.length + idle.length === 0) return 'No reviewer is configured.';
   const counts = Object.entries({ fixed, noted: documented, waived })
     .filter(([, findings]) => findings.length > 0)
     .map(([word, findings]) => `${findings.length} ${word}`);
   const findings = counts.length > 0 ? ` Findings: ${counts.join(', ')}.` : '';
-  return `${counted(files, 'file')} passed review by ${safe(reviewers.join(', '))}.${findings}`;
+  return [passedLine(report) + findings, ...unreadLines(unread)].join('\n');
 }
 
 export function refusalHeadline({ state, findings, fixes }: ReviewReport): string {

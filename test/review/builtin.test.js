@@ -51,7 +51,8 @@ test('what the remote has already is not held against a push, even when it is me
   ok(main.git('push', 'origin', 'other:main'));
   ok(backend.git('merge', '-q', '--no-edit', 'origin/main'));
   ok(backend.commit({ 'src/api/a.js': 'b\n', 'src/api/image.bin': `\0${CONFLICT}` }));
-  assert.is(backend.json('handoff').review.files, 2);
+  const { changed, files, unread } = backend.json('handoff').review;
+  assert.equal([changed, files, unread], [2, 1, [{ path: 'src/api/image.bin' }]]);
   ok(devops.git('tag', '-am', 'v1', 'v1'));
   ok(devops.git('push', 'origin', 'feature', 'v1'));
   ok(devops.git('push', 'origin', ':feature'));
@@ -62,6 +63,37 @@ test('a push of a branch that is not checked out is reviewed as that branch has 
   ok(backend.commit({ 'src/api/b.md': CONFLICT }));
   ok(backend.git('switch', '-q', 'main'));
   refused(devops.git('push', 'origin', 'feature'), 'review-failed', 'src/api/b.md');
+});
+
+test('a secret in a UTF-16 file is found, unless it was there before', () => {
+  const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
+  const old = `token = ${SECRET}\r\n`;
+  const { backend } = feature({ files: { 'src/api/old.ini': utf16(old) } });
+  ok(
+    backend.commit({
+      'src/api/old.ini': utf16(`[a]\r\n${old}`),
+      'src/api/le.ini': utf16(`[a]\r\n${old}`),
+      'src/api/be.ini': utf16(old).swap16(),
+    }),
+  );
+  const { findings } = JSON.parse(refused(backend.cli('handoff', '--json'), 'review-failed').stdout).review;
+  assert.equal(
+    findings.map(({ path, line }) => `${path}:${line}`),
+    ['src/api/be.ini:1', 'src/api/le.ini:2'],
+  );
+});
+
+test('examples in a document stop nobody, and a real secret beside them does', () => {
+  const { backend } = feature();
+  const examples = `postgres://postgres:postgres@localhost/test\n\n\`\`\`\n${CONFLICT}\`\`\`\n`;
+  ok(backend.commit({ 'src/api/README.md': examples }));
+  assert.match(ok(backend.cli('handoff')).stdout, '1 file passed review by builtin.');
+  ok(backend.commit({ 'src/api/README.md': `${examples}${SECRET}\n${CONFLICT}` }));
+  const { findings } = JSON.parse(refused(backend.cli('handoff', '--json'), 'review-failed').stdout).review;
+  assert.equal(
+    findings.map(({ line }) => line),
+    [10, 11, 15],
+  );
 });
 
 test('`reviewers: []` turns it off', () => {

@@ -56,6 +56,30 @@ onPosix('Ctrl-C ends the whole process tree, and leaves the index, the files and
   );
 });
 
+onPosix('after kill -9 the reviewer ends, and the next review or `doctor --fix` clears its snapshot', async () => {
+  const { backend, reviewer } = reviewed({
+    reviewer:
+      'if (process.env.PIDS) { fs.writeFileSync(process.env.PIDS, `${process.pid} `); setTimeout(() => {}, 120000); }',
+  });
+  const caller = backend.stage({ [A]: 'fine\n' }).with({ TMPDIR: scratchFolder() });
+  for (const clear of [
+    ['doctor', '--fix'],
+    ['review', '--staged'],
+  ]) {
+    const PIDS = path.join(scratchFolder(), 'pids');
+    const { cwd, env } = caller.with({ PIDS });
+    const git = spawn('git', ['commit', '-m', 'x'], { cwd, env, detached: true, stdio: 'ignore' });
+    await until(() => existsSync(PIDS) && readFileSync(PIDS, 'utf8'));
+    const snapshot = reviewer.calls().at(-1).cwd;
+    ok(caller.cli('doctor', '--fix'));
+    assert.ok(existsSync(snapshot), 'one that is in use stays');
+    process.kill(-git.pid, 'SIGKILL');
+    await until(() => !isRunning(Number(readFileSync(PIDS, 'utf8'))));
+    ok(caller.cli(...clear));
+    assert.not.ok(existsSync(path.dirname(snapshot)));
+  }
+});
+
 test('reviewers run side by side', () => {
   const meeting = scratchFolder();
   const waitsForOther = `

@@ -33,10 +33,25 @@ test('two fixes take three reviews, and then a person is called', () => {
   assert.match(mailOf(backend)[0].content, 'you may go on');
 });
 
-test('a fix that changes nothing ends the loop at once', () => {
+test('a fixer that cannot work is named, and the findings go to the agent with all its attempts', () => {
   const { backend, reviewer, fixer } = reviewed({ fixer: 'console.log("Please log in"); process.exitCode = 1;' });
-  refused(backend.commit({ [A]: 'BAD\n' }), 'review-failed', 'changed nothing', 'Please log in', 'ask a person');
+  const said = ['could not work', 'exited with 1: Please log in', 'found BAD'];
+  refused(backend.commit({ [A]: 'BAD\n' }), 'review-failed', ...said, '2 attempts left');
   assert.equal([reviewer.calls().length, fixer.calls().length], [1, 1]);
+  refused(backend.commit({ [A]: 'BAD still\n' }), 'review-failed', ...said, '1 attempt left');
+  assert.is(ok(backend.commit({ [A]: 'good\n' })).all, '');
+});
+
+test('so is a fixer that is not installed', () => {
+  const { backend } = reviewed({ review: { fixer: { command: ['no-such-fixer'] } } });
+  refused(backend.commit({ [A]: 'BAD\n' }), 'review-failed', 'could not work', 'was not found', '2 attempts left');
+});
+
+test("of a fixer's turns only those that changed something use up attempts", () => {
+  const { backend, fixer } = reviewed({ fixer: `if (calls === 1) fs.writeFileSync('${A}', 'good\\nBAD two\\n');` });
+  const said = ['fixed: ', 'changed nothing', 'found BAD two', '1 attempt left'];
+  refused(backend.commit({ [A]: 'BAD one\nBAD two\n' }), 'review-failed', ...said);
+  assert.equal([fixer.calls().length, backend.out('show', `:${A}`)], [2, 'good\nBAD two']);
 });
 
 test('qa gets three fixes, and they are given HIGH findings too', () => {

@@ -1,5 +1,5 @@
-// The real ESLint and Biome, installed as a project has them: in an ignored node_modules.
-import { realpathSync, symlinkSync } from 'node:fs';
+// The real ESLint, Biome, tsc, Prettier and Vitest, installed as a project has them: in an ignored node_modules.
+import { readFileSync, realpathSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -7,23 +7,26 @@ import { guarded, ok, PROJECT, refused } from '../support/sandbox.js';
 
 const A = 'src/api/a.js';
 
-function project(preset, modules, files) {
-  const review = { reviewers: [{ preset, on: ['commit'] }], fixer: { preset } };
+const TOOLS = 'test/tools/node_modules';
+const healedBy = (preset) => ({ reviewers: [{ preset, on: ['commit'] }], fixer: { preset } });
+
+function project(review, modules, files) {
   const repo = guarded({ config: { review }, files: { '.gitignore': 'node_modules\n', ...files } });
   symlinkSync(realpathSync(path.join(PROJECT, modules)), repo.path('node_modules'), 'junction');
   return repo.as('backend');
 }
 
 const eslint = (files) =>
-  project('eslint', 'test/tools/node_modules', {
-    'eslint.config.mjs': `export default [{ rules: { 'prefer-const': 'error', 'no-eval': 'error', 'no-console': 'warn' } }];\n`,
+  project(healedBy('eslint'), TOOLS, {
+    'eslint.config.mjs': `export default [{ ignores: ['**/made.js'] }, { rules: { 'no-undef': 'error', 'prefer-const': 'error', 'no-eval': 'error', 'no-console': 'warn' }, languageOptions: { globals: { console: true } } }];\n`,
     ...files,
   });
 
 const biome = () =>
-  project('biome', 'node_modules', {
+  project(healedBy('biome'), 'node_modules', {
     'biome.json': JSON.stringify({
       vcs: { enabled: true, clientKind: 'git', useIgnoreFile: true },
+      files: { includes: ['**', '!**/made.js'] },
       linter: { rules: { style: { useConst: 'error' } } },
     }),
   });
@@ -38,14 +41,18 @@ test('ESLint finds a fault, and its --fix heals the commit', () => {
   assert.is(backend.out('status', '--porcelain'), '');
 });
 
-test('what ESLint cannot fix halts the review, and a syntax error counts off the touched lines', () => {
-  const backend = eslint({ [A]: 'export function f() {\n  return 1;\n}\nexport const b = 2;\n' });
-  refused(
-    backend.commit({ [A]: 'export function f() {\n  return 1;\nexport const b = 2;\n' }),
-    'review-failed',
-    'Parsing error',
-  );
-  refused(backend.commit({ [A]: 'eval("1");\n' }), 'review-failed', 'no-eval', 'ask a person');
+test('what ESLint cannot fix goes back to the agent, and its own fixing uses up no attempt', () => {
+  const backend = eslint();
+  const said = ['fixed: ', 'no-eval', '2 attempts left'];
+  const { all } = refused(backend.commit({ [A]: 'let a = 1;\neval(a);\n' }), 'review-failed', ...said);
+  assert.not.match(all, /could not work|changed nothing/);
+  assert.is(backend.out('show', `:${A}`), 'const a = 1;\neval(a);');
+});
+
+test('ESLint: a deleted import counts though no flagged line is touched, and a fault that was there does not', () => {
+  const rest = 'eval("1");\nexport const b = join();\n';
+  const backend = eslint({ [A]: `import { join } from 'path';\n${rest}` });
+  assert.not.match(refused(backend.commit({ [A]: rest }), 'review-failed', "'join' is not defined").all, 'no-eval');
 });
 
 test('a broken ESLint config is inconclusive', () => {
@@ -63,6 +70,58 @@ test('Biome finds a fault, and its --write heals the commit', () => {
   assert.is(backend.out('show', `HEAD:${file}`), 'const a = 1;\nexport default a;');
   refused(backend.commit({ [A]: 'debugger;\n' }), 'review-failed', 'noDebugger');
   refused(backend.commit({ [A]: 'export function f() {\n' }), 'review-failed', 'biome/parse');
+});
+
+for (const [name, make] of Object.entries({ eslint, biome })) {
+  test(`a file that ${name} ignores has not passed`, () => {
+    const backend = make().stage({ [A]: 'export const a = 1;\n', 'src/api/made.js': 'debugger;\n' });
+    assert.is(
+      ok(backend.cli('review', '--staged')).stdout,
+      `1 file passed review by ${name}.\nNot searched by any reviewer: src/api/made.js\n`,
+    );
+  });
+}
+
+test('tsc reports what a change breaks in another file, and not what was broken before', () => {
+  const backend = project({ reviewers: [{ preset: 'tsc', on: ['commit'] }] }, TOOLS, {
+    'tsconfig.json': JSON.stringify({ compilerOptions: { strict: true, types: [], lib: ['es5'] }, include: ['src'] }),
+    'src/api/a.ts': 'export const a = 1;\n',
+    'src/web/b.ts': "import { a } from '../api/a';\nexport const b: number = a;\nexport const old: boolean = 1;\n",
+  });
+  backend.stage({ 'src/api/a.ts': 'export const a = 2;\n' });
+  assert.is(ok(backend.cli('review', '--staged')).stdout, '1 file passed review by tsc.\n');
+  const { all } = refused(
+    backend.commit({ 'src/api/a.ts': "export const a = '';\n" }),
+    'review-failed',
+    'src/web/b.ts',
+  );
+  assert.equal(all.match(/line \d: CRITICAL tsc\/TS\d+/g), ['line 2: CRITICAL tsc/TS2322']);
+  ok(backend.git('rm', '-qf', 'src/api/a.ts'));
+  refused(backend.git('commit', '-m', 'x'), 'review-failed', 'TS2307');
+});
+
+test('Prettier formats what the change left unformatted, and reports a syntax error', () => {
+  const backend = project(healedBy('prettier'), TOOLS, {
+    '.prettierignore': 'made.js\n',
+    'src/api/old.js': 'a  = 1\n',
+  });
+  backend.stage({ [A]: 'a  = 1\n', 'src/api/made.js': 'a  = 1\n', 'src/api/old.js': 'a  = 2\n' });
+  const { edited, files, unread } = backend.json('review', '--staged').review;
+  assert.equal([edited, files, unread, backend.read(A)], [[A], 2, [{ path: 'src/api/made.js' }], 'a = 1;\n']);
+  refused(backend.commit({ [A]: 'a = (\n' }), 'review-failed', 'prettier/syntax', '2 attempts left');
+});
+
+test('Vitest runs on what is staged, and its failure shows the end of its output and the whole log', () => {
+  const reviewers = [{ name: 'tests', command: ['vitest', 'run', '--no-cache'], passFiles: false, on: ['commit'] }];
+  const backend = project({ reviewers }, TOOLS, {
+    [A]: 'export const a = 1;\n',
+    'a.test.mjs': `import { expect, test } from 'vitest';\nimport { a } from './${A}';\ntest('a', () => expect(a % 2).toBe(1));\n`,
+  });
+  backend.stage({ [A]: 'export const a = 2;\n' }).write({ [A]: 'export const a = 3;\n' });
+  const { all } = refused(backend.git('commit', '-m', 'x'), 'review-failed');
+  assert.match(all, /^ {4}\| +Tests +1 failed/m);
+  assert.match(readFileSync(/the whole log: (.+)/.exec(all)[1], 'utf8'), 'expected +0 to be 1');
+  assert.is(ok(backend.git('commit', '-qam', 'x')).all, '');
 });
 
 test.run();

@@ -51,6 +51,43 @@ onPosix('an older CodeRabbit, through WSL, gets the flags that it knows', () => 
   assert.is(rabbit.calls()[1].args.join(' '), 'review --agent -t uncommitted --base base');
 });
 
+test('CodeRabbit must name each file as read, but for those that it never reads', () => {
+  const ending = `{ type: 'complete', status: 'review_completed', findings: 0, ...JSON.parse(process.env.ENDING) }`;
+  const backend = onBranch([{ preset: 'coderabbit' }], tool(`print(${ending});`, 'coderabbit'));
+  ok(backend.commit({ 'src/api/b.py': 'b\n', 'src/api/c.py': 'c\n', 'src/api/uv.lock': 'd\n', 'src/api/e.png': '\0' }));
+  const review = (more) => backend.with({ ENDING: JSON.stringify(more) }).cli('review', '--fresh');
+  refused(review({ reviewedFiles: [A] }), 'review-inconclusive', 'unreviewed: src/api/b.py, src/api/c.py [');
+  assert.match(ok(review({ reviewedFiles: [A], unreviewedFileCount: 0 })).stdout, '1 file passed');
+  assert.is(
+    ok(review({ reviewedFiles: [A, 'src/api/b.py', 'src/api/c.py'] })).stdout,
+    '3 files passed review by coderabbit.\nNot searched by any reviewer: src/api/e.png, src/api/uv.lock\n',
+  );
+});
+
+test('a tool that parses `git diff` gets a plain one, whatever the settings and attributes say', () => {
+  const gitleaks = tool(
+    `const diff = require('node:child_process').execFileSync('git', ['diff', '-U0', '--no-ext-diff', '--staged', '.'], { encoding: 'utf8' });
+    const results = [...diff.matchAll(/^\\+\\+\\+ b\\/(.*)\\n@@ .*\\n\\+LEAK/gm)].map(([, uri]) =>
+      ({ message: { text: 'leak' }, locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: 1 } } }] }));
+    print({ runs: [{ results }] });`,
+    'gitleaks',
+  );
+  const files = { '.gitattributes': '*.env -diff\n*.pem binary\n*.doc diff=hide\n' };
+  const backend = withTools(
+    guarded({ config: { review: { reviewers: [{ preset: 'gitleaks' }] } }, files }).as('backend'),
+    gitleaks,
+  );
+  const settings = {
+    'color.ui': 'always',
+    'color.diff': 'always',
+    'diff.noprefix': 'true',
+    'diff.hide.textconv': 'true',
+  };
+  for (const setting of Object.entries(settings)) ok(backend.git('config', '--global', ...setting));
+  const leaks = ['txt', 'env', 'pem', 'doc'].map((kind) => `src/api/a.${kind}`);
+  refused(backend.commit(Object.fromEntries(leaks.map((path) => [path, 'LEAK\n']))), 'review-failed', ...leaks);
+});
+
 test('Ruff, semgrep and gitleaks each have their levels and paths understood', () => {
   const sarif = (name, uri, result, rules = []) =>
     tool(

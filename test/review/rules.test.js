@@ -3,7 +3,7 @@ import * as assert from 'uvu/assert';
 import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
 import { afterFailure, isSettledBy, withWaiver } from '../../src/core/review/attempts.js';
 import { findingId, isOnLines, severityOf } from '../../src/core/review/finding.js';
-import { nextStep, triage } from '../../src/core/review/loop.js';
+import { attemptsSpent, fixerTurns, triage } from '../../src/core/review/loop.js';
 import { planFor, reviewerFault, reviewersOn } from '../../src/core/review/plan.js';
 
 const finding = (id, severity = 'CRITICAL') => ({ id, severity, reviewer: 'lint', message: id, path: `${id}.js` });
@@ -79,14 +79,19 @@ test('behaviours sort the findings, and only auto_fix reaches a fixer', () => {
     ['c'],
     ['w'],
   ]);
-  const step = (sorted, fixes, hasFixer = true) => nextStep(sorted, { fixes, maxIterations: 2, hasFixer });
-  assert.equal(
-    [0, 1, 2].map((fixes) => step(found, fixes)),
-    ['fix', 'fix', 'halt'],
+});
+
+test("a linter's own fixing is free, and any other fixer's turns are attempts", () => {
+  const [none, linter, model] = [undefined, { preset: 'eslint' }, { preset: 'claude' }].map((fixer) =>
+    planOf('dev', { fixer }),
   );
-  assert.is(step(found, 0, false), 'return');
-  assert.is(step({ ...found, fixable: [] }, 0), 'return');
-  assert.is(step({ ...found, remaining: [] }, 2), 'pass');
+  const turns = (isHalted) => [none, linter, model].map((plan) => fixerTurns(plan, isHalted));
+  assert.equal([...turns(false), ...turns(true)], [0, 1, 2, 0, 1, 0]);
+  const left = { fixable: [finding('a')] };
+  assert.equal(
+    [attemptsSpent(linter, 1, left), attemptsSpent(model, 2, left), attemptsSpent(model, 2, { fixable: [] })],
+    [0, 2, 0],
+  );
 });
 
 const failed = {
@@ -94,6 +99,7 @@ const failed = {
   branch: 'b',
   findings: [finding('a')],
   wholeBranch: false,
+  spent: 0,
   maxIterations: 2,
   at: 'now',
 };
@@ -102,11 +108,18 @@ test('two fixes by the agent take three reviews', () => {
   const second = afterFailure(afterFailure(undefined, failed), failed);
   assert.is(second.haltedAt, undefined);
   assert.is(afterFailure(second, failed).haltedAt, 'now');
-  assert.is(afterFailure(undefined, { ...failed, exhausted: true }).haltedAt, 'now');
+  assert.is(afterFailure(undefined, { ...failed, spent: 1 }).haltedAt, undefined);
+  assert.is(afterFailure(undefined, { ...failed, spent: 2 }).haltedAt, 'now');
 });
 
 test('only a review that could have seen the findings ends the count', () => {
-  const clean = { reviewers: ['lint'], configured: ['lint', 'other'], paths: ['z.js'], wholeBranch: false };
+  const clean = {
+    reviewers: ['lint'],
+    configured: ['lint', 'other'],
+    ofWholeProject: [],
+    paths: ['z.js'],
+    wholeBranch: false,
+  };
   const counted = afterFailure(undefined, failed);
   const halted = { ...counted, haltedAt: 'now' };
   assert.ok(isSettledBy(counted, clean));
@@ -114,10 +127,11 @@ test('only a review that could have seen the findings ends the count', () => {
   assert.not.ok(isSettledBy({ ...counted, wholeBranch: true }, clean));
   assert.not.ok(isSettledBy(halted, clean));
   assert.ok(isSettledBy(halted, { ...clean, paths: ['a.js'] }));
+  assert.ok(isSettledBy(halted, { ...clean, ofWholeProject: ['lint'] }));
 });
 
 test('a halt ends when its last finding is waived', () => {
-  const attempts = [afterFailure(undefined, { ...failed, findings: [finding('a'), finding('b')], exhausted: true })];
+  const attempts = [afterFailure(undefined, { ...failed, findings: [finding('a'), finding('b')], spent: 2 })];
   const one = withWaiver({ attempts, waivers: [] }, { finding: finding('a') });
   assert.equal(ids(one.attempts[0].findings), ['b']);
   assert.equal(withWaiver(one, { finding: finding('b') }).attempts, []);

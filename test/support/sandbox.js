@@ -13,7 +13,7 @@ export const PROGRAM = path.join(PROJECT, 'dist', 'comunicate.cjs');
 /** What a client sets in its agent's shell. With nothing else, that is an unidentified agent. */
 export const MARKER = { CODEX_THREAD_ID: 'thread' };
 
-const INHERITED = ['SystemRoot', 'ComSpec', 'PATHEXT', 'TEMP', 'TMP', 'TMPDIR'];
+const INHERITED = ['SystemRoot', 'ComSpec', 'PATHEXT'];
 const GIT_CONFIG = `[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[protocol "file"]\nallow = always\n[gc]\nauto = 0\n[maintenance]\nauto = false\n`;
 
 const scratch = realpathSync.native(mkdtempSync(path.join(tmpdir(), 'comunicate-test-')));
@@ -29,6 +29,8 @@ export function cleanEnv(home) {
   return {
     ...Object.fromEntries(INHERITED.filter((name) => process.env[name]).map((name) => [name, process.env[name]])),
     PATH: folders.join(path.delimiter),
+    // Reviews keep their snapshots there.
+    ...Object.fromEntries(['TMPDIR', 'TEMP', 'TMP'].map((name) => [name, scratch])),
     HOME: home,
     USERPROFILE: home,
     LC_ALL: 'C',

@@ -1,7 +1,7 @@
 import { asFailure, undecided } from '../../core/answers/failure.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { codeSpan, findingNotes } from '../../core/review/notes.js';
-import { excerpt, type ToolOutput } from '../../formats/findings/index.js';
+import { excerpt, type ToolOutput } from '../../formats/findings/output.js';
 import { type HostedRepository, hostedRepository } from '../../formats/repository-address.js';
 import { addressesOf } from '../../system/git/remotes.js';
 import { interruptibly } from '../../system/programs/interruption.js';

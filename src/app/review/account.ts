@@ -1,6 +1,7 @@
 // Counts an agent's failed reviews, and raises the alarm when it has to stop.
 import { timestamp } from '../../core/answers/duration.js';
 import { type Attempts, afterFailure, attemptsOf, isSettledBy } from '../../core/review/attempts.js';
+import { attemptsSpent } from '../../core/review/loop.js';
 import { findingLines, haltLine } from '../../core/review/report.js';
 import { actorName } from '../../core/team/identity.js';
 import { shippers, tell } from '../handoff/shippers.js';
@@ -24,6 +25,7 @@ export async function countPass(workspace: Workspace, request: ReviewRequest, { 
   const clean = {
     reviewers: reviewers.map(({ name }) => name),
     configured: plan.reviewers.map(({ name }) => name),
+    ofWholeProject: reviewers.filter(({ passFiles }) => !passFiles).map(({ name }) => name),
     paths,
     wholeBranch: subject.commits !== undefined,
   };
@@ -48,7 +50,7 @@ export async function countFailure(
       findings: result.found.remaining,
       // Only the commits themselves are beyond what the next commit's review can clear.
       wholeBranch: subject.commits !== undefined && subject.commits.length > 0,
-      exhausted: result.ending === 'halt',
+      spent: attemptsSpent(plan, result.fixes, result.found),
       maxIterations: plan.maxIterations,
       at: timestamp(now),
     });

@@ -1,28 +1,22 @@
 // The reviewer that needs no set-up: conflict markers and secrets. It reads blobs, so it needs no snapshot either.
 import { setImmediate as breathe } from 'node:timers/promises';
-import { LIMITS } from '../../core/answers/limits.js';
+import { groupBy } from '../../core/decisions/relations.js';
 import { findConflictMarkers } from '../../core/review/conflict-markers.js';
 import { type RawFinding, SECRET_IN_HISTORY } from '../../core/review/finding.js';
 import { emptyTree, resolveName } from '../../system/git/run.js';
-import { type Edit, entryAt, isFile, readBlobs } from '../../system/git/trees.js';
+import { blobsAtHand, type Edit, entryAt, isFile } from '../../system/git/trees.js';
 import { Change } from '../../system/review/change.js';
 import { findSecrets } from '../../system/review/secrets.js';
-import type { ReviewRun } from './run.js';
+import type { Content } from '../../system/review/texts.js';
+import type { Reading, ReviewRun } from './run.js';
 
 const COMMITS_SEARCHED = 100;
-/** As far as git looks for a NUL byte, to call a file binary. */
-const SNIFFED_BYTES = 8000;
 
-/** Each text file's path and content. One that is too large to read comes without content. */
-async function* texts({ workspace, signal }: ReviewRun, edits: Edit[]): AsyncGenerator<[string, string?]> {
-  const pathsOf = new Map<string, string[]>();
-  for (const { path, before, after } of edits) {
-    if (isFile(after) && after.blob !== before?.blob)
-      pathsOf.set(after.blob, [...(pathsOf.get(after.blob) ?? []), path]);
-  }
-  for (const [blob, content] of readBlobs(workspace.repository, [...pathsOf.keys()], LIMITS.reviewerOutputBytes.most)) {
-    if (content?.subarray(0, SNIFFED_BYTES).includes(0)) continue;
-    for (const path of pathsOf.get(blob) ?? []) yield [path, content && new TextDecoder().decode(content)];
+/** Each file's path, and its content after the edit. */
+async function* contents({ signal }: ReviewRun, change: Change, edits: Edit[]): AsyncGenerator<[string, Content]> {
+  const byBlob = groupBy(edits, ({ after }) => (isFile(after) ? [after.blob] : []));
+  for (const [blob, content] of change.texts.read([...byBlob.keys()])) {
+    for (const { path } of byBlob.get(blob) ?? []) yield [path, content];
     // Lets the timeout and Ctrl-C be heard.
     await breathe();
     signal.throwIfAborted();
@@ -30,7 +24,7 @@ async function* texts({ workspace, signal }: ReviewRun, edits: Edit[]): AsyncGen
 }
 
 /** A secret that one commit adds and a later one removes is still pushed. */
-async function secretsInHistory(
+export async function secretsInHistory(
   run: ReviewRun,
   final: Change,
   wanted: (path: string) => boolean,
@@ -41,15 +35,25 @@ async function secretsInHistory(
   for (const commit of run.request.subject.commits?.slice(0, COMMITS_SEARCHED) ?? []) {
     const parents = [1, 2].flatMap((nth) => resolveName(repository, `${commit}^${nth}`) ?? []);
     const change = new Change(repository, parents.length > 0 ? parents : [emptyTree(repository)], commit);
-    const outdated = change.edits.filter(({ path, after }) => wanted(path) && !finalBlobs.has(after?.blob));
-    for await (const [path, text = ''] of texts(run, outdated)) {
-      const added = (await findSecrets(path, text)).filter((secret) => change.touches(secret));
-      if (added.length === 0) continue;
-      const now = entryAt(repository, final.tree, path);
-      const [[, latest = ''] = []] = isFile(now)
-        ? readBlobs(repository, [now.blob], LIMITS.reviewerOutputBytes.most)
-        : [];
-      if (added.every((secret) => latest.includes(change.flaggedText(secret).trim()))) continue;
+    const outdated = change.edits.filter(
+      ({ path, before, after }) => wanted(path) && after?.blob !== before?.blob && !finalBlobs.has(after?.blob),
+    );
+    // What a partial clone lacks is on its remote already.
+    const atHand = blobsAtHand(
+      repository,
+      outdated.flatMap(({ after }) => (isFile(after) ? after.blob : [])),
+    );
+    const unpublished = outdated.filter(({ after }) => atHand.has(after?.blob ?? ''));
+    for await (const [path, { text = '' }] of contents(run, change, unpublished)) {
+      const secrets = await findSecrets(path, text);
+      if (secrets.length === 0) continue;
+      const versions = [
+        entryAt(repository, final.tree, path),
+        ...change.bases.map((base) => change.editOf(path, base)?.before),
+      ];
+      const elsewhere = versions.map((entry) => change.linesOf(entry).join('\n'));
+      if (secrets.every((secret) => elsewhere.some((other) => other.includes(change.flaggedText(secret).trim()))))
+        continue;
       const message = `commit ${commit.slice(0, 12)} still holds a secret in \`${path}\`: have it revoked, or rewrite that commit before it is pushed`;
       found.push({ level: 'history', rule: SECRET_IN_HISTORY, message });
     }
@@ -57,21 +61,18 @@ async function secretsInHistory(
   return found;
 }
 
-export async function reviewBuiltin(
-  run: ReviewRun,
-  change: Change,
-  wanted: (path: string) => boolean,
-): Promise<RawFinding[]> {
-  const found = [await secretsInHistory(run, change, wanted)];
-  for await (const [path, text] of texts(
-    run,
-    change.edits.filter(({ path }) => wanted(path)),
-  )) {
-    if (text === undefined) {
-      found.push([
-        { level: 'warning', rule: 'too-large', path, message: 'over 32 MiB, so it was not searched for secrets' },
-      ]);
-    } else found.push(findConflictMarkers(path, text), await findSecrets(path, text));
+export async function readBuiltin(run: ReviewRun, change: Change, edits: Edit[]): Promise<Reading> {
+  const found: RawFinding[][] = [];
+  const read: string[] = [];
+  let mayDiffer = false;
+  for await (const [path, content] of contents(run, change, edits)) {
+    if (content.text !== undefined) {
+      read.push(path);
+      found.push(findConflictMarkers(path, content.text), await findSecrets(path, content.text));
+    } else if (content.why === 'too-large') {
+      const message = 'over 32 MiB, so it was not searched for secrets';
+      found.push([{ level: 'warning', rule: 'too-large', path, message, anyLine: true }]);
+    } else mayDiffer ||= content.why === 'absent';
   }
-  return found.flat();
+  return { findings: found.flat(), read, ran: read.length > 0, mayDiffer };
 }

@@ -9,8 +9,8 @@ import type { Reviewed } from './review.js';
  * files, so one is staged only where all that it was made on is staged.
  */
 export function applyEdits({ repository }: Workspace, edits: Delivery[], ofFiles = false): string[] {
-  const notStaged = stageEdits(repository, edits, ofFiles);
   const notWritten = writeEdits(repository, edits);
+  const notStaged = stageEdits(repository, edits, ofFiles);
   return [
     ...(ofFiles ? [] : notStaged).map(
       (path) => `\`${path}\` has other staged edits in the way, so the index lacks the fix`,

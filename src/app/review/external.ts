@@ -1,17 +1,21 @@
-// Runs one reviewer program in the snapshot, and puts its findings in the repository's terms.
-import { existsSync } from 'node:fs';
+// Runs one reviewer program in the snapshot, and puts what it says in the repository's terms.
 import { isAbsolute, join, relative, resolve } from 'node:path';
+import { counted } from '../../core/answers/duration.js';
 import { undecided } from '../../core/answers/failure.js';
 import { pathKey } from '../../core/paths/paths.js';
-import type { RawFinding } from '../../core/review/finding.js';
 import type { Reviewer } from '../../core/review/plan.js';
-import { readFindings, type ToolOutput } from '../../formats/findings/index.js';
+import type { FindingFormat } from '../../core/review/settings.js';
+import { fromExitCode, type Report, type ToolOutput } from '../../formats/findings/output.js';
 import { withSlashes } from '../../system/program.js';
+import { keepLog } from '../../system/programs/logs.js';
 import { fileArguments, runProgram } from '../../system/programs/process.js';
 import { located, throughWsl } from '../../system/programs/tools.js';
-import type { Change } from '../../system/review/change.js';
-import { BASE_BRANCH } from '../../system/review/snapshot.js';
-import type { ReviewRun } from './run.js';
+import { pointerIdIn } from '../../system/review/large-files.js';
+import { BASE_BRANCH } from '../../system/review/own-repository.js';
+import type { View } from '../../system/review/snapshot.js';
+import type { Reading, ReviewRun } from './run.js';
+
+const FILES_NAMED = 10;
 
 /** CodeRabbit has renamed its flags between releases, so they are taken from its help. */
 function coderabbitFlags(help: string): string[] {
@@ -19,51 +23,90 @@ function coderabbitFlags(help: string): string[] {
   return [...scope, '--base', BASE_BRANCH, ...(help.includes('--fresh') ? ['--fresh'] : [])];
 }
 
+/** The parsers take a while to load, which they do while the program runs. */
+async function readerOf(format: FindingFormat): Promise<(output: ToolOutput) => Report> {
+  if (format === 'exit-code') return fromExitCode;
+  const { readReport } = await import('../../formats/findings/index.js');
+  return (output) => readReport(format, output);
+}
+
 /** Gives a function from a path as a tool wrote it to the path as git has it. */
-function pathFinder(run: ReviewRun, root: string, change: Change): (written: string) => string {
-  const { repository } = run.workspace;
+function pathFinder(
+  { workspace: { repository } }: ReviewRun,
+  root: string,
+  known: string[],
+): (written: string) => string {
   const key = (path: string): string => pathKey(path, repository.ignoreCase);
-  const byKey = new Map(change.edits.map(({ path }) => [key(path), path]));
+  const exact = new Set(known);
+  const byKey = new Map(known.map((path) => [key(path), path]));
+  // A tool that follows the link to `node_modules` names files of the real working tree.
+  const roots = [root, repository.root, repository.mainRoot];
   return (written) => {
-    if (change.includes(written)) return written;
+    if (exact.has(written)) return written;
     const full = resolve(root, written.replaceAll('\\', '/'));
-    const inside = [root, repository.root]
+    const inside = roots
       .map((folder) => withSlashes(relative(folder, full)))
       .find((path) => !path.startsWith('../') && !isAbsolute(path));
     return inside === undefined ? written : (byKey.get(key(inside)) ?? inside);
   };
 }
 
-export async function reviewExternal(
+/** `files` are those of the view that are this reviewer's. */
+export async function readWithProgram(
   run: ReviewRun,
   reviewer: Reviewer,
-  change: Change,
+  view: View,
   files: string[],
-): Promise<RawFinding[]> {
-  const { env, signal } = run;
-  const { program, flags, format, findsChange, wsl } = reviewer;
+): Promise<Reading> {
+  const { program, flags, listFlags, format, findsChange, passFiles, wsl } = reviewer;
   if (format === 'builtin') throw undecided('the built-in reviewer is no program');
-  const { root } = run.snapshotOf(change.tree);
+  const root = run.show(view);
+  const { env } = run.tools;
   const start = (args: string[]): Promise<ToolOutput> => {
     const command = wsl ? throughWsl([...program, ...args]) : [...program, ...args];
-    return runProgram(located(command, root, env), { cwd: root, env, signal });
+    return runProgram(located(command, root, env), { cwd: root, env, signal: run.signal });
   };
+  const withoutRoot = (text: string): string => text.replaceAll(join(root, '/'), '').replaceAll(root, '.');
 
+  const given = files.filter((path) => !pointerIdIn(join(root, path)));
   const asksHelp = format === 'coderabbit' && flags.length > 0;
   const scope = asksHelp ? coderabbitFlags((await start(['review', '--help'])).stdout) : [];
-  const found: RawFinding[][] = [];
-  for (const args of findsChange ? [scope] : fileArguments(files)) {
-    found.push(readFindings(format, await start([...flags, ...args])));
+  const takesFiles = passFiles && !findsChange;
+  const reports: Report[] = [];
+  for (const args of takesFiles ? fileArguments(given) : [scope]) {
+    const [output, read] = await Promise.all([start([...flags, ...args]), readerOf(format)]);
+    const all = withoutRoot(output.all);
+    const report = read({ ...output, all });
+    if (format === 'exit-code') {
+      for (const finding of report.findings) finding.log = keepLog(run.workspace.repository, reviewer.name, all);
+    }
+    // A path to a line, perhaps as an item of a list.
+    if (listFlags)
+      report.read = (await start([...listFlags, ...args])).all.match(/(?<=^\s{0,9}(- )?)(?!- )\S.*/gm) ?? [];
+    reports.push(report);
   }
 
-  const gitPath = pathFinder(run, root, change);
-  const withoutRoot = (text: string): string => text.replaceAll(join(root, '/'), '').replaceAll(root, '.');
-  return found
-    .flat()
-    .map((one) => ({ ...one, message: withoutRoot(one.message), path: one.path ? gitPath(one.path) : undefined }))
-    .filter((one) => !change.isAboutNotes(one))
-    .filter(({ path }) => {
-      // A path that is nowhere in the tree may be a changed file that we failed to recognise, so it counts.
-      return !path || path === '.' || change.includes(path) || !existsSync(join(root, path));
-    });
+  const gitPath = pathFinder(run, root, view.files);
+  const findings = reports
+    .flatMap((report) => report.findings)
+    .map((one) => ({ ...one, message: withoutRoot(one.message), path: one.path ? gitPath(one.path) : undefined }));
+  const saysWhatItRead = reports.some((report) => report.read);
+  const named = [
+    ...reports.flatMap((report) => report.read ?? []).map(gitPath),
+    ...findings.flatMap(({ path }) => path ?? []),
+  ];
+  const listed = new Set(saysWhatItRead ? named : given);
+  const missed = given.filter((path) => !listed.has(path) && reports.some(({ mustRead }) => mustRead?.(path)));
+  if (missed.length > 0) {
+    const names = missed.slice(0, FILES_NAMED).join(', ');
+    throw undecided(`it left ${counted(missed.length, 'file')} of ${given.length} unreviewed: ${names}`);
+  }
+  const read = given.filter((path) => listed.has(path));
+  return {
+    findings,
+    read,
+    ran: read.length > 0 || (!passFiles && (!saysWhatItRead || listed.size > 0)),
+    // A command may have failed for a passing cause, and a large file may have been fetched by the next review.
+    mayDiffer: (format === 'exit-code' && findings.length > 0) || given.length < files.length,
+  };
 }

@@ -1,56 +1,61 @@
 // One turn of the fixer, in the snapshot.
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { matcher } from '../../core/paths/patterns.js';
 import type { Finding } from '../../core/review/finding.js';
 import type { Fixer } from '../../core/review/plan.js';
 import { fixerPrompt } from '../../core/review/prompt.js';
-import { excerpt } from '../../formats/findings/index.js';
+import { exitText } from '../../formats/findings/output.js';
+import { isFile } from '../../system/disk.js';
 import type { Edit } from '../../system/git/trees.js';
+import { lastLines } from '../../system/programs/logs.js';
 import { fileArguments, runProgram } from '../../system/programs/process.js';
 import { located } from '../../system/programs/tools.js';
+import type { View } from '../../system/review/snapshot.js';
 import { governingDecisions } from '../decisions/governing.js';
 import type { ReviewRun } from './run.js';
 
 export interface FixerTurn {
   edits: Edit[];
-  /** What it printed, if it failed. Its edits and the next review judge it, not its exit status. */
-  complaint?: string;
+  /** Whether its exit status says that it could not work. Its edits and the next review judge it all the same. */
+  hasFailed: boolean;
+  /** The end of what it printed, on one line. */
+  said: string;
 }
 
-/** `changed` stands in for the files of findings that name none. */
-export async function runFixer(
-  run: ReviewRun,
-  fixer: Fixer,
-  { tree, findings, changed }: { tree: string; findings: Finding[]; changed: string[] },
-): Promise<FixerTurn> {
-  const { workspace, signal } = run;
-  const snapshot = run.snapshotOf(tree);
-  const named = findings.every(({ path }) => path) ? new Set(findings.map(({ path }) => path)) : undefined;
-  const paths = changed.filter((path) => (named?.has(path) ?? true) && existsSync(join(snapshot.root, path)));
+const LINES_QUOTED = 5;
 
-  const input = fixerPrompt(findings, await governingDecisions(workspace, paths));
-  const promptFile = join(snapshot.folder, 'prompt.txt');
-  const findingsFile = join(snapshot.folder, 'findings.json');
-  writeFileSync(promptFile, input);
-  writeFileSync(findingsFile, JSON.stringify(findings));
-  const env = { ...run.env, COMUNICATE_FINDINGS: findingsFile };
-  const command = [...fixer.program, ...fixer.flags, ...(fixer.promptFlag ? [fixer.promptFlag, promptFile] : [])];
-  const lists = fixer.files ? fileArguments(paths.filter(matcher(fixer.files, workspace.repository.ignoreCase))) : [[]];
+/** The files of the findings. The changed ones stand in for a finding that names none, and a linter gets no others. */
+function filesToFix({ isLinter }: Fixer, findings: Finding[], changed: string[]): string[] {
+  const named = new Set(findings.flatMap(({ path }) => path ?? changed));
+  return isLinter
+    ? changed.filter((path) => named.has(path))
+    : [...named].filter((path) => !/^(\/|\.\.\/|\w:)/.test(path));
+}
 
-  let complaint: string | undefined;
-  const edits = await snapshot.editsBy(async () => {
+export async function runFixer(run: ReviewRun, fixer: Fixer, view: View, findings: Finding[]): Promise<FixerTurn> {
+  const { workspace, snapshot, signal } = run;
+  const turn = { hasFailed: false, said: '' };
+  const edits = await snapshot.editsBy(view, async () => {
+    const { root: cwd, folder } = snapshot;
+    const paths = filesToFix(fixer, findings, view.files).filter((path) => isFile(join(cwd, path)));
+    const input = fixerPrompt(findings, await governingDecisions(workspace, paths));
+    const [promptFile, findingsFile] = [join(folder, 'prompt.txt'), join(folder, 'findings.json')];
+    writeFileSync(promptFile, input);
+    writeFileSync(findingsFile, JSON.stringify(findings));
+    const env = { ...run.tools.env, COMUNICATE_FINDINGS: findingsFile };
+    const command = [...fixer.program, ...fixer.flags, ...(fixer.promptFlag ? [fixer.promptFlag, promptFile] : [])];
+    const lists = fixer.files
+      ? fileArguments(paths.filter(matcher(fixer.files, workspace.repository.ignoreCase)))
+      : [[]];
     for (const files of lists) {
-      const cwd = snapshot.root;
-      const { status, stdout, stderr } = await runProgram(located([...command, ...files], cwd, env), {
-        cwd,
-        env,
-        input,
-        signal,
-      });
-      if (status !== 0)
-        complaint = `it exited with ${status}: ${excerpt(stdout, stderr).replaceAll(join(cwd, '/'), '').replace(/\s+/g, ' ')}`;
+      const { status, all } = await runProgram(located([...command, ...files], cwd, env), { cwd, env, input, signal });
+      if (turn.hasFailed) continue;
+      turn.hasFailed = status > (fixer.isLinter ? 1 : 0);
+      const lines = lastLines(all.replaceAll(join(cwd, '/'), '')).filter(Boolean);
+      const said = lines.slice(-LINES_QUOTED).join(' ').replace(/\s+/g, ' ');
+      turn.said = turn.hasFailed ? exitText(status, said) : said;
     }
   });
-  return { edits, complaint };
+  return { edits, ...turn };
 }

@@ -3,7 +3,8 @@ import { counted } from '../../core/answers/duration.js';
 import { remedy } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import type { Finding } from '../../core/review/finding.js';
-import { failedViolation, haltRemedy, type ReviewReport } from '../../core/review/report.js';
+import { fixerTurns } from '../../core/review/loop.js';
+import { failedViolation, haltRemedy, inconclusiveViolation, type ReviewReport } from '../../core/review/report.js';
 import { type Edit, editsBetween } from '../../system/git/trees.js';
 import type { Workspace } from '../workspace.js';
 import { attemptsSoFar, countFailure, countPass } from './account.js';
@@ -33,13 +34,13 @@ export interface WayOn {
 /** Changes no file: `deliver` does. */
 export async function review(workspace: Workspace, request: ReviewRequest, wayOn: WayOn): Promise<Reviewed> {
   const { repository, shell } = workspace;
-  const { actor, plan, reviewers, subject } = request;
+  const { actor, plan, subject } = request;
   const isCounted = actor.kind !== 'person';
   // A fixer that was given up on would only spend more time and money.
   const wasHalted = isCounted && (await attemptsSoFar(workspace, request))?.haltedAt !== undefined;
-  const result = await runLoop(workspace, { ...request, mayFix: request.mayFix && !wasHalted });
+  const result = await runLoop(workspace, request, request.mayFix ? fixerTurns(plan, wasHalted) : 0);
   const { ending, found, causes } = result;
-  const summary = { reviewers: reviewers.map(({ name }) => name), files: result.paths.length, fixes: result.fixes };
+  const summary = { ...result.coverage, fixes: result.fixes };
 
   if (ending === 'inconclusive') {
     const way = remedy(shell, wayOn.again, { tool: wayOn.tool, note: 'if it fails again, stop and ask a person' });
@@ -54,7 +55,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, wayOn
         waived: [],
         notices: [],
       },
-      violations: causes.map((reason) => ({ rule: 'review-inconclusive', reason, remedy: way })),
+      violations: causes.map((cause) => inconclusiveViolation(cause, way)),
       tree: subject.tree,
       fixes: [],
       rejected: [],

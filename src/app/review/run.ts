@@ -1,8 +1,11 @@
+import { matcher } from '../../core/paths/patterns.js';
+import type { RawFinding } from '../../core/review/finding.js';
 import type { Reviewer, ReviewPlan } from '../../core/review/plan.js';
 import type { Actor } from '../../core/team/identity.js';
 import { childEnvironment } from '../../system/programs/tools.js';
 import { FindingCache } from '../../system/review/cache.js';
-import { Snapshot } from '../../system/review/snapshot.js';
+import { looseFiles } from '../../system/review/lending.js';
+import { Snapshot, type Tools, type View } from '../../system/review/snapshot.js';
 import type { Workspace } from '../workspace.js';
 
 /** What is reviewed: always git objects, so that it cannot change under the reviewers. */
@@ -32,12 +35,26 @@ export interface ReviewRequest extends ReviewControls {
   mayFix: boolean;
 }
 
+/** What a reviewer makes of one tree, before anyone asks what the change caused. */
+export interface Reading {
+  /** With paths as git has them. */
+  findings: RawFinding[];
+  /** Those of its files that it read. */
+  read: string[];
+  /** It read something, if only files that have not changed. */
+  ran: boolean;
+  /** The same content may get another answer next time. */
+  mayDiffer?: boolean;
+}
+
 /** What the rounds of one loop share. */
 export class ReviewRun {
   readonly cache: FindingCache;
-  readonly env: NodeJS.ProcessEnv;
-  private snapshot?: Snapshot;
-  private snapshotTree?: string;
+  /** What reviewers made of a base. */
+  readonly baseReadings = new Map<string, Promise<Reading>>();
+  private knownTools?: Tools;
+  private ownSnapshot?: Snapshot;
+  private shown?: View;
 
   constructor(
     readonly workspace: Workspace,
@@ -45,23 +62,38 @@ export class ReviewRun {
     readonly signal: AbortSignal,
   ) {
     this.cache = new FindingCache(workspace.repository);
-    this.env = childEnvironment(workspace.repository);
   }
 
-  /** It is made only when a program has to run. */
-  snapshotOf(tree: string): Snapshot {
-    if (!this.snapshot) {
-      const { subject, reviewers, plan } = this.request;
-      const words = [...reviewers, ...(plan.fixer ? [plan.fixer] : [])].flatMap(({ program }) => program);
-      this.snapshot = new Snapshot(this.workspace.repository);
-      this.snapshot.fill({ base: subject.bases[0] ?? tree, tree }, words, this.env);
-    } else if (tree !== this.snapshotTree) this.snapshot.moveTo(tree);
-    this.snapshotTree = tree;
-    return this.snapshot;
+  /** This and the snapshot are made only when a program has to run. */
+  get tools(): Tools {
+    const { repository } = this.workspace;
+    const { reviewers, plan } = this.request;
+    this.knownTools ??= {
+      ...looseFiles(repository),
+      words: [...reviewers, ...(plan.fixer ? [plan.fixer] : [])].flatMap(({ program }) => program),
+      env: childEnvironment(repository),
+      isWanted: matcher(
+        reviewers.flatMap(({ files }) => files),
+        repository.ignoreCase,
+      ),
+    };
+    return this.knownTools;
   }
 
-  close(): void {
-    this.snapshot?.remove();
+  get snapshot(): Snapshot {
+    this.ownSnapshot ??= new Snapshot(this.workspace.repository, this.tools);
+    return this.ownSnapshot;
+  }
+
+  /** The snapshot's root. Programs that run side by side must all ask for the same view. */
+  show(view: View): string {
+    if (view !== this.shown) this.snapshot.show(view);
+    this.shown = view;
+    return this.snapshot.root;
+  }
+
+  close(options: { keep: boolean }): void {
+    this.ownSnapshot?.close(options);
   }
 }
 

@@ -1,6 +1,6 @@
 // What is remembered between reviews: how often an agent has failed on a branch, and what a person has waived.
 import { count, flag, lax, laxTime, listOf, optional, type RecordOf, record, text, time } from '../records/shape.js';
-import { FINDING } from './finding.js';
+import { FINDING, type Finding } from './finding.js';
 
 const FINDINGS_KEPT = 200;
 
@@ -8,7 +8,7 @@ export interface Attempts extends RecordOf<typeof ATTEMPTS> {}
 export const ATTEMPTS = {
   agentId: text,
   branch: text,
-  /** Reviews that left findings since the last clean one. */
+  /** The attempts used up since the last clean review, with the first review that failed. */
   failures: count,
   /** What the last of them left. */
   findings: listOf(record(FINDING)),
@@ -27,8 +27,8 @@ export interface ReviewLedger {
 }
 
 export interface Failed extends Pick<Attempts, 'agentId' | 'branch' | 'findings' | 'wholeBranch'> {
-  /** The fixer has used up its turns, or changed nothing. */
-  exhausted: boolean;
+  /** The attempts that the fixer used up before this. */
+  spent: number;
   maxIterations: number;
   at: string;
 }
@@ -38,8 +38,8 @@ export function attemptsOf(ledger: ReviewLedger, agentId: string, branch: string
 }
 
 export function afterFailure(before: Attempts | undefined, failed: Failed): Attempts {
-  const { agentId, branch, findings, wholeBranch, exhausted, maxIterations, at } = failed;
-  const failures = (before?.failures ?? 0) + 1;
+  const { agentId, branch, findings, wholeBranch, spent, maxIterations, at } = failed;
+  const failures = (before?.failures ?? 0) + spent + 1;
   // A fault in the next commit does not make the branch's own findings go away.
   const carried = before?.wholeBranch && !wholeBranch ? before.findings : [];
   const byId = new Map([...findings, ...carried].map((finding) => [finding.id, finding]));
@@ -49,23 +49,31 @@ export function afterFailure(before: Attempts | undefined, failed: Failed): Atte
     failures,
     findings: [...byId.values()].slice(0, FINDINGS_KEPT),
     wholeBranch: wholeBranch || carried.length > 0,
-    haltedAt: before?.haltedAt ?? (exhausted || failures > maxIterations ? at : undefined),
+    haltedAt: before?.haltedAt ?? (failures > maxIterations ? at : undefined),
   };
+}
+
+export interface CleanReview {
+  reviewers: string[];
+  configured: string[];
+  /** Those that ran on the whole project, and so saw every path. */
+  ofWholeProject: string[];
+  paths: string[];
+  wholeBranch: boolean;
 }
 
 /**
  * Does this clean review end the count? Only if it could have seen what was found: otherwise each commit between two
  * failed handoffs would start the count again, and the commit of an unrelated file would clear a halt.
  */
-export function isSettledBy(
-  attempts: Attempts,
-  clean: { reviewers: string[]; configured: string[]; paths: string[]; wholeBranch: boolean },
-): boolean {
+export function isSettledBy(attempts: Attempts, clean: CleanReview): boolean {
   const wasAsked = (name: string): boolean => clean.reviewers.includes(name) || !clean.configured.includes(name);
   if (!attempts.findings.every(({ reviewer }) => wasAsked(reviewer))) return false;
   if (attempts.wholeBranch) return clean.wholeBranch && clean.paths.length > 0;
   const seen = new Set(clean.paths);
-  return !attempts.haltedAt || attempts.findings.every(({ path }) => path === undefined || seen.has(path));
+  const wasSeen = ({ path, reviewer }: Finding): boolean =>
+    path === undefined || seen.has(path) || clean.ofWholeProject.includes(reviewer);
+  return !attempts.haltedAt || attempts.findings.every(wasSeen);
 }
 
 /** A halt ends with its last finding. */

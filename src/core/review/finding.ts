@@ -14,6 +14,9 @@ export interface RawFinding {
   endLine?: number;
   /** It counts wherever its line is: a syntax error hides the rest of the file, and a line given in prose is a guess. */
   anyLine?: boolean;
+  /** It counts even in a file that has not changed: it kept the tool from checking the project. */
+  anyFile?: boolean;
+  log?: string;
 }
 
 export interface Finding extends RecordOf<typeof FINDING> {}
@@ -26,6 +29,8 @@ export const FINDING = {
   rule: lax(optional(text)),
   path: lax(optional(text)),
   line: lax(optional(number)),
+  /** The file with all that a failed command printed. `message` is then the end of that. */
+  log: optional(text),
 };
 
 /** The first and last line of a run of lines. */
@@ -58,9 +63,14 @@ export function isOnLines({ line, endLine, anyLine }: RawFinding, touched: LineR
   return touched.some(([first, last]) => line <= last && end >= first);
 }
 
+/** Messages quote line numbers and counts, which edits elsewhere change. */
+export function withoutNumbers(message: string): string {
+  return message.replace(/\d+/g, '');
+}
+
 /** Made of what is wrong and the text it is wrong in, and of no number, so that a waiver survives edits around it. */
 export function findingId(reviewer: string, { rule, path, message }: RawFinding, flaggedText: string): string {
-  const parts = [reviewer, rule, path, message.replace(/\d+/g, ''), flaggedText.trim()];
+  const parts = [reviewer, rule, path, withoutNumbers(message), flaggedText.trim()];
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
 }
 

@@ -1,4 +1,4 @@
-// The decisions of the review loop: what to do with findings, and when to give up.
+// The decisions of the review loop: what to do with findings, and what a fixer may cost.
 
 import type { Finding } from './finding.js';
 import type { ReviewPlan } from './plan.js';
@@ -29,12 +29,13 @@ export function triage(findings: Finding[], behavior: ReviewPlan['behavior'], wa
   };
 }
 
-/** `return` gives the findings back to the caller, to fix and come again. */
-export type Step = 'pass' | 'fix' | 'return' | 'halt';
+/** A linter mends all that it can in one run, and that run is free, so it needs no attempts and ignores a halt. */
+export function fixerTurns({ fixer, maxIterations }: ReviewPlan, isHalted: boolean): number {
+  if (fixer?.isLinter) return 1;
+  return fixer && !isHalted ? maxIterations : 0;
+}
 
-/** Asked after each review, so N fixes take N+1 reviews. */
-export function nextStep(found: Triage, loop: { fixes: number; maxIterations: number; hasFixer: boolean }): Step {
-  if (found.remaining.length === 0) return 'pass';
-  if (!loop.hasFixer || found.fixable.length === 0) return 'return';
-  return loop.fixes < loop.maxIterations ? 'fix' : 'halt';
+/** `fixes` are the fixer's turns that changed something. They use up attempts only if they did not do its job. */
+export function attemptsSpent({ fixer }: ReviewPlan, fixes: number, left: Triage): number {
+  return fixer?.isLinter || left.fixable.length === 0 ? 0 : fixes;
 }

@@ -19,6 +19,7 @@ import {
 export interface Reviewer extends ReviewerPreset {
   name: string;
   files: string[];
+  passFiles: boolean;
   severity: Record<string, Severity>;
   on: Trigger[];
 }
@@ -51,9 +52,10 @@ function runsCodeRabbit({ preset = '', command = [] }: ReviewerSettings): boolea
 
 /** Why a reviewer cannot run as written, if it cannot. */
 export function reviewerFault(settings: ReviewerSettings): string | undefined {
-  const { preset, command, format, on } = settings;
+  const { preset, command, format, passFiles, on } = settings;
   if (preset === undefined && !command?.length) return 'a reviewer needs a `preset` or a `command`';
   if (preset === 'builtin' && (command || format)) return 'the preset `builtin` takes no `command` and no `format`';
+  if (preset === 'builtin' && passFiles === false) return 'the preset `builtin` reads only the changed files';
   if (on?.includes('commit') && runsCodeRabbit(settings)) {
     return 'CodeRabbit takes minutes, too long for `git commit`: use `on: [handoff]` or `on: [push]`';
   }
@@ -82,6 +84,7 @@ function reviewerOf(settings: ReviewerSettings): Reviewer {
     program,
     format,
     files: settings.files?.map(tidyPath) ?? preset?.files ?? ['**'],
+    passFiles: settings.passFiles ?? preset?.passFiles ?? true,
     severity: Object.fromEntries(levels.map(([level, severity]) => [level.toLowerCase(), severity])),
     on:
       settings.on ?? preset?.on ?? (format === 'coderabbit' || runsCodeRabbit(settings) ? ['handoff'] : [...TRIGGERS]),

@@ -10,11 +10,14 @@ interface Preset {
 export interface ReviewerPreset extends Preset {
   format: FindingFormat | 'builtin';
   files?: string[];
+  passFiles?: boolean;
   severity?: Record<string, Severity>;
   on?: Trigger[];
   /** It asks git for the change, and takes no file names. */
   findsChange?: boolean;
   wsl?: boolean;
+  /** Flags with which it lists the files that it would read, for a tool whose report does not say. */
+  listFlags?: string[];
 }
 
 export interface FixerPreset extends Preset {
@@ -22,12 +25,17 @@ export interface FixerPreset extends Preset {
   files?: string[];
   /** The flag that names a file holding the prompt, for a tool that does not read it from stdin. */
   promptFlag?: string;
+  /** A linter's own fixing. It exits with 1 when faults remain that it cannot mend. */
+  isLinter?: boolean;
 }
 
 const SCRIPTS = ['**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,svelte,astro}'];
 const BIOME_FILES = [...SCRIPTS, '**/*.{json,jsonc,css,graphql,gql}'];
-const PYTHON = ['**/*.{py,pyi}'];
-const BIOME_FLAGS = ['--max-diagnostics=none', '--no-errors-on-unmatched', '--colors=off'];
+const PRETTIER_FILES = [
+  '**/*.{js,jsx,mjs,cjs,ts,tsx,mts,cts,vue,json,jsonc,css,scss,less,html,md,mdx,yaml,yml,graphql,gql}',
+];
+const PYTHON = ['**/*.{py,pyi,ipynb}'];
+const BIOME_FLAGS = ['--no-errors-on-unmatched', '--colors=off'];
 const FOLLOW_STDIN = 'Fix the review findings given on standard input.';
 const words = (line: string): string[] => line.split(' ');
 
@@ -46,15 +54,32 @@ export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
   eslint: { program: ['eslint'], flags: words('--format json --no-warn-ignored'), format: 'eslint', files: SCRIPTS },
   biome: {
     program: ['biome'],
-    flags: ['lint', '--reporter=sarif', ...BIOME_FLAGS],
+    flags: ['lint', '--reporter=sarif', '--max-diagnostics=none', ...BIOME_FLAGS],
+    listFlags: ['lint', '--verbose', '--max-diagnostics=0', ...BIOME_FLAGS],
     format: 'sarif',
     files: BIOME_FILES,
   },
   ruff: {
     program: ['ruff'],
-    flags: words('check --output-format sarif --force-exclude --no-fix --no-cache'),
+    // Without E902 it only logs that it could not read a file.
+    flags: words('check --output-format sarif --force-exclude --no-fix --no-cache --extend-select E902'),
+    listFlags: words('check --show-files --force-exclude'),
     format: 'sarif',
     files: PYTHON,
+  },
+  tsc: {
+    program: ['tsc'],
+    flags: words('--noEmit --pretty false --listFiles'),
+    format: 'tsc',
+    files: ['**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs,vue}', '**/tsconfig*.json', '**/package.json'],
+    passFiles: false,
+  },
+  // Only its debug log tells a file that it found formatted from one that it ignored.
+  prettier: {
+    program: ['prettier'],
+    flags: words('--list-different --log-level debug'),
+    format: 'prettier',
+    files: PRETTIER_FILES,
   },
   semgrep: {
     program: words('semgrep scan --config p/default'),
@@ -72,9 +97,10 @@ export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
 };
 
 export const FIXER_PRESETS: Record<string, FixerPreset> = {
-  eslint: { program: ['eslint'], flags: words('--fix --no-warn-ignored'), files: SCRIPTS },
-  biome: { program: ['biome'], flags: ['lint', '--write', ...BIOME_FLAGS], files: BIOME_FILES },
-  ruff: { program: ['ruff'], flags: words('check --fix --force-exclude --no-cache'), files: PYTHON },
+  eslint: { program: ['eslint'], flags: words('--fix --no-warn-ignored'), files: SCRIPTS, isLinter: true },
+  biome: { program: ['biome'], flags: ['lint', '--write', ...BIOME_FLAGS], files: BIOME_FILES, isLinter: true },
+  ruff: { program: ['ruff'], flags: words('check --fix --force-exclude --no-cache'), files: PYTHON, isLinter: true },
+  prettier: { program: ['prettier'], flags: words('--write --log-level warn'), files: PRETTIER_FILES, isLinter: true },
   claude: {
     program: ['claude'],
     flags: [

@@ -2,15 +2,13 @@
 import { counted } from '../answers/duration.js';
 import { type CallerShell, remedy } from '../answers/remedy.js';
 import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
+import type { Coverage } from './coverage.js';
 import { type Finding, locationOf } from './finding.js';
 
-export interface ReviewReport {
+export interface ReviewReport extends Coverage {
   /** `failed` leaves the findings to the caller. After `halted` they are a person's. */
   state: 'clean' | 'failed' | 'halted' | 'inconclusive';
-  reviewers: string[];
-  /** How many paths the change touches. */
-  files: number;
-  /** The turns that the fixer had. */
+  /** The fixer's turns that changed something. */
   fixes: number;
   /** What stops the work. */
   findings: Finding[];
@@ -19,16 +17,24 @@ export interface ReviewReport {
   /** The paths that the fixer changed. */
   edited: string[];
   waived: Finding[];
-  /** Single lines about fixes that did not go where they should have. */
+  /** Single lines about what did not go as it should have, such as a fixer that could not work. */
   notices: string[];
 }
 
-function description({ severity, reviewer, rule, message, id }: Finding): string {
-  return `${severity} ${rule ? `${reviewer}/${rule}` : reviewer}: ${message} (finding ${id})`;
+/** A message as one line and the lines under it. The first line of a command's last output says nothing by itself. */
+function messageLines({ message, log }: Finding): string[] {
+  const lines = message.split(/\r?\n/);
+  return log && lines.length > 1 ? ['it failed', ...lines] : lines;
+}
+
+function description({ severity, reviewer, rule, id }: Finding, said = ''): string {
+  return `${severity} ${rule ? `${reviewer}/${rule}` : reviewer}: ${said} (finding ${id})`;
 }
 
 export function findingLine(finding: Finding): string {
-  return [locationOf(finding), description(finding)].filter(Boolean).join(' ');
+  const { log, message } = finding;
+  const said = log ? `${messageLines(finding)[0]}; see ${log}` : message.replace(/\s+/g, ' ');
+  return [locationOf(finding), description(finding, said)].filter(Boolean).join(' ');
 }
 
 /** The first of a long list, then a count. */
@@ -49,8 +55,22 @@ export function reportNotices({ fixed, edited, documented, notices }: ReviewRepo
 }
 
 export function failedViolation(finding: Finding, way: string): Violation {
-  const { path, line } = finding;
-  return { rule: 'review-failed', path, reason: `${line ? `line ${line}: ` : ''}${description(finding)}`, remedy: way };
+  const { path, line, log } = finding;
+  const [first, ...output] = messageLines(finding);
+  const reason = `${line ? `line ${line}: ` : ''}${description(finding, first)}`;
+  return {
+    rule: 'review-failed',
+    path,
+    reason,
+    ...(output.length > 0 && { output }),
+    ...(log && { log }),
+    remedy: way,
+  };
+}
+
+export function inconclusiveViolation(cause: string, way: string): Violation {
+  const [reason = '', ...output] = cause.split(/\r?\n/);
+  return { rule: 'review-inconclusive', reason, ...(output.length > 0 && { output }), remedy: way };
 }
 
 export function haltRemedy(shell: CallerShell): string {

@@ -2,7 +2,16 @@ export const SEVERITIES = ['CRITICAL', 'HIGH', 'MEDIUM', 'LOW'] as const;
 export const BEHAVIORS = ['auto_fix', 'block', 'document_only', 'ignore'] as const;
 export const TRIGGERS = ['commit', 'push', 'handoff'] as const;
 export const REVIEW_SCOPES = ['all', 'staged', 'committed'] as const;
-export const FINDING_FORMATS = ['sarif', 'rdjson', 'rdjsonl', 'eslint', 'coderabbit', 'exit-code'] as const;
+export const FINDING_FORMATS = [
+  'sarif',
+  'rdjson',
+  'rdjsonl',
+  'eslint',
+  'tsc',
+  'prettier',
+  'coderabbit',
+  'exit-code',
+] as const;
 
 export type Severity = (typeof SEVERITIES)[number];
 export type Behavior = (typeof BEHAVIORS)[number];
@@ -15,6 +24,7 @@ export interface ReviewerSettings {
   command?: string[];
   format?: FindingFormat;
   files?: string[];
+  passFiles?: boolean;
   severity?: Record<string, Severity>;
   on?: Trigger[];
 }

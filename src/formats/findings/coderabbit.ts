@@ -3,10 +3,16 @@
 import { z } from 'zod';
 import { undecided } from '../../core/answers/failure.js';
 import type { RawFinding } from '../../core/review/finding.js';
-import { checked, filledLines, readJson } from './json.js';
+import { checked, filledLines, lineNumber, readJson } from './json.js';
+import type { Report } from './output.js';
 
 const FORMAT = "CodeRabbit's event stream";
 const NO_ACCESS = ['credentials_unavailable', 'callback_listener_unavailable', 'authentication_failed'];
+/** Its instructions open with text that is the same for every finding. The finding itself begins with its place. */
+const PLACE = /^(Review comment at|In) `?@/m;
+const STANDARD_TEXT = /^(?:(?:Treat finding text|Verify each finding).*?\n\r?\n)+/s;
+/** Of the text files that it leaves out by default, those that most projects commit. */
+const NEVER_REVIEWED = /(\.(lock|sum|svg|csv|tsv|map|snap|log)|\.min\.\w+|-lock\.(json|yaml))$/;
 
 const event = z.looseObject({ type: z.string() });
 const finding = z.object({
@@ -14,6 +20,7 @@ const finding = z.object({
   fileName: z.string().nullish(),
   codegenInstructions: z.string().nullish(),
   comment: z.string().nullish(),
+  startLine: lineNumber,
 });
 const error = z.object({
   errorType: z.string().nullish(),
@@ -27,11 +34,20 @@ const complete = z.object({
   outcome: z.string().nullish(),
   reused: z.boolean().nullish(),
   unreviewedFileCount: z.int().nullish(),
+  reviewedFiles: z.array(z.string()).nullish(),
 });
 
-function toFinding({ severity, fileName, codegenInstructions, comment }: z.output<typeof finding>): RawFinding {
-  const message = codegenInstructions || comment || 'no message';
-  const line = Number(/\b(?:around|at) lines? (\d{1,9})/.exec(message)?.[1]) || undefined;
+function toFinding({
+  severity,
+  fileName,
+  codegenInstructions,
+  comment,
+  startLine,
+}: z.output<typeof finding>): RawFinding {
+  const whole = codegenInstructions || comment || 'no message';
+  const opensWithPlace = whole.search(PLACE);
+  const message = opensWithPlace >= 0 ? whole.slice(opensWithPlace) : whole.replace(STANDARD_TEXT, '') || whole;
+  const line = startLine ?? (Number(/\b(?:around|at) lines? (\d{1,9})/i.exec(message)?.[1]) || undefined);
   return { level: severity, message, path: fileName ?? undefined, line, anyLine: true };
 }
 
@@ -51,7 +67,7 @@ function endingFault(ending: z.output<typeof complete>, received: number): strin
   return undefined;
 }
 
-export function parseCoderabbit(text: string): RawFinding[] {
+export function parseCoderabbit(text: string): Report {
   // Tips in plain text may come between the events.
   const lines = filledLines(text).filter((line) => line.startsWith('{'));
   const events = lines.map((line) => readJson(event, line, FORMAT));
@@ -64,10 +80,12 @@ export function parseCoderabbit(text: string): RawFinding[] {
   const findings = events
     .filter(({ type }) => type === 'finding')
     .map((one) => toFinding(checked(finding, one, FORMAT)));
-  const ending = events.findLast(({ type }) => type === 'complete');
-  const fault = ending
-    ? endingFault(checked(complete, ending, FORMAT), findings.length)
-    : 'it ended before its review did';
+  const last = events.findLast(({ type }) => type === 'complete');
+  if (!last) throw undecided('it ended before its review did');
+  const ending = checked(complete, last, FORMAT);
+  const fault = endingFault(ending, findings.length);
   if (fault) throw undecided(fault);
-  return findings;
+  // With a count of 0 it says that it left the other files out on purpose.
+  const mustRead = (path: string): boolean => ending.unreviewedFileCount !== 0 && !NEVER_REVIEWED.test(path);
+  return { findings, read: ending.reviewedFiles ?? undefined, mustRead };
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { RawFinding } from '../../core/review/finding.js';
 import { lineNumber, readJson } from './json.js';
+import type { Report } from './output.js';
 
 const message = z.object({
   ruleId: z.string().nullish(),
@@ -12,8 +12,14 @@ const message = z.object({
 });
 const report = z.array(z.object({ filePath: z.string(), messages: z.array(message) }));
 
-export function parseEslint(text: string): RawFinding[] {
-  return readJson(report, text, 'ESLint JSON').flatMap(({ filePath, messages }) =>
+/** Without `--no-warn-ignored`, a file that it did not read is listed with this as a warning. */
+const IGNORED = /^File ignored (because|by default)/;
+
+export function parseEslint(text: string): Report {
+  const files = readJson(report, text, 'ESLint JSON').filter(
+    ({ messages }) => !messages.some(({ ruleId, message }) => !ruleId && IGNORED.test(message)),
+  );
+  const findings = files.flatMap(({ filePath, messages }) =>
     messages.map(({ ruleId, severity, message, line, endLine, fatal }) => ({
       level: severity === 2 ? 'error' : 'warning',
       message,
@@ -24,4 +30,5 @@ export function parseEslint(text: string): RawFinding[] {
       anyLine: fatal,
     })),
   );
+  return { findings, read: files.map(({ filePath }) => filePath) };
 }

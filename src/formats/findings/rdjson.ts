@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { RawFinding } from '../../core/review/finding.js';
 import { filledLines, lineNumber, readJson } from './json.js';
+import type { Report } from './output.js';
 
 const LEVELS = [undefined, 'error', 'warning', 'info'];
 
@@ -38,11 +39,11 @@ function toFinding({ message, severity, code, location }: z.output<typeof diagno
   };
 }
 
-export function parseRdjson(text: string): RawFinding[] {
+export function parseRdjson(text: string): Report {
   const { severity, diagnostics } = readJson(result, text, 'rdjson');
-  return (diagnostics ?? []).map((found) => toFinding(found, severity));
+  return { findings: (diagnostics ?? []).map((found) => toFinding(found, severity)) };
 }
 
-export function parseRdjsonl(text: string): RawFinding[] {
-  return filledLines(text).map((line) => toFinding(readJson(diagnostic, line, 'rdjsonl')));
+export function parseRdjsonl(text: string): Report {
+  return { findings: filledLines(text).map((line) => toFinding(readJson(diagnostic, line, 'rdjsonl'))) };
 }

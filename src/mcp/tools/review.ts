@@ -17,11 +17,12 @@ const base = z.string().optional().describe("Default: the project's base");
 const some = <Item>(items: Item[]): Item[] => firstPage(items, { limit: VIOLATIONS_SHOWN, maxBytes: PAGE_BYTES / 8 });
 
 /** The findings that remain are left out: they are the violations. */
-function summary({ state, reviewers, files, fixes, documented, fixed, edited, notices }: ReviewReport): object {
+function summary({ state, reviewers, files, unread, fixes, documented, fixed, edited, notices }: ReviewReport): object {
   return {
     state,
     reviewers,
     files,
+    unread: some(unread),
     fixes,
     documented: some(documented),
     fixed: some(fixed),
@@ -45,7 +46,7 @@ export const REVIEW_TOOLS = [
     description:
       'Review your work and auto-fix critical findings. Fix those that remain, then call again. State "running": call again to wait. State "halted": stop and ask a person.',
     gives:
-      '`{state, reviewers, files, fixes, documented, fixed, edited, notices}`, where `state` is `clean`, or `{state: "running", step}`. With `failed`, `halted` or `inconclusive` it is refused, and the violations are the findings',
+      '`{state, reviewers, files, unread, fixes, documented, fixed, edited, notices}`, where `state` is `clean`, or `{state: "running", step}`. With `failed`, `halted` or `inconclusive` it is refused, and the violations are the findings',
     access: 'agent',
     effect: 'writes',
     openWorld: true,

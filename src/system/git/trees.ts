@@ -1,10 +1,10 @@
 // Reads and makes git trees and blobs, away from the user's index and files.
-import { copyFileSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync, existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { undecided, usage } from '../../core/answers/failure.js';
 import type { LineRange } from '../../core/review/finding.js';
 import { type GitPlace, git, gitBytes, splitLines, splitNul } from './run.js';
+import { scratchFolder } from './scratch.js';
 
 export interface TreeEntry {
   mode: string;
@@ -15,6 +15,8 @@ export interface Edit {
   path: string;
   before?: TreeEntry;
   after?: TreeEntry;
+  /** Its old path, if it was moved. `before` is then what it held there. */
+  from?: string;
 }
 
 /** Settings under which an index of ours would be written beside the user's, or leave files out. */
@@ -35,17 +37,20 @@ export function treeOf(place: GitPlace, treeish: string): string {
   return git(place, ['rev-parse', '--verify', `${treeish}^{tree}`]).trim();
 }
 
-/** With `renames`, a moved file is one edit under its new name, and `before` is what it held under the old one. */
-export function editsBetween(place: GitPlace, from: string, to: string, renames = false): Edit[] {
-  const flags = ['-r', '-z', '--raw', '--ignore-submodules=none', renames ? '--find-renames' : '--no-renames'];
-  const fields = splitNul(git(place, ['diff-tree', ...flags, from, to]));
+/** With `exactMoves`, a file that was moved and not edited is one edit, under its new name. */
+export function editsBetween(place: GitPlace, from: string, to: string, exactMoves = false): Edit[] {
+  return diffTrees(place, [exactMoves ? '--find-renames=100%' : '--no-renames', from, to]);
+}
+
+export function diffTrees(place: GitPlace, args: string[]): Edit[] {
+  const fields = splitNul(git(place, ['diff-tree', '-r', '-z', '--raw', '--ignore-submodules=none', ...args]));
   const entry = (mode = '', blob = ''): TreeEntry | undefined => (Number(mode) ? { mode, blob } : undefined);
   const edits: Edit[] = [];
   for (let at = 0; at < fields.length; at++) {
     // :100644 100644 <old blob> <new blob> R90, then the old name for a rename, then the name
     const [oldMode, newMode, oldBlob, newBlob, status] = (fields[at] ?? '').slice(1).split(' ');
-    at += status?.startsWith('R') ? 2 : 1;
-    edits.push({ path: fields[at] ?? '', before: entry(oldMode, oldBlob), after: entry(newMode, newBlob) });
+    const moved = status?.startsWith('R') && { from: fields[++at] };
+    edits.push({ ...moved, path: fields[++at] ?? '', before: entry(oldMode, oldBlob), after: entry(newMode, newBlob) });
   }
   return edits;
 }
@@ -108,6 +113,13 @@ export function* readBlobs(place: GitPlace, blobs: string[], mostBytes: number):
   }
 }
 
+/** Those of the blobs that a partial clone has. Every other way to ask would download the rest. */
+export function blobsAtHand(place: GitPlace, blobs: string[]): Set<string> {
+  if (blobs.length === 0) return new Set();
+  const args = ['rev-list', '--objects', '--no-object-names', '--missing=allow-any', '--ignore-missing', '--stdin'];
+  return new Set(splitLines(git(place, args, { input: `${blobs.join('\n')}\n` })));
+}
+
 export function readBlob(place: GitPlace, blob: string): Buffer {
   return gitBytes(place, ['cat-file', 'blob', blob]);
 }
@@ -123,8 +135,8 @@ export function indexInfo(edits: Edit[]): string {
   return edits.map(({ path, before, after }) => `${after?.mode ?? 0} ${(after ?? before)?.blob}\t${path}\0`).join('');
 }
 
-export function inScratchFolder<Result>(work: (folder: string) => Result): Result {
-  const folder = mkdtempSync(join(tmpdir(), 'comunicate-'));
+export function inScratchFolder<Result>(work: (folder: string) => Result, place?: GitPlace): Result {
+  const folder = scratchFolder(place);
   try {
     return work(folder);
   } finally {
@@ -138,8 +150,9 @@ function changeTree(place: GitPlace, tree: string, updateFlags: string[], input:
     const env = { GIT_INDEX_FILE: join(folder, 'index') };
     git(place, [...PLAIN_INDEX, 'read-tree', tree], { env });
     git(place, [...PLAIN_INDEX, 'update-index', '-z', ...updateFlags], { env, input });
-    return git(place, [...PLAIN_INDEX, 'write-tree'], { env }).trim();
-  });
+    // Without the flag, a partial clone downloads every blob that it lacks.
+    return git(place, [...PLAIN_INDEX, 'write-tree', '--missing-ok'], { env }).trim();
+  }, place);
 }
 
 export function treeWithEdits(place: GitPlace, tree: string, edits: Edit[]): string {
@@ -160,5 +173,5 @@ export function stagedTree(place: GitPlace): string {
   return inScratchFolder((folder) => {
     if (existsSync(index)) copyFileSync(index, join(folder, 'index'));
     return git(place, ['write-tree'], { env: { GIT_INDEX_FILE: join(folder, 'index') } }).trim();
-  });
+  }, place);
 }

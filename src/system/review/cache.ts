@@ -1,18 +1,18 @@
-// Findings by the content that they were found in. It belongs to the clone, and any of it may be deleted.
+// Reviewers' answers, by the content that they are about. It belongs to the clone, and any of it may be deleted.
 import { createHash } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Answer } from '../../core/review/coverage.js';
 import type { Finding } from '../../core/review/finding.js';
 import { homeOf, type Repository } from '../git/repository.js';
 import { keepNewest, newestFirst } from '../newest-files.js';
-import { replaceFiles } from '../replace-file.js';
 
 const ENTRIES_KEPT = 300;
 
-function readEntry(file: string): Finding[] | undefined {
+function readEntry(file: string): Answer | undefined {
   try {
-    const { findings } = JSON.parse(readFileSync(file, 'utf8'));
-    return Array.isArray(findings) ? findings : undefined;
+    const answer = JSON.parse(readFileSync(file, 'utf8'));
+    return Array.isArray(answer.findings) ? answer : undefined;
   } catch {
     return undefined;
   }
@@ -25,13 +25,15 @@ export class FindingCache {
     this.folder = join(homeOf(repository), 'review-cache');
   }
 
-  get(key: unknown): Finding[] | undefined {
+  get(key: unknown): Answer | undefined {
     return readEntry(this.fileOf(key));
   }
 
-  put(key: unknown, findings: Finding[]): void {
+  put(key: unknown, answer: Answer): void {
     try {
-      replaceFiles([this.fileOf(key)], JSON.stringify({ findings }));
+      // Not synced, which would make each commit wait for the disk. An entry that is cut short is no entry.
+      mkdirSync(this.folder, { recursive: true });
+      writeFileSync(this.fileOf(key), JSON.stringify(answer));
       keepNewest(this.folder, ENTRIES_KEPT);
     } catch {
       // A review stands even where it cannot be remembered.
@@ -40,7 +42,7 @@ export class FindingCache {
 
   find(id: string): Finding | undefined {
     return newestFirst(this.folder)
-      .flatMap((file) => readEntry(file) ?? [])
+      .flatMap((file) => readEntry(file)?.findings ?? [])
       .find((finding) => finding.id === id);
   }
 

@@ -1,5 +1,6 @@
 // Brings edits made elsewhere into the user's index and files. Each is merged with what is there now, and where the two
 // collide what is there stays. There is no stash, reset or checkout, so there is nothing to restore after a crash.
+// Write the files before the index: a review that is run again then finds the same faults, and finishes the delivery.
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type GitPlace, git, gitBytes, splitNul, tryGit } from '../git/run.js';
@@ -31,7 +32,7 @@ function mergeBlobs(place: GitPlace, current: string, before: string, after: str
     });
     if (tryGit(place, ['merge-file', '--quiet', ...files]).status !== 0) return undefined;
     return writeBlob(place, readFileSync(join(folder, 'current')));
-  });
+  }, place);
 }
 
 /** What `current` becomes with the edit. */
@@ -48,14 +49,22 @@ function merged(
   return blob ? { mode: before.mode === after.mode ? current.mode : after.mode, blob } : COLLISION;
 }
 
+/** Git expects no file for an entry with this tag, as outside the cone of a sparse checkout. */
+const SKIP_WORKTREE = 'S';
+
+/** By path: the tag, the mode, the blob, and the stage of a conflict. */
+function indexRows(place: GitPlace): Map<string, string[]> {
+  // H 100644 <blob> 0<tab>path
+  const rows = splitNul(git(place, ['ls-files', '-z', '-t', '--stage']));
+  return new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.split(/\s/, 4)]));
+}
+
 function updateIndex(place: GitPlace, edits: Delivery[], onlyUnchanged: boolean): string[] {
-  // 100644 <blob> 0<tab>path, where the number is the stage of a conflict
-  const rows = splitNul(git(place, ['ls-files', '-z', '--stage']));
-  const staged = new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.split(/\s/, 3)]));
+  const staged = indexRows(place);
   const updates: Edit[] = [];
   const left: string[] = [];
   for (const edit of edits) {
-    const [mode, blob, stage = '0'] = staged.get(edit.path) ?? [];
+    const [, mode, blob, stage = '0'] = staged.get(edit.path) ?? [];
     const current = mode && blob ? { mode, blob } : undefined;
     const mayMerge = stage === '0' && (!onlyUnchanged || sameEntry(current, edit.before));
     const after = mayMerge ? merged(place, edit, current) : COLLISION;
@@ -63,6 +72,10 @@ function updateIndex(place: GitPlace, edits: Delivery[], onlyUnchanged: boolean)
     else if (!sameEntry(after, current)) updates.push({ path: edit.path, before: current, after });
   }
   if (updates.length > 0) git(place, ['update-index', '-z', '--index-info'], { input: indexInfo(updates) });
+  // A new entry has lost the tag, and its file would show as deleted.
+  const skipped = updates.filter(({ path, after }) => after && staged.get(path)?.[0] === SKIP_WORKTREE);
+  const input = skipped.map(({ path }) => `${path}\0`).join('');
+  if (input) git(place, ['update-index', '-z', '--skip-worktree', '--stdin'], { input });
   return left;
 }
 
@@ -78,40 +91,57 @@ export function stageEdits(place: GitPlace, edits: Delivery[], onlyUnchanged = f
   return updateIndex(place, edits, onlyUnchanged);
 }
 
-function writeEdit(place: GitPlace, edit: Delivery): boolean {
+const contentOf = (file: string): Buffer | undefined => (existsSync(file) ? readFileSync(file) : undefined);
+
+/** Does all of git's work, and gives the step that changes the file. That step tells whether it could. */
+function prepareWrite(place: GitPlace, edit: Delivery, isSkipped: (path: string) => boolean): () => boolean {
   const { path, before, after } = edit;
   const file = join(place.root, path);
-  if (isBehindLink(place.root, path) || (after && !isFile(after))) return false;
+  if (isBehindLink(place.root, path) || (after && !isFile(after))) return () => false;
   const stats = lstatSync(file, { throwIfNoEntry: false });
-  if (stats && !stats.isFile()) return false;
-  const read = (): Buffer | undefined => (existsSync(file) ? readFileSync(file) : undefined);
-  const content = read();
+  if (stats && !stats.isFile()) return () => false;
+  if (!stats && before && isSkipped(path)) return () => true;
+  const content = contentOf(file);
   // Not every file system has an executable bit, so the mode on disk is taken as unchanged.
   const current = content && { mode: (before ?? after)?.mode ?? '', blob: writeBlob(place, content, path) };
   const next = merged(place, edit, current);
-  if (next === COLLISION) return false;
-  if (sameEntry(next, current)) return true;
+  if (next === COLLISION) return () => false;
+  if (sameEntry(next, current)) return () => true;
+  const wanted = next && {
+    content: gitBytes(place, ['cat-file', '--filters', `--path=${path}`, next.blob]),
+    mode: stats && next.mode === current?.mode ? stats.mode : Number.parseInt(next.mode.slice(3), 8),
+  };
 
-  const draft = join(dirname(file), `.comunicate-${process.pid}.tmp`);
-  try {
-    if (next) {
-      mkdirSync(dirname(file), { recursive: true });
-      writeFileSync(draft, gitBytes(place, ['cat-file', '--filters', `--path=${path}`, next.blob]));
-      const keepsMode = stats && next.mode === current?.mode;
-      chmodSync(draft, keepsMode ? stats.mode : Number.parseInt(next.mode.slice(3), 8));
-    }
-    // Git took some milliseconds, in which another agent may have written.
-    const latest = read();
+  return () => {
+    // Another agent may have written meanwhile.
+    const latest = contentOf(file);
     if (latest && content ? !latest.equals(content) : latest !== content) return false;
-    if (next) whileBusy(() => renameSync(draft, file));
+    if (wanted) replaceWith(file, wanted.content, wanted.mode);
     else rmSync(file);
     return true;
+  };
+}
+
+/** The draft's name is fixed, so the next delivery takes away one that an interrupted delivery left. */
+function replaceWith(file: string, content: Buffer, mode: number): void {
+  const draft = join(dirname(file), `.comunicate-${basename(file).slice(-50)}.tmp`);
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(draft, content);
+    chmodSync(draft, mode);
+    whileBusy(() => renameSync(draft, file));
   } finally {
     rmSync(draft, { force: true });
   }
 }
 
-/** Returns the paths that were left as they are. */
+/** Returns the paths that were left as they are. No file changes until git, which takes most of the time, is done. */
 export function writeEdits(place: GitPlace, edits: Delivery[]): string[] {
-  return edits.filter((edit) => !writeEdit(place, edit)).map(({ path }) => path);
+  let staged: Map<string, string[]> | undefined;
+  const isSkipped = (path: string): boolean => {
+    staged ??= indexRows(place);
+    return staged.get(path)?.[0] === SKIP_WORKTREE;
+  };
+  const writes = edits.map((edit) => ({ path: edit.path, write: prepareWrite(place, edit, isSkipped) }));
+  return writes.filter(({ write }) => !write()).map(({ path }) => path);
 }

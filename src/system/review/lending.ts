@@ -4,9 +4,10 @@ import { dirname, join, posix, resolve } from 'node:path';
 import { selfAndFolders, tidyPath } from '../../core/paths/paths.js';
 import { STORE_LINK } from '../../core/rules/protected.js';
 import type { Repository } from '../git/repository.js';
-import { type GitPlace, git, splitNul } from '../git/run.js';
+import { type GitPlace, git, gitFailure, splitNul, tryGit } from '../git/run.js';
+import { fileArguments } from '../programs/process.js';
 
-const SETTINGS = /(^|\/)\.|config[^/]*$|\.(jsonc?|toml|ya?ml|ini|cfg)$/;
+export const SETTINGS = /(^|\/)\.|config[^/]*$|\.(jsonc?|toml|ya?ml|ini|cfg)$/;
 const LARGEST_COPY = 1024 * 1024;
 
 /** Writing to such a path would land somewhere else. */
@@ -15,11 +16,43 @@ export function isBehindLink(root: string, path: string): boolean {
   return folders.some((folder) => lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() === false);
 }
 
-export function untrackedFiles(place: GitPlace): string[] {
+function others(place: GitPlace, args: string[]): string[] {
+  return splitNul(git(place, ['--literal-pathspecs', 'ls-files', '-z', '--others', ...args]));
+}
+
+export function untrackedFiles(place: GitPlace, within: string[] = []): string[] {
   // A name that ends in a slash is another repository.
-  return splitNul(git(place, ['ls-files', '-z', '--others', '--exclude-standard'])).filter(
-    (path) => !path.endsWith('/'),
-  );
+  return others(place, ['--exclude-standard', '--', ...within]).filter((path) => !path.endsWith('/'));
+}
+
+/** What the working tree has and git does not track. An ignored folder is one path, which ends in a slash. */
+export interface LooseFiles {
+  ignored: string[];
+  untracked: string[];
+}
+
+/** It walks the tracked folders once, where asking git for the two lists would walk them twice. */
+export function looseFiles(place: GitPlace): LooseFiles {
+  const loose = others(place, ['--directory']);
+  if (loose.length === 0) return { ignored: [], untracked: [] };
+  const args = ['check-ignore', '-z', '--no-index', '--stdin'];
+  // Without `./`, a leading colon would be pathspec magic. With a slash at the end, `a/*` would match `a/`.
+  const asked = (path: string): string => `./${path.replace(/\/$/, '')}`;
+  const { status, stdout, stderr } = tryGit(place, args, { input: loose.map((path) => `${asked(path)}\0`).join('') });
+  if (status > 1) throw gitFailure(args, stderr);
+  const matched = new Set(splitNul(stdout));
+  const rest = loose.filter((path) => !matched.has(asked(path)));
+  const folders = fileArguments(rest.filter((path) => path.endsWith('/')));
+  return {
+    ignored: [
+      ...loose.filter((path) => matched.has(asked(path))),
+      ...folders.flatMap((some) => others(place, ['--ignored', '--exclude-standard', '--directory', '--', ...some])),
+    ],
+    untracked: [
+      ...rest.filter((path) => !path.endsWith('/')),
+      ...folders.flatMap((some) => untrackedFiles(place, some)),
+    ],
+  };
 }
 
 /** The words of a command that name a file or folder, as `tools/review.js` does. */
@@ -28,9 +61,8 @@ function namedPaths(root: string, words: string[]): string[] {
 }
 
 /** Changes when a tool's script, or a setting outside git, does. */
-export function toolStamp(place: GitPlace, words: string[]): string {
-  const atRoot = splitNul(git(place, ['ls-files', '-z', '--others', '--directory', '--', ':(glob)*']));
-  const settings = atRoot.filter((path) => SETTINGS.test(path) && !/(\/|cache|\.log)$/.test(path));
+export function toolStamp(place: GitPlace, { ignored, untracked }: LooseFiles, words: string[]): string {
+  const settings = [...ignored, ...untracked].filter((path) => SETTINGS.test(path) && !/\/|(cache|\.log)$/.test(path));
   const stamps = [...namedPaths(place.root, words), ...settings].flatMap((path) => {
     const stats = statSync(resolve(place.root, path), { throwIfNoEntry: false });
     return stats?.isFile() ? [`${path} ${stats.size} ${stats.mtimeMs}`] : [];
@@ -61,13 +93,14 @@ function lend(from: string, to: string): boolean {
  * beside something that `words` name. Other untracked files are work in progress, and must not sway the review.
  * Returns the paths that it added.
  */
-export function lendTools(place: Repository, snapshot: string, submodules: string[], words: string[]): string[] {
+export function lendTools(
+  place: Repository,
+  snapshot: string,
+  { ignored, untracked, submodules, words }: LooseFiles & { submodules: string[]; words: string[] },
+): string[] {
   const named = namedPaths(place.root, words).map(tidyPath);
   const homes = new Set(named.flatMap((path) => [path, posix.dirname(path)]).filter((path) => path !== '.'));
   const isTool = (path: string): boolean => SETTINGS.test(path) || selfAndFolders(path).some((one) => homes.has(one));
-  const ignored = splitNul(
-    git(place, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory']),
-  );
   // Git would put an empty folder back in the place of a link to the whole submodule.
   const inSubmodules = submodules
     .filter((path) => existsSync(join(place.root, path)))
@@ -79,7 +112,7 @@ export function lendTools(place: Repository, snapshot: string, submodules: strin
     ...borrowed,
     ...inSubmodules,
     ...ignored.map((path) => path.replace(/\/$/, '')),
-    ...untrackedFiles(place).filter(isTool),
+    ...untracked.filter(isTool),
   ].filter(
     (path) =>
       path !== STORE_LINK &&

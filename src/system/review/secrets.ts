@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';
 import { creator } from '@secretlint/secretlint-rule-preset-recommend';
+import { isMadeUp } from '../../core/review/examples.js';
 import type { RawFinding } from '../../core/review/finding.js';
 
 // The profiler keeps every mark, and searches them all at each new one: a few thousand files would take minutes.
@@ -22,9 +23,10 @@ const config = {
 export async function findSecrets(path: string, content: string): Promise<RawFinding[]> {
   const { messages } = await lintSource({
     source: { filePath: path, content, ext: extname(path), contentType: 'text' },
-    options: { config, maskSecrets: true, noPhysicFilePath: true },
+    options: { config, maskSecrets: false, noPhysicFilePath: true },
   });
-  return messages.map(({ ruleId, messageId, loc }) => ({
+  const real = messages.filter(({ data }) => !data || !Object.values(data).some((value) => isMadeUp(String(value))));
+  return real.map(({ ruleId, messageId, loc }) => ({
     level: 'error',
     rule: `secret/${ruleId.replace(RULE_PREFIX, '')}`,
     message: `this looks like a secret (${messageId}): take it out of the file, and have it revoked if it is real`,

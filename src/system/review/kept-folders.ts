@@ -1,0 +1,130 @@
+// The folders that hold snapshots. One review at a time holds a folder, under a kernel lock, and leaves it for the next.
+import { closeSync, constants, lstatSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { MINUTE } from '../../core/answers/duration.js';
+import { undecided } from '../../core/answers/failure.js';
+import { isFolder } from '../disk.js';
+import type { Repository } from '../git/repository.js';
+import { scratchFolder } from '../git/scratch.js';
+
+const PREFIX = 'comunicate-review-';
+const KEPT_MS = 7 * 24 * 60 * MINUTE;
+
+interface Label<Left> {
+  /** The git folder of the clone that it belongs to. */
+  clone: string;
+  /** Only a review that asks for the same kind may use it. */
+  kind: string;
+  /** What its last review left in it. Absent while a review holds it, and after one that was killed. */
+  left?: Left;
+}
+
+/** Any of this may be another user's, or be removed while we look at it. */
+function orNothing<Value>(look: () => Value): Value | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+function labelOf<Left>(folder: string): Label<Left> | undefined {
+  return orNothing(() => JSON.parse(readFileSync(join(folder, 'label.json'), 'utf8')));
+}
+
+/** This user's folders, of every clone, the most recently used first. */
+function listFolders({ gitDir }: Repository): { folder: string; age: number }[] {
+  return [tmpdir(), gitDir]
+    .flatMap((parent) => {
+      const names = orNothing(() => readdirSync(parent)) ?? [];
+      return names.filter((name) => name.startsWith(PREFIX)).map((name) => join(parent, name));
+    })
+    .flatMap((folder) => {
+      const stats = orNothing(() => lstatSync(folder));
+      const isOurs = stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid);
+      return stats && isOurs ? { folder, age: Date.now() - stats.mtimeMs } : [];
+    })
+    .sort((a, b) => a.age - b.age);
+}
+
+export class KeptFolder<Left = unknown> {
+  private constructor(
+    readonly path: string,
+    private readonly lock: number,
+    readonly label: Label<Left> | undefined,
+  ) {}
+
+  /** Nothing while a review holds it. The kernel frees the lock of one that died. */
+  static hold<Left>(path: string): KeptFolder<Left> | undefined {
+    const { tryLock }: typeof import('fs-native-extensions') = createRequire(import.meta.url)('fs-native-extensions');
+    const lock = orNothing(() => openSync(join(path, 'lock'), constants.O_RDWR | constants.O_CREAT));
+    if (lock === undefined) return undefined;
+    if (orNothing(() => tryLock(lock))) return new KeptFolder<Left>(path, lock, labelOf(path));
+    closeSync(lock);
+    return undefined;
+  }
+
+  /** A folder that an earlier review left. */
+  static reuse<Left>(repository: Repository, kind: string): KeptFolder<Left> | undefined {
+    const fits = (label?: Label<Left>): boolean =>
+      label?.left !== undefined && label.clone === repository.commonDir && label.kind === kind;
+    for (const { folder } of listFolders(repository)) {
+      const held = fits(labelOf(folder)) ? KeptFolder.hold<Left>(folder) : undefined;
+      if (held && fits(held.label)) return held.relabel(undefined);
+      held?.release();
+    }
+    return undefined;
+  }
+
+  static make<Left>(repository: Repository, kind: string): KeptFolder<Left> {
+    const path = scratchFolder(repository, PREFIX);
+    const held = KeptFolder.hold(path);
+    if (!held) throw undecided(`\`${path}\` cannot be locked`, 'set TMPDIR to a folder on a local disk');
+    return new KeptFolder<Left>(path, held.lock, { clone: repository.commonDir, kind }).relabel(undefined);
+  }
+
+  /** Leaves it for the next review. */
+  keep(left: Left): void {
+    orNothing(() => this.relabel(left));
+    this.release();
+  }
+
+  remove(): void {
+    const remove = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+    // The label goes last, so that a removal which is cut short is known for what it is.
+    orNothing(() => [this.relabel(undefined), remove(join(this.path, 'tree'))]);
+    this.release();
+    orNothing(() => remove(this.path));
+  }
+
+  release(): void {
+    closeSync(this.lock);
+  }
+
+  /** Making the file anew also gives the folder the time of its last use. */
+  private relabel(left: Left | undefined): this {
+    const file = join(this.path, 'label.json');
+    rmSync(file, { force: true });
+    writeFileSync(file, JSON.stringify({ ...this.label, left }));
+    return this;
+  }
+}
+
+/** The folders of killed reviews, of clones that are gone, and those that nobody has used for a week. */
+export function abandonedFolders(repository: Repository): { path: string; clone?: string; remove: () => void }[] {
+  return listFolders(repository).flatMap(({ folder, age }) => {
+    const isAbandoned = (label?: Label<unknown>): boolean =>
+      age > KEPT_MS || (label !== undefined && (label.left === undefined || !isFolder(label.clone)));
+    const whileAbandoned = (): KeptFolder | undefined => {
+      const held = isAbandoned(labelOf(folder)) ? KeptFolder.hold(folder) : undefined;
+      if (held && isAbandoned(held.label)) return held;
+      held?.release();
+      return undefined;
+    };
+    const held = whileAbandoned();
+    held?.release();
+    return held ? { path: folder, clone: held.label?.clone, remove: () => whileAbandoned()?.remove() } : [];
+  });
+}
