@@ -3,7 +3,7 @@ import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
-import { buildQuickDoor, SHARED } from './quick-bundles.js';
+import { buildQuickDoor, QUICK_BUNDLES, SHARED } from './quick-bundles.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 rmSync('dist', { recursive: true, force: true });
@@ -22,7 +22,7 @@ function entryFor(source) {
   return entries[file];
 }
 
-await Promise.all(['hook', 'guard', 'cli'].map((door) => buildQuickDoor(door, entryFor)));
+await Promise.all(Object.keys(QUICK_BUNDLES).map((door) => buildQuickDoor(door, entryFor)));
 
 await build({
   ...SHARED,

@@ -14,6 +14,14 @@ export const SHARED = {
   logLevel: 'warning',
 };
 
+/** By name in dist/, its source. The review is no door, but a commit that is reviewed cannot wait for fifty modules. */
+export const QUICK_BUNDLES = {
+  hook: 'src/hook/main.ts',
+  guard: 'src/guard/main.ts',
+  cli: 'src/cli/main.ts',
+  review: 'src/app/review/triggers.ts',
+};
+
 const QUICK_PACKAGES = /^(node:|picomatch|kleur|unbash|commander|fastest-levenshtein)/;
 const SLOW_BUILT_INS = /^node:(child_process|crypto|module|os|zlib)$/;
 
@@ -25,6 +33,8 @@ const keepOutOnDemand = (entryFor) => ({
       const isOurs = wanted.startsWith('.');
       if (kind === 'dynamic-import') {
         const source = path.resolve(resolveDir, wanted).replace(/\.js$/, '.ts');
+        const quick = isOurs && Object.keys(QUICK_BUNDLES).find((name) => path.resolve(QUICK_BUNDLES[name]) === source);
+        if (quick) return { path: `./${quick}.cjs`, namespace: 'on-demand' };
         return { path: isOurs ? `./${entryFor(source)}.js` : wanted, namespace: 'on-demand' };
       }
       if (isOurs || kind === 'entry-point' || QUICK_PACKAGES.test(wanted)) return undefined;
@@ -66,15 +76,15 @@ function checkSavings(door, inputs) {
 
 /** Writes dist/<door>.cjs and its bundle. */
 export async function buildQuickDoor(door, entryFor) {
-  const isHot = door !== 'cli';
+  const isHot = door === 'hook' || door === 'guard';
   const { metafile } = await build({
     ...SHARED,
-    entryPoints: { [door]: `src/${door}/main.ts` },
+    entryPoints: { [door]: QUICK_BUNDLES[door] },
     entryNames: '[name]-[hash]',
     format: 'cjs',
     minify: true,
     metafile: true,
-    banner: { js: '(function (require, importOnDemand, __filename) {' },
+    banner: { js: '(function (require, importOnDemand, __filename, module) {' },
     footer: { js: '})' },
     define: {
       // `createRequire` takes a path as well as a URL.

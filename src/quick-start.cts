@@ -1,4 +1,4 @@
-// dist/hook.cjs, guard.cjs and cli.cjs are this file. Each starts its bundle, on every commit, tool call or command.
+// dist/hook.cjs, guard.cjs, cli.cjs and review.cjs are this file. Each starts its bundle, on every commit or call.
 // Compiling a bundle takes longer than running it, and Node 20 keeps no compile cache, so one is kept beside it.
 const fs = require('node:fs') as typeof import('node:fs');
 const { Script } = require('node:vm') as typeof import('node:vm');
@@ -24,7 +24,7 @@ function writeCache(): void {
   try {
     const descriptor = fs.openSync(temporary, 'w');
     // One commit calls much the same functions as the next, and a smaller cache loads faster. Other calls differ.
-    fs.writeFileSync(descriptor, (BUNDLE.startsWith('hook') ? script : compiledWhole()).createCachedData());
+    fs.writeFileSync(descriptor, (/^(hook|review)/.test(BUNDLE) ? script : compiledWhole()).createCachedData());
     fs.fsyncSync(descriptor);
     fs.closeSync(descriptor);
     fs.renameSync(temporary, cache);
@@ -41,4 +41,5 @@ try {
 }
 
 const script = new Script(source, { filename: file, cachedData });
-script.runInThisContext()(require, (name: string) => import(name), __filename);
+const load = async (name: string): Promise<unknown> => (name.endsWith('.cjs') ? require(name) : import(name));
+script.runInThisContext()(require, load, __filename, module);
