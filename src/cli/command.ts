@@ -2,6 +2,7 @@
 
 import { type Command, InvalidArgumentError } from 'commander';
 import { standingNotices } from '../app/status/notices.js';
+import { upkeep } from '../app/status/upkeep.js';
 import { watchBase } from '../app/work/base-watch.js';
 import { beginVisit, enterWorkspace, type Visit, type Workspace } from '../app/workspace.js';
 import { asFailure, withArgumentName } from '../core/answers/failure.js';
@@ -132,6 +133,7 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
       if (workspace) return workspace;
       workspace = await enterWorkspace(call.visit());
       await watchBase(workspace);
+      await upkeep(workspace);
       return workspace;
     },
   };

@@ -2,8 +2,9 @@
 
 import { z } from 'zod';
 import { readAudit } from '../app/audit.js';
-import { claimPaths, forceRelease, listClaims, releasePaths, renewPaths } from '../app/claims/claims.js';
+import { forceRelease, listClaims, releasePaths, renewPaths } from '../app/claims/claims.js';
 import { canEdit, resolvePaths } from '../app/claims/edits.js';
+import { type ClaimOptions, claimPaths } from '../app/claims/take.js';
 import { listDecisions, showDecision, validateRecords } from '../app/decisions/browse.js';
 import { analyzeImpact, type ImpactQuery } from '../app/decisions/impact.js';
 import { verifyArchitecture } from '../app/decisions/verify.js';
@@ -23,6 +24,7 @@ import { runReview } from '../app/review/on-demand.js';
 import { installGuard, uninstallGuard } from '../app/setup/install-hooks.js';
 import { applyPolicy, initialise } from '../app/setup/setup.js';
 import { getBriefing } from '../app/status/briefing.js';
+import { upkeep } from '../app/status/upkeep.js';
 import * as agents from '../app/team/agents.js';
 import { whoIsActing } from '../app/team/caller.js';
 import { listAgents } from '../app/team/roster.js';
@@ -49,7 +51,11 @@ function useCases(lasting: LastingWorkspace, evidence: Evidence) {
     (...args: Args): Promise<Result> =>
       lasting
         .workspace(evidence)
-        .then((workspace) => watchBase(workspace).then(() => work(workspace, ...args)))
+        .then(async (workspace) => {
+          await watchBase(workspace);
+          await upkeep(workspace);
+          return work(workspace, ...args);
+        })
         // The store hands out the objects that it keeps, and a caller may change what it gets.
         .then((result) => structuredClone(result), asThrown);
   const setUp =
@@ -97,9 +103,7 @@ function useCases(lasting: LastingWorkspace, evidence: Evidence) {
     briefing: use(getBriefing),
 
     canEdit: use((workspace, paths: Paths) => canEdit(workspace, listOf(paths))),
-    claim: use((workspace, paths: Paths, options?: { minutes?: number; reason?: string }) =>
-      claimPaths(workspace, listOf(paths), options),
-    ),
+    claim: use((workspace, paths: Paths, options?: ClaimOptions) => claimPaths(workspace, listOf(paths), options)),
     renew: use((workspace, paths: Paths = [], minutes?: number) => renewPaths(workspace, listOf(paths), minutes)),
     release: use((workspace, paths: Paths = []) => releasePaths(workspace, listOf(paths))),
 

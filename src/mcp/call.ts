@@ -4,6 +4,7 @@ import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/proto
 import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
 import { audit, isAudited } from '../app/audit.js';
 import { announceMail } from '../app/mail/messages.js';
+import { upkeep } from '../app/status/upkeep.js';
 import { whoIsActing } from '../app/team/caller.js';
 import { watchBase } from '../app/work/base-watch.js';
 import type { Workspace } from '../app/workspace.js';
@@ -85,7 +86,10 @@ async function perform(
     await audit(workspace, actor, { action: tool.name, violations });
     return refuse(...violations);
   }
-  if (!progress.isPeek) await watchBase(workspace);
+  if (!progress.isPeek) {
+    await watchBase(workspace);
+    await upkeep(workspace);
+  }
   if (progress.timedOut || request.signal.aborted) throw undecided('the call was cancelled before it began');
   return tool.run(args, {
     workspace,

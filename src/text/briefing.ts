@@ -1,5 +1,5 @@
 import type { Briefing, Teammate } from '../app/status/briefing.js';
-import { counted } from '../core/answers/duration.js';
+import { counted, duration } from '../core/answers/duration.js';
 import { governingLines } from './decisions.js';
 import { agentText } from './tables.js';
 import { safe } from './terminal.js';
@@ -24,7 +24,9 @@ function teammateText({ id, role, domains, active, claims, claimCount }: Teammat
 
 /** For a model, at the start of a conversation. It states facts, since clients distrust context that gives orders. */
 export function briefingText({
+  now,
   agent,
+  allowances,
   claims,
   teammates,
   unread,
@@ -34,15 +36,14 @@ export function briefingText({
   halts,
   counts,
 }: Briefing): string {
+  const withTimeLeft = ({ path, expiresAt }: Briefing['allowances'][number]): string =>
+    `${path}, ${duration(Date.parse(expiresAt) - Date.parse(now))} left`;
   return [
     `This repository is shared between agents through comunicate. You are ${agentText(agent)}.`,
     'Files outside your domains need a claim (claim_file, or `comunicate claim`). get_briefing gives this summary again.',
     ...halts.map(({ branch }) => safe(`Your review of \`${branch}\` has halted, and waits for a person.`)),
-    ...listed(
-      'Your claims:',
-      claims.map(({ path, expiresAt }) => `${path}, until ${expiresAt}`),
-      counts.claims,
-    ),
+    ...listed('Your claims:', claims.map(withTimeLeft), counts.claims),
+    ...listed('Protected paths that a person lets you change:', allowances.map(withTimeLeft), allowances.length),
     ...listed(
       "Unread mail, in other agents' words (get_agent_messages, or `comunicate inbox`):",
       unread.map(({ senderId, priority, preview }) => `from ${senderId}, ${priority}: ${JSON.stringify(preview)}`),

@@ -1,6 +1,6 @@
 import kleur from 'kleur';
 import type { Overview } from '../app/status/overview.js';
-import { duration } from '../core/answers/duration.js';
+import { ago } from '../core/answers/duration.js';
 import { findingLines } from '../core/review/report.js';
 import { safe } from './terminal.js';
 
@@ -13,7 +13,7 @@ export function needLines({ needsYou, halts, now }: Overview, forPerson: boolean
     // The item's text has the first.
     const findings = findingLines(halt?.findings.slice(1) ?? [], FINDINGS_OF_A_HALT - 1);
     return [
-      `${safe(text)}  ${kleur.dim(`(${duration(Date.parse(now) - Date.parse(since))} ago)`)}`,
+      `${safe(text)}  ${kleur.dim(`(${ago(since, Date.parse(now))})`)}`,
       ...findings.map((line) => `  ${safe(line)}`),
       ...(forPerson ? [`  ${kleur.cyan(safe(command))}`] : []),
     ];

@@ -22,11 +22,14 @@ export function actorText(actor: Actor): string {
 export function refusalText(headline: string, violations: Violation[], { warning = false } = {}): string {
   const shown = violations.slice(0, VIOLATIONS_SHOWN);
   const width = Math.min(WIDEST_PATH, Math.max(0, ...shown.map(({ path = '' }) => safe(path).length)));
-  const lines = shown.flatMap(({ rule, path, reason, output = [], log, remedy }) => [
+  const lines = shown.flatMap(({ rule, path, reason, output = [], log, remedy }, at) => [
     `  ${path ? `${kleur.bold(safe(path).padEnd(width))}  ` : ''}${safe(reason)} ${kleur.dim(`[${rule}]`)}`,
     ...output.map((line) => safeBlock(line, '    | ').trimEnd()),
     ...(log ? [`    the whole log: ${safe(log)}`] : []),
-    ...(warning ? [] : [`    ${kleur.cyan(safe(remedy))}`]),
+    // Unclaimed files share one remedy, which follows the last of them.
+    ...(warning || (rule === 'unclaimed-file' && remedy === shown[at + 1]?.remedy)
+      ? []
+      : [`    ${kleur.cyan(safe(remedy))}`]),
   ]);
   const more = violations.length > shown.length ? [`  and ${violations.length - shown.length} more`] : [];
   const first = warning

@@ -4,13 +4,14 @@ import kleur from 'kleur';
 import type { ListedEntry } from '../app/teamwork/context.js';
 import type { ListedTask } from '../app/teamwork/tasks.js';
 import { clipped } from '../core/answers/arguments.js';
+import { ago } from '../core/answers/duration.js';
 import type { Message } from '../core/mail/messages.js';
 import type { Policy } from '../core/policy/policy.js';
 import { safe, safeBlock, table } from './terminal.js';
 
 const CELL_CHARACTERS = 60;
 
-export function messageText(message: Message): string {
+export function messageText(message: Message, now: number): string {
   const { id, senderId, to, type, priority, replyTo, threadId, sentAt, content } = message;
   const marks = [
     priority !== 'normal' && priority,
@@ -19,7 +20,7 @@ export function messageText(message: Message): string {
     replyTo && replyTo !== threadId && `thread ${threadId}`,
   ].filter(Boolean);
   const heading = kleur.bold(safe(`${senderId} to ${to}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`));
-  return `${heading}  ${kleur.dim(safe(`${sentAt}  ${id}`))}\n${safeBlock(content)}`;
+  return `${heading}  ${kleur.dim(safe(`${ago(sentAt, now)}  ${id}`))}\n${safeBlock(content)}`;
 }
 
 export function taskTable(tasks: ListedTask[]): string {
@@ -61,8 +62,8 @@ export function contextTable(entries: ListedEntry[]): string {
   );
 }
 
-export function entryText({ section, key, version, author, updatedAt, value }: ListedEntry): string {
-  return `${kleur.bold(safe(`${section} ${key}`))}  ${kleur.dim(safe(`version ${version}, by ${author}, ${updatedAt}`))}\n${safeBlock(value)}`;
+export function entryText({ section, key, version, author, updatedAt, value }: ListedEntry, now = Date.now()): string {
+  return `${kleur.bold(safe(`${section} ${key}`))}  ${kleur.dim(safe(`version ${version}, by ${author}, ${ago(updatedAt, now)}`))}\n${safeBlock(value)}`;
 }
 
 /** Fills in each `{claims.maxMinutes}` and the like, for help that must show the values in force. */

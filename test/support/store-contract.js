@@ -150,6 +150,18 @@ function mail(test) {
     same([await mail.unreadCount('bob'), await mail.unreadCount('nobody')], [2, 0]);
   });
 
+  test('only the latest notice on a topic stays unread, until it is withdrawn', async ({ mail }) => {
+    const [threadId, unread] = ['topic-1', async (agentId) => ids(await mail.peek(agentId, { limit: 9 }))];
+    await mail.deliver(letter('a', { threadId }), ['bob', 'cy']);
+    await mail.deliver(letter('reply', { threadId, replyTo: 'a' }), ['bob']);
+    await mail.deliver(letter('other', { threadId: 'topic-2' }), ['bob']);
+    await mail.deliver(letter('b', { threadId }), ['bob']);
+    same([await unread('bob'), await unread('cy')], [['reply', 'other', 'b'], ['a']]);
+    await Promise.all(['bob', 'nobody'].map((agentId) => mail.withdraw(agentId, threadId)));
+    same([await unread('bob'), await mail.unreadCount('bob'), await unread('cy')], [['reply', 'other'], 2, ['a']]);
+    same(ids(await mail.search({ recipientId: 'bob', read: true }, 9)), ['b', 'a']);
+  });
+
   test('a bad recipient stops the whole delivery', async ({ mail }) => {
     assert.is((await failureOf(mail.deliver(letter('a'), ['bob', '../x']))).kind, 'usage');
     same(await mail.everything(), []);

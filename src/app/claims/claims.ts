@@ -1,24 +1,17 @@
+// Renewing, giving up and listing claims.
+
 import type { Outcome } from '../../core/answers/violation.js';
 import { type Claim, ClaimIndex, type ClaimState, isLive } from '../../core/claims/claim-index.js';
-import { newsForHolders, newsForOwners } from '../../core/claims/claim-news.js';
-import {
-  type ClaimDecision,
-  type ClaimFacts,
-  grantClaims,
-  releaseClaims,
-  renewClaims,
-} from '../../core/claims/claims.js';
+import { newsForHolders } from '../../core/claims/claim-news.js';
+import { type ClaimDecision, type ClaimFacts, releaseClaims, renewClaims } from '../../core/claims/claims.js';
 import { editRule } from '../../core/rules/edit-rule.js';
-import { noteRunClaims } from '../../system/clients/runs.js';
 import { uncommittedPaths } from '../../system/git/working-files.js';
 import { audit } from '../audit.js';
-import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
 import { notifyAfterwards } from '../mail/messages.js';
 import { asAdmin, asAgent, listTeam } from '../team/caller.js';
-import { adviseOnEdit } from '../work/advice.js';
-import { notePriorEdits } from '../work/prior-edits.js';
 import type { Workspace } from '../workspace.js';
 import { claimFacts, editFacts, resolvePaths } from './edits.js';
+import { afterClaimsEnd } from './ended.js';
 
 export type ClaimOutcome = Outcome<{ claims: Claim[] }>;
 
@@ -32,60 +25,18 @@ async function decideClaims<Request>(workspace: Workspace, rule: Rule<Request>, 
 function agentDecides(
   workspace: Workspace,
   action: string,
-  { typed, minutes, reason = '' }: { typed: string[]; minutes?: number; reason?: string },
-  rule: typeof grantClaims,
+  { typed, minutes }: { typed: string[]; minutes?: number },
+  rule: typeof renewClaims,
 ): Promise<ClaimOutcome> {
   const paths = resolvePaths(workspace, typed);
   return asAgent(workspace, action, async (actor) => {
-    const outcome = await decideClaims(workspace, rule, { agentId: actor.agent.id, paths, minutes, reason });
+    const outcome = await decideClaims(workspace, rule, { agentId: actor.agent.id, paths, minutes });
     const [subjects, violations] = outcome.ok
       ? [outcome.claims.map(({ path }) => path), []]
       : [paths, outcome.violations];
     await audit(workspace, actor, { action, subjects, violations });
     return outcome;
   });
-}
-
-export interface Granted {
-  claims: Claim[];
-  /** The decision records that govern the paths. */
-  decisions: GoverningDecision[];
-  /** Others' changes to the paths that this branch lacks, and who could not be told. */
-  warnings?: string[];
-}
-
-/** The owner of a domain gets a message about each new claim in it. */
-export async function claimPaths(
-  workspace: Workspace,
-  typed: string[],
-  { minutes, reason }: { minutes?: number; reason?: string } = {},
-): Promise<Outcome<Granted>> {
-  const agents = await listTeam(workspace);
-  let lastSequence = 0;
-  const outcome = await agentDecides(workspace, 'claim', { typed, minutes, reason }, (state, request, facts) => {
-    lastSequence = state.sequence;
-    return grantClaims(state, request, facts);
-  });
-  if (!outcome.ok) return outcome;
-  const added = outcome.claims.filter(({ sequence }) => sequence > lastSequence);
-  if (added[0])
-    noteRunClaims(
-      workspace.repository,
-      added[0].agentId,
-      added.map(({ sequence }) => sequence),
-    );
-  const told = await notifyAfterwards(workspace, newsForOwners(added, agents, workspace.repository.ignoreCase));
-  const paths = outcome.claims.map(({ path }) => path);
-  const warnings = [
-    ...notePriorEdits(workspace, added, agents),
-    ...(await adviseOnEdit(workspace, outcome.claims[0]?.agentId, paths)),
-    ...(told.warnings ?? []),
-  ];
-  return {
-    ...outcome,
-    decisions: await governingDecisions(workspace, paths),
-    ...(warnings.length > 0 && { warnings }),
-  };
 }
 
 /** With no paths, renews the caller's claims that are due. */
@@ -115,6 +66,7 @@ export async function releasePaths(
 ): Promise<Outcome<{ claims: Claim[]; uncommitted: string[] }>> {
   const outcome = await agentDecides(workspace, 'release', { typed }, releaseClaims);
   if (!outcome.ok) return outcome;
+  await afterClaimsEnd(workspace, outcome.claims);
   const changed = workspace.isRemote ? [] : await claimsStillNeeded(workspace, outcome.claims);
   return { ...outcome, uncommitted: changed.map(({ path }) => path) };
 }
@@ -124,7 +76,7 @@ export async function forceRelease(
   workspace: Workspace,
   typed: string[],
   { agentId }: { agentId?: string } = {},
-): Promise<Outcome<Omit<Granted, 'decisions'>>> {
+): Promise<Outcome<{ claims: Claim[]; warnings?: string[] }>> {
   const paths = resolvePaths(workspace, typed);
   const subjects = agentId === undefined ? paths : [agentId.slice(0, 64), ...paths];
   const outcome = await asAdmin(workspace, { action: 'release --force', subjects }, async () => {
@@ -134,6 +86,7 @@ export async function forceRelease(
     return decideClaims(workspace, releaseClaims, { paths, agentId });
   });
   if (!outcome.ok) return outcome;
+  await afterClaimsEnd(workspace, outcome.claims);
   const notes = newsForHolders(outcome.claims).map((news) => ({ ...news, priority: 'high' as const }));
   return { ...outcome, ...(await notifyAfterwards(workspace, notes)) };
 }

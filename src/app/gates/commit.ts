@@ -1,5 +1,7 @@
 import { leaveOut, untrustedNotice } from '../../core/rules/commit-rule.js';
 import { judgeEdits } from '../claims/edits.js';
+import { tellHolders } from '../claims/person-commit.js';
+import { rememberRefusal } from '../claims/refused-paths.js';
 import { judgeDecisions } from '../decisions/judge.js';
 import { standingNotices } from '../status/notices.js';
 import { whoIsActing } from '../team/caller.js';
@@ -29,6 +31,8 @@ export async function guardCommit(
       isConflicted: (path) => resolved.has(path),
       isPriorEdit: priorEditIn(workspace, staged.tree),
       leaveOut: leaveOut(change, workspace.shell),
+      // `git commit -a` and `git commit <path>` work on an index of their own, which a refusal throws away.
+      isStaged: change.operation === 'commit' && !workspace.repository.env.GIT_INDEX_FILE?.endsWith('.lock'),
     },
   );
   if (mayCommit && violations.length > 0 && actor.kind !== 'person') {
@@ -57,6 +61,8 @@ export async function guardCommit(
     violations = violations.concat(conflicts.violations);
     notices.push(...conflicts.notices);
   }
+  if (actor.kind === 'person') notices.push(...(await tellHolders(workspace, violations, tree)));
+  else await rememberRefusal(workspace, actor, violations);
   const event = { action: change.operation, subjects: change.paths };
   return { ...(await conclude(workspace, event, { actor, violations, notices })), tree };
 }

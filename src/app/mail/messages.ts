@@ -4,7 +4,13 @@ import { counted, timestamp } from '../../core/answers/duration.js';
 import { asFailure } from '../../core/answers/failure.js';
 import { LIMITS } from '../../core/answers/limits.js';
 import { PERSON, recipientsOf } from '../../core/mail/addresses.js';
-import { type Letter, type MessageType, PRODUCT_SENDER, type Priority } from '../../core/mail/messages.js';
+import {
+  type Letter,
+  type MessageType,
+  PRODUCT_SENDER,
+  type Priority,
+  TOPIC_THREAD,
+} from '../../core/mail/messages.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
@@ -18,18 +24,26 @@ export interface Note {
   priority?: Priority;
   /** By default `(comunicate)`. */
   from?: string;
+  /** It takes the place of the reader's unread notices on this topic, so it must say all that still holds. */
+  topic?: string;
   /** The message that it replies to. */
   answers?: Pick<Letter, 'id' | 'threadId'>;
   /** Names the event. However often it is sent under this name, and by whichever process, each reader gets it once. */
   once?: string;
 }
 
+function threadOf(topic: string): string {
+  return TOPIC_THREAD + createHash('sha256').update(topic).digest().toString('hex', 0, 8);
+}
+
 export async function newLetter(
   { store }: Workspace,
-  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, answers, once }: Note,
+  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, topic, answers, once }: Note,
 ): Promise<Letter> {
   const id = `m${(once ? createHash('sha256').update(once).digest() : randomBytes(8)).toString('hex', 0, 8)}`;
-  const thread = answers ? { threadId: answers.threadId, replyTo: answers.id } : { threadId: id };
+  const thread = answers
+    ? { threadId: answers.threadId, replyTo: answers.id }
+    : { threadId: topic ? threadOf(topic) : id };
   return { id, senderId: from, to, content: text, type, priority, ...thread, sentAt: timestamp(await store.now()) };
 }
 
@@ -64,6 +78,11 @@ export async function notifyAfterwards(workspace: Workspace, notes: Note[]): Pro
     how.status === 'rejected' ? `\`${notes[at]?.to}\` could not be told: ${asFailure(how.reason).message}` : [],
   );
   return warnings.length > 0 ? { warnings } : {};
+}
+
+/** Takes notices that no longer hold off their readers' unread lists. It never throws: at worst they stay there. */
+export async function withdrawNotices({ store }: Workspace, stale: { to: string; topic: string }[]): Promise<void> {
+  await Promise.allSettled(stale.map(({ to, topic }) => store.mail.withdraw(to, threadOf(topic))));
 }
 
 /**

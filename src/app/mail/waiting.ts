@@ -5,6 +5,7 @@ import type { PageSize } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { inboxOf, PERSON } from '../../core/mail/addresses.js';
 import { type Message, readingOrder } from '../../core/mail/messages.js';
+import { upkeep } from '../status/upkeep.js';
 import { asMember } from '../team/member.js';
 import { watchBase } from '../work/base-watch.js';
 import type { Workspace } from '../workspace.js';
@@ -12,12 +13,20 @@ import { type InboxPage, inboxPage } from './inbox.js';
 
 /** An agent that waits is still there, so it has a heartbeat this often. */
 const LOOK_AGAIN_MS = 30_000;
+const LOOK_FOR_PATH_MS = 2000;
 
 interface Watching {
   signal?: AbortSignal;
   /** As `Date.now()` counts. */
   until?: number;
   everyMs?: number;
+}
+
+/** The claim that an agent was refused for may end with no write, and so with no message unless somebody looks. */
+async function restFor({ store }: Workspace, agentId: string, everyMs: number): Promise<number> {
+  const { refusedPaths = [] } = (await store.waits.read().catch(() => undefined)) ?? {};
+  const awaitsPath = refusedPaths.some((one) => one.agentId === agentId && !one.toldAt);
+  return awaitsPath ? Math.min(everyMs, LOOK_FOR_PATH_MS) : everyMs;
 }
 
 /** Yields at once, and then whenever the inbox may have changed. A change while the caller is busy is not missed. */
@@ -36,11 +45,12 @@ async function* inboxChanges(workspace: Workspace, agentId: string, watching: Wa
       });
       yield;
       if (Date.now() >= until) return;
-      timer = setTimeout(onChange, Math.min(everyMs, until - Date.now()));
+      timer = setTimeout(onChange, Math.min(await restFor(workspace, agentId, everyMs), until - Date.now()));
       await changed;
       clearTimeout(timer);
       if (agentId !== PERSON) await store.presence.touch(agentId).catch(() => {});
       await watchBase(workspace);
+      await upkeep(workspace);
     }
   } finally {
     clearTimeout(timer);

@@ -1,12 +1,15 @@
 import { clipped } from '../../core/answers/arguments.js';
+import { timestamp } from '../../core/answers/duration.js';
 import { firstPage } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import type { Claim } from '../../core/claims/claim-index.js';
 import type { Message } from '../../core/mail/messages.js';
+import type { Allowance } from '../../core/person/allowances.js';
 import { findingLine } from '../../core/review/report.js';
 import type { Agent } from '../../core/team/agents.js';
 import { listClaims } from '../claims/claims.js';
 import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
+import { listAllowances } from '../person/allow.js';
 import { listHalts } from '../review/halts.js';
 import { asAgent } from '../team/caller.js';
 import { listAgents } from '../team/roster.js';
@@ -36,7 +39,10 @@ export interface Teammate extends Pick<Agent, 'id' | 'role' | 'domains'> {
 }
 
 export interface Briefing {
+  now: string;
   agent: Agent;
+  /** The protected paths that a person lets it change for now. */
+  allowances: Pick<Allowance, 'path' | 'expiresAt'>[];
   claims: Pick<Claim, 'path' | 'reason' | 'expiresAt'>[];
   /** Those that hold claims first, then the active ones. */
   teammates: Teammate[];
@@ -93,8 +99,13 @@ export async function briefingFor(workspace: Workspace, agent: Agent): Promise<B
       conflicts: one.conflicts.map((each) => ({ ...each, paths: firstPage(each.paths, SHOWN.ofTeammate) })),
     }))
     .sort((a, b) => rank(b) - rank(a));
+  const allowances = (await listAllowances(workspace))
+    .filter(({ agentId }) => agentId === agent.id)
+    .map(({ path, expiresAt }) => ({ path, expiresAt }));
   return {
+    now: timestamp(await workspace.store.now()),
     agent,
+    allowances: firstPage(allowances, SHOWN.claims),
     claims: firstPage(claims, SHOWN.claims),
     teammates: firstPage(teammates, SHOWN.teammates),
     unread,

@@ -1,5 +1,6 @@
 import { MINUTE } from '../../core/answers/duration.js';
 import { badArgument } from '../../core/answers/failure.js';
+import { wasKilled } from '../../core/person/dead-agents.js';
 import type { Agent } from '../../core/team/agents.js';
 import type { Workspace } from '../workspace.js';
 import { listTeam } from './caller.js';
@@ -8,7 +9,7 @@ export const INACTIVE_MINUTES = 5;
 
 export interface AgentStatus extends Agent {
   lastSeen: string | null;
-  /** Heard from within the time asked about. */
+  /** Heard from within the time asked about, and not in a run that was killed since. */
   active: boolean;
 }
 
@@ -16,9 +17,11 @@ export async function listAgents(workspace: Workspace, minutes = INACTIVE_MINUTE
   if (!(minutes > 0)) throw badArgument('minutes', `must be more than 0, not ${minutes}`);
   const agents = await listTeam(workspace);
   const lastSeenOf = await workspace.store.presence.read();
-  const since = (await workspace.store.now()) - minutes * MINUTE;
+  const now = await workspace.store.now();
+  const records = new Map((await workspace.store.agents.read()).agents.map((record) => [record.id, record]));
   return agents.map((agent) => {
     const lastSeen = lastSeenOf(agent.id) ?? null;
-    return { ...agent, lastSeen, active: lastSeen !== null && Date.parse(lastSeen) >= since };
+    const isRecent = lastSeen !== null && Date.parse(lastSeen) >= now - minutes * MINUTE;
+    return { ...agent, lastSeen, active: isRecent && !wasKilled(records.get(agent.id), lastSeen, now) };
   });
 }

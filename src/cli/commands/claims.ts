@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
-import { claimPaths, forceRelease, releasePaths, renewPaths } from '../../app/claims/claims.js';
+import { forceRelease, releasePaths, renewPaths } from '../../app/claims/claims.js';
 import { canEdit } from '../../app/claims/edits.js';
+import { claimPaths } from '../../app/claims/take.js';
 import { findAgent } from '../../app/team/agents.js';
 import { listTeam } from '../../app/team/caller.js';
 import type { Workspace } from '../../app/workspace.js';
@@ -28,21 +29,29 @@ function releasedText(claims: Claim[]): string {
 }
 
 export function addClaimCommands(program: Command): void {
-  defineCommand<{ minutes?: number; reason?: string }>(program, {
-    usage: 'claim <path...>',
+  defineCommand<{ minutes?: number; reason?: string; staged?: boolean; wait?: number }>(program, {
+    usage: 'claim [path...]',
     summary: 'take an exclusive hold on files or folders, all or none',
     example: 'claim src/types/api.ts --minutes 20 --reason "adding pagination"',
     options: [
       ['--minutes <minutes>', 'how long (default {claims.defaultMinutes})', positiveNumber],
       ['--reason <text>', 'why, for your teammates'],
+      ['--staged', 'claim each staged file that a commit needs a claim for'],
+      ['--wait <seconds>', 'while others hold a path, wait this long, in turn', positiveNumber],
     ],
     async run({ args, options, workspace }) {
-      const outcome = await claimPaths(await workspace(), args, options);
+      const { minutes, reason, staged, wait: waitSeconds } = options;
+      if (args.length === 0 && !staged) throw usage('`claim` needs a path, or `--staged`');
+      const outcome = await claimPaths(await workspace(), args, { minutes, reason, staged, waitSeconds });
       const held = await heldText(await workspace());
-      return answer(outcome, `claim ${counted(args.length, 'path')}`, ({ claims, decisions, warnings }) => ({
-        text: [held(claims), ...governingLines(decisions)].join('\n'),
-        notices: warnings,
-      }));
+      return answer(
+        outcome,
+        `claim ${staged ? 'the staged files' : counted(args.length, 'path')}`,
+        ({ claims, decisions, warnings }) => ({
+          text: [held(claims) || 'No staged file needs a claim.', ...governingLines(decisions)].join('\n'),
+          notices: warnings,
+        }),
+      );
     },
   });
 

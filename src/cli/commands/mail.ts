@@ -81,9 +81,13 @@ export function addMailCommands(program: Command): void {
           text: `Moved ${counted(cleared, 'read message')} to the archive.`,
         }));
       }
-      return answer(await fetchMail(await workspace(), options), 'read mail', ({ messages, unread }) => {
+      const opened = await workspace();
+      const outcome = await fetchMail(opened, options);
+      // The mail is marked as read by now, so nothing may keep it from being shown.
+      const now = await opened.store.now().catch(Date.now);
+      return answer(outcome, 'read mail', ({ messages, unread }) => {
         const left = unread > 0 ? [`${counted(unread, 'message')} still unread.`] : [];
-        const shown = messages.length > 0 ? messages.map(messageText) : ['No messages.'];
+        const shown = messages.length > 0 ? messages.map((one) => messageText(one, now)) : ['No messages.'];
         return { text: [...shown, ...left].join('\n\n') };
       });
     },

@@ -15,8 +15,12 @@ export function duration(milliseconds: number): string {
   return counted(hours, 'hour') + (minutes % 60 > 0 ? ` ${counted(minutes % 60, 'minute')}` : '');
 }
 
+export function ago(time: string, now: number): string {
+  return `${duration(now - Date.parse(time))} ago`;
+}
+
 export function lastSeenText(lastSeen: string | undefined, now: number): string {
-  return lastSeen ? `last seen ${duration(now - Date.parse(lastSeen))} ago` : 'never seen';
+  return lastSeen ? `last seen ${ago(lastSeen, now)}` : 'never seen';
 }
 
 export function timestamp(milliseconds: number): string {

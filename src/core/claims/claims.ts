@@ -9,11 +9,18 @@ import { type Outcome, refuse, type Violation } from '../answers/violation.js';
 import { pathKey } from '../paths/paths.js';
 import { allowedPaths } from '../person/allowances.js';
 import type { Policy } from '../policy/policy.js';
-import { claimedViolation, type EditFacts, protectedViolation, unclaimedViolation } from '../rules/edit-rule.js';
+import {
+  claimedViolation,
+  type EditFacts,
+  protectedViolation,
+  unclaimedViolation,
+  waitFor,
+} from '../rules/edit-rule.js';
 import { protectedPaths } from '../rules/protected.js';
 import { type Claim, ClaimIndex, type ClaimState, isLive } from './claim-index.js';
+import { claimsInTheWay, type Turn, turnAhead } from './waits.js';
 
-export type ClaimFacts = Omit<EditFacts, 'claims'>;
+export type ClaimFacts = Omit<EditFacts, 'claims'> & { turns?: readonly Turn[] };
 
 export interface ClaimDecision {
   state?: ClaimState;
@@ -37,6 +44,15 @@ function distinct(paths: string[], ignoreCase: boolean): string[] {
   return [...new Map(paths.map((path) => [pathKey(path, ignoreCase), path])).values()];
 }
 
+function turnViolation(path: string, { agentId }: Turn, { shell }: EditFacts): Violation {
+  return {
+    rule: 'claimed-by-other',
+    path,
+    reason: `\`${agentId}\` has waited for it, and is next`,
+    remedy: remedy(shell, waitFor(path, shell), { tool: 'claim_file with waitSeconds' }),
+  };
+}
+
 export function grantClaims(
   state: ClaimState,
   request: { agentId: string; paths: string[]; minutes?: number; reason: string },
@@ -52,9 +68,10 @@ export function grantClaims(
 
   const violations = paths.flatMap((path) => {
     if (isProtected(path) && !isOpened(path)) return [protectedViolation(path, facts)];
-    return [...facts.claims.covering(path, now), ...facts.claims.below(path, now)]
-      .filter((claim) => claim.agentId !== agentId)
-      .map((claim) => claimedViolation(path, claim, facts));
+    const held = claimsInTheWay(agentId, path, facts);
+    if (held.length > 0) return held.map((claim) => claimedViolation(path, claim, facts));
+    const ahead = facts.claims.covering(path, now).length === 0 && turnAhead(agentId, path, facts);
+    return ahead ? [turnViolation(path, ahead, facts)] : [];
   });
   if (violations.length > 0) return { result: { ok: false, violations } };
 

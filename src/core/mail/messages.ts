@@ -23,7 +23,7 @@ export const LETTER = {
   content: text,
   type: oneOf(MESSAGE_TYPES),
   priority: oneOf(PRIORITIES),
-  /** The id of the thread's first message. */
+  /** The id of the thread's first message, or of a notice's topic. */
   threadId: text,
   replyTo: lax(optional(text)),
   sentAt: time,
@@ -38,6 +38,13 @@ export const MESSAGE = {
   sequence: count,
   readAt: optional(time),
 };
+
+/** A thread id that starts so names a topic. Only the latest notice on a topic stays unread. */
+export const TOPIC_THREAD = 'topic-';
+
+export function isNoticeOnTopic({ threadId, replyTo }: Letter): boolean {
+  return threadId.startsWith(TOPIC_THREAD) && replyTo === undefined;
+}
 
 /** Every field that is given must match. */
 export interface MailQuery {

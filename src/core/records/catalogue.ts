@@ -1,6 +1,7 @@
 // Every collection that a store holds. Both stores, export and import, `doctor` and the watchers work from this.
 
 import { CLAIM, isLive } from '../claims/claim-index.js';
+import { isWaiting, REFUSED_PATH, TURN } from '../claims/waits.js';
 import { HANDOFF } from '../handoff/handoff.js';
 import { DROPPED, RUN, STOP } from '../land/records.js';
 import { ALLOWANCE, lasts } from '../person/allowances.js';
@@ -80,6 +81,14 @@ export const CATALOGUE = {
       approvals: list(APPROVAL, ({ id }) => id),
       keptClaims: list(KEPT_CLAIMS, ({ agentId }) => agentId, { nouns: ['ended run', 'ended runs'] }),
       notified: list(NOTIFIED, ({ id }) => id, { nouns: ['notification', 'notifications'] }),
+    },
+  },
+  waits: {
+    lists: {
+      turns: list(TURN, ({ id }) => id, { isLive: isWaiting }),
+      refusedPaths: list(REFUSED_PATH, ({ agentId, path }) => `${agentId} ${path}`, {
+        nouns: ['refused path', 'refused paths'],
+      }),
     },
   },
   allowances: {

@@ -1,7 +1,9 @@
 // May this actor make this commit? The commit hook, `can-edit` and `handoff` all ask `judgeCommit`.
 // A rule about single paths belongs in `editRule`, which the client guard also asks before a tool writes.
-import { type CallerShell, pathWord } from '../answers/remedy.js';
-import type { Violation } from '../answers/violation.js';
+
+import { askPerson, type CallerShell, pathWord, remedy } from '../answers/remedy.js';
+import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
+import { withLockfiles } from '../paths/lockfiles.js';
 import type { Actor } from '../team/identity.js';
 import { type EditFacts, editRule, judgeCommitter } from './edit-rule.js';
 import { judgeOperation } from './operations.js';
@@ -34,17 +36,53 @@ export function judgeCommit(
     judgeOperation(actor, ['git', 'commit'], policy, shell);
   if (actorViolation) return { mayCommit: false, violations: [actorViolation] };
   const judge = editRule(actor, facts);
-  return { mayCommit: true, violations: paths.flatMap((path) => judge(path) ?? []) };
+  return {
+    mayCommit: true,
+    violations: withOneClaim(
+      paths.flatMap((path) => judge(path) ?? []),
+      facts,
+    ),
+  };
 }
 
-/** The command that takes a refused path out of the commit. A conflict, or part of an untrusted commit, cannot go alone. */
-export function leaveOut(commit: CommitInMaking, shell: CallerShell): (path: string) => string {
+const PATHS_TO_LEAVE_OUT = 5;
+
+/** Gives all unclaimed files one remedy, and lists them last. In a shared worktree they may be a teammate's staged work. */
+function withOneClaim(violations: Violation[], { shell, leaveOut, isStaged }: EditFacts): Violation[] {
+  const unclaimed = violations.filter(({ rule }) => rule === 'unclaimed-file');
+  if (unclaimed.length === 0) return violations;
+  const paths = unclaimed.slice(0, VIOLATIONS_SHOWN).flatMap(({ path }) => path ?? []);
+  const which = isStaged && paths.length > 1 ? '--staged' : paths.map((path) => pathWord(shell, path)).join(' ');
+  const command = leaveOut?.(...paths.slice(0, PATHS_TO_LEAVE_OUT));
+  const what = paths.length > PATHS_TO_LEAVE_OUT ? 'what is not yours, as in' : 'what is not yours';
+  const note =
+    command &&
+    (paths.length > 1 ? `or leave out ${what}: ${command}` : `or, if it is not yours, leave it out: ${command}`);
+  const way = remedy(shell, `claim ${which} --reason "<why>"`, { tool: 'claim_file', note });
+  return [
+    ...violations.filter(({ rule }) => rule !== 'unclaimed-file'),
+    ...unclaimed.map((one) => ({ ...one, remedy: way })),
+  ];
+}
+
+/**
+ * The command that takes refused paths out of the commit, each manifest together with its lockfile. A conflict, or part
+ * of an untrusted commit, cannot go alone.
+ */
+export function leaveOut(
+  commit: CommitInMaking & { paths: string[] },
+  shell: CallerShell,
+): (...paths: string[]) => string {
   const { operation, base, resolved, untrusted = [] } = commit;
   const source = operation === 'commit' ? '' : `${base?.slice(0, 12)} `;
-  return (path) => {
-    if (untrusted.length > 0 || resolved.includes(path)) return `git ${operation} --abort`;
+  let withPartners: ((paths: string[]) => string[]) | undefined;
+  return (...refused) => {
+    withPartners ??= withLockfiles([...commit.paths, ...resolved]);
+    const paths = withPartners(refused);
+    if (untrusted.length > 0 || paths.some((path) => resolved.includes(path))) return `git ${operation} --abort`;
+    const literal = paths.some((path) => /[*?[\\]/.test(path)) ? '--literal-pathspecs ' : '';
     // Unlike `git restore --staged`, this works before the first commit.
-    return `git ${/[*?[\\]/.test(path) ? '--literal-pathspecs ' : ''}reset -q ${source}-- ${pathWord(shell, path)}`;
+    return `git ${literal}reset -q ${source}-- ${paths.map((path) => pathWord(shell, path)).join(' ')}`;
   };
 }
 
@@ -55,5 +93,6 @@ export function untrustedNotice({ operation, untrusted = [] }: CommitInMaking): 
   const more = untrusted.length > 1 ? ` and ${untrusted.length - 1} more` : '';
   // Git puts a refused step of a rebase back on its list, so that going on would apply it twice.
   const then = operation === 'rebase' ? '; then run `git rebase --abort`, and start again' : '';
-  return `commit ${first.slice(0, 12)}${more} did not pass through the guard, so its changes count as yours. Claim them, or ask a person for \`comunicate approve <range>\`, or for \`comunicate apply\` if it comes from a new remote${then}`;
+  const ask = askPerson(`Please approve ${first.slice(0, 12)}${more}, or run apply if it comes from a new remote`);
+  return `commit ${first.slice(0, 12)}${more} did not pass through the guard, so its changes count as yours. Claim them, or ask a person to approve it: \`comunicate ${ask}\`${then}`;
 }

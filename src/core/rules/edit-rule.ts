@@ -22,8 +22,10 @@ export interface EditFacts {
   isConflicted?: (path: string) => boolean;
   /** For staged paths: whether one is just as it was when another agent's claim was laid over it. */
   isPriorEdit?: (path: string, claim: Claim) => boolean;
-  /** For staged paths: the command that takes one out of the commit. */
-  leaveOut?: (path: string) => string;
+  /** For staged paths: the command that takes some out of the commit. */
+  leaveOut?: (...paths: string[]) => string;
+  /** The paths are those of the index, where `claim --staged` will find them. */
+  isStaged?: boolean;
 }
 
 export function protectedViolation(path: string, { policy, ignoreCase, shell, leaveOut }: EditFacts): Violation {
@@ -42,16 +44,23 @@ export function protectedViolation(path: string, { policy, ignoreCase, shell, le
   };
 }
 
+export function waitFor(path: string, shell: CallerShell): string {
+  return `claim ${pathWord(shell, path)} --wait 100`;
+}
+
 export function claimedViolation(path: string, claim: Claim, facts: EditFacts): Violation {
   const { now, shell, leaveOut } = facts;
   const what = claim.path === path ? 'claimed' : `\`${claim.path}\` is claimed`;
   const holder = `\`${claim.agentId}\` (${lastSeenText(facts.lastSeen(claim.agentId), now)})`;
   const left = duration(Date.parse(claim.expiresAt) - now).replace(/ (?=\S+$)/, ' more ');
+  const instead = leaveOut
+    ? `or leave it out: ${leaveOut(path)}`
+    : `or wait in turn: ${remedy(shell, waitFor(path, shell))}`;
   return {
     rule: 'claimed-by-other',
     path,
     reason: `${what} by ${holder} for ${left}${claim.reason && `: ${claim.reason}`}`,
-    remedy: askRemedy(shell, claim.agentId, 'ask for it', leaveOut && `or leave it out: ${leaveOut(path)}`),
+    remedy: askRemedy(shell, claim.agentId, 'ask for it', instead),
   };
 }
 

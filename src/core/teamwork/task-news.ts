@@ -17,7 +17,7 @@ function whatChanged(before: Task | undefined, task: Task): string[] {
 export function taskNews(
   state: TaskState,
   { before, task, by, note }: { before?: Task; task: Task; by: string; note?: string },
-): { to: string; text: string }[] {
+): { to: string; text: string; topic?: string }[] {
   const changes = whatChanged(before, task);
   const headline = `Task ${task.id} (${task.title})${changes.length > 0 ? `: ${changes.join('; ')}` : ''}.`;
   const news = new Map<string | undefined, string[]>();
@@ -32,7 +32,10 @@ export function taskNews(
       news.set(id, [...(news.get(id) ?? []), `Task ${next.id} (${next.title}) can start${how(next.id)}`]);
     }
   }
+  // A later status makes an earlier one stale. Anything else that is said must be read.
+  const isStatusOnly = before && !note && editedFields(before, task).join() === 'status';
+  const topicOf = (more: string[]) => (isStatusOnly && more.length === 0 ? { topic: `status of ${task.id}` } : {});
   return [...news].flatMap(([to, more]) =>
-    to && to !== by ? [{ to, text: [headline, ...more, ...(note ? [note] : [])].join('\n') }] : [],
+    to && to !== by ? [{ to, text: [headline, ...more, ...(note ? [note] : [])].join('\n'), ...topicOf(more) }] : [],
   );
 }

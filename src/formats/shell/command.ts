@@ -70,7 +70,7 @@ export function readCommand(command: Command, scope: Scope): void {
 }
 
 function readClaim(args: string[], scope: Scope): void {
-  const [action, ...typed] = readOptions(args, { valued: '--minutes --reason' }).operands;
+  const [action, ...typed] = readOptions(args, { valued: '--minutes --reason --wait' }).operands;
   if (action !== 'claim') return;
   const paths = typed.flatMap((word) => pathsOf(word, scope)).flatMap((file) => locate(scope.folder, file) ?? []);
   report(scope, { kind: 'claim', paths });

@@ -1,9 +1,11 @@
 import { z } from 'zod';
-import { claimPaths, releasePaths, renewPaths } from '../../app/claims/claims.js';
+import { releasePaths, renewPaths } from '../../app/claims/claims.js';
 import { canEdit } from '../../app/claims/edits.js';
+import { claimPaths } from '../../app/claims/take.js';
 import { firstPage } from '../../core/answers/page.js';
 import { PAGE_BYTES } from '../paging.js';
 import { defineTool } from '../tool.js';
+import { endOfWait, secondsToWait } from '../waiting.js';
 
 const filePath = z.string();
 const minutes = z.number().positive().optional();
@@ -25,19 +27,23 @@ export const CLAIM_TOOLS = [
   defineTool({
     name: 'claim_file',
     description:
-      'Take an exclusive, expiring hold on a file or folder (no globs). Needed before you edit outside your domains.',
-    gives: '`{claims: [{path, agentId, reason, claimedAt, expiresAt, sequence}], decisions}`',
+      'Take an exclusive, expiring hold on files or folders (no globs), all or none. Needed before you edit outside your domains.',
+    gives: '`{claims: [{path, agentId, reason, claimedAt, expiresAt, sequence}], total, decisions}`',
     access: 'agent',
     effect: 'writes',
     idempotent: true,
     names: { paths: 'filePath', minutes: 'durationMinutes' },
     input: {
-      filePath: filePath.describe('From the repository root, or absolute'),
+      filePath: z.union([filePath, z.array(filePath).min(1)]).describe('From the repository root, or absolute'),
       durationMinutes: minutes.describe('Default {claims.defaultMinutes}, at most {claims.maxMinutes}'),
       reason: z.string().optional().describe('Shown to teammates'),
+      waitSeconds: z.number().min(0).optional().describe('Wait in turn if it is held'),
     },
-    run: ({ filePath, durationMinutes, reason }, { workspace }) =>
-      claimPaths(workspace, [filePath], { minutes: durationMinutes, reason }),
+    async run({ filePath, durationMinutes: minutes, reason, waitSeconds }, call) {
+      const waiting = waitSeconds ? { waitSeconds: secondsToWait(call, waitSeconds), signal: endOfWait(call) } : {};
+      const outcome = await claimPaths(call.workspace, [filePath].flat(), { minutes, reason, ...waiting });
+      return outcome.ok ? { ...outcome, claims: some(outcome.claims), total: outcome.claims.length } : outcome;
+    },
   }),
   defineTool({
     name: 'renew_claim',

@@ -4,26 +4,19 @@ import { sendMessage } from '../../app/mail/send.js';
 import { waitForMessages } from '../../app/mail/waiting.js';
 import { MESSAGE_TYPES, PRIORITIES } from '../../core/mail/messages.js';
 import { PAGE_BYTES } from '../paging.js';
-import { type Call, defineTool } from '../tool.js';
-
-/** Clients give up on a call after a minute. */
-const LONGEST_DEFAULT_WAIT_SECONDS = 50;
-
-function secondsToWait({ deadline }: Call, asked = LONGEST_DEFAULT_WAIT_SECONDS): number {
-  const left = Math.max(0, deadline - Date.now()) / 1000;
-  return Math.min(asked, left - Math.min(2, left * 0.3));
-}
+import { defineTool } from '../tool.js';
+import { endOfWait, secondsToWait } from '../waiting.js';
 
 export const MESSAGE_TOOLS = [
   defineTool({
     name: 'send_agent_message',
-    description: 'Send a message to an agent, to all agents of a role, or to everyone.',
+    description: 'Send a message to an agent, a role, everyone, or the person in charge.',
     gives: '`{id, threadId, recipients}`',
     access: 'agent',
     effect: 'writes',
     names: { to: 'recipientId', text: 'message' },
     input: {
-      recipientId: z.string().optional().describe('An agent id, role:<role> or *. Needed unless you reply'),
+      recipientId: z.string().optional().describe('An agent id, role:<role>, * or person. Needed unless you reply'),
       message: z.string(),
       type: z.enum(MESSAGE_TYPES).default('text'),
       priority: z.enum(PRIORITIES).default('normal'),
@@ -63,7 +56,7 @@ export const MESSAGE_TOOLS = [
       waitForMessages(call.workspace, {
         timeoutSeconds: secondsToWait(call, timeoutSeconds),
         maxBytes: PAGE_BYTES,
-        signal: call.ending ? AbortSignal.any([call.signal, call.ending]) : call.signal,
+        signal: endOfWait(call),
       }),
   }),
   defineTool({

@@ -1,7 +1,9 @@
 // Putting mail into inboxes. They are locked in one order, so that two senders cannot each wait for the other.
-import { type Letter, loadedInto, type Message } from '../../core/mail/messages.js';
+
+import { isNoticeOnTopic, type Letter, loadedInto, type Message } from '../../core/mail/messages.js';
 import { checkAgentId } from '../../core/team/agents.js';
 import type { Mail } from '../mail.js';
+import type { Statement } from './batch.js';
 import type { Database } from './database.js';
 import { channelOf } from './listener.js';
 import type { Look, Looks } from './look.js';
@@ -29,6 +31,41 @@ const DELIVER = `with inbox as (${advancing('count(*)')})
   join inbox using (agent_id)
   join json_populate_recordset(null::comunicate.messages, $4) letters on letters.sequence = copy.letter`;
 
+/** `$2` lists inboxes, each with a topic and the id of the one notice to spare, if any. */
+const WITHDRAW = `update comunicate.messages set read_at = date_trunc('milliseconds', clock_timestamp())
+  from json_to_recordset($2) stale (agent_id text, topic text, spared text)
+  where project = $1 and recipient_id = agent_id and thread_id = topic and read_at is null and reply_to is null
+    and id is distinct from spared
+  returning pg_notify($3, 'inbox:' || agent_id)`;
+const LOCK_ALL = `select from comunicate.inboxes
+  where project = $1 and agent_id in (select json_array_elements_text($2)) order by agent_id for update`;
+
+interface Stale {
+  agent_id: string;
+  topic: string;
+  spared?: string;
+}
+
+function withdrawal(project: string, stale: Stale[]): Statement[] {
+  const latest = new Map(stale.map((one) => [`${one.agent_id} ${one.topic}`, one]));
+  return stale.length > 0 ? [[WITHDRAW, [project, [...latest.values()], channelOf(project)]]] : [];
+}
+
+export function withdrawals(database: Database, looks: Looks): Mail['withdraw'] {
+  const { project } = database;
+  const withdraw = together(async (stale: Stale[]) => {
+    const lock: Statement = [LOCK_ALL, [project, stale.map(({ agent_id }) => agent_id)]];
+    await looks.writing(async () => [
+      await database.transaction((sql) => sql.finish([lock, ...withdrawal(project, stale)])),
+      (look) => ({ ...look, unread: new Map() }),
+    ]);
+  });
+  return async (agentId, threadId) => {
+    checkAgentId(agentId);
+    await withdraw({ agent_id: agentId, topic: threadId });
+  };
+}
+
 /** Letters that are sent at once share one round trip, and keep their order. */
 export function deliveries(database: Database, looks: Looks): Mail['deliver'] {
   const { project } = database;
@@ -48,7 +85,11 @@ export function deliveries(database: Database, looks: Looks): Mail['deliver'] {
       withNews: new Set([...look.withNews, ...later.keys()]),
       unread: new Map(),
     });
-    await looks.writing(async () => [await database.transaction((sql) => sql.finish([[DELIVER, values]])), after]);
+    const stale = sent
+      .filter(([letter]) => isNoticeOnTopic(letter))
+      .flatMap(([{ threadId, id }, ids]) => ids.map((agent_id) => ({ agent_id, topic: threadId, spared: id })));
+    const statements: Statement[] = [[DELIVER, values], ...withdrawal(project, stale)];
+    await looks.writing(async () => [await database.transaction((sql) => sql.finish(statements)), after]);
   });
   return async (letter, recipientIds) => {
     recipientIds.forEach(checkAgentId);

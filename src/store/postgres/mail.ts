@@ -7,7 +7,7 @@ import { checkAgentId } from '../../core/team/agents.js';
 import type { Mail } from '../mail.js';
 import type { Statement } from './batch.js';
 import type { Database } from './database.js';
-import { deliveries, loadMail, MESSAGES } from './delivery.js';
+import { deliveries, loadMail, MESSAGES, withdrawals } from './delivery.js';
 import { channelOf } from './listener.js';
 import { type Look, type Looks, NOW } from './look.js';
 import type { Rows } from './session.js';
@@ -74,6 +74,7 @@ export function mailTables(database: Database, looks: Looks): Mail {
 
   return {
     deliver: deliveries(database, looks),
+    withdraw: withdrawals(database, looks),
 
     async unreadCount(agentId) {
       checkAgentId(agentId);

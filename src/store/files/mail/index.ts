@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { timestamp } from '../../../core/answers/duration.js';
 import { firstPage } from '../../../core/answers/page.js';
-import type { Message } from '../../../core/mail/messages.js';
+import { isNoticeOnTopic, type Message } from '../../../core/mail/messages.js';
 import { checkAgentId } from '../../../core/team/agents.js';
 import type { Mail } from '../../mail.js';
 import type { Documents } from '../documents.js';
@@ -35,6 +35,14 @@ function afterReading(head: Head, taken: Message[]): Head {
   return { ...head, spills, messages: [...head.messages.filter(({ id }) => !ids.has(id)), ...taken] };
 }
 
+const unreadOn = (threadId: string) => (message: Message) =>
+  message.threadId === threadId && isUnread(message) && isNoticeOnTopic(message);
+
+function withdrawn({ messages }: Head, threadId: string): Message[] {
+  const [isStale, readAt] = [unreadOn(threadId), timestamp(Date.now())];
+  return messages.map((message) => (isStale(message) ? { ...message, readAt } : message));
+}
+
 export function mailFiles(documents: Documents): Mail {
   const inboxOf = (agentId: string): Inbox => {
     checkAgentId(agentId);
@@ -51,9 +59,16 @@ export function mailFiles(documents: Documents): Mail {
         await inbox.change((head) => {
           const sequence = head.sequence + 1;
           const message = { ...letter, recipientId: inbox.agentId, sequence };
-          inbox.commit(head, { ...head, sequence, messages: [...head.messages, message] });
+          const earlier = isNoticeOnTopic(letter) ? withdrawn(head, letter.threadId) : head.messages;
+          inbox.commit(head, { ...head, sequence, messages: [...earlier, message] });
         });
       }
+    },
+
+    async withdraw(agentId, threadId) {
+      const inbox = inboxOf(agentId);
+      if (!inbox.look(({ messages }) => messages.some(unreadOn(threadId)))) return;
+      await inbox.change((head) => inbox.commit(head, { ...head, messages: withdrawn(head, threadId) }));
     },
 
     unreadCount: async (agentId) => inboxOf(agentId).look(unreadCount),

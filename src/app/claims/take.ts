@@ -1,0 +1,121 @@
+// Taking claims.
+import { badArgument } from '../../core/answers/failure.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { type Claim, isLive } from '../../core/claims/claim-index.js';
+import { newsForOwners } from '../../core/claims/claim-news.js';
+import { grantClaims } from '../../core/claims/claims.js';
+import { editRule } from '../../core/rules/edit-rule.js';
+import { noteRunClaims } from '../../system/clients/runs.js';
+import { requireGit } from '../../system/git/repository.js';
+import { changedPaths, emptyTree, resolveName } from '../../system/git/run.js';
+import { stagedTree } from '../../system/git/trees.js';
+import { audit } from '../audit.js';
+import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
+import { ownChange } from '../gates/change.js';
+import { notifyAfterwards } from '../mail/messages.js';
+import { upkeep } from '../status/upkeep.js';
+import { type AgentActor, asAgent, listTeam } from '../team/caller.js';
+import { adviseOnEdit } from '../work/advice.js';
+import { notePriorEdits } from '../work/prior-edits.js';
+import type { Workspace } from '../workspace.js';
+import { claimFacts, editFacts, resolvePaths } from './edits.js';
+import { waitInTurn } from './in-turn.js';
+import { isHeldByOther, rememberRefusal, tellOfFreePaths } from './refused-paths.js';
+
+export interface ClaimOptions {
+  minutes?: number;
+  reason?: string;
+  /** Also claim each staged file that a commit would be refused for as unclaimed. */
+  staged?: boolean;
+  /** While others hold a path, wait this long, behind those that began to wait earlier. */
+  waitSeconds?: number;
+  /** Once it is aborted, waiting ends and nothing is claimed. */
+  signal?: AbortSignal;
+}
+
+export interface Granted {
+  claims: Claim[];
+  /** The decision records that govern the paths. */
+  decisions: GoverningDecision[];
+  /** Others' changes to the paths that this branch lacks, and who could not be told. */
+  warnings?: string[];
+}
+
+async function unclaimedStaged(workspace: Workspace, actor: AgentActor): Promise<string[]> {
+  const { repository } = workspace;
+  requireGit(repository);
+  const [head, tree] = [resolveName(repository, 'HEAD'), stagedTree(repository)];
+  const headTree = head && resolveName(repository, 'HEAD^{tree}');
+  const paths = changedPaths(repository, headTree || emptyTree(repository), tree);
+  const judge = editRule(actor, await editFacts(workspace));
+  const own = ownChange(workspace, { head, headTree, tree, paths }).paths;
+  return own.filter((path) => judge(path)?.rule === 'unclaimed-file');
+}
+
+/** `held` is what the agent had before. */
+type Attempt = Outcome<{ claims: Claim[]; added: Claim[]; held: Claim[] }>;
+
+async function attempt(workspace: Workspace, request: Parameters<typeof grantClaims>[1]): Promise<Attempt> {
+  const { claims, waits } = workspace.store;
+  // Damage to the queue costs the waiters their order, and stops no claim.
+  const [facts, queue] = await Promise.all([claimFacts(workspace), waits.read().catch(() => undefined)]);
+  return claims.update<Attempt>((before, now) => {
+    const { state, result } = grantClaims(before, request, { ...facts, turns: queue?.turns, now });
+    if (!result.ok) return { result };
+    const added = result.claims.filter(({ sequence }) => sequence > before.sequence);
+    const held = before.claims.filter((claim) => claim.agentId === request.agentId && isLive(claim, now));
+    return { state, result: { ...result, added, held } };
+  });
+}
+
+async function attemptInTurn(workspace: Workspace, agentId: string, paths: string[], options: ClaimOptions) {
+  const { minutes, reason = '', waitSeconds: seconds = 0, signal } = options;
+  const request = { agentId, paths, minutes, reason };
+  let outcome = await attempt(workspace, request);
+  const isFinal = (): boolean => outcome.ok || !outcome.violations.every(isHeldByOther);
+  if (seconds === 0 || isFinal()) return outcome;
+  await waitInTurn(workspace, { agentId, paths, seconds, signal }, async () => {
+    await upkeep(workspace);
+    if (!signal?.aborted) outcome = await attempt(workspace, request);
+    return isFinal();
+  });
+  return outcome;
+}
+
+/** The owner of a domain gets one notice for all that an agent holds in it. */
+export async function claimPaths(
+  workspace: Workspace,
+  typed: string[],
+  options: ClaimOptions = {},
+): Promise<Outcome<Granted>> {
+  const { repository } = workspace;
+  const { staged, waitSeconds = 0 } = options;
+  if (!(waitSeconds >= 0)) throw badArgument('waitSeconds', `must be 0 or more, not ${waitSeconds}`);
+  const named = resolvePaths(workspace, typed);
+  return asAgent(workspace, 'claim', async (actor) => {
+    const wanted = staged ? [...named, ...(await unclaimedStaged(workspace, actor))] : named;
+    const outcome = await attemptInTurn(workspace, actor.agent.id, wanted, options);
+    if (!outcome.ok) {
+      await audit(workspace, actor, { action: 'claim', subjects: wanted, violations: outcome.violations });
+      await rememberRefusal(workspace, actor, outcome.violations);
+      return outcome;
+    }
+    const { claims, added, held } = outcome;
+    const [paths, agents] = [claims.map(({ path }) => path), await listTeam(workspace)];
+    const sequences = added.map(({ sequence }) => sequence);
+    noteRunClaims(repository, actor.agent.id, sequences);
+    await audit(workspace, actor, { action: 'claim', subjects: paths });
+    const [told] = await Promise.all([
+      notifyAfterwards(workspace, newsForOwners(added, held, agents, repository.ignoreCase)),
+      // Whoever was told that these paths are free must not go on reading so.
+      tellOfFreePaths(workspace).catch(() => {}),
+    ]);
+    const warnings = [
+      ...notePriorEdits(workspace, added, agents),
+      ...(await adviseOnEdit(workspace, actor.agent.id, paths)),
+      ...(told.warnings ?? []),
+    ];
+    const decisions = await governingDecisions(workspace, paths);
+    return { ok: true, claims, decisions, ...(warnings.length > 0 && { warnings }) };
+  });
+}
