@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { closeSessions, connect } from '../support/mcp.js';
 import { ok, PROGRAM, refused } from '../support/sandbox.js';
 import { FILE, lines, mail, squash, team } from '../support/work.js';
 
@@ -156,7 +157,7 @@ for (const remote of [false, true]) {
     );
     assert.match(
       b.json('can-edit', FILE).warnings.at(-1),
-      /a change in `.*main` that this branch lacks \(line 2\).* sync`/,
+      /a change by `Tester` in `.*main` that this branch lacks \(line 2\).* sync`/,
     );
   });
 }
@@ -204,4 +205,30 @@ for (const shared of [false, true]) {
   });
 }
 
+test('under `deny` a base in doubt refuses an agent, and by default it stops nobody', () => {
+  const { repo, a } = team({ remote: true });
+  ok(repo.git('push', '-q', 'origin', 'main:develop'));
+  assert.match(repo.cli('conflicts').stderr, 'the base may be');
+  assert.is(repo.json('status').worktrees[1].stage, null);
+  ok(repo.git('config', 'some.setting', 'changed'));
+  ok(edit(a, { 2: 'a' }));
+  ok(repo.write({ '.comunicaterc': 'open: [shared]\nconflicts: deny\n' }).cli('apply'));
+  const { code, stderr } = edit(a, { 3: 'a' });
+  assert.is.not(code, 0);
+  assert.match(stderr, 'the base may be `origin/main` or `origin/develop`');
+});
+
+test('the MCP tools give the same answers', async () => {
+  const { a, b } = team();
+  ok(edit(a, { 2: 'a' }));
+  const server = await connect(b);
+  assert.match((await server.call('start_task', { task: 'Form' })).branch, 'agent/frontend-t1-form');
+  assert.match((await server.call('claim_file', { filePath: FILE })).warnings[0], '`backend` on `agent/backend`');
+  b.write({ [FILE]: lines({ 2: 'b' }) });
+  assert.equal((await server.call('get_conflicts', {})).conflicts[0].paths, [FILE]);
+  assert.is((await server.call('get_briefing', {})).worktrees[0].conflicts[0].with, 'agent/backend');
+  assert.equal((await server.call('sync_branch', { on: 'agent/backend' })).conflicts, [FILE]);
+});
+
+test.after(closeSessions);
 test.run();

@@ -12,7 +12,7 @@ import type { Workspace } from '../workspace.js';
 import { changeBy, changeInBase, isSameWork, type SeenChange } from './compare.js';
 import { rememberedBase } from './known-base.js';
 import { idOf, offline, type Piece, standingFor } from './pieces.js';
-import { type Survey, survey, type Unknown } from './survey.js';
+import { survey, type Unknown } from './survey.js';
 
 export const FILES_NAMED = 10;
 
@@ -20,7 +20,8 @@ export const FILES_NAMED = 10;
 export interface Neighbours {
   base: Base;
   own: Piece;
-  others: Piece[];
+  /** Visits each of the others' pieces. One that fails is reported as unknown, and hides no other. */
+  withEach(visit: (other: Piece) => void | Promise<void>): Promise<void>;
 }
 
 function baseMayHaveChanged({ repository }: Workspace, base: Base, paths: string[]): boolean {
@@ -37,7 +38,7 @@ export async function lookNear(
   workspace: Workspace,
   agentId: string | undefined,
   paths: string[],
-  look: (neighbours: Neighbours) => string[] | Promise<string[]>,
+  look: (neighbours: Neighbours) => Promise<string[]>,
 ): Promise<string[]> {
   const { repository, policy } = workspace;
   if (!repository.isGit || workspace.isRemote || policy.conflicts === 'off' || paths.length === 0) return [];
@@ -48,7 +49,7 @@ export async function lookNear(
     if (agentId) noteAgent(repository, agentId);
     const base = rememberedBase(workspace);
     if (!base) return [];
-    const { pieces, unknown }: Survey = await survey(workspace, base, { paths, others: true });
+    const { pieces, unknown } = await survey(workspace, base, { paths, others: true });
     const lines = unknown.flatMap(unknownLine);
     const head = (pieces.length > 0 || baseMayHaveChanged(workspace, base, paths)) && resolveName(repository, 'HEAD');
     if (!head) return lines;
@@ -57,7 +58,14 @@ export async function lookNear(
     const own: Piece = { branch, agentId, standing, dirty: [], footprint: standing.paths };
     // Those with the fewest commits come first: where one branch builds on another, a change is the first one's.
     const others = pieces.filter((one) => !isSameWork(own, one)).sort((a, b) => a.standing.ahead - b.standing.ahead);
-    return [...lines, ...(await look({ base, own, others }))];
+    const withEach: Neighbours['withEach'] = async (visit) => {
+      for (const other of others) {
+        await Promise.resolve(other)
+          .then(visit)
+          .catch((error) => lines.push(...unknownLine({ ...other, reason: asFailure(error).message })));
+      }
+    };
+    return (await look({ base, own, withEach })).concat(lines);
   } catch (error) {
     const { message, help } = asFailure(error);
     return once(`conflicts with others' work were not looked for: ${message}${help ? `; ${help}` : ''}`);
@@ -67,27 +75,26 @@ export async function lookNear(
 /** Lines for `claim`, `can-edit` and an edit tool. Each is said once for each file and state of the change. */
 export function adviseOnEdit(workspace: Workspace, agentId: string | undefined, paths: string[]): Promise<string[]> {
   const { repository } = workspace;
-  return lookNear(workspace, agentId, paths, ({ base, own, others }) => {
+  return lookNear(workspace, agentId, paths, async ({ base, own, withEach }) => {
     const place = offline(repository);
-    const among = (changed: string[]): string[] => changed.filter((one) => paths.some((path) => isWithin(one, path)));
-    const sides = others.map((other) => {
-      const isBuiltOn = isAncestor(place, other.standing.head, own.standing.head);
-      const files = among(isBuiltOn ? other.dirty : [...new Set([...other.standing.paths, ...other.dirty])]);
-      return {
-        files,
-        see: (path: string) => changeBy(place, other, path, isBuiltOn ? other.standing.head : undefined),
-      };
-    });
-    sides.push({ files: among(own.standing.incoming), see: (path) => changeInBase(place, base, own, path) });
+    const lines: string[] = [];
     const isNews = ({ patch, isBase }: SeenChange): boolean =>
-      patch !== '' && markOnce(repository, ['advised', repository.gitDir, own.agentId, isBase, patch]);
-    return sides.flatMap(({ files, see }) => {
+      patch !== '' && markOnce(repository, ['advised', repository.gitDir, agentId, isBase, patch]);
+    const advise = (changed: string[], see: (path: string) => SeenChange): void => {
+      const files = [...new Set(changed)].filter((one) => paths.some((path) => isWithin(one, path)));
       const news = files.slice(0, FILES_NAMED).map(see).filter(isNews);
-      const more = news[0] && files.length > FILES_NAMED;
-      return [
-        ...news.map(adviceText),
-        ...(more ? [`\`${news[0]?.branch}\` changes ${files.length - FILES_NAMED} more files there`] : []),
-      ];
+      lines.push(...news.map(adviceText));
+      if (news[0] && files.length > FILES_NAMED)
+        lines.push(`\`${news[0].branch}\` changes ${files.length - FILES_NAMED} more files there`);
+    };
+    await withEach((other) => {
+      const { head, from, paths: committed } = other.standing;
+      const isBuiltOn = isAncestor(place, head, own.standing.head);
+      advise([...(isBuiltOn ? [] : committed), ...other.dirty], (path) =>
+        changeBy(place, other, path, isBuiltOn ? head : from),
+      );
     });
+    advise(own.standing.incoming, (path) => changeInBase(repository, base, own, path));
+    return lines;
   });
 }

@@ -1,4 +1,5 @@
 // The conflicts that a commit would make with others' unlanded work.
+
 import { existsSync } from 'node:fs';
 import type { Violation } from '../../core/answers/violation.js';
 import { selfAndFolders } from '../../core/paths/paths.js';
@@ -20,6 +21,7 @@ import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { FILES_NAMED, lookNear } from './advice.js';
 import { changeBy, changeInBase, conflictsOfPair, conflictsWithBase, type SeenChange } from './compare.js';
+import { localBase, rememberedBase } from './known-base.js';
 import { tellOfConflict } from './news.js';
 import { offline, type Piece } from './pieces.js';
 
@@ -68,7 +70,11 @@ export async function conflictsAtCommit(
   const touched = change.operation === 'commit' && policy.conflicts !== 'off' ? change.paths : [];
   const paths = [...new Set([...touched, ...touched.filter(isGone).flatMap(selfAndFolders).filter(isGone)])];
 
-  const notices = await lookNear(workspace, agentIdOf(actor), paths, async ({ base, own, others }) => {
+  const mayRefuse = policy.conflicts === 'deny' && actor.kind !== 'person';
+  // Where the rule refuses, a base in doubt must not switch it off.
+  if (mayRefuse && paths.length > 0 && !rememberedBase(workspace)) localBase(workspace);
+
+  const notices = await lookNear(workspace, agentIdOf(actor), paths, async ({ base, own, withEach }) => {
     const place = offline(repository);
     const standing = { ...own.standing, head: scaffold(place, tree, [own.standing.head]) };
     const next: Piece = { ...own, standing, footprint: [...new Set([...own.footprint, ...paths])] };
@@ -79,17 +85,16 @@ export async function conflictsAtCommit(
     };
 
     const withBase = newIn((piece) => conflictsWithBase(place, piece));
-    const inBase = withBase.slice(0, FILES_NAMED).map((path) => changeInBase(place, base, own, path));
+    const inBase = withBase.slice(0, FILES_NAMED).map((path) => changeInBase(repository, base, own, path));
     const lines = warningLines(inBase, withBase.length);
     const named = new Set<string>();
-    for (const other of others) {
+    await withEach(async (other) => {
       const found = newIn((piece) => conflictsOfPair(place, piece, other)).filter(
         (path) => !named.has(`${other.branch} ${path}`),
       );
-      if (found.length === 0) continue;
+      if (found.length === 0) return;
       for (const path of found) named.add(`${other.branch} ${path}`);
       // Only what is committed can be built on, so only that can refuse.
-      const mayRefuse = policy.conflicts === 'deny' && actor.kind !== 'person';
       const withCommits = mayRefuse ? newIn((piece) => conflictsOfPair(place, piece, { ...other, dirty: [] })) : [];
       const isRefused = withCommits.length > 0 && (await goesFirst(workspace, own, other));
       const changes = (isRefused ? withCommits : found)
@@ -99,7 +104,7 @@ export async function conflictsAtCommit(
       else lines.push(...warningLines(changes, found.length));
       const ours = found.slice(0, FILES_NAMED).map((path) => changeBy(place, next, path));
       lines.push(...(await tellOfConflict(workspace, other, ours, { side: own.branch, isRefused })));
-    }
+    });
     return lines;
   });
   return { violations, notices };

@@ -1,12 +1,16 @@
 // Asks git's merge whether two pieces of work conflict. Nothing is checked out.
+
 import { type UnlandedChange, whereText } from '../../core/work/conflict-rule.js';
 import { meets, overlap } from '../../core/work/footprint.js';
 import type { Base } from '../../system/git/base.js';
-import { patchOf } from '../../system/git/history.js';
+import { lastCommitOn, patchOf } from '../../system/git/history.js';
 import { conflictsBetween, mergeCommits, scaffold } from '../../system/git/merges.js';
+import type { Repository } from '../../system/git/repository.js';
 import type { GitPlace } from '../../system/git/run.js';
+import type { Standing } from '../../system/git/standing.js';
 import { workingTree } from '../../system/git/uncommitted.js';
-import type { Piece } from './pieces.js';
+import { receiptFinder } from '../../system/receipts.js';
+import { offline, type Piece } from './pieces.js';
 
 const snapshots = new WeakMap<Piece, { tip: string; covers: Set<string> }>();
 
@@ -63,8 +67,20 @@ export function changeBy(place: GitPlace, piece: Piece, path: string, from = pie
   return { path, branch, agentId, where: whereText(patch), committed, patch };
 }
 
+/** The newest commit of the base on a path. `by` is an agent's id, or else git's author. */
+export function lastInBase(
+  repository: Repository,
+  { fork, base }: Standing,
+  path: string,
+): { by: string; commit: string; subject: string } | undefined {
+  const last = lastCommitOn(offline(repository), fork, base, path);
+  const agentId = last && receiptFinder(repository)(last.id).find(({ actor }) => !actor.startsWith('('))?.actor;
+  return last && { by: agentId ?? last.author, commit: last.id, subject: last.subject };
+}
+
 /** What the base has done to a file since the piece left it. */
-export function changeInBase(place: GitPlace, base: Base, { standing }: Piece, path: string): SeenChange {
-  const patch = patchOf(place, standing.from, base.commit, path);
-  return { path, branch: base.name, isBase: true, where: whereText(patch), committed: true, patch };
+export function changeInBase(repository: Repository, base: Base, { standing }: Piece, path: string): SeenChange {
+  const patch = patchOf(offline(repository), standing.from, base.commit, path);
+  const agentId = lastInBase(repository, standing, path)?.by;
+  return { path, branch: base.name, agentId, isBase: true, where: whereText(patch), committed: true, patch };
 }

@@ -43,7 +43,7 @@ export async function followBase(workspace: Workspace, base: Base, before?: stri
     if (returned.some((one) => isSameBranch(one, piece))) continue;
     const changes = conflictsWithBase(place, piece)
       .slice(0, FILES_NAMED)
-      .map((path) => changeInBase(place, base, piece, path));
+      .map((path) => changeInBase(workspace.repository, base, piece, path));
     await tellOfConflict(workspace, piece, changes, { side: base.branch });
   }
 }

@@ -2,11 +2,10 @@
 import { pathWord } from '../../core/answers/remedy.js';
 import { VIOLATIONS_SHOWN } from '../../core/answers/violation.js';
 import { type Move, unmergedPaths } from '../../system/git/checkout.js';
-import { lastCommitOn } from '../../system/git/history.js';
 import { conflictsBetween } from '../../system/git/merges.js';
 import type { Standing } from '../../system/git/standing.js';
-import { receiptFinder } from '../../system/receipts.js';
 import type { Workspace } from '../workspace.js';
+import { lastInBase } from './compare.js';
 
 export interface Stop {
   conflicts: string[];
@@ -19,15 +18,12 @@ export interface Stop {
 
 function sides(
   { repository }: Workspace,
-  { fork, base }: Standing,
+  standing: Standing,
   conflicts: string[],
 ): Pick<Stop, 'conflicts' | 'otherSide'> {
-  const receiptsOf = receiptFinder(repository);
   const otherSide = conflicts.slice(0, VIOLATIONS_SHOWN).flatMap((path) => {
-    const last = lastCommitOn(repository, fork, base, path);
-    if (!last) return [];
-    const agentId = receiptsOf(last.id).find(({ actor }) => !actor.startsWith('('))?.actor;
-    return { path, by: agentId ?? last.author, commit: last.id, subject: last.subject };
+    const last = lastInBase(repository, standing, path);
+    return last ? { path, ...last } : [];
   });
   return { conflicts, otherSide };
 }

@@ -59,9 +59,11 @@ export function branchFor({ id, title }: Task, agentId: string): string {
 
 /** The task that `start` made the branch for, or else the only one that its agent has in progress without a branch. */
 export function taskOfBranch({ tasks }: TaskState, branch: string, agentId: string | undefined): Task | undefined {
-  const own = tasks.filter((task) => !isFinished(task) && (agentId === undefined || task.assignee === agentId));
+  const own = tasks.filter(({ assignee }) => agentId === undefined || assignee === agentId);
+  const tied = own.filter((task) => task.branch === branch);
   const loose = own.filter((task) => agentId && task.status === 'in_progress' && !task.branch);
-  return own.findLast((task) => task.branch === branch) ?? (loose.length === 1 ? loose[0] : undefined);
+  const markedDone = tied.findLast(({ status, handedOff }) => status === 'done' && !handedOff);
+  return tied.findLast((task) => !isFinished(task)) ?? (loose.length === 1 ? loose[0] : markedDone);
 }
 
 /** Gives a function that tells which of a task's dependencies cannot be built on yet. */

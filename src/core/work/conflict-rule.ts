@@ -7,6 +7,7 @@ import type { Violation } from '../answers/violation.js';
 export interface UnlandedChange {
   path: string;
   branch: string;
+  /** For the base, git's author if no agent made the change. */
   agentId?: string;
   /** The side is the base, so the change has landed and the reader's branch lacks it. */
   isBase?: boolean;
@@ -41,9 +42,10 @@ export function waitsThrough(from: string, to: string, waitsFor: (branch: string
 }
 
 export function changeText({ branch, agentId, isBase, where, committed }: UnlandedChange): string {
-  if (isBase) return `a change in \`${branch}\` that this branch lacks (${where})`;
+  const by = agentId ? ` by \`${agentId}\`` : '';
+  if (isBase) return `a change${by} in \`${branch}\` that this branch lacks (${where})`;
   const kind = committed ? 'an unlanded change' : 'an uncommitted change';
-  return `${kind}${agentId ? ` by \`${agentId}\`` : ''} on \`${branch}\` (${where})`;
+  return `${kind}${by} on \`${branch}\` (${where})`;
 }
 
 /** Our command that brings the change into the reader's branch. */
