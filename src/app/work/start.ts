@@ -81,7 +81,7 @@ async function startingPoint(
   for (const id of task?.dependencies ?? []) {
     const [{ branch, status } = {}] = await findTasks(workspace, { id });
     const handoff = handoffs.findLast(({ workTaskId }) => workTaskId === id);
-    const found = branch && status !== 'cancelled' && !handoff?.landedAt && (await findTarget(workspace, branch, base));
+    const found = branch && status !== 'cancelled' && !handoff?.landedAt && (await findTarget(workspace, branch));
     if (!found) continue;
     // What was handed off is what will land, whatever the branch has gained since.
     const commit = (handoff && resolveName(repository, `${handoff.commit}^{commit}`)) ?? found.commit;
@@ -125,10 +125,9 @@ export async function startTask(
     await watchBase(workspace);
     const known = await taskNamed(workspace, agentId, typed);
     notices.push(...(await checkLeaving(workspace, actor, base, known?.branch)));
-    const own = known?.branch === undefined ? undefined : await findTarget(workspace, known.branch, base);
+    const own = known?.branch === undefined ? undefined : await findTarget(workspace, known.branch);
     const point =
-      own ??
-      (await (on === undefined ? startingPoint(workspace, agentId, known, base) : namedTarget(workspace, on, base)));
+      own ?? (await (on === undefined ? startingPoint(workspace, agentId, known, base) : namedTarget(workspace, on)));
 
     const { id } = known ?? (await openTask(workspace, { title: typed, assignee: agentId }, agentId)).task;
     const taken = await alterTask(workspace, id, { take: true }, agentId);

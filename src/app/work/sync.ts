@@ -83,7 +83,7 @@ function passOnReceipts(workspace: Workspace, actor: Actor, head: string, { made
 async function syncAs(workspace: Workspace, actor: Actor, { on, ...controls }: SyncOptions): Promise<Outcome<Synced>> {
   const { repository } = workspace;
   const { base, notices } = await freshBase(workspace, controls);
-  const target = on === undefined ? base : await namedTarget(workspace, on, base);
+  const target = on === undefined ? base : await namedTarget(workspace, on);
   const status = worktreeStatus(repository);
   const { branch, head, operation } = status;
   if (!branch || !head)

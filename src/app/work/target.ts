@@ -1,11 +1,10 @@
 // What `start` and `sync` build on.
 
 import { quoted } from '../../core/answers/arguments.js';
-import { badValue, usage } from '../../core/answers/failure.js';
-import type { Base } from '../../system/git/base.js';
+import { badValue, undecided, usage } from '../../core/answers/failure.js';
 import { resolveName } from '../../system/git/run.js';
+import { receive } from '../handoff/receive.js';
 import type { Workspace } from '../workspace.js';
-import { handoffPiece } from './pieces.js';
 import { handoffsOnTheirWay } from './survey.js';
 
 export interface Target {
@@ -14,17 +13,18 @@ export interface Target {
 }
 
 /** A branch of this clone, one that was handed off from another clone, or else anything that git can name. */
-export async function findTarget(workspace: Workspace, name: string, base: Base): Promise<Target | undefined> {
+export async function findTarget(workspace: Workspace, name: string): Promise<Target | undefined> {
   const commitOf = (ref: string): string | undefined => resolveName(workspace.repository, `${ref}^{commit}`);
-  const handoff = (await handoffsOnTheirWay(workspace)).findLast(({ branch }) => branch === name);
-  const commit =
-    commitOf(`refs/heads/${name}`) ??
-    (handoff ? (await handoffPiece(workspace, handoff, base)).standing.head : commitOf(name));
+  const local = commitOf(`refs/heads/${name}`);
+  const handoff = local ? undefined : (await handoffsOnTheirWay(workspace)).findLast(({ branch }) => branch === name);
+  const fault = handoff && (await receive(workspace, handoff));
+  if (fault) throw undecided(`\`${name}\` cannot be built on: ${fault}`, 'ask its author to hand it off again');
+  const commit = local ?? handoff?.commit ?? commitOf(name);
   return commit ? { name, commit } : undefined;
 }
 
-export async function namedTarget(workspace: Workspace, name: string, base: Base): Promise<Target> {
-  const target = /\p{Cc}/u.test(name) ? undefined : await findTarget(workspace, name, base);
+export async function namedTarget(workspace: Workspace, name: string): Promise<Target> {
+  const target = /\p{Cc}/u.test(name) ? undefined : await findTarget(workspace, name);
   if (!target) throw badValue('on', `there is no branch ${quoted(name)}`, 'see who works where: `comunicate status`');
   return target;
 }
