@@ -63,6 +63,7 @@ async function load(store, repo, env) {
   assert.equal(repo.json('list-claims').claims, []);
   const [median, p99] = [0.5, 0.99].map((share) => percentile(times, share).toFixed(0));
   return {
+    rate: times.length / seconds,
     work: `${AGENTS} agents at once over MCP, on ${store}`,
     figure: `${(times.length / seconds).toFixed(0)} calls a second, median ${median} ms, p99 ${p99} ms; none of ${times.length} failed`,
   };
@@ -75,7 +76,9 @@ export default async function () {
     return rows;
   }
   const server = await startPostgres();
-  rows.push(await load('PostgreSQL', guardedOn(server, bare)).finally(closeSessions));
+  const near = await load('PostgreSQL', guardedOn(server, bare)).finally(closeSessions);
+  // The time for a call, so that the limit is 0.8 of the file store's calls a second.
+  rows.push({ ...near, work: `${near.work}: time against files`, ratio: rows[0].rate / near.rate, limit: 1.25 });
   const { port } = await startRelay(server.port, DELAY_MS);
   const far = `PostgreSQL, ${DELAY_MS} ms away`;
   rows.push(await load(far, guardedOn(server, bare), server.env({ port })).finally(closeSessions));

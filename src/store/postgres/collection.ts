@@ -51,7 +51,7 @@ export function collectionOf(database: Database, looks: Looks, layout: Layout, t
     if (!state) return knownIn(await looks.afresh(name)).stamp === before.stamp ? { result } : undefined;
     const { statements, after } = storing(before, state);
     return looks.writing(async () => {
-      const { statement, read } = looks.statement(name, after);
+      const { statement, read } = looks.statement(name, { written: after, alone: true });
       const [restamped, found] = await database.transaction((sql) => commit(sql, [...statements, statement]));
       return [restamped?.length ? { result } : undefined, read(found)];
     });
@@ -61,7 +61,7 @@ export function collectionOf(database: Database, looks: Looks, layout: Layout, t
   function locked<Result>(decide: Decide<Result>, seen: Known): Promise<Result> {
     return looks.writing(async () => {
       const { result, look, after } = await database.transaction(async (sql) => {
-        const { statement, read } = looks.statement(name);
+        const { statement, read } = looks.statement(name, { alone: true });
         // The look is a statement of its own, since one that waited for a lock sees the other tables as they were before.
         const look = read((await sql.batch([[LOCK, [project, name]], statement]))[1]);
         const before = knownIn(look);

@@ -27,6 +27,11 @@ export interface Look {
   unread: Map<string, number>;
 }
 
+interface Looking {
+  statement: Statement;
+  read(rows?: Rows): Look;
+}
+
 type Found = [
   version: number,
   now: number,
@@ -35,13 +40,16 @@ type Found = [
   collections: [stamp: string, parts: Parts | null][],
 ];
 
-/** `$2` gives the stamp of what the process holds of each collection, and `$3` names one to send whatever its size. */
-function lookingAt(layouts: Layout[]): string {
+/**
+ * `$2` gives the stamp of what the process holds of each collection, and `$3` names one to send whatever its size.
+ * With `only`, the others give just their stamps, which halves the database's work.
+ */
+function lookingAt(layouts: Layout[], only?: string): string {
   const stampOf = (name: string): string => `coalesce(stamps->>'${name}', '${UNWRITTEN}')`;
-  const collections = layouts.map(
-    ({ name, isSmall, parts }, at) => `json_build_array(${stampOf(name)},
-      case when ${stampOf(name)} = $2::json->>${at} then null when $3 = '${name}' or ${isSmall} then ${parts} end)`,
-  );
+  const collections = layouts.map(({ name, isSmall, parts }, at) => {
+    const sent = `case when ${stampOf(name)} = $2::json->>${at} then null when $3 = '${name}' or ${isSmall} then ${parts} end`;
+    return `json_build_array(${stampOf(name)}, ${!only || only === name ? sent : 'null'})`;
+  });
   return `select json_build_array(${VERSION}, ${NOW},
       (select json_agg(json_build_array(agent_id, floor(date_part('epoch', seen_at) * 1000 + 0.0005)))
        from comunicate.heartbeats where project = $1),
@@ -59,7 +67,7 @@ export const lastSeenIn = (look: Look, agentId: string): string | undefined =>
 export class Looks {
   /** Until a call begins, every read looks afresh. */
   inCall = false;
-  private readonly text: string;
+  private readonly texts = new Map<string | undefined, string>();
   private readonly latest = new Map<string, Known>();
   /** The stamps at which collections were too large to be sent unasked. */
   private readonly large = new Map<string, string>();
@@ -70,18 +78,22 @@ export class Looks {
   constructor(
     private readonly database: Database,
     private readonly layouts: Layout[],
-  ) {
-    this.text = lookingAt(layouts);
-  }
+  ) {}
 
   forget(): void {
     this.held = undefined;
     this.turns++;
   }
 
-  /** For a caller that sends the statement along with its own. `written` is what those will have stored. */
-  statement(wanted = '', written?: Known): { statement: Statement; read(rows?: Rows): Look } {
-    const { database, layouts, latest, large } = this;
+  /**
+   * For a caller that sends the statement along with its own. `written` is what those will have stored. With `alone`,
+   * no collection but `wanted` is fetched.
+   */
+  statement(wanted = '', { written, alone }: { written?: Known; alone?: boolean } = {}): Looking {
+    const { database, layouts, latest, large, texts } = this;
+    const only = alone ? wanted : undefined;
+    const text = texts.get(only) ?? lookingAt(layouts, only);
+    texts.set(only, text);
     const before = layouts.map(({ name }) => (name === wanted && written) || latest.get(name));
     const stamps = layouts.map(({ name }, at) => (name !== wanted && large.get(name)) || before[at]?.stamp || '');
     const read = ([row]: Rows = []): Look => {
@@ -94,7 +106,7 @@ export class Looks {
         const same = [latest.get(name), before[at]].find((known) => known?.stamp === stamp);
         const known = same ?? (parts && layout.decoded(stamp, parts));
         if (known) for (const map of [collections, latest]) map.set(name, known);
-        large.set(name, known ? '' : stamp);
+        if (known || !alone) large.set(name, known ? '' : stamp);
       }
       return {
         now: () => now + Math.floor(performance.now() - heardAt),
@@ -104,7 +116,7 @@ export class Looks {
         unread: new Map(),
       };
     };
-    return { statement: [this.text, [database.project, stamps, wanted]], read };
+    return { statement: [text, [database.project, stamps, wanted]], read };
   }
 
   private hold(look: Promise<Look>): Promise<Look> {
