@@ -94,6 +94,7 @@ export function print(reply: Reply, asJson: boolean, visit?: Visit): void {
 const ALIASES: Record<string, string[]> = {
   id: ['task', 'dismiss', 'agent'],
   agentId: ['agent'],
+  agents: ['agent'],
   name: ['record'],
   paths: ['path'],
   threadId: ['thread'],

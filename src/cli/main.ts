@@ -21,6 +21,7 @@ import { addSetupCommands } from './commands/setup.js';
 import { addStoreCommands } from './commands/store.js';
 import { addTaskCommands } from './commands/tasks.js';
 import { addWorkCommands } from './commands/work.js';
+import { arrangeHelp } from './help.js';
 
 const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
 
@@ -33,25 +34,27 @@ const program = new Command('comunicate')
   .configureOutput({ outputError: () => {} })
   .addHelpText('after', '\nExit codes: 0 done or allowed, 1 refused, 2 bad usage or config, 3 could not decide.');
 
-const GROUPS = {
-  'Set-up:': [addSetupCommands, addInstallCommands, addStoreCommands],
-  'For a person or the admin token:': [addAdminCommands, addPersonCommands],
-  'For anyone:': [addInspectCommands, addBoardCommands, addDecisionCommands],
-  'For an agent:': [
-    addWorkCommands,
-    addClaimCommands,
-    addMailCommands,
-    addTaskCommands,
-    addContextCommands,
-    addReviewCommands,
-    addLandCommand,
-  ],
-  'Agent clients:': [addMcpCommand, addClientCommands],
-};
-for (const [heading, adders] of Object.entries(GROUPS)) {
-  program.commandsGroup(heading);
-  for (const add of adders) add(program);
-}
+const ADDERS = [
+  addSetupCommands,
+  addInstallCommands,
+  addStoreCommands,
+  addAdminCommands,
+  addPersonCommands,
+  addInspectCommands,
+  addBoardCommands,
+  addDecisionCommands,
+  addWorkCommands,
+  addClaimCommands,
+  addMailCommands,
+  addTaskCommands,
+  addContextCommands,
+  addReviewCommands,
+  addLandCommand,
+  addMcpCommand,
+  addClientCommands,
+];
+for (const add of ADDERS) add(program);
+arrangeHelp(program);
 
 chooseColour(process.env, process.stdout.isTTY && process.stderr.isTTY);
 // A reader such as `head` may leave early.

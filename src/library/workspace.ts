@@ -21,12 +21,15 @@ import { allowPaths, revokeAllowances } from '../app/person/allow.js';
 import { dismissNeed, listNeeds } from '../app/person/needs.js';
 import { acceptFinding, resetReviews, revokeWaiver } from '../app/review/clear.js';
 import { runReview } from '../app/review/on-demand.js';
+import { setUpProject } from '../app/setup/accept.js';
 import { installGuard, uninstallGuard } from '../app/setup/install-hooks.js';
 import { applyPolicy, initialise } from '../app/setup/setup.js';
+import { uninstall } from '../app/setup/uninstall.js';
 import { getBriefing } from '../app/status/briefing.js';
 import { upkeep } from '../app/status/upkeep.js';
 import * as agents from '../app/team/agents.js';
 import { whoIsActing } from '../app/team/caller.js';
+import { removeAgent } from '../app/team/remove.js';
 import { listAgents } from '../app/team/roster.js';
 import { getContext, setContext } from '../app/teamwork/context.js';
 import { createTask, listTasks, updateTask } from '../app/teamwork/tasks.js';
@@ -38,7 +41,7 @@ import type { Visit, Workspace } from '../app/workspace.js';
 import { asFailure, usage } from '../core/answers/failure.js';
 import type { Evidence } from '../core/team/identity.js';
 import { settingValue } from '../core/team/tokens.js';
-import { AGENT_FIELDS, checked, listOf, type Paths } from './checked.js';
+import { AGENT_FIELDS, checked, listOf, type Paths, SETUP_OPTIONS } from './checked.js';
 import { LastingWorkspace, type Place } from './lasting-workspace.js';
 
 const asThrown = (error: unknown): never => {
@@ -64,6 +67,10 @@ function useCases(lasting: LastingWorkspace, evidence: Evidence) {
       lasting.setUp(evidence, (visit) => work(visit, ...args)).catch(asThrown);
 
   return {
+    setup: setUp((visit, options: Parameters<typeof setUpProject>[1] = {}) =>
+      setUpProject(visit, checked('options', SETUP_OPTIONS, options)),
+    ),
+    uninstall: setUp(uninstall),
     init: setUp(initialise),
     apply: setUp(applyPolicy),
     installHooks: setUp(installGuard),
@@ -76,7 +83,7 @@ function useCases(lasting: LastingWorkspace, evidence: Evidence) {
     updateAgent: use((workspace, id: string, fields: agents.AgentFields) =>
       agents.updateAgent(workspace, id, checked('fields', AGENT_FIELDS, fields)),
     ),
-    removeAgent: use(agents.removeAgent),
+    removeAgent: use((workspace, id: string) => removeAgent(workspace, checked('id', z.string(), id))),
     rotateToken: use(agents.rotateToken),
     rotateAdminToken: use(agents.rotateAdminToken),
     bind: use((workspace, agentId: string) => agents.bindWorktree(workspace, checked('agentId', z.string(), agentId))),

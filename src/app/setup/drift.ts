@@ -22,7 +22,7 @@ function isOlderBranch(repository: Repository, origin: PolicyOrigin, paths: stri
   return !lastChange || (origin.head !== undefined && isAncestor(repository, lastChange, origin.head));
 }
 
-function changedSource({ repository, policy, origin }: Workspace): { file?: string; anyHere: boolean } {
+export function changedSource({ repository, policy, origin }: Workspace): { file?: string; anyHere: boolean } {
   const now = sourceDigests(repository.root, definitionFolders(policy));
   const then = origin?.sources ?? {};
   return {

@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { closest } from 'fastest-levenshtein';
 import { checkText, quoted } from '../../core/answers/arguments.js';
 import { timestamp } from '../../core/answers/duration.js';
-import { badValue, usage } from '../../core/answers/failure.js';
+import { badValue } from '../../core/answers/failure.js';
 import { checkLimit } from '../../core/answers/limits.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { tidyPath } from '../../core/paths/paths.js';
@@ -43,22 +43,25 @@ export function findAgent(agents: Agent[], id: string, argument = 'id'): Agent {
   throw badValue(argument, `there is no agent ${quoted(id)}${nearest}`, 'see them all: `comunicate list-agents`');
 }
 
-function checked(policy: Policy, { role, domains, capabilities }: AgentFields): AgentFields {
-  if (role !== undefined && !entry(policy.roles, role)) {
-    throw badValue('role', `there is no role \`${role}\`; there are ${Object.keys(policy.roles).join(', ')}`);
-  }
-  for (const domain of domains ?? []) {
+/** The domains as they are stored. */
+export function checkedDomains(domains: string[]): string[] {
+  for (const domain of domains) {
     checkText('domains', domain, 'pathBytes');
     const fault = patternFault(domain);
     if (fault) throw badValue('domains', `the domain \`${domain}\` cannot be used: ${fault}`);
   }
-  checkText('domains', JSON.stringify(domains ?? []), 'textBytes');
+  checkText('domains', JSON.stringify(domains), 'textBytes');
+  return domains.map((domain) => tidyPath(domain.trim()));
+}
+
+function checked(policy: Policy, { role: typed, domains, capabilities }: AgentFields): AgentFields {
+  const role = typed?.toLowerCase();
+  if (role !== undefined && !entry(policy.roles, role)) {
+    throw badValue('role', `there is no role \`${typed}\`; there are ${Object.keys(policy.roles).join(', ')}`);
+  }
+  const tidy = domains && checkedDomains(domains);
   checkText('capabilities', JSON.stringify([domains, capabilities]), 'textBytes');
-  return {
-    ...(role && { role }),
-    ...(domains && { domains: domains.map((domain) => tidyPath(domain.trim())) }),
-    ...(capabilities && { capabilities }),
-  };
+  return { ...(role && { role }), ...(tidy && { domains: tidy }), ...(capabilities && { capabilities }) };
 }
 
 /** The registry with one agent's record changed. An agent that only the config declares gets its record here. */
@@ -133,28 +136,6 @@ export function rotateAdminToken(workspace: Workspace): Promise<Outcome<{ adminT
       state: { ...registry, adminTokenHash: hashToken(adminToken) },
       result: { ok: true, adminToken },
     }));
-  });
-}
-
-/** Its claims end with it. Its mail stays. */
-export function removeAgent(workspace: Workspace, id: string): Promise<Outcome<{ id: string; released: string[] }>> {
-  const { policy, store } = workspace;
-  return asAdmin(workspace, { action: 'remove-agent', subjects: [id.slice(0, 64)] }, async () => {
-    if (entry(policy.agents, id)) {
-      throw usage(`the config declares \`${id}\``, 'take it out of `agents` there, then run `comunicate apply`');
-    }
-    await store.agents.update((registry) => {
-      findAgent(team(policy, registry), id);
-      return {
-        state: { ...registry, agents: registry.agents.filter((record) => record.id !== id) },
-        result: undefined,
-      };
-    });
-    const released = await store.claims.update((state) => ({
-      state: { ...state, claims: state.claims.filter((claim) => claim.agentId !== id) },
-      result: state.claims.filter((claim) => claim.agentId === id).map((claim) => claim.path),
-    }));
-    return { ok: true, id, released };
   });
 }
 

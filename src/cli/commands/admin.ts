@@ -3,18 +3,12 @@ import { join } from 'node:path';
 import type { Command } from 'commander';
 import kleur from 'kleur';
 import { approveCommits } from '../../app/gates/trust.js';
-import {
-  bindWorktree,
-  createAgent,
-  removeAgent,
-  rotateAdminToken,
-  rotateToken,
-  updateAgent,
-} from '../../app/team/agents.js';
+import { bindWorktree, createAgent, rotateAdminToken, rotateToken, updateAgent } from '../../app/team/agents.js';
 import { counted } from '../../core/answers/duration.js';
 import { usage } from '../../core/answers/failure.js';
 import { tidyPath } from '../../core/paths/paths.js';
 import { isGlob } from '../../core/paths/patterns.js';
+import { removedText } from '../../text/setup.js';
 import { agentText } from '../../text/tables.js';
 import { safe } from '../../text/terminal.js';
 import { answer, type CommandSpec, defineCommand, repeated } from '../command.js';
@@ -67,12 +61,17 @@ export function addAdminCommands(program: Command): void {
 
   defineCommand(program, {
     usage: 'remove-agent <id>',
-    summary: 'remove an agent, with its token and its claims',
+    summary: 'remove an agent, free its claims and tasks, and remove its worktree if nothing would be lost',
     example: 'remove-agent backend',
-    run: async ({ args: [id = ''], workspace }) =>
-      answer(await removeAgent(await workspace(), id), 'remove an agent', ({ released }) => ({
-        text: `Removed \`${id}\`, and released ${counted(released.length, 'claim')}.`,
-      })),
+    // They would speak of the policy from before.
+    withoutNotices: true,
+    async run({ args: [id = ''], workspace }) {
+      const { removeAgent } = await import('../../app/team/remove.js');
+      return answer(await removeAgent(await workspace(), id), 'remove an agent', (removed) => ({
+        notices: removed.notices,
+        text: removedText(removed),
+      }));
+    },
   });
 
   defineCommand<{ admin?: boolean }>(program, {

@@ -1,11 +1,69 @@
 import type { Command } from 'commander';
 import kleur from 'kleur';
 import type { DemoEvent } from '../../app/demo/stage.js';
+import { parseAgentFlags } from '../../formats/agent-flags.js';
 import { demoText } from '../../text/demo.js';
+import { planText, setUpText, uninstalledText } from '../../text/setup.js';
 import { safe } from '../../text/terminal.js';
-import { answer, defineCommand } from '../command.js';
+import { answer, type Call, defineCommand, EXIT, type Reply, repeated } from '../command.js';
+
+interface SetupOptions {
+  yes?: boolean;
+  agent?: string[];
+  client?: string[];
+}
+
+async function setUp({ visit, options }: Call<SetupOptions>): Promise<Reply> {
+  const { shell, evidence } = visit();
+  const choices = {
+    agents: options.agent && parseAgentFlags(options.agent),
+    clients: options.client?.flatMap((names) => names.toLowerCase().split(/\s*,\s*/)).filter((name) => name !== 'none'),
+  };
+  const asks = evidence.atTerminal && !options.yes && !options.json;
+  const planned = asks
+    ? await (await import('../setup-prompts.js')).askForPlan(visit(), choices)
+    : await (await import('../../app/setup/plan.js')).planSetup(visit(), choices);
+  if (!planned) return { code: EXIT.refused };
+  const { plan } = planned;
+  if (!asks && !options.yes) {
+    const text = `${planText(plan)}\n\nNothing was changed. To take this plan, add --yes.`;
+    return { json: { ...plan, applied: false }, text, notices: plan.notices };
+  }
+  const { acceptPlan } = await import('../../app/setup/accept.js');
+  return answer(await acceptPlan(visit(), planned), 'set up the project', (done) => ({
+    notices: done.notices.filter((notice) => !asks || !plan.notices.includes(notice)),
+    text: `${asks ? '' : `${planText(done)}\n\n`}${setUpText(done, shell)}`,
+    code: done.doctor.healthy ? EXIT.done : EXIT.refused,
+  }));
+}
 
 export function addSetupCommands(program: Command): void {
+  defineCommand<SetupOptions>(program, {
+    usage: 'setup',
+    summary: 'propose a team for this project, then write the config, install, connect and commit',
+    example: 'setup --yes --client claude --agent api=src/api,src/models --agent web=src/web',
+    options: [
+      ['-y, --yes', 'take the plan without asking'],
+      ['--agent <id=paths>', 'an agent and its domains, in place of the proposed team; repeat for more', repeated],
+      ['--client <client>', 'a client to connect, or `none`, in place of those found; repeat for more', repeated],
+    ],
+    run: setUp,
+  });
+
+  defineCommand(program, {
+    usage: 'uninstall',
+    summary: 'take the hooks, client files and bindings out of every worktree',
+    example: 'uninstall',
+    async run({ visit }) {
+      const { uninstall } = await import('../../app/setup/uninstall.js');
+      return answer(await uninstall(visit()), 'uninstall', (done) => ({
+        notices: done.notices,
+        text: uninstalledText(done),
+        code: done.complete ? EXIT.done : EXIT.undecided,
+      }));
+    },
+  });
+
   defineCommand(program, {
     usage: 'init',
     summary: 'make the store, a starter config and the admin token',

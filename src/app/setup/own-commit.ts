@@ -1,0 +1,107 @@
+// Commits what `setup` wrote, and nothing else: not what the person has staged, nor their own edits to the same files.
+import { spawnSync } from 'node:child_process';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import path from 'node:path';
+import { undecided } from '../../core/answers/failure.js';
+import { shellWord } from '../../core/answers/remedy.js';
+import { oldLauncherFile } from '../../core/clients/client.js';
+import { clientNamed } from '../../core/clients/index.js';
+import { clientFiles } from '../../core/setup/own-files.js';
+import { subjectOf } from '../../system/git/history.js';
+import { emptyTree, type GitPlace, git, gitReason, isIgnored, resolveName, splitNul } from '../../system/git/run.js';
+import { editedPath } from '../../system/typed-path.js';
+import { connectClient } from '../clients/connect.js';
+import type { Visit } from '../workspace.js';
+
+export interface Written {
+  clients: string[];
+  /** The config file, if it is to be committed. It goes in whole, since all of it is in force. */
+  config?: string;
+}
+
+const LITERAL = '--literal-pathspecs';
+
+function stagedAmong(place: GitPlace, tree: string, files: string[]): string[] {
+  return splitNul(git(place, [LITERAL, 'diff-index', '--cached', '--name-only', '-z', tree, '--', ...files]));
+}
+
+/** Connects the clients once more, in copies of what `index` holds, and puts those of `files` back into it. */
+function writeInto(visit: Visit, index: GitPlace, { clients, config }: Written, files: string[], folder: string): void {
+  const { repository } = visit;
+  mkdirSync(folder);
+  const wanted = [...files, ...clients.flatMap((id) => clientFiles(clientNamed(id))), 'package.json'];
+  const held = new Set(splitNul(git(index, [LITERAL, 'ls-files', '-z', '--', ...wanted])));
+  git(index, ['checkout-index', '--ignore-skip-worktree-bits', `--prefix=${folder}/`, '--', ...held]);
+  for (const id of clients) connectClient({ ...visit, repository: { ...repository, root: folder } }, id);
+  if (config) {
+    mkdirSync(path.dirname(path.join(folder, config)), { recursive: true });
+    copyFileSync(path.join(repository.root, config), path.join(folder, config));
+  }
+  const copies = { root: folder, env: { ...index.env, GIT_DIR: repository.gitDir, GIT_WORK_TREE: folder } };
+  const present = files.filter((file) => held.has(file) || existsSync(path.join(folder, file)));
+  git(copies, ['update-index', '--add', '--remove', '--', ...present]);
+}
+
+/** Hooks such as commitlint refuse a subject that is not in the project's own form. */
+function subjectAfter(place: GitPlace, head?: string): string {
+  return head && /^[a-z]+(\(.*\))?!?: /.test(subjectOf(place, head)) ? 'chore: set up comunicate' : 'Set up comunicate';
+}
+
+/** The project's own hooks run, as for any commit of the person's. */
+function commit({ evidence }: Visit, index: GitPlace, subject: string, files: string[]): void {
+  // At a terminal a hook or a signing program may ask something, and our own hook tells a person by it.
+  const output = evidence.atTerminal ? 2 : 'pipe';
+  const { status, stdout, stderr } = spawnSync('git', ['commit', '--quiet', '-m', subject], {
+    cwd: index.root,
+    env: index.env,
+    stdio: [evidence.atTerminal ? 'inherit' : 'ignore', output, output],
+    encoding: 'utf8',
+    maxBuffer: 1024 ** 3,
+  });
+  if (status === 0) return;
+  const reason = gitReason(`${stdout ?? ''}${stderr ?? ''}`).slice(-1000);
+  const named = files.map(shellWord).join(' ');
+  throw undecided(
+    `everything is in place, but git did not make the commit${reason && `: ${reason}`}`,
+    `remove the cause and run \`comunicate setup\` again, or commit by hand: git add -- ${named} && git commit -- ${named}`,
+  );
+}
+
+/** Gives the committed files. There are none if HEAD has it all, so after a commit that failed it can be called again. */
+export function commitWritten(visit: Visit, written: Written): string[] {
+  const { repository } = visit;
+  const real = (file: string): string => editedPath(repository, repository.root, file) ?? file;
+  const config = written.config && real(written.config);
+  const ofClients = written.clients
+    .map((id) => clientNamed(id))
+    .flatMap((one) => [...clientFiles(one), oldLauncherFile(one)]);
+  const files = [...new Set([...(config ? [config] : []), ...ofClients.map(real)])].filter(
+    (file) => !isIgnored(repository, file),
+  );
+  if (files.length === 0) return [];
+
+  const head = resolveName(repository, 'HEAD');
+  const tree = head ?? emptyTree(repository);
+  const scratch = realpathSync.native(mkdtempSync(path.join(repository.gitDir, 'comunicate-commit-')));
+  try {
+    const index = { root: repository.root, env: { ...repository.env, GIT_INDEX_FILE: path.join(scratch, 'index') } };
+    // From a copy of the real index git knows which files are unchanged, and need not read them all.
+    if (existsSync(path.join(repository.gitDir, 'index')))
+      copyFileSync(path.join(repository.gitDir, 'index'), index.env.GIT_INDEX_FILE);
+    git(index, ['read-tree', '--reset', '-i', tree]);
+    writeInto(visit, index, { ...written, config }, files, path.join(scratch, 'committed'));
+    const changed = stagedAmong(index, tree, files);
+    if (changed.length === 0) return [];
+
+    const staged = stagedAmong(repository, tree, changed).filter((file) => file !== config);
+    commit(visit, index, subjectAfter(repository, head), changed);
+    // Left as it was, the real index would undo this commit with the next one.
+    const unstaged = changed.filter((file) => !staged.includes(file));
+    if (unstaged.length > 0) git(repository, [LITERAL, 'reset', '--quiet', '--', ...unstaged]);
+    if (staged.length > 0)
+      writeInto(visit, repository, { clients: written.clients }, staged, path.join(scratch, 'staged'));
+    return changed;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
+  }
+}

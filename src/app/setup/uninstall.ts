@@ -1,0 +1,127 @@
+// `uninstall`: takes out all that could refuse anything, and deletes no work.
+import { asFailure } from '../../core/answers/failure.js';
+import type { Outcome } from '../../core/answers/violation.js';
+import { CLIENTS } from '../../core/clients/index.js';
+import { SETUP_FILES } from '../../core/setup/own-files.js';
+import { isPersonInCharge } from '../../core/team/admin.js';
+import { disconnectEdits } from '../../formats/clients/settings.js';
+import { readBinding, writeBinding } from '../../system/binding.js';
+import { editProjectFiles, type FileChange, readUserFile } from '../../system/clients/project-files.js';
+import { readHead } from '../../system/git/refs.js';
+import { homeOf, type Repository, requireGit } from '../../system/git/repository.js';
+import { git, splitLines } from '../../system/git/run.js';
+import { hasLanded, standingOf } from '../../system/git/standing.js';
+import type { Worktree } from '../../system/git/worktrees.js';
+import type { HookUninstall } from '../../system/hooks/install.js';
+import { asAdmin } from '../team/caller.js';
+import { unlandedIn } from '../team/worktree-removal.js';
+import { localBase, requireBase } from '../work/known-base.js';
+import { checkReadable, listedWorktrees } from '../work/pieces.js';
+import { handoffsOnTheirWay } from '../work/survey.js';
+import { type Visit, type Workspace, within } from '../workspace.js';
+import { uninstallGuard } from './install-hooks.js';
+
+interface Unlanded {
+  branch?: string;
+  path?: string;
+  /** What is there, or why that could not be found out. */
+  what: string;
+}
+
+export interface Uninstalled {
+  /** False if some client's files could not be changed. A notice names each. */
+  complete: boolean;
+  hooks: HookUninstall;
+  worktrees: { path: string; changes: FileChange[]; unbound?: string }[];
+  store: string;
+  unlanded: Unlanded[];
+  notices: string[];
+}
+
+function orReason(find: () => string | undefined): string | undefined {
+  try {
+    return find();
+  } catch (error) {
+    return asFailure(error).message;
+  }
+}
+
+/** In worktrees, on agents' other branches, and in handoffs. */
+async function unlandedWork(workspace: Workspace): Promise<Unlanded[]> {
+  const { repository } = workspace;
+  const inWorktrees = listedWorktrees(repository).map((worktree) => ({
+    branch: /^refs\/heads\/(.*)/.exec(readHead(worktree.gitDir))?.[1],
+    path: worktree.root,
+    what: orReason(() => unlandedIn(workspace, worktree, (file) => SETUP_FILES.includes(file))),
+  }));
+  const tips = splitLines(
+    git(repository, ['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads/agent/']),
+  );
+  const branches = new Map([
+    ...(await handoffsOnTheirWay(workspace)).map(({ branch, commit }) => [branch, commit] as const),
+    ...tips.map((row) => row.split(' ') as [string, string]),
+  ]);
+  const elsewhere = [...branches]
+    .filter(([branch]) => !inWorktrees.some((one) => one.branch === branch))
+    .map(([branch, commit]) => ({
+      branch,
+      what: orReason(() => {
+        const base = requireBase(localBase(workspace));
+        return hasLanded(standingOf(repository, commit, base.commit))
+          ? undefined
+          : `commits that \`${base.name}\` lacks`;
+      }),
+    }));
+  return [...inWorktrees, ...elsewhere].flatMap(({ what, ...where }) => (what ? { ...where, what } : []));
+}
+
+/** A file that cannot be changed is a fault, and stops no other client or worktree. */
+function leave(repository: Repository, worktree: Worktree, faults: string[]): Uninstalled['worktrees'][number] {
+  const { root, gitDir } = worktree;
+  const unbound = readBinding(gitDir);
+  writeBinding(gitDir, undefined);
+  const isThere = orReason(() => void checkReadable(repository, worktree)) === undefined;
+  const changes = (isThere ? CLIENTS : []).flatMap((client) => {
+    try {
+      const edits = disconnectEdits(client).filter(
+        ({ file }) => file.includes('comunicate') || readUserFile(root, file).includes('comunicate'),
+      );
+      return editProjectFiles({ ...repository, root, gitDir }, edits);
+    } catch (error) {
+      faults.push(`${client.title} stays connected in ${root}: ${asFailure(error).message}`);
+      return [];
+    }
+  });
+  return { path: root, changes, unbound };
+}
+
+async function takeOut(visit: Visit): Promise<Outcome<Uninstalled>> {
+  const { repository, clone } = visit;
+  const nothingKnown = { store: homeOf(repository), unlanded: [] };
+  // A person must be able to get out even when the policy or the store is damaged.
+  const staying = clone.hasPolicy()
+    ? await within(visit, async (workspace) => ({
+        store: workspace.store.location,
+        unlanded: await unlandedWork(workspace),
+      })).catch((error) => ({
+        ...nothingKnown,
+        unlanded: [{ path: repository.mainRoot, what: asFailure(error).message }],
+      }))
+    : nothingKnown;
+  const outcome = await uninstallGuard(visit);
+  if (!outcome.ok) return outcome;
+  const { ok, ...hooks } = outcome;
+  const faults: string[] = [];
+  const worktrees = listedWorktrees(repository).map((worktree) => leave(repository, worktree, faults));
+  const notices = [...hooks.notices, ...faults];
+  if (/comunicate (install-hooks|setup)/.test(readUserFile(repository.root, 'package.json'))) {
+    notices.push('a script in package.json installs the hooks again: take it out');
+  }
+  return { ok, complete: faults.length === 0, hooks, worktrees, ...staying, notices };
+}
+
+export function uninstall(visit: Visit): Promise<Outcome<Uninstalled>> {
+  requireGit(visit.repository);
+  if (isPersonInCharge(visit.evidence)) return takeOut(visit);
+  return within(visit, (workspace) => asAdmin(workspace, { action: 'uninstall' }, () => takeOut(visit)));
+}

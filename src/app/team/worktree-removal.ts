@@ -1,0 +1,74 @@
+// Removes a worktree, but only if nothing in it would be lost.
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { counted } from '../../core/answers/duration.js';
+import { asFailure } from '../../core/answers/failure.js';
+import { isFile } from '../../system/disk.js';
+import { git, gitReason, isAncestor, splitNul, tryGit } from '../../system/git/run.js';
+import { hasLanded, standingOf } from '../../system/git/standing.js';
+import { worktreeStatus } from '../../system/git/uncommitted.js';
+import { lastingEnvironment, type Worktree } from '../../system/git/worktrees.js';
+import { localBase, requireBase } from '../work/known-base.js';
+import { checkReadable } from '../work/pieces.js';
+import type { Workspace } from '../workspace.js';
+
+/** What an install or a test run makes again. */
+const MADE_BY_TOOLS = [
+  ...['node_modules', '.venv', 'venv', '__pycache__', '*.egg-info', '.husky/_'],
+  ...['.pytest_cache', '.ruff_cache', '.mypy_cache', '.yarn/cache', '.yarn/unplugged'],
+].flatMap((folder) => [`:(exclude,glob)**/${folder}`, `:(exclude,glob)**/${folder}/**`]);
+
+/** `git worktree remove` deletes ignored files without a word, such as an edited `.env`. */
+function onlyCopyIn(worktree: Worktree, mainRoot: string): string | undefined {
+  const ignored = git(worktree, [
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--',
+    ...MADE_BY_TOOLS,
+  ]);
+  return splitNul(ignored).find((file) => {
+    const [here, there] = [path.join(worktree.root, file), path.join(mainRoot, file)];
+    return !isFile(here) || !isFile(there) || !readFileSync(here).equals(readFileSync(there));
+  });
+}
+
+/** What a worktree holds that the base lacks, in words. Commits that the main checkout has too are not its own. */
+export function unlandedIn(
+  workspace: Workspace,
+  worktree: Worktree,
+  isOurEdit = (_file: string) => false,
+): string | undefined {
+  const { repository } = workspace;
+  checkReadable(repository, worktree);
+  const { head, operation, ...status } = worktreeStatus(worktree);
+  if (operation) return `a ${operation} in progress`;
+  const dirty = status.dirty.filter((file) => !isOurEdit(file));
+  const found = dirty.length > 0 ? [`${counted(dirty.length, 'uncommitted file')}, such as \`${dirty[0]}\``] : [];
+  if (head && (worktree.gitDir === repository.commonDir || !isAncestor(repository, head, 'main-worktree/HEAD'))) {
+    const base = requireBase(localBase(workspace));
+    const standing = standingOf(repository, head, base.commit);
+    if (!hasLanded(standing)) found.push(`${counted(standing.ahead, 'commit')} that \`${base.name}\` lacks`);
+  }
+  return found.join(' and ') || undefined;
+}
+
+/** Gives the reason for which it stays, if it does. Its branch always stays. */
+export function removeWorktree(workspace: Workspace, worktree: Worktree): string | undefined {
+  const { repository } = workspace;
+  if (worktree.gitDir === repository.commonDir) return 'it is the main one';
+  if (worktree.gitDir === repository.gitDir) return 'you are in it';
+  try {
+    const unlanded = unlandedIn(workspace, worktree);
+    if (unlanded) return `it has ${unlanded}`;
+    const ignored = onlyCopyIn(worktree, repository.mainRoot);
+    if (ignored) return `it has ignored files that are nowhere else, such as \`${ignored}\``;
+  } catch (error) {
+    return asFailure(error).message;
+  }
+  const place = { root: repository.root, env: lastingEnvironment(repository.env) };
+  const { status, stderr } = tryGit(place, ['worktree', 'remove', worktree.root]);
+  return status === 0 ? undefined : gitReason(stderr);
+}

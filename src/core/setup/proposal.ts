@@ -1,0 +1,125 @@
+// What `setup` would add to the config. It never replaces what a person wrote there, unless they name an agent.
+import { shellWord } from '../answers/remedy.js';
+import type { Config } from '../policy/compile.js';
+import { entry } from '../team/agents.js';
+import type { Project } from './project.js';
+import { type Member, proposeDevops, proposeTeam } from './team.js';
+import { proposeCommands } from './toolchains.js';
+import { proposeReviewers } from './tools.js';
+
+export const OPTIONAL_PARTS = ['reviewers', 'checks', 'install', 'regenerate'] as const;
+export type OptionalPart = (typeof OPTIONAL_PARTS)[number];
+
+export interface Choices {
+  /** Domains by agent id, in place of the team that would be proposed. */
+  agents?: Record<string, string[]>;
+  /** In place of the clients that would be proposed. */
+  clients?: string[];
+  /** Proposals to leave out. */
+  without?: OptionalPart[];
+}
+
+export interface Addition {
+  key: string[];
+  value: unknown;
+}
+
+export interface Facts {
+  project: Project;
+  config: Config;
+  base?: string;
+  /** Agents that `create-agent` made in this clone. */
+  created: Member[];
+  /** The ids that agent definitions give. */
+  defined: string[];
+  /** The roles that there are. */
+  roles: string[];
+  /** Client files that git ignores, and that a worktree gets only as copies. */
+  ignored: string[];
+}
+
+export interface Proposal {
+  additions: Addition[];
+  /** What the team follows. */
+  teamFrom: string;
+  notices: string[];
+}
+
+/** `setup` writes both keys. What such a config lacks was left out on purpose, and is not proposed again. */
+export function isSetUp({ base, agents = {} }: Config): boolean {
+  return base !== undefined && Object.keys(agents).length > 0;
+}
+
+function newMembers(
+  { project, config, created, defined, roles }: Facts,
+  chosen: Choices['agents'],
+): [Member[], string] {
+  const declared = Object.keys(config.agents ?? {});
+  const withDevops = (members: Member[]): Member[] => {
+    const hasOne = declared.length > 0 || members.some(({ id, role }) => id === 'devops' || role === 'devops');
+    return hasOne ? members : [...members, proposeDevops(project, members)];
+  };
+  if (chosen) {
+    const roleOf = (id: string): string =>
+      created.find((one) => one.id === id)?.role ?? (roles.includes(id) ? id : 'dev');
+    return [withDevops(Object.entries(chosen).map(([id, domains]) => ({ id, role: roleOf(id), domains }))), 'as given'];
+  }
+  if (declared.length > 0) return [[], 'the config'];
+  if (created.length > 0) return [withDevops(created), 'the agents that this clone has'];
+  const { developers, from } = proposeTeam(project);
+  if (defined.length === 0) return [withDevops(developers), from];
+  const domains = developers.flatMap((one) => one.domains);
+  return [
+    withDevops(defined.map((id) => ({ id, role: id, domains: id === 'dev' ? domains : [] }))),
+    'the agent definitions',
+  ];
+}
+
+function teamAdditions(config: Config, members: Member[]): Addition[] {
+  return members.flatMap(({ id, role, domains, capabilities = [] }): Addition[] => {
+    const known = entry(config.agents ?? {}, id);
+    if (!known)
+      return [{ key: ['agents', id], value: { role, domains, ...(capabilities.length > 0 && { capabilities }) } }];
+    return String(known.domains ?? []) === String(domains) ? [] : [{ key: ['agents', id, 'domains'], value: domains }];
+  });
+}
+
+function toolAdditions({ project, config, ignored }: Facts, without: OptionalPart[]): Omit<Proposal, 'teamFrom'> {
+  const { installs, checks, regenerate } = proposeCommands(project);
+  const { reviewers, missing } = proposeReviewers(project);
+  const [install = [], ...otherInstalls] = installs;
+  const [additions, notices]: [Addition[], string[]] = [[], []];
+  const offer = (part: OptionalPart | undefined, key: string, present: unknown, value: unknown[]): boolean => {
+    const isOpen = present === undefined && !(part && without.includes(part));
+    if (isOpen && value.length > 0) additions.push({ key: key.split('.'), value });
+    return isOpen;
+  };
+
+  // A list of reviewers replaces the default one, which looks for secrets.
+  const withBuiltin = reviewers.length > 0 ? [{ preset: 'builtin' }, ...reviewers] : [];
+  if (offer('reviewers', 'review.reviewers', config.review?.reviewers, withBuiltin)) {
+    notices.push(...missing.map((name) => `\`${name}\` is configured but not installed, so it is no reviewer`));
+  }
+  if (offer('checks', 'land.checks', config.land?.checks, checks) && checks.length === 0) {
+    notices.push('no tests were found, so work will land untested until you add `land.checks` to the config');
+  }
+  offer('regenerate', 'land.regenerate', config.land?.regenerate, regenerate);
+  if (offer('install', 'worktrees.setup', config.worktrees?.setup, install)) {
+    for (const command of otherInstalls)
+      notices.push(
+        `\`worktrees.setup\` is one command: to run \`${command.map(shellWord).join(' ')}\` too, name a script there`,
+      );
+  }
+  offer(undefined, 'worktrees.copy', config.worktrees?.copy, ignored);
+  return { additions, notices };
+}
+
+export function propose(facts: Facts, { agents, without = [] }: Choices): Proposal {
+  const { config, base } = facts;
+  const [members, teamFrom] = newMembers(facts, agents);
+  const team = teamAdditions(config, members);
+  if (isSetUp(config)) return { additions: team, teamFrom, notices: [] };
+  const { additions, notices } = toolAdditions(facts, without);
+  const named = config.base === undefined && base !== undefined ? [{ key: ['base'], value: base }] : [];
+  return { additions: [...team, ...named, ...additions], teamFrom, notices };
+}
