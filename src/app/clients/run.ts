@@ -10,6 +10,7 @@ import { readBinding, writeBinding } from '../../system/binding.js';
 import { agentWorktree } from '../../system/clients/agent-worktree.js';
 import { runInForeground } from '../../system/clients/foreground.js';
 import { hasHooks } from '../../system/clients/launcher.js';
+import { agentPort } from '../../system/clients/ports.js';
 import { noteRunClaims, openRun } from '../../system/clients/runs.js';
 import { writeShims } from '../../system/clients/shims.js';
 import { commitsAhead } from '../../system/git/history.js';
@@ -17,7 +18,6 @@ import { type Repository, requireGit } from '../../system/git/repository.js';
 import { resolveName } from '../../system/git/run.js';
 import { worktreesOf } from '../../system/git/worktrees.js';
 import { findProgram } from '../../system/programs/find-program.js';
-import { borrowedTools } from '../../system/review/lending.js';
 import { audit } from '../audit.js';
 import { claimsStillNeeded, listClaims } from '../claims/claims.js';
 import { restoreHooks } from '../setup/restore-hooks.js';
@@ -27,6 +27,7 @@ import { asAdmin, listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { clientStart } from './client-start.js';
 import { leaseToken } from './lease.js';
+import { makeReady } from './ready-worktree.js';
 
 export interface RunRequest {
   agentId: string;
@@ -46,17 +47,16 @@ export interface RunResult {
   kept: string[];
 }
 
-async function ownWorktree(repository: Repository, { agentId, notify }: RunRequest): Promise<Repository> {
-  const own = await agentWorktree(repository, agentId);
+async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {
+  const { repository } = workspace;
+  const own = await agentWorktree(repository, agentId, notify);
   writeBinding(own.gitDir, agentId);
   notify(`\`${agentId}\` works in ${own.root}`);
+  await makeReady(workspace, own, notify);
   for (const client of CLIENTS.filter((one) => hasHooks(repository.root, one) && !hasHooks(own.root, one))) {
     notify(
       `that worktree lacks our hooks in ${client.hooks.file}: commit what \`comunicate connect\` wrote, and merge it in`,
     );
-  }
-  if (borrowedTools(own).length > 0) {
-    notify("that worktree has no dependencies installed, which the project's own tests and hooks may need");
   }
   const behind = commitsAhead(own, resolveName(repository, 'HEAD') ?? 'HEAD', 'HEAD');
   if (behind > 0)
@@ -111,7 +111,7 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
 
   const { agent, program } = admitted;
   for (const notice of [hooksNotice(workspace) ?? [], await standingNotices(workspace)].flat()) notify(notice);
-  const repository = request.worktree ? await ownWorktree(workspace.repository, request) : workspace.repository;
+  const repository = request.worktree ? await ownWorktree(workspace, request) : workspace.repository;
   const restored = await restoreHooks({ ...workspace, repository });
   if (restored) notify(restored);
   const asked = { command: [program, ...args], cwd: request.worktree ? repository.root : workspace.cwd };
@@ -134,7 +134,8 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
     const names = { COMUNICATE_AGENT: agentId, AIOX_ACTIVE_AGENT: pushes ? 'devops' : agentId };
     // A daemon would hand the token on to the next agent's conversation. The binding says who this one is.
     const token = detaches ? undefined : lease.token;
-    const env = { ...Object.fromEntries(inherited), ...shims, ...names, COMUNICATE_TOKEN: token, PWD: cwd };
+    const own = { COMUNICATE_TOKEN: token, COMUNICATE_PORT: String(agentPort(repository, agentId)), PWD: cwd };
+    const env = { ...Object.fromEntries(inherited), ...shims, ...names, ...own };
     try {
       result.exitCode = await runInForeground(started, { cwd, env, atTerminal });
     } finally {

@@ -8,7 +8,9 @@ import { readBinding } from '../../system/binding.js';
 import { hasTrackingBranches, listRemotes } from '../../system/git/remotes.js';
 import { worktreesOf } from '../../system/git/worktrees.js';
 import { definitionFindings } from '../clients/findings.js';
+import { worktreeFaults } from '../clients/ready-worktree.js';
 import { leftoverSnapshots } from '../review/leftovers.js';
+
 import { missingPrograms } from '../review/missing-programs.js';
 import { driftNotice } from '../setup/drift.js';
 import { compileSources } from '../setup/policy.js';
@@ -96,6 +98,7 @@ export async function workspaceFindings(workspace: Workspace): Promise<Finding[]
     ...(await checked('policy', () => sourceFindings(workspace))),
     ...(await checked('policy', () => remoteFindings(workspace))),
     ...(await checked('agents', async () => warnings('agents', await definitionFindings(workspace)))),
+    ...(await checked('git', () => warnings('git', worktreeFaults(workspace)))),
     ...(await checked('policy', async () => warnings('policy', await missingPrograms(workspace)))),
     ...leftoverSnapshots(workspace).map((fault): Finding => ({ area: 'git', level: 'warning', ...fault })),
     // A damaged store would only be reported a second time.

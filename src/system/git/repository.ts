@@ -89,7 +89,11 @@ export function findRepository(folder: string, env: NodeJS.ProcessEnv): Reposito
   if (asked.stderr.includes('not a git repository (or any')) return plainFolder(cwd, env);
   if (asked.stderr.includes('must be run in a work tree')) throw usage(`\`${cwd}\` is not in a working tree`);
   const [root, gitDir] = asked.stdout.split('\n');
-  if (asked.status !== 0 || !root || !gitDir) throw undecided(`git cannot open \`${cwd}\`: ${gitReason(asked.stderr)}`);
+  if (asked.status !== 0 || !root || !gitDir) {
+    const repair = "if the repository has moved, run `git worktree repair <this worktree's path>` in its main folder";
+    const help = /not a git repository: .*\/worktrees\//.test(asked.stderr) ? repair : undefined;
+    throw undecided(`git cannot open \`${cwd}\`: ${gitReason(asked.stderr)}`, help);
+  }
   // Git runs at the root from here on, where relative values of these would point elsewhere.
   const pointers = (env.GIT_DIR || env.GIT_WORK_TREE) && { GIT_DIR: gitDir, GIT_WORK_TREE: root };
   return repositoryAt({ root: path.resolve(root), env: { ...env, ...pointers } }, path.resolve(gitDir));

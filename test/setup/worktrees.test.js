@@ -1,0 +1,99 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, mkdirSync, renameSync } from 'node:fs';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { guarded, ok, PROGRAM, repository } from '../support/sandbox.js';
+
+const agents = { api: { domains: ['api', 'package-lock.json'] }, web: {} };
+const project = (config, files) => guarded({ config: { agents, ...config }, agents: {}, files });
+const run = (repo, id, script = 'true') => repo.cli('run', id, '--worktree', '--', 'sh', '-c', script);
+
+test('it copies and sets up once, and again when a lockfile changes', () => {
+  const worktrees = { copy: ['.env'], setup: ['sh', '-c', 'cat .env >> installed'] };
+  const repo = project({ worktrees }, { '.gitignore': '.env\ninstalled\n', 'package-lock.json': '1' }).write({
+    '.env': 'A\n',
+  });
+  const first = ok(run(repo, 'api', 'cat installed'));
+  assert.is(first.stdout, 'A\n');
+  assert.match(first.stderr, /running the setup[\s\S]*copied \.env/);
+  assert.is(ok(run(repo, 'api', 'cat installed; echo 2 > package-lock.json; git commit -qam lock')).stdout, 'A\n');
+  assert.is(ok(run(repo, 'api', 'cat installed')).stdout, 'A\nA\n');
+});
+
+test('a setup that fails stops the run, unless the agent has work that may be the cause', () => {
+  const repo = project({ worktrees: { setup: ['sh', '-c', 'echo no network; test -f ../online'] } }, { 'api/a': '' });
+  const failed = run(repo, 'api', 'echo started');
+  assert.equal([failed.code, failed.stdout], [3, '']);
+  assert.match(failed.stderr, /\| no network[\s\S]*exit code 1/);
+  repo.write({ '../work-api/api/a': 'edited' });
+  assert.match(ok(run(repo, 'api')).stderr, 'starts all the same');
+  assert.match(ok(run(repo.write({ '../online': '' }), 'api')).stderr, 'set up in');
+});
+
+test('each agent has a port of its own, which stays when the team changes', () => {
+  const repo = project({}, { a: '' }).with({ COMUNICATE_PORT: '1' });
+  const portOf = (id) => Number(ok(repo.cli('run', id, '--', 'sh', '-c', 'echo $COMUNICATE_PORT')).stdout);
+  const [web, api] = [portOf('web'), portOf('api')];
+  assert.ok(Math.min(web, api) >= 20_000 && Math.abs(web - api) >= 10);
+  ok(repo.cli('remove-agent', 'web'));
+  assert.is(Number(ok(run(repo, 'api', 'echo $COMUNICATE_PORT')).stdout), api);
+});
+
+test("run and doctor say when the project's own hooks are off in a worktree", () => {
+  const repo = repository({ files: { '.comunicaterc': JSON.stringify({ agents }), '.gitignore': '.husky/_\n' } });
+  const installIn = (shell) =>
+    chmodSync(shell.write({ '.husky/_/pre-commit': '#!/bin/sh\n' }).path('.husky/_/pre-commit'), 0o755);
+  installIn(repo);
+  ok(repo.git('config', 'core.hooksPath', '.husky/_'));
+  ok(repo.cli('install-hooks'));
+  const said = /own hooks do not run in .*work-api.*\.husky._/;
+  assert.match(ok(run(repo, 'api')).stderr, said);
+  assert.match(repo.cli('doctor').stdout, said);
+  installIn(repo.in('../work-api'));
+  assert.not.match(ok(run(repo, 'api')).stderr, said);
+});
+
+test('a worktree whose making was killed is completed, and edits in it stay', async () => {
+  const repo = project({}, { '.gitattributes': 'm filter=kill\n', a: 'whole\n', b: 'b\n', m: 'm\n', z: 'z\n' });
+  // Git reaches `m` after `a` and `b`. The filter then ends the whole process group, once.
+  ok(repo.git('config', 'filter.kill.smudge', 'test -f ../killed || { touch ../killed; kill -9 0; }; cat'));
+  const { cwd, env } = repo;
+  await once(
+    spawn(process.execPath, [PROGRAM, 'run', 'api', '--worktree', '--', 'true'], {
+      cwd,
+      env,
+      detached: true,
+      stdio: 'ignore',
+    }),
+    'exit',
+  );
+  const own = repo.in('../work-api');
+  assert.equal(
+    ['b', 'z'].map((file) => existsSync(own.path(file))),
+    [true, false],
+  );
+  assert.match(repo.cli('doctor').stdout, 'is not finished');
+  own.write({ a: 'wh', b: 'edited\n' });
+  assert.is(ok(run(repo, 'api', 'git status --porcelain; cat a z')).stdout, ' M b\nwhole\nz\n');
+  assert.not.match(repo.out('worktree', 'list'), 'locked');
+});
+
+test('after a move the error names `git worktree repair`, and that mends it', () => {
+  for (const moved of [['work'], ['work', 'work-api']]) {
+    const repo = project({}, { 'api/a': '' });
+    ok(run(repo, 'api', 'echo 1 > api/a; git add api/a'));
+    mkdirSync(repo.path('../new'));
+    for (const name of moved) renameSync(repo.path('..', name), repo.path('../new', name));
+    const main = repo.in('../new/work');
+    const own = repo.in(moved.length > 1 ? '../new/work-api' : '../work-api');
+    assert.match(own.cli('whoami').stderr, 'git worktree repair');
+    assert.match(main.cli('doctor').stdout, 'worktree repair');
+    const { code, stderr } = run(main, 'api');
+    assert.is(code, 3);
+    ok(main.run('sh', ['-c', /git -C .*/.exec(stderr)[0]]));
+    assert.is(ok(run(main, 'api', 'git status --porcelain')).stdout, 'M  api/a\n');
+  }
+});
+
+test.run();
