@@ -11,13 +11,21 @@ import { createServer } from './server.js';
 import { StdioTransport } from './stdio.js';
 
 const EXIT = { usage: 2, undecided: 3 };
-const USAGE = 'comunicate mcp [--repository <path>] [--adr-directory <relative path>] [--timeout-seconds <1-300>]';
+const USAGE =
+  'comunicate mcp [--repository <path>] [--adr-directory <relative path>] [--timeout-seconds <1-300>] [--tools all|role]';
 
 function readFlags(argv: string[]) {
   const value = { type: 'string' } as const;
   const flag = { type: 'boolean' } as const;
   // Every command takes `--json`, and this one prints nothing else.
-  const options = { repository: value, 'adr-directory': value, 'timeout-seconds': value, json: flag, help: flag };
+  const options = {
+    repository: value,
+    'adr-directory': value,
+    'timeout-seconds': value,
+    tools: value,
+    json: flag,
+    help: flag,
+  };
   try {
     return parseArgs({ args: argv[0] === 'mcp' ? argv.slice(1) : argv, options }).values;
   } catch (error) {
@@ -29,6 +37,11 @@ function secondsIn(typed = `${CALL_SECONDS.usual}`): number {
   const seconds = /^\s*\d+\s*$/.test(typed) ? Number(typed) : 0;
   if (seconds >= 1 && seconds <= CALL_SECONDS.most) return seconds;
   throw usage(`\`--timeout-seconds\` must be a whole number from 1 to ${CALL_SECONDS.most}, not ${quoted(typed)}`);
+}
+
+function isRoleOnly(typed = 'all'): boolean {
+  if (typed === 'all' || typed === 'role') return typed === 'role';
+  throw usage(`\`--tools\` must be \`all\` or \`role\`, not ${quoted(typed)}`);
 }
 
 /** A store that cannot be read ends the server before it serves. */
@@ -52,10 +65,11 @@ async function serve(argv: string[]): Promise<void> {
   const flags = readFlags(argv);
   if (flags.help) return console.log(`Usage: ${USAGE}`);
   const timeoutSeconds = secondsIn(flags['timeout-seconds']);
+  const roleOnly = isRoleOnly(flags.tools);
   const workspace = await open(flags.repository ?? process.cwd(), flags['adr-directory']);
   const transport = new StdioTransport(process.stdin, process.stdout);
   transport.onclose = () => void workspace.store.close();
-  await createServer(workspace, { timeoutSeconds, ending: transport.ending }).connect(transport);
+  await createServer(workspace, { timeoutSeconds, roleOnly, ending: transport.ending }).connect(transport);
 }
 
 chooseColour(process.env, false);

@@ -36,6 +36,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   openWorld?: boolean;
   /** It works on the caller's working tree, so a remote caller does not get it. */
   needsWorktree?: boolean;
+  /** The roles to which `--tools role` lists it, if not all. It lists no admin tool. */
+  listedFor?: 'pushers' | 'architects' | 'nobody';
   input: Shape;
   /** For failures: the tool's argument for each library parameter that has another name. */
   names?: Record<string, string>;

@@ -40,7 +40,6 @@ export function briefingText({
     `${path}, ${duration(Date.parse(expiresAt) - Date.parse(now))} left`;
   return [
     `This repository is shared between agents through comunicate. You are ${agentText(agent)}.`,
-    'Files outside your domains need a claim (claim_file, or `comunicate claim`). get_briefing gives this summary again.',
     ...halts.map(({ branch }) => safe(`Your review of \`${branch}\` has halted, and waits for a person.`)),
     ...listed('Your claims:', claims.map(withTimeLeft), counts.claims),
     ...listed('Protected paths that a person lets you change:', allowances.map(withTimeLeft), allowances.length),

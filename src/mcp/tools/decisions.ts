@@ -63,6 +63,7 @@ export const DECISION_TOOLS = [
   defineTool({
     ...OPEN,
     name: 'validate_adrs',
+    listedFor: 'architects',
     description: 'Check the ADRs for unreadable rules, duplicate numbers, broken links and supersession faults.',
     gives: '`{valid, directory, records, problems: [{code, severity, path, line?, message}], total, nextOffset?}`',
     input: { offset },
@@ -74,6 +75,7 @@ export const DECISION_TOOLS = [
   defineTool({
     ...OPEN,
     name: 'analyze_impact',
+    listedFor: 'architects',
     description:
       'Name the ADRs that govern a change. Give one of paths, staged or base; default: all uncommitted work.',
     gives: '`{decisions: [{id, title, status, path, excerpt, paths, pathCount}], total, nextOffset?, comparedWith}`',
@@ -89,6 +91,7 @@ export const DECISION_TOOLS = [
   defineTool({
     ...OPEN,
     name: 'verify_architecture',
+    listedFor: 'nobody',
     description:
       'Look for text that accepted ADRs forbid: in all of HEAD, or only in lines staged or committed since base. Outcomes: pass, violation, unknown, not-applicable.',
     gives: '`{outcome, commit, scope, counts, results: [{id, outcome, reason, violations}], total, nextOffset?}`',

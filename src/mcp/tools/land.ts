@@ -12,6 +12,7 @@ const some = <Item>(items: Item[]): Item[] => firstPage(items, { limit: 500, max
 
 export const LAND_TOOL = defineTool({
   name: 'land',
+  listedFor: 'pushers',
   description:
     'If you may push: merge the waiting handoffs into the base, run the checks, and push. What fails goes back to its author. State "running": call again to wait.',
   gives:

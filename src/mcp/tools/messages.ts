@@ -61,6 +61,7 @@ export const MESSAGE_TOOLS = [
   }),
   defineTool({
     name: 'get_unread_count',
+    listedFor: 'nobody',
     description: 'Count your unread messages.',
     gives: '`{count}`',
     access: 'agent',
@@ -70,6 +71,7 @@ export const MESSAGE_TOOLS = [
   }),
   defineTool({
     name: 'clear_read_messages',
+    listedFor: 'nobody',
     description: 'Move your read messages to the archive, where they can still be read. Unread ones stay.',
     gives: '`{cleared}`, the number moved',
     access: 'agent',
