@@ -53,4 +53,12 @@ test('the client guard puts it back before a push that it allows', () => {
   assertNoPush(repo);
 });
 
+test("`run` and a conversation's start put it back, and say so", () => {
+  const { repo } = installed();
+  assert.match(client(cleanAndInstall(repo).as('backend')).start().context, 'installed again');
+  assertNoPush(repo);
+  assert.match(ok(cleanAndInstall(repo).cli('run', 'backend', '--', 'git', 'status')).all, 'installed again');
+  assertNoPush(repo);
+});
+
 test.run();

@@ -15,7 +15,7 @@ test.after.each(closeSessions);
 test('with what `connect` writes, a conversation of any role starts small, and hears the routine once', async () => {
   const repo = team();
   ok(repo.cli('connect', 'claude'));
-  const args = ['mcp', '--tools', 'role'];
+  const { args } = JSON.parse(repo.read('.mcp.json')).mcpServers.comunicate;
   for (const caller of [repo.as('backend'), repo.as('devops'), repo.as('architect'), repo]) {
     const session = await connect(caller, args.slice(args.indexOf('mcp')), [PROGRAM]);
     const texts = [repo.read('CLAUDE.md'), session.client.getInstructions(), client(caller).start().context];
@@ -23,6 +23,20 @@ test('with what `connect` writes, a conversation of any role starts small, and h
     assert.ok(length < MOST_CHARACTERS, `${length} characters`);
     assert.is(texts.filter((text) => text.includes('claim_file')).length, 1);
   }
+});
+
+test("`connect` adds the flag to an earlier version's entry, and leaves a user's choice alone", () => {
+  const entry = (...args) => JSON.stringify({ mcpServers: { comunicate: { command: 'comunicate', args } } });
+  const repo = guarded({ agents: {}, hooks: false }).write({
+    '.mcp.json': entry('mcp'),
+    '.gemini/settings.json': entry('mcp', '--tools', 'all'),
+    '.codex/config.toml': '[mcp_servers.other]\nargs = ["mcp"]\n\n[mcp_servers.comunicate]\nargs = [ "mcp" ]\n',
+  });
+  for (const name of ['claude', 'gemini', 'codex', 'codex', 'claude']) ok(repo.cli('connect', name));
+  const argsIn = (file) => JSON.parse(repo.read(file)).mcpServers.comunicate.args;
+  assert.equal(argsIn('.mcp.json'), ['mcp', '--tools', 'role']);
+  assert.equal(argsIn('.gemini/settings.json'), ['mcp', '--tools', 'all']);
+  assert.equal(repo.read('.codex/config.toml').match(/\[ ?"mcp".*/g), ['["mcp"]', '[ "mcp", "--tools", "role" ]']);
 });
 
 test('a role is shown its own tools, and can still call the others', async () => {

@@ -18,6 +18,7 @@ export interface FileEdit {
 const NAME = 'comunicate';
 /** Passed to the MCP server by name, since several clients do not pass their environment on. */
 const SERVER_VARIABLES = ['COMUNICATE_TOKEN', ...NAME_VARIABLES, 'COMUNICATE_DATABASE_URL'];
+const ROLE_TOOLS = ['--tools', 'role'];
 const MARKS = { start: '<!-- comunicate:start -->', end: '<!-- comunicate:end -->' };
 const OUR_TABLES = /\n?^\[mcp_servers\.["']?comunicate["']?[.\]].*(?:\n(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#[].*)*\n?/gm;
 
@@ -67,7 +68,10 @@ interface Ours {
 function addServer(client: Client, { onPath, indent }: Ours): FileEdit {
   const { file, key, root, fields, args = [], reference } = client.server;
   const launch = startArguments(client, root);
-  const start = { command: onPath ? NAME : 'node', args: [...(onPath ? [] : launch), 'mcp', ...args] };
+  const start = { command: onPath ? NAME : 'node', args: [...(onPath ? [] : launch), 'mcp', ...args, ...ROLE_TOOLS] };
+  // An earlier version asked for every tool. Arguments that the user has added stay as they are.
+  const lacksRole = ({ args: given }: Fields): boolean =>
+    Array.isArray(given) && String(given.slice(given.indexOf('mcp'))) === String(['mcp', ...args]);
   // How an earlier version of `connect` started the launcher.
   const earlier = ({ command, args: given }: Fields): unknown[] => {
     const words = command === 'node' && Array.isArray(given) ? given.slice(0, given.indexOf('mcp')) : [];
@@ -82,6 +86,7 @@ function addServer(client: Client, { onPath, indent }: Ours): FileEdit {
         const entry = settings.get([key, NAME]) as Fields;
         const { length } = earlier(entry);
         if (length > 0) settings.set([key, NAME, 'args'], [...launch, ...(entry.args as unknown[]).slice(length)]);
+        if (lacksRole(entry)) settings.set([key, NAME, 'args'], [...settings.list([key, NAME, 'args']), ...ROLE_TOOLS]);
         for (const name of SERVER_VARIABLES) {
           if (settings.get([key, NAME, 'env', name]) === undefined)
             settings.set([key, NAME, 'env', name], reference.replace('NAME', name));
@@ -94,7 +99,8 @@ function addServer(client: Client, { onPath, indent }: Ours): FileEdit {
     const entry = serversIn(text, file, key)[NAME];
     const listed = (words: unknown[]): string => words.map((word) => JSON.stringify(word)).join(', ');
     const old = isFields(entry) ? listed(earlier(entry)) : '';
-    if (entry) return old ? text.replace(old, () => listed(launch)) : text;
+    const withRole = (table: string): string => table.replace(/"mcp"(?=,?\s*\])/, `"mcp", ${listed(ROLE_TOOLS)}`);
+    if (entry) return (old ? text.replace(old, () => listed(launch)) : text).replace(OUR_TABLES, withRole);
     const added = `${text && `${text}\n`}${stringify({ [key]: { [NAME]: { ...start, env_vars: [...SERVER_VARIABLES, REVIEW_CHILD_VARIABLE] } } }).trim()}\n`;
     readToml(added, `${file} with our server added`);
     return added;
