@@ -32,6 +32,6 @@ export async function roleListing(tools: Tool[], workspace: Workspace): Promise<
     nobody: false,
   };
   return tools
-    .filter(({ access, listedFor = 'everyone' }) => access !== 'admin' && isAmong[listedFor])
+    .filter(({ access, listedFor }) => access !== 'admin' && isAmong[listedFor ?? 'everyone'])
     .map((tool) => shortened(listing(tool, policy), isKnown));
 }
