@@ -49,8 +49,8 @@ test('`person` is an agent of that id if there is one, and `*` never reaches the
 
 test('an agent with no identity can ask the person for one, and reads no mail', () => {
   const repo = guarded({ hooks: false });
-  ok(repo.with(MARKER).cli('send', 'person', 'I need an identity'));
-  refused(repo.with(MARKER).cli('inbox'), 'unidentified-agent');
+  const { stderr } = refused(repo.with(MARKER).cli('inbox'), 'unidentified-agent');
+  ok(follow(repo.with(MARKER), stderr.split('\n')[2]));
   const [need] = needs(repo);
   assert.ok(need.text.includes(repo.cwd));
   ok(follow(repo, need.command));
@@ -101,6 +101,7 @@ test('commits that an agent may not push wait for `approve`, or leave when they 
   assert.equal([need.kind, need.commits.length, need.branch, more], ['approval', 2, 'main', []]);
   ok(follow(repo, need.command));
   assert.equal(needs(repo), []);
+  assert.match(contents(devops)[0], 'A person approved');
   ok(devops.git('push', '-q'));
 
   around('c');

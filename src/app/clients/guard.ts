@@ -12,6 +12,8 @@ import { isHooksFolder, shellSurroundings, worktreeAt } from '../../system/clien
 import { shellDisk } from '../../system/shell-disk.js';
 import { editedPath } from '../../system/typed-path.js';
 import { audit } from '../audit.js';
+import { withoutGhosts } from '../claims/killed-runs.js';
+import { rememberRefusal } from '../claims/refused-paths.js';
 import { recordEditViolations } from '../decisions/advice.js';
 import { restoreHooks } from '../setup/restore-hooks.js';
 import { whoIsActing } from '../team/caller.js';
@@ -60,11 +62,14 @@ export async function guardToolCall(
   }
   const effects = toolEffects(client, tool, folder, { ...shellSurroundings(repository), ...shellDisk(repository) });
   const unhooked = client.turnsGitHooksOff ? shellCall(client, tool, folder) : undefined;
+  const onFiles = await withoutGhosts(workspace, async () => ({
+    violations: await judgeFiles(workspace, actor, effects),
+  }));
   const facts: EffectFacts = {
     policy,
     shell,
     holdsAdminToken: evidence.adminToken !== undefined,
-    fileViolations: await judgeFiles(workspace, actor, effects),
+    fileViolations: onFiles.violations,
     isUnrelated: (place) => isUnrelatedRepository(repository, place),
     isThisRepository: (place) => worktreeAt(repository, place) !== undefined,
     isHooksFolder: (effect) =>
@@ -86,6 +91,7 @@ export async function guardToolCall(
     violations: [...violations, ...warnings],
     outcome: violations.length === 0 && warnings.length > 0 ? 'warned' : undefined,
   });
+  await rememberRefusal(workspace, actor, violations);
   const advice = violations.length === 0 ? await adviseOnEdit(workspace, agentIdOf(actor), edited) : [];
   return { actor, violations, warnings, advice };
 }

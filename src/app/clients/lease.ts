@@ -3,6 +3,7 @@
 import { timestamp } from '../../core/answers/duration.js';
 import { team } from '../../core/team/agents.js';
 import { hashToken, runToken } from '../../core/team/tokens.js';
+import { upkeep } from '../status/upkeep.js';
 import { newToken, withRecord } from '../team/agents.js';
 import type { Workspace } from '../workspace.js';
 
@@ -18,7 +19,8 @@ export interface Lease {
 }
 
 /** `binding` is that of the worktree in which the run starts. */
-export async function leaseToken({ clone, store }: Workspace, agentId: string, binding?: string): Promise<Lease> {
+export async function leaseToken(workspace: Workspace, agentId: string, binding?: string): Promise<Lease> {
+  const { clone, store } = workspace;
   const token = runToken(newToken(), agentId, binding);
   const hash = hashToken(token);
   const write = (keep: boolean): Promise<boolean> =>
@@ -43,7 +45,9 @@ export async function leaseToken({ clone, store }: Workspace, agentId: string, b
     if (Math.abs(Date.now() - renewedAt) < RENEW_AFTER_MS) return;
     renewedAt = Date.now();
     // A lease outlasts three failed renewals, and the terminal belongs to the command.
-    renewal = write(true).catch(() => {});
+    renewal = write(true)
+      .then(() => upkeep(workspace))
+      .catch(() => {});
   }, LOOK_EVERY_MS);
 
   return {

@@ -2,7 +2,6 @@
 import { counted } from '../../core/answers/duration.js';
 import { asFailure, usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
-import { isLive } from '../../core/claims/claim-index.js';
 import { CLIENTS } from '../../core/clients/index.js';
 import { judgePusher } from '../../core/rules/push-rule.js';
 import type { Agent } from '../../core/team/agents.js';
@@ -16,10 +15,8 @@ import { writeShims } from '../../system/clients/shims.js';
 import { commitsAhead } from '../../system/git/history.js';
 import { type Repository, requireGit } from '../../system/git/repository.js';
 import { resolveName } from '../../system/git/run.js';
-import { worktreesOf } from '../../system/git/worktrees.js';
 import { findProgram } from '../../system/programs/find-program.js';
-import { audit } from '../audit.js';
-import { claimsStillNeeded, listClaims } from '../claims/claims.js';
+import { endRunClaims, type RunClaims } from '../claims/run-claims.js';
 import { restoreHooks } from '../setup/restore-hooks.js';
 import { hooksNotice, standingNotices } from '../status/notices.js';
 import { findAgent } from '../team/agents.js';
@@ -38,13 +35,10 @@ export interface RunRequest {
   notify(notice: string): void;
 }
 
-export interface RunResult {
+export interface RunResult extends RunClaims {
   agentId: string;
   worktree: string;
   exitCode: number;
-  released: string[];
-  /** Claims that stay, since their files have uncommitted changes. */
-  kept: string[];
 }
 
 async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {
@@ -62,33 +56,6 @@ async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest
   if (behind > 0)
     notify(`its branch lacks ${counted(behind, 'commit')} of yours; if its last work was merged, rebase it first`);
   return own;
-}
-
-/** Of the run's claims, one stays while any worktree has uncommitted changes that need it: the agent may have worked in another. */
-async function releaseClean(
-  workspace: Workspace,
-  agent: Agent,
-  claimed: number[],
-): Promise<Pick<RunResult, 'released' | 'kept'>> {
-  const { repository, store } = workspace;
-  const mine = (await listClaims(workspace)).filter(
-    ({ agentId, sequence }) => agentId === agent.id && claimed.includes(sequence),
-  );
-  const needed = worktreesOf(repository).map((place) =>
-    claimsStillNeeded({ ...workspace, repository: { ...repository, ...place } }, mine),
-  );
-  const kept = new Set((await Promise.all(needed)).flat());
-  const clean = mine.filter((claim) => !kept.has(claim));
-  const released = clean.map((claim) => claim.path);
-  if (clean.length > 0) {
-    const sequences = new Set(clean.map(({ sequence }) => sequence));
-    await store.claims.update((state, now) => ({
-      state: { ...state, claims: state.claims.filter((claim) => isLive(claim, now) && !sequences.has(claim.sequence)) },
-      result: undefined,
-    }));
-    await audit(workspace, { kind: 'agent', agent, source: 'run' }, { action: 'release', subjects: released });
-  }
-  return { released, kept: [...kept].map((claim) => claim.path) };
 }
 
 export async function runAsAgent(workspace: Workspace, request: RunRequest): Promise<Outcome<RunResult>> {
@@ -144,7 +111,7 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
         .end()
         .then(async (othersRun) => {
           if (othersRun) noteRunClaims(repository, agentId, run.claimed(), true);
-          else Object.assign(result, await releaseClean(workspace, agent, run.claimed()));
+          else Object.assign(result, await endRunClaims(workspace, agent, run.claimed()));
         })
         .catch((error) => notify(`the run's token and claims are left to expire: ${asFailure(error).message}`));
     }

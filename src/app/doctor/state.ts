@@ -1,4 +1,5 @@
 // The policy, the store, and the agents that they name.
+
 import { asFailure } from '../../core/answers/failure.js';
 import { shellWord } from '../../core/answers/remedy.js';
 import { importProblem } from '../../core/records/contents.js';
@@ -7,6 +8,7 @@ import type { StoreFault } from '../../store/store.js';
 import { readBinding } from '../../system/binding.js';
 import { hasTrackingBranches, listRemotes } from '../../system/git/remotes.js';
 import { worktreesOf } from '../../system/git/worktrees.js';
+import { notifierProgram } from '../../system/notifier.js';
 import { definitionFindings } from '../clients/findings.js';
 import { worktreeFaults } from '../clients/ready-worktree.js';
 import { leftoverSnapshots } from '../review/leftovers.js';
@@ -67,6 +69,12 @@ function remoteFindings({ repository, policy, origin }: Workspace): Finding[] {
   });
 }
 
+function notifierFindings({ repository, policy: { notify } }: Workspace): Finding[] {
+  if (!notify || notifierProgram(repository, notify.command)) return [];
+  const problem = `\`${notify.command[0]}\` of \`notify.command\` was not found, so nobody hears of what needs a person`;
+  return [warning('policy', problem, `install it, or correct the config; then ${APPLY}`)];
+}
+
 async function agentFindings(workspace: Workspace): Promise<Finding[]> {
   const { repository, store, origin } = workspace;
   const known = new Set((await listTeam(workspace)).map(({ id }) => id));
@@ -100,6 +108,7 @@ export async function workspaceFindings(workspace: Workspace): Promise<Finding[]
     ...(await checked('agents', async () => warnings('agents', await definitionFindings(workspace)))),
     ...(await checked('git', () => warnings('git', worktreeFaults(workspace)))),
     ...(await checked('policy', async () => warnings('policy', await missingPrograms(workspace)))),
+    ...notifierFindings(workspace),
     ...leftoverSnapshots(workspace).map((fault): Finding => ({ area: 'git', level: 'warning', ...fault })),
     // A damaged store would only be reported a second time.
     ...(inStore.some(({ level }) => level === 'error') ? [] : await checked('agents', () => agentFindings(workspace))),

@@ -1,5 +1,6 @@
 import { leaveOut, untrustedNotice } from '../../core/rules/commit-rule.js';
 import { judgeEdits } from '../claims/edits.js';
+import { withoutGhosts } from '../claims/killed-runs.js';
 import { tellHolders } from '../claims/person-commit.js';
 import { rememberRefusal } from '../claims/refused-paths.js';
 import { judgeDecisions } from '../decisions/judge.js';
@@ -23,17 +24,19 @@ export async function guardCommit(
   const notices = await standingNotices(workspace);
   const change = ownChange(workspace, staged);
   const resolved = new Set(change.resolved);
-  let { mayCommit, violations } = await judgeEdits(
-    workspace,
-    actor,
-    { operation: change.operation, paths: [...change.paths, ...resolved] },
-    {
-      isConflicted: (path) => resolved.has(path),
-      isPriorEdit: priorEditIn(workspace, staged.tree),
-      leaveOut: leaveOut(change, workspace.shell),
-      // `git commit -a` and `git commit <path>` work on an index of their own, which a refusal throws away.
-      isStaged: change.operation === 'commit' && !workspace.repository.env.GIT_INDEX_FILE?.endsWith('.lock'),
-    },
+  let { mayCommit, violations } = await withoutGhosts(workspace, () =>
+    judgeEdits(
+      workspace,
+      actor,
+      { operation: change.operation, paths: [...change.paths, ...resolved] },
+      {
+        isConflicted: (path) => resolved.has(path),
+        isPriorEdit: priorEditIn(workspace, staged.tree),
+        leaveOut: leaveOut(change, workspace.shell),
+        // `git commit -a` and `git commit <path>` work on an index of their own, which a refusal throws away.
+        isStaged: change.operation === 'commit' && !workspace.repository.env.GIT_INDEX_FILE?.endsWith('.lock'),
+      },
+    ),
   );
   if (mayCommit && violations.length > 0 && actor.kind !== 'person') {
     // `git commit -a` uses `index.lock` as its index. It would restage a file that the agent unstaged, so say so.
@@ -60,9 +63,9 @@ export async function guardCommit(
     const conflicts = await conflictsAtCommit(workspace, actor, change, tree);
     violations = violations.concat(conflicts.violations);
     notices.push(...conflicts.notices);
+    if (actor.kind === 'person') notices.push(...(await tellHolders(workspace, violations, tree, conflicts.told)));
   }
-  if (actor.kind === 'person') notices.push(...(await tellHolders(workspace, violations, tree)));
-  else await rememberRefusal(workspace, actor, violations);
+  await rememberRefusal(workspace, actor, violations);
   const event = { action: change.operation, subjects: change.paths };
   return { ...(await conclude(workspace, event, { actor, violations, notices })), tree };
 }

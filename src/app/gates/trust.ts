@@ -1,10 +1,12 @@
 // Which commits are trusted: those with a receipt, from before the guard, or from a known remote.
+
 import { usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { type Commit, commitsBeyond, commitsNamed, pathsOfCommit } from '../../system/git/history.js';
 import { formerRemoteTips, rememberTips } from '../../system/git/remote-tips.js';
 import { resolveName } from '../../system/git/run.js';
 import { receiptFinder, recordReceipts } from '../../system/receipts.js';
+import { afterApproval } from '../person/approved.js';
 import { asAdmin } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
@@ -78,6 +80,8 @@ export function approveCommits(workspace: Workspace, range: string): Promise<Out
       repository,
       approved.map((commit) => ({ commit, actor: '(approved)', head: 'none' })),
     );
+    // Receipts belong to the clone, so approving works even while the store does not.
+    await afterApproval(workspace, approved).catch(() => {});
     return { ok: true, approved };
   });
 }

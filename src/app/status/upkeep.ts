@@ -1,7 +1,9 @@
 // Some things come about with no write: a claim expires, a killed run's token ends, an agent falls silent. No process of
 // ours is always there to see it, so each door looks at the start of a call. The commit hook does not.
+
 import type { Store } from '../../store/store.js';
 import { endExpiredClaims } from '../claims/ended.js';
+import { endKilledRuns } from '../claims/killed-runs.js';
 import { tellOfFreePaths } from '../claims/refused-paths.js';
 import { callPerson } from '../person/call.js';
 import type { Workspace } from '../workspace.js';
@@ -21,7 +23,7 @@ export async function upkeep(workspace: Workspace, { thorough = false } = {}): P
   if ((!thorough && now - last.at < LOOK_EVERY_MS) || !origin || evidence.reviewChild) return;
   const callsPerson = now - last.calledAt >= CALL_PERSON_EVERY_MS;
   lastLooks.set(store, { at: now, calledAt: callsPerson ? now : last.calledAt });
-  const steps = [thorough && endExpiredClaims, tellOfFreePaths, callsPerson && callPerson];
+  const steps = [endKilledRuns, thorough && endExpiredClaims, tellOfFreePaths, callsPerson && callPerson];
   // `doctor` reports what is damaged.
   for (const step of steps) if (step) await step(workspace).catch(() => {});
 }

@@ -63,9 +63,11 @@ export async function conflictsAtCommit(
   actor: Actor,
   change: Change,
   tree: string,
-): Promise<GateResult> {
+): Promise<GateResult & { told: string[] }> {
   const { repository, policy, shell } = workspace;
   const violations: Violation[] = [];
+  /** The agents that have heard of this commit as a conflict. */
+  const told: string[] = [];
   const isGone = (path: string): boolean => !existsSync(`${repository.root}/${path}`);
   const touched = change.operation === 'commit' && policy.conflicts !== 'off' ? change.paths : [];
   const paths = [...new Set([...touched, ...touched.filter(isGone).flatMap(selfAndFolders).filter(isGone)])];
@@ -103,9 +105,10 @@ export async function conflictsAtCommit(
       if (isRefused) violations.push(...changes.map((one) => conflictViolation(one, shell)));
       else lines.push(...warningLines(changes, found.length));
       const ours = found.slice(0, FILES_NAMED).map((path) => changeBy(place, next, path));
+      if (other.agentId) told.push(other.agentId);
       lines.push(...(await tellOfConflict(workspace, other, ours, { side: own.branch, isRefused })));
     });
     return lines;
   });
-  return { violations, notices };
+  return { violations, notices, told };
 }

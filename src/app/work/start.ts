@@ -1,8 +1,9 @@
 // `start`: takes or makes a task, and gives it a branch of its own.
+
 import { checkText } from '../../core/answers/arguments.js';
 import { counted } from '../../core/answers/duration.js';
 import { badArgument, usage } from '../../core/answers/failure.js';
-import { shellWord } from '../../core/answers/remedy.js';
+import { askPersonHelp, shellWord } from '../../core/answers/remedy.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { editRule } from '../../core/rules/edit-rule.js';
 import { branchFor, type Task } from '../../core/teamwork/tasks.js';
@@ -51,7 +52,7 @@ async function checkLeaving(workspace: Workspace, actor: AgentActor, base: Base,
   const isShared = repository.gitDir === repository.commonDir && !workspace.evidence.binding;
   const foreign = isShared && edited.find(judge);
   if (foreign) {
-    const help = `if it is yours, claim it; else ask a person for a worktree of your own: \`comunicate run ${actor.agent.id} --worktree -- <client>\``;
+    const help = `if it is yours, claim it; else ${askPersonHelp(`Please start me in a worktree of my own: comunicate run ${actor.agent.id} --worktree`)}`;
     throw usage(
       `\`${foreign}\` has uncommitted edits that may be another's, and a new branch here would be theirs too`,
       help,

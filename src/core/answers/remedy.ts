@@ -50,3 +50,8 @@ export function askPersonRemedy(shell: CallerShell, request: string, note?: stri
 export function askPerson(request: string): string {
   return `send '(person)' ${/^[^"$`\\!\p{Cc}]*$/u.test(request) ? `"${request}"` : shellWord(request)}`;
 }
+
+/** The same as a failure's help. */
+export function askPersonHelp(request: string): string {
+  return `ask the person: \`comunicate ${askPerson(request)}\``;
+}

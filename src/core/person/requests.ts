@@ -9,6 +9,11 @@ const PATHS_KEPT = 20;
 /** An agent in a loop must not bury the others. Its older messages stay in the inbox. */
 const OPEN_PER_SENDER = 20;
 
+/** How a request for `approve` starts, so that `approve` can tell which it has settled. */
+export function approvalRequest(commit: string): string {
+  return `Please approve ${commit.slice(0, 12)}`;
+}
+
 /** What a text puts in backticks, and each other word that looks like a path. */
 function pathsNamedIn(text: string): string[] {
   const quoted = [...text.matchAll(/`([^`\n]{1,4096})`/g)].map(([, path = '']) => path);

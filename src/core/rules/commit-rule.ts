@@ -4,6 +4,7 @@
 import { askPerson, type CallerShell, pathWord, remedy } from '../answers/remedy.js';
 import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
 import { withLockfiles } from '../paths/lockfiles.js';
+import { approvalRequest } from '../person/requests.js';
 import type { Actor } from '../team/identity.js';
 import { type EditFacts, editRule, judgeCommitter } from './edit-rule.js';
 import { judgeOperation } from './operations.js';
@@ -93,6 +94,6 @@ export function untrustedNotice({ operation, untrusted = [] }: CommitInMaking): 
   const more = untrusted.length > 1 ? ` and ${untrusted.length - 1} more` : '';
   // Git puts a refused step of a rebase back on its list, so that going on would apply it twice.
   const then = operation === 'rebase' ? '; then run `git rebase --abort`, and start again' : '';
-  const ask = askPerson(`Please approve ${first.slice(0, 12)}${more}, or run apply if it comes from a new remote`);
+  const ask = askPerson(`${approvalRequest(first)}${more}, or run apply if it comes from a new remote`);
   return `commit ${first.slice(0, 12)}${more} did not pass through the guard, so its changes count as yours. Claim them, or ask a person to approve it: \`comunicate ${ask}\`${then}`;
 }

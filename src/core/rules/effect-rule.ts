@@ -1,6 +1,6 @@
 // May this actor make this tool call? The client guard and the shims of `comunicate run` both ask here.
 
-import { type CallerShell, remedy } from '../answers/remedy.js';
+import { askPerson, type CallerShell, remedy } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
 import type { Policy } from '../policy/policy.js';
 import { roleOf } from '../team/agents.js';
@@ -31,7 +31,7 @@ export function bypassViolation(how: string, shell: CallerShell): Violation {
     reason: `${how} would get around the hooks that guard this repository`,
     remedy: remedy(shell, 'status', {
       tool: 'get_briefing',
-      note: 'run the command without it; if a hook refuses, do what it says or ask a person',
+      note: `run the command without it; if a hook refuses, do what it says, or ask: ${remedy(shell, askPerson('<what stops you>'))}`,
     }),
   };
 }
@@ -94,7 +94,9 @@ function judgeEffect(actor: Actor, effect: Effect, facts: EffectFacts): Violatio
       return {
         rule: 'hook-bypass',
         reason: `${effect.how} would change who the hooks take you for`,
-        remedy: remedy(shell, 'whoami', { note: 'run the command as you are, or ask a person for another identity' }),
+        remedy: remedy(shell, 'whoami', {
+          note: `run the command as you are, or ask: ${remedy(shell, askPerson('I need another identity: <why>'))}`,
+        }),
       };
     default:
       return undefined;

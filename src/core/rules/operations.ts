@@ -1,4 +1,4 @@
-import { askRemedy, type CallerShell, remedy } from '../answers/remedy.js';
+import { askPersonRemedy, askRemedy, type CallerShell, remedy } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
 import type { Policy } from '../policy/policy.js';
 import { roleOf } from '../team/agents.js';
@@ -44,8 +44,8 @@ export function judgeOperation(
   const except = narrower.length > 0 && !role.block.some(matches) ? `, except as \`${narrower.join('` or `')}\`` : '';
   const reason = `the role \`${actor.agent.role}\` may not run \`${lacking}\`${except}`;
   if (!reserved || !able) {
-    const note = 'ask an agent whose role allows it, or a person';
-    return { rule, reason, remedy: remedy(shell, 'list-agents', { tool: 'get_briefing', note }) };
+    const note = 'or ask an agent whose role allows it';
+    return { rule, reason, remedy: askPersonRemedy(shell, `Please run ${lacking} for me: <on what, and why>`, note) };
   }
   const sendsBranch =
     ['git push', 'gh pr create'].includes(lacking) && !words.includes('--delete') && !words.includes('--tags');

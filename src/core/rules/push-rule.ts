@@ -1,5 +1,5 @@
 // May this actor push? `judgePush` decides one push, and `judgePusher` whether it could make any.
-import { type CallerShell, remedy, shellWord } from '../answers/remedy.js';
+import { askPersonRemedy, type CallerShell, shellWord } from '../answers/remedy.js';
 import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
 import { matcher } from '../paths/patterns.js';
 import type { Policy } from '../policy/policy.js';
@@ -33,7 +33,7 @@ function protectedBranchViolation({ ref, kind }: RefUpdate, remote: string, shel
     reason: `\`${branch}\` is protected, and this push would ${kind === 'delete' ? 'delete it' : 'rewrite its history'}`,
     remedy:
       kind === 'delete'
-        ? remedy(shell, 'status', { note: 'leave the branch, and ask a person' })
+        ? askPersonRemedy(shell, `Please delete the branch ${branch}: <why>`, 'or leave it')
         : `git pull --rebase ${shellWord(remote)} ${shellWord(branch)}  # then push again`,
   };
 }
@@ -85,6 +85,6 @@ function unguardedViolation(id: string, paths: string[], shell: CallerShell): Vi
   return {
     rule: 'unguarded-commit',
     reason: `commit ${short} did not pass through the guard; it changes ${files}`,
-    remedy: `git show --stat ${short}  # ask a person to check it and run: ${shell.program} approve ${short}`,
+    remedy: `git show --stat ${short}  # the person has been told, and you get a message once they run: ${shell.program} approve ${short}`,
   };
 }

@@ -1,4 +1,4 @@
-import { type CallerShell, remedy } from '../answers/remedy.js';
+import { askPersonRemedy, type CallerShell } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
 import { type Evidence, isPerson } from './identity.js';
 import { tokenMatcher } from './tokens.js';
@@ -22,6 +22,6 @@ export function judgeAdmin(
   return {
     rule: 'admin-only',
     reason: `\`${command}\` is for a person or the holder of the admin token${wrongToken}`,
-    remedy: remedy(shell, 'whoami', { note: `shows who you act as; ask a person to run \`${command}\`` }),
+    remedy: askPersonRemedy(shell, `Please run ${command} for me: <on what, and why>`, '`whoami` shows who you act as'),
   };
 }

@@ -1,4 +1,4 @@
-import { type CallerShell, remedy } from '../answers/remedy.js';
+import { askPerson, type CallerShell, remedy } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
 import { CLIENTS } from '../clients/index.js';
 import type { Policy } from '../policy/policy.js';
@@ -130,7 +130,6 @@ export function identityViolation(
   action: string,
   shell: CallerShell,
 ): Violation {
-  const askFor = (note: string): string => remedy(shell, 'list-agents', { note });
   if (actor.kind === 'invalid-token' && actor.mismatch) {
     const { runOf, boundTo } = actor.mismatch;
     return {
@@ -143,7 +142,9 @@ export function identityViolation(
     return {
       rule: 'invalid-token',
       reason: 'the token belongs to no agent',
-      remedy: askFor(`then ask a person for your token, or a new one: ${shell.program} rotate-token <agent>`),
+      remedy: remedy(shell, askPerson('My token is not valid. I am <agent>'), {
+        note: `a person can make a new one: ${shell.program} rotate-token <agent>`,
+      }),
     };
   }
   if (actor.kind === 'review-child') {
@@ -158,8 +159,8 @@ export function identityViolation(
   return {
     rule: 'unidentified-agent',
     reason: `${who} cannot ${action}`,
-    remedy: askFor(
-      `then ask a person for an identity: a COMUNICATE_TOKEN, \`${shell.program} bind <agent>\` in this worktree, or \`${shell.program} run <agent> -- <client>\``,
-    ),
+    remedy: remedy(shell, actor.kind === 'person' ? 'list-agents' : askPerson('I need an identity, to <do what>'), {
+      note: `an identity is a COMUNICATE_TOKEN, \`${shell.program} bind <agent>\` in this worktree, or \`${shell.program} run <agent> -- <client>\``,
+    }),
   };
 }

@@ -1,5 +1,7 @@
 // The base: the branch that work is for.
+
 import { badValue, usage } from '../../core/answers/failure.js';
+import { askPersonHelp } from '../../core/answers/remedy.js';
 import { commitsAhead } from './history.js';
 import { listRemotes } from './remotes.js';
 import { currentBranch, type GitPlace, git, resolveName, splitLines, tryGit } from './run.js';
@@ -105,6 +107,6 @@ export function findBase(
     throw badValue('base', `\`${name}\` is no branch or commit here`, 'list them: `git branch --all`');
   throw usage(
     `the config's \`base\`, \`${name}\`, is no branch here`,
-    'run `git fetch --all`, or ask a person to correct it',
+    `run \`git fetch --all\`, or ${askPersonHelp('Please correct the base in the config')}`,
   );
 }
