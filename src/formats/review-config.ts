@@ -2,14 +2,11 @@ import { z } from 'zod';
 import { fixerFault, reviewerFault } from '../core/review/plan.js';
 import { FIXER_PRESETS, REVIEWER_PRESETS } from '../core/review/presets.js';
 import { BEHAVIORS, FINDING_FORMATS, SEVERITIES, TRIGGERS } from '../core/review/settings.js';
-import { oneOrMore, patterns } from './config-values.js';
+import { commandWords, oneOrMore, patterns } from './config-values.js';
 
-// YAML reads the 0 of `[eslint, --max-warnings, 0]` as a number.
-const word = z.union([z.string(), z.number().transform(String)]);
-const command = z
-  .array(word, 'write it as a list of words, such as `[node, tools/review.js]`: no shell splits it')
-  .min(1)
-  .describe('The program and its arguments, run without a shell. Beside a `preset` it replaces only the program');
+const command = commandWords.describe(
+  'The program and its arguments, run without a shell. Beside a `preset` it replaces only the program',
+);
 
 function without<Settings>(faultOf: (settings: Settings) => string | undefined) {
   return (settings: Settings, context: z.RefinementCtx): void => {

@@ -33,13 +33,18 @@ export async function reviewScenes(stage: Stage): Promise<void> {
   });
   await stage.run('backend', ['git', 'show', 'HEAD:src/api/orders.js']);
 
-  stage.scene('What the fixer cannot mend halts the review, and calls for a person');
+  stage.scene('What the fixer cannot mend goes back to the agent');
   await stage.commit(
     'backend',
     'Add filters',
     { 'src/api/filter.js': 'export const parse = (text) => eval(text);\n' },
     'review-failed',
   );
+
+  stage.scene('After two more tries the review halts, and calls for a person');
+  const again = ['git', 'commit', '-m', 'Add filters'];
+  await stage.unseen('backend', again, 'review-failed');
+  await stage.run('backend', again, 'review-failed');
   await stage.run('devops', ['comunicate', 'inbox']);
   await stage.run('you', ['comunicate', 'review', '--reset']);
   await stage.commit('backend', 'Add filters', {

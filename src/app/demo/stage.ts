@@ -10,7 +10,7 @@ import { packageFile, withSlashes } from '../../system/program.js';
 export type DemoEvent =
   { kind: 'scene'; title: string } | { kind: 'step'; who: string; command: string; exitCode: number; output: string };
 
-const PASSED_ON = /^(SystemRoot|ComSpec|PATHEXT|TEMP|TMP|TMPDIR)$/i;
+const PASSED_ON = /^(SystemRoot|ComSpec|PATHEXT)$/i;
 const GIT_CONFIG = '[user]\nname = Demo\nemail = demo@example.com\n[init]\ndefaultBranch = main\n';
 
 export function template(name: string): string {
@@ -40,6 +40,8 @@ export class Stage {
       ...Object.fromEntries(Object.entries(callerEnv).filter(([name]) => PASSED_ON.test(name))),
       PATH: [bin, path.dirname(process.execPath), callerEnv.PATH].join(path.delimiter),
       HOME: home,
+      // The snapshot that reviews keep goes with the demo's folder.
+      ...Object.fromEntries(['TMPDIR', 'TEMP', 'TMP'].map((name) => [name, folder])),
       GIT_CONFIG_NOSYSTEM: '1',
     };
   }

@@ -8,7 +8,7 @@ import { type Handoff, isSameBranch, isWaiting, withHandoff } from '../../core/h
 import { PRODUCT_SENDER } from '../../core/mail/messages.js';
 import { findingLines } from '../../core/review/report.js';
 import { addTask, type NewTask } from '../../core/teamwork/task-rules.js';
-import { isFinished, type Task } from '../../core/teamwork/tasks.js';
+import { isFinished, numberOf, type Task } from '../../core/teamwork/tasks.js';
 import { makeBundle, unpublishedCommits } from '../../system/git/bundles.js';
 import { isAncestor } from '../../system/git/run.js';
 import { untrustedCommits } from '../gates/trust.js';
@@ -58,8 +58,6 @@ function lastOf({ repository, policy }: Workspace, handoffs: Handoff[], offered:
   return named.find((one) => isSameBranch(one, offered)) ?? named.find(isTakenOver);
 }
 
-const numberOf = (taskId = ''): number => Number(taskId.slice(1));
-
 /** Every step can be made twice, so a second call finishes what a first left, whether it was killed or runs at once. */
 export async function offer(workspace: Workspace, offered: Offered): Promise<Handoff> {
   const { store, policy } = workspace;
@@ -95,7 +93,8 @@ export async function offer(workspace: Workspace, offered: Offered): Promise<Han
     const same = state.handoffs.find((one) => one.id === id);
     const before = same ?? state.handoffs.find((one) => isSameBranch(one, offered) || one.id === last?.id);
     // Of two calls at once for different commits, the one with the later task stays.
-    if (before && (same ? !isWaiting(same) : numberOf(before.taskId) > numberOf(taskId))) return { result: before };
+    if (before && (same ? !isWaiting(same) : numberOf(before.taskId ?? '') > numberOf(taskId)))
+      return { result: before };
     const createdAt = same && !same.returned ? same.createdAt : timestamp(now);
     const returns = before && isWaiting(before) ? before.returns : undefined;
     const result: Handoff = { ...same, ...offered, ...packed, id, taskId, createdAt, returns, returned: undefined };
@@ -103,7 +102,11 @@ export async function offer(workspace: Workspace, offered: Offered): Promise<Han
   });
   const isEarlier = (task: Task): boolean =>
     task.id === last?.taskId || (task.createdBy === by && task.description.startsWith(opening(branch)));
-  await endTasks(workspace, (task) => isEarlier(task) && numberOf(task.id) < numberOf(handoff.taskId), 'cancelled');
+  await endTasks(
+    workspace,
+    (task) => isEarlier(task) && numberOf(task.id) < numberOf(handoff.taskId ?? ''),
+    'cancelled',
+  );
   if (handoff.id === id) {
     await tell(workspace, recipients, {
       text,

@@ -80,14 +80,23 @@ export const REVIEW_TOOLS = [
     name: 'handoff',
     description:
       'When your work is committed: review the branch, commit fixes, mark the story ready and ask devops to ship it. Use instead of git push. State "running": call again to wait.',
-    gives: 'What `run_review` gives, and `handoff: {branch, commit, taskId}`',
+    gives: 'What `run_review` gives, and `handoff: {branch, commit, taskId}`. With `withdraw`, `{withdrawn: {branch}}`',
     access: 'agent',
     effect: 'writes',
     idempotent: true,
     openWorld: true,
     needsWorktree: true,
-    input: { story: z.string().optional().describe('Path of the story file'), base },
-    async run({ story, base }, call) {
+    input: {
+      story: z.string().optional().describe('Path of the story file'),
+      base,
+      withdraw: z.union([z.boolean(), z.string()]).optional().describe('Take it back: true, or a branch'),
+    },
+    async run({ story, base, withdraw }, call) {
+      if (withdraw) {
+        const { withdrawHandoff } = await import('../../app/handoff/withdraw.js');
+        const outcome = await withdrawHandoff(call.workspace, withdraw === true ? undefined : withdraw);
+        return outcome.ok ? { ok: true, withdrawn: { branch: outcome.withdrawn.branch } } : outcome;
+      }
       const { handOff } = await import('../../app/handoff/handoff.js');
       const join = () =>
         handoffs.join(call, [story, base], (controls) => handOff(call.workspace, { story, base, ...controls }));

@@ -1,6 +1,7 @@
 // How a commit stands to the base: what it adds, what it lacks, and how much of it has landed.
 import { undecided } from '../../core/answers/failure.js';
-import { mergeBase } from './history.js';
+import { baseCommits } from '../land/commits.js';
+import { commitsBeyond, mergeBase } from './history.js';
 import { mergeCommits } from './merges.js';
 import { type GitPlace, git, splitLines, splitNul } from './run.js';
 
@@ -59,8 +60,12 @@ function lastLanded(
   const touched = [...new Set([...own.values()].flatMap((paths) => [...paths]))];
   if (touched.length === 0) return undefined;
   const [newest, ...older] = changesSince(place, fork, base, touched);
+  // A squash by `land` names the commit that it stands for, which holds even where a file was generated anew.
+  const squashed = baseCommits(place, fork, base).flatMap(({ landed }) => landed?.commit ?? []);
+  const unlanded = squashed.length > 0 ? commitsBeyond(place, [head], [base, ...squashed], []) : undefined;
   let tries = 0;
   for (const [commit, paths] of own) {
+    if (unlanded && !unlanded.some(({ id }) => id === commit)) return commit;
     // Most often it is in the base as it is now, or was just after it landed.
     for (const [state, changed] of newest && paths.size > 0 ? [newest, ...older.toReversed()] : []) {
       if (![...paths].every((path) => changed.has(path)) || ++tries > MOST_TRIES) continue;

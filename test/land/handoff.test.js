@@ -1,0 +1,90 @@
+import { chmodSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { hostedRepository } from '../../src/formats/repository-address.js';
+import { handOff, landingTeam, mail, through } from '../support/land.js';
+import { tool, withTools } from '../support/reviewers.js';
+import { ok, PROGRAM } from '../support/sandbox.js';
+
+const KILL_AT = fileURLToPath(new URL('../support/kill-at.cjs', import.meta.url));
+const killedAt = (shell, step, ...args) =>
+  shell.with({ KILL_AT: String(step) }).run(process.execPath, ['--require', KILL_AT, PROGRAM, ...args]).code === null;
+const openTasks = async (shell) =>
+  (await through(shell, (workspace) => workspace.listTasks())).tasks.map(({ id }) => id);
+
+test('a handoff that is killed at any write, or made twice at once, leaves one task and one message', async () => {
+  const { devops, work } = landingTeam();
+  const ann = await work('ann', 'one', { 'src/a': '0\n' });
+  await mail(devops);
+  let step = 0;
+  for (let wasKilled = true; wasKilled; ) {
+    ok(ann.commit({ 'src/a': `${++step}\n` }));
+    wasKilled = killedAt(ann, step, 'handoff');
+    const [first, second] = await Promise.all([handOff(ann), handOff(ann)]);
+    assert.equal(
+      [second.id, await openTasks(ann), (await mail(devops)).length],
+      [first.id, [first.taskId], 1],
+      `step ${step}`,
+    );
+  }
+  assert.ok(step > 4);
+});
+
+test('a ship that is killed at any write is finished by the next, and its author is told once', async () => {
+  const { devops, work } = landingTeam();
+  let step = 0;
+  for (let wasKilled = true; wasKilled; ) {
+    const branch = `b${++step}`;
+    const ann = await work('ann', branch, { [`src/${branch}`]: '\n' });
+    wasKilled = killedAt(devops, step, 'ship', branch, '--no-pr');
+    await through(devops, (workspace) => workspace.ship({ branch, pullRequest: false }));
+    assert.equal([await openTasks(ann), (await mail(ann)).length], [[], 1], `step ${step}`);
+  }
+  assert.ok(step > 3);
+});
+
+test("from a fork, the pull request names the base's repository and the fork's branch", async () => {
+  const { repo, devops, work } = landingTeam({ config: { base: 'origin/main' } });
+  ok(repo.git('clone', '-q', '--bare', '../origin.git', '../fork.git'));
+  for (const [remote, address] of Object.entries({
+    origin: 'https://git.example/shop/web',
+    fork: 'git@git.example:ann/web.git',
+  })) {
+    ok(repo.git('config', `remote.${remote}.url`, address));
+    ok(repo.git('config', `url.${repo.path(`../${remote}.git`)}.insteadOf`, address));
+  }
+  ok(repo.git('config', 'i18n.logOutputEncoding', 'ISO-8859-1'));
+  const ann = await work('ann', 'one', { 'src/a': 'a\n' });
+  ok(ann.git('commit', '-q', '--amend', '-m', 'Größe'));
+  await handOff(ann);
+  ok(ann.git('commit', '-q', '--amend', '-m', 'later'));
+
+  const hook = '.git/hooks/pre-push';
+  const guard = repo.read(hook);
+  chmodSync(repo.write({ [hook]: '#!/bin/sh\necho "the tests failed"\nexit 1\n' }).path(hook), 0o755);
+  assert.match(devops.cli('ship', '--remote', 'fork').stderr, 'the tests failed');
+  repo.write({ [hook]: guard });
+
+  const gh = tool("console.log('https://git.example/shop/web/pull/1')", 'gh');
+  assert.match(ok(withTools(devops, gh).cli('ship', '--remote', 'fork')).stderr, 'was amended or rebased');
+  assert.match(gh.calls()[0].args.join(' '), '--repo git.example/shop/web --head ann:one --base main --title Größe');
+});
+
+test('an address names a repository as gh wants it', () => {
+  const names = {
+    'https://github.com/shop/web.git': 'shop/web',
+    'https://ann:secret@github.com/shop/web/': 'shop/web',
+    'git@github.com:shop/web.js.git': 'shop/web.js',
+    'ssh://git@ssh.github.com:443/shop/web': 'shop/web',
+    'git@github.com-work:shop/web': 'shop/web',
+    'work:shop/web': 'shop/web',
+    'git@git.example:shop/web.git': 'git.example/shop/web',
+    '../shop/web.git': undefined,
+    'C:/shop/web': undefined,
+    'file:///shop/web': undefined,
+  };
+  for (const [address, name] of Object.entries(names)) assert.is(hostedRepository(address)?.name, name, address);
+});
+
+test.run();
