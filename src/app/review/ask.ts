@@ -60,21 +60,20 @@ async function read(
   wanted: Suspects['wanted'],
 ): Promise<Reading> {
   if (reviewer.format !== 'builtin') {
-    return readWithProgram(
-      run,
-      reviewer,
-      view,
-      reviewer.findsChange ? inDiff(change, wanted) : view.files.filter(wanted),
-    );
+    const files = reviewer.findsChange ? inDiff(change, wanted) : view.files.filter(wanted);
+    return readWithProgram(run, reviewer, view, files);
   }
   // secretlint takes a while to load, and most commits do not need it.
   const { readBuiltin, secretsInHistory } = await import('./builtin.js');
-  const reading = await readBuiltin(
-    run,
-    change,
-    change.edits.filter(({ path }) => wanted(path)),
-  );
+  const edits = change.edits.filter(({ path }) => wanted(path));
+  const reading = await readBuiltin(run, change, edits);
   return { ...reading, findings: [...(await secretsInHistory(run, change, wanted)), ...reading.findings] };
+}
+
+/** For a reviewer that is given no file names, deleting or moving a file is work too. */
+function hasWork({ findsChange, passFiles }: Reviewer, change: Change, wanted: Suspects['wanted']): boolean {
+  if (passFiles && !findsChange) return change.files.some(wanted);
+  return change.edits.some(({ path, from = path }) => wanted(path) || wanted(from));
 }
 
 /** Gives an answer where nothing has to run. */
@@ -83,14 +82,7 @@ export async function ask(run: ReviewRun, reviewer: Reviewer, change: Change, vi
   const wanted = matcher(reviewer.files, workspace.repository.ignoreCase);
   const files = view.files.filter(wanted);
   const builtin = reviewer.format === 'builtin';
-  // Deleting a file can break the project too.
-  const heedsDeletions = reviewer.findsChange || !reviewer.passFiles;
-  if (
-    !builtin &&
-    !(heedsDeletions ? change.edits.some(({ path, from = path }) => wanted(path) || wanted(from)) : files.length > 0)
-  ) {
-    return NO_ANSWER;
-  }
+  if (!builtin && !hasWork(reviewer, change, wanted)) return NO_ANSWER;
 
   const ignored = SEVERITIES.filter((severity) => request.plan.behavior[severity] === 'ignore');
   const circumstances = builtin
