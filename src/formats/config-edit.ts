@@ -92,7 +92,9 @@ function editYaml(text: string, key: string[], value: unknown): string {
 }
 
 /** The text, with LF line ends, of a valid config. With no `value` the key is taken out. */
-export function editConfig(file: string, text: string, key: string[], value?: unknown): string {
+export function editConfig(file: string, saved: string, key: string[], value?: unknown): string {
+  // The config's loader takes a lone CR for a line end, and this parser does not.
+  const text = saved.replace(/\r(?!\n)/g, '\n');
   if (!isJson(text) && (text.trim() || !file.endsWith('.json'))) {
     return editYaml(text && !text.endsWith('\n') ? `${text}\n` : text, key, value);
   }

@@ -10,6 +10,7 @@ test('an agent is added to a config of any layout, and every comment stays', () 
   const layouts = [
     '',
     '# one',
+    '# one\ragents:\r  qa:\r',
     '---\n# one\nopen: [a] # two',
     '# one\nagents: # two\n  # three\n\n# four\nopen: a\n',
     'agents:\n    web:   # one\n        domains:\n        - a # two\n# three\nopen: a\n',

@@ -10,12 +10,14 @@ function boundWorktree(repo, id, name = id) {
 }
 
 test('remove-agent frees its tasks, ends its halt, and takes it out of the config', () => {
-  const config = '# ours\nagents:\n  backend: { domains: [src] } # the API\n  qa:\nreview: { maxIterations: 0 }\n';
+  const config =
+    '# ours\nagents:\n  backend: { domains: [src] } # the API\n  qa:\nprotected: ci\nreview: { maxIterations: 0 }\n';
   const repo = guarded({ config, agents: { backend: {} } });
   const agent = repo.as('backend');
   ok(agent.cli('start', 'Page the list'));
   ok(agent.commit({ 'src/a.js': `${'<'.repeat(7)} a\n1\n${'='.repeat(7)}\n2\n${'>'.repeat(7)} b\n` }));
   refused(agent.cli('handoff'), 'review-failed');
+  ok(repo.cli('allow', 'backend', 'ci'));
   const { freed, halts } = repo.json('remove-agent', 'backend');
   assert.equal([freed, halts], [['T1'], [repo.out('branch', '--show-current')]]);
   const [task] = repo.json('task', 'list').tasks;
@@ -24,6 +26,8 @@ test('remove-agent frees its tasks, ends its halt, and takes it out of the confi
   const listed = ok(repo.cli('list-agents'));
   assert.not.match(listed.all, /backend|halted|differs/);
   refused(agent.cli('claim', 'a'), 'invalid-token');
+  const { token } = repo.json('create-agent', 'backend');
+  refused(repo.with({ COMUNICATE_TOKEN: token }).cli('can-edit', 'ci/run'), 'protected-path');
 
   repo.write({ '.comunicaterc': `${config}open: [.]\n` });
   assert.match(repo.cli('remove-agent', 'qa').stderr, 'not the one in force');

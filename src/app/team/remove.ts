@@ -8,6 +8,7 @@ import { readBinding, writeBinding } from '../../system/binding.js';
 import { editProjectFiles } from '../../system/clients/project-files.js';
 import type { Worktree } from '../../system/git/worktrees.js';
 import { configFilesIn } from '../../system/policy-sources.js';
+import { endClaims } from '../claims/ended.js';
 import { changedSource } from '../setup/drift.js';
 import { compileSources } from '../setup/policy.js';
 import { alterTask, findTasks } from '../teamwork/tasks.js';
@@ -78,12 +79,16 @@ export function removeAgent(workspace: Workspace, id: string): Promise<Outcome<R
       state: { ...registry, agents: registry.agents.filter((one) => one.id !== id) },
       result: record?.runTokens?.some(({ expiresAt }) => Date.parse(expiresAt) > now) ?? false,
     }));
-    const released = await store.claims.update((state) => ({
-      state: { ...state, claims: state.claims.filter((claim) => !isIts(claim)) },
-      result: state.claims.filter(isIts).map((claim) => claim.path),
+    const after = { ...workspace, ...workspace.clone.policy() };
+    const released = (await endClaims(after, isIts)).filter(isIts).map((claim) => claim.path);
+    // An agent that is made later under the same id must not inherit them.
+    await store.allowances.update((state) => ({
+      state: state.allowances.some(isIts)
+        ? { ...state, allowances: state.allowances.filter((one) => !isIts(one)) }
+        : undefined,
+      result: undefined,
     }));
-    for (const task of tasks)
-      await alterTask(workspace, task.id, { assignee: '' }, undefined, (reader) => reader !== id);
+    for (const task of tasks) await alterTask(after, task.id, { assignee: '' }, undefined, (reader) => reader !== id);
     const halts = await store.reviews.update((ledger) => ({
       state: { ...ledger, attempts: ledger.attempts.filter((one) => !isIts(one)) },
       result: ledger.attempts.filter((one) => isIts(one) && one.haltedAt).map(({ branch }) => branch),
