@@ -27,6 +27,7 @@ import { freshBase } from './base.js';
 import { watchBase } from './base-watch.js';
 import { handoffsOnTheirWay } from './survey.js';
 import { findTarget, namedTarget, type Target, unfinishedOperation } from './target.js';
+import { withUnlandedSetup } from './unlanded-setup.js';
 
 export interface StartOptions extends Controls {
   /** A branch to start from, in place of the base. */
@@ -122,7 +123,8 @@ export async function startTask(
   if (typed === '') throw badArgument('task', 'is empty');
   return asAgent<Started>(workspace, 'start a task', async (actor) => {
     const { id: agentId } = actor.agent;
-    const { base, notices } = await freshBase(workspace, controls);
+    const { base: fetched, notices } = await freshBase(workspace, controls);
+    const base = { ...fetched, commit: withUnlandedSetup(workspace, fetched) };
     await watchBase(workspace);
     const known = await taskNamed(workspace, agentId, typed);
     notices.push(...(await checkLeaving(workspace, actor, base, known?.branch)));

@@ -1,0 +1,54 @@
+// Nobody may have pushed the commit of `setup` yet. A branch without it would take the client's hooks out of the worktree.
+import { GUARDING_FILES, SETUP_FILES } from '../../core/setup/own-files.js';
+import type { Base } from '../../system/git/base.js';
+import { type Commit, commitsBeyond, pathsOfCommit } from '../../system/git/history.js';
+import { replayOnto } from '../../system/git/replay.js';
+import { type GitPlace, git, resolveName, splitLines } from '../../system/git/run.js';
+import { recordReceipts } from '../../system/receipts.js';
+import { untrustedCommits } from '../gates/trust.js';
+import type { Workspace } from '../workspace.js';
+
+/** If the base has since changed each of its guarding files, it has landed as a copy or was overtaken. */
+function isWanted(place: GitPlace, commit: Commit, base: Base): boolean {
+  const paths = pathsOfCommit(place, commit);
+  const isUntouched = (path: string): boolean =>
+    git(place, ['rev-list', '-1', base.commit, `^${commit.id}`, '--', path]) === '';
+  return (
+    paths.every((path) => SETUP_FILES.includes(path)) &&
+    paths.filter((path) => GUARDING_FILES.includes(path)).some(isUntouched)
+  );
+}
+
+/**
+ * The base, with those of the person's commits that change only comunicate's own files. They then land with the first
+ * work that does. The person's other commits stay theirs to publish.
+ */
+export function withUnlandedSetup(workspace: Workspace, base: Base): string {
+  const { repository, origin } = workspace;
+  const tips = [origin?.branch, base.branch].flatMap(
+    (branch) => (branch && resolveName(repository, `refs/heads/${branch}`)) || [],
+  );
+  if (tips.length === 0) return base.commit;
+  const touching = splitLines(
+    git(repository, ['rev-list', '--no-merges', ...tips, `^${base.commit}`, '--', ...GUARDING_FILES]),
+  );
+  if (touching.length === 0) return base.commit;
+  const untrusted = untrustedCommits(workspace, { tips: touching, tipsOnly: true }).map(({ id }) => id);
+  const commits = commitsBeyond(repository, tips, [base.commit], [])
+    .filter(({ id }) => touching.includes(id) && !untrusted.includes(id))
+    .filter((commit) => isWanted(repository, commit, base));
+
+  let tip = base.commit;
+  for (const commit of commits.reverse()) {
+    // The commit itself where it fits, so that the person's next pull only moves their branch forward.
+    if (commit.parents[0] === tip) {
+      tip = commit.id;
+      continue;
+    }
+    // The copy is dropped if the base has the change. At a conflict, the base has a later form of these files.
+    const [copy] = replayOnto(repository, [commit], tip)?.made ?? [];
+    if (copy) recordReceipts(repository, [{ commit: copy.commit, actor: '(person)', head: tip }]);
+    tip = copy?.commit ?? tip;
+  }
+  return tip;
+}
