@@ -1,23 +1,12 @@
-// Installs the package as its users do, with the real npm, which needs the registry or its cache for the dependencies.
-import { cpSync, existsSync, readdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { existsSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execaSync } from 'execa';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { allowedCommit, assertGuards } from '../support/hooks.js';
+import { NPM_ENV, sourceCopy } from '../support/npm.js';
 import { ok, PROJECT, repository } from '../support/sandbox.js';
-
-const NETWORK = /^((https?|no)_proxy|node_extra_ca_certs|ssl_cert_file|npm_config_(registry|cafile|userconfig))$/i;
-const NPM_ENV = {
-  npm_config_cache: execaSync('npm', ['config', 'get', 'cache']).stdout,
-  npm_config_userconfig: path.join(homedir(), '.npmrc'),
-  npm_config_prefer_offline: 'true',
-  npm_config_audit: 'false',
-  npm_config_update_notifier: 'false',
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => NETWORK.test(name))),
-};
 
 /** Through execa, since on Windows npm is a `.cmd` file. */
 function npm({ cwd, env }, ...args) {
@@ -25,18 +14,6 @@ function npm({ cwd, env }, ...args) {
 }
 
 const npx = (repo, ...args) => npm(repo, 'exec', '--no', '--', 'comunicate', ...args);
-
-/** A repository with this project's sources. Packing builds, and other tests are using the project's own dist/. */
-function sourceCopy() {
-  const copy = repository({ files: {} });
-  const wanted = (file) => !['.git', 'node_modules', 'dist'].includes(path.basename(file));
-  for (const name of readdirSync(PROJECT).filter(wanted)) {
-    cpSync(path.join(PROJECT, name), copy.path(name), { recursive: true, filter: wanted });
-  }
-  ok(copy.git('add', '.'));
-  ok(copy.git('commit', '-qm', 'sources'));
-  return copy;
-}
 
 function projectUsing(spec) {
   const manifest = {
