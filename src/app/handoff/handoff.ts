@@ -102,7 +102,8 @@ async function obstacles(workspace: Workspace, commit: string): Promise<string[]
     uncommittedPaths(workspace.repository).length > 0 && 'uncommitted changes are not part of the handoff',
     unguarded.length > 0 &&
       `${counted(unguarded.length, 'commit')} did not pass through the guard (the newest is ${unguarded[0]}): a person must approve or ship this`,
-    (await shippers(workspace)).length === 0 && 'no agent may push, so a person must run `comunicate ship`',
+    (await shippers(workspace)).length === 0 &&
+      `no agent may push, so a person must run \`comunicate ${workspace.policy.land ? 'land' : 'ship'}\``,
   ].filter((notice) => notice !== false);
 }
 
