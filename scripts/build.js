@@ -1,8 +1,9 @@
 // Builds dist/: a quick bundle for each door that starts often, and ES modules for the rest.
-import { chmodSync, cpSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildPage } from './build-page.js';
 import { buildQuickDoor, QUICK_BUNDLES, SHARED } from './quick-bundles.js';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -37,7 +38,7 @@ await build({
 
 await build({ ...SHARED, bundle: false, entryPoints: ['src/comunicate.cts'], outExtension: { '.js': '.cjs' } });
 chmodSync('dist/comunicate.cjs', 0o755);
-cpSync('src/board/page', 'dist/board', { recursive: true });
+await buildPage();
 
 const { configJsonSchema } = await import('../dist/config-schema.js');
 writeFileSync('dist/config.schema.json', `${JSON.stringify(configJsonSchema(), null, 2)}\n`);

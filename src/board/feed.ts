@@ -1,5 +1,6 @@
 // Sends each open page the sections of the board that changed. With no page open it reads and watches nothing.
 import type { ServerResponse } from 'node:http';
+import { boardSources, type Sources } from '../app/board/sources.js';
 import { type BoardView, boardReader } from '../app/board/view.js';
 import { follow } from '../app/status/follow.js';
 import type { Workspace } from '../app/workspace.js';
@@ -19,11 +20,21 @@ export class Feed {
   private ended: Promise<unknown> = Promise.resolve();
   /** Each section's JSON. Every look changes `now`, which also keeps a quiet connection open. */
   private sections = new Map<string, string>();
+  private kept?: Sources;
 
   constructor(
     private readonly workspace: Workspace,
     private readonly passes: Passes,
   ) {}
+
+  /** Those of the open pages. They hold all the mail, so they go when the last page does. */
+  get sources(): Sources {
+    return this.kept ?? boardSources(this.workspace);
+  }
+
+  end(pass: string): void {
+    for (const viewer of this.viewers) if (viewer.pass === pass) this.remove(viewer);
+  }
 
   add(pass: string, response: ServerResponse): void {
     // A page that left while its pass was being checked has had its `close` already.
@@ -47,11 +58,13 @@ export class Feed {
     if (this.viewers.size > 0) return;
     this.following?.abort();
     this.following = undefined;
+    this.kept = undefined;
     this.sections = new Map();
   }
 
   private start(): void {
-    const read = boardReader(this.workspace);
+    this.kept = boardSources(this.workspace);
+    const read = boardReader(this.workspace, this.kept);
     this.following = new AbortController();
     const { signal } = this.following;
     const publish = (update: Partial<BoardView> & { failure: unknown }): void => {
@@ -65,8 +78,8 @@ export class Feed {
         forPerson: true,
         look: async (overview, workspace, changed) => {
           const view = await read(overview, workspace, changed);
-          const isValid = await this.passes.checker();
-          for (const viewer of this.viewers) if (!isValid(viewer.pass)) this.remove(viewer);
+          const endOf = await this.passes.checker();
+          for (const viewer of this.viewers) if (endOf(viewer.pass)) this.remove(viewer);
           publish({ ...view, failure: null });
         },
         failed: ({ message, help }) =>

@@ -1,10 +1,14 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { forPage } from '../app/board/sources.js';
 import type { Workspace } from '../app/workspace.js';
-import { bearer, type Exchange, type Site, sendJson } from '../system/http.js';
+import { bearer, type Exchange, HttpError, type Site, sendJson } from '../system/http.js';
 import { packageFile } from '../system/program.js';
+import { ACTIONS } from './actions.js';
+import { answer, type Call, explained } from './calls.js';
 import { Feed } from './feed.js';
-import { Passes } from './passes.js';
+import { LOOKUPS } from './lookups.js';
+import { type PassEnd, Passes } from './passes.js';
 
 const TYPES: Record<string, string> = {
   '.html': 'text/html',
@@ -36,26 +40,64 @@ function pageRoutes(): Site['routes'] {
   return routes;
 }
 
+const READ_ONLY =
+  'an agent started this server and chose its admin token, so that token changes nothing: sign in with the one from `init` [admin-only]';
+
 /** `newLink` gives the board's address under `base`, with a code that opens it once. */
-export function boardSite(workspace: Workspace): Site & { newLink(base: URL): Promise<string> } {
+export function boardSite(
+  workspace: Workspace,
+  { startedByAdmin }: { startedByAdmin: boolean },
+): Site & { newLink(base: URL): Promise<string> } {
   const passes = new Passes(workspace);
   const feed = new Feed(workspace, passes);
+  /** Why the store cannot be read is told only to a caller who was let in before. */
+  const failFor = (secret: string) => (error: unknown) => {
+    throw passes.knows(secret) ? explained(error, workspace) : error;
+  };
   const passOf = async (exchange: Exchange): Promise<string> => {
-    const check = async (pass: string): Promise<true | undefined> => (await passes.checker())(pass) || undefined;
-    return (await bearer(exchange, 'a pass for the board', check)).token;
+    let ended: PassEnd | undefined;
+    const check = async (pass: string): Promise<true | undefined> => {
+      ended = (await passes.checker().catch(failFor(pass)))(pass);
+      return !ended || undefined;
+    };
+    try {
+      return (await bearer(exchange, 'a pass for the board', check)).token;
+    } catch (error) {
+      throw error instanceof HttpError && ended
+        ? new HttpError(error.status, error.message, error.headers, { ended })
+        : error;
+    }
+  };
+  const callRoutes = (kind: 'look' | 'do', calls: Record<string, Call>): Site['routes'] => {
+    const route = (call: Call) => async (exchange: Exchange) => {
+      const pass = await passOf(exchange);
+      if (kind === 'do' && !startedByAdmin && passes.isByServersToken(pass)) throw new HttpError(403, READ_ONLY);
+      await answer(exchange, workspace, (input) => call(input as never, forPage(workspace), feed.sources));
+    };
+    return Object.fromEntries(
+      Object.entries(calls).map(([name, call]) => [`/board/${kind}/${name}`, { POST: route(call) }]),
+    );
   };
   return {
     routes: {
       ...pageRoutes(),
+      ...callRoutes('look', LOOKUPS),
+      ...callRoutes('do', ACTIONS),
       '/board/pass': {
         async POST(exchange) {
           const { holder } = await bearer(exchange, 'the admin token or an unused link', (secret) =>
-            passes.issue(secret),
+            passes.issue(secret).catch(failFor(secret)),
           );
           sendJson(exchange.response, 200, { pass: holder });
         },
+        // It does not read the store, so a pass can be ended while that is away.
         async DELETE(exchange) {
-          passes.revoke(await passOf(exchange));
+          const { token } = await bearer(
+            exchange,
+            'a pass for the board',
+            async (pass) => passes.revoke(pass) || undefined,
+          );
+          feed.end(token);
           exchange.response.writeHead(204).end();
         },
       },

@@ -13,6 +13,8 @@ export class HttpError extends Error {
     readonly status: number,
     message: string,
     readonly headers: OutgoingHttpHeaders = {},
+    /** More for the caller to read, beside the message. */
+    readonly data?: object,
   ) {
     super(message);
   }
@@ -111,11 +113,11 @@ export async function listen(listener: Listener, sites: Site[]): Promise<{ url: 
     for (const [name, value] of Object.entries(ALWAYS)) response.setHeader(name, value);
     route(request, response).catch((error) => {
       if (!(error instanceof HttpError)) onFailure(asFailure(error));
-      const { status, message, headers } =
+      const { status, message, headers, data } =
         error instanceof HttpError ? error : new HttpError(503, "could not decide; the server's own output says why");
       // JSON-RPC's form, which MCP clients show and the page can read too.
       if (response.headersSent) response.destroy();
-      else sendJson(response, status, { jsonrpc: '2.0', id: null, error: { code: -32000, message } }, headers);
+      else sendJson(response, status, { jsonrpc: '2.0', id: null, error: { code: -32000, message, data } }, headers);
     });
   });
   server.maxConnections = MOST_CONNECTIONS;

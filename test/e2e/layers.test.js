@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -21,7 +21,7 @@ const layerOf = (file) =>
     .split(path.sep)[0]
     .replace(/^index\.[jt]s$/, 'library');
 const files = readdirSync(source, { recursive: true })
-  .filter((file) => /\.c?ts$/.test(file))
+  .filter((file) => /\.(c?ts|tsx)$/.test(file))
   .map((file) => path.join(source, file))
   .map((file) => ({
     file,
@@ -49,7 +49,7 @@ test('no import circle, with type imports and import() counted', () => {
     files.map(({ file, code }) => [
       file,
       [...code.matchAll(/(?:from |import\(|import )'(\.[^']+)\.js'/g)].map(([, to]) =>
-        path.resolve(file, '..', `${to}.ts`),
+        ['ts', 'tsx'].map((kind) => path.resolve(file, '..', `${to}.${kind}`)).find(existsSync),
       ),
     ]),
   );

@@ -1,163 +1,206 @@
-// The board in real Chromium.
+// Reading the board in real Chromium.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { launchChromium } from '../support/browser.js';
-import { busyTeam, halt, inStore, letter, replace, task } from '../support/busy-team.js';
-import { guarded, ok, refused } from '../support/sandbox.js';
-import { serving, stopAll } from '../support/serve.js';
+import { claimPaths } from '../../src/app/claims/take.js';
+import { boardRig, SIZES } from '../support/board-page.js';
+import { acting, halt, handoff, inStore, letter, minutesAgo, replace, task } from '../support/busy-team.js';
+import { ok, refused } from '../support/sandbox.js';
 
-const browser = await launchChromium();
-const busy = await busyTeam();
-test.after.each(async () => {
-  await Promise.all(browser.contexts().map((context) => context.close()));
-  await stopAll();
+const { repo, server, board } = await boardRig(test);
+const claim = (id, paths, options) => acting(repo.as(id), (workspace) => claimPaths(workspace, paths, options));
+const deliver = (...letters) =>
+  inStore(repo, async ({ mail }) => {
+    for (const one of letters) await mail.deliver(one, [one.to]);
+  });
+const times = (count, make) => Array.from({ length: count }, (_, at) => make(at));
+/** Many messages for one inbox in one write. */
+const load = (letters) =>
+  inStore(repo, ({ mail }) => mail.load(letters.map((one, at) => ({ ...one, recipientId: one.to, sequence: at + 1 }))));
+const notice = (text) => letter('(comunicate)', 'frontend', text, { type: 'notification' });
+
+test('it shows the whole team, Needs you first, and loads nothing from outside', async () => {
+  const { page, seen, text, checkAccess } = await board();
+  assert.match(await text('main section'), /^Needs you \d.*Blocked task.*Halted review.*Request.*May I change/);
+  assert.match(await text('[data-agent=backend]'), /backend .* dev · 1 claim Paginate the orders API/);
+  assert.match(await text('#map'), /pages\/ frontend · 12 files claimed by qa \d+ minutes left/);
+  assert.match(await text('[data-stage=working]'), 'T4 Test checkout end to end qa blocked after T2');
+  assert.match(await text('[data-stage=handed-off]'), 'Index orders by date order-index backend no. 1');
+  assert.match(await text('[data-stage=returned]'), 'It conflicts with main in deploy/app.yml');
+  assert.match(await text('#conflicts'), /paging and scroll src\/types\/order.ts/);
+  assert.match(await text('#worktrees'), 'paging 1 ahead, 0 behind');
+  assert.match(await page.title(), /^\(\d\) shop · comunicate$/);
+  await checkAccess();
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await checkAccess();
+  assert.equal([seen.requests.filter((url) => !url.startsWith(server.url)), seen.errors], [[], []]);
 });
-test.after(() => browser.close());
 
-async function newPage(options) {
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(60_000);
-  const seen = { requests: [], errors: [] };
-  page.on('request', (request) => seen.requests.push(request.url()));
-  page.on('pageerror', (error) => seen.errors.push(error.message));
-  const shows = (selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-  return { page, seen, shows };
-}
+test('a refused commit names the holder and the way on, and is settled when it goes through', async () => {
+  const { shows } = await board();
+  const row = '#refusals [data-standing]:has-text("deploy/late.yml")';
+  await claim('architect', ['deploy/late.yml'], { reason: 'renaming keys' });
+  const devops = repo.as('devops');
+  refused(devops.commit({ 'deploy/late.yml': 'a\n' }), 'claimed-by-other');
+  await shows(row, /open.*Held by architect.*renaming keys.*Its way on: comunicate send architect/);
+  await inStore(repo, (store) => replace(store.claims, { claims: [] }));
+  await shows(row, 'free to try again');
+  ok(devops.git('commit', '-qm', 'late'));
+  await shows(row, 'settled: went through');
+  repo.out('reset', '-q', '--hard', 'HEAD~1');
+});
 
-async function board(repo, options) {
-  const server = await serving(repo);
-  const opened = await newPage(options);
-  await opened.page.goto(server.link);
-  await opened.shows('#connection', 'Live');
-  return { server, ...opened };
-}
+test('a long message is read whole, undisturbed by 50 notices and a new post', async () => {
+  const long = letter('qa', 'backend', `${'x'.repeat(3999)}🎉${'y'.repeat(4999)}`);
+  await deliver(long);
+  const { page, dialog, shows, press, text } = await board();
+  await press(/xxx/, '#conversations');
+  await dialog.getByLabel('Your reply').fill('half an answer');
+  await dialog.locator('.content').evaluate((element) => getSelection().selectAllChildren(element));
+  await load(times(50, (at) => notice(`claimed ${at} until 2030-01-02T12:04:05.678Z`)));
+  await deliver(letter('backend', 'qa', 'a later post', { threadId: long.id }));
+  await shows('dialog', 'a later post');
+  await shows('#notices h2', '51');
+  assert.is(await page.evaluate(() => getSelection().toString()), long.content);
+  assert.is(await dialog.getByLabel('Your reply to qa').inputValue(), 'half an answer');
+  assert.match(await text('#conversations'), /^Conversations 4 .*a later post.*Added/);
+  assert.match(await text('#notices'), /claimed 49 until Jan \d, 2030/);
+  await page.keyboard.press('Escape');
+  await shows('#conversations button:focus', 'a later post');
+});
 
-test('it shows the whole team, and loads nothing from outside', async () => {
-  const { page, server, seen } = await board(busy);
-  const text = async (selector) => (await page.innerText(selector)).replace(/\s+/g, ' ');
-  assert.match(await text('[data-agent=backend]'), 'backend active dev · 1 claim Paginate the orders API');
-  assert.match(await text('#map'), /pages\/ frontend · 12 files claimed by qa 5\d min left/);
-  assert.match(await text('#tasks'), 'T4 Test checkout end to end · after T2 qa blocked');
-  assert.match(await text('#halts'), 'qa stopped on checkout-tests');
-  assert.match(await text('#threads'), /backend to frontend .* 2 messages/);
-  assert.match(await text('#refusals'), /claimed-by-other src\/types\/order.ts.*unclaimed-file src\/api\/orders.ts/);
-  assert.is(await page.title(), '(1 halted) shop · comunicate');
-  assert.is(page.url(), server.url);
-  assert.equal(
-    seen.requests.filter((url) => !url.startsWith(server.url)),
-    [],
+test('an old thread and many refusals have true counts, and the rest can be reached', async () => {
+  const first = letter('qa', 'architect', 'post 0', { minutes: 99 });
+  const posts = times(4, (at) =>
+    letter('qa', 'architect', `post ${at + 1}`, { threadId: first.id, minutes: at < 3 ? 90 - at : 0 }),
   );
-  assert.equal(seen.errors, []);
+  await load([first, ...posts, ...times(600, (at) => ({ ...notice(`notice ${at}`), sentAt: minutesAgo(30) }))]);
+  const entry = { at: minutesAgo(0), actor: 'architect', door: 'hook', action: 'push', outcome: 'refused' };
+  await inStore(repo, ({ audit }) =>
+    audit.load(times(56, () => ({ ...entry, violations: [{ rule: 'push-not-allowed' }] }))),
+  );
+  const total = (await inStore(repo, ({ audit }) => audit.recent(1000, ({ outcome }) => outcome === 'refused'))).length;
+  const { page, shows, lacks, press } = await board();
+  await shows('#conversations li', /post 4.*5 messages/);
+  await shows('#refusal-list h2', `Refusals ${total}`);
+  for (const _ of [1, 2]) await press(/^Show \d+ more/, '#refusal-list');
+  await lacks('#refusal-list .more');
+  assert.is(await page.locator('#refusals [data-standing]').count(), total);
+  await press(/^Show 50 more of 598/, '#notices');
+  await shows('#notices .more', 'of 548');
 });
 
-test('a new claim appears without a reload, and goes when it is released', async () => {
-  const { page, server, seen, shows } = await board(busy);
-  ok(busy.as('devops').cli('claim', 'README.md', '--reason', 'the deploy steps'));
-  await shows('#claims li', 'the deploy steps');
-  await shows('#map .tile[data-claimed]', 'README.md');
-  ok(busy.as('devops').cli('release'));
-  await page.getByText('the deploy steps').waitFor({ state: 'detached' });
-  assert.is(seen.requests.filter((url) => url.split('#')[0] === server.url).length, 1);
+test('a task is followed through each stage, and the finished ones are listed, cancelled apart', async () => {
+  const { shows, lacks, press, text } = await board();
+  const set = (status, ...handoffs) =>
+    inStore(repo, async (store) => {
+      const tasks = [
+        { ...task('T1', 'Paging', status, 'backend'), branch: 'paging' },
+        task('T2', 'Dropped', 'cancelled'),
+      ];
+      await replace(store.tasks, { tasks });
+      await replace(store.handoffs, {
+        handoffs: handoffs.map((more) => handoff('backend', 'paging', 'Paging', { workTaskId: 'T1', ...more })),
+      });
+    });
+  const steps = {
+    'to-do': ['open'],
+    working: ['in_progress'],
+    'handed-off': ['in_progress', {}],
+    shipped: ['in_progress', { shippedAt: minutesAgo(1) }],
+    landed: ['done', { landedAt: minutesAgo(0) }],
+  };
+  for (const [stage, step] of Object.entries(steps)) {
+    await set(...step);
+    await shows(`[data-stage=${stage}] li`, 'T1 Paging');
+    await lacks(`[data-stage]:not([data-stage=${stage}]) li`);
+  }
+  await press('1 cancelled');
+  await shows('dialog li', 'T2 Dropped');
+  await press('Close');
+  await press('1 done');
+  await press(/T1 Paging/, 'dialog');
+  await shows('dialog dl', 'landed');
+  assert.not.match(await text('dialog'), 'Dropped');
 });
 
-test('markup in a message, a reason, a file name, a task or a finding shows as text', async () => {
+test('by keyboard: search finds a file’s holder, a task and a message, and an agent is chosen', async () => {
+  const { page, shows, lacks, dialog, checkAccess } = await board();
+  const { keyboard } = page;
+  await keyboard.press('/');
+  await page.waitForSelector('[type=search]:focus');
+  await keyboard.type('pages/file-3');
+  await shows('dialog li', /src\/web\/pages\/file-3.ts.*frontend.*Held by qa through src\/web\/pages/);
+  await dialog.getByRole('searchbox').fill('CURSOR');
+  for (const text of ['adding the cursor fields', 'Document the cursor format', 'nextCursor'])
+    await shows('dialog li', text);
+  await checkAccess();
+  await dialog.getByRole('button', { name: 'Close' }).press('Enter');
+  await lacks('dialog');
+  await page.locator('[data-agent=devops]').focus();
+  await keyboard.press('Tab');
+  await keyboard.press('Enter');
+  await shows('#chosen', 'frontend');
+  assert.equal(await page.locator('#claim-list .path').allInnerTexts(), ['package.json']);
+  await checkAccess();
+  await keyboard.press('Escape');
+  await shows('#claim-list h2', '3');
+});
+
+test('markup in a message, a reason, a path, a task or a finding shows as text', async () => {
   const markup = (name) => `<img src=x onerror=document.title=1><i>${name}`;
-  const repo = guarded({ hooks: false, files: { [`${markup('file')}.txt`]: '', 'a\u202egnp.sh': '' } });
-  const { page, seen, shows } = await board(repo);
-  ok(repo.as('backend').cli('claim', markup('path'), '--reason', `"><script>${markup('reason')}`));
-  refused(repo.as('frontend').cli('claim', markup('path')), 'claimed-by-other');
+  await claim('backend', [markup('path'), 'a\u202egnp.sh'], { reason: `"><script>${markup('reason')}` });
+  await claim('frontend', [markup('path')]);
+  await deliver(letter('backend', 'frontend', markup('message')));
   await inStore(repo, async (store) => {
-    await store.mail.deliver(letter('backend', 'frontend', markup('message')), ['frontend']);
     await replace(store.tasks, { tasks: [task('T1', markup('task'), 'in_progress', 'backend')] });
     await replace(store.reviews, { attempts: [halt('backend', markup('branch'), { message: markup('finding') })] });
   });
+  const { page, seen, shows, press } = await board();
   const places = {
-    map: ['file', 'path'],
+    map: ['path'],
     claims: ['path', 'reason'],
     refusals: ['path'],
-    threads: ['message'],
-    tasks: ['task'],
-    agents: ['task'],
-    halts: ['branch', 'finding'],
+    messages: ['message'],
+    work: ['task'],
+    needs: ['task', 'branch', 'finding'],
   };
   for (const [id, names] of Object.entries(places)) for (const name of names) await shows(`#${id}`, markup(name));
   await shows('#map', 'a\\u202egnp.sh');
+  await press(/<i>message/);
+  await shows('dialog', markup('message'));
   assert.is(await page.locator('main :is(img, i, script)').count(), 0);
   assert.equal(seen.errors, []);
 });
 
-test('by keyboard: sign in, choose an agent, open a thread, and keep one’s place through an update', async () => {
-  const server = await serving(busy);
-  const { page, shows } = await newPage();
-  const { keyboard } = page;
-  const tabTo = async (selector) => {
-    for (let presses = 0; presses < 40 && !(await page.locator(`${selector}:focus`).count()); presses++) {
-      await keyboard.press('Tab');
-    }
-    assert.is(await page.locator(`${selector}:focus`).count(), 1, selector);
-  };
-  await page.goto(server.url);
-  await page.waitForSelector('#token:focus');
-  await keyboard.type(`${busy.tokens.backend}\n`);
-  await shows('#sign-in-fault', 'not the admin token');
-  await keyboard.type(` ${busy.adminToken} \n`);
-  await shows('#connection', 'Live');
-
-  await tabTo('[data-agent=qa]');
-  await keyboard.press('Enter');
-  assert.equal(await page.locator('#claims .path').allInnerTexts(), ['src/web/pages']);
-  assert.is(await page.locator('[data-agent=qa][aria-pressed=true]:focus').count(), 1);
-  await keyboard.press('Escape');
-  assert.is(await page.locator('#claims .path').count(), 3);
-
-  await tabTo('#threads summary:has-text("Added")');
-  await keyboard.press('Enter');
-  await inStore(busy, ({ mail }) => mail.deliver(letter('qa', 'devops', 'a later thread'), ['devops']));
-  await shows('#threads', 'a later thread');
-  assert.match(await page.innerText('.thread[open]:has(summary:focus)'), 'nextCursor');
-});
-
-test('at phone width nothing runs off the side, and dark is dark', async () => {
-  ok(busy.as('devops').cli('claim', `a/${'long'.repeat(50)}.ts`, '--reason', 'why'.repeat(100)));
-  const { page } = await board(busy, { viewport: { width: 320, height: 640 }, colorScheme: 'dark' });
-  for (const summary of await page.locator('summary').all()) await summary.click();
-  assert.is(await page.evaluate(() => document.documentElement.scrollWidth), 320);
-  const red = (property) =>
-    page.evaluate((name) => Number(/\d+/.exec(getComputedStyle(document.body)[name])), property);
-  assert.ok((await red('backgroundColor')) < 50 && (await red('color')) > 200);
-  await page.emulateMedia({ colorScheme: 'light' });
-  assert.ok((await red('backgroundColor')) > 200 && (await red('color')) < 50);
-});
-
-test('an empty board says what to do, a reload stays signed in, and a used link lets nobody else in', async () => {
-  const { page, server, shows } = await board(guarded({ hooks: false, agents: {} }));
-  await page.reload();
-  await shows('#agents', 'create-agent backend --domain src/api');
-  const other = await newPage();
-  await other.page.goto(server.link);
-  await other.shows('#sign-in-fault', 'used already');
-  await page.click('#sign-out');
-  assert.is(await page.textContent('#map'), '');
-  await page.reload();
-  assert.ok(await page.waitForSelector('#token:focus'));
-});
-
-test('it says when it is out of date, and when the server has started again', async () => {
-  const repo = guarded({ hooks: false });
-  const { page, server, shows } = await board(repo);
-  const file = '.git/comunicate/registry/tasks.json';
-  const sound = repo.read(file);
-  repo.write({ [file]: '[' });
-  await shows('#failure', 'tasks.json');
-  repo.write({ [file]: sound });
-  await shows('#connection', 'Live');
-  await server.stop();
-  await shows('#connection', 'Reconnecting');
-  const again = await serving(repo, '--port', String(server.port));
-  await shows('#sign-in-fault', 'signed out');
-  await page.goto(again.link);
-  await shows('#connection', 'Live');
-  assert.is(await page.locator('.agent').count(), 3);
+test('on a phone with 60 claims, each place is one touch away, and a halt is told to one who has scrolled', async () => {
+  await inStore(repo, (store) => replace(store.reviews, { attempts: [] }));
+  await claim('devops', [`a/${'long'.repeat(50)}.ts`], { reason: 'why'.repeat(100), minutes: 200 });
+  await claim(
+    'devops',
+    times(56, (at) => `src/api/new-${at}.ts`),
+    { reason: 'splitting', minutes: 149 },
+  );
+  const { page, go, shows, press, checkAccess } = await board(SIZES.phone);
+  const top = async (selector) => (await page.locator(selector).first().boundingBox()).y;
+  const small = () =>
+    [...document.querySelectorAll('a, button')]
+      .filter((one) => one.offsetHeight > 0 && one.offsetHeight < 44)
+      .map((one) => one.outerHTML);
+  for (const place of ['work', 'messages', 'refusals', 'needs', 'claims']) {
+    await go(place);
+    await page.waitForSelector(`#${place}:focus`);
+    assert.ok((await top(`#${place} li`)) < 300, place);
+    assert.equal(await page.evaluate(small), []);
+    await checkAccess();
+  }
+  await shows('#claim-list li', /2 hours 2[89] minutes left · splitting/);
+  for (const _ of [1, 2]) await press(/^Show/, '#claim-list');
+  await checkAccess();
+  await page.evaluate(() => scrollTo(0, 3000));
+  const halted = { ...halt('qa', 'tests', { message: 'no' }), haltedAt: minutesAgo(0) };
+  await inStore(repo, (store) => replace(store.reviews, { attempts: [halted] }));
+  await shows('#calling', 'Newest: halted review, qa');
+  assert.ok((await top('#calling')) >= 0 && (await page.evaluate(() => scrollY)) > 2000);
 });
 
 test.run();

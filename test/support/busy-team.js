@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import path from 'node:path';
+import { sendMessage } from '../../src/app/mail/send.js';
 import { beginVisit, within } from '../../src/app/workspace.js';
 import { guarded, ok, refused } from './sandbox.js';
 
@@ -17,7 +18,7 @@ const FOLDERS = {
   scripts: 3,
 };
 const FILES = ['README.md', 'LICENSE', 'package.json', 'package-lock.json', 'src/types/order.ts'];
-const CONFIG = { open: ['package-lock.json'] };
+const CONFIG = { open: ['package-lock.json'], protected: ['.github'] };
 const AGENTS = {
   architect: { domains: ['docs'] },
   backend: { domains: ['src/api', 'src/models'] },
@@ -26,10 +27,15 @@ const AGENTS = {
   qa: { domains: ['test'] },
 };
 
-const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
+export const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000).toISOString();
 
-export function inStore({ cwd, env }, work) {
-  return within(beginVisit({ cwd, env, door: 'library' }), ({ store }) => work(store));
+/** Runs a use case as this caller, with no process of its own. */
+export function acting({ cwd, env }, work) {
+  return within(beginVisit({ cwd, env, door: 'library' }), work);
+}
+
+export function inStore(shell, work) {
+  return acting(shell, ({ store }) => work(store));
 }
 
 export function replace(collection, fields) {
@@ -45,6 +51,11 @@ export function letter(senderId, to, content, { minutes = 0, ...fields } = {}) {
 export function task(id, title, status, assignee, dependencies = []) {
   const times = { createdAt: minutesAgo(50), updatedAt: minutesAgo(20) };
   return { id, title, description: '', status, assignee, dependencies, createdBy: '(person)', ...times };
+}
+
+export function handoff(agentId, branch, title, fields = {}) {
+  const kept = { commit: 'c'.repeat(40), documented: [], receipts: [], hasBundle: false, createdAt: minutesAgo(12) };
+  return { id: randomUUID(), agentId, branch, title, ...kept, ...fields };
 }
 
 export function halt(agentId, branch, finding) {
@@ -106,5 +117,24 @@ export async function busyTeam() {
   refused(claim('frontend', 'src/types/order.ts', '10', 'a cursor'), 'claimed-by-other');
   ok(repo.as('devops').cli('whoami'));
   await inStore(repo, fillStore);
+  return repo;
+}
+
+/** The busy team, with a request to the person, work at each stage, and two worktrees that conflict. */
+export async function busyDay() {
+  const repo = await busyTeam();
+  for (const [branch, text] of Object.entries({ paging: 'cursor\n', scroll: 'offset\n' })) {
+    const worktree = repo.with({ GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null'" }).worktree(branch);
+    ok(worktree.commit({ 'src/types/order.ts': text }));
+  }
+  const text = 'May I change `.github/workflows/ci.yml`? The checkout tests need a database service.';
+  await acting(repo.as('devops'), (workspace) => sendMessage(workspace, { to: 'person', text }));
+  const returned = { at: minutesAgo(6), reason: 'merge-conflict', summary: 'conflicts with `main` in deploy/app.yml' };
+  const handoffs = [
+    handoff('architect', 'contract', 'Agree the orders contract', { workTaskId: 'T1', landedAt: minutesAgo(31) }),
+    handoff('devops', 'cache', 'Cache the build', { returned, returns: 1 }),
+    handoff('backend', 'order-index', 'Index orders by date'),
+  ];
+  await inStore(repo, (store) => replace(store.handoffs, { handoffs }));
   return repo;
 }

@@ -3,7 +3,6 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { drawMap } from '../../src/core/board/map.js';
 import { territory } from '../../src/core/board/territory.js';
-import { threadsOf } from '../../src/core/board/threads.js';
 import { ClaimIndex } from '../../src/core/claims/claim-index.js';
 import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
 import { editRule } from '../../src/core/rules/edit-rule.js';
@@ -93,29 +92,6 @@ test('the map gives a file to exactly the agents that the edit rule lets change 
     },
   );
   fc.assert(property, { seed: 7, numRuns: 1000 });
-});
-
-test('threads come latest first, and a letter to many is one post', () => {
-  const message = (id, threadId, recipientId, more) => ({ id, threadId, recipientId, content: id, ...more });
-  const newestFirst = [
-    message('c', 'a', 'x', { content: 'c'.repeat(5000) }),
-    message('b', 'b', 'x', { readAt: 'then' }),
-    message('b', 'b', 'y'),
-    message('a', 'a', 'y'),
-  ];
-  const [first, second] = threadsOf(newestFirst, 10);
-  assert.equal(
-    first.posts.map(({ id, cut }) => [id, cut]),
-    [
-      ['a', 0],
-      ['c', 1000],
-    ],
-  );
-  assert.equal(
-    second.posts.map(({ recipients, unreadBy }) => [recipients, unreadBy]),
-    [[['x', 'y'], ['y']]],
-  );
-  assert.is(threadsOf(newestFirst, 1).length, 1);
 });
 
 test.run();

@@ -1,27 +1,37 @@
-// What the board shows: the overview, with a map and with the messages that only an admin may read.
+// What the board shows: the overview, with a map, the work by stage, and the messages that only an admin may read.
 import path from 'node:path';
 import { drawMap, type MapPart } from '../../core/board/map.js';
+import type { FollowedRefusal, LoggedRefusal } from '../../core/board/refusals.js';
+import { type WorkCard, workCards } from '../../core/board/stages.js';
 import { type Territory, territory } from '../../core/board/territory.js';
-import { type Thread, threadsOf } from '../../core/board/threads.js';
+import { abridged, type Thread } from '../../core/board/threads.js';
 import type { Topic } from '../../store/store.js';
-import { trackedFiles } from '../../system/git/working-files.js';
 import type { Overview } from '../status/overview.js';
+import { findTasks } from '../teamwork/tasks.js';
 import type { Workspace } from '../workspace.js';
+import { followRefusals } from './refusal-log.js';
+import type { Sources } from './sources.js';
+
+const REVISED = ['mail', 'audit', 'tasks', 'claims'] as const;
 
 export interface BoardView extends Omit<Overview, 'agents'> {
-  project: { name: string; program: string };
-  /** `claims` and `tasks` may be cut short, and these counts are not. */
+  project: { name: string; program: string; allowMinutes: { usual: number; most: number } };
   agents: (Overview['agents'][number] & { claims: number })[];
-  totals: { claims: number; tasks: number };
+  /** The lists may be cut short, and these counts are not. */
+  totals: Record<'claims' | 'tasks' | 'done' | 'cancelled' | 'refusals' | Thread['kind'], number>;
+  /** Each rises when its topic may have changed, so that a page knows when to look something up again. */
+  revisions: Record<(typeof REVISED)[number], number>;
+  work: WorkCard[];
   map: MapPart;
+  /** The latest of each kind. */
   threads: Thread[];
+  refusals: FollowedRefusal[];
 }
 
 type Reader = (overview: Overview, workspace: Workspace, changed: ReadonlySet<Topic>) => Promise<BoardView>;
 
 const ROWS_SENT = 500;
-const MESSAGES_SEARCHED = 500;
-const THREADS_SENT = 50;
+const LATEST_SENT = 50;
 
 /** Keeps a result for as long as it is asked for with the same keys. */
 function remembered<T>(): (keys: unknown[], make: () => T) => T {
@@ -32,32 +42,56 @@ function remembered<T>(): (keys: unknown[], make: () => T) => T {
   };
 }
 
-/** The map and the threads cost the most, so the reader makes them again only when what they rest on has changed. */
-export function boardReader({ repository }: Workspace): Reader {
+function latestThreads(all: Thread[]): { threads: Thread[] } & Record<Thread['kind'], number> {
+  const conversations = all.filter(({ kind }) => kind === 'conversation');
+  const notices = all.filter(({ kind }) => kind === 'notice');
+  const sent = new Set([...conversations.slice(0, LATEST_SENT), ...notices.slice(0, LATEST_SENT)]);
+  const threads = all.filter((one) => sent.has(one)).map(abridged);
+  return { threads, conversation: conversations.length, notice: notices.length };
+}
+
+async function countFinished(workspace: Workspace): Promise<{ done: number; cancelled: number }> {
+  const all = await findTasks(workspace, { status: 'all' });
+  const count = (wanted: string): number => all.filter(({ status }) => status === wanted).length;
+  return { done: count('done'), cancelled: count('cancelled') };
+}
+
+/** The reader makes a costly part again only when what it rests on has changed. */
+export function boardReader({ repository }: Workspace, sources: Sources): Reader {
   const { ignoreCase } = repository;
   const name = path.basename(repository.mainRoot);
-  const listFiles = trackedFiles(repository);
   const [keptTerritory, keptMap] = [remembered<Territory>(), remembered<MapPart>()];
-  let threads: Thread[] = [];
+  const revisions = { mail: 0, audit: 0, tasks: 0, claims: 0 };
+  let mail = latestThreads([]);
+  let refusals: LoggedRefusal[] = [];
+  let finished = { done: 0, cancelled: 0 };
 
   return async (overview, workspace, changed) => {
     const { policy, store, shell } = workspace;
-    const { agents, claims, tasks } = overview;
-    if (changed.has('mail')) threads = threadsOf(await store.mail.search({}, MESSAGES_SEARCHED), THREADS_SENT);
-    const files = listFiles();
+    const { agents, claims, tasks, now } = overview;
+    if (changed.has('mail')) mail = latestThreads(await sources.threads(workspace));
+    if (changed.has('audit')) refusals = await sources.refusals(workspace);
+    if (changed.has('tasks')) finished = await countFinished(workspace);
+    for (const topic of REVISED) if (changed.has(topic)) revisions[topic] = Date.parse(now);
+    const files = sources.files();
     const domains = JSON.stringify(agents.map(({ id, domains }) => [id, domains]));
     const land = keptTerritory([policy, domains], () => territory(agents, policy, ignoreCase));
     const held = new Map<string, number>();
     for (const { agentId } of claims) held.set(agentId, (held.get(agentId) ?? 0) + 1);
+    const { threads, ...threadCounts } = mail;
+    const allowMinutes = { usual: policy.claims.defaultMinutes, most: policy.claims.maxMinutes };
     return {
       ...overview,
-      project: { name, program: shell.program },
+      project: { name, program: shell.program, allowMinutes },
       agents: agents.map((agent) => ({ ...agent, claims: held.get(agent.id) ?? 0 })),
       claims: claims.slice(0, ROWS_SENT),
       tasks: tasks.slice(0, ROWS_SENT),
-      totals: { claims: claims.length, tasks: tasks.length },
+      totals: { claims: claims.length, tasks: tasks.length, refusals: refusals.length, ...finished, ...threadCounts },
+      revisions: { ...revisions },
+      work: workCards(await store.tasks.read(), (await store.handoffs.read()).handoffs, Date.parse(now)),
       map: keptMap([files, land, JSON.stringify(claims)], () => drawMap(files, claims, land, ignoreCase)),
       threads,
+      refusals: await followRefusals(workspace, refusals.slice(0, LATEST_SENT)),
     };
   };
 }

@@ -1,7 +1,7 @@
 import type { RuleId } from '../answers/violation.js';
 import { lax, laxOneOf, listOf, optional, type RecordOf, record, type Shape, text, texts, time } from './shape.js';
 
-export type Door = 'hook' | 'cli' | 'guard' | 'mcp' | 'library';
+export type Door = 'hook' | 'cli' | 'guard' | 'mcp' | 'board' | 'library';
 
 /** One decision or tool call. It never holds a token or the text of a message. */
 export interface AuditEntry extends RecordOf<typeof AUDIT_ENTRY> {}

@@ -1,0 +1,109 @@
+// One search over files, claims, tasks and messages.
+import { type Claim, ClaimIndex } from '../claims/claim-index.js';
+import { tidyPath } from '../paths/paths.js';
+import type { Task } from '../teamwork/tasks.js';
+import type { Standing, Territory } from './territory.js';
+import type { Post, Thread } from './threads.js';
+
+/** The first of a list, and how long the whole is. */
+export interface Some<T> {
+  items: T[];
+  total: number;
+}
+
+export function some<T, Shown = T>(all: T[], limit: number, show: (one: T) => Shown): Some<Shown> {
+  return { items: all.slice(0, limit).map(show), total: all.length };
+}
+
+export interface FoundFile extends Standing {
+  path: string;
+  isTracked: boolean;
+  /** On the file, or on a folder above it. */
+  claim?: Claim;
+}
+
+export type TaskLine = Pick<Task, 'id' | 'title' | 'status' | 'assignee' | 'updatedAt'>;
+
+export function taskLine({ id, title, status, assignee, updatedAt }: Task): TaskLine {
+  return { id, title, status, assignee, updatedAt };
+}
+
+export interface Found {
+  files: Some<FoundFile>;
+  claims: Some<Claim>;
+  tasks: Some<TaskLine>;
+  messages: Some<Pick<Post, 'id' | 'senderId' | 'to' | 'sentAt'> & { threadId: string; excerpt: string }>;
+}
+
+export interface Searched {
+  files: string[];
+  /** The live ones. */
+  claims: Claim[];
+  tasks: Task[];
+  threads: Thread[];
+  land: Territory;
+  ignoreCase: boolean;
+  now: number;
+}
+
+const AROUND_A_MATCH = { before: 60, after: 160 };
+
+const folded = (text: string): string => text.normalize('NFC').toLowerCase();
+
+function excerptOf(content: string, word: string): string {
+  const at = folded(content).indexOf(word);
+  const [from, to] = [Math.max(0, at - AROUND_A_MATCH.before), Math.max(0, at) + AROUND_A_MATCH.after];
+  const whole = content.normalize('NFC');
+  const part = whole.slice(from, to).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/gu, '');
+  return `${from > 0 ? '…' : ''}${part}${to < whole.length ? '…' : ''}`;
+}
+
+/** Every word must occur, in any case. A path is also looked up as it stands, since a claimed folder holds new files too. */
+export function search(typed: string, searched: Searched, limit: number): Found {
+  const { files, claims, tasks, threads, land, ignoreCase, now } = searched;
+  const path = tidyPath(typed.trim());
+  const words = folded(/\s/.test(path) ? typed : path)
+    .split(/\s+/)
+    .filter(Boolean);
+  const matches = (...texts: (string | undefined)[]): boolean => {
+    const text = folded(texts.join('\n'));
+    return words.length > 0 && words.every((word) => text.includes(word));
+  };
+  const index = new ClaimIndex(claims, ignoreCase);
+  const over = index.covering(path, now);
+  const tracked = files.filter((file) => matches(file)).sort((a, b) => Number(b === path) - Number(a === path));
+  const isNew = tracked.length === 0 && (over.length > 0 || /^[^\s./][^\s]*\/[^\s]+$/.test(path));
+  const posts = threads.flatMap(({ id, posts }) =>
+    posts.filter(({ content }) => matches(content)).map((post) => ({ ...post, threadId: id })),
+  );
+  return {
+    files: some(isNew ? [path] : tracked, limit, (file) => ({
+      path: file,
+      isTracked: !isNew,
+      claim: index.covering(file, now)[0],
+      ...land.standingOf(file),
+    })),
+    claims: some(
+      claims.filter((claim) => over.includes(claim) || matches(claim.path, claim.reason, claim.agentId)),
+      limit,
+      (claim) => claim,
+    ),
+    tasks: some(
+      tasks.filter((one) => matches(one.id, one.title, one.description, one.note, one.branch, one.assignee)).reverse(),
+      limit,
+      taskLine,
+    ),
+    messages: some(
+      posts.sort((a, b) => Date.parse(b.sentAt) - Date.parse(a.sentAt)),
+      limit,
+      ({ id, threadId, senderId, to, sentAt, content }) => ({
+        id,
+        threadId,
+        senderId,
+        to,
+        sentAt,
+        excerpt: excerptOf(content, words[0] ?? ''),
+      }),
+    ),
+  };
+}

@@ -1,0 +1,113 @@
+// The routes by which the page acts, and the copies that keep its counts true.
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { boardSources } from '../../src/app/board/sources.js';
+import { claimPaths } from '../../src/app/claims/take.js';
+import { ACTIONS } from '../../src/board/actions.js';
+import { LOOKUPS } from '../../src/board/lookups.js';
+import { acting, inStore, letter } from '../support/busy-team.js';
+import { guarded } from '../support/sandbox.js';
+import { asked, serving, stopAll } from '../support/serve.js';
+
+const repo = guarded({ hooks: false, files: { 'README.md': '', 'src/api/a.ts': '' } });
+// Neither who started the server, nor where, may reach what a page does.
+const server = await serving(repo.in('src').as('backend').with({ COMUNICATE_ADMIN_TOKEN: 'its-own-choice' }));
+test.after(stopAll);
+
+const passFor = async (token) =>
+  JSON.parse((await asked(`${server.url}board/pass`, { method: 'POST', token })).text).pass;
+const post = (route, token, input, headers) =>
+  asked(`${server.url}board/${route}`, {
+    method: 'POST',
+    token,
+    headers,
+    body: typeof input === 'string' ? input : JSON.stringify(input),
+  });
+const claim = (id, path) => acting(repo.as(id), (workspace) => claimPaths(workspace, [path]));
+const holderOf = async (file) =>
+  (await inStore(repo, ({ claims }) => claims.read())).claims.find(({ path }) => path === file)?.agentId;
+
+test('no call is taken without a pass, with an ended one, or from another site', async () => {
+  const [pass, ended] = [await passFor(repo.adminToken), await passFor(repo.adminToken)];
+  await asked(`${server.url}board/pass`, { method: 'DELETE', token: ended });
+  const routes = [
+    ...Object.keys(ACTIONS).map((name) => `do/${name}`),
+    ...Object.keys(LOOKUPS).map((name) => `look/${name}`),
+  ];
+  for (const route of routes) {
+    for (const token of [undefined, repo.tokens.frontend, ended])
+      assert.is((await post(route, token, {})).status, 401, route);
+    assert.is((await post(route, pass, {}, { Origin: 'https://other.example' })).status, 403, route);
+    assert.is((await asked(`${server.url}board/${route}`, { token: pass })).status, 405, route);
+  }
+});
+
+test('a page acts as the person, from the root, but not with a token that an agent chose', async () => {
+  await claim('frontend', 'README.md');
+  const input = { agentId: 'frontend', paths: ['README.md'] };
+  const refusal = await post('do/release', await passFor('its-own-choice'), input);
+  assert.is(refusal.status, 403);
+  assert.match(refusal.text, '[admin-only]');
+  assert.is(await holderOf('README.md'), 'frontend');
+  assert.is((await post('do/release', await passFor(repo.adminToken), input)).status, 200);
+  assert.is(await holderOf('README.md'), undefined);
+  const [{ actor, door }] = await inStore(repo, ({ audit }) => audit.recent(1));
+  assert.equal([actor, door], ['(person)', 'board']);
+});
+
+test('a claim that has changed hands is not released, and the guard’s own paths are not allowed', async () => {
+  const pass = await passFor(repo.adminToken);
+  await claim('devops', 'LICENSE');
+  await post('do/release', pass, { agentId: 'frontend', paths: ['LICENSE'] });
+  assert.is(await holderOf('LICENSE'), 'devops');
+  const { text } = await post('do/allow', pass, { agentId: 'devops', paths: ['.claude/settings.json'], minutes: 5 });
+  assert.is(JSON.parse(text).violations[0].rule, 'protected-path');
+});
+
+test('bad input is named', async () => {
+  const pass = await passFor(repo.adminToken);
+  const cases = [
+    ['do/reset', '{', 400, 'not JSON'],
+    ['do/reset', {}, 400, 'agentId'],
+    ['do/withdraw', { handoff: 'nothing' }, 400, 'was not handed off'],
+    ['look/thread', { id: 'nothing' }, 400, 'no thread'],
+  ];
+  for (const [route, input, status, text] of cases) {
+    const answer = await post(route, pass, input);
+    assert.is(answer.status, status, answer.text);
+    assert.match(answer.text, text);
+  }
+});
+
+test('the copy of the mail follows new, read and replaced messages', () =>
+  acting(repo, async (workspace) => {
+    const { mail } = workspace.store;
+    const { threads } = boardSources(workspace);
+    const now = async () => (await threads(workspace)).map(({ posts, unread }) => `${posts[0].content} ${unread}`);
+    const send = (text, minutes) => mail.deliver(letter('devops', 'backend', text, { minutes }), ['backend']);
+    await mail.clear();
+    assert.equal(await now(), []);
+    await send('one', 2);
+    assert.equal(await now(), ['one 1']);
+    await mail.take('backend', { limit: 5 });
+    assert.equal(await now(), ['one 0']);
+    await send('two', 1);
+    assert.equal(await now(), ['two 1', 'one 0']);
+    await mail.clear();
+    await send('three', 0);
+    assert.equal(await now(), ['three 1']);
+  }));
+
+test('the count of refusals stays true, however much is logged between two readings', () =>
+  acting(repo, async (workspace) => {
+    const { refusals } = boardSources(workspace);
+    let expected = (await refusals(workspace)).length;
+    for (const count of [3, 0, 700, 1]) {
+      const entry = { at: new Date().toISOString(), actor: 'devops', door: 'hook', action: 'push', outcome: 'refused' };
+      await workspace.store.audit.load(Array.from({ length: count }, (_, at) => ({ ...entry, subjects: [`${at}`] })));
+      expected += count;
+      assert.is((await refusals(workspace)).length, expected);
+    }
+  }));
+
+test.run();

@@ -1,0 +1,139 @@
+// The board's pure parts: threads, what became of refusals, stages and search.
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { followRefusal, settledBy } from '../../src/core/board/refusals.js';
+import { search } from '../../src/core/board/search.js';
+import { workCards } from '../../src/core/board/stages.js';
+import { territory } from '../../src/core/board/territory.js';
+import { abridged, threadsOf } from '../../src/core/board/threads.js';
+import { ClaimIndex } from '../../src/core/claims/claim-index.js';
+import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
+
+const at = (minute) => new Date(minute * 60_000).toISOString();
+const team = [{ id: 'web', role: 'dev', domains: ['src/web'] }];
+const held = { path: 'src/web/pages', agentId: 'qa', reason: 'test ids', expiresAt: at(500) };
+const message = (id, threadId, recipientId, more) => ({
+  id,
+  threadId,
+  recipientId,
+  content: id,
+  type: 'text',
+  ...more,
+});
+
+test('threads come latest first, a letter to many is one post, and one answer makes a notice a conversation', () => {
+  const threads = threadsOf([
+    message('d', 'd', 'x', { type: 'task_update' }),
+    message('c', 'a', 'x'),
+    message('b', 'b', 'x', { readAt: 'then' }),
+    message('b', 'b', 'y'),
+    message('a', 'a', 'y', { senderId: '(comunicate)' }),
+  ]);
+  assert.equal(
+    threads.map(({ kind, posts, count, unread }) => [kind, posts.map(({ id }) => id).join(), count, unread]),
+    [
+      ['notice', 'd', 1, 1],
+      ['conversation', 'a,c', 2, 2],
+      ['conversation', 'b', 1, 1],
+    ],
+  );
+  assert.equal([threads[2].posts[0].recipients, threads[2].posts[0].unreadBy], [['x', 'y'], ['y']]);
+});
+
+test('an abridged thread keeps its count, and is not cut inside an emoji', () => {
+  const content = `${'x'.repeat(3999)}🎉!`;
+  const [whole] = threadsOf(Array.from({ length: 30 }, (_, id) => message(`${id}`, 'a', 'x', { content })));
+  const { posts, count } = abridged(whole);
+  assert.equal([count, posts.length, posts[0].content, posts[0].cut], [30, 20, 'x'.repeat(3999), 3]);
+});
+
+const refusal = (action, rule, path) => ({ at: at(10), actor: 'web', action, violations: [{ rule, path }] });
+const allowed = (minute, action, subjects, actor = 'web') => ({
+  at: at(minute),
+  actor,
+  action,
+  subjects,
+  outcome: 'allowed',
+});
+
+test('a refusal is settled only by what the same agent was allowed later', () => {
+  const commit = refusal('commit', 'unclaimed-file', 'a');
+  const others = [allowed(9, 'commit', ['a']), allowed(11, 'commit', ['a'], 'qa'), allowed(11, 'claim', ['a'])];
+  assert.is(settledBy(commit, others).settled, undefined);
+  const leftOut = settledBy(commit, [allowed(12, 'commit', ['b'])]);
+  assert.equal(leftOut.settled, { at: at(12), without: true });
+  assert.equal(settledBy(leftOut, [allowed(13, 'commit', ['a'])]).settled, { at: at(13), without: false });
+  assert.is(settledBy(refusal('claim', 'claimed-by-other', 'a'), [allowed(12, 'claim', ['b'])]).settled, undefined);
+});
+
+test('an unsettled refusal says what stands in the way now, and is past after an hour', () => {
+  const follow = (one, claims, minute = 20) => {
+    const shell = { program: 'comunicate', folder: '' };
+    const facts = {
+      policy: DEFAULT_POLICY,
+      claims: new ClaimIndex(claims, false),
+      now: minute * 60_000,
+      shell,
+      lastSeen() {},
+    };
+    const { standing, obstacles } = followRefusal(one, team, facts);
+    return [standing, ...obstacles.map(({ rule, claim }) => claim?.agentId ?? rule)];
+  };
+  const own = refusal('commit', 'claimed-by-other', 'src/web/pages/a.ts');
+  assert.equal(follow(own, [held]), ['open', 'qa']);
+  assert.equal(follow(own, [held], 71), ['past', 'qa']);
+  assert.equal(follow(own, []), ['clear']);
+  assert.equal(follow(refusal('commit', 'claimed-by-other', 'README.md'), []), ['open', 'unclaimed-file']);
+  assert.equal(follow(refusal('claim', 'claimed-by-other', 'src'), [held]), ['open', 'qa']);
+  assert.equal(follow(refusal('claim', 'claimed-by-other', 'src'), []), ['clear']);
+  assert.equal(follow(refusal('push', 'push-not-allowed'), []), ['open']);
+});
+
+test('each piece of work has one card, and the queue is oldest first', () => {
+  const task = (id, status) => ({ id, title: id, status, dependencies: [] });
+  const tasks = [task('T1', 'in_progress'), task('T2', 'open'), task('T3', 'blocked'), task('T4', 'cancelled')];
+  const handoffs = [
+    { id: 'late', branch: 'same', agentId: 'web', createdAt: at(5), workTaskId: 'T1', taskId: 'T2' },
+    { id: 'early', branch: 'same', agentId: 'qa', createdAt: at(1) },
+    { id: 'closed', branch: 'old', createdAt: at(0), shippedAt: at(0) },
+  ];
+  assert.equal(
+    workCards({ tasks }, handoffs, 30 * 24 * 3_600_000).map(({ key, stage, place, handoff }) => [
+      key,
+      stage,
+      place,
+      handoff,
+    ]),
+    [
+      ['early', 'handed-off', 1, 'qa:same'],
+      ['late', 'handed-off', 2, 'web:same'],
+      ['T3', 'working', undefined, undefined],
+    ],
+  );
+});
+
+test('search finds the holder of a file under a claimed folder, however the path is typed, and counts all matches', () => {
+  const searched = {
+    files: ['src/web/pages/a.ts', 'src/web/pages/b.ts', 'src/web/pages-old/a.ts'],
+    claims: [held],
+    tasks: [{ id: 'T1', title: 'Café menu', description: 'with prices' }],
+    threads: threadsOf([message('m', 'm', 'x', { content: `${'🎉'.repeat(100)} needle` })]),
+    land: territory(team, DEFAULT_POLICY, false),
+    now: 0,
+  };
+  const holders = (text) =>
+    search(text, searched, 5).files.items.map(({ isTracked, claim }) => [isTracked, claim?.agentId]);
+  assert.equal(holders('.\\src\\web\\pages\\a.ts'), [[true, 'qa']]);
+  assert.equal(holders('src/web/pages/new.ts'), [[false, 'qa']]);
+  assert.equal(holders('A.TS'), [
+    [true, 'qa'],
+    [true, undefined],
+  ]);
+  assert.equal(search('src/web/pages/a.ts', searched, 5).claims.items, [held]);
+  const { items, total } = search('.ts', searched, 1).files;
+  assert.equal([items.length, total], [1, 3]);
+  assert.is(search('prices cafe\u0301', searched, 5).tasks.total, 1);
+  assert.match(search('needle', searched, 5).messages.items[0].excerpt, /^…(🎉)+ needle$/u);
+});
+
+test.run();
