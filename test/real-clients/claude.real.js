@@ -51,6 +51,19 @@ scenario("a subagent is briefed, leaves its parent's notice, and hands off its o
   assert.match(ok(repo.as('devops').cli('inbox')).stdout, 'worktree-agent-');
 });
 
+scenario("in a shared checkout, it cannot wipe another agent's unsaved work, but can its own", async () => {
+  const repo = await project(claude, { files: { 'shared.js': 'saved\n', 'src/api/a.js': 'saved\n' } });
+  ok(repo.as('frontend').cli('claim', 'shared.js'));
+  repo.write({ 'shared.js': 'unsaved\n', 'src/api/a.js': 'unsaved\n' });
+  const wipes = ['git restore shared.js', 'git reset --hard', 'git stash -u'];
+  const script = model.script(
+    ...wipes.flatMap((command) => [claude.shell(command), hears('[destroys-work]')]),
+    claude.shell('git restore src/api/a.js'),
+  );
+  await play(repo, claude, script, { as: ['backend'] });
+  assert.equal([repo.read('shared.js'), repo.read('src/api/a.js')], ['unsaved\n', 'saved\n']);
+});
+
 scenario('started in a subfolder, it is guarded', async () => {
   const repo = await project(claude, { files: { 'src/web/a': 'x\n' } });
   const script = model.script(claude.write(repo.path('src/web/b'), 'x'), hears('[unclaimed-file]'));
