@@ -17,6 +17,7 @@ export const WORKTREE_TOOLS: Record<string, string> = {
   run_review: 'review',
   start_task: 'start <task>',
   sync_branch: 'sync',
+  land: 'land',
 };
 
 /** The worktree where the conversation and its MCP server began, if it has since gone to this other one. */
