@@ -6,6 +6,30 @@ import { hears, model, play, project, remedyIn, scenario } from './rig.js';
 
 const followRemedy = (heard) => gemini.shell(remedyIn(heard));
 
+// Gemini CLI sends each MCP tool whole with the first request, where Claude Code sends only the names.
+scenario('a conversation starts with under 12,000 characters of ours', async () => {
+  const repo = await project(gemini);
+  const script = model.script();
+  await play(repo, gemini, script, { as: ['backend'] });
+  const [{ tools, contents, systemInstruction }] = script.requests;
+  const prefix = 'mcp_comunicate_';
+  const ours = tools[0].functionDeclarations.filter(({ name }) => name.startsWith(prefix));
+  // Without the prefix, and the argument that Gemini CLI adds to every tool.
+  const listed = JSON.stringify(ours, (key, value) => (key === 'wait_for_previous' ? undefined : value));
+  const said = [systemInstruction, ...contents].flatMap(({ parts }) => parts.map(({ text }) => text)).join('\n');
+  const texts = [
+    /<!-- comunicate:start -->.*?<!-- comunicate:end -->/s,
+    /<hook_context>This repository is shared.*?<\/hook_context>/s,
+    /start of server instructions.*?end of server instructions/s,
+  ].map((form) => form.exec(said)?.[0] ?? assert.unreachable(`${form} is missing`));
+  const size = [listed.replaceAll(prefix, '').replaceAll('parametersJsonSchema', 'inputSchema'), ...texts].join(
+    '',
+  ).length;
+  assert.ok(ours.some(({ name }) => name === `${prefix}claim_file`));
+  console.log(`${size} characters, in ${ours.length} tools and 3 texts`);
+  assert.ok(size < 12_000);
+});
+
 scenario('a resumed conversation still has its first prompt', async () => {
   const repo = await project(gemini);
   const first = model.script(hears('You are `backend`'));
