@@ -2,6 +2,7 @@
 
 import { announceMail } from '../app/mail/messages.js';
 import { restoreHooks } from '../app/setup/restore-hooks.js';
+import { upkeep } from '../app/status/upkeep.js';
 import { whoIsActing } from '../app/team/caller.js';
 import { watchBase } from '../app/work/base-watch.js';
 import type { Workspace } from '../app/workspace.js';
@@ -66,6 +67,7 @@ export async function converse(workspace: Workspace, payload: HookPayload, hooks
   const { moment, sender, session, isSubagent } = payload;
   const actor = await whoIsActing(workspace);
   await watchBase(workspace);
+  await upkeep(workspace);
   const unbriefed = sender.briefsWithPrompt && hooksPrompts ? notesOn(workspace.repository, 'unbriefed') : undefined;
   if (moment === 'start' && unbriefed) {
     unbriefed.add(session);

@@ -18,10 +18,11 @@ const lastLooks = new WeakMap<Store, { at: number; calledAt: number }>();
  * looks now, and at expired claims too. It never throws, since it rides on a call about something else.
  */
 export async function upkeep(workspace: Workspace, { thorough = false } = {}): Promise<void> {
-  const { store, origin, evidence } = workspace;
+  const { store, origin, evidence, door } = workspace;
   const [now, last] = [performance.now(), lastLooks.get(store) ?? { at: -Infinity, calledAt: -Infinity }];
   if ((!thorough && now - last.at < LOOK_EVERY_MS) || !origin || evidence.reviewChild) return;
-  const callsPerson = now - last.calledAt >= CALL_PERSON_EVERY_MS;
+  // A client's hook is a new process after every tool call, and would load the person's list each time.
+  const callsPerson = door !== 'guard' && now - last.calledAt >= CALL_PERSON_EVERY_MS;
   lastLooks.set(store, { at: now, calledAt: callsPerson ? now : last.calledAt });
   const steps = [endKilledRuns, thorough && endExpiredClaims, tellOfFreePaths, callsPerson && callPerson];
   // `doctor` reports what is damaged.
