@@ -1,13 +1,10 @@
 import { counted } from '../core/answers/duration.js';
-import type { CallerShell } from '../core/answers/remedy.js';
 import { groupBy } from '../core/decisions/relations.js';
 import type { Handoff } from '../core/handoff/handoff.js';
-import type { Attempts } from '../core/review/attempts.js';
 import type { Unread } from '../core/review/coverage.js';
-import { findingLines, haltLine, type ReviewReport } from '../core/review/report.js';
+import type { ReviewReport } from '../core/review/report.js';
 import { safe } from './terminal.js';
 
-const FINDINGS_OF_A_HALT = 10;
 const FILES_NAMED = 20;
 
 function unreadLines(unread: Unread[]): string[] {
@@ -49,18 +46,4 @@ export function shippedText({ branch, commit, pushedTo = '', pullRequest }: Hand
   const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
   const first = did.length > 0 ? `Shipped ${what} to ${safe(pushedTo)}.` : `${what} is shipped already.`;
   return pullRequest ? `${first}\nPull request: ${safe(pullRequest)}` : first;
-}
-
-/** For `status`. Only a person is told how to clear a halt: to an agent that would be a way around it. */
-export function haltLines(halts: Attempts[], shell: CallerShell, forPerson = true): string[] {
-  const lines = halts.flatMap((halt) => [
-    safe(haltLine(halt)),
-    ...findingLines(halt.findings, FINDINGS_OF_A_HALT).map((line) => `  ${safe(line)}`),
-  ]);
-  if (halts.length === 0 || !forPerson) return lines;
-  return [
-    ...lines,
-    `  let it try again: ${shell.program} review --reset`,
-    `  waive a false finding: ${shell.program} review --accept <finding> --reason "<why>"`,
-  ];
 }

@@ -1,9 +1,9 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { closeSessions, connect, eventually } from '../support/mcp.js';
-import { follow, needs, silence } from '../support/person.js';
-import { tool } from '../support/reviewers.js';
-import { guarded, ok } from '../support/sandbox.js';
+import { follow, needs, silence, unread } from '../support/person.js';
+import { reviewed, tool } from '../support/reviewers.js';
+import { guarded, ok, refused } from '../support/sandbox.js';
 
 const eventsOf = (notifier) => notifier.calls().map(({ env }) => JSON.parse(env.COMUNICATE_EVENT));
 const hasCalls = (notifier, count) => eventually(() => notifier.calls().length >= count, `call ${count}`);
@@ -59,6 +59,19 @@ test("a silent agent's claims are noticed by another agent's call", async () => 
   assert.equal([need.kind, need.paths], ['dead-agent', ['lib']]);
   ok(follow(repo, need.command));
   assert.equal([needs(repo), repo.json('list-claims').claims], [[], []]);
+});
+
+test('a halt at a commit calls the person, and its notices leave when it ends', async () => {
+  const notifier = tool('');
+  const { repo } = reviewed({ review: { maxIterations: 0 }, config: { notify: { command: notifier.command } } });
+  refused(repo.as('backend').commit({ 'src/api/a.js': 'BAD\n' }), 'review-failed');
+  await hasCalls(notifier, 1);
+  const [need] = eventsOf(notifier);
+  assert.equal([need.kind, need.agentId, need.findingIds.length], ['halt', 'backend', 1]);
+  assert.is(unread(repo.as('devops')).length, 1);
+  ok(follow(repo, need.command));
+  assert.equal([needs(repo), unread(repo.as('devops'))], [[], []]);
+  assert.equal(unread(repo.as('backend')), ['A person reset the halted review: you may go on with `main`.']);
 });
 
 test.run();

@@ -9,11 +9,11 @@ const findingIn = ({ all }) => /\(finding (\w+)\)/.exec(all)[1];
 
 test('two fixes take three reviews, and then a person is called', () => {
   const { repo, backend, reviewer, fixer } = reviewed({ fixer: NEVER_DONE });
-  const { all } = refused(backend.commit({ [A]: 'BAD\n' }), 'review-failed', 'found BAD', 'stop, and ask a person');
+  const { all } = refused(backend.commit({ [A]: 'BAD\n' }), 'review-failed', 'found BAD', 'The person has been told');
   assert.not.match(all, /--reset|--accept/);
   assert.equal([reviewer.calls().length, fixer.calls().length], [3, 2]);
 
-  refused(backend.git('commit', '-m', 'again'), 'review-failed', 'stop, and ask a person');
+  refused(backend.git('commit', '-m', 'again'), 'review-failed', 'The person has been told');
   assert.is(fixer.calls().length, 2);
   for (const agent of ['backend', 'devops']) {
     const mail = mailOf(repo.as(agent));
@@ -69,13 +69,13 @@ test("without a fixer the agent's own attempts are counted, for each branch, unt
   assert.is(reviewer.calls().length, 3, 'an unchanged tree is not reviewed twice');
   refused(backend.worktree('side').commit({ [A]: 'BAD\n' }), 'review-failed', '2 attempts left');
   assert.equal(mailOf(repo.as('devops')), []);
-  refused(backend.commit({ [A]: 'BAD 2\n' }), 'review-failed', 'stop, and ask a person');
+  refused(backend.commit({ [A]: 'BAD 2\n' }), 'review-failed', 'The person has been told');
   assert.is(mailOf(repo.as('devops')).length, 1);
 });
 
 test('a waiver holds while its line moves, covers nothing else, and can be revoked', () => {
   const { repo, backend } = reviewed({ review: { maxIterations: 0 } });
-  const id = findingIn(refused(backend.commit({ [A]: 'BAD\n' }), 'review-failed', 'ask a person'));
+  const id = findingIn(refused(backend.commit({ [A]: 'BAD\n' }), 'review-failed', 'The person has been told'));
   refused(backend.cli('review', '--accept', id, '--reason', 'mine'), 'admin-only');
   assert.is(repo.cli('review', '--accept', id).code, 2);
   assert.is(repo.cli('review', '--accept', 'unknown', '--reason', 'x').code, 2);

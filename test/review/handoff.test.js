@@ -68,7 +68,7 @@ test('a second handoff replaces the notes and the task', () => {
 
 test('critical findings hand nothing off, and commits between attempts do not restart the count', () => {
   const { repo, backend } = feature('BAD\n');
-  for (const left of ['2 attempts left', '1 attempt left', 'ask a person']) {
+  for (const left of ['2 attempts left', '1 attempt left', 'The person has been told']) {
     refused(backend.cli('handoff', '--story', STORY), 'review-failed', left);
     ok(backend.commit({ 'src/api/other.txt': left }));
   }

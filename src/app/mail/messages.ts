@@ -85,6 +85,13 @@ export async function withdrawNotices({ store }: Workspace, stale: { to: string;
   await Promise.allSettled(stale.map(({ to, topic }) => store.mail.withdraw(to, threadOf(topic))));
 }
 
+/** The same for whoever on the team has such a notice. */
+export async function withdrawTopics(workspace: Workspace, topics: string[]): Promise<void> {
+  const team = await listTeam(workspace).catch(() => []);
+  const stale = topics.flatMap((topic) => team.map(({ id }) => ({ to: id, topic })));
+  await withdrawNotices(workspace, stale);
+}
+
 /**
  * One line about mail that no door has mentioned yet, or nothing. It quotes no message, and never throws: it rides on
  * an answer to something else, and `doctor` reports a damaged inbox.

@@ -2,14 +2,11 @@
 import { timestamp } from '../../core/answers/duration.js';
 import { type Attempts, afterFailure, attemptsOf, isSettledBy } from '../../core/review/attempts.js';
 import { attemptsSpent } from '../../core/review/loop.js';
-import { findingLines, haltLine } from '../../core/review/report.js';
 import { actorName } from '../../core/team/identity.js';
-import { shippers, tell } from '../handoff/shippers.js';
 import type { Workspace } from '../workspace.js';
+import { announceHalt, withdrawHalt } from './halt-notices.js';
 import type { LoopResult } from './loop.js';
 import type { ReviewRequest } from './run.js';
-
-const FINDINGS_IN_MESSAGE = 10;
 
 export async function attemptsSoFar(
   { store }: Workspace,
@@ -29,11 +26,12 @@ export async function countPass(workspace: Workspace, request: ReviewRequest, { 
     paths,
     wholeBranch: subject.commits !== undefined,
   };
-  await workspace.store.reviews.update((ledger) => {
+  const ended = await workspace.store.reviews.update((ledger) => {
     const own = attemptsOf(ledger, actorName(actor), subject.branch);
     if (!own || !isSettledBy(own, clean)) return { result: undefined };
-    return { state: { ...ledger, attempts: ledger.attempts.filter((one) => one !== own) }, result: undefined };
+    return { state: { ...ledger, attempts: ledger.attempts.filter((one) => one !== own) }, result: own };
   });
+  if (ended?.haltedAt) await withdrawHalt(workspace, ended);
 }
 
 export async function countFailure(
@@ -57,13 +55,6 @@ export async function countFailure(
     const attempts = [...ledger.attempts.filter((one) => one !== before), after];
     return { state: { ...ledger, attempts }, result: { before, after } };
   });
-  if (after.haltedAt && !before?.haltedAt) {
-    const text = [
-      `${haltLine(after)}. A person must look at it.`,
-      ...findingLines(after.findings, FINDINGS_IN_MESSAGE),
-    ];
-    const own = actor.kind === 'agent' ? [actor.agent.id] : [];
-    await tell(workspace, [...own, ...(await shippers(workspace))], { text: text.join('\n'), priority: 'urgent' });
-  }
+  if (after.haltedAt && !before?.haltedAt) await announceHalt(workspace, after);
   return after;
 }

@@ -1,4 +1,5 @@
 // What a person does about a halt.
+
 import { timestamp } from '../../core/answers/duration.js';
 import { usage } from '../../core/answers/failure.js';
 import { checkLimit } from '../../core/answers/limits.js';
@@ -8,12 +9,15 @@ import { FindingCache } from '../../system/review/cache.js';
 import { tell } from '../handoff/shippers.js';
 import { asAdmin } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
+import { withdrawHalt } from './halt-notices.js';
 
 type Cleared = Pick<Attempts, 'agentId' | 'branch'>[];
 
 /** Whoever was told to stop is waiting to hear. */
 async function announce(workspace: Workspace, ended: Attempts[], how: string): Promise<Cleared> {
-  for (const { agentId, branch } of ended.filter(({ haltedAt }) => haltedAt)) {
+  for (const halt of ended.filter(({ haltedAt }) => haltedAt)) {
+    const { agentId, branch } = halt;
+    await withdrawHalt(workspace, halt);
     await tell(workspace, [agentId], { text: `A person ${how}: you may go on with \`${branch}\`.`, priority: 'high' });
   }
   return ended.map(({ agentId, branch }) => ({ agentId, branch }));

@@ -1,6 +1,6 @@
 // The loop, and all that follows from it: the count of attempts, the report and the refusal.
 import { counted } from '../../core/answers/duration.js';
-import { remedy } from '../../core/answers/remedy.js';
+import { askPerson, remedy } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import type { Finding } from '../../core/review/finding.js';
 import { fixerTurns } from '../../core/review/loop.js';
@@ -43,7 +43,10 @@ export async function review(workspace: Workspace, request: ReviewRequest, wayOn
   const summary = { ...result.coverage, fixes: result.fixes };
 
   if (ending === 'inconclusive') {
-    const way = remedy(shell, wayOn.again, { tool: wayOn.tool, note: 'if it fails again, stop and ask a person' });
+    const way = remedy(shell, wayOn.again, {
+      tool: wayOn.tool,
+      note: `if it fails again, stop and ask: ${remedy(shell, askPerson('My review comes to no result: <what it says>'))}`,
+    });
     return {
       report: {
         state: 'inconclusive',

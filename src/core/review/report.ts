@@ -74,7 +74,10 @@ export function inconclusiveViolation(cause: string, way: string): Violation {
 }
 
 export function haltRemedy(shell: CallerShell): string {
-  return remedy(shell, 'status', { tool: 'get_briefing', note: 'the review has halted: stop, and ask a person' });
+  return remedy(shell, 'status', {
+    tool: 'get_briefing',
+    note: 'the review has halted: stop. The person has been told',
+  });
 }
 
 export function haltLine(halt: { agentId: string; branch: string; findings: Finding[] }): string {

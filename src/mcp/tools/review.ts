@@ -44,7 +44,7 @@ export const REVIEW_TOOLS = [
   defineTool({
     name: 'run_review',
     description:
-      'Review your work and auto-fix critical findings. Fix those that remain, then call again. State "running": call again to wait. State "halted": stop and ask a person.',
+      'Review your work and auto-fix critical findings. Fix those that remain, then call again. State "running": call again to wait. State "halted": stop; a person has been told.',
     gives:
       '`{state, reviewers, files, unread, fixes, documented, fixed, edited, notices}`, where `state` is `clean`, or `{state: "running", step}`. With `failed`, `halted` or `inconclusive` it is refused, and the violations are the findings',
     access: 'agent',
