@@ -103,7 +103,26 @@ function rebase(repo) {
   };
 }
 
+/** Each round pushes the same 100 commits to a remote that lacks them, with nothing cached. */
+async function manyTags() {
+  const repo = teamRepository().as('agent-0');
+  const start = repo.out('rev-parse', 'HEAD');
+  for (let n = 1; n <= 100; n++) {
+    ok(repo.commit({ [`src/m0/f${n % 10}.js`]: `export const n = ${n};\n` }));
+    if (n % 5 === 0) ok(repo.git('tag', '-m', 'release', `v${n}`));
+  }
+  const reset = `git -C ../origin.git for-each-ref --format='delete %(refname)' refs/tags | git -C ../origin.git update-ref --stdin
+    git -C ../origin.git update-ref refs/heads/main ${start}; git fetch -q --no-tags; rm -rf .git/comunicate/review-cache`;
+  const side = (...flags) => ({
+    before: () => ok(repo.run('sh', ['-ec', reset])),
+    run: () => ok(repo.git('push', '-q', ...flags, 'origin', 'main')),
+  });
+  const { alone, tagged } = await interleaved({ alone: side(), tagged: side('--tags') }, 3);
+  const work = 'A push of 100 commits with 20 tags, against the branch alone';
+  return { work, figure: `${ms(tagged)} against ${ms(alone)}`, ratio: tagged / alone, limit: 1.5 };
+}
+
 export default async function () {
   const fresh = teamRepository().as('agent-0');
-  return [...(await manyFiles()), ...(await longRecord(fresh)), rebase(fresh)];
+  return [...(await manyFiles()), ...(await longRecord(fresh)), rebase(fresh), await manyTags()];
 }

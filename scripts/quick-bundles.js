@@ -14,30 +14,33 @@ export const SHARED = {
   logLevel: 'warning',
 };
 
-/** By name in dist/, its source. The review is no door, but a commit that is reviewed cannot wait for fifty modules. */
+/** By name in dist/, its source. The last two are no doors, but a commit or a push cannot wait for their many modules. */
 export const QUICK_BUNDLES = {
   hook: 'src/hook/main.ts',
   guard: 'src/guard/main.ts',
   cli: 'src/cli/main.ts',
   review: 'src/app/review/triggers.ts',
+  'review-builtin': 'src/app/review/builtin.ts',
 };
 
 const QUICK_PACKAGES = /^(node:|picomatch|kleur|unbash|commander|fastest-levenshtein)/;
 const SLOW_BUILT_INS = /^node:(child_process|crypto|module|os|zlib)$/;
 
 /** `entryFor` names the ES module that will hold a source file. */
-const keepOutOnDemand = (entryFor) => ({
+const keepOutOnDemand = (entryFor, takesAnyPackage) => ({
   name: 'keep-out-on-demand',
   setup(bundler) {
     bundler.onResolve({ filter: /./ }, ({ path: wanted, kind, resolveDir }) => {
       const isOurs = wanted.startsWith('.');
+      // A package's own files go into the bundle with it, however it loads them.
+      if (isOurs && path.relative(SHARED.absWorkingDir, resolveDir).includes('node_modules')) return undefined;
       if (kind === 'dynamic-import') {
         const source = path.resolve(resolveDir, wanted).replace(/\.js$/, '.ts');
         const quick = isOurs && Object.keys(QUICK_BUNDLES).find((name) => path.resolve(QUICK_BUNDLES[name]) === source);
         if (quick) return { path: `./${quick}.cjs`, namespace: 'on-demand' };
         return { path: isOurs ? `./${entryFor(source)}.js` : wanted, namespace: 'on-demand' };
       }
-      if (isOurs || kind === 'entry-point' || QUICK_PACKAGES.test(wanted)) return undefined;
+      if (isOurs || kind === 'entry-point' || takesAnyPackage || QUICK_PACKAGES.test(wanted)) return undefined;
       return { errors: [{ text: `\`${wanted}\` is too slow for a quick bundle: reach it through import()` }] };
     });
     // Code from V8's cache cannot use `import()` itself. Importing a module that exports `then` gives what that gives.
@@ -94,7 +97,7 @@ export async function buildQuickDoor(door, entryFor) {
     },
     // An `import()` of a computed name would be left in the bundle, where it cannot run.
     logOverride: { 'unsupported-dynamic-import': 'error' },
-    plugins: [loadOnFirstCall, keepOutOnDemand(entryFor)],
+    plugins: [loadOnFirstCall, keepOutOnDemand(entryFor, door === 'review-builtin')],
   });
   if (isHot) checkSavings(door, Object.keys(metafile.inputs));
   await build({

@@ -32,7 +32,9 @@ export async function secretsInHistory(
   const { repository } = run.workspace;
   const finalBlobs = new Set(final.edits.map(({ after }) => after?.blob));
   const found: RawFinding[] = [];
-  for (const commit of run.request.subject.commits?.slice(0, COMMITS_SEARCHED) ?? []) {
+  const { commits = [], tree } = run.request.subject;
+  // A single commit holds nothing but the final files, unless a fixer has changed those since.
+  for (const commit of commits.length === 1 && tree === final.tree ? [] : commits.slice(0, COMMITS_SEARCHED)) {
     const parents = [1, 2].flatMap((nth) => resolveName(repository, `${commit}^${nth}`) ?? []);
     const change = new Change(repository, parents.length > 0 ? parents : [emptyTree(repository)], commit);
     const outdated = change.edits.filter(

@@ -5,7 +5,9 @@ import { type ReviewPlan, reviewersOn } from '../../core/review/plan.js';
 import { reportNotices } from '../../core/review/report.js';
 import type { Actor } from '../../core/team/identity.js';
 import { newCommits } from '../../system/git/branches.js';
-import { currentBranch, emptyTree, resolveName } from '../../system/git/run.js';
+import { outermostCommits, peeledCommits } from '../../system/git/history.js';
+import type { Repository } from '../../system/git/repository.js';
+import { currentBranch, emptyTree } from '../../system/git/run.js';
 import { treeOf } from '../../system/git/trees.js';
 import type { Change } from '../gates/change.js';
 import type { GateResult, PushedRef } from '../gates/verdict.js';
@@ -47,16 +49,33 @@ export async function reviewCommit(
   return { violations: reviewed.violations, notices: reportNotices(report), tree: reviewed.tree };
 }
 
+/** Each commit once, with its ref. A tag inside another pushed ref's history adds no commit, just as if it came afterwards. */
+function tipsToReview(repository: Repository, refs: PushedRef[]): Map<string, string> {
+  const pushed = refs.flatMap(({ ref, to }) => (to ? { ref, to, isTag: ref.startsWith('refs/tags/') } : []));
+  const commits = peeledCommits(
+    repository,
+    pushed.map(({ to }) => to),
+  );
+  const outermost = pushed.some(({ isTag }) => isTag)
+    ? outermostCommits(
+        repository,
+        commits.flatMap((id) => id ?? []),
+      )
+    : [];
+  const tips = new Map<string, string>();
+  for (const [at, { ref, isTag }] of pushed.entries()) {
+    const tip = commits[at];
+    if (tip && !tips.has(tip) && (!isTag || outermost.includes(tip))) tips.set(tip, ref);
+  }
+  return tips;
+}
+
 export async function reviewPush(workspace: Workspace, caller: Caller, refs: PushedRef[]): Promise<GateResult> {
   const { repository, shell } = workspace;
   const published = ['--remotes', ...new Set(refs.flatMap(({ from }) => from ?? []))];
   const reviewers = reviewersOn(caller.plan, 'push');
   const result: GateResult = { violations: [], notices: [] };
-  const seen = new Set<string>();
-  for (const { ref, to } of refs) {
-    const tip = to && resolveName(repository, `${to}^{commit}`);
-    if (!tip || seen.has(tip)) continue;
-    seen.add(tip);
+  for (const [tip, ref] of tipsToReview(repository, refs)) {
     const { commits, bases } = newCommits(repository, tip, published);
     if (commits.length === 0) continue;
     const subject = { bases, commits, tree: treeOf(repository, tip), branch: ref.replace(/^refs\/heads\//, '') };

@@ -89,3 +89,16 @@ export function patchOf(place: GitPlace, from: string, to: string, path: string,
     env: { GIT_DIFF_OPTS: undefined },
   });
 }
+
+/** For each object, the commit that it is or that it tags. A tag may also point to a tree or a blob. */
+export function peeledCommits(place: GitPlace, ids: string[]): (string | undefined)[] {
+  const input = ids.map((id) => `${id}^{commit}\n`).join('');
+  const rows = splitLines(git(place, ['cat-file', '--batch-check=%(objectname)'], { input }));
+  return rows.map((row) => (row.endsWith(' missing') ? undefined : row));
+}
+
+/** Those of the commits that no other of them has in its history. */
+export function outermostCommits(place: GitPlace, commits: string[]): string[] {
+  const input = commits.map((id) => `${id}^!\n`).join('');
+  return splitLines(git(place, ['rev-list', '--stdin'], { input }));
+}
