@@ -35,6 +35,7 @@ test('anyone may run it, and it holds no message text, no token and no way aroun
     'conflicts',
     'halts',
     'handoffs',
+    'landing',
     'refusals',
   ]);
   assert.equal(
