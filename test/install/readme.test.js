@@ -56,16 +56,16 @@ async function answerYes({ cwd, env }, line) {
   return (await child).stdout;
 }
 
-/** `start` is what goes before `comunicate`. */
+/** `start` is what the person types before `comunicate`. */
 async function followToLanding(repo, start) {
   const ours = (command) => start + written(`comunicate ${command}`);
   const agent = [
     '#!/bin/sh -e',
-    ours('start'),
+    written('comunicate start'),
     'test -f .claude/settings.json',
     'echo "const pageSize = 20;" > src/api/users.js',
     written('git commit'),
-    ours('handoff'),
+    written('comunicate handoff'),
   ];
   chmodSync(repo.write({ '../global/bin/claude': `${agent.join('\n')}\n` }).path('../global/bin/claude'), 0o755);
 

@@ -2,13 +2,12 @@
 import { existsSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { ok, PROGRAM, repository } from '../support/sandbox.js';
+import { ok, repository } from '../support/sandbox.js';
 
 const FILES = { 'src/api/a.js': '', 'src/web/a.js': '' };
 
 function work(repo, id) {
-  const cli = `"${process.execPath}" "${PROGRAM}"`;
-  const script = `${cli} start "Change ${id}" && test -f .claude/settings.json && echo 1 >> src/${id}/a.js && git commit -qam ${id} && ${cli} handoff`;
+  const script = `comunicate start "Change ${id}" && test -f .claude/settings.json && echo 1 >> src/${id}/a.js && git commit -qam ${id} && comunicate handoff`;
   return ok(repo.cli('run', id, '--worktree', '--', 'sh', '-c', script));
 }
 

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { shellWord } from '../../core/answers/remedy.js';
 import type { Repository } from '../git/repository.js';
 import { splitNul, tryGit } from '../git/run.js';
-import { packageFile, withSlashes } from '../program.js';
+import { callerShell, packageFile, withSlashes } from '../program.js';
 import { findProgram } from '../programs/find-program.js';
 
 /** Git gives a push to `comunicate::<anything>` to the program `git-remote-comunicate`. */
@@ -52,6 +52,10 @@ export function writeShims(
   const gh = findProgram('gh', root, env);
   const absent = 'echo gh is not installed >&2';
   script('gh', `${sh(...ask)} gh "$@" || exit`, gh ? `exec ${sh(gh)} "$@"` : `${absent}; exit 127`);
+  // A worktree may lack the project's own copy, and `npx` would then ask the registry for a package of our name.
+  const self = [process.execPath, packageFile('dist', 'comunicate.cjs')];
+  const lacksUs = callerShell(repository, root).program !== 'comunicate';
+  if (lacksUs) script('comunicate', `exec ${sh(...self)} "$@"`);
   if (process.platform === 'win32') {
     const cmd = (...words: string[]): string => words.map((word) => `"${word.replaceAll('%', '%%')}"`).join(' ');
     const lines = [
@@ -60,6 +64,7 @@ export function writeShims(
       gh ? `@${cmd(gh)} %*` : `@${absent} & exit /b 127`,
     ];
     writeFileSync(path.join(folder, 'gh.cmd'), `${lines.join('\r\n')}\r\n`);
+    if (lacksUs) writeFileSync(path.join(folder, 'comunicate.cmd'), `@${cmd(...self)} %*\r\n`);
   }
 
   const pathName = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
