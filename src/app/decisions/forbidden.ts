@@ -1,4 +1,5 @@
 import { undecided } from '../../core/answers/failure.js';
+import { askPersonHelp } from '../../core/answers/remedy.js';
 import { type Decision, type DecisionSet, faultIn } from '../../core/decisions/decision.js';
 import { IMPACT_FILE, isRecordPath } from '../../core/decisions/files.js';
 import { lineFinder } from '../../core/decisions/occurrences.js';
@@ -92,6 +93,6 @@ export async function forbiddenText(site: DecisionSite, change: TreeChange): Pro
   const { decision, path } = open;
   throw undecided(
     `\`${path}\` cannot be checked against \`${decision.path}\`: ${faultIn(decision, 'forbid')?.message}`,
-    'ask an architect or a person to repair the record; `comunicate adr validate` lists its faults',
+    `\`comunicate adr validate\` lists its faults; ask an architect to repair the record, or ${askPersonHelp('Please repair the decision record <which>')}`,
   );
 }

@@ -25,6 +25,7 @@ import { audit } from '../audit.js';
 import { editFacts, resolvePaths } from '../claims/edits.js';
 import { judgeDecisions } from '../decisions/judge.js';
 import { untrustedCommits } from '../gates/trust.js';
+import { askApproval } from '../person/ask-approval.js';
 import { applyEdits, deliver } from '../review/deliver.js';
 import type { ReviewOutcome } from '../review/on-demand.js';
 import { review } from '../review/review.js';
@@ -96,12 +97,13 @@ function baseConflicts({ repository, policy, shell }: Workspace, head: string, b
 }
 
 /** What the author had better hear now than from whoever ships it. */
-async function obstacles(workspace: Workspace, commit: string): Promise<string[]> {
-  const unguarded = untrustedCommits(workspace, { tips: [commit] }).map(({ id }) => id.slice(0, 12));
+async function obstacles(workspace: Workspace, actor: Actor, branch: string, commit: string): Promise<string[]> {
+  const unguarded = untrustedCommits(workspace, { tips: [commit] }).map(({ id }) => id);
+  if (actor.kind === 'agent') await askApproval(workspace, { agentId: actor.agent.id, branch, commits: unguarded });
   return [
     uncommittedPaths(workspace.repository).length > 0 && 'uncommitted changes are not part of the handoff',
     unguarded.length > 0 &&
-      `${counted(unguarded.length, 'commit')} did not pass through the guard (the newest is ${unguarded[0]}): a person must approve or ship this`,
+      `${counted(unguarded.length, 'commit')} did not pass through the guard (the newest is ${unguarded[0]?.slice(0, 12)}): a person must approve or ship this${actor.kind === 'agent' ? ', and has been told' : ''}`,
     (await shippers(workspace)).length === 0 &&
       `no agent may push, so a person must run \`comunicate ${workspace.policy.land ? 'land' : 'ship'}\``,
   ].filter((notice) => notice !== false);
@@ -163,7 +165,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     recordReceipts(repository, [{ commit, actor: actorName(actor), head }]);
     moveBranch(repository, branch, { from: head, to: commit, why: 'comunicate handoff' });
   }
-  report.notices.push(...(await obstacles(workspace, commit)));
+  report.notices.push(...(await obstacles(workspace, actor, branch, commit)));
   if (conflicts.length > 0) {
     const paths = conflicts
       .slice(0, FILES_NAMED)

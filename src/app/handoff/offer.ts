@@ -13,7 +13,7 @@ import { makeBundle, unpublishedCommits } from '../../system/git/bundles.js';
 import { isAncestor } from '../../system/git/run.js';
 import { untrustedCommits } from '../gates/trust.js';
 import type { Workspace } from '../workspace.js';
-import { dropCancelled, endTasks, noteDropped } from './records.js';
+import { dropCancelled, endTasks, noteDropped, offerTopic } from './records.js';
 import { shippers, tell } from './shippers.js';
 
 export type Offered = Pick<
@@ -112,6 +112,7 @@ export async function offer(workspace: Workspace, offered: Offered): Promise<Han
       text,
       priority: 'high',
       from: agentId,
+      topic: offerTopic(handoff.taskId),
       once: `offered ${id} ${handoff.returns}`,
     });
   }

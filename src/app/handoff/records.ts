@@ -1,7 +1,9 @@
 // Changes to stored handoffs and their tasks. Each can be made twice, so a command that was killed is simply run again.
+
 import { timestamp } from '../../core/answers/duration.js';
 import { type Handoff, isWaiting } from '../../core/handoff/handoff.js';
 import { isFinished, type Task } from '../../core/teamwork/tasks.js';
+import { withdrawTopics } from '../mail/messages.js';
 import type { Workspace } from '../workspace.js';
 
 const DROPPED_KEPT = 500;
@@ -20,14 +22,23 @@ export function changeHandoff(
   });
 }
 
+/** Names the notice of a handoff by the task of shipping it, with which it ends. */
+export function offerTopic(taskId: string | undefined): string {
+  return `handoff of ${taskId}`;
+}
+
 /** For the tasks of shipping, which end without a message: the handoff's own says all. */
 export async function endTasks(
-  { store }: Workspace,
+  workspace: Workspace,
   isMeant: (task: Task) => boolean,
   status: 'done' | 'cancelled',
 ): Promise<void> {
   const ends = (task: Task): boolean => !isFinished(task) && isMeant(task);
-  if (!(await store.tasks.read()).tasks.some(ends)) return;
+  const { store } = workspace;
+  const ending = (await store.tasks.read()).tasks.filter(ends);
+  if (ending.length === 0) return;
+  const topics = ending.map(({ id }) => offerTopic(id));
+  await withdrawTopics(workspace, topics);
   await store.tasks.update((state, now) => {
     const tasks = state.tasks.map((task) => (ends(task) ? { ...task, status, updatedAt: timestamp(now) } : task));
     return { state: { ...state, tasks }, result: undefined };

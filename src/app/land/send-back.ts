@@ -1,10 +1,11 @@
 // Returns a handoff to its author. The message is stored with the return, so a run that is killed still owes it.
+
 import { timestamp } from '../../core/answers/duration.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { type Fault, returnMessage } from '../../core/land/returns.js';
 import { audit } from '../audit.js';
-import { changeHandoff } from '../handoff/records.js';
-import { notify } from '../mail/messages.js';
+import { changeHandoff, offerTopic } from '../handoff/records.js';
+import { notify, withdrawTopics } from '../mail/messages.js';
 import type { Workspace } from '../workspace.js';
 import { type Landing, named } from './landing.js';
 
@@ -35,5 +36,6 @@ export async function sendBack(landing: Landing, handoff: Handoff, fault: Fault)
   });
   if (!changed) return;
   await tellOfReturn(workspace, changed);
+  await withdrawTopics(workspace, [offerTopic(changed.taskId)]);
   await audit(workspace, actor, { action: 'return', subjects: [handoff.branch, reason] });
 }

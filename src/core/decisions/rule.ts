@@ -1,6 +1,6 @@
 // What accepted records ask of a commit.
 
-import { askRemedy, type CallerShell, remedy, shellWord } from '../answers/remedy.js';
+import { askPerson, askRemedy, type CallerShell, remedy, shellWord } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
 import type { Actor } from '../team/identity.js';
 import { type Decision, type DecisionSet, faultIn } from './decision.js';
@@ -50,7 +50,12 @@ export function unreadableRuleViolation(decision: Decision, path: string, shell:
     rule: 'decision-violated',
     path,
     reason: `cannot be checked against ${decision.id} (${decision.path}): ${faultIn(decision, 'forbid')?.message}`,
-    remedy: askRemedy(shell, `role:${DECIDING_ROLE}`, 'ask to repair the record', 'or ask a person'),
+    remedy: askRemedy(
+      shell,
+      `role:${DECIDING_ROLE}`,
+      'ask to repair the record',
+      `or: ${remedy(shell, askPerson('Please repair the decision record <which>'))}`,
+    ),
   };
 }
 

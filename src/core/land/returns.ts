@@ -72,7 +72,7 @@ export function breakageFault(base: string, breakage: Breakage, others: BaseComm
 
 export function unguardedFault(commits: string[], shell: CallerShell): Fault {
   const ids = commits.map((id) => id.slice(0, 12));
-  const approval = `ask a person to check it and run: ${shell.program} approve ${ids[0]}`;
+  const approval = `the person has been told, and you get a message once they run: ${shell.program} approve ${ids[0]}`;
   return {
     reason: 'unguarded-commit',
     summary: `has commits that did not pass through the guard: ${some(ids)}`,
