@@ -1,6 +1,8 @@
 // Commits that wait for a person's `approve`.
+
 import type { Approval } from '../../core/person/records.js';
-import { resolveName, tryGit } from '../../system/git/run.js';
+import { tipsContaining } from '../../system/git/history.js';
+import { resolveName } from '../../system/git/run.js';
 import { untrustedCommits } from '../gates/trust.js';
 import type { Workspace } from '../workspace.js';
 
@@ -9,8 +11,7 @@ function stillWaiting(workspace: Workspace, commits: string[]): string[] {
   const { repository, policy } = workspace;
   const isShared = policy.store.postgres === true;
   if (!repository.isGit || (isShared && !resolveName(repository, `${commits[0]}^{commit}`))) return commits;
-  const branches = tryGit(repository, ['for-each-ref', '--format=%(objectname)', `--contains=${commits.at(-1)}`]);
-  const tips = branches.stdout.split('\n').filter(Boolean);
+  const tips = tipsContaining(repository, commits.at(-1) ?? '');
   const untrusted = new Set(untrustedCommits(workspace, { tips }).map(({ id }) => id));
   return commits.filter((id) => untrusted.has(id));
 }

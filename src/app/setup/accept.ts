@@ -1,4 +1,5 @@
 // Carries out the plan of `setup`. Each step is safe to repeat, so a run that was cut short is finished by the next.
+
 import { usage } from '../../core/answers/failure.js';
 import { type Outcome, refuse } from '../../core/answers/violation.js';
 import { clientNamed } from '../../core/clients/index.js';
@@ -7,7 +8,8 @@ import { type Choices, isSetUp } from '../../core/setup/proposal.js';
 import { isPersonInCharge, judgeAdmin } from '../../core/team/admin.js';
 import { parseConfig } from '../../formats/config.js';
 import { editProjectFiles } from '../../system/clients/project-files.js';
-import { currentBranch, isIgnored, tryGit } from '../../system/git/run.js';
+import { currentBranch, isIgnored } from '../../system/git/run.js';
+import { readBlob } from '../../system/git/trees.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { connectClient } from '../clients/connect.js';
 import { type Diagnosis, diagnose } from '../doctor/index.js';
@@ -31,9 +33,9 @@ export interface SetUp extends SetupPlan {
 
 function isCommitted({ repository }: Visit, file: string): boolean {
   try {
-    return isSetUp(parseConfig(file, tryGit(repository, ['cat-file', 'blob', `HEAD:${file}`]).stdout));
+    return isSetUp(parseConfig(file, `${readBlob(repository, `HEAD:${file}`)}`));
   } catch {
-    // The committed config is faulty, and the one on disk has mended it.
+    // No config is committed, or a faulty one that the one on disk has mended.
     return false;
   }
 }

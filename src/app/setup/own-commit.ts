@@ -1,5 +1,5 @@
 // Commits what `setup` wrote, and nothing else: not what the person has staged, nor their own edits to the same files.
-import { spawnSync } from 'node:child_process';
+
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
@@ -8,7 +8,15 @@ import { oldLauncherFile } from '../../core/clients/client.js';
 import { clientNamed } from '../../core/clients/index.js';
 import { clientFiles } from '../../core/setup/own-files.js';
 import { subjectOf } from '../../system/git/history.js';
-import { emptyTree, type GitPlace, git, gitReason, isIgnored, resolveName, splitNul } from '../../system/git/run.js';
+import { emptyTree, type GitPlace, isIgnored, resolveName } from '../../system/git/run.js';
+import {
+  commitIndex,
+  copyOutOfIndex,
+  resetIndex,
+  stagedAmong,
+  stageFiles,
+  unstageFiles,
+} from '../../system/git/staging.js';
 import { editedPath } from '../../system/typed-path.js';
 import { connectClient } from '../clients/connect.js';
 import type { Visit } from '../workspace.js';
@@ -19,19 +27,12 @@ export interface Written {
   config?: string;
 }
 
-const LITERAL = '--literal-pathspecs';
-
-function stagedAmong(place: GitPlace, tree: string, files: string[]): string[] {
-  return splitNul(git(place, [LITERAL, 'diff-index', '--cached', '--name-only', '-z', tree, '--', ...files]));
-}
-
 /** Connects the clients once more, in copies of what `index` holds, and puts those of `files` back into it. */
 function writeInto(visit: Visit, index: GitPlace, { clients, config }: Written, files: string[], folder: string): void {
   const { repository } = visit;
   mkdirSync(folder);
   const wanted = [...files, ...clients.flatMap((id) => clientFiles(clientNamed(id))), 'package.json'];
-  const held = new Set(splitNul(git(index, [LITERAL, 'ls-files', '-z', '--', ...wanted])));
-  git(index, ['checkout-index', '--ignore-skip-worktree-bits', `--prefix=${folder}/`, '--', ...held]);
+  const held = new Set(copyOutOfIndex(index, wanted, folder));
   for (const id of clients) connectClient({ ...visit, repository: { ...repository, root: folder } }, id);
   if (config) {
     mkdirSync(path.dirname(path.join(folder, config)), { recursive: true });
@@ -39,7 +40,7 @@ function writeInto(visit: Visit, index: GitPlace, { clients, config }: Written, 
   }
   const copies = { root: folder, env: { ...index.env, GIT_DIR: repository.gitDir, GIT_WORK_TREE: folder } };
   const present = files.filter((file) => held.has(file) || existsSync(path.join(folder, file)));
-  git(copies, ['update-index', '--add', '--remove', '--', ...present]);
+  stageFiles(copies, present);
 }
 
 /** Hooks such as commitlint refuse a subject that is not in the project's own form. */
@@ -49,17 +50,8 @@ function subjectAfter(place: GitPlace, head?: string): string {
 
 /** The project's own hooks run, as for any commit of the person's. */
 function commit({ evidence }: Visit, index: GitPlace, subject: string, files: string[]): void {
-  // At a terminal a hook or a signing program may ask something, and our own hook tells a person by it.
-  const output = evidence.atTerminal ? 2 : 'pipe';
-  const { status, stdout, stderr } = spawnSync('git', ['commit', '--quiet', '-m', subject], {
-    cwd: index.root,
-    env: index.env,
-    stdio: [evidence.atTerminal ? 'inherit' : 'ignore', output, output],
-    encoding: 'utf8',
-    maxBuffer: 1024 ** 3,
-  });
-  if (status === 0) return;
-  const reason = gitReason(`${stdout ?? ''}${stderr ?? ''}`).slice(-1000);
+  const reason = commitIndex(index, subject, evidence.atTerminal)?.slice(-1000);
+  if (reason === undefined) return;
   const named = files.map(shellWord).join(' ');
   throw undecided(
     `everything is in place, but git did not make the commit${reason && `: ${reason}`}`,
@@ -88,7 +80,7 @@ export function commitWritten(visit: Visit, written: Written): string[] {
     // From a copy of the real index git knows which files are unchanged, and need not read them all.
     if (existsSync(path.join(repository.gitDir, 'index')))
       copyFileSync(path.join(repository.gitDir, 'index'), index.env.GIT_INDEX_FILE);
-    git(index, ['read-tree', '--reset', '-i', tree]);
+    resetIndex(index, tree);
     writeInto(visit, index, { ...written, config }, files, path.join(scratch, 'committed'));
     const changed = stagedAmong(index, tree, files);
     if (changed.length === 0) return [];
@@ -97,7 +89,7 @@ export function commitWritten(visit: Visit, written: Written): string[] {
     commit(visit, index, subjectAfter(repository, head), changed);
     // Left as it was, the real index would undo this commit with the next one.
     const unstaged = changed.filter((file) => !staged.includes(file));
-    if (unstaged.length > 0) git(repository, [LITERAL, 'reset', '--quiet', '--', ...unstaged]);
+    if (unstaged.length > 0) unstageFiles(repository, unstaged);
     if (staged.length > 0)
       writeInto(visit, repository, { clients: written.clients }, staged, path.join(scratch, 'staged'));
     return changed;

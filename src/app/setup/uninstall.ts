@@ -1,4 +1,5 @@
 // `uninstall`: takes out all that could refuse anything, and deletes no work.
+
 import { asFailure } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { CLIENTS } from '../../core/clients/index.js';
@@ -7,12 +8,13 @@ import { isPersonInCharge } from '../../core/team/admin.js';
 import { disconnectEdits } from '../../formats/clients/settings.js';
 import { readBinding, writeBinding } from '../../system/binding.js';
 import { editProjectFiles, type FileChange, readUserFile } from '../../system/clients/project-files.js';
+import { branchesUnder } from '../../system/git/history.js';
 import { readHead } from '../../system/git/refs.js';
 import { homeOf, type Repository, requireGit } from '../../system/git/repository.js';
-import { git, splitLines } from '../../system/git/run.js';
 import { hasLanded, standingOf } from '../../system/git/standing.js';
 import type { Worktree } from '../../system/git/worktrees.js';
 import type { HookUninstall } from '../../system/hooks/install.js';
+import { removeKeptFolders } from '../../system/review/kept-folders.js';
 import { asAdmin } from '../team/caller.js';
 import { unlandedIn } from '../team/worktree-removal.js';
 import { localBase, requireBase } from '../work/known-base.js';
@@ -54,12 +56,9 @@ async function unlandedWork(workspace: Workspace): Promise<Unlanded[]> {
     path: worktree.root,
     what: orReason(() => unlandedIn(workspace, worktree, (file) => SETUP_FILES.includes(file))),
   }));
-  const tips = splitLines(
-    git(repository, ['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', 'refs/heads/agent/']),
-  );
   const branches = new Map([
     ...(await handoffsOnTheirWay(workspace)).map(({ branch, commit }) => [branch, commit] as const),
-    ...tips.map((row) => row.split(' ') as [string, string]),
+    ...branchesUnder(repository, 'agent'),
   ]);
   const elsewhere = [...branches]
     .filter(([branch]) => !inWorktrees.some((one) => one.branch === branch))
@@ -113,6 +112,7 @@ async function takeOut(visit: Visit): Promise<Outcome<Uninstalled>> {
   const { ok, ...hooks } = outcome;
   const faults: string[] = [];
   const worktrees = listedWorktrees(repository).map((worktree) => leave(repository, worktree, faults));
+  removeKeptFolders(repository);
   const notices = [...hooks.notices, ...faults];
   if (/comunicate (install-hooks|setup)/.test(readUserFile(repository.root, 'package.json'))) {
     notices.push('a script in package.json installs the hooks again: take it out');

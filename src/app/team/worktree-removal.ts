@@ -1,13 +1,15 @@
 // Removes a worktree, but only if nothing in it would be lost.
+
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { counted } from '../../core/answers/duration.js';
 import { asFailure } from '../../core/answers/failure.js';
 import { isFile } from '../../system/disk.js';
-import { git, gitReason, isAncestor, splitNul, tryGit } from '../../system/git/run.js';
+import { isAncestor } from '../../system/git/run.js';
 import { hasLanded, standingOf } from '../../system/git/standing.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
-import { lastingEnvironment, type Worktree } from '../../system/git/worktrees.js';
+import { ignoredFiles } from '../../system/git/working-files.js';
+import { deleteWorktree, type Worktree } from '../../system/git/worktrees.js';
 import { localBase, requireBase } from '../work/known-base.js';
 import { checkReadable } from '../work/pieces.js';
 import type { Workspace } from '../workspace.js';
@@ -16,20 +18,11 @@ import type { Workspace } from '../workspace.js';
 const MADE_BY_TOOLS = [
   ...['node_modules', '.venv', 'venv', '__pycache__', '*.egg-info', '.husky/_'],
   ...['.pytest_cache', '.ruff_cache', '.mypy_cache', '.yarn/cache', '.yarn/unplugged'],
-].flatMap((folder) => [`:(exclude,glob)**/${folder}`, `:(exclude,glob)**/${folder}/**`]);
+];
 
 /** `git worktree remove` deletes ignored files without a word, such as an edited `.env`. */
 function onlyCopyIn(worktree: Worktree, mainRoot: string): string | undefined {
-  const ignored = git(worktree, [
-    'ls-files',
-    '-z',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '--',
-    ...MADE_BY_TOOLS,
-  ]);
-  return splitNul(ignored).find((file) => {
+  return ignoredFiles(worktree, MADE_BY_TOOLS).find((file) => {
     const [here, there] = [path.join(worktree.root, file), path.join(mainRoot, file)];
     return !isFile(here) || !isFile(there) || !readFileSync(here).equals(readFileSync(there));
   });
@@ -68,7 +61,5 @@ export function removeWorktree(workspace: Workspace, worktree: Worktree): string
   } catch (error) {
     return asFailure(error).message;
   }
-  const place = { root: repository.root, env: lastingEnvironment(repository.env) };
-  const { status, stderr } = tryGit(place, ['worktree', 'remove', worktree.root]);
-  return status === 0 ? undefined : gitReason(stderr);
+  return deleteWorktree(repository, worktree.root);
 }

@@ -1,9 +1,11 @@
 // Tells whoever is about to edit a file that it has a change which their branch lacks.
+
 import { asFailure } from '../../core/answers/failure.js';
 import { isWithin } from '../../core/paths/paths.js';
 import { adviceText } from '../../core/work/conflict-rule.js';
 import { overlap } from '../../core/work/footprint.js';
 import type { Base } from '../../system/git/base.js';
+import { inProgress } from '../../system/git/in-progress.js';
 import { readHead } from '../../system/git/refs.js';
 import { currentBranch, isAncestor, resolveName } from '../../system/git/run.js';
 import type { Standing } from '../../system/git/standing.js';
@@ -52,7 +54,8 @@ export async function lookNear(
     const { pieces, unknown } = await survey(workspace, base, { paths, others: true });
     const lines = unknown.flatMap(unknownLine);
     const head = (pieces.length > 0 || baseMayHaveChanged(workspace, base, paths)) && resolveName(repository, 'HEAD');
-    if (!head) return lines;
+    // In a rebase or merge, HEAD is only a step on the way.
+    if (!head || inProgress(repository)) return lines;
     const standing = standingFor(workspace, idOf(repository), head, base);
     const branch = currentBranch(repository) ?? head.slice(0, 12);
     const own: Piece = { branch, agentId, standing, dirty: [], footprint: standing.paths };

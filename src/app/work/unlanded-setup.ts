@@ -1,9 +1,9 @@
 // Nobody may have pushed the commit of `setup` yet. A branch without it would take the client's hooks out of the worktree.
 import { GUARDING_FILES, SETUP_FILES } from '../../core/setup/own-files.js';
 import type { Base } from '../../system/git/base.js';
-import { type Commit, commitsBeyond, pathsOfCommit } from '../../system/git/history.js';
+import { type Commit, commitsBeyond, commitsChanging, pathsOfCommit } from '../../system/git/history.js';
 import { replayOnto } from '../../system/git/replay.js';
-import { type GitPlace, git, resolveName, splitLines } from '../../system/git/run.js';
+import { type GitPlace, resolveName } from '../../system/git/run.js';
 import { recordReceipts } from '../../system/receipts.js';
 import { untrustedCommits } from '../gates/trust.js';
 import type { Workspace } from '../workspace.js';
@@ -11,8 +11,7 @@ import type { Workspace } from '../workspace.js';
 /** If the base has since changed each of its guarding files, it has landed as a copy or was overtaken. */
 function isWanted(place: GitPlace, commit: Commit, base: Base): boolean {
   const paths = pathsOfCommit(place, commit);
-  const isUntouched = (path: string): boolean =>
-    git(place, ['rev-list', '-1', base.commit, `^${commit.id}`, '--', path]) === '';
+  const isUntouched = (path: string): boolean => commitsChanging(place, [base.commit], commit.id, [path]).length === 0;
   return (
     paths.every((path) => SETUP_FILES.includes(path)) &&
     paths.filter((path) => GUARDING_FILES.includes(path)).some(isUntouched)
@@ -29,13 +28,11 @@ export function withUnlandedSetup(workspace: Workspace, base: Base): string {
     (branch) => (branch && resolveName(repository, `refs/heads/${branch}`)) || [],
   );
   if (tips.length === 0) return base.commit;
-  const touching = splitLines(
-    git(repository, ['rev-list', '--no-merges', ...tips, `^${base.commit}`, '--', ...GUARDING_FILES]),
-  );
+  const touching = commitsChanging(repository, tips, base.commit, GUARDING_FILES);
   if (touching.length === 0) return base.commit;
   const untrusted = untrustedCommits(workspace, { tips: touching, tipsOnly: true }).map(({ id }) => id);
   const commits = commitsBeyond(repository, tips, [base.commit], [])
-    .filter(({ id }) => touching.includes(id) && !untrusted.includes(id))
+    .filter(({ id, parents }) => parents.length < 2 && touching.includes(id) && !untrusted.includes(id))
     .filter((commit) => isWanted(repository, commit, base));
 
   let tip = base.commit;

@@ -23,7 +23,7 @@ export function taskNews(
   const news = new Map<string | undefined, string[]>();
   if (changes.length > 0 || note) for (const id of [task.createdBy, before?.assignee, task.assignee]) news.set(id, []);
   if (before && !canBeBuiltOn(before) && canBeBuiltOn(task)) {
-    const waiting = waitsOn(state);
+    const waiting = waitsOn(state, canBeBuiltOn);
     const from = task.status !== 'cancelled' && task.branch;
     const how = (id: string): string => (from ? `, from the branch \`${from}\`: \`comunicate start ${id}\`` : '.');
     for (const next of state.tasks) {

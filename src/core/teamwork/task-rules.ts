@@ -7,6 +7,7 @@ import { askRemedy, type CallerShell, remedy } from '../answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../answers/violation.js';
 import { lastNumber } from './archiving.js';
 import {
+  canBeBuiltOn,
   editedFields,
   isFinished,
   TASK_STATUSES,
@@ -106,7 +107,7 @@ function takenViolation(task: Task, taking: boolean, { by, agentIds, shell }: Ta
 }
 
 function blockedViolation(state: TaskState, task: Task, { shell }: TaskFacts): Violation | undefined {
-  const waiting = waitsOn(state)(task);
+  const waiting = waitsOn(state, task.status === 'done' ? isFinished : canBeBuiltOn)(task);
   if (waiting.length === 0) return undefined;
   return {
     rule: 'task-blocked',

@@ -66,10 +66,10 @@ export function taskOfBranch({ tasks }: TaskState, branch: string, agentId: stri
   return tied.findLast((task) => !isFinished(task)) ?? (loose.length === 1 ? loose[0] : markedDone);
 }
 
-/** Gives a function that tells which of a task's dependencies cannot be built on yet. */
-export function waitsOn({ tasks }: TaskState): (task: Task) => string[] {
+/** Gives a function that tells which of a task's dependencies are not finished, or do not meet another test. */
+export function waitsOn({ tasks }: TaskState, isMet = isFinished): (task: Task) => string[] {
   // One that is not among them is in the archive, and so finished.
-  const pending = new Set(tasks.filter((task) => !canBeBuiltOn(task)).map(({ id }) => id));
+  const pending = new Set(tasks.filter((task) => !isMet(task)).map(({ id }) => id));
   return ({ dependencies }) => dependencies.filter((id) => pending.has(id));
 }
 

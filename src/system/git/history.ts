@@ -102,3 +102,21 @@ export function outermostCommits(place: GitPlace, commits: string[]): string[] {
   const input = commits.map((id) => `${id}^!\n`).join('');
   return splitLines(git(place, ['rev-list', '--stdin'], { input }));
 }
+
+/** The commits that `tips` have and `not` lacks, and that changed one of the paths. */
+export function commitsChanging(place: GitPlace, tips: string[], not: string, paths: string[]): string[] {
+  return splitLines(git(place, ['--literal-pathspecs', 'rev-list', ...tips, `^${not}`, '--', ...paths]));
+}
+
+/** What the refs that have this commit in their history point to. */
+export function tipsContaining(place: GitPlace, commit: string): string[] {
+  return splitLines(tryGit(place, ['for-each-ref', '--format=%(objectname)', `--contains=${commit}`]).stdout);
+}
+
+/** Each local branch in a folder such as `agent`, with its commit. */
+export function branchesUnder(place: GitPlace, folder: string): [branch: string, commit: string][] {
+  const rows = splitLines(
+    git(place, ['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', `refs/heads/${folder}/`]),
+  );
+  return rows.map((row) => row.split(' ') as [string, string]);
+}

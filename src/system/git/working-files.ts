@@ -40,3 +40,9 @@ export function pathsChangedSince(place: GitPlace, since: string, { staged }: { 
   const untracked = staged ? '' : git(place, ['ls-files', '-z', '--others', '--exclude-standard']);
   return [...new Set(splitNul(git(place, ['diff', ...flags, since, '--']) + untracked))];
 }
+
+/** The files that git ignores, but for those in folders of these names, at any depth. */
+export function ignoredFiles(place: GitPlace, except: string[]): string[] {
+  const left = except.flatMap((folder) => [`:(exclude,glob)**/${folder}`, `:(exclude,glob)**/${folder}/**`]);
+  return splitNul(git(place, ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--', ...left]));
+}

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { gitDirAt, isWorktreeOf, type Repository } from './repository.js';
-import type { GitPlace } from './run.js';
+import { type GitPlace, gitReason, tryGit } from './run.js';
 
 export interface Worktree extends GitPlace {
   gitDir: string;
@@ -37,4 +37,10 @@ export function worktreesOf(repository: Repository): Worktree[] {
   // A working tree with no `.git` in it is known only by these variables.
   const pointers = gitDirAt(root) ? {} : { GIT_DIR: gitDir, GIT_WORK_TREE: root };
   return [{ root, gitDir, env: { ...env, ...pointers } }, ...others];
+}
+
+/** Gives git's reason if it refuses. */
+export function deleteWorktree({ root, env }: GitPlace, folder: string): string | undefined {
+  const { status, stderr } = tryGit({ root, env: lastingEnvironment(env) }, ['worktree', 'remove', folder]);
+  return status === 0 ? undefined : gitReason(stderr);
 }

@@ -128,3 +128,9 @@ export function abandonedFolders(repository: Repository): { path: string; clone?
     return held ? { path: folder, clone: held.label?.clone, remove: () => whileAbandoned()?.remove() } : [];
   });
 }
+
+/** This clone's, but for those that a review is using. */
+export function removeKeptFolders(repository: Repository): void {
+  const own = listFolders(repository).filter(({ folder }) => labelOf(folder)?.clone === repository.commonDir);
+  for (const { folder } of own) KeptFolder.hold(folder)?.remove();
+}
