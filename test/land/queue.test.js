@@ -71,7 +71,9 @@ test('a conflict and a pair that fails together go back, and land after the step
     steps(cy, toCy),
   ];
   assert.equal([toClash().code, syncClash().code, toPair().code, syncPair().code, checkPair().code], [0, 1, 0, 0, 1]);
-  ok(bob.stage({ 'src/list.txt': 'ann\nbob\n' }).git('rebase', '--continue'));
+  ok(bob.commit({ 'src/list.txt': 'ann\nbob\n' }));
+  assert.match(handClash().stderr, 'rebase');
+  ok(bob.git('rebase', '--continue'));
   ok(cy.commit({ 'src/ports/cy': '81\n' }));
   for (const step of [handClash, handPair]) ok(step());
   assert.equal(branches(land().landed).sort(), ['clash', 'on-pair', 'pair']);
