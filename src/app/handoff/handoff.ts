@@ -1,32 +1,22 @@
 // From dev to devops: review the branch, commit the fixes and the story, and ask for it to be shipped.
 
-import { counted } from '../../core/answers/duration.js';
 import { usage } from '../../core/answers/failure.js';
-import { pathWord, remedy, shellWord } from '../../core/answers/remedy.js';
+import { pathWord, shellWord } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
 import { judgeCommit } from '../../core/rules/commit-rule.js';
 import { type Actor, actorName, agentIdOf, identityViolation } from '../../core/team/identity.js';
 import { taskOfBranch } from '../../core/teamwork/tasks.js';
-import { buildOn } from '../../core/work/conflict-rule.js';
-import type { Base } from '../../system/git/base.js';
-import { commitsOnBase, commitTree } from '../../system/git/branches.js';
+import { commitTree } from '../../system/git/branches.js';
 import { moveBranch, subjectOf } from '../../system/git/history.js';
-import { inProgress } from '../../system/git/in-progress.js';
-import { conflictsBetween } from '../../system/git/merges.js';
-import { requireGit } from '../../system/git/repository.js';
 import { changedPaths, currentBranch, resolveName } from '../../system/git/run.js';
 import { treeOf, treeWithEdits } from '../../system/git/trees.js';
-import { worktreeStatus } from '../../system/git/uncommitted.js';
-import { uncommittedPaths } from '../../system/git/working-files.js';
 import { recordReceipts } from '../../system/receipts.js';
 import { writeEdits } from '../../system/review/deliver.js';
 import { audit } from '../audit.js';
 import { editFacts, resolvePaths } from '../claims/edits.js';
 import { judgeDecisions } from '../decisions/judge.js';
-import { untrustedCommits } from '../gates/trust.js';
-import { askApproval } from '../person/ask-approval.js';
 import { applyEdits, deliver } from '../review/deliver.js';
 import type { ReviewOutcome } from '../review/on-demand.js';
 import { review } from '../review/review.js';
@@ -34,11 +24,9 @@ import type { ReviewControls } from '../review/run.js';
 import { whoIsActing } from '../team/caller.js';
 import { tieTask } from '../teamwork/tasks.js';
 import { FILES_NAMED } from '../work/advice.js';
-import { baseOf } from '../work/base.js';
-import { unfinishedOperation } from '../work/target.js';
 import type { Workspace } from '../workspace.js';
+import { baseConflicts, branchToHandOff, obstacles, syncFor } from './branch.js';
 import { offer } from './offer.js';
-import { shippers } from './shippers.js';
 import { judgeStory, updateStory } from './story.js';
 
 export interface HandoffOptions extends ReviewControls {
@@ -49,33 +37,6 @@ export interface HandoffOptions extends ReviewControls {
 /** `warnings` are the violations that did not stop a person. */
 export type HandoffOutcome = ReviewOutcome<{ handoff: Handoff; warnings: Violation[] }>;
 
-interface Branch {
-  branch: string;
-  head: string;
-  base: Base;
-  bases: string[];
-  commits: string[];
-}
-
-async function branchToHandOff(workspace: Workspace, given: string | undefined): Promise<Branch> {
-  const { repository } = workspace;
-  requireGit(repository);
-  const branch = currentBranch(repository);
-  const head = resolveName(repository, 'HEAD');
-  if (inProgress(repository)) throw usage('a merge or pick is not finished', 'see what is left: `git status`');
-  const operation = !branch && worktreeStatus(repository).operation;
-  if (operation) throw unfinishedOperation(operation);
-  if (!branch) throw usage('HEAD is on no branch', 'make one: `git switch -c <name>`');
-  if (!head) throw usage(`\`${branch}\` has no commit to hand off`);
-  const base = await baseOf(workspace, given);
-  if (!base || base.name === branch)
-    throw usage(`there is no base to compare \`${branch}\` with`, 'name one: `comunicate handoff --base <branch>`');
-  const range = commitsOnBase(repository, head, base);
-  if (range.commits.length === 0)
-    throw usage(`\`${branch}\` has no commit that \`${base.name}\` lacks`, 'commit your work first');
-  return { branch, head, base, ...range };
-}
-
 /** The commit of the fixes and the story, which no hook sees. The story needs no claim: `judgeStory` decides on it. */
 async function judgeOwnCommit(workspace: Workspace, actor: Actor, head: string, tree: string, story?: string) {
   const paths = changedPaths(workspace.repository, head, tree);
@@ -83,34 +44,6 @@ async function judgeOwnCommit(workspace: Workspace, actor: Actor, head: string, 
   const fixes = { ...change, paths: paths.filter((path) => path !== story) };
   const { mayCommit, violations } = judgeCommit(actor, fixes, await editFacts(workspace));
   return mayCommit ? violations.concat((await judgeDecisions(workspace, actor, change)).violations) : violations;
-}
-
-function syncFor(givenBase: string | undefined): string {
-  return buildOn({ branch: givenBase ?? '', isBase: givenBase === undefined });
-}
-
-function baseConflicts({ repository, policy, shell }: Workspace, head: string, base: Base, sync: string): Violation[] {
-  const paths = policy.conflicts === 'off' ? [] : conflictsBetween(repository, head, base.commit);
-  const way = remedy(shell, sync, { tool: 'sync_branch', note: 'then hand off again' });
-  return paths.map((path) => ({
-    rule: 'merge-conflict',
-    path,
-    reason: `conflicts with \`${base.name}\``,
-    remedy: way,
-  }));
-}
-
-/** What the author had better hear now than from whoever ships it. */
-async function obstacles(workspace: Workspace, actor: Actor, branch: string, commit: string): Promise<string[]> {
-  const unguarded = untrustedCommits(workspace, { tips: [commit] }).map(({ id }) => id);
-  if (actor.kind === 'agent') await askApproval(workspace, { agentId: actor.agent.id, branch, commits: unguarded });
-  return [
-    uncommittedPaths(workspace.repository).length > 0 && 'uncommitted changes are not part of the handoff',
-    unguarded.length > 0 &&
-      `${counted(unguarded.length, 'commit')} did not pass through the guard (the newest is ${unguarded[0]?.slice(0, 12)}): a person must approve or ship this${actor.kind === 'agent' ? ', and has been told' : ''}`,
-    (await shippers(workspace)).length === 0 &&
-      `no agent may push, so a person must run \`comunicate ${workspace.policy.land ? 'land' : 'ship'}\``,
-  ].filter((notice) => notice !== false);
 }
 
 async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOptions): Promise<HandoffOutcome> {
