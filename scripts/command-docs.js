@@ -10,16 +10,13 @@ const INTRODUCTION = `# Commands
 
 <!-- Written by \`npm run docs\` from the program's help. -->
 
-Every command takes \`--help\`, and \`--json\` for one document on stdout. A refusal's document is \`{violations}\`, and a
-failure's is \`{error: {kind, message, help}}\`. Notices go to stderr. Relative paths start at the current folder.
+\`comunicate <command> --help\` explains each flag, and gives an example. \`--json\` prints one document on stdout: the result,
+\`{violations}\` or \`{error: {kind, message, help}}\`. Notices go to stderr.
 
-| Exit code | Meaning |
-|---|---|
-| 0 | Done, or allowed |
-| 1 | Refused by a [rule](rules.md) |
-| 2 | Bad usage or config |
-| 3 | Could not decide, or I/O |
-`;
+The exit code is 0 when done, 1 when a [rule](rules.md) refuses, 2 for bad usage or config, and 3 when it could not decide.
+
+| Command and flags | What it does |
+|---|---|`;
 
 /** Each command's words and help, subcommands included. */
 export async function commandHelp(words = []) {
@@ -32,16 +29,21 @@ export async function commandHelp(words = []) {
   return found;
 }
 
+function row({ help }) {
+  const [usage, summary] = help.split('\n\n');
+  const call = usage.replace('Usage: comunicate ', '').replace(' [options]', '');
+  const flags = [...help.matchAll(/^ {2}(?:-\w, )?(--[a-z-]+(?: [<[]\S+)?)/gm)]
+    .map(([, flag]) => flag)
+    .filter((flag) => flag !== '--json' && flag !== '--help' && !call.includes(flag));
+  const sentence = summary
+    .replaceAll('\n', ' ')
+    .replace(/^./, (first) => first.toUpperCase())
+    .replace(/[|<*]/g, '\\$&');
+  return `| ${[call, ...flags].map((each) => `\`${each}\``).join(' ')} | ${sentence} |`;
+}
+
 export function commandsPage(commands) {
-  const sections = commands.map(({ words, help }) => {
-    const [usage, summary, ...rest] = help.split('\n\n');
-    const details = rest
-      .map((block) => block.replace(/\n {2}(--json|-h, --help) .*/g, ''))
-      .filter((block) => block !== 'Options:');
-    const sentence = summary.replaceAll('\n', ' ').replace(/^./, (first) => first.toUpperCase());
-    return `## ${words.join(' ')}\n\n${sentence}.\n\n\`\`\`\n${[usage.replace('Usage: ', ''), ...details].join('\n\n')}\n\`\`\`\n`;
-  });
-  return [INTRODUCTION, ...sections].join('\n');
+  return `${[INTRODUCTION, ...commands.map(row)].join('\n')}\n`;
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) writeFileSync(PAGE, commandsPage(await commandHelp()));

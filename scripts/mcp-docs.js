@@ -12,39 +12,22 @@ const MARK = '<!-- Generated from here on by scripts/mcp-docs.js. -->';
 
 const code = (value) => `\`${value}\``;
 const prose = (text) => text.replace(/[|<*]/g, '\\$&');
+const namesOf = (tools) => tools.map(({ name }) => code(name)).join(', ');
 
-function typeOf({ type, items, enum: choices, minimum, exclusiveMinimum, maximum }) {
-  if (choices) return choices.map(code).join(', ');
-  if (type === 'array') return `list of ${typeOf(items)}`;
-  const bounds = [
-    minimum !== undefined && `from ${minimum}`,
-    exclusiveMinimum !== undefined && `above ${exclusiveMinimum}`,
-    maximum !== undefined && `up to ${maximum}`,
-  ];
-  return [type, ...bounds].filter(Boolean).join(' ');
-}
-
-function section(tool) {
-  const { name, description, inputSchema, annotations } = listing(tool, DEFAULT_POLICY);
-  const rows = Object.entries(inputSchema.properties ?? {}).map(([argument, schema]) => {
-    const fallback = 'default' in schema ? code(schema.default) : 'optional';
-    const need = inputSchema.required?.includes(argument) ? 'required' : fallback;
-    return `| ${code(argument)} | ${typeOf(schema)} | ${need} | ${prose(schema.description ?? '')} |`;
-  });
-  const traits = [annotations.readOnlyHint && 'Read-only.', tool.needsWorktree && 'Not offered over HTTP.'];
-  return [
-    `### ${code(name)}`,
-    [prose(description), ...traits].filter(Boolean).join(' '),
-    rows.length > 0 && ['| Argument | Type | Default | Notes |', '|---|---|---|---|', ...rows].join('\n'),
-    `Gives ${tool.gives}.`,
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+function row(tool) {
+  const { description, inputSchema } = listing(tool, DEFAULT_POLICY);
+  const { properties = {}, required = [] } = inputSchema;
+  const names = Object.keys(properties)
+    .filter((name) => name !== 'token')
+    .map((name) => (required.includes(name) ? name : `${name}?`));
+  return `| ${code(`${tool.name}(${names.join(', ')})`)} | ${prose(description)} | ${tool.gives} |`;
 }
 
 export function page() {
   const [written] = readFileSync(PAGE, 'utf8').replaceAll('\r\n', '\n').split(MARK);
-  return `${written}${MARK}\n\n${TOOLS.map(section).join('\n\n')}\n`;
+  const table = ['| Tool | What it does | Gives |', '|---|---|---|', ...TOOLS.map(row)].join('\n');
+  const local = namesOf(TOOLS.filter(({ needsWorktree }) => needsWorktree));
+  return `${written}${MARK}\n\n${table}\n\nThese need a working tree, and are not offered over HTTP: ${local}.\n`;
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
