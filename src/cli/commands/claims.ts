@@ -41,7 +41,8 @@ export function addClaimCommands(program: Command): void {
     ],
     async run({ args, options, workspace }) {
       const { minutes, reason, staged, wait: waitSeconds } = options;
-      if (args.length === 0 && !staged) throw usage('`claim` needs a path, or `--staged`');
+      if (args.length === 0 && !staged)
+        throw usage('`claim` needs a path, or `--staged`', 'see `comunicate claim --help`');
       const outcome = await claimPaths(await workspace(), args, { minutes, reason, staged, waitSeconds });
       const held = await heldText(await workspace());
       return answer(
