@@ -27,6 +27,8 @@ export interface Serving {
   ending?: AbortSignal;
   /** Said with the first result. */
   opening: string[];
+  /** The work that comes before a call. Calls that arrive meanwhile wait for it too, and so keep their order. */
+  catchingUp?: Promise<void>;
 }
 
 /** What is known of a call so far. It may fail or time out at any step. */
@@ -64,12 +66,13 @@ function reporter(request: Request): Call['progress'] {
 }
 
 async function perform(
-  { workspace: own, timeoutSeconds, bearer, ending }: Serving,
+  serving: Serving,
   tool: Tool,
   given: Record<string, unknown>,
   request: Request,
   progress: Progress,
 ): Promise<Outcome<object>> {
+  const { workspace: own, timeoutSeconds, bearer, ending } = serving;
   const deadline = Date.now() + timeoutSeconds * 1000;
   const remote = bearer !== undefined;
   const workspace = callerWorkspace(own, { token: text(given.token), adminToken: text(given.adminToken) }, bearer);
@@ -87,8 +90,12 @@ async function perform(
     return refuse(...violations);
   }
   if (!progress.isPeek) {
-    await watchBase(workspace);
-    await upkeep(workspace);
+    serving.catchingUp ??= watchBase(workspace)
+      .then(() => upkeep(workspace))
+      .finally(() => {
+        serving.catchingUp = undefined;
+      });
+    await serving.catchingUp;
   }
   if (progress.timedOut || request.signal.aborted) throw undecided('the call was cancelled before it began');
   return tool.run(args, {

@@ -36,11 +36,9 @@ export function protectedViolation(path: string, { policy, ignoreCase, shell, le
     rule: 'protected-path',
     path,
     reason: `protected: only a person may change it${isGuardsOwn ? '' : ', or allow you to'}`,
-    remedy: askPersonRemedy(
-      shell,
-      request,
-      leaveOut ? `meanwhile leave it out: ${leaveOut(path)}` : 'meanwhile leave it as it was',
-    ),
+    remedy: leaveOut
+      ? `${leaveOut(path)} && ${askPersonRemedy(shell, request, 'the first command leaves it out; ask only if the change is needed')}`
+      : askPersonRemedy(shell, request, 'meanwhile leave it as it was'),
   };
 }
 
