@@ -19,8 +19,6 @@ export const HOOK_EVENTS = [
   'pre-push',
 ] as const;
 
-export type HookEvent = (typeof HOOK_EVENTS)[number];
-
 /** Apart from the store, so that deleting the store is noticed by the hooks and does not remove them. */
 export function hookHome({ commonDir }: Pick<Repository, 'commonDir'>): string {
   return path.join(commonDir, 'comunicate-hooks');

@@ -10,11 +10,11 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { STORE_LINK } from '../core/rules/protected.js';
-import { homeOf, type Repository } from './git/repository.js';
+import { excludeFile, homeOf, type Repository } from './git/repository.js';
 
 /** Makes git ignore a path from the root, in every worktree of this clone and nowhere else. */
-function excludeLocally({ commonDir }: Repository, file: string): void {
-  const exclude = path.join(commonDir, 'info', 'exclude');
+function excludeLocally(repository: Repository, file: string): void {
+  const exclude = excludeFile(repository);
   const text = existsSync(exclude) ? readFileSync(exclude, 'utf8') : '';
   if (text.split(/\r?\n/).includes(`/${file}`)) return;
   mkdirSync(path.dirname(exclude), { recursive: true });
@@ -39,6 +39,6 @@ export function unlinkStore(repository: Repository): void {
   const link = path.join(repository.mainRoot, STORE_LINK);
   if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) return;
   unlinkSync(link);
-  const exclude = path.join(repository.commonDir, 'info', 'exclude');
+  const exclude = excludeFile(repository);
   if (existsSync(exclude)) writeFileSync(exclude, readFileSync(exclude, 'utf8').replace(`/${STORE_LINK}\n`, ''));
 }

@@ -1,26 +1,18 @@
 // From a path as a caller typed it to the path that git would commit.
-import { lstatSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { readlinkSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { usage } from '../core/answers/failure.js';
 import { checkLimit } from '../core/answers/limits.js';
+import { ownStatsOf } from './disk.js';
 import { isWorktreeOf, type Repository } from './git/repository.js';
 import { tryGit } from './git/run.js';
 import { withSlashes } from './program.js';
 
 const MOST_LINKS = 40;
 
-function look(file: string): Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    // A name that is too long, or lies under a file, cannot exist.
-    return undefined;
-  }
-}
-
 /** Follows every link on the way, also to what does not exist yet. */
 function follow(file: string, links = 0): string {
-  const stats = look(file);
+  const stats = ownStatsOf(file);
   if (stats && !stats.isSymbolicLink()) return realpathSync.native(file);
   if (file === path.dirname(file)) return file;
   const folder = follow(path.dirname(file), links);
@@ -46,7 +38,7 @@ function absolute(cwd: string, typed: string): string {
   checkLimit('pathBytes', Buffer.byteLength(typed), 'a path');
   const literal = path.resolve(cwd, typed);
   // A backslash separates, as on Windows, unless a file really has one in its name.
-  if (!typed.includes('\\') || look(literal)) return literal;
+  if (!typed.includes('\\') || ownStatsOf(literal)) return literal;
   return path.resolve(cwd, typed.replaceAll('\\', '/'));
 }
 
@@ -58,7 +50,7 @@ export function editedPath(repository: Repository, cwd: string, typed: string): 
 /** The path from its worktree's root. A link at its end stands for itself, as it does to git. */
 export function repositoryPath(repository: Repository, cwd: string, typed: string): string {
   const given = absolute(cwd, typed);
-  const isLink = look(given)?.isSymbolicLink();
+  const isLink = ownStatsOf(given)?.isSymbolicLink();
   const foreign = /^[a-z]:[\\/]/i.test(typed) && !path.isAbsolute(typed);
   const found = fromRoot(
     repository,

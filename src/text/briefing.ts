@@ -1,4 +1,5 @@
 import type { Briefing, Teammate } from '../app/status/briefing.js';
+import { shortList } from '../core/answers/arguments.js';
 import { counted, duration } from '../core/answers/duration.js';
 import { governingLines } from './decisions.js';
 import { agentText } from './tables.js';
@@ -12,7 +13,7 @@ function listed(heading: string, items: string[], count: number): string[] {
 }
 
 function teammateText({ id, role, domains, active, claims, claimCount }: Teammate): string {
-  const holds = `${claims.join(', ')}${claimCount > claims.length ? ` and ${claimCount - claims.length} more` : ''}`;
+  const holds = shortList(claims, claims.length, claimCount);
   const facts = [
     role,
     active ? 'active' : 'inactive',

@@ -1,3 +1,4 @@
+import { shortList } from '../core/answers/arguments.js';
 import { counted } from '../core/answers/duration.js';
 import { groupBy } from '../core/decisions/relations.js';
 import type { Handoff } from '../core/handoff/handoff.js';
@@ -9,9 +10,8 @@ const FILES_NAMED = 20;
 
 function unreadLines(unread: Unread[]): string[] {
   return [...groupBy(unread, ({ reviewer }) => [reviewer ?? 'any reviewer'])].map(([who, files]) => {
-    const more = files.length > FILES_NAMED ? ` and ${files.length - FILES_NAMED} more` : '';
-    const names = files.slice(0, FILES_NAMED).map(({ path }) => path);
-    return safe(`Not searched by ${who}: ${names.join(', ')}${more}`);
+    const names = files.map(({ path }) => path);
+    return safe(`Not searched by ${who}: ${shortList(names, FILES_NAMED)}`);
   });
 }
 

@@ -30,7 +30,7 @@ export async function endClaims(workspace: Workspace, isChosen: (claim: Claim) =
   return ended;
 }
 
-/** Expiry writes nothing, so somebody has to look. */
+/** A claim expires with no write to the store, so a caller has to check for expired ones. */
 export async function endExpiredClaims(workspace: Workspace): Promise<void> {
   const [{ claims }, now] = await Promise.all([workspace.store.claims.read(), workspace.store.now()]);
   if (claims.some((claim) => !isLive(claim, now))) await endClaims(workspace, () => false);

@@ -7,7 +7,7 @@ import type { Workspace } from '../workspace.js';
 /** A waiter that was killed holds up those behind it for this long at most. */
 const LEASE_MS = 6000;
 const RENEW_EVERY_MS = 2000;
-/** Expiry announces itself to nobody. */
+/** A claim that expires wakes no watcher, so the waiter also checks on a timer. */
 const LOOK_EVERY_MS = 500;
 
 export interface Waiting extends Pick<Turn, 'agentId' | 'paths'> {

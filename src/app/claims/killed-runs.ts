@@ -6,8 +6,8 @@ import type { Workspace } from '../workspace.js';
 import { isHeldByOther } from './refused-paths.js';
 
 /**
- * Ends the claims of this clone's killed runs, once their token has: until then, what the run started may still be at
- * work. An agent that has been started again keeps them. Gives whether any ended, and never throws.
+ * Ends the claims of this clone's killed runs, once their token has expired: until then, what the run started may
+ * still be at work. An agent that has been started again keeps them. Gives whether any ended, and never throws.
  */
 export async function endKilledRuns(workspace: Workspace): Promise<boolean> {
   const { repository, store } = workspace;
@@ -28,7 +28,7 @@ export async function endKilledRuns(workspace: Workspace): Promise<boolean> {
 }
 
 /** For the hooks, which do no upkeep: a refusal must not rest on the claim of a run that was killed. */
-export async function withoutGhosts<Decision extends { violations: Violation[] }>(
+export async function judgeWithoutKilledRuns<Decision extends { violations: Violation[] }>(
   workspace: Workspace,
   judge: () => Promise<Decision>,
 ): Promise<Decision> {

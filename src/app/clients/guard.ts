@@ -12,7 +12,7 @@ import { isHooksFolder, shellSurroundings, worktreeAt } from '../../system/clien
 import { shellDisk } from '../../system/shell-disk.js';
 import { editedPath } from '../../system/typed-path.js';
 import { audit } from '../audit.js';
-import { withoutGhosts } from '../claims/killed-runs.js';
+import { judgeWithoutKilledRuns } from '../claims/killed-runs.js';
 import { rememberRefusal } from '../claims/refused-paths.js';
 import { recordEditViolations } from '../decisions/advice.js';
 import { restoreHooks } from '../setup/restore-hooks.js';
@@ -62,7 +62,7 @@ export async function guardToolCall(
   }
   const effects = toolEffects(client, tool, folder, { ...shellSurroundings(repository), ...shellDisk(repository) });
   const unhooked = client.turnsGitHooksOff ? shellCall(client, tool, folder) : undefined;
-  const onFiles = await withoutGhosts(workspace, async () => ({
+  const onFiles = await judgeWithoutKilledRuns(workspace, async () => ({
     violations: await judgeFiles(workspace, actor, effects),
   }));
   const facts: EffectFacts = {

@@ -7,7 +7,7 @@ import type { Workspace } from '../workspace.js';
 
 const LOOKED_AT = 1000;
 const SHOWN = 5;
-/** The hook that holds the turn starts with the one that waits, and has the first look. */
+/** Two hooks start at the end of a turn. The one that waits lets the one that holds the turn read the mail first. */
 const HEAD_START_MS = 2000;
 const LOOK_EVERY_MS = 2000;
 

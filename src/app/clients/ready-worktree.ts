@@ -1,4 +1,6 @@
 // Makes an agent's worktree ready to work in, and says what still keeps one from being so.
+
+import { shortList } from '../../core/answers/arguments.js';
 import { undecided } from '../../core/answers/failure.js';
 import { movedTo, repairCommand } from '../../system/clients/agent-worktree.js';
 import { isWorktreeOf, type Repository } from '../../system/git/repository.js';
@@ -51,8 +53,7 @@ export async function makeReady(
   const { copied, didSetUp, breakage } = await interruptibly((signal) =>
     prepareCheckout({ repository, checkout: own }, policy.worktrees, { signal, onProgress: notify }),
   ).finally(() => clearInterval(ticker));
-  if (copied.length > 0)
-    notify(`copied ${copied.slice(0, 5).join(', ')}${copied.length > 5 ? ` and ${copied.length - 5} more` : ''}`);
+  if (copied.length > 0) notify(`copied ${shortList(copied, 5)}`);
   if (didSetUp) notify(`set up in ${seconds()} s`);
   if (breakage) {
     for (const line of breakage.output ?? []) notify(`| ${line}`);

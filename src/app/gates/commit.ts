@@ -1,6 +1,6 @@
 import { leaveOut, untrustedNotice } from '../../core/rules/commit-rule.js';
 import { judgeEdits } from '../claims/edits.js';
-import { withoutGhosts } from '../claims/killed-runs.js';
+import { judgeWithoutKilledRuns } from '../claims/killed-runs.js';
 import { tellHolders } from '../claims/person-commit.js';
 import { rememberRefusal } from '../claims/refused-paths.js';
 import { judgeDecisions } from '../decisions/judge.js';
@@ -24,7 +24,7 @@ export async function guardCommit(
   const notices = await standingNotices(workspace);
   const change = ownChange(workspace, staged);
   const resolved = new Set(change.resolved);
-  let { mayCommit, violations } = await withoutGhosts(workspace, () =>
+  let { mayCommit, violations } = await judgeWithoutKilledRuns(workspace, () =>
     judgeEdits(
       workspace,
       actor,

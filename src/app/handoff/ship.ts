@@ -6,7 +6,7 @@ import { type Outcome, refuse, type Violation } from '../../core/answers/violati
 import { type Handoff, handoffNamed, isWaiting, nameAmong, waitingNames } from '../../core/handoff/handoff.js';
 import { judgeOperation } from '../../core/rules/operations.js';
 import { judgePusher } from '../../core/rules/push-rule.js';
-import type { Actor } from '../../core/team/identity.js';
+import { type Actor, agentIdOf } from '../../core/team/identity.js';
 import { listRemotes, pushRemote } from '../../system/git/remotes.js';
 import { requireGit } from '../../system/git/repository.js';
 import { currentBranch } from '../../system/git/run.js';
@@ -134,7 +134,7 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
   }
   await endTasks(workspace, ({ id }) => id === handoff.taskId, 'done');
   const text = `Branch ${handoff.branch} is shipped at commit ${handoff.commit}. ${handoff.pullRequest ?? ''}`.trim();
-  const from = actor.kind === 'agent' ? actor.agent.id : undefined;
+  const from = agentIdOf(actor);
   await tell(workspace, handoff.agentId && handoff.agentId !== from ? [handoff.agentId] : [], {
     text,
     priority: 'normal',

@@ -123,7 +123,7 @@ export async function landOnce(
   return outcome;
 }
 
-/** A return is no refusal of the caller: it is in the report. */
+/** A handoff that goes back to its author is in the report, and does not refuse the caller. */
 export function land(workspace: Workspace, options: LandOptions = {}): Promise<Outcome<LandReport>> {
   return landOnce(workspace, options, new Set());
 }

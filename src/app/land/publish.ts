@@ -1,4 +1,4 @@
-// Makes a candidate that has passed the base.
+// Moves the base to a candidate that has passed the checks.
 import { asFailure } from '../../core/answers/failure.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { actorName } from '../../core/team/identity.js';

@@ -12,7 +12,7 @@ import { forCall, type Workspace } from '../workspace.js';
 import { landOnce } from './land.js';
 import type { LandReport } from './landing.js';
 
-/** A push by somebody else, a new policy and an approval announce themselves to nobody. */
+/** The store's watcher does not see a push by somebody else, a new policy or an approval. */
 const LOOK_EVERY_MS = 15_000;
 /** A stop may pass with nothing in git changing, as when a service comes back. */
 const RETRY_STOP_AFTER = 10 * MINUTE;

@@ -41,7 +41,7 @@ function guardsOwnViolations(workspace: Workspace, paths: string[]): Violation[]
     }));
 }
 
-/** A mistyped path must not pass for leave that was given. */
+/** A mistyped path must not look as if it had been allowed. */
 function checkProtected(workspace: Workspace, agentId: string, paths: string[]): void {
   const { policy, repository } = workspace;
   const isAllowable = allowablePaths(policy, repository.ignoreCase);

@@ -5,7 +5,7 @@ import { callPerson } from './call.js';
 
 const COMMITS_KEPT = 200;
 
-/** Puts the commits, newest first, on the person's list. It never throws: it rides on a refusal or a warning. */
+/** Puts the commits, newest first, on the person's list. It never throws: the caller's refusal or warning must still be given. */
 export async function askApproval(workspace: Workspace, asked: Omit<Approval, 'id' | 'at'>): Promise<void> {
   const commits = asked.commits.slice(-COMMITS_KEPT);
   if (commits.length === 0) return;

@@ -15,7 +15,7 @@ const lastLooks = new WeakMap<Store, { at: number; calledAt: number }>();
 
 /**
  * A process that lives long looks once a second. `thorough` is for a caller that is about to show mail or the team: it
- * looks now, and at expired claims too. It never throws, since it rides on a call about something else.
+ * looks now, and at expired claims too. It never throws, since the call is about something else.
  */
 export async function upkeep(workspace: Workspace, { thorough = false } = {}): Promise<void> {
   const { store, origin, evidence, door } = workspace;

@@ -4,7 +4,7 @@ import { workNotes } from '../../system/work/notes.js';
 import type { Workspace } from '../workspace.js';
 import { rememberedBase } from './known-base.js';
 
-/** It never throws: it rides on a call about something else. `atCommit` skips a commit that itself moves the base. */
+/** It never throws, since the call is about something else. `atCommit` skips a commit that itself moves the base. */
 export async function watchBase(workspace: Workspace, { atCommit = false } = {}): Promise<void> {
   const { repository, origin } = workspace;
   try {

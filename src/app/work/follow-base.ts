@@ -39,7 +39,7 @@ export async function followBase(workspace: Workspace, base: Base, before?: stri
   for (const piece of (await survey(workspace, base, { paths: moved, everyHandoff: true })).pieces) {
     if (piece.handoff && hasLanded(piece.standing)) await settleLanded(workspace, piece.handoff, base);
     if (workspace.policy.conflicts === 'off' || !piece.agentId || piece.status?.operation) continue;
-    // The message of a return has said so.
+    // The author of a returned handoff has been told already.
     if (returned.some((one) => isSameBranch(one, piece))) continue;
     const changes = conflictsWithBase(place, piece)
       .slice(0, FILES_NAMED)

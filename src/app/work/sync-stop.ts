@@ -1,5 +1,5 @@
 // What `sync` says when it stops at a conflict: who changed the other side, and the ways on and back.
-import { pathWord } from '../../core/answers/remedy.js';
+import { pathWords } from '../../core/answers/remedy.js';
 import { VIOLATIONS_SHOWN } from '../../core/answers/violation.js';
 import { type Move, unmergedPaths } from '../../system/git/checkout.js';
 import { conflictsBetween } from '../../system/git/merges.js';
@@ -28,14 +28,10 @@ function sides(
   return { conflicts, otherSide };
 }
 
-function words({ shell }: Workspace, paths: string[]): string {
-  return paths.map((path) => pathWord(shell, path)).join(' ');
-}
-
 /** Git has stopped in its usual state. */
 export function stoppedOperation(workspace: Workspace, operation: string, standing: Standing): Stop {
   const conflicts = unmergedPaths(workspace.repository);
-  const add = `git --literal-pathspecs add -- ${words(workspace, conflicts)}`;
+  const add = `git --literal-pathspecs add -- ${pathWords(workspace.shell, conflicts)}`;
   return {
     ...sides(workspace, standing, conflicts),
     next: `${add} && GIT_EDITOR=true git ${operation} --continue  # first resolve the conflicts in those files`,
@@ -60,7 +56,7 @@ export function stopAt(
   }
   return {
     ...sides(workspace, standing, conflicts),
-    next: `git --literal-pathspecs add -- ${words(workspace, conflicts)}  # first resolve the conflicts there, where yours is the upper side; then commit`,
-    back: `git --literal-pathspecs restore --source=${move.files[0].slice(0, 12)} -- ${words(workspace, conflicts)}  # your version of those files`,
+    next: `git --literal-pathspecs add -- ${pathWords(workspace.shell, conflicts)}  # first resolve the conflicts there, where yours is the upper side; then commit`,
+    back: `git --literal-pathspecs restore --source=${move.files[0].slice(0, 12)} -- ${pathWords(workspace.shell, conflicts)}  # your version of those files`,
   };
 }

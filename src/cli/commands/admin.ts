@@ -63,7 +63,7 @@ export function addAdminCommands(program: Command): void {
     usage: 'remove-agent <id>',
     summary: 'remove an agent, free its claims and tasks, and remove its worktree if nothing would be lost',
     example: 'remove-agent backend',
-    // They would speak of the policy from before.
+    // They would describe the policy as it was before this command.
     withoutNotices: true,
     async run({ args: [id = ''], workspace }) {
       const { removeAgent } = await import('../../app/team/remove.js');

@@ -23,12 +23,17 @@ export function safe(text: string): string {
   );
 }
 
+/** The first `most` items with commas between, then how many of `count` are left out. */
+export function shortList(items: string[], most: number, count = items.length): string {
+  return items.slice(0, most).join(', ') + (count > most ? ` and ${count - most} more` : '');
+}
+
 const PATHS_NAMED = 10;
 
 /** The first paths in backticks, then a count. */
 export function pathList(paths: string[]): string {
   const named = paths.slice(0, PATHS_NAMED).map((path) => `\`${path}\``);
-  return named.join(', ') + (paths.length > named.length ? ` and ${paths.length - named.length} more` : '');
+  return shortList(named, PATHS_NAMED, paths.length);
 }
 
 export function checkText(name: string, value: unknown, limit: keyof typeof LIMITS): void {

@@ -30,6 +30,10 @@ export function pathWord(shell: CallerShell, path: string): string {
   return shellWord(/^[-:]/.test(relative) ? `./${relative}` : relative);
 }
 
+export function pathWords(shell: CallerShell, paths: string[]): string {
+  return paths.map((path) => pathWord(shell, path)).join(' ');
+}
+
 /** A command of ours. The MCP tool that does the same, and any note, follow as a comment so that the line still runs. */
 export function remedy(shell: CallerShell, command: string, extra: { tool?: string; note?: string } = {}): string {
   const comment = [extra.tool && `MCP: ${extra.tool}`, extra.note].filter(Boolean).join('; ');

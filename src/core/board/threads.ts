@@ -23,7 +23,7 @@ export interface Thread {
 const POSTS_KEPT = 20;
 const CHARACTERS_KEPT = 4000;
 
-export function isNotice({ senderId, type }: Pick<Letter, 'senderId' | 'type'>): boolean {
+function isNotice({ senderId, type }: Pick<Letter, 'senderId' | 'type'>): boolean {
   return senderId === PRODUCT_SENDER || type === 'notification' || type === 'task_update';
 }
 

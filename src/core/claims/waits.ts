@@ -15,7 +15,7 @@ export const REFUSED_PATH = { agentId, path: text, at: time, toldAt: optional(ti
 
 /** Longer than the longest claim, by default. */
 const REMEMBERED_FOR = 24 * 60 * MINUTE;
-/** So long, a later notice names the path again and takes the earlier one's place. */
+/** For this long, a later notice names the path again and replaces the earlier one. */
 const RETOLD_FOR = 15 * MINUTE;
 
 export interface WaitFacts {

@@ -2,7 +2,6 @@
 import { oneOf, optional, type RecordOf, text, texts, time } from '../records/shape.js';
 
 /** Why a handoff went back to its author. */
-export interface Return extends RecordOf<typeof RETURN> {}
 export const RETURN = {
   at: time,
   /** A rule id. */

@@ -1,4 +1,6 @@
 // What an author is told of a handoff that goes back.
+
+import { shortList } from '../answers/arguments.js';
 import { type CallerShell, remedy, shellWord } from '../answers/remedy.js';
 import type { RuleId } from '../answers/violation.js';
 import type { Handoff } from '../handoff/handoff.js';
@@ -29,23 +31,21 @@ export interface BaseCommit {
   landed?: LandedWork;
 }
 
-function some(items: string[]): string {
-  const more = items.length > NAMED ? ` and ${items.length - NAMED} more` : '';
-  return items.slice(0, NAMED).join(', ') + more;
-}
-
 function collision(base: string, commits: BaseCommit[]): { with?: string[]; whose: string } {
   const nameOf = ({ id, author, landed }: BaseCommit): string =>
     landed ? `\`${landed.branch}\` of ${landed.agentId ?? 'a person'}` : `${id.slice(0, 12)} of ${author}`;
   const branches = [...new Set(commits.map(({ landed }) => landed?.branch ?? base))];
-  return { with: commits.length > 0 ? branches : undefined, whose: some([...new Set(commits.map(nameOf))]) };
+  return {
+    with: commits.length > 0 ? branches : undefined,
+    whose: shortList([...new Set(commits.map(nameOf))], NAMED),
+  };
 }
 
 const syncStep = (shell: CallerShell, note: string): string => remedy(shell, 'sync', { tool: 'sync_branch', note });
 
 export function conflictFault(base: string, paths: string[], others: BaseCommit[], shell: CallerShell): Fault {
   const { whose, ...sides } = collision(base, others);
-  const summary = `conflicts with ${whose || `\`${base}\``} in ${some(paths)}`;
+  const summary = `conflicts with ${whose || `\`${base}\``} in ${shortList(paths, NAMED)}`;
   const steps = [syncStep(shell, 'stops at the conflict, and says how to go on')];
   return { reason: 'merge-conflict', summary, paths, with: sides.with ?? [base], steps };
 }
@@ -75,7 +75,7 @@ export function unguardedFault(commits: string[], shell: CallerShell): Fault {
   const approval = `the person has been told, and you get a message once they run: ${shell.program} approve ${ids[0]}`;
   return {
     reason: 'unguarded-commit',
-    summary: `has commits that did not pass through the guard: ${some(ids)}`,
+    summary: `has commits that did not pass through the guard: ${shortList(ids, NAMED)}`,
     steps: [`git show --stat ${ids[0]}  # ${approval}`],
   };
 }

@@ -13,7 +13,7 @@ export const PRODUCT_SENDER = '(comunicate)';
 
 /** A message before it is delivered. */
 export interface Letter extends RecordOf<typeof LETTER> {}
-export const LETTER = {
+const LETTER = {
   /** The same in every inbox that it goes to. */
   id: text,
   /** An agent's id, or `(person)` or `(comunicate)`. */
@@ -39,7 +39,7 @@ export const MESSAGE = {
   readAt: optional(time),
 };
 
-/** A thread id that starts so names a topic. Only the latest notice on a topic stays unread. */
+/** A thread id with this prefix names a topic. Only the latest notice on a topic stays unread. */
 export const TOPIC_THREAD = 'topic-';
 
 export function isNoticeOnTopic({ threadId, replyTo }: Letter): boolean {

@@ -1,4 +1,4 @@
-// A person's leave for one agent to change a protected path for a while.
+// A person's permission for one agent to change a protected path for a while.
 import { isWithin, pathKey } from '../paths/paths.js';
 import { matcher } from '../paths/patterns.js';
 import type { Policy } from '../policy/policy.js';

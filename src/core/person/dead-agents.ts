@@ -12,7 +12,7 @@ export function hasLiveRun(record: AgentRecord | undefined, now: number): boolea
   return record?.runTokens?.some(({ expiresAt }) => Date.parse(expiresAt) > now) ?? false;
 }
 
-/** A run that ends takes its token away, so one that has run out was killed. The agent may have been heard from since. */
+/** A run removes its token as it ends, so an expired one is a killed run's. The agent may have been heard from since. */
 export function wasKilled(record: AgentRecord | undefined, lastSeen: string | undefined, now: number): boolean {
   const ends = record?.runTokens?.map(({ expiresAt }) => Date.parse(expiresAt)) ?? [];
   return ends.length > 0 && Math.max(...ends) <= now && !(Date.parse(lastSeen ?? '') > Math.max(...ends));

@@ -1,7 +1,7 @@
 // All that waits for a person. Each item is worked out from the state that causes it, so it leaves once that is settled.
 import { clipped, pathList } from '../answers/arguments.js';
 import { counted } from '../answers/duration.js';
-import { type CallerShell, pathWord, remedy, shellWord } from '../answers/remedy.js';
+import { type CallerShell, pathWords, remedy, shellWord } from '../answers/remedy.js';
 import type { Attempts } from '../review/attempts.js';
 import { findingLine, haltLine } from '../review/report.js';
 import type { Task } from '../teamwork/tasks.js';
@@ -54,7 +54,7 @@ export function requestNeed(request: Request, shell: CallerShell, forPerson: boo
     if (untilRead) return remedy(shell, 'inbox');
     if (!isAgent) return remedy(shell, `inbox --dismiss ${id}`, { note: 'once you have given it an identity' });
     if (paths.length === 0 || !forPerson) return remedy(shell, reply);
-    const words = paths.map((path) => pathWord(shell, path)).join(' ');
+    const words = pathWords(shell, paths);
     return remedy(shell, `allow ${senderId} ${words}`, { note: `or answer: ${remedy(shell, reply)}` });
   };
   return {

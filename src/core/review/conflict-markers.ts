@@ -10,7 +10,7 @@ const FENCES: [RegExp, RegExp][] = [
   [/\.(adoc|asciidoc)$/i, /^(-{4,}|\.{4,}|`{3})(?=\w*\r?$)/],
 ];
 
-/** For each line, the line at which its block of code opened. A block that is never closed is none. */
+/** For each line, the line at which its block of code opened. A block that is never closed does not count. */
 function codeBlocks(path: string, lines: string[]): (number | undefined)[] {
   const blocks = new Array<number | undefined>(lines.length);
   const opener = FENCES.find(([name]) => name.test(path))?.[1];

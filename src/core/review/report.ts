@@ -1,4 +1,6 @@
 // What a review comes to, as every door shows it.
+
+import { shortList } from '../answers/arguments.js';
 import { counted } from '../answers/duration.js';
 import { type CallerShell, remedy } from '../answers/remedy.js';
 import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
@@ -45,10 +47,9 @@ export function findingLines(findings: Finding[], most = VIOLATIONS_SHOWN): stri
 
 /** What is worth saying whether or not the review passed. */
 export function reportNotices({ fixed, edited, documented, notices }: ReviewReport): string[] {
-  const more = edited.length > VIOLATIONS_SHOWN ? ` and ${edited.length - VIOLATIONS_SHOWN} more` : '';
   return [
     ...findingLines(fixed).map((line) => `fixed: ${line}`),
-    ...(edited.length > 0 ? [`the fixer changed ${edited.slice(0, VIOLATIONS_SHOWN).join(', ')}${more}`] : []),
+    ...(edited.length > 0 ? [`the fixer changed ${shortList(edited, VIOLATIONS_SHOWN)}`] : []),
     ...findingLines(documented).map((line) => `noted: ${line}`),
     ...notices,
   ];

@@ -1,7 +1,7 @@
 // May this actor make this commit? The commit hook, `can-edit` and `handoff` all ask `judgeCommit`.
 // A rule about single paths belongs in `editRule`, which the client guard also asks before a tool writes.
 
-import { askPerson, type CallerShell, pathWord, remedy } from '../answers/remedy.js';
+import { askPerson, type CallerShell, pathWords, remedy } from '../answers/remedy.js';
 import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
 import { withLockfiles } from '../paths/lockfiles.js';
 import { approvalRequest } from '../person/requests.js';
@@ -53,7 +53,7 @@ function withOneClaim(violations: Violation[], { shell, leaveOut, isStaged }: Ed
   const unclaimed = violations.filter(({ rule }) => rule === 'unclaimed-file');
   if (unclaimed.length === 0) return violations;
   const paths = unclaimed.slice(0, VIOLATIONS_SHOWN).flatMap(({ path }) => path ?? []);
-  const which = isStaged && paths.length > 1 ? '--staged' : paths.map((path) => pathWord(shell, path)).join(' ');
+  const which = isStaged && paths.length > 1 ? '--staged' : pathWords(shell, paths);
   const command = leaveOut?.(...paths.slice(0, PATHS_TO_LEAVE_OUT));
   const what = paths.length > PATHS_TO_LEAVE_OUT ? 'what is not yours, as in' : 'what is not yours';
   const note =
@@ -83,7 +83,7 @@ export function leaveOut(
     if (untrusted.length > 0 || paths.some((path) => resolved.includes(path))) return `git ${operation} --abort`;
     const literal = paths.some((path) => /[*?[\\]/.test(path)) ? '--literal-pathspecs ' : '';
     // Unlike `git restore --staged`, this works before the first commit.
-    return `git ${literal}reset -q ${source}-- ${paths.map((path) => pathWord(shell, path)).join(' ')}`;
+    return `git ${literal}reset -q ${source}-- ${pathWords(shell, paths)}`;
   };
 }
 

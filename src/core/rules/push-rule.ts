@@ -1,4 +1,6 @@
 // May this actor push? `judgePush` decides one push, and `judgePusher` whether it could make any.
+
+import { shortList } from '../answers/arguments.js';
 import { askPersonRemedy, type CallerShell, shellWord } from '../answers/remedy.js';
 import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
 import { matcher } from '../paths/patterns.js';
@@ -80,8 +82,7 @@ const FILES_NAMED = 10;
 
 function unguardedViolation(id: string, paths: string[], shell: CallerShell): Violation {
   const short = id.slice(0, 12);
-  const more = paths.length > FILES_NAMED ? ` and ${paths.length - FILES_NAMED} more` : '';
-  const files = paths.length > 0 ? `${paths.slice(0, FILES_NAMED).join(', ')}${more}` : 'no file';
+  const files = paths.length > 0 ? shortList(paths, FILES_NAMED) : 'no file';
   return {
     rule: 'unguarded-commit',
     reason: `commit ${short} did not pass through the guard; it changes ${files}`,

@@ -1,6 +1,8 @@
 // Whose unsaved work is it, and may this actor discard it? Git does not know who made a change, so in a checkout that
 // several share, a change belongs to whoever may edit its file.
-import { askRemedy, type CallerShell, pathWord, remedy, shellWord } from '../answers/remedy.js';
+
+import { shortList } from '../answers/arguments.js';
+import { askRemedy, type CallerShell, pathWords, remedy, shellWord } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
 import { matcher } from '../paths/patterns.js';
 import type { Agent } from '../team/agents.js';
@@ -76,7 +78,7 @@ export function ownersIn(actor: Actor, checkout: Checkout, shared: OwnerOf): Own
 const PATHS_NAMED = 10;
 
 function wayOn(owner: Owner, paths: string[], shell: CallerShell): { whose: string; remedy: string } {
-  const files = paths.map((path) => pathWord(shell, path)).join(' ');
+  const files = pathWords(shell, paths);
   const claim = `claim ${files} --reason "<why>"`;
   const narrower = 'or name only your own files, as in `git restore -- <file>` or `git stash push -- <file>`';
   const ask = (id: string, note = narrower): string => askRemedy(shell, id, 'ask it to commit its changes', note);
@@ -122,8 +124,11 @@ export function judgeDiscard(
   }
   return [...groups.values()].map(({ owner, paths }) => {
     const named = [...paths].slice(0, PATHS_NAMED);
-    const more = paths.size > named.length ? ` and ${paths.size - named.length} more` : '';
     const { whose, remedy: way } = wayOn(owner, named, shell);
-    return { rule: 'destroys-work', reason: `${what} ${named.join(', ')}${more} (${whose})`, remedy: way };
+    return {
+      rule: 'destroys-work',
+      reason: `${what} ${shortList(named, PATHS_NAMED, paths.size)} (${whose})`,
+      remedy: way,
+    };
   });
 }

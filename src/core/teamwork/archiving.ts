@@ -27,7 +27,7 @@ export const TASK_ARCHIVING: Archiving<Task> = {
   order: (a, b) => numberOf(a.id) - numberOf(b.id),
 };
 
-/** With those in the archive, which the numbering tells once there can be any. */
+/** Archived tasks count too. Once there can be any, the newest id gives the total. */
 export function finishedCount({ tasks }: TaskState): number {
   const finished = tasks.filter(isFinished).length;
   return finished + (finished < FINISHED_KEPT / 2 ? 0 : Math.max(0, lastNumber(tasks) - tasks.length));

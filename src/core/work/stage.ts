@@ -1,7 +1,7 @@
 // Where a piece of work stands.
 import { MINUTE } from '../answers/duration.js';
 import type { Handoff } from '../handoff/handoff.js';
-import type { Task } from '../teamwork/tasks.js';
+import { isFinished, type Task } from '../teamwork/tasks.js';
 
 export type Stage = 'working' | 'handed-off' | 'returned' | 'shipped' | 'landed';
 
@@ -21,7 +21,7 @@ export function isOnItsWay({ landedAt, shippedAt }: Handoff, now: number): boole
 }
 
 /** Only a task with a branch has a stage. A finished one keeps it for as long as its handoff is kept. */
-export function stageOfTask({ id, branch, status }: Task, handoffs: Handoff[]): Stage | undefined {
-  const handoff = handoffs.findLast(({ workTaskId }) => workTaskId === id);
-  return handoff || (branch && status !== 'done' && status !== 'cancelled') ? stageOf(handoff) : undefined;
+export function stageOfTask(task: Task, handoffs: Handoff[]): Stage | undefined {
+  const handoff = handoffs.findLast(({ workTaskId }) => workTaskId === task.id);
+  return handoff || (task.branch && !isFinished(task)) ? stageOf(handoff) : undefined;
 }

@@ -89,7 +89,7 @@ export function parsePayload(text: string, client: Client, env: NodeJS.ProcessEn
   const [event] = texts(payload.hook_event_name, payload.hookEventName, implied);
   if (!event) throw usage("the hook's input names no event in `hook_event_name`");
   const sender = CLIENTS.find(({ sent }) => sent?.(payload, env)) ?? client;
-  // A tool call is judged under any client's name for it. Words are spent only where the sender would show them.
+  // A tool call is judged under any client's name for it. Context is written only where the sender would show it.
   const isCall = CLIENTS.some((other) => momentOf(other, event) === 'before-tool');
   // Cursor also sends `stop` when the person has broken the turn off.
   const moment = isCall ? 'before-tool' : payload.status === 'aborted' ? undefined : momentOf(sender, event);

@@ -56,7 +56,7 @@ export class Connections implements Database {
       session
         .transaction(() => work(session), { ...options, guard: ONLY_OUR_VERSION })
         .catch(async (error) => {
-          // The guard's division, or a row whose project has gone. The check tells the cause.
+          // The schema check's division by zero, or a row whose project has gone. The check tells the cause.
           if (['22012', '23503'].includes(error?.state)) await checkProject(session, this.project);
           throw error;
         }),

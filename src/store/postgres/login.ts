@@ -121,7 +121,7 @@ async function attempt(address: Address, target: Host, tls: Host['tls'][number])
   }
 }
 
-/** Of one host's failures, with and without TLS: that the other way is not offered is never the news. */
+/** Of one host's failures, with and without TLS, the real cause and not the one that says a way is not offered. */
 function mostTelling(failures: DatabaseFailure[]): DatabaseFailure {
   const rank = ({ help = '' }: DatabaseFailure): number => [NOT_ADMITTED, NEEDS_TLS, NO_TLS].indexOf(help);
   const [best] = failures.sort((a, b) => rank(a) - rank(b)) as [DatabaseFailure];

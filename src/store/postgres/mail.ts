@@ -89,7 +89,7 @@ export function mailTables(database: Database, looks: Looks): Mail {
 
     async take(agentId, size, signal) {
       const inbox = inboxOf(agentId);
-      // A lock is a write, which an empty inbox is spared.
+      // Taking a lock is a write, so an empty inbox is not locked.
       const lock = `select from comunicate.inboxes where ${INBOX}
         and exists (select from comunicate.messages where ${UNREAD}) for update`;
       return looks.writing(() =>

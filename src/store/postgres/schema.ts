@@ -15,7 +15,7 @@ export const ONLY_OUR_VERSION = `1 / (${IS_OUR_VERSION})::int`;
 /** Any number will do, as long as it stays the same. */
 const MIGRATION_LOCK = 0x636f6d75;
 
-export function checkVersion({ name }: Address, version: number, known = MIGRATIONS.length): void {
+function checkVersion({ name }: Address, version: number, known = MIGRATIONS.length): void {
   if (version <= known) return;
   throw undecided(
     `the database at ${name} has schema version ${version}, and this comunicate knows only ${known}`,

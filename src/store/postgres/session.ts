@@ -43,7 +43,7 @@ export interface TransactionOptions {
   guard?: string;
 }
 
-/** The wait for a lock ends well within our patience, so that a busy database is not taken for a silent one. */
+/** The wait for a lock ends well before our own timeout, so that a busy database is not taken for a silent one. */
 export function lockWaitMs({ patienceMs }: Address): number {
   return Math.ceil(Math.min(LOCK_WAIT_MS, patienceMs / 2));
 }

@@ -19,6 +19,11 @@ export function homeOf({ commonDir, isGit }: Repository): string {
   return isGit ? path.join(commonDir, 'comunicate') : commonDir;
 }
 
+/** The ignore rules of this clone alone. */
+export function excludeFile({ commonDir }: Repository): string {
+  return path.join(commonDir, 'info', 'exclude');
+}
+
 /** The git dir of the working tree at this folder, if it is the root of one. It asks only the disk. */
 export function gitDirAt(root: string): string | undefined {
   const marker = path.join(root, '.git');

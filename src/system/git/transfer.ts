@@ -1,4 +1,4 @@
-// Git's talk with a remote.
+// Fetching from a remote, and pushing to it.
 
 import { type Controls, slowGit } from './client.js';
 import { headBranchIn } from './remotes.js';
@@ -15,7 +15,7 @@ export async function fetchRemote(place: GitPlace, remote: string, controls?: Co
   await ask(place, ['fetch', '--progress', '--no-recurse-submodules', '--', remote], controls);
 }
 
-export function isShallow(place: GitPlace): boolean {
+function isShallow(place: GitPlace): boolean {
   return git(place, ['rev-parse', '--is-shallow-repository']).trim() === 'true';
 }
 

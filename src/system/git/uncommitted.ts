@@ -1,8 +1,9 @@
 // What a worktree holds beyond its commits. Its files, index and locks are only read.
-import { copyFileSync, existsSync, lstatSync, readFileSync, type Stats, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
 import { selfAndFolders } from '../../core/paths/paths.js';
+import { ownStatsOf } from '../disk.js';
 import { git, splitNul } from './run.js';
 import { inScratchFolder, PLAIN_INDEX } from './trees.js';
 import type { Worktree } from './worktrees.js';
@@ -75,18 +76,9 @@ export function worktreeStatus(worktree: Worktree, within: string[] = []): Workt
   };
 }
 
-function statsOf(file: string): Stats | undefined {
-  try {
-    return lstatSync(file, { throwIfNoEntry: false });
-  } catch {
-    // A file stands where its folder was.
-    return undefined;
-  }
-}
-
 /** Whether the path, or the nearest folder above it that exists, was written at or after this time. */
 export function isTouchedSince(root: string, file: string, time: number): boolean {
-  const stats = statsOf(`${root}/${file}`);
+  const stats = ownStatsOf(`${root}/${file}`);
   return stats ? stats.ctimeMs >= time : file === '.' || isTouchedSince(root, path.posix.dirname(file), time);
 }
 
@@ -94,12 +86,12 @@ const MIB = 1024 * 1024;
 const MOST = { files: 20_000, bytes: 256 * MIB };
 
 /**
- * The index as a tree, with these paths as the working tree has them. Its objects hang on no ref, so `git gc` collects
+ * The index as a tree, with these paths as the working tree has them. No ref reaches its objects, so `git gc` collects
  * them. A file over 1 MiB is read only if it `matters`.
  */
 export function workingTree(worktree: Worktree, dirty: string[], matters: (path: string) => boolean): string {
   const files = dirty
-    .map((file) => ({ file, size: statsOf(path.join(worktree.root, file))?.size ?? 0 }))
+    .map((file) => ({ file, size: ownStatsOf(path.join(worktree.root, file))?.size ?? 0 }))
     .filter(({ file, size }) => size <= MIB || matters(file));
   if (files.length > MOST.files || files.reduce((sum, { size }) => sum + size, 0) > MOST.bytes) {
     throw undecided('its uncommitted files are too many to compare: the limit is 20,000 files and 256 MiB');

@@ -6,7 +6,7 @@ import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import { lefthookConfigs } from '../../core/rules/protected.js';
-import type { Repository } from '../git/repository.js';
+import { excludeFile, type Repository } from '../git/repository.js';
 import { type GitPlace, git } from '../git/run.js';
 import { isLink, shippedScript, textOf, writeSettings } from './hook-files.js';
 import { hookLayout } from './layout.js';
@@ -88,10 +88,6 @@ export function lefthookProjectStep(worktree: GitPlace): string | undefined {
 function hiddenRc(root: string): string | undefined {
   const [project, local] = [findConfig(root), findConfig(root, '-local')];
   return project && local && rcIn(local) === RC ? rcIn(project) : undefined;
-}
-
-function excludeFile(repository: Repository): string {
-  return path.join(repository.commonDir, 'info', 'exclude');
 }
 
 export function joinLefthook(repository: Repository, worktrees: GitPlace[]): void {

@@ -21,7 +21,7 @@ import { type CommandControls, runCommand, type Site } from './command.js';
 import { type BaseRef, claimFolder, resetRepository } from './own-repository.js';
 import { needsSetup, prepareCheckout, SETUP_STAMP } from './prepare.js';
 
-/** Where tools keep what they can tell to be stale by themselves. */
+/** Caches whose tools notice by themselves when an entry is out of date. */
 const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '__pycache__']);
 /** A setup that makes one of these builds the sources, as an npm `prepare` script may. That holds for one candidate only. */
 const BUILD_OUTPUT = new Set(['dist', 'build', 'out', 'lib', 'generated']);

@@ -93,7 +93,7 @@ export class KeptFolder<Left = unknown> {
 
   remove(): void {
     const remove = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
-    // The label goes last, so that a removal which is cut short is known for what it is.
+    // The label goes last, so that a half-removed folder is still recognised as ours.
     orNothing(() => [this.relabel(undefined), remove(join(this.path, 'tree'))]);
     this.release();
     orNothing(() => remove(this.path));

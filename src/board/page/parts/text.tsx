@@ -30,7 +30,7 @@ export function Who({ id }: { id: string }) {
   );
 }
 
-export function localTime(time: string): string {
+function localTime(time: string): string {
   return new Date(time).toLocaleString(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 }
 
