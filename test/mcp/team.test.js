@@ -122,7 +122,7 @@ test('the briefing has all that an agent starts from, and leaves mail unread', a
     claimCount: 1,
   });
   assert.equal([unread[0].senderId, tasks[0].title], ['backend', 'Page']);
-  assert.equal(counts, { claims: 1, teammates: 2, unread: 1, tasks: 1, freeTasks: 1, contextEntries: 3 });
+  assert.equal(counts, { claims: 1, teammates: 2, unread: 1, tasks: 1, freeTasks: 1, contextEntries: 3, worktrees: 1 });
   assert.ok(JSON.stringify(briefing).length < 1500);
   assert.is((await mail(frontend)).length, 1);
 });

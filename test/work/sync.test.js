@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { ok, refused } from '../support/sandbox.js';
@@ -77,6 +78,18 @@ test('uncommitted edits that conflict, or an ignored file in the way, stop it be
   repo.write({ '.git/info/exclude': '.env\n' });
   assert.match(a.write({ '.env': 'mine\n' }).cli('sync').stderr, 'the ignored file `.env` would be overwritten');
   assert.is(a.read('.env'), 'mine\n');
+});
+
+test('an ignored folder where a file arrives, or a branch that cannot be moved, leaves all as it was', () => {
+  const { repo, a } = team();
+  ok(repo.commit({ out: 'a file now\n', [FILE]: lines({ 2: 'base' }) }));
+  repo.write({ '.git/info/exclude': '*.log\n', '.git/refs/heads/agent/backend.lock': '' });
+  a.stage({ [FILE]: lines({ 28: 'staged' }) }).write({ 'out/only.log': 'mine\n' });
+  const before = stateOf(a);
+  assert.match(a.cli('sync').stderr, 'the ignored file `out/only.log` would be overwritten');
+  rmSync(a.path('out'), { recursive: true });
+  assert.match(a.cli('sync').stderr, 'backend.lock');
+  assert.equal(stateOf(a), before);
 });
 
 test("a conflict leaves git's usual state, names the other side, shows in status, and the printed ways work", () => {

@@ -54,7 +54,9 @@ async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest
   }
   const behind = commitsAhead(own, resolveName(repository, 'HEAD') ?? 'HEAD', 'HEAD');
   if (behind > 0)
-    notify(`its branch lacks ${counted(behind, 'commit')} of yours; if its last work was merged, rebase it first`);
+    notify(
+      `its branch lacks ${counted(behind, 'commit')} of yours; \`comunicate sync\` there catches up with the base`,
+    );
   return own;
 }
 

@@ -33,8 +33,8 @@ function baseMayHaveChanged({ repository }: Workspace, base: Base, paths: string
 }
 
 /**
- * Gives `look` the work near these paths, if there is any. What cannot be read stops nobody: it becomes a line, said
- * once, beside those that `look` gives.
+ * Gives `look` the work near these paths, if there is any. What cannot be read stops nobody: it becomes a line beside
+ * those that `look` gives, said once, or each time where the rule would refuse.
  */
 export async function lookNear(
   workspace: Workspace,
@@ -44,7 +44,8 @@ export async function lookNear(
 ): Promise<string[]> {
   const { repository, policy } = workspace;
   if (!repository.isGit || workspace.isRemote || policy.conflicts === 'off' || paths.length === 0) return [];
-  const once = (line: string): string[] => (markOnce(repository, [line, repository.gitDir, agentId]) ? [line] : []);
+  const once = (line: string): string[] =>
+    policy.conflicts === 'deny' || markOnce(repository, [line, repository.gitDir, agentId]) ? [line] : [];
   const unknownLine = ({ branch, reason }: Unknown): string[] =>
     once(`whether this conflicts with \`${branch}\` is unknown: ${reason}`);
   try {

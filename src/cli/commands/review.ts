@@ -97,7 +97,7 @@ export function addReviewCommands(program: Command): void {
 
   defineCommand<{ story?: string; base?: string; fresh?: boolean; withdraw?: boolean | string }>(program, {
     usage: 'handoff',
-    summary: "review the branch's commits, mark the story ready, and ask devops to ship it",
+    summary: "review the branch's commits, mark the story ready, and queue it to land or ship",
     example: 'handoff --story docs/stories/1.2.pagination.md',
     options: [
       ['--story <file>', 'the story that gets the open findings and the status'],

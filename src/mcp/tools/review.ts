@@ -79,7 +79,7 @@ export const REVIEW_TOOLS = [
   defineTool({
     name: 'handoff',
     description:
-      'When your work is committed: review the branch, commit fixes, mark the story ready and ask devops to ship it. Use instead of git push. State "running": call again to wait.',
+      'When your work is committed: review the branch, commit fixes, mark the story ready and queue it to land or ship. Use instead of git push. State "running": call again to wait.',
     gives: 'What `run_review` gives, and `handoff: {branch, commit, taskId}`. With `withdraw`, `{withdrawn: {branch}}`',
     access: 'agent',
     effect: 'writes',

@@ -3,12 +3,13 @@
 
 import path from 'node:path';
 import { usage } from '../../core/answers/failure.js';
+import { selfAndFolders } from '../../core/paths/paths.js';
 import { meets, overlap } from '../../core/work/footprint.js';
-import { isFile } from '../disk.js';
+import { ownStatsOf } from '../disk.js';
 import { slowGit } from './client.js';
 import { moveBranch } from './history.js';
 import { mergeCommits, scaffold } from './merges.js';
-import { type GitPlace, git, gitFailure, gitReason, isIgnored, resolveName, splitNul, tryGit } from './run.js';
+import { type GitPlace, git, gitFailure, gitReason, resolveName, splitNul, tryGit } from './run.js';
 import { footprintBetween } from './standing.js';
 import { editsBetween, indexInfo, stagedTree } from './trees.js';
 import { type WorktreeStatus, workingTree } from './uncommitted.js';
@@ -23,18 +24,27 @@ export interface Move {
   conflicted: string[];
 }
 
+/** Git would overwrite an ignored file without a word, also where a file takes a folder's place or a folder a file's. */
+function ignoredInTheWay(place: GitPlace, head: string, tip: string): string | undefined {
+  const isTaken = (file: string, depth: number): boolean => {
+    const stats = ownStatsOf(path.join(place.root, file));
+    return stats !== undefined && (depth === 0 || !stats.isDirectory());
+  };
+  const taken = editsBetween(place, head, tip).flatMap((edit) =>
+    edit.before ? [] : selfAndFolders(edit.path).filter(isTaken),
+  );
+  if (taken.length === 0) return undefined;
+  const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--ignored', '--exclude-standard'];
+  return splitNul(git(place, [...listing, '--', ...new Set(taken)]))[0];
+}
+
 /** It changes nothing. */
 export function planMove(worktree: Worktree, { dirty, vacated }: WorktreeStatus, head: string, tip: string): Move {
   const commits: Move['commits'] = [head, tip];
   const incoming = footprintBetween(worktree, head, tip);
-  // Git would overwrite an ignored file without a word.
-  const isInTheWay = (file: string): boolean => isFile(path.join(worktree.root, file)) && isIgnored(worktree, file);
-  const ignored = editsBetween(worktree, head, tip).find((edit) => !edit.before && isInTheWay(edit.path));
+  const ignored = ignoredInTheWay(worktree, head, tip);
   if (ignored) {
-    throw usage(
-      `the ignored file \`${ignored.path}\` would be overwritten, so nothing was changed`,
-      'move it away first',
-    );
+    throw usage(`the ignored file \`${ignored}\` would be overwritten, so nothing was changed`, 'move it away first');
   }
   if (!overlap([...dirty, ...vacated], incoming)) return { commits, files: commits, index: commits, conflicted: [] };
 
@@ -57,15 +67,22 @@ export function makeMove(place: GitPlace, branch: string, { commits, files, inde
       git(place, ['update-index', '-z', '--index-info'], { input: indexInfo(editsBetween(place, from, to)) });
   };
   // Git replaces only a file that is as the index has it, so one that was edited meanwhile stops the move.
-  stage(index[0], files[0]);
-  try {
+  const checkOut = (from: string, to: string): void => {
     tryGit(place, ['update-index', '-q', '--refresh']);
-    git(place, ['read-tree', '-m', '-u', '--no-recurse-submodules', ...files]);
+    git(place, ['read-tree', '-m', '-u', '--no-recurse-submodules', from, to]);
+  };
+  stage(index[0], files[0]);
+  let hasMovedFiles = false;
+  try {
+    checkOut(files[0], files[1]);
+    hasMovedFiles = true;
+    moveBranch(place, branch, { from: commits[0], to: commits[1], why: 'comunicate sync' });
   } catch (error) {
+    // Left on the old commit, the base's changes would look like the agent's own.
+    if (hasMovedFiles) checkOut(files[1], files[0]);
     stage(files[0], index[0]);
     throw error;
   }
-  moveBranch(place, branch, { from: commits[0], to: commits[1], why: 'comunicate sync' });
   stage(files[1], index[1]);
 }
 

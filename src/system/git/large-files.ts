@@ -6,7 +6,7 @@ import { type GitPlace, git, splitLines, tryGit } from './run.js';
 import { readBlobs } from './trees.js';
 
 const LARGEST_POINTER = 1024;
-const POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\n(?:ext-.*\n)*oid sha256:([0-9a-f]{64})\n/;
+const POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n(?:ext-.*\r?\n)*oid sha256:([0-9a-f]{64})\r?\n/;
 
 /** Gives a function from a content's id to its file in this clone. */
 function fileFinder(place: GitPlace): (id: string) => string {

@@ -55,5 +55,9 @@ export function lastAgentIn(gitDir: string): string | undefined {
 }
 
 export function noteAgent({ gitDir, commonDir }: Repository, agentId: string): void {
-  if (gitDir !== commonDir && lastAgentIn(gitDir) !== agentId) writeFileSync(path.join(gitDir, LAST_AGENT), agentId);
+  try {
+    if (gitDir !== commonDir && lastAgentIn(gitDir) !== agentId) writeFileSync(path.join(gitDir, LAST_AGENT), agentId);
+  } catch {
+    // In a sandbox git's folder may be read-only. The work is then named by its branch alone.
+  }
 }
