@@ -62,8 +62,9 @@ function actions(history, ids) {
       if (answered(await agent.call('send_agent_message', { recipientId: ids[random(3)], message }))) sent.add(message);
     },
     async read(agent) {
-      for (const { content } of answered(await agent.call('get_agent_messages', { limit: 50 }))?.structuredContent
-        .messages ?? []) {
+      const page = answered(await agent.call('get_agent_messages', { limit: 50 }))?.structuredContent;
+      // The product's own notices may say the same thing twice.
+      for (const { content } of page?.messages.filter(({ type }) => type === 'text') ?? []) {
         assert.not.ok(taken.has(content), `${content} was delivered twice`);
         taken.add(content);
       }
