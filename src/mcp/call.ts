@@ -29,7 +29,11 @@ export interface Serving {
   opening: string[];
   /** The work that comes before a call. Calls that arrive meanwhile wait for it too, and so keep their order. */
   catchingUp?: Promise<void>;
+  caughtUpAt?: number;
 }
+
+/** Calls this close together share one catching up. */
+const BURST_MS = 10;
 
 /** What is known of a call so far. It may fail or time out at any step. */
 interface Progress {
@@ -89,11 +93,11 @@ async function perform(
     await audit(workspace, actor, { action: tool.name, violations });
     return refuse(...violations);
   }
-  if (!progress.isPeek) {
+  if (!progress.isPeek && performance.now() - (serving.caughtUpAt ?? -Infinity) > BURST_MS) {
     serving.catchingUp ??= watchBase(workspace)
       .then(() => upkeep(workspace))
       .finally(() => {
-        serving.catchingUp = undefined;
+        Object.assign(serving, { catchingUp: undefined, caughtUpAt: performance.now() });
       });
     await serving.catchingUp;
   }

@@ -45,12 +45,17 @@ async function* inboxChanges(workspace: Workspace, agentId: string, watching: Wa
       });
       yield;
       if (Date.now() >= until) return;
-      timer = setTimeout(onChange, Math.min(await restFor(workspace, agentId, everyMs), until - Date.now()));
+      const rest = Math.min(await restFor(workspace, agentId, everyMs), until - Date.now());
+      let isQuiet = false;
+      timer = setTimeout(() => {
+        isQuiet = true;
+        wake();
+      }, rest);
       await changed;
       clearTimeout(timer);
       if (agentId !== PERSON) await store.presence.touch(agentId).catch(() => {});
-      await watchBase(workspace);
-      await upkeep(workspace);
+      // Mail that has come must not wait for these.
+      if (isQuiet) await watchBase(workspace).then(() => upkeep(workspace));
     }
   } finally {
     clearTimeout(timer);
