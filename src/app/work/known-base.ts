@@ -4,6 +4,7 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { MINUTE } from '../../core/answers/duration.js';
 import { usage } from '../../core/answers/failure.js';
+import type { Policy } from '../../core/policy/policy.js';
 import { type Base, findBase } from '../../system/git/base.js';
 import { readRef } from '../../system/git/refs.js';
 import { workNotes } from '../../system/work/notes.js';
@@ -17,6 +18,9 @@ interface Choice {
 }
 
 const REMEMBERED_FOR = 10 * MINUTE;
+
+/** A server is asked many times a second, and reads its note once in each. */
+const lately = new WeakMap<Policy, { choice: Choice; gitDir: string; until: number }>();
 
 function noteOf({ repository, policy }: Workspace): { name: string; settings: string } {
   const { mtimeMs } = statSync(path.join(repository.commonDir, 'config'));
@@ -32,6 +36,7 @@ export function localBase(workspace: Workspace): Base | undefined {
     return choice.base;
   } finally {
     workNotes(workspace.repository).set(name, choice);
+    lately.delete(workspace.policy);
   }
 }
 
@@ -43,11 +48,21 @@ export function requireBase(base: Base | undefined): Base {
   );
 }
 
+function lastChoice(workspace: Workspace): Choice | undefined {
+  const { repository, policy } = workspace;
+  const known = lately.get(policy);
+  if (known?.gitDir === repository.gitDir && Date.now() < known.until) return known.choice;
+  const { name, settings } = noteOf(workspace);
+  const choice = workNotes(repository).get<Choice>(name);
+  if (choice?.settings !== settings || Date.now() - choice.at > REMEMBERED_FOR) return undefined;
+  lately.set(policy, { choice, gitDir: repository.gitDir, until: Date.now() + 1000 });
+  return choice;
+}
+
 /** As `localBase`, but it mostly starts no git, and gives nothing for a base that was in doubt a moment ago. */
 export function rememberedBase(workspace: Workspace): Base | undefined {
-  const { name, settings } = noteOf(workspace);
-  const choice = workNotes(workspace.repository).get<Choice>(name);
-  if (choice?.settings !== settings || Date.now() - choice.at > REMEMBERED_FOR) return localBase(workspace);
+  const choice = lastChoice(workspace);
+  if (!choice) return localBase(workspace);
   if (!choice.base?.ref) return undefined;
   const commit = readRef(workspace.repository, choice.base.ref);
   return commit ? { ...choice.base, commit } : localBase(workspace);
