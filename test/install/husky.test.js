@@ -43,7 +43,9 @@ for (const [name, files, install] of [
     assertGuards(repo);
     assertTheirsRun(repo);
     assertGuards(repo.worktree('linked'));
-    assert.equal(repo.json('doctor').findings, []);
+    // Husky keeps its hooks in an ignored folder, which a new worktree lacks.
+    const problems = repo.json('doctor').findings.map(({ problem }) => problem.replace(/ in `.*linked`.*/, ''));
+    assert.equal(problems, name === 'husky' ? ["the project's own hooks do not run"] : []);
     assert.is(repo.out('status', '--porcelain'), '');
     ok(repo.cli('uninstall-hooks'));
     assert.equal(hookState(repo), before);
