@@ -3,7 +3,7 @@ import { undecided } from '../../core/answers/failure.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { unpackBundle } from '../../system/git/bundles.js';
 import type { Controls } from '../../system/git/client.js';
-import { lacksLargeFiles, largeFilesOf } from '../../system/git/large-files.js';
+import { LargeFiles, largeFilesOf } from '../../system/git/large-files.js';
 import { readRef } from '../../system/git/refs.js';
 import { listRemotes, pushRemote } from '../../system/git/remotes.js';
 import { resolveName } from '../../system/git/run.js';
@@ -56,7 +56,8 @@ export async function pushWhatItNeeds(
   await pushSubmodules(repository, commit, branch, controls);
   const ids = hasBundle ? largeFilesOf(repository, commit, remote) : [];
   if (ids.length === 0) return;
-  const bundle = lacksLargeFiles(repository, ids) && (await store.bundles.get(id));
+  const stored = new LargeFiles(repository);
+  const bundle = ids.some((one) => !stored.fileOf(one)) && (await store.bundles.get(id));
   if (bundle) unpackBundle(repository, bundle);
   const fault = await pushLargeFiles(repository, remote, commit, controls);
   if (!fault) return;

@@ -93,7 +93,7 @@ export async function handoffPiece(workspace: Workspace, handoff: Handoff, base:
   const isHere = (): boolean => resolveName(offline(repository), `${commit}^{commit}`) !== undefined;
   if (!isHere()) {
     const bundle = hasBundle ? await store.bundles.get(id) : undefined;
-    if (bundle) unpackBundle(offline(repository), bundle);
+    if (bundle) unpackBundle({ ...offline(repository), commonDir: repository.commonDir }, bundle);
     if (!isHere()) throw undecided('this clone lacks some of its commits: run `git fetch`');
   }
   const standing = standingFor(workspace, commit, commit, base);

@@ -1,18 +1,19 @@
-import { closeSync, constants, fstatSync, ftruncateSync, mkdirSync, openSync } from 'node:fs';
+import { fstatSync, ftruncateSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { errorCode, undecided } from '../../core/answers/failure.js';
+import { undecided } from '../../core/answers/failure.js';
+import { FileLock } from '../../system/file-lock.js';
 
 const HELD_SECONDS = 20;
 const BUSY_SECONDS = 120;
 const LONGEST_NAP_MS = 40;
 
 /** Each holder stamps the file, so a waiter can tell one that is stuck from many that take turns. */
-async function waitFor(file: string, descriptor: number, acquired: () => boolean): Promise<void> {
+async function waitFor(file: string, lock: FileLock): Promise<void> {
   const start = Date.now();
   let holder = { stamp: 0, since: start };
-  for (let tries = 1; !acquired(); tries++) {
+  for (let tries = 1; !lock.take(); tries++) {
     const now = Date.now();
-    const stamp = fstatSync(descriptor).mtimeMs;
+    const stamp = fstatSync(lock.descriptor).mtimeMs;
     if (stamp !== holder.stamp) holder = { stamp, since: now };
     if (now - holder.since > HELD_SECONDS * 1000) {
       throw undecided(
@@ -27,33 +28,16 @@ async function waitFor(file: string, descriptor: number, acquired: () => boolean
   }
 }
 
-/**
- * Runs `work` under a kernel lock on `file`. The kernel frees it when its holder dies, and never takes it from one that
- * is only paused. `work` is synchronous, so that a lock is never held across a wait.
- */
+/** Runs `work` under a lock on `file`. `work` is synchronous, so that a lock is never held across a wait. */
 export async function withLock<T>(file: string, work: () => T): Promise<T> {
-  const { tryLock, unlock } = await import('fs-native-extensions');
   mkdirSync(path.dirname(file), { recursive: true });
-  const descriptor = openSync(file, constants.O_RDWR | constants.O_CREAT);
-  const acquired = (): boolean => {
-    try {
-      return tryLock(descriptor);
-    } catch (error) {
-      // Windows reports a lock that is taken as an error.
-      if (errorCode(error) === 'EBUSY') return false;
-      throw error;
-    }
-  };
+  const lock = new FileLock(file);
   try {
-    await waitFor(file, descriptor, acquired);
-    try {
-      // Unlike setting the time, this needs neither the file's ownership nor room on the disk.
-      ftruncateSync(descriptor);
-      return work();
-    } finally {
-      unlock(descriptor);
-    }
+    await waitFor(file, lock);
+    // Unlike setting the time, this needs neither the file's ownership nor room on the disk.
+    ftruncateSync(lock.descriptor);
+    return work();
   } finally {
-    closeSync(descriptor);
+    lock.close();
   }
 }

@@ -3,7 +3,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { usage } from '../../core/answers/failure.js';
-import { largeFilesOf, storedLargeFiles, storeLargeFiles, treeOfLargeFiles } from './large-files.js';
+import { type Clone, LargeFiles, largeFilesOf, treeOfLargeFiles } from './large-files.js';
 import { scaffold } from './merges.js';
 import { pushRemote } from './remotes.js';
 import { type GitPlace, git, gitReason, splitLines, tryGit } from './run.js';
@@ -20,8 +20,9 @@ export function unpublishedCommits(place: GitPlace, commit: string): string[] {
 }
 
 /** Git LFS content that fits goes along, in the tree of a commit on top. */
-export function makeBundle(place: GitPlace, commit: string): Buffer {
-  const files = storedLargeFiles(place, largeFilesOf(place, commit, pushRemote(place)));
+export function makeBundle(place: Clone, commit: string): Buffer {
+  const stored = new LargeFiles(place);
+  const files = largeFilesOf(place, commit, pushRemote(place)).flatMap((id) => stored.fileOf(id) ?? []);
   const carries = files.length > 0 && files.reduce((sum, file) => sum + statSync(file).size, 0) < LARGEST_BUNDLE * 0.8;
   return inScratchFolder((folder) => {
     // A bundle is made from a ref, and the branch may move.
@@ -44,13 +45,13 @@ export function makeBundle(place: GitPlace, commit: string): Buffer {
 }
 
 /** Adds the bundle's objects and its Git LFS content, and moves no ref. */
-export function unpackBundle(place: GitPlace, bundle: Uint8Array): { fault?: string } {
+export function unpackBundle(place: Clone, bundle: Uint8Array): { fault?: string } {
   return inScratchFolder((folder) => {
     writeFileSync(join(folder, 'bundle'), bundle);
     const { status, stdout, stderr } = tryGit(place, ['bundle', 'unbundle', join(folder, 'bundle')]);
     // 1a2b… refs/comunicate/comunicate-Xy12ab
     const [tip = '', ref] = stdout.trim().split(' ');
-    if (ref?.endsWith(WITH_CONTENT)) storeLargeFiles(place, tip);
+    if (ref?.endsWith(WITH_CONTENT)) new LargeFiles(place).store(tip);
     return status === 0 ? {} : { fault: gitReason(stderr) };
   });
 }

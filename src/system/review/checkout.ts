@@ -3,10 +3,10 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs'
 import { join, posix } from 'node:path';
 import { selfAndFolders } from '../../core/paths/paths.js';
 import { isFile as isFileOnDisk } from '../disk.js';
+import { LargeFiles, pointerIdIn } from '../git/large-files.js';
 import type { Repository } from '../git/repository.js';
 import { type GitPlace, git, splitNul, tryGit } from '../git/run.js';
 import { type Edit, editsBetween, indexInfo, PLAIN_INDEX } from '../git/trees.js';
-import { LargeFiles, pointerIdIn } from './large-files.js';
 import { SETTINGS } from './lending.js';
 
 const CORE_KEYS = 'autocrlf|eol|symlinks|filemode|ignorecase|precomposeunicode|longpaths|sparsecheckout|attributesfile';

@@ -1,11 +1,11 @@
 // The folders that hold snapshots. One review at a time holds a folder, under a kernel lock, and leaves it for the next.
-import { closeSync, constants, lstatSync, openSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { lstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MINUTE } from '../../core/answers/duration.js';
 import { undecided } from '../../core/answers/failure.js';
 import { isFolder } from '../disk.js';
+import { FileLock } from '../file-lock.js';
 import type { Repository } from '../git/repository.js';
 import { scratchFolder } from '../git/scratch.js';
 
@@ -52,17 +52,15 @@ function listFolders({ gitDir }: Repository): { folder: string; age: number }[] 
 export class KeptFolder<Left = unknown> {
   private constructor(
     readonly path: string,
-    private readonly lock: number,
+    private readonly lock: FileLock,
     readonly label: Label<Left> | undefined,
   ) {}
 
-  /** Nothing while a review holds it. The kernel frees the lock of one that died. */
+  /** Nothing while a review holds it. */
   static hold<Left>(path: string): KeptFolder<Left> | undefined {
-    const { tryLock }: typeof import('fs-native-extensions') = createRequire(import.meta.url)('fs-native-extensions');
-    const lock = orNothing(() => openSync(join(path, 'lock'), constants.O_RDWR | constants.O_CREAT));
-    if (lock === undefined) return undefined;
-    if (orNothing(() => tryLock(lock))) return new KeptFolder<Left>(path, lock, labelOf(path));
-    closeSync(lock);
+    const lock = orNothing(() => new FileLock(join(path, 'lock')));
+    if (lock && orNothing(() => lock.take())) return new KeptFolder<Left>(path, lock, labelOf(path));
+    lock?.close();
     return undefined;
   }
 
@@ -80,9 +78,10 @@ export class KeptFolder<Left = unknown> {
 
   static make<Left>(repository: Repository, kind: string): KeptFolder<Left> {
     const path = scratchFolder(repository, PREFIX);
-    const held = KeptFolder.hold(path);
-    if (!held) throw undecided(`\`${path}\` cannot be locked`, 'set TMPDIR to a folder on a local disk');
-    return new KeptFolder<Left>(path, held.lock, { clone: repository.commonDir, kind }).relabel(undefined);
+    const lock = new FileLock(join(path, 'lock'));
+    if (!orNothing(() => lock.take()))
+      throw undecided(`\`${path}\` cannot be locked`, 'set TMPDIR to a folder on a local disk');
+    return new KeptFolder<Left>(path, lock, { clone: repository.commonDir, kind }).relabel(undefined);
   }
 
   /** Leaves it for the next review. */
@@ -100,7 +99,7 @@ export class KeptFolder<Left = unknown> {
   }
 
   release(): void {
-    closeSync(this.lock);
+    this.lock.close();
   }
 
   /** Making the file anew also gives the folder the time of its last use. */

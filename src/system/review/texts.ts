@@ -1,9 +1,9 @@
 // The text that a blob stands for, which is not always its bytes.
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { LIMITS } from '../../core/answers/limits.js';
+import { LargeFiles, pointerId } from '../git/large-files.js';
 import type { Repository } from '../git/repository.js';
 import { readBlobs } from '../git/trees.js';
-import { LargeFiles, pointerId } from './large-files.js';
 
 export type Content =
   /** `isPlain`: git's diff shows this text. It does not for UTF-16, or for a file under Git LFS. */
