@@ -6,7 +6,6 @@ import {
   findNodeAtLocation,
   getNodeValue,
   type JSONPath,
-  modify,
   type Node,
   type ParseError,
   parseTree,
@@ -14,12 +13,18 @@ import {
 } from 'jsonc-parser';
 import { usage } from '../core/answers/failure.js';
 
-/** A short list of texts stays on one line, as Prettier and Biome would leave it. */
-function printed(value: unknown, unit: string): string {
-  return JSON.stringify(value, null, unit).replace(/\[\n(\s*".*",?\n)+\s*\]/g, (list) => {
+/**
+ * The value as it continues a line that begins with `lead`. A list of texts stays on one line if that fits in 80
+ * columns, where a tab takes two: Prettier and Biome would leave it so.
+ */
+function printed(lead: string, value: unknown, unit: string): string {
+  const indent = lead.slice(0, lead.search(/\S|$/));
+  const lines = lead + JSON.stringify(value, null, unit).replaceAll('\n', `\n${indent}`);
+  const folded = lines.replace(/^.*\[\n(\s*".*",?\n)+\s*\],?/gm, (list) => {
     const line = list.replace(/,\n\s*/g, ', ').replace(/\n\s*/g, '');
-    return line.length <= 60 ? line : list;
+    return line.replaceAll('\t', '  ').length <= 80 ? line : list;
   });
+  return folded.slice(lead.length);
 }
 
 export class JsonSettings {
@@ -66,8 +71,9 @@ export class JsonSettings {
     if (existing && isDeepStrictEqual(this.get(path), value)) return;
     const unit = /^[ \t]+(?=")/m.exec(this.text)?.[0] ?? this.indent;
     if (existing) {
-      const formattingOptions = { insertSpaces: !unit.includes('\t'), tabSize: unit.length, eol: '\n' };
-      this.text = applyEdits(this.text, modify(this.text, path, value, { formattingOptions }));
+      const { offset, length } = existing;
+      const lead = this.text.slice(this.text.lastIndexOf('\n', offset) + 1, offset);
+      this.text = applyEdits(this.text, [{ offset, length, content: printed(lead, value, unit) }]);
       return;
     }
     const key = path.at(-1) as string | number;
@@ -75,17 +81,14 @@ export class JsonSettings {
     const parent = this.node(path.slice(0, -1));
     if (!parent || parent.type === 'null') this.set(path.slice(0, -1), isItem ? [value] : { [key]: value });
     else if (parent.type === (isItem ? 'array' : 'object')) {
-      this.append(
-        parent,
-        (isItem ? '' : `${JSON.stringify(key)}: `) + printed(value, unit),
-        unit.repeat(path.length),
-        unit,
-      );
+      const indent = unit.repeat(path.length);
+      const lead = indent + (isItem ? '' : `${JSON.stringify(key)}: `);
+      this.append(parent, lead + printed(lead, value, unit), indent.slice(unit.length));
     } else throw usage(`${this.file}: \`${path.slice(0, -1).join('.')}\` must be ${isItem ? 'a list' : 'an object'}`);
   }
 
   // The library's own insertion and removal reformat the neighbouring lines, and move or drop their comments.
-  private append(parent: Node, entry: string, indent: string, unit: string): void {
+  private append(parent: Node, entry: string, closingIndent: string): void {
     const close = parent.offset + parent.length - 1;
     const last = parent.children?.at(-1);
     const lastEnd = last ? last.offset + last.length : parent.offset + 1;
@@ -96,9 +99,9 @@ export class JsonSettings {
       this.text.slice(0, lastEnd),
       last && !trailingComma ? ',' : '',
       this.text.slice(lastEnd, contentEnd),
-      `\n${entry}`.replaceAll('\n', `\n${indent}`),
+      `\n${entry}`,
       trailingComma ? ',' : '',
-      last || gap.includes('\n') ? gap : `\n${indent.slice(unit.length)}`,
+      last || gap.includes('\n') ? gap : `\n${closingIndent}`,
       this.text.slice(close),
     ].join('');
   }

@@ -5,6 +5,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { CLIENTS, clientNamed } from '../../src/core/clients/index.js';
 import { connectEdits, disconnectEdits } from '../../src/formats/clients/settings.js';
+import { JsonSettings } from '../../src/formats/json-settings.js';
 
 function apply(edits, files) {
   const next = { ...files };
@@ -96,6 +97,23 @@ test('any settings keep their values through connect and disconnect', () => {
     }),
     { seed: 7, numRuns: 100 },
   );
+});
+
+test('a list stays on one line while that fits in 80 columns, when it is added and when it is replaced', () => {
+  for (const [unit, longest] of [
+    ['  ', 64],
+    ['\t', 64],
+    ['    ', 60],
+  ]) {
+    for (const before of ['{}', JSON.stringify({ outer: { list: ['old'] } }, null, unit)]) {
+      const lines = [longest, longest + 1].map((length) => {
+        const settings = new JsonSettings(before, 'settings.json', unit);
+        settings.set(['outer', 'list'], ['x'.repeat(length)]);
+        return settings.text.trim().split('\n').length;
+      });
+      assert.equal(lines, [5, 7], JSON.stringify([unit, before]));
+    }
+  }
 });
 
 test.run();
