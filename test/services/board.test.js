@@ -58,7 +58,8 @@ test('a long message is read whole, undisturbed by 50 notices and a new post', a
   await dialog.locator('.content').evaluate((element) => getSelection().selectAllChildren(element));
   await load(times(50, (at) => notice(`claimed ${at} until 2030-01-02T12:04:05.678Z`)));
   await deliver(letter('backend', 'qa', 'a later post', { threadId: long.id }));
-  await shows('dialog', 'a later post');
+  // The dialog looks its thread up by itself, so it can be an update ahead of the lists.
+  for (const place of ['dialog', '#conversations']) await shows(place, 'a later post');
   await shows('#notices h2', '51');
   assert.is(await page.evaluate(() => getSelection().toString()), long.content);
   assert.is(await dialog.getByLabel('Your reply to qa').inputValue(), 'half an answer');
