@@ -80,7 +80,8 @@ function actions(history, ids) {
       if (/\.lock/.test(output) && allowed) return;
       if (allowed) assert.is(code, 0, output);
       else assert.match(output, /\[unclaimed-file\]|\.lock/);
-      if (allowed) commits.add(output);
+      // The hook may have warned of a conflict before the id was printed.
+      if (allowed) commits.add(/^[0-9a-f]{40}$/m.exec(output)[0]);
     },
   };
 }
