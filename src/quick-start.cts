@@ -6,25 +6,28 @@ const { Script } = require('node:vm') as typeof import('node:vm');
 /** The bundle's file name, which holds a hash of its content. */
 declare const BUNDLE: string;
 
+/**
+ * V8 compiles a function when it is first called, and calls differ. So each of the first runs adds what it compiled to
+ * the cache, whose last byte counts them. A cache of every function would load more slowly.
+ */
+const RUNS_KEPT = 20;
+
 const file = `${__dirname}/${BUNDLE}`;
 const cache = `${file}.${process.version}-${process.arch}.cache`;
-const source = fs.readFileSync(file, 'utf8');
 
-/** By default V8 compiles a function only when it is called. */
-function compiledWhole(): InstanceType<typeof Script> {
-  const { setFlagsFromString } = require('node:v8') as typeof import('node:v8');
-  setFlagsFromString('--no-lazy');
-  const whole = new Script(source);
-  setFlagsFromString('--lazy');
-  return whole;
+function readCache(): Buffer | undefined {
+  try {
+    return fs.readFileSync(cache);
+  } catch {
+    return undefined;
+  }
 }
 
 function writeCache(): void {
   const temporary = `${cache}.${process.pid}.cache`;
   try {
     const descriptor = fs.openSync(temporary, 'w');
-    // One commit calls much the same functions as the next, and a smaller cache loads faster. Other calls differ.
-    fs.writeFileSync(descriptor, (/^(hook|review)/.test(BUNDLE) ? script : compiledWhole()).createCachedData());
+    fs.writeFileSync(descriptor, Buffer.concat([script.createCachedData(), Buffer.of(runs + 1)]));
     fs.fsyncSync(descriptor);
     fs.closeSync(descriptor);
     fs.renameSync(temporary, cache);
@@ -33,13 +36,10 @@ function writeCache(): void {
   }
 }
 
-let cachedData: Buffer | undefined;
-try {
-  cachedData = fs.readFileSync(cache);
-} catch {
-  process.once('exit', writeCache);
-}
+const kept = readCache();
+const runs = kept?.at(-1) ?? 0;
+const script = new Script(fs.readFileSync(file, 'utf8'), { filename: file, cachedData: kept?.subarray(0, -1) });
+if (runs < RUNS_KEPT && !script.cachedDataRejected) process.once('exit', writeCache);
 
-const script = new Script(source, { filename: file, cachedData });
 const load = async (name: string): Promise<unknown> => (name.endsWith('.cjs') ? require(name) : import(name));
 script.runInThisContext()(require, load, __filename, module);

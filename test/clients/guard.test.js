@@ -1,9 +1,9 @@
-import { cpSync, readdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, rmSync, statSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { client, denied, PROTOCOLS, passes } from '../support/clients.js';
-import { guarded, ok, PROGRAM, repository, scratchFolder, TEAM } from '../support/sandbox.js';
+import { guarded, ok, PROGRAM, PROJECT, repository, scratchFolder, TEAM } from '../support/sandbox.js';
 
 const project = () =>
   guarded({
@@ -17,6 +17,14 @@ const project = () =>
       'docs/adr/0001-use-sql.md': '# 1. Use SQL\n\n## Status\n\nAccepted\n',
     },
   });
+
+/** The `dist` folder of a copy that has not run yet. */
+function copyOfProgram() {
+  const dist = path.join(scratchFolder(), 'dist');
+  cpSync(path.dirname(PROGRAM), dist, { recursive: true, filter: (file) => !file.endsWith('.cache') });
+  cpSync(path.join(PROJECT, 'package.json'), path.join(dist, '../package.json'));
+  return dist;
+}
 
 /** Each test gets a project of its own. */
 function inProject(name, body) {
@@ -164,13 +172,35 @@ inProject('a program that is only half installed blocks with exit 2 and a reason
     [bundle, (file) => truncateSync(file, 1000)],
   ];
   for (const [name, harm] of harms) {
-    const dist = path.join(scratchFolder(), 'dist');
-    cpSync(path.dirname(PROGRAM), dist, { recursive: true, filter: (file) => !file.endsWith('.cache') });
+    const dist = copyOfProgram();
     harm(path.join(dist, name));
     const args = [path.join(dist, 'comunicate.cjs'), 'guard', 'claude'];
     const { code, stdout, stderr } = repo.as('backend').run(process.execPath, args, { input });
     assert.equal([code, stdout], [2, ''], stderr);
     assert.match(stderr, /^comunicate: the guard cannot start.*install comunicate again/s);
+  }
+});
+
+inProject('the code cache grows for 20 calls, and a cut one changes no verdict', ({ repo }) => {
+  const dist = copyOfProgram();
+  const { after, shell } = PROTOCOLS.claude;
+  const args = [path.join(dist, 'comunicate.cjs'), 'guard', 'claude'];
+  const call = (payload) => ok(repo.as('backend').run(process.execPath, args, { input: JSON.stringify(payload) }));
+  const refusesPush = () => assert.match(call(shell(repo.cwd, 'git push')).stdout, /"deny".*\[push-not-allowed\]/);
+  call(after(repo.cwd));
+  const cache = path.join(
+    dist,
+    readdirSync(dist).find((name) => name.endsWith('.cache')),
+  );
+  const first = statSync(cache);
+  for (let calls = 1; calls < 20; calls++) refusesPush();
+  const full = statSync(cache);
+  assert.ok(full.size > first.size, 'the shell reader was added');
+  refusesPush();
+  assert.is(statSync(cache).mtimeMs, full.mtimeMs);
+  for (const size of [1000, 0]) {
+    truncateSync(cache, size);
+    refusesPush();
   }
 });
 
