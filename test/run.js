@@ -10,10 +10,21 @@ import { execa } from 'execa';
 
 /** How the paths of each suite's files start. The first match counts, and a file with none belongs to `main`. */
 const SUITES = {
-  // Pure, but too slow for `unit`.
-  main: ['formats/shell.'],
+  main: [
+    // Pure, but too slow for `unit`.
+    'formats/shell.',
+    // The central file of each area whose other files are in `slow`.
+    'clients/guard.',
+    'decisions/forbidden-text.',
+    'land/queue.',
+    'mcp/claims.',
+    'person/needs.',
+    'review/commit.',
+    'setup/setup.',
+    'work/conflicts.',
+  ],
   unit: ['unit/', 'formats/', 'review/rules.', 'review/story.'],
-  slow: ['install/', 'stress/'],
+  slow: ['install/', 'stress/', 'clients/', 'decisions/', 'land/', 'mcp/', 'person/', 'review/', 'setup/', 'work/'],
   services: ['services/'],
   clients: ['real-clients/'],
 };
