@@ -66,6 +66,19 @@ const loadOnFirstCall = {
   },
 };
 
+/** esbuild copies a built-in module for each file that imports it whole, and dozens of ours import this one. */
+const importPathOnce = {
+  name: 'import-path-once',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:path$/ }, ({ path: wanted, kind }) =>
+      kind === 'import-statement' ? { path: wanted, namespace: 'once' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'once' }, () => ({
+      contents: `const path = require('node:path'); export default path; export const { ${Object.keys(path)} } = path;`,
+    }));
+  },
+};
+
 /** Fails when a saving no longer applies, or would break our own code. */
 function checkSavings(door, inputs) {
   if (!inputs.some((file) => file.startsWith('lazy:'))) {
@@ -97,7 +110,7 @@ export async function buildQuickDoor(door, entryFor) {
     },
     // An `import()` of a computed name would be left in the bundle, where it cannot run.
     logOverride: { 'unsupported-dynamic-import': 'error' },
-    plugins: [loadOnFirstCall, keepOutOnDemand(entryFor, door === 'review-builtin')],
+    plugins: [loadOnFirstCall, importPathOnce, keepOutOnDemand(entryFor, door === 'review-builtin')],
   });
   if (isHot) checkSavings(door, Object.keys(metafile.inputs));
   await build({
