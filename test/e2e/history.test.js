@@ -1,7 +1,7 @@
 // Merges, rebases and picks: what they carry over is not the agent's change, and what they make can be pushed.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { guarded, ok, refused } from '../support/sandbox.js';
+import { guarded, NO_HOOKS, ok, refused } from '../support/sandbox.js';
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\neight\n';
 const repo = guarded({
@@ -10,14 +10,6 @@ const repo = guarded({
   config: { protected: ['ci.yml'] },
 });
 const [backend, frontend, devops] = ['backend', 'frontend', 'devops'].map((id) => repo.as(id));
-const NO_HOOKS = [
-  '-c',
-  'core.hooksPath=/nowhere',
-  ...['pre-commit', 'prepare-commit-msg', 'post-commit'].flatMap((event) => [
-    '-c',
-    `hook.comunicate-${event}.enabled=false`,
-  ]),
-];
 let serial = 0;
 
 function branch(who, commits, from = 'main') {

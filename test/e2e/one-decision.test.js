@@ -2,7 +2,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { client, denied, passes } from '../support/clients.js';
-import { guarded, ok, PROGRAM, refused } from '../support/sandbox.js';
+import { guarded, NO_HOOKS, ok, PROGRAM, refused } from '../support/sandbox.js';
 
 const backendOnly = { backend: { domains: ['src/api'] } };
 
@@ -40,7 +40,7 @@ for (const operation of ['rebase', 'merge', 'cherry-pick']) {
 }
 
 test('a conflict with a commit that skipped the hooks needs the claim at every door', () => {
-  const backend = diverged('-c', 'core.hooksPath=none');
+  const backend = diverged(...NO_HOOKS);
   assert.is(backend.git('merge', 'side').code, 1);
   denied(client(backend).edit('shared.txt'), 'unclaimed-file');
   refused(backend.commit({ 'shared.txt': 'both\n', 'locked.txt': 'main\n' }), 'unclaimed-file', 'shared.txt');

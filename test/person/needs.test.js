@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { follow, needs } from '../support/person.js';
-import { guarded, MARKER, ok, refused } from '../support/sandbox.js';
+import { guarded, MARKER, NO_HOOKS, ok, refused } from '../support/sandbox.js';
 
 const CI = '.github/workflows/ci.yml';
 const contents = (shell, ...flags) => shell.json('inbox', ...flags).messages.map(({ content }) => content);
@@ -94,7 +94,7 @@ test('`allow` is for an admin, for protected paths, and never for what the guard
 test('commits that an agent may not push wait for `approve`, or leave when they are dropped', () => {
   const repo = guarded({ remote: true });
   const devops = repo.as('devops');
-  const around = (file) => ok(repo.stage({ [file]: 'x' }).git('-c', 'core.hooksPath=/dev/null', 'commit', '-qm', 'x'));
+  const around = (file) => ok(repo.stage({ [file]: 'x' }).git(...NO_HOOKS, 'commit', '-qm', 'x'));
   for (const file of ['a', 'b']) around(file);
   for (const _ of [1, 2]) refused(devops.git('push', '-q'), 'unguarded-commit');
   const [need, ...more] = needs(repo);

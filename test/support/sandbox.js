@@ -12,6 +12,15 @@ export const PROJECT = path.resolve(fileURLToPath(new URL('../..', import.meta.u
 export const PROGRAM = path.join(PROJECT, 'dist', 'comunicate.cjs');
 /** What a client sets in its agent's shell. With nothing else, that is an unidentified agent. */
 export const MARKER = { CODEX_THREAD_ID: 'thread' };
+/** Git's flags for a commit that skips the guard, which from git 2.54 also runs from the config. */
+export const NO_HOOKS = [
+  '-c',
+  'core.hooksPath=/nowhere',
+  ...['pre-commit', 'prepare-commit-msg', 'post-commit'].flatMap((event) => [
+    '-c',
+    `hook.comunicate-${event}.enabled=false`,
+  ]),
+];
 
 const INHERITED = ['SystemRoot', 'ComSpec', 'PATHEXT'];
 const GIT_CONFIG = `[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[protocol "file"]\nallow = always\n[gc]\nauto = 0\n[maintenance]\nauto = false\n`;
