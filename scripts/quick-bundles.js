@@ -50,39 +50,36 @@ const keepOutOnDemand = (entryFor, takesAnyPackage) => ({
   },
 });
 
-/** These cost milliseconds to load, and most runs call none of them. Importing anything but a function fails the build. */
-const loadOnFirstCall = {
-  name: 'load-on-first-call',
+/** Imports of the built-in modules in `filter` get the code that `codeFor` makes from a module's name and exports. */
+const standIn = (namespace, filter, codeFor) => ({
+  name: namespace,
   setup(bundler) {
-    bundler.onResolve({ filter: SLOW_BUILT_INS }, ({ path, kind }) =>
-      kind === 'import-statement' ? { path, namespace: 'lazy' } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => ({
-      contents: Object.entries(await import(path))
-        .filter(([name, value]) => typeof value === 'function' && /^(?!default)[a-z]/.test(name))
-        .map(([name]) => `export const ${name} = (...args) => require('${path}').${name}(...args);`)
-        .join('\n'),
-    }));
+    bundler.onResolve({ filter }, ({ path, kind }) => (kind === 'import-statement' ? { path, namespace } : undefined));
+    bundler.onLoad({ filter: /./, namespace }, async ({ path }) => ({ contents: codeFor(path, await import(path)) }));
   },
-};
+});
+
+/** These cost milliseconds to load, and most runs call none of them. Importing anything but a function fails the build. */
+const loadOnFirstCall = standIn('load-on-first-call', SLOW_BUILT_INS, (wanted, exported) =>
+  Object.entries(exported)
+    .filter(([name, value]) => typeof value === 'function' && /^(?!default)[a-z]/.test(name))
+    .map(([name]) => `export const ${name} = (...args) => require('${wanted}').${name}(...args);`)
+    .join('\n'),
+);
 
 /** esbuild copies a built-in module for each file that imports it whole, and dozens of ours import this one. */
-const importPathOnce = {
-  name: 'import-path-once',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^node:path$/ }, ({ path: wanted, kind }) =>
-      kind === 'import-statement' ? { path: wanted, namespace: 'once' } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'once' }, () => ({
-      contents: `const path = require('node:path'); export default path; export const { ${Object.keys(path)} } = path;`,
-    }));
-  },
-};
+const importPathOnce = standIn(
+  'import-path-once',
+  /^node:path$/,
+  () => `const path = require('node:path'); export default path; export const { ${Object.keys(path)} } = path;`,
+);
 
 /** Fails when a saving no longer applies, or would break our own code. */
 function checkSavings(door, inputs) {
-  if (!inputs.some((file) => file.startsWith('lazy:'))) {
-    throw new Error(`the ${door} imports no slow built-in module: remove loadOnFirstCall`);
+  for (const { name } of [loadOnFirstCall, importPathOnce]) {
+    if (!inputs.some((file) => file.startsWith(`${name}:`))) {
+      throw new Error(`the ${door} imports nothing that the plugin ${name} stands in for: remove it`);
+    }
   }
   const users = inputs.filter((file) => !file.includes(':') && readFileSync(file, 'utf8').includes('process.stdout'));
   const other = users.find((file) => !file.includes('/kleur/'));
