@@ -10,7 +10,11 @@ done
 for comunicate_file in lefthook.* .lefthook.* .config/lefthook.*; do
   if [ -f "$comunicate_file" ] && [ -f "$comunicate_local" ]; then
     cp "$comunicate_local" lefthook-local.yml
-    break
+  fi
+  # Something has written the tracked config anew, without the line that our filter gave it.
+  if [ "$comunicate_event" = post-commit ] && [ -s "$comunicate_common/info/attributes" ] && [ -f "$comunicate_file" ] &&
+    ! grep -q lefthook-rc "$comunicate_file"; then
+    sh "$comunicate_home/lefthook-filter.sh" add "$comunicate_file" 2>/dev/null
   fi
 done
 

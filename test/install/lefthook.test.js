@@ -1,15 +1,11 @@
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { allowedCommit, assertGuards, hookState, log, logged, prepared, script, TOOLS } from '../support/hooks.js';
+import { allowedCommit, assertGuards, hookState, logged, prepared, script } from '../support/hooks.js';
+import { CONFIG, job, LEFTHOOK } from '../support/lefthook.js';
 import { ok, refused } from '../support/sandbox.js';
 
-const LEFTHOOK = createRequire(import.meta.url)(path.join(TOOLS, 'lefthook', 'get-exe.js')).getExePath();
 const lefthook = (repo, ...args) => ok(repo.run(LEFTHOOK, args));
-const job = (event, words = event) => `${event}:\n  commands:\n    job:\n      run: ${log(words)}\n`;
-const CONFIG = job('pre-commit') + job('pre-push');
 
 function withLefthook(files = {}) {
   const repo = prepared({ 'lefthook.yml': CONFIG, ...files });

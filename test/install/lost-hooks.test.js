@@ -1,19 +1,15 @@
-// `git clean -x` removes lefthook's local config, and `lefthook install` then writes its hooks without the guard.
-import { createRequire } from 'node:module';
-import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { client, passes } from '../support/clients.js';
-import { allowedCommit, assertGuards, log, logged, prepared, TOOLS } from '../support/hooks.js';
+import { allowedCommit, assertGuards, log, logged, prepared } from '../support/hooks.js';
+import { LEFTHOOK } from '../support/lefthook.js';
 import { ok, refused } from '../support/sandbox.js';
 
-const LEFTHOOK = createRequire(import.meta.url)(path.join(TOOLS, 'lefthook', 'get-exe.js')).getExePath();
-const CONFIG = ['pre-commit', 'pre-push']
-  .map((event) => `${event}:\n  commands:\n    job:\n      run: ${log(event)}\n`)
-  .join('');
+const job = (event) => [event, { commands: { job: { run: log(event) } } }];
+const CONFIG = JSON.stringify(Object.fromEntries(['pre-commit', 'pre-push'].map(job)));
 
 function installed() {
-  const repo = prepared({ 'lefthook.yml': CONFIG }).with({ LEFTHOOK_BIN: LEFTHOOK });
+  const repo = prepared({ 'lefthook.json': CONFIG }).with({ LEFTHOOK_BIN: LEFTHOOK });
   ok(repo.run(LEFTHOOK, ['install']));
   return { repo, told: ok(repo.cli('install-hooks')).stdout };
 }
@@ -38,8 +34,8 @@ test('the next commit is judged, and puts the guard back into every hook', () =>
 
 test('with the line that `install-hooks` suggests, the guard never goes', () => {
   const { repo, told } = installed();
-  ok(repo.commit({ 'lefthook.yml': `${/`(rc: .*?)`/.exec(told)[1]}\n${CONFIG}` }));
-  assert.not.match(ok(repo.cli('install-hooks')).stdout, 'rc:');
+  ok(repo.commit({ 'lefthook.json': CONFIG.replace('{', () => `{${/`("rc": .*?)`/.exec(told)[1]},`) }));
+  assert.not.match(ok(repo.cli('install-hooks')).stdout, '"rc"');
   assertNoPush(cleanAndInstall(repo));
   ok(repo.cli('uninstall-hooks'));
   ok(repo.as('backend').commit({ 'stray.txt': '' }));

@@ -17,6 +17,7 @@ import {
 } from '../../system/hooks/install.js';
 import { hookLayout } from '../../system/hooks/layout.js';
 import { lefthookGap, lefthookProjectStep } from '../../system/hooks/lefthook.js';
+import { filteredConfig } from '../../system/hooks/lefthook-filter.js';
 import { type HookProbe, hookProber } from '../../system/hooks/probe.js';
 import { manualLine } from '../../system/hooks/reach.js';
 import { audit } from '../audit.js';
@@ -39,9 +40,13 @@ export function lefthookAdvice(beside: readonly string[], worktrees: GitPlace[])
   return gaps.map((gap) => `lefthook would drop the guard when it next writes its hooks: ${gap}`);
 }
 
-/** What a person can commit, so that the guard also outlasts `git clean -x` and a `lefthook install` right after it. */
+/** How the guard outlasts `git clean -x` and a `lefthook install` right after it, or what a person can commit for that. */
 export function lefthookTip({ repository }: Visit, { beside }: Installed): string | undefined {
-  const step = beside.includes('lefthook') ? lefthookProjectStep(repository) : undefined;
+  if (!beside.includes('lefthook')) return undefined;
+  const filtered = filteredConfig(repository);
+  if (filtered)
+    return `To keep the guard in lefthook's hooks, \`${filtered}\` has an \`rc\` line that git does not see.`;
+  const step = lefthookProjectStep(repository);
   return step && `To keep pushes guarded right after \`git clean -x\` with git before 2.54, ${step}, and commit it.`;
 }
 

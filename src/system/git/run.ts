@@ -9,6 +9,9 @@ import { errorCode, type Failure, undecided } from '../../core/answers/failure.j
 /** Options of `git diff-tree` under which no setting hides or quotes a path. */
 export const EVERY_PATH = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--name-only'];
 
+/** Has git run the command that follows. An alias with a space in it runs in git's sh, which on Windows is not on PATH. */
+export const IN_SHELL = ['-c', 'alias.comunicate-exec=! exec', 'comunicate-exec'];
+
 export interface GitPlace {
   root: string;
   env: NodeJS.ProcessEnv;

@@ -12,7 +12,9 @@ import { foreignHooksPath } from './hooks-path.js';
 import { keptHooks } from './kept.js';
 import { type HookLayout, hookLayout } from './layout.js';
 import { joinLefthook, leaveLefthook } from './lefthook.js';
+import { startFilter, stopFilter } from './lefthook-filter.js';
 import { findManagers } from './managers.js';
+import { hasConfigHook } from './probe.js';
 import { placeShims, removeShims, SHIM_EVENTS } from './shims.js';
 
 export interface HookInstall {
@@ -74,6 +76,9 @@ export function installHooks(repository: Repository): HookInstall {
   const notices = route === 'dispatcher' ? placeDispatcher(layout, folders) : placeShims(layout, withLefthook);
   includeSettings(repository, worktrees, route === 'dispatcher');
   notices.push(...(route === 'dispatcher' ? removeShims(layout) : removeDispatcher(layout)));
+  // A git that runs the guard from its config does so whatever lefthook writes.
+  if (withLefthook && !hasConfigHook(repository, 'pre-push')) startFilter(repository, worktrees);
+  else stopFilter(repository, worktrees);
   if (!withLefthook) leaveLefthook(repository, worktrees);
   return { route, beside, kept: keptHooks(layout, withLefthook ? SHIM_EVENTS : SHIM_EVENTS.slice(0, -1)), notices };
 }
@@ -83,6 +88,7 @@ export function uninstallHooks(repository: Repository): HookUninstall {
   const worktrees = worktreesOf(repository);
   const removed = existsSync(layout.home);
   const restored = keptHooks(layout, SHIM_EVENTS);
+  stopFilter(repository, worktrees);
   removeSettings(repository, worktrees);
   const notices = [...removeShims(layout), ...removeDispatcher(layout)];
   leaveLefthook(repository, worktrees);

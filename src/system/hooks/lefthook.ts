@@ -1,6 +1,7 @@
 // lefthook rewrites its hooks whenever its config changes, even in the middle of a commit, and our shim is lost. Every
 // hook it writes sources the file that its `rc` setting names, so we set that in its untracked local config.
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// `lefthook-filter.ts` covers the time when that file is gone.
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse as parseJson } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
@@ -8,8 +9,9 @@ import { parse as parseYaml } from 'yaml';
 import { lefthookConfigs } from '../../core/rules/protected.js';
 import { excludeFile, type Repository } from '../git/repository.js';
 import { type GitPlace, git } from '../git/run.js';
-import { isLink, shippedScript, textOf, writeSettings } from './hook-files.js';
+import { addLines, isLink, removeLines, shippedScript, textOf, writeSettings } from './hook-files.js';
 import { hookLayout } from './layout.js';
+import { ownRcLine } from './lefthook-filter.js';
 import { leadsToUs, LEFTHOOK_SCRIPT as SCRIPT } from './reach.js';
 
 const LOCAL = 'lefthook-local.yml';
@@ -74,7 +76,7 @@ export function lefthookGap(worktree: GitPlace): string | undefined {
   return `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
 }
 
-/** With our `rc` in the project's own config, the guard rests on no ignored file. Gives the step, if it is still open. */
+/** With our `rc` in the project's own config, the guard rests on no ignored file. Gives the step, if it is not there. */
 export function lefthookProjectStep(worktree: GitPlace): string | undefined {
   const file = findConfig(worktree.root);
   const rc = file && rcIn(file);
@@ -85,33 +87,33 @@ export function lefthookProjectStep(worktree: GitPlace): string | undefined {
   return `put the line \`rc${file.endsWith('.toml') ? ' =' : ':'} '${RC}'\` first in \`${name}\``;
 }
 
+/** The project's `rc`, unless a local one of the user's takes its place. */
 function hiddenRc(root: string): string | undefined {
   const [project, local] = [findConfig(root), findConfig(root, '-local')];
-  return project && local && rcIn(local) === RC ? rcIn(project) : undefined;
+  if (!project || (local && (rcIn(local) ?? RC) !== RC)) return undefined;
+  return rcIn(project, ownRcLine(textOf(project)));
 }
 
-export function joinLefthook(repository: Repository, worktrees: GitPlace[]): void {
-  const { home } = hookLayout(repository);
-  const excluded = textOf(excludeFile(repository));
-  if (!excluded.includes(EXCLUSION)) {
-    mkdirSync(path.dirname(excludeFile(repository)), { recursive: true });
-    appendFileSync(excludeFile(repository), (/[^\n]$/.test(excluded) ? '\n' : '') + EXCLUSION);
-  }
-  for (const { file, text } of worktrees.flatMap((worktree) => localConfigEdit(worktree) ?? [])) {
-    writeFileSync(file, text);
-  }
+/** What goes into our folder, by name. */
+export function lefthookFiles(worktrees: GitPlace[]): [name: string, text: string][] {
   // Our `rc` hides the project's, so ours goes on to it.
   const hidden = worktrees.map(({ root }) => hiddenRc(root)).find(Boolean);
   const onward = hidden ? `if [ -f ${hidden} ]; then . ${hidden}; fi\n` : '';
-  writeSettings(path.join(home, LOCAL), YAML_LINE);
-  writeSettings(path.join(home, 'lefthook-upkeep.sh'), shippedScript('lefthook-upkeep.sh'));
-  writeSettings(path.join(repository.commonDir, SCRIPT), shippedScript('lefthook-rc.sh') + onward);
+  return [
+    [LOCAL, YAML_LINE],
+    ['lefthook-filter.sh', shippedScript('lefthook-filter.sh')],
+    ['lefthook-upkeep.sh', shippedScript('lefthook-upkeep.sh')],
+    ['lefthook-rc.sh', shippedScript('lefthook-rc.sh') + onward],
+  ];
 }
 
-function removeText(file: string, added: string): void {
-  if (!textOf(file).includes(added)) return;
-  // As latin1, bytes in any encoding come back as they were.
-  writeFileSync(file, readFileSync(file, 'latin1').replace(added, ''), 'latin1');
+export function joinLefthook(repository: Repository, worktrees: GitPlace[]): void {
+  addLines(excludeFile(repository), EXCLUSION);
+  for (const { file, text } of worktrees.flatMap((worktree) => localConfigEdit(worktree) ?? [])) {
+    writeFileSync(file, text);
+  }
+  const { home } = hookLayout(repository);
+  for (const [name, text] of lefthookFiles(worktrees)) writeSettings(path.join(home, name), text);
 }
 
 export function leaveLefthook(repository: Repository, worktrees: GitPlace[]): void {
@@ -120,8 +122,8 @@ export function leaveLefthook(repository: Repository, worktrees: GitPlace[]): vo
   for (const { root } of worktrees) {
     const file = findConfig(root, '-local');
     if (file && textOf(file) === YAML_LINE) rmSync(file);
-    else if (file) removeText(file, file.endsWith('.toml') ? TOML_LINE : YAML_LINE);
+    else if (file) removeLines(file, file.endsWith('.toml') ? TOML_LINE : YAML_LINE);
   }
-  removeText(excludeFile(repository), EXCLUSION);
+  removeLines(excludeFile(repository), EXCLUSION);
   rmSync(path.join(repository.commonDir, SCRIPT));
 }

@@ -7,15 +7,16 @@ import { authorOf, isPresent, renderHook, shippedScript, textOf } from './hook-f
 import { hooksPaths } from './hooks-path.js';
 import type { HookPlan } from './install.js';
 import { hookLayout } from './layout.js';
-import { lefthookLacksLine } from './lefthook.js';
+import { lefthookFiles, lefthookLacksLine } from './lefthook.js';
 import { shimText, slotFor } from './shims.js';
 
 export function outdatedFiles(repository: Repository, { route, beside, folders, worktrees }: HookPlan): string[] {
   const layout = hookLayout(repository);
   const { home, hooks, dispatch } = layout;
   const wanted = new Map(['guard.sh', 'chain.sh'].map((name) => [path.join(home, name), shippedScript(name)]));
-  if (beside.includes('lefthook'))
-    wanted.set(path.join(home, 'lefthook-upkeep.sh'), shippedScript('lefthook-upkeep.sh'));
+  if (beside.includes('lefthook')) {
+    for (const [name, text] of lefthookFiles(worktrees)) wanted.set(path.join(home, name), text);
+  }
   if (route === 'dispatcher') {
     for (const name of forwardedHooks(folders)) wanted.set(path.join(dispatch, name), renderHook('dispatch.sh', name));
   } else {

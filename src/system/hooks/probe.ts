@@ -1,6 +1,6 @@
 // Finds out whether git would reach the guard, by running the file that git would run. Nobody else's hook is run.
 import path from 'node:path';
-import { type GitPlace, hooksFolder, splitLines, tryGit } from '../git/run.js';
+import { type GitPlace, hooksFolder, IN_SHELL, splitLines, tryGit } from '../git/run.js';
 import { HOOK_EVENTS } from '../hook-scripts.js';
 import { withSlashes } from '../program.js';
 import { authorOf, canRun, type HookAuthor, hasAppendedLines, textOf } from './hook-files.js';
@@ -26,9 +26,8 @@ function lastingPath({ PATH, Path }: NodeJS.ProcessEnv): string {
   return folders.filter((folder) => !folder.endsWith(path.join('node_modules', '.bin'))).join(path.delimiter);
 }
 
-/** An alias with a space in it is run by git's own sh, which on Windows is not on PATH. */
 function run(worktree: GitPlace, event: string, command: string[]): Pick<HookProbe, 'state' | 'output'> {
-  const { stdout, stderr } = tryGit(worktree, ['-c', 'alias.comunicate-probe=! exec', 'comunicate-probe', ...command], {
+  const { stdout, stderr } = tryGit(worktree, [...IN_SHELL, ...command], {
     input: '',
     env: {
       PATH: lastingPath(worktree.env),
