@@ -4,7 +4,6 @@ import type { AuditEntry } from '../../core/records/audit.js';
 import type { AuditLog, Presence } from '../store.js';
 import type { Statement } from './batch.js';
 import type { Database } from './database.js';
-import { channelOf } from './listener.js';
 import { type Looks, lastSeenIn } from './look.js';
 import { Table } from './rows.js';
 import { IS_OUR_VERSION } from './schema.js';
@@ -49,7 +48,7 @@ export function auditTable(database: Database, looks: Looks): AuditLog {
   async function append(sql: Sql, entry: AuditEntry): Promise<void> {
     const row = AUDIT.rowOf(project, entry);
     const text = `${AUDIT.insertion(row, '$1')} where ${IS_OUR_VERSION} returning position, pg_notify($2, 'audit')`;
-    const [, added] = await sql.batch([unsynced(database), [text, [[row], channelOf(project)]]]);
+    const [, added] = await sql.batch([unsynced(database), [text, [[row], database.channel]]]);
     if (Number(added?.[0]?.position) % PRUNE_EVERY !== 0) return;
     await database.query(
       `delete from comunicate.audit where project = $1

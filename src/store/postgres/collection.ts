@@ -1,11 +1,10 @@
 // A collection's row in `collections` is its lock, and its stamp there tells a process whether what it read last holds.
 import type { Collection, AnyState as State } from '../store.js';
-import type { Statement } from './batch.js';
+import type { Rows, Statement } from './batch.js';
 import type { Database } from './database.js';
 import type { Known, Layout } from './layout.js';
-import { channelOf } from './listener.js';
 import { type Look, type Looks, UNWRITTEN } from './look.js';
-import { BYTES_IN_BATCH, type Rows, type Transaction } from './session.js';
+import { BYTES_IN_BATCH, type Transaction } from './session.js';
 
 type Decide<Result> = (state: State, now: number) => { state?: State; result: Result };
 
@@ -40,7 +39,7 @@ export function collectionOf(database: Database, looks: Looks, layout: Layout, t
 
   function storing(before: Known, state: State): { statements: Statement[]; after: Known } {
     const { statements, after } = layout.changes(project, before, state);
-    const restamp: Statement = [RESTAMP, [project, name, before.stamp, after.stamp, channelOf(project), topic]];
+    const restamp: Statement = [RESTAMP, [project, name, before.stamp, after.stamp, database.channel, topic]];
     return { statements: [restamp, ...statements], after };
   }
 

@@ -1,10 +1,11 @@
 // A project's few connections, and what is tried again.
+import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address } from './address.js';
-import type { Statement } from './batch.js';
+import type { Rows, Statement } from './batch.js';
 import { troubleOf } from './failures.js';
 import { checkProject, ONLY_OUR_VERSION } from './schema.js';
-import { DatabaseSession, type Rows, type Sql, type Transaction, type TransactionOptions } from './session.js';
+import { DatabaseSession, type Sql, type Transaction, type TransactionOptions } from './session.js';
 
 const MOST_SESSIONS = 4;
 const IDLE_MS = 30_000;
@@ -14,6 +15,8 @@ const AWAY_MS = 2000;
 
 export interface Database extends Sql {
   readonly project: string;
+  /** Where the project's changes are announced. */
+  readonly channel: string;
   /** Throws when there is none to be had. */
   address(): Address;
   /** `work` may run more than once, and is committed at most once. */
@@ -26,10 +29,16 @@ export interface Database extends Sql {
   posted(): Promise<unknown>;
 }
 
+/** A digest, since a channel's name holds only 63 bytes. */
+export function channelOf(project: string): string {
+  return `comunicate_${createHash('sha256').update(project).digest('hex').slice(0, 32)}`;
+}
+
 /** What a new connection does first. `trust` does nothing, unless the work has failed once. */
 type Preparation = typeof checkProject | 'trust';
 
 export class Connections implements Database {
+  readonly channel: string;
   private readonly idle: { session: DatabaseSession; timer: NodeJS.Timeout }[] = [];
   private readonly waiting: (() => void)[] = [];
   private readonly unanswered = new Set<Promise<unknown>>();
@@ -40,7 +49,9 @@ export class Connections implements Database {
   constructor(
     readonly address: () => Address,
     readonly project: string,
-  ) {}
+  ) {
+    this.channel = channelOf(project);
+  }
 
   /** Only for statements that do no harm when run twice. */
   query<Row>(text: string, values?: unknown[]): Promise<Row[]> {

@@ -5,7 +5,6 @@ import { checkAgentId } from '../../core/team/agents.js';
 import type { Mail } from '../mail.js';
 import type { Statement } from './batch.js';
 import type { Database } from './database.js';
-import { channelOf } from './listener.js';
 import type { Look, Looks } from './look.js';
 import { Table } from './rows.js';
 import { together } from './together.js';
@@ -46,9 +45,9 @@ interface Stale {
   spared?: string;
 }
 
-function withdrawal(project: string, stale: Stale[]): Statement[] {
+function withdrawal({ project, channel }: Database, stale: Stale[]): Statement[] {
   const latest = new Map(stale.map((one) => [`${one.agent_id} ${one.topic}`, one]));
-  return stale.length > 0 ? [[WITHDRAW, [project, [...latest.values()], channelOf(project)]]] : [];
+  return stale.length > 0 ? [[WITHDRAW, [project, [...latest.values()], channel]]] : [];
 }
 
 export function withdrawals(database: Database, looks: Looks): Mail['withdraw'] {
@@ -56,7 +55,7 @@ export function withdrawals(database: Database, looks: Looks): Mail['withdraw'] 
   const withdraw = together(async (stale: Stale[]) => {
     const lock: Statement = [LOCK_ALL, [project, stale.map(({ agent_id }) => agent_id)]];
     await looks.writing(async () => [
-      await database.transaction((sql) => sql.finish([lock, ...withdrawal(project, stale)])),
+      await database.transaction((sql) => sql.finish([lock, ...withdrawal(database, stale)])),
       (look) => ({ ...look, unread: new Map() }),
     ]);
   });
@@ -79,7 +78,7 @@ export function deliveries(database: Database, looks: Looks): Mail['deliver'] {
         return { agent_id: id, letter, back };
       }),
     );
-    const values = [project, copies.map(({ agent_id }) => agent_id), channelOf(project), letters, copies];
+    const values = [project, copies.map(({ agent_id }) => agent_id), database.channel, letters, copies];
     const after = (look: Look): Look => ({
       ...look,
       withNews: new Set([...look.withNews, ...later.keys()]),
@@ -88,7 +87,7 @@ export function deliveries(database: Database, looks: Looks): Mail['deliver'] {
     const stale = sent
       .filter(([letter]) => isNoticeOnTopic(letter))
       .flatMap(([{ threadId, id }, ids]) => ids.map((agent_id) => ({ agent_id, topic: threadId, spared: id })));
-    const statements: Statement[] = [[DELIVER, values], ...withdrawal(project, stale)];
+    const statements: Statement[] = [[DELIVER, values], ...withdrawal(database, stale)];
     await looks.writing(async () => [await database.transaction((sql) => sql.finish(statements)), after]);
   });
   return async (letter, recipientIds) => {
@@ -102,7 +101,7 @@ export async function loadMail(database: Database, messages: Message[]): Promise
   const recipients = [...new Set(messages.map(({ recipientId }) => recipientId))];
   recipients.forEach(checkAgentId);
   await database.transaction(async (sql) => {
-    for (const inbox of await sql.query(advancing('0'), [project, recipients, channelOf(project)])) {
+    for (const inbox of await sql.query(advancing('0'), [project, recipients, database.channel])) {
       const [held] = await sql.query<{ ids: string[] | null }>(
         'select json_agg(id) as ids from comunicate.messages where project = $1 and recipient_id = $2',
         [project, inbox.agent_id],

@@ -1,6 +1,6 @@
-import pg from 'pg';
 import { errorCode, Failure } from '../../core/answers/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
+import { pg } from './driver.js';
 
 /**
  * `busy`: it did nothing, and may work in a moment. `stale`: this connection is of no more use, but a new one may be.

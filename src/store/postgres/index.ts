@@ -87,13 +87,13 @@ function locationOf({ project, address }: Database): string {
 }
 
 /** The database, for work that is all inside one transaction. */
-function inside({ project, address }: Database, open: Transaction): Database {
+function inside({ project, channel, address }: Database, open: Transaction): Database {
   const batch = open.batch.bind(open);
   const finish: Transaction['finish'] = async (statements) => (statements.length > 0 ? batch(statements) : []);
   const sql = { query: open.query.bind(open), batch, finish };
   const run = <T>(work: (sql: Transaction) => Promise<T>): Promise<T> => work(sql);
   const post: Database['post'] = async (work) => void (await run(work));
-  return { project, address, ...sql, transaction: run, checking: run, post, posted: async () => {} };
+  return { project, channel, address, ...sql, transaction: run, checking: run, post, posted: async () => {} };
 }
 
 /** All of `work` is one transaction: a reader sees one moment, and a writer changes everything or nothing. */
@@ -117,7 +117,7 @@ function wholeOf(database: Database): Store['whole'] {
 export function openPostgresStore(env: NodeJS.ProcessEnv, project: string): Store {
   let address: Address | undefined;
   const database = new Connections(() => (address ??= readAddress(env)), project);
-  const listener = new Listener(database.address, project);
+  const listener = new Listener(database.address, database.channel);
   const { data, looks } = dataIn(database);
   const whole = wholeOf(database);
   return {

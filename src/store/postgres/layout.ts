@@ -10,8 +10,6 @@ import type { StoredRow } from './rows.js';
 
 /** The single values of a collection are columns of `projects`. */
 const COLUMNS: Record<string, string> = { adminTokenHash: 'admin_token_hash', sequence: 'claim_sequence' };
-/** Up to here, sending a collection that nobody reads costs less than a round trip for one that somebody does. */
-const SMALL_BYTES = 32 * 1024;
 
 /** A collection as it was at one stamp. */
 export interface Known {
@@ -21,13 +19,13 @@ export interface Known {
   rest: string;
 }
 
-export type Parts = [rest: string | null, values: unknown[], lists: StoredRow[][]];
+/** A list is null if it was too large to send. */
+export type Parts = [values: unknown[], lists: (StoredRow[] | null)[]];
 
 export class Layout {
   readonly name: string;
-  /** Expressions, for the project in `$1`. */
+  /** An expression for its `Parts`, for the project in `$1`. They are whole if `$3` names it. */
   readonly parts: string;
-  readonly isSmall: string;
   private readonly values: string[];
   private readonly lists: StoredList[];
 
@@ -35,21 +33,19 @@ export class Layout {
     this.name = name;
     this.values = Object.keys(values);
     this.lists = Object.entries(lists).map(([name, list]) => new StoredList(name, list, section));
-    const rest = `from comunicate.collections where project = $1 and name = '${name} rest'`;
-    this.parts = `json_build_array((select stamp ${rest}),
-      json_build_array(${this.values.map((name) => COLUMNS[name])}),
-      json_build_array(${this.lists.map(({ expression }) => expression)}))`;
-    const sizes = this.lists.map((list) => list.sizeUpTo(SMALL_BYTES));
-    this.isSmall = `coalesce((select octet_length(stamp) ${rest}), 0) + ${sizes.join(' + ')} < ${SMALL_BYTES}`;
+    this.parts = `json_build_array(json_build_array(${this.values.map((name) => COLUMNS[name])}),
+      json_build_array(${this.lists.map((list) => list.expression(`$3 = '${name}'`))}))`;
   }
 
-  decoded(stamp: string, [json, stored, rows]: Parts): Known {
-    const rest: Record<string, Rest> = JSON.parse(json ?? '{}');
+  /** `json` is what its `rest` row holds. */
+  decoded(stamp: string, json: string, [stored, rows]: Parts): Known | undefined {
+    if (rows.includes(null)) return undefined;
+    const rest: Record<string, Rest> = JSON.parse(json);
     const state: AnyState = {};
     for (const [at, name] of this.values.entries()) if (stored[at] !== null) state[name] = stored[at];
     const placed = this.lists.map((list, at) => list.placed(rows[at] ?? [], rest[list.name]));
     for (const [at, { name }] of this.lists.entries()) state[name] = placed[at]?.map(({ item }) => item);
-    return { stamp, state, placed, rest: json ?? '{}' };
+    return { stamp, state, placed, rest: json };
   }
 
   /** The statements that store `state`. They do nothing unless the collection has been given the stamp of `after`. */

@@ -5,8 +5,9 @@ import { type StoredRow, Table } from './rows.js';
 
 /** Holds when the collection `$2` of the project `$1` has the stamp `$3`. */
 export const IS_STAMPED = 'exists (select from comunicate.collections where (project, name, stamp) = ($1, $2, $3))';
-/** No row is smaller. */
-const ROW_BYTES = 64;
+/** Up to here, sending a list that nobody reads costs less than a round trip for one that somebody does. */
+export const SMALL_BYTES = 32 * 1024;
+const SMALL_ROWS = 512;
 
 export interface Placed {
   item: object;
@@ -19,8 +20,6 @@ export type Rest = [key: string, fields: object][];
 export class StoredList {
   private readonly table?: Table<object>;
   private readonly rows: string;
-  /** An expression for the rows of the project in `$1`. */
-  readonly expression: string;
 
   constructor(
     readonly name: string,
@@ -29,13 +28,15 @@ export class StoredList {
   ) {
     this.table = list.table ? new Table(list.table) : undefined;
     this.rows = `from ${this.table?.name} t where project = $1${section ? ` and section = '${section}'` : ''}`;
-    this.expression = this.table ? `(select coalesce(json_agg(t order by position), '[]') ${this.rows})` : 'null';
   }
 
-  /** An expression for the bytes of its rows. It stops counting once there are more than `most`. */
-  sizeUpTo(most: number): string {
-    const sizes = `select greatest(pg_column_size(t), ${ROW_BYTES}) as size ${this.rows} limit ${most / ROW_BYTES}`;
-    return this.table ? `(select coalesce(sum(size), 0) from (${sizes}) sizes)` : '0';
+  /** An expression for the rows of the project in `$1`. It is null if they are not small, unless `isWanted` holds. */
+  expression(isWanted: string): string {
+    if (!this.table) return "'[]'::json";
+    const rows = `select t ${this.rows} order by position limit case when not ${isWanted} then ${SMALL_ROWS} end`;
+    // With `offset 0` the planner leaves the inner query whole, and does not copy it to each use of `found`.
+    return `(select to_json(found) from (select array(${rows}) as found offset 0) once
+      where ${isWanted} or cardinality(found) < ${SMALL_ROWS} and pg_column_size(found) < ${SMALL_BYTES})`;
   }
 
   placed(rows: StoredRow[], rest: Rest = []): Placed[] {

@@ -1,20 +1,15 @@
 // LISTEN, on a connection of its own that comes back whenever it is lost.
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { StopWatching, Topic } from '../store.js';
 import type { Address } from './address.js';
-import type { Database } from './database.js';
+import { channelOf, type Database } from './database.js';
 import { DatabaseSession } from './session.js';
 
 const RECONNECT_MS = 500;
 /** A connection that the network dropped without a word shows only when something is sent. */
 const PING_MS = 10_000;
 const NOTIFY_WAIT_MS = 2000;
-
-/** A digest, since a channel's name holds only 63 bytes. */
-export function channelOf(project: string): string {
-  return `comunicate_${createHash('sha256').update(project).digest('hex').slice(0, 32)}`;
-}
 
 /** Sends a notification from one connection to another, as a writer does to an agent that waits. */
 export async function hearsNotifications(database: Database): Promise<boolean> {
@@ -44,7 +39,7 @@ export class Listener {
 
   constructor(
     private readonly address: () => Address,
-    private readonly project: string,
+    private readonly channel: string,
   ) {}
 
   /** With the database away it resolves all the same, and calls `listener` once it is back. */
@@ -106,7 +101,7 @@ export class Listener {
     try {
       session = new DatabaseSession(this.address());
       await session.connect();
-      await session.listen(channelOf(this.project), heard, this.lose.bind(this, session));
+      await session.listen(this.channel, heard, this.lose.bind(this, session));
       return session;
     } catch {
       // Whoever watches also reads, and is told the cause there.

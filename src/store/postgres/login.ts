@@ -1,9 +1,11 @@
 // Trying each host of an address, with and without TLS as it allows, and telling the true cause if none will do.
+
 import { isIP, type Socket } from 'node:net';
 import type { PeerCertificate } from 'node:tls';
-import pg from 'pg';
+import type { Client, ClientConfig } from 'pg';
 import { errorCode } from '../../core/answers/failure.js';
 import { type Address, type Host, passwordFor, URL_VARIABLE } from './address.js';
+import { pg } from './driver.js';
 import { DatabaseFailure, explained, LOGIN, silence } from './failures.js';
 
 const TICK_MS = 100;
@@ -12,11 +14,11 @@ const NO_TLS = `turn \`ssl\` on there or, on a network that you trust, put \`ssl
 const NEEDS_TLS = `it may need TLS: put \`sslmode=require\` in ${URL_VARIABLE}; otherwise its pg_hba.conf must let you in`;
 const NOT_ADMITTED = 'its pg_hba.conf must let this user in from this machine';
 
-export const socketOf = (client: pg.Client): Socket => client.connection.stream as Socket;
+export const socketOf = (client: Client): Socket => client.connection.stream as Socket;
 
 /** Silence is counted in ticks, not by the clock: time that this process spends blocked is not the database's. */
 export function unlessSilent<T>(
-  client: pg.Client,
+  client: Client,
   patienceMs: number,
   answer: Promise<T>,
   giveUp: () => void,
@@ -63,7 +65,7 @@ function checkMethod({ options }: Address, name: string, method: string, isBound
   throw new DatabaseFailure('final', problem, `change its pg_hba.conf, or \`${unmet}\` in ${URL_VARIABLE}`);
 }
 
-async function attempt(address: Address, target: Host, tls: Host['tls'][number]): Promise<pg.Client> {
+async function attempt(address: Address, target: Host, tls: Host['tls'][number]): Promise<Client> {
   const { options, patienceMs, hosts } = address;
   const { host, hostaddr, port } = target;
   const name = hosts.length > 1 ? `${host}:${port}/${options.dbname}` : address.name;
@@ -96,7 +98,7 @@ async function attempt(address: Address, target: Host, tls: Host['tls'][number])
         why ?? LOGIN,
       );
     },
-  } as pg.ClientConfig).on('error', () => {});
+  } as ClientConfig).on('error', () => {});
   for (const [event, asked] of Object.entries(METHODS)) {
     client.connection.on(`authentication${event}`, ({ mechanisms }) => {
       [method, isBound] = [asked, bindsChannel && mechanisms?.includes('SCRAM-SHA-256-PLUS')];
@@ -132,7 +134,7 @@ function mostTelling(failures: DatabaseFailure[]): DatabaseFailure {
 }
 
 /** The host that worked last is tried first, since one that is silent costs a wait each time. */
-export async function logIn(address: Address): Promise<pg.Client> {
+export async function logIn(address: Address): Promise<Client> {
   const ofHosts: DatabaseFailure[] = [];
   for (const host of [...address.hosts]) {
     const failures: DatabaseFailure[] = [];

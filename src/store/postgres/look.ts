@@ -1,11 +1,11 @@
 // One statement gives the clock, the heartbeats, who has new mail, every collection's stamp, and what is in those
 // that have changed. A call's reads are all served from it, however many they are.
 import { timestamp } from '../../core/answers/duration.js';
-import type { Statement } from './batch.js';
+import type { Rows, Statement } from './batch.js';
 import type { Database } from './database.js';
 import type { Known, Layout, Parts } from './layout.js';
+import { SMALL_BYTES } from './list.js';
 import { checkCurrent, noProject, VERSION } from './schema.js';
-import type { Rows } from './session.js';
 
 /** The database's clock, in milliseconds. */
 export const NOW = 'floor(extract(epoch from clock_timestamp()) * 1000)::float8';
@@ -36,29 +36,29 @@ type Found = [
   version: number,
   now: number,
   heartbeats: [string, number][] | null,
-  withNews: string[] | null,
-  collections: [stamp: string, parts: Parts | null][],
+  withNews: string[],
+  /** `rest` is empty if it was too large to send. */
+  changed: [name: string, stamp: string, rest: string, parts: Parts | null][],
 ];
 
 /**
- * `$2` gives the stamp of what the process holds of each collection, and `$3` names one to send whatever its size.
- * With `only`, the others give just their stamps, which halves the database's work.
+ * `$2` gives, by name, the stamp of what the process holds of each collection, and `$3` names one to send whatever its
+ * size. Only those in `sent` give more than their stamps. The database sets up every subquery for every run, needed or
+ * not, and that is most of its work: so the collections share those that they can.
  */
-function lookingAt(layouts: Layout[], only?: string): string {
-  const stampOf = (name: string): string => `coalesce(stamps->>'${name}', '${UNWRITTEN}')`;
-  const collections = layouts.map(({ name, isSmall, parts }, at) => {
-    const sent = `case when ${stampOf(name)} = $2::json->>${at} then null when $3 = '${name}' or ${isSmall} then ${parts} end`;
-    return `json_build_array(${stampOf(name)}, ${!only || only === name ? sent : 'null'})`;
-  });
+function lookingAt(sent: Layout[]): string {
+  const row = (name: string): string => `from comunicate.collections where project = $1 and name = ${name}`;
+  const stamps = `select name, held, coalesce((select stamp ${row('known.name')}), '${UNWRITTEN}') as stamp
+    from json_each_text($2) known (name, held) offset 0`;
+  const rest = `coalesce((select case when name = $3 || ' rest' or octet_length(stamp) < ${SMALL_BYTES} then stamp else '' end
+    ${row("changed.name || ' rest'")}), '{}')`;
+  const parts = sent.map(({ name, parts }) => `when '${name}' then ${parts}`).join(' ');
   return `select json_build_array(${VERSION}, ${NOW},
       (select json_agg(json_build_array(agent_id, floor(date_part('epoch', seen_at) * 1000 + 0.0005)))
        from comunicate.heartbeats where project = $1),
-      (select json_agg(agent_id) from comunicate.inboxes where project = $1 and sequence > announced),
-      array[${collections}]) as found
-    from comunicate.projects, (
-      select jsonb_object_agg(name, stamp) as stamps from comunicate.collections
-      where project = $1 and name in (${layouts.map(({ name }) => `'${name}'`)})
-    ) stamps where id = $1`;
+      array(select agent_id from comunicate.inboxes where project = $1 and sequence > announced),
+      array(select json_build_array(name, stamp, ${rest}, case name ${parts} end) from (${stamps}) changed where stamp <> held)
+    ) as found from comunicate.projects where id = $1`;
 }
 
 export const lastSeenIn = (look: Look, agentId: string): string | undefined =>
@@ -92,22 +92,27 @@ export class Looks {
   statement(wanted = '', { written, alone }: { written?: Known; alone?: boolean } = {}): Looking {
     const { database, layouts, latest, large, texts } = this;
     const only = alone ? wanted : undefined;
-    const text = texts.get(only) ?? lookingAt(layouts, only);
+    const text = texts.get(only) ?? lookingAt(layouts.filter(({ name }) => !alone || name === wanted));
     texts.set(only, text);
     const before = layouts.map(({ name }) => (name === wanted && written) || latest.get(name));
-    const stamps = layouts.map(({ name }, at) => (name !== wanted && large.get(name)) || before[at]?.stamp || '');
+    const stamps = Object.fromEntries(
+      layouts.map(({ name }, at) => [name, (name !== wanted && large.get(name)) || before[at]?.stamp || '']),
+    );
     const read = ([row]: Rows = []): Look => {
       if (!row) throw noProject(database.address(), database.project);
-      const [[version, now, heartbeats, withNews, found], heardAt] = [row.found as Found, performance.now()];
+      const [[version, now, heartbeats, withNews, changed], heardAt] = [row.found as Found, performance.now()];
       checkCurrent(database.address(), version);
       const collections = new Map<string, Known>();
-      for (const [at, layout] of layouts.entries()) {
-        const [{ name }, [stamp = '', parts] = []] = [layout, found[at]];
+      layouts.forEach((layout, at) => {
+        const { name } = layout;
+        const news = changed.find((one) => one[0] === name);
+        const stamp = news ? news[1] : (stamps[name] as string);
         const same = [latest.get(name), before[at]].find((known) => known?.stamp === stamp);
-        const known = same ?? (parts && layout.decoded(stamp, parts));
-        if (known) for (const map of [collections, latest]) map.set(name, known);
+        const known = same ?? (news?.[2] && news[3] ? layout.decoded(stamp, news[2], news[3]) : undefined);
+        if (known) latest.set(name, known);
+        if (known) collections.set(name, known);
         if (known || !alone) large.set(name, known ? '' : stamp);
-      }
+      });
       return {
         now: () => now + Math.floor(performance.now() - heardAt),
         collections,

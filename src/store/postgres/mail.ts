@@ -5,12 +5,10 @@ import { firstPage, type PageSize } from '../../core/answers/page.js';
 import { type MailQuery, type Message, matchesQuery } from '../../core/mail/messages.js';
 import { checkAgentId } from '../../core/team/agents.js';
 import type { Mail } from '../mail.js';
-import type { Statement } from './batch.js';
+import type { Rows, Statement } from './batch.js';
 import type { Database } from './database.js';
 import { deliveries, loadMail, MESSAGES, withdrawals } from './delivery.js';
-import { channelOf } from './listener.js';
 import { type Look, type Looks, NOW } from './look.js';
-import type { Rows } from './session.js';
 import { together } from './together.js';
 
 const INBOX = 'project = $1 and agent_id = $2';
@@ -98,7 +96,7 @@ export function mailTables(database: Database, looks: Looks): Mail {
           const taken = locked?.length && !signal?.aborted ? firstPage(MESSAGES.itemsOf(found), size) : [];
           if (taken.length === 0) return [[], (look) => withCounts(look, before)];
           const [marked, counts] = await sql.finish([
-            [MARK_READ, [...inbox, `{${taken.map(({ sequence }) => sequence)}}`, channelOf(project)]],
+            [MARK_READ, [...inbox, `{${taken.map(({ sequence }) => sequence)}}`, database.channel]],
             counting(agentId),
             [`${ANNOUNCE_ALL} and not exists (select from comunicate.messages where ${UNREAD})`, inbox],
           ]);

@@ -1,8 +1,8 @@
 // Between our records and a table's rows. A field is the column of the same name in snake case; an absent one is null.
 import { timestamp } from '../../core/answers/duration.js';
-import type { Statement } from './batch.js';
+import type { Rows, Statement } from './batch.js';
 import { MIGRATIONS } from './migrations.js';
-import { BYTES_IN_BATCH, type Rows, type Sql, type Transaction } from './session.js';
+import { BYTES_IN_BATCH, type Sql, type Transaction } from './session.js';
 
 export type StoredRow = Record<string, unknown>;
 

@@ -1,7 +1,8 @@
 // One connection, on which nothing waits for ever.
-import pg from 'pg';
+import type { Client } from 'pg';
 import type { Address } from './address.js';
-import { type Statement, sendBatch } from './batch.js';
+import { type Prepared, type Rows, type Statement, sendBatch } from './batch.js';
+import { pg } from './driver.js';
 import { type DatabaseFailure, explained, inDoubt, silence } from './failures.js';
 import { logIn, socketOf, unlessSilent } from './login.js';
 import { parameter, parseStored } from './text.js';
@@ -19,8 +20,6 @@ const SETTINGS = `select set_config('lock_timeout', $1, true), set_config('idle_
 
 const PLAN_ONCE_IF_DIRECT =
   "select set_config('plan_cache_mode', 'force_generic_plan', false) where pg_backend_pid() = $1::bigint";
-
-export type Rows<Row = Record<string, unknown>> = Row[];
 
 export interface Sql {
   /** With no values, `text` may hold several statements, and the rows are those of the last. */
@@ -48,12 +47,10 @@ export function lockWaitMs({ patienceMs }: Address): number {
   return Math.ceil(Math.min(LOCK_WAIT_MS, patienceMs / 2));
 }
 
-const rowsOf = (results: unknown): Rows[] => ([results].flat() as pg.QueryResult[]).map(({ rows }) => rows);
-
 export class DatabaseSession implements Transaction {
-  private client!: pg.Client;
+  private client!: Client;
   private failure?: DatabaseFailure;
-  private prepared?: Set<string>;
+  private prepared?: Prepared;
   /** `opening` goes out with the transaction's first statement. */
   private open?: TransactionOptions & { opening: Statement[] };
   private heardAt = 0;
@@ -93,7 +90,7 @@ export class DatabaseSession implements Transaction {
     const pid = Reflect.get(this.client, 'processID');
     this.query(PLAN_ONCE_IF_DIRECT, [pid]).then(
       ([found]) => {
-        if (found) this.prepared = new Set();
+        if (found) this.prepared = new Map();
       },
       () => {},
     );
@@ -102,13 +99,13 @@ export class DatabaseSession implements Transaction {
   async query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]> {
     if (values) return (await this.batch([[text, values]]))[0] as Row[];
     if (this.open?.opening.length) await this.batch([]);
-    return rowsOf(await this.awaited(() => this.client.query(text))).at(-1) as Row[];
+    return [await this.awaited(() => this.client.query(text))].flat().at(-1)?.rows as Row[];
   }
 
   async batch(statements: Statement[]): Promise<Rows[]> {
     const opening = this.open?.opening.splice(0) ?? [];
     const all = [...opening, ...statements].map(([text, values]): Statement => [text, values?.map(parameter)]);
-    return rowsOf(await this.awaited(() => sendBatch(this.client, all, this.prepared))).slice(opening.length);
+    return (await this.awaited(() => sendBatch(this.client, all, this.prepared))).slice(opening.length);
   }
 
   async finish(statements: Statement[]): Promise<Rows[]> {
