@@ -1,8 +1,8 @@
 // Heartbeats and the audit log. Every call writes both, so neither waits for the database's disk, and a call does not
 // wait for their answer: what it sends next shares their round trip.
 import type { AuditEntry } from '../../core/records/audit.js';
+import { entry } from '../../core/team/agents.js';
 import type { AuditLog, Presence } from '../store.js';
-import type { Statement } from './batch.js';
 import type { Database } from './database.js';
 import { type Looks, lastSeenIn } from './look.js';
 import { Table } from './rows.js';
@@ -14,25 +14,26 @@ const ENTRIES_KEPT = 500_000;
 const PRUNE_EVERY = 1000;
 /** Within a call, a heartbeat younger than this is not written again. */
 const HEARTBEAT_MS = 1000;
-const HEARTBEAT = `insert into comunicate.heartbeats (project, agent_id, seen_at)
-  select $1, $2, coalesce($3, clock_timestamp()) where ${IS_OUR_VERSION}
+/** A condition that also makes the settings, and so saves a statement. `$2` is the longest wait for a lock. */
+const UNSYNCED = `${IS_OUR_VERSION}
+  and set_config('synchronous_commit', 'off', true) || set_config('lock_timeout', $2, true) is not null`;
+const heartbeatAt = (time: string, condition: string): string => `
+  insert into comunicate.heartbeats (project, agent_id, seen_at) select $1, $3, ${time} where ${condition}
   on conflict (project, agent_id) do update set seen_at = excluded.seen_at`;
-
-function unsynced(database: Database): Statement {
-  const text = "select set_config('synchronous_commit', 'off', true), set_config('lock_timeout', $1, true)";
-  return [text, [`${lockWaitMs(database.address())}`]];
-}
+const HEARTBEAT = heartbeatAt('clock_timestamp()', UNSYNCED);
+const SYNCED_HEARTBEAT = heartbeatAt('coalesce($2, clock_timestamp())', IS_OUR_VERSION);
+const APPEND = `${AUDIT.insertion(AUDIT.rowOf('', {} as AuditEntry), '$1')} where ${UNSYNCED}
+  returning position, pg_notify($3, 'audit')`;
 
 export function presenceTable(database: Database, looks: Looks): Presence {
   const { project } = database;
   return {
     async touch(agentId, at) {
-      const heartbeat: Statement = [HEARTBEAT, [project, agentId, at]];
-      if (at || !looks.inCall) return void (await database.query(...heartbeat));
+      if (at || !looks.inCall) return void (await database.query(SYNCED_HEARTBEAT, [project, at, agentId]));
       const { heartbeats, now } = await looks.current();
-      if (Math.abs(now() - (heartbeats.get(agentId) ?? 0)) < HEARTBEAT_MS) return;
-      heartbeats.set(agentId, now());
-      await database.post((sql) => sql.batch([unsynced(database), heartbeat]));
+      if (Math.abs(now() - (entry(heartbeats, agentId) ?? 0)) < HEARTBEAT_MS) return;
+      heartbeats[agentId] = now();
+      await database.post((sql) => sql.query(HEARTBEAT, [project, lockWaitMs(database.address()), agentId]));
     },
     async read() {
       const look = await looks.current();
@@ -45,11 +46,10 @@ export function auditTable(database: Database, looks: Looks): AuditLog {
   const { project } = database;
   const newestFirst = 'where project = $1 order by position desc';
 
-  async function append(sql: Sql, entry: AuditEntry): Promise<void> {
-    const row = AUDIT.rowOf(project, entry);
-    const text = `${AUDIT.insertion(row, '$1')} where ${IS_OUR_VERSION} returning position, pg_notify($2, 'audit')`;
-    const [, added] = await sql.batch([unsynced(database), [text, [[row], database.channel]]]);
-    if (Number(added?.[0]?.position) % PRUNE_EVERY !== 0) return;
+  async function append(sql: Sql, audited: AuditEntry): Promise<void> {
+    const values = [[AUDIT.rowOf(project, audited)], lockWaitMs(database.address()), database.channel];
+    const [added] = await sql.query(APPEND, values);
+    if (Number(added?.position) % PRUNE_EVERY !== 0) return;
     await database.query(
       `delete from comunicate.audit where project = $1
        and position <= (select position from comunicate.audit ${newestFirst} offset ${ENTRIES_KEPT} limit 1)`,
@@ -64,7 +64,7 @@ export function auditTable(database: Database, looks: Looks): AuditLog {
   }
 
   return {
-    append: (entry) => (looks.inCall ? database.post((sql) => append(sql, entry)) : append(database, entry)),
+    append: (audited) => (looks.inCall ? database.post((sql) => append(sql, audited)) : append(database, audited)),
     load: (entries) => AUDIT.insert(database, project, entries),
     async recent(limit, keep) {
       await database.posted();

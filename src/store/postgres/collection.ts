@@ -8,9 +8,13 @@ import { BYTES_IN_BATCH, type Transaction } from './session.js';
 
 type Decide<Result> = (state: State, now: number) => { state?: State; result: Result };
 
-/** This makes the row or, since `do update` locks even what its condition passes over, locks it unchanged. */
+/**
+ * This makes the row or, since `do update` locks even what its condition passes over, locks it unchanged. Each commit
+ * would wake all who wait for the row, so they queue for an advisory lock first.
+ */
 const LOCK = `insert into comunicate.collections (project, name, stamp)
-  select id, $2, '${UNWRITTEN}' from comunicate.projects where id = $1
+  select id, $2, '${UNWRITTEN}' from comunicate.projects
+  where id = $1 and pg_advisory_xact_lock(hashtext($1), hashtext($2)) is not null
   on conflict (project, name) do update set stamp = '' where false`;
 const RESTAMP = `update comunicate.collections set stamp = $4 where project = $1 and name = $2 and stamp = $3
   returning pg_notify($5, $6)`;
@@ -46,7 +50,7 @@ export function collectionOf(database: Database, looks: Looks, layout: Layout, t
   /** One round trip, and no lock is held across it. Gives nothing if the look turns out to be behind. */
   async function unlocked<Result>(decide: Decide<Result>, look: Look): Promise<{ result: Result } | undefined> {
     const before = knownIn(look);
-    const { state, result } = decide(before.state, look.now());
+    const { state, result } = decide(before.contents().state, look.now());
     if (!state) return knownIn(await looks.afresh(name)).stamp === before.stamp ? { result } : undefined;
     const { statements, after } = storing(before, state);
     return looks.writing(async () => {
@@ -65,7 +69,7 @@ export function collectionOf(database: Database, looks: Looks, layout: Layout, t
         const look = read((await sql.batch([[LOCK, [project, name]], statement]))[1]);
         const before = knownIn(look);
         contested = before.stamp !== seen.stamp;
-        const { state, result } = decide(before.state, look.now());
+        const { state, result } = decide(before.contents().state, look.now());
         const change = state && storing(before, state);
         if (change) await commit(sql, change.statements);
         return { result, look, after: change?.after ?? before };
@@ -83,7 +87,7 @@ export function collectionOf(database: Database, looks: Looks, layout: Layout, t
   }
 
   return {
-    read: async () => knownIn(await looks.current(name)).state,
+    read: async () => knownIn(await looks.current(name)).contents().state,
     // One process's changes queue here, so that they do not fill its connections with waiting for each other.
     update(decide) {
       const done = turn.then(() => update(decide));

@@ -11,12 +11,16 @@ import type { StoredRow } from './rows.js';
 /** The single values of a collection are columns of `projects`. */
 const COLUMNS: Record<string, string> = { adminTokenHash: 'admin_token_hash', sequence: 'claim_sequence' };
 
+interface Contents {
+  state: AnyState;
+  placed: Placed[][];
+}
+
 /** A collection as it was at one stamp. */
 export interface Known {
   stamp: string;
-  state: AnyState;
-  placed: Placed[][];
   rest: string;
+  contents(): Contents;
 }
 
 /** A list is null if it was too large to send. */
@@ -37,28 +41,32 @@ export class Layout {
       json_build_array(${this.lists.map((list) => list.expression(`$3 = '${name}'`))}))`;
   }
 
-  /** `json` is what its `rest` row holds. */
-  decoded(stamp: string, json: string, [stored, rows]: Parts): Known | undefined {
+  /** `rest` is what its `rest` row holds. Most calls read few of the collections that they are sent, so it is lazy. */
+  decoded(stamp: string, rest: string, [stored, rows]: Parts): Known | undefined {
     if (rows.includes(null)) return undefined;
-    const rest: Record<string, Rest> = JSON.parse(json);
+    let contents: Contents | undefined;
+    return { stamp, rest, contents: () => (contents ??= this.contentsOf(JSON.parse(rest), stored, rows)) };
+  }
+
+  private contentsOf(rest: Record<string, Rest>, stored: unknown[], rows: Parts[1]): Contents {
     const state: AnyState = {};
     for (const [at, name] of this.values.entries()) if (stored[at] !== null) state[name] = stored[at];
     const placed = this.lists.map((list, at) => list.placed(rows[at] ?? [], rest[list.name]));
     for (const [at, { name }] of this.lists.entries()) state[name] = placed[at]?.map(({ item }) => item);
-    return { stamp, state, placed, rest: json };
+    return { state, placed };
   }
 
   /** The statements that store `state`. They do nothing unless the collection has been given the stamp of `after`. */
   changes(project: string, before: Known, state: AnyState): { statements: Statement[]; after: Known } {
-    const stamp = randomUUID();
+    const [stamp, old] = [randomUUID(), before.contents()];
     const statements = this.values
-      .filter((name) => state[name] !== before.state[name])
+      .filter((name) => state[name] !== old.state[name])
       .map((name): [string, unknown] => [
         `update comunicate.projects set ${COLUMNS[name]} = $4 where id = $1 and ${IS_STAMPED}`,
         state[name],
       ]);
     const placed = this.lists.map((list, at) =>
-      list.write(statements, project, before.placed[at] ?? [], state[list.name] as object[]),
+      list.write(statements, project, old.placed[at] ?? [], state[list.name] as object[]),
     );
     const rests = this.lists.map((list) => [list.name, list.restOf(state[list.name] as object[])] as const);
     const rest = JSON.stringify(Object.fromEntries(rests.filter(([, of]) => of.length > 0)));
@@ -71,7 +79,7 @@ export class Layout {
     }
     return {
       statements: statements.map(([text, value]) => [text, [project, this.name, stamp, value]]),
-      after: { stamp, state, placed, rest },
+      after: { stamp, rest, contents: () => ({ state, placed }) },
     };
   }
 }

@@ -8,7 +8,7 @@ import { type Address, type Host, passwordFor, URL_VARIABLE } from './address.js
 import { pg } from './driver.js';
 import { DatabaseFailure, explained, LOGIN, silence } from './failures.js';
 
-const TICK_MS = 100;
+const TICK_MS = 500;
 const METHODS = { CleartextPassword: 'password', MD5Password: 'md5', SASL: 'scram-sha-256' };
 const NO_TLS = `turn \`ssl\` on there or, on a network that you trust, put \`sslmode=disable\` in ${URL_VARIABLE}`;
 const NEEDS_TLS = `it may need TLS: put \`sslmode=require\` in ${URL_VARIABLE}; otherwise its pg_hba.conf must let you in`;
@@ -23,12 +23,13 @@ export function unlessSilent<T>(
   answer: Promise<T>,
   giveUp: () => void,
 ): Promise<T> {
+  const tickMs = Math.min(TICK_MS, patienceMs / 10);
   let [heard, quietMs] = [socketOf(client).bytesRead, 0];
   const watchdog = setInterval(() => {
-    quietMs = socketOf(client).bytesRead === heard ? quietMs + TICK_MS : 0;
+    quietMs = socketOf(client).bytesRead === heard ? quietMs + tickMs : 0;
     heard = socketOf(client).bytesRead;
     if (quietMs >= patienceMs) giveUp();
-  }, TICK_MS);
+  }, tickMs);
   return answer.finally(() => clearInterval(watchdog));
 }
 

@@ -1,6 +1,7 @@
 // One statement gives the clock, the heartbeats, who has new mail, every collection's stamp, and what is in those
 // that have changed. A call's reads are all served from it, however many they are.
 import { timestamp } from '../../core/answers/duration.js';
+import { entry } from '../../core/team/agents.js';
 import type { Rows, Statement } from './batch.js';
 import type { Database } from './database.js';
 import type { Known, Layout, Parts } from './layout.js';
@@ -20,7 +21,7 @@ export interface Look {
   /** Without those that are large, have changed, and were not asked for. */
   collections: Map<string, Known>;
   /** By agent, in milliseconds. */
-  heartbeats: Map<string, number>;
+  heartbeats: Record<string, number>;
   /** The inboxes that may hold mail which nobody has announced. */
   withNews: Set<string>;
   /** The counts of unread mail that have been asked for since. */
@@ -35,7 +36,7 @@ interface Looking {
 type Found = [
   version: number,
   now: number,
-  heartbeats: [string, number][] | null,
+  heartbeats: Record<string, number> | null,
   withNews: string[],
   /** `rest` is empty if it was too large to send. */
   changed: [name: string, stamp: string, rest: string, parts: Parts | null][],
@@ -54,15 +55,17 @@ function lookingAt(sent: Layout[]): string {
     ${row("changed.name || ' rest'")}), '{}')`;
   const parts = sent.map(({ name, parts }) => `when '${name}' then ${parts}`).join(' ');
   return `select json_build_array(${VERSION}, ${NOW},
-      (select json_agg(json_build_array(agent_id, floor(date_part('epoch', seen_at) * 1000 + 0.0005)))
+      (select json_object_agg(agent_id, floor(date_part('epoch', seen_at) * 1000 + 0.0005)::bigint)
        from comunicate.heartbeats where project = $1),
       array(select agent_id from comunicate.inboxes where project = $1 and sequence > announced),
       array(select json_build_array(name, stamp, ${rest}, case name ${parts} end) from (${stamps}) changed where stamp <> held)
     ) as found from comunicate.projects where id = $1`;
 }
 
-export const lastSeenIn = (look: Look, agentId: string): string | undefined =>
-  look.heartbeats.has(agentId) ? timestamp(look.heartbeats.get(agentId) ?? 0) : undefined;
+export function lastSeenIn({ heartbeats }: Look, agentId: string): string | undefined {
+  const seenAt = entry(heartbeats, agentId);
+  return seenAt === undefined ? undefined : timestamp(seenAt);
+}
 
 export class Looks {
   /** Until a call begins, every read looks afresh. */
@@ -116,7 +119,7 @@ export class Looks {
       return {
         now: () => now + Math.floor(performance.now() - heardAt),
         collections,
-        heartbeats: new Map(heartbeats),
+        heartbeats: heartbeats ?? {},
         withNews: new Set(withNews),
         unread: new Map(),
       };
