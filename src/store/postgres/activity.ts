@@ -7,22 +7,19 @@ import type { Database } from './database.js';
 import { type Looks, lastSeenIn } from './look.js';
 import { Table } from './rows.js';
 import { IS_OUR_VERSION } from './schema.js';
-import { lockWaitMs, type Sql } from './session.js';
+import { lockWaitMs, type Sql, unsynced } from './session.js';
 
 const AUDIT = new Table<AuditEntry>('audit');
 const ENTRIES_KEPT = 500_000;
 const PRUNE_EVERY = 1000;
 /** Within a call, a heartbeat younger than this is not written again. */
 const HEARTBEAT_MS = 1000;
-/** A condition that also makes the settings, and so saves a statement. `$2` is the longest wait for a lock. */
-const UNSYNCED = `${IS_OUR_VERSION}
-  and set_config('synchronous_commit', 'off', true) || set_config('lock_timeout', $2, true) is not null`;
 const heartbeatAt = (time: string, condition: string): string => `
   insert into comunicate.heartbeats (project, agent_id, seen_at) select $1, $3, ${time} where ${condition}
   on conflict (project, agent_id) do update set seen_at = excluded.seen_at`;
-const HEARTBEAT = heartbeatAt('clock_timestamp()', UNSYNCED);
+const HEARTBEAT = heartbeatAt('clock_timestamp()', unsynced('$2'));
 const SYNCED_HEARTBEAT = heartbeatAt('coalesce($2, clock_timestamp())', IS_OUR_VERSION);
-const APPEND = `${AUDIT.insertion(AUDIT.rowOf('', {} as AuditEntry), '$1')} where ${UNSYNCED}
+const APPEND = `${AUDIT.insertion(AUDIT.rowOf('', {} as AuditEntry), '$1')} where ${unsynced('$2')}
   returning position, pg_notify($3, 'audit')`;
 
 export function presenceTable(database: Database, looks: Looks): Presence {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address } from './address.js';
 import type { Rows, Statement } from './batch.js';
 import { troubleOf } from './failures.js';
-import { checkProject, ONLY_OUR_VERSION } from './schema.js';
+import { checkProject } from './schema.js';
 import { DatabaseSession, type Sql, type Transaction, type TransactionOptions } from './session.js';
 
 const MOST_SESSIONS = 4;
@@ -65,7 +65,7 @@ export class Connections implements Database {
   transaction<T>(work: (sql: Transaction) => Promise<T>, options?: TransactionOptions): Promise<T> {
     return this.withSession((session) =>
       session
-        .transaction(() => work(session), { ...options, guard: ONLY_OUR_VERSION })
+        .transaction(() => work(session), { ...options, guarded: true })
         .catch(async (error) => {
           // The schema check's division by zero, or a row whose project has gone. The check tells the cause.
           if (['22012', '23503'].includes(error?.state)) await checkProject(session, this.project);

@@ -9,21 +9,31 @@ import type { Rows, Statement } from './batch.js';
 import type { Database } from './database.js';
 import { deliveries, loadMail, MESSAGES, withdrawals } from './delivery.js';
 import { type Look, type Looks, NOW } from './look.js';
+import { lockWaitMs, unsynced } from './session.js';
 import { together } from './together.js';
 
 const INBOX = 'project = $1 and agent_id = $2';
 const UNREAD = 'project = $1 and recipient_id = $2 and read_at is null';
-const NEWS = `${UNREAD} and sequence > (select announced from comunicate.inboxes where ${INBOX})`;
 const LOCK = `select from comunicate.inboxes where ${INBOX} for update`;
 const COUNTS = `select to_json(agent) as id, (
   select count(*)::int from comunicate.messages where project = $1 and recipient_id = agent and read_at is null
 ) as count from json_array_elements_text($2) agent`;
-const ANNOUNCE_ALL = `update comunicate.inboxes set announced = sequence where ${INBOX}`;
+/** Taking a lock is a write, so an empty inbox is not locked. */
+const LOCK_IF_UNREAD = `select from comunicate.inboxes where ${INBOX}
+  and exists (select from comunicate.messages where ${UNREAD}) for update`;
+const NO_NEWS_LEFT = `update comunicate.inboxes set announced = sequence where ${INBOX} and announced < sequence
+  and not exists (select from comunicate.messages where ${UNREAD})`;
 const MARK_READ = `with clock as (select ${NOW} as now), marked as (
   update comunicate.messages set read_at = to_timestamp(now / 1000) from clock
   where ${UNREAD} and sequence = any($3::bigint[])
 ) select now, pg_notify($4, 'inbox:' || $2) from clock`;
 const READING_ORDER = 'order by priority desc, sequence';
+/** Of callers that saw the same news, only the first moves the mark, and only it is given them. */
+const ANNOUNCE = `with seen as (select sequence, announced from comunicate.inboxes where ${INBOX}), moved as (
+  update comunicate.inboxes inbox set announced = seen.sequence from seen
+  where ${INBOX} and inbox.announced = seen.announced and ${unsynced('$3')} returning seen.announced
+) select to_json(t) as row from comunicate.messages t
+  where ${UNREAD} and sequence > (select announced from moved) ${READING_ORDER}`;
 
 /** All of a query but its text, whose case is folded by the core's rule and not by the database's locale. */
 function conditionsOf(project: string, query: MailQuery): [clauses: string, values: unknown[]] {
@@ -87,18 +97,18 @@ export function mailTables(database: Database, looks: Looks): Mail {
 
     async take(agentId, size, signal) {
       const inbox = inboxOf(agentId);
-      // Taking a lock is a write, so an empty inbox is not locked.
-      const lock = `select from comunicate.inboxes where ${INBOX}
-        and exists (select from comunicate.messages where ${UNREAD}) for update`;
       return looks.writing(() =>
         database.transaction<[Message[], (look: Look) => Look]>(async (sql) => {
-          const [locked, found, before] = await sql.batch([[lock, inbox], paging(agentId, size), counting(agentId)]);
+          const [locked, found] = await sql.batch([[LOCK_IF_UNREAD, inbox], paging(agentId, size)]);
           const taken = locked?.length && !signal?.aborted ? firstPage(MESSAGES.itemsOf(found), size) : [];
-          if (taken.length === 0) return [[], (look) => withCounts(look, before)];
+          if (taken.length === 0) {
+            const [counts] = await sql.finish([counting(agentId)]);
+            return [[], (look) => withCounts(look, counts)];
+          }
           const [marked, counts] = await sql.finish([
             [MARK_READ, [...inbox, `{${taken.map(({ sequence }) => sequence)}}`, database.channel]],
             counting(agentId),
-            [`${ANNOUNCE_ALL} and not exists (select from comunicate.messages where ${UNREAD})`, inbox],
+            [NO_NEWS_LEFT, inbox],
           ]);
           const readAt = timestamp(Number(marked?.[0]?.now));
           return [taken.map((message) => ({ ...message, readAt })), (look) => withCounts(look, counts)];
@@ -109,11 +119,9 @@ export function mailTables(database: Database, looks: Looks): Mail {
     async announce(agentId) {
       const inbox = inboxOf(agentId);
       if (!(await looks.current()).withNews.has(agentId)) return [];
-      const news = MESSAGES.selection(`where ${NEWS} ${READING_ORDER}`, inbox);
+      const announcing: Statement = [ANNOUNCE, [...inbox, lockWaitMs(database.address())]];
       return looks.writing(async () => {
-        const [, found, , counts] = await database.transaction((sql) =>
-          sql.finish([[LOCK, inbox], news, [ANNOUNCE_ALL, inbox], counting(agentId)]),
-        );
+        const [found, counts] = await database.batch([announcing, counting(agentId)]);
         return [MESSAGES.itemsOf(found), (look) => withCounts(look, counts, agentId)];
       });
     },

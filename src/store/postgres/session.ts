@@ -5,6 +5,7 @@ import { type Prepared, type Rows, type Statement, sendBatch } from './batch.js'
 import { pg } from './driver.js';
 import { type DatabaseFailure, explained, inDoubt, silence } from './failures.js';
 import { logIn, socketOf, unlessSilent } from './login.js';
+import { IS_OUR_VERSION, ONLY_OUR_VERSION } from './schema.js';
 import { parameter, parseStored } from './text.js';
 
 const LOCK_WAIT_MS = 2000;
@@ -17,9 +18,10 @@ export const BYTES_IN_BATCH = 256 * 1024;
 /** For one transaction only, since a pooler may give the next to another client. */
 const SETTINGS = `select set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $2, true),
   case when current_setting('synchronous_commit') = 'off' then set_config('synchronous_commit', 'on', true) end`;
+const GUARDED_SETTINGS = `${SETTINGS}, ${ONLY_OUR_VERSION}`;
 
-const PLAN_ONCE_IF_DIRECT =
-  "select set_config('plan_cache_mode', 'force_generic_plan', false) where pg_backend_pid() = $1::bigint";
+const SETTINGS_IF_DIRECT = `select set_config('plan_cache_mode', 'force_generic_plan', false),
+  set_config('default_transaction_isolation', 'read committed', false) where pg_backend_pid() = $1::bigint`;
 
 export interface Sql {
   /** With no values, `text` may hold several statements, and the rows are those of the last. */
@@ -38,13 +40,22 @@ export interface TransactionOptions {
   snapshot?: boolean;
   /** It may take minutes, as a migration or an import does. */
   long?: boolean;
-  /** Runs before anything else. */
-  guard?: string;
+  /** It fails at once under another version of the schema. */
+  guarded?: boolean;
 }
 
 /** The wait for a lock ends well before our own timeout, so that a busy database is not taken for a silent one. */
 export function lockWaitMs({ patienceMs }: Address): number {
   return Math.ceil(Math.min(LOCK_WAIT_MS, patienceMs / 2));
+}
+
+/**
+ * The condition of a write that is one statement, and that a crash of the database may lose. It makes its own settings.
+ * `lockWait` is the parameter that holds `lockWaitMs`.
+ */
+export function unsynced(lockWait: string): string {
+  return `${IS_OUR_VERSION}
+    and set_config('synchronous_commit', 'off', true) || set_config('lock_timeout', ${lockWait}, true) is not null`;
 }
 
 export class DatabaseSession implements Transaction {
@@ -88,7 +99,7 @@ export class DatabaseSession implements Transaction {
     socketOf(this.client).unref();
     // A pooler makes up the process id that it gives at login. Behind one, a prepared statement may be gone next time.
     const pid = Reflect.get(this.client, 'processID');
-    this.query(PLAN_ONCE_IF_DIRECT, [pid]).then(
+    this.query(SETTINGS_IF_DIRECT, [pid]).then(
       ([found]) => {
         if (found) this.prepared = new Map();
       },
@@ -113,20 +124,23 @@ export class DatabaseSession implements Transaction {
     const wasPaused = this.open?.opening.length === 0 && performance.now() - this.heardAt > PAUSE_MS / 2;
     const early = wasPaused ? await this.batch([...statements, ['select']]) : undefined;
     if (this.failure) throw this.failure;
-    const rows = await this.batch([...(early ? [] : statements), ['commit']]).catch((error) =>
+    // One batch is a transaction by itself, and on a direct connection it has the isolation that `begin` would ask for.
+    const isWhole = this.prepared && this.open?.opening.length && !this.open.snapshot;
+    if (isWhole) this.open?.opening.shift();
+    const rows = await this.batch(isWhole ? statements : [...(early ? [] : statements), ['commit']]).catch((error) =>
       Promise.reject(this.open?.snapshot ? error : inDoubt(error)),
     );
     this.open = undefined;
-    return (early ?? rows).slice(0, -1);
+    return (early ?? rows).slice(0, statements.length);
   }
 
   /** Once this resolves, the change is on the database's disk, whatever its `synchronous_commit` says. */
   async transaction<T>(work: () => Promise<T>, options: TransactionOptions = {}): Promise<T> {
     const opening: Statement[] = [
-      [`begin isolation level ${options.snapshot ? 'repeatable read read only' : 'read committed'}`],
+      [options.snapshot ? 'begin isolation level repeatable read read only' : 'begin isolation level read committed'],
       [
-        `${SETTINGS}, ${options.guard ?? 'null'}`,
-        [`${lockWaitMs(this.address)}`, `${options.long ? LONG_WORK_MS : PAUSE_MS}`],
+        options.guarded ? GUARDED_SETTINGS : SETTINGS,
+        [lockWaitMs(this.address), options.long ? LONG_WORK_MS : PAUSE_MS],
       ],
     ];
     this.open = { ...options, opening };
