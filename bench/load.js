@@ -10,6 +10,7 @@ const AGENTS = 32;
 const WARM_UP_ROUNDS = 2;
 const ROUNDS = 12;
 const DELAY_MS = 20;
+const TURNS = 3;
 const ids = Array.from({ length: AGENTS }, (_, at) => `agent-${at}`);
 const bare = { agents: {}, hooks: false };
 
@@ -69,19 +70,28 @@ async function load(store, repo, env) {
   };
 }
 
+/** The machine's speed drifts, so the stores take turns, each time with a new team. Gives each store's median run. */
+async function inTurns(stores) {
+  const runs = Object.fromEntries(Object.keys(stores).map((store) => [store, []]));
+  for (let turn = 0; turn < TURNS; turn++) {
+    const order = turn % 2 ? Object.keys(stores).reverse() : Object.keys(stores);
+    for (const store of order) runs[store].push(await load(store, stores[store]()).finally(closeSessions));
+  }
+  return Object.values(runs).map((own) => own.sort((a, b) => a.rate - b.rate)[Math.floor(TURNS / 2)]);
+}
+
 export default async function () {
-  const rows = [await load('files', guarded(bare)).finally(closeSessions)];
   if (!postgresPrograms()) {
     console.error('PostgreSQL is not installed, so its rows of the load benchmark are left out.');
-    return rows;
+    return inTurns({ files: () => guarded(bare) });
   }
   const server = await startPostgres();
-  const near = await load('PostgreSQL', guardedOn(server, bare)).finally(closeSessions);
-  // The time for a call, so that the limit is 0.8 of the file store's calls a second.
-  rows.push({ ...near, work: `${near.work}: time against files`, ratio: rows[0].rate / near.rate, limit: 1.25 });
+  const [files, near] = await inTurns({ files: () => guarded(bare), PostgreSQL: () => guardedOn(server, bare) });
   const { port } = await startRelay(server.port, DELAY_MS);
-  const far = `PostgreSQL, ${DELAY_MS} ms away`;
-  rows.push(await load(far, guardedOn(server, bare), server.env({ port })).finally(closeSessions));
+  const away = `PostgreSQL, ${DELAY_MS} ms away`;
+  const far = await load(away, guardedOn(server, bare), server.env({ port })).finally(closeSessions);
   await server.stop();
-  return rows;
+  // The time for a call, so that the limit is 0.8 of the file store's calls a second.
+  const against = { work: `${near.work}: time against files`, ratio: files.rate / near.rate, limit: 1.25 };
+  return [files, { ...near, ...against }, far];
 }
