@@ -10,7 +10,7 @@ import { closeSessions, connect, eventually } from '../support/mcp.js';
 import { guardedOn, newProjectId, startPostgres } from '../support/postgres.js';
 import { startRelay } from '../support/relay.js';
 import { ok } from '../support/sandbox.js';
-import { claim, fill, letter, put, STATES } from '../support/store-samples.js';
+import { AT, claim, fill, letter, put, STATES } from '../support/store-samples.js';
 
 const MOST = 4;
 const server = await startPostgres();
@@ -108,13 +108,31 @@ test('one round trip reads every collection, the clock and the heartbeats', asyn
   same(await store.claims.read(), STATES.claims);
 });
 
-test('a large collection is sent only to a call that reads it', async () => {
-  const [store, other] = await twoStores();
-  const state = { sequence: 2000, claims: Array.from({ length: 2000 }, (_, at) => claim(at + 1)) };
-  await put(other.claims, state);
-  assert.is(await tripsOf(store.agents.read), 1);
-  assert.is(await tripsOf(async () => same(await store.claims.read(), state)), 1);
+const claims = (length, more) => ({
+  sequence: length,
+  claims: Array.from({ length }, (_, at) => claim(at + 1, more)),
 });
+const LONG = 'x'.repeat(1000);
+const LARGE = {
+  'many rows': ['claims', claims(2000)],
+  'a few long rows': ['claims', claims(40, { reason: LONG })],
+  'much that no column holds': [
+    'needs',
+    { requests: [], approvals: [], keptClaims: [], notified: [{ id: LONG.repeat(40), at: AT }] },
+  ],
+};
+
+for (const [what, [name, state]] of Object.entries(LARGE)) {
+  test(`a collection with ${what} is sent only to a call that reads it, and then whole`, async () => {
+    const [store, other] = await twoStores();
+    await put(other[name], state);
+    assert.is(await tripsOf(store.agents.read), 1);
+    assert.is(await tripsOf(async () => same(await store[name].read(), state)), 1);
+    store.beginCall();
+    await store.agents.read();
+    assert.is(await tripsOf(store[name].read), 0);
+  });
+}
 
 test('a change is one round trip, and one that was overtaken is decided again and stored once', async () => {
   const [store, other] = await twoStores();
