@@ -36,6 +36,7 @@ each_line() {
 }
 
 smudge_line() {
+  [ "$line" != "$note" ] || return 0
   case $part:${line#"${line%%[! ]*}"} in
     head: | head:\#* | head:---* | head:%*) ;;
     head:*) part=keys && printf '%s\n' "$note${end%"$nl"}" "$ours${end%"$nl"}" ;;

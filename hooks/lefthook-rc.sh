@@ -5,6 +5,12 @@
 [ -z "${comunicate_rc_seen-}" ] || return 0
 comunicate_rc_seen=1
 
+# That file may also be sourced by a person's shell or a script, which must go on as if this one were empty.
+case ${0##*/} in
+  pre-* | post-* | prepare-commit-msg* | commit-msg*) ;;
+  *) comunicate_called=$0 ;;
+esac
+
 # The hook is started again, as the other hook of the chain; $comunicate_called tells that run from the first.
 if [ "${comunicate_called-}" != "$0" ]; then
   comunicate_common=$(git rev-parse --git-common-dir)

@@ -75,6 +75,15 @@ test('an edit is committed without the line, which outlasts a reset, a new workt
   assertOutlastsClean(repo);
 });
 
+test('a line that was deleted is back after the next commit, with one comment', () => {
+  const repo = installed();
+  const whole = repo.read('lefthook.yml');
+  repo.write({ 'lefthook.yml': whole.replace(/^rc.*\n/m, '') });
+  ok(allowedCommit(repo));
+  assert.is(repo.read('lefthook.yml'), whole);
+  assertUnchanged(repo);
+});
+
 test('an unsaved edit is kept, and is all that git shows', () => {
   const repo = prepared({ 'lefthook.yml': CONFIG }).write({ 'lefthook.yml': `${CONFIG}colors: false\n` });
   const diff = repo.out('diff');

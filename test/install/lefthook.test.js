@@ -97,6 +97,7 @@ test('a local `rc` is left alone, and the line that is printed for it works', ()
   lefthook(repo, 'install');
   assertGuards(repo);
   assert.equal(repo.json('doctor').findings, []);
+  assert.is(ok(repo.run('sh', ['-c', '. ./mine.sh; echo the shell goes on'])).all, 'the shell goes on\n');
 });
 
 test.run();
