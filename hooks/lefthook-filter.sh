@@ -36,7 +36,6 @@ each_line() {
 }
 
 smudge_line() {
-  [ "$line" != "$note" ] || return 0
   case $part:${line#"${line%%[! ]*}"} in
     head: | head:\#* | head:---* | head:%*) ;;
     head:*) part=keys && printf '%s\n' "$note${end%"$nl"}" "$ours${end%"$nl"}" ;;
@@ -56,6 +55,7 @@ clean_line() {
 smudge() {
   part='head'
   if lines | grep -q '^[[a-z]' && ! lines | grep -Eq '^[{]|lefthook-rc[.]sh' &&
+    ! lines | sed -n '/^rc *:/{n;p;}' | grep -q '^  *[^[:space:]#]' &&
     ! lines | sed '/^\[/,$d' | grep -E "^[\"']?rc[\"']? *[:=]" | grep -Evq "^rc *[:=] *[\"']?[~./\$A-Za-z]"; then
     each_line smudge_line
   else printf %s "$text"; fi
@@ -66,6 +66,9 @@ clean() {
   if git cat-file blob ":$file" 2>/dev/null | grep -Fq "$ours"; then printf %s "$text"; else each_line clean_line; fi
 }
 
+# It also mends a copy that has lost one of our lines, or has gained an `rc` beside ours.
+renew() { text=$(clean && echo .) && text=${text%.} && smudge; }
+
 # Git takes a file whose size has changed for modified, without a look, so the index has to learn the new size.
 rewrite() {
   [ "$(git check-attr filter -- "$file")" = "$file: filter: comunicate-lefthook" ] || return 0
@@ -74,11 +77,11 @@ rewrite() {
   [ "$changed" != "$text." ] || return 0
   printf %s "${changed%.}" >"$file" || return
   [ "$(git hash-object -- "$file")" = "$(git rev-parse -q --verify ":$file")" ] || return 0
-  git update-index -- "$file" || ! printf %s "$text" >"$file"
+  git -c core.fileMode=false update-index -- "$file" || ! printf %s "$text" >"$file"
 }
 
 case $1 in
   smudge | clean) if read_text; then "$1"; else printf %s "$text" && cat; fi ;;
-  add) rewrite smudge ;;
+  add) rewrite renew ;;
   remove) rewrite clean ;;
 esac

@@ -2,12 +2,14 @@
 # Every hook that lefthook writes sources this file, so the guard still runs after lefthook has replaced our shim.
 
 # The project's own `rc` file, which may be sourced below, may source this one too.
-[ -z "${comunicate_rc_seen-}" ] || return 0
-comunicate_rc_seen=1
+# The mark names the process, since a shell may have exported it.
+[ "${comunicate_rc_seen-}" != $$ ] || return 0
+comunicate_rc_seen=$$
 
 # That file may also be sourced by a person's shell or a script, which must go on as if this one were empty.
 case ${0##*/} in
-  pre-* | post-* | prepare-commit-msg* | commit-msg*) ;;
+  pre-commit | pre-applypatch | prepare-commit-msg | pre-push) ;;
+  post-commit | post-merge | post-applypatch | post-checkout) ;;
   *) comunicate_called=$0 ;;
 esac
 

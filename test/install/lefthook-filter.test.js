@@ -1,5 +1,5 @@
 // Before git 2.54, a filter keeps the guard's `rc` line in each checkout's copy of lefthook's tracked config.
-import { readFileSync, rmSync, utimesSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -84,6 +84,24 @@ test('a line that was deleted is back after the next commit, with one comment', 
   assertUnchanged(repo);
 });
 
+test('an `rc` that is added beside ours works after `install-hooks`', () => {
+  const repo = installed({ 'lefthook.yml': job('pre-commit', '$WORD'), 'env.sh': 'export WORD=hi\n' });
+  repo.write({ 'lefthook.yml': `${repo.read('lefthook.yml')}rc: ./env.sh\n` });
+  ok(repo.cli('install-hooks'));
+  // lefthook writes a new `rc` into its hooks only when it installs them.
+  ok(repo.run(LEFTHOOK, ['install']));
+  ok(repo.git('commit', '-am', 'source env.sh'));
+  assert.equal(logged(repo), ['hi']);
+  assert.is(ok(repo.git('show', 'HEAD:lefthook.yml')).stdout, `${job('pre-commit', '$WORD')}rc: ./env.sh\n`);
+});
+
+test('a change of mode is not staged', () => {
+  const repo = prepared({ 'lefthook.yml': CONFIG });
+  chmodSync(repo.path('lefthook.yml'), 0o755);
+  ok(repo.cli('install-hooks'));
+  assert.is(repo.out('diff', '--cached'), '');
+});
+
 test('an unsaved edit is kept, and is all that git shows', () => {
   const repo = prepared({ 'lefthook.yml': CONFIG }).write({ 'lefthook.yml': `${CONFIG}colors: false\n` });
   const diff = repo.out('diff');
@@ -122,6 +140,7 @@ for (const [kind, files] of [
   ['in braces', { 'lefthook.yml': '{\ncolors: false\n}\n' }],
   ['that is indented as a whole', { 'lefthook.yml': '  colors: false\n' }],
   ['whose `rc` takes two lines', { 'lefthook.yml': `rc: >-\n  ./env.sh\n${CONFIG}` }],
+  ['whose plain `rc` goes on in the next line', { 'lefthook.yml': `rc: ./my\n  env.sh\n${CONFIG}` }],
   ['that has another filter', { 'lefthook.yml': CONFIG, '.gitattributes': '*.yml filter=crypt\n' }],
 ]) {
   test(`a config ${kind} is left alone, and the installer prints a step`, () => {

@@ -97,7 +97,16 @@ test('a local `rc` is left alone, and the line that is printed for it works', ()
   lefthook(repo, 'install');
   assertGuards(repo);
   assert.equal(repo.json('doctor').findings, []);
-  assert.is(ok(repo.run('sh', ['-c', '. ./mine.sh; echo the shell goes on'])).all, 'the shell goes on\n');
+});
+
+test('a shell or script that sources an `rc` which leads to the guard goes on, and is still guarded', () => {
+  const repo = withLefthook().write({ 'lefthook-local.yml': 'rc: ./mine.sh\n', 'mine.sh': '' });
+  const [notice] = repo.json('install-hooks').notices;
+  repo.write({ 'mine.sh': `${/`(if .*fi)`/.exec(notice)[1]}\n`, 'post-deploy.sh': '. ./mine.sh; echo deployed\n' });
+  lefthook(repo, 'install');
+  assert.is(ok(repo.run('sh', ['post-deploy.sh'])).all, 'deployed\n');
+  const exporting = 'set -a; . ./mine.sh; set +a; git push origin HEAD:refs/heads/topic';
+  refused(repo.as('backend').run('sh', ['-c', exporting]), 'push-not-allowed');
 });
 
 test.run();
