@@ -158,13 +158,17 @@ test('the password file is read without a word, and named if it is ignored', asy
 });
 
 test('`doctor` notices a pooler that drops notifications, behind which all else works', async () => {
+  // Behind a pooler, a lone statement has the database's own isolation.
+  await plain.sql('create database strict');
+  await plain.sql("alter database strict set default_transaction_isolation = 'repeatable read'");
   for (const mode of ['session', 'transaction']) {
-    const [env, project] = [plain.env({ port: await startPooler(plain, mode) }), newProjectId()];
+    const [env, project] = [plain.env({ database: 'strict', port: await startPooler(plain, mode) }), newProjectId()];
     const stores = Array.from({ length: 4 }, () => openPostgresStore(env, project));
     const [store] = stores;
     await store.create();
     await fill(store);
     const { sequence: first } = await store.claims.read();
+    const announced = [];
     const work = async (one, who) => {
       for (let round = 0; round < 5; round++) {
         one.beginCall();
@@ -173,11 +177,13 @@ test('`doctor` notices a pooler that drops notifications, behind which all else 
         }));
         await one.presence.touch(`agent-${who}`);
         await one.mail.deliver(letter(`${who}-${round}`), ['cy']);
+        announced.push(...(await one.mail.announce('cy')));
       }
     };
     await Promise.all(stores.map(work));
     store.beginCall();
     same([(await store.claims.read()).sequence, await store.mail.unreadCount('cy')], [first + 20, 20]);
+    assert.is(announced.length + (await store.mail.announce('cy')).length, 20);
     same(
       (await store.inspect()).map(({ problem }) => /notifications .* do not arrive/.test(problem)),
       mode === 'session' ? [] : [true],

@@ -5,7 +5,9 @@ import { promisify } from 'node:util';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { collectionSpecs } from '../../src/core/records/catalogue.js';
+import { readAddress } from '../../src/store/postgres/address.js';
 import { openPostgresStore } from '../../src/store/postgres/index.js';
+import { DatabaseSession } from '../../src/store/postgres/session.js';
 import { closeSessions, connect, eventually } from '../support/mcp.js';
 import { guardedOn, newProjectId, startPostgres } from '../support/postgres.js';
 import { startRelay } from '../support/relay.js';
@@ -177,6 +179,16 @@ test('letters sent at once share a round trip, and keep their order', async () =
     (await store.mail.announce('cy')).map(({ id }) => id),
     ['x', 'z'],
   );
+});
+
+test('a statement that is sent again before its first answer keeps its columns', async () => {
+  const session = new DatabaseSession(readAddress(server.env()));
+  await session.connect();
+  await session.query('select');
+  const ask = (name) => session.query(`select $1::int as ${name}`, [1]);
+  same((await Promise.all(['a', 'b', 'a'].map(ask))).flat(), [{ a: 1 }, { b: 1 }, { a: 1 }]);
+  same(await ask('a'), [{ a: 1 }]);
+  session.end();
 });
 
 test.run();

@@ -25,7 +25,7 @@ export const LOGIN = `check the user, password and database in ${URL_VARIABLE}`;
 
 /** By SQLSTATE, or the start of one. */
 const KNOWN: [states: RegExp, trouble: Trouble, help?: string][] = [
-  [/^(55P03|40P01)/, 'busy', 'another process is holding what this one needs: try again'],
+  [/^(55P03|40P01|40001)/, 'busy', 'another process is holding what this one needs: try again'],
   [/^53300/, 'busy', 'raise `max_connections` there: a running agent needs two or three'],
   [/^57P03/, 'busy', 'try again in a moment'],
   [/^(08|57P0|25P03)/, 'stale', AWAY],

@@ -5,7 +5,7 @@ import { type StoredRow, Table } from './rows.js';
 
 /** Holds when the collection `$2` of the project `$1` has the stamp `$3`. */
 export const IS_STAMPED = 'exists (select from comunicate.collections where (project, name, stamp) = ($1, $2, $3))';
-/** Up to here, sending a list that nobody reads costs less than a round trip for one that somebody does. */
+/** Up to here, sending data that nobody reads costs less than a round trip for data that somebody does. */
 export const SMALL_BYTES = 32 * 1024;
 const SMALL_ROWS = 512;
 
