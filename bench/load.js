@@ -4,13 +4,12 @@ import { closeSessions, connect } from '../test/support/mcp.js';
 import { guardedOn, postgresPrograms, startPostgres } from '../test/support/postgres.js';
 import { startRelay } from '../test/support/relay.js';
 import { guarded } from '../test/support/sandbox.js';
-import { percentile } from './measure.js';
+import { interleaved, percentile } from './measure.js';
 
 const AGENTS = 32;
-const WARM_UP_ROUNDS = 2;
-const ROUNDS = 12;
+const ROUNDS_IN_TURN = 12;
 const DELAY_MS = 20;
-const TURNS = 3;
+const TURNS = 9;
 const ids = Array.from({ length: AGENTS }, (_, at) => `agent-${at}`);
 const bare = { agents: {}, hooks: false };
 
@@ -33,63 +32,65 @@ async function startAgents(repo, env) {
   for (const agentId of ids) {
     tokens.push((await admin.call('create_agent', { adminToken: repo.adminToken, agentId })).token);
   }
-  await closeSessions();
+  await admin.client.close();
   return Promise.all(tokens.map((token) => connect(repo.with({ ...env, COMUNICATE_TOKEN: token }))));
 }
 
-/** Throws if any call fails, or if a message or a claim is astray afterwards. */
-async function load(store, repo, env) {
+/** A turn throws if any call fails, and `check` if a message or a claim is astray. */
+async function startTeam(repo, env) {
   const sessions = await startAgents(repo, env);
+  const turns = [];
   let received = 0;
-  const run = async (rounds) => {
-    const times = [];
-    const start = performance.now();
-    await Promise.all(
-      sessions.map(async (session, at) => {
-        for (const [tool, args] of Array.from({ length: rounds }, (_, number) => round(at, number)).flat()) {
-          const called = performance.now();
-          const { messages = [], allowed } = await session.call(tool, args);
-          times.push(performance.now() - called);
-          received += messages.length;
-          assert.is.not(allowed, false);
-        }
-      }),
-    );
-    return { times, seconds: (performance.now() - start) / 1000 };
+  const play = async (session, at) => {
+    for (const [tool, args] of Array.from({ length: ROUNDS_IN_TURN }, (_, number) => round(at, number)).flat()) {
+      const called = performance.now();
+      const { messages = [], allowed } = await session.call(tool, args);
+      turns.at(-1).push(performance.now() - called);
+      received += messages.length;
+      assert.is.not(allowed, false);
+    }
   };
-  await run(WARM_UP_ROUNDS);
-  const { times, seconds } = await run(ROUNDS);
-  for (const session of sessions) received += (await session.call('get_unread_count')).count;
-  assert.is(received, AGENTS * (WARM_UP_ROUNDS + ROUNDS));
-  assert.equal(repo.json('list-claims').claims, []);
-  const [median, p99] = [0.5, 0.99].map((share) => percentile(times, share).toFixed(0));
   return {
-    rate: times.length / seconds,
-    work: `${AGENTS} agents at once over MCP, on ${store}`,
-    figure: `${(times.length / seconds).toFixed(0)} calls a second, median ${median} ms, p99 ${p99} ms; none of ${times.length} failed`,
+    /** The time of each call, for each turn. */
+    turns,
+    before: () => turns.push([]),
+    run: () => Promise.all(sessions.map(play)),
+    async check() {
+      for (const session of sessions) received += (await session.call('get_unread_count')).count;
+      assert.is(received, AGENTS * ROUNDS_IN_TURN * turns.length);
+      assert.equal(repo.json('list-claims').claims, []);
+    },
   };
 }
 
-/** The machine's speed drifts, so the stores take turns, each time with a new team. Gives each store's median run. */
-async function inTurns(stores) {
-  const runs = Object.fromEntries(Object.keys(stores).map((store) => [store, []]));
-  for (let turn = 0; turn < TURNS; turn++) {
-    const order = turn % 2 ? Object.keys(stores).reverse() : Object.keys(stores);
-    for (const store of order) runs[store].push(await load(store, stores[store]()).finally(closeSessions));
-  }
-  return Object.values(runs).map((own) => own.sort((a, b) => a.rate - b.rate)[Math.floor(TURNS / 2)]);
+/** The machine's speed changes within seconds, so all teams stay up, and each turn follows the last at once. */
+async function rowsOf(teams, turns) {
+  const turnMs = await interleaved(teams, turns);
+  for (const team of Object.values(teams)) await team.check();
+  await closeSessions();
+  return Object.entries(teams).map(([store, team]) => {
+    const times = team.turns.slice(-turns).flat();
+    const rate = times.length / turns / (turnMs[store] / 1000);
+    const [median, p99] = [0.5, 0.99].map((share) => percentile(times, share).toFixed(0));
+    return {
+      rate,
+      work: `${AGENTS} agents at once over MCP, on ${store}`,
+      figure: `${rate.toFixed(0)} calls a second, median ${median} ms, p99 ${p99} ms; none of ${times.length} failed`,
+    };
+  });
 }
 
 export default async function () {
+  const onFiles = { files: await startTeam(guarded(bare)) };
   if (!postgresPrograms()) {
     console.error('PostgreSQL is not installed, so its rows of the load benchmark are left out.');
-    return inTurns({ files: () => guarded(bare) });
+    return rowsOf(onFiles, TURNS);
   }
   const server = await startPostgres();
-  const [files, near] = await inTurns({ files: () => guarded(bare), PostgreSQL: () => guardedOn(server, bare) });
+  const [files, near] = await rowsOf({ ...onFiles, PostgreSQL: await startTeam(guardedOn(server, bare)) }, TURNS);
   const { port } = await startRelay(server.port, DELAY_MS);
-  const away = `PostgreSQL, ${DELAY_MS} ms away`;
-  const far = await load(away, guardedOn(server, bare), server.env({ port })).finally(closeSessions);
+  const away = await startTeam(guardedOn(server, bare), server.env({ port }));
+  const [far] = await rowsOf({ [`PostgreSQL, ${DELAY_MS} ms away`]: away }, 1);
   await server.stop();
   // The time for a call, so that the limit is 0.8 of the file store's calls a second.
   const against = { work: `${near.work}: time against files`, ratio: files.rate / near.rate, limit: 1.25 };
