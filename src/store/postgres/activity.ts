@@ -5,8 +5,8 @@ import { entry } from '../../core/team/agents.js';
 import type { AuditLog, Presence } from '../store.js';
 import type { Database } from './database.js';
 import { type Looks, lastSeenIn } from './look.js';
+import { IS_OUR_VERSION } from './migrations.js';
 import { Table } from './rows.js';
-import { IS_OUR_VERSION } from './schema.js';
 import { lockWaitMs, type Sql, unsynced } from './session.js';
 
 const AUDIT = new Table<AuditEntry>('audit');

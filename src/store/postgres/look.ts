@@ -6,7 +6,8 @@ import type { Rows, Statement } from './batch.js';
 import type { Database } from './database.js';
 import type { Known, Layout, Parts } from './layout.js';
 import { SMALL_BYTES } from './list.js';
-import { checkCurrent, noProject, VERSION } from './schema.js';
+import { VERSION } from './migrations.js';
+import { checkCurrent, noProject } from './schema.js';
 
 /** The database's clock, in milliseconds. */
 export const NOW = 'floor(extract(epoch from clock_timestamp()) * 1000)::float8';

@@ -176,3 +176,10 @@ export const MIGRATIONS: readonly string[] = [
   );
   `,
 ];
+
+export const VERSION = '(select coalesce(max(version), 0) from comunicate.migrations)';
+/** For a statement that writes outside a transaction: it leaves a newer schema alone. */
+export const IS_OUR_VERSION = `${VERSION} = ${MIGRATIONS.length}`;
+
+/** For a transaction that sends its changes before it has any answer: under another schema it divides by zero. */
+export const ONLY_OUR_VERSION = `1 / (${IS_OUR_VERSION})::int`;

@@ -2,15 +2,8 @@
 import { type Failure, undecided } from '../../core/answers/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
 import { DatabaseFailure } from './failures.js';
-import { MIGRATIONS } from './migrations.js';
+import { MIGRATIONS, VERSION } from './migrations.js';
 import type { DatabaseSession } from './session.js';
-
-export const VERSION = '(select coalesce(max(version), 0) from comunicate.migrations)';
-/** For a statement that writes outside a transaction: it leaves a newer schema alone. */
-export const IS_OUR_VERSION = `${VERSION} = ${MIGRATIONS.length}`;
-
-/** For a transaction that sends its changes before it has any answer: under another schema it divides by zero. */
-export const ONLY_OUR_VERSION = `1 / (${IS_OUR_VERSION})::int`;
 
 /** Any number will do, as long as it stays the same. */
 const MIGRATION_LOCK = 0x636f6d75;

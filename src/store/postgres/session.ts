@@ -5,7 +5,7 @@ import { type Prepared, type Rows, type Statement, sendBatch } from './batch.js'
 import { pg } from './driver.js';
 import { type DatabaseFailure, explained, inDoubt, silence } from './failures.js';
 import { logIn, socketOf, unlessSilent } from './login.js';
-import { IS_OUR_VERSION, ONLY_OUR_VERSION } from './schema.js';
+import { IS_OUR_VERSION, ONLY_OUR_VERSION } from './migrations.js';
 import { parameter, parseStored } from './text.js';
 
 const LOCK_WAIT_MS = 2000;
