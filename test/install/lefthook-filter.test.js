@@ -3,9 +3,10 @@ import { chmodSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { parse } from 'yaml';
 import { allowedCommit, hasConfigHooks, log, logged, prepared, TOOLS } from '../support/hooks.js';
 import { CONFIG, job, LEFTHOOK } from '../support/lefthook.js';
-import { ok, refused } from '../support/sandbox.js';
+import { ok, PROJECT, refused } from '../support/sandbox.js';
 
 const TOML = `[pre-push.commands.job]\nrun = '''\nrc=0\n'''\n[pre-commit.commands.job]\nrun = '${log('pre-commit')}'\n`;
 
@@ -93,6 +94,37 @@ test('an `rc` that is added beside ours works after `install-hooks`', () => {
   ok(repo.git('commit', '-am', 'source env.sh'));
   assert.equal(logged(repo), ['hi']);
   assert.is(ok(repo.git('show', 'HEAD:lefthook.yml')).stdout, `${job('pre-commit', '$WORD')}rc: ./env.sh\n`);
+});
+
+test("with the manual's line committed, the filter adds nothing and the guard never goes", () => {
+  const [line] = /^rc: .*\n/m.exec(readFileSync(path.join(PROJECT, 'docs', 'hooks.md'), 'utf8'));
+  const repo = installed();
+  repo.write({ 'lefthook.yml': line + repo.read('lefthook.yml') });
+  assert.not.match(ok(repo.cli('install-hooks')).stdout, '`rc');
+  ok(repo.git('commit', '-am', 'lead lefthook to the guard'));
+  assert.is(repo.read('lefthook.yml'), line + CONFIG);
+  assertUnchanged(repo);
+  assertOutlastsClean(repo);
+});
+
+test('the step that is printed for a config which is left alone closes the gap', () => {
+  const stepFor = (files) => {
+    const repo = installed(files);
+    return [repo, ok(repo.cli('install-hooks')).stdout];
+  };
+  const [filtered, put] = stepFor({ 'lefthook.yml': CONFIG, '.gitattributes': '*.yml filter=crypt\n' });
+  ok(filtered.commit({ 'lefthook.yml': `${/put the line `(.*?)` first/.exec(put)[1]}\n${CONFIG}` }));
+  assertOutlastsClean(filtered);
+
+  // A line at the top would break these.
+  const indented = (text) => text.replace(/^(?=.)/gm, '  ');
+  const inBraces = (text) => JSON.stringify(parse(text), null, 2);
+  for (const style of [indented, inBraces]) {
+    const [repo, set] = stepFor({ 'lefthook.yml': style(CONFIG) });
+    assert.match(set, 'set `rc` to');
+    ok(repo.commit({ 'lefthook.yml': style(`rc: '${/set `rc` to `(.*?)`/.exec(set)[1]}'\n${CONFIG}`) }));
+    assertOutlastsClean(repo);
+  }
 });
 
 test('a change of mode is not staged', () => {

@@ -66,14 +66,17 @@ export function lefthookLacksLine(worktree: GitPlace): string | undefined {
   return localConfigEdit(worktree)?.file;
 }
 
+const settingIn = (file: string): string => `set \`rc\` to \`${RC}\`, quotes included, in \`${file}\``;
+const sourcingIn = (rc: string): string => `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
+
 /** What only the user can add, for the guard to outlast lefthook's next install in this worktree. */
 export function lefthookGap(worktree: GitPlace): string | undefined {
   const file = findConfig(worktree.root, '-local');
   if (!file || localConfigEdit(worktree)) return undefined;
   const rc = rcIn(file);
-  if (!rc) return `set \`rc\` to \`${RC}\`, quotes included, in \`${file}\``;
+  if (!rc) return settingIn(file);
   if (leadsToUs(worktree, rc)) return undefined;
-  return `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
+  return sourcingIn(rc);
 }
 
 /** With our `rc` in the project's own config, the guard rests on no ignored file. Gives the step, if it is not there. */
@@ -81,10 +84,14 @@ export function lefthookProjectStep(worktree: GitPlace): string | undefined {
   const file = findConfig(worktree.root);
   const rc = file && rcIn(file);
   if (!file || (rc && leadsToUs(worktree, rc))) return undefined;
-  if (rc) return `add the line \`if [ -f ${RC} ]; then . ${RC}; fi\` to \`${rc}\``;
+  if (rc) return sourcingIn(rc);
   const name = path.relative(worktree.root, file);
   if (/\.jsonc?$/.test(file)) return `add \`"rc": ${JSON.stringify(RC)}\` to \`${name}\``;
-  return `put the line \`rc${file.endsWith('.toml') ? ' =' : ':'} '${RC}'\` first in \`${name}\``;
+  const line = `rc${file.endsWith('.toml') ? ' =' : ':'} '${RC}'`;
+  // YAML that is in braces, or indented as a whole, takes no line at its top.
+  return rcIn(file, `${line}\n${textOf(file)}`) === RC
+    ? `put the line \`${line}\` first in \`${name}\``
+    : settingIn(name);
 }
 
 /** The project's `rc`, unless a local one of the user's takes its place. */
