@@ -1,16 +1,6 @@
 // Reads, recognises and writes single hook files.
 
-import {
-  appendFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isFile, isFolder } from '../disk.js';
 import { packageFile } from '../program.js';
@@ -84,20 +74,6 @@ export function writeScript(file: string, text: string): void {
 
 export function writeSettings(file: string, text: string): void {
   if (textOf(file) !== text) replaceFiles([file], text);
-}
-
-/** Adds lines to the end of a file that is the user's too, unless it has them. */
-export function addLines(file: string, lines: string): void {
-  const text = textOf(file);
-  if (text.includes(lines)) return;
-  mkdirSync(path.dirname(file), { recursive: true });
-  appendFileSync(file, (/[^\n]$/.test(text) ? '\n' : '') + lines);
-}
-
-export function removeLines(file: string, lines: string): void {
-  if (!textOf(file).includes(lines)) return;
-  // As latin1, bytes in any encoding come back as they were.
-  writeFileSync(file, readFileSync(file, 'latin1').replace(lines, ''), 'latin1');
 }
 
 /** Moves a file into a folder, under a name that git does not run and nothing else has. Gives the new path. */

@@ -3,10 +3,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { lefthookConfigs } from '../../core/rules/protected.js';
+import { addLines, removeLines } from '../added-lines.js';
 import type { Repository } from '../git/repository.js';
 import { type GitPlace, git, IN_SHELL, splitNul, tryGit } from '../git/run.js';
 import { withSlashes } from '../program.js';
-import { addLines, removeLines, textOf } from './hook-files.js';
+import { textOf } from './hook-files.js';
 import { hookLayout } from './layout.js';
 
 export const LEFTHOOK_FILTER = 'comunicate-lefthook';
@@ -52,7 +53,7 @@ export function startFilter(repository: Repository, worktrees: GitPlace[]): void
 }
 
 export function stopFilter(repository: Repository, worktrees: GitPlace[]): void {
-  if (!textOf(attributesFile(repository)).includes(ATTRIBUTES)) return;
+  if (!textOf(attributesFile(repository)).includes(LEFTHOOK_FILTER)) return;
   rewrite(repository, worktrees, 'remove');
   removeLines(attributesFile(repository), ATTRIBUTES);
 }
