@@ -6,15 +6,22 @@ import { isFile } from './disk.js';
 /** As latin1, bytes in any encoding come back as they were. */
 const bytesOf = (file: string): string => (isFile(file) ? readFileSync(file, 'latin1') : '');
 
-/** Adds them to the end, unless the file has them as whole lines. */
+/** Finds them as whole lines, also after a byte order mark, and however an editor has ended them. */
+function patternOf(lines: string): RegExp {
+  const literal = lines.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+  return new RegExp(`(?<=^|^\xEF\xBB\xBF|\n)${literal.replaceAll('\n', '(?:\r?\n|$$)')}`);
+}
+
+/** Adds them to the end, unless the file has them. */
 export function addLines(file: string, lines: string): void {
   const text = bytesOf(file);
-  if (`\n${text}\n`.replaceAll('\r\n', '\n').includes(`\n${lines}`)) return;
+  if (patternOf(lines).test(text)) return;
   mkdirSync(path.dirname(file), { recursive: true });
   appendFileSync(file, (/[^\n]$/.test(text) ? '\n' : '') + lines);
 }
 
 export function removeLines(file: string, lines: string): void {
   const text = bytesOf(file);
-  if (text.includes(lines)) writeFileSync(file, text.replace(lines, ''), 'latin1');
+  const rest = text.replace(patternOf(lines), '');
+  if (rest !== text) writeFileSync(file, rest, 'latin1');
 }
