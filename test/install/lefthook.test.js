@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { HOOK_EVENTS } from '../../src/system/hook-scripts.js';
+import { shippedScript } from '../../src/system/hooks/hook-files.js';
 import { allowedCommit, assertGuards, hookState, logged, prepared, script } from '../support/hooks.js';
 import { CONFIG, job, LEFTHOOK } from '../support/lefthook.js';
 import { ok, refused } from '../support/sandbox.js';
@@ -107,6 +109,14 @@ test('a shell or script that sources an `rc` which leads to the guard goes on, a
   assert.is(ok(repo.run('sh', ['post-deploy.sh'])).all, 'deployed\n');
   const exporting = 'set -a; . ./mine.sh; set +a; git push origin HEAD:refs/heads/topic';
   refused(repo.as('backend').run('sh', ['-c', exporting]), 'push-not-allowed');
+});
+
+test("lefthook's scripts name every hook that we guard, since they pass over any other", () => {
+  for (const name of ['lefthook-rc.sh', 'lefthook-upkeep.sh']) {
+    const code = shippedScript(name).replace(/^ *#.*/gm, '');
+    const words = code.split(/[^\w-]+/);
+    for (const event of HOOK_EVENTS) assert.ok(words.includes(event), `${name} lacks ${event}`);
+  }
 });
 
 test.run();
