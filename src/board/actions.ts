@@ -1,10 +1,10 @@
 // What a person can do on the board. Each is the use case of a command, which decides and writes the log.
 import { z } from 'zod';
 import { forceRelease } from '../app/claims/claims.js';
-import { approveCommits } from '../app/gates/trust.js';
 import { withdrawHandoff } from '../app/handoff/withdraw.js';
 import { sendMessage } from '../app/mail/send.js';
 import { allowPaths, revokeAllowances } from '../app/person/allow.js';
+import { approveCommits } from '../app/person/approve.js';
 import { dismissNeed } from '../app/person/needs.js';
 import { acceptFinding, resetReviews } from '../app/review/clear.js';
 import { updateTask } from '../app/teamwork/tasks.js';

@@ -6,9 +6,10 @@ import { usage } from '../core/answers/failure.js';
 import { checkLimit, LIMITS } from '../core/answers/limits.js';
 import { type Contents, type Lists, listKinds, recordChecker } from '../core/records/contents.js';
 import { count, Misfit, misfit, optional, part, record, strictly, text } from '../core/records/shape.js';
+import { OLD_SHAPES, upgradedWork } from '../core/records/version-1.js';
 
 const FORMAT = 'comunicate-store';
-const VERSION = 1;
+const VERSION = 2;
 const BUNDLE_PART_BYTES = 768 * 1024;
 
 const base64 = strictly(text, (given) => Buffer.from(given, 'base64').toString('base64') === given, 'it is not base64');
@@ -69,8 +70,9 @@ function objectIn(line: string): Record<string, unknown> {
   }
 }
 
-function checkHeader(file: string, { format, version }: Record<string, unknown>): void {
-  if (format === FORMAT && version === VERSION) return;
+/** Gives the file's version. */
+function checkHeader(file: string, { format, version }: Record<string, unknown>): number {
+  if (format === FORMAT && (version === 1 || version === VERSION)) return version;
   if (format === FORMAT && typeof version === 'number' && version > VERSION) {
     throw usage(
       `\`${file}\` has format version ${version}, and this comunicate knows only ${VERSION}`,
@@ -84,7 +86,7 @@ function checkHeader(file: string, { format, version }: Record<string, unknown>)
 export async function parseExport(file: string, lines: AsyncIterable<string>): Promise<Contents> {
   const lists: Lists = Object.fromEntries([...listKinds().keys()].map((name) => [name, []]));
   const parts = new Map<string, Buffer[]>();
-  const check = recordChecker();
+  let check = recordChecker();
   let store: ReturnType<typeof STORE> | undefined;
   let end: ReturnType<typeof END> | undefined;
   let [number, filled] = [0, 0];
@@ -95,7 +97,7 @@ export async function parseExport(file: string, lines: AsyncIterable<string>): P
     const found = objectIn(line.trim());
     const [kind, ...more] = Object.keys(found);
     try {
-      if (filled++ === 0) checkHeader(file, found);
+      if (filled++ === 0) check = recordChecker(checkHeader(file, found) === 1 ? OLD_SHAPES : {});
       else if (end) misfit('there is more after the end of the export');
       else if (kind === undefined || more.length > 0) misfit('it is cut short, or is not one JSON record');
       else if (kind === 'store') store = part(kind, STORE, found.store, true);
@@ -123,6 +125,7 @@ export async function parseExport(file: string, lines: AsyncIterable<string>): P
   const bundles = new Map([...parts].map(([id, bytes]) => [id, Buffer.concat(bytes)]));
   const { heartbeats, audit, ...work } = lists;
   const contents = { ...store, work, activity: { heartbeats, audit }, bundles } as unknown as Contents;
+  Object.assign(contents.work, upgradedWork(contents.work));
   checkLimit('agents', contents.work.agents.length, `the number of agents in \`${file}\``);
   checkLimit('claims', contents.work.claims.length, `the number of claims in \`${file}\``);
   return contents;

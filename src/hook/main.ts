@@ -7,6 +7,7 @@ import { beginVisit, type Visit, within } from '../app/workspace.js';
 import { counted } from '../core/answers/duration.js';
 import { asFailure } from '../core/answers/failure.js';
 import { actorName, isPerson } from '../core/team/identity.js';
+import { whereCommitted } from '../system/git/in-progress.js';
 import { repositoryAt } from '../system/git/repository.js';
 import { withSlashes } from '../system/program.js';
 import { writePendingReceipt } from '../system/receipts.js';
@@ -73,7 +74,7 @@ async function commit(input: string): Promise<boolean> {
   } catch (error) {
     if (!reportFailure(error, visit)) return false;
   }
-  writePendingReceipt(visit.repository, argument, pending);
+  writePendingReceipt(visit.repository, argument, { ...pending, ...whereCommitted(visit.repository) });
   return true;
 }
 

@@ -9,7 +9,6 @@ import { listDecisions, showDecision, validateRecords } from '../app/decisions/b
 import { analyzeImpact, type ImpactQuery } from '../app/decisions/impact.js';
 import { verifyArchitecture } from '../app/decisions/verify.js';
 import { diagnose } from '../app/doctor/index.js';
-import { approveCommits } from '../app/gates/trust.js';
 import { handOff } from '../app/handoff/handoff.js';
 import { ship } from '../app/handoff/ship.js';
 import { withdrawHandoff } from '../app/handoff/withdraw.js';
@@ -18,6 +17,7 @@ import { clearRead, countUnread, readInbox } from '../app/mail/inbox.js';
 import { sendMessage } from '../app/mail/send.js';
 import { waitForMessages } from '../app/mail/waiting.js';
 import { allowPaths, revokeAllowances } from '../app/person/allow.js';
+import { approveCommits } from '../app/person/approve.js';
 import { dismissNeed, listNeeds } from '../app/person/needs.js';
 import { acceptFinding, resetReviews, revokeWaiver } from '../app/review/clear.js';
 import { runReview } from '../app/review/on-demand.js';

@@ -2,6 +2,7 @@
 import { type Dated, withArchived } from '../core/records/archive.js';
 import { type CollectionSpec, collectionSpecs } from '../core/records/catalogue.js';
 import { type Contents, type Lists, lackingFrom } from '../core/records/contents.js';
+import { upgradedTask } from '../core/records/version-1.js';
 import { Archive } from './archive.js';
 import { type AnyState, collectionIn, type StoreData } from './store.js';
 
@@ -31,7 +32,8 @@ export async function readWork(store: StoreData): Promise<Contents['work']> {
     const lists = listsOf(spec, state, now);
     for (const [name, items] of Object.entries(lists)) work[name] = [...(work[name] ?? []), ...items];
   }
-  return Object.assign(work, { messages: await store.mail.everything() });
+  // The archive keeps each task as the version that put it there wrote it.
+  return Object.assign(work, { tasks: work.tasks.map(upgradedTask), messages: await store.mail.everything() });
 }
 
 /** `declared` are the config's agents, which can have a heartbeat and no record. */

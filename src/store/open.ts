@@ -4,6 +4,7 @@ import { homeOf, type Repository } from '../system/git/repository.js';
 import { keepTidy } from './archive.js';
 import { openFileStore } from './files/index.js';
 import type { Store } from './store.js';
+import { withUpgrade } from './upgrade.js';
 
 export function storeFolder(repository: Repository, settings: Policy['store']): string {
   return settings.dir ? path.resolve(repository.mainRoot, settings.dir) : homeOf(repository);
@@ -15,7 +16,7 @@ export async function openStore(repository: Repository, settings: Policy['store'
     const { openPostgresStore } = await import('./postgres/index.js');
     const store = openPostgresStore(repository.env, settings.project);
     store.beginCall();
-    return keepTidy(store);
+    return keepTidy(withUpgrade(store));
   }
-  return keepTidy(openFileStore(storeFolder(repository, settings), expected));
+  return keepTidy(withUpgrade(openFileStore(storeFolder(repository, settings), expected)));
 }

@@ -15,10 +15,23 @@ import { homeOf, type Repository } from './git/repository.js';
 
 export interface Receipt {
   commit: string;
-  /** An agent's id, `(person)`, `(unidentified)`, or `(approved)`. */
+  /** An agent's id, `(person)` or `(unidentified)`; or one of the `MARKS`. */
   actor: string;
   /** HEAD when the guard decided, or `none`. Where that is no parent of the commit, the commit amends it. */
   head: string;
+  /** The branch that it was made on, and the commit of which a rebase made it as a copy. */
+  branch?: string;
+  original?: string;
+}
+
+/** In place of an actor: a person vouches for the commit, wants it back though the base lost it, or `setup` made it. */
+export const MARKS = { approved: '(approved)', restored: '(restored)', setup: '(setup)' };
+
+/** No branch can have this name. */
+const NO_BRANCH = 'HEAD';
+
+function fieldsOf({ actor, head, branch = NO_BRANCH, original = 'none' }: Omit<Receipt, 'commit'>): string {
+  return `${actor} ${head} ${branch} ${original}`;
 }
 
 /** One file for each first two digits, so that a lookup reads a 256th of them. */
@@ -35,8 +48,13 @@ export function receiptFinder(repository: Repository): (commit: string) => Recei
     buckets.set(file, text);
     const found: Receipt[] = [];
     for (let at = text.indexOf(`\n${commit} `); at >= 0; at = text.indexOf(`\n${commit} `, at + 1)) {
-      const [, actor, head] = /^\S+ (\S+) (\S+)/.exec(text.slice(at + 1, at + 256)) ?? [];
-      if (actor && head) found.push({ commit, actor, head });
+      const end = text.indexOf('\n', at + 1);
+      const [, actor, head, branch, original] = text
+        .slice(at + 1, end < 0 ? undefined : end)
+        .trimEnd()
+        .split(' ');
+      const made = { ...(branch !== NO_BRANCH && { branch }), ...(original !== 'none' && { original }) };
+      if (actor && head) found.push({ commit, actor, head, ...made });
     }
     return found;
   };
@@ -44,8 +62,8 @@ export function receiptFinder(repository: Repository): (commit: string) => Recei
 
 export function recordReceipts(repository: Repository, receipts: Receipt[]): void {
   mkdirSync(path.join(homeOf(repository), 'receipts'), { recursive: true });
-  for (const { commit, actor, head } of receipts)
-    appendFileSync(bucketOf(repository, commit), `\n${commit} ${actor} ${head}`);
+  for (const receipt of receipts)
+    appendFileSync(bucketOf(repository, receipt.commit), `\n${receipt.commit} ${fieldsOf(receipt)}`);
 }
 
 /** The shell empties a pending receipt when it is used, since removing one would cost it a process. */
@@ -57,14 +75,17 @@ function sweep(folder: string): void {
   }
 }
 
-/** `gitId` names the git process, so that two commits at once in one worktree keep their own. */
+/**
+ * `gitId` names the git process, so that two commits at once in one worktree keep their own.
+ * The shell copies all that follows the tree into the receipt, and adds HEAD once more.
+ */
 export function writePendingReceipt(
   { gitDir }: Repository,
   gitId: string,
-  { head = 'none', tree, actor }: { head?: string; tree: string; actor: string },
+  { head = 'none', tree, ...made }: Omit<Receipt, 'commit' | 'head'> & { head?: string; tree: string },
 ): void {
   const folder = path.join(gitDir, 'comunicate-pending');
   mkdirSync(folder, { recursive: true });
-  writeFileSync(path.join(folder, gitId), `${head} ${tree} ${actor}\n`);
+  writeFileSync(path.join(folder, gitId), `${head} ${tree} ${fieldsOf({ ...made, head })}\n`);
   sweep(folder);
 }

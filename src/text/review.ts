@@ -37,13 +37,16 @@ export function refusalHeadline({ state, findings, fixes }: ReviewReport): strin
   return `the review ${state === 'halted' ? 'halted' : 'failed'}${after}, with ${counted(findings.length, 'finding')} left`;
 }
 
-export function handoffText({ branch, commit, taskId, shippedAt }: Handoff): string {
+export function handoffText({ branch, commit, taskId, stage }: Handoff): string {
   const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
-  return shippedAt ? `${what} is shipped already.` : `Handed off ${what}${taskId ? `, as task ${safe(taskId)}` : ''}.`;
+  return stage === 'shipped' ? `${what} is shipped already.` : `Handed off ${what}, as task ${safe(taskId)}.`;
 }
 
-export function shippedText({ branch, commit, pushedTo = '', pullRequest }: Handoff, did: string[]): string {
+export function shippedText({ branch, commit, pushedTo = '', pullRequest, stage }: Handoff, did: string[]): string {
   const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
-  const first = did.length > 0 ? `Shipped ${what} to ${safe(pushedTo)}.` : `${what} is shipped already.`;
+  const first =
+    did.length > 0
+      ? `Shipped ${what} to ${safe(pushedTo)}.`
+      : `${what} ${stage === 'shipped' ? 'is shipped' : 'has landed'} already.`;
   return pullRequest ? `${first}\nPull request: ${safe(pullRequest)}` : first;
 }

@@ -7,6 +7,7 @@ import { clipped } from '../core/answers/arguments.js';
 import { ago } from '../core/answers/duration.js';
 import type { Message } from '../core/mail/messages.js';
 import type { Policy } from '../core/policy/policy.js';
+import type { TaskEvent } from '../core/work/history.js';
 import { safe, safeBlock, table } from './terminal.js';
 
 const CELL_CHARACTERS = 60;
@@ -36,16 +37,35 @@ export function taskTable(tasks: ListedTask[]): string {
   );
 }
 
+function eventRow({ at, event, by, branch, commit, reason, summary }: TaskEvent): string[] {
+  const id = commit?.slice(0, 12);
+  const details: Partial<Record<TaskEvent['event'], string>> = {
+    started: id ? `${branch}, from ${id}` : branch,
+    'handed-off': `${branch} at ${id}`,
+    returned: summary && `it ${summary} [${reason}]`,
+    landed: id && `in ${id}`,
+    reverted: summary,
+  };
+  return [at.replace(/\.\d+Z$/, 'Z'), event, by ?? '-', details[event] ?? (id ? `at ${id}` : '')];
+}
+
 export function taskText(task: ListedTask): string {
   const { id, title, status, assignee, dependencies, waitsOn, createdBy, description, branch, stage, note } = task;
   const needs = dependencies.map((each) => (waitsOn.includes(each) ? each : `${each} (finished)`));
   return [
     kleur.bold(safe(`${id} ${title}`)),
     safe(`${status}, ${assignee ? `assigned to ${assignee}` : 'free'}, created by ${createdBy}`),
-    ...(branch ? [safe(`on the branch ${branch}${stage ? `, ${stage}` : ''}`)] : []),
+    ...(branch
+      ? [
+          safe(
+            `on the branch ${branch}${stage ? `, ${stage}` : ''}${task.landedCommit ? ` in ${task.landedCommit}` : ''}`,
+          ),
+        ]
+      : []),
     ...(needs.length > 0 ? [safe(`depends on ${needs.join(', ')}`)] : []),
     ...(description ? [safeBlock(description)] : []),
     ...(note ? ['note:', safeBlock(note)] : []),
+    ...(task.history.length > 0 ? [table(['WHEN', 'EVENT', 'BY', 'WHAT'], task.history.map(eventRow))] : []),
   ].join('\n');
 }
 

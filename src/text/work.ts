@@ -48,7 +48,7 @@ export function syncedText({
   moved,
   dropped,
 }: Synced): string {
-  const landed = dropped > 0 ? ` Dropped ${counted(dropped, 'commit')} that it has already.` : '';
+  const landed = dropped > 0 ? ` Dropped ${counted(dropped, 'commit')}.` : '';
   if (conflicts.length === 0)
     return safe(
       moved ? `\`${branch}\` is now on top of \`${on}\`.${landed}` : `\`${branch}\` has all of \`${on}\` already.`,

@@ -6,6 +6,7 @@ import { type WorkCard, workCards } from '../../core/board/stages.js';
 import { type Territory, territory } from '../../core/board/territory.js';
 import { abridged, type Thread } from '../../core/board/threads.js';
 import type { Topic } from '../../store/store.js';
+import { readHandoffs } from '../handoff/open-handoffs.js';
 import type { Overview } from '../status/overview.js';
 import { findTasks } from '../teamwork/tasks.js';
 import type { Workspace } from '../workspace.js';
@@ -52,7 +53,8 @@ function latestThreads(all: Thread[]): { threads: Thread[] } & Record<Thread['ki
 
 async function countFinished(workspace: Workspace): Promise<{ done: number; cancelled: number }> {
   const all = await findTasks(workspace, { status: 'all' });
-  const count = (wanted: string): number => all.filter(({ status }) => status === wanted).length;
+  const count = (wanted: string): number =>
+    all.filter(({ status, isShipTask }) => status === wanted && !isShipTask).length;
   return { done: count('done'), cancelled: count('cancelled') };
 }
 
@@ -88,7 +90,7 @@ export function boardReader({ repository }: Workspace, sources: Sources): Reader
       tasks: tasks.slice(0, ROWS_SENT),
       totals: { claims: claims.length, tasks: tasks.length, refusals: refusals.length, ...finished, ...threadCounts },
       revisions: { ...revisions },
-      work: workCards(await store.tasks.read(), (await store.handoffs.read()).handoffs, Date.parse(now)),
+      work: workCards(await store.tasks.read(), await readHandoffs(workspace), Date.parse(now)),
       map: keptMap([files, land, JSON.stringify(claims)], () => drawMap(files, claims, land, ignoreCase)),
       threads,
       refusals: await followRefusals(workspace, refusals.slice(0, LATEST_SENT)),

@@ -3,8 +3,9 @@
 import { shortList } from '../../core/answers/arguments.js';
 import { undecided } from '../../core/answers/failure.js';
 import { movedTo, repairCommand } from '../../system/clients/agent-worktree.js';
+import { excludeCopies } from '../../system/copied-files.js';
 import { isWorktreeOf, type Repository } from '../../system/git/repository.js';
-import { type GitPlace, isAncestor } from '../../system/git/run.js';
+import type { GitPlace } from '../../system/git/run.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { isUnfinished } from '../../system/git/unfinished-worktree.js';
 import { lastingEnvironment, linkedWorktrees } from '../../system/git/worktrees.js';
@@ -12,6 +13,7 @@ import { silentHooksFolder } from '../../system/hooks/project-hooks.js';
 import { prepareCheckout } from '../../system/land/prepare.js';
 import { interruptibly } from '../../system/programs/interruption.js';
 import { borrowedTools } from '../../system/review/lending.js';
+import { unlandedCount } from '../team/worktree-removal.js';
 import type { Workspace } from '../workspace.js';
 
 interface Fault {
@@ -33,9 +35,9 @@ function hooksFault({ repository, policy }: Workspace, worktree: GitPlace): Faul
 }
 
 /** An agent whose own change broke the setup has to be started to mend it. */
-function holdsWork(own: Repository): boolean {
-  const { dirty, untracked } = worktreeStatus(own);
-  return dirty.length > untracked.length || !isAncestor(own, 'HEAD', 'main-worktree/HEAD');
+function holdsWork(workspace: Workspace, own: Repository): boolean {
+  const { dirty, untracked, head } = worktreeStatus(own);
+  return dirty.length > untracked.length || (head !== undefined && unlandedCount(workspace, head) > 0);
 }
 
 export async function makeReady(
@@ -53,12 +55,13 @@ export async function makeReady(
   const { copied, didSetUp, breakage } = await interruptibly((signal) =>
     prepareCheckout({ repository, checkout: own }, policy.worktrees, { signal, onProgress: notify }),
   ).finally(() => clearInterval(ticker));
+  excludeCopies(own);
   if (copied.length > 0) notify(`copied ${shortList(copied, 5)}`);
   if (didSetUp) notify(`set up in ${seconds()} s`);
   if (breakage) {
     for (const line of breakage.output ?? []) notify(`| ${line}`);
     const problem = `${breakage.summary} in \`${own.root}\`${breakage.log ? `; all its output is in ${breakage.log}` : ''}`;
-    if (!holdsWork(own)) {
+    if (!holdsWork(workspace, own)) {
       throw undecided(
         problem,
         'remove the cause and run this again, or change `worktrees.setup` in the config and run `comunicate apply`',

@@ -21,6 +21,8 @@ import { restoreHooks } from '../setup/restore-hooks.js';
 import { hooksNotice, standingNotices } from '../status/notices.js';
 import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
+import { baseOf } from '../work/base.js';
+import { withUnlandedSetup } from '../work/unlanded-setup.js';
 import type { Workspace } from '../workspace.js';
 import { clientStart } from './client-start.js';
 import { leaseToken } from './lease.js';
@@ -43,7 +45,12 @@ export interface RunResult extends RunClaims {
 
 async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {
   const { repository } = workspace;
-  const own = await agentWorktree(repository, agentId, notify);
+  // The person's checkout may hold commits that are not meant to be published. With no base, a handoff refuses those.
+  const startingPoint = async (): Promise<string> => {
+    const base = await baseOf(workspace).catch(() => undefined);
+    return base ? withUnlandedSetup(workspace, base) : 'HEAD';
+  };
+  const own = await agentWorktree(repository, agentId, { notify, startingPoint });
   writeBinding(own.gitDir, agentId);
   notify(`\`${agentId}\` works in ${own.root}`);
   await makeReady(workspace, own, notify);

@@ -4,6 +4,7 @@ import { checkLimit } from '../../core/answers/limits.js';
 import type { CommitInMaking } from '../../core/rules/commit-rule.js';
 import { pathsOfCommit } from '../../system/git/history.js';
 import { inProgress } from '../../system/git/in-progress.js';
+import type { AutomaticResult } from '../../system/git/merges.js';
 import { automaticMerge, automaticPick } from '../../system/git/merges.js';
 import { changedPaths, emptyTree, resolveName } from '../../system/git/run.js';
 import type { Workspace } from '../workspace.js';
@@ -20,7 +21,12 @@ export interface Staged {
 }
 
 /** The committer's own change. The edit rule, reviews and decision rules all look at this. */
-export type Change = Staged & CommitInMaking;
+export type Change = Staged &
+  CommitInMaking & {
+    /** For a merge or pick: the commits that it brings in, and what git made of them by itself. */
+    carried?: string[];
+    automatic?: AutomaticResult;
+  };
 
 export function ownChange(workspace: Workspace, staged: Staged): Change {
   const { repository } = workspace;
@@ -57,6 +63,8 @@ export function ownChange(workspace: Workspace, staged: Staged): Change {
     base: untrusted.length > 0 ? head : automatic.tree,
     paths: [...paths],
     resolved,
+    carried: commits,
+    automatic,
     untrusted: untrusted.map(({ id }) => id),
   };
 }

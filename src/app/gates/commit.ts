@@ -1,4 +1,5 @@
 import { leaveOut, untrustedNotice } from '../../core/rules/commit-rule.js';
+import { checkNoUnfinishedMove } from '../../system/git/move-journal.js';
 import { judgeEdits } from '../claims/edits.js';
 import { judgeWithoutKilledRuns } from '../claims/killed-runs.js';
 import { tellHolders } from '../claims/person-commit.js';
@@ -10,6 +11,7 @@ import { conflictsAtCommit } from '../work/at-commit.js';
 import { watchBase } from '../work/base-watch.js';
 import { priorEditIn } from '../work/prior-edits.js';
 import type { Workspace } from '../workspace.js';
+import { accidentsIn } from './accidents.js';
 import { ownChange, type Staged } from './change.js';
 import { reviewAtCommit } from './review-gates.js';
 import { conclude, type Verdict } from './verdict.js';
@@ -22,6 +24,7 @@ export async function guardCommit(
 ): Promise<Verdict & { tree: string }> {
   const actor = await whoIsActing(workspace);
   const notices = await standingNotices(workspace);
+  checkNoUnfinishedMove(workspace.repository);
   const change = ownChange(workspace, staged);
   const resolved = new Set(change.resolved);
   let { mayCommit, violations } = await judgeWithoutKilledRuns(workspace, () =>
@@ -45,6 +48,10 @@ export async function guardCommit(
       untrustedNotice(change) ?? (stagesAll && '`-a` takes every edited file: to leave some out, name the others');
     if (why) notices.push(why);
   }
+
+  // A copied file must not be met with the advice to claim it.
+  const accidents = mayCommit ? accidentsIn(workspace, change) : [];
+  violations = [...accidents, ...violations.filter(({ path }) => !accidents.some((one) => one.path === path))];
 
   let { tree } = staged;
   if (violations.length === 0 || actor.kind === 'person') {

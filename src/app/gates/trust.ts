@@ -1,16 +1,12 @@
 // Which commits are trusted: those with a receipt, from before the guard, or from a known remote.
 
-import { usage } from '../../core/answers/failure.js';
-import type { Outcome } from '../../core/answers/violation.js';
-import { type Commit, commitsBeyond, commitsNamed, pathsOfCommit } from '../../system/git/history.js';
+import { type Commit, commitsBeyond, pathsOfCommit } from '../../system/git/history.js';
 import { formerRemoteTips, rememberTips } from '../../system/git/remote-tips.js';
 import { resolveName } from '../../system/git/run.js';
-import { receiptFinder, recordReceipts } from '../../system/receipts.js';
-import { afterApproval } from '../person/approved.js';
-import { asAdmin } from '../team/caller.js';
+import { MARKS, receiptFinder } from '../../system/receipts.js';
 import type { Workspace } from '../workspace.js';
 
-const VOUCHED = ['(person)', '(approved)'];
+const VOUCHED = ['(person)', ...Object.values(MARKS)];
 
 export interface CommitRange {
   tips: string[];
@@ -67,21 +63,4 @@ export function keepTrusting({ repository }: Workspace, commits: string[]): void
     repository,
     commits.filter((id) => receiptsOf(id).length === 0),
   );
-}
-
-/** A person vouches for commits: `a..b`, or one commit by itself. */
-export function approveCommits(workspace: Workspace, range: string): Promise<Outcome<{ approved: string[] }>> {
-  const { repository } = workspace;
-  return asAdmin(workspace, { action: 'approve', subjects: [range.slice(0, 200)] }, async () => {
-    const tips = commitsNamed(repository, range);
-    if (!tips) throw usage(`\`${range}\` is no commit or range`, 'give one such as `origin/main..HEAD`');
-    const approved = untrustedCommits(workspace, { tips, tipsOnly: true }).map(({ id }) => id);
-    recordReceipts(
-      repository,
-      approved.map((commit) => ({ commit, actor: '(approved)', head: 'none' })),
-    );
-    // Receipts belong to the clone, so approving works even while the store does not.
-    await afterApproval(workspace, approved).catch(() => {});
-    return { ok: true, approved };
-  });
 }

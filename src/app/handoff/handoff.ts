@@ -7,7 +7,6 @@ import type { Handoff } from '../../core/handoff/handoff.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
 import { judgeCommit } from '../../core/rules/commit-rule.js';
 import { type Actor, actorName, agentIdOf, identityViolation } from '../../core/team/identity.js';
-import { taskOfBranch } from '../../core/teamwork/tasks.js';
 import { commitTree } from '../../system/git/branches.js';
 import { moveBranch, subjectOf } from '../../system/git/history.js';
 import { changedPaths, currentBranch, resolveName } from '../../system/git/run.js';
@@ -22,11 +21,11 @@ import type { ReviewOutcome } from '../review/on-demand.js';
 import { review } from '../review/review.js';
 import type { ReviewControls } from '../review/run.js';
 import { whoIsActing } from '../team/caller.js';
-import { tieTask } from '../teamwork/tasks.js';
 import { FILES_NAMED } from '../work/advice.js';
 import type { Workspace } from '../workspace.js';
-import { baseConflicts, branchToHandOff, obstacles, syncFor } from './branch.js';
-import { offer } from './offer.js';
+import { baseConflicts, branchToHandOff, examineBranch, obstacles, syncFor } from './branch.js';
+import { recordOf, violationsOf } from './carried.js';
+import { offer, ownTitle } from './offer.js';
 import { judgeStory, updateStory } from './story.js';
 
 export interface HandoffOptions extends ReviewControls {
@@ -49,13 +48,22 @@ async function judgeOwnCommit(workspace: Workspace, actor: Actor, head: string, 
 async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOptions): Promise<HandoffOutcome> {
   const { repository, policy, shell } = workspace;
   const { base: givenBase, story: typedStory, ...controls } = options;
-  const { branch, head, base, bases, commits } = await branchToHandOff(workspace, givenBase);
+  const found = await branchToHandOff(workspace, givenBase);
+  const { branch, head, base, bases } = found;
+  const examined = await examineBranch(workspace, actor, found, givenBase);
+  const { own, borrowed } = recordOf(examined.sorted);
+  const isOwn = new Set(own);
+  const commits = found.commits.filter((id) => isOwn.has(id));
+  const carried = violationsOf(workspace, examined.contents, examined.destination).map((one) => ({
+    ...one,
+    reason: `\`${branch}\` ${one.reason}`,
+  }));
   const [story] = resolvePaths(workspace, typedStory === undefined ? [] : [typedStory], 'story');
   const storyViolations = async (): Promise<Violation[]> =>
     [(story && (await judgeStory(workspace, actor, story))) || []].flat();
   const stops = (violations: Violation[]): boolean => violations.length > 0 && actor.kind !== 'person';
-  const conflicts = baseConflicts(workspace, head, base, syncFor(givenBase));
-  const early = [...(await storyViolations()), ...(policy.conflicts === 'deny' ? conflicts : [])];
+  const conflicts = baseConflicts(workspace, head, examined, base, syncFor(givenBase));
+  const early = [...carried, ...(await storyViolations()), ...(policy.conflicts === 'deny' ? conflicts : [])];
   if (stops(early)) return { ok: false, violations: early };
 
   const plan = planFor(policy, actor);
@@ -99,10 +107,10 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
   report.notices.push(...applyEdits(workspace, storyEdits));
   if (update?.ignored) writeEdits(repository, [update.edit]);
   if (commit !== head) {
-    recordReceipts(repository, [{ commit, actor: actorName(actor), head }]);
+    recordReceipts(repository, [{ commit, actor: actorName(actor), head, branch }]);
     moveBranch(repository, branch, { from: head, to: commit, why: 'comunicate handoff' });
   }
-  report.notices.push(...(await obstacles(workspace, actor, branch, commit)));
+  report.notices.push(...(await obstacles(workspace, actor, examined, commit)));
   if (conflicts.length > 0) {
     const paths = conflicts
       .slice(0, FILES_NAMED)
@@ -113,22 +121,22 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     );
   }
   const agentId = agentIdOf(actor);
-  const task = taskOfBranch(await workspace.store.tasks.read(), branch, agentId);
-
-  const handoff = await offer(workspace, {
+  const { task } = examined.subject;
+  const oldest = examined.sorted.findLast(({ kind }) => kind === 'own');
+  const handoff = await offer(workspace, examined.subject, oldest?.parents[0] ?? head, {
     agentId,
-    workTaskId: task?.id,
+    own: commit === head ? own : [commit, ...own],
+    borrowed,
     branch,
     commit,
     baseBranch: base.branch,
-    title: (update?.title || (task?.branch && task.title) || subjectOf(repository, commits.at(-1) ?? head) || branch)
+    title: (update?.title || ownTitle(task) || subjectOf(repository, oldest?.id ?? head) || branch)
       .replace(/\s+/g, ' ')
       .slice(0, 200),
     story,
     documented: [...findings, ...documented],
   });
-  if (task) await tieTask(workspace, task.id, { branch, handedOff: true }, actorName(actor));
-  return { ok: true, handoff, review: report, warnings: violations };
+  return { ok: true, handoff, review: report, warnings: [...carried, ...violations] };
 }
 
 export async function handOff(workspace: Workspace, options: HandoffOptions = {}): Promise<HandoffOutcome> {

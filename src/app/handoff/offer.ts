@@ -1,27 +1,34 @@
 // Puts a reviewed commit in the store, and tells those who may push it.
 import { createHash } from 'node:crypto';
-import { clipped } from '../../core/answers/arguments.js';
 import { timestamp } from '../../core/answers/duration.js';
-import { checkLimit } from '../../core/answers/limits.js';
+import { usage } from '../../core/answers/failure.js';
+import { checkLimit, LIMITS } from '../../core/answers/limits.js';
 import { shellWord } from '../../core/answers/remedy.js';
-import { type Handoff, isSameBranch, isWaiting, withHandoff } from '../../core/handoff/handoff.js';
-import { PRODUCT_SENDER } from '../../core/mail/messages.js';
+import { type Handoff, isWaiting, latestHandoffs } from '../../core/handoff/handoff.js';
 import { findingLines } from '../../core/review/report.js';
-import { addTask, type NewTask } from '../../core/teamwork/task-rules.js';
-import { isFinished, numberOf, type Task } from '../../core/teamwork/tasks.js';
+import { addTask } from '../../core/teamwork/task-rules.js';
+import { type Task, taskOfBranch } from '../../core/teamwork/tasks.js';
+import type { WorkSubject } from '../../core/work/ownership.js';
+import { afterEvent } from '../../core/work/stage.js';
 import { makeBundle, unpublishedCommits } from '../../system/git/bundles.js';
-import { isAncestor } from '../../system/git/run.js';
 import { untrustedCommits } from '../gates/trust.js';
 import type { Workspace } from '../workspace.js';
-import { dropCancelled, endTasks, noteDropped, offerTopic } from './records.js';
+import { readHandoffs } from './open-handoffs.js';
+import { followEvents, offerTopic, recordEvent } from './records.js';
 import { shippers, tell } from './shippers.js';
 
 export type Offered = Pick<
   Handoff,
-  'agentId' | 'branch' | 'commit' | 'baseBranch' | 'title' | 'story' | 'documented' | 'workTaskId'
+  'agentId' | 'branch' | 'commit' | 'baseBranch' | 'title' | 'story' | 'documented' | 'own' | 'borrowed'
 >;
 
 const FINDINGS_IN_MESSAGE = 10;
+const MADE_BY_HANDOFF = 'made by its first handoff';
+
+/** A task that a handoff made has no title of its own: that comes from its commits, which may be reworded. */
+export function ownTitle(task: Task | undefined): string | undefined {
+  return task?.history[0]?.summary === MADE_BY_HANDOFF ? undefined : task?.title;
+}
 
 /** Only a database is shared with other clones. Worktrees of this one have the commits and the receipts already. */
 async function pack(
@@ -37,86 +44,99 @@ async function pack(
   return { receipts: commits.filter((one) => !untrusted.has(one)), hasBundle: true };
 }
 
-function opening(branch: string): string {
-  return `Branch ${branch} is reviewed and ready at commit `;
+/** The title must fit a task's, which is counted in bytes. */
+function taskTitle(title: string): string {
+  const bytes = Buffer.from(title);
+  return bytes.length > LIMITS.titleBytes.most
+    ? `${bytes.subarray(0, LIMITS.titleBytes.most - 8)}`.replace(/\uFFFD$/, '')
+    : title;
 }
 
-/** The unfinished task that an earlier call made for the same commit is used again. */
-async function shippingTask(workspace: Workspace, fields: NewTask, by: string): Promise<Task> {
-  const facts = { by, agentIds: [], shell: workspace.shell };
+/** The work's task, made if it has none, at a stage from which it can be handed off. `start` is where its commits begin. */
+function taskOfWork(
+  workspace: Workspace,
+  { task: known }: WorkSubject,
+  start: string,
+  offered: Offered,
+): Promise<Task> {
+  const { agentId, branch, title } = offered;
+  const by = agentId ?? '(person)';
   return workspace.store.tasks.update((state, now) => {
-    const made = state.tasks.find((task) => task.title === fields.title && task.createdBy === by && !isFinished(task));
-    return made ? { result: made } : addTask(state, fields, { ...facts, now });
+    const found = known ? state.tasks.find(({ id }) => id === known.id) : taskOfBranch(state, branch, agentId);
+    if (known && found?.status !== known.status && found?.status === 'cancelled')
+      throw usage(`${known.id} was cancelled during the review, so nothing was handed off`);
+    const fields = { title: taskTitle(title), assignee: agentId };
+    const made = found
+      ? { state, result: found }
+      : addTask(state, fields, { by, agentIds: [], now, shell: workspace.shell });
+    const before = made.result;
+    if (before.stage && (before.assignee || !agentId)) return { result: before };
+    const event = {
+      at: timestamp(now),
+      event: 'started' as const,
+      by,
+      branch,
+      ...(!before.branch && { commit: start }),
+    };
+    const started = (before.stage ? before : afterEvent(before, event)) ?? before;
+    const task: Task = { ...started, ...(agentId && { assignee: agentId }), ...(!found && { status: 'in_progress' }) };
+    return { state: { tasks: made.state.tasks.map((each) => (each === before ? task : each)) }, result: task };
   });
-}
-
-/** Another author's handoff of the name is of the same branch if they share the clone, or if the new one builds on it. */
-function lastOf({ repository, policy }: Workspace, handoffs: Handoff[], offered: Offered): Handoff | undefined {
-  const named = handoffs.filter(({ branch }) => branch === offered.branch);
-  const isTakenOver = ({ commit }: Handoff): boolean =>
-    !policy.store.postgres || isAncestor(repository, commit, offered.commit);
-  return named.find((one) => isSameBranch(one, offered)) ?? named.find(isTakenOver);
 }
 
 /** Every step can be made twice, so a second call finishes what a first left, whether it was killed or runs at once. */
-export async function offer(workspace: Workspace, offered: Offered): Promise<Handoff> {
+export async function offer(
+  workspace: Workspace,
+  subject: WorkSubject,
+  start: string,
+  offered: Offered,
+): Promise<Handoff> {
   const { store, policy } = workspace;
   const { agentId, branch, commit, baseBranch, title, documented } = offered;
-  await dropCancelled(workspace);
-  const { handoffs } = await store.handoffs.read();
-  const last = lastOf(workspace, handoffs, offered);
-  const repeated = last?.commit === commit && last.baseBranch === baseBranch ? last : undefined;
-  if (repeated && !isWaiting(repeated)) return repeated;
-  checkLimit('handoffs', handoffs.filter((one) => isWaiting(one) && one !== last).length + 1, 'the queue');
+  const others = (await readHandoffs(workspace)).filter((one) => isWaiting(one) && one.taskId !== subject.task?.id);
+  checkLimit('handoffs', others.length + 1, 'the queue');
+  const task = await taskOfWork(workspace, subject, start, offered);
+  const [last] = latestHandoffs((await store.handoffs.read()).handoffs, [task]);
+  const isSame = last?.commit === commit && last.branch === branch && last.baseBranch === baseBranch;
+  if (isSame && last.stage === 'shipped') return last;
+
+  const id =
+    isSame && last.stage === 'handed-off'
+      ? last.id
+      : createHash('sha256')
+          .update([task.id, task.history.length, commit, branch, baseBranch].join(' '))
+          .digest('hex')
+          .slice(0, 32);
+  // Packed again on a repeat: a person may have approved a commit since.
+  const packed = await pack(workspace, id, commit);
+  const stored = await store.handoffs.update(({ handoffs }, now) => {
+    const same = handoffs.find((one) => one.id === id);
+    const result = { createdAt: timestamp(now), ...same, ...offered, ...packed, id, taskId: task.id };
+    return { state: { handoffs: [...handoffs.filter((one) => one !== same), result] }, result };
+  });
+  await recordEvent(workspace, task.id, {
+    event: 'handed-off',
+    by: agentId ?? '(person)',
+    branch,
+    commit,
+    handoffId: id,
+  });
+  await followEvents(workspace);
+  const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
+  if (!handoff) throw usage(`${task.id} was withdrawn or cancelled just now, so nothing was handed off`);
+  if (handoff.id !== stored.id || handoff.stage !== 'handed-off') return handoff;
 
   const text = [
-    `${opening(branch)}${commit}: ${title}`,
+    `Branch ${branch} is reviewed and ready at commit ${commit}: ${title}`,
     policy.land ? 'Land it with: comunicate land' : `Ship it with: comunicate ship ${shellWord(branch)}`,
     ...findingLines(documented, FINDINGS_IN_MESSAGE).map((line) => `noted: ${line}`),
   ].join('\n');
-  const recipients = await shippers(workspace);
-  const by = agentId ?? PRODUCT_SENDER;
-  const fields = {
-    title: `Ship ${clipped(branch, 60)} at ${commit.slice(0, 12)}`,
-    description: text,
-    assignee: recipients.length === 1 ? recipients[0] : undefined,
-  };
-  const taskId = repeated?.taskId ?? (await shippingTask(workspace, fields, by)).id;
-  const id =
-    repeated?.id ??
-    createHash('sha256').update([taskId, commit, branch, baseBranch].join(' ')).digest('hex').slice(0, 32);
-  // Packed again on a repeat: a person may have approved a commit since.
-  const packed = await pack(workspace, id, commit);
-  if (last && isWaiting(last) && last.commit !== commit) await noteDropped(workspace, last);
-
-  const handoff = await store.handoffs.update((state, now) => {
-    const same = state.handoffs.find((one) => one.id === id);
-    const before = same ?? state.handoffs.find((one) => isSameBranch(one, offered) || one.id === last?.id);
-    // Of two calls at once for different commits, the one with the later task stays.
-    if (before && (same ? !isWaiting(same) : numberOf(before.taskId ?? '') > numberOf(taskId)))
-      return { result: before };
-    const createdAt = same && !same.returned ? same.createdAt : timestamp(now);
-    const returns = before && isWaiting(before) ? before.returns : undefined;
-    const result: Handoff = { ...same, ...offered, ...packed, id, taskId, createdAt, returns, returned: undefined };
-    return { state: withHandoff(state, result, last?.id), result };
+  await tell(workspace, await shippers(workspace), {
+    text,
+    priority: 'high',
+    from: agentId,
+    topic: offerTopic(id),
+    once: `offered ${id}`,
   });
-  const isEarlier = (task: Task): boolean =>
-    task.id === last?.taskId || (task.createdBy === by && task.description.startsWith(opening(branch)));
-  await endTasks(
-    workspace,
-    (task) => isEarlier(task) && numberOf(task.id) < numberOf(handoff.taskId ?? ''),
-    'cancelled',
-  );
-  if (handoff.id === id) {
-    await tell(workspace, recipients, {
-      text,
-      priority: 'high',
-      from: agentId,
-      topic: offerTopic(handoff.taskId),
-      once: `offered ${id} ${handoff.returns}`,
-    });
-  }
-  for (const old of [last, { id, ...packed }])
-    if (old?.hasBundle && old.id !== handoff.id) await store.bundles.remove(old.id);
   return handoff;
 }

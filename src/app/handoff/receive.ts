@@ -1,8 +1,12 @@
 // What `ship` and `land` do with a handoff before they push it.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
+import type { Base } from '../../system/git/base.js';
 import { unpackBundle } from '../../system/git/bundles.js';
 import type { Controls } from '../../system/git/client.js';
+import { mergeBase } from '../../system/git/history.js';
 import { LargeFiles, largeFilesOf } from '../../system/git/large-files.js';
 import { readRef } from '../../system/git/refs.js';
 import { listRemotes, pushRemote } from '../../system/git/remotes.js';
@@ -37,10 +41,19 @@ export async function receive(
     if (!isHere()) return `its commit is not in this clone${fault ? `: ${fault}` : ''}`;
   }
   const receiptsOf = receiptFinder(repository);
-  const lacking = receipts.filter((one) => !receiptsOf(one).some(({ head }) => head === 'none'));
+  const lacking = receipts.filter((one) => !receiptsOf(one).some(({ head, branch }) => head === 'none' || branch));
+  const branches = new Map([
+    ...(handoff.own ?? []).map((one) => [one, handoff.branch] as const),
+    ...handoff.borrowed.map((one) => [one.commit, one.branch] as const),
+  ]);
   recordReceipts(
     repository,
-    lacking.map((one) => ({ commit: one, actor: agentId ?? '(person)', head: 'none' })),
+    lacking.map((one) => ({
+      commit: one,
+      actor: branches.has(one) || !handoff.own ? (agentId ?? '(person)') : '(person)',
+      head: 'none',
+      branch: branches.get(one),
+    })),
   );
   return undefined;
 }
@@ -72,4 +85,15 @@ export function rewriteNotice({ repository }: Workspace, { branch, commit }: Han
   if (readRef(repository, `refs/heads/${branch}`) === commit || !wasRewritten(repository, branch, commit))
     return undefined;
   return `\`${branch}\` was amended or rebased after its handoff: this takes ${commit.slice(0, 12)}, as it was handed off`;
+}
+
+/** Fetches the rest of a shallow clone, if that is why the commit and the base share no history. */
+export async function deepenFor(
+  { repository }: Workspace,
+  commit: string,
+  base: Base,
+  controls: Controls,
+): Promise<void> {
+  if (base.remote && existsSync(join(repository.commonDir, 'shallow')) && !mergeBase(repository, commit, base.commit))
+    await fetchEverything(repository, base.remote, controls);
 }

@@ -1,79 +1,154 @@
-// Changes to stored handoffs and their tasks. Each can be made twice, so a command that was killed is simply run again.
-
-import { timestamp } from '../../core/answers/duration.js';
-import { type Handoff, isWaiting } from '../../core/handoff/handoff.js';
-import { isFinished, type Task } from '../../core/teamwork/tasks.js';
-import { withdrawTopics } from '../mail/messages.js';
+// Records what happens to a task's work. The event is one write, and all that follows from it can be made again, so a
+// command that was killed is finished by the next.
+import { randomUUID } from 'node:crypto';
+import { MINUTE, timestamp } from '../../core/answers/duration.js';
+import { type Handoff, type StoredHandoff, withoutOldest, withStage } from '../../core/handoff/handoff.js';
+import { PRODUCT_SENDER } from '../../core/mail/messages.js';
+import { findTask } from '../../core/teamwork/task-rules.js';
+import type { Task } from '../../core/teamwork/tasks.js';
+import { hasOpenHandoff, type OwedMessage, type TaskEvent } from '../../core/work/history.js';
+import { afterEvent } from '../../core/work/stage.js';
+import { notify, withdrawTopics } from '../mail/messages.js';
+import { updateTasks } from '../teamwork/archived-tasks.js';
+import { tellOfTask } from '../teamwork/task-news.js';
 import type { Workspace } from '../workspace.js';
 
-const DROPPED_KEPT = 500;
+const PUSH_MARKED_MS = 30_000;
+/** A handoff that no task names is left by a killed command, unless it is being made just now. */
+const UNNAMED_KEPT = 60 * MINUTE;
 
-/** Gives the changed handoff. Nothing if it is gone, or if `change` gives nothing. */
-export function changeHandoff(
-  { store }: Workspace,
-  id: string,
-  change: (handoff: Handoff, now: number) => Partial<Handoff> | undefined,
-): Promise<Handoff | undefined> {
-  return store.handoffs.update(({ handoffs }, now) => {
-    const before = handoffs.find((one) => one.id === id);
-    const fields = before && change(before, now);
-    const result = before && fields && { ...before, ...fields };
-    return { state: result && { handoffs: handoffs.map((one) => (one === before ? result : one)) }, result };
+function changeTasks({ store }: Workspace, change: (task: Task, now: number) => Task): Promise<Task[]> {
+  return store.tasks.update((state, now) => {
+    const tasks = state.tasks.map((task) => change(task, now));
+    return { state: tasks.some((task, at) => task !== state.tasks[at]) ? { tasks } : undefined, result: tasks };
   });
 }
 
-/** Names the notice of a handoff by the task of shipping it, with which it ends. */
-export function offerTopic(taskId: string | undefined): string {
-  return `handoff of ${taskId}`;
-}
-
-/** For the tasks of shipping, which end without a message: the handoff's own says all. */
-export async function endTasks(
-  workspace: Workspace,
-  isMeant: (task: Task) => boolean,
-  status: 'done' | 'cancelled',
-): Promise<void> {
-  const ends = (task: Task): boolean => !isFinished(task) && isMeant(task);
-  const { store } = workspace;
-  const ending = (await store.tasks.read()).tasks.filter(ends);
-  if (ending.length === 0) return;
-  const topics = ending.map(({ id }) => offerTopic(id));
-  await withdrawTopics(workspace, topics);
-  await store.tasks.update((state, now) => {
-    const tasks = state.tasks.map((task) => (ends(task) ? { ...task, status, updatedAt: timestamp(now) } : task));
-    return { state: { ...state, tasks }, result: undefined };
-  });
-}
-
-/** Remembers a commit that no longer waits to land, since another handoff may be built on it. */
-export async function noteDropped({ store }: Workspace, { commit, branch, agentId }: Handoff): Promise<void> {
-  await store.landing.update((state, now) => {
-    const dropped = [
-      ...state.dropped.filter((one) => one.commit !== commit),
-      { commit, branch, agentId, at: timestamp(now) },
-    ];
-    return { state: { ...state, dropped: dropped.slice(-DROPPED_KEPT) }, result: undefined };
-  });
-}
-
-/** Takes out each waiting handoff whose task was cancelled: that of its work, or that of shipping it. */
-export async function dropCancelled(workspace: Workspace): Promise<void> {
-  const { store } = workspace;
-  const waiting = (await store.handoffs.read()).handoffs.filter(isWaiting);
-  if (waiting.length === 0) return;
-  const { tasks } = await store.tasks.read();
-  const cancelled = new Set<string | undefined>(tasks.flatMap(({ id, status }) => (status === 'cancelled' ? id : [])));
-  for (const one of waiting)
-    if (cancelled.has(one.taskId) || cancelled.has(one.workTaskId)) await dropHandoff(workspace, one);
-}
-
-export async function dropHandoff(workspace: Workspace, handoff: Handoff): Promise<void> {
-  const { store } = workspace;
-  await endTasks(workspace, ({ id }) => id === handoff.taskId, 'cancelled');
-  await noteDropped(workspace, handoff);
-  if (handoff.hasBundle) await store.bundles.remove(handoff.id);
-  await store.handoffs.update(({ handoffs }) => ({
-    state: { handoffs: handoffs.filter((one) => one.id !== handoff.id || !isWaiting(one)) },
+export function changeHandoff({ store }: Workspace, id: string, fields: Partial<StoredHandoff>): Promise<void> {
+  return store.handoffs.update(({ handoffs }) => ({
+    state: { handoffs: handoffs.map((one) => (one.id === id ? { ...one, ...fields } : one)) },
     result: undefined,
   }));
+}
+
+/** Names the notice of a handoff, which is withdrawn once nobody has to act on it. */
+export function offerTopic(handoffId: string): string {
+  return `handoff ${handoffId}`;
+}
+
+export interface EventOptions {
+  /** What its author is told. It is given the task after the event. */
+  message?(task: Task): Omit<OwedMessage, 'to'> | undefined;
+  /** Throws to keep the event from being recorded. */
+  check?(task: Task, now: number): void;
+}
+
+/** Whoever has the task now, or else the agent that handed it off. */
+function authorOf({ assignee, history }: Task): string | undefined {
+  const by = assignee ?? history.findLast(({ event }) => event === 'handed-off')?.by;
+  return by?.startsWith('(') ? undefined : by;
+}
+
+/** Gives the task after the event. Nothing if the event cannot happen now, or was recorded before. */
+export async function recordEvent(
+  workspace: Workspace,
+  taskId: string,
+  event: Omit<TaskEvent, 'at'>,
+  { message, check }: EventOptions = {},
+): Promise<Task | undefined> {
+  const change = await updateTasks(workspace.store, [taskId], (old, now) => {
+    const before = findTask(old, taskId);
+    check?.(before, now);
+    const after = afterEvent(before, { at: timestamp(now), ...event });
+    if (!after) return { result: undefined };
+    const [to, said] = [authorOf(after), message?.(after)];
+    const task = to && said && to !== event.by ? { ...after, unsent: { to, ...said } } : after;
+    const state = { tasks: old.tasks.map((each) => (each === before ? task : each)) };
+    return { state, result: { state, before, task } };
+  });
+  if (!change) return undefined;
+  const { state, before, task } = change;
+  await tellOfTask(workspace, state, { before, task, by: event.by ?? PRODUCT_SENDER }, (to) => to !== task.unsent?.to);
+  return task;
+}
+
+async function sendOwed(workspace: Workspace, tasks: Task[]): Promise<void> {
+  const owing = new Map(tasks.flatMap((task) => (task.unsent ? [[task.id, task.unsent] as const] : [])));
+  for (const { id, history, unsent } of tasks) {
+    const event = history.findLast((one) => one.handoffId && one.event !== 'handed-off');
+    if (unsent) await notify(workspace, { ...unsent, once: `${id} ${event?.event} ${event?.at}` });
+  }
+  if (owing.size === 0) return;
+  await changeTasks(workspace, (task) => {
+    const { unsent, ...rest } = task;
+    return unsent && unsent.text === owing.get(task.id)?.text ? rest : task;
+  });
+}
+
+/** After events: sends the messages that they owe, withdraws notices that no longer hold, and ends the handoffs that are over. */
+export async function followEvents(workspace: Workspace): Promise<void> {
+  const { store } = workspace;
+  const [{ tasks }, now] = [await store.tasks.read(), await store.now()];
+  await sendOwed(workspace, tasks);
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  const known = (await store.handoffs.read()).handoffs
+    .filter(({ endedAt }) => !endedAt)
+    .map((stored) => ({ ...stored, stage: withStage(stored, byId.get(stored.taskId ?? ''))?.stage }))
+    .filter(
+      ({ id, taskId = '', createdAt }) =>
+        byId.get(taskId)?.history.some(({ handoffId }) => handoffId === id) ||
+        now - Date.parse(createdAt) > UNNAMED_KEPT,
+    );
+  const ended = known.filter(({ stage }) => !hasOpenHandoff(stage));
+  await withdrawTopics(
+    workspace,
+    ended.map(({ id }) => offerTopic(id)),
+  );
+  if (ended.length === 0) return;
+  for (const { id, hasBundle } of ended) if (hasBundle) await store.bundles.remove(id);
+  const [ids, over] = [new Set(ended.map(({ id }) => id)), { endedAt: timestamp(now), hasBundle: false, receipts: [] }];
+  await store.handoffs.update(({ handoffs }) => ({
+    state: { handoffs: withoutOldest(handoffs.map((one) => (ids.has(one.id) ? { ...one, ...over } : one))) },
+    result: undefined,
+  }));
+}
+
+/**
+ * Runs `push` while nobody can withdraw or cancel these handoffs. Gives nothing, and runs nothing, if one of them is no
+ * longer as it was read.
+ */
+export async function whilePushing<Result>(
+  workspace: Workspace,
+  handoffs: Handoff[],
+  push: () => Promise<Result>,
+): Promise<Result | undefined> {
+  const [id, ids] = [randomUUID(), new Set(handoffs.map(({ taskId }) => taskId))];
+  const marked = (task: Task, now: number): Task => ({
+    ...task,
+    pushing: { id, until: timestamp(now + PUSH_MARKED_MS) },
+  });
+  const isUnchanged = await workspace.store.tasks.update(({ tasks }, now) => {
+    const isAsRead = (one: Handoff): boolean => {
+      const current = withStage(
+        one,
+        tasks.find((task) => task.id === one.taskId),
+      );
+      return current?.stage === one.stage && current.returns === one.returns;
+    };
+    if (!handoffs.every(isAsRead)) return { result: false };
+    return { state: { tasks: tasks.map((task) => (ids.has(task.id) ? marked(task, now) : task)) }, result: true };
+  });
+  if (!isUnchanged) return undefined;
+  const renew = () =>
+    changeTasks(workspace, (task, now) => (task.pushing?.id === id ? marked(task, now) : task)).catch(() => {});
+  const timer = setInterval(renew, PUSH_MARKED_MS / 3).unref();
+  try {
+    return await push();
+  } finally {
+    clearInterval(timer);
+    await changeTasks(workspace, (task) => {
+      const { pushing, ...rest } = task;
+      return pushing?.id === id ? rest : task;
+    });
+  }
 }

@@ -1,24 +1,33 @@
-// Pushes a handoff, opens its pull request and closes its task. Each step is recorded, so a second run does what is left.
+// Pushes a handoff, and opens its pull request. Each step is recorded, so a second run does what is left.
 import { timestamp } from '../../core/answers/duration.js';
 import { undecided, usage } from '../../core/answers/failure.js';
-import { shellWord } from '../../core/answers/remedy.js';
+import { askRemedy, remedy, shellWord } from '../../core/answers/remedy.js';
+import type { RuleId } from '../../core/answers/violation.js';
 import { type Outcome, refuse, type Violation } from '../../core/answers/violation.js';
+import { parentName } from '../../core/handoff/carried.js';
+import type { StoredHandoff } from '../../core/handoff/handoff.js';
 import { type Handoff, handoffNamed, isWaiting, nameAmong, waitingNames } from '../../core/handoff/handoff.js';
+import { isSettledByApproval } from '../../core/land/returns.js';
 import { judgeOperation } from '../../core/rules/operations.js';
 import { judgePusher } from '../../core/rules/push-rule.js';
-import { type Actor, agentIdOf } from '../../core/team/identity.js';
+import { type Actor, actorName, agentIdOf } from '../../core/team/identity.js';
+import { findBase } from '../../system/git/base.js';
 import { listRemotes, pushRemote } from '../../system/git/remotes.js';
 import { requireGit } from '../../system/git/repository.js';
 import { currentBranch } from '../../system/git/run.js';
+import { standingOf } from '../../system/git/standing.js';
 import { pushCommit, remoteTip } from '../../system/git/transfer.js';
 import { audit } from '../audit.js';
 import { guardPush, mainBranchesOf } from '../gates/push.js';
+import { withdrawTopics } from '../mail/messages.js';
 import { asCaller, whoIsActing } from '../team/caller.js';
+import { freshBase } from '../work/base.js';
 import type { Workspace } from '../workspace.js';
+import { contentsOfHandoff, destinationOf, violationsOf } from './carried.js';
+import { readHandoffs } from './open-handoffs.js';
 import { openPullRequest } from './pull-request.js';
-import { pushWhatItNeeds, receive, rewriteNotice } from './receive.js';
-import { changeHandoff, dropCancelled, endTasks } from './records.js';
-import { tell } from './shippers.js';
+import { deepenFor, pushWhatItNeeds, receive, rewriteNotice } from './receive.js';
+import { changeHandoff, followEvents, offerTopic, recordEvent, whilePushing } from './records.js';
 
 export interface ShipOptions {
   /** By default the only one that waits, or else the one that is checked out. */
@@ -39,8 +48,9 @@ export type Shipped = {
   warnings: Violation[];
 };
 
-async function chooseHandoff({ store, repository }: Workspace, branch: string | undefined): Promise<Handoff> {
-  const { handoffs } = await store.handoffs.read();
+async function chooseHandoff(workspace: Workspace, branch: string | undefined): Promise<Handoff> {
+  const { repository } = workspace;
+  const handoffs = await readHandoffs(workspace);
   if (branch !== undefined) return handoffNamed(handoffs, branch);
   const waiting = handoffs.filter(isWaiting);
   const meant = waiting.length > 1 ? waiting.filter((one) => one.branch === currentBranch(repository)) : waiting;
@@ -55,7 +65,7 @@ async function chooseHandoff({ store, repository }: Workspace, branch: string | 
 async function wayPast(workspace: Workspace, { id, branch }: Handoff, remote: string, again: string): Promise<string> {
   if (mainBranchesOf(workspace, remote).includes(branch))
     return 'ask its author to run `comunicate sync` and hand off again';
-  const { handoffs } = await workspace.store.handoffs.read();
+  const handoffs = await readHandoffs(workspace);
   return handoffs.some((one) => one.id !== id && one.branch === branch && one.pushedTo === remote)
     ? "they are another author's: ask this one to withdraw the handoff, rename the branch and hand off again"
     : `ask its author to merge them and hand off again, or replace them: \`${again} --force\``;
@@ -68,11 +78,6 @@ async function push(
 ): Promise<Outcome<Pick<Shipped, 'notices' | 'warnings'>>> {
   const { repository } = workspace;
   const { branch, commit } = handoff;
-  if (!listRemotes(repository).includes(remote))
-    throw usage(`there is no remote \`${remote}\``, 'name one with `--remote`');
-  const fault = await receive(workspace, handoff, { onProgress });
-  if (fault)
-    throw undecided(`\`${branch}\` cannot be shipped: ${fault}`, 'ask its author to run `comunicate handoff` again');
   const ref = `refs/heads/${branch}`;
   const from = await remoteTip(repository, remote, ref);
   if (from === commit) return { ok: true, notices: [], warnings: [] };
@@ -93,13 +98,49 @@ async function push(
   );
 }
 
+/** What stands against publishing the handoff. A commit that went around the guard is for the push's own rule. */
+async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress }: ShipOptions): Promise<Violation[]> {
+  const { repository, shell } = workspace;
+  const { branch, commit, taskId, agentId = '*', returned } = handoff;
+  const fault = await receive(workspace, handoff, { onProgress });
+  if (fault)
+    throw undecided(`\`${branch}\` cannot be shipped: ${fault}`, 'ask its author to run `comunicate handoff` again');
+  const { base: usual } = await freshBase(workspace, { onProgress }).catch((error) => {
+    const base = handoff.baseBranch && findBase(repository, { given: handoff.baseBranch });
+    return base ? { base } : Promise.reject(error);
+  });
+  const base = await destinationOf(workspace, handoff.baseBranch, usual);
+  await deepenFor(workspace, commit, base, { onProgress });
+  const contents = await contentsOfHandoff(workspace, handoff, base, standingOf(repository, commit, base.commit));
+  const ask = askRemedy(shell, agentId, `ask it to run sync on ${branch}, and to hand off again`);
+  const violations = violationsOf(workspace, contents, base).map((one) => ({
+    ...one,
+    reason: `\`${branch}\` ${one.reason}`,
+    remedy: ask,
+  }));
+  for (const parent of contents.parents.filter((one) => one.handoff?.stage !== 'shipped')) {
+    const first = parent.handoff ? `ship ${shellWord(parent.branch)}` : 'status';
+    const reason = `\`${branch}\` builds on ${parentName(parent)}, which has to be shipped or land first`;
+    violations.push({ rule: 'task-blocked', reason, remedy: remedy(shell, first) });
+  }
+  if (returned && !isSettledByApproval(returned) && violations.length === 0) {
+    const way = remedy(shell, `task show ${taskId}`, { note: 'its author has been told, and hands it off again' });
+    violations.push({
+      rule: returned.reason as RuleId,
+      reason: `\`${branch}\` was returned: it ${returned.summary}`,
+      remedy: way,
+    });
+  }
+  return violations;
+}
+
 async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions): Promise<Outcome<Shipped>> {
   const { store, policy, shell } = workspace;
   const usual = pushRemote(workspace.repository);
   const { remote = usual, pullRequest = true, draft = false, force = false, onProgress } = options;
   const pusherViolation = judgePusher(actor, policy, shell);
   if (pusherViolation) return refuse(pusherViolation);
-  await dropCancelled(workspace);
+  await followEvents(workspace);
   let handoff = await chooseHandoff(workspace, options.branch);
   const shipped: Omit<Shipped, 'handoff'> = { did: [], notices: [], warnings: [] };
   if (!isWaiting(handoff)) return { ok: true, handoff, ...shipped };
@@ -108,42 +149,56 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
     wantsPullRequest && judgeOperation(actor, ['gh', 'pr', 'create', ...(draft ? ['--draft'] : [])], policy, shell);
   if (lacking) return refuse(lacking);
 
+  if (!listRemotes(workspace.repository).includes(remote))
+    throw usage(`there is no remote \`${remote}\``, 'name one with `--remote`');
+
   const flags = [
     ...(remote === usual ? [] : ['--remote', remote]),
     ...(pullRequest ? [] : ['--no-pr']),
     ...(draft ? ['--draft'] : []),
   ];
-  const name = nameAmong((await store.handoffs.read()).handoffs, handoff);
+  const name = nameAmong(await readHandoffs(workspace), handoff);
   const again = ['comunicate', 'ship', name, ...flags].map(shellWord).join(' ');
-  const record = async (step: Shipped['did'][number], done: Partial<Handoff>): Promise<void> => {
-    handoff = { ...handoff, ...done };
+  shipped.warnings = await judgeHandoff(workspace, handoff, options);
+  if (shipped.warnings.length > 0 && actor.kind !== 'person') return refuse(...shipped.warnings);
+
+  const record = async (step: Shipped['did'][number], done: Partial<StoredHandoff>): Promise<void> => {
+    handoff = { ...handoff, ...done, taskId: handoff.taskId };
     shipped.did.push(step);
-    await changeHandoff(workspace, handoff.id, () => done);
+    await changeHandoff(workspace, handoff.id, done);
   };
-  if (handoff.pushedTo !== remote) {
-    onProgress?.(`pushing ${handoff.branch}`);
-    const pushed = await push(workspace, handoff, { remote, force, again, onProgress });
-    if (!pushed.ok) return pushed;
-    const notices = [rewriteNotice(workspace, handoff) ?? [], pushed.notices].flat();
-    Object.assign(shipped, { notices, warnings: pushed.warnings });
-    await record('push', { pushedTo: remote });
-  }
-  if (wantsPullRequest) {
-    onProgress?.('opening the pull request');
-    await record('pull-request', { pullRequest: await openPullRequest(workspace, handoff, { remote, draft, again }) });
-  }
-  await endTasks(workspace, ({ id }) => id === handoff.taskId, 'done');
-  const text = `Branch ${handoff.branch} is shipped at commit ${handoff.commit}. ${handoff.pullRequest ?? ''}`.trim();
-  const from = agentIdOf(actor);
-  await tell(workspace, handoff.agentId && handoff.agentId !== from ? [handoff.agentId] : [], {
-    text,
-    priority: 'normal',
-    from,
-    once: `shipped ${handoff.id}`,
-  });
-  await record('close', { shippedAt: timestamp(await store.now()), hasBundle: false, receipts: [] });
-  await store.bundles.remove(handoff.id);
-  return { ok: true, handoff, ...shipped };
+  const steps = async (): Promise<Outcome<object>> => {
+    if (handoff.pushedTo !== remote) {
+      onProgress?.(`pushing ${handoff.branch}`);
+      const pushed = await push(workspace, handoff, { remote, force, again, onProgress });
+      if (!pushed.ok) return pushed;
+      shipped.notices = [rewriteNotice(workspace, handoff) ?? [], pushed.notices].flat();
+      shipped.warnings.push(...pushed.warnings);
+      await record('push', { pushedTo: remote });
+    }
+    if (wantsPullRequest) {
+      onProgress?.('opening the pull request');
+      await record('pull-request', {
+        pullRequest: await openPullRequest(workspace, handoff, { remote, draft, again }),
+      });
+    }
+    await record('close', { shippedAt: timestamp(await store.now()), hasBundle: false, receipts: [] });
+    await store.bundles.remove(handoff.id);
+    await withdrawTopics(workspace, [offerTopic(handoff.id)]);
+    const text = `Branch ${handoff.branch} is shipped at commit ${handoff.commit}. ${handoff.pullRequest ?? ''}`.trim();
+    const event = { event: 'shipped' as const, by: actorName(actor), handoffId: handoff.id };
+    await recordEvent(workspace, handoff.taskId, event, {
+      message: () => ({ text, priority: 'normal', from: agentIdOf(actor) }),
+    });
+    return { ok: true };
+  };
+  const outcome = await whilePushing(workspace, [handoff], steps);
+  if (!outcome)
+    throw usage(`\`${handoff.branch}\` was withdrawn, returned or replaced just now, so nothing was pushed`);
+  await followEvents(workspace);
+  return outcome.ok
+    ? { ok: true, handoff: { ...handoff, stage: 'shipped', returned: undefined }, ...shipped }
+    : outcome;
 }
 
 export async function ship(workspace: Workspace, options: ShipOptions = {}): Promise<Outcome<Shipped>> {

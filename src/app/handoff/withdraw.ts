@@ -2,15 +2,19 @@
 import { usage } from '../../core/answers/failure.js';
 import { askRemedy } from '../../core/answers/remedy.js';
 import { type Outcome, refuse } from '../../core/answers/violation.js';
-import { type Handoff, handoffNamed, isWaiting } from '../../core/handoff/handoff.js';
-import { type Actor, agentIdOf, identityViolation } from '../../core/team/identity.js';
+import { type Handoff, handoffNamed, isWaiting, withStage } from '../../core/handoff/handoff.js';
+import { type Actor, actorName, agentIdOf, identityViolation } from '../../core/team/identity.js';
+import { findTask, tooLate } from '../../core/teamwork/task-rules.js';
+import type { Task } from '../../core/teamwork/tasks.js';
+import { isBeingPushed } from '../../core/work/stage.js';
 import { requireGit } from '../../system/git/repository.js';
 import { currentBranch } from '../../system/git/run.js';
 import { audit } from '../audit.js';
-import { notify } from '../mail/messages.js';
 import { whoIsActing } from '../team/caller.js';
+import { settleKilledPush } from '../work/task-work.js';
 import type { Workspace } from '../workspace.js';
-import { dropHandoff } from './records.js';
+import { readHandoffs } from './open-handoffs.js';
+import { followEvents, recordEvent } from './records.js';
 
 type Withdrawn = Outcome<{ withdrawn: Handoff }>;
 
@@ -20,12 +24,20 @@ async function withdrawAs(workspace: Workspace, actor: Actor, given?: string): P
     return refuse(identityViolation(actor, 'withdraw a handoff', shell));
   const name = given ?? currentBranch(repository);
   if (name === undefined) throw usage('HEAD is on no branch', 'name one: `comunicate handoff --withdraw <branch>`');
-  const { handoffs } = await store.handoffs.read();
+  for (const task of (await store.tasks.read()).tasks) await settleKilledPush(workspace, task);
+  const handoffs = await readHandoffs(workspace);
   const own = handoffs.find((one) => one.branch === name && one.agentId === agentIdOf(actor) && isWaiting(one));
   const handoff = own ?? handoffNamed(handoffs, name);
-  const { id, branch, agentId, landedAt } = handoff;
-  if (!isWaiting(handoff)) throw usage(`\`${branch}\` ${landedAt ? 'has landed' : 'is shipped'} already`);
-  const isOwn = agentId === agentIdOf(actor);
+  const { id: handoffId, taskId, branch, agentId } = handoff;
+  const check = (task: Task, now: number): void => {
+    if (isBeingPushed(task, now)) throw tooLate(task);
+    if (task.stage === 'handed-off' || task.stage === 'returned' || !withStage(handoff, task)) return;
+    throw usage(
+      `it is too late to take \`${branch}\` back: it ${task.stage === 'shipped' ? 'is shipped' : 'has landed'} already`,
+    );
+  };
+  const task = findTask(await store.tasks.read(), taskId);
+  const isOwn = [agentId, task.assignee ?? agentId].includes(agentIdOf(actor));
   if (!isOwn && actor.kind === 'agent') {
     const reason = `\`${branch}\` was handed off by ${agentId ? `\`${agentId}\`` : 'a person'}`;
     return refuse({
@@ -34,14 +46,12 @@ async function withdrawAs(workspace: Workspace, actor: Actor, given?: string): P
       remedy: askRemedy(shell, agentId ?? '*', 'ask to withdraw it'),
     });
   }
-  if (agentId && !isOwn) {
-    await notify(workspace, {
-      to: agentId,
-      text: `A person withdrew your handoff of ${branch}.`,
-      once: `withdrawn ${id}`,
-    });
-  }
-  await dropHandoff(workspace, handoff);
+  const message = () =>
+    isOwn ? undefined : { text: `A person withdrew your handoff of ${branch}.`, priority: 'normal' as const };
+  const event = { event: 'withdrawn' as const, by: actorName(actor), handoffId };
+  if (!(await recordEvent(workspace, taskId, event, { message, check })))
+    throw usage(`\`${branch}\` was withdrawn or handed off again just now`, 'see `comunicate status`');
+  await followEvents(workspace);
   return { ok: true, withdrawn: handoff };
 }
 

@@ -29,8 +29,8 @@ async function partnersOf(landing: Landing, { handoff, standing }: Ready, spent:
     const step = nextPartnerStep({ gained: gained.length, beforeBatch, spent }, trials);
     if ('suspects' in step) return step.suspects.flatMap((place) => gained[place - 1] ?? []);
     const tip = gained[step.count - 1]?.id ?? standing.fork;
-    const { from, fork } = standingOf(repository, handoff.commit, tip);
-    const merged = await mergeOnto(landing, tip, handoff.commit, from === fork ? [] : [from]);
+    const { squashed } = standingOf(repository, handoff.commit, tip);
+    const merged = await mergeOnto(landing, tip, handoff.commit, squashed);
     const commit = 'tree' in merged && scaffold(repository, merged.tree, [tip, handoff.commit]);
     const what = `what ${handoff.branch} collides with`;
     trials.push({

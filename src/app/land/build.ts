@@ -4,9 +4,10 @@ import { mergeMessage, squashMessage } from '../../core/land/commit-message.js';
 import { type Breakage, conflictFault, type Fault, unguardedFault } from '../../core/land/returns.js';
 import { matcher } from '../../core/paths/patterns.js';
 import { commitTree } from '../../system/git/branches.js';
-import { conflictsBetween, mergeCommits, scaffold } from '../../system/git/merges.js';
+import { conflictingCommits } from '../../system/git/culprits.js';
+import { conflictsBetween, mergeCommits, scaffold, withSquashed } from '../../system/git/merges.js';
 import { editsBetween, treeWithEdits } from '../../system/git/trees.js';
-import { authoredCommits, baseCommits } from '../../system/land/commits.js';
+import { asAuthor, authoredCommits } from '../../system/land/commits.js';
 import { regenerate, rulesFor, runRules } from '../../system/land/regenerate.js';
 import { committedIn } from '../decisions/committed.js';
 import type { Ready } from './gather.js';
@@ -28,7 +29,7 @@ type Merged = { tree: string } | Conflicted;
 export async function mergeOnto(landing: Landing, tip: string, commit: string, squashed: string[]): Promise<Merged> {
   const { workspace, settings, base, options } = landing;
   const { repository } = workspace;
-  const ours = squashed.length > 0 ? scaffold(repository, `${tip}^{tree}`, [tip, ...squashed]) : tip;
+  const ours = withSquashed(repository, tip, squashed);
   const { tree, conflicted } = mergeCommits(repository, ours, commit);
   if (conflicted.length === 0) return { tree };
   const rules = rulesFor(settings.regenerate, conflicted, repository.ignoreCase);
@@ -58,16 +59,18 @@ function commitFor({ workspace, settings }: Landing, entry: Ready, tree: string,
   if (own.length === 0) return tip;
   if (settings.method === 'merge') return commitTree(repository, tree, [tip, handoff.commit], mergeMessage(handoff));
   const commits = authoredCommits(repository, own);
-  const [, name, email] = /^(.*) <(.*)>$/.exec(commits[0]?.author ?? '') ?? [];
-  const env = { ...repository.env, GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email };
-  return commitTree({ root: repository.root, env }, tree, [tip], squashMessage(handoff, commits));
+  return commitTree(asAuthor(repository, commits[0]?.author), tree, [tip], squashMessage(handoff, commits));
 }
 
 /** A command that fails on the base as well is no verdict on the author, whose handoff then keeps its place. */
 async function conflictWithBase(landing: Landing, entry: Ready, { conflicted, breakage }: Conflicted): Promise<Fault> {
   const { workspace, settings, base, options } = landing;
   const { repository, shell } = workspace;
-  const others = baseCommits(repository, entry.standing.fork, base.commit, conflicted);
+  const others = conflictingCommits(
+    repository,
+    { ...entry.standing, base: base.commit, squashed: entry.squashed },
+    conflicted,
+  );
   const fault = conflictFault(base.name, conflicted, others, shell);
   if (!breakage) return fault;
   const controls = { ...options, deadline: AbortSignal.timeout(settings.timeoutMinutes * MINUTE) };

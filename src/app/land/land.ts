@@ -4,25 +4,26 @@ import { type Outcome, refuse } from '../../core/answers/violation.js';
 import { handoffNamed } from '../../core/handoff/handoff.js';
 import { judgePush, judgePusher } from '../../core/rules/push-rule.js';
 import type { Actor } from '../../core/team/identity.js';
+import { hasOpenHandoff } from '../../core/work/history.js';
 import type { Base } from '../../system/git/base.js';
 import { requireGit } from '../../system/git/repository.js';
 import { resolveName } from '../../system/git/run.js';
 import { fetchBranch } from '../../system/git/transfer.js';
 import { inTurn } from '../../system/land/turn.js';
 import { audit } from '../audit.js';
-import { dropCancelled } from '../handoff/records.js';
+import { handoffsOnTheirWay, readHandoffs } from '../handoff/open-handoffs.js';
+import { followEvents } from '../handoff/records.js';
 import { callPerson } from '../person/call.js';
 import { whoIsActing } from '../team/caller.js';
 import { baseOf } from '../work/base.js';
 import { watchBase } from '../work/base-watch.js';
 import { requireBase } from '../work/known-base.js';
-import { handoffsOnTheirWay } from '../work/survey.js';
+import { watchReverts } from '../work/landed.js';
 import type { Workspace } from '../workspace.js';
 import { landBatch } from './batch.js';
 import { gather, type Ready } from './gather.js';
 import { Landing, type LandOptions, type LandReport, Stopped } from './landing.js';
 import { NO_REMOTE } from './publish.js';
-import { tellOfReturn } from './send-back.js';
 import { recordStop, showRun } from './state.js';
 
 const MOST_REBUILDS = 20;
@@ -37,11 +38,11 @@ async function fetchBase({ workspace: { repository }, base, options }: Landing):
 
 async function landQueue(landing: Landing): Promise<void> {
   const { workspace, options, report, decided } = landing;
-  const { handoffs } = await workspace.store.handoffs.read();
+  const handoffs = await readHandoffs(workspace);
   if (options.branches?.length) {
     const chosen = options.branches.map((name) => handoffNamed(handoffs, name));
-    for (const { branch } of chosen.filter(({ landedAt }) => landedAt))
-      landing.notice(`\`${branch}\` has landed already`);
+    for (const { branch, stage } of chosen.filter((one) => !hasOpenHandoff(one.stage)))
+      landing.notice(`\`${branch}\` has landed already${stage === 'reverted' ? ', and was reverted' : ''}`);
     landing.chosen = new Set(chosen.map(({ id }) => id));
   }
   const ids = new Set((await handoffsOnTheirWay(workspace)).map(({ id }) => id));
@@ -51,6 +52,8 @@ async function landQueue(landing: Landing): Promise<void> {
   try {
     for (let round = 0, rebuilds = 0; ; round++) {
       if (round === 0 || !options.dryRun) landing.base = await fetchBase(landing);
+      // A revert bears on the work that was stacked on it.
+      if (!options.dryRun) await watchReverts(workspace, landing.base);
       ready = await gather(landing, ids);
       if (ready.length === 0) return;
       if (report.checks.length === 0) landing.notice('no checks ran, since `land.checks` names none');
@@ -82,7 +85,7 @@ async function landAs(
   options: LandOptions,
   hopeless: Set<string>,
 ): Promise<Outcome<LandReport>> {
-  const { repository, store, policy, shell } = workspace;
+  const { repository, policy, shell } = workspace;
   const pusherViolation = judgePusher(actor, policy, shell);
   if (pusherViolation) return refuse(pusherViolation);
   const base = requireBase(await baseOf(workspace));
@@ -96,8 +99,7 @@ async function landAs(
   const landing = new Landing(workspace, actor, base, options, hopeless);
   await inTurn(repository, options, async () => {
     if (options.dryRun) return landQueue(landing);
-    await dropCancelled(workspace);
-    for (const handoff of (await store.handoffs.read()).handoffs) await tellOfReturn(workspace, handoff);
+    await followEvents(workspace);
     const endRun = showRun(landing);
     await landQueue(landing).finally(endRun);
     await recordStop(landing);

@@ -1,7 +1,7 @@
 // Landing at a glance, for `status` and the board. It loads none of `land` itself.
 import type { Handoff } from '../../core/handoff/handoff.js';
 import type { Run, Stop } from '../../core/land/records.js';
-import { stageOf } from '../../core/work/stage.js';
+import { readHandoffs } from '../handoff/open-handoffs.js';
 import type { Workspace } from '../workspace.js';
 
 const RESULTS_KEPT = 20;
@@ -18,30 +18,23 @@ export interface LandingOverview {
   results: (Named & { stage: 'landed' | 'returned'; at: string; reason?: string; summary?: string; returns: number })[];
 }
 
-export async function readLanding({ store }: Workspace): Promise<LandingOverview> {
-  const [{ handoffs }, { runs, stops }, now] = await Promise.all([
-    store.handoffs.read(),
+export async function readLanding(workspace: Workspace): Promise<LandingOverview> {
+  const { store } = workspace;
+  const [handoffs, { runs, stops }, now] = await Promise.all([
+    readHandoffs(workspace),
     store.landing.read(),
     store.now(),
   ]);
   const named = ({ branch, agentId, title }: Handoff): Named => ({ branch, agentId, title });
   const queue = handoffs
-    .filter((one) => stageOf(one) === 'handed-off')
+    .filter((one) => one.stage === 'handed-off')
     .map((one) => ({ ...named(one), createdAt: one.createdAt }))
     .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
   const results = handoffs.flatMap((one): LandingOverview['results'] => {
-    const { landedAt, returned, returns = 0 } = one;
-    if (landedAt) return [{ ...named(one), stage: 'landed', at: landedAt, returns }];
-    if (!returned || stageOf(one) !== 'returned') return [];
+    const { stage, since: at, returned, returns } = one;
+    if (stage !== 'landed' && stage !== 'returned') return [];
     return [
-      {
-        ...named(one),
-        stage: 'returned',
-        at: returned.at,
-        reason: returned.reason,
-        summary: returned.summary,
-        returns,
-      },
+      { ...named(one), stage, at, ...(returned && { reason: returned.reason, summary: returned.summary }), returns },
     ];
   });
   return {

@@ -1,6 +1,5 @@
 // Moves the base to a candidate that has passed the checks.
 import { asFailure } from '../../core/answers/failure.js';
-import type { Handoff } from '../../core/handoff/handoff.js';
 import { actorName } from '../../core/team/identity.js';
 import { resolveName } from '../../system/git/run.js';
 import { pushCommit, remoteTip } from '../../system/git/transfer.js';
@@ -8,9 +7,9 @@ import { advanceLocalBase } from '../../system/land/local-base.js';
 import { recordReceipts } from '../../system/receipts.js';
 import { guardPush } from '../gates/push.js';
 import { pushWhatItNeeds } from '../handoff/receive.js';
-import { dropCancelled } from '../handoff/records.js';
+import { followEvents, whilePushing } from '../handoff/records.js';
 import { asCaller } from '../team/caller.js';
-import { settleLanded } from '../work/follow-base.js';
+import { recordLanded } from '../work/landed.js';
 import type { Link } from './build.js';
 import { type Landing, named, Stopped } from './landing.js';
 
@@ -25,27 +24,11 @@ async function hasBaseMoved({ workspace: { repository }, base }: Landing): Promi
   return (base.remote ? await remoteTip(repository, base.remote, ref) : resolveName(repository, ref)) !== base.commit;
 }
 
-/** While the checks ran, one may have been withdrawn, replaced or shipped, or returned from another clone. */
-async function hasQueueChanged({ workspace }: Landing, handoffs: Handoff[]): Promise<boolean> {
-  await dropCancelled(workspace);
-  const now = (await workspace.store.handoffs.read()).handoffs;
-  const isAsBefore = ({ id, returns, shippedAt }: Handoff): boolean =>
-    now.some((one) => one.id === id && one.returns === returns && one.shippedAt === shippedAt);
-  return !handoffs.every(isAsBefore);
-}
-
 async function moveBase(landing: Landing, links: Link[], to: string): Promise<Progress> {
-  const { workspace, actor, base, options } = landing;
+  const { workspace, actor, base } = landing;
   const { remote, branch = '', commit: from } = base;
   const ref = `refs/heads/${branch}`;
-  if (
-    (await hasQueueChanged(
-      landing,
-      links.map(({ entry }) => entry.handoff),
-    )) ||
-    (await hasBaseMoved(landing))
-  )
-    return 'moved';
+  if (await hasBaseMoved(landing)) return 'moved';
 
   // An agent's receipt goes to the author, so that `sync` names them for the other side of a conflict.
   const receipts = links.map(({ commit, entry }) => ({
@@ -63,10 +46,30 @@ async function moveBase(landing: Landing, links: Link[], to: string): Promise<Pr
   if (!allowed) throw new Stopped({ kind: 'cannot-push', summary: `the push is refused: ${reasons[0]}` });
   for (const reason of reasons) landing.notice(`warning: ${reason}`);
 
+  const pushAndRecord = async (): Promise<Progress> => {
+    if ((await pushBase(landing, links, to)) === 'moved') return 'moved';
+    for (const { entry, commit } of links) await recordLanded(workspace, entry.handoff, base, commit);
+    return 'made';
+  };
+  // While the checks ran, one may have been withdrawn, replaced or shipped, or returned from another clone.
+  const progress = await whilePushing(
+    workspace,
+    links.map(({ entry }) => entry.handoff),
+    pushAndRecord,
+  );
+  await followEvents(workspace);
+  return progress ?? 'moved';
+}
+
+async function pushBase(landing: Landing, links: Link[], to: string): Promise<Progress> {
+  const { workspace, base, options } = landing;
+  const { remote, branch = '', commit: from } = base;
+  const ref = `refs/heads/${branch}`;
   options.onProgress?.(`${remote ? 'pushing to' : 'moving'} ${base.name}`);
   try {
     if (remote) for (const { entry } of links) await pushWhatItNeeds(workspace, entry.handoff, remote, options);
-    if (!remote) advanceLocalBase(workspace.repository, branch, { from, to });
+    if (!remote)
+      for (const line of await advanceLocalBase(workspace.repository, branch, { from, to })) landing.notice(line);
     else if ((await pushCommit(asCaller(workspace), { remote, ref, commit: to }, options)) === 'behind') return 'moved';
     return 'made';
   } catch (error) {
@@ -80,14 +83,13 @@ async function moveBase(landing: Landing, links: Link[], to: string): Promise<Pr
 }
 
 export async function publish(landing: Landing, links: Link[]): Promise<Progress> {
-  const { workspace, options, report, decided } = landing;
+  const { options, report, decided } = landing;
   const commit = links.at(-1)?.commit ?? landing.base.commit;
   if (!options.dryRun && (await moveBase(landing, links, commit)) === 'moved') return 'moved';
   landing.base = { ...landing.base, commit };
   for (const { handoff } of links.map(({ entry }) => entry)) {
     report.landed.push(named(handoff));
     decided.set(handoff.id, 'landed');
-    if (!options.dryRun) await settleLanded(workspace, handoff, landing.base);
   }
   return 'made';
 }

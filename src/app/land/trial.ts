@@ -2,6 +2,7 @@
 import { MINUTE } from '../../core/answers/duration.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import type { Breakage } from '../../core/land/returns.js';
+import { SQUASH } from '../../core/review/finding.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
 import { runCommand } from '../../system/land/command.js';
 import { reviewPush } from '../review/triggers.js';
@@ -34,6 +35,7 @@ export async function reviewCandidate(
       .slice(0, FINDINGS_SHOWN)
       .flatMap(({ path, reason, output = [] }) => [path ? `${path}: ${reason}` : reason, ...output]),
     log: first.log,
+    hasSecret: violations.some(({ remedy }) => remedy.includes(SQUASH)),
   };
 }
 

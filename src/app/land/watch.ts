@@ -3,11 +3,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE } from '../../core/answers/duration.js';
 import { asFailure, type Failure } from '../../core/answers/failure.js';
 import type { Refusal } from '../../core/answers/violation.js';
-import { stageOf } from '../../core/work/stage.js';
 import { fetchBranch } from '../../system/git/transfer.js';
+import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
 import { baseOf } from '../work/base.js';
 import { watchBase } from '../work/base-watch.js';
-import { handoffsOnTheirWay } from '../work/survey.js';
 import { forCall, type Workspace } from '../workspace.js';
 import { landOnce } from './land.js';
 import type { LandReport } from './landing.js';
@@ -31,7 +30,7 @@ async function situation(workspace: Workspace, signal: AbortSignal): Promise<str
   const known = open.length > 0 ? await baseOf(workspace) : undefined;
   if (known?.remote && known.branch) await fetchBranch(workspace.repository, known.remote, known.branch, { signal });
   await watchBase(workspace);
-  const queue = open.map((one) => [one.id, stageOf(one), one.createdAt]);
+  const queue = open.map((one) => [one.id, one.stage, one.createdAt]);
   return JSON.stringify([queue, known && (await baseOf(workspace))?.commit, workspace.origin?.compiledAt]);
 }
 
@@ -39,7 +38,7 @@ async function situation(workspace: Workspace, signal: AbortSignal): Promise<str
 export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<Refusal | undefined> {
   const { signal, onProgress } = watcher;
   let woken = new AbortController();
-  const stopWatching = await opened.store.watch('reviews', () => woken.abort());
+  const stopWatching = await opened.store.watch('tasks', () => woken.abort());
   const hopeless = new Set<string>();
   let stuck: { on: string; since: number; policy?: string } | undefined;
   try {

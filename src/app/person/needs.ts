@@ -5,9 +5,18 @@ import type { Outcome } from '../../core/answers/violation.js';
 import { isLive } from '../../core/claims/claim-index.js';
 import { landingNeeds } from '../../core/land/needs.js';
 import { deadAgents } from '../../core/person/dead-agents.js';
-import { approvalNeed, blockedNeed, deadAgentNeed, haltNeed, type Need, requestNeed } from '../../core/person/needs.js';
+import {
+  approvalNeed,
+  blockedNeed,
+  cancelledDependencyNeeds,
+  deadAgentNeed,
+  haltNeed,
+  type Need,
+  requestNeed,
+} from '../../core/person/needs.js';
 import { isPersonInCharge } from '../../core/team/admin.js';
 import { team } from '../../core/team/agents.js';
+import { readHandoffs } from '../handoff/open-handoffs.js';
 import { listHalts } from '../review/halts.js';
 import { asAdmin } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
@@ -28,7 +37,7 @@ export async function listNeeds(
     store.presence.read(),
     store.now(),
   ]);
-  const [{ handoffs }, { stops }] = await Promise.all([store.handoffs.read(), store.landing.read()]);
+  const [handoffs, { stops }] = await Promise.all([readHandoffs(workspace), store.landing.read()]);
   const ids = new Set(team(policy, registry).map(({ id }) => id));
   const held = claims.filter((claim) => isLive(claim, now));
   const dead = deadAgents(held, { records: registry.agents, lastSeen, keptClaims, now });
@@ -38,6 +47,7 @@ export async function listNeeds(
     ...(await openApprovals(workspace)).map((one) => approvalNeed(one, shell)),
     ...landingNeeds({ handoffs, stops }, shell),
     ...tasks.filter(({ status }) => status === 'blocked').map((one) => blockedNeed(one, shell)),
+    ...cancelledDependencyNeeds({ tasks }, shell),
     ...dead.map((one) => deadAgentNeed(one, shell)),
   ].sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
 }

@@ -21,7 +21,7 @@ export interface Heard extends Suspects {
 
 const MESSAGE_CHARACTERS = 4000;
 /** Answers that were cached under another number lack something, or were judged by other rules. */
-const CACHE_VERSION = 2;
+const CACHE_VERSION = 3;
 
 export function toFindings(
   raw: RawFinding[],

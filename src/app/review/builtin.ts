@@ -3,62 +3,85 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { groupBy } from '../../core/decisions/relations.js';
 import { findConflictMarkers } from '../../core/review/conflict-markers.js';
 import { type RawFinding, SECRET_IN_HISTORY } from '../../core/review/finding.js';
-import { emptyTree, resolveName } from '../../system/git/run.js';
-import { blobsAtHand, type Edit, entryAt, isFile } from '../../system/git/trees.js';
+import { commitsBeyond } from '../../system/git/history.js';
+import { listRemotes } from '../../system/git/remotes.js';
+import { emptyTree, git, resolveName, splitLines } from '../../system/git/run.js';
+import { blobsAtHand, type Edit, editsOfCommits, entryAt, isFile } from '../../system/git/trees.js';
+import { authoredCommits } from '../../system/land/commits.js';
 import { Change } from '../../system/review/change.js';
 import { findSecrets } from '../../system/review/secrets.js';
 import type { Content } from '../../system/review/texts.js';
+import { offline } from '../work/pieces.js';
 import type { Reading, ReviewRun } from './run.js';
 
-const COMMITS_SEARCHED = 100;
-
-/** Each file's path, and its content after the edit. */
-async function* contents({ signal }: ReviewRun, change: Change, edits: Edit[]): AsyncGenerator<[string, Content]> {
+/** Each edit, and its file's content after it. */
+async function* contents<One extends Edit>(
+  { signal }: ReviewRun,
+  change: Change,
+  edits: One[],
+): AsyncGenerator<[One, Content]> {
   const byBlob = groupBy(edits, ({ after }) => (isFile(after) ? [after.blob] : []));
   for (const [blob, content] of change.texts.read([...byBlob.keys()])) {
-    for (const { path } of byBlob.get(blob) ?? []) yield [path, content];
+    for (const edit of byBlob.get(blob) ?? []) yield [edit, content];
     // Lets the timeout and Ctrl-C be heard.
     await breathe();
     signal.throwIfAborted();
   }
 }
 
-/** A secret that one commit adds and a later one removes is still pushed. */
+function inHistory(commit: string, where: string): RawFinding {
+  const message = `commit ${commit.slice(0, 12)} still holds a secret in ${where}: rewrite it, and have the secret revoked if it is real`;
+  return { level: 'history', rule: SECRET_IN_HISTORY, message };
+}
+
+/** Whether a commit's file has a secret that is not in the final one, and was not there before the commit. */
+function addsSecret(run: ReviewRun, final: Change, commit: string, path: string, secrets: RawFinding[]): boolean {
+  const { repository } = run.workspace;
+  const parents = splitLines(git(repository, ['rev-parse', `${commit}^@`]));
+  const change = new Change(repository, parents.length > 0 ? parents : [emptyTree(repository)], commit);
+  const versions = [
+    entryAt(repository, final.tree, path),
+    ...change.bases.map((base) => change.editOf(path, base)?.before),
+  ];
+  const elsewhere = versions.map((entry) => change.linesOf(entry).join('\n'));
+  return !secrets.every((secret) => elsewhere.some((other) => other.includes(change.flaggedText(secret).trim())));
+}
+
+/** A secret that one commit adds and a later one removes is still pushed, and so is one in a commit's message. */
 export async function secretsInHistory(
   run: ReviewRun,
   final: Change,
   wanted: (path: string) => boolean,
 ): Promise<RawFinding[]> {
   const { repository } = run.workspace;
+  const { commits: all = [] } = run.request.subject;
+  const unpublished = new Set(
+    all.length > 0 ? commitsBeyond(repository, all, final.bases, listRemotes(repository)).map(({ id }) => id) : [],
+  );
+  const commits = all.filter((id) => unpublished.has(id));
   const finalBlobs = new Set(final.edits.map(({ after }) => after?.blob));
+  const outdated = [...editsOfCommits(repository, commits, false)].flatMap(([commit, edits]) =>
+    edits
+      .filter(({ path, before, after }) => wanted(path) && after?.blob !== before?.blob && !finalBlobs.has(after?.blob))
+      .map((edit) => ({ ...edit, commit })),
+  );
+  // What a partial clone lacks is on its remote already.
+  const atHand = blobsAtHand(
+    repository,
+    outdated.flatMap(({ after }) => (isFile(after) ? after.blob : [])),
+  );
   const found: RawFinding[] = [];
-  const { commits = [], tree } = run.request.subject;
-  // A single commit holds nothing but the final files, unless a fixer has changed those since.
-  for (const commit of commits.length === 1 && tree === final.tree ? [] : commits.slice(0, COMMITS_SEARCHED)) {
-    const parents = [1, 2].flatMap((nth) => resolveName(repository, `${commit}^${nth}`) ?? []);
-    const change = new Change(repository, parents.length > 0 ? parents : [emptyTree(repository)], commit);
-    const outdated = change.edits.filter(
-      ({ path, before, after }) => wanted(path) && after?.blob !== before?.blob && !finalBlobs.has(after?.blob),
-    );
-    // What a partial clone lacks is on its remote already.
-    const atHand = blobsAtHand(
-      repository,
-      outdated.flatMap(({ after }) => (isFile(after) ? after.blob : [])),
-    );
-    const unpublished = outdated.filter(({ after }) => atHand.has(after?.blob ?? ''));
-    for await (const [path, { text = '' }] of contents(run, change, unpublished)) {
-      const secrets = await findSecrets(path, text);
-      if (secrets.length === 0) continue;
-      const versions = [
-        entryAt(repository, final.tree, path),
-        ...change.bases.map((base) => change.editOf(path, base)?.before),
-      ];
-      const elsewhere = versions.map((entry) => change.linesOf(entry).join('\n'));
-      if (secrets.every((secret) => elsewhere.some((other) => other.includes(change.flaggedText(secret).trim()))))
-        continue;
-      const message = `commit ${commit.slice(0, 12)} still holds a secret in \`${path}\`: have it revoked, or rewrite that commit before it is pushed`;
-      found.push({ level: 'history', rule: SECRET_IN_HISTORY, message });
-    }
+  for await (const [{ path, commit }, { text = '' }] of contents(
+    run,
+    final,
+    outdated.filter(({ after }) => atHand.has(after?.blob ?? '')),
+  )) {
+    const secrets = await findSecrets(path, text);
+    if (secrets.length > 0 && addsSecret(run, final, commit, path, secrets))
+      found.push(inHistory(commit, `\`${path}\``));
+  }
+  for (const { id, message } of commits.length > 0 ? authoredCommits(repository, commits, { withMerges: true }) : []) {
+    if ((await findSecrets('message', message)).length > 0) found.push(inHistory(id, 'its message'));
   }
   return found;
 }
@@ -67,10 +90,12 @@ export async function readBuiltin(run: ReviewRun, change: Change, edits: Edit[])
   const found: RawFinding[][] = [];
   const read: string[] = [];
   let mayDiffer = false;
-  for await (const [path, content] of contents(run, change, edits)) {
+  const isCommit = (id: string): boolean =>
+    resolveName(offline(run.workspace.repository), `${id}^{commit}`) !== undefined;
+  for await (const [{ path }, content] of contents(run, change, edits)) {
     if (content.text !== undefined) {
       read.push(path);
-      found.push(findConflictMarkers(path, content.text), await findSecrets(path, content.text));
+      found.push(findConflictMarkers(path, content.text, isCommit), await findSecrets(path, content.text));
     } else if (content.why === 'too-large') {
       const message = 'over 32 MiB, so it was not searched for secrets';
       found.push([{ level: 'warning', rule: 'too-large', path, message, anyLine: true }]);

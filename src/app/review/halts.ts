@@ -1,6 +1,5 @@
 // What others show of reviews. It loads no reviewer, so a hook can afford it.
 
-import { type Handoff, isWaiting } from '../../core/handoff/handoff.js';
 import type { Attempts } from '../../core/review/attempts.js';
 import type { Workspace } from '../workspace.js';
 
@@ -10,8 +9,4 @@ export type Halt = Attempts & { haltedAt: string };
 export async function listHalts({ store }: Workspace): Promise<Halt[]> {
   const { attempts } = await store.reviews.read();
   return attempts.filter((one): one is Halt => one.haltedAt !== undefined);
-}
-
-export async function waitingHandoffs({ store }: Workspace): Promise<Handoff[]> {
-  return (await store.handoffs.read()).handoffs.filter(isWaiting);
 }

@@ -1,8 +1,10 @@
 // The loop, and all that follows from it: the count of attempts, the report and the refusal.
 import { counted } from '../../core/answers/duration.js';
+import type { CallerShell } from '../../core/answers/remedy.js';
 import { askPerson, remedy } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import type { Finding } from '../../core/review/finding.js';
+import { isSecret, SECRET_IN_HISTORY, SQUASH } from '../../core/review/finding.js';
 import { fixerTurns } from '../../core/review/loop.js';
 import { failedViolation, haltRemedy, inconclusiveViolation, type ReviewReport } from '../../core/review/report.js';
 import { type Edit, editsBetween } from '../../system/git/trees.js';
@@ -29,6 +31,21 @@ export interface WayOn {
   first: string;
   /** For a subject that no command of ours reviews again. */
   instead?: (finding: Finding) => string;
+}
+
+/** A further commit would leave the secret in an earlier one, which is pushed too. */
+function secretRemedy(shell: CallerShell, { rule }: Finding, { again, instead }: WayOn, left?: string): string {
+  const first =
+    rule === SECRET_IN_HISTORY ? 'first commit any fix that is staged' : 'first take it out, and commit that';
+  const note = [
+    `${instead ? "for the branch's author: " : ''}${first}`,
+    'this makes one commit of your own, so that none holds it',
+    left,
+  ];
+  return remedy(shell, instead ? SQUASH : `${SQUASH} && ${shell.program} ${again}`, {
+    tool: 'sync_branch with squash',
+    note: note.filter(Boolean).join('; '),
+  });
 }
 
 /** Changes no file: `deliver` does. */
@@ -70,6 +87,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, wayOn
   const left = attempts && `${counted(plan.maxIterations + 1 - attempts.failures, 'attempt')} left`;
   const way = (finding: Finding): string => {
     if (attempts?.haltedAt) return haltRemedy(shell);
+    if (isSecret(finding) && subject.commits?.length) return secretRemedy(shell, finding, wayOn, left);
     const note = [wayOn.first, left].filter(Boolean).join('; ');
     return wayOn.instead
       ? `${wayOn.instead(finding)}  # ${note}`

@@ -17,6 +17,7 @@ import {
   stageFiles,
   unstageFiles,
 } from '../../system/git/staging.js';
+import { MARKS, recordReceipts } from '../../system/receipts.js';
 import { editedPath } from '../../system/typed-path.js';
 import { connectClient } from '../clients/connect.js';
 import type { Visit } from '../workspace.js';
@@ -87,6 +88,7 @@ export function commitWritten(visit: Visit, written: Written): string[] {
 
     const staged = stagedAmong(repository, tree, changed).filter((file) => file !== config);
     commit(visit, index, subjectAfter(repository, head), changed);
+    recordReceipts(repository, [{ commit: resolveName(repository, 'HEAD') ?? '', actor: MARKS.setup, head: 'none' }]);
     // Left as it was, the real index would undo this commit with the next one.
     const unstaged = changed.filter((file) => !staged.includes(file));
     if (unstaged.length > 0) unstageFiles(repository, unstaged);

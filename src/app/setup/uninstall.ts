@@ -5,21 +5,23 @@ import type { Outcome } from '../../core/answers/violation.js';
 import { CLIENTS } from '../../core/clients/index.js';
 import { SETUP_FILES } from '../../core/setup/own-files.js';
 import { isPersonInCharge } from '../../core/team/admin.js';
+import { landingsOf } from '../../core/work/history.js';
 import { disconnectEdits } from '../../formats/clients/settings.js';
 import { readBinding, writeBinding } from '../../system/binding.js';
 import { editProjectFiles, type FileChange, readUserFile } from '../../system/clients/project-files.js';
-import { branchesUnder } from '../../system/git/history.js';
+import { localBranches } from '../../system/git/history.js';
 import { readHead } from '../../system/git/refs.js';
 import { homeOf, type Repository, requireGit } from '../../system/git/repository.js';
-import { hasLanded, standingOf } from '../../system/git/standing.js';
 import type { Worktree } from '../../system/git/worktrees.js';
 import type { HookUninstall } from '../../system/hooks/install.js';
+import { landedCommits } from '../../system/land/commits.js';
 import { removeKeptFolders } from '../../system/review/kept-folders.js';
+import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
 import { asAdmin } from '../team/caller.js';
 import { unlandedIn } from '../team/worktree-removal.js';
+import { readTasks } from '../teamwork/archived-tasks.js';
 import { localBase, requireBase } from '../work/known-base.js';
 import { checkReadable, listedWorktrees } from '../work/pieces.js';
-import { handoffsOnTheirWay } from '../work/survey.js';
 import { type Visit, type Workspace, within } from '../workspace.js';
 import { uninstallGuard } from './install-hooks.js';
 
@@ -48,6 +50,35 @@ function orReason(find: () => string | undefined): string | undefined {
   }
 }
 
+/** Agents' branches and handoffs. It takes the same few git calls however many branches there are. */
+async function unlandedBranches(workspace: Workspace): Promise<Unlanded[]> {
+  const { repository, store } = workspace;
+  const handedOff = (await handoffsOnTheirWay(workspace)).map(({ branch }) => branch);
+  const ofAgents = (branches: Map<string, string>) => [...branches].filter(([branch]) => branch.startsWith('agent/'));
+  const listed = (branches: string[], what: string): Unlanded[] =>
+    [...new Set([...handedOff, ...branches])].map((branch) => ({ branch, what }));
+  try {
+    const base = requireBase(localBase(workspace));
+    const landings = (await readTasks(store, 'all')).tasks.flatMap(({ history }) => landingsOf(history));
+    const landed = new Set([
+      ...landings.map(({ tip }) => tip),
+      ...landedCommits(repository, undefined, base.commit).map((one) => one.landed.commit),
+    ]);
+    const unmerged = ofAgents(localBranches(repository, `--no-merged=${base.commit}`)).filter(
+      ([, tip]) => !landed.has(tip),
+    );
+    return listed(
+      unmerged.map(([branch]) => branch),
+      `commits that \`${base.name}\` lacks`,
+    );
+  } catch (error) {
+    return listed(
+      ofAgents(localBranches(repository)).map(([branch]) => branch),
+      asFailure(error).message,
+    );
+  }
+}
+
 /** In worktrees, on agents' other branches, and in handoffs. */
 async function unlandedWork(workspace: Workspace): Promise<Unlanded[]> {
   const { repository } = workspace;
@@ -56,21 +87,9 @@ async function unlandedWork(workspace: Workspace): Promise<Unlanded[]> {
     path: worktree.root,
     what: orReason(() => unlandedIn(workspace, worktree, (file) => SETUP_FILES.includes(file))),
   }));
-  const branches = new Map([
-    ...(await handoffsOnTheirWay(workspace)).map(({ branch, commit }) => [branch, commit] as const),
-    ...branchesUnder(repository, 'agent'),
-  ]);
-  const elsewhere = [...branches]
-    .filter(([branch]) => !inWorktrees.some((one) => one.branch === branch))
-    .map(([branch, commit]) => ({
-      branch,
-      what: orReason(() => {
-        const base = requireBase(localBase(workspace));
-        return hasLanded(standingOf(repository, commit, base.commit))
-          ? undefined
-          : `commits that \`${base.name}\` lacks`;
-      }),
-    }));
+  const elsewhere = (await unlandedBranches(workspace)).filter(
+    ({ branch }) => !inWorktrees.some((one) => one.branch === branch),
+  );
   return [...inWorktrees, ...elsewhere].flatMap(({ what, ...where }) => (what ? { ...where, what } : []));
 }
 

@@ -4,17 +4,19 @@
 import { timestamp } from '../../core/answers/duration.js';
 import type { Claim } from '../../core/claims/claim-index.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
+import { isWaiting } from '../../core/handoff/handoff.js';
 import type { Allowance } from '../../core/person/allowances.js';
 import type { Need } from '../../core/person/needs.js';
 import type { AuditEntry } from '../../core/records/audit.js';
 import { finishedCount } from '../../core/teamwork/archiving.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../../core/teamwork/tasks.js';
-import { type Stage, stageOfTask } from '../../core/work/stage.js';
+import type { Stage } from '../../core/work/history.js';
 import { listClaims } from '../claims/claims.js';
+import { readHandoffs } from '../handoff/open-handoffs.js';
 import { type LandingOverview, readLanding } from '../land/overview.js';
 import { listAllowances } from '../person/allow.js';
 import { listNeeds } from '../person/needs.js';
-import { type Halt, listHalts, waitingHandoffs } from '../review/halts.js';
+import { type Halt, listHalts } from '../review/halts.js';
 import { type AgentStatus, listAgents } from '../team/roster.js';
 import { readWork, type WorkOverview } from '../work/worktrees.js';
 import type { Workspace } from '../workspace.js';
@@ -56,7 +58,7 @@ const REFUSALS_KEPT = 50;
 /** A team that is seldom refused would otherwise have its whole log read at each change. */
 const ENTRIES_SEARCHED = 5000;
 
-function unfinished(state: TaskState, handoffs: Handoff[]): TaskOverview[] {
+function unfinished(state: TaskState): TaskOverview[] {
   const waits = waitsOn(state);
   const left = state.tasks.filter((task) => !isFinished(task));
   left.sort((a, b) => TASK_ORDER.indexOf(a.status) - TASK_ORDER.indexOf(b.status));
@@ -69,7 +71,7 @@ function unfinished(state: TaskState, handoffs: Handoff[]): TaskOverview[] {
       assignee,
       updatedAt,
       branch,
-      stage: stageOfTask(task, handoffs),
+      stage: task.stage,
       waitingFor: waits(task),
     };
   });
@@ -92,10 +94,10 @@ export async function readOverview(
     listClaims(workspace),
     store.tasks.read(),
     listHalts(workspace),
-    waitingHandoffs(workspace),
+    readHandoffs(workspace),
     known.refusals ?? latestRefusals(workspace),
   ]);
-  const tasks = unfinished(taskState, (await store.handoffs.read()).handoffs);
+  const tasks = unfinished(taskState);
   const describe = async (agent: AgentStatus): Promise<AgentOverview> => ({
     ...agent,
     taskId: tasks.find(({ assignee, status }) => assignee === agent.id && status !== 'open')?.id ?? null,
@@ -111,7 +113,9 @@ export async function readOverview(
     finishedTasks: finishedCount(taskState),
     ...(known.work ?? (await readWork(workspace))),
     halts,
-    handoffs: handoffs.map(({ agentId, branch, title, createdAt }) => ({ agentId, branch, title, createdAt })),
+    handoffs: handoffs
+      .filter(isWaiting)
+      .map(({ agentId, branch, title, createdAt }) => ({ agentId, branch, title, createdAt })),
     landing: await readLanding(workspace),
     refusals,
   };

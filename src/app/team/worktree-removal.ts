@@ -5,13 +5,17 @@ import path from 'node:path';
 import { counted } from '../../core/answers/duration.js';
 import { asFailure } from '../../core/answers/failure.js';
 import { isFile } from '../../system/disk.js';
+import type { Commit } from '../../system/git/history.js';
+import { commitsBeyond } from '../../system/git/history.js';
 import { isAncestor } from '../../system/git/run.js';
 import { hasLanded, standingOf } from '../../system/git/standing.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { ignoredFiles } from '../../system/git/working-files.js';
 import { deleteWorktree, type Worktree } from '../../system/git/worktrees.js';
+import { receiptFinder } from '../../system/receipts.js';
 import { localBase, requireBase } from '../work/known-base.js';
 import { checkReadable } from '../work/pieces.js';
+import { isSetupCommit } from '../work/unlanded-setup.js';
 import type { Workspace } from '../workspace.js';
 
 /** What an install or a test run makes again. */
@@ -28,7 +32,22 @@ function onlyCopyIn(worktree: Worktree, mainRoot: string): string | undefined {
   });
 }
 
-/** What a worktree holds that the base lacks, in words. Commits that the main checkout has too are not its own. */
+/** How many commits of a worktree the base lacks. Those that the main checkout has too, and copies of `setup`'s, are not its own. */
+export function unlandedCount(workspace: Workspace, head: string, isMain = false): number {
+  const { repository } = workspace;
+  if (!isMain && isAncestor(repository, head, 'main-worktree/HEAD')) return 0;
+  const base = requireBase(localBase(workspace));
+  const standing = standingOf(repository, head, base.commit);
+  if (hasLanded(standing)) return 0;
+  const receiptsOf = receiptFinder(repository);
+  const isCopyOfSetup = (commit: Commit): boolean =>
+    receiptsOf(commit.id).some(
+      ({ actor, original }) => actor === '(person)' && original && isSetupCommit(repository, commit, [original]),
+    );
+  return !isMain && commitsBeyond(repository, [head], [base.commit], []).every(isCopyOfSetup) ? 0 : standing.ahead;
+}
+
+/** What a worktree holds that the base lacks, in words. */
 export function unlandedIn(
   workspace: Workspace,
   worktree: Worktree,
@@ -40,11 +59,8 @@ export function unlandedIn(
   if (operation) return `a ${operation} in progress`;
   const dirty = status.dirty.filter((file) => !isOurEdit(file));
   const found = dirty.length > 0 ? [`${counted(dirty.length, 'uncommitted file')}, such as \`${dirty[0]}\``] : [];
-  if (head && (worktree.gitDir === repository.commonDir || !isAncestor(repository, head, 'main-worktree/HEAD'))) {
-    const base = requireBase(localBase(workspace));
-    const standing = standingOf(repository, head, base.commit);
-    if (!hasLanded(standing)) found.push(`${counted(standing.ahead, 'commit')} that \`${base.name}\` lacks`);
-  }
+  const count = head ? unlandedCount(workspace, head, worktree.gitDir === repository.commonDir) : 0;
+  if (count > 0) found.push(`${counted(count, 'commit')} that \`${requireBase(localBase(workspace)).name}\` lacks`);
   return found.join(' and ') || undefined;
 }
 

@@ -1,5 +1,6 @@
 // An archived task comes back to the list when it is changed or depended on, so the rules need only the list.
 import { withArchived } from '../../core/records/archive.js';
+import { upgradedTask } from '../../core/records/version-1.js';
 import { lastNumber, TASK_ARCHIVING } from '../../core/teamwork/archiving.js';
 import { taskId } from '../../core/teamwork/task-rules.js';
 import { numberOf, type Task, type TaskState } from '../../core/teamwork/tasks.js';
@@ -7,7 +8,9 @@ import { archived } from '../../store/archive.js';
 import type { StoreData } from '../../store/store.js';
 
 const joined = (state: TaskState, old: Task[]): TaskState =>
-  old.length === 0 ? state : { ...state, tasks: withArchived(state.tasks, old, ({ id }) => id, TASK_ARCHIVING.order) };
+  old.length === 0
+    ? state
+    : { ...state, tasks: withArchived(state.tasks, old.map(upgradedTask), ({ id }) => id, TASK_ARCHIVING.order) };
 
 function missingFrom({ tasks }: TaskState, typed: string[]): string[] {
   if (typed.length === 0) return [];

@@ -1,7 +1,6 @@
 import { checkChoice, checkText } from '../../core/answers/arguments.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { PRODUCT_SENDER } from '../../core/mail/messages.js';
-import { taskNews } from '../../core/teamwork/task-news.js';
 import {
   addTask,
   changeTask,
@@ -9,30 +8,17 @@ import {
   type NewTask,
   type TaskChange,
   type TaskFacts,
+  unlandedViolation,
 } from '../../core/teamwork/task-rules.js';
-import {
-  isFinished,
-  TASK_STATUSES,
-  type Task,
-  type TaskState,
-  type TaskStatus,
-  waitsOn,
-} from '../../core/teamwork/tasks.js';
-import { type Stage, stageOfTask } from '../../core/work/stage.js';
+import { isFinished, TASK_STATUSES, type Task, type TaskStatus, waitsOn } from '../../core/teamwork/tasks.js';
 import { audit } from '../audit.js';
-import { dropCancelled } from '../handoff/records.js';
-import { notifyAfterwards } from '../mail/messages.js';
-import { callPerson } from '../person/call.js';
+import { followEvents } from '../handoff/records.js';
 import { listTeam } from '../team/caller.js';
 import { asMember } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
 import { readTasks, updateTasks } from './archived-tasks.js';
-
-export interface TaskResult {
-  task: Task;
-  /** Who could not be told. */
-  warnings?: string[];
-}
+import type { TaskResult } from './task-news.js';
+import { tellOfTask } from './task-news.js';
 
 export type TaskUpdate = TaskChange;
 
@@ -49,19 +35,6 @@ async function taskFacts(workspace: Workspace, by: string, assignee?: string): P
   return { by, agentIds: await checkAssignee(workspace, assignee), shell: workspace.shell };
 }
 
-async function tell(
-  workspace: Workspace,
-  state: TaskState,
-  change: Parameters<typeof taskNews>[1],
-  isTold: (agentId: string) => boolean = () => true,
-): Promise<TaskResult> {
-  const notes = taskNews(state, change)
-    .filter(({ to }) => isTold(to))
-    .map((news) => ({ ...news, from: change.by, type: 'task_update' as const }));
-  if ([change.before?.status, change.task.status].includes('blocked')) await callPerson(workspace);
-  return { task: change.task, ...(await notifyAfterwards(workspace, notes)) };
-}
-
 /** With no check on the caller. `by` is an agent's id, `(person)`, or by default the product. */
 export async function openTask(workspace: Workspace, fields: NewTask, by = PRODUCT_SENDER): Promise<TaskResult> {
   const facts = await taskFacts(workspace, by, fields.assignee);
@@ -69,7 +42,7 @@ export async function openTask(workspace: Workspace, fields: NewTask, by = PRODU
     const decision = addTask(before, fields, { ...facts, now });
     return { state: decision.state, result: decision };
   });
-  return tell(workspace, state, { task, by });
+  return tellOfTask(workspace, state, { task, by });
 }
 
 /** With no check on the caller. No rule refuses `(person)`, or the product, which is the default. */
@@ -82,28 +55,20 @@ export async function alterTask(
 ): Promise<Outcome<TaskResult>> {
   const { note } = change;
   checkText('note', note ?? '', 'textBytes');
-  const facts = await taskFacts(workspace, by, change.assignee);
+  const finishes = change.status === 'done' || change.status === 'cancelled';
+  const work = finishes ? await (await import('../work/task-work.js')).workOfTask(workspace, id) : undefined;
+  const facts = { ...(await taskFacts(workspace, by, change.assignee)), work };
   const { state, outcome } = await updateTasks(workspace.store, [id, ...(change.dependencies ?? [])], (before, now) => {
     const decision = changeTask(before, id, change, { ...facts, now });
     return { state: decision.state, result: { state: decision.state ?? before, outcome: decision.result } };
   });
-  return outcome.ok ? { ok: true, ...(await tell(workspace, state, { ...outcome, by, note }, isTold)) } : outcome;
-}
-
-/** Records where a task's work is, and tells whoever can now build on it. With no check on the caller. */
-export async function tieTask(
-  workspace: Workspace,
-  id: string,
-  work: Pick<Task, 'branch' | 'handedOff'>,
-  by: string,
-): Promise<TaskResult> {
-  const { state, ...change } = await updateTasks(workspace.store, [id], (old) => {
-    const before = findTask(old, id);
-    const task = { ...before, ...work };
-    const state = { ...old, tasks: old.tasks.map((each) => (each === before ? task : each)) };
-    return { state, result: { state, before, task } };
-  });
-  return tell(workspace, state, { ...change, by });
+  if (!outcome.ok) return outcome;
+  if (work) await followEvents(workspace);
+  const { task, warnings = [] } = await tellOfTask(workspace, state, { ...outcome, by, note }, isTold);
+  const unlanded =
+    task.status === 'done' && outcome.before.status !== 'done' && unlandedViolation(outcome.before, facts);
+  if (unlanded) warnings.push(`warning: ${unlanded.reason} [${unlanded.rule}]`);
+  return { ok: true, task, ...(warnings.length > 0 && { warnings }) };
 }
 
 export function createTask(workspace: Workspace, fields: NewTask): Promise<Outcome<TaskResult>> {
@@ -117,7 +82,6 @@ export function createTask(workspace: Workspace, fields: NewTask): Promise<Outco
 export function updateTask(workspace: Workspace, id: string, update: TaskUpdate): Promise<Outcome<TaskResult>> {
   return asMember(workspace, 'update a task', async ({ name, actor }) => {
     const outcome = await alterTask(workspace, id, update, name);
-    if (outcome.ok && outcome.task.status === 'cancelled') await dropCancelled(workspace);
     if (outcome.ok) await audit(workspace, actor, { action: 'update a task', subjects: [outcome.task.id] });
     return outcome;
   });
@@ -132,9 +96,8 @@ export interface TaskFilter {
 }
 
 export interface ListedTask extends Task {
-  /** Its dependencies that are not finished. */
+  /** Its dependencies that are not done. */
   waitsOn: string[];
-  stage?: Stage;
 }
 
 /** Oldest first, with no check on the caller. */
@@ -150,12 +113,7 @@ export async function findTasks(
     (assignee === undefined || (task.assignee ?? '') === assignee);
   const waiting = waitsOn(state);
   const found = id ? [findTask(state, id)] : state.tasks.filter(wanted);
-  const { handoffs = [] } = found.some(({ branch }) => branch) ? await store.handoffs.read() : {};
-  return found.map((task) => ({
-    ...task,
-    waitsOn: waiting(task),
-    ...(task.branch && { stage: stageOfTask(task, handoffs) }),
-  }));
+  return found.map((task) => ({ ...task, waitsOn: waiting(task) }));
 }
 
 export function listTasks(workspace: Workspace, filter?: TaskFilter): Promise<Outcome<{ tasks: ListedTask[] }>> {

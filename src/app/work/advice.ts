@@ -61,7 +61,9 @@ export async function lookNear(
     const branch = currentBranch(repository) ?? head.slice(0, 12);
     const own: Piece = { branch, agentId, standing, dirty: [], footprint: standing.paths };
     // Those with the fewest commits come first: where one branch builds on another, a change is the first one's.
-    const others = pieces.filter((one) => !isSameWork(own, one)).sort((a, b) => a.standing.ahead - b.standing.ahead);
+    const others = pieces
+      .filter((one) => !one.isCancelled && !isSameWork(own, one))
+      .sort((a, b) => a.standing.ahead - b.standing.ahead);
     const withEach: Neighbours['withEach'] = async (visit) => {
       for (const other of others) {
         await Promise.resolve(other)

@@ -87,7 +87,7 @@ export async function conflictsAtCommit(
     };
 
     const withBase = newIn((piece) => conflictsWithBase(place, piece));
-    const inBase = withBase.slice(0, FILES_NAMED).map((path) => changeInBase(repository, base, own, path));
+    const inBase = withBase.slice(0, FILES_NAMED).map((path) => changeInBase(repository, base, next, path, true));
     const lines = warningLines(inBase, withBase.length);
     const named = new Set<string>();
     await withEach(async (other) => {

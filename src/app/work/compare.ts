@@ -3,8 +3,9 @@
 import { type UnlandedChange, whereText } from '../../core/work/conflict-rule.js';
 import { meets, overlap } from '../../core/work/footprint.js';
 import type { Base } from '../../system/git/base.js';
+import { conflictingCommits } from '../../system/git/culprits.js';
 import { lastCommitOn, patchOf } from '../../system/git/history.js';
-import { conflictsBetween, mergeCommits, scaffold } from '../../system/git/merges.js';
+import { conflictsBetween, mergeCommits, scaffold, withSquashed } from '../../system/git/merges.js';
 import type { Repository } from '../../system/git/repository.js';
 import type { GitPlace } from '../../system/git/run.js';
 import type { Standing } from '../../system/git/standing.js';
@@ -36,8 +37,9 @@ function unlandedTip(place: GitPlace, piece: Piece, paths: string[]): string {
 }
 
 export function conflictsWithBase(place: GitPlace, piece: Piece): string[] {
-  const { incoming, base } = piece.standing;
-  return overlap(piece.footprint, incoming) ? conflictsBetween(place, tipOf(place, piece, incoming), base) : [];
+  const { incoming, base, squashed } = piece.standing;
+  if (!overlap(piece.footprint, incoming)) return [];
+  return conflictsBetween(place, tipOf(place, piece, incoming), withSquashed(place, base, squashed));
 }
 
 export function conflictsOfPair(place: GitPlace, a: Piece, b: Piece): string[] {
@@ -67,20 +69,35 @@ export function changeBy(place: GitPlace, piece: Piece, path: string, from = pie
   return { path, branch, agentId, where: whereText(patch), committed, patch };
 }
 
-/** The newest commit of the base on a path. `by` is an agent's id, or else git's author. */
+/** The newest commit of the base on a path, or the newest that the branch conflicts with there. `by` is an agent's id, or else git's author. */
 export function lastInBase(
   repository: Repository,
-  { fork, base }: Standing,
+  standing: Standing,
   path: string,
+  isConflict = false,
 ): { by: string; commit: string; subject: string } | undefined {
-  const last = lastCommitOn(offline(repository), fork, base, path);
+  const place = offline(repository);
+  const newest = isConflict ? conflictingCommits(place, standing, [path]).at(-1)?.id : undefined;
+  const last = lastCommitOn(place, standing.fork, newest ?? standing.base, path);
   const agentId = last && receiptFinder(repository)(last.id).find(({ actor }) => !actor.startsWith('('))?.actor;
   return last && { by: agentId ?? last.author, commit: last.id, subject: last.subject };
 }
 
 /** What the base has done to a file since the piece left it. */
-export function changeInBase(repository: Repository, base: Base, { standing }: Piece, path: string): SeenChange {
+export function changeInBase(
+  repository: Repository,
+  base: Base,
+  piece: Piece,
+  path: string,
+  isConflict = false,
+): SeenChange {
+  const { standing } = piece;
   const patch = patchOf(offline(repository), standing.from, base.commit, path);
-  const agentId = lastInBase(repository, standing, path)?.by;
+  const agentId = lastInBase(
+    repository,
+    isConflict ? { ...standing, head: tipOf(offline(repository), piece, [path]) } : standing,
+    path,
+    isConflict,
+  )?.by;
   return { path, branch: base.name, agentId, isBase: true, where: whereText(patch), committed: true, patch };
 }

@@ -77,7 +77,7 @@ export function forecast(workspace: Workspace, base: Base, surveyed: Survey, { d
       (one) =>
         one.worktree && isSameWork(one, piece) && one.standing.head === piece.standing.head && one.dirty.length === 0,
     );
-  const pieces = surveyed.pieces.filter((piece) => piece.worktree || !isHeld(piece));
+  const pieces = surveyed.pieces.filter((piece) => !piece.isCancelled && (piece.worktree || !isHeld(piece)));
   for (const piece of pieces) compare(piece);
   for (const [a, b] of pairsAmong(pieces)) compare(a, b);
   return { base: base.name, conflicts: [...conflicts.values()], unknown };

@@ -27,6 +27,8 @@ export interface Piece {
   /** Of its commits and its uncommitted files together. */
   footprint: string[];
   status?: WorktreeStatus;
+  /** Its task was cancelled, so it will not land, and nobody is told to build on it. */
+  isCancelled?: boolean;
 }
 
 /** A partial clone would fetch the blobs that it lacks. */
@@ -63,7 +65,7 @@ export function idOf(source: { gitDir: string } | Handoff): string {
 export function standingFor({ repository }: Workspace, id: string, head: string, base: Base): Standing {
   const notes = workNotes(repository);
   const known = notes.get<Standing>(`standing-${id}`);
-  if (known?.head === head && known.base === base.commit) return known;
+  if (known?.head === head && known.base === base.commit && known.squashed) return known;
   const standing = standingOf(offline(repository), head, base.commit);
   notes.set(`standing-${id}`, standing);
   return standing;

@@ -7,26 +7,31 @@ import { askPersonHelp, shellWord } from '../../core/answers/remedy.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { editRule } from '../../core/rules/edit-rule.js';
 import { branchFor, type Task } from '../../core/teamwork/tasks.js';
+import { excludeCopies } from '../../system/copied-files.js';
 import type { Base } from '../../system/git/base.js';
 import { switchBranch } from '../../system/git/checkout.js';
 import type { Controls } from '../../system/git/client.js';
 import { commitsAhead } from '../../system/git/history.js';
+import { checkNoUnfinishedMove } from '../../system/git/move-journal.js';
 import { mergeInto } from '../../system/git/replay.js';
 import { requireGit } from '../../system/git/repository.js';
 import { isAncestor, resolveName } from '../../system/git/run.js';
 import { hasLanded, standingOf } from '../../system/git/standing.js';
+import { followSubmodules } from '../../system/git/submodules.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { recordReceipts } from '../../system/receipts.js';
 import { noteAgent } from '../../system/work/notes.js';
 import { audit } from '../audit.js';
 import { editFacts } from '../claims/edits.js';
+import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
+import { followEvents, recordEvent } from '../handoff/records.js';
 import { type AgentActor, asAgent } from '../team/caller.js';
-import { alterTask, findTasks, openTask, tieTask } from '../teamwork/tasks.js';
+import { alterTask, findTasks, openTask } from '../teamwork/tasks.js';
 import type { Workspace } from '../workspace.js';
 import { freshBase } from './base.js';
 import { watchBase } from './base-watch.js';
-import { handoffsOnTheirWay } from './survey.js';
-import { findTarget, namedTarget, type Target, unfinishedOperation } from './target.js';
+import { removeLandedBranches } from './landed-branches.js';
+import { findTarget, handoffTarget, namedTarget, type Target, unfinishedOperation } from './target.js';
 import { withUnlandedSetup } from './unlanded-setup.js';
 
 export interface StartOptions extends Controls {
@@ -47,6 +52,7 @@ async function checkLeaving(workspace: Workspace, actor: AgentActor, base: Base,
   const { repository } = workspace;
   const { branch, head, operation, dirty, untracked } = worktreeStatus(repository);
   if (operation) throw unfinishedOperation(operation);
+  checkNoUnfinishedMove(repository);
   if (!head || (branch && branch === to)) return [];
   const edited = dirty.filter((path) => !untracked.includes(path));
   const judge = editRule(actor, await editFacts(workspace));
@@ -77,16 +83,14 @@ async function startingPoint(
   task: Task | undefined,
   base: Base,
 ): Promise<Target> {
-  const { repository, store } = workspace;
-  const { handoffs } = await store.handoffs.read();
+  const { repository } = workspace;
+  const handoffs = await handoffsOnTheirWay(workspace);
   let point: Target = base;
   for (const id of task?.dependencies ?? []) {
-    const [{ branch, status } = {}] = await findTasks(workspace, { id });
-    const handoff = handoffs.findLast(({ workTaskId }) => workTaskId === id);
-    const found = branch && status !== 'cancelled' && !handoff?.landedAt && (await findTarget(workspace, branch));
-    if (!found) continue;
+    const handoff = handoffs.find(({ taskId }) => taskId === id);
+    if (!handoff) continue;
     // What was handed off is what will land, whatever the branch has gained since.
-    const commit = (handoff && resolveName(repository, `${handoff.commit}^{commit}`)) ?? found.commit;
+    const { name: branch, commit } = await handoffTarget(workspace, handoff);
     if (hasLanded(standingOf(repository, commit, base.commit)) || isAncestor(repository, commit, point.commit))
       continue;
     if (point === base || isAncestor(repository, point.commit, commit)) {
@@ -103,6 +107,14 @@ async function startingPoint(
     point = { name: `${point.name} and ${branch}`, commit: merged.tip };
   }
   return point;
+}
+
+/** Work that has landed goes on from a fresh branch: its old one would hide that the base has changed it since. */
+async function branchToResume(workspace: Workspace, task: Task, base: Base): Promise<Target | undefined> {
+  const { branch, stage } = task;
+  const found = branch && stage !== 'landed' && stage !== 'reverted' ? await findTarget(workspace, branch) : undefined;
+  // With no stage it was finished by hand, and reopened.
+  return found && !stage && hasLanded(standingOf(workspace.repository, found.commit, base.commit)) ? undefined : found;
 }
 
 /** `T7`, `#7` or `7` is a task. Other text is a title: of an unfinished task that is free or the caller's, or of a new one. */
@@ -127,8 +139,8 @@ export async function startTask(
     const base = { ...fetched, commit: withUnlandedSetup(workspace, fetched) };
     await watchBase(workspace);
     const known = await taskNamed(workspace, agentId, typed);
-    notices.push(...(await checkLeaving(workspace, actor, base, known?.branch)));
-    const own = known?.branch === undefined ? undefined : await findTarget(workspace, known.branch);
+    const own = known && (await branchToResume(workspace, known, base));
+    notices.push(...(await checkLeaving(workspace, actor, base, own?.name)));
     const point =
       own ?? (await (on === undefined ? startingPoint(workspace, agentId, known, base) : namedTarget(workspace, on)));
 
@@ -141,22 +153,36 @@ export async function startTask(
     });
     if (!taken.ok) return taken;
     const branch = own?.name ?? branchFor(taken.task, agentId);
+    const left = resolveName(repository, 'HEAD');
     await switchBranch(repository, branch, point.commit);
+    notices.push(...(await followSubmodules(repository, left)));
+    excludeCopies(repository);
     noteAgent(repository, agentId);
 
     const unpushed =
       point === base && base.remote ? commitsAhead(repository, `refs/heads/${base.branch}`, base.commit) : 0;
     if (unpushed > 0) {
       notices.push(
-        `\`${base.branch}\` has ${counted(unpushed, 'commit')} that \`${base.name}\` lacks, and so does this branch. To build on that: \`comunicate sync --on ${shellWord(base.branch ?? '')}\``,
+        `\`${base.branch}\` has ${counted(unpushed, 'commit')} that \`${base.name}\` lacks, and so does this branch. If you need that, ask the person to push it`,
       );
     }
     if (own && on !== undefined)
       notices.push(`${id} has its branch already. To build it on another: \`comunicate sync --on ${shellWord(on)}\``);
-    const tied = await tieTask(workspace, id, { branch }, agentId);
+    const started = await recordEvent(workspace, id, {
+      event: 'started',
+      by: agentId,
+      branch,
+      ...(!own && { commit: point.commit }),
+    });
+    await followEvents(workspace);
+    await removeLandedBranches(workspace, fetched);
+    if (known?.stage === 'reverted')
+      notices.push(
+        `the earlier work of ${id} was reverted, so this branch lacks it: see \`comunicate task show ${id}\``,
+      );
     return {
       ok: true,
-      task: tied.task,
+      task: started ?? taken.task,
       branch,
       from: own ? undefined : point.name,
       notices: [...notices, ...(taken.warnings ?? [])],

@@ -2,15 +2,15 @@
 import { existsSync } from 'node:fs';
 import { asFailure } from '../../core/answers/failure.js';
 import { checkLimit } from '../../core/answers/limits.js';
-import type { Handoff } from '../../core/handoff/handoff.js';
 import { meets } from '../../core/work/footprint.js';
-import { isOnItsWay } from '../../core/work/stage.js';
+import { isCancelledWork } from '../../core/work/ownership.js';
 import { readBinding } from '../../system/binding.js';
 import type { Base } from '../../system/git/base.js';
 import { isStillAt, readHead } from '../../system/git/refs.js';
 import { isTouchedSince, type WorktreeStatus, worktreeStatus } from '../../system/git/uncommitted.js';
 import type { Worktree } from '../../system/git/worktrees.js';
 import { workNotes } from '../../system/work/notes.js';
+import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
 import type { Workspace } from '../workspace.js';
 import { checkReadable, handoffPiece, idOf, listedWorktrees, type Piece, worktreePiece } from './pieces.js';
 
@@ -40,10 +40,6 @@ interface Look {
 const CLOCK_SLACK = 2000;
 /** Past this many paths, git looks at the files faster than we do. */
 const MOST_PATHS_CHECKED = 2000;
-
-export async function handoffsOnTheirWay({ store }: Workspace): Promise<Handoff[]> {
-  return (await store.handoffs.read()).handoffs.filter((handoff) => isOnItsWay(handoff, Date.now()));
-}
 
 function unknownWorktree({ root, gitDir }: Worktree, error: unknown): Unknown {
   const branch = readHead(gitDir).replace('refs/heads/', '');
@@ -105,6 +101,11 @@ export async function survey(
       (piece) => keep(idOf(handoff), 0, piece),
       (error) => found.unknown.push({ branch, agentId, reason: asFailure(error).message }),
     );
+  }
+  if (found.pieces.some(({ worktree }) => worktree)) {
+    const { tasks } = await workspace.store.tasks.read();
+    for (const piece of found.pieces)
+      piece.isCancelled = !piece.handoff && isCancelledWork(tasks, piece.branch, piece.standing.head);
   }
   const ids = new Set([...worktrees, ...handoffs].map(idOf));
   if (hasLooked)

@@ -1,8 +1,9 @@
 // What `sync` says when it stops at a conflict: who changed the other side, and the ways on and back.
 import { pathWords } from '../../core/answers/remedy.js';
 import { VIOLATIONS_SHOWN } from '../../core/answers/violation.js';
-import { type Move, unmergedPaths } from '../../system/git/checkout.js';
+import { unmergedPaths } from '../../system/git/checkout.js';
 import { conflictsBetween } from '../../system/git/merges.js';
+import type { Move } from '../../system/git/move-journal.js';
 import type { Standing } from '../../system/git/standing.js';
 import type { Workspace } from '../workspace.js';
 import { lastInBase } from './compare.js';
@@ -22,7 +23,7 @@ function sides(
   conflicts: string[],
 ): Pick<Stop, 'conflicts' | 'otherSide'> {
   const otherSide = conflicts.slice(0, VIOLATIONS_SHOWN).flatMap((path) => {
-    const last = lastInBase(repository, standing, path);
+    const last = lastInBase(repository, standing, path, true);
     return last ? { path, ...last } : [];
   });
   return { conflicts, otherSide };

@@ -1,34 +1,43 @@
 // `sync`: brings a branch up to date with the base, or builds it on another's work.
 import { usage } from '../../core/answers/failure.js';
+import type { Violation } from '../../core/answers/violation.js';
 import { type Outcome, refuse } from '../../core/answers/violation.js';
 import { judgeCommit } from '../../core/rules/commit-rule.js';
 import { editRule } from '../../core/rules/edit-rule.js';
 import { type Actor, actorName } from '../../core/team/identity.js';
-import type { Base } from '../../system/git/base.js';
-import { makeMove, planMove, runUntilConflict } from '../../system/git/checkout.js';
+import { excludeCopies } from '../../system/copied-files.js';
+import { makeMove, planMove, recoverMove, runUntilConflict } from '../../system/git/checkout.js';
 import type { Controls } from '../../system/git/client.js';
-import { type Commit, commitsBeyond, mergeBase } from '../../system/git/history.js';
+import { commitsAhead } from '../../system/git/history.js';
 import { mergeInto, type Replayed, replayOnto } from '../../system/git/replay.js';
 import { requireGit } from '../../system/git/repository.js';
-import { isAncestor } from '../../system/git/run.js';
+import { resolveName } from '../../system/git/run.js';
+import type { Standing } from '../../system/git/standing.js';
 import { standingOf } from '../../system/git/standing.js';
+import { followSubmodules } from '../../system/git/submodules.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { receiptFinder, recordReceipts } from '../../system/receipts.js';
 import { audit } from '../audit.js';
 import { editFacts } from '../claims/edits.js';
 import { untrustedCommits } from '../gates/trust.js';
+import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
 import { asCaller, whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { freshBase } from './base.js';
 import { watchBase } from './base-watch.js';
-import { handoffsOnTheirWay } from './survey.js';
+import { watchReverts } from './landed.js';
+import { subjectOn } from './own-commits.js';
 import { settleGenerated } from './sync-generated.js';
+import type { SyncPlan } from './sync-plan.js';
+import { keepLeftOut, planSync } from './sync-plan.js';
 import { type Stop, stopAt, stoppedOperation } from './sync-stop.js';
-import { namedTarget, type Target, unfinishedOperation } from './target.js';
+import { namedTarget, unfinishedOperation } from './target.js';
 
 export interface SyncOptions extends Controls {
   /** A branch to build on, in place of the base. */
   on?: string;
+  /** First makes one commit of the branch's own. */
+  squash?: boolean;
 }
 
 /** With `conflicts` it has stopped, and the rest of `Stop` says what to do. */
@@ -37,90 +46,105 @@ export interface Synced extends Partial<Stop> {
   base: string;
   on?: string;
   conflicts: string[];
-  /** Whether the branch has changed, and how many of its commits were dropped because they have landed. */
+  /** Whether the branch has changed, and how many of its commits were dropped: those that have landed, and those that may not. */
   moved: boolean;
   dropped: number;
   notices: string[];
 }
 
-/** A replay would lose what was resolved in a merge, and would copy commits that are another branch's or the base's. */
-async function needsMerge(
-  workspace: Workspace,
-  commits: Commit[],
-  branch: string,
-  base: Base,
-  target: Target,
-): Promise<boolean> {
-  const { repository } = workspace;
-  const [newest] = commits;
-  if (!newest) return false;
-  const receiptsOf = receiptFinder(repository);
-  const authors = new Set(
-    commits.flatMap(({ id }) => receiptsOf(id)[0]?.actor ?? []).filter((actor) => !actor.startsWith('(')),
-  );
-  const others = (await handoffsOnTheirWay(workspace)).filter((handoff) => handoff.branch !== branch);
-  return (
-    authors.size > 1 ||
-    commits.some(({ id, parents }) => parents.length !== 1 || others.some(({ commit }) => commit === id)) ||
-    !isAncestor(repository, mergeBase(repository, newest.id, base.commit) ?? base.commit, target.commit)
-  );
-}
-
 /** Git's own result of trusted commits is trusted, as it would be by the hooks. */
-function passOnReceipts(workspace: Workspace, actor: Actor, head: string, { made }: Replayed): void {
+function passOnReceipts(workspace: Workspace, actor: Actor, branch: string, head: string, { made }: Replayed): void {
   const receiptsOf = receiptFinder(workspace.repository);
   const untrusted = new Set(untrustedCommits(workspace, { tips: made.length > 0 ? [head] : [] }).map(({ id }) => id));
   const receipts = made
     .filter(({ original = '' }) => !untrusted.has(original))
-    .map(({ commit, original = commit }) => ({
+    .map(({ commit, original }) => ({
       commit,
-      actor: receiptsOf(original)[0]?.actor ?? actorName(actor),
+      actor: (original && receiptsOf(original)[0]?.actor) ?? actorName(actor),
       head: 'none',
+      branch,
+      original,
     }));
   recordReceipts(workspace.repository, receipts);
 }
 
-async function syncAs(workspace: Workspace, actor: Actor, { on, ...controls }: SyncOptions): Promise<Outcome<Synced>> {
+/** Lets git itself run into the conflict, and settles it if it is only in generated files. */
+async function syncWithConflict(
+  workspace: Workspace,
+  { onto, picks }: SyncPlan,
+  standing: Standing,
+  notices: string[],
+  controls: Controls,
+): Promise<Partial<Synced>> {
   const { repository } = workspace;
+  const operation = picks ? 'rebase' : 'merge';
+  const caller = { ...asCaller(workspace), gitDir: repository.gitDir };
+  const conflicted = await runUntilConflict(
+    caller,
+    onto,
+    picks?.map(({ id }) => id),
+  );
+  const moved = await settleGenerated(workspace, operation, conflicted, notices, controls);
+  notices.push(...(await followSubmodules(repository, standing.head)));
+  return moved ? { moved } : stoppedOperation(workspace, operation, standing);
+}
+
+async function syncAs(
+  workspace: Workspace,
+  actor: Actor,
+  { on, squash, ...controls }: SyncOptions,
+): Promise<Outcome<Synced>> {
+  const { repository } = workspace;
+  await recoverMove(repository);
   const { base, notices } = await freshBase(workspace, controls);
+  await watchReverts(workspace, base);
   const target = on === undefined ? base : await namedTarget(workspace, on);
   const status = worktreeStatus(repository);
-  const { branch, head, operation } = status;
-  if (!branch || !head)
+  const { branch, operation } = status;
+  if (!branch || !status.head)
     throw usage('HEAD is on no branch with a commit', 'make one: `comunicate start <task or title>`');
   const result = { ok: true as const, branch, base: base.name, on, conflicts: [], moved: false, dropped: 0, notices };
-  const standing = standingOf(repository, head, target.commit);
   if (operation) {
-    const stop = stoppedOperation(workspace, operation, standing);
+    const stop = stoppedOperation(workspace, operation, standingOf(repository, status.head, target.commit));
     if (stop.conflicts.length === 0) throw unfinishedOperation(operation);
     return { ...result, ...stop };
   }
-  if (standing.behind === 0) return result;
-
-  const commits = commitsBeyond(repository, [head], [standing.from, target.commit], []);
-  const merges = await needsMerge(workspace, commits, branch, base, target);
   const facts = await editFacts(workspace);
-  const { violations } =
-    commits.length > 0
-      ? judgeCommit(actor, { operation: merges ? 'merge' : 'rebase', paths: [] }, facts)
-      : { violations: [] };
+  const judge = (how: 'merge' | 'rebase'): Violation[] =>
+    judgeCommit(actor, { operation: how, paths: [] }, facts).violations;
+  const subject = await subjectOn(workspace, branch, status.head, actor);
+  if (squash) {
+    if (judge('rebase').length > 0) return refuse(...judge('rebase'));
+    notices.push(await (await import('./squash.js')).squashOwn(workspace, subject, status.head, base));
+    result.moved = true;
+  }
+
+  const head = resolveName(repository, 'HEAD') ?? status.head;
+  const standing = standingOf(repository, head, target.commit);
+  const plan = await planSync(workspace, subject, {
+    base,
+    target,
+    standing,
+    onBaseAlone: on !== undefined && (on === base.name || (on === base.branch && target.commit === base.commit)),
+  });
+  if (!plan) return result;
+  const { onto, picks } = plan;
+  const violations = picks?.length === 0 ? [] : judge(picks ? 'rebase' : 'merge');
   if (violations.length > 0) return refuse(...violations);
-  const dropped = merges ? 0 : standing.ahead - commits.length;
-  const replayed = merges
-    ? mergeInto(repository, head, target.commit, `Merge ${target.name} into ${branch}`)
-    : replayOnto(repository, commits.toReversed(), target.commit);
+  const replayed = picks
+    ? replayOnto(repository, picks, onto)
+    : mergeInto(repository, head, onto, `Merge ${target.name} into ${branch}`);
+  const tellOfLeftOut = (): void => void notices.push(...plan.notices, ...keepLeftOut(workspace, branch, head, plan));
+  const lacking = picks ? commitsAhead(repository, head, onto) : 0;
 
   if (!replayed) {
     if (status.dirty.length > status.untracked.length)
       return { ...result, ...stopAt(workspace, standing, 'edits-first') };
-    const from = standing.from === standing.fork ? target.commit : standing.from;
-    const conflicted = await runUntilConflict(asCaller(workspace), target.commit, merges ? undefined : from);
-    const stopped = !(await settleGenerated(workspace, merges ? 'merge' : 'rebase', conflicted, notices, controls));
+    tellOfLeftOut();
     return {
       ...result,
-      dropped,
-      moved: !stopped,
-      ...(stopped && stoppedOperation(workspace, merges ? 'merge' : 'rebase', standing)),
+      dropped: lacking - (picks?.length ?? 0),
+      ...(await syncWithConflict(workspace, plan, standing, notices, controls)),
     };
   }
 
@@ -128,11 +152,12 @@ async function syncAs(workspace: Workspace, actor: Actor, { on, ...controls }: S
   // A commit that conflicts with unlanded work may be refused, so there the edits are marked in their files instead.
   const marks = on !== undefined && !move.conflicted.some(editRule(actor, facts));
   if (move.conflicted.length > 0 && !marks) return { ...result, ...stopAt(workspace, standing, 'edits-first', move) };
-  passOnReceipts(workspace, actor, head, replayed);
-  makeMove(repository, branch, move);
+  passOnReceipts(workspace, actor, branch, head, replayed);
+  tellOfLeftOut();
+  await makeMove(repository, branch, move);
+  excludeCopies(repository);
   const stop = move.conflicted.length > 0 && stopAt(workspace, standing, 'edits-marked', move);
-  const copied = replayed.made.filter(({ original }) => original).length;
-  return { ...result, moved: true, dropped: merges ? 0 : standing.ahead - copied, ...stop };
+  return { ...result, moved: true, dropped: picks ? lacking - replayed.made.length : 0, ...stop };
 }
 
 export async function syncBranch(workspace: Workspace, options: SyncOptions = {}): Promise<Outcome<Synced>> {

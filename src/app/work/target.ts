@@ -2,14 +2,22 @@
 
 import { quoted } from '../../core/answers/arguments.js';
 import { badValue, undecided, usage } from '../../core/answers/failure.js';
+import type { Handoff } from '../../core/handoff/handoff.js';
 import { resolveName } from '../../system/git/run.js';
+import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
 import { receive } from '../handoff/receive.js';
 import type { Workspace } from '../workspace.js';
-import { handoffsOnTheirWay } from './survey.js';
 
 export interface Target {
   name: string;
   commit: string;
+}
+
+export async function handoffTarget(workspace: Workspace, handoff: Handoff): Promise<Target> {
+  const fault = await receive(workspace, handoff);
+  if (fault)
+    throw undecided(`\`${handoff.branch}\` cannot be built on: ${fault}`, 'ask its author to hand it off again');
+  return { name: handoff.branch, commit: handoff.commit };
 }
 
 /** A branch of this clone, one that was handed off from another clone, or else anything that git can name. */
@@ -17,9 +25,8 @@ export async function findTarget(workspace: Workspace, name: string): Promise<Ta
   const commitOf = (ref: string): string | undefined => resolveName(workspace.repository, `${ref}^{commit}`);
   const local = commitOf(`refs/heads/${name}`);
   const handoff = local ? undefined : (await handoffsOnTheirWay(workspace)).findLast(({ branch }) => branch === name);
-  const fault = handoff && (await receive(workspace, handoff));
-  if (fault) throw undecided(`\`${name}\` cannot be built on: ${fault}`, 'ask its author to hand it off again');
-  const commit = local ?? handoff?.commit ?? commitOf(name);
+  if (handoff) return handoffTarget(workspace, handoff);
+  const commit = local ?? commitOf(name);
   return commit ? { name, commit } : undefined;
 }
 

@@ -1,14 +1,14 @@
 // Each worktree at a glance, for `status`, the briefing and the board.
 
 import { asFailure } from '../../core/answers/failure.js';
-import type { Handoff } from '../../core/handoff/handoff.js';
-import { type Stage, stageOf } from '../../core/work/stage.js';
+import type { Task } from '../../core/teamwork/tasks.js';
+import type { Stage } from '../../core/work/history.js';
+import { hasOpenHandoff } from '../../core/work/history.js';
 import { readBinding } from '../../system/binding.js';
 import { hasLanded } from '../../system/git/standing.js';
 import { type WorktreeStatus, worktreeStatus } from '../../system/git/uncommitted.js';
 import type { Worktree } from '../../system/git/worktrees.js';
 import type { Workspace } from '../workspace.js';
-import { isSameWork } from './compare.js';
 import { type Conflict, forecast } from './forecast.js';
 import { localBase, requireBase } from './known-base.js';
 import { listedWorktrees, type Piece } from './pieces.js';
@@ -38,11 +38,12 @@ export interface WorkOverview {
 
 const NOTHING_KNOWN = { taskId: null, stage: null, ahead: null, behind: null, conflicts: [] };
 
-function stageIn(piece: Piece, handoffs: Handoff[]): Stage {
-  const { standing, dirty } = piece;
-  const handoff = handoffs.findLast((one) => isSameWork(piece, { ...one, handoff: one }));
-  if (hasLanded(standing) && dirty.length === 0 && (standing.ahead > 0 || handoff)) return 'landed';
-  return handoff?.commit === standing.head && !handoff.landedAt ? stageOf(handoff) : 'working';
+/** Its task's stage, unless the worktree has gone on since that task's handoff. */
+function stageIn({ standing, dirty }: Piece, task: Task | undefined): Stage {
+  const handedOff = task?.history.findLast(({ event }) => event === 'handed-off')?.commit;
+  const isAtRest = hasLanded(standing) && dirty.length === 0;
+  if (!task?.stage) return isAtRest && standing.ahead > 0 ? 'landed' : 'working';
+  return (hasOpenHandoff(task.stage) ? handedOff === standing.head : isAtRest) ? task.stage : 'working';
 }
 
 /** All that needs no base. */
@@ -60,7 +61,7 @@ function bareRow(worktree: Worktree, unknown: string): WorktreeOverview {
 export async function readWork(workspace: Workspace): Promise<WorkOverview> {
   const { repository, store } = workspace;
   const worktrees = repository.isGit ? listedWorktrees(repository) : [];
-  const [{ handoffs }, { tasks }] = [await store.handoffs.read(), await store.tasks.read()];
+  const { tasks } = await store.tasks.read();
   try {
     const base = requireBase(worktrees.length > 0 ? localBase(workspace) : undefined);
     const surveyed = await survey(workspace, base);
@@ -70,12 +71,13 @@ export async function readWork(workspace: Workspace): Promise<WorkOverview> {
       const reason = unknown.find(({ path }) => path === worktree.root)?.reason;
       if (!piece) return bareRow(worktree, reason ?? 'it was added just now');
       const { branch, agentId = null, standing, status } = piece;
+      const task = tasks.findLast((one) => one.branch === branch);
       return {
         path: worktree.root,
         agentId,
         branch,
-        taskId: tasks.findLast((task) => task.branch === branch)?.id ?? null,
-        stage: stageIn(piece, handoffs),
+        taskId: task?.id ?? null,
+        stage: stageIn(piece, task),
         ahead: standing.ahead,
         behind: standing.behind,
         dirty: status?.dirty.length ?? 0,

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import kleur from 'kleur';
-import { approveCommits } from '../../app/gates/trust.js';
+import { approveCommits } from '../../app/person/approve.js';
 import { bindWorktree, createAgent, rotateAdminToken, rotateToken, updateAgent } from '../../app/team/agents.js';
 import { counted } from '../../core/answers/duration.js';
 import { usage } from '../../core/answers/failure.js';
@@ -114,7 +114,7 @@ export function addAdminCommands(program: Command): void {
 
   defineCommand(program, {
     usage: 'approve <range>',
-    summary: 'vouch for commits that did not pass through the guard, so that an agent may push them',
+    summary: 'vouch for the foreign or unguarded commits of a task, a branch or a range, so that they may land',
     example: 'approve origin/main..feature',
     run: async ({ args: [range = ''], workspace }) =>
       answer(await approveCommits(await workspace(), range), 'approve commits', ({ approved }) => ({

@@ -125,7 +125,7 @@ export function addReviewCommands(program: Command): void {
 
   defineCommand<{ remote?: string; pr: boolean; draft?: boolean; force?: boolean }>(program, {
     usage: 'ship [branch]',
-    summary: 'push the commit that was handed off, open its pull request and close its task',
+    summary: 'push the commit that was handed off, and open its pull request',
     example: 'ship feature/pagination',
     options: [
       ['--remote <name>', 'where to push (default: origin, or the only remote)'],

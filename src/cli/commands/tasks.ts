@@ -1,12 +1,6 @@
 import type { Command } from 'commander';
-import {
-  createTask,
-  listTasks,
-  type TaskFilter,
-  type TaskResult,
-  type TaskUpdate,
-  updateTask,
-} from '../../app/teamwork/tasks.js';
+import type { TaskResult } from '../../app/teamwork/task-news.js';
+import { createTask, listTasks, type TaskFilter, type TaskUpdate, updateTask } from '../../app/teamwork/tasks.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { TASK_STATUSES, type TaskStatus } from '../../core/teamwork/tasks.js';
 import { taskTable, taskText } from '../../text/teamwork.js';

@@ -15,14 +15,17 @@ export function addWorkCommands(program: Command): void {
     },
   });
 
-  defineCommand<{ on?: string }>(program, {
+  defineCommand<{ on?: string; squash?: boolean }>(program, {
     usage: 'sync',
-    summary: 'fetch the base, drop the commits that have landed, and replay the rest on it',
+    summary: 'fetch the base, drop the commits that have landed or are foreign, and replay the rest on it',
     example: 'sync',
-    options: [['--on <branch>', "build on this branch's work instead"]],
-    async run({ options: { on }, workspace }) {
+    options: [
+      ['--on <branch>', "build on this branch's work instead"],
+      ['--squash', "first make one commit of the branch's own"],
+    ],
+    async run({ options: { on, squash }, workspace }) {
       const { syncBranch } = await import('../../app/work/sync.js');
-      return answer(await syncBranch(await workspace(), { on, onProgress }), 'sync', (synced) => ({
+      return answer(await syncBranch(await workspace(), { on, squash, onProgress }), 'sync', (synced) => ({
         notices: synced.notices,
         ...(synced.conflicts.length > 0
           ? { complaint: syncedText(synced), code: EXIT.refused }

@@ -9,6 +9,8 @@ export type RuleId =
   | 'checks-failed'
   | 'built-on-withdrawn'
   | 'unreadable-handoff'
+  | 'foreign-commit'
+  | 'undoes-landed'
   | 'push-not-allowed'
   | 'protected-branch'
   | 'unguarded-commit'
@@ -23,6 +25,7 @@ export type RuleId =
   | 'decision-violated'
   | 'task-taken'
   | 'task-blocked'
+  | 'unlanded-work'
   | 'stale-version';
 
 export interface Violation {

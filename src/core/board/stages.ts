@@ -1,11 +1,12 @@
-// Each piece of work once, in the stage that it has reached: a handoff if there is one, and otherwise its task.
-import { type Handoff, isWaiting, nameAmong } from '../handoff/handoff.js';
+// Each task once, in the stage that its work has reached.
+import { type Handoff, isOnItsWay, isWaiting, nameAmong } from '../handoff/handoff.js';
+import type { Task } from '../teamwork/tasks.js';
 import { isFinished, type TaskState, waitsOn } from '../teamwork/tasks.js';
-import { isOnItsWay, type Stage, stageOf } from '../work/stage.js';
+import type { Stage } from '../work/history.js';
 
 export interface WorkCard {
   key: string;
-  stage: 'to-do' | Stage;
+  stage: 'to-do' | Exclude<Stage, 'reverted'>;
   title: string;
   since: string;
   taskId?: string;
@@ -25,56 +26,46 @@ export interface WorkCard {
 
 const LANDED_KEPT = 20;
 
-function handoffCards(handoffs: Handoff[], now: number): WorkCard[] {
-  const cards = handoffs
-    .filter((one) => one.landedAt || isOnItsWay(one, now))
-    .map((one): WorkCard => {
-      const { id, title, workTaskId, agentId, branch, pullRequest, returned, returns = 1 } = one;
-      const stage = stageOf(one);
-      return {
-        key: id,
-        stage,
-        title,
-        since: one.landedAt ?? one.shippedAt ?? returned?.at ?? one.createdAt,
-        taskId: workTaskId,
-        agentId,
-        branch,
-        pullRequest,
-        ...(isWaiting(one) && { handoff: nameAmong(handoffs, one) }),
-        ...(returned && stage === 'returned' && { returned: { summary: returned.summary, times: returns } }),
-      };
-    })
-    .sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
-  const at = (...stages: Stage[]): WorkCard[] => cards.filter(({ stage }) => stages.some((one) => one === stage));
-  return [
-    ...at('handed-off').map((card, index) => ({ ...card, place: index + 1 })),
-    ...at('returned', 'shipped').reverse(),
-    ...at('landed').reverse().slice(0, LANDED_KEPT),
-  ];
+function cardOf(task: Task, waitingFor: string[], handoff: Handoff | undefined, all: Handoff[]): WorkCard {
+  const { id, title, status, assignee, branch, updatedAt } = task;
+  const card = {
+    key: id,
+    taskId: id,
+    title,
+    agentId: assignee,
+    branch,
+    ...(status === 'blocked' && { isBlocked: true }),
+  };
+  // A task that outlives its landing is to be worked on again.
+  const stage = handoff?.stage === 'landed' && !isFinished(task) ? undefined : handoff?.stage;
+  if (!handoff || !stage || stage === 'reverted') {
+    const isToDo = status === 'open' || stage === 'reverted';
+    return { ...card, stage: isToDo ? 'to-do' : 'working', since: updatedAt, waitingFor };
+  }
+  const { since, pullRequest, returned, returns } = handoff;
+  return {
+    ...card,
+    stage,
+    since,
+    pullRequest,
+    ...(isWaiting(handoff) && { handoff: nameAmong(all, handoff) }),
+    ...(returned && { returned: { summary: returned.summary ?? '', times: returns } }),
+  };
 }
 
 export function workCards(state: TaskState, handoffs: Handoff[], now: number): WorkCard[] {
   const waits = waitsOn(state);
-  const handed = handoffCards(handoffs, now);
-  const blocked = new Set(state.tasks.filter(({ status }) => status === 'blocked').map(({ id }) => id));
-  // The task of shipping a handoff is the same work as the handoff. A task that outlives its landing is being worked on again.
-  const shown = new Set([
-    ...handoffs.map(({ taskId }) => taskId),
-    ...handed.filter(({ stage }) => stage !== 'landed').map(({ taskId }) => taskId),
-  ]);
-  const tasks = state.tasks
-    .filter((task) => !isFinished(task) && !shown.has(task.id))
-    .map(
-      (task): WorkCard => ({
-        key: task.id,
-        stage: task.status === 'open' ? 'to-do' : 'working',
-        title: task.title,
-        since: task.updatedAt,
-        taskId: task.id,
-        agentId: task.assignee,
-        branch: task.branch,
-        waitingFor: waits(task),
-      }),
-    );
-  return [...handed, ...tasks].map((card) => (blocked.has(card.taskId ?? '') ? { ...card, isBlocked: true } : card));
+  const followed = handoffs.filter((one) => one.stage !== 'shipped' || isOnItsWay(one, now));
+  const byTask = new Map(followed.map((one) => [one.taskId, one]));
+  const cards = state.tasks
+    .filter((task) => !isFinished(task) || (byTask.has(task.id) && task.stage !== 'reverted'))
+    .map((task) => cardOf(task, waits(task), byTask.get(task.id), handoffs));
+  const at = (...stages: WorkCard['stage'][]): WorkCard[] => cards.filter(({ stage }) => stages.includes(stage));
+  const oldestFirst = (some: WorkCard[]): WorkCard[] => some.sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
+  return [
+    ...oldestFirst(at('handed-off')).map((card, index) => ({ ...card, place: index + 1 })),
+    ...oldestFirst(at('returned', 'shipped')).reverse(),
+    ...oldestFirst(at('landed')).reverse().slice(0, LANDED_KEPT),
+    ...at('to-do', 'working'),
+  ];
 }

@@ -1,22 +1,17 @@
+import { MINUTE } from '../answers/duration.js';
 import { usage } from '../answers/failure.js';
-import { RETURN } from '../land/records.js';
-import {
-  count,
-  flag,
-  lax,
-  laxTime,
-  listOf,
-  optional,
-  type RecordOf,
-  record,
-  text,
-  texts,
-  time,
-} from '../records/shape.js';
+import { flag, lax, laxTime, listOf, optional, type RecordOf, record, text, texts, time } from '../records/shape.js';
 import { FINDING } from '../review/finding.js';
+import type { Task } from '../teamwork/tasks.js';
+import type { Stage, TaskEvent } from '../work/history.js';
+import { latestHandoffId } from '../work/history.js';
 
-/** A reviewed commit, waiting to be pushed. An author's branch has one at a time. */
-export interface Handoff extends RecordOf<typeof HANDOFF> {}
+/** A commit that a handoff builds on, and that is another piece of work's to hand off. */
+export interface Borrowed extends RecordOf<typeof BORROWED> {}
+const BORROWED = { commit: text, branch: text, taskId: optional(text) };
+
+/** A reviewed commit, and what goes with it. What has become of it is in its task's history. */
+export interface StoredHandoff extends RecordOf<typeof HANDOFF> {}
 export const HANDOFF = {
   id: text,
   /** Absent when a person handed it off. */
@@ -28,9 +23,11 @@ export const HANDOFF = {
   title: text,
   story: lax(optional(text)),
   documented: listOf(record(FINDING)),
+  /** Absent only where version 1 of the store kept an ended handoff that had no task. */
   taskId: lax(optional(text)),
-  /** The task that the work was done for. `taskId` is the task of shipping it. */
-  workTaskId: optional(text),
+  /** Of the commits that the base lacked: the task's own, newest first, and others'. Version 1 did not record `own`. */
+  own: optional(texts),
+  borrowed: lax(listOf(record(BORROWED))),
   /** Which of its commits passed through the guard, for a clone that did not see them made. */
   receipts: texts,
   /** The store holds a git bundle under this handoff's id. */
@@ -40,34 +37,61 @@ export const HANDOFF = {
   pushedTo: lax(optional(text)),
   pullRequest: lax(optional(text)),
   shippedAt: lax(optional(time)),
-  /** When its change was first seen in the base. */
-  landedAt: optional(time),
-  /** Why `land` sent it back. Handing it off again ends that. */
-  returned: optional(record(RETURN)),
-  /** How often the branch has come back, its earlier handoffs included. */
-  returns: optional(count),
+  /** When it was found to have landed, or to be withdrawn or replaced. */
+  endedAt: optional(time),
 };
 
-export interface HandoffState {
-  handoffs: Handoff[];
+/** A task's latest handoff, with what the task's history says of it. */
+export interface Handoff extends StoredHandoff {
+  taskId: string;
+  stage: Stage;
+  /** When it reached that stage. */
+  since: string;
+  /** Why `land` sent it back, while its stage is `returned`. */
+  returned?: TaskEvent;
+  /** How often the work has come back since an earlier handoff of it landed. */
+  returns: number;
 }
 
-const SHIPPED_KEPT = 100;
+const ENDED_KEPT = 100;
+/** After this long, a shipped branch that is not in the base is taken for a pull request that was closed. */
+const SHIPPED_FOLLOWED = 14 * 24 * 60 * MINUTE;
 
-export function isWaiting({ shippedAt, landedAt }: Handoff): boolean {
-  return !shippedAt && !landedAt;
+/** Nothing for a handoff that was replaced or withdrawn, or whose command was killed before it had told the task. */
+export function withStage(stored: StoredHandoff, task: Task | undefined): Handoff | undefined {
+  if (!task?.stage || task.stage === 'working' || latestHandoffId(task.history) !== stored.id) return undefined;
+  const { id: taskId, stage, history } = task;
+  const reached = history.findLast(({ event }) => event === stage);
+  const lately = history.slice(
+    history.findLastIndex((one) => one.event === 'landed' && one.handoffId !== stored.id) + 1,
+  );
+  const returns = lately.filter(({ event }) => event === 'returned').length;
+  const since = reached?.at ?? stored.createdAt;
+  return { ...stored, taskId, stage, since, returns, ...(stage === 'returned' && { returned: reached }) };
+}
+
+export function latestHandoffs(stored: StoredHandoff[], tasks: Task[]): Handoff[] {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  return stored.flatMap((one) => withStage(one, byId.get(one.taskId ?? '')) ?? []);
+}
+
+export function isWaiting({ stage }: Handoff): boolean {
+  return stage === 'handed-off' || stage === 'returned';
+}
+
+/** Whether its commits are still expected in the base. */
+export function isOnItsWay(handoff: Handoff, now: number): boolean {
+  return isWaiting(handoff) || (handoff.stage === 'shipped' && now - Date.parse(handoff.since) <= SHIPPED_FOLLOWED);
+}
+
+export function withoutOldest(handoffs: StoredHandoff[]): StoredHandoff[] {
+  const forgotten = new Set(handoffs.filter(({ endedAt }) => endedAt).slice(0, -ENDED_KEPT));
+  return handoffs.filter((one) => !forgotten.has(one));
 }
 
 /** Two agents in different clones may choose the same name. */
 export function isSameBranch(a: Pick<Handoff, 'branch' | 'agentId'>, b: typeof a): boolean {
   return a.branch === b.branch && a.agentId === b.agentId;
-}
-
-/** Puts it in the place of the branch's last one, and of another author's that it `replaces`. */
-export function withHandoff({ handoffs }: HandoffState, handoff: Handoff, replaces?: string): HandoffState {
-  const all = [...handoffs.filter((one) => !isSameBranch(one, handoff) && one.id !== replaces), handoff];
-  const forgotten = new Set(all.filter((one) => !isWaiting(one)).slice(0, -SHIPPED_KEPT));
-  return { handoffs: all.filter((one) => !forgotten.has(one)) };
 }
 
 function fullName({ agentId = 'person', branch }: Handoff): string {

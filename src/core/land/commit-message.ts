@@ -15,6 +15,10 @@ const CO_AUTHOR = /^Co-authored-by: *(.+?) *$/gim;
 /** A picked or amended commit may carry the trailer of an earlier landing. */
 const OUR_TRAILER = new RegExp(`^${HANDOFF_TRAILER}:.*$`, 'gim');
 
+/** A forge reads these on a push's last commit, and then skips CI for all that the push brings. */
+const SKIPS_CI =
+  /[ \t]*(\[(skip[ _-](ci|actions|azp|azurepipelines|tests?)|(ci|actions|azp|azurepipelines)[ _-]skip|no[ _-]ci)\]|\*\*\*NO_CI\*\*\*|^skip-checks: *true *$)/gim;
+
 function trailer({ commit, branch, agentId }: LandedWork): string {
   return `${HANDOFF_TRAILER}: ${[commit, branch, agentId ?? []].flat().join(' ')}`;
 }
@@ -25,7 +29,7 @@ export function parseTrailer(value: string): LandedWork | undefined {
 }
 
 export function mergeMessage(handoff: Handoff): string {
-  return `Merge branch '${handoff.branch}'\n\n${handoff.title}\n\n${trailer(handoff)}\n`;
+  return `Merge branch '${handoff.branch}'\n\n${handoff.title.replace(SKIPS_CI, '').trim()}\n\n${trailer(handoff)}\n`;
 }
 
 /** `commits` come oldest first. The first one's author is the squash's, and every other is credited in a trailer. */
@@ -37,5 +41,6 @@ export function squashMessage(handoff: Handoff, commits: AuthoredCommit[]): stri
   const others = [...new Set(credited)].slice(1).map((name) => `Co-authored-by: ${name}`);
   const messages = commits.map(({ message }) => message.replace(CO_AUTHOR, '').replace(OUR_TRAILER, '').trim());
   const body = messages.length === 1 ? messages : [handoff.title, ...messages.map((message) => `* ${message}`)];
-  return `${[...body, [...others, trailer(handoff)].join('\n')].join('\n\n')}\n`;
+  const text = body.join('\n\n').replace(SKIPS_CI, '').trim() || `Squash branch '${handoff.branch}'`;
+  return `${[text, [...others, trailer(handoff)].join('\n')].join('\n\n')}\n`;
 }

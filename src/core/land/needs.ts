@@ -2,7 +2,6 @@
 import { type CallerShell, remedy, shellWord } from '../answers/remedy.js';
 import { type Handoff, nameAmong } from '../handoff/handoff.js';
 import type { Need } from '../person/needs.js';
-import { stageOf } from '../work/stage.js';
 import type { Stop } from './records.js';
 import { RETURNS_BEFORE_A_PERSON } from './returns.js';
 
@@ -17,7 +16,7 @@ function stopNeed({ kind, base, at, summary, log }: Stop, shell: CallerShell): N
 }
 
 function returnNeed(handoff: Handoff, name: string, shell: CallerShell): Need | undefined {
-  const { id, branch, agentId, returned, returns = 0 } = handoff;
+  const { id, branch, agentId, returned, returns } = handoff;
   if (!returned || returns < RETURNS_BEFORE_A_PERSON) return undefined;
   return {
     id: `returned-${id}-${returns}`,
@@ -32,9 +31,9 @@ function returnNeed(handoff: Handoff, name: string, shell: CallerShell): Need | 
 
 /** A stop counts only while something waits. */
 export function landingNeeds({ handoffs, stops }: { handoffs: Handoff[]; stops: Stop[] }, shell: CallerShell): Need[] {
-  const returned = handoffs.filter((one) => stageOf(one) === 'returned');
+  const returned = handoffs.filter(({ stage }) => stage === 'returned');
   return [
-    ...(handoffs.some((one) => stageOf(one) === 'handed-off') ? stops.map((stop) => stopNeed(stop, shell)) : []),
+    ...(handoffs.some(({ stage }) => stage === 'handed-off') ? stops.map((stop) => stopNeed(stop, shell)) : []),
     ...returned.flatMap((one) => returnNeed(one, nameAmong(handoffs, one), shell) ?? []),
   ];
 }

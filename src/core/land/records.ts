@@ -1,18 +1,7 @@
 // What the store keeps about landing, besides the handoffs themselves.
 import { oneOf, optional, type RecordOf, text, texts, time } from '../records/shape.js';
 
-/** Why a handoff went back to its author. */
-export const RETURN = {
-  at: time,
-  /** A rule id. */
-  reason: text,
-  /** One line, such as "it conflicts with `paging` in src/a.ts". */
-  summary: text,
-  /** The message to the author, until it is sent. */
-  unsent: optional(text),
-};
-
-/** A commit that was handed off, and then withdrawn or replaced before it landed. Others may have built on it. */
+/** A commit that was withdrawn or replaced under version 1 of the store. Handoffs of that time may be built on it. */
 export interface Dropped extends RecordOf<typeof DROPPED> {}
 export const DROPPED = { commit: text, branch: text, agentId: optional(text), at: time };
 

@@ -2,10 +2,10 @@
 
 import { shortList } from '../answers/arguments.js';
 import { type CallerShell, remedy, shellWord } from '../answers/remedy.js';
-import type { RuleId } from '../answers/violation.js';
+import type { RuleId, Violation } from '../answers/violation.js';
 import type { Handoff } from '../handoff/handoff.js';
+import type { TaskEvent } from '../work/history.js';
 import type { LandedWork } from './commit-message.js';
-import type { Dropped } from './records.js';
 
 export const RETURNS_BEFORE_A_PERSON = 3;
 const NAMED = 20;
@@ -56,6 +56,8 @@ export interface Breakage extends Pick<Fault, 'reason' | 'summary' | 'paths' | '
   command?: string[];
   /** It could not be started, was killed or timed out. On the base, that says nothing of the code. */
   isInconclusive?: boolean;
+  /** The review found a secret, which a further commit cannot take back. */
+  hasSecret?: boolean;
 }
 
 export function breakageFault(base: string, breakage: Breakage, others: BaseCommit[], shell: CallerShell): Fault {
@@ -63,7 +65,12 @@ export function breakageFault(base: string, breakage: Breakage, others: BaseComm
   const { whose, ...sides } = collision(base, others);
   const partner = whose && `. It passes alone, and collides with ${others.length > 1 ? 'one of ' : ''}${whose}`;
   const steps = [
-    syncStep(shell, `brings in ${base}`),
+    breakage.hasSecret
+      ? remedy(shell, 'sync --squash', {
+          tool: 'sync_branch',
+          note: 'once no file has the secret, this takes it out of the commits too',
+        })
+      : syncStep(shell, `brings in ${base}`),
     `${command?.map(shellWord).join(' ') ?? `${shell.program} review --committed`}  # fix what it shows, and commit`,
   ];
   const summary = `cannot go into \`${base}\`: ${breakage.summary}${partner}`;
@@ -80,14 +87,21 @@ export function unguardedFault(commits: string[], shell: CallerShell): Fault {
   };
 }
 
-export function strandedFault(base: string, { branch, commit }: Dropped): Fault {
-  const note = 'leaves them out; skip this to land them as your own';
+/** For what `carriedViolations` found. The first rule names the return, and the steps settle them all. */
+export function carriedFault(violations: [Violation, ...Violation[]], parents: string[]): Fault {
+  const [{ rule, reason }, ...more] = violations;
+  const others = more.filter((one) => one.rule === rule).length;
   return {
-    reason: 'built-on-withdrawn',
-    summary: `builds on commits of \`${branch}\` that its author has withdrawn or rewritten since`,
-    with: [branch],
-    steps: [`git rebase --onto ${shellWord(base)} ${commit.slice(0, 12)}  # ${note}`],
+    reason: rule,
+    summary: `${reason}${others > 0 ? `, and ${others} more like it` : ''}`,
+    with: parents.length > 0 ? parents : undefined,
+    steps: [...new Set(violations.map((one) => one.remedy))],
   };
+}
+
+/** Whether a return is one that `approve` ends, with no new handoff. */
+export function isSettledByApproval({ reason }: TaskEvent): boolean {
+  return reason === 'unguarded-commit' || reason === 'foreign-commit';
 }
 
 export function unreadableFault(cause: string): Fault {

@@ -4,7 +4,8 @@ import { counted } from '../answers/duration.js';
 import { type CallerShell, pathWords, remedy, shellWord } from '../answers/remedy.js';
 import type { Attempts } from '../review/attempts.js';
 import { findingLine, haltLine } from '../review/report.js';
-import type { Task } from '../teamwork/tasks.js';
+import type { Task, TaskState } from '../teamwork/tasks.js';
+import { isDone, isFinished } from '../teamwork/tasks.js';
 import type { Approval, Request } from './records.js';
 
 export type NeedKind =
@@ -119,6 +120,31 @@ export function blockedNeed({ id, title, assignee, note, branch, updatedAt }: Ta
     branch,
     taskId: id,
   };
+}
+
+/** Tasks that cannot go on because a dependency was cancelled. One that is marked as blocked has its own item. */
+export function cancelledDependencyNeeds({ tasks }: TaskState, shell: CallerShell): Need[] {
+  const cancelled = new Map(
+    tasks.filter((one) => one.status === 'cancelled' && !isDone(one)).map((one) => [one.id, one]),
+  );
+  return tasks.flatMap((task): Need | [] => {
+    const { id, title, assignee, branch, dependencies } = task;
+    const [gone] = dependencies.flatMap((each) => cancelled.get(each) ?? []);
+    if (!gone || isFinished(task) || task.status === 'blocked') return [];
+    const left = dependencies.filter((each) => !cancelled.has(each)).join(',');
+    return {
+      id: `blocked-${id}-by-${gone.id}`,
+      kind: 'blocked-task',
+      text: `the task ${id} (${title}) depends on ${gone.id} (${gone.title}), which was cancelled`,
+      command: remedy(shell, `task update ${id} --depends-on ${shellWord(left)}`, {
+        note: `lets it go on without that; or cancel it too: ${remedy(shell, `task update ${id} --status cancelled`)}`,
+      }),
+      since: gone.updatedAt,
+      agentId: assignee,
+      branch,
+      taskId: id,
+    };
+  });
 }
 
 export interface DeadAgent {

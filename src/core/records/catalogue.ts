@@ -24,7 +24,7 @@ export interface List<Item = object> {
   archive?: Archiving<Item>;
   /** For counting, where the list's name without its `s` will not do. */
   nouns?: [one: string, many: string];
-  /** Only for the lists that version 1 of the PostgreSQL schema has a table for. */
+  /** Only for the lists that the PostgreSQL schema has a table for. */
   table?: string;
 }
 

@@ -1,13 +1,14 @@
 // Everything that a store holds, as plain lists, and how two such compare.
 
 import type { Claim } from '../claims/claim-index.js';
-import type { Handoff } from '../handoff/handoff.js';
 import { MESSAGE, type Message } from '../mail/messages.js';
 import { type AgentRecord, agentId } from '../team/agents.js';
 import { CONTEXT_ENTRY, CONTEXT_SECTIONS } from '../teamwork/context.js';
 import { AUDIT_ENTRY, type AuditEntry } from './audit.js';
 import { CATALOGUE, type List, list } from './catalogue.js';
+import type { Shape } from './shape.js';
 import { Misfit, misfit, oneOf, part, record, time } from './shape.js';
+import type { WorkRecords } from './version-1.js';
 
 /** By their names in an export. */
 export type Lists = Record<string, object[]>;
@@ -16,7 +17,7 @@ export interface Contents {
   adminTokenHash?: string;
   claimSequence: number;
   /** The team's work: the lists of the catalogue, shared context and mail. */
-  work: Lists & { agents: AgentRecord[]; claims: Claim[]; handoffs: Handoff[]; messages: Message[] };
+  work: Lists & { agents: AgentRecord[]; claims: Claim[]; messages: Message[] } & WorkRecords;
   /** These only ever gain from an import. */
   activity: { heartbeats: { agentId: string; at: string }[]; audit: AuditEntry[] };
   /** By the id of their handoff. */
@@ -40,11 +41,11 @@ export function listKinds(): Map<string, Pick<List, 'shape'> & Partial<List>> {
 }
 
 /** Gives a function that takes each record of one store in turn, and throws a `Misfit` if it cannot be imported. */
-export function recordChecker(): (name: string, value: unknown) => object {
+export function recordChecker(shapes: Record<string, Shape<object>> = {}): (name: string, value: unknown) => object {
   const [kinds, keys] = [listKinds(), new Set<string>()];
   return (name, value) => {
     const { shape, keyOf } = kinds.get(name) ?? misfit(`there is no kind of record \`${name.slice(0, 40)}\``);
-    const item = part(name, shape, value, true);
+    const item = part(name, shapes[name] ?? shape, value, true);
     const key = keyOf && `${name} ${keyOf(item)}`;
     if (key && keys.has(key)) misfit(`an earlier line has the same one of the \`${name}\``);
     if (key) keys.add(key);

@@ -28,8 +28,37 @@ function codeBlocks(path: string, lines: string[]): (number | undefined)[] {
   return blocks;
 }
 
-/** Markers in a document's block of code are an example, unless the conflict goes on outside that block. */
-export function findConflictMarkers(path: string, content: string): RawFinding[] {
+export function hasCodeBlocks(path: string): boolean {
+  return FENCES.some(([name]) => name.test(path));
+}
+
+/** Git names a side of a conflict by its commit, as in `>>>>>>> 1a2b3c4 (Page the list)`. */
+const NAMED_COMMIT = /^[<>]{7} (?:parent of )?([0-9a-f]{7,64})\b/;
+
+/**
+ * The first line of a conflict in a block of code that the review would take for an example, and that is made of the
+ * lines of the conflict's `sides`.
+ */
+export function unresolvedInCode(path: string, content: string, sides: string[]): number | undefined {
+  const known = new Set(sides.flatMap((side) => side.split('\n')));
+  const isFound = new Set(findConflictMarkers(path, content, () => true).map(({ line }) => line));
+  for (const { 0: conflict, index } of content.matchAll(/^<{7} [\s\S]*?^>{7} .*/gm)) {
+    const line = content.slice(0, index).split('\n').length;
+    const isOfSides = conflict
+      .split(/^\|{7} [\s\S]*?^={7}\r?$/m)
+      .join('')
+      .split('\n')
+      .every((one) => known.has(one) || MARKER.test(one) || MIDDLE.test(one));
+    if (isOfSides && !isFound.has(line) && !sides.some((side) => side.includes(conflict))) return line;
+  }
+  return undefined;
+}
+
+/**
+ * Markers in a document's block of code are an example, unless the conflict goes on outside that block, or names a
+ * commit for which `isCommit` holds.
+ */
+export function findConflictMarkers(path: string, content: string, isCommit = (_id: string) => false): RawFinding[] {
   const lines = content.split('\n');
   const markers = lines.flatMap((text, at) => (MARKER.test(text) ? at : []));
   if (markers.length === 0) return [];
@@ -40,8 +69,20 @@ export function findConflictMarkers(path: string, content: string): RawFinding[]
     lines[second]?.startsWith('>') === true &&
     blocks[first] !== blocks[second] &&
     lines.slice(first, second).some((text, at) => MIDDLE.test(text) && blocks[first + at] === undefined);
+  const namesCommit = (at: number): boolean => {
+    const id = NAMED_COMMIT.exec(lines[at] ?? '')?.[1];
+    return id !== undefined && isCommit(id);
+  };
+  const isGits = (nth: number): boolean => {
+    const opening = markers.slice(0, nth + 1).findLast((at) => lines[at]?.startsWith('<'));
+    const closing = markers.slice(nth).find((at) => lines[at]?.startsWith('>'));
+    return [opening, closing].some((at) => at !== undefined && namesCommit(at));
+  };
   const message = 'a merge conflict marker was left in the file';
   return markers
-    .filter((at, nth) => blocks[at] === undefined || straddles(at, markers[nth + 1]) || straddles(markers[nth - 1], at))
+    .filter(
+      (at, nth) =>
+        blocks[at] === undefined || straddles(at, markers[nth + 1]) || straddles(markers[nth - 1], at) || isGits(nth),
+    )
     .map((at) => ({ level: 'error', rule: 'conflict-marker', message, path, line: at + 1 }));
 }

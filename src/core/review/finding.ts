@@ -39,6 +39,7 @@ export type LineRange = [number, number];
 const USUAL_SEVERITY: Record<string, Severity> = {
   critical: 'CRITICAL',
   error: 'CRITICAL',
+  history: 'CRITICAL',
   high: 'HIGH',
   major: 'HIGH',
   warning: 'HIGH',
@@ -79,3 +80,10 @@ export function locationOf({ path, line }: Pick<Finding, 'path' | 'line'>): stri
 }
 
 export const SECRET_IN_HISTORY = 'secret-in-history';
+
+/** Our command that makes one commit of a branch's own, so that what a later one removed is in none. */
+export const SQUASH = 'sync --squash';
+
+export function isSecret({ reviewer, rule = '' }: Finding): boolean {
+  return rule === SECRET_IN_HISTORY || rule.startsWith('secret/') || reviewer === 'gitleaks';
+}

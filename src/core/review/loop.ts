@@ -1,6 +1,7 @@
 // The decisions of the review loop: what to do with findings, and what a fixer may cost.
 
 import type { Finding } from './finding.js';
+import { SECRET_IN_HISTORY } from './finding.js';
 import type { ReviewPlan } from './plan.js';
 import { SEVERITIES } from './settings.js';
 
@@ -23,7 +24,8 @@ export function triage(findings: Finding[], behavior: ReviewPlan['behavior'], wa
   const open = heeded.filter(({ id }) => !waivers.has(id));
   return {
     remaining: open.filter(({ severity }) => behavior[severity] !== 'document_only'),
-    fixable: open.filter(({ severity }) => behavior[severity] === 'auto_fix'),
+    // No edit takes a secret out of an earlier commit.
+    fixable: open.filter(({ severity, rule }) => behavior[severity] === 'auto_fix' && rule !== SECRET_IN_HISTORY),
     documented: open.filter(({ severity }) => behavior[severity] === 'document_only'),
     waived: heeded.filter(({ id }) => waivers.has(id)),
   };

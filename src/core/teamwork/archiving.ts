@@ -1,11 +1,11 @@
 // Which tasks and which entries of shared context go to the archive.
 import { type Archiving, leastRecent } from '../records/archive.js';
+import { hasOpenHandoff } from '../work/history.js';
 import type { ContextEntry } from './context.js';
 import { isFinished, numberOf, type Task, type TaskState } from './tasks.js';
 
 const FINISHED_KEPT = 100;
 const TASKS_IN_PAGE = 1000;
-/** Well below what the first release allows a section, since it may share the store. */
 const ENTRIES_KEPT = 800;
 const CONTEXT_PAGES = 16;
 /** So that archiving is rare. */
@@ -19,7 +19,10 @@ export const TASK_ARCHIVING: Archiving<Task> = {
     // The newest stays, since the next id follows from it. So does whatever unfinished work depends on.
     const needed = new Set(tasks.flatMap((task) => (isFinished(task) ? [] : task.dependencies)));
     const last = lastNumber(tasks);
-    const mayGo = ({ id }: Task): boolean => !needed.has(id) && numberOf(id) > 0 && numberOf(id) < last;
+    const isInUse = ({ stage, unsent, shipTasks }: Task): boolean =>
+      hasOpenHandoff(stage) || Boolean(unsent ?? shipTasks);
+    const mayGo = (task: Task): boolean =>
+      !needed.has(task.id) && !isInUse(task) && numberOf(task.id) > 0 && numberOf(task.id) < last;
     const due = leastRecent(tasks.filter(isFinished), FINISHED_KEPT).filter(mayGo);
     return due.length >= AT_ONCE ? due : [];
   },
@@ -27,10 +30,11 @@ export const TASK_ARCHIVING: Archiving<Task> = {
   order: (a, b) => numberOf(a.id) - numberOf(b.id),
 };
 
-/** Archived tasks count too. Once there can be any, the newest id gives the total. */
+/** Archived tasks count too, and "Ship…" tasks do not. Once there can be any, the newest id gives the total. */
 export function finishedCount({ tasks }: TaskState): number {
   const finished = tasks.filter(isFinished).length;
-  return finished + (finished < FINISHED_KEPT / 2 ? 0 : Math.max(0, lastNumber(tasks) - tasks.length));
+  const archived = finished < FINISHED_KEPT / 2 ? 0 : Math.max(0, lastNumber(tasks) - tasks.length);
+  return finished + archived - (tasks.find(({ shipTasks }) => shipTasks)?.shipTasks ?? 0);
 }
 
 /** Entries are never deleted, so a section with fewer has archived none. */

@@ -1,3 +1,4 @@
+import { hasOpenHandoff } from '../work/history.js';
 import { canBeBuiltOn, editedFields, isFinished, type Task, type TaskState, waitsOn } from './tasks.js';
 
 function whatChanged(before: Task | undefined, task: Task): string[] {
@@ -24,7 +25,7 @@ export function taskNews(
   if (changes.length > 0 || note) for (const id of [task.createdBy, before?.assignee, task.assignee]) news.set(id, []);
   if (before && !canBeBuiltOn(before) && canBeBuiltOn(task)) {
     const waiting = waitsOn(state, canBeBuiltOn);
-    const from = task.status !== 'cancelled' && task.branch;
+    const from = hasOpenHandoff(task.stage) && task.branch;
     const how = (id: string): string => (from ? `, from the branch \`${from}\`: \`comunicate start ${id}\`` : '.');
     for (const next of state.tasks) {
       if (isFinished(next) || !next.dependencies.includes(task.id) || waiting(next).length > 0) continue;

@@ -1,14 +1,16 @@
 // Making and changing tasks.
 import { checkChoice, checkText, quoted } from '../answers/arguments.js';
 import { timestamp } from '../answers/duration.js';
-import { badArgument, badValue, usage } from '../answers/failure.js';
+import { badArgument, badValue, type Failure, usage } from '../answers/failure.js';
 import { checkLimit } from '../answers/limits.js';
-import { askRemedy, type CallerShell, remedy } from '../answers/remedy.js';
+import { askPersonRemedy, askRemedy, type CallerShell, remedy, shellWord } from '../answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../answers/violation.js';
+import { afterEvent, isBeingPushed } from '../work/stage.js';
 import { lastNumber } from './archiving.js';
 import {
   canBeBuiltOn,
   editedFields,
+  isDone,
   isFinished,
   TASK_STATUSES,
   type Task,
@@ -39,6 +41,8 @@ export interface TaskFacts {
   agentIds: string[];
   now: number;
   shell: CallerShell;
+  /** For a task that is being finished: where its work is, and whether commits of its own have yet to land. */
+  work?: { branch: string; tip?: string; isUnlanded: boolean };
 }
 
 /** Takes `T7`, `t7`, `#7` and `7`. */
@@ -85,6 +89,7 @@ export function addTask(state: TaskState, fields: NewTask, { by, now }: TaskFact
     description: '',
     status: 'open',
     dependencies: [],
+    history: [],
     createdBy: by,
     createdAt: timestamp(now),
     updatedAt: timestamp(now),
@@ -106,14 +111,60 @@ function takenViolation(task: Task, taking: boolean, { by, agentIds, shell }: Ta
   };
 }
 
+/** A person's handoff has a task with no assignee, and so has the handoff of an agent that was removed. */
+function queuedViolation({ id, assignee, stage }: Task, { shell }: TaskFacts): Violation | undefined {
+  if (assignee || (stage !== 'handed-off' && stage !== 'shipped')) return undefined;
+  return {
+    rule: 'task-taken',
+    reason: `${id} is ${stage}, and waits to land`,
+    remedy: askPersonRemedy(shell, `Please give me ${id}: <why>`, 'or take a free one: list_tasks'),
+  };
+}
+
 function blockedViolation(state: TaskState, task: Task, { shell }: TaskFacts): Violation | undefined {
-  const waiting = waitsOn(state, task.status === 'done' ? isFinished : canBeBuiltOn)(task);
+  const waiting = waitsOn(state, task.status === 'done' ? isDone : canBeBuiltOn)(task);
   if (waiting.length === 0) return undefined;
+  const cancelled = state.tasks.find(({ id, status }) => status === 'cancelled' && waiting.includes(id));
+  const note = cancelled ? 'the person has been told: take another task meanwhile' : 'that must be finished first';
   return {
     rule: 'task-blocked',
-    reason: `${task.id} waits on ${waiting.join(', ')}`,
-    remedy: remedy(shell, `task show ${waiting[0]}`, { tool: 'list_tasks', note: 'that must be finished first' }),
+    reason: `${task.id} waits on ${cancelled ? `${cancelled.id}, which was cancelled` : waiting.join(', ')}`,
+    remedy: remedy(shell, `task show ${cancelled?.id ?? waiting[0]}`, { tool: 'list_tasks', note }),
   };
+}
+
+export function unlandedViolation(
+  { id, stage }: Task,
+  { work, shell }: Pick<TaskFacts, 'work' | 'shell'>,
+): Violation | undefined {
+  if (!work?.isUnlanded) return undefined;
+  const note = 'the task is done by itself once its work lands';
+  const isQueued = stage === 'handed-off' || stage === 'shipped';
+  return {
+    rule: 'unlanded-work',
+    reason: `${id} has commits on \`${work.branch}\` that have not landed${isQueued ? `, though it is ${stage}` : ''}`,
+    remedy: isQueued
+      ? remedy(shell, `task show ${id}`, { tool: 'list_tasks', note })
+      : `git switch ${shellWord(work.branch)} && ${remedy(shell, 'handoff', { tool: 'handoff', note })}`,
+  };
+}
+
+export function tooLate({ id, branch }: Task): Failure {
+  return usage(
+    `it is too late to take \`${branch}\` back: it is being pushed`,
+    `see how that ends with \`comunicate task show ${id}\`; if the push fails, try again`,
+  );
+}
+
+/** Finishing a task by hand ends the work on it. */
+function withWorkEnded(task: Task, { by, now, work }: TaskFacts): Task {
+  if (!task.stage && !work?.isUnlanded) return task;
+  const isCancelled = task.status === 'cancelled';
+  if (isCancelled && isBeingPushed(task, now)) throw tooLate(task);
+  const event = isCancelled
+    ? { event: 'cancelled' as const, branch: work?.branch, commit: work?.tip }
+    : { event: 'closed' as const };
+  return afterEvent(task, { at: timestamp(now), by, ...event }) ?? task;
 }
 
 export function changeTask(
@@ -124,13 +175,14 @@ export function changeTask(
 ): { state?: TaskState; result: Outcome<{ before: Task; task: Task }> } {
   const { by } = facts;
   const before = findTask(state, id);
+  if (before.isShipTask) throw usage(`${before.id} only stood for shipping a handoff, and cannot be changed`);
   const isAgent = facts.agentIds.includes(by);
   if (asked.take && !isAgent) throw usage('only an agent can take a task', 'name an assignee instead');
   if (asked.take && (asked.assignee ?? by) !== by)
     throw badArgument('assignee', 'cannot name another agent when you take the task');
   const starts = asked.status === 'in_progress' && asked.assignee === undefined;
   const taking = isAgent && Boolean(asked.take || starts || asked.assignee === by);
-  const taken = isAgent && takenViolation(before, taking, facts);
+  const taken = isAgent && (takenViolation(before, taking, facts) ?? queuedViolation(before, facts));
   if (taken) return { result: refuse(taken) };
   if (asked.take && !asked.status && isFinished(before)) throw usage(`${before.id} is ${before.status} already`);
 
@@ -140,13 +192,16 @@ export function changeTask(
   const advances = status !== before.status && (status === 'in_progress' || status === 'done');
   const blocked = isAgent && advances && blockedViolation(state, changed, facts);
   if (blocked) return { result: refuse(blocked) };
+  const unlanded = isAgent && advances && status === 'done' && unlandedViolation(before, facts);
+  if (unlanded) return { result: refuse(unlanded) };
 
   const { note: last, ...fields } = changed;
   // An older note would pass for the reason why it is blocked.
   const note = asked.note || (status === 'blocked' && before.status !== status ? undefined : last);
   if (editedFields(before, changed).length === 0 && note === last)
     return { result: { ok: true, before, task: before } };
-  const task = { ...fields, ...(note && { note }), updatedAt: timestamp(facts.now) };
+  const edited = { ...fields, ...(note && { note }), updatedAt: timestamp(facts.now) };
+  const task = status !== before.status && isFinished(edited) ? withWorkEnded(edited, facts) : edited;
   return {
     state: { tasks: state.tasks.map((each) => (each === before ? task : each)) },
     result: { ok: true, before, task },

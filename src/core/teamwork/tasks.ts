@@ -1,4 +1,17 @@
-import { flag, laxTime, oneOf, optional, type RecordOf, text, texts } from '../records/shape.js';
+import {
+  count,
+  flag,
+  lax,
+  laxTime,
+  listOf,
+  oneOf,
+  optional,
+  type RecordOf,
+  record,
+  text,
+  texts,
+} from '../records/shape.js';
+import { hasOpenHandoff, OWED_MESSAGE, PUSHING, STAGES, TASK_EVENT } from '../work/history.js';
 
 export const TASK_STATUSES = ['open', 'in_progress', 'blocked', 'done', 'cancelled'] as const;
 
@@ -19,8 +32,18 @@ export const TASK = {
   note: optional(text),
   /** Where its work is done. */
   branch: optional(text),
-  /** Its work has been handed off, so tasks that depend on it can start from that. */
-  handedOff: optional(flag),
+  /** Only `afterEvent` changes these. A task that nobody has started has no stage. */
+  stage: optional(oneOf(STAGES)),
+  /** The commit that its branch began at, and the commit of the base that landed it. */
+  startedFrom: optional(text),
+  landedCommit: optional(text),
+  /** Oldest first. A task of version 1 has none until it is upgraded. */
+  history: lax(listOf(record(TASK_EVENT))),
+  unsent: optional(record(OWED_MESSAGE)),
+  pushing: optional(record(PUSHING)),
+  /** Version 1 made a "Ship…" task for each handoff. The newest of them says how many there are. */
+  isShipTask: optional(flag),
+  shipTasks: optional(count),
   /** An agent's id, or `(person)` or `(comunicate)`. */
   createdBy: text,
   createdAt: laxTime,
@@ -41,34 +64,55 @@ export function isFinished({ status }: Task): boolean {
   return status === 'done' || status === 'cancelled';
 }
 
-/** Whether the tasks that depend on it may start. */
-export function canBeBuiltOn(task: Task): boolean {
-  return isFinished(task) || task.handedOff === true;
+/** Whether the tasks that depend on it may be finished. A cancelled task never gives them what they wait for. */
+export function isDone({ status, isShipTask }: Task): boolean {
+  return status === 'done' || isShipTask === true;
 }
 
-/** Not under `agent/<id>/`, which git rules out beside the branch `agent/<id>`. */
-export function branchFor({ id, title }: Task, agentId: string): string {
+/** Whether the tasks that depend on it may start. */
+export function canBeBuiltOn(task: Task): boolean {
+  return isDone(task) || hasOpenHandoff(task.stage);
+}
+
+/** A name that the task has not had. Not under `agent/<id>/`, which git rules out beside the branch `agent/<id>`. */
+export function branchFor(task: Task, agentId: string): string {
   const words =
-    title
+    task.title
       .normalize('NFKD')
       .replace(/\p{M}/gu, '')
       .toLowerCase()
       .match(/[a-z0-9]+/g) ?? [];
-  return [`agent/${agentId}`, id.toLowerCase(), ...words.slice(0, 5).map((word) => word.slice(0, 16))].join('-');
+  const parts = [task.id.toLowerCase(), ...words.slice(0, 5).map((word) => word.slice(0, 16))];
+  const [name, earlier] = [[`agent/${agentId}`, ...parts].join('-'), branchesOf(task)];
+  return earlier.includes(name) ? `${name}-${earlier.length + 1}` : name;
 }
 
-/** The task that `start` made the branch for, or else the only one that its agent has in progress without a branch. */
+/** Every branch that the task's work has been on. */
+export function branchesOf({ branch, history }: Task): string[] {
+  return [...new Set([branch, ...history.map((one) => one.branch)])].filter((one) => one !== undefined);
+}
+
+/** Whether more commits on its branch are still its own. Reverted work goes on only on a fresh branch. */
+export function isUnderWay(task: Task): boolean {
+  return task.branch !== undefined && task.stage !== 'reverted' && (!isFinished(task) || hasOpenHandoff(task.stage));
+}
+
+/**
+ * The task that a handoff of the branch belongs to: the branch's own, else the only one that the agent has in progress
+ * without a branch. An agent never gets another's task, so agents that share a branch each have one.
+ */
 export function taskOfBranch({ tasks }: TaskState, branch: string, agentId: string | undefined): Task | undefined {
-  const own = tasks.filter(({ assignee }) => agentId === undefined || assignee === agentId);
-  const tied = own.filter((task) => task.branch === branch);
-  const loose = own.filter((task) => agentId && task.status === 'in_progress' && !task.branch);
-  const markedDone = tied.findLast(({ status, handedOff }) => status === 'done' && !handedOff);
-  return tied.findLast((task) => !isFinished(task)) ?? (loose.length === 1 ? loose[0] : markedDone);
+  const isOwn = ({ assignee }: Task): boolean => agentId === undefined || assignee === agentId;
+  const tied = tasks.filter((task) => task.branch === branch && isUnderWay(task));
+  const loose = tasks.filter((task) => agentId && isOwn(task) && task.status === 'in_progress' && !task.branch);
+  return (
+    tied.findLast(isOwn) ?? tied.findLast(({ assignee }) => !assignee) ?? (loose.length === 1 ? loose[0] : undefined)
+  );
 }
 
-/** Gives a function that tells which of a task's dependencies are not finished, or do not meet another test. */
-export function waitsOn({ tasks }: TaskState, isMet = isFinished): (task: Task) => string[] {
-  // One that is not among them is in the archive, and so finished.
+/** Gives a function that tells which of a task's dependencies are not done, or do not meet another test. */
+export function waitsOn({ tasks }: TaskState, isMet = isDone): (task: Task) => string[] {
+  // A dependency of an unfinished task is never archived.
   const pending = new Set(tasks.filter((task) => !isMet(task)).map(({ id }) => id));
   return ({ dependencies }) => dependencies.filter((id) => pending.has(id));
 }

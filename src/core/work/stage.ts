@@ -1,27 +1,67 @@
-// Where a piece of work stands.
-import { MINUTE } from '../answers/duration.js';
-import type { Handoff } from '../handoff/handoff.js';
-import { isFinished, type Task } from '../teamwork/tasks.js';
+// The one place that changes a task's stage.
+import type { Task } from '../teamwork/tasks.js';
+import { landingsOf, latestHandoffId, type Stage, type TaskEvent } from './history.js';
 
-export type Stage = 'working' | 'handed-off' | 'returned' | 'shipped' | 'landed';
+type Moves = Partial<Record<Stage | 'none', Stage | 'none'>>;
 
-/** After this long, a shipped branch that is not in the base is taken for a pull request that was closed. */
-const SHIPPED_FOLLOWED = 14 * 24 * 60 * MINUTE;
+const from = (stages: (keyof Moves)[], to: Stage | 'none'): Moves => Object.fromEntries(stages.map((one) => [one, to]));
 
-export function stageOf(handoff: Handoff | undefined): Stage {
-  if (!handoff) return 'working';
-  if (handoff.landedAt) return 'landed';
-  if (handoff.shippedAt) return 'shipped';
-  return handoff.returned ? 'returned' : 'handed-off';
+/** For each event, the stage that follows each stage in which it can happen. */
+const MOVES: Record<TaskEvent['event'], Moves> = {
+  started: from(['none', 'working', 'returned', 'landed', 'reverted'], 'working'),
+  'handed-off': from(['working', 'handed-off', 'returned', 'shipped', 'landed'], 'handed-off'),
+  withdrawn: from(['handed-off', 'returned'], 'working'),
+  returned: from(['handed-off', 'returned', 'shipped'], 'returned'),
+  approved: { working: 'working', 'handed-off': 'handed-off', returned: 'returned', shipped: 'shipped' },
+  shipped: from(['handed-off', 'returned'], 'shipped'),
+  // The base has the last word: what it holds has landed, even if it was withdrawn.
+  landed: from(['none', 'working', 'handed-off', 'returned', 'shipped', 'reverted'], 'landed'),
+  reverted: { landed: 'reverted' },
+  cancelled: from(['none', 'working', 'handed-off', 'returned', 'shipped'], 'none'),
+  closed: from(['working', 'returned'], 'none'),
+};
+
+/** A landing and a revert are each recorded once. */
+function isRepeated({ history, stage }: Task, { event, handoffId, reason, commit }: TaskEvent): boolean {
+  const landing = landingsOf(history).find((one) => one.handoffId === handoffId);
+  if (event === 'landed') return landing !== undefined && !landing.reverted;
+  if (event === 'reverted') return !landing || landing.reverted !== undefined;
+  if (event === 'started') return stage === 'working' && !commit;
+  if (event === 'handed-off') return history.some((one) => one.handoffId === handoffId);
+  return event === 'returned' && stage === 'returned' && history.findLast((one) => one.reason)?.reason === reason;
 }
 
-/** Whether its commits are still expected in the base. */
-export function isOnItsWay({ landedAt, shippedAt }: Handoff, now: number): boolean {
-  return !landedAt && !(shippedAt && now - Date.parse(shippedAt) > SHIPPED_FOLLOWED);
+/** What the event changes besides the stage. */
+function consequences({ status }: Task, { event, branch, commit, summary }: TaskEvent): Partial<Task> {
+  switch (event) {
+    case 'started':
+      return commit ? { branch, startedFrom: commit, landedCommit: undefined } : {};
+    case 'handed-off':
+      return { branch, landedCommit: undefined, status: status === 'blocked' ? status : 'in_progress' };
+    case 'landed':
+      return { status: 'done', landedCommit: commit };
+    case 'reverted':
+      // A person decides whether it is redone. If it was reopened, somebody has decided already.
+      return { landedCommit: undefined, ...(status === 'done' && { status: 'blocked', note: summary }) };
+    default:
+      return {};
+  }
 }
 
-/** Only a task with a branch has a stage. A finished one keeps it for as long as its handoff is kept. */
-export function stageOfTask(task: Task, handoffs: Handoff[]): Stage | undefined {
-  const handoff = handoffs.findLast(({ workTaskId }) => workTaskId === task.id);
-  return handoff || (task.branch && !isFinished(task)) ? stageOf(handoff) : undefined;
+/** The task after an event. Gives nothing if the event cannot happen now, or has been recorded already. */
+export function afterEvent(task: Task, event: TaskEvent): Task | undefined {
+  if (isRepeated(task, event)) return undefined;
+  const recorded = { ...task, history: [...task.history, event], updatedAt: event.at };
+  const isAboutEarlierHandoff =
+    event.event !== 'handed-off' && event.handoffId !== undefined && event.handoffId !== latestHandoffId(task.history);
+  if (isAboutEarlierHandoff) return event.event === 'landed' || event.event === 'reverted' ? recorded : undefined;
+  const next = MOVES[event.event][task.stage ?? 'none'];
+  if (!next) return undefined;
+  const changed = { ...recorded, ...consequences(task, event), stage: next === 'none' ? undefined : next };
+  return Object.fromEntries(Object.entries(changed).filter(([, value]) => value !== undefined)) as unknown as Task;
+}
+
+/** Too late to take back: the push may have reached the remote. */
+export function isBeingPushed({ pushing }: Task, now: number): boolean {
+  return pushing !== undefined && Date.parse(pushing.until) > now;
 }

@@ -87,7 +87,12 @@ export const TEAMWORK_TOOLS = [
     async run({ taskId, status, assignee, offset }, { workspace }) {
       const outcome = await listTasks(workspace, { id: taskId, status, assignee });
       if (!outcome.ok) return outcome;
-      const tasks = taskId ? outcome.tasks : shortened(outcome.tasks, 'description');
+      const tasks = taskId
+        ? outcome.tasks
+        : shortened(
+            outcome.tasks.map(({ history: _, ...task }) => task),
+            'description',
+          );
       return { ok: true, ...paged('tasks', tasks, offset, ITEMS_AT_ONCE) };
     },
   }),

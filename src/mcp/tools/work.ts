@@ -32,10 +32,10 @@ export const WORK_TOOLS = [
     effect: 'writes',
     idempotent: true,
     needsWorktree: true,
-    input: { on },
-    async run({ on }, { workspace, signal, progress }) {
+    input: { on, squash: z.boolean().optional().describe('First make one commit of yours') },
+    async run({ on, squash }, { workspace, signal, progress }) {
       const { syncBranch } = await import('../../app/work/sync.js');
-      return syncBranch(workspace, { on, signal, onProgress: progress });
+      return syncBranch(workspace, { on, squash, signal, onProgress: progress });
     },
   }),
   defineTool({

@@ -4,7 +4,7 @@ import { AUDIT_ENTRY, type AuditEntry } from '../../core/records/audit.js';
 import { record } from '../../core/records/shape.js';
 import type { AuditLog } from '../store.js';
 import { readIfPresent } from './documents.js';
-import { FORMAT_VERSION } from './format.js';
+import { FORMAT_VERSION, isKnownVersion } from './format.js';
 
 const ROTATE_AT_BYTES = 1024 * 1024;
 const FILES_KEPT = 100;
@@ -15,7 +15,7 @@ const readEntry = record(AUDIT_ENTRY);
 function entryIn(line: string): AuditEntry | undefined {
   try {
     const { version, ...entry } = JSON.parse(line);
-    return version === FORMAT_VERSION ? readEntry(entry) : undefined;
+    return isKnownVersion(version) ? readEntry(entry) : undefined;
   } catch {
     return undefined;
   }

@@ -3,7 +3,10 @@ import { gunzipSync } from 'node:zlib';
 import { type Failure, undecided } from '../../core/answers/failure.js';
 import type { Shape } from '../../core/records/shape.js';
 
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
+
+/** Version 1 has the same form. What differs in its tasks and handoffs is for `../upgrade.ts`. */
+export const isKnownVersion = (version: unknown): boolean => version === 1 || version === FORMAT_VERSION;
 
 export interface DocumentSpec<State> {
   /** Relative to the store's folder, with `/`. One that ends in `.gz` is compressed. */
@@ -32,7 +35,7 @@ export function parseDocument<State>(spec: DocumentSpec<State>, bytes: Uint8Arra
   }
   const { version, ...state } = value ?? {};
   if (typeof version === 'number' && version > FORMAT_VERSION) return { newer: version };
-  if (version !== FORMAT_VERSION) return { damage: 'it has no format version' };
+  if (!isKnownVersion(version)) return { damage: 'it has no format version' };
   try {
     return { state: spec.shape(state) as State };
   } catch (error) {

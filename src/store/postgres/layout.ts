@@ -1,6 +1,6 @@
 // How a collection lies in the tables. What has no table or column is JSON in a second row of `collections`,
-// `<name> rest`. So a new collection or field changes no table: older clients go on working, and so does a user who may
-// only read and write rows.
+// `<name> rest`. So a new collection or field need change no table, which a user who may only read and write rows
+// could not do.
 import { randomUUID } from 'node:crypto';
 import type { CollectionSpec } from '../../core/records/catalogue.js';
 import type { AnyState } from '../store.js';

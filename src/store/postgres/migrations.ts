@@ -175,6 +175,19 @@ export const MIGRATIONS: readonly string[] = [
     primary key (project, position)
   );
   `,
+  // The rows of version 1 are upgraded by `../upgrade.ts`, as the files are.
+  `
+  alter table comunicate.tasks
+    add stage text,
+    add started_from text,
+    add landed_commit text,
+    add history json;
+
+  alter table comunicate.handoffs
+    add own text[],
+    add borrowed json,
+    add ended_at timestamptz;
+  `,
 ];
 
 export const VERSION = '(select coalesce(max(version), 0) from comunicate.migrations)';

@@ -12,11 +12,12 @@ export class Table<Item extends object> {
   readonly name: string;
   private readonly columns: { field: string; column: string; isTime: boolean }[];
 
-  /** The columns are read from the statement that made the table, so that they are written down only there. */
+  /** The columns are read from the statements that made and altered the table, so that they are written down only there. */
   constructor(name: string) {
     this.name = `comunicate.${name}`;
-    const [, body = ''] = new RegExp(`create table ${this.name} \\(([^;]*);`).exec(MIGRATIONS.join()) ?? [];
-    this.columns = Array.from(body.matchAll(/^ +"?(\w+)"? (\w+)/gm), ([, column = '', type]) => ({
+    const statements = MIGRATIONS.join().matchAll(new RegExp(`(?:create|alter) table ${this.name}\\s([^;]*);`, 'g'));
+    const body = Array.from(statements, ([, columns]) => columns).join('\n');
+    this.columns = Array.from(body.matchAll(/^ +(?:add )?"?(\w+)"? (\w+)/gm), ([, column = '', type]) => ({
       field: column.replace(/_(.)/g, (_, letter) => letter.toUpperCase()),
       column,
       isTime: type === 'timestamptz',

@@ -42,7 +42,7 @@ function knownRoot(place: GitPlace, beside: string, branch: string): string | un
 export async function agentWorktree(
   repository: Repository,
   agentId: string,
-  notify: (notice: string) => void,
+  { notify, startingPoint }: { notify(notice: string): void; startingPoint(): Promise<string> },
 ): Promise<Repository> {
   const env = lastingEnvironment(repository.env);
   const place = { root: repository.root, env };
@@ -80,7 +80,9 @@ export async function agentWorktree(
 
   if (!resolveName(place, 'HEAD')) throw usage('a worktree needs a commit to start from', 'make the first commit');
   notify(`making the worktree ${beside}`);
-  const start = resolveName(place, `refs/heads/${branch}`) ? [beside, branch] : ['-b', branch, beside];
+  const start = resolveName(place, `refs/heads/${branch}`)
+    ? [beside, branch]
+    : ['--no-track', '-b', branch, beside, await startingPoint()];
   const { status, stderr } = await slowGit(place, [
     'worktree',
     'add',

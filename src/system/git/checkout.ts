@@ -1,28 +1,28 @@
 // Moves a worktree to another commit. Uncommitted edits stay in their files throughout: there is no stash, which all
 // worktrees share.
 
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { usage } from '../../core/answers/failure.js';
+import { asFailure, undecided, usage } from '../../core/answers/failure.js';
+import { shellWord } from '../../core/answers/remedy.js';
 import { selfAndFolders } from '../../core/paths/paths.js';
 import { meets, overlap } from '../../core/work/footprint.js';
 import { ownStatsOf } from '../disk.js';
+import { withSlashes } from '../program.js';
 import { slowGit } from './client.js';
 import { moveBranch } from './history.js';
 import { mergeCommits, scaffold } from './merges.js';
-import { type GitPlace, git, gitFailure, gitReason, resolveName, splitNul, tryGit } from './run.js';
+import type { Move } from './move-journal.js';
+import { beginMove, endMove, unfinishedMove } from './move-journal.js';
+import type { Repository } from './repository.js';
+import { emptyTree, type GitPlace, git, gitFailure, gitReason, resolveName, splitNul, tryGit } from './run.js';
 import { footprintBetween } from './standing.js';
-import { editsBetween, indexInfo, stagedTree } from './trees.js';
+import { followSubmodules } from './submodules.js';
+import type { Edit, TreeEntry } from './trees.js';
+import { editsBetween, indexInfo, isFile, isSubmodule, sameEntry, stagedTree, treeWithFiles } from './trees.js';
 import { type WorktreeStatus, workingTree } from './uncommitted.js';
+import { isCutShort, waitForGit } from './unfinished-worktree.js';
 import type { Worktree } from './worktrees.js';
-
-/** Each pair is before and after the move. */
-export interface Move {
-  commits: [string, string];
-  files: [string, string];
-  index: [string, string];
-  /** Where uncommitted edits conflict. The files would get git's markers there, with the edit first. */
-  conflicted: string[];
-}
 
 /** Git would overwrite an ignored file without a word, also where a file takes a folder's place or a folder a file's. */
 function ignoredInTheWay(place: GitPlace, head: string, tip: string): string | undefined {
@@ -61,29 +61,80 @@ export function planMove(worktree: Worktree, { dirty, vacated }: WorktreeStatus,
   };
 }
 
-export function makeMove(place: GitPlace, branch: string, { commits, files, index }: Move): void {
-  const stage = (from: string, to: string): void => {
-    if (from !== to)
-      git(place, ['update-index', '-z', '--index-info'], { input: indexInfo(editsBetween(place, from, to)) });
-  };
-  // Git replaces only a file that is as the index has it, so one that was edited meanwhile stops the move.
-  const checkOut = (from: string, to: string): void => {
-    tryGit(place, ['update-index', '-q', '--refresh']);
-    git(place, ['read-tree', '-m', '-u', '--no-recurse-submodules', from, to]);
-  };
-  stage(index[0], files[0]);
-  let hasMovedFiles = false;
+function stage(place: GitPlace, from: string, to: string): void {
+  if (from !== to)
+    git(place, ['update-index', '-z', '--index-info'], { input: indexInfo(editsBetween(place, from, to)) });
+}
+
+/** Whether a file is as the move found it, as it would leave it, or somewhere between. Any other was edited since. */
+function isLeftByMove(place: GitPlace, { path: file, before, after }: Edit, now: TreeEntry | undefined): boolean {
+  if (!now || sameEntry(now, before) || sameEntry(now, after)) return true;
+  return [before, after].some((entry) => isFile(entry) && isCutShort(place, file, entry.blob));
+}
+
+/** Puts files and index as they were before a move that got only part of the way. */
+function undoMove(worktree: Worktree, { files, index }: Move): void {
+  const edits = editsBetween(worktree, files[0], files[1]).filter(
+    (edit) => ![edit.before, edit.after].some(isSubmodule),
+  );
+  const isFolder = (file: string): boolean => ownStatsOf(path.join(worktree.root, file))?.isDirectory() === true;
+  const present = edits.filter((edit) => ownStatsOf(path.join(worktree.root, edit.path)) && !isFolder(edit.path));
+  const onDisk = treeWithFiles(
+    worktree,
+    emptyTree(worktree),
+    present.map((edit) => edit.path),
+  );
+  const now = new Map(editsBetween(worktree, emptyTree(worktree), onDisk).map((edit) => [edit.path, edit.after]));
+  const changed = edits.filter(
+    (edit) => !sameEntry(now.get(edit.path), edit.before) && isLeftByMove(worktree, edit, now.get(edit.path)),
+  );
+  // Removing comes first, which makes room on a full disk.
+  for (const edit of changed) if (now.has(edit.path)) rmSync(path.join(worktree.root, edit.path));
+  stage(worktree, files[1], files[0]);
+  const input = changed.flatMap((edit) => (edit.before ? `${edit.path}\0` : [])).join('');
+  git(worktree, ['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
+  stage(worktree, files[0], index[0]);
+  endMove(worktree);
+}
+
+async function finishMove(worktree: Worktree, { commits, files, index }: Move): Promise<void> {
+  stage(worktree, files[1], index[1]);
+  const [fault] = await followSubmodules(worktree, commits[0]);
+  if (fault) throw undecided(fault, 'mend that, and finish with `comunicate sync`');
+  endMove(worktree);
+}
+
+/** Ends a move that was cut short: it is undone, unless the branch has moved already. Gives whether there was one. */
+export async function recoverMove(worktree: Repository): Promise<boolean> {
+  const move = unfinishedMove(worktree);
+  if (!move) return false;
+  await waitForGit(worktree);
+  if (move.hasMovedBranch) await finishMove(worktree, move);
+  else undoMove(worktree, move);
+  return true;
+}
+
+export async function makeMove(worktree: Worktree, branch: string, move: Move): Promise<void> {
+  const { commits, files, index } = move;
+  beginMove(worktree, branch, move);
   try {
-    checkOut(files[0], files[1]);
-    hasMovedFiles = true;
-    moveBranch(place, branch, { from: commits[0], to: commits[1], why: 'comunicate sync' });
+    stage(worktree, index[0], files[0]);
+    // Git replaces only a file that is as the index has it, so one that was edited meanwhile stops the move.
+    tryGit(worktree, ['update-index', '-q', '--refresh']);
+    git(worktree, ['read-tree', '-m', '-u', '--no-recurse-submodules', files[0], files[1]]);
+    moveBranch(worktree, branch, { from: commits[0], to: commits[1], why: 'comunicate sync' });
   } catch (error) {
-    // Left on the old commit, the base's changes would look like the agent's own.
-    if (hasMovedFiles) checkOut(files[1], files[0]);
-    stage(files[0], index[0]);
+    try {
+      undoMove(worktree, move);
+    } catch {
+      throw undecided(
+        asFailure(error).message,
+        'your edits are saved: remove the cause, and run `comunicate sync` again',
+      );
+    }
     throw error;
   }
-  stage(files[1], index[1]);
+  await finishMove(worktree, move);
 }
 
 export function unmergedPaths(place: GitPlace): string[] {
@@ -92,15 +143,21 @@ export function unmergedPaths(place: GitPlace): string[] {
 }
 
 /**
- * Lets git itself rebase what follows `from`, or without that merge, so that a conflict leaves its usual state. Gives
+ * Lets git itself put `picks` on a commit, oldest first, or without any merge it, so that a conflict leaves its usual state. Gives
  * the conflicted paths. If git stops for another cause, all is put back.
  */
-export async function runUntilConflict(place: GitPlace, onto: string, from?: string): Promise<string[]> {
-  const plain = ['--merge', '--no-autosquash', '--no-update-refs', '--no-fork-point'];
-  const args = from
-    ? ['rebase', '--no-autostash', ...plain, '--onto', onto, from]
+export async function runUntilConflict(worktree: Worktree, onto: string, picks?: string[]): Promise<string[]> {
+  const plain = ['--interactive', '--empty=drop', '--no-autosquash', '--no-update-refs', '--no-fork-point'];
+  const args = picks
+    ? ['rebase', '--no-autostash', ...plain, '--onto', onto, 'HEAD']
     : ['merge', '--no-autostash', '--no-edit', '--ff', onto];
-  const { status, stderr } = await slowGit(place, args);
+  const list = path.join(worktree.gitDir, 'comunicate-picks');
+  if (picks) writeFileSync(list, picks.map((id) => `pick ${id}\n`).join(''));
+  const place = {
+    root: worktree.root,
+    env: { ...worktree.env, GIT_SEQUENCE_EDITOR: `cp ${shellWord(withSlashes(list))}` },
+  };
+  const { status, stderr } = await slowGit(place, args).finally(() => rmSync(list, { force: true }));
   const conflicted = unmergedPaths(place);
   if (status === 0 || conflicted.length > 0) return conflicted;
   tryGit(place, [args[0] ?? '', '--abort']);

@@ -1,5 +1,7 @@
 // Questions about commits.
-import { EVERY_PATH, type GitPlace, git, splitLines, splitNul, tryGit } from './run.js';
+
+import { clipped } from '../../core/answers/arguments.js';
+import { EVERY_PATH, type GitPlace, git, resolveName, splitLines, splitNul, tryGit } from './run.js';
 
 export interface Commit {
   id: string;
@@ -9,7 +11,15 @@ export interface Commit {
 /** The commits that `tips` reach, and neither `not` nor these remotes do, newest first. Unknown ids are passed over. */
 export function commitsBeyond(place: GitPlace, tips: string[], not: string[], remotes: string[]): Commit[] {
   const input = [...tips, ...not.map((id) => `^${id}`), ''].join('\n');
-  const args = ['--no-replace-objects', 'rev-list', '--parents', '--ignore-missing', '--stdin', '--not'];
+  const args = [
+    '--no-replace-objects',
+    'rev-list',
+    '--topo-order',
+    '--parents',
+    '--ignore-missing',
+    '--stdin',
+    '--not',
+  ];
   return splitLines(git(place, [...args, ...remotes.map((name) => `--remotes=${name}`)], { input }))
     .map((line) => line.split(' '))
     .map(([id = '', ...parents]) => ({ id, parents }));
@@ -113,10 +123,39 @@ export function tipsContaining(place: GitPlace, commit: string): string[] {
   return splitLines(tryGit(place, ['for-each-ref', '--format=%(objectname)', `--contains=${commit}`]).stdout);
 }
 
-/** Each local branch in a folder such as `agent`, with its commit. */
-export function branchesUnder(place: GitPlace, folder: string): [branch: string, commit: string][] {
-  const rows = splitLines(
-    git(place, ['for-each-ref', '--format=%(refname:lstrip=2) %(objectname)', `refs/heads/${folder}/`]),
+/** Each local branch with its commit. `filters` are for `git for-each-ref`, such as `--merged=main`. */
+export function localBranches(place: GitPlace, ...filters: string[]): Map<string, string> {
+  const format = '--format=%(refname:lstrip=2) %(objectname)';
+  const rows = splitLines(git(place, ['for-each-ref', format, ...filters, 'refs/heads/']));
+  return new Map(rows.map((row) => row.split(' ') as [string, string]));
+}
+
+const FORMER_TIPS_READ = 2000;
+
+/** The commits that a ref has had, by its reflog, and has lost since. */
+export function commitsLostBy(place: GitPlace, ref: string, alsoHad: string[] = []): Set<string> {
+  const logged = splitLines(
+    tryGit(place, ['rev-list', '--walk-reflogs', `--max-count=${FORMER_TIPS_READ}`, ref, '--']).stdout,
   );
-  return rows.map((row) => row.split(' ') as [string, string]);
+  // The oldest entry also says what the ref held before, as after a clone.
+  const first = logged.length > 0 ? resolveName(place, `${ref}@{${logged.length}}`) : undefined;
+  return new Set(
+    commitsBeyond(place, [...logged, ...alsoHad, ...(first ? [first] : [])], [ref], []).map(({ id }) => id),
+  );
+}
+
+/** A commit's short id and subject, for people. */
+export function describeCommit(place: GitPlace, commit: string): string {
+  return `${commit.slice(0, 12)} (${clipped(subjectOf(place, commit), 60)})`;
+}
+
+export function wasRenamed(place: GitPlace, from: string, to: string): boolean {
+  const log = ['log', '--walk-reflogs', '--no-show-signature', '--format=%gs', `refs/heads/${to}`, '--'];
+  return tryGit(place, log).stdout.includes(`renamed refs/heads/${from} to `);
+}
+
+/** Those of the commits that are here and are no merges, oldest first. They are given newest first. */
+export function commitsToPick(place: GitPlace, commits: string[]): string[] {
+  const args = ['rev-list', '--no-walk=unsorted', '--no-merges', '--ignore-missing', '--stdin'];
+  return splitLines(git(place, args, { input: `${commits.join('\n')}\n` })).reverse();
 }

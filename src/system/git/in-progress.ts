@@ -1,6 +1,7 @@
 // Which operation git is committing for. A hook's arguments do not say, so this reads git's state files.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { readHead } from './refs.js';
 import type { Repository } from './repository.js';
 import { currentBranch, resolveName, splitLines, tryGit } from './run.js';
 
@@ -48,4 +49,25 @@ export function inProgress(repository: Repository): InProgress | undefined {
   if (picked) return { operation: rebasing ? 'rebase' : 'cherry-pick', commits: [picked] };
   const step = rebaseStep(repository);
   return step ? { operation: 'rebase', commits: [step] } : undefined;
+}
+
+/** The branch that the next commit is made for, and in a rebase the commit that it copies. It mostly starts no git. */
+export function whereCommitted(repository: Repository): { branch?: string; original?: string } {
+  const checkedOut = /^refs\/heads\/(.+)/.exec(readHead(repository.gitDir))?.[1];
+  // With reftable, HEAD's file names no real branch.
+  const branch = checkedOut === '.invalid' ? currentBranch(repository) : checkedOut;
+  if (branch) return { branch };
+  const [rebased = ''] = ['rebase-merge', 'rebase-apply'].flatMap(
+    (one) => stateLines(repository, `${one}/head-name`) ?? [],
+  );
+  const carried = inProgress(repository);
+  return {
+    branch: /^refs\/heads\/(.+)/.exec(rebased)?.[1],
+    original: carried?.operation === 'rebase' ? carried.commits[0] : undefined,
+  };
+}
+
+/** What a rebase that has stopped is putting the branch on. */
+export function rebaseTarget(repository: Repository): string | undefined {
+  return (stateLines(repository, 'rebase-merge/onto') ?? stateLines(repository, 'rebase-apply/onto'))?.[0];
 }

@@ -1,10 +1,15 @@
 // What git would have made of a merge or a pick by itself, worked out again without touching index or files.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
 import { changedPaths, type GitPlace, git, gitReason, splitLines, splitNul, tryGit } from './run.js';
+import { inScratchFolder } from './trees.js';
 
 export interface AutomaticResult {
   tree: string;
   conflicted: string[];
+  /** For each conflicted path, its blobs: the merge base's, ours and theirs. */
+  sides: Map<string, (string | undefined)[]>;
 }
 
 const SCAFFOLD = Object.fromEntries(
@@ -23,12 +28,36 @@ export function scaffold(place: GitPlace, tree: string, parents: string[]): stri
 }
 
 export function mergeCommits(place: GitPlace, ours: string, theirs: string): AutomaticResult {
-  const options = ['--write-tree', '-z', '--name-only', '--no-messages', '--allow-unrelated-histories'];
+  const options = ['--write-tree', '-z', '--no-messages', '--allow-unrelated-histories'];
   const { status, stdout, stderr } = tryGit(place, ['merge-tree', ...options, ours, theirs]);
-  const [tree, ...conflicted] = splitNul(stdout);
+  const [tree, ...rows] = splitNul(stdout);
   if (status > 1 || !tree)
     throw undecided(`\`git merge-tree\` failed: ${gitReason(stderr)}`, 'it needs git 2.38 or later');
-  return { tree, conflicted };
+  const sides: AutomaticResult['sides'] = new Map();
+  for (const row of rows) {
+    // 100644 5716ca5… 2 TAB src/a.ts
+    const [, blob, stage, path = ''] = /^\d+ (\w+) (\d)\t(.*)$/s.exec(row) ?? [];
+    sides.set(path, Object.assign(sides.get(path) ?? [], { [Number(stage) - 1]: blob }));
+  }
+  return { tree, conflicted: [...sides.keys()], sides };
+}
+
+/** Stands for `tip` in a merge with a branch of which it has the `squashed` commits under other ids. */
+export function withSquashed(place: GitPlace, tip: string, squashed: string[]): string {
+  return squashed.length > 0 ? scaffold(place, `${tip}^{tree}`, [tip, ...squashed]) : tip;
+}
+
+/** A merge of three texts, in which `ours` wins each conflict. Gives nothing for binary content. */
+export function mergeTexts(place: GitPlace, texts: Record<'ours' | 'base' | 'theirs', Buffer>): Buffer | undefined {
+  return inScratchFolder((folder) => {
+    const files = (['ours', 'base', 'theirs'] as const).map((side) => {
+      writeFileSync(join(folder, side), texts[side]);
+      return join(folder, side);
+    });
+    return tryGit(place, ['merge-file', '--ours', ...files]).status === 0
+      ? readFileSync(join(folder, 'ours'))
+      : undefined;
+  }, place);
 }
 
 /** Where a file meets a folder, git moves the file to `<name>~<commit>`. */
@@ -43,14 +72,16 @@ export function conflictsBetween(place: GitPlace, ours: string, theirs: string):
 
 export function automaticMerge(place: GitPlace, head: string, others: string[]): AutomaticResult {
   const conflicted: string[] = [];
+  const sides: AutomaticResult['sides'] = new Map();
   let [ours, tree] = [head, head];
   for (const [at, other] of others.entries()) {
     const step = mergeCommits(place, ours, other);
     tree = step.tree;
     for (const path of step.conflicted) conflicted.push(path, ownName(path));
+    for (const [path, blobs] of step.sides) sides.set(path, blobs);
     if (at < others.length - 1) ours = scaffold(place, tree, [ours, other]);
   }
-  return { tree, conflicted };
+  return { tree, conflicted, sides };
 }
 
 /** Git does not say which parent `cherry-pick -m` chose, so for a merge it is the one that comes nearest to `staged`. */

@@ -43,3 +43,14 @@ export function commitIndex(place: GitPlace, subject: string, atTerminal = false
   });
   return status === 0 ? undefined : gitReason(`${stdout ?? ''}${stderr ?? ''}`);
 }
+
+/** For each of the files that had a conflict and has been added since, the blobs of its sides. */
+export function resolvedSides(place: GitPlace, files: string[]): Map<string, string[]> {
+  const [wanted, sides] = [new Set(files), new Map<string, string[]>()];
+  // 100644 5716ca5… 2 TAB docs/a.md
+  for (const row of splitNul(git(place, ['ls-files', '-z', '--resolve-undo']))) {
+    const [, blob = '', path = ''] = /^100\d+ (\w+) [23]\t(.*)$/s.exec(row) ?? [];
+    if (wanted.has(path)) sides.set(path, [...(sides.get(path) ?? []), blob]);
+  }
+  return sides;
+}

@@ -1,8 +1,8 @@
 // How a commit stands to the base: what it adds, what it lacks, and how much of it has landed.
 import { undecided } from '../../core/answers/failure.js';
-import { baseCommits } from '../land/commits.js';
+import { landedCommits } from '../land/commits.js';
+import { changeBetween, commitThatBrought, hasChange } from './changes-in-base.js';
 import { commitsBeyond, mergeBase } from './history.js';
-import { mergeCommits } from './merges.js';
 import { type GitPlace, git, splitLines, splitNul } from './run.js';
 
 export interface Standing {
@@ -14,14 +14,16 @@ export interface Standing {
   fork: string;
   /** Where its unlanded commits begin: the last one that has landed, or else `fork`. All has landed if this is `head`. */
   from: string;
+  /** Its commits that the base has under other ids, each with all before it. A branch that merged others may have several. */
+  squashed: string[];
   /** The footprint of its unlanded commits. */
   paths: string[];
   /** The footprint of what the base has gained since `fork`. */
   incoming: string[];
 }
 
-/** Each try is one merge. Past this many, commits count as not landed, which loses nothing. */
-const MOST_TRIES = 200;
+/** Older commits than these count as landed only where `land` says so, which loses nothing. */
+const COMMITS_TRIED = 200;
 const DIFF = ['-r', '-z', '--raw', '--no-renames', '--ignore-submodules=none'];
 
 /** The files that differ, and the folders that are gone: git moves what is added to a folder that was renamed. */
@@ -32,11 +34,10 @@ export function footprintBetween(place: GitPlace, from: string, to: string): str
   return fields.filter((_, at) => at % 2 === 1 && !/^:\d+ 040000/.test(fields[at - 1] ?? ''));
 }
 
-/** For each commit of `fork..tip` along first parents, newest first, the paths in which it differs from `fork`. */
-function changesSince(place: GitPlace, fork: string, tip: string, paths: string[] = []): Map<string, Set<string>> {
-  const walk = ['--literal-pathspecs', 'rev-list', '--first-parent', '--ancestry-path', '--stdin'];
-  const limit = paths.some((path) => path.includes('\n')) ? [] : paths;
-  const commits = splitLines(git(place, walk, { input: [`${fork}..${tip}`, '--', ...limit, ''].join('\n') }));
+/** For the newest commits of `fork..head` along first parents, the paths in which each differs from `fork`. */
+function changesSince(place: GitPlace, fork: string, head: string): Map<string, Set<string>> {
+  const walk = ['rev-list', '--first-parent', '--ancestry-path', `--max-count=${COMMITS_TRIED}`];
+  const commits = splitLines(git(place, [...walk, `${fork}..${head}`, '--']));
   const input = commits.map((commit) => `${commit} ${fork}\n`).join('');
   const fields = splitNul(git(place, ['diff-tree', '--stdin', ...DIFF], { input }));
   const changes = new Map(commits.map((commit) => [commit, new Set<string>()]));
@@ -48,30 +49,29 @@ function changesSince(place: GitPlace, fork: string, tip: string, paths: string[
   return changes;
 }
 
+/** The commits of `head` that a squash by `land` stands for. That holds even where a file was generated anew. */
+function squashedByLand(place: GitPlace, { head, base, fork }: Pick<Standing, 'head' | 'base' | 'fork'>): string[] {
+  const named = landedCommits(place, fork, base).map(({ landed }) => landed.commit);
+  if (named.length === 0) return [];
+  const unlanded = commitsBeyond(place, [head], [base, ...named], []);
+  const [own, left] = [commitsBeyond(place, [head], [base], []), new Set(unlanded.map(({ id }) => id))];
+  const edge = new Set([head, ...unlanded.flatMap(({ parents }) => parents)]);
+  return own.map(({ id }) => id).filter((id) => !left.has(id) && edge.has(id));
+}
+
 /**
- * The newest commit whose change the base has, or once had: merging it there changes nothing. That finds a squash and a
- * rebase, also where the base has changed the same lines again since.
+ * The newest commit whose change the base has now: merging it changes nothing. That finds a squash and a rebase. Where
+ * the base has since changed the same lines, it must have had the change, and not have taken it out.
  */
-function lastLanded(
-  place: GitPlace,
-  { head, base, fork }: Pick<Standing, 'head' | 'base' | 'fork'>,
-): string | undefined {
-  const own = changesSince(place, fork, head);
-  const touched = [...new Set([...own.values()].flatMap((paths) => [...paths]))];
-  if (touched.length === 0) return undefined;
-  const [newest, ...older] = changesSince(place, fork, base, touched);
-  // A squash by `land` names the commit that it stands for, which holds even where a file was generated anew.
-  const squashed = baseCommits(place, fork, base).flatMap(({ landed }) => landed?.commit ?? []);
-  const unlanded = squashed.length > 0 ? commitsBeyond(place, [head], [base, ...squashed], []) : undefined;
-  let tries = 0;
-  for (const [commit, paths] of own) {
-    if (unlanded && !unlanded.some(({ id }) => id === commit)) return commit;
-    // Most often it is in the base as it is now, or was just after it landed.
-    for (const [state, changed] of newest && paths.size > 0 ? [newest, ...older.toReversed()] : []) {
-      if (![...paths].every((path) => changed.has(path)) || ++tries > MOST_TRIES) continue;
-      const { tree, conflicted } = mergeCommits(place, state, commit);
-      if (conflicted.length === 0 && tree === git(place, ['rev-parse', `${state}^{tree}`]).trim()) return commit;
-    }
+function lastLanded(place: GitPlace, standing: Omit<Standing, 'from' | 'paths'>): string | undefined {
+  const { head, base, fork, squashed } = standing;
+  const incoming = new Set(standing.incoming);
+  for (const [commit, paths] of changesSince(place, fork, head)) {
+    if (squashed.includes(commit)) return commit;
+    if (paths.size === 0 || ![...paths].every((path) => incoming.has(path))) continue;
+    const change = changeBetween(place, fork, commit);
+    const has = hasChange(place, base, change);
+    if (has === 'conflict' ? commitThatBrought(place, change, fork, base) : has) return commit;
   }
   return undefined;
 }
@@ -81,10 +81,12 @@ export function standingOf(place: GitPlace, head: string, base: string): Standin
   if (!fork) throw undecided('it shares no history with the base', 'in a shallow clone: `git fetch --unshallow`');
   const counts = head === base ? '0 0' : git(place, ['rev-list', '--count', '--left-right', `${head}...${base}`, '--']);
   const [ahead = 0, behind = 0] = counts.split(/\s/).map(Number);
-  const landed = ahead > 0 && behind > 0 ? lastLanded(place, { head, base, fork }) : undefined;
-  const from = landed ?? fork;
-  const [paths, incoming] = [footprintBetween(place, from, head), footprintBetween(place, fork, base)];
-  return { head, base, ahead, behind, fork, from, paths, incoming };
+  const hasDiverged = ahead > 0 && behind > 0;
+  const byLand = hasDiverged ? squashedByLand(place, { head, base, fork }) : [];
+  const known = { head, base, ahead, behind, fork, squashed: byLand, incoming: footprintBetween(place, fork, base) };
+  const landed = hasDiverged ? lastLanded(place, known) : undefined;
+  const [from, squashed] = [landed ?? fork, landed ? [...new Set([landed, ...byLand])] : byLand];
+  return { ...known, from, squashed, paths: footprintBetween(place, from, head) };
 }
 
 export function hasLanded({ from, head }: Standing): boolean {

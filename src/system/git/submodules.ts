@@ -1,10 +1,10 @@
-// Pushing submodules on demand. Git hands a push's refspec on to each submodule, and ours names a commit, not a ref.
+// Submodules: pushing them on demand, and moving them with their worktree.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
 import { type Controls, slowGit } from './client.js';
 import { pushRemote } from './remotes.js';
-import { type GitPlace, git, gitReason, splitLines, splitNul, tryGit } from './run.js';
+import { type GitPlace, git, gitReason, resolveName, splitLines, splitNul, tryGit } from './run.js';
 import { lastingEnvironment } from './worktrees.js';
 
 /** Of the two settings, the last one counts. */
@@ -14,7 +14,10 @@ export function pushesSubmodules(place: GitPlace): boolean {
   return / (true|on-demand|only)$/.test(last ?? '');
 }
 
-/** Where the settings ask for it, pushes each submodule's unpublished commit to a branch of the same name. */
+/**
+ * Where the settings ask for it, pushes each submodule's unpublished commit to a branch of the same name. Git would hand
+ * our refspec on to each submodule, and it names a commit, not a ref.
+ */
 export async function pushSubmodules(
   place: GitPlace,
   commit: string,
@@ -40,4 +43,24 @@ export async function pushSubmodules(
     const { status, stderr } = await slowGit(inner, args, controls);
     if (status !== 0) throw undecided(`the submodule \`${path}\` could not be pushed: ${gitReason(stderr)}`);
   }
+}
+
+/**
+ * After the worktree has moved on from the commit `before`, moves each submodule that is still where that commit had it.
+ * Left there, the next `commit -a` would put its pointer back. Gives a line for each that could not be moved.
+ */
+export async function followSubmodules(place: GitPlace, before: string | undefined): Promise<string[]> {
+  if (!before || !existsSync(join(place.root, '.gitmodules'))) return [];
+  const faults: string[] = [];
+  // :160000 160000 <old commit> <new commit> M NUL lib NUL
+  const listing = git(place, ['diff-index', '--cached', '-z', '--raw', '--ignore-submodules=none', before, '--']);
+  for (const [, old, path = ''] of listing.matchAll(/:160000 160000 (\w+) \w+ M\0([^\0]*)\0/g)) {
+    const inner = { root: join(place.root, path), env: lastingEnvironment(place.env) };
+    if (!existsSync(join(inner.root, '.git')) || resolveName(inner, 'HEAD') !== old) continue;
+    const update = ['--literal-pathspecs', 'submodule', 'update', '--quiet', '--checkout', '--recursive', '--', path];
+    const { status, stderr } = await slowGit(place, update);
+    if (status !== 0)
+      faults.push(`the submodule \`${path}\` could not be moved to its new commit: ${gitReason(stderr)}`);
+  }
+  return faults;
 }

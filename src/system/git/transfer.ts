@@ -27,12 +27,18 @@ export async function fetchEverything(place: GitPlace, remote: string, controls?
 
 /** Brings one tracking branch up to date, whatever the clone is set to fetch. */
 export async function fetchBranch(place: GitPlace, remote: string, branch: string, controls?: Controls): Promise<void> {
-  const refspec = `+refs/heads/${branch}:refs/remotes/${remote}/${branch}`;
-  const fetch = () =>
-    ask(place, ['fetch', '--progress', '--no-recurse-submodules', '--no-tags', '--', remote, refspec], controls);
-  // All worktrees share the tracking branch, so of two fetches at once one may find it moved.
-  await fetch().catch((error) =>
-    /cannot lock ref|incorrect old value/.test(error.message) ? fetch() : Promise.reject(error),
+  const fetch = (force: string): Promise<string> => {
+    const refspec = `${force}refs/heads/${branch}:refs/remotes/${remote}/${branch}`;
+    return ask(
+      place,
+      ['fetch', '--progress', '--no-recurse-submodules', '--no-tags', '--refmap=', '--', remote, refspec],
+      controls,
+    );
+  };
+  // All worktrees share the tracking branch, so a fetch may find it moved. Forced at once, a slow fetch could put it
+  // back behind a push that overtook it, which would look as if those commits had been forced out.
+  await fetch('').catch((error) =>
+    /cannot lock ref|incorrect old value| -> /.test(error.message) ? fetch('+') : Promise.reject(error),
   );
 }
 

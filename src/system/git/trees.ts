@@ -29,6 +29,10 @@ export function isFile(entry: TreeEntry | undefined): entry is TreeEntry {
   return entry?.mode.startsWith('100') ?? false;
 }
 
+export function isSubmodule(entry: TreeEntry | undefined): entry is TreeEntry {
+  return entry?.mode === '160000';
+}
+
 export function sameEntry(a: TreeEntry | undefined, b: TreeEntry | undefined): boolean {
   return a?.blob === b?.blob && a?.mode === b?.mode;
 }
@@ -42,9 +46,10 @@ export function editsBetween(place: GitPlace, from: string, to: string, exactMov
   return diffTrees(place, [exactMoves ? '--find-renames=100%' : '--no-renames', from, to]);
 }
 
+const entry = (mode = '', blob = ''): TreeEntry | undefined => (Number(mode) ? { mode, blob } : undefined);
+
 export function diffTrees(place: GitPlace, args: string[]): Edit[] {
   const fields = splitNul(git(place, ['diff-tree', '-r', '-z', '--raw', '--ignore-submodules=none', ...args]));
-  const entry = (mode = '', blob = ''): TreeEntry | undefined => (Number(mode) ? { mode, blob } : undefined);
   const edits: Edit[] = [];
   for (let at = 0; at < fields.length; at++) {
     // :100644 100644 <old blob> <new blob> R90, then the old name for a rename, then the name
@@ -53,6 +58,46 @@ export function diffTrees(place: GitPlace, args: string[]): Edit[] {
     edits.push({ ...moved, path: fields[++at] ?? '', before: entry(oldMode, oldBlob), after: entry(newMode, newBlob) });
   }
   return edits;
+}
+
+/**
+ * What each commit changed, with one git call. Of a merge that is what differs from its first parent, or else only what
+ * differs from all of its parents. Commits that are not here are passed over.
+ */
+export function editsOfCommits(place: GitPlace, commits: string[], firstParent: boolean): Map<string, Edit[]> {
+  const found = new Map<string, Edit[]>();
+  if (commits.length === 0) return found;
+  const walk = [
+    '--stdin',
+    '--no-walk=unsorted',
+    '--ignore-missing',
+    '--root',
+    `--diff-merges=${firstParent ? 'first-parent' : 'combined'}`,
+  ];
+  const format = [
+    '-z',
+    '--raw',
+    '--no-abbrev',
+    '--no-renames',
+    '--ignore-submodules=none',
+    '--no-show-signature',
+    '--format=%H',
+  ];
+  const fields = splitNul(git(place, ['log', ...walk, ...format], { input: `${commits.join('\n')}\n` }));
+  let edits: Edit[] = [];
+  for (let at = 0; at < fields.length; at++) {
+    const field = (fields[at] ?? '').trim();
+    // :100644 100644 <old blob> <new blob> M. For each further parent there is one more colon, mode and blob.
+    const parents = /^:*/.exec(field)?.[0].length ?? 0;
+    const words = field.slice(parents).split(' ');
+    const [before, after] = [0, parents].map((nth) => entry(words[nth], words[parents + 1 + nth]));
+    if (parents > 0) edits.push({ path: fields[++at] ?? '', before, after });
+    else if (field) {
+      edits = [];
+      found.set(field, edits);
+    }
+  }
+  return found;
 }
 
 export function entryAt(place: GitPlace, tree: string, path: string): TreeEntry | undefined {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
 import { runningGits } from './locks.js';
 import type { Repository } from './repository.js';
+import type { GitPlace } from './run.js';
 import { git, gitBytes, splitNul } from './run.js';
 
 /** The reason of the lock that a worktree has until it is whole. Git's own is `initializing`, in the user's language. */
@@ -21,7 +22,7 @@ export function isUnfinished(gitDir: string): boolean {
 }
 
 /** Only the run may have been killed, and not its git. Or another run is making the worktree right now. */
-async function waitForGit(worktree: Repository): Promise<void> {
+export async function waitForGit(worktree: Repository): Promise<void> {
   const lock = path.join(worktree.gitDir, 'index.lock');
   const deadline = Date.now() + WAIT_SECONDS * 1000;
   while (existsSync(lock) && runningGits(worktree).length > 0) {
@@ -33,10 +34,13 @@ async function waitForGit(worktree: Repository): Promise<void> {
 }
 
 /** The file that git was writing when it was killed holds the start of its text. */
-function isCutShort(worktree: Repository, file: string): boolean {
+export function isCutShort(worktree: GitPlace, file: string, blob = `HEAD:${file}`): boolean {
   const onDisk = path.join(worktree.root, file);
   if (!lstatSync(onDisk).isFile()) return false;
-  const [written, whole] = [readFileSync(onDisk), gitBytes(worktree, ['cat-file', '--filters', `HEAD:${file}`])];
+  const [written, whole] = [
+    readFileSync(onDisk),
+    gitBytes(worktree, ['cat-file', '--filters', `--path=${file}`, blob]),
+  ];
   return whole.subarray(0, written.length).equals(written);
 }
 

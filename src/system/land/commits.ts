@@ -6,24 +6,44 @@ import { type GitPlace, git, splitLines, splitNul, tryGit } from '../git/run.js'
 const LOG = ['--literal-pathspecs', 'log', '-z', '--encoding=UTF-8', '--no-show-signature', '--reverse', '--stdin'];
 
 /** What the base gained after `since`, along its first parents and oldest first. With `paths`, only what changed those. */
-export function baseCommits(place: GitPlace, since: string, tip: string, paths: string[] = []): BaseCommit[] {
+export function baseCommits(
+  place: GitPlace,
+  since: string | undefined,
+  tip: string,
+  paths: string[] = [],
+  filters: string[] = [],
+): BaseCommit[] {
   const format = `--format=%H%n%an%n%(trailers:key=${HANDOFF_TRAILER},valueonly)`;
-  const input = [`${since}..${tip}`, '--', ...paths.filter((path) => !path.includes('\n')), ''].join('\n');
-  return splitNul(git(place, ['-c', 'log.follow=false', ...LOG, '--first-parent', format], { input })).map((row) => {
-    const [id = '', author = '', value = ''] = row.split('\n');
-    return { id, author, landed: parseTrailer(value) };
-  });
+  const input = [since ? `${since}..${tip}` : tip, '--', ...paths.filter((path) => !path.includes('\n')), ''].join(
+    '\n',
+  );
+  return splitNul(git(place, ['-c', 'log.follow=false', ...LOG, '--first-parent', ...filters, format], { input })).map(
+    (row) => {
+      const [id = '', author = '', value = ''] = row.split('\n');
+      return { id, author, landed: parseTrailer(value) };
+    },
+  );
 }
 
-/** These commits, oldest first. Merges are left out, unless there is nothing else. */
-export function authoredCommits(place: GitPlace, newestFirst: string[]): AuthoredCommit[] {
+/** Those of them that `land` made. */
+export function landedCommits(place: GitPlace, since: string | undefined, tip: string): Required<BaseCommit>[] {
+  const found = baseCommits(place, since, tip, [], [`--grep=^${HANDOFF_TRAILER}: `]);
+  return found.flatMap(({ landed, ...commit }) => (landed ? { ...commit, landed } : []));
+}
+
+/** These commits, oldest first. By default merges are left out, unless there is nothing else. */
+export function authoredCommits(
+  place: GitPlace,
+  newestFirst: string[],
+  { withMerges = false } = {},
+): (AuthoredCommit & { id: string })[] {
   const input = `${newestFirst.join('\n')}\n`;
-  const rows = splitNul(git(place, [...LOG, '--no-walk=unsorted', '--format=%P%n%an <%ae>%n%B'], { input }));
+  const rows = splitNul(git(place, [...LOG, '--no-walk=unsorted', '--format=%H%n%P%n%an <%ae>%n%B'], { input }));
   const commits = rows.map((row) => {
-    const [parents = '', author = '', ...message] = row.split('\n');
-    return { isMerge: parents.includes(' '), author, message: message.join('\n') };
+    const [id = '', parents = '', author = '', ...message] = row.split('\n');
+    return { id, isMerge: parents.includes(' '), author, message: message.join('\n') };
   });
-  return commits.every(({ isMerge }) => isMerge) ? commits : commits.filter(({ isMerge }) => !isMerge);
+  return withMerges || commits.every(({ isMerge }) => isMerge) ? commits : commits.filter(({ isMerge }) => !isMerge);
 }
 
 /** Whether the branch here once had this commit, and has been amended or rebased since. */
@@ -34,8 +54,14 @@ export function wasRewritten(place: GitPlace, branch: string, commit: string): b
   return tryGit(place, ['merge-base', '--is-ancestor', commit, tip]).status === 1;
 }
 
-/** Whether `tip` has each commit of `old`, itself or as a copy with the same patch, as after a clean rebase. */
-export function hasCopyOf(place: GitPlace, tip: string, old: string): boolean {
-  const { status, stdout } = tryGit(place, ['rev-list', '--right-only', '--cherry-pick', `${tip}...${old}`, '--']);
-  return status === 0 && stdout === '';
+/** For making a commit in the name of `author`, which is `Name <address>`. */
+export function asAuthor({ root, env }: GitPlace, author = ''): GitPlace {
+  const [, name, email] = /^(.*) <(.*)>$/.exec(author) ?? [];
+  return { root, env: { ...env, GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email } };
+}
+
+/** Those of `old`'s commits of which `tip` has a copy with the same patch, as after a clean rebase. */
+export function copiedInto(place: GitPlace, tip: string, old: string): string[] {
+  const { stdout } = tryGit(place, ['rev-list', '--right-only', '--cherry-mark', `${tip}...${old}`, '--']);
+  return splitLines(stdout).flatMap((row) => (row.startsWith('=') ? row.slice(1) : []));
 }

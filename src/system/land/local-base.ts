@@ -5,6 +5,7 @@ import { undecided } from '../../core/answers/failure.js';
 import { moveBranch } from '../git/history.js';
 import type { Repository } from '../git/repository.js';
 import { currentBranch, gitReason, tryGit } from '../git/run.js';
+import { followSubmodules } from '../git/submodules.js';
 import { type Worktree, worktreesOf } from '../git/worktrees.js';
 
 function isRebasing({ gitDir }: Worktree, branch: string): boolean {
@@ -15,9 +16,13 @@ function isRebasing({ gitDir }: Worktree, branch: string): boolean {
 
 /**
  * A checkout of the branch moves with it. If an edit there is in the way, nothing moves: a checkout that stayed behind its
- * branch would undo the landing with its next commit.
+ * branch would undo the landing with its next commit. Gives a line for each submodule that could not follow.
  */
-export function advanceLocalBase(repository: Repository, branch: string, move: { from: string; to: string }): void {
+export async function advanceLocalBase(
+  repository: Repository,
+  branch: string,
+  move: { from: string; to: string },
+): Promise<string[]> {
   const worktrees = worktreesOf(repository);
   const rebasing = worktrees.find((one) => isRebasing(one, branch));
   if (rebasing) throw undecided(`\`${branch}\` is being rebased in ${rebasing.root}`, 'finish or abort that');
@@ -26,7 +31,7 @@ export function advanceLocalBase(repository: Repository, branch: string, move: {
     const flags = ['--ff-only', '--quiet', '--no-autostash', '--no-overwrite-ignore', '--no-verify-signatures'];
     // `branch.<name>.mergeOptions` may hold `--squash`.
     const { status, stderr } = tryGit(checkout, ['-c', `branch.${branch}.mergeOptions=`, 'merge', ...flags, move.to]);
-    if (status === 0) return;
+    if (status === 0) return followSubmodules(checkout, move.from);
     const reason = gitReason(stderr.replace(/^(Please |Aborting).*/gm, ''));
     throw undecided(
       `\`${branch}\` is checked out in ${checkout.root}, which cannot follow it: ${reason}`,
@@ -34,4 +39,5 @@ export function advanceLocalBase(repository: Repository, branch: string, move: {
     );
   }
   moveBranch(repository, branch, { ...move, why: 'comunicate land' });
+  return [];
 }

@@ -7,6 +7,7 @@ import type { WorktreeSettings } from '../../core/land/settings.js';
 import { tidyPath } from '../../core/paths/paths.js';
 import { matcher } from '../../core/paths/patterns.js';
 import { STORE_LINK } from '../../core/rules/protected.js';
+import { noteCopies } from '../copied-files.js';
 import { gitDirAt, type Repository } from '../git/repository.js';
 import { git, splitNul } from '../git/run.js';
 import { lastingEnvironment } from '../git/worktrees.js';
@@ -42,7 +43,10 @@ function filesToCopy(repository: Repository, copy: string[]): string[] {
 function copyIn({ repository, checkout }: Site, copy: string[]): string[] {
   const isFree = (path: string): boolean =>
     !isBehindLink(checkout.root, path) && !lstatSync(join(checkout.root, path), { throwIfNoEntry: false });
-  const paths = filesToCopy(repository, copy).filter(isFree);
+  const named = filesToCopy(repository, copy);
+  // Noted first, so that a run that is killed leaves no copy which could be committed.
+  noteCopies(checkout, named);
+  const paths = named.filter(isFree);
   for (const path of paths) {
     cpSync(join(repository.mainRoot, path), join(checkout.root, path), { mode: constants.COPYFILE_FICLONE });
   }

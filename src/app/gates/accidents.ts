@@ -1,0 +1,32 @@
+// What gets into a commit by accident, in files that the committer may well edit.
+import { pathWord } from '../../core/answers/remedy.js';
+import type { Violation } from '../../core/answers/violation.js';
+import { hasCodeBlocks } from '../../core/review/conflict-markers.js';
+import { copiedFiles } from '../../system/copied-files.js';
+import { entryAt } from '../../system/git/trees.js';
+import type { Workspace } from '../workspace.js';
+import type { Change } from './change.js';
+import { markersInCode, undoneByResolution } from './resolution.js';
+
+/** Once a person has committed such a file, it is the project's. */
+function copiesIn({ repository, shell }: Workspace, { head, paths }: Change): Violation[] {
+  const copied = new Set(copiedFiles(repository));
+  return paths
+    .filter((path) => copied.has(path) && !(head && entryAt(repository, head, path)))
+    .map((path) => ({
+      rule: 'protected-path',
+      path,
+      reason: "was copied from the person's ignored files, and may hold secrets",
+      remedy: `git --literal-pathspecs reset -q -- ${pathWord(shell, path)}  # then commit again`,
+    }));
+}
+
+export function accidentsIn(workspace: Workspace, change: Change): Violation[] {
+  const { automatic, tree, paths, resolved } = change;
+  const documents = [...paths, ...resolved].filter(hasCodeBlocks);
+  return [
+    ...copiesIn(workspace, change),
+    ...(automatic && automatic.tree !== tree ? undoneByResolution(workspace, change, automatic) : []),
+    ...(documents.length > 0 ? markersInCode(workspace, tree, documents) : []),
+  ];
+}

@@ -1,0 +1,174 @@
+// What a branch or a handoff holds besides its own commits, against the base as it is now.
+import { shellWord } from '../../core/answers/remedy.js';
+import type { Violation } from '../../core/answers/violation.js';
+import {
+  type Carried,
+  type CarriedFacts,
+  carriedViolations,
+  judgeBorrowed,
+  revertedFor,
+} from '../../core/handoff/carried.js';
+import type { Borrowed, Handoff } from '../../core/handoff/handoff.js';
+import { landingsOf } from '../../core/work/history.js';
+import { type Base, findBase } from '../../system/git/base.js';
+import { commitsToPick, describeCommit } from '../../system/git/history.js';
+import { readRef } from '../../system/git/refs.js';
+import { isAncestor, resolveName } from '../../system/git/run.js';
+import type { Standing } from '../../system/git/standing.js';
+import { copiedInto } from '../../system/land/commits.js';
+import { type SortedCommit, sortBranch, UnlandedGraph } from '../work/own-commits.js';
+import type { Workspace } from '../workspace.js';
+import { handoffsOnTheirWay } from './open-handoffs.js';
+
+/** What a handoff records of its commits. */
+export type CommitRecord = { own: string[]; borrowed: Borrowed[] };
+
+export function recordOf(sorted: SortedCommit[]): CommitRecord {
+  return {
+    own: sorted.filter(({ kind }) => kind !== 'borrowed' && kind !== 'foreign').map(({ id }) => id),
+    borrowed: sorted.flatMap((one) =>
+      one.kind === 'borrowed' ? { commit: one.id, branch: one.branch, taskId: one.taskId } : [],
+    ),
+  };
+}
+
+/** The branch that work goes to in the end: another of the project's if it names one, and else the base. */
+export async function destinationOf(workspace: Workspace, baseBranch: string | undefined, base: Base): Promise<Base> {
+  const { repository, store } = workspace;
+  if (baseBranch === undefined || baseBranch === base.branch) return base;
+  const isStacked = (await store.tasks.read()).tasks.some(({ branch }) => branch === baseBranch);
+  const ref = base.remote ? `refs/remotes/${base.remote}/${baseBranch}` : `refs/heads/${baseBranch}`;
+  return (!isStacked && resolveName(repository, ref) && findBase(repository, { given: ref })) || base;
+}
+
+export interface Contents extends Carried {
+  /** Its commits that have not landed, newest first. */
+  unlanded: string[];
+  /** Its commits whose change the base has under other ids, each with all before it. */
+  squashed: string[];
+  facts: CarriedFacts;
+}
+
+interface Work {
+  branch: string;
+  taskId?: string;
+  /** When it was handed off. */
+  since?: string;
+  borrowed: Borrowed[];
+  own: string[];
+  foreign: Carried['foreign'];
+}
+
+export function foreignAmong(sorted: SortedCommit[]): Carried['foreign'] {
+  return sorted.flatMap((one) =>
+    one.kind === 'foreign' ? { commit: one.id, cause: one.cause, taskId: one.taskId } : [],
+  );
+}
+
+export async function contentsOf(
+  workspace: Workspace,
+  work: Work,
+  standing: Standing,
+  graph = new UnlandedGraph(workspace, standing.base),
+): Promise<Contents> {
+  const { repository, store, policy, shell } = workspace;
+  const [{ tasks }, commits] = [await store.tasks.read(), graph.reachedBy(standing.head)];
+  const borrowed = work.borrowed.filter(({ commit }) => commits.has(commit));
+  const lenders = tasks.filter(({ id }) => borrowed.some(({ taskId }) => taskId === id));
+  const landedTips = lenders.flatMap(({ history }) =>
+    landingsOf(history).flatMap(({ tip, reverted }) => (reverted ? [] : tip)),
+  );
+  graph.load(landedTips);
+  const landed = new Set([...standing.squashed, ...landedTips].flatMap((tip) => [...graph.reachedBy(tip)]));
+  const offered = lenders.flatMap(({ history }) =>
+    history.flatMap(({ event, commit }) => (event === 'handed-off' && commit) || []),
+  );
+  const copies = new Map<string, string[]>();
+  const hasCopy = (tip: string, commit: string): boolean => {
+    if (!offered.some((one) => graph.reaches(one, commit))) return false;
+    copies.set(tip, copies.get(tip) ?? copiedInto(repository, tip, standing.head));
+    return copies.get(tip)?.includes(commit) === true;
+  };
+  for (const { commit } of borrowed)
+    if (!landed.has(commit) && landedTips.some((tip) => hasCopy(tip, commit))) landed.add(commit);
+  const unlanded = [...commits].filter((id) => !landed.has(id));
+
+  const reverted = revertedFor(work, work.borrowed, tasks).filter(({ tip, commit = tip, reverted: revert }) => {
+    if (commits.has(tip)) return true;
+    const has = (one: string): boolean => isAncestor(repository, one, standing.head);
+    return revert?.commit !== undefined && (has(tip) || has(commit)) && !has(revert.commit);
+  });
+  const { handoffs } = reverted.length > 0 ? await store.handoffs.read() : { handoffs: [] };
+  const redo = ({ handoffId, taskId, branch, reverted: revert }: (typeof reverted)[number]): string | undefined => {
+    const earlier = handoffs.find(({ id }) => id === handoffId)?.own;
+    if (!earlier || !revert?.commit || (taskId !== work.taskId && branch !== work.branch)) return undefined;
+    const picks = commitsToPick(repository, [...work.own, ...earlier]).map((id) => id.slice(0, 12));
+    return `${shell.program} start ${shellWord(taskId)} && git cherry-pick ${picks.join(' ')}`;
+  };
+  const isReverted = (commit: string): boolean => reverted.some(({ tip }) => graph.reaches(tip, commit));
+
+  const facts: CarriedFacts = {
+    tasks,
+    open: borrowed.length > 0 ? await handoffsOnTheirWay(workspace) : [],
+    hasLanded: (commit) => landed.has(commit),
+    isReverted,
+    hasCopy,
+    isInHandoff: (handoff, commit) => handoff.own?.includes(commit) ?? graph.reaches(handoff.commit, commit),
+    isOnBranch(branch, commit) {
+      const tip = readRef(repository, `refs/heads/${branch}`);
+      // With a database, the branch may be another clone's.
+      return tip ? graph.reaches(tip, commit) : policy.store.postgres ? undefined : false;
+    },
+  };
+  const { stale, parents } = judgeBorrowed(borrowed, work.since, facts);
+  const undone = reverted.map((one) => ({
+    branch: one.branch,
+    taskId: one.taskId,
+    cause: 'reverted' as const,
+    redo: redo(one),
+  }));
+  const edge = new Set([standing.head, ...unlanded.flatMap((id) => graph.parents.get(id) ?? [])]);
+  return {
+    foreign: work.foreign,
+    stale: [...undone, ...stale.filter(({ cause }) => cause !== 'reverted')],
+    parents,
+    unlanded: [...graph.parents.keys()].filter((id) => commits.has(id) && !landed.has(id)),
+    squashed: [...commits].filter((id) => landed.has(id) && edge.has(id)),
+    facts,
+  };
+}
+
+/** By what was recorded at the handoff. A commit that the record lacks was in the base then, or was foreign. */
+export async function contentsOfHandoff(
+  workspace: Workspace,
+  handoff: Handoff,
+  base: Base,
+  standing: Standing,
+  graph = new UnlandedGraph(workspace, base.commit),
+): Promise<Contents> {
+  const { branch, taskId, agentId, commit, createdAt } = handoff;
+  const recorded = new Set([...(handoff.own ?? []), ...handoff.borrowed.map((one) => one.commit)]);
+  const unrecorded = new Set([...graph.reachedBy(commit)].filter((id) => !recorded.has(id)));
+  const task =
+    unrecorded.size > 0 ? (await workspace.store.tasks.read()).tasks.find(({ id }) => id === taskId) : undefined;
+  const subject = { branch, task, agentId, isPersons: !agentId };
+  const sorted = task
+    ? (await sortBranch(workspace, commit, base, subject)).filter(({ id }) => unrecorded.has(id))
+    : [];
+  // A handoff of version 1 has no record, and is sorted now.
+  const { own = [], borrowed } = handoff.own ? handoff : recordOf(sorted);
+  const foreign = handoff.own
+    ? sorted.flatMap((one) =>
+        one.kind === 'approved' ? [] : (foreignAmong([one])[0] ?? { commit: one.id, cause: 'purged' as const }),
+      )
+    : foreignAmong(sorted);
+  return contentsOf(workspace, { branch, taskId, since: createdAt, own, borrowed, foreign }, standing, graph);
+}
+
+export function violationsOf({ repository, shell }: Workspace, contents: Carried, base: Base): Violation[] {
+  return carriedViolations(contents, {
+    base: base.name,
+    shell,
+    describe: (commit) => describeCommit(repository, commit),
+  });
+}

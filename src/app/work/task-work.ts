@@ -1,0 +1,60 @@
+// Where a task's work is, for when somebody finishes or withdraws it by hand.
+import { findTask, type TaskFacts } from '../../core/teamwork/task-rules.js';
+import { isFinished, type Task, taskOfBranch } from '../../core/teamwork/tasks.js';
+import { isBeingPushed } from '../../core/work/stage.js';
+import { readBinding } from '../../system/binding.js';
+import { currentBranch, resolveName } from '../../system/git/run.js';
+import { standingOf } from '../../system/git/standing.js';
+import { lastAgentIn } from '../../system/work/notes.js';
+import { contentsOf, destinationOf, recordOf } from '../handoff/carried.js';
+import { readHandoffs } from '../handoff/open-handoffs.js';
+import { readTasks } from '../teamwork/archived-tasks.js';
+import type { Workspace } from '../workspace.js';
+import { freshBase } from './base.js';
+import { watchBase } from './base-watch.js';
+import { localBase } from './known-base.js';
+import { sortBranch } from './own-commits.js';
+import { listedWorktrees } from './pieces.js';
+
+/** A pusher that was killed may have got the work into the base, and only the remote can tell. */
+export async function settleKilledPush(workspace: Workspace, task: Task): Promise<void> {
+  if (!task.pushing || isBeingPushed(task, await workspace.store.now()) || !workspace.repository.isGit) return;
+  await freshBase(workspace);
+  await watchBase(workspace);
+}
+
+/** A task that was taken without `start` has its work where a handoff would find it. */
+async function branchOfLoose(workspace: Workspace, { id, assignee }: Task): Promise<string | undefined> {
+  const { repository, store } = workspace;
+  if (!assignee || workspace.isRemote) return undefined;
+  const its = listedWorktrees(repository).find(
+    ({ gitDir }) => (readBinding(gitDir) ?? lastAgentIn(gitDir)) === assignee,
+  );
+  const branch = currentBranch(its ?? repository);
+  return branch && taskOfBranch(await store.tasks.read(), branch, assignee)?.id === id ? branch : undefined;
+}
+
+export async function workOfTask(workspace: Workspace, typed: string): Promise<TaskFacts['work']> {
+  const { repository, store } = workspace;
+  const read = async (): Promise<Task> => findTask(await readTasks(store, [typed]), typed);
+  await settleKilledPush(workspace, await read());
+  const task = await read();
+  const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
+  const isQueued = task.stage === 'handed-off' || task.stage === 'shipped';
+  if (isFinished(task) && !isQueued) return undefined;
+  const branch = task.branch ?? (repository.isGit ? await branchOfLoose(workspace, task) : undefined);
+  if (!branch) return undefined;
+  const tip = repository.isGit ? resolveName(repository, `refs/heads/${branch}`) : undefined;
+  const known = tip && localBase(workspace);
+  if (!tip || !known || isQueued)
+    return { branch, tip: tip ?? handoff?.commit, isUnlanded: isQueued || task.stage === 'returned' };
+
+  const base = await destinationOf(workspace, handoff?.baseBranch, known);
+  const sorted = await sortBranch(workspace, tip, base, { branch, task, agentId: task.assignee });
+  // On a branch that agents share, the others' commits do not hold this task back.
+  const own = sorted.filter(({ kind, makers }) => kind === 'own' && (task.branch || makers.includes(task.assignee)));
+  if (own.length === 0) return { branch, tip, isUnlanded: false };
+  const work = { branch, taskId: task.id, ...recordOf(sorted), foreign: [] };
+  const { unlanded } = await contentsOf(workspace, work, standingOf(repository, tip, base.commit));
+  return { branch, tip, isUnlanded: own.some(({ id }) => unlanded.includes(id)) };
+}
