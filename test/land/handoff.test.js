@@ -39,7 +39,8 @@ test('a ship that is killed at any write is finished by the next, and its author
     const ann = await work('ann', branch, { [`src/${branch}`]: '\n' });
     wasKilled = killedAt(devops, step, 'ship', branch, '--no-pr');
     await through(devops, (workspace) => workspace.ship({ branch, pullRequest: false }));
-    assert.equal([await openTasks(ann), (await mail(ann)).length], [[], 1], `step ${step}`);
+    const { tasks } = await through(ann, (workspace) => workspace.listTasks());
+    assert.equal([tasks.length, tasks.at(-1).stage, (await mail(ann)).length], [step, 'shipped', 1], `step ${step}`);
   }
   assert.ok(step > 3);
 });

@@ -96,7 +96,7 @@ test('the third return calls a person, and a withdrawal or a cancelled task take
   ok(repo.cli('task', 'update', (await handOff(low)).taskId, '--status', 'cancelled'));
   assert.equal(branches(repo.json('status').handoffs), ['top']);
   assert.is(land().returned[0].reason, 'built-on-withdrawn');
-  ok(top.run('sh', ['-c', /git rebase.*/.exec((await mail(top))[0])[0]]));
+  ok(top.run('sh', ['-c', /.* sync .*/.exec((await mail(top))[0])[0]]));
   await handOff(top);
   assert.equal([land().code, inBase('src/top'), inBase('src/low')], [0, 'top\n', '']);
 });

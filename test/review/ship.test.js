@@ -24,7 +24,7 @@ function handedOff(source = OPENS) {
   };
 }
 
-test('ship pushes exactly the commit handed off, opens the pull request and closes the task', () => {
+test('ship pushes exactly the commit handed off, opens the pull request, and leaves the task shipped', () => {
   const { repo, backend, devops, gh, commit, onRemote } = handedOff();
   ok(backend.commit({ [A]: 'later work\n' }));
   refused(backend.cli('ship'), 'push-not-allowed');
@@ -36,7 +36,10 @@ test('ship pushes exactly the commit handed off, opens the pull request and clos
   const [{ args, input }] = gh.calls();
   assert.is(args.join(' '), 'pr create --head feature --base main --title change --body-file -');
   assert.match(input, `- HIGH \`${A}:1\`: \`found MEH\``);
-  assert.equal(devops.json('task', 'list').tasks, []);
+  assert.equal(
+    devops.json('task', 'list').tasks.map(({ stage }) => stage),
+    ['shipped'],
+  );
   assert.ok(mailOf(backend).some(({ content }) => content.includes(ADDRESS)));
   assert.equal([devops.json('ship').did, gh.calls().length], [[], 1]);
 });
@@ -67,7 +70,7 @@ test('a rewritten branch needs --force, and its open pull request gets a comment
 
 test('with several waiting it asks which, and a commit made around the guard is not shipped', () => {
   const { repo, backend, devops, onRemote } = handedOff();
-  ok(repo.git('switch', '-qc', 'plumbed'));
+  ok(repo.git('switch', '-qc', 'plumbed', 'main'));
   ok(repo.git('update-ref', 'HEAD', repo.out('commit-tree', '-p', 'HEAD', '-m', 'x', 'HEAD^{tree}')));
   assert.match(ok(backend.cli('handoff')).stderr, '1 commit did not pass through the guard');
   ok(repo.git('switch', '-q', 'main'));

@@ -21,5 +21,5 @@ test.run();
 
 storeArchive('PostgreSQL', () => {
   const project = newProjectId();
-  return (version = { openPostgresStore }) => version.openPostgresStore(server.env(), project);
+  return () => openPostgresStore(server.env(), project);
 });

@@ -4,5 +4,5 @@ import { storeArchive } from '../support/store-archive.js';
 
 storeArchive('files', () => {
   const folder = scratchFolder();
-  return (version = { openFileStore }) => version.openFileStore(folder, false);
+  return () => openFileStore(folder, false);
 });

@@ -45,9 +45,9 @@ test('a file opens just when it did in the release, and its export imports unles
   )) {
     const folder = scratchFolder();
     await put(collectionIn(openFileStore(folder, false), section), STATES[section]);
-    const { version, ...sound } = JSON.parse(readFileSync(path.join(folder, file), 'utf8'));
+    const { version: _, ...sound } = JSON.parse(readFileSync(path.join(folder, file), 'utf8'));
     for (const state of spoilt(sound)) {
-      const text = JSON.stringify({ version, ...state });
+      const text = JSON.stringify({ version: 1, ...state });
       writeFileSync(path.join(folder, file), text);
       const store = openFileStore(folder, true);
       const opened = await works(collectionIn(release.openFileStore(folder, true), section).read());
@@ -60,6 +60,16 @@ test('a file opens just when it did in the release, and its export imports unles
     }
   }
   assert.is(seen.size, 2);
+});
+
+test('the release refuses a file that this version has written, and does not take it for empty', async () => {
+  const folder = scratchFolder();
+  await put(openFileStore(folder, false).tasks, STATES.tasks);
+  const { message } = await release
+    .openFileStore(folder, true)
+    .tasks.read()
+    .catch((error) => error);
+  assert.match(message, 'has format version 2');
 });
 
 test.run();

@@ -94,7 +94,7 @@ test('read mail moves by itself into a gzip archive, and is still found', async 
   await mail.take('a', { limit: 55 });
   const [archive] = files('messages/archive');
   const { version, messages: kept } = JSON.parse(gunzipSync(readFileSync(archive)));
-  assert.equal([version, kept.length], [1, 55]);
+  assert.equal([version, kept.length], [2, 55]);
   const found = await mail.search({ text: 'CAFE\u0301 7' }, 5);
   assert.equal(
     found.map(({ content }) => content),
@@ -176,9 +176,9 @@ test('an inbox from a newer version is refused untouched, and a group send then 
   const { mail, folder, store } = fresh();
   await mail.deliver(letter(), ['b']);
   const file = path.join(folder, 'messages/inbox-b.json');
-  writeFileSync(file, '{"version":2}');
-  assert.match((await failure(mail.deliver(letter(), ['a', 'b']))).message, 'format version 2');
-  assert.is(readFileSync(file, 'utf8'), '{"version":2}');
+  writeFileSync(file, '{"version":3}');
+  assert.match((await failure(mail.deliver(letter(), ['a', 'b']))).message, 'format version 3');
+  assert.is(readFileSync(file, 'utf8'), '{"version":3}');
   assert.is(await mail.unreadCount('a'), 0);
   assert.is((await store.inspect())[0].repair, undefined);
 });

@@ -54,10 +54,18 @@ test('an export of format version 1 imports whole', () => {
     repo
       .read(file)
       .split('\n')
-      .filter((line) => !/^($|\{"(format|store|audit|end)")/.test(line))
+      .filter((line) => !/^($|\{"(format|store|audit|end|tasks|handoffs)")/.test(line))
       .sort();
   assert.ok(recordsIn('../old.jsonl').length > 10);
   same(recordsIn('../new.jsonl'), recordsIn('../old.jsonl'));
+  same(
+    repo.json('task', 'list', '--all').tasks.map(({ title, status, stage }) => [title, status, stage]),
+    [
+      ['Add paging', 'open', undefined],
+      ['Ship done at 2e5eecd463b4', 'done', undefined],
+      ['change', 'in_progress', 'handed-off'],
+    ],
+  );
 });
 
 test.run();

@@ -31,7 +31,7 @@ test('an export is private, and takes the place of a file only when told to', ()
   assert.match(refusal.stderr, '--force');
   assert.match(repo.cli('store', 'export', '.git', '--force').stderr, 'is no file');
   ok(repo.cli('store', 'export', 'notes.txt', '--force'));
-  assert.match(repo.read('notes.txt'), /^\{"format":"comunicate-store","version":1,/);
+  assert.match(repo.read('notes.txt'), /^\{"format":"comunicate-store","version":2,/);
   if (process.platform !== 'win32') assert.is(statSync(repo.path('notes.txt')).mode & 0o777, 0o600);
 });
 
@@ -76,7 +76,7 @@ test('a file that is wrong anywhere is refused with the cause, and nothing is im
   const cases = [
     ['', 'is empty'],
     [Buffer.from(`\ufeff${text}`, 'utf16le'), 'in UTF-8'],
-    [text.replace('"version":1', '"version":2'), 'has format version 2'],
+    [text.replace('"version":2', '"version":3'), 'has format version 3'],
     [text.slice(0, -200), 'cut short'],
     [lines.slice(0, -1).join('\n'), 'its last line is missing'],
     [lines.toSpliced(3, 1).join('\n'), 'is not whole: its last line counts'],

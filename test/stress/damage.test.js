@@ -57,11 +57,11 @@ for (const [name, use] of Object.entries(NEEDED_BY)) {
 
   test(`${name}, from a newer version: refused and untouched`, () => {
     const sound = content();
-    const newer = JSON.stringify({ ...JSON.parse(sound), version: 2 });
+    const newer = JSON.stringify({ ...JSON.parse(sound), version: 3 });
     repo.write({ [file]: newer });
     const { code, stderr } = use();
     assert.is.not(code, 0);
-    assert.match(stderr, 'format version 2');
+    assert.match(stderr, 'format version 3');
     assert.is.not(repo.cli('doctor', '--fix').code, 0);
     repo.cli('apply');
     assert.is(content(), newer);

@@ -14,7 +14,7 @@ const MOST_PASSES_WAITED = 12;
 /** Each kind is drawn up to its bound. */
 const SHARES = { clash: 0.08, pair: 0.13, broken: 0.18, stubborn: 0.19, plain: 1 };
 
-function randomFrom(seed) {
+export function randomFrom(seed) {
   let state = seed * 7919 + 1;
   return () => {
     state = (state * 48271) % 2147483647;

@@ -37,8 +37,8 @@ test('killed before any write to the store, the next run lands once, returns onc
     assert.is(ok(repo.git('-C', '../origin.git', 'rev-list', '--count', 'main')).stdout, '2\n');
     const { tasks } = await through(repo, (workspace) => workspace.listTasks());
     assert.equal(
-      tasks.map(({ title }) => title.split(' at ')[0]),
-      ['Ship clash'],
+      tasks.map(({ branch, stage }) => [branch, stage]),
+      [['clash', 'returned']],
     );
     rmSync(all, { recursive: true });
     cpSync(saved, all, { recursive: true });

@@ -1,12 +1,16 @@
-// `npm run stress [-- seed [chaos | landing]]`: the long forms of chaos.test.js and landing.test.js.
+// `npm run stress [-- seed [chaos | landing | own-work]]`: the long forms of the tests of those names.
 import { runChaos } from './chaos.js';
 import { runLanding } from './landing.js';
+import { runOwnWork } from './own-work.js';
 
 const [given = '1', only] = process.argv.slice(2);
 const seed = Number(given);
-if (only !== 'landing') {
+const runs = (name) => only === undefined || only === name;
+if (runs('chaos')) {
   const totals = await runChaos({ processes: 32, kills: 1000, longestPauseMs: 8000, seed });
   console.log(`seed ${seed}: the history holds`, totals);
 }
-if (only !== 'chaos')
+if (runs('landing'))
   console.log(`seed ${seed}: the base stayed green`, await runLanding({ agents: 8, tasks: 200, seed }));
+if (runs('own-work'))
+  console.log(`seed ${seed}: only tasks' own work landed`, await runOwnWork({ agents: 8, tasks: 150, seed }));

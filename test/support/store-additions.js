@@ -1,4 +1,4 @@
-// What a new collection and a new field must do in either store, beside a client of the first release.
+// What a new collection and a new field must do in either store.
 import { deepStrictEqual as same } from 'node:assert';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -6,8 +6,7 @@ import { CLAIM } from '../../src/core/claims/claim-index.js';
 import { HANDOFF } from '../../src/core/handoff/handoff.js';
 import { listOf, optional, record, text, time } from '../../src/core/records/shape.js';
 import { TASK } from '../../src/core/teamwork/tasks.js';
-import * as release from '../store/version-1-client.js';
-import { AT, claim, eventually, fill, ODD, put, STATES, task } from './store-samples.js';
+import { AT, claim, eventually, ODD, put, STATES, task } from './store-samples.js';
 
 // The lines that a contributor would write. The catalogue reads the fields as it loads, so the rest is imported after.
 CLAIM.colour = optional(text);
@@ -49,22 +48,22 @@ async function exportOf(store) {
   return exportBytes(contents, 0).toString().split('\n');
 }
 
-/** `newPlace()` gives a function that opens one and the same new store, with the openers of either version. */
+/** `newPlace()` gives a function that opens one and the same new store, with the openers that it is given. */
 export function storeAdditions(name, newPlace) {
   const tests = suite(`additions to the catalogue: ${name}`);
   const test = (title, run) =>
     tests(title, async () => {
       const opened = [];
-      const madeByRelease = async () => {
+      const made = async () => {
         const place = newPlace();
-        const open = (version = { openFileStore, openPostgresStore }) => opened[opened.push(place(version)) - 1];
-        await open(release).create();
+        const open = () => opened[opened.push(place({ openFileStore, openPostgresStore })) - 1];
+        await open().create();
         return open;
       };
-      await run(await madeByRelease(), madeByRelease).finally(() => Promise.all(opened.map((store) => store.close())));
+      await run(await made(), made).finally(() => Promise.all(opened.map((store) => store.close())));
     });
 
-  test('they start empty in a store that the release made, and another process reads them', async (open) => {
+  test('they start empty, and another process reads them', async (open) => {
     same(await open().pins.read(), { pins: [] });
     await add(open());
     await holdsAdded(open());
@@ -74,23 +73,11 @@ export function storeAdditions(name, newPlace) {
     same([await open().tasks.read(), await open().pins.read()], [{ tasks: [task('T1')] }, { pins: [] }]);
   });
 
-  test('the release goes on reading and writing, and loses none of them', async (open) => {
-    const [old, store] = [open(release), open()];
-    await fill(old);
-    await add(store);
-    same([await old.inspect(), (await old.handoffs.read()).handoffs.map(({ id }) => id)], [[], ['h1', 'h3']]);
-    await old.tasks.update(({ tasks }) => ({ state: { tasks: tasks.map((one) => ({ ...one, status: 'done' })) } }));
-    await old.claims.update(({ claims }) => ({ state: { sequence: 10, claims: [claims[1], claim(10)] } }));
-    same(await store.tasks.read(), { tasks: ADDED.tasks.tasks.map((one) => ({ ...one, status: 'done' })) });
-    same((await store.claims.read()).claims, [claim(9, { colour: 'red' }), claim(10)]);
-    same([await store.pins.read(), await store.agents.read()], [ADDED.pins, STATES.agents]);
-  });
-
-  test('of first changes at once, and of changes by both versions at once, none is lost', async (open) => {
+  test('of first changes at once, none is lost', async (open) => {
     const pin = (id) => (state) => ({ state: { pins: [...state.pins, { id, at: AT }] } });
     const more = (id) => (state) => ({ state: { tasks: [...state.tasks, task(id)] } });
     await Promise.all([...'abcdefgh'].map((id) => open().pins.update(pin(id))));
-    await Promise.all([...'abcdefgh'].map((id, at) => open(at % 2 ? release : undefined).tasks.update(more(id))));
+    await Promise.all([...'abcdefgh'].map((id) => open().tasks.update(more(id))));
     same([(await open().pins.read()).pins.length, (await open().tasks.read()).tasks.length], [8, 8]);
   });
 
@@ -105,11 +92,6 @@ export function storeAdditions(name, newPlace) {
       await writeContents(data, contents, { held: await readContents(data, []), admit() {}, clearMail: false });
     });
     await holdsAdded(to());
-  });
-
-  test('until one is used, the release can import an export', async (open) => {
-    await fill(open());
-    same((await release.parseExport('all', await exportOf(open()))).tasks, STATES.tasks.tasks);
   });
 
   test('a new collection has its watchers', async (open) => {

@@ -9,7 +9,6 @@ import { finishedCount } from '../../src/core/teamwork/archiving.js';
 import { exportBytes, parseExport } from '../../src/formats/store-export.js';
 import { keepTidy } from '../../src/store/archive.js';
 import { readContents, writeContents } from '../../src/store/contents.js';
-import * as release from '../store/version-1-client.js';
 import { failureOf, put, task } from './store-samples.js';
 
 const at = (second) => new Date(Date.UTC(2020, 0, 1, 0, 0, second)).toISOString();
@@ -34,7 +33,7 @@ async function importInto(store, contents) {
   });
 }
 
-/** `newPlace()` gives a function that opens one and the same new store: the release's, if it is given the release. */
+/** `newPlace()` gives a function that opens one and the same new store. */
 export function storeArchive(name, newPlace) {
   const tests = suite(`the archive: ${name}`);
   const test = (title, run) =>
@@ -42,16 +41,16 @@ export function storeArchive(name, newPlace) {
       const opened = [];
       const made = async () => {
         const place = newPlace();
-        const open = (version) => opened[opened.push(place(version)) - 1];
+        const open = () => opened[opened.push(place()) - 1];
         await open().create();
         return open;
       };
       await run(await made(), made).finally(() => Promise.all(opened.map((store) => store.close())));
     });
 
-  test('after 10,000 finished tasks of the release there is room, and each is still there', async (open) => {
+  test('after 10,000 finished tasks there is room, and each is still there', async (open) => {
     const tasks = finished(10_000);
-    await put(open(release).tasks, { tasks });
+    await put(open().tasks, { tasks });
     const workspace = asPerson(open());
     assert.is((await openTask(workspace, { title: 'next' })).task.id, 'T10001');
     const state = await open().tasks.read();
@@ -64,7 +63,7 @@ export function storeArchive(name, newPlace) {
     same(await open().inspect(), []);
   });
 
-  test('an archived task can be depended on and opened again, and the release sees what it needs', async (open) => {
+  test('an archived task can be depended on and opened again, and comes back with what it needs', async (open) => {
     const tasks = finished(300);
     tasks[4].dependencies = ['T2'];
     // The newest id finished first, and must stay all the same.
@@ -78,7 +77,7 @@ export function storeArchive(name, newPlace) {
     await alterTask(workspace, 'T301', { dependencies: ['T5', 'T9'] });
     same((await findTasks(workspace, { id: 'T301' }))[0].waitsOn, ['T9']);
     same(ids(await findTasks(workspace, { status: 'all' })), [...ids(tasks), 'T301']);
-    same(ids((await open(release).tasks.read()).tasks).slice(0, 4), ['T2', 'T5', 'T8', 'T9']);
+    same(ids((await open().tasks.read()).tasks).slice(0, 4), ['T2', 'T5', 'T8', 'T9']);
   });
 
   test('with several processes at it, no task is lost or doubled and no change undone', async (open) => {
@@ -94,7 +93,7 @@ export function storeArchive(name, newPlace) {
   });
 
   test('a full section of context takes more, and an archived entry keeps its value and version', async (open) => {
-    await put(open(release).context.progress, { entries: entries(1000) });
+    await put(open().context.progress, { entries: entries(1000) });
     const workspace = asPerson(open());
     const write = (key, baseVersion) => setContext(workspace, { section: 'progress', key, value: 'new', baseVersion });
     assert.ok((await write('more')).ok);
@@ -106,13 +105,13 @@ export function storeArchive(name, newPlace) {
     same([all.length, all.filter(({ value }) => value === 'new').length], [1001, 2]);
   });
 
-  test('an export holds the archive in the old format, and an import archives and replaces it', async (open, another) => {
+  test('an export holds the archive, and an import archives and replaces it', async (open, another) => {
     const store = keepTidy(open());
     await put(store.tasks, { tasks: finished(1500) });
     await put(store.context.progress, { entries: entries(950) });
     const contents = await store.whole('read', (data) => readContents(data, []));
     const lines = exportBytes(contents, 0).toString().split('\n');
-    same((await release.parseExport('all', lines)).tasks, finished(1500));
+    same((await parseExport('all', lines)).work.tasks, finished(1500));
     assert.is(contents.work.context.length, 950);
 
     const to = await another();

@@ -20,6 +20,7 @@ export const task = (id, more) => ({
   description: '',
   status: 'open',
   dependencies: [],
+  history: [],
   createdBy: 'ann',
   createdAt: AT,
   updatedAt: AT,
@@ -39,7 +40,15 @@ export const letter = (id, more) => ({
 export const entry = (action, more) => ({ at: AT, actor: 'ann', door: 'cli', action, outcome: 'allowed', ...more });
 
 const finding = { id: 'f1', reviewer: 'lint', severity: 'HIGH', message: ODD, rule: ODD, path: ODD, line: 3 };
-const handoff = { commit: 'c'.repeat(40), title: ODD, documented: [], receipts: [], hasBundle: false, createdAt: AT };
+const handoff = {
+  borrowed: [],
+  commit: 'c'.repeat(40),
+  title: ODD,
+  documented: [],
+  receipts: [],
+  hasBundle: false,
+  createdAt: AT,
+};
 const context = (key) => ({ entries: [{ key, value: ODD, author: 'ann', version: 2, updatedAt: AT }] });
 
 export const STATES = {

@@ -91,11 +91,17 @@ test('an unsettled refusal says what stands in the way now, and is past after an
 
 test('each piece of work has one card, and the queue is oldest first', () => {
   const task = (id, status) => ({ id, title: id, status, dependencies: [] });
-  const tasks = [task('T1', 'in_progress'), task('T2', 'open'), task('T3', 'blocked'), task('T4', 'cancelled')];
+  const tasks = [
+    task('T1', 'in_progress'),
+    task('T2', 'in_progress'),
+    task('T3', 'blocked'),
+    task('T4', 'cancelled'),
+    task('T5', 'done'),
+  ];
   const handoffs = [
-    { id: 'late', branch: 'same', agentId: 'web', createdAt: at(5), workTaskId: 'T1', taskId: 'T2' },
-    { id: 'early', branch: 'same', agentId: 'qa', createdAt: at(1) },
-    { id: 'closed', branch: 'old', createdAt: at(0), shippedAt: at(0) },
+    { id: 'late', branch: 'same', agentId: 'web', stage: 'handed-off', since: at(5), taskId: 'T1' },
+    { id: 'early', branch: 'same', agentId: 'qa', stage: 'handed-off', since: at(1), taskId: 'T2' },
+    { id: 'closed', branch: 'old', stage: 'shipped', since: at(0), taskId: 'T5' },
   ];
   assert.equal(
     workCards({ tasks }, handoffs, 30 * 24 * 3_600_000).map(({ key, stage, place, handoff }) => [
@@ -105,8 +111,8 @@ test('each piece of work has one card, and the queue is oldest first', () => {
       handoff,
     ]),
     [
-      ['early', 'handed-off', 1, 'qa:same'],
-      ['late', 'handed-off', 2, 'web:same'],
+      ['T2', 'handed-off', 1, 'qa:same'],
+      ['T1', 'handed-off', 2, 'web:same'],
       ['T3', 'working', undefined, undefined],
     ],
   );

@@ -141,7 +141,7 @@ test('start gives each task a fresh branch, and the task follows its handoff int
   assert.equal(stage(), ['in_progress', 'working']);
   assert.match(a.write({ [FILE]: 'more\n' }).cli('start', 'Next').stderr, 'commit them first');
   ok(a.git('restore', FILE));
-  assert.is(a.json('handoff').handoff.workTaskId, 'T1');
+  assert.is(a.json('handoff').handoff.taskId, 'T1');
   assert.equal(stage(), ['in_progress', 'handed-off']);
   assert.equal([a.json('start', 'Next').from, ahead(a)], ['origin/main', 0]);
   ok(repo.as('devops').cli('ship', '--no-pr'));

@@ -56,7 +56,7 @@ function judgePath(
     if (sameEntry(resolved, other) || sameEntry(work, gits)) return undefined;
     const isPutBack = sameEntry(resolved, work) && landed.some((one) => sameEntry(one, gits));
     if (!mayRead || !isFile(work) || !isFile(gits) || !isFile(resolved) || isPutBack)
-      return isPutBack ? undoesLanded(shell, path, 0, automatic.tree) : undefined;
+      return isPutBack ? undoesLanded(shell, path, automatic.tree) : undefined;
   } else if (!isFile(resolved) || !isFile(gits) || !conflict[0] || !conflict[1] || !conflict[2] || !mayRead)
     return undefined;
 
@@ -72,7 +72,7 @@ function judgePath(
     texts,
     landed.filter(isFile).map(({ blob }) => `${read(blob)}`),
   );
-  return lines.length > 0 ? undoesLanded(shell, path, lines.length, conflict ? undefined : automatic.tree) : undefined;
+  return lines.length > 0 ? undoesLanded(shell, path, conflict ? undefined : automatic.tree) : undefined;
 }
 
 /** A generated file is made anew, so its lines say nothing. */

@@ -79,7 +79,13 @@ export async function contentsOf(
     landingsOf(history).flatMap(({ tip, reverted }) => (reverted ? [] : tip)),
   );
   graph.load(landedTips);
-  const landed = new Set([...standing.squashed, ...landedTips].flatMap((tip) => [...graph.reachedBy(tip)]));
+  // Somebody may have tried the same change and then replaced it. Only of shipped work is that taken for its merge.
+  const wasShipped = tasks.find(({ id }) => id === work.taskId)?.history.some(({ event }) => event === 'shipped');
+  const isInDoubt = (id: string): boolean =>
+    id === standing.from && standing.isOvertaken === true && work.own.includes(id) && !wasShipped;
+  const landed = new Set(
+    [...standing.squashed.filter((id) => !isInDoubt(id)), ...landedTips].flatMap((tip) => [...graph.reachedBy(tip)]),
+  );
   const offered = lenders.flatMap(({ history }) =>
     history.flatMap(({ event, commit }) => (event === 'handed-off' && commit) || []),
   );

@@ -77,6 +77,7 @@ function taskOfWork(
       by,
       branch,
       ...(!before.branch && { commit: start }),
+      ...(!found && { summary: MADE_BY_HANDOFF }),
     };
     const started = (before.stage ? before : afterEvent(before, event)) ?? before;
     const task: Task = { ...started, ...(agentId && { assignee: agentId }), ...(!found && { status: 'in_progress' }) };

@@ -50,10 +50,9 @@ export function landingCommit(
     squashes.find(({ landed }) => landed.commit === commit) ??
     squashes.find(({ landed }) => isAncestor(place, commit, landed.commit));
   if (squash) return squash.id;
-  const change = changeBetween(place, fork, commit);
   // Somebody may have tried the same change and then replaced it. Only of shipped work is that taken for its merge.
-  if (stage !== 'shipped' && hasChange(place, base, change) !== true) return undefined;
-  return commitThatBrought(place, change, fork, base) ?? base;
+  if (stage !== 'shipped' && standing.isOvertaken) return undefined;
+  return commitThatBrought(place, changeBetween(place, fork, commit), fork, base) ?? base;
 }
 
 type Landed = PastLanding & { taskId: string };

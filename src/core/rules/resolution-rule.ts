@@ -37,12 +37,11 @@ function redoRemedy(shell: CallerShell, path: string, source?: string): string {
     : `git --literal-pathspecs checkout --merge -- ${file}  # then edit only between the markers, add the file, and go on`;
 }
 
-export function undoesLanded(shell: CallerShell, path: string, lines: number, source?: string): Violation {
-  const what = lines > 0 ? `${lines} landed ${lines === 1 ? 'line' : 'lines'}` : 'a landed change';
+export function undoesLanded(shell: CallerShell, path: string, source?: string): Violation {
   return {
     rule: 'undoes-landed',
     path,
-    reason: `this undoes ${what} that did not conflict`,
+    reason: 'this undoes a landed change that did not conflict',
     remedy: `${redoRemedy(shell, path, source)}; to undo landed work, make a commit of its own afterwards`,
   };
 }

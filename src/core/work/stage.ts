@@ -54,7 +54,8 @@ export function afterEvent(task: Task, event: TaskEvent): Task | undefined {
   const recorded = { ...task, history: [...task.history, event], updatedAt: event.at };
   const isAboutEarlierHandoff =
     event.event !== 'handed-off' && event.handoffId !== undefined && event.handoffId !== latestHandoffId(task.history);
-  if (isAboutEarlierHandoff) return event.event === 'landed' || event.event === 'reverted' ? recorded : undefined;
+  const isKnown = task.history.some(({ handoffId }) => handoffId === event.handoffId);
+  if (isAboutEarlierHandoff) return isKnown && ['landed', 'reverted'].includes(event.event) ? recorded : undefined;
   const next = MOVES[event.event][task.stage ?? 'none'];
   if (!next) return undefined;
   const changed = { ...recorded, ...consequences(task, event), stage: next === 'none' ? undefined : next };

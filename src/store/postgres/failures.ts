@@ -32,7 +32,11 @@ const KNOWN: [states: RegExp, trouble: Trouble, help?: string][] = [
   // A table or column has gone. A new connection looks at the schema's version, and can tell why.
   [/^(42P01|42703|3F000)/, 'stale', 'its tables were changed by something else: restore them from a backup'],
   [/^(28|3D000)/, 'final', LOGIN],
-  [/^42501/, 'final', 'the user needs CREATE on the database once, and after that the tables of schema `comunicate`'],
+  [
+    /^42501/,
+    'final',
+    'the user needs CREATE on the database once, and after that the tables of schema `comunicate`; after an upgrade, their owner must connect first',
+  ],
   [/^25006/, 'final', `${URL_VARIABLE} must name the primary, not a replica`],
 ];
 

@@ -16,6 +16,8 @@ export interface Standing {
   from: string;
   /** Its commits that the base has under other ids, each with all before it. A branch that merged others may have several. */
   squashed: string[];
+  /** The base had the change up to `from`, and has since changed the same lines again. */
+  isOvertaken?: boolean;
   /** The footprint of its unlanded commits. */
   paths: string[];
   /** The footprint of what the base has gained since `fork`. */
@@ -63,15 +65,19 @@ function squashedByLand(place: GitPlace, { head, base, fork }: Pick<Standing, 'h
  * The newest commit whose change the base has now: merging it changes nothing. That finds a squash and a rebase. Where
  * the base has since changed the same lines, it must have had the change, and not have taken it out.
  */
-function lastLanded(place: GitPlace, standing: Omit<Standing, 'from' | 'paths'>): string | undefined {
+function lastLanded(
+  place: GitPlace,
+  standing: Omit<Standing, 'from' | 'paths'>,
+): Pick<Standing, 'from' | 'isOvertaken'> | undefined {
   const { head, base, fork, squashed } = standing;
   const incoming = new Set(standing.incoming);
   for (const [commit, paths] of changesSince(place, fork, head)) {
-    if (squashed.includes(commit)) return commit;
+    if (squashed.includes(commit)) return { from: commit };
     if (paths.size === 0 || ![...paths].every((path) => incoming.has(path))) continue;
     const change = changeBetween(place, fork, commit);
     const has = hasChange(place, base, change);
-    if (has === 'conflict' ? commitThatBrought(place, change, fork, base) : has) return commit;
+    if (has === 'conflict' ? commitThatBrought(place, change, fork, base) : has)
+      return { from: commit, isOvertaken: has === 'conflict' };
   }
   return undefined;
 }
@@ -85,8 +91,8 @@ export function standingOf(place: GitPlace, head: string, base: string): Standin
   const byLand = hasDiverged ? squashedByLand(place, { head, base, fork }) : [];
   const known = { head, base, ahead, behind, fork, squashed: byLand, incoming: footprintBetween(place, fork, base) };
   const landed = hasDiverged ? lastLanded(place, known) : undefined;
-  const [from, squashed] = [landed ?? fork, landed ? [...new Set([landed, ...byLand])] : byLand];
-  return { ...known, from, squashed, paths: footprintBetween(place, from, head) };
+  const [from, squashed] = [landed?.from ?? fork, landed ? [...new Set([landed.from, ...byLand])] : byLand];
+  return { ...known, ...landed, from, squashed, paths: footprintBetween(place, from, head) };
 }
 
 export function hasLanded({ from, head }: Standing): boolean {
