@@ -20,8 +20,8 @@ function advanceBase(repo, count) {
   ok(repo.git('fetch', '-q'));
 }
 
-/** `old` has a commit in the shared file. With `isStale` it began before the base's commits, and else after them. */
-function team(count, isStale) {
+/** `old` has a commit in the shared file, which conflicts if it is on line 58. With `isStale` it began before the base's commits, and else after them. */
+function team(count, isStale, line = 2) {
   const repo = guarded({
     files: { 'shared.txt': text() },
     agents: { old: {}, busy: {} },
@@ -31,8 +31,9 @@ function team(count, isStale) {
   const begin = (id) => repo.worktree(id, '--no-track', 'origin/main').as(id);
   if (!isStale) advanceBase(repo, count);
   const old = begin('old');
-  ok(old.commit({ 'shared.txt': old.read('shared.txt').replace('line 2\n', 'old\n') }));
+  ok(old.commit({ 'shared.txt': text({ [line]: 'old', ...(line !== 58 && !isStale && { 58: edits }) }) }));
   if (isStale) advanceBase(repo, count);
+  ok(repo.git('merge', '-q', '--ff-only', 'origin/main'));
   return { repo, old, busy: begin('busy') };
 }
 
@@ -68,6 +69,8 @@ function sync({ old }, memory) {
 export default async function measure() {
   const [stale, fresh, less] = [team(4000, true), team(4000, false), team(1000, true)];
   const sides = {
+    conflicting: commit(team(4000, true, 58)),
+    usualConflicting: commit(team(4000, false, 58)),
     apart: commit(stale),
     usual: commit(fresh),
     shared: commit(stale, true),
@@ -91,6 +94,7 @@ export default async function measure() {
       2,
     ),
     row('The same, in a file that this worktree has changed too', times.shared, times.usualShared, 2),
+    row('The same, where that worktree conflicts with the base', times.conflicting, times.usualConflicting, 2),
     row('`sync` from 4,000 commits behind, against 1,000', syncs.far, syncs.near, 4),
     { work: 'Its memory', figure: `${most} MB against ${other} MB`, ratio: most / other, limit: 1.3 },
   ];

@@ -26,7 +26,7 @@ export const LOOKUPS = {
   }),
   task: call({ id }, async ({ id }, workspace) => ({ task: (await findTasks(workspace, { id }))[0] })),
   tasks: call({ status: z.enum(['done', 'cancelled']), limit }, async ({ status, limit }, workspace) => {
-    const tasks = await findTasks(workspace, { status });
+    const tasks = (await findTasks(workspace, { status })).filter(({ isShipTask }) => !isShipTask);
     tasks.sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
     return some(tasks, limit, taskLine);
   }),

@@ -26,8 +26,8 @@ export function refusalText(headline: string, violations: Violation[], { warning
     `  ${path ? `${kleur.bold(safe(path).padEnd(width))}  ` : ''}${safe(reason)} ${kleur.dim(`[${rule}]`)}`,
     ...output.map((line) => safeBlock(line, '    | ').trimEnd()),
     ...(log ? [`    the whole log: ${safe(log)}`] : []),
-    // Unclaimed files share one remedy, which follows the last of them.
-    ...(warning || (rule === 'unclaimed-file' && remedy === shown[at + 1]?.remedy)
+    // Unclaimed files share one remedy, which follows the last of them. So do foreign commits.
+    ...(warning || (['unclaimed-file', 'foreign-commit'].includes(rule) && remedy === shown[at + 1]?.remedy)
       ? []
       : [`    ${kleur.cyan(safe(remedy))}`]),
   ]);

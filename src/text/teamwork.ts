@@ -44,6 +44,7 @@ function eventRow({ at, event, by, branch, commit, reason, summary }: TaskEvent)
     'handed-off': `${branch} at ${id}`,
     returned: summary && `it ${summary} [${reason}]`,
     landed: id && `in ${id}`,
+    rewritten: `now in ${id}`,
     reverted: summary,
   };
   return [at.replace(/\.\d+Z$/, 'Z'), event, by ?? '-', details[event] ?? (id ? `at ${id}` : '')];

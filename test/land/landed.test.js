@@ -83,6 +83,7 @@ for (const method of ['merge', 'squash']) {
     const { landed, returned } = await finish(ann);
     assert.equal([landed, returned[0].reason, state(task('T1'))], [[], 'built-on-withdrawn', ['blocked', 'reverted']]);
     assert.match((await mail(ann))[0], 'was reverted in origin/main by');
+    refused(ann.cli('task', 'done', 'T1'), 'unlanded-work');
     assert.equal(
       repo.json('status').needsYou.map(({ kind, taskId }) => [kind, taskId]),
       [['blocked-task', 'T1']],
@@ -114,7 +115,8 @@ for (const method of ['merge', 'squash']) {
       ['landed', 'reverted', 'landed', 'landed'],
     );
     await finish(await begin('bob', 'B', { 'src/b': 'b\n' }));
-    assert.equal([after('git commit -q --amend -m Reworded'), task('T2').stage], ['landed', 'landed']);
+    after('git commit -q --amend -m Reworded');
+    assert.equal([task('T2').stage, task('T2').landedCommit], ['landed', repo.out('rev-parse', 'origin/main')]);
     assert.equal([after('git reset -q --hard HEAD~'), task('T2').stage], ['landed', 'reverted']);
   });
 }

@@ -35,6 +35,8 @@ test("a person's commit is foreign however it got in, until sync drops it or the
       [0, true, false],
     );
   }
+  const advice = ok((await begin('bob', 'Near')).cli('can-edit', 'private')).all;
+  assert.ok(advice.includes('Once it is in the base') && !advice.includes('--on'), advice);
   const ann = await begin('ann', 'Approved', { 'src/b': 'b\n' }, 'main');
   refused(ann.cli('approve', ann.taskId), 'admin-only');
   assert.equal(repo.json('approve', ann.taskId).approved, [repo.out('rev-parse', 'main')]);

@@ -55,6 +55,8 @@ test('a task waits for its dependencies, and its assignee hears when the last is
   assert.equal(await news(frontend), []);
   assert.equal((await frontend.call('list_tasks', { assignee: 'frontend' })).tasks[0].waitsOn, [second]);
   await update(backend, second, { status: 'cancelled' });
+  await frontend.refused('update_task', { taskId, status: 'in_progress' }, 'task-blocked');
+  await update(backend, second, { status: 'done' });
   assert.match((await news(frontend))[0], `Task ${taskId} (Page) can start.`);
   assert.is((await update(frontend, taskId, { status: 'in_progress' })).status, 'in_progress');
   assert.match(await frontend.failed('update_task', { taskId: first, take: true }), 'done already');
@@ -62,7 +64,7 @@ test('a task waits for its dependencies, and its assignee hears when the last is
   const listed = async (args) => (await devops.call('list_tasks', args)).tasks.map(({ id }) => id);
   assert.equal(await listed({}), ['T1', taskId]);
   assert.equal(await listed({ assignee: '' }), ['T1']);
-  assert.equal(await listed({ status: 'done' }), [first]);
+  assert.equal(await listed({ status: 'done' }), [first, second]);
 });
 
 test('the task of an agent that is gone can be taken', async () => {

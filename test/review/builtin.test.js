@@ -33,11 +33,17 @@ test('with nothing configured, secrets and conflict markers stop a handoff and a
   assert.match(ok(repo.git('push', 'origin', 'feature')).all, /warning[\s\S]*\[review-failed\]/);
 });
 
-test('a secret that a later commit removed is noted, and kept out of the story', () => {
-  const { backend } = feature({ files: { 'story.md': 'Status: Draft\n' } });
+test('a secret that a later commit removed blocks, or if it is only to be noted, stays out of the story', () => {
+  const { repo, backend } = feature({ files: { 'story.md': 'Status: Draft\n' } });
   ok(backend.commit({ 'src/api/a.js': `const token = '${SECRET}';\n` }));
   const leak = backend.out('rev-parse', '--short=12', 'HEAD');
   ok(backend.commit({ 'src/api/a.js': 'const token = process.env.TOKEN;\n' }));
+  refused(backend.cli('handoff'), 'review-failed', `commit ${leak} still holds a secret`);
+  ok(
+    repo
+      .write({ '.comunicaterc': 'review: { reviewers: [{ preset: builtin, severity: { history: HIGH } }] }' })
+      .cli('apply'),
+  );
   assert.match(ok(backend.cli('handoff', '--story', 'story.md')).all, `commit ${leak} still holds a secret`);
   assert.is(backend.read('story.md'), 'Status: Ready for Review\n');
 });

@@ -3,7 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { askApproval } from '../../src/app/person/ask-approval.js';
 import { boardRig, SIZES } from '../support/board-page.js';
-import { acting, handoff, inStore, minutesAgo, replace } from '../support/busy-team.js';
+import { acting, handoff, inStore, minutesAgo, putWork, replace } from '../support/busy-team.js';
 
 const { repo, board } = await boardRig(test);
 const stored = (name) => inStore(repo, (store) => store[name].read());
@@ -113,14 +113,17 @@ for (const [name, size] of Object.entries(SIZES)) {
   test(`${name}: a handoff is withdrawn, from Needs you and from the queue`, async () => {
     const returned = { at: minutesAgo(1), reason: 'merge-conflict', summary: 'conflicts with `main` in a.ts' };
     const handoffs = [handoff('qa', 'flaky', 'Retry', { returned, returns: 3 }), handoff('backend', 'index', 'Index')];
-    await inStore(repo, (store) => replace(store.handoffs, { handoffs }));
+    await inStore(repo, (store) => putWork(store, [], handoffs));
     const on = await board(size);
     await on.press('Withdraw', '[data-need=returned-often]');
     await settle(on, 'Withdrew flaky', 'withdraw');
     await on.go('work');
     await on.press('Withdraw index');
     await settle(on, 'Withdrew index', 'withdraw');
-    assert.equal((await stored('handoffs')).handoffs, []);
+    assert.equal(
+      (await stored('tasks')).tasks.map(({ stage }) => stage),
+      ['working', 'working'],
+    );
   });
 }
 

@@ -3,7 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { claimPaths } from '../../src/app/claims/take.js';
 import { boardRig, SIZES } from '../support/board-page.js';
-import { acting, halt, handoff, inStore, letter, minutesAgo, replace, task } from '../support/busy-team.js';
+import { acting, halt, handoff, inStore, letter, minutesAgo, putWork, replace, task } from '../support/busy-team.js';
 import { ok, refused } from '../support/sandbox.js';
 
 const { repo, server, board } = await boardRig(test);
@@ -98,10 +98,11 @@ test('a task is followed through each stage, and the finished ones are listed, c
         { ...task('T1', 'Paging', status, 'backend'), branch: 'paging' },
         task('T2', 'Dropped', 'cancelled'),
       ];
-      await replace(store.tasks, { tasks });
-      await replace(store.handoffs, {
-        handoffs: handoffs.map((more) => handoff('backend', 'paging', 'Paging', { workTaskId: 'T1', ...more })),
-      });
+      await putWork(
+        store,
+        tasks,
+        handoffs.map((more) => handoff('backend', 'paging', 'Paging', { workTaskId: 'T1', ...more })),
+      );
     });
   const steps = {
     'to-do': ['open'],

@@ -17,7 +17,6 @@ test('a database of version 1 is migrated, and the work in it goes on', async ()
   const config = JSON.stringify({ ...CONFIG, store: { postgres: true, project: 'shop' } });
   const repo = repository({ remote: true, files: { '.comunicaterc': config } }).with(server.env());
   ok(repo.cli('install-hooks'));
-  console.log(repo.cli('task', 'list', '--all').all, repo.cli('task', 'update', 'T9', '--status', 'open').all);
   addCommits(repo);
   goesOn(repo);
   assert.equal(

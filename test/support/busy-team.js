@@ -4,6 +4,7 @@ import { renameSync } from 'node:fs';
 import path from 'node:path';
 import { sendMessage } from '../../src/app/mail/send.js';
 import { beginVisit, within } from '../../src/app/workspace.js';
+import { upgradedWork } from '../../src/core/records/version-1.js';
 import { guarded, ok, refused } from './sandbox.js';
 
 const FOLDERS = {
@@ -56,6 +57,13 @@ export function task(id, title, status, assignee, dependencies = []) {
 export function handoff(agentId, branch, title, fields = {}) {
   const kept = { commit: 'c'.repeat(40), documented: [], receipts: [], hasBundle: false, createdAt: minutesAgo(12) };
   return { id: randomUUID(), agentId, branch, title, ...kept, ...fields };
+}
+
+/** Tasks and handoffs are short to write as version 1 had them, so they are given that way. */
+export async function putWork(store, tasks, handoffs) {
+  const work = upgradedWork({ tasks, handoffs });
+  await replace(store.handoffs, { handoffs: work.handoffs });
+  await replace(store.tasks, { tasks: work.tasks });
 }
 
 export function halt(agentId, branch, finding) {
@@ -135,6 +143,6 @@ export async function busyDay() {
     handoff('devops', 'cache', 'Cache the build', { returned, returns: 1 }),
     handoff('backend', 'order-index', 'Index orders by date'),
   ];
-  await inStore(repo, (store) => replace(store.handoffs, { handoffs }));
+  await inStore(repo, async (store) => putWork(store, (await store.tasks.read()).tasks, handoffs));
   return repo;
 }

@@ -30,7 +30,8 @@ export const COMMANDS = {
   ],
   last: [
     ...by('devops', 'ship --no-pr'),
-    ...by('backend', 'task done T1; release src/api.js'),
+    ...by('person', 'task done T1'),
+    ...by('backend', 'release src/api.js'),
     ...by('person', 'release --force src; review --reset; approve main..feature'),
     ...by(
       'person',

@@ -11,6 +11,7 @@ const EVENT = {
   returned: { handoffId: 'h1', reason: 'checks-failed' },
   shipped: { handoffId: 'h1' },
   landed: { handoffId: 'h1', commit: 'merge' },
+  rewritten: { handoffId: 'h1', commit: 'copy' },
   reverted: { handoffId: 'h1', commit: 'revert', summary: 'why' },
 };
 const happen = (task, event, more) => afterEvent(task, { at: AT, event, ...EVENT[event], ...more });
@@ -30,13 +31,14 @@ const TASKS = {
 // A dash is an event that cannot happen then.
 const TABLE = `
             none     working     handed-off  returned    shipped     landed      reverted
-started     working  working     -           working     -           working     working
+started     working  working     -           working     working     working     working
 handed-off  -        handed-off  handed-off  handed-off  handed-off  handed-off  -
 withdrawn   -        -           working     working     -           -           -
 returned    -        -           returned    returned    returned    -           -
 approved    -        working     handed-off  returned    shipped     -           -
 shipped     -        -           shipped     shipped     -           -           -
 landed      -        -           landed      landed      landed      -           landed
+rewritten   -        -           -           -           -           landed      -
 reverted    -        -           -           -           -           reverted    -
 cancelled   none     none        none        none        none        -           -
 closed      -        none        -           none        -           -           -`;

@@ -42,6 +42,18 @@ for (const [name, { begin, mine, goOn }] of Object.entries(WAYS)) {
   });
 }
 
+test('squashing by a reset to a newer base does not undo what the base gained', async () => {
+  const { begin, finish, inBase } = deskTeam();
+  const bob = await begin('bob', 'B', { 'src/text': text({ 2: 'bob' }) });
+  await finish(await begin('ann', 'A', { 'src/text': text({ 30: 'landed' }), 'src/a': 'a\n' }));
+  ok(bob.git('reset', '-q', '--soft', 'origin/main'));
+  const { all } = refused(bob.git('commit', '-qm', 'Squashed'), 'undoes-landed', 'src/a', 'src/text');
+  for (const [, remedy] of all.matchAll(/^ {4}(git .*)/gm)) ok(bob.run('sh', ['-c', remedy]));
+  ok(bob.git('commit', '-qm', 'Squashed'));
+  await finish(bob);
+  assert.equal([inBase('src/a'), inBase('src/text')], ['a\n', text({ 2: 'bob', 30: 'landed' })]);
+});
+
 test('a resolution may take either side of the conflict, and move or edit a landed line', async () => {
   const { bob } = await conflicting();
   const start = bob.out('rev-parse', 'HEAD');
@@ -92,6 +104,15 @@ test('sync and start move a submodule that the base has moved, so that `commit -
   const again = bump();
   await begin('ann', 'B');
   assert.equal([ann.out('-C', 'lib', 'rev-parse', 'HEAD'), ann.out('status', '-s')], [again, '']);
+
+  const last = bump();
+  ok(ann.git('pull', '-q', '--no-recurse-submodules', 'origin', 'main'));
+  const commitAll = () => ann.write({ 'src/a': 'last\n' }).git('commit', '-qam', 'Last');
+  ok(ann.run('sh', ['-c', remedyIn(refused(commitAll(), 'undoes-landed', 'lib'))]));
+  ok(commitAll());
+  assert.is(ann.out('rev-parse', 'HEAD:lib'), last);
+  ok(ann.git('-C', 'lib', 'checkout', '-q', 'HEAD~'));
+  ok(ann.git('commit', '-qam', 'Back, on purpose'));
 });
 
 async function withUnsavedEdits() {

@@ -14,7 +14,6 @@ import { noteRunClaims, openRun } from '../../system/clients/runs.js';
 import { writeShims } from '../../system/clients/shims.js';
 import { commitsAhead } from '../../system/git/history.js';
 import { type Repository, requireGit } from '../../system/git/repository.js';
-import { resolveName } from '../../system/git/run.js';
 import { findProgram } from '../../system/programs/find-program.js';
 import { endRunClaims, type RunClaims } from '../claims/run-claims.js';
 import { restoreHooks } from '../setup/restore-hooks.js';
@@ -46,10 +45,8 @@ export interface RunResult extends RunClaims {
 async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {
   const { repository } = workspace;
   // The person's checkout may hold commits that are not meant to be published. With no base, a handoff refuses those.
-  const startingPoint = async (): Promise<string> => {
-    const base = await baseOf(workspace).catch(() => undefined);
-    return base ? withUnlandedSetup(workspace, base) : 'HEAD';
-  };
+  const base = await baseOf(workspace).catch(() => undefined);
+  const startingPoint = async (): Promise<string> => (base ? withUnlandedSetup(workspace, base) : 'HEAD');
   const own = await agentWorktree(repository, agentId, { notify, startingPoint });
   writeBinding(own.gitDir, agentId);
   notify(`\`${agentId}\` works in ${own.root}`);
@@ -59,11 +56,9 @@ async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest
       `that worktree lacks our hooks in ${client.hooks.file}: commit what \`comunicate connect\` wrote, and merge it in`,
     );
   }
-  const behind = commitsAhead(own, resolveName(repository, 'HEAD') ?? 'HEAD', 'HEAD');
+  const behind = base ? commitsAhead(own, base.commit, 'HEAD') : 0;
   if (behind > 0)
-    notify(
-      `its branch lacks ${counted(behind, 'commit')} of yours; \`comunicate sync\` there catches up with the base`,
-    );
+    notify(`its branch lacks ${counted(behind, 'commit')} of the base; \`comunicate sync\` there catches up`);
   return own;
 }
 

@@ -2,11 +2,13 @@
 import { pathWord } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import { hasCodeBlocks } from '../../core/review/conflict-markers.js';
+import { putsSubmoduleBack } from '../../core/rules/resolution-rule.js';
 import { copiedFiles } from '../../system/copied-files.js';
+import { submodulesMovedBack } from '../../system/git/rollbacks.js';
 import { entryAt } from '../../system/git/trees.js';
 import type { Workspace } from '../workspace.js';
 import type { Change } from './change.js';
-import { markersInCode, undoneByResolution } from './resolution.js';
+import { markersInCode, undoneAfterReset, undoneByResolution } from './resolution.js';
 
 /** Once a person has committed such a file, it is the project's. */
 function copiesIn({ repository, shell }: Workspace, { head, paths }: Change): Violation[] {
@@ -21,11 +23,20 @@ function copiesIn({ repository, shell }: Workspace, { head, paths }: Change): Vi
     }));
 }
 
+/** Git's own commands leave a submodule behind when the branch moves, and `commit -a` then stages its old commit. */
+function submodulesPutBack({ repository, shell }: Workspace, { head, tree, paths, operation }: Change): Violation[] {
+  if (!head || operation !== 'commit' || paths.length < 2) return [];
+  const back = submodulesMovedBack(repository, head, tree);
+  return back.length < paths.length ? back.map((path) => putsSubmoduleBack(shell, path)) : [];
+}
+
 export function accidentsIn(workspace: Workspace, change: Change): Violation[] {
   const { automatic, tree, paths, resolved } = change;
   const documents = [...paths, ...resolved].filter(hasCodeBlocks);
   return [
     ...copiesIn(workspace, change),
+    ...submodulesPutBack(workspace, change),
+    ...(automatic ? [] : undoneAfterReset(workspace, change)),
     ...(automatic && automatic.tree !== tree ? undoneByResolution(workspace, change, automatic) : []),
     ...(documents.length > 0 ? markersInCode(workspace, tree, documents) : []),
   ];

@@ -1,3 +1,4 @@
+import type { Violation } from '../../core/answers/violation.js';
 import { leaveOut, untrustedNotice } from '../../core/rules/commit-rule.js';
 import { checkNoUnfinishedMove } from '../../system/git/move-journal.js';
 import { judgeEdits } from '../claims/edits.js';
@@ -49,9 +50,11 @@ export async function guardCommit(
     if (why) notices.push(why);
   }
 
-  // A copied file must not be met with the advice to claim it.
+  // These come first: a claim would not help.
   const accidents = mayCommit ? accidentsIn(workspace, change) : [];
-  violations = [...accidents, ...violations.filter(({ path }) => !accidents.some((one) => one.path === path))];
+  const isCopy = ({ path }: Violation): boolean =>
+    accidents.some((one) => one.path === path && one.rule === 'protected-path');
+  violations = [...accidents, ...violations.filter((one) => !isCopy(one))];
 
   let { tree } = staged;
   if (violations.length === 0 || actor.kind === 'person') {

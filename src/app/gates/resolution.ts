@@ -7,9 +7,11 @@ import { unresolvedInCode } from '../../core/review/conflict-markers.js';
 import { keepsMarkers, undoesLanded, undoneLines } from '../../core/rules/resolution-rule.js';
 import { rebaseTarget } from '../../system/git/in-progress.js';
 import type { AutomaticResult } from '../../system/git/merges.js';
-import { mergeTexts } from '../../system/git/merges.js';
-import { changedPaths } from '../../system/git/run.js';
+import { mergeCommits, mergeTexts } from '../../system/git/merges.js';
+import { headBeforeReset } from '../../system/git/rollbacks.js';
+import { changedPaths, isAncestor, resolveName } from '../../system/git/run.js';
 import { resolvedSides } from '../../system/git/staging.js';
+import type { TreeEntry } from '../../system/git/trees.js';
 import { entryAt, isFile, readBlob, sameEntry } from '../../system/git/trees.js';
 import { rememberedBase } from '../work/known-base.js';
 import type { Workspace } from '../workspace.js';
@@ -19,8 +21,9 @@ import type { Change } from './change.js';
 const FILES_READ = 200;
 
 interface Sides {
-  /** The tree of the work that is carried over, and which blob of a conflict is its own. */
+  /** The work that is carried over, the side that it meets, and which blob of a conflict is the work's. */
   work: string;
+  other: string;
   stage: 1 | 2;
   /** Commits that show what has landed, or is about to. */
   landed: string[];
@@ -31,62 +34,109 @@ function sidesOf(workspace: Workspace, { operation, head = '', carried = [] }: C
   const base = [rememberedBase(workspace)?.commit ?? []].flat();
   const picked: Sides = {
     work: carried[0] ?? '',
+    other: head,
     stage: 2,
     landed: [...base, ...[rebaseTarget(workspace.repository) ?? []].flat()],
   };
-  return operation === 'merge' ? [{ work: head, stage: 1, landed: carried }, picked] : [picked];
+  return operation === 'merge' ? [{ work: head, other: picked.work, stage: 1, landed: carried }, picked] : [picked];
 }
 
-function judgePath(
+/** A file that git merged by itself must not be put back as the work had it. */
+function isPutBack(
+  at: (tree: string) => TreeEntry | undefined,
+  change: Change,
+  automatic: AutomaticResult,
+  sides: Sides,
+): boolean {
+  const gits = at(automatic.tree);
+  return sameEntry(at(change.tree), at(sides.work)) && sides.landed.some((one) => sameEntry(at(one), gits));
+}
+
+/** The work's own text, and git's merge of it with the other side, in which the work wins each conflict. */
+function textsOf(
+  { repository }: Workspace,
+  automatic: AutomaticResult,
+  path: string,
+  sides: Sides,
+): [Buffer, Buffer?] | undefined {
+  const conflict = automatic.sides.get(path);
+  if (!conflict) {
+    const [work, gits] = [sides.work, automatic.tree].map((tree) => entryAt(repository, tree, path));
+    return isFile(work) && isFile(gits)
+      ? [readBlob(repository, work.blob), readBlob(repository, gits.blob)]
+      : undefined;
+  }
+  // A file that both sides added, or that one deleted, is in conflict as a whole.
+  if (![0, 1, 2].every((stage) => conflict[stage]) || !isFile(entryAt(repository, automatic.tree, path)))
+    return undefined;
+  const [base, ours, theirs] = [0, sides.stage, 3 - sides.stage].map((stage) =>
+    readBlob(repository, conflict[stage] ?? ''),
+  ) as [Buffer, Buffer, Buffer];
+  return [ours, mergeTexts(repository, { ours, base, theirs })];
+}
+
+function undoes(
   workspace: Workspace,
   change: Change,
   automatic: AutomaticResult,
   path: string,
   sides: Sides,
   mayRead: boolean,
-): Violation | undefined {
-  const { repository, shell } = workspace;
-  const at = (tree: string) => entryAt(repository, tree, path);
-  const read = (blob?: string): Buffer => (blob ? readBlob(repository, blob) : Buffer.alloc(0));
-  const [conflict, resolved, gits] = [automatic.sides.get(path), at(change.tree), at(automatic.tree)];
-  const landed = sides.landed.map(at);
-  if (!conflict) {
-    const [work, other] = [at(sides.work), at(sides.stage === 2 ? (change.head ?? '') : (change.carried?.[0] ?? ''))];
+): boolean {
+  const { repository } = workspace;
+  const at = (tree: string): TreeEntry | undefined => entryAt(repository, tree, path);
+  const resolved = at(change.tree);
+  if (!automatic.sides.has(path)) {
     // Leaving out one's own change to a file loses nothing of the other side's.
-    if (sameEntry(resolved, other) || sameEntry(work, gits)) return undefined;
-    const isPutBack = sameEntry(resolved, work) && landed.some((one) => sameEntry(one, gits));
-    if (!mayRead || !isFile(work) || !isFile(gits) || !isFile(resolved) || isPutBack)
-      return isPutBack ? undoesLanded(shell, path, automatic.tree) : undefined;
-  } else if (!isFile(resolved) || !isFile(gits) || !conflict[0] || !conflict[1] || !conflict[2] || !mayRead)
-    return undefined;
-
-  const work = read(conflict ? conflict[sides.stage] : at(sides.work)?.blob);
-  const merged = conflict
-    ? mergeTexts(repository, { ours: work, base: read(conflict[0]), theirs: read(conflict[3 - sides.stage]) })
-    : read(gits?.blob);
-  const ours = read(resolved?.blob);
-  const repaired = merged && mergeTexts(repository, { ours, base: work, theirs: merged });
-  if (!repaired || repaired.equals(ours)) return undefined;
-  const texts = { resolved: `${ours}`, repaired: `${repaired}`, merged: `${merged}` };
-  const lines = undoneLines(
-    texts,
-    landed.filter(isFile).map(({ blob }) => `${read(blob)}`),
-  );
-  return lines.length > 0 ? undoesLanded(shell, path, conflict ? undefined : automatic.tree) : undefined;
+    if (sameEntry(resolved, at(sides.other)) || sameEntry(at(sides.work), at(automatic.tree))) return false;
+    if (isPutBack(at, change, automatic, sides)) return true;
+  }
+  const [work, merged] = (mayRead && isFile(resolved) && textsOf(workspace, automatic, path, sides)) || [];
+  if (!work || !merged || !resolved) return false;
+  // Making the other side's clean changes once more changes nothing, unless one is missing.
+  const ours = readBlob(repository, resolved.blob);
+  const repaired = mergeTexts(repository, { ours, base: work, theirs: merged });
+  if (!repaired || repaired.equals(ours)) return false;
+  const landed = sides.landed
+    .map(at)
+    .filter(isFile)
+    .map(({ blob }) => `${readBlob(repository, blob)}`);
+  return undoneLines({ resolved: `${ours}`, repaired: `${repaired}`, merged: `${merged}` }, landed).length > 0;
 }
 
 /** A generated file is made anew, so its lines say nothing. */
-export function undoneByResolution(workspace: Workspace, change: Change, automatic: AutomaticResult): Violation[] {
+function undonePaths(workspace: Workspace, change: Change, automatic: AutomaticResult, all: Sides[]): string[] {
   const { repository, policy } = workspace;
   const isGenerated = matcher(
     landSettings(policy).regenerate.flatMap(({ paths }) => paths),
     repository.ignoreCase,
   );
-  const paths = changedPaths(repository, automatic.tree, change.tree).filter((path) => !isGenerated(path));
-  const all = paths.length > 0 && change.head ? sidesOf(workspace, change) : [];
-  return paths.flatMap((path, at) =>
-    all.flatMap((sides) => judgePath(workspace, change, automatic, path, sides, at < FILES_READ) ?? []).slice(0, 1),
+  return changedPaths(repository, automatic.tree, change.tree)
+    .filter((path) => !isGenerated(path))
+    .filter((path, at) => all.some((sides) => undoes(workspace, change, automatic, path, sides, at < FILES_READ)));
+}
+
+export function undoneByResolution(workspace: Workspace, change: Change, automatic: AutomaticResult): Violation[] {
+  const paths = change.head ? undonePaths(workspace, change, automatic, sidesOf(workspace, change)) : [];
+  return paths.map((path) =>
+    undoesLanded(workspace.shell, path, automatic.sides.has(path) ? undefined : automatic.tree),
   );
+}
+
+/** `git reset --soft origin/main` is a usual way to squash. If the base has moved, the old files then undo what it gained. */
+export function undoneAfterReset(workspace: Workspace, change: Change): Violation[] {
+  const { repository, shell } = workspace;
+  const { head, tree, paths } = change;
+  const work = head && headBeforeReset(repository);
+  if (!head || !work || !resolveName(repository, `${work}^{commit}`) || isAncestor(repository, head, work)) return [];
+  const editedSince = new Set(changedPaths(repository, work, tree));
+  const stale = new Set(paths.filter((path) => !editedSince.has(path)));
+  const base = stale.size > 0 ? rememberedBase(workspace) : undefined;
+  if (!base) return [];
+  const automatic = mergeCommits(repository, head, work);
+  return undonePaths(workspace, change, automatic, [{ work, other: head, stage: 2, landed: [base.commit] }])
+    .filter((path) => stale.has(path))
+    .map((path) => undoesLanded(shell, path, automatic.tree));
 }
 
 /**

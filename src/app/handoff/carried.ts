@@ -9,6 +9,8 @@ import {
   revertedFor,
 } from '../../core/handoff/carried.js';
 import type { Borrowed, Handoff } from '../../core/handoff/handoff.js';
+import type { Landed, Task } from '../../core/teamwork/tasks.js';
+import { isMadeByHandoff } from '../../core/teamwork/tasks.js';
 import { landingsOf } from '../../core/work/history.js';
 import { type Base, findBase } from '../../system/git/base.js';
 import { commitsToPick, describeCommit } from '../../system/git/history.js';
@@ -65,13 +67,40 @@ export function foreignAmong(sorted: SortedCommit[]): Carried['foreign'] {
   );
 }
 
+/**
+ * Brings reverted work back on a fresh branch, with the commits that were added to its old one. Not for a branch that
+ * serves one piece of work after another, where those are likely to be other work.
+ */
+function redoCommand(
+  { repository, shell }: Workspace,
+  work: Work,
+  landing: Landed,
+  tasks: Task[],
+  earlier?: string[],
+): string | undefined {
+  const [reverted, current] = [landing.taskId, work.taskId].map((id) => tasks.find((one) => one.id === id));
+  const isOther = current && current !== reverted;
+  const isItsFix =
+    landing.branch === work.branch
+      ? reverted && !isMadeByHandoff(reverted) && (!isOther || isMadeByHandoff(current))
+      : current === reverted;
+  if (!isItsFix || !earlier || !landing.reverted?.commit) return undefined;
+  const picks = commitsToPick(repository, [...work.own, ...earlier]).map((id) => id.slice(0, 12));
+  return [
+    // The handoff of the fix has made a task, which the redone work takes the place of.
+    ...(isOther ? [`${shell.program} task update ${current.id} --status cancelled`] : []),
+    `${shell.program} start ${shellWord(landing.taskId)}`,
+    `git cherry-pick --keep-redundant-commits ${picks.join(' ')}`,
+  ].join(' && ');
+}
+
 export async function contentsOf(
   workspace: Workspace,
   work: Work,
   standing: Standing,
   graph = new UnlandedGraph(workspace, standing.base),
 ): Promise<Contents> {
-  const { repository, store, policy, shell } = workspace;
+  const { repository, store, policy } = workspace;
   const [{ tasks }, commits] = [await store.tasks.read(), graph.reachedBy(standing.head)];
   const borrowed = work.borrowed.filter(({ commit }) => commits.has(commit));
   const lenders = tasks.filter(({ id }) => borrowed.some(({ taskId }) => taskId === id));
@@ -105,12 +134,8 @@ export async function contentsOf(
     return revert?.commit !== undefined && (has(tip) || has(commit)) && !has(revert.commit);
   });
   const { handoffs } = reverted.length > 0 ? await store.handoffs.read() : { handoffs: [] };
-  const redo = ({ handoffId, taskId, branch, reverted: revert }: (typeof reverted)[number]): string | undefined => {
-    const earlier = handoffs.find(({ id }) => id === handoffId)?.own;
-    if (!earlier || !revert?.commit || (taskId !== work.taskId && branch !== work.branch)) return undefined;
-    const picks = commitsToPick(repository, [...work.own, ...earlier]).map((id) => id.slice(0, 12));
-    return `${shell.program} start ${shellWord(taskId)} && git cherry-pick ${picks.join(' ')}`;
-  };
+  const redo = (landing: Landed): string | undefined =>
+    redoCommand(workspace, work, landing, tasks, handoffs.find(({ id }) => id === landing.handoffId)?.own);
   const isReverted = (commit: string): boolean => reverted.some(({ tip }) => graph.reaches(tip, commit));
 
   const facts: CarriedFacts = {
@@ -119,12 +144,9 @@ export async function contentsOf(
     hasLanded: (commit) => landed.has(commit),
     isReverted,
     hasCopy,
-    isInHandoff: (handoff, commit) => handoff.own?.includes(commit) ?? graph.reaches(handoff.commit, commit),
-    isOnBranch(branch, commit) {
-      const tip = readRef(repository, `refs/heads/${branch}`);
-      // With a database, the branch may be another clone's.
-      return tip ? graph.reaches(tip, commit) : policy.store.postgres ? undefined : false;
-    },
+    reaches: graph.reaches,
+    tipOf: (branch) => readRef(repository, `refs/heads/${branch}`),
+    isShared: policy.store.postgres === true,
   };
   const { stale, parents } = judgeBorrowed(borrowed, work.since, facts);
   const undone = reverted.map((one) => ({

@@ -7,6 +7,7 @@ import type { Handoff } from '../../core/handoff/handoff.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
 import { judgeCommit } from '../../core/rules/commit-rule.js';
 import { type Actor, actorName, agentIdOf, identityViolation } from '../../core/team/identity.js';
+import { isMadeByHandoff } from '../../core/teamwork/tasks.js';
 import { commitTree } from '../../system/git/branches.js';
 import { moveBranch, subjectOf } from '../../system/git/history.js';
 import { changedPaths, currentBranch, resolveName } from '../../system/git/run.js';
@@ -25,7 +26,7 @@ import { FILES_NAMED } from '../work/advice.js';
 import type { Workspace } from '../workspace.js';
 import { baseConflicts, branchToHandOff, examineBranch, obstacles, syncFor } from './branch.js';
 import { recordOf, violationsOf } from './carried.js';
-import { offer, ownTitle } from './offer.js';
+import { offer } from './offer.js';
 import { judgeStory, updateStory } from './story.js';
 
 export interface HandoffOptions extends ReviewControls {
@@ -122,6 +123,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
   }
   const agentId = agentIdOf(actor);
   const { task } = examined.subject;
+  // The title of a task that a handoff made comes from its commits, which may have been reworded since.
   const oldest = examined.sorted.findLast(({ kind }) => kind === 'own');
   const handoff = await offer(workspace, examined.subject, oldest?.parents[0] ?? head, {
     agentId,
@@ -130,7 +132,12 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     branch,
     commit,
     baseBranch: base.branch,
-    title: (update?.title || ownTitle(task) || subjectOf(repository, oldest?.id ?? head) || branch)
+    title: (
+      update?.title ||
+      (task && !isMadeByHandoff(task) && task.title) ||
+      subjectOf(repository, oldest?.id ?? head) ||
+      branch
+    )
       .replace(/\s+/g, ' ')
       .slice(0, 200),
     story,

@@ -7,7 +7,7 @@ import { shellWord } from '../../core/answers/remedy.js';
 import { type Handoff, isWaiting, latestHandoffs } from '../../core/handoff/handoff.js';
 import { findingLines } from '../../core/review/report.js';
 import { addTask } from '../../core/teamwork/task-rules.js';
-import { type Task, taskOfBranch } from '../../core/teamwork/tasks.js';
+import { MADE_BY_HANDOFF, type Task, taskOfBranch } from '../../core/teamwork/tasks.js';
 import type { WorkSubject } from '../../core/work/ownership.js';
 import { afterEvent } from '../../core/work/stage.js';
 import { makeBundle, unpublishedCommits } from '../../system/git/bundles.js';
@@ -23,12 +23,6 @@ export type Offered = Pick<
 >;
 
 const FINDINGS_IN_MESSAGE = 10;
-const MADE_BY_HANDOFF = 'made by its first handoff';
-
-/** A task that a handoff made has no title of its own: that comes from its commits, which may be reworded. */
-export function ownTitle(task: Task | undefined): string | undefined {
-  return task?.history[0]?.summary === MADE_BY_HANDOFF ? undefined : task?.title;
-}
 
 /** Only a database is shared with other clones. Worktrees of this one have the commits and the receipts already. */
 async function pack(

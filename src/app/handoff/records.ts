@@ -7,7 +7,7 @@ import { PRODUCT_SENDER } from '../../core/mail/messages.js';
 import { findTask } from '../../core/teamwork/task-rules.js';
 import type { Task } from '../../core/teamwork/tasks.js';
 import { hasOpenHandoff, type OwedMessage, type TaskEvent } from '../../core/work/history.js';
-import { afterEvent } from '../../core/work/stage.js';
+import { afterEvent, isBeingPushed } from '../../core/work/stage.js';
 import { notify, withdrawTopics } from '../mail/messages.js';
 import { updateTasks } from '../teamwork/archived-tasks.js';
 import { tellOfTask } from '../teamwork/task-news.js';
@@ -62,7 +62,11 @@ export async function recordEvent(
     const after = afterEvent(before, { at: timestamp(now), ...event });
     if (!after) return { result: undefined };
     const [to, said] = [authorOf(after), message?.(after)];
-    const task = to && said && to !== event.by ? { ...after, unsent: { to, ...said } } : after;
+    const { pushing: _, ...unmarked } = after;
+    const task = {
+      ...(isBeingPushed(after, now) ? after : unmarked),
+      ...(to && said && to !== event.by && { unsent: { to, ...said } }),
+    };
     const state = { tasks: old.tasks.map((each) => (each === before ? task : each)) };
     return { state, result: { state, before, task } };
   });

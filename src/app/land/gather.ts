@@ -10,7 +10,7 @@ import { untrustedCommits } from '../gates/trust.js';
 import { contentsOfHandoff, violationsOf } from '../handoff/carried.js';
 import { handoffsOnTheirWay, readHandoffs } from '../handoff/open-handoffs.js';
 import { deepenFor, receive, rewriteNotice } from '../handoff/receive.js';
-import { landingCommit, settleFromBase } from '../work/landed.js';
+import { settleFromBase } from '../work/landed.js';
 import { UnlandedGraph } from '../work/own-commits.js';
 import { standingFor } from '../work/pieces.js';
 import type { Landing } from './landing.js';
@@ -51,12 +51,11 @@ async function standingOfUnlanded(landing: Landing, handoff: Handoff): Promise<S
     if (isTaken(landing, handoff)) await sendBack(landing, handoff, unreadableFault(standing));
     return undefined;
   }
-  const commit = landingCommit(workspace, handoff, standing);
-  if (!commit) return standing;
+  const stage = await settleFromBase(workspace, handoff, base, standing, { dryRun: options.dryRun });
+  if (!stage) return standing;
   landing.decided.set(handoff.id, 'landed');
-  const isReverted = !options.dryRun && (await settleFromBase(workspace, handoff, base, commit));
   landing.notice(
-    `\`${handoff.branch}\` ${isReverted ? `was in \`${base.name}\` already, and has been reverted there` : `is in \`${base.name}\` already`}`,
+    `\`${handoff.branch}\` ${stage === 'reverted' ? `was in \`${base.name}\` already, and has been reverted there` : `is in \`${base.name}\` already`}`,
   );
   return undefined;
 }

@@ -18,7 +18,7 @@ import { whoIsActing } from '../team/caller.js';
 import { baseOf } from '../work/base.js';
 import { watchBase } from '../work/base-watch.js';
 import { requireBase } from '../work/known-base.js';
-import { watchReverts } from '../work/landed.js';
+import { watchReverts } from '../work/reverts.js';
 import type { Workspace } from '../workspace.js';
 import { landBatch } from './batch.js';
 import { gather, type Ready } from './gather.js';

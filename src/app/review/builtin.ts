@@ -3,9 +3,9 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { groupBy } from '../../core/decisions/relations.js';
 import { findConflictMarkers } from '../../core/review/conflict-markers.js';
 import { type RawFinding, SECRET_IN_HISTORY } from '../../core/review/finding.js';
-import { commitsBeyond } from '../../system/git/history.js';
+import { commitsBeyond, parentsOf } from '../../system/git/history.js';
 import { listRemotes } from '../../system/git/remotes.js';
-import { emptyTree, git, resolveName, splitLines } from '../../system/git/run.js';
+import { emptyTree, resolveName } from '../../system/git/run.js';
 import { blobsAtHand, type Edit, editsOfCommits, entryAt, isFile } from '../../system/git/trees.js';
 import { authoredCommits } from '../../system/land/commits.js';
 import { Change } from '../../system/review/change.js';
@@ -37,7 +37,7 @@ function inHistory(commit: string, where: string): RawFinding {
 /** Whether a commit's file has a secret that is not in the final one, and was not there before the commit. */
 function addsSecret(run: ReviewRun, final: Change, commit: string, path: string, secrets: RawFinding[]): boolean {
   const { repository } = run.workspace;
-  const parents = splitLines(git(repository, ['rev-parse', `${commit}^@`]));
+  const parents = parentsOf(repository, commit);
   const change = new Change(repository, parents.length > 0 ? parents : [emptyTree(repository)], commit);
   const versions = [
     entryAt(repository, final.tree, path),

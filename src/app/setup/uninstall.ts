@@ -5,7 +5,7 @@ import type { Outcome } from '../../core/answers/violation.js';
 import { CLIENTS } from '../../core/clients/index.js';
 import { SETUP_FILES } from '../../core/setup/own-files.js';
 import { isPersonInCharge } from '../../core/team/admin.js';
-import { landingsOf } from '../../core/work/history.js';
+import { landingsIn } from '../../core/teamwork/tasks.js';
 import { disconnectEdits } from '../../formats/clients/settings.js';
 import { readBinding, writeBinding } from '../../system/binding.js';
 import { editProjectFiles, type FileChange, readUserFile } from '../../system/clients/project-files.js';
@@ -59,7 +59,7 @@ async function unlandedBranches(workspace: Workspace): Promise<Unlanded[]> {
     [...new Set([...handedOff, ...branches])].map((branch) => ({ branch, what }));
   try {
     const base = requireBase(localBase(workspace));
-    const landings = (await readTasks(store, 'all')).tasks.flatMap(({ history }) => landingsOf(history));
+    const landings = landingsIn(await readTasks(store, 'all'));
     const landed = new Set([
       ...landings.map(({ tip }) => tip),
       ...landedCommits(repository, undefined, base.commit).map((one) => one.landed.commit),

@@ -20,7 +20,7 @@ import type { GateResult } from '../gates/verdict.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { FILES_NAMED, lookNear } from './advice.js';
-import { changeBy, changeInBase, conflictsOfPair, conflictsWithBase, type SeenChange } from './compare.js';
+import { changeBy, changeInBase, conflictsOfPair, conflictsWithBase, isPrivate, type SeenChange } from './compare.js';
 import { localBase, rememberedBase } from './known-base.js';
 import { tellOfConflict } from './news.js';
 import { offline, type Piece } from './pieces.js';
@@ -96,8 +96,9 @@ export async function conflictsAtCommit(
       );
       if (found.length === 0) return;
       for (const path of found) named.add(`${other.branch} ${path}`);
-      // Only what is committed can be built on, so only that can refuse.
-      const withCommits = mayRefuse ? newIn((piece) => conflictsOfPair(place, piece, { ...other, dirty: [] })) : [];
+      // Only what can be built on can refuse: commits that are to land.
+      const withCommits =
+        mayRefuse && !isPrivate(other) ? newIn((piece) => conflictsOfPair(place, piece, { ...other, dirty: [] })) : [];
       const isRefused = withCommits.length > 0 && (await goesFirst(workspace, own, other));
       const changes = (isRefused ? withCommits : found)
         .slice(0, FILES_NAMED)

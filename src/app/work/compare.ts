@@ -13,6 +13,8 @@ import { workingTree } from '../../system/git/uncommitted.js';
 import { receiptFinder } from '../../system/receipts.js';
 import { offline, type Piece } from './pieces.js';
 
+const COMMITS_SEARCHED = 200;
+
 const snapshots = new WeakMap<Piece, { tip: string; covers: Set<string> }>();
 
 /** A commit that stands for the piece, with its uncommitted files if they can bear on these paths. */
@@ -62,11 +64,15 @@ export function isSameWork(a: Pick<Piece, 'branch' | 'agentId' | 'handoff'>, b: 
 /** A side's change to a file, with the patch that tells one state of it from the next. */
 export type SeenChange = UnlandedChange & { patch: string };
 
+export function isPrivate({ agentId, handoff, standing }: Piece): boolean {
+  return !agentId && !handoff && standing.ahead > 0;
+}
+
 export function changeBy(place: GitPlace, piece: Piece, path: string, from = piece.standing.from): SeenChange {
   const { branch, agentId, standing, dirty } = piece;
   const patch = patchOf(place, from, tipOf(place, piece, [path]), path);
   const committed = !dirty.includes(path) || (from !== standing.head && standing.paths.includes(path));
-  return { path, branch, agentId, where: whereText(patch), committed, patch };
+  return { path, branch, agentId, where: whereText(patch), committed, isPrivate: isPrivate(piece), patch };
 }
 
 /** The newest commit of the base on a path, or the newest that the branch conflicts with there. `by` is an agent's id, or else git's author. */
@@ -93,11 +99,9 @@ export function changeInBase(
 ): SeenChange {
   const { standing } = piece;
   const patch = patchOf(offline(repository), standing.from, base.commit, path);
-  const agentId = lastInBase(
-    repository,
-    isConflict ? { ...standing, head: tipOf(offline(repository), piece, [path]) } : standing,
-    path,
-    isConflict,
-  )?.by;
+  const head = isConflict ? tipOf(offline(repository), piece, [path]) : standing.head;
+  // Another agent's commit may be waiting for this, so a long history is not searched for whose change it is.
+  const isSearched = !isConflict || standing.behind <= COMMITS_SEARCHED;
+  const agentId = isSearched ? lastInBase(repository, { ...standing, head }, path, isConflict)?.by : undefined;
   return { path, branch: base.name, agentId, isBase: true, where: whereText(patch), committed: true, patch };
 }

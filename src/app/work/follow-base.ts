@@ -8,11 +8,12 @@ import { followEvents } from '../handoff/records.js';
 import type { Workspace } from '../workspace.js';
 import { FILES_NAMED } from './advice.js';
 import { changeInBase, conflictsWithBase } from './compare.js';
-import { landingCommit, settleFromBase, watchReverts } from './landed.js';
+import { settleFromBase } from './landed.js';
 import { removeLandedBranches } from './landed-branches.js';
 import { tellOfConflict } from './news.js';
 import type { Piece } from './pieces.js';
 import { offline } from './pieces.js';
+import { watchReverts } from './reverts.js';
 import { survey } from './survey.js';
 
 /** A handoff for another branch has landed once that branch has it. */
@@ -20,8 +21,7 @@ async function settleIfLanded(workspace: Workspace, handoff: Handoff, { standing
   const destination = await destinationOf(workspace, handoff.baseBranch, base);
   const there =
     destination === base ? standing : standingOf(offline(workspace.repository), handoff.commit, destination.commit);
-  const commit = landingCommit(workspace, handoff, there);
-  if (commit) await settleFromBase(workspace, handoff, destination, commit);
+  await settleFromBase(workspace, handoff, destination, there, { place: offline(workspace.repository) });
 }
 
 /** `before` is the commit that the base had at the last look. With it, only work near the new changes is read. */
@@ -41,7 +41,8 @@ export async function followBase(workspace: Workspace, base: Base, before?: stri
       .map((path) => changeInBase(workspace.repository, base, piece, path, true));
     await tellOfConflict(workspace, piece, changes, { side: base.branch });
   }
-  await watchReverts(workspace, base);
+  // A partial clone may lack what this needs. `sync` and `land`, which may fetch, then catch up.
+  await watchReverts(workspace, base, place).catch(() => {});
   await followEvents(workspace);
   await removeLandedBranches(workspace, base);
 }

@@ -115,10 +115,14 @@ export async function sortBranch(
   const firstForms = [...earlier].flatMap(([id, from]) => (from.length === 0 ? id : []));
   const unknown = firstForms.filter((id) => !makerOf(id));
   const unguarded = new Set(untrustedCommits(workspace, { tips: unknown, not: [base.commit] }).map(({ id }) => id));
-  // What was pulled from the branch's own place on a remote was made there.
   const shipped = workspace.policy.remotes.map((remote) => `refs/remotes/${remote}/${subject.branch}`);
-  const pulled = new Set(
-    commitsBeyond(repository, unknown.length > 0 ? shipped : [], [base.commit], []).map(({ id }) => id),
+  const published = new Set(
+    commitsBeyond(
+      repository,
+      firstForms.some((id) => (makerOf(id)?.actor ?? '(person)') === '(person)') ? shipped : [],
+      [base.commit],
+      [],
+    ).map(({ id }) => id),
   );
   const handoffs = firstForms.some((id) => !makerOf(id)?.branch) ? await earlierHandoffs(workspace, tip, graph) : [];
   const originOf = (commit: string): Origin => {
@@ -129,12 +133,17 @@ export async function sortBranch(
     return {
       commit,
       agentId,
-      branch: branch ?? handoff?.branch ?? (pulled.has(commit) ? subject.branch : undefined),
+      branch: branch ?? handoff?.branch,
+      isPublished: published.has(commit),
       isUnguarded,
     };
   };
 
+  const { tasks } = await store.tasks.read();
   const lost = base.ref ? commitsLostBy(repository, base.ref) : new Set<string>();
+  // A reflog expires, and may be switched off. A commit that landed a task and that the base lacks was forced out too.
+  for (const { event, commit = '' } of tasks.flatMap(({ history }) => history))
+    if (event === 'landed' && graph.parents.has(commit)) for (const id of graph.reachedBy(commit)) lost.add(id);
   const guarding = new Set(commitsChanging(repository, [tip], base.commit, GUARDING_FILES));
   const facts = commits.toReversed().map((commit): CommitFacts => {
     const forms = new Set([commit.id]);
@@ -148,7 +157,6 @@ export async function sortBranch(
       isSetupCommit(repository, commit, [...forms]);
     return { ...commit, forms: [...forms], origins, isPurged, isApproved, isSetup };
   });
-  const { tasks } = await store.tasks.read();
   graph.load(tipsOf(tasks, new Set(facts.flatMap(({ origins }) => origins.map(({ branch }) => branch)))));
   const sorted = sortCommits(facts, subject, { tasks, reaches: graph.reaches });
   return facts.toReversed().map(({ id, parents, isPurged, origins }) => ({

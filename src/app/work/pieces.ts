@@ -66,7 +66,7 @@ export function standingFor({ repository }: Workspace, id: string, head: string,
   const notes = workNotes(repository);
   const known = notes.get<Standing>(`standing-${id}`);
   if (known?.head === head && known.base === base.commit && known.squashed) return known;
-  const standing = standingOf(offline(repository), head, base.commit);
+  const standing = standingOf(offline(repository), head, base.commit, known);
   notes.set(`standing-${id}`, standing);
   return standing;
 }

@@ -4,10 +4,9 @@ import { counted } from '../../core/answers/duration.js';
 import { usage } from '../../core/answers/failure.js';
 import type { WorkSubject } from '../../core/work/ownership.js';
 import type { Base } from '../../system/git/base.js';
-import { commitTree } from '../../system/git/branches.js';
+import { commitTree, independentCommits } from '../../system/git/branches.js';
 import { commitsBeyond, moveBranch } from '../../system/git/history.js';
 import { listRemotes } from '../../system/git/remotes.js';
-import { git, splitLines } from '../../system/git/run.js';
 import { treeOf } from '../../system/git/trees.js';
 import { asAuthor, authoredCommits } from '../../system/land/commits.js';
 import { recordReceipts } from '../../system/receipts.js';
@@ -38,7 +37,7 @@ export async function squashOwn(workspace: Workspace, subject: WorkSubject, head
   const messages: string[] = [];
   for (const { message } of commits)
     if ((await findSecrets('message', message)).length === 0) messages.push(message.trim());
-  const parents = splitLines(git(repository, ['merge-base', '--independent', ...below]));
+  const parents = independentCommits(repository, below);
   const text = [...new Set(messages)].join('\n\n') || (task?.title ?? `Work on ${branch}`);
   const commit = commitTree(asAuthor(repository, commits[0]?.author), treeOf(repository, head), parents, text);
   const isTrusted = !untrustedCommits(workspace, { tips: [head], not: below }).length;

@@ -7,12 +7,13 @@ import { isUnderWay } from '../../core/teamwork/tasks.js';
 import type { WorkSubject } from '../../core/work/ownership.js';
 import { foreignText } from '../../core/work/ownership.js';
 import type { Base } from '../../system/git/base.js';
+import { putBranch } from '../../system/git/branches.js';
 import type { Commit } from '../../system/git/history.js';
 import { commitsBeyond, describeCommit, localBranches, pathsOfCommit } from '../../system/git/history.js';
 import { readRef } from '../../system/git/refs.js';
 import { listRemotes } from '../../system/git/remotes.js';
 import { mergeInto } from '../../system/git/replay.js';
-import { git, isAncestor } from '../../system/git/run.js';
+import { isAncestor } from '../../system/git/run.js';
 import type { Standing } from '../../system/git/standing.js';
 import { standingOf } from '../../system/git/standing.js';
 import { recordReceipts } from '../../system/receipts.js';
@@ -39,6 +40,19 @@ const STALE_REASONS: Record<StaleCause, (name: string) => string> = {
   cancelled: (name) => `belongs to ${name}, which was cancelled`,
   reverted: (name) => `belongs to ${name}, which the base has reverted`,
 };
+
+/** Nothing for a commit that stays. The other work's branch is what its author means now, even if its handoff is older. */
+function fateInSync(
+  commit: SortedCommit & Parent,
+  facts: CarriedFacts,
+  onBaseAlone: boolean,
+): StaleCause | 'landed' | undefined {
+  const found = fateOf({ ...commit, commit: commit.id }, undefined, facts);
+  if (typeof found === 'string') return found;
+  if (onBaseAlone) return 'withdrawn';
+  const tip = facts.tipOf(found.handoff?.branch ?? commit.branch);
+  return (tip ? !facts.reaches(tip, commit.id) : found.asCopy) ? 'rewritten' : undefined;
+}
 
 /** Where the work that a rewritten commit belonged to is now, if it is still to land. */
 async function presentTip(
@@ -104,14 +118,7 @@ export async function planSync(
   for (const commit of commits) {
     if (commit.kind === 'foreign') leftOut.push({ commit, why: foreignText(commit) });
     else if (commit.kind === 'borrowed') {
-      const found = fateOf({ ...commit, commit: commit.id }, undefined, facts);
-      // The branch is what its author means now, even if its handoff is older.
-      const isAmended =
-        typeof found !== 'string' &&
-        facts.isOnBranch(found.handoff?.branch ?? commit.branch, commit.id) === false &&
-        found.handoff &&
-        readRef(repository, `refs/heads/${found.handoff.branch}`);
-      const fate = typeof found === 'string' ? found : onBaseAlone ? 'withdrawn' : isAmended ? 'rewritten' : undefined;
+      const fate = fateInSync(commit, facts, onBaseAlone);
       if (fate === 'rewritten' && !onBaseAlone) rewritten.set(commit.branch, commit);
       if (!fate) kept.push(commit);
       else if (fate !== 'landed') leftOut.push({ commit, why: STALE_REASONS[fate](parentName(commit)) });
@@ -175,6 +182,6 @@ export function keepLeftOut({ repository }: Workspace, branch: string, head: str
   );
   if (!lost.some(({ id }) => mayBeLost.some(({ commit }) => commit.id === id))) return [...named, ...more];
   const kept = `dropped/${branch.replaceAll('/', '-')}-${head.slice(0, 7)}`;
-  git(repository, ['branch', '--force', '--no-track', kept, head]);
+  putBranch(repository, kept, head);
   return [...named, ...more, `no other branch has that, so the branch as it was is kept as \`${kept}\``];
 }

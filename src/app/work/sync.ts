@@ -25,8 +25,8 @@ import { asCaller, whoIsActing } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { freshBase } from './base.js';
 import { watchBase } from './base-watch.js';
-import { watchReverts } from './landed.js';
 import { subjectOn } from './own-commits.js';
+import { watchReverts } from './reverts.js';
 import { settleGenerated } from './sync-generated.js';
 import type { SyncPlan } from './sync-plan.js';
 import { keepLeftOut, planSync } from './sync-plan.js';
@@ -113,6 +113,8 @@ async function syncAs(
   const judge = (how: 'merge' | 'rebase'): Violation[] =>
     judgeCommit(actor, { operation: how, paths: [] }, facts).violations;
   const subject = await subjectOn(workspace, branch, status.head, actor);
+  // Agents may have a task on the person's own branch. The person's commits stay there all the same.
+  if (actor.kind === 'person' && !branch.startsWith('agent/')) subject.isPersons = true;
   if (squash) {
     if (judge('rebase').length > 0) return refuse(...judge('rebase'));
     notices.push(await (await import('./squash.js')).squashOwn(workspace, subject, status.head, base));

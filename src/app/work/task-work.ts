@@ -45,6 +45,7 @@ export async function workOfTask(workspace: Workspace, typed: string): Promise<T
   const branch = task.branch ?? (repository.isGit ? await branchOfLoose(workspace, task) : undefined);
   if (!branch) return undefined;
   const tip = repository.isGit ? resolveName(repository, `refs/heads/${branch}`) : undefined;
+  if (task.stage === 'reverted') return { branch, isUnlanded: true };
   const known = tip && localBase(workspace);
   if (!tip || !known || isQueued)
     return { branch, tip: tip ?? handoff?.commit, isUnlanded: isQueued || task.stage === 'returned' };

@@ -2,9 +2,8 @@
 import { askPerson, type CallerShell, remedy, shellWord } from '../answers/remedy.js';
 import { VIOLATIONS_SHOWN, type Violation } from '../answers/violation.js';
 import { approvalRequest } from '../person/requests.js';
-import type { Task } from '../teamwork/tasks.js';
-import type { PastLanding } from '../work/history.js';
-import { landingsOf } from '../work/history.js';
+import type { Landed, Task } from '../teamwork/tasks.js';
+import { landingsIn } from '../teamwork/tasks.js';
 import { type ForeignCause, foreignText } from '../work/ownership.js';
 import type { Borrowed, Handoff } from './handoff.js';
 
@@ -36,9 +35,10 @@ export interface CarriedFacts {
   isReverted(commit: string): boolean;
   /** Whether the commit was handed off by its own task, and `tip` has a copy of it. */
   hasCopy(tip: string, commit: string): boolean;
-  /** Whether this handoff's commit, or this local branch, has the commit. Nothing for a branch of another clone. */
-  isInHandoff(handoff: Handoff, commit: string): boolean;
-  isOnBranch(branch: string, commit: string): boolean | undefined;
+  reaches(tip: string, commit: string): boolean;
+  /** Nothing for a branch that this clone lacks. If the store is shared, that may be another clone's. */
+  tipOf(branch: string): string | undefined;
+  isShared: boolean;
 }
 
 /** What has become of a commit that was borrowed at the time `since`. */
@@ -52,14 +52,16 @@ export function fateOf(
   if (facts.hasLanded(commit)) return 'landed';
   if (task?.status === 'cancelled') return 'cancelled';
   const its = facts.open.filter((one) => one.taskId === taskId || one.branch === branch);
-  const handoff = its.find((one) => facts.isInHandoff(one, commit));
+  const handoff = its.find((one) => one.own?.includes(commit) ?? facts.reaches(one.commit, commit));
   if (handoff) return { handoff };
   const rebased = its.find((one) => facts.hasCopy(one.commit, commit));
   if (rebased) return { handoff: rebased, asCopy: true };
   const withdrawn = task?.stage === 'working' && task.history.findLast(({ event }) => event === 'withdrawn');
   if (withdrawn && since && Date.parse(withdrawn.at) > Date.parse(since)) return 'withdrawn';
+  const tip = facts.tipOf(task?.branch ?? branch);
+  if (tip) return facts.reaches(tip, commit) ? {} : facts.hasCopy(tip, commit) ? { asCopy: true } : 'rewritten';
   const hasMovedOn = its.length > 0 || (task !== undefined && task.stage !== 'working');
-  return (facts.isOnBranch(task?.branch ?? branch, commit) ?? !hasMovedOn) ? {} : 'rewritten';
+  return facts.isShared && !hasMovedOn ? {} : 'rewritten';
 }
 
 export function judgeBorrowed(
@@ -82,12 +84,10 @@ export function judgeBorrowed(
  * The reverted landings that bear on a piece of work: its task's, its branch's, and those that it was stacked on.
  * To other work a revert is one more change of the base.
  */
-export function revertedFor(work: Parent, borrowed: Borrowed[], tasks: Task[]): (PastLanding & { taskId: string })[] {
+export function revertedFor(work: Parent, borrowed: Borrowed[], tasks: Task[]): Landed[] {
   const ids = new Set([work, ...borrowed].map(({ taskId }) => taskId));
-  return tasks.flatMap(({ id, history }) =>
-    landingsOf(history).flatMap((one) =>
-      one.reverted && (ids.has(id) || one.branch === work.branch) ? { ...one, taskId: id } : [],
-    ),
+  return landingsIn({ tasks }).filter(
+    ({ reverted, taskId, branch }) => reverted && (ids.has(taskId) || branch === work.branch),
   );
 }
 

@@ -2,6 +2,8 @@
 import { type CallerShell, pathWord } from '../answers/remedy.js';
 import type { Violation } from '../answers/violation.js';
 
+const ON_PURPOSE = 'to undo landed work, make a commit of its own afterwards';
+
 function countLines(text: string): Map<string, number> {
   const counts = new Map<string, number>();
   for (const line of text.split('\n').map((one) => one.trim())) counts.set(line, (counts.get(line) ?? 0) + 1);
@@ -33,7 +35,7 @@ export function undoneLines(texts: Record<'resolved' | 'repaired' | 'merged', st
 function redoRemedy(shell: CallerShell, path: string, source?: string): string {
   const file = pathWord(shell, path);
   return source
-    ? `git --literal-pathspecs restore --source=${source.slice(0, 12)} --staged --worktree -- ${file}  # then go on`
+    ? `git --literal-pathspecs restore --source=${source.slice(0, 12)} --staged --worktree -- ${file}  # puts it as git merges it; resolve any markers, and go on`
     : `git --literal-pathspecs checkout --merge -- ${file}  # then edit only between the markers, add the file, and go on`;
 }
 
@@ -42,7 +44,17 @@ export function undoesLanded(shell: CallerShell, path: string, source?: string):
     rule: 'undoes-landed',
     path,
     reason: 'this undoes a landed change that did not conflict',
-    remedy: `${redoRemedy(shell, path, source)}; to undo landed work, make a commit of its own afterwards`,
+    remedy: `${redoRemedy(shell, path, source)}; ${ON_PURPOSE}`,
+  };
+}
+
+export function putsSubmoduleBack(shell: CallerShell, path: string): Violation {
+  const [git, file] = ['git --literal-pathspecs', pathWord(shell, path)];
+  return {
+    rule: 'undoes-landed',
+    path,
+    reason: 'this puts the submodule back to an earlier commit',
+    remedy: `${git} reset -q -- ${file} && ${git} submodule update -- ${file}  # then commit again; ${ON_PURPOSE}`,
   };
 }
 

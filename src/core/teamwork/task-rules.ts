@@ -139,6 +139,13 @@ export function unlandedViolation(
 ): Violation | undefined {
   if (!work?.isUnlanded) return undefined;
   const note = 'the task is done by itself once its work lands';
+  if (stage === 'reverted') {
+    const redo = remedy(shell, `start ${id}`, {
+      tool: 'start_task',
+      note: 'redo it, or leave it to the person, who has been told',
+    });
+    return { rule: 'unlanded-work', reason: `the work of ${id} was reverted`, remedy: redo };
+  }
   const isQueued = stage === 'handed-off' || stage === 'shipped';
   return {
     rule: 'unlanded-work',

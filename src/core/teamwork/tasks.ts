@@ -11,7 +11,8 @@ import {
   text,
   texts,
 } from '../records/shape.js';
-import { hasOpenHandoff, OWED_MESSAGE, PUSHING, STAGES, TASK_EVENT } from '../work/history.js';
+import type { PastLanding } from '../work/history.js';
+import { hasOpenHandoff, landingsOf, OWED_MESSAGE, PUSHING, STAGES, TASK_EVENT } from '../work/history.js';
 
 export const TASK_STATUSES = ['open', 'in_progress', 'blocked', 'done', 'cancelled'] as const;
 
@@ -87,6 +88,13 @@ export function branchFor(task: Task, agentId: string): string {
   return earlier.includes(name) ? `${name}-${earlier.length + 1}` : name;
 }
 
+/** In the `started` event of a task that nobody planned. */
+export const MADE_BY_HANDOFF = 'made by its first handoff';
+
+export function isMadeByHandoff({ history }: Task): boolean {
+  return history[0]?.summary === MADE_BY_HANDOFF;
+}
+
 /** Every branch that the task's work has been on. */
 export function branchesOf({ branch, history }: Task): string[] {
   return [...new Set([branch, ...history.map((one) => one.branch)])].filter((one) => one !== undefined);
@@ -121,4 +129,10 @@ const EDITABLE = ['title', 'description', 'dependencies', 'assignee', 'status'] 
 
 export function editedFields(before: Task, after: Task): (typeof EDITABLE)[number][] {
   return EDITABLE.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
+}
+
+export type Landed = PastLanding & { taskId: string };
+
+export function landingsIn({ tasks }: TaskState): Landed[] {
+  return tasks.flatMap(({ id, history }) => landingsOf(history).map((one) => ({ ...one, taskId: id })));
 }

@@ -15,6 +15,8 @@ export interface UnlandedChange {
   where: string;
   /** Only what is committed can be built on. */
   committed: boolean;
+  /** It is a person's, and not handed off. Built on, it would be a foreign commit. */
+  isPrivate?: boolean;
 }
 
 /** What decides whether a conflict with a side stops a commit under `conflicts: deny`. */
@@ -54,6 +56,7 @@ export function buildOn({ branch, isBase }: Pick<UnlandedChange, 'branch' | 'isB
 }
 
 export function wayOnText(change: UnlandedChange): string {
+  if (change.isPrivate) return 'Once it is in the base, to build on it: `comunicate sync`';
   return `${change.committed ? 'To' : 'Once it is committed, to'} build on it: \`comunicate ${buildOn(change)}\``;
 }
 

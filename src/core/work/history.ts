@@ -12,6 +12,7 @@ export const EVENTS = [
   'approved',
   'shipped',
   'landed',
+  'rewritten',
   'reverted',
   'cancelled',
   'closed',
@@ -27,6 +28,7 @@ export const TASK_EVENT = {
   /**
    * `started`: where a new branch began. `handed-off`, `approved` and `cancelled`: the branch's tip.
    * `landed` and `reverted`: the commit of the base that did it. A landing that was forced out has none.
+   * `rewritten`: the commit that has the landed change after a forced push.
    */
   commit: optional(text),
   /** The handoff that the event is about. */
@@ -71,6 +73,14 @@ export function landingsOf(history: TaskEvent[]): PastLanding[] {
     const own = history.filter((one) => one.handoffId === handoffId);
     const landed = own.findLastIndex((one) => one.event === 'landed');
     const reverted = own.slice(landed).find((one) => one.event === 'reverted');
-    return landed < 0 ? [] : { handoffId, branch, tip, commit: own[landed]?.commit, reverted };
+    return landed < 0
+      ? []
+      : {
+          handoffId,
+          branch,
+          tip,
+          commit: (own.slice(landed).findLast((one) => one.event === 'rewritten') ?? own[landed])?.commit,
+          reverted,
+        };
   });
 }

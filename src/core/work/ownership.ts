@@ -11,6 +11,8 @@ export interface Origin {
   branch?: string;
   /** It was made around the guard, which `unguarded-commit` deals with. */
   isUnguarded?: boolean;
+  /** A remote has it on a branch with the name of the work's. */
+  isPublished?: boolean;
 }
 
 export interface CommitFacts {
@@ -92,6 +94,7 @@ function ownerOf(
   const onBranch = facts.tasks.filter((one) => branch !== undefined && branchesOf(one).includes(branch));
   const ended = endedOwner(commit, origin, onBranch, facts);
   if (ended) return ended;
+  if (origin.isPublished && !agentId) return { kind: 'own' };
   const isMadeFor = (one: Task): boolean => agentId !== undefined || !isBefore(one, origin, facts.reaches);
 
   if (branch === undefined || branch === subject.branch || (task && onBranch.some(({ id }) => id === task.id))) {

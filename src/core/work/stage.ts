@@ -8,7 +8,7 @@ const from = (stages: (keyof Moves)[], to: Stage | 'none'): Moves => Object.from
 
 /** For each event, the stage that follows each stage in which it can happen. */
 const MOVES: Record<TaskEvent['event'], Moves> = {
-  started: from(['none', 'working', 'returned', 'landed', 'reverted'], 'working'),
+  started: from(['none', 'working', 'returned', 'shipped', 'landed', 'reverted'], 'working'),
   'handed-off': from(['working', 'handed-off', 'returned', 'shipped', 'landed'], 'handed-off'),
   withdrawn: from(['handed-off', 'returned'], 'working'),
   returned: from(['handed-off', 'returned', 'shipped'], 'returned'),
@@ -16,6 +16,7 @@ const MOVES: Record<TaskEvent['event'], Moves> = {
   shipped: from(['handed-off', 'returned'], 'shipped'),
   // The base has the last word: what it holds has landed, even if it was withdrawn.
   landed: from(['none', 'working', 'handed-off', 'returned', 'shipped', 'reverted'], 'landed'),
+  rewritten: { landed: 'landed' },
   reverted: { landed: 'reverted' },
   cancelled: from(['none', 'working', 'handed-off', 'returned', 'shipped'], 'none'),
   closed: from(['working', 'returned'], 'none'),
@@ -26,7 +27,9 @@ function isRepeated({ history, stage }: Task, { event, handoffId, reason, commit
   const landing = landingsOf(history).find((one) => one.handoffId === handoffId);
   if (event === 'landed') return landing !== undefined && !landing.reverted;
   if (event === 'reverted') return !landing || landing.reverted !== undefined;
-  if (event === 'started') return stage === 'working' && !commit;
+  if (event === 'rewritten') return landing?.commit === commit;
+  // Going back to the branch is news only if the work had stopped.
+  if (event === 'started') return !commit && stage !== undefined && stage !== 'returned';
   if (event === 'handed-off') return history.some((one) => one.handoffId === handoffId);
   return event === 'returned' && stage === 'returned' && history.findLast((one) => one.reason)?.reason === reason;
 }
@@ -40,6 +43,8 @@ function consequences({ status }: Task, { event, branch, commit, summary }: Task
       return { branch, landedCommit: undefined, status: status === 'blocked' ? status : 'in_progress' };
     case 'landed':
       return { status: 'done', landedCommit: commit };
+    case 'rewritten':
+      return { landedCommit: commit };
     case 'reverted':
       // A person decides whether it is redone. If it was reopened, somebody has decided already.
       return { landedCommit: undefined, ...(status === 'done' && { status: 'blocked', note: summary }) };
@@ -55,7 +60,8 @@ export function afterEvent(task: Task, event: TaskEvent): Task | undefined {
   const isAboutEarlierHandoff =
     event.event !== 'handed-off' && event.handoffId !== undefined && event.handoffId !== latestHandoffId(task.history);
   const isKnown = task.history.some(({ handoffId }) => handoffId === event.handoffId);
-  if (isAboutEarlierHandoff) return isKnown && ['landed', 'reverted'].includes(event.event) ? recorded : undefined;
+  if (isAboutEarlierHandoff)
+    return isKnown && ['landed', 'rewritten', 'reverted'].includes(event.event) ? recorded : undefined;
   const next = MOVES[event.event][task.stage ?? 'none'];
   if (!next) return undefined;
   const changed = { ...recorded, ...consequences(task, event), stage: next === 'none' ? undefined : next };

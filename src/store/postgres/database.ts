@@ -117,8 +117,11 @@ export class Connections implements Database {
         if (trouble === 'silent') this.away = { error, until: performance.now() + AWAY_MS };
         if (trouble === 'silent' || trouble === 'stale') this.endIdle();
         const waitMs = session ? BUSY_WAIT_MS : this.address().patienceMs;
-        if (trouble === 'stale' && session && mayReconnect) mayReconnect = false;
-        else if (trouble !== 'busy' || performance.now() - start > waitMs) throw error;
+        if (trouble === 'stale' && session && mayReconnect) {
+          // It may be sound, as under an older schema. Only a new connection migrates that.
+          session.end();
+          [session, mayReconnect] = [undefined, false];
+        } else if (trouble !== 'busy' || performance.now() - start > waitMs) throw error;
       } finally {
         if (session) this.putBack(session);
       }

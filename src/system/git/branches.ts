@@ -1,6 +1,6 @@
 // What a branch or a push adds, by git's history.
 import type { Base } from './base.js';
-import { emptyTree, type GitPlace, git, splitLines, splitNul } from './run.js';
+import { emptyTree, type GitPlace, git, splitLines, splitNul, tryGit } from './run.js';
 
 /** The commits of `tip` that `known` (arguments for rev-list) lack, newest first, and what they were built on. */
 export function newCommits(place: GitPlace, tip: string, known: string[]): { commits: string[]; bases: string[] } {
@@ -9,7 +9,7 @@ export function newCommits(place: GitPlace, tip: string, known: string[]): { com
   const boundary = listed.filter((row) => row.startsWith('-')).map((row) => row.slice(1));
   if (commits.length === 0) return { commits, bases: [tip] };
   if (boundary.length === 0) return { commits, bases: [emptyTree(place)] };
-  return { commits, bases: splitLines(git(place, ['merge-base', '--independent', ...boundary])) };
+  return { commits, bases: independentCommits(place, boundary) };
 }
 
 /**
@@ -35,4 +35,18 @@ export function commitTree(place: GitPlace, tree: string, parents: string[], mes
   const flags = [...(signs ? ['--gpg-sign'] : []), ...parents.flatMap((id) => ['-p', id])];
   const input = `${message.trimEnd()}\n`;
   return git(place, ['-c', 'i18n.commitEncoding=UTF-8', 'commit-tree', ...flags, tree], { input }).trim();
+}
+
+export function putBranch(place: GitPlace, branch: string, commit: string): void {
+  git(place, ['branch', '--force', '--no-track', branch, commit]);
+}
+
+/** Git itself keeps a branch that a worktree has checked out, or is rebasing. */
+export function deleteUnusedBranches(place: GitPlace, branches: string[]): void {
+  if (branches.length > 0) tryGit(place, ['branch', '--quiet', '-D', '--', ...branches]);
+}
+
+/** Those of the commits that no other of them has in its history, however far back. */
+export function independentCommits(place: GitPlace, commits: string[]): string[] {
+  return splitLines(git(place, ['merge-base', '--independent', ...commits]));
 }

@@ -1,7 +1,7 @@
 // Whether the base has a change under another id, and whether it has lost it again.
 import { mergeCommits, scaffold } from './merges.js';
-import { changedPaths, type GitPlace, git, splitLines } from './run.js';
-import { type Edit, editsBetween, editsOfCommits, treeOf } from './trees.js';
+import { changedPaths, emptyTree, type GitPlace, git, resolveName, splitLines, splitNul } from './run.js';
+import { blobsAt, type Edit, editsBetween, editsOfCommits, treeOf } from './trees.js';
 
 export interface CommitChange {
   before: string;
@@ -14,6 +14,11 @@ const MOST_TRIES = 8;
 
 export function changeBetween(place: GitPlace, before: string, after: string): CommitChange {
   return { before, after, edits: editsBetween(place, before, after) };
+}
+
+/** What a commit changed, against its first parent. */
+export function changeOf(place: GitPlace, commit: string): CommitChange {
+  return changeBetween(place, resolveName(place, `${commit}^`) ?? emptyTree(place), commit);
 }
 
 export function reversed({ before, after, edits }: CommitChange): CommitChange {
@@ -110,32 +115,57 @@ export function commitThatMerged(place: GitPlace, commit: string, base: string):
   return parent === commit ? commit : id;
 }
 
+/** For each commit that the walk gives, the lines with a word in them that it adds or removes, each with its sign. */
+function changedLines(place: GitPlace, walk: string[], input: string[]): Map<string, string[]> {
+  const flags = ['--stdin', '--diff-merges=first-parent', '--no-follow', '--no-show-signature', '--format=%x00%H'];
+  const patch = ['--patch', '--unified=0', '--no-color', '--no-ext-diff', '--no-textconv', '--no-renames'];
+  const output = git(place, ['--literal-pathspecs', 'log', ...walk, ...flags, ...patch], {
+    input: `${input.join('\n')}\n`,
+  });
+  const rows = splitNul(output).map((row) => row.split('\n'));
+  return new Map(
+    rows.map(([id = '', ...lines]) => [id, lines.filter((line) => /^(?!--- |\+\+\+ )[+-].*\w/.test(line))]),
+  );
+}
+
 /**
- * Sifts many commits with a few git calls. Gives a function that tells whether the move of the base from `before` may have
- * taken all of a commit's change out, or with `isOut`, may have brought it back.
+ * Sifts many commits with a few git calls. Gives a function that tells whether the base, in its move from `before`, may
+ * have lost all of a commit's change, or with `isOut`, may have got it back.
  */
-export function undoneAmong(
+export function siftCommits(
   place: GitPlace,
   commits: string[],
   before: string | undefined,
   base: string,
 ): (commit: string, isOut: boolean) => boolean {
   const changes = editsOfCommits(place, commits, true);
-  const paths = [...new Set([...changes.values()].flatMap((edits) => edits.map(({ path }) => path)))].filter(
-    (path) => !path.includes('\n'),
+  const gained = new Set(before ? splitLines(git(place, ['rev-list', `${before}..${base}`, '--'])) : []);
+  const moved = new Set(before ? changedPaths(place, before, base) : []);
+  const pathsOf = (commit: string): string[] =>
+    (changes.get(commit) ?? []).map(({ path }) => path).filter((path) => !path.includes('\n'));
+  const touched = commits.filter(
+    (commit) => !before || gained.has(commit) || pathsOf(commit).some((path) => moved.has(path)),
   );
-  const input = paths.map((path) => `${base}:${path}\n`).join('');
-  const rows = splitLines(git(place, ['cat-file', '--batch-check=%(objectname)'], { input }));
-  const now = new Map(paths.map((path, at) => [path, rows[at]?.endsWith(' missing') ? undefined : rows[at]]));
-  const gained = before ? new Set(splitLines(git(place, ['rev-list', `${before}..${base}`, '--']))) : undefined;
-  const moved = before ? new Set(changedPaths(place, before, base)) : undefined;
+  const now = blobsAt(place, base, [...new Set(touched.flatMap(pathsOf))]);
+  const hasNone = (commit: string, side: 'before' | 'after'): boolean =>
+    pathsOf(commit).length > 0 && (changes.get(commit) ?? []).every((edit) => now.get(edit.path) !== edit[side]?.blob);
+  let lines: { own: Map<string, string[]>; moved: Set<string> } | undefined;
+
   return (commit, isOut) => {
-    const edits = changes.get(commit) ?? [];
-    const isTouched = !moved || gained?.has(commit) || edits.some(({ path }) => moved.has(path));
-    return (
-      edits.length > 0 &&
-      isTouched &&
-      edits.every((edit) => now.get(edit.path) !== (isOut ? edit.before : edit.after)?.blob)
-    );
+    if (!touched.includes(commit) || !hasNone(commit, isOut ? 'before' : 'after')) return false;
+    if (!before) return true;
+    // Many tasks may have edited one file, and a merge for each would hold up whoever noticed the move.
+    const suspects = touched.filter((one) => one === commit || hasNone(one, 'after'));
+    if (!lines?.own.has(commit)) {
+      const move = changedLines(
+        place,
+        ['--first-parent'],
+        [`${before}..${base}`, '--', ...new Set(suspects.flatMap(pathsOf))],
+      );
+      lines = { own: changedLines(place, ['--no-walk'], suspects), moved: new Set([...move.values()].flat()) };
+    }
+    const own = lines.own.get(commit) ?? [];
+    const turned = (line: string): string => (isOut ? line : (line.startsWith('+') ? '-' : '+') + line.slice(1));
+    return own.length === 0 || own.some((line) => lines?.moved.has(turned(line)));
   };
 }

@@ -42,6 +42,15 @@ export function subjectOf(place: GitPlace, commit: string): string {
   return git(place, ['log', '-1', '--format=%s', '--encoding=UTF-8', '--no-show-signature', commit, '--']).trim();
 }
 
+export function parentsOf(place: GitPlace, commit: string): string[] {
+  return splitLines(git(place, ['rev-parse', `${commit}^@`]));
+}
+
+/** What a local branch points to, and then what it pointed to before, by its reflog. */
+export function pastTips(place: GitPlace, branch: string): string[] {
+  return splitLines(tryGit(place, ['rev-list', '--walk-reflogs', `refs/heads/${branch}`, '--']).stdout);
+}
+
 export function mergeBase(place: GitPlace, a: string, b: string): string | undefined {
   return tryGit(place, ['merge-base', a, b]).stdout.trim() || undefined;
 }
@@ -115,7 +124,9 @@ export function outermostCommits(place: GitPlace, commits: string[]): string[] {
 
 /** The commits that `tips` have and `not` lacks, and that changed one of the paths. */
 export function commitsChanging(place: GitPlace, tips: string[], not: string, paths: string[]): string[] {
-  return splitLines(git(place, ['--literal-pathspecs', 'rev-list', ...tips, `^${not}`, '--', ...paths]));
+  return splitLines(
+    git(place, ['--literal-pathspecs', 'rev-list', '--full-history', ...tips, `^${not}`, '--', ...paths]),
+  );
 }
 
 /** What the refs that have this commit in their history point to. */

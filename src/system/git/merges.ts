@@ -2,7 +2,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
-import { changedPaths, type GitPlace, git, gitReason, splitLines, splitNul, tryGit } from './run.js';
+import { parentsOf } from './history.js';
+import { changedPaths, type GitPlace, git, gitReason, splitNul, tryGit } from './run.js';
 import { inScratchFolder } from './trees.js';
 
 export interface AutomaticResult {
@@ -89,7 +90,7 @@ export function automaticPick(place: GitPlace, ontoTree: string, picked: string,
   // Giving `ontoTree` the picked commit's parent makes that the merge base. `--merge-base` needs git 2.40.
   const from = (...parents: string[]): AutomaticResult =>
     automaticMerge(place, scaffold(place, ontoTree, parents), [picked]);
-  const parents = splitLines(git(place, ['rev-parse', `${picked}^@`]));
+  const parents = parentsOf(place, picked);
   if (parents.length < 2) return from(...parents);
   const distance = ({ tree }: AutomaticResult): number => changedPaths(place, tree, staged).length;
   return parents.map((parent) => from(parent)).reduce((best, next) => (distance(next) < distance(best) ? next : best));

@@ -1,9 +1,9 @@
 // How a commit stands to the base: what it adds, what it lacks, and how much of it has landed.
 import { undecided } from '../../core/answers/failure.js';
 import { landedCommits } from '../land/commits.js';
-import { changeBetween, commitThatBrought, hasChange } from './changes-in-base.js';
+import { changeBetween, commitThatBrought, commitThatMerged, hasChange } from './changes-in-base.js';
 import { commitsBeyond, mergeBase } from './history.js';
-import { type GitPlace, git, splitLines, splitNul } from './run.js';
+import { type GitPlace, git, isAncestor, splitLines, splitNul } from './run.js';
 
 export interface Standing {
   head: string;
@@ -68,6 +68,7 @@ function squashedByLand(place: GitPlace, { head, base, fork }: Pick<Standing, 'h
 function lastLanded(
   place: GitPlace,
   standing: Omit<Standing, 'from' | 'paths'>,
+  searched: string,
 ): Pick<Standing, 'from' | 'isOvertaken'> | undefined {
   const { head, base, fork, squashed } = standing;
   const incoming = new Set(standing.incoming);
@@ -76,13 +77,14 @@ function lastLanded(
     if (paths.size === 0 || ![...paths].every((path) => incoming.has(path))) continue;
     const change = changeBetween(place, fork, commit);
     const has = hasChange(place, base, change);
-    if (has === 'conflict' ? commitThatBrought(place, change, fork, base) : has)
+    if (has === 'conflict' ? commitThatBrought(place, change, searched, base) : has)
       return { from: commit, isOvertaken: has === 'conflict' };
   }
   return undefined;
 }
 
-export function standingOf(place: GitPlace, head: string, base: string): Standing {
+/** `earlier` is how it stood to the base before, which spares searching that part of the history again. */
+export function standingOf(place: GitPlace, head: string, base: string, earlier?: Standing): Standing {
   const fork = head === base ? base : mergeBase(place, head, base);
   if (!fork) throw undecided('it shares no history with the base', 'in a shallow clone: `git fetch --unshallow`');
   const counts = head === base ? '0 0' : git(place, ['rev-list', '--count', '--left-right', `${head}...${base}`, '--']);
@@ -90,11 +92,25 @@ export function standingOf(place: GitPlace, head: string, base: string): Standin
   const hasDiverged = ahead > 0 && behind > 0;
   const byLand = hasDiverged ? squashedByLand(place, { head, base, fork }) : [];
   const known = { head, base, ahead, behind, fork, squashed: byLand, incoming: footprintBetween(place, fork, base) };
-  const landed = hasDiverged ? lastLanded(place, known) : undefined;
+  const isSearched =
+    earlier?.head === head && earlier.from === fork && earlier.behind > 0 && isAncestor(place, earlier.base, base);
+  const landed = hasDiverged ? lastLanded(place, known, isSearched ? earlier.base : fork) : undefined;
   const [from, squashed] = [landed?.from ?? fork, landed ? [...new Set([landed.from, ...byLand])] : byLand];
   return { ...known, ...landed, from, squashed, paths: footprintBetween(place, from, head) };
 }
 
 export function hasLanded({ from, head }: Standing): boolean {
   return from === head;
+}
+
+/** The commit with which the base gained all of it, if it has. */
+export function landingCommit(place: GitPlace, standing: Standing): string | undefined {
+  const { head, fork, base } = standing;
+  if (!hasLanded(standing)) return undefined;
+  if (fork === head) return commitThatMerged(place, head, base);
+  const squashes = landedCommits(place, fork, base);
+  const squash =
+    squashes.find(({ landed }) => landed.commit === head) ??
+    squashes.find(({ landed }) => isAncestor(place, head, landed.commit));
+  return squash?.id ?? commitThatBrought(place, changeBetween(place, fork, head), fork, base) ?? base;
 }

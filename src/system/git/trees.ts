@@ -105,6 +105,26 @@ export function entryAt(place: GitPlace, tree: string, path: string): TreeEntry 
   return mode && blob ? { mode, blob } : undefined;
 }
 
+const PATHS_IN_A_CALL = 200;
+
+/** The ids of those of the paths that a tree has. It reads no blob, so a partial clone fetches none. */
+export function blobsAt(place: GitPlace, tree: string, paths: string[]): Map<string, string> {
+  const found = new Map<string, string>();
+  for (let at = 0; at < paths.length; at += PATHS_IN_A_CALL) {
+    const listing = git(place, [
+      '--literal-pathspecs',
+      'ls-tree',
+      '-z',
+      tree,
+      '--',
+      ...paths.slice(at, at + PATHS_IN_A_CALL),
+    ]);
+    // 100644 blob 5716ca5… TAB src/a.ts
+    for (const [, blob = '', path = ''] of listing.matchAll(/ (\w+)\t([^\0]*)\0/g)) found.set(path, blob);
+  }
+  return found;
+}
+
 /** The lines of `after` that are new. */
 export function touchedLines(place: GitPlace, { before, after }: Edit): LineRange[] {
   if (!isFile(before) || !isFile(after)) return [[1, Number.POSITIVE_INFINITY]];

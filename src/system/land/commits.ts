@@ -1,6 +1,7 @@
 // The commits that `land` makes, and reading them back from the base.
 import { type AuthoredCommit, HANDOFF_TRAILER, parseTrailer } from '../../core/land/commit-message.js';
 import type { BaseCommit } from '../../core/land/returns.js';
+import { pastTips } from '../git/history.js';
 import { type GitPlace, git, splitLines, splitNul, tryGit } from '../git/run.js';
 
 const LOG = ['--literal-pathspecs', 'log', '-z', '--encoding=UTF-8', '--no-show-signature', '--reverse', '--stdin'];
@@ -48,8 +49,7 @@ export function authoredCommits(
 
 /** Whether the branch here once had this commit, and has been amended or rebased since. */
 export function wasRewritten(place: GitPlace, branch: string, commit: string): boolean {
-  const { stdout } = tryGit(place, ['rev-list', '--walk-reflogs', `refs/heads/${branch}`, '--']);
-  const [tip = commit, ...earlier] = splitLines(stdout);
+  const [tip = commit, ...earlier] = pastTips(place, branch);
   if (tip === commit || !earlier.includes(commit)) return false;
   return tryGit(place, ['merge-base', '--is-ancestor', commit, tip]).status === 1;
 }

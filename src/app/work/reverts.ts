@@ -1,0 +1,140 @@
+// Notices that the base has lost landed work, by a revert or a forced push, and that it has it back.
+import { shellWord } from '../../core/answers/remedy.js';
+import type { Landed } from '../../core/teamwork/tasks.js';
+import { landingsIn } from '../../core/teamwork/tasks.js';
+import type { Base } from '../../system/git/base.js';
+import {
+  changeOf,
+  commitThatBrought,
+  hasChange,
+  namedReverts,
+  reversed,
+  siftCommits,
+} from '../../system/git/changes-in-base.js';
+import { commitsLostBy, describeCommit, mergeBase } from '../../system/git/history.js';
+import type { GitPlace } from '../../system/git/run.js';
+import { isAncestor, resolveName } from '../../system/git/run.js';
+import { landingCommit, standingOf } from '../../system/git/standing.js';
+import { landedCommits } from '../../system/land/commits.js';
+import { workNotes } from '../../system/work/notes.js';
+import { followEvents, recordEvent } from '../handoff/records.js';
+import { readTasks } from '../teamwork/archived-tasks.js';
+import type { Workspace } from '../workspace.js';
+
+export async function recordReverted(
+  workspace: Workspace,
+  base: Base,
+  { taskId, handoffId, branch }: Landed,
+  commit?: string,
+): Promise<void> {
+  const how = commit
+    ? `was reverted in ${base.name} by ${describeCommit(workspace.repository, commit)}`
+    : `was forced out of ${base.name}`;
+  const text = `Branch ${branch} ${how}, so ${taskId} is not done. Ask why before you redo it, on a fresh branch: \`comunicate start ${shellWord(taskId)}\``;
+  const event = { event: 'reverted' as const, handoffId, commit, summary: `its work ${how}` };
+  await recordEvent(workspace, taskId, event, { message: () => ({ text, priority: 'high' }) });
+}
+
+/** The commit after `landing` that says that it reverts one of the work's commits and still holds, or else that took its change out. */
+export function revertOf(place: GitPlace, landing: string, own: string[], base: string): string | undefined {
+  const named = namedReverts(place, landing, base);
+  const stillHolds = (revert: string | undefined): boolean => revert !== undefined && !stillHolds(named.get(revert));
+  const change = changeOf(place, landing);
+  const byName = [landing, ...own].map((id) => named.get(id)).find(stillHolds);
+  if (byName && hasChange(place, base, change) !== true) return byName;
+  return change.edits.length > 0 ? commitThatBrought(place, reversed(change), landing, base) : undefined;
+}
+
+/** The commit of the base that has a landing's change, in a history that was rewritten after `since`. */
+function landedAgain(
+  place: GitPlace,
+  { tip }: Landed,
+  commit: string,
+  since: string,
+  base: string,
+): string | undefined {
+  const change = changeOf(place, commit);
+  const has = hasChange(place, base, change);
+  const fork = has === false ? undefined : mergeBase(place, since, base);
+  if (!fork) return has === true ? base : undefined;
+  const copy = landedCommits(place, fork, base).find(({ landed }) => landed.commit === tip)?.id;
+  return commitThatBrought(place, change, fork, base) ?? (has === true ? (copy ?? base) : undefined);
+}
+
+interface Move {
+  place: GitPlace;
+  base: Base;
+  /** The commits that were forced out of it. */
+  lost: Set<string>;
+}
+
+async function followLanding(
+  workspace: Workspace,
+  { place, base, lost }: Move,
+  landing: Landed,
+  commit: string,
+  own: string[],
+): Promise<void> {
+  const { reverted, taskId, handoffId } = landing;
+  // A clone that has not fetched the landing or its revert cannot tell.
+  const isKnown = (one: string): boolean => lost.has(one) || isAncestor(place, one, base.commit);
+  if (!isKnown(commit) || (reverted?.commit && !isKnown(reverted.commit))) return;
+  if (!reverted && lost.has(commit)) {
+    const moved = landedAgain(place, landing, commit, commit, base.commit);
+    if (moved) await recordEvent(workspace, taskId, { event: 'rewritten', handoffId, commit: moved });
+    else await recordReverted(workspace, base, landing);
+    return;
+  }
+  const revert = lost.has(commit) ? undefined : revertOf(place, commit, own, base.commit);
+  if (revert) return reverted ? undefined : recordReverted(workspace, base, landing, revert);
+  // With a database, a clone that still has a landing which was forced out has only not fetched since.
+  if (!reverted || (!reverted.commit && !lost.has(commit) && workspace.policy.store.postgres)) return;
+  const again =
+    changeOf(place, commit).edits.length > 0 &&
+    landedAgain(place, landing, commit, reverted.commit ?? commit, base.commit);
+  if (again) await recordEvent(workspace, taskId, { event: 'landed', handoffId, commit: again });
+}
+
+/** Version 1 of the store did not record which commit landed a task. */
+function searchedLanding(place: GitPlace, { tip }: Landed, base: string): string | undefined {
+  const isHere = resolveName(place, `${tip}^{commit}`) && mergeBase(place, tip, base);
+  return isHere ? landingCommit(place, standingOf(place, tip, base)) : undefined;
+}
+
+/** Looks at how the base has moved since this clone last did. With `place`, a partial clone can be kept from fetching. */
+export async function watchReverts(
+  workspace: Workspace,
+  base: Base,
+  place: GitPlace = workspace.repository,
+): Promise<void> {
+  const { repository, store } = workspace;
+  const notes = workNotes(repository);
+  const looked = notes.get<Record<string, string>>('reverts') ?? {};
+  const last = base.ref && looked[base.ref];
+  if (!base.ref || last === base.commit) return;
+  let landings = landingsIn(await store.tasks.read());
+  if (landings.length > 0) {
+    const before = last && resolveName(place, `${last}^{commit}`);
+    const isForward = before && isAncestor(place, before, base.commit);
+    const lost = isForward ? new Set<string>() : commitsLostBy(place, base.ref, before ? [before] : []);
+    const named = before ? namedReverts(place, before, base.commit) : new Map<string, string>();
+    if (named.size + lost.size > 0) landings = landingsIn(await readTasks(store, 'all'));
+    const { handoffs } = await store.handoffs.read();
+    const mayHaveTurned = siftCommits(
+      place,
+      landings.flatMap(({ commit }) => commit ?? []),
+      isForward ? before : undefined,
+      base.commit,
+    );
+    for (const landing of landings) {
+      const { commit, reverted, handoffId, tip } = landing;
+      const own = handoffs.find(({ id }) => id === handoffId)?.own ?? [tip];
+      const isNamed = [commit, reverted?.commit, ...own].some((id) => id && (named.has(id) || lost.has(id)));
+      if (!isNamed && !(commit ? mayHaveTurned(commit, reverted !== undefined) : named.size > 0)) continue;
+      const landedIn = commit ?? searchedLanding(place, landing, base.commit);
+      if (landedIn) await followLanding(workspace, { place, base, lost }, landing, landedIn, own);
+    }
+    await followEvents(workspace);
+  }
+  notes.set('reverts', { ...looked, [base.ref]: base.commit });
+}
