@@ -2,6 +2,7 @@ import { realpathSync } from 'node:fs';
 import { undecided } from '../core/answers/failure.js';
 import type { CallerShell } from '../core/answers/remedy.js';
 import type { Door } from '../core/records/audit.js';
+import { isPersonInCharge } from '../core/team/admin.js';
 import { type Evidence, evidenceIn } from '../core/team/identity.js';
 import { CloneState, type PolicyInForce } from '../store/clone-state.js';
 import { openStore } from '../store/open.js';
@@ -48,6 +49,7 @@ export function beginVisit({ cwd, env, door, terminal, repository = findReposito
     atTerminal: terminal?.stdin && terminal.stderr,
     inConversation: door === 'guard' || door === 'mcp',
   };
+  repository.mayPrompt = door === 'cli' && evidence.atTerminal === true && isPersonInCharge(evidence);
   const folder = realpathSync.native(cwd);
   const clone = new CloneState(repository);
   return { repository, cwd: folder, door, evidence, shell: callerShell(repository, folder), clone };

@@ -20,12 +20,18 @@ export const landSchema = z
       'Generated files, where a conflict is settled by running the command',
     ),
     keep: patterns.describe('Build caches that may stay in the checkout from one candidate to the next'),
+    hold: patterns.describe("An agent's work that touches these waits for a person's approval"),
   })
   .partial();
 
 export const worktreesSchema = z
   .strictObject({
-    setup: commandWords.describe('Run in each checkout that comunicate makes, and again when a lockfile changes'),
+    setup: z
+      .union(
+        [commandWords, z.array(commandWords).min(1)],
+        'write a command as a list of words, such as `[npm, ci]`, or several as a list of such lists',
+      )
+      .describe('Run in each checkout that comunicate makes, and again when a lockfile changes'),
     copy: patterns.describe('Ignored files of the main working tree to copy into it'),
   })
   .partial();

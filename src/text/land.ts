@@ -12,14 +12,26 @@ function evidence({ output = [], log }: { output?: string[]; log?: string }): st
 }
 
 export function landText(report: LandReport, shell: CallerShell): string {
-  const { base, landed, returned, waiting, stopped, checks, runs, dryRun } = report;
+  const { base, landed, returned, held, waiting, stopped, checks, runs, flakes, rehearsed, dryRun } = report;
   const line = (text: string): string => safe(withProgram(text, shell));
   const passed = `${checks.map((name) => `\`${name}\``).join(', ')} passed, in ${counted(runs, 'run')} of the checks.`;
   const lines = [
     ...landed.map(({ branch, commit }) =>
       line(`${dryRun ? 'Would land' : 'Landed'} \`${branch}\` at ${commit.slice(0, 12)} in ${base}.`),
     ),
-    ...(landed.length > 0 && checks.length > 0 ? [kleur.dim(line(passed))] : []),
+    ...(rehearsed && !stopped ? [line(`Nothing is ready to land, so ${base} itself was tried.`)] : []),
+    ...((landed.length > 0 || (rehearsed && !stopped)) && checks.length > 0 ? [kleur.dim(line(passed))] : []),
+    ...flakes.flatMap((one) => [
+      kleur.yellow(line(`Flaky: ${one.summary}, and then passed on the same tree.`)),
+      ...evidence(one),
+    ]),
+    ...held.map(({ branch, taskId, summary }) =>
+      kleur.yellow(
+        line(
+          `${dryRun ? 'Would hold' : 'Held'} \`${branch}\`: it ${summary}. A person may run \`comunicate approve ${taskId}\`.`,
+        ),
+      ),
+    ),
     ...returned.flatMap((one) => [
       `${kleur.red(line(`${dryRun ? 'Would return' : 'Returned'} \`${one.branch}\` to ${one.agentId ?? 'its author'}: it ${one.summary}`))} ${kleur.dim(`[${one.reason}]`)}`,
       ...evidence(one),

@@ -7,6 +7,7 @@ import type { Removed } from '../app/team/remove.js';
 import { counted } from '../core/answers/duration.js';
 import { type CallerShell, shellWord } from '../core/answers/remedy.js';
 import { clientNamed } from '../core/clients/index.js';
+import { setupCommands } from '../core/land/settings.js';
 import { clientProgram } from '../core/setup/tools.js';
 import { diagnosisText } from './doctor.js';
 import { safe, withProgram } from './terminal.js';
@@ -26,7 +27,10 @@ export function planText(plan: SetupPlan): string {
     ['Clients', [plan.clients.map((id) => clientNamed(id).title).join(', ')]],
     ['Reviewers', [plan.reviewers.join(', ')]],
     ['Checks', plan.checks.map(({ command }) => typed(command))],
-    ['Worktrees', [typed(plan.install ?? []), ...plan.copy.map((file) => `copy ${file}`)]],
+    [
+      'Worktrees',
+      [...setupCommands({ setup: plan.install ?? undefined }).map(typed), ...plan.copy.map((file) => `copy ${file}`)],
+    ],
     ['Lockfiles', plan.regenerate.map(({ paths, command }) => `${paths.join(', ')}: ${typed(command)}`)],
     ['Config', [`${config.file}${config.adds.length > 0 ? '' : ', which stays as it is'}`]],
   ];

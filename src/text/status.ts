@@ -4,6 +4,7 @@ import kleur from 'kleur';
 import type { Overview } from '../app/status/overview.js';
 import type { Visit } from '../app/workspace.js';
 import { counted, duration, lastSeenText } from '../core/answers/duration.js';
+import { flakeText } from '../core/land/flakes.js';
 import type { AuditEntry } from '../core/records/audit.js';
 import { isPersonInCharge } from '../core/team/admin.js';
 import { needLines } from './needs.js';
@@ -108,6 +109,7 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     tableSection('Tasks', table(['TASK', 'STATUS', 'AGENT', 'TITLE'], taskRows)),
     tableSection('Waiting to be shipped', table(['BRANCH', 'FROM', 'HANDED OFF', 'TITLE'], handoffRows)),
     { title: 'Being checked', rows: checkRows },
+    { title: 'Flaky checks', rows: landing.flakes.map(({ summary, times }) => safe(flakeText(summary, times))) },
     tableSection('Landed and returned', table(['BRANCH', 'FROM', 'WHEN', 'RESULT'], resultRows)),
     tableSection('Latest refusals', table(['WHEN', 'WHO', 'ACTION', 'DETAIL'], refusalRows)),
   ].filter(({ rows }) => rows.length > 0);

@@ -43,6 +43,8 @@ function eventRow({ at, event, by, branch, commit, reason, summary }: TaskEvent)
     started: id ? `${branch}, from ${id}` : branch,
     'handed-off': `${branch} at ${id}`,
     returned: summary && `it ${summary} [${reason}]`,
+    held: summary && `it ${summary}`,
+    flaked: summary && `${summary}, and then passed`,
     landed: id && `in ${id}`,
     rewritten: `now in ${id}`,
     reverted: summary,

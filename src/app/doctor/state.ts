@@ -2,7 +2,9 @@
 
 import { asFailure } from '../../core/answers/failure.js';
 import { shellWord } from '../../core/answers/remedy.js';
+import { landSettings } from '../../core/land/settings.js';
 import { importProblem } from '../../core/records/contents.js';
+import { weakCommands } from '../../core/setup/weak-commands.js';
 import { readWork } from '../../store/contents.js';
 import type { StoreFault } from '../../store/store.js';
 import { readBinding } from '../../system/binding.js';
@@ -12,10 +14,10 @@ import { notifierProgram } from '../../system/notifier.js';
 import { definitionFindings } from '../clients/findings.js';
 import { worktreeFaults } from '../clients/ready-worktree.js';
 import { leftoverSnapshots } from '../review/leftovers.js';
-
 import { missingPrograms } from '../review/missing-programs.js';
 import { driftNotice } from '../setup/drift.js';
 import { compileSources } from '../setup/policy.js';
+import { readProject } from '../setup/project.js';
 import { listTeam } from '../team/caller.js';
 import type { Visit, Workspace } from '../workspace.js';
 import { type Area, checked, type Finding } from './finding.js';
@@ -75,6 +77,14 @@ function notifierFindings({ repository, policy: { notify } }: Workspace): Findin
   return [warning('policy', problem, `install it, or correct the config; then ${APPLY}`)];
 }
 
+function commandFindings({ repository, policy }: Workspace): Finding[] {
+  if (!repository.isGit) return [];
+  return warnings(
+    'policy',
+    weakCommands(() => readProject(repository), landSettings(policy), policy.worktrees),
+  );
+}
+
 async function agentFindings(workspace: Workspace): Promise<Finding[]> {
   const { repository, store, origin } = workspace;
   const known = new Set((await listTeam(workspace)).map(({ id }) => id));
@@ -108,6 +118,7 @@ export async function workspaceFindings(workspace: Workspace): Promise<Finding[]
     ...(await checked('agents', async () => warnings('agents', await definitionFindings(workspace)))),
     ...(await checked('git', () => warnings('git', worktreeFaults(workspace)))),
     ...(await checked('policy', async () => warnings('policy', await missingPrograms(workspace)))),
+    ...(await checked('policy', () => commandFindings(workspace))),
     ...notifierFindings(workspace),
     ...leftoverSnapshots(workspace).map((fault): Finding => ({ area: 'git', level: 'warning', ...fault })),
     // A damaged store would only be reported a second time.

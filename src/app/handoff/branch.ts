@@ -116,7 +116,12 @@ export function baseConflicts(
 ): Violation[] {
   const { repository, policy, shell } = workspace;
   if (policy.conflicts === 'off') return [];
-  const paths = conflictsBetween(repository, withSquashed(repository, base.commit, contents.squashed), head);
+  const paths = conflictsBetween(
+    repository,
+    withSquashed(repository, base.commit, contents.squashed),
+    head,
+    base.commit,
+  );
   if (rulesFor(landSettings(policy).regenerate, paths, repository.ignoreCase).length > 0) return [];
   const way = remedy(shell, sync, { tool: 'sync_branch', note: 'then hand off again' });
   return paths.map((path) => ({

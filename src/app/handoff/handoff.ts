@@ -4,6 +4,7 @@ import { usage } from '../../core/answers/failure.js';
 import { pathWord, shellWord } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
+import { holdSummary } from '../../core/land/holds.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
 import { judgeCommit } from '../../core/rules/commit-rule.js';
 import { type Actor, actorName, agentIdOf, identityViolation } from '../../core/team/identity.js';
@@ -17,6 +18,7 @@ import { writeEdits } from '../../system/review/deliver.js';
 import { audit } from '../audit.js';
 import { editFacts, resolvePaths } from '../claims/edits.js';
 import { judgeDecisions } from '../decisions/judge.js';
+import { holdsAhead } from '../land/holds.js';
 import { applyEdits, deliver } from '../review/deliver.js';
 import type { ReviewOutcome } from '../review/on-demand.js';
 import { review } from '../review/review.js';
@@ -143,6 +145,12 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     story,
     documented: [...findings, ...documented],
   });
+  const holds = await holdsAhead(workspace, handoff, examined.destination.commit);
+  if (holds.length > 0) {
+    report.notices.push(
+      `\`${branch}\` ${holdSummary(holds)}, so \`land\` will check it and then hold it for a person's approval; if the task does not need that, undo it and hand off again`,
+    );
+  }
   return { ok: true, handoff, review: report, warnings: [...carried, ...violations] };
 }
 

@@ -12,6 +12,7 @@ import type { WorkSubject } from '../../core/work/ownership.js';
 import { afterEvent } from '../../core/work/stage.js';
 import { makeBundle, unpublishedCommits } from '../../system/git/bundles.js';
 import { untrustedCommits } from '../gates/trust.js';
+import { allowedNow } from '../land/holds.js';
 import type { Workspace } from '../workspace.js';
 import { readHandoffs } from './open-handoffs.js';
 import { followEvents, offerTopic, recordEvent } from './records.js';
@@ -93,7 +94,7 @@ export async function offer(
   const task = await taskOfWork(workspace, subject, start, offered);
   const [last] = latestHandoffs((await store.handoffs.read()).handoffs, [task]);
   const isSame = last?.commit === commit && last.branch === branch && last.baseBranch === baseBranch;
-  if (isSame && last.stage === 'shipped') return last;
+  if (isSame && (last.stage === 'shipped' || last.stage === 'held')) return last;
 
   const id =
     isSame && last.stage === 'handed-off'
@@ -109,12 +110,14 @@ export async function offer(
     const result = { createdAt: timestamp(now), ...same, ...offered, ...packed, id, taskId: task.id };
     return { state: { handoffs: [...handoffs.filter((one) => one !== same), result] }, result };
   });
+  const allowed = await allowedNow(workspace, agentId);
   await recordEvent(workspace, task.id, {
     event: 'handed-off',
     by: agentId ?? '(person)',
     branch,
     commit,
     handoffId: id,
+    ...(allowed.length > 0 && { allowed }),
   });
   await followEvents(workspace);
   const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);

@@ -1,9 +1,11 @@
 import { asFailure, undecided } from '../../core/answers/failure.js';
+import { maskAddresses } from '../../core/answers/masking.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { codeSpan, findingNotes } from '../../core/review/notes.js';
 import { excerpt, type ToolOutput } from '../../formats/findings/output.js';
 import { type HostedRepository, hostedRepository } from '../../formats/repository-address.js';
 import { addressesOf } from '../../system/git/remotes.js';
+import { networkEnvironment, SILENCE_SECONDS } from '../../system/git/run.js';
 import { interruptibly } from '../../system/programs/interruption.js';
 import { runProgram } from '../../system/programs/process.js';
 import { located } from '../../system/programs/tools.js';
@@ -12,7 +14,6 @@ import type { Workspace } from '../workspace.js';
 
 /** GitHub takes 65,536 characters, and a note has at most about 900. */
 const NOTES_WRITTEN = 60;
-const GH_MILLISECONDS = 120_000;
 const ADDRESS = /https?:\/\/\S+\/pull\/\d+/;
 
 function bodyOf({ agentId, commit, story, documented }: Handoff): string {
@@ -45,18 +46,21 @@ export async function openPullRequest(
   const { branch, baseBranch, title } = handoff;
   const failure = (cause: string): Error =>
     undecided(
-      `\`${branch}\` is pushed, but \`gh\` failed: ${cause.replace(/\s+/g, ' ')}`,
+      `\`${branch}\` is pushed, but \`gh\` failed: ${maskAddresses(cause).replace(/\s+/g, ' ')}`,
       `mend that and run \`${again}\` again, or finish without a pull request: \`${again} --no-pr\``,
     );
   const gh = (args: string[]): Promise<ToolOutput> =>
     interruptibly(async (interrupted) => {
-      const signal = AbortSignal.any([interrupted, AbortSignal.timeout(GH_MILLISECONDS)]);
+      // `gh` prints only when it is done. A signal of `AbortSignal.timeout` would be collected before it fires.
+      const clock = new AbortController();
+      const silent = undecided(`it was silent for ${SILENCE_SECONDS} seconds`);
+      const timer = setTimeout(() => clock.abort(silent), SILENCE_SECONDS * 1000).unref();
       return runProgram(located(['gh', 'pr', ...args, '--body-file', '-'], cwd, env), {
         cwd,
-        env,
+        env: { ...networkEnvironment({ root: cwd, env }), GH_PROMPT_DISABLED: '1' },
         input: bodyOf(handoff),
-        signal,
-      });
+        signal: AbortSignal.any([interrupted, clock.signal]),
+      }).finally(() => clearTimeout(timer));
     }).catch((error) => Promise.reject(failure(asFailure(error).message)));
 
   const flags = [

@@ -1,12 +1,13 @@
 // Pushes a handoff, and opens its pull request. Each step is recorded, so a second run does what is left.
 import { timestamp } from '../../core/answers/duration.js';
 import { undecided, usage } from '../../core/answers/failure.js';
-import { askRemedy, remedy, shellWord } from '../../core/answers/remedy.js';
+import { askPersonRemedy, askRemedy, remedy, shellWord } from '../../core/answers/remedy.js';
 import type { RuleId } from '../../core/answers/violation.js';
 import { type Outcome, refuse, type Violation } from '../../core/answers/violation.js';
 import { parentName } from '../../core/handoff/carried.js';
 import type { StoredHandoff } from '../../core/handoff/handoff.js';
 import { type Handoff, handoffNamed, isWaiting, nameAmong, waitingNames } from '../../core/handoff/handoff.js';
+import { holdSummary } from '../../core/land/holds.js';
 import { isSettledByApproval } from '../../core/land/returns.js';
 import { judgeOperation } from '../../core/rules/operations.js';
 import { judgePusher } from '../../core/rules/push-rule.js';
@@ -19,6 +20,7 @@ import { standingOf } from '../../system/git/standing.js';
 import { pushCommit, remoteTip } from '../../system/git/transfer.js';
 import { audit } from '../audit.js';
 import { guardPush, mainBranchesOf } from '../gates/push.js';
+import { holdsAhead } from '../land/holds.js';
 import { withdrawTopics } from '../mail/messages.js';
 import { asCaller, whoIsActing } from '../team/caller.js';
 import { freshBase } from '../work/base.js';
@@ -123,6 +125,16 @@ async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress
     const reason = `\`${branch}\` builds on ${parentName(parent)}, which has to be shipped or land first`;
     violations.push({ rule: 'task-blocked', reason, remedy: remedy(shell, first) });
   }
+  // In a pull request a person sees it anyway.
+  const holds = handoff.held || branch === base.branch ? await holdsAhead(workspace, handoff, base.commit) : [];
+  if (holds.length > 0) {
+    const way = askPersonRemedy(shell, `Please approve ${taskId}`);
+    violations.push({
+      rule: 'task-blocked',
+      reason: `\`${branch}\` ${holdSummary(holds)}, so a person must approve it`,
+      remedy: way,
+    });
+  }
   if (returned && !isSettledByApproval(returned) && violations.length === 0) {
     const way = remedy(shell, `task show ${taskId}`, { note: 'its author has been told, and hands it off again' });
     violations.push({
@@ -197,7 +209,7 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
     throw usage(`\`${handoff.branch}\` was withdrawn, returned or replaced just now, so nothing was pushed`);
   await followEvents(workspace);
   return outcome.ok
-    ? { ok: true, handoff: { ...handoff, stage: 'shipped', returned: undefined }, ...shipped }
+    ? { ok: true, handoff: { ...handoff, stage: 'shipped', returned: undefined, held: undefined }, ...shipped }
     : outcome;
 }
 

@@ -31,7 +31,8 @@ async function withdrawAs(workspace: Workspace, actor: Actor, given?: string): P
   const { id: handoffId, taskId, branch, agentId } = handoff;
   const check = (task: Task, now: number): void => {
     if (isBeingPushed(task, now)) throw tooLate(task);
-    if (task.stage === 'handed-off' || task.stage === 'returned' || !withStage(handoff, task)) return;
+    const current = withStage(handoff, task);
+    if (!current || isWaiting(current)) return;
     throw usage(
       `it is too late to take \`${branch}\` back: it ${task.stage === 'shipped' ? 'is shipped' : 'has landed'} already`,
     );

@@ -7,10 +7,10 @@ import { standingOf } from '../../system/git/standing.js';
 import { baseCommits } from '../../system/land/commits.js';
 import { buildBatch, type Link, mergeOnto } from './build.js';
 import type { Ready } from './gather.js';
-import { type Landing, Stopped } from './landing.js';
+import type { Landing } from './landing.js';
 import { type Progress, publish } from './publish.js';
-import { sendBack } from './send-back.js';
-import { checkCandidate, reviewCandidate } from './trial.js';
+import { hold, sendBack } from './send-back.js';
+import { checkCandidate, redBase, reviewCandidate } from './trial.js';
 
 /** `links` lie on the base as it is now. With none, it is the base that is tried. */
 async function tryLinks(landing: Landing, links: Link[]): Promise<Breakage | undefined> {
@@ -18,6 +18,14 @@ async function tryLinks(landing: Landing, links: Link[]): Promise<Breakage | und
   const commit = links.at(-1)?.commit ?? landing.base.commit;
   const what = handoffs.length > 1 ? counted(handoffs.length, 'handoff') : (handoffs[0]?.branch ?? landing.base.name);
   return (await reviewCandidate(landing, commit, handoffs)) ?? checkCandidate(landing, commit, what, handoffs);
+}
+
+/** After these have passed. One that must wait for a person is always a batch by itself. */
+async function letThrough(landing: Landing, links: Link[]): Promise<Progress> {
+  const [first] = links;
+  if (!first?.holds.length) return publish(landing, links);
+  await hold(landing, first.entry.handoff, first.holds);
+  return 'made';
 }
 
 /** The commits of the base that a culprit may collide with. None if it fails alone. */
@@ -48,16 +56,10 @@ async function landRepair(landing: Landing, ready: Ready[], onBase: Breakage): P
     const links = await buildBatch(landing, group);
     const tree = links.at(-1)?.tree;
     if (!tree || landing.hopeless.has(tree)) continue;
-    if (!(await tryLinks(landing, links))) return publish(landing, links);
+    if (!(await tryLinks(landing, links))) return letThrough(landing, links);
     landing.hopeless.add(tree);
   }
-  const { isInconclusive, summary, output, log } = onBase;
-  const { policy } = landing.workspace;
-  const hint = policy.worktrees?.setup
-    ? ''
-    : ' (no `worktrees.setup` is configured, so nothing is installed in the checkout)';
-  const kind = isInconclusive ? 'no-verdict' : 'red-base';
-  throw new Stopped({ kind, summary: `on the base itself, ${summary}${hint}`, output, log });
+  throw redBase(landing, onBase);
 }
 
 /** `doubtsBase` says that the base was red at the last look. */
@@ -74,7 +76,7 @@ export async function landBatch(landing: Landing, ready: Ready[], doubtsBase: bo
       const breakage = await tryLinks(landing, tried);
       trials.push({ count: step.count, passed: !breakage, breakage });
       if (breakage || tried.length === 0) continue;
-      if ((await publish(landing, tried)) === 'moved') return 'moved';
+      if ((await letThrough(landing, tried)) === 'moved') return 'moved';
       landed = step.count;
       continue;
     }

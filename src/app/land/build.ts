@@ -1,7 +1,10 @@
 // Makes the candidate: a commit for each handoff, on top of the base. Only a generated file needs a checkout for that.
 import { MINUTE } from '../../core/answers/duration.js';
 import { mergeMessage, squashMessage } from '../../core/land/commit-message.js';
+import type { Hold } from '../../core/land/holds.js';
+import { holdSummary } from '../../core/land/holds.js';
 import { type Breakage, conflictFault, type Fault, unguardedFault } from '../../core/land/returns.js';
+import type { Side } from '../../core/land/survival.js';
 import { matcher } from '../../core/paths/patterns.js';
 import { commitTree } from '../../system/git/branches.js';
 import { conflictingCommits } from '../../system/git/culprits.js';
@@ -11,6 +14,7 @@ import { asAuthor, authoredCommits } from '../../system/land/commits.js';
 import { regenerate, rulesFor, runRules } from '../../system/land/regenerate.js';
 import { committedIn } from '../decisions/committed.js';
 import type { Ready } from './gather.js';
+import { holdFacts, judgeHolds } from './holds.js';
 import { type Landing, Stopped } from './landing.js';
 import { sendBack } from './send-back.js';
 
@@ -19,38 +23,49 @@ export interface Link {
   /** The base with this handoff and those before it. */
   commit: string;
   tree: string;
+  /** The files whose conflict was settled by generating them again. */
+  regenerated: string[];
+  /** Why it must wait for a person once it has passed. */
+  holds: Hold[];
 }
 
-/** `breakage` says that the conflict was only in generated files, and their command failed. */
+/** `breakage` says that the conflict was only in generated files, and their command failed or lost a change. */
 type Conflicted = { conflicted: string[]; breakage?: Breakage };
-type Merged = { tree: string } | Conflicted;
+type Merged = Pick<Link, 'tree' | 'regenerated'> | Conflicted;
 
 /** `squashed` are commits of the handoff whose change `tip` has under another id. Git merges only what came after them. */
 export async function mergeOnto(landing: Landing, tip: string, commit: string, squashed: string[]): Promise<Merged> {
   const { workspace, settings, base, options } = landing;
   const { repository } = workspace;
   const ours = withSquashed(repository, tip, squashed);
-  const { tree, conflicted } = mergeCommits(repository, ours, commit);
-  if (conflicted.length === 0) return { tree };
+  const { tree, conflicted, sides } = mergeCommits(repository, ours, commit, tip);
+  if (conflicted.length === 0) return { tree, regenerated: [] };
   const rules = rulesFor(settings.regenerate, conflicted, repository.ignoreCase);
-  if (rules.length === 0) return { conflicted: conflictsBetween(repository, ours, commit) };
+  // A split folder leaves no sides to start from.
+  if (rules.length === 0 || sides.size === 0) return { conflicted: conflictsBetween(repository, ours, commit, tip) };
 
   const { checkout } = landing;
   const controls = { ...options, deadline: AbortSignal.timeout(settings.timeoutMinutes * MINUTE) };
-  const show = (shown: string): void => checkout.restore(scaffold(repository, shown, [tip]), base);
-  const takeBaseSide = (): void => {
-    const edits = editsBetween(repository, tree, tip).filter(({ path }) => conflicted.includes(path));
-    show(treeWithEdits(repository, tree, edits));
+  let shown = tree;
+  const takeSide = (side: Side): void => {
+    const edits = editsBetween(repository, tree, side === 'base' ? tip : commit);
+    shown = treeWithEdits(
+      repository,
+      tree,
+      edits.filter(({ path }) => conflicted.includes(path)),
+    );
+    checkout.restore(scaffold(repository, shown, [tip]), base);
   };
+  const blobs = new Map([...sides].map(([path, [ancestor, base, author]]) => [path, { ancestor, base, author }]));
   // The setup cannot run among conflicts, and the command may need its tools. If it fails, the checks will say so.
   await checkout.prepare(tip, base, controls);
-  show(tree);
-  const breakage = await regenerate(checkout, { rules, conflicted, takeBaseSide }, controls);
+  const breakage = await regenerate(checkout, { rules, blobs, takeSide }, controls);
+  if (breakage) return { conflicted, breakage };
   const isGenerated = matcher(
     rules.flatMap(({ paths }) => paths),
     repository.ignoreCase,
   );
-  return breakage ? { conflicted, breakage } : { tree: checkout.treeWith(isGenerated) };
+  return { tree: treeWithEdits(repository, shown, checkout.editsOf(isGenerated)), regenerated: conflicted };
 }
 
 function commitFor({ workspace, settings }: Landing, entry: Ready, tree: string, tip: string, own: string[]): string {
@@ -73,6 +88,13 @@ async function conflictWithBase(landing: Landing, entry: Ready, { conflicted, br
   );
   const fault = conflictFault(base.name, conflicted, others, shell);
   if (!breakage) return fault;
+  const explained = {
+    ...fault,
+    summary: `${fault.summary}, and ${breakage.summary}`,
+    output: breakage.output,
+    log: breakage.log,
+  };
+  if (breakage.reason === 'merge-conflict') return explained;
   const controls = { ...options, deadline: AbortSignal.timeout(settings.timeoutMinutes * MINUTE) };
   await landing.checkout.prepare(base.commit, base, controls);
   const onBase = await runRules(
@@ -81,17 +103,19 @@ async function conflictWithBase(landing: Landing, entry: Ready, { conflicted, br
     controls,
   );
   if (onBase) throw new Stopped({ ...onBase, kind: 'no-verdict', summary: `on the base itself, ${onBase.summary}` });
-  return { ...fault, summary: `${fault.summary}, and ${breakage.summary}`, output: breakage.output, log: breakage.log };
+  return explained;
 }
 
 /**
  * A handoff that conflicts with the base goes back. One that conflicts only with another of the batch is left for the
- * next batch, since that other may yet fail. So are those that build on either.
+ * next batch, since that other may yet fail. So are those that build on either. One that must wait for a person is
+ * checked by itself, since nothing may land on top of it.
  */
 export async function buildBatch(landing: Landing, ready: Ready[]): Promise<Link[]> {
   const { workspace, settings, base, options } = landing;
   const links: Link[] = [];
   const records = await committedIn(workspace, base.commit);
+  const facts = await holdFacts(workspace, base.commit);
   for (const entry of ready) {
     options.signal?.throwIfAborted();
     const { handoff, standing, commits, after, squashed, unguarded } = entry;
@@ -109,9 +133,23 @@ export async function buildBatch(landing: Landing, ready: Ready[]): Promise<Link
     const merged = await mergeOnto(landing, tip, handoff.commit, [...squashed, ...inBatch]);
     if ('tree' in merged) {
       const own = [...commits].filter((id) => !sharing.some((link) => link.entry.commits.has(id)));
-      links.push({ entry, tree: merged.tree, commit: commitFor(landing, entry, merged.tree, tip, own) });
-      // Those that follow must be judged by the decision records that this one brings.
-      if (records.mayBeAlteredBy(standing.paths)) break;
+      const { holds, open } = await judgeHolds(
+        workspace,
+        handoff,
+        { from: tip, to: merged.tree, base: base.commit },
+        facts,
+      );
+      const mustWait = open.length > 0 && landing.isHeldToRules(handoff);
+      if (mustWait && links.length > 0) continue;
+      if (open.length > 0 && !mustWait) landing.notice(`warning: \`${handoff.branch}\` ${holdSummary(open)}`);
+      links.push({
+        ...merged,
+        entry,
+        commit: commitFor(landing, entry, merged.tree, tip, own),
+        holds: mustWait ? open : [],
+      });
+      // Those that follow must be judged by the scripts and the decision records that this one brings.
+      if (mustWait || holds.some(({ isListed }) => !isListed) || records.mayBeAlteredBy(standing.paths)) break;
     } else if (sharing.length === 0) {
       const alone = links.length > 0 ? await mergeOnto(landing, base.commit, handoff.commit, squashed) : merged;
       if (!('tree' in alone)) await sendBack(landing, handoff, await conflictWithBase(landing, entry, alone));

@@ -112,6 +112,8 @@ export async function gather(landing: Landing, ids: ReadonlySet<string>): Promis
   const entries = await entriesOf(landing, found);
   const { ready, waiting } = orderQueue(entries, { named: chosen, justReturned: new Set(decided.keys()) });
   for (const { entry, behind } of waiting) landing.wait(entry.handoff, `it builds on ${parentText(behind)}`);
+  for (const { handoff } of entries.filter((one) => one.handoff.held && !chosen && !decided.has(one.handoff.id)))
+    landing.wait(handoff, `it ${handoff.held}, so a person must approve ${handoff.taskId}`);
   const taken = ready.filter(({ handoff, after }) => [handoff, ...after].every(({ id }) => ids.has(id)));
   for (const { handoff } of taken) {
     const notice = rewriteNotice(workspace, handoff);

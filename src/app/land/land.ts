@@ -25,12 +25,17 @@ import { gather, type Ready } from './gather.js';
 import { Landing, type LandOptions, type LandReport, Stopped } from './landing.js';
 import { NO_REMOTE } from './publish.js';
 import { recordStop, showRun } from './state.js';
+import { rehearse } from './trial.js';
 
 const MOST_REBUILDS = 20;
 
 async function fetchBase({ workspace: { repository }, base, options }: Landing): Promise<Base> {
   const { remote, branch = '', ref = '' } = base;
-  if (remote) await fetchBranch(repository, remote, branch, { signal: options.signal });
+  if (remote) {
+    await fetchBranch(repository, remote, branch, { signal: options.signal }).catch((error) => {
+      throw new Stopped({ kind: 'cannot-push', summary: asFailure(error).message });
+    });
+  }
   const commit = resolveName(repository, ref);
   if (!commit) throw undecided(`the base \`${base.name}\` is gone`);
   return { ...base, commit };
@@ -46,17 +51,19 @@ async function landQueue(landing: Landing): Promise<void> {
     landing.chosen = new Set(chosen.map(({ id }) => id));
   }
   const ids = new Set((await handoffsOnTheirWay(workspace)).map(({ id }) => id));
-  if (ids.size === 0) return;
+  if (ids.size === 0 && !options.dryRun) return;
   const [last] = (await workspace.store.landing.read()).stops;
-  let ready: Ready[] = [];
+  let ready: Ready[] | undefined;
   try {
     for (let round = 0, rebuilds = 0; ; round++) {
       if (round === 0 || !options.dryRun) landing.base = await fetchBase(landing);
       // A revert bears on the work that was stacked on it.
       if (!options.dryRun) await watchReverts(workspace, landing.base);
       ready = await gather(landing, ids);
-      if (ready.length === 0) return;
+      const isRehearsal = options.dryRun && round === 0 && ready.length === 0 && !landing.chosen;
+      if (ready.length === 0 && !isRehearsal) return;
       if (report.checks.length === 0) landing.notice('no checks ran, since `land.checks` names none');
+      if (isRehearsal) return await rehearse(landing);
       const doubtsBase = last?.commit === landing.base.commit && last.kind !== 'cannot-push';
       rebuilds = (await landBatch(landing, ready, doubtsBase)) === 'moved' ? rebuilds + 1 : 0;
       if (rebuilds === MOST_REBUILDS) {
@@ -70,7 +77,9 @@ async function landQueue(landing: Landing): Promise<void> {
     if (!(error instanceof Stopped) && decided.size === 0) throw error;
     const { kind, summary, output, log } = error instanceof Stopped ? error.stop : stopFor(error);
     report.stopped = { kind, summary, output, log };
-    for (const { handoff } of ready) if (!decided.has(handoff.id)) landing.wait(handoff, 'the queue has stopped');
+    // If the first fetch failed, the queue has not been read against the base.
+    const left = ready?.map(({ handoff }) => handoff) ?? handoffs.filter(({ stage }) => stage === 'handed-off');
+    for (const handoff of left) if (!decided.has(handoff.id)) landing.wait(handoff, 'the queue has stopped');
   }
 }
 

@@ -1,12 +1,12 @@
 // One run of `land`: what its steps share, and what it reports.
 import type { Handoff } from '../../core/handoff/handoff.js';
 import type { Stop } from '../../core/land/records.js';
-import type { Fault } from '../../core/land/returns.js';
+import type { Breakage, Fault } from '../../core/land/returns.js';
 import { type LandSettings, landSettings } from '../../core/land/settings.js';
 import type { Actor } from '../../core/team/identity.js';
 import type { Base } from '../../system/git/base.js';
 import type { Controls } from '../../system/git/client.js';
-import { Checkout } from '../../system/land/checkout.js';
+import { LandCheckout } from '../../system/land/checkout.js';
 import type { Workspace } from '../workspace.js';
 
 export interface LandOptions extends Controls {
@@ -22,6 +22,8 @@ export interface LandReport {
   base: string;
   landed: Named[];
   returned: (Named & Omit<Fault, 'steps'>)[];
+  /** Those that passed the checks in this run, and now wait for a person. */
+  held: (Named & { taskId: string; summary: string; paths: string[] })[];
   /** Those that keep their place in the queue. */
   waiting: (Named & { why: string })[];
   /** Why nothing more can land, through no author's fault. */
@@ -29,6 +31,10 @@ export interface LandReport {
   /** The names of the checks, and how many candidates they were run on. */
   checks: string[];
   runs: number;
+  /** Each failure after which the same tree passed. */
+  flakes: { summary: string; log?: string }[];
+  /** A dry run found nothing to land, and tried the base. */
+  rehearsed?: boolean;
   dryRun: boolean;
   notices: string[];
 }
@@ -48,12 +54,14 @@ export class Landing {
   readonly settings: LandSettings;
   readonly report: LandReport;
   /** What this run has done with a handoff, by its id. A dry run knows it from nowhere else. */
-  readonly decided = new Map<string, 'landed' | 'returned'>();
+  readonly decided = new Map<string, 'landed' | 'returned' | 'held'>();
   /** The ids of the handoffs that the caller named. */
   chosen?: Set<string>;
+  /** Why each tree that was checked failed, until it passes. */
+  readonly failures = new Map<string, Breakage>();
   /** Says which handoffs a step is about, for `status` and the board. */
   onStep?: (step: string, branches: string[]) => Promise<void>;
-  private kept?: Checkout;
+  private kept?: LandCheckout;
 
   constructor(
     readonly workspace: Workspace,
@@ -67,13 +75,24 @@ export class Landing {
     this.settings = landSettings(workspace.policy);
     const checks = this.settings.checks.map(({ name, command }) => name ?? command.join(' '));
     const dryRun = options.dryRun === true;
-    this.report = { base: base.name, landed: [], returned: [], waiting: [], checks, runs: 0, dryRun, notices: [] };
+    this.report = {
+      base: base.name,
+      landed: [],
+      returned: [],
+      held: [],
+      waiting: [],
+      checks,
+      runs: 0,
+      flakes: [],
+      dryRun,
+      notices: [],
+    };
   }
 
   /** It is made only when a command has to run. */
-  get checkout(): Checkout {
+  get checkout(): LandCheckout {
     const { repository, policy } = this.workspace;
-    this.kept ??= new Checkout(repository, { ...policy.worktrees, keep: this.settings.keep });
+    this.kept ??= new LandCheckout(repository, { ...policy.worktrees, keep: this.settings.keep });
     return this.kept;
   }
 

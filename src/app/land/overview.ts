@@ -1,5 +1,7 @@
 // Landing at a glance, for `status` and the board. It loads none of `land` itself.
 import type { Handoff } from '../../core/handoff/handoff.js';
+import type { Flake } from '../../core/land/flakes.js';
+import { recentFlakes } from '../../core/land/flakes.js';
 import type { Run, Stop } from '../../core/land/records.js';
 import { readHandoffs } from '../handoff/open-handoffs.js';
 import type { Workspace } from '../workspace.js';
@@ -14,15 +16,17 @@ export interface LandingOverview {
   /** The checks under way: one for each clone that is landing. With no `branches`, it is the base that is checked. */
   checking: Pick<Run, 'by' | 'step' | 'branches' | 'since'>[];
   stopped?: Stop;
+  flakes: Flake[];
   /** Every returned handoff, and the latest that landed. Newest first. */
   results: (Named & { stage: 'landed' | 'returned'; at: string; reason?: string; summary?: string; returns: number })[];
 }
 
 export async function readLanding(workspace: Workspace): Promise<LandingOverview> {
   const { store } = workspace;
-  const [handoffs, { runs, stops }, now] = await Promise.all([
+  const [handoffs, { runs, stops }, { tasks }, now] = await Promise.all([
     readHandoffs(workspace),
     store.landing.read(),
+    store.tasks.read(),
     store.now(),
   ]);
   const named = ({ branch, agentId, title }: Handoff): Named => ({ branch, agentId, title });
@@ -41,6 +45,7 @@ export async function readLanding(workspace: Workspace): Promise<LandingOverview
     queue,
     checking: runs.filter(({ until }) => Date.parse(until) > now).map(({ id, until, ...shown }) => shown),
     stopped: queue.length > 0 ? stops[0] : undefined,
+    flakes: recentFlakes(tasks, now),
     results: results
       .sort((a, b) => Date.parse(b.at) - Date.parse(a.at))
       .filter(({ stage }, at) => at < RESULTS_KEPT || stage === 'returned'),

@@ -87,7 +87,12 @@ export async function publish(landing: Landing, links: Link[]): Promise<Progress
   const commit = links.at(-1)?.commit ?? landing.base.commit;
   if (!options.dryRun && (await moveBase(landing, links, commit)) === 'moved') return 'moved';
   landing.base = { ...landing.base, commit };
-  for (const { handoff } of links.map(({ entry }) => entry)) {
+  for (const {
+    entry: { handoff },
+    regenerated,
+  } of links) {
+    if (regenerated.length > 0)
+      landing.notice(`settled a conflict of \`${handoff.branch}\` by generating ${regenerated.join(', ')} again`);
     report.landed.push(named(handoff));
     decided.set(handoff.id, 'landed');
   }

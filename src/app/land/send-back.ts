@@ -1,6 +1,8 @@
-// Returns a handoff to its author. The message is stored with the return, so a run that is killed still owes it.
+// Returns a handoff to its author, or holds it for a person. The message is stored with the return, so a run that is killed still owes it.
 
 import type { Handoff } from '../../core/handoff/handoff.js';
+import type { Hold } from '../../core/land/holds.js';
+import { holdSummary } from '../../core/land/holds.js';
 import { type Fault, returnMessage } from '../../core/land/returns.js';
 import { audit } from '../audit.js';
 import { followEvents, offerTopic, recordEvent } from '../handoff/records.js';
@@ -25,4 +27,17 @@ export async function sendBack(landing: Landing, handoff: Handoff, fault: Fault)
   if (!(await recordEvent(workspace, handoff.taskId, event, { message }))) return;
   await followEvents(workspace);
   await audit(workspace, actor, { action: 'return', subjects: [handoff.branch, reason] });
+}
+
+/** Its author was told at the handoff, and can do nothing about it. The person's list follows from the stage. */
+export async function hold(landing: Landing, handoff: Handoff, holds: Hold[]): Promise<void> {
+  const { workspace, actor, options, report, decided } = landing;
+  const { id: handoffId, taskId, branch } = handoff;
+  const summary = holdSummary(holds);
+  decided.set(handoffId, 'held');
+  report.held.push({ ...named(handoff), taskId, summary, paths: holds.map(({ path }) => path) });
+  if (options.dryRun) return;
+  await withdrawTopics(workspace, [offerTopic(handoffId)]);
+  if (await recordEvent(workspace, taskId, { event: 'held', handoffId, summary }))
+    await audit(workspace, actor, { action: 'hold', subjects: [branch] });
 }

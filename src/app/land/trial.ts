@@ -4,7 +4,10 @@ import type { Handoff } from '../../core/handoff/handoff.js';
 import type { Breakage } from '../../core/land/returns.js';
 import { SQUASH } from '../../core/review/finding.js';
 import { planFor, reviewersOn } from '../../core/review/plan.js';
+import { entryAt, treeOf } from '../../system/git/trees.js';
 import { runCommand } from '../../system/land/command.js';
+import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
+import { recordEvent } from '../handoff/records.js';
 import { reviewPush } from '../review/triggers.js';
 import { type Landing, Stopped } from './landing.js';
 
@@ -39,15 +42,31 @@ export async function reviewCandidate(
   };
 }
 
-/** `what` names the candidate for people, and `handoffs` are those in it. */
+/** A tree that failed earlier in this run and passes now shows a flaky check. */
+async function noteResult(landing: Landing, commit: string, handoffs: Handoff[], breakage?: Breakage): Promise<void> {
+  const { workspace, options, report, failures } = landing;
+  if (!breakage && failures.size === 0) return;
+  const tree = treeOf(workspace.repository, commit);
+  const earlier = failures.get(tree);
+  if (breakage) failures.set(tree, breakage);
+  if (breakage || !earlier) return;
+  failures.delete(tree);
+  const { summary, log } = earlier;
+  report.flakes.push({ summary, log });
+  const taskId = (handoffs.at(-1) ?? (await handoffsOnTheirWay(workspace))[0])?.taskId;
+  if (taskId && !options.dryRun) await recordEvent(workspace, taskId, { event: 'flaked', summary });
+}
+
+/** `what` names the candidate for people, and `handoffs` are those in it. With no checks, it must still be fit to set up. */
 export async function checkCandidate(
   landing: Landing,
   commit: string,
   what: string,
   handoffs: Handoff[],
 ): Promise<Breakage | undefined> {
-  const { settings, base, options, report } = landing;
-  if (settings.checks.length === 0) return undefined;
+  const { workspace, settings, base, options, report } = landing;
+  const hasWork = settings.checks.length > 0 || workspace.policy.worktrees?.setup;
+  if (!hasWork && !entryAt(workspace.repository, commit, '.gitmodules')) return undefined;
   const { checkout } = landing;
   const branches = handoffs.map(({ branch }) => branch);
   const onProgress = (step: string): void => {
@@ -68,5 +87,27 @@ export async function checkCandidate(
     if (at > 0) checkout.restore(commit, base);
     breakage = await runCommand(checkout, { name: `the check \`${report.checks[at]}\``, command }, controls);
   }
+  await noteResult(landing, commit, handoffs, breakage);
   return breakage;
+}
+
+/** Why nothing can land on a base that fails by itself. */
+export function redBase(
+  { workspace: { policy } }: Landing,
+  { isInconclusive, summary, output, log }: Breakage,
+): Stopped {
+  const hint = policy.worktrees?.setup
+    ? ''
+    : ' (no `worktrees.setup` is configured, so nothing is installed in the checkout)';
+  const kind = isInconclusive ? 'no-verdict' : 'red-base';
+  return new Stopped({ kind, summary: `on the base itself, ${summary}${hint}`, output, log });
+}
+
+/** Runs the setup and the checks on the base, as they would run on a candidate. */
+export async function rehearse(landing: Landing): Promise<void> {
+  const { base, report } = landing;
+  report.rehearsed = true;
+  const check = (): Promise<Breakage | undefined> => checkCandidate(landing, base.commit, base.name, []);
+  const breakage = (await check()) && (await check());
+  if (breakage) throw redBase(landing, breakage);
 }

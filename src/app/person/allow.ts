@@ -1,17 +1,19 @@
-// A person lets one agent change protected paths for a while.
+// A person lets one agent change protected paths for a while, or paths for which its work would be held.
 import path from 'node:path';
 import { pathList, quoted } from '../../core/answers/arguments.js';
 import { duration, MINUTE, timestamp } from '../../core/answers/duration.js';
 import { badArgument, badValue } from '../../core/answers/failure.js';
 import { pathWord } from '../../core/answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../../core/answers/violation.js';
+import { mayBeHeld } from '../../core/land/holds.js';
 import { PERSON } from '../../core/mail/addresses.js';
 import { isWithin, pathKey } from '../../core/paths/paths.js';
 import { type Allowance, allowablePaths, guardsOwnPaths, lasts } from '../../core/person/allowances.js';
-import { hooksFolder } from '../../system/git/run.js';
+import { hooksFolder, resolveName } from '../../system/git/run.js';
 import { listFiles } from '../../system/git/working-files.js';
 import { withSlashes } from '../../system/program.js';
 import { resolvePaths } from '../claims/edits.js';
+import { holdFacts } from '../land/holds.js';
 import { notifyAfterwards } from '../mail/messages.js';
 import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
@@ -42,9 +44,13 @@ function guardsOwnViolations(workspace: Workspace, paths: string[]): Violation[]
 }
 
 /** A mistyped path must not look as if it had been allowed. */
-function checkProtected(workspace: Workspace, agentId: string, paths: string[]): void {
+async function checkProtected(workspace: Workspace, agentId: string, paths: string[]): Promise<void> {
   const { policy, repository } = workspace;
-  const isAllowable = allowablePaths(policy, repository.ignoreCase);
+  const isProtected = allowablePaths(policy, repository.ignoreCase);
+  const head = repository.isGit ? resolveName(repository, 'HEAD') : undefined;
+  const facts = head && (await holdFacts(workspace, head));
+  const isAllowable = (one: string): boolean =>
+    isProtected(one) || (!!facts && (mayBeHeld(one, facts) || mayBeHeld(`${one}/*`, facts)));
   const holdsProtected = (folder: string): boolean =>
     policy.protected.some(covers(workspace, [folder])) ||
     (repository.isGit && listFiles(repository, [folder]).some((file) => isAllowable(file.path)));
@@ -71,7 +77,7 @@ export function allowPaths(
     findAgent(await listTeam(workspace), agentId, 'agentId');
     const violations = guardsOwnViolations(workspace, paths);
     if (violations.length > 0) return refuse(...violations);
-    checkProtected(workspace, agentId, paths);
+    await checkProtected(workspace, agentId, paths);
     const allowances = await store.allowances.update((state, now) => {
       const [allowedAt, expiresAt] = [timestamp(now), timestamp(now + Math.ceil(minutes * MINUTE))];
       const result = paths.map((one) => ({ agentId, path: one, allowedAt, expiresAt }));

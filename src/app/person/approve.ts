@@ -1,7 +1,9 @@
-// `approve`: a person vouches for commits that went around the guard, or that are no task's own.
+// `approve`: a person vouches for commits that went around the guard, or that are no task's own, and ends a hold.
 import { usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
+import type { Handoff } from '../../core/handoff/handoff.js';
 import { isWaiting } from '../../core/handoff/handoff.js';
+import { holdSummary } from '../../core/land/holds.js';
 import { findTask } from '../../core/teamwork/task-rules.js';
 import { isUnderWay, type Task } from '../../core/teamwork/tasks.js';
 import { commitsNamed, outermostCommits } from '../../system/git/history.js';
@@ -9,14 +11,16 @@ import { resolveName } from '../../system/git/run.js';
 import { MARKS, recordReceipts } from '../../system/receipts.js';
 import { untrustedCommits } from '../gates/trust.js';
 import { readHandoffs } from '../handoff/open-handoffs.js';
-import { recordEvent } from '../handoff/records.js';
+import { offerTopic, recordEvent } from '../handoff/records.js';
+import { shippers, tell } from '../handoff/shippers.js';
+import { changeHash, holdsAhead } from '../land/holds.js';
 import { asAdmin } from '../team/caller.js';
 import { localBase, requireBase } from '../work/known-base.js';
 import { type SortedCommit, sortBranch } from '../work/own-commits.js';
 import type { Workspace } from '../workspace.js';
 import { afterApproval } from './approved.js';
 
-/** A task stands for its handoff while one waits, and else for its branch. */
+/** A task stands for its handoff while one waits, and else for its branch. `T3@<commit>` insists on that commit. */
 async function workNamed(
   workspace: Workspace,
   typed: string,
@@ -28,11 +32,17 @@ async function workNamed(
     const { tasks } = await store.tasks.read().catch(() => ({ tasks: [] }));
     return { branch: typed, tip, task: tasks.findLast((one) => one.branch === typed && isUnderWay(one)) };
   }
-  if (!/^[t#]\d+$/i.test(typed)) return undefined;
-  const task = findTask(await store.tasks.read(), typed, 'range');
+  const [, id, seen = ''] = /^([t#]\d+)(?:@([0-9a-f]{7,}))?$/i.exec(typed) ?? [];
+  if (!id) return undefined;
+  const task = findTask(await store.tasks.read(), id, 'range');
   const handoff = (await readHandoffs(workspace)).find((one) => one.taskId === task.id && isWaiting(one));
   const commit = handoff ? resolveName(repository, `${handoff.commit}^{commit}`) : task.branch && tipOf(task.branch);
   if (!task.branch || !commit) throw usage(`${task.id} has no commits in this clone`);
+  if (!commit.startsWith(seen))
+    throw usage(
+      `${task.id} is at ${commit.slice(0, 12)} now, not at ${seen}`,
+      'look at what is there now: `comunicate status`',
+    );
   return { branch: task.branch, tip: commit, task };
 }
 
@@ -53,8 +63,51 @@ async function sortedCommits(
   return sorted;
 }
 
+export interface Approved {
+  approved: string[];
+  /** The work that no longer has to wait for a person, with what it would have waited for. */
+  released: { taskId: string; branch: string; summary: string }[];
+}
+
+/** A range ends only a hold that is on the person's list, and only if it has all of that work's commits. */
+async function endHolds(
+  workspace: Workspace,
+  commits: string[],
+  task: Task | undefined,
+): Promise<Approved['released']> {
+  const handoffs = await readHandoffs(workspace).catch(() => []);
+  const isMeant = ({ taskId, commit, own = [], held }: Handoff): boolean =>
+    commits.includes(commit) &&
+    (task ? task.id === taskId : held !== undefined && own.every((id) => commits.includes(id)));
+  const released: Approved['released'] = [];
+  for (const handoff of handoffs.filter((one) => isWaiting(one) && isMeant(one))) {
+    const { id: handoffId, taskId, branch, commit, held } = handoff;
+    const base = requireBase(localBase(workspace)).commit;
+    const summary = held ?? holdSummary(await holdsAhead(workspace, handoff, base));
+    if (!summary) continue;
+    const event = {
+      event: 'approved' as const,
+      by: '(person)',
+      commit,
+      handoffId,
+      change: changeHash(workspace, commit, base),
+    };
+    if (!(await recordEvent(workspace, taskId, event))) continue;
+    released.push({ taskId, branch, summary });
+    const text = `Branch ${branch} is approved at commit ${commit}.\nLand it with: comunicate land`;
+    if (held)
+      await tell(workspace, await shippers(workspace), {
+        text,
+        priority: 'high',
+        topic: offerTopic(handoffId),
+        once: `approved ${handoffId}`,
+      });
+  }
+  return released;
+}
+
 /** `range` is a task, a local branch, `a..b`, or one commit by itself. */
-export function approveCommits(workspace: Workspace, range: string): Promise<Outcome<{ approved: string[] }>> {
+export function approveCommits(workspace: Workspace, range: string): Promise<Outcome<Approved>> {
   const { repository } = workspace;
   return asAdmin(workspace, { action: 'approve', subjects: [range.slice(0, 200)] }, async () => {
     const work = await workNamed(workspace, range);
@@ -74,9 +127,11 @@ export function approveCommits(workspace: Workspace, range: string): Promise<Out
       repository,
       approved.map((commit) => ({ commit, actor: purged.has(commit) ? MARKS.restored : MARKS.approved, head: 'none' })),
     );
-    if (work?.task && approved.length > 0)
+    const released = await endHolds(workspace, named, work?.task);
+    // A hold ends only for the commit that was handed off.
+    if (work?.task && approved.length > 0 && released.length === 0 && work.task.stage !== 'held')
       await recordEvent(workspace, work.task.id, { event: 'approved', by: '(person)', commit: work.tip });
     await afterApproval(workspace, approved).catch(() => {});
-    return { ok: true, approved };
+    return { ok: true, approved, released };
   });
 }

@@ -8,11 +8,11 @@ import type { FindingFormat } from '../../core/review/settings.js';
 import { fromExitCode, type Report, type ToolOutput } from '../../formats/findings/output.js';
 import { pointerIdIn } from '../../system/git/large-files.js';
 import { withSlashes } from '../../system/program.js';
-import { keepLog } from '../../system/programs/logs.js';
+import { keepLog, withoutSecrets } from '../../system/programs/logs.js';
 import { fileArguments, runProgram } from '../../system/programs/process.js';
 import { located, throughWsl } from '../../system/programs/tools.js';
-import { BASE_BRANCH } from '../../system/review/own-repository.js';
 import type { View } from '../../system/review/snapshot.js';
+import { BASE_BRANCH } from '../../system/review/snapshot.js';
 import type { Reading, ReviewRun } from './run.js';
 
 const FILES_NAMED = 10;
@@ -75,7 +75,10 @@ export async function readWithProgram(
   const reports: Report[] = [];
   for (const args of takesFiles ? fileArguments(given) : [scope]) {
     const [output, read] = await Promise.all([start([...flags, ...args]), readerOf(format)]);
-    const all = withoutRoot(output.all);
+    // In the other formats the reviewer's own words are not passed on as they are.
+    const all = withoutRoot(
+      format === 'exit-code' && output.status !== 0 ? await withoutSecrets(output.all, { root, env }) : output.all,
+    );
     const report = read({ ...output, all });
     if (format === 'exit-code') {
       for (const finding of report.findings) finding.log = keepLog(run.workspace.repository, reviewer.name, all);

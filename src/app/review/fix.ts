@@ -8,7 +8,7 @@ import { fixerPrompt } from '../../core/review/prompt.js';
 import { exitText } from '../../formats/findings/output.js';
 import { isFile } from '../../system/disk.js';
 import type { Edit } from '../../system/git/trees.js';
-import { lastLines } from '../../system/programs/logs.js';
+import { lastLines, withoutSecrets } from '../../system/programs/logs.js';
 import { fileArguments, runProgram } from '../../system/programs/process.js';
 import { located } from '../../system/programs/tools.js';
 import type { View } from '../../system/review/snapshot.js';
@@ -52,7 +52,8 @@ export async function runFixer(run: ReviewRun, fixer: Fixer, view: View, finding
       const { status, all } = await runProgram(located([...command, ...files], cwd, env), { cwd, env, input, signal });
       if (turn.hasFailed) continue;
       turn.hasFailed = status > (fixer.isLinter ? 1 : 0);
-      const lines = lastLines(all.replaceAll(join(cwd, '/'), '')).filter(Boolean);
+      const shown = await withoutSecrets(all, { root: cwd, env });
+      const lines = lastLines(shown.replaceAll(join(cwd, '/'), '')).filter(Boolean);
       const said = lines.slice(-LINES_QUOTED).join(' ').replace(/\s+/g, ' ');
       turn.said = turn.hasFailed ? exitText(status, said) : said;
     }

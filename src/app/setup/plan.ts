@@ -5,6 +5,7 @@ import { counted } from '../../core/answers/duration.js';
 import { badValue, withArgumentName } from '../../core/answers/failure.js';
 import { CLIENTS, clientNamed } from '../../core/clients/index.js';
 import type { Check, Regeneration } from '../../core/land/settings.js';
+import { setupCommands } from '../../core/land/settings.js';
 import { isGlob } from '../../core/paths/patterns.js';
 import { type Config, compilePolicy } from '../../core/policy/compile.js';
 import { definedRoles } from '../../core/policy/definitions.js';
@@ -37,7 +38,7 @@ export interface SetupPlan {
   base: string | null;
   reviewers: string[];
   checks: Check[];
-  install: string[] | null;
+  install: string[] | string[][] | null;
   copy: string[];
   regenerate: Regeneration[];
   /** The config file, and the keys that `setup` adds to it. */
@@ -90,7 +91,10 @@ function clientsInUse(root: string, project: Parameters<typeof proposeClients>[0
 function planNotices(repository: Repository, plan: SetupPlan, canRun: (program: string) => boolean): string[] {
   const ours = [...CONFIG_FILES, ...plan.clients.flatMap((id) => clientFiles(clientNamed(id)))];
   const uncommitted = uncommittedPaths(repository).filter((file) => !ours.includes(file));
-  const commands = [plan.install ?? [], ...[...plan.checks, ...plan.regenerate].map(({ command }) => command)];
+  const commands = [
+    ...setupCommands({ setup: plan.install ?? undefined }),
+    ...[...plan.checks, ...plan.regenerate].map(({ command }) => command),
+  ];
   const programs = new Set(commands.flatMap(([program]) => program ?? []));
   const absent = plan.agents
     .flatMap(({ domains }) => domains)

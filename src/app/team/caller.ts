@@ -64,6 +64,6 @@ export async function asAdmin<T>(
 }
 
 /** For git commands that run hooks. Over MCP the token may have come as an argument, and a hook reads only its environment. */
-export function asCaller({ repository: { root, env }, evidence: { token } }: Workspace): GitPlace {
-  return { root, env: { ...env, ...(token && { COMUNICATE_TOKEN: token }) } };
+export function asCaller({ repository: { root, env, mayPrompt }, evidence: { token } }: Workspace): GitPlace {
+  return { root, mayPrompt, env: { ...env, ...(token && { COMUNICATE_TOKEN: token }) } };
 }

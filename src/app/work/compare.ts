@@ -35,18 +35,23 @@ function unlandedTip(place: GitPlace, piece: Piece, paths: string[]): string {
   const { from, fork, base } = piece.standing;
   const tip = tipOf(place, piece, paths);
   if (from === fork) return tip;
-  return scaffold(place, mergeCommits(place, scaffold(place, `${base}^{tree}`, [from]), tip).tree, [base]);
+  return scaffold(place, mergeCommits(place, scaffold(place, `${base}^{tree}`, [from]), tip, base).tree, [base]);
 }
 
 export function conflictsWithBase(place: GitPlace, piece: Piece): string[] {
   const { incoming, base, squashed } = piece.standing;
   if (!overlap(piece.footprint, incoming)) return [];
-  return conflictsBetween(place, tipOf(place, piece, incoming), withSquashed(place, base, squashed));
+  return conflictsBetween(place, tipOf(place, piece, incoming), withSquashed(place, base, squashed), base);
 }
 
 export function conflictsOfPair(place: GitPlace, a: Piece, b: Piece): string[] {
   if (!overlap(a.footprint, b.footprint)) return [];
-  const paths = conflictsBetween(place, unlandedTip(place, a, b.footprint), unlandedTip(place, b, a.footprint));
+  const paths = conflictsBetween(
+    place,
+    unlandedTip(place, a, b.footprint),
+    unlandedTip(place, b, a.footprint),
+    a.standing.base,
+  );
   if (a.standing.fork === b.standing.fork && [a, b].every(({ standing }) => standing.from === standing.fork))
     return paths;
   // The newer side carries more of the base, and a conflict with that is not the other side's doing.

@@ -98,7 +98,7 @@ async function startingPoint(
       continue;
     }
     const merged = mergeInto(repository, point.commit, commit, `Merge ${branch} into ${point.name}`);
-    if (!merged)
+    if (Array.isArray(merged))
       throw usage(
         `\`${point.name}\` and \`${branch}\` conflict, and ${task?.id} depends on both`,
         'wait until they have landed, or start from one with `--on <branch>`',

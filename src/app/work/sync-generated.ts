@@ -23,7 +23,7 @@ export async function settleGenerated(
     if (rules.length === 0) return false;
     const stop = conflictSnapshot(repository, operation, conflicted);
     const deadline = AbortSignal.timeout(settings.timeoutMinutes * MINUTE);
-    const job = { rules, conflicted, takeBaseSide: stop.takeBaseSide };
+    const job = { rules, blobs: stop.blobs, takeSide: stop.takeSide };
     const breakage = await regenerate({ repository, checkout: repository }, job, { ...controls, deadline });
     if (breakage) {
       stop.putBack();

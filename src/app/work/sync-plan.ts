@@ -73,9 +73,10 @@ function joined(workspace: Workspace, subject: WorkSubject, targets: Target[], n
   let [point] = targets as [Target];
   for (const next of targets.slice(1)) {
     if (isAncestor(repository, next.commit, point.commit)) continue;
-    const merged = isAncestor(repository, point.commit, next.commit)
+    const tried = isAncestor(repository, point.commit, next.commit)
       ? { tip: next.commit, made: [] }
       : mergeInto(repository, next.commit, point.commit, `Merge ${point.name} into ${next.name}`);
+    const merged = Array.isArray(tried) ? undefined : tried;
     if (!merged && point !== targets[0])
       throw usage(
         `\`${point.name}\` and \`${next.name}\` conflict, and this branch builds on both`,

@@ -1,10 +1,14 @@
 // What `sync` says when it stops at a conflict: who changed the other side, and the ways on and back.
-import { pathWords } from '../../core/answers/remedy.js';
+import { pathWords, shellWord } from '../../core/answers/remedy.js';
 import { VIOLATIONS_SHOWN } from '../../core/answers/violation.js';
+import { landSettings } from '../../core/land/settings.js';
+import { matcher } from '../../core/paths/patterns.js';
 import { unmergedPaths } from '../../system/git/checkout.js';
 import { conflictsBetween } from '../../system/git/merges.js';
 import type { Move } from '../../system/git/move-journal.js';
 import type { Standing } from '../../system/git/standing.js';
+import { flagFor } from '../../system/git/stopped.js';
+import { rulesFor } from '../../system/land/regenerate.js';
 import type { Workspace } from '../workspace.js';
 import { lastInBase } from './compare.js';
 
@@ -29,13 +33,30 @@ function sides(
   return { conflicts, otherSide };
 }
 
+/** Generated files are not resolved by hand: their command makes them again, from the base's version. */
+function regenerationSteps({ repository, policy, shell }: Workspace, operation: string, conflicts: string[]): string[] {
+  return landSettings(policy).regenerate.flatMap(({ paths, command }) => {
+    const own = conflicts.filter(matcher(paths, repository.ignoreCase));
+    const restore = `git --literal-pathspecs restore ${flagFor(operation, 'base')} -- ${pathWords(shell, own)}`;
+    return own.length > 0 ? [restore, command.map(shellWord).join(' ')] : [];
+  });
+}
+
 /** Git has stopped in its usual state. */
 export function stoppedOperation(workspace: Workspace, operation: string, standing: Standing): Stop {
   const conflicts = unmergedPaths(workspace.repository);
   const add = `git --literal-pathspecs add -- ${pathWords(workspace.shell, conflicts)}`;
+  const { repository, policy } = workspace;
+  // If only generated files are left, their command has been tried, and failed or lost a change.
+  const isAllGenerated = rulesFor(landSettings(policy).regenerate, conflicts, repository.ignoreCase).length > 0;
+  const generating = regenerationSteps(workspace, operation, conflicts);
+  const steps = [...(isAllGenerated ? [] : generating), add, `GIT_EDITOR=true git ${operation} --continue`];
+  const first = isAllGenerated
+    ? `take the base's version (${generating[0]}), and make your change again with the tool that writes it`
+    : `resolve the conflicts in ${generating.length > 0 ? 'the files that are not generated' : 'those files'}`;
   return {
     ...sides(workspace, standing, conflicts),
-    next: `${add} && GIT_EDITOR=true git ${operation} --continue  # first resolve the conflicts in those files`,
+    next: `${steps.join(' && ')}  # first ${first}`,
     back: `git ${operation} --abort`,
   };
 }
@@ -48,7 +69,7 @@ export function stopAt(
   move?: Move,
 ): Stop {
   const { repository, shell } = workspace;
-  const merged = move?.conflicted ?? conflictsBetween(repository, standing.head, standing.base);
+  const merged = move?.conflicted ?? conflictsBetween(repository, standing.head, standing.base, standing.base);
   // A commit may conflict on the way though a later one takes that back.
   const conflicts = merged.length > 0 ? merged : standing.incoming;
   if (how === 'edits-first' || !move) {

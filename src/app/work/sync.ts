@@ -73,6 +73,7 @@ async function syncWithConflict(
   workspace: Workspace,
   { onto, picks }: SyncPlan,
   standing: Standing,
+  foreseen: string[],
   notices: string[],
   controls: Controls,
 ): Promise<Partial<Synced>> {
@@ -82,6 +83,7 @@ async function syncWithConflict(
   const conflicted = await runUntilConflict(
     caller,
     onto,
+    foreseen,
     picks?.map(({ id }) => id),
   );
   const moved = await settleGenerated(workspace, operation, conflicted, notices, controls);
@@ -139,14 +141,14 @@ async function syncAs(
   const tellOfLeftOut = (): void => void notices.push(...plan.notices, ...keepLeftOut(workspace, branch, head, plan));
   const lacking = picks ? commitsAhead(repository, head, onto) : 0;
 
-  if (!replayed) {
+  if (Array.isArray(replayed)) {
     if (status.dirty.length > status.untracked.length)
       return { ...result, ...stopAt(workspace, standing, 'edits-first') };
     tellOfLeftOut();
     return {
       ...result,
       dropped: lacking - (picks?.length ?? 0),
-      ...(await syncWithConflict(workspace, plan, standing, notices, controls)),
+      ...(await syncWithConflict(workspace, plan, standing, replayed, notices, controls)),
     };
   }
 

@@ -1,6 +1,7 @@
 // Where a task's work is, for when somebody finishes or withdraws it by hand.
 import { findTask, type TaskFacts } from '../../core/teamwork/task-rules.js';
 import { isFinished, type Task, taskOfBranch } from '../../core/teamwork/tasks.js';
+import { hasOpenHandoff, isQueued } from '../../core/work/history.js';
 import { isBeingPushed } from '../../core/work/stage.js';
 import { readBinding } from '../../system/binding.js';
 import { currentBranch, resolveName } from '../../system/git/run.js';
@@ -40,15 +41,14 @@ export async function workOfTask(workspace: Workspace, typed: string): Promise<T
   await settleKilledPush(workspace, await read());
   const task = await read();
   const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
-  const isQueued = task.stage === 'handed-off' || task.stage === 'shipped';
-  if (isFinished(task) && !isQueued) return undefined;
+  if (isFinished(task) && !isQueued(task.stage)) return undefined;
   const branch = task.branch ?? (repository.isGit ? await branchOfLoose(workspace, task) : undefined);
   if (!branch) return undefined;
   const tip = repository.isGit ? resolveName(repository, `refs/heads/${branch}`) : undefined;
   if (task.stage === 'reverted') return { branch, isUnlanded: true };
   const known = tip && localBase(workspace);
-  if (!tip || !known || isQueued)
-    return { branch, tip: tip ?? handoff?.commit, isUnlanded: isQueued || task.stage === 'returned' };
+  if (!tip || !known || isQueued(task.stage))
+    return { branch, tip: tip ?? handoff?.commit, isUnlanded: hasOpenHandoff(task.stage) };
 
   const base = await destinationOf(workspace, handoff?.baseBranch, known);
   const sorted = await sortBranch(workspace, tip, base, { branch, task, agentId: task.assignee });

@@ -51,7 +51,8 @@ export function withUnlandedSetup(workspace: Workspace, base: Base): string {
       continue;
     }
     // The copy is dropped if the base has the change. At a conflict, the base has a later form of these files.
-    const [copy] = replayOnto(repository, [commit], tip)?.made ?? [];
+    const replayed = replayOnto(repository, [commit], tip);
+    const [copy] = Array.isArray(replayed) ? [] : replayed.made;
     if (copy) recordReceipts(repository, [{ commit: copy.commit, actor: '(person)', head: tip, original: commit.id }]);
     tip = copy?.commit ?? tip;
   }

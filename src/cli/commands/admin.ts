@@ -114,11 +114,17 @@ export function addAdminCommands(program: Command): void {
 
   defineCommand(program, {
     usage: 'approve <range>',
-    summary: 'vouch for the foreign or unguarded commits of a task, a branch or a range, so that they may land',
+    summary: 'let a task, a branch or a range land: end its hold, and vouch for its foreign or unguarded commits',
     example: 'approve origin/main..feature',
     run: async ({ args: [range = ''], workspace }) =>
-      answer(await approveCommits(await workspace(), range), 'approve commits', ({ approved }) => ({
-        text: [`Approved ${counted(approved.length, 'commit')}.`, ...approved.map((id) => `  ${id}`)].join('\n'),
+      answer(await approveCommits(await workspace(), range), 'approve commits', ({ approved, released }) => ({
+        text: [
+          ...released.map(({ taskId, branch, summary }) =>
+            safe(`Approved ${taskId} on \`${branch}\`, which ${summary}.`),
+          ),
+          ...(approved.length > 0 || released.length === 0 ? [`Approved ${counted(approved.length, 'commit')}.`] : []),
+          ...approved.map((id) => `  ${id}`),
+        ].join('\n'),
       })),
   });
 }

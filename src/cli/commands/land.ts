@@ -25,9 +25,9 @@ async function watch(workspace: Workspace, asJson: boolean): Promise<Reply> {
     signal: stopSignal(),
     onProgress,
     onReport(report) {
-      const { landed, returned, waiting, stopped, notices } = report;
-      const gist = JSON.stringify([landed, returned, waiting, stopped?.summary]);
-      if (landed.length + returned.length + waiting.length === 0) last = gist;
+      const { landed, returned, held, waiting, stopped, notices } = report;
+      const gist = JSON.stringify([landed, returned, held, waiting, stopped?.summary]);
+      if (landed.length + returned.length + held.length + waiting.length === 0) last = gist;
       say({ json: report, text: landText(report, workspace.shell), notices }, gist);
     },
     onFailure: (failure) => say(failed(failure, workspace), failure.message),
@@ -47,7 +47,7 @@ export function addLandCommand(program: Command): void {
     example: 'land --watch',
     options: [
       ['--watch', 'land work as it arrives, until Ctrl-C; with --json, one document a line'],
-      ['--dry-run', 'build and check, but push nothing and tell nobody'],
+      ['--dry-run', 'build and check, but push nothing and tell nobody; with an empty queue, check the base'],
     ],
     async run({ args: branches, options, workspace }) {
       if (options.watch && (options.dryRun || branches.length > 0))

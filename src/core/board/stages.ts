@@ -64,7 +64,7 @@ export function workCards(state: TaskState, handoffs: Handoff[], now: number): W
   const oldestFirst = (some: WorkCard[]): WorkCard[] => some.sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
   return [
     ...oldestFirst(at('handed-off')).map((card, index) => ({ ...card, place: index + 1 })),
-    ...oldestFirst(at('returned', 'shipped')).reverse(),
+    ...oldestFirst(at('held', 'returned', 'shipped')).reverse(),
     ...oldestFirst(at('landed')).reverse().slice(0, LANDED_KEPT),
     ...at('to-do', 'working'),
   ];

@@ -49,6 +49,8 @@ export interface Handoff extends StoredHandoff {
   since: string;
   /** Why `land` sent it back, while its stage is `returned`. */
   returned?: TaskEvent;
+  /** Why it waits for a person, while its stage is `held`. */
+  held?: string;
   /** How often the work has come back since an earlier handoff of it landed. */
   returns: number;
 }
@@ -67,7 +69,15 @@ export function withStage(stored: StoredHandoff, task: Task | undefined): Handof
   );
   const returns = lately.filter(({ event }) => event === 'returned').length;
   const since = reached?.at ?? stored.createdAt;
-  return { ...stored, taskId, stage, since, returns, ...(stage === 'returned' && { returned: reached }) };
+  return {
+    ...stored,
+    taskId,
+    stage,
+    since,
+    returns,
+    ...(stage === 'returned' && { returned: reached }),
+    ...(stage === 'held' && { held: reached?.summary }),
+  };
 }
 
 export function latestHandoffs(stored: StoredHandoff[], tasks: Task[]): Handoff[] {
@@ -76,7 +86,7 @@ export function latestHandoffs(stored: StoredHandoff[], tasks: Task[]): Handoff[
 }
 
 export function isWaiting({ stage }: Handoff): boolean {
-  return stage === 'handed-off' || stage === 'returned';
+  return stage === 'handed-off' || stage === 'held' || stage === 'returned';
 }
 
 /** Whether its commits are still expected in the base. */

@@ -29,11 +29,32 @@ function returnNeed(handoff: Handoff, name: string, shell: CallerShell): Need | 
   };
 }
 
+/** The command names the commit, so that it approves nothing that was handed off after the person looked. */
+function heldNeed({ id, taskId, title, branch, agentId, commit, own, held, since }: Handoff, shell: CallerShell): Need {
+  const range = `${taskId}@${commit.slice(0, 12)}`;
+  const look = `first look: git show ${(own ?? [commit])
+    .map((one) => one.slice(0, 12))
+    .reverse()
+    .join(' ')}`;
+  return {
+    id: `held-${id}`,
+    kind: 'held',
+    text: `${taskId} (${title}) on \`${branch}\` passed the checks, and waits for approval: it ${held}`,
+    command: remedy(shell, `approve ${range}`, { note: look }),
+    since,
+    agentId,
+    branch,
+    range,
+    taskId,
+  };
+}
+
 /** A stop counts only while something waits. */
 export function landingNeeds({ handoffs, stops }: { handoffs: Handoff[]; stops: Stop[] }, shell: CallerShell): Need[] {
   const returned = handoffs.filter(({ stage }) => stage === 'returned');
   return [
     ...(handoffs.some(({ stage }) => stage === 'handed-off') ? stops.map((stop) => stopNeed(stop, shell)) : []),
+    ...handoffs.filter(({ stage }) => stage === 'held').map((one) => heldNeed(one, shell)),
     ...returned.flatMap((one) => returnNeed(one, nameAmong(handoffs, one), shell) ?? []),
   ];
 }

@@ -13,24 +13,38 @@ export type Step =
   | { kind: 'blame'; count: number }
   | { kind: 'red-base' };
 
-/**
- * Checks the whole batch, then bisects. Each count that passes lands at once, and so is the base from then on.
- * A handoff is blamed only if the tree without it passes after the tree with it has failed. So a base that is red, or a
- * service that goes down halfway, blames nobody. `doubtsBase` skips the bisection for a base that was red last time.
- */
-export function nextStep(size: number, trials: Trial[], doubtsBase = false): Step {
-  const last = trials.at(-1);
-  if (!last) return { kind: 'check', count: size };
-  const green = Math.max(0, ...trials.filter(({ passed }) => passed).map(({ count }) => count));
-  if (green === size) return { kind: 'all-passed' };
-  if (!last.passed && last.count === green) return { kind: 'red-base' };
-  if (doubtsBase && trials.length === 1) return { kind: 'check', count: 0 };
-  const red = Math.min(...trials.filter(({ passed }) => !passed).map(({ count }) => count));
-  if (red - green > 1) return { kind: 'check', count: Math.floor((green + red) / 2) };
-  return last.passed ? { kind: 'blame', count: red } : { kind: 'check', count: green };
+/** How often this count has failed. None, if it has passed since: then the check is flaky. */
+function failuresOf(trials: Trial[], count: number): number {
+  const own = trials.filter((one) => one.count === count);
+  return own.length - 1 - own.findLastIndex(({ passed }) => passed);
 }
 
-/** With the one run for the rest of the batch, a handoff that fails on the base costs at most 9. */
+function bounds(trials: Trial[], lowest: number): { green: number; red: number } {
+  const green = Math.max(lowest, ...trials.filter(({ passed }) => passed).map(({ count }) => count));
+  return { green, red: Math.min(...trials.filter(({ count }) => count > green).map(({ count }) => count)) };
+}
+
+/**
+ * Checks the whole batch, then bisects. Each count that passes lands at once, and so is the base from then on.
+ * A handoff is blamed only if the tree with it has failed twice, and the tree without it has passed after the first time.
+ * So a flaky check, a base that is red, or a service that goes down halfway blames nobody. `doubtsBase` skips the
+ * bisection for a base that was red last time.
+ */
+export function nextStep(size: number, trials: Trial[], doubtsBase = false): Step {
+  if (trials.length === 0) return { kind: 'check', count: size };
+  const { green, red } = bounds(trials, 0);
+  if (green === size) return { kind: 'all-passed' };
+  const onBase = failuresOf(trials, green);
+  if (onBase > 0)
+    return onBase > 1 || (doubtsBase && green === 0) ? { kind: 'red-base' } : { kind: 'check', count: green };
+  if (doubtsBase && trials.length === 1) return { kind: 'check', count: 0 };
+  if (red - green > 1) return { kind: 'check', count: Math.floor((green + red) / 2) };
+  if (failuresOf(trials, red) < 2) return { kind: 'check', count: red };
+  const sinceFailure = trials.slice(trials.findIndex(({ count }) => count === red));
+  return sinceFailure.some(({ passed }) => passed) ? { kind: 'blame', count: red } : { kind: 'check', count: green };
+}
+
+/** With the one run for the rest of the batch, a handoff that fails alone costs at most 9. */
 const RUNS_FOR_ONE_CULPRIT = 8;
 
 export interface PartnerSearch {
@@ -45,17 +59,19 @@ export interface PartnerSearch {
 /**
  * Whose change does a culprit collide with? Here a trial is the culprit with the first `count` of the base's new commits.
  * `suspects` are positions among those, from 1. There are none for a culprit that fails alone. One in the same batch is
- * always found exactly, and earlier ones are narrowed down as far as the runs allow.
+ * always found exactly, and earlier ones are narrowed down as far as the runs allow. The failure that names them is confirmed.
  */
 export function nextPartnerStep(
   { gained, beforeBatch, spent }: PartnerSearch,
   trials: Trial[],
 ): { count: number } | { suspects: number[] } {
-  const green = Math.max(-1, ...trials.filter(({ passed }) => passed).map(({ count }) => count));
-  const red = Math.min(gained, ...trials.filter(({ passed }) => !passed).map(({ count }) => count));
-  if (green < beforeBatch && beforeBatch < red) return { count: beforeBatch };
+  const { green, red: lowestFailed } = bounds(trials, -1);
+  const red = Math.min(gained, lowestFailed);
+  if (green < 0) return red > 0 ? { count: 0 } : { suspects: [] };
   const mayGoOn = green >= beforeBatch || spent + trials.length < RUNS_FOR_ONE_CULPRIT;
-  if (green < 0) return red > 0 && mayGoOn ? { count: 0 } : { suspects: [] };
+  if (green < beforeBatch && beforeBatch < red) return { count: beforeBatch };
   if (red - green > 1 && mayGoOn) return { count: Math.floor((green + red) / 2) };
+  // With all of them it has failed twice already.
+  if (red < gained && failuresOf(trials, red) < 2) return { count: red };
   return { suspects: Array.from({ length: red - green }, (_, at) => green + 1 + at) };
 }

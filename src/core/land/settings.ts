@@ -21,13 +21,21 @@ export interface LandSettings {
   regenerate: Regeneration[];
   /** What may stay in the checkout from one candidate to the next, besides what the setup made. */
   keep: string[];
+  /** An agent's work that touches these waits for a person, as work does that changes the checks. */
+  hold: string[];
 }
 
 export interface WorktreeSettings {
-  setup?: string[];
+  /** One command, or several. */
+  setup?: string[] | string[][];
   copy?: string[];
 }
 
+export function setupCommands({ setup }: WorktreeSettings = {}): string[][] {
+  if (!setup) return [];
+  return Array.isArray(setup[0]) ? (setup as string[][]) : [setup as string[]];
+}
+
 export function landSettings({ land }: { land?: Partial<LandSettings> }): LandSettings {
-  return { checks: [], method: 'merge', timeoutMinutes: 30, regenerate: [], keep: [], ...land };
+  return { checks: [], method: 'merge', timeoutMinutes: 30, regenerate: [], keep: [], hold: [], ...land };
 }

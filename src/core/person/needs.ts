@@ -12,6 +12,7 @@ export type NeedKind =
   | 'request'
   | 'halt'
   | 'approval'
+  | 'held'
   | 'red-base'
   | 'no-verdict'
   | 'cannot-push'
@@ -35,7 +36,7 @@ export interface Need {
   branch?: string;
   /** `halt`: what a waiver names. */
   findingIds?: string[];
-  /** `approval`: what `approve` takes, and the commits in it. */
+  /** `approval` and `held`: what `approve` takes. `approval`: the commits in it. */
   range?: string;
   commits?: string[];
   /** `request`: the protected paths that it names. `dead-agent`: the first of its claims. */

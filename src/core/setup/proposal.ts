@@ -1,5 +1,3 @@
-// What `setup` would add to the config. It never replaces what a person wrote there, unless they name an agent.
-import { shellWord } from '../answers/remedy.js';
 import type { Config } from '../policy/compile.js';
 import { entry } from '../team/agents.js';
 import type { Project } from './project.js';
@@ -87,7 +85,6 @@ function teamAdditions(config: Config, members: Member[]): Addition[] {
 function toolAdditions({ project, config, ignored }: Facts, without: OptionalPart[]): Omit<Proposal, 'teamFrom'> {
   const { installs, checks, regenerate } = proposeCommands(project);
   const { reviewers, missing } = proposeReviewers(project);
-  const [install = [], ...otherInstalls] = installs;
   const [additions, notices]: [Addition[], string[]] = [[], []];
   const offer = (part: OptionalPart | undefined, key: string, present: unknown, value: unknown[]): boolean => {
     const isOpen = present === undefined && !(part && without.includes(part));
@@ -104,12 +101,7 @@ function toolAdditions({ project, config, ignored }: Facts, without: OptionalPar
     notices.push('no tests were found, so work will land untested until you add `land.checks` to the config');
   }
   offer('regenerate', 'land.regenerate', config.land?.regenerate, regenerate);
-  if (offer('install', 'worktrees.setup', config.worktrees?.setup, install)) {
-    for (const command of otherInstalls)
-      notices.push(
-        `\`worktrees.setup\` is one command: to run \`${command.map(shellWord).join(' ')}\` too, name a script there`,
-      );
-  }
+  offer('install', 'worktrees.setup', config.worktrees?.setup, installs.length === 1 ? installs.flat() : installs);
   offer(undefined, 'worktrees.copy', config.worktrees?.copy, ignored);
   return { additions, notices };
 }

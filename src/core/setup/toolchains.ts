@@ -1,15 +1,18 @@
 // How a project installs its dependencies, runs its tests and rewrites its lockfile.
+import { posix } from 'node:path';
 import type { Check, Regeneration } from '../land/settings.js';
+import { selfAndFolders } from '../paths/paths.js';
 import { firstFile, hasFile, type Manifest, type Project } from './project.js';
 
 export interface Toolchain {
-  install?: string[];
+  installs: string[][];
   checks: Check[];
-  regenerate?: Regeneration;
+  regenerate: Regeneration[];
 }
 
 interface Manager {
   lockfiles: string[];
+  /** Installs exactly what is locked, and fails if the lockfile is out of date. Several commands are joined by ` && `. */
   install: string;
   /** For a project that commits no lockfile. It must leave none behind. */
   unlocked?: string;
@@ -48,29 +51,39 @@ type NodeManager = keyof typeof NODE_MANAGERS;
 const BERRY: Manager = {
   lockfiles: ['yarn.lock'],
   install: 'yarn install --immutable',
-  unlocked: 'yarn install',
+  unlocked: 'yarn install --no-immutable',
   relock: 'yarn install --mode update-lockfile',
 };
 
-const PYTHON_MANAGERS: Record<string, Manager> = {
-  uv: { lockfiles: ['uv.lock'], install: 'uv sync --frozen', relock: 'uv lock' },
-  poetry: { lockfiles: ['poetry.lock'], install: 'poetry install', relock: 'poetry lock' },
-};
+/** In a workspace, `--frozen-lockfile` lets a lockfile through that is out of date. */
+const YARN_1_WORKSPACES: Manager = { ...NODE_MANAGERS.yarn, install: 'yarn install && git diff --exit-code yarn.lock' };
 
-/** These fetch their dependencies as they build. */
-const BUILDERS = [
-  { manifest: 'Cargo.toml', test: 'cargo test', lockfile: 'Cargo.lock', relock: 'cargo update --workspace' },
-  { manifest: 'go.mod', test: 'go test ./...', lockfile: 'go.sum', relock: 'go mod tidy' },
-];
+/** Manifests in these folders are the data of tests, or other people's code. */
+const NOT_OURS = /(^|\/)(_[^/]*|\.[^/]*|testdata|(test[_-]?)?fixtures?|vendor|third_party|fuzz)\//;
 
 const words = (line: string): string[] => line.split(' ');
 const tests = (line?: string): Check[] => (line ? [{ name: 'tests', command: words(line) }] : []);
 
 function managed(project: Project, { lockfiles, install, unlocked, relock }: Manager): Omit<Toolchain, 'checks'> {
   const lockfile = firstFile(project, ...lockfiles);
-  if (!lockfile) return { install: unlocked ? words(unlocked) : undefined };
-  return { install: words(install), regenerate: { paths: [lockfile], command: words(relock) } };
+  if (!lockfile) return { installs: unlocked ? [words(unlocked)] : [], regenerate: [] };
+  return { installs: install.split(' && ').map(words), regenerate: [{ paths: [lockfile], command: words(relock) }] };
 }
+
+/** The folders that hold a file of this name. The root's is `.`. */
+function foldersWith({ files }: Project, name: string): string[] {
+  return files.filter((file) => posix.basename(file) === name && !NOT_OURS.test(file)).map(posix.dirname);
+}
+
+/** The deepest of the folders that holds this path. */
+function homeOf(path: string, folders: string[]): string | undefined {
+  return [...selfAndFolders(path).slice(1), '.'].find((folder) => folders.includes(folder));
+}
+
+const testsIn = (folder: string, command: string[]): Check => ({
+  name: folder === '.' ? 'tests' : `tests of ${folder}`,
+  command,
+});
 
 /** `npm init` writes a test script that only fails, and one that watches never ends. */
 function testScript(manifest?: Manifest): string | undefined {
@@ -110,15 +123,66 @@ function node(project: Project): Toolchain[] {
     (isPnpmWorkspace ? 'pnpm' : 'npm');
   const isBerry =
     name === 'yarn' && (firstFile(project, '.yarnrc.yml') || /^yarn@[2-9]/.test(root?.packageManager ?? ''));
-  const { install, regenerate } = managed(project, isBerry ? BERRY : NODE_MANAGERS[name]);
-  const needsInstall = regenerate || project.packages.length > 0 || (root?.dependencies.length ?? 0) > 0;
-  return [{ install: needsInstall ? install : undefined, regenerate, checks: nodeChecks(project, name) }];
+  const classic = name === 'yarn' && project.packages.length > 0 ? YARN_1_WORKSPACES : NODE_MANAGERS[name];
+  const { installs, regenerate } = managed(project, isBerry ? BERRY : classic);
+  const needsInstall = regenerate.length + project.packages.length + (root?.dependencies.length ?? 0) > 0;
+  return [{ installs: needsInstall ? installs : [], regenerate, checks: nodeChecks(project, name) }];
+}
+
+/** `run` starts Python in what `install` made. */
+function pythonManager(project: Project): (Manager & { run: string }) | undefined {
+  if (firstFile(project, 'uv.lock')) {
+    // Extras and groups that exclude each other cannot all be installed.
+    const all = /^conflicts *=/m.test(project.text('pyproject.toml')) ? '' : ' --all-extras --all-groups';
+    const flags = `--locked --all-packages${all}`;
+    return { lockfiles: ['uv.lock'], install: `uv sync ${flags}`, relock: 'uv lock', run: `uv run ${flags} python` };
+  }
+  if (!firstFile(project, 'poetry.lock')) return undefined;
+  const isVersion1 = /generated by Poetry 1\./.test(project.text('poetry.lock'));
+  return {
+    lockfiles: ['poetry.lock'],
+    install: isVersion1 ? 'poetry install --sync --all-extras' : 'poetry sync --all-extras --all-groups',
+    relock: isVersion1 ? 'poetry lock --no-update' : 'poetry lock',
+    run: 'poetry run python',
+  };
+}
+
+/** With no package manager, each checkout gets a `.venv` of its own, which is first on the PATH of the commands that follow. */
+function pipInstalls(project: Project, interpreter: string, usesPytest: boolean): string[][] {
+  const manifest = ['pyproject.toml', 'setup.cfg', 'setup.py'].map((file) => project.text(file)).join('\n');
+  const isPackage = /^\[(project|build-system|metadata)\]/m.test(manifest) || firstFile(project, 'setup.py');
+  const namesUnder = (table: string): string[] => {
+    const rows = manifest.split(/^(?=\[[a-z])/m).find((part) => part.startsWith(`[${table}]`)) ?? '';
+    return rows.match(/^(tests?|testing|dev)(?= *=)/gm) ?? [];
+  };
+  const extras = [
+    ...namesUnder('project.optional-dependencies'),
+    ...namesUnder('options.extras_require'),
+    ...(project
+      .text('setup.py')
+      .split('extras_require')[1]
+      ?.match(/(?<=["'])(tests?|testing|dev)(?=["'] *:)/g) ?? []),
+  ];
+  const lists = project.files.filter((file) =>
+    /^(requirements([-_/](base|dev|tests?|testing))?|(dev|tests?)[-_/]requirements)\.txt$/.test(file),
+  );
+  const groups = namesUnder('dependency-groups');
+  const wanted = [
+    ...lists.flatMap((file) => ['-r', file]),
+    ...(isPackage ? ['-e', extras.length > 0 ? `.[${extras.join(',')}]` : '.'] : []),
+    ...groups.flatMap((group) => ['--group', group]),
+  ];
+  const isListed = lists.some((file) => /^pytest\b(?!-)/m.test(project.text(file)));
+  if (usesPytest && !isListed) wanted.push('pytest');
+  const pip = [interpreter, '-m', 'pip', 'install', '--require-virtualenv'];
+  const newerPip = groups.length > 0 ? [[...pip, 'pip>=25.1']] : [];
+  return wanted.length > 0 ? [[interpreter, '-m', 'venv', '.venv'], ...newerPip, [...pip, ...wanted]] : [];
 }
 
 function python(project: Project): Toolchain[] {
-  const [name, manager] = Object.entries(PYTHON_MANAGERS).find(([, one]) => firstFile(project, ...one.lockfiles)) ?? [];
+  const manager = pythonManager(project);
   const settings = project.files.filter((file) =>
-    /^(pyproject\.toml|(setup\.cfg|tox\.ini)|requirements.*\.txt)$/.test(file),
+    /^(pyproject\.toml|setup\.(cfg|py)|tox\.ini|requirements.*\.txt)$/.test(file),
   );
   const firstTest = project.files.find((file) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(file));
   const usesPytest =
@@ -128,34 +192,68 @@ function python(project: Project): Toolchain[] {
   // unittest looks only into packages, and passes when it finds no test.
   const folder = firstTest?.split('/').slice(0, -1).join('/');
   const start = folder && !firstFile(project, `${folder}/__init__.py`) ? ['-s', folder] : [];
-  const interpreter = name ? [name, 'run', 'python'] : [project.canRun('python3') ? 'python3' : 'python'];
-  const command = [...interpreter, '-m', ...(usesPytest ? ['pytest'] : ['unittest', 'discover', ...start])];
+  const plain = project.canRun('python3') ? 'python3' : 'python';
+  const command = [
+    ...words(manager?.run ?? plain),
+    '-m',
+    ...(usesPytest ? ['pytest'] : ['unittest', 'discover', ...start]),
+  ];
   const checks =
     firstTest && (manager || settings.length > 0 || !project.manifests['.']) ? [{ name: 'tests', command }] : [];
-  return [{ ...(manager && managed(project, manager)), checks }];
+  if (manager) return [{ ...managed(project, manager), checks }];
+  return [{ installs: checks.length > 0 ? pipInstalls(project, plain, usesPytest) : [], regenerate: [], checks }];
 }
 
-function builders(project: Project): Toolchain[] {
-  return BUILDERS.filter(({ manifest }) => firstFile(project, manifest)).map(({ test, lockfile, relock }) => ({
-    checks: tests(test),
-    regenerate: firstFile(project, lockfile) ? { paths: [lockfile], command: words(relock) } : undefined,
-  }));
+/** Cargo fetches as it builds. A workspace tests its members, and each crate outside one is tested by itself. */
+function cargo(project: Project): Toolchain[] {
+  const crates = foldersWith(project, 'Cargo.toml');
+  const manifestOf = (folder: string): string => posix.join(folder, 'Cargo.toml');
+  const workspaces = crates.filter((folder) => /^\[workspace[\].]/m.test(project.text(manifestOf(folder))));
+  const roots = crates.filter((folder) => workspaces.includes(folder) || !homeOf(manifestOf(folder), workspaces));
+  return roots.map((folder) => {
+    const lockfile = firstFile(project, posix.join(folder, 'Cargo.lock'));
+    const where = folder === '.' ? [] : ['--manifest-path', manifestOf(folder)];
+    return {
+      installs: [],
+      checks: [testsIn(folder, ['cargo', 'test', '--workspace', ...(lockfile ? ['--locked'] : []), ...where])],
+      regenerate: lockfile ? [{ paths: [lockfile], command: ['cargo', 'update', '--workspace', ...where] }] : [],
+    };
+  });
 }
 
-export function proposeCommands(project: Project): {
-  installs: string[][];
-  checks: Check[];
-  regenerate: Regeneration[];
-} {
-  const found = [...node(project), ...python(project), ...builders(project)];
+/** `./...` ends at the next module, and fails in one that has no code. Go refuses a module that `go.work` leaves out. */
+function go(project: Project): Toolchain[] {
+  const modules = foldersWith(project, 'go.mod');
+  const withCode = new Set(project.files.filter((file) => file.endsWith('.go')).map((file) => homeOf(file, modules)));
+  const used = project
+    .text('go.work')
+    .replace(/\/\/.*/g, '')
+    .split(/[\s()"]+/)
+    .map((word) => posix.join(word || '/', '.'));
+  return modules
+    .filter((folder) => modules.length === 1 || withCode.has(folder))
+    .map((folder) => {
+      const lockfile = firstFile(project, posix.join(folder, 'go.sum'));
+      const alone = firstFile(project, 'go.work') && !used.includes(folder) ? ['env', 'GOWORK=off'] : [];
+      const program = [...alone, 'go', ...(folder === '.' ? [] : ['-C', folder])];
+      return {
+        installs: [],
+        checks: [testsIn(folder, [...program, 'test', './...'])],
+        regenerate: lockfile ? [{ paths: [lockfile], command: [...program, 'mod', 'tidy'] }] : [],
+      };
+    });
+}
+
+export function proposeCommands(project: Project): Toolchain {
+  const found = [node, python, cargo, go].flatMap((toolchain) => toolchain(project));
   const checks = found.flatMap((one) => one.checks);
   const isShared = (name?: string): boolean => checks.filter((check) => check.name === name).length > 1;
   return {
-    installs: found.flatMap(({ install }) => (install ? [install] : [])),
+    installs: found.flatMap(({ installs }) => installs),
     checks:
       checks.length > 0
         ? checks.map(({ name, command }) => ({ name: isShared(name) ? `${command[0]} ${name}` : name, command }))
         : tests(/^test\s*:(?!=)/m.test(project.text('Makefile')) ? 'make test' : undefined),
-    regenerate: found.flatMap(({ regenerate }) => regenerate ?? []),
+    regenerate: found.flatMap(({ regenerate }) => regenerate),
   };
 }

@@ -5,6 +5,7 @@ import { badArgument, badValue, type Failure, usage } from '../answers/failure.j
 import { checkLimit } from '../answers/limits.js';
 import { askPersonRemedy, askRemedy, type CallerShell, remedy, shellWord } from '../answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../answers/violation.js';
+import { isQueued } from '../work/history.js';
 import { afterEvent, isBeingPushed } from '../work/stage.js';
 import { lastNumber } from './archiving.js';
 import {
@@ -113,7 +114,7 @@ function takenViolation(task: Task, taking: boolean, { by, agentIds, shell }: Ta
 
 /** A person's handoff has a task with no assignee, and so has the handoff of an agent that was removed. */
 function queuedViolation({ id, assignee, stage }: Task, { shell }: TaskFacts): Violation | undefined {
-  if (assignee || (stage !== 'handed-off' && stage !== 'shipped')) return undefined;
+  if (assignee || !isQueued(stage)) return undefined;
   return {
     rule: 'task-taken',
     reason: `${id} is ${stage}, and waits to land`,
@@ -146,11 +147,10 @@ export function unlandedViolation(
     });
     return { rule: 'unlanded-work', reason: `the work of ${id} was reverted`, remedy: redo };
   }
-  const isQueued = stage === 'handed-off' || stage === 'shipped';
   return {
     rule: 'unlanded-work',
-    reason: `${id} has commits on \`${work.branch}\` that have not landed${isQueued ? `, though it is ${stage}` : ''}`,
-    remedy: isQueued
+    reason: `${id} has commits on \`${work.branch}\` that have not landed${isQueued(stage) ? `, though it is ${stage}` : ''}`,
+    remedy: isQueued(stage)
       ? remedy(shell, `task show ${id}`, { tool: 'list_tasks', note })
       : `git switch ${shellWord(work.branch)} && ${remedy(shell, 'handoff', { tool: 'handoff', note })}`,
   };

@@ -1,7 +1,7 @@
 // What is stored of a task's work: its stage, and the events that led there.
-import { oneOf, optional, type RecordOf, text, time } from '../records/shape.js';
+import { oneOf, optional, type RecordOf, text, texts, time } from '../records/shape.js';
 
-export const STAGES = ['working', 'handed-off', 'returned', 'shipped', 'landed', 'reverted'] as const;
+export const STAGES = ['working', 'handed-off', 'held', 'returned', 'shipped', 'landed', 'reverted'] as const;
 export type Stage = (typeof STAGES)[number];
 
 export const EVENTS = [
@@ -9,6 +9,8 @@ export const EVENTS = [
   'handed-off',
   'withdrawn',
   'returned',
+  'flaked',
+  'held',
   'approved',
   'shipped',
   'landed',
@@ -35,7 +37,12 @@ export const TASK_EVENT = {
   handoffId: optional(text),
   /** `returned`: a rule id, and a line such as "conflicts with `paging` in src/a.ts". */
   reason: optional(text),
+  /** Also `held`: what it changes, and `flaked`: what failed before it passed. */
   summary: optional(text),
+  /** `handed-off`: the paths that its author was allowed to change. */
+  allowed: optional(texts),
+  /** `approved`: a hash of the change for which a hold was ended. A rebase keeps it. */
+  change: optional(text),
 };
 
 /** The message that an event owes to the work's author. It is stored with the event, so a killed command still owes it. */
@@ -47,7 +54,12 @@ export const PUSHING = { id: text, until: time };
 
 /** Whether work at this stage has a handoff that is still expected in the base. */
 export function hasOpenHandoff(stage: Stage | undefined): boolean {
-  return stage === 'handed-off' || stage === 'returned' || stage === 'shipped';
+  return isQueued(stage) || stage === 'returned';
+}
+
+/** Whether work at this stage is on its way with no more doing of its author's. */
+export function isQueued(stage: Stage | undefined): boolean {
+  return stage === 'handed-off' || stage === 'held' || stage === 'shipped';
 }
 
 /** The task's newest handoff, unless a new branch was started since. */

@@ -5,20 +5,23 @@ import { landingsOf, latestHandoffId, type Stage, type TaskEvent } from './histo
 type Moves = Partial<Record<Stage | 'none', Stage | 'none'>>;
 
 const from = (stages: (keyof Moves)[], to: Stage | 'none'): Moves => Object.fromEntries(stages.map((one) => [one, to]));
+const staying = (stages: Stage[]): Moves => Object.fromEntries(stages.map((one) => [one, one]));
 
 /** For each event, the stage that follows each stage in which it can happen. */
 const MOVES: Record<TaskEvent['event'], Moves> = {
   started: from(['none', 'working', 'returned', 'shipped', 'landed', 'reverted'], 'working'),
-  'handed-off': from(['working', 'handed-off', 'returned', 'shipped', 'landed'], 'handed-off'),
-  withdrawn: from(['handed-off', 'returned'], 'working'),
-  returned: from(['handed-off', 'returned', 'shipped'], 'returned'),
-  approved: { working: 'working', 'handed-off': 'handed-off', returned: 'returned', shipped: 'shipped' },
-  shipped: from(['handed-off', 'returned'], 'shipped'),
+  'handed-off': from(['working', 'handed-off', 'held', 'returned', 'shipped', 'landed'], 'handed-off'),
+  withdrawn: from(['handed-off', 'held', 'returned'], 'working'),
+  returned: from(['handed-off', 'held', 'returned', 'shipped'], 'returned'),
+  flaked: staying(['handed-off', 'held', 'returned', 'shipped']),
+  held: from(['handed-off', 'returned', 'shipped'], 'held'),
+  approved: { ...staying(['working', 'handed-off', 'returned', 'shipped']), held: 'handed-off' },
+  shipped: from(['handed-off', 'held', 'returned'], 'shipped'),
   // The base has the last word: what it holds has landed, even if it was withdrawn.
-  landed: from(['none', 'working', 'handed-off', 'returned', 'shipped', 'reverted'], 'landed'),
+  landed: from(['none', 'working', 'handed-off', 'held', 'returned', 'shipped', 'reverted'], 'landed'),
   rewritten: { landed: 'landed' },
   reverted: { landed: 'reverted' },
-  cancelled: from(['none', 'working', 'handed-off', 'returned', 'shipped'], 'none'),
+  cancelled: from(['none', 'working', 'handed-off', 'held', 'returned', 'shipped'], 'none'),
   closed: from(['working', 'returned'], 'none'),
 };
 

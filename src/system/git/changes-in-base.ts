@@ -34,7 +34,7 @@ export function hasChange(place: GitPlace, commit: string, { before, after }: Co
   // On a parent of their own, git need not walk the history to find the merge base.
   const root = scaffold(place, `${before}^{tree}`, []);
   const [ours = '', theirs = ''] = [commit, after].map((one) => scaffold(place, `${one}^{tree}`, [root]));
-  const { tree, conflicted } = mergeCommits(place, ours, theirs);
+  const { tree, conflicted } = mergeCommits(place, ours, theirs, commit);
   return conflicted.length > 0 ? 'conflict' : tree === treeOf(place, commit);
 }
 

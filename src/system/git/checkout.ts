@@ -9,6 +9,7 @@ import { selfAndFolders } from '../../core/paths/paths.js';
 import { meets, overlap } from '../../core/work/footprint.js';
 import { ownStatsOf } from '../disk.js';
 import { withSlashes } from '../program.js';
+import { withoutOwnDrivers } from './attributes.js';
 import { slowGit } from './client.js';
 import { moveBranch } from './history.js';
 import { mergeCommits, scaffold } from './merges.js';
@@ -49,7 +50,7 @@ export function planMove(worktree: Worktree, { dirty, vacated }: WorktreeStatus,
   if (!overlap([...dirty, ...vacated], incoming)) return { commits, files: commits, index: commits, conflicted: [] };
 
   const theirs = scaffold(worktree, `${tip}^{tree}`, [head]);
-  const carried = (tree: string) => mergeCommits(worktree, scaffold(worktree, tree, [head]), theirs);
+  const carried = (tree: string) => mergeCommits(worktree, scaffold(worktree, tree, [head]), theirs, tip);
   const [working, staged] = [workingTree(worktree, dirty, meets(incoming)), stagedTree(worktree)];
   const [files, index] = [carried(working), carried(staged)];
   const conflicted = [...new Set([...files.conflicted, ...index.conflicted])];
@@ -142,11 +143,24 @@ export function unmergedPaths(place: GitPlace): string[] {
   return [...new Set(rows.map((row) => row.slice(row.indexOf('\t') + 1)))];
 }
 
+/** Git stops at a split folder with no file unmerged, and would then go on as if that were settled. */
+function markUnmerged(place: GitPlace, paths: string[]): void {
+  const rows = splitNul(git(place, ['--literal-pathspecs', 'ls-files', '-z', '--stage', '--', ...paths]));
+  // 100644 5716ca5… 0 TAB lib/new.ts. Mode 0 takes the merged entry out, and stage 3 is "added by them".
+  const input = rows.map((row) => `${row.replace(/^\d+/, '0')}\0${row.replace(' 0\t', ' 3\t')}\0`).join('');
+  git(place, ['update-index', '-z', '--index-info'], { input });
+}
+
 /**
- * Lets git itself put `picks` on a commit, oldest first, or without any merge it, so that a conflict leaves its usual state. Gives
- * the conflicted paths. If git stops for another cause, all is put back.
+ * Lets git itself put `picks` on a commit, oldest first, or without any merge it, so that a conflict leaves its usual state.
+ * `foreseen` are the paths of the first conflict. Gives the conflicted paths. If git stops for another cause, all is put back.
  */
-export async function runUntilConflict(worktree: Worktree, onto: string, picks?: string[]): Promise<string[]> {
+export async function runUntilConflict(
+  worktree: Worktree,
+  onto: string,
+  foreseen: string[],
+  picks?: string[],
+): Promise<string[]> {
   const plain = ['--interactive', '--empty=drop', '--no-autosquash', '--no-update-refs', '--no-fork-point'];
   const args = picks
     ? ['rebase', '--no-autostash', ...plain, '--onto', onto, 'HEAD']
@@ -157,7 +171,11 @@ export async function runUntilConflict(worktree: Worktree, onto: string, picks?:
     root: worktree.root,
     env: { ...worktree.env, GIT_SEQUENCE_EDITOR: `cp ${shellWord(withSlashes(list))}` },
   };
-  const { status, stderr } = await slowGit(place, args).finally(() => rmSync(list, { force: true }));
+  const { status, stdout, stderr } = await slowGit(place, [
+    ...withoutOwnDrivers(worktree, onto, foreseen),
+    ...args,
+  ]).finally(() => rmSync(list, { force: true }));
+  if (status !== 0 && stdout.includes('CONFLICT') && unmergedPaths(place).length === 0) markUnmerged(place, foreseen);
   const conflicted = unmergedPaths(place);
   if (status === 0 || conflicted.length > 0) return conflicted;
   tryGit(place, [args[0] ?? '', '--abort']);

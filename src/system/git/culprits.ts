@@ -15,7 +15,7 @@ export function conflictingCommits(place: GitPlace, standing: Standing, paths: s
   const commits = baseCommits(place, fork, base, paths);
   if (commits.length < 2) return commits;
   const conflictsAt = (at: number): string => {
-    const { tree, sides } = mergeCommits(place, withSquashed(place, commits[at]?.id ?? fork, squashed), head);
+    const { tree, sides } = mergeCommits(place, withSquashed(place, commits[at]?.id ?? fork, squashed), head, base);
     const found = [...sides].filter(([path]) => paths.includes(path));
     return JSON.stringify(
       found.map(([path, blobs]) => {

@@ -2,6 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
+import { underAttributesOf } from './attributes.js';
 import { parentsOf } from './history.js';
 import { changedPaths, type GitPlace, git, gitReason, splitNul, tryGit } from './run.js';
 import { inScratchFolder } from './trees.js';
@@ -28,19 +29,39 @@ export function scaffold(place: GitPlace, tree: string, parents: string[]): stri
   return git(place, args, { env: SCAFFOLD }).trim();
 }
 
-export function mergeCommits(place: GitPlace, ours: string, theirs: string): AutomaticResult {
-  const options = ['--write-tree', '-z', '--no-messages', '--allow-unrelated-histories'];
+/** `merged` are the files whose contents git had to merge. */
+function mergeHere(place: GitPlace, ours: string, theirs: string): AutomaticResult & { merged: string[] } {
+  const options = ['--write-tree', '-z', '--messages', '--allow-unrelated-histories'];
   const { status, stdout, stderr } = tryGit(place, ['merge-tree', ...options, ours, theirs]);
-  const [tree, ...rows] = splitNul(stdout);
+  const [tree, ...fields] = stdout.split('\0');
   if (status > 1 || !tree)
     throw undecided(`\`git merge-tree\` failed: ${gitReason(stderr)}`, 'it needs git 2.38 or later');
   const sides: AutomaticResult['sides'] = new Map();
-  for (const row of rows) {
+  const end = fields.indexOf('');
+  for (const row of fields.slice(0, end)) {
     // 100644 5716ca5… 2 TAB src/a.ts
     const [, blob, stage, path = ''] = /^\d+ (\w+) (\d)\t(.*)$/s.exec(row) ?? [];
     sides.set(path, Object.assign(sides.get(path) ?? [], { [Number(stage) - 1]: blob }));
   }
-  return { tree, conflicted: [...sides.keys()], sides };
+  const [merged, troubled]: [string[], string[]] = [[], []];
+  // Each message is a count, that many paths, its type and its text.
+  for (let at = end + 1, count = Number(fields[at]); count > 0; at += count + 3, count = Number(fields[at])) {
+    const [paths, type] = [fields.slice(at + 1, at + 1 + count), fields[at + 1 + count]];
+    if (type === 'Auto-merging') merged.push(...paths);
+    else if (type?.startsWith('CONFLICT')) troubled.push(...paths);
+  }
+  if (status === 0 || sides.size > 0) return { tree, conflicted: [...sides.keys()], sides, merged };
+  // Git names no file when one side has split a folder to which the other adds. What is left there has no place.
+  const listing = ['--literal-pathspecs', 'ls-tree', '-r', '-z', '--name-only', tree, '--', ...troubled];
+  const left = troubled.length > 0 ? splitNul(git(place, listing)) : [];
+  return { tree, conflicted: [left, troubled].find((paths) => paths.length > 0) ?? ['.'], sides, merged };
+}
+
+/** The attributes of the commit `base` decide how files merge. Without it they are the working tree's, as for git itself. */
+export function mergeCommits(place: GitPlace, ours: string, theirs: string, base?: string): AutomaticResult {
+  const result = mergeHere(place, ours, theirs);
+  const again = (where: GitPlace): AutomaticResult => mergeHere(where, ours, theirs);
+  return (base && underAttributesOf(place, base, result.merged, again)) || result;
 }
 
 /** Stands for `tip` in a merge with a branch of which it has the `squashed` commits under other ids. */
@@ -67,8 +88,8 @@ function ownName(path: string): string {
 }
 
 /** The paths at which git's merge of two commits stops. */
-export function conflictsBetween(place: GitPlace, ours: string, theirs: string): string[] {
-  return [...new Set(mergeCommits(place, ours, theirs).conflicted.map(ownName))];
+export function conflictsBetween(place: GitPlace, ours: string, theirs: string, base: string): string[] {
+  return [...new Set(mergeCommits(place, ours, theirs, base).conflicted.map(ownName))];
 }
 
 export function automaticMerge(place: GitPlace, head: string, others: string[]): AutomaticResult {

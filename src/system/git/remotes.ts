@@ -1,5 +1,5 @@
 // The clone's remotes.
-import { type GitPlace, git, splitLines, tryGit } from './run.js';
+import { type GitPlace, git, SILENCE_SECONDS, splitLines, sshWithoutPrompts, tryGit } from './run.js';
 
 export function listRemotes(place: GitPlace): string[] {
   return splitLines(git(place, ['remote']));
@@ -16,7 +16,8 @@ export function headBranchIn(listing: string): string | undefined {
 
 /** The default branch that a remote, named or given by URL, has now. For a hook, which is about to push there. */
 export function askDefaultBranch(place: GitPlace, remote: string): string | undefined {
-  return headBranchIn(tryGit(place, ['ls-remote', '--symref', '--', remote, 'HEAD']).stdout);
+  const options = { seconds: SILENCE_SECONDS, env: place.mayPrompt ? {} : sshWithoutPrompts(place) };
+  return headBranchIn(tryGit(place, ['ls-remote', '--symref', '--', remote, 'HEAD'], options).stdout);
 }
 
 /** Where branches are pushed, unless the caller says. In a fork that is not the base's remote. */

@@ -11,13 +11,13 @@ export interface Replayed {
   made: { commit: string; original?: string }[];
 }
 
-/** Oldest first. One that the new parent makes empty is dropped. Gives nothing at a conflict. */
-export function replayOnto(place: GitPlace, commits: Commit[], onto: string): Replayed | undefined {
+/** Oldest first. One that the new parent makes empty is dropped. Gives the paths of the first conflict, if there is one. */
+export function replayOnto(place: GitPlace, commits: Commit[], onto: string): Replayed | string[] {
   const result: Replayed = { tip: onto, made: [] };
   for (const { id, parents } of commits) {
     const before = treeOf(place, result.tip);
-    const { tree, conflicted } = mergeCommits(place, scaffold(place, before, parents), id);
-    if (conflicted.length > 0) return undefined;
+    const { tree, conflicted } = mergeCommits(place, scaffold(place, before, parents), id, onto);
+    if (conflicted.length > 0) return conflicted;
     if (tree === before && treeOf(place, id) !== treeOf(place, `${id}^`)) continue;
     const format = ['--format=format:%an%n%ae%n%ad%n%B', '--date=raw', '--encoding=UTF-8', '--no-show-signature'];
     const [name, email, date, ...message] = git(place, ['log', '-1', ...format, id, '--']).split('\n');
@@ -28,10 +28,10 @@ export function replayOnto(place: GitPlace, commits: Commit[], onto: string): Re
   return result;
 }
 
-/** Gives nothing at a conflict. */
-export function mergeInto(place: GitPlace, head: string, other: string, message: string): Replayed | undefined {
-  const { tree, conflicted } = mergeCommits(place, head, other);
-  if (conflicted.length > 0) return undefined;
+/** Gives the conflicted paths, if there are any. */
+export function mergeInto(place: GitPlace, head: string, other: string, message: string): Replayed | string[] {
+  const { tree, conflicted } = mergeCommits(place, head, other, other);
+  if (conflicted.length > 0) return conflicted;
   const tip = commitTree(place, tree, [head, other], message);
   return { tip, made: [{ commit: tip }] };
 }

@@ -5,6 +5,7 @@ import { closeSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { errorCode, type Failure, undecided } from '../../core/answers/failure.js';
+import { maskAddresses } from '../../core/answers/masking.js';
 
 /** Options of `git diff-tree` under which no setting hides or quotes a path. */
 export const EVERY_PATH = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--name-only'];
@@ -15,9 +16,27 @@ export const IN_SHELL = ['-c', 'alias.comunicate-exec=! exec', 'comunicate-exec'
 export interface GitPlace {
   root: string;
   env: NodeJS.ProcessEnv;
+  /** Git may ask for a password: this is a person's own command, at a terminal. */
+  mayPrompt?: boolean;
+}
+
+/** How long a call that uses the network may be silent. */
+export const SILENCE_SECONDS = 60;
+
+/** For a git that may use the network. In a partial clone that is any git, since it fetches what it lacks. */
+export function networkEnvironment({ env, mayPrompt }: GitPlace): NodeJS.ProcessEnv {
+  const limited = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: `${SILENCE_SECONDS}`, ...env };
+  return mayPrompt ? limited : { ...limited, GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never' };
+}
+
+/** SSH opens the terminal by itself, unless it is made to ask a program. */
+export function sshWithoutPrompts({ env }: GitPlace): NodeJS.ProcessEnv {
+  return env.SSH_ASKPASS_REQUIRE === 'force' ? {} : { SSH_ASKPASS_REQUIRE: 'force', SSH_ASKPASS: 'false' };
 }
 
 export interface GitOptions {
+  /** Ends git after this long, which then counts as failed. */
+  seconds?: number;
   input?: string | Buffer;
   /** Added to the place's environment. */
   env?: NodeJS.ProcessEnv;
@@ -54,15 +73,16 @@ function run(place: GitPlace, args: string[], options: GitOptions): GitResult<Bu
   const stdin = options.input?.length ? (inputFile(options.input) ?? 'pipe') : 'ignore';
   const { error, status, stdout, stderr } = spawnSync('git', args, {
     cwd: place.root,
-    env: options.env ? { ...place.env, ...options.env } : place.env,
+    env: { ...networkEnvironment(place), ...options.env },
+    timeout: options.seconds && options.seconds * 1000,
     stdio: [stdin, 'pipe', 'pipe'],
     input: stdin === 'pipe' ? options.input : undefined,
     maxBuffer: 1024 ** 3,
     windowsHide: true,
   });
   if (typeof stdin === 'number') closeSync(stdin);
-  // EPIPE only says that git ended without reading all of its input; its status tells the rest.
-  if (error && errorCode(error) !== 'EPIPE') {
+  // EPIPE only says that git ended without reading all of its input. Its status tells the rest, as after a timeout.
+  if (error && errorCode(error) !== 'EPIPE' && errorCode(error) !== 'ETIMEDOUT') {
     throw undecided(`could not run git in \`${place.root}\`: ${error.message}`, 'check that git is on PATH');
   }
   return { status: status ?? 128, stdout, stderr: stderr.toString() };
@@ -74,10 +94,10 @@ export function tryGit(place: GitPlace, args: string[], options: GitOptions = {}
   return { ...result, stdout: result.stdout.toString() };
 }
 
-/** Git's own words, on one line and without its hints. */
+/** Git's own words, on one line, without its hints and without the credentials of an address. */
 export function gitReason(stderr: string): string {
   const lines = stderr.split(/\s*\n\s*/).filter((line) => line && !line.startsWith('hint:'));
-  return lines.join('; ');
+  return maskAddresses(lines.join('; '));
 }
 
 export function gitFailure(args: string[], stderr: string): Failure {

@@ -1,6 +1,7 @@
 // A rebase or merge that has stopped at a conflict, in a worktree that had no uncommitted edits.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Side, Versions } from '../../core/land/survival.js';
 import { unmergedPaths } from './checkout.js';
 import { slowGit } from './client.js';
 import { type GitPlace, git, gitFailure, splitNul, tryGit } from './run.js';
@@ -8,6 +9,11 @@ import { type GitPlace, git, gitFailure, splitNul, tryGit } from './run.js';
 export type Operation = 'rebase' | 'merge';
 
 const LISTED = ['--pathspec-from-file=-', '--pathspec-file-nul'];
+
+/** How `git restore` names a side. */
+export function flagFor(operation: string, side: Side): string {
+  return (operation === 'merge') === (side === 'author') ? '--ours' : '--theirs';
+}
 
 /** Remembers the conflicted files as git left them, before a command works on them. */
 export function conflictSnapshot(place: GitPlace, operation: Operation, conflicted: string[]) {
@@ -17,11 +23,20 @@ export function conflictSnapshot(place: GitPlace, operation: Operation, conflict
   const on = (paths: string[], ...args: string[]): void => {
     if (paths.length > 0) git(place, ['--literal-pathspecs', ...args, ...LISTED], { input: paths.join('\0') });
   };
+  // Git's stages are the ancestor, ours and theirs. In a rebase "ours" is the base.
+  const names = operation === 'rebase' ? ['ancestor', 'base', 'author'] : ['ancestor', 'author', 'base'];
+  const blobs = new Map<string, Partial<Versions>>(conflicted.map((path) => [path, {}]));
+  for (const row of splitNul(git(place, ['ls-files', '-z', '--unmerged']))) {
+    const [, blob, stage, path = ''] = /^\d+ (\w+) (\d)\t(.*)$/s.exec(row) ?? [];
+    Object.assign(blobs.get(path) ?? {}, { [names[Number(stage) - 1] ?? '']: blob });
+  }
   return {
-    /** In a rebase "ours" is the base. A file that the base has deleted has no such side. */
-    takeBaseSide(): void {
-      const side = operation === 'rebase' ? '--ours' : '--theirs';
-      for (const path of conflicted) tryGit(place, ['--literal-pathspecs', 'restore', side, '--', path]);
+    blobs,
+    takeSide(side: Side): void {
+      for (const [path, versions] of blobs) {
+        if (versions[side]) git(place, ['--literal-pathspecs', 'restore', flagFor(operation, side), '--', path]);
+        else rmSync(join(place.root, path), { force: true });
+      }
     },
     /** The command's edits to other files are undone. */
     stageOnly(isTaken: (path: string) => boolean): void {

@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
-import { type Controls, slowGit } from './client.js';
+import type { Controls } from './client.js';
+import { networkGit } from './network.js';
 import { pushRemote } from './remotes.js';
 import { type GitPlace, git, gitReason, resolveName, splitLines, splitNul, tryGit } from './run.js';
 import { lastingEnvironment } from './worktrees.js';
@@ -28,7 +29,7 @@ export async function pushSubmodules(
   // 160000 commit 1a2b… TAB lib
   for (const row of splitNul(git(place, ['ls-tree', '-r', '-d', '-z', commit]))) {
     const [, id, path = ''] = /^160000 commit (\w+)\t(.*)$/s.exec(row) ?? [];
-    const inner = { root: join(place.root, path), env: lastingEnvironment(place.env) };
+    const inner = { root: join(place.root, path), env: lastingEnvironment(place.env), mayPrompt: place.mayPrompt };
     if (!id || !existsSync(join(inner.root, '.git'))) continue;
     if (!tryGit(inner, ['rev-list', '--max-count=1', id, '--not', '--remotes', '--']).stdout) continue;
     await pushSubmodules(inner, id, branch, controls);
@@ -40,7 +41,7 @@ export async function pushSubmodules(
       pushRemote(inner),
       `${id}:refs/heads/${branch}`,
     ];
-    const { status, stderr } = await slowGit(inner, args, controls);
+    const { status, stderr } = await networkGit(inner, args, controls);
     if (status !== 0) throw undecided(`the submodule \`${path}\` could not be pushed: ${gitReason(stderr)}`);
   }
 }
@@ -57,8 +58,17 @@ export async function followSubmodules(place: GitPlace, before: string | undefin
   for (const [, old, path = ''] of listing.matchAll(/:160000 160000 (\w+) \w+ M\0([^\0]*)\0/g)) {
     const inner = { root: join(place.root, path), env: lastingEnvironment(place.env) };
     if (!existsSync(join(inner.root, '.git')) || resolveName(inner, 'HEAD') !== old) continue;
-    const update = ['--literal-pathspecs', 'submodule', 'update', '--quiet', '--checkout', '--recursive', '--', path];
-    const { status, stderr } = await slowGit(place, update);
+    const update = [
+      '--literal-pathspecs',
+      'submodule',
+      'update',
+      '--progress',
+      '--checkout',
+      '--recursive',
+      '--',
+      path,
+    ];
+    const { status, stderr } = await networkGit(place, update);
     if (status !== 0)
       faults.push(`the submodule \`${path}\` could not be moved to its new commit: ${gitReason(stderr)}`);
   }

@@ -1,12 +1,13 @@
 // Fetching from a remote, and pushing to it.
 
-import { type Controls, slowGit } from './client.js';
+import type { Controls } from './client.js';
+import { networkGit } from './network.js';
 import { headBranchIn } from './remotes.js';
 import { type GitPlace, git, gitFailure, gitReason, resolveName, splitLines } from './run.js';
 import { pushesSubmodules } from './submodules.js';
 
 async function ask(place: GitPlace, args: string[], controls?: Controls): Promise<string> {
-  const { status, stdout, stderr } = await slowGit(place, args, controls);
+  const { status, stdout, stderr } = await networkGit(place, args, controls);
   if (status !== 0) throw gitFailure(args, stderr);
   return stdout;
 }
@@ -46,7 +47,8 @@ const LEARNING_MS = 15_000;
 
 /** Records a remote's default branch as `<remote>/HEAD`, as `git clone` does. A remote that is away changes nothing. */
 export async function learnDefaultBranch({ root, env }: GitPlace, remote: string): Promise<void> {
-  const place = { root, env: { ...env, GIT_TERMINAL_PROMPT: '0' } };
+  // It never prompts: nobody asked for this call.
+  const place = { root, env };
   const signal = AbortSignal.timeout(LEARNING_MS);
   try {
     const branch = headBranchIn(await ask(place, ['ls-remote', '--symref', '--', remote, 'HEAD'], { signal }));
@@ -89,7 +91,7 @@ export async function pushCommit(place: GitPlace, push: Push, controls?: Control
     remote,
     `${commit}:${ref}`,
   ];
-  const { status, stdout, stderr } = await slowGit(place, args, controls);
+  const { status, stdout, stderr } = await networkGit(place, args, controls);
   if (status === 0) return 'pushed';
   // ! TAB 1a2b…:refs/heads/main TAB [remote rejected] (pre-receive hook declined)
   const reason = /^!\t.*\t(.*)$/m.exec(stdout)?.[1] ?? '';
@@ -105,10 +107,10 @@ export async function pushLargeFiles(
   commit: string,
   controls: Controls,
 ): Promise<string | undefined> {
-  const { status, stdout, stderr } = await slowGit(
+  const { status, stdout, stderr } = await networkGit(
     place,
-    ['-c', 'lfs.allowIncompletePush=false', 'lfs', 'push', remote, commit],
+    ['-c', 'lfs.allowIncompletePush=false', '-c', 'lfs.forceProgress=true', 'lfs', 'push', remote, commit],
     controls,
   );
-  return status === 0 ? undefined : gitReason(`${stdout}\n${stderr}`);
+  return status === 0 ? undefined : gitReason(`${stdout}\n${stderr}`.replace(/^Uploading LFS objects:.*$/gm, ''));
 }

@@ -1,24 +1,22 @@
-// The checkout in which `land` runs the checks. It is kept between runs, and emptied of whatever a candidate left.
-import {
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+// The kept checkout as `land` uses it: with what the setup made, and emptied of whatever else a candidate left.
+import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { maskAddresses } from '../../core/answers/masking.js';
 import type { Breakage } from '../../core/land/returns.js';
 import type { WorktreeSettings } from '../../core/land/settings.js';
 import { matcher } from '../../core/paths/patterns.js';
+import { isFile } from '../disk.js';
+import { type CheckedOut, checkoutKind, checkoutSettings, KeptCheckout } from '../git/kept-checkout.js';
+import { networkGit } from '../git/network.js';
+import { patternFor, writeOwnRepository } from '../git/own-repository.js';
 import { type Repository, repositoryAt } from '../git/repository.js';
-import { type GitPlace, git, splitNul, tryGit } from '../git/run.js';
+import { git, splitNul } from '../git/run.js';
+import type { Edit } from '../git/trees.js';
 import { PLAIN_INDEX } from '../git/trees.js';
 import { lastingEnvironment } from '../git/worktrees.js';
-import { type CommandControls, runCommand, type Site } from './command.js';
-import { type BaseRef, claimFolder, resetRepository } from './own-repository.js';
+import { lastLines } from '../programs/logs.js';
+import type { CommandControls, Site } from './command.js';
+import { type BaseRef, claimFolder, cloneFiles, remoteSettings } from './like-a-clone.js';
 import { needsSetup, prepareCheckout, SETUP_STAMP } from './prepare.js';
 
 /** Caches whose tools notice by themselves when an entry is out of date. */
@@ -26,11 +24,17 @@ const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '__p
 /** A setup that makes one of these builds the sources, as an npm `prepare` script may. That holds for one candidate only. */
 const BUILD_OUTPUT = new Set(['dist', 'build', 'out', 'lib', 'generated']);
 
-export class Checkout implements Site {
+/** In its git dir, our own files and the submodules' outlast a candidate. */
+const LASTING = /^(comunicate-[a-z]+|modules)$/;
+
+export class LandCheckout implements Site {
   readonly checkout: Repository;
-  /** Its files under the project's own settings and filters, with an index that no check can reach. */
-  private readonly files: GitPlace;
-  private readonly index: string;
+  readonly env: NodeJS.ProcessEnv;
+  private readonly files: KeptCheckout;
+  private readonly gitSettings: Map<string, string>;
+  private remotes?: [string, string][];
+  /** Says which tree the files are of. It is absent while they change. */
+  private readonly stateFile: string;
   /** Lists what the last setup made. */
   private readonly madeFile: string;
 
@@ -41,28 +45,28 @@ export class Checkout implements Site {
     const root = claimFolder(repository);
     const [gitDir, env] = [join(root, '.git'), lastingEnvironment(repository.env)];
     this.checkout = repositoryAt({ root, env: { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: root } }, gitDir);
-    this.index = join(gitDir, 'comunicate-index');
+    this.env = { CI: repository.env.CI || 'true' };
+    this.stateFile = join(gitDir, 'comunicate-state');
     this.madeFile = join(gitDir, 'comunicate-made');
-    this.files = {
-      root,
-      env: { ...env, GIT_DIR: repository.commonDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.index },
-    };
+    this.gitSettings = checkoutSettings(repository);
+    const index = join(gitDir, 'comunicate-index');
+    // Only one `land` runs in a clone, so a lock is a killed one's.
+    rmSync(`${index}.lock`, { force: true });
+    this.files = new KeptCheckout(repository, this.gitSettings, { root, index, isWhole: true }, this.lastState());
   }
 
   /** Puts HEAD and the tracked files as the commit has them. Other files stay. */
   restore(commit: string, base: BaseRef): void {
-    resetRepository(this.repository, this.checkout, commit, base);
-    git(this.files, [
-      ...PLAIN_INDEX,
-      '-c',
-      'checkout.workers=0',
-      'read-tree',
-      '--reset',
-      '-u',
-      '--no-recurse-submodules',
-      commit,
-    ]);
-    copyFileSync(this.index, join(this.checkout.gitDir, 'index'));
+    const { repository, files, gitSettings } = this;
+    rmSync(this.stateFile, { force: true });
+    files.moveTo(commit, { keepsUntracked: true });
+    this.remotes ??= remoteSettings(repository, base);
+    writeOwnRepository(repository, files, {
+      settings: [...[...gitSettings].filter(([key]) => !key.startsWith('remote.')), ...this.remotes],
+      files: cloneFiles(repository, commit, base),
+      kept: LASTING,
+    });
+    writeFileSync(this.stateFile, JSON.stringify([checkoutKind(repository, gitSettings), files.state]));
   }
 
   /** Leaves the commit's files, the copies, what the setup made, and nothing else but what the config keeps. */
@@ -71,9 +75,8 @@ export class Checkout implements Site {
     const made = this.soundSetup();
     if (!made)
       for (const file of [this.madeFile, join(this.checkout.gitDir, SETUP_STAMP)]) rmSync(file, { force: true });
-    const kept = [...(made ?? []).map((path) => path.replace(/[\\*?[ ]/g, '\\$&')), ...this.settings.keep];
-    git(this.checkout, ['clean', '-ffdxq', ...kept.map((path) => `--exclude=/${path}`)]);
-    const broken = await this.fillSubmodules(base, controls);
+    this.files.clean([...(made ?? []).map(patternFor), ...this.settings.keep.map((path) => `/${path}`)]);
+    const broken = await this.fillSubmodules(controls);
     if (broken) return broken;
 
     const { copied, didSetUp, breakage } = await prepareCheckout(this, this.settings, controls);
@@ -84,16 +87,20 @@ export class Checkout implements Site {
     return undefined;
   }
 
-  /** The tree of the commit that is checked out, with the files that match as they are now. */
-  treeWith(isTaken: (path: string) => boolean): string {
-    const changed = splitNul(git(this.files, [...PLAIN_INDEX, 'ls-files', '-z', '--modified']));
-    const input = [...changed, ...this.untracked('--exclude-standard')].filter(isTaken).join('\0');
-    git(this.files, [...PLAIN_INDEX, 'update-index', '-z', '--add', '--remove', '--replace', '--stdin'], { input });
-    return git(this.files, [...PLAIN_INDEX, 'write-tree']).trim();
+  /** What has been done to those of its files that match, since it was restored. */
+  editsOf(isTaken: (path: string) => boolean): Edit[] {
+    rmSync(this.stateFile, { force: true });
+    return this.files.takeIn([...this.files.modified(), ...this.untracked('--exclude-standard')].filter(isTaken));
+  }
+
+  private lastState(): CheckedOut | undefined {
+    // A kill can leave the file empty.
+    const [kind, state] = JSON.parse((isFile(this.stateFile) && readFileSync(this.stateFile, 'utf8')) || '[]');
+    return kind === checkoutKind(this.repository, this.gitSettings) ? state : undefined;
   }
 
   private untracked(flag: string): string[] {
-    return splitNul(git(this.files, [...PLAIN_INDEX, 'ls-files', '-z', '--others', flag]));
+    return splitNul(git(this.files.place, [...PLAIN_INDEX, 'ls-files', '-z', '--others', flag]));
   }
 
   /** What the last setup made, if that still holds for this commit and no check has written to it since. */
@@ -116,20 +123,17 @@ export class Checkout implements Site {
       : paths;
   }
 
-  private async fillSubmodules({ remote }: BaseRef, controls: CommandControls): Promise<Breakage | undefined> {
-    if (!existsSync(join(this.checkout.root, '.gitmodules'))) return undefined;
-    const { mainRoot } = this.repository;
-    // A submodule's address may be relative to the remote's.
-    const url = (remote && tryGit(this.repository, ['remote', 'get-url', '--', remote]).stdout.trim()) || mainRoot;
-    const origin = `remote.origin.url=${url.startsWith('.') ? resolve(mainRoot, url) : url}`;
-    for (const words of [
-      ['-c', origin, 'submodule', 'update', '--init', '--recursive', '--force', '--checkout'],
-      ['submodule', 'foreach', '--recursive', 'git clean -ffdxq'],
-    ]) {
-      const breakage = await runCommand(this, { name: '`git submodule update`', command: ['git', ...words] }, controls);
-      // The address may hold a password.
-      if (breakage) return { ...breakage, command: ['git', 'submodule', 'update', '--init', '--recursive'] };
-    }
+  private async fillSubmodules(controls: CommandControls): Promise<Breakage | undefined> {
+    const { root } = this.checkout;
+    if (!existsSync(join(root, '.gitmodules'))) return undefined;
+    const place = { root, env: lastingEnvironment(this.repository.env), mayPrompt: this.repository.mayPrompt };
+    const command = ['git', 'submodule', 'update', '--init', '--recursive'];
+    controls.onProgress?.('fetching the submodules');
+    const args = [...command.slice(1), '--force', '--checkout', '--progress'];
+    const { status, stderr } = await networkGit(place, args, { signal: controls.signal });
+    const output = lastLines(maskAddresses(stderr));
+    if (status !== 0) return { reason: 'checks-failed', summary: '`git submodule update` failed', command, output };
+    git(place, ['submodule', 'foreach', '--recursive', 'git clean -ffdxq']);
     return undefined;
   }
 }

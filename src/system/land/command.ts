@@ -3,7 +3,8 @@ import { asFailure } from '../../core/answers/failure.js';
 import type { Breakage } from '../../core/land/returns.js';
 import type { Controls } from '../git/client.js';
 import type { Repository } from '../git/repository.js';
-import { keepLog, lastLines } from '../programs/logs.js';
+import { isolatedFrom } from '../programs/isolation.js';
+import { keepLog, lastLines, withoutSecrets } from '../programs/logs.js';
 import { runProgram } from '../programs/process.js';
 import { childEnvironment, located } from '../programs/tools.js';
 
@@ -15,23 +16,26 @@ export interface CommandControls extends Controls {
 export interface Site {
   /** Where it runs. */
   checkout: Repository;
-  /** Whose folder of logs is used. */
+  /** The project, whose folder of logs is used. */
   repository: Repository;
+  /** Added to the environment. */
+  env?: NodeJS.ProcessEnv;
 }
 
 /** As a reviewer runs: with no shell, no identity, and no right to commit or push. `name` is for people. */
 export async function runCommand(
-  { checkout, repository }: Site,
+  { checkout, repository, env: added }: Site,
   { name, command }: { name: string; command: string[] },
   { signal, deadline, onProgress }: CommandControls,
 ): Promise<Breakage | undefined> {
   onProgress?.(`running ${name}`);
-  const [cwd, env] = [checkout.root, childEnvironment(checkout)];
+  const [cwd, usual] = [checkout.root, childEnvironment(checkout)];
+  // In the caller's own worktree the environment is the caller's choice.
+  const env = { ...(checkout === repository ? usual : isolatedFrom(repository, cwd, usual)), ...added };
   const printed = { all: '' };
-  const broken = (how: string, isInconclusive: boolean): Breakage => {
-    const output = printed.all.trim()
-      ? { output: lastLines(printed.all), log: keepLog(repository, name, printed.all) }
-      : {};
+  const broken = async (how: string, isInconclusive: boolean): Promise<Breakage> => {
+    const text = await withoutSecrets(printed.all, { root: cwd, env: repository.env });
+    const output = text.trim() ? { output: lastLines(text), log: keepLog(repository, name, text) } : {};
     return { reason: 'checks-failed', summary: `${name} ${how}`, command, isInconclusive, ...output };
   };
   try {

@@ -4,6 +4,7 @@ import { constants, cpSync, existsSync, lstatSync, readFileSync, rmSync, writeFi
 import { join } from 'node:path';
 import type { Breakage } from '../../core/land/returns.js';
 import type { WorktreeSettings } from '../../core/land/settings.js';
+import { setupCommands } from '../../core/land/settings.js';
 import { tidyPath } from '../../core/paths/paths.js';
 import { matcher } from '../../core/paths/patterns.js';
 import { STORE_LINK } from '../../core/rules/protected.js';
@@ -17,7 +18,7 @@ import { type CommandControls, runCommand, type Site } from './command.js';
 const INCLUDE_FILE = '.worktreeinclude';
 /** Lockfiles, and the manifests that they follow. */
 const DEPENDENCY_FILE =
-  /(\.lockb?|[.-]lock\.(json|ya?ml)|\.lockfile)$|(^|\/)(package\.json|npm-shrinkwrap\.json|go\.(mod|sum)|(pyproject|Cargo)\.toml|requirements[^/]*\.txt|Gemfile|Pipfile|composer\.json|pom\.xml|\.gitmodules)$/;
+  /(\.lockb?|[.-]lock\.(json|ya?ml)|\.lockfile)$|(^|\/)(package\.json|npm-shrinkwrap\.json|go\.(mod|sum|work)|(pyproject|Cargo|uv|poetry|bunfig)\.toml|requirements([^/]*|\/[^/]*)\.txt|setup\.(py|cfg)|\.python-version|pnpm-workspace\.yaml|\.(npmrc|yarnrc(\.yml)?)|[^/]*\.patch|Gemfile|Pipfile|composer\.json|pom\.xml|\.gitmodules)$/;
 
 /** The main working tree's ignored files that the config or `.worktreeinclude` names. */
 function filesToCopy(repository: Repository, copy: string[]): string[] {
@@ -57,8 +58,8 @@ function copyIn({ repository, checkout }: Site, copy: string[]): string[] {
 export const SETUP_STAMP = 'comunicate-setup';
 
 /** Changes with the command, a script that it names, and every lockfile. */
-function setupKey(checkout: Repository, setup: string[]): string {
-  const named = new Set(setup.map(tidyPath));
+function setupKey(checkout: Repository, setup: string[][]): string {
+  const named = new Set(setup.flat().map(tidyPath));
   // 100644 5716ca5… 0 TAB package-lock.json
   const rows = splitNul(git(checkout, ['ls-files', '-z', '--stage'])).filter((row) => {
     const path = row.slice(row.indexOf('\t') + 1);
@@ -69,9 +70,9 @@ function setupKey(checkout: Repository, setup: string[]): string {
     .digest('hex');
 }
 
-export function needsSetup(checkout: Repository, { setup }: WorktreeSettings): boolean {
-  const stamp = join(checkout.gitDir, SETUP_STAMP);
-  return setup !== undefined && !(existsSync(stamp) && readFileSync(stamp, 'utf8') === setupKey(checkout, setup));
+export function needsSetup(checkout: Repository, settings: WorktreeSettings): boolean {
+  const [stamp, setup] = [join(checkout.gitDir, SETUP_STAMP), setupCommands(settings)];
+  return setup.length > 0 && !(existsSync(stamp) && readFileSync(stamp, 'utf8') === setupKey(checkout, setup));
 }
 
 export interface Prepared {
@@ -89,12 +90,22 @@ export async function prepareCheckout(
   controls: CommandControls = {},
 ): Promise<Prepared> {
   const { checkout } = site;
-  const { setup, copy = [] } = settings;
-  const copied = copyIn(site, copy);
-  if (!setup || !needsSetup(checkout, settings)) return { copied, didSetUp: false };
+  const setup = setupCommands(settings);
+  const copied = copyIn(site, settings.copy ?? []);
+  if (!needsSetup(checkout, settings)) return { copied, didSetUp: false };
   const [stamp, key] = [join(checkout.gitDir, SETUP_STAMP), setupKey(checkout, setup)];
   rmSync(stamp, { force: true });
-  const breakage = await runCommand(site, { name: `the setup \`${setup.join(' ')}\``, command: setup }, controls);
-  if (!breakage) writeFileSync(stamp, key);
-  return { copied, didSetUp: !breakage, breakage };
+  for (const command of setup) {
+    const breakage = await runCommand(site, { name: `the setup \`${command.join(' ')}\``, command }, controls);
+    ignoreVirtualEnvironment(checkout);
+    if (breakage) return { copied, didSetUp: false, breakage };
+  }
+  writeFileSync(stamp, key);
+  return { copied, didSetUp: true };
+}
+
+/** Python does this itself only from 3.13 on, and an agent's `git add -A` would commit it. */
+function ignoreVirtualEnvironment({ root }: Repository): void {
+  const [marker, rules] = [join(root, '.venv', 'pyvenv.cfg'), join(root, '.venv', '.gitignore')];
+  if (existsSync(marker) && !existsSync(rules)) writeFileSync(rules, '*\n');
 }

@@ -3,9 +3,11 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Breakage } from '../../core/land/returns.js';
 import type { Regeneration } from '../../core/land/settings.js';
+import type { Side, Versions } from '../../core/land/survival.js';
+import { keepsBothChanges } from '../../core/land/survival.js';
 import { matcher } from '../../core/paths/patterns.js';
-import { findConflictMarkers } from '../../core/review/conflict-markers.js';
 import { isFile } from '../disk.js';
+import { readBlob } from '../git/trees.js';
 import { type CommandControls, runCommand, type Site } from './command.js';
 
 /** The rules that together cover every conflicted path. If any path is left over, there are none. */
@@ -24,26 +26,59 @@ export async function runRules(
   controls: CommandControls,
 ): Promise<Breakage | undefined> {
   for (const { command } of rules) {
-    const breakage = await runCommand(site, { name: `\`${command.join(' ')}\``, command }, controls);
+    // Where `CI` is set, pnpm and Yarn refuse to change a lockfile.
+    const { repository, checkout } = site;
+    const breakage = await runCommand(
+      { repository, checkout, env: { CI: undefined } },
+      { name: `\`${command.join(' ')}\``, command },
+      controls,
+    );
     if (breakage) return breakage;
   }
   return undefined;
 }
 
+export interface RegenerateJob {
+  rules: Regeneration[];
+  /** For each conflicted path, its blobs. */
+  blobs: Map<string, Partial<Versions>>;
+  /** Puts that side's version of every conflicted file into the checkout. */
+  takeSide(side: Side): void;
+}
+
 /**
- * The commands first get the files with their conflict markers: npm, yarn and pnpm read those, and so keep the versions that
- * each side chose. For a tool that cannot, `takeBaseSide` puts the base's files there, and they run again.
+ * The commands start from the base's files, and if that loses the author's change, from the author's. They never get
+ * conflict markers: a package manager that cannot read its lockfile may write a new one, with every package upgraded.
+ * Gives nothing once the checkout holds files with both changes.
  */
 export async function regenerate(
   site: Site,
-  { rules, conflicted, takeBaseSide }: { rules: Regeneration[]; conflicted: string[]; takeBaseSide(): void },
+  { rules, blobs, takeSide }: RegenerateJob,
   controls: CommandControls,
 ): Promise<Breakage | undefined> {
-  const hasMarkers = (path: string): boolean => {
-    const file = join(site.checkout.root, path);
-    return isFile(file) && findConflictMarkers(path, readFileSync(file, 'utf8')).length > 0;
+  const { repository, checkout } = site;
+  const textOf = (blob?: string): string => (blob ? readBlob(repository, blob).toString('latin1') : '');
+  const versions = [...blobs].map(([path, { ancestor, base, author }]) => ({
+    path,
+    texts: { ancestor: textOf(ancestor), base: textOf(base), author: textOf(author) },
+  }));
+  let earlier: string[] = [];
+  let lost: string[] = [];
+  for (const side of ['base', 'author'] as const) {
+    takeSide(side);
+    const breakage = await runRules(site, rules, controls);
+    if (breakage) return breakage;
+    const results = versions
+      .map(({ path }) => join(checkout.root, path))
+      .map((file) => (isFile(file) ? readFileSync(file, 'latin1') : ''));
+    lost = versions
+      .filter(({ texts }, at) => !keepsBothChanges(texts, results[at] ?? '', earlier[at]))
+      .map(({ path }) => path);
+    if (lost.length === 0) return undefined;
+    earlier = results;
+  }
+  return {
+    reason: 'merge-conflict',
+    summary: `generating ${lost.join(', ')} again would lose a change that was made there`,
   };
-  if (!(await runRules(site, rules, controls)) && !conflicted.some(hasMarkers)) return undefined;
-  takeBaseSide();
-  return runRules(site, rules, controls);
 }

@@ -1,8 +1,12 @@
 // What a failed program printed: the end of it for a refusal, and all of it in a file.
 import { createHash } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { maskSecrets, secretValues } from '../../core/answers/masking.js';
+import { isFile } from '../disk.js';
 import { homeOf, type Repository } from '../git/repository.js';
+import type { GitPlace } from '../git/run.js';
 import { keepNewest } from '../newest-files.js';
 import { replaceFiles } from '../replace-file.js';
 
@@ -10,12 +14,13 @@ const LINES_SHOWN = 40;
 const LINE_CHARACTERS = 300;
 const CHARACTERS_SHOWN = 3500;
 const LOGS_KEPT = 50;
+const CHARACTERS_READ = CHARACTERS_SHOWN * 20;
 
 /** As plain text. Test runners and compilers sum up at the end. */
 export function lastLines(output: string): string[] {
   const text = output.trimEnd();
   const lines = text
-    .slice(-CHARACTERS_SHOWN * 20)
+    .slice(-CHARACTERS_READ)
     .split(/\r?\n/)
     .slice(-LINES_SHOWN)
     // A progress bar draws over itself after each carriage return.
@@ -26,6 +31,24 @@ export function lastLines(output: string): string[] {
     );
   while (lines[0] === '' || lines.join('\n').length > CHARACTERS_SHOWN) lines.shift();
   return lines;
+}
+
+/** The variables of the `.env` files at the root, which a project's tools load by themselves. */
+function dotenvValues(root: string): string[] {
+  const files = readdirSync(root).filter((name) => /^\.env(\.|$)/.test(name) && isFile(join(root, name)));
+  const text = files.map((name) => readFileSync(join(root, name), 'utf8')).join('\n');
+  return [...text.matchAll(/^(?:export )?(\w+) *= *["']?([^\s"']+)/gm)].flatMap(([, name = '', value]) =>
+    secretValues({ [name]: value }),
+  );
+}
+
+/** What a program printed in this place, fit for mail and the board. Known formats of tokens are sought in its end. */
+export async function withoutSecrets(output: string, { root, env }: GitPlace): Promise<string> {
+  const plain = stripVTControlCharacters(output);
+  if (!plain.trim()) return plain;
+  const { secretsIn } = await import('../review/secrets.js');
+  const found = await secretsIn(plain.slice(-CHARACTERS_READ));
+  return maskSecrets(plain, [...found, ...secretValues(env), ...dotenvValues(root)]);
 }
 
 /** Gives the file's path. The clone keeps the newest logs, and only their owner can read them. */

@@ -3,9 +3,9 @@ import { spawn, spawnSync } from 'node:child_process';
 
 const WINDOWS = process.platform === 'win32';
 
-function kill(pid: number): void {
+function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
-    process.kill(pid, 'SIGKILL');
+    process.kill(pid, signal);
   } catch {
     // It has ended already.
   }
@@ -22,10 +22,10 @@ function withDescendants(pid: number): number[] {
   return [...found];
 }
 
-export function killTree(pid: number): void {
+export function killTree(pid: number, signal?: NodeJS.Signals): void {
   if (WINDOWS) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
   // The program itself is ended even where taskkill fails, or the wait for it would have no end.
-  for (const member of WINDOWS ? [pid] : withDescendants(pid).flatMap((one) => [-one, one])) kill(member);
+  for (const member of WINDOWS ? [pid] : withDescendants(pid).flatMap((one) => [-one, one])) kill(member, signal);
 }
 
 /**

@@ -18,13 +18,15 @@ const CALLER_VARIABLES = [...MARKERS, WEAK_MARKER, ...NAME_VARIABLES];
 function projectBins(repository: Repository): string[] {
   const { root, mainRoot } = repository;
   const borrowed = borrowedTools(repository);
-  const installed = (name: string): string => join(borrowed.includes(name) ? mainRoot : root, name);
+  // Its own count even while they do not exist, since a setup makes them.
+  const installed = (name: string): string[] =>
+    [root, ...(borrowed.includes(name) ? [mainRoot] : [])].map((folder) => join(folder, name));
   const above: string[] = [];
   for (let folder = root; dirname(folder) !== folder; folder = dirname(folder))
     above.push(join(dirname(folder), 'node_modules'));
   return [
-    ...[installed('node_modules'), ...above].map((folder) => join(folder, '.bin')),
-    ...['.venv', 'venv'].map((name) => join(installed(name), WINDOWS ? 'Scripts' : 'bin')),
+    ...[...installed('node_modules'), ...above].map((folder) => join(folder, '.bin')),
+    ...['.venv', 'venv'].flatMap(installed).map((folder) => join(folder, WINDOWS ? 'Scripts' : 'bin')),
   ];
 }
 

@@ -3,11 +3,11 @@ import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync,
 import { dirname, join, posix, resolve } from 'node:path';
 import { selfAndFolders, tidyPath } from '../../core/paths/paths.js';
 import { STORE_LINK } from '../../core/rules/protected.js';
+import { SETTINGS } from '../git/kept-checkout.js';
 import type { Repository } from '../git/repository.js';
 import { type GitPlace, git, gitFailure, splitNul, tryGit } from '../git/run.js';
 import { fileArguments } from '../programs/process.js';
 
-export const SETTINGS = /(^|\/)\.|config[^/]*$|\.(jsonc?|toml|ya?ml|ini|cfg)$/;
 const LARGEST_COPY = 1024 * 1024;
 
 /** Writing to such a path would land somewhere else. */

@@ -19,12 +19,22 @@ const config = {
   ],
 };
 
-/** secretlint's own messages quote the secret, so only its kind is passed on. */
-export async function findSecrets(path: string, content: string): Promise<RawFinding[]> {
+async function lint(path: string, content: string) {
   const { messages } = await lintSource({
     source: { filePath: path, content, ext: extname(path), contentType: 'text' },
     options: { config, maskSecrets: false, noPhysicFilePath: true },
   });
+  return messages;
+}
+
+/** The parts of a text that look like secrets. */
+export async function secretsIn(text: string): Promise<string[]> {
+  return (await lint('output.log', text)).map(({ range: [from, to] }) => text.slice(from, to));
+}
+
+/** secretlint's own messages quote the secret, so only its kind is passed on. */
+export async function findSecrets(path: string, content: string): Promise<RawFinding[]> {
+  const messages = await lint(path, content);
   const real = messages.filter(({ data }) => !data || !Object.values(data).some((value) => isMadeUp(String(value))));
   return real.map(({ ruleId, messageId, loc }) => ({
     level: 'error',

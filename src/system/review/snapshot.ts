@@ -2,12 +2,27 @@
 // does meanwhile in the real working tree, can touch the other. It is kept, and the next review moves it to its own tree.
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { type CheckedOut, checkoutKind, checkoutSettings, KeptCheckout } from '../git/kept-checkout.js';
+import { patternFor, writeGitFiles, writeOwnRepository } from '../git/own-repository.js';
 import type { Repository } from '../git/repository.js';
+import { git } from '../git/run.js';
 import type { Edit } from '../git/trees.js';
-import { type CheckedOut, Checkout, checkoutKind, checkoutSettings } from './checkout.js';
 import { KeptFolder } from './kept-folders.js';
 import { isBehindLink, type LooseFiles, lendTools, untrackedFiles } from './lending.js';
-import { writeOwnRepository } from './own-repository.js';
+
+/** The change is staged on top of this branch. */
+export const BASE_BRANCH = 'base';
+
+/** They outrank the user's own settings. A tool that parses `git diff`, as gitleaks does, reads nothing in another form. */
+const PLAIN_DIFFS = {
+  'core.bigFileThreshold': '512m',
+  'color.ui': 'never',
+  'color.diff': 'never',
+  'diff.noprefix': 'false',
+  'diff.mnemonicPrefix': 'false',
+  'diff.srcPrefix': 'a/',
+  'diff.dstPrefix': 'b/',
+};
 
 /** What a snapshot shows: `tree`, staged on top of `base`. */
 export interface View {
@@ -27,7 +42,7 @@ export interface Tools extends LooseFiles {
 
 export class Snapshot {
   private readonly settings: Map<string, string>;
-  private held?: { folder: KeptFolder<CheckedOut>; checkout: Checkout };
+  private held?: { folder: KeptFolder<CheckedOut>; checkout: KeptCheckout };
   private lent: string[] = [];
   private stamps = new Map<string, string>();
 
@@ -95,27 +110,44 @@ export class Snapshot {
     else folder.remove();
   }
 
-  private hold({ fresh = false } = {}): { folder: KeptFolder<CheckedOut>; checkout: Checkout } {
+  private hold({ fresh = false } = {}): { folder: KeptFolder<CheckedOut>; checkout: KeptCheckout } {
     if (this.held) return this.held;
     const { repository, settings } = this;
     const kind = checkoutKind(repository, settings);
     const kept = fresh ? undefined : KeptFolder.reuse<CheckedOut>(repository, kind);
     const folder = kept ?? KeptFolder.make<CheckedOut>(repository, kind);
-    this.held = { folder, checkout: new Checkout(repository, settings, folder.path, folder.label?.left) };
+    const place = { root: join(folder.path, 'tree'), index: join(folder.path, 'index') };
+    this.held = { folder, checkout: new KeptCheckout(repository, settings, place, folder.label?.left) };
     return this.held;
   }
 
   private fill({ tree, base, files }: View): void {
-    const { repository, settings, tools, root } = this;
+    const { repository, tools, root } = this;
     const { checkout } = this.hold();
-    const submodules = checkout.moveTo(tree, files.filter(tools.isWanted));
+    const submodules = checkout.moveTo(tree, { needed: files.filter(tools.isWanted) });
     this.lent = lendTools(repository, root, { ...tools, submodules });
-    writeOwnRepository(
-      repository,
-      { root, env: tools.env },
-      { base, index: checkout.index, lent: this.lent, settings },
-    );
+    this.stageOn(base);
     this.stamps = new Map(files.map((path) => [path, this.stampOf(path)]));
+  }
+
+  /** Some tools ask git for the change, and some refuse to run outside a repository. `base` is a tree or a commit. */
+  private stageOn(base: string): void {
+    const { repository, settings, tools, root, lent } = this;
+    const { checkout } = this.hold();
+    writeOwnRepository(repository, checkout, {
+      // CodeRabbit tells the organisation by the remote.
+      settings: [...[...settings].filter(([key]) => !key.startsWith('filter.')), ...Object.entries(PLAIN_DIFFS)],
+      files: {
+        HEAD: 'ref: refs/heads/review\n',
+        'info/exclude': lent.map((path) => `${patternFor(path)}\n`).join(''),
+        // No `-diff`, `binary` or diff driver of the project hides a text file from such a tool.
+        'info/attributes': '* !diff\n',
+      },
+    });
+    const identity = ['-c', 'user.name=comunicate', '-c', 'user.email=comunicate@localhost'];
+    const args = [...identity, 'commit-tree', '--no-gpg-sign', '-m', 'Before the change', `${base}^{tree}`];
+    const commit = git({ root, env: tools.env }, args, { env: { GIT_DIR: join(root, '.git') } });
+    writeGitFiles(checkout, { 'refs/heads/review': commit, [`refs/heads/${BASE_BRANCH}`]: commit });
   }
 
   private stampOf(path: string): string {

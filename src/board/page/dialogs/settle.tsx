@@ -52,6 +52,19 @@ export function Revoke({ agentId, path }: { agentId: string; path: string }) {
   );
 }
 
+export function ApproveHeld({ range, text, command }: { range: string; text: string; command: string }) {
+  return (
+    <Dialog title="Approve held work">
+      <Action name="approve" input={() => ({ range })} submit="Approve" done={() => 'Approved: it may land.'}>
+        <p>
+          <Prose text={text} />
+        </p>
+        <code class="command">{command}</code>
+      </Action>
+    </Dialog>
+  );
+}
+
 export function Approve({ range }: { range: string }) {
   const paging = usePaging(20);
   const { found, fault } = useLookup('commits', { range, limit: paging.limit });

@@ -4,7 +4,7 @@ import type { BoardView } from '../../../app/board/view.js';
 import type { Need, NeedKind } from '../../../core/person/needs.js';
 import { useBoard } from '../context.js';
 import { Reset, Waive } from '../dialogs/halt.js';
-import { Allow, Approve, Dismiss, Release, Withdraw } from '../dialogs/settle.js';
+import { Allow, Approve, ApproveHeld, Dismiss, Release, Withdraw } from '../dialogs/settle.js';
 import { TaskDialog } from '../dialogs/task.js';
 import { ThreadDialog } from '../dialogs/thread.js';
 import { Opens } from '../parts/dialog.js';
@@ -15,9 +15,10 @@ export const NEED_NAMES: Record<NeedKind, string> = {
   request: 'Request',
   halt: 'Halted review',
   approval: 'Commits to approve',
+  held: 'Held for you',
   'red-base': 'Red base',
   'no-verdict': 'No verdict from a check',
-  'cannot-push': 'Cannot push',
+  'cannot-push': 'Cannot fetch or push',
   'returned-often': 'Returned again and again',
   'blocked-task': 'Blocked task',
   'dead-agent': 'Claims of a dead agent',
@@ -42,6 +43,8 @@ function waysToSettle(need: Need, { halts, work }: BoardView): Record<string, VN
     }
     case 'approval':
       return { Approve: range && <Approve range={range} />, Dismiss: <Dismiss id={id} /> };
+    case 'held':
+      return { Approve: range && <ApproveHeld range={range} text={need.text} command={need.command} /> };
     case 'returned-often': {
       const handoff = work.find((card) => card.handoff && card.branch === branch && card.agentId === agentId)?.handoff;
       return { Withdraw: handoff && <Withdraw handoff={handoff} /> };

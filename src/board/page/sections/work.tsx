@@ -1,5 +1,6 @@
 // The work, by stage. The handed-off stage is the queue.
 import type { WorkCard } from '../../../core/board/stages.js';
+import { flakeText } from '../../../core/land/flakes.js';
 import { useBoard, useChosen } from '../context.js';
 import { Withdraw } from '../dialogs/settle.js';
 import { FinishedTasks, TaskDialog } from '../dialogs/task.js';
@@ -11,6 +12,7 @@ const STAGES: Record<WorkCard['stage'], string> = {
   'to-do': 'To do',
   working: 'Working',
   'handed-off': 'In the queue',
+  held: 'Held',
   returned: 'Returned',
   shipped: 'Shipped',
   landed: 'Landed',
@@ -89,7 +91,7 @@ function Stage({ stage, name, cards }: { stage: string; name: string; cards: Wor
 }
 
 function Landing() {
-  const { checking, stopped } = useBoard().view.landing;
+  const { checking, stopped, flakes } = useBoard().view.landing;
   return (
     <>
       {stopped && (
@@ -97,6 +99,11 @@ function Landing() {
           The queue has stopped: <Prose text={stopped.summary} />
         </p>
       )}
+      {flakes.map(({ summary, times }) => (
+        <p key={summary} class="landing">
+          Flaky: <Prose text={flakeText(summary, times)} />
+        </p>
+      ))}
       {checking.map(({ by, step, branches, since }) => (
         <p key={`${by} ${since}`} class="landing">
           <Who id={by} />: {step}, on <code>{branches.join(', ') || 'the base'}</code>. Started <Ago time={since} />

@@ -1,13 +1,16 @@
-// The tracked files of a snapshot, under the real repository's settings and filters, with an index of our own.
-import { existsSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+// The checkout in which reviewers and checks run. It is kept between runs and moved from tree to tree, under the real
+// repository's settings and filters, with an index of our own.
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { selfAndFolders } from '../../core/paths/paths.js';
-import { isFile as isFileOnDisk } from '../disk.js';
-import { LargeFiles, pointerIdIn } from '../git/large-files.js';
-import type { Repository } from '../git/repository.js';
-import { type GitPlace, git, splitNul, tryGit } from '../git/run.js';
-import { type Edit, editsBetween, indexInfo, PLAIN_INDEX } from '../git/trees.js';
-import { SETTINGS } from './lending.js';
+import { isFile as isFileOnDisk, ownStatsOf } from '../disk.js';
+import { LargeFiles, pointerIdIn } from './large-files.js';
+import type { Repository } from './repository.js';
+import { type GitPlace, git, splitNul, tryGit } from './run.js';
+import { type Edit, editsBetween, indexInfo, PLAIN_INDEX } from './trees.js';
+
+/** The names of files that tools read their settings from. */
+export const SETTINGS = /(^|\/)\.|config[^/]*$|\.(jsonc?|toml|ya?ml|ini|cfg)$/;
 
 const CORE_KEYS = 'autocrlf|eol|symlinks|filemode|ignorecase|precomposeunicode|longpaths|sparsecheckout|attributesfile';
 /** Git must notice whatever a tool wrote, however the user has told it to save time. */
@@ -17,9 +20,14 @@ const SMUDGE = ['filter.lfs.process=git-lfs filter-process', 'lfs.fetchinclude='
 
 /** The settings that decide what a checkout looks like, and the remote. */
 export function checkoutSettings(place: GitPlace): Map<string, string> {
-  const keys = `^(core\\.(${CORE_KEYS})|filter\\..*|remote\\.origin\\.url)$`;
+  return settingsMatching(place, `^(core\\.(${CORE_KEYS})|filter\\..*|remote\\.origin\\.url)$`);
+}
+
+export function settingsMatching(place: GitPlace, keys: string, scope: string[] = []): Map<string, string> {
   // The key, a line break and the value. A key alone means true.
-  const rows = splitNul(tryGit(place, ['config', '-z', '--get-regexp', keys]).stdout).map((row) => row.split('\n'));
+  const rows = splitNul(tryGit(place, ['config', ...scope, '-z', '--get-regexp', keys]).stdout).map((row) =>
+    row.split('\n'),
+  );
   return new Map(rows.map(([key = '', ...value]) => [key, value.length > 0 ? value.join('\n') : 'true']));
 }
 
@@ -41,59 +49,69 @@ export interface CheckedOut {
   submodules: string[];
 }
 
-export class Checkout {
+export interface CheckoutPlace {
+  root: string;
+  index: string;
+  /** Holds all that a fresh clone would. Otherwise it is as sparse as the working tree, and downloads no large file. */
+  isWhole?: boolean;
+}
+
+export interface MoveOptions {
+  /** Files to bring into a sparse checkout. */
+  needed?: string[];
+  /** Leaves untracked files and what is in submodules, unless all has to be checked out anew. */
+  keepsUntracked?: boolean;
+}
+
+export class KeptCheckout {
   readonly place: GitPlace;
   readonly index: string;
+  private readonly isWhole: boolean;
 
   constructor(
     private readonly repository: Repository,
     private readonly settings: Map<string, string>,
-    folder: string,
+    { root, index, isWhole = false }: CheckoutPlace,
     public state?: CheckedOut,
   ) {
-    const root = join(folder, 'tree');
-    this.index = join(folder, 'index');
-    const own = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: this.index };
-    this.place = { root, env: { ...repository.env, ...own, GIT_LFS_SKIP_SMUDGE: '1' } };
+    this.index = index;
+    this.isWhole = isWhole;
+    const own = { GIT_DIR: repository.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: index };
+    this.place = { root, env: { ...repository.env, ...own, GIT_LFS_SKIP_SMUDGE: isWhole ? undefined : '1' } };
   }
 
-  /**
-   * Leaves exactly the files of `tree`, whatever was done to them, and writes only those that differ. A sparse checkout
-   * gets what its working tree would hold, and the `needed` files.
-   */
-  moveTo(tree: string, needed: string[]): string[] {
+  /** Leaves exactly the files of `tree`, whatever was done to them, and writes only those that differ. Gives its submodules. */
+  moveTo(tree: string, { needed = [], keepsUntracked }: MoveOptions = {}): string[] {
     const { root } = this.place;
     const before = this.state;
     this.state = undefined;
-    const edits =
-      before && lstatSync(root).isDirectory() ? editsBetween(this.repository, before.tree, tree) : undefined;
-    const sparse = this.settings.get('core.sparsecheckout') ?? 'false';
-    const readTree = [
-      '-c',
-      `core.sparseCheckout=${sparse}`,
-      'read-tree',
-      '--reset',
-      '-u',
-      '--no-recurse-submodules',
-      tree,
-    ];
+    const edits = before && lstatSync(root).isDirectory() ? this.editsSince(before, tree) : undefined;
+    const sparse = this.isWhole ? 'false' : (this.settings.get('core.sparsecheckout') ?? 'false');
+    const settings = ['-c', `core.sparseCheckout=${sparse}`, ...(this.isWhole ? ['-c', 'checkout.workers=0'] : [])];
+    const readTree = [...settings, 'read-tree', '--reset', '-u', '--no-recurse-submodules', tree];
     if (!before || !edits || changesAttributes(edits)) {
-      for (const path of [root, this.index]) rmSync(path, { recursive: true, force: true });
-      mkdirSync(root);
+      this.empty();
+      this.git(readTree);
+    } else if (keepsUntracked) {
       this.git(readTree);
     } else {
       // Only `read-tree` knows the sparse patterns, but it reads every tree, and takes twice as long.
       const isSparse = sparse !== 'false';
       if (!isSparse && edits.length > 0) this.git(['update-index', '-z', '--index-info'], indexInfo(edits));
-      this.git(['clean', '-ffdxq']);
+      this.clean();
       // Git leaves alone what is in a submodule's folder.
       for (const path of before.submodules) rmSync(join(root, path), { recursive: true, force: true });
       this.git(isSparse ? readTree : ['checkout-index', '--all', '--force', '--index']);
     }
     this.bringIn(needed.filter((path) => !existsSync(join(root, path))));
-    this.fillLargeFiles();
+    if (!this.isWhole) this.fillLargeFiles();
     this.state = { tree, submodules: existsSync(join(root, '.gitmodules')) ? this.submodules() : [] };
     return this.state.submodules;
+  }
+
+  /** Removes the untracked files, but for those that these ignore patterns match. */
+  clean(kept: string[] = []): void {
+    this.git(['clean', '-ffdxq', ...kept.map((pattern) => `--exclude=${pattern}`)]);
   }
 
   /** The tracked files that differ from the tree. */
@@ -116,6 +134,25 @@ export class Checkout {
 
   private git(args: string[], input?: string, env?: NodeJS.ProcessEnv): string {
     return git(this.place, [...PLAIN_INDEX, ...WATCHFUL, ...WHOLE_INDEX, ...args], { input, env });
+  }
+
+  /** Nothing if git has pruned the last tree, which no ref held. */
+  private editsSince(before: CheckedOut, tree: string): Edit[] | undefined {
+    try {
+      return before.tree === tree ? [] : editsBetween(this.repository, before.tree, tree);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Its `.git` stays, for whoever writes that. */
+  private empty(): void {
+    const { root } = this.place;
+    // A tool may have put a link in its place, which must not be followed.
+    if (!ownStatsOf(root)?.isDirectory()) rmSync(root, { force: true });
+    mkdirSync(root, { recursive: true });
+    const files = readdirSync(root).flatMap((name) => (name === '.git' ? [] : join(root, name)));
+    for (const path of [...files, this.index]) rmSync(path, { recursive: true, force: true });
   }
 
   private submodules(): string[] {

@@ -1,0 +1,124 @@
+// Whether a handoff must wait for a person. `handoff`, `land`, `ship`, `approve` and `allow` all ask here.
+import { createHash } from 'node:crypto';
+import type { Handoff } from '../../core/handoff/handoff.js';
+import { type Hold, type HoldFacts, holdsOf } from '../../core/land/holds.js';
+import { judgesOf, type TreeFiles } from '../../core/land/judges.js';
+import { landSettings, setupCommands } from '../../core/land/settings.js';
+import { isWithin, pathKey } from '../../core/paths/paths.js';
+import { matcher } from '../../core/paths/patterns.js';
+import { lasts } from '../../core/person/allowances.js';
+import { planFor } from '../../core/review/plan.js';
+import type { Actor } from '../../core/team/identity.js';
+import { type GitPlace, git, gitBytes, isAncestor, splitNul } from '../../system/git/run.js';
+import { standingOf } from '../../system/git/standing.js';
+import type { TreeEntry } from '../../system/git/trees.js';
+import { diffTrees, isFile, readBlob } from '../../system/git/trees.js';
+import { listTeam } from '../team/caller.js';
+import type { Workspace } from '../workspace.js';
+
+function treeFiles(place: GitPlace, commit: string): TreeFiles {
+  // 100644 blob 5716ca5… TAB src/a.ts
+  const rows = splitNul(git(place, ['ls-tree', '-r', '-z', commit])).filter((row) => row.includes(' blob ', 6));
+  const blobs = new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.slice(12, row.indexOf('\t'))]));
+  const texts = new Map<string, string>();
+  return {
+    paths: new Set(blobs.keys()),
+    read(path) {
+      const blob = blobs.get(path);
+      if (blob && !texts.has(path)) texts.set(path, readBlob(place, blob).toString());
+      return texts.get(path) ?? '';
+    },
+  };
+}
+
+/** What judges work on top of this commit of the base. */
+export async function holdFacts(workspace: Workspace, commit: string): Promise<HoldFacts> {
+  const { repository, policy } = workspace;
+  const { checks, regenerate, hold } = landSettings(policy);
+  const agents = (await listTeam(workspace)).map((agent): Actor => ({ kind: 'agent', agent, source: '' }));
+  const reviewers = agents.flatMap((actor) => planFor(policy, actor).reviewers).map(({ program }) => program);
+  const commands = [
+    ...[...checks, ...regenerate].map(({ command }) => command),
+    ...setupCommands(policy.worktrees),
+    ...reviewers,
+  ];
+  const base = treeFiles(repository, commit);
+  return { base, judges: judgesOf(commands, base), isListed: matcher(hold, repository.ignoreCase) };
+}
+
+/** The paths that an agent is allowed to change now. */
+export async function allowedNow({ store }: Workspace, agentId: string | undefined): Promise<string[]> {
+  const [{ allowances }, now] = [await store.allowances.read(), await store.now()];
+  return allowances.filter((one) => one.agentId === agentId && lasts(one, now)).map(({ path }) => path);
+}
+
+/** Stands for what a commit adds to the base, wherever in its files the lines have come to lie. */
+export function changeHash({ repository }: Workspace, commit: string, base: string): string {
+  const flags = ['-r', '--patch', '--unified=0', '--full-index', '--no-renames', '--no-ext-diff', '--no-textconv'];
+  const { from } = standingOf(repository, commit, base);
+  const patch = gitBytes(repository, ['diff-tree', ...flags, '--ignore-submodules=none', from, commit]).toString(
+    'latin1',
+  );
+  // Of a binary file, only the ids tell the content.
+  const lines = patch.replace(/^index .*\n(?=--- )/gm, '').replace(/^@@ [^@]* @@/gm, '@@');
+  return createHash('sha256').update(lines, 'latin1').digest('hex').slice(0, 32);
+}
+
+export interface Judged {
+  /** All that the change does to what judges it. */
+  holds: Hold[];
+  /** Those that no person has allowed or approved. */
+  open: Hold[];
+}
+
+/** `change` is what the handoff would do to the base: from a commit or tree, to another. A person's own work is never held. */
+export async function judgeHolds(
+  workspace: Workspace,
+  { id, taskId, agentId, commit }: Handoff,
+  change: { from: string; to: string; base: string },
+  facts: HoldFacts,
+): Promise<Judged> {
+  const { repository, store } = workspace;
+  const texts = new Map<string, string>();
+  const textOf = (entry?: TreeEntry): string => {
+    if (isFile(entry) && !texts.has(entry.blob)) texts.set(entry.blob, readBlob(repository, entry.blob).toString());
+    return texts.get(entry?.blob ?? '') ?? '';
+  };
+  const changes = diffTrees(repository, ['--find-renames=30%', change.from, change.to]).map(
+    ({ path, from, before, after }) => {
+      return {
+        path,
+        from,
+        isDeleted: !after,
+        before: () => (from ? '' : textOf(before)),
+        after: () => textOf(after),
+      };
+    },
+  );
+  const holds = holdsOf(changes, facts);
+  if (holds.length === 0 || !agentId) return { holds, open: [] };
+
+  const history = (await store.tasks.read()).tasks.find((task) => task.id === taskId)?.history ?? [];
+  const approvals = history.filter((event) => event.change);
+  const isApproved =
+    approvals.some((event) => event.commit === commit) ||
+    (approvals.length > 0 &&
+      approvals.map((event) => event.change).includes(changeHash(workspace, commit, change.base)));
+  const earlier = history.find((event) => event.handoffId === id)?.allowed ?? [];
+  const key = (path: string): string => pathKey(path, repository.ignoreCase);
+  const allowed = [...earlier, ...(await allowedNow(workspace, agentId))].map(key);
+  return {
+    holds,
+    open: isApproved ? [] : holds.filter(({ path }) => !allowed.some((one) => isWithin(key(path), one))),
+  };
+}
+
+/** What `land` will hold a handoff for, going by its branch alone. */
+export async function holdsAhead(workspace: Workspace, handoff: Handoff, base: string): Promise<Hold[]> {
+  const { from } = standingOf(workspace.repository, handoff.commit, base);
+  // What it builds on is held for itself.
+  const start =
+    handoff.borrowed.map(({ commit }) => commit).find((one) => isAncestor(workspace.repository, from, one)) ?? from;
+  const facts = await holdFacts(workspace, base);
+  return (await judgeHolds(workspace, handoff, { from: start, to: handoff.commit, base }, facts)).open;
+}

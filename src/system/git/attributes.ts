@@ -1,0 +1,71 @@
+// Git takes a merge's attributes, such as `merge=union`, from the working tree that it runs in. We want the base's.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, posix } from 'node:path';
+import { selfAndFolders } from '../../core/paths/paths.js';
+import { isFile } from '../disk.js';
+import { type GitPlace, git, gitBytes, splitLines } from './run.js';
+import { inScratchFolder } from './trees.js';
+
+/** The attribute files that bear on these paths, by name, as the commit has them. One that it lacks is empty. */
+function attributeFiles(place: GitPlace, commit: string, paths: string[]): Map<string, string> {
+  const folders = new Set(['.', ...paths.flatMap((path) => selfAndFolders(path).slice(1))]);
+  const names = [...folders].filter((one) => !one.includes('\n')).map((one) => posix.join(one, '.gitattributes'));
+  const output = gitBytes(place, ['cat-file', '--batch'], {
+    input: names.map((name) => `${commit}:${name}\n`).join(''),
+  });
+  const files = new Map<string, string>();
+  let at = 0;
+  for (const name of names) {
+    // `<id> blob <size>` and then the content, or `<name> missing`
+    const start = output.indexOf('\n', at) + 1;
+    const size = /^\w+ \w+ (\d+)\n$/.exec(output.toString('utf8', at, start))?.[1];
+    files.set(name, output.toString('utf8', start, start + Number(size ?? 0)));
+    at = size === undefined ? start : start + Number(size) + 1;
+  }
+  return files;
+}
+
+/**
+ * Runs `work` in a place where these paths have the commit's attributes. Gives nothing, and runs nothing, if they have
+ * those in this place already.
+ */
+export function underAttributesOf<Result>(
+  place: GitPlace,
+  commit: string,
+  paths: string[],
+  work: (place: GitPlace) => Result,
+): Result | undefined {
+  if (paths.length === 0) return undefined;
+  const files = [...attributeFiles(place, commit, paths)];
+  const here = (name: string): string =>
+    isFile(join(place.root, name)) ? readFileSync(join(place.root, name), 'utf8') : '';
+  if (files.every(([name, text]) => here(name).replaceAll('\r', '') === text.replaceAll('\r', ''))) return undefined;
+  const [gitDir] = splitLines(git(place, ['rev-parse', '--absolute-git-dir']));
+  return inScratchFolder((folder) => {
+    const root = join(folder, 'tree');
+    for (const [name, text] of files) {
+      mkdirSync(dirname(join(root, name)), { recursive: true });
+      writeFileSync(join(root, name), text);
+    }
+    const own = { GIT_DIR: gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(folder, 'index') };
+    return work({ root, env: { ...place.env, ...own } });
+  }, place);
+}
+
+/**
+ * Options for git's own merge or rebase here. They turn into a plain merge each driver that this working tree names for
+ * these paths and the base does not, since it would settle what the base calls a conflict.
+ */
+export function withoutOwnDrivers(place: GitPlace, base: string, paths: string[]): string[] {
+  // src/a.ts NUL merge NUL union NUL
+  const drivers = (where: GitPlace): string[] =>
+    git(where, ['check-attr', '-z', '--stdin', 'merge'], { input: paths.join('\0') })
+      .split('\0')
+      .filter((_, at) => at % 3 === 2);
+  const inBase = underAttributesOf(place, base, paths, drivers);
+  const own = inBase
+    ? drivers(place).filter((name, at) => name !== inBase[at] && !/^(unspecified|(un)?set)$/.test(name))
+    : [];
+  const plain = 'git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B';
+  return [...new Set(own)].flatMap((name) => ['-c', `merge.${name}.driver=${plain}`]);
+}
