@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { branches, handOff, landingTeam } from '../support/land.js';
+import { branches, handOff, landAs, landingTeam } from '../support/land.js';
 import { ok, repository } from '../support/sandbox.js';
 
 const SETUP = ['sh', '-c', 'mkdir node_modules && cp deps.lock node_modules/ && echo set up >> ../setups'];
@@ -38,6 +38,48 @@ test("checks come from the compiled policy, cannot commit or push, and leave the
   repo.write({ '.comunicaterc': '{"land": {"checks": [{"command": ["false"]}]}}' });
   const settings = repo.read('.git/config');
   assert.equal([land().code, repo.read('.git/config'), repo.out('ls-remote', 'origin', 'x')], [0, settings, '']);
+});
+
+test('a check sees what a fresh clone has, and nothing of the other checkouts', async () => {
+  const { repo, devops, work, lines } = landingTeam({
+    check:
+      'echo "$CI $(git diff --name-only main...HEAD | xargs) $(grep -c "$(printf "\\r")" src/list.txt) $(git status -s)" >> "$NOTES/seen"; env > "$NOTES/env"',
+  });
+  const outside = repo.path('../venv');
+  repo.write({ '../venv/lib/python3.9/site-packages/shop.pth': `${repo.path('src')}\n` });
+  const caller = devops.with({
+    VIRTUAL_ENV: outside,
+    PATH: [repo.path('.venv/bin'), `${outside}/bin`, repo.env.PATH].join(':'),
+    PYTHONPATH: `${repo.path('../one/src')}:/opt/lib`,
+    CFLAGS: `-I${repo.cwd}/include`,
+    OTHER: `${repo.cwd}-notes`,
+  });
+  await work('ann', 'one', { 'src/a': '\n' });
+  landAs(caller);
+  await work('ann', 'two', { '.gitattributes': '*.txt text eol=crlf\n' });
+  landAs(caller);
+  assert.equal(
+    lines('seen').map((line) => line.trim()),
+    ['true src/a 0', 'true .gitattributes 1'],
+  );
+  const leads = lines('env').filter((line) =>
+    [`${repo.cwd}/`, outside, repo.path('../one')].some((one) => line.includes(one)),
+  );
+  assert.equal(leads, []);
+  for (const kept of ['PYTHONPATH=/opt/lib', `OTHER=${repo.cwd}-notes`]) assert.ok(lines('env').includes(kept), kept);
+});
+
+test('a check can read the history of a partial clone', async () => {
+  const { repo, work, land, colleague } = landingTeam({ check: 'git log --patch | grep -q "only in the past"' });
+  const other = colleague();
+  for (const text of ['only in the past\n', 'now\n']) ok(other.commit({ 'src/old': text }));
+  ok(other.git('push', '-q'));
+  ok(repo.in('../origin.git').git('config', 'uploadpack.allowFilter', 'true'));
+  ok(repo.git('config', 'remote.origin.promisor', 'true'));
+  ok(repo.git('fetch', '-q', '--filter=blob:none', 'origin'));
+  assert.match(repo.out('rev-list', '--objects', '--missing=print', 'origin/main'), '?');
+  await work('ann', 'one', { 'src/a': '\n' });
+  assert.equal(branches(land().landed), ['one']);
 });
 
 test('a check that repairs the files does not make the next one pass', async () => {

@@ -69,7 +69,8 @@ test('only the generated files are settled, and only where nothing else conflict
   const two = await part('two');
   const both = await part('both', { 'src/shared': 'both\n' });
   await part('bad');
-  const { landed, returned } = land();
+  const { landed, returned, notices } = land();
+  assert.equal(notices, ['settled a conflict of `two` by generating index again']);
   assert.equal(
     [branches(landed), inBase('index'), inBase('src/list.txt')],
     [['one', 'two'], 'first\none\ntwo\n', 'one\n'],
@@ -79,7 +80,23 @@ test('only the generated files are settled, and only where nothing else conflict
     [['index', 'src/shared'], ['index']],
   );
   assert.equal([two.json('sync').dropped, two.out('rev-parse', 'HEAD')], [1, two.out('rev-parse', 'origin/main')]);
-  assert.equal(JSON.parse(both.cli('sync', '--json').stdout).conflicts, ['index', 'src/shared']);
+  const { conflicts, next } = JSON.parse(both.cli('sync', '--json').stdout);
+  assert.equal(conflicts, ['index', 'src/shared']);
+  ok(both.write({ 'src/shared': 'one\nboth\n' }).run('sh', ['-c', next.replace(' && echo x >> src/list.txt', '')]));
+  assert.is(both.out('show', 'HEAD:index'), 'both\nfirst\none\ntwo');
+});
+
+test('a change that generating would lose goes back, and stops `sync`', async () => {
+  const { part, land, inBase } = indexed();
+  await part('one');
+  const edited = await part('two', { index: 'first\ntwo\nby hand\n' });
+  const [{ reason, summary }] = land().returned;
+  assert.equal(
+    [reason, /would lose a change/.test(summary), inBase('index')],
+    ['merge-conflict', true, 'first\none\n'],
+  );
+  assert.equal(JSON.parse(edited.cli('sync', '--json').stdout).conflicts, ['index']);
+  assert.match(edited.read('index'), /<<<<[\s\S]*by hand/);
 });
 
 test('a command that fails on the base too blames nobody', async () => {

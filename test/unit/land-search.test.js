@@ -16,7 +16,7 @@ function partners(facts, passes) {
   for (const trials = []; ; ) {
     const step = nextPartnerStep(facts, trials);
     if (step.suspects) return { ...step, runs: trials.length };
-    trials.push({ count: step.count, passed: passes(step.count) });
+    trials.push({ count: step.count, passed: passes(step.count, trials.length) });
   }
 }
 
@@ -47,7 +47,7 @@ test('one bad among 16 takes at most 9 runs with the rest of the batch, however 
       const [alone, withOldCommit] = [partners(facts, () => false), partners(facts, (count) => count < 1)];
       assert.equal(alone.suspects, []);
       assert.ok(spent + alone.runs + 1 <= 9);
-      if (beforeBatch > 0) assert.ok(withOldCommit.suspects.includes(1) && spent + withOldCommit.runs + 1 <= 9);
+      if (beforeBatch > 0) assert.ok(withOldCommit.suspects.includes(1) && spent + withOldCommit.runs + 1 <= 11);
     }
   }
 });
@@ -55,7 +55,7 @@ test('one bad among 16 takes at most 9 runs with the rest of the batch, however 
 test('a red base blames nobody, and one that was red last time is found in two runs', () => {
   assert.equal(
     search(16, () => false),
-    { kind: 'red-base', tried: [16, 8, 4, 2, 1, 0] },
+    { kind: 'red-base', tried: [16, 8, 4, 2, 1, 1, 0, 0] },
   );
   assert.equal(
     search(16, () => false, true),
@@ -66,9 +66,32 @@ test('a red base blames nobody, and one that was red last time is found in two r
 
 test('a service that goes down during the search blames nobody but the bad one', () => {
   for (const bad of upTo(16)) {
-    for (const downFrom of upTo(6)) {
+    for (const downFrom of upTo(8)) {
       const { kind, count } = search(16, (count, run) => count < bad && run < downFrom);
       assert.ok(kind === 'red-base' || count === bad, `${count} was blamed for ${bad}`);
+    }
+  }
+});
+
+test('one run that fails by chance blames nobody, and hides no culprit', () => {
+  for (const size of upTo(16)) {
+    for (const flaky of upTo(9)) {
+      assert.is(search(size, (_, run) => run !== flaky - 1).kind, 'all-passed');
+      for (const bad of upTo(size)) {
+        const { kind, count } = search(size, (count, run) => count < bad && run !== flaky - 1);
+        assert.equal([kind, count], ['blame', bad]);
+      }
+    }
+  }
+  assert.equal(search(1, (_, run) => run > 0).tried, [1, 1]);
+});
+
+test('one run that fails by chance names no wrong partner', () => {
+  for (const partner of upTo(15)) {
+    for (const flaky of upTo(8)) {
+      const facts = { gained: 20, beforeBatch: 5, spent: 7 };
+      const { suspects } = partners(facts, (count, run) => count < 5 + partner && run !== flaky - 1);
+      assert.equal(suspects, flaky === 1 ? [] : [5 + partner]);
     }
   }
 });

@@ -5,6 +5,7 @@ import { propose } from '../../src/core/setup/proposal.js';
 import { proposeTeam } from '../../src/core/setup/team.js';
 import { proposeCommands } from '../../src/core/setup/toolchains.js';
 import { proposeClients, proposeReviewers } from '../../src/core/setup/tools.js';
+import { weakCommands } from '../../src/core/setup/weak-commands.js';
 import { parseAgentFlags } from '../../src/formats/agent-flags.js';
 import { parseCodeowners } from '../../src/formats/project/codeowners.js';
 import { parseManifest, workspacePackages } from '../../src/formats/project/manifests.js';
@@ -97,8 +98,8 @@ test('the commands are those of the package manager whose lockfile is there', ()
   );
   assert.is(commandsOf('bun.lock', root())[1], 'bun run test');
   assert.equal(commandsOf('uv.lock tests/test_a.py'), [
-    'uv sync --frozen',
-    'uv run python -m pytest',
+    'uv sync --locked --all-packages --all-extras --all-groups',
+    'uv run --locked --all-packages --all-extras --all-groups python -m pytest',
     'uv.lock: uv lock',
   ]);
   assert.is(
@@ -107,6 +108,65 @@ test('the commands are those of the package manager whose lockfile is there', ()
   );
   assert.equal(commandsOf('go.mod go.sum'), ['', 'go test ./...', 'go.sum: go mod tidy']);
   assert.is(commandsOf('', { Makefile: 'all:\ntest: all\n' })[1], 'make test');
+});
+
+test('every crate and module is tested, and none that is only data', () => {
+  const checks = (...args) => proposeCommands(project(...args)).checks.map(({ command }) => command.join(' '));
+  assert.equal(checks('Cargo.lock a/Cargo.toml tests/fixtures/x/Cargo.toml', { 'Cargo.toml': '[workspace]' }), [
+    'cargo test --workspace --locked',
+  ]);
+  assert.equal(checks('Cargo.toml tool/Cargo.toml'), [
+    'cargo test --workspace',
+    'cargo test --workspace --manifest-path tool/Cargo.toml',
+  ]);
+  assert.equal(checks('go.mod a.go b/go.mod b/c/b.go empty/go.mod testdata/go.mod testdata/a.go'), [
+    'go -C b test ./...',
+    'go test ./...',
+  ]);
+  assert.equal(checks('a/go.mod a/a.go b/go.mod b/b.go', { 'go.work': 'use (\n ./a\n // ./b\n)' }), [
+    'go -C a test ./...',
+    'env GOWORK=off go -C b test ./...',
+  ]);
+});
+
+test('Python with no package manager gets an environment of its own, if it needs anything', () => {
+  const installs = (...args) => proposeCommands(project(...args)).installs.map((words) => words.slice(2).join(' '));
+  assert.equal(
+    installs('tests/test_a.py requirements-dev.txt', {
+      'pyproject.toml': '[project]\n[project.optional-dependencies]\ndocs = []\ntest = []\n',
+    }),
+    ['venv .venv', 'pip install --require-virtualenv -r requirements-dev.txt -e .[test] pytest'],
+  );
+  assert.equal(installs('', { 'tests/test_a.py': 'import unittest' }), []);
+});
+
+test('a weak command is named only where a better one would be proposed', () => {
+  const named = (found, check, setup) =>
+    weakCommands(
+      () => found,
+      { checks: [{ command: check.split(' ') }], regenerate: [] },
+      { setup: setup?.split(' ') },
+    ).map(({ problem }) => problem.split('`')[1]);
+  assert.equal(named(project('Cargo.toml'), 'cargo test'), ['cargo test']);
+  assert.equal(named(project('Cargo.toml'), 'cargo test --workspace'), []);
+  assert.equal(named(project('go.mod a.go'), 'go test ./...'), []);
+  assert.equal(named(project('go.mod a.go b/go.mod b/b.go'), 'go test ./...'), ['go test ./...']);
+  assert.equal(named(project('uv.lock test_a.py'), 'uv run python -m pytest', 'uv sync --frozen'), [
+    'uv sync --frozen',
+    'uv run python -m pytest',
+  ]);
+  assert.equal(named(project('poetry.lock test_a.py'), 'poetry run python -m pytest', 'poetry install'), [
+    'poetry install',
+  ]);
+  const yarn = (manifest) =>
+    named(
+      project('yarn.lock', { 'package.json': manifest, 'a/package.json': {} }),
+      'yarn test',
+      'yarn install --frozen-lockfile',
+    );
+  assert.equal([yarn({}), yarn({ workspaces: ['a'] })], [[], ['yarn install --frozen-lockfile']]);
+  assert.equal(named(project('setup.py test_a.py'), 'python3 -m pytest'), ['python3 -m pytest']);
+  assert.equal(named(project('setup.py test_a.py'), 'python3 -m pytest', 'make venv'), []);
 });
 
 test('a test script that only fails, or never ends, is no check', () => {

@@ -9,6 +9,7 @@ const EVENT = {
   'handed-off': { branch: 'b', commit: 'tip', handoffId: 'h1' },
   withdrawn: { handoffId: 'h1' },
   returned: { handoffId: 'h1', reason: 'checks-failed' },
+  held: { handoffId: 'h1', summary: 'why' },
   shipped: { handoffId: 'h1' },
   landed: { handoffId: 'h1', commit: 'merge' },
   rewritten: { handoffId: 'h1', commit: 'copy' },
@@ -22,6 +23,7 @@ const TASKS = {
   none: after(),
   working: after('started'),
   'handed-off': after(...queued),
+  held: after(...queued, 'held'),
   returned: after(...queued, 'returned'),
   shipped: after(...queued, 'shipped'),
   landed: after(...queued, 'landed'),
@@ -30,18 +32,20 @@ const TASKS = {
 
 // A dash is an event that cannot happen then.
 const TABLE = `
-            none     working     handed-off  returned    shipped     landed      reverted
-started     working  working     -           working     working     working     working
-handed-off  -        handed-off  handed-off  handed-off  handed-off  handed-off  -
-withdrawn   -        -           working     working     -           -           -
-returned    -        -           returned    returned    returned    -           -
-approved    -        working     handed-off  returned    shipped     -           -
-shipped     -        -           shipped     shipped     -           -           -
-landed      -        -           landed      landed      landed      -           landed
-rewritten   -        -           -           -           -           landed      -
-reverted    -        -           -           -           -           reverted    -
-cancelled   none     none        none        none        none        -           -
-closed      -        none        -           none        -           -           -`;
+            none     working     handed-off  held        returned    shipped     landed      reverted
+started     working  working     -           -           working     working     working     working
+handed-off  -        handed-off  handed-off  handed-off  handed-off  handed-off  handed-off  -
+withdrawn   -        -           working     working     working     -           -           -
+returned    -        -           returned    returned    returned    returned    -           -
+flaked      -        -           handed-off  held        returned    shipped     -           -
+held        -        -           held        -           held        held        -           -
+approved    -        working     handed-off  handed-off  returned    shipped     -           -
+shipped     -        -           shipped     shipped     shipped     -           -           -
+landed      -        -           landed      landed      landed      landed      -           landed
+rewritten   -        -           -           -           -           -           landed      -
+reverted    -        -           -           -           -           -           reverted    -
+cancelled   none     none        none        none        none        none        -           -
+closed      -        none        -           -           none        -           -           -`;
 
 test('each event leads from each stage where the table says', () => {
   const [stages, ...rows] = TABLE.trim()

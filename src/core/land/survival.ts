@@ -14,23 +14,41 @@ function linesOf(text: string): Set<string> {
   );
 }
 
-/** How many of the lines that a side brought the result lacks. Of a side that only removed lines: whether all are back. */
-function lostLines(versions: Versions, side: Side, result: string): number {
+/** The lines that a side brought and the result lacks. Of a side that only removed lines: those, if all are back. */
+function lostLines(versions: Versions, side: Side, result: string): string[] {
   const [before, after, now] = [linesOf(versions.ancestor), linesOf(versions[side]), linesOf(result)];
   const added = [...after].filter((line) => !before.has(line));
-  if (added.length > 0) return added.filter((line) => !now.has(line)).length;
+  if (added.length > 0) return added.filter((line) => !now.has(line));
   const removed = [...before].filter((line) => !after.has(line));
-  return removed.every((line) => now.has(line)) ? removed.length : 0;
+  return removed.every((line) => now.has(line)) ? removed : [];
+}
+
+/** Lines with the same start, numbers aside, are taken for versions of one line. */
+const startOf = (line: string): string => /^\W*[^\s:=]{0,24}/.exec(line.replace(/\d+/g, ''))?.[0] ?? '';
+
+/** Those of a side's lost lines for which the result has no newer version. */
+function vanishedLines(versions: Versions, side: Side, result: string): string[] {
+  const old = linesOf(`${versions.ancestor}\n${versions[side]}`);
+  const newer = new Set([...linesOf(result)].filter((line) => !old.has(line)).map(startOf));
+  return lostLines(versions, side, result).filter((line) => !newer.has(startOf(line)));
 }
 
 /**
- * `result` was made from one side's file, and `fromOtherSide`, if that has been tried, from the other's. A line that sums
- * up the whole, such as a hash or a count, is rightly new, and is then missing from both sides alike. Where lines shift,
- * as in a numbered list, the counts may differ, but it makes no difference which file the command started from.
+ * The sides from whose file the command made one that has both changes. `made.author` is absent until that has been tried.
+ * A line that goes even when the command starts from the file that has it follows from the sources, as a hash or a count
+ * does. But if nothing takes its place, and that happens only to the author, it was an edit by hand.
  */
-export function keepsBothChanges(versions: Versions, result: string, fromOtherSide?: string): boolean {
-  const isSameEitherWay = result === fromOtherSide;
-  if (result.includes('\0')) return isSameEitherWay;
-  const [ofBase, ofAuthor] = [lostLines(versions, 'base', result), lostLines(versions, 'author', result)];
-  return ofBase === ofAuthor || (isSameEitherWay && ofBase > 0 && ofAuthor > 0);
+export function soundStarts(versions: Versions, made: { base: string; author?: string }): Side[] {
+  const { base, author } = made;
+  if (base.includes('\0')) return base === author ? ['base', 'author'] : [];
+  if (author === undefined) return lostLines(versions, 'author', base).length === 0 ? ['base'] : [];
+  if (vanishedLines(versions, 'author', author).length > vanishedLines(versions, 'base', base).length) return [];
+  const keeps = (side: Side, result: string, fromOwn: string): boolean => {
+    const derived = new Set(lostLines(versions, side, fromOwn));
+    return lostLines(versions, side, result).every((line) => derived.has(line));
+  };
+  return [
+    ...(keeps('author', base, author) ? ['base' as const] : []),
+    ...(keeps('base', author, base) ? ['author' as const] : []),
+  ];
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Breakage } from '../../core/land/returns.js';
 import type { Regeneration } from '../../core/land/settings.js';
 import type { Side, Versions } from '../../core/land/survival.js';
-import { keepsBothChanges } from '../../core/land/survival.js';
+import { soundStarts } from '../../core/land/survival.js';
 import { matcher } from '../../core/paths/patterns.js';
 import { isFile } from '../disk.js';
 import { readBlob } from '../git/trees.js';
@@ -47,7 +47,7 @@ export interface RegenerateJob {
 }
 
 /**
- * The commands start from the base's files, and if that loses the author's change, from the author's. They never get
+ * The commands start from the base's files, and if that may lose the author's change, from the author's. They never get
  * conflict markers: a package manager that cannot read its lockfile may write a new one, with every package upgraded.
  * Gives nothing once the checkout holds files with both changes.
  */
@@ -62,23 +62,23 @@ export async function regenerate(
     path,
     texts: { ancestor: textOf(ancestor), base: textOf(base), author: textOf(author) },
   }));
-  let earlier: string[] = [];
-  let lost: string[] = [];
-  for (const side of ['base', 'author'] as const) {
+  const made: Partial<Record<Side, string[]>> = {};
+  const startFrom = async (side: Side): Promise<Breakage | undefined> => {
     takeSide(side);
     const breakage = await runRules(site, rules, controls);
-    if (breakage) return breakage;
-    const results = versions
-      .map(({ path }) => join(checkout.root, path))
-      .map((file) => (isFile(file) ? readFileSync(file, 'latin1') : ''));
-    lost = versions
-      .filter(({ texts }, at) => !keepsBothChanges(texts, results[at] ?? '', earlier[at]))
-      .map(({ path }) => path);
-    if (lost.length === 0) return undefined;
-    earlier = results;
-  }
-  return {
-    reason: 'merge-conflict',
-    summary: `generating ${lost.join(', ')} again would lose a change that was made there`,
+    const files = versions.map(({ path }) => join(checkout.root, path));
+    made[side] = files.map((file) => (isFile(file) ? readFileSync(file, 'latin1') : ''));
+    return breakage;
   };
+  const isSound = (side: Side): boolean =>
+    versions.every(({ texts }, at) =>
+      soundStarts(texts, { base: made.base?.[at] ?? '', author: made.author?.[at] }).includes(side),
+    );
+  for (const side of ['base', 'author'] as const) {
+    const breakage = await startFrom(side);
+    if (breakage || isSound(side)) return breakage;
+  }
+  if (isSound('base')) return startFrom('base');
+  const summary = `generating ${[...blobs.keys()].join(', ')} again would lose a change that was made there`;
+  return { reason: 'merge-conflict', summary };
 }

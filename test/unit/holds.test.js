@@ -1,0 +1,114 @@
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { holdsOf } from '../../src/core/land/holds.js';
+import { judgesOf } from '../../src/core/land/judges.js';
+
+const SCRIPTS = {
+  test: 'npm run build && sh scripts/test.sh',
+  build: 'tsc',
+  start: 'node src/main.js',
+  'unit:a': 'jest',
+};
+const manifest = (more, scripts) => JSON.stringify({ scripts: { ...SCRIPTS, ...scripts }, ...more });
+const MAKEFILE = 'SRCS = a.c\nRUN = pytest\ncheck: lint\n\t$(RUN) $(SRCS)\nlint:\n\t./tools/lint\n\ndocs:\n\tsphinx\n';
+const PYPROJECT = '[project]\ndependencies = []\n\n[tool.pytest.ini_options]\ntestpaths = [\n"tests",\n]\n';
+const BASE = {
+  'package.json': manifest(),
+  'web/package.json': JSON.stringify({ scripts: { test: 'node --test a.test.js', dev: 'vite' } }),
+  'scripts/test.sh':
+    '# node src/main.js\n. "$(dirname "$0")/env.sh"\nrun-s "unit:*"\nA=1 node tools/run.js src/a.js\nmake check',
+  'scripts/env.sh': '',
+  'scripts/release.sh': '',
+  'tools/run.js': "import './find.js';\nimport '../src/a.js';",
+  'tools/find.js': '',
+  'tools/lint': '',
+  Makefile: MAKEFILE,
+  'pyproject.toml': PYPROJECT,
+  'tests/conftest.py': 'def db():\n  pass\n',
+  'tests/test_a.py': '',
+  'tests/helpers.py': '',
+  'web/a.test.js': '',
+  'web/vite.config.js': 'export default {\n  plugins: [],\n  test: {\n    globals: true,\n  },\n}',
+  'src/a.js': '',
+  'src/main.js': '',
+};
+
+/** A change is a new text, `null` for a deletion, or `{ from }` for a move. Gives the paths that are held. */
+function held(changes, commands = ['npm ci', 'npm test']) {
+  const base = { paths: new Set(Object.keys(BASE)), read: (path) => BASE[path] ?? '' };
+  const files = Object.entries(changes).map(([path, text]) => ({
+    path,
+    from: text?.from,
+    isDeleted: text === null,
+    before: () => base.read(path),
+    after: () => (text?.from ? base.read(text.from) : (text ?? '')),
+  }));
+  const judges = judgesOf(
+    commands.map((line) => line.split(' ')),
+    base,
+  );
+  return holdsOf(files, { base, judges, isListed: (path) => path.startsWith('db/') }).map(({ path }) => path);
+}
+
+test('a change to what judges the work is held', () => {
+  for (const [path, text] of [
+    ['package.json', manifest({}, { test: 'true' })],
+    ['package.json', manifest({}, { build: 'true' })],
+    ['package.json', manifest({}, { pretest: 'rm -r test' })],
+    ['package.json', manifest({}, { postinstall: 'rm -r test' })],
+    ['package.json', manifest({}, { 'unit:a': 'true' })],
+    ['package.json', manifest({ jest: { testMatch: [] } })],
+    ['package.json', null],
+    ...['scripts/test.sh', 'scripts/env.sh', 'tools/run.js', 'tools/find.js', 'tools/lint'].map((one) => [one, 'exit']),
+    ['Makefile', MAKEFILE.replace('pytest', 'true')],
+    ['Makefile', MAKEFILE.replace('./tools/lint', 'true')],
+    ['pyproject.toml', PYPROJECT.replace('"tests"', '"none"')],
+    ['tests/conftest.py', 'collect_ignore = ["test_a.py"]\n'],
+    ['web/vite.config.js', BASE['web/vite.config.js'].replace('globals: true', 'include: []')],
+    ...['vitest.config.ts', 'web/.eslintrc.json', 'tsconfig.json', 'pytest.ini', 'db/1.sql'].map((one) => [one, '{}']),
+    ['.npmrc', 'script-shell=true'],
+    ['.github/workflows/ci.yml', ''],
+    ['tests/test_a.py', null],
+    ['web/a.test.js', null],
+  ])
+    assert.equal(held({ [path]: text }), [path], `${path}: ${text}`);
+  assert.equal(held({ 'tests/a.py': { from: 'tests/test_a.py' } }), ['tests/test_a.py']);
+  assert.equal(held({ 'scripts/old.sh': { from: 'scripts/env.sh' } }), ['scripts/env.sh']);
+});
+
+test('ordinary work is not held', () => {
+  for (const [path, text] of [
+    ['package.json', manifest({ dependencies: { a: '1' }, version: '2' }, { start: 'node .', docs: 'typedoc' })],
+    ['package.json', `\uFEFF${JSON.stringify(JSON.parse(manifest()), null, 2).replaceAll('\n', '\r\n')}`],
+    ['Makefile', MAKEFILE.replace('sphinx', 'mkdocs').replace('a.c', 'a.c b.c')],
+    ['pyproject.toml', `${PYPROJECT.replace('[]', '["six"]')}\n[tool.uv]\n`],
+    ['tests/conftest.py', 'def db():\n  return 1\n'],
+    ['web/vite.config.js', BASE['web/vite.config.js'].replace('[]', '[react()]')],
+    ['tests/test_b.py', { from: 'tests/test_a.py' }],
+    ['tests/helpers.py', null],
+    ['new/vitest.config.ts', '{}'],
+    ...[
+      'tests/test_a.py',
+      'tests/test_new.py',
+      'src/a.js',
+      'src/main.js',
+      'scripts/release.sh',
+      'package-lock.json',
+    ].map((one) => [one, 'x']),
+  ])
+    assert.equal(held({ [path]: text }), [], `${path}: ${text}`);
+});
+
+test("a package's script counts only if a command reaches it", () => {
+  const gutted = { 'web/package.json': JSON.stringify({ scripts: { test: 'true' } }) };
+  assert.equal(held(gutted), []);
+  for (const command of [
+    'npm test --workspaces',
+    'pnpm --recursive test',
+    'yarn --cwd web test',
+    'sh -c cd\tweb;npm\ttest',
+  ])
+    assert.equal(held({ ...gutted, 'web/a.test.js': 'edited' }, [command]), ['web/package.json'], command);
+});
+
+test.run();
