@@ -114,7 +114,7 @@ test('uv: extras and members are installed, and a stale lockfile is returned', a
 
 test('Poetry: a package that was removed is gone', async () => {
   const manifest = (needs) =>
-    `[tool.poetry]\npackage-mode = false\n[tool.poetry.dependencies]\npython = "^3.11"\npytest = { version = "*", markers = "sys_platform != 'win32'" }\n${needs}\n[[tool.poetry.source]]\nname = "own"\nurl = "${server.url}/simple/"\n`;
+    `[tool.poetry]\npackage-mode = false\n[tool.poetry.dependencies]\npython = "^3.11"\npytest = "*"\n${needs}\n[[tool.poetry.source]]\nname = "own"\nurl = "${server.url}/simple/"\n`;
   const { work, land } = project(
     { 'pyproject.toml': manifest('idna = "*"'), 'tests/test_a.py': 'import idna\ndef test_a():\n    pass\n' },
     'poetry lock',

@@ -21,14 +21,19 @@ from packaging.requirements import Requirement
 names = sys.argv[1:]
 for name in names:
     dist = meta.distribution(name)
-    needs = [Requirement(line) for line in dist.requires or []]
-    names += [one.name for one in needs if (not one.marker or one.marker.evaluate({'extra': ''})) and one.name not in names]
+    listed = [Requirement(line) for line in dist.requires or []]
+    needs = [one.name for one in listed if not one.marker or one.marker.evaluate({'extra': ''})]
+    names += [one for one in needs if one not in names]
     stem = re.sub(r'[-.]', '_', dist.name).lower() + '-' + dist.version
     with zipfile.ZipFile('files/' + stem + '-py3-none-any.whl', 'w') as wheel:
-        own = [file for file in dist.files if not re.search(r'^\\.\\.|\\.pyc$|direct_url|INSTALLER|REQUESTED|RECORD$', str(file))]
-        for file in own: wheel.write(file.locate(), str(file))
-        info = next(str(file.parent) for file in own if file.name == 'WHEEL' and len(file.parts) == 2)
-        wheel.writestr(info + '/RECORD', ''.join(str(file) + ',,\\n' for file in own) + info + '/RECORD,,\\n')
+        site = dist.locate_file('')
+        tops = (dist.read_text('top_level.txt') or dist.name.lower()).split()
+        own = [file for top in tops for file in [*site.glob(top + '.py'), *site.glob(top + '/**/*')] if file.is_file() and file.suffix != '.pyc']
+        for file in own: wheel.write(file, file.relative_to(site))
+        head = ['Metadata-Version: 2.1', 'Name: ' + dist.name, 'Version: ' + dist.version] + ['Requires-Dist: ' + one for one in needs]
+        info = {'METADATA': '\\n'.join(head), 'WHEEL': 'Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any', 'entry_points.txt': dist.read_text('entry_points.txt') or ''}
+        for file, text in info.items(): wheel.writestr(stem + '.dist-info/' + file, text + '\\n')
+        wheel.writestr(stem + '.dist-info/RECORD', ''.join(file + ',,\\n' for file in wheel.namelist()))
     print(stem)`;
 
 export async function packageServer() {
