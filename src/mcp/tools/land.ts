@@ -16,7 +16,7 @@ export const LAND_TOOL = defineTool({
   description:
     'If you may push: merge the waiting handoffs into the base, run the checks, and push. What fails goes back to its author. State "running": call again to wait.',
   gives:
-    '`{state: "done", base, landed, returned, waiting, stopped?, checks, runs, notices}`, or `{state: "running", step}`. The output of a failed check is in its `log`, and in the message to its author',
+    '`{state: "done", base, landed, returned, held, waiting, stopped?, checks, runs, flakes, notices}`, or `{state: "running", step}`. The output of a failed check is in its `log`, and in the message to its author',
   access: 'agent',
   effect: 'writes',
   idempotent: true,
@@ -42,6 +42,7 @@ export const LAND_TOOL = defineTool({
       ...result,
       state: 'done',
       landed: some(result.landed),
+      held: some(result.held.map((one) => ({ ...one, paths: one.paths.slice(0, 20) }))),
       returned: some(result.returned.map(({ output, paths, ...rest }) => ({ ...rest, paths: paths?.slice(0, 20) }))),
       waiting: some(result.waiting),
       notices: some(result.notices),
