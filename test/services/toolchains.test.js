@@ -112,6 +112,62 @@ test('uv: extras and members are installed, and a stale lockfile is returned', a
   assert.equal(land(), [['good'], ['stale']]);
 });
 
+test("a local package that is installed as a copy, and what an install script makes, are the candidate's", async () => {
+  const check = (file) => json({ scripts: { test: `node -e "process.exit(require('${file}'))"` } }).slice(0, -3);
+  const cases = [
+    [
+      {
+        'pyproject.toml': pyproject(
+          'app',
+          'dependencies = ["shop", "pytest"]\n[tool.uv]\npackage = false\n[tool.uv.sources]\nshop = { path = "shop" }',
+        ),
+        'shop/pyproject.toml': pyproject('shop', ''),
+        'shop/src/shop/__init__.py': 'price = 1\n',
+        'tests/test_shop.py': SHOP['tests/test_shop.py'],
+      },
+      'uv lock; rm -rf shop/build',
+      { 'shop/src/shop/__init__.py': 'price = 2\n' },
+    ],
+    [
+      {
+        'package.json': `${check('core')}, "dependencies": {"core": "file:lib"}}`,
+        'lib/package.json': json({ name: 'core', version: '1.0.0' }),
+        'lib/index.js': 'module.exports = 0\n',
+      },
+      'bun install',
+      { 'lib/index.js': 'module.exports = 1\n' },
+    ],
+    [
+      {
+        'package.json': `${check('made').slice(0, -1)}, "postinstall": "mkdir -p node_modules && cp schema node_modules/made.js"}}`,
+        schema: 'module.exports = 0\n',
+      },
+      'npm install',
+      { schema: 'module.exports = 1\n' },
+    ],
+  ];
+  for (const [files, lock, broken] of cases) {
+    const { work, land } = project(files, lock);
+    await work('good', { notes: '\n' });
+    assert.equal(land(), [['good'], []]);
+    await work('broken', broken);
+    assert.equal(land(), [[], ['broken']], lock);
+  }
+});
+
+test('projects in folders of their own are installed and tested', async () => {
+  const api = { ...SHOP, 'pyproject.toml': pyproject('shop', '') };
+  const { work, land } = project({
+    ...Object.fromEntries(Object.entries(api).map(([file, text]) => [`api/${file}`, text])),
+    'web/package.json': json({ scripts: { test: 'node a.test.js' } }),
+    'web/a.test.js': '\n',
+  });
+  await work('good', { notes: '\n' });
+  await work('api', { 'api/src/shop/__init__.py': 'price = 2\n' });
+  await work('web', { 'web/a.test.js': 'throw 1\n' });
+  assert.equal(land(), [['good'], ['api', 'web']]);
+});
+
 test('Poetry: a package that was removed is gone', async () => {
   const manifest = (needs) =>
     `[tool.poetry]\npackage-mode = false\n[tool.poetry.dependencies]\npython = "^3.11"\npytest = "*"\n${needs}\n[[tool.poetry.source]]\nname = "own"\nurl = "${server.url}/simple/"\n`;

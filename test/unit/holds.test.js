@@ -8,8 +8,11 @@ const SCRIPTS = {
   build: 'tsc',
   start: 'node src/main.js',
   'unit:a': 'jest',
+  'unit:b': 'node test/a.test.js',
+  'unit:c': 'sh tests/smoke.sh',
 };
-const manifest = (more, scripts) => JSON.stringify({ scripts: { ...SCRIPTS, ...scripts }, ...more });
+const manifest = (more, scripts) =>
+  JSON.stringify({ scripts: { ...SCRIPTS, ...scripts }, workspaces: ['web/*'], ...more });
 const MAKEFILE = 'SRCS = a.c\nRUN = pytest\ncheck: lint\n\t$(RUN) $(SRCS)\nlint:\n\t./tools/lint\n\ndocs:\n\tsphinx\n';
 const PYPROJECT = '[project]\ndependencies = []\n\n[tool.pytest.ini_options]\ntestpaths = [\n"tests",\n]\n';
 const BASE = {
@@ -25,7 +28,11 @@ const BASE = {
   Makefile: MAKEFILE,
   'pyproject.toml': PYPROJECT,
   'tests/conftest.py': 'def db():\n  pass\n',
-  'tests/test_a.py': '',
+  'tests/test_a.py': 'assert a',
+  'tests/smoke.sh': 'node bin/cli.js',
+  'bin/cli.js': '',
+  'Cargo.toml': '[workspace]\nmembers = ["a", "b"]\n',
+  'pnpm-workspace.yaml': "packages:\n  - 'a'\n  - b\n",
   'tests/helpers.py': '',
   'web/a.test.js': '',
   'web/vite.config.js': 'export default {\n  plugins: [],\n  test: {\n    globals: true,\n  },\n}',
@@ -58,6 +65,7 @@ test('a change to what judges the work is held', () => {
     ['package.json', manifest({}, { postinstall: 'rm -r test' })],
     ['package.json', manifest({}, { 'unit:a': 'true' })],
     ['package.json', manifest({ jest: { testMatch: [] } })],
+    ['package.json', manifest({}, { 'unit:a': 'jest test/b.test.js' })],
     ['package.json', null],
     ...['scripts/test.sh', 'scripts/env.sh', 'tools/run.js', 'tools/find.js', 'tools/lint'].map((one) => [one, 'exit']),
     ['Makefile', MAKEFILE.replace('pytest', 'true')],
@@ -69,10 +77,18 @@ test('a change to what judges the work is held', () => {
     ['.npmrc', 'script-shell=true'],
     ['.github/workflows/ci.yml', ''],
     ['tests/test_a.py', null],
+    ['tests/test_a.py', '\n'],
+    ['package.json', manifest({ workspaces: ['web/a'] })],
+    ['package.json', manifest({ workspaces: ['web/*', '!web/a'] })],
+    ['package.json', manifest({}, { 'unit:b': 'node test/z.test.js test/a.test.js' })],
+    ['Cargo.toml', '[workspace]\nmembers = ["a", "b"]\nexclude = ["b"]\n'],
+    ['pnpm-workspace.yaml', "packages:\n  - 'a'\n"],
     ['web/a.test.js', null],
   ])
     assert.equal(held({ [path]: text }), [path], `${path}: ${text}`);
   assert.equal(held({ 'tests/a.py': { from: 'tests/test_a.py' } }), ['tests/test_a.py']);
+  assert.equal(held({ 'web/a.spec.js': { from: 'web/a.test.js' } }), ['web/a.test.js']);
+  assert.equal(held({ 'src/go.mod': 'module a' }, ['go test ./...']), ['src/go.mod']);
   assert.equal(held({ 'scripts/old.sh': { from: 'scripts/env.sh' } }), ['scripts/env.sh']);
 });
 
@@ -86,6 +102,13 @@ test('ordinary work is not held', () => {
     ['web/vite.config.js', BASE['web/vite.config.js'].replace('[]', '[react()]')],
     ['tests/test_b.py', { from: 'tests/test_a.py' }],
     ['tests/helpers.py', null],
+    ['bin/cli.js', 'x'],
+    ['Makefile', MAKEFILE.replace('lint:', 'lint: b.c')],
+    [
+      'package.json',
+      manifest({ workspaces: ['web/*', 'api'] }, { 'unit:b': 'node test/a.test.js && node test/b.test.js' }),
+    ],
+    ['Cargo.toml', '[workspace]\nmembers = [\n  "a",\n  "b",\n  "c",\n]\n'],
     ['new/vitest.config.ts', '{}'],
     ...[
       'tests/test_a.py',

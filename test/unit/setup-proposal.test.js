@@ -129,6 +129,27 @@ test('every crate and module is tested, and none that is only data', () => {
   ]);
 });
 
+test('projects in folders of their own are tested, and so is each folder of unittest', () => {
+  const tested = { scripts: { test: 'jest' } };
+  const texts = {
+    'package.json': tested,
+    'web/package.json': tested,
+    'examples/a/package.json': tested,
+    'api/pyproject.toml': '[project]',
+  };
+  assert.equal(commandsOf('web/package-lock.json api/tests/test_a.py', texts), [
+    'sh -c cd web && npm ci; python -m venv .venv; sh -c cd api && python -m pip install --require-virtualenv -e . pytest',
+    'npm test; sh -c cd web && npm test; sh -c cd api && python -m pytest',
+    'web/package-lock.json: sh -c cd web && npm install --package-lock-only',
+  ]);
+  assert.is(
+    commandsOf('tests/b/test_b.py tests/b/c/__init__.py tests/b/c/test_c.py', {
+      'tests/a/test_a.py': 'import unittest',
+    })[1],
+    'python -m unittest discover -s tests/a; python -m unittest discover -s tests/b',
+  );
+});
+
 test('Python with no package manager gets an environment of its own, if it needs anything', () => {
   const installs = (...args) => proposeCommands(project(...args)).installs.map((words) => words.slice(2).join(' '));
   assert.equal(

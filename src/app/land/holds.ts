@@ -2,34 +2,20 @@
 import { createHash } from 'node:crypto';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { type Hold, type HoldFacts, holdsOf } from '../../core/land/holds.js';
-import { judgesOf, type TreeFiles } from '../../core/land/judges.js';
+import { judgesOf } from '../../core/land/judges.js';
 import { landSettings, setupCommands } from '../../core/land/settings.js';
 import { isWithin, pathKey } from '../../core/paths/paths.js';
 import { matcher } from '../../core/paths/patterns.js';
 import { lasts } from '../../core/person/allowances.js';
 import { planFor } from '../../core/review/plan.js';
 import type { Actor } from '../../core/team/identity.js';
-import { type GitPlace, git, gitBytes, isAncestor, splitNul } from '../../system/git/run.js';
+import { gitBytes, isAncestor } from '../../system/git/run.js';
 import { standingOf } from '../../system/git/standing.js';
 import type { TreeEntry } from '../../system/git/trees.js';
 import { diffTrees, isFile, readBlob } from '../../system/git/trees.js';
+import { filesOfCommit } from '../../system/land/tree-files.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
-
-function treeFiles(place: GitPlace, commit: string): TreeFiles {
-  // 100644 blob 5716ca5… TAB src/a.ts
-  const rows = splitNul(git(place, ['ls-tree', '-r', '-z', commit])).filter((row) => row.includes(' blob ', 6));
-  const blobs = new Map(rows.map((row) => [row.slice(row.indexOf('\t') + 1), row.slice(12, row.indexOf('\t'))]));
-  const texts = new Map<string, string>();
-  return {
-    paths: new Set(blobs.keys()),
-    read(path) {
-      const blob = blobs.get(path);
-      if (blob && !texts.has(path)) texts.set(path, readBlob(place, blob).toString());
-      return texts.get(path) ?? '';
-    },
-  };
-}
 
 /** What judges work on top of this commit of the base. */
 export async function holdFacts(workspace: Workspace, commit: string): Promise<HoldFacts> {
@@ -42,7 +28,7 @@ export async function holdFacts(workspace: Workspace, commit: string): Promise<H
     ...setupCommands(policy.worktrees),
     ...reviewers,
   ];
-  const base = treeFiles(repository, commit);
+  const base = filesOfCommit(repository, commit);
   return { base, judges: judgesOf(commands, base), isListed: matcher(hold, repository.ignoreCase) };
 }
 

@@ -23,10 +23,18 @@ export function readProject(repository: Repository): Project {
       : '';
 
   const packages = workspacePackages(files, text);
-  const manifests = ['.', ...packages].flatMap((folder) => {
-    const file = path.posix.join(folder, 'package.json');
-    return known.has(file) ? [[folder, parseManifest(file, text(file))]] : [];
-  });
+  const manifests = files
+    .filter((file) => path.posix.basename(file) === 'package.json')
+    .flatMap((file) => {
+      const folder = path.posix.dirname(file);
+      try {
+        return [[folder, parseManifest(file, text(file))]];
+      } catch (error) {
+        // Outside the workspace it may be a test's data, and broken on purpose.
+        if (folder === '.' || packages.includes(folder)) throw error;
+        return [];
+      }
+    });
   const env = childEnvironment(repository);
   return {
     files,

@@ -50,13 +50,14 @@ export function stoppedOperation(workspace: Workspace, operation: string, standi
   // If only generated files are left, their command has been tried, and failed or lost a change.
   const isAllGenerated = rulesFor(landSettings(policy).regenerate, conflicts, repository.ignoreCase).length > 0;
   const generating = regenerationSteps(workspace, operation, conflicts);
-  const steps = [...(isAllGenerated ? [] : generating), add, `GIT_EDITOR=true git ${operation} --continue`];
-  const first = isAllGenerated
-    ? `take the base's version (${generating[0]}), and make your change again with the tool that writes it`
-    : `resolve the conflicts in ${generating.length > 0 ? 'the files that are not generated' : 'those files'}`;
+  const finish = `${add} && GIT_EDITOR=true git ${operation} --continue`;
+  const others = generating.length > 0 ? 'the files that are not generated' : 'those files';
+  const next = isAllGenerated
+    ? `${generating[0]}  # then make your change again with the tool that writes the file, and run: ${finish}`
+    : `${[...generating, finish].join(' && ')}  # first resolve the conflicts in ${others}`;
   return {
     ...sides(workspace, standing, conflicts),
-    next: `${steps.join(' && ')}  # first ${first}`,
+    next,
     back: `git ${operation} --abort`,
   };
 }

@@ -1,7 +1,7 @@
 // Which changes wait for a person: those by which work could pass without being right.
 import { posix } from 'node:path';
 import { shortList } from '../answers/arguments.js';
-import { isNamedAsTest, isTestFile, type Judges, manifestOf, partText, type TreeFiles } from './judges.js';
+import { isSameOrMore, isTestFile, type Judges, manifestOf, partText, type TreeFiles, testNameOf } from './judges.js';
 
 export interface Hold {
   path: string;
@@ -69,6 +69,37 @@ const SETTINGS_PARTS: [RegExp, (text: string) => string][] = [
   [/^\.npmrc$/, (text) => matches(text, /^(script-shell|ignore-scripts|node-options)\b.*/gm)],
   [/^config(\.toml)?$/, (text) => matches(text, /^runner *=.*/gm)],
 ];
+const quoted = (text = ''): string[] => text.match(/(?<=["'])[^"',\s]+(?=["'])/g) ?? [];
+function tomlMembers(table: string): string[] {
+  const list = (key: string): string[] => quoted(new RegExp(`^${key} *= *\\[[^\\]]*`, 'm').exec(table)?.[0]);
+  return [...list('members'), ...list('exclude').map((one) => `!${one}`)];
+}
+
+/** By the name of a file: the members of its workspace. One that is left out starts with `!`. */
+const MEMBERS: Record<string, (text: string) => string[]> = {
+  'package.json': (text) => quoted(JSON.stringify(manifestOf(text).workspaces)),
+  'pnpm-workspace.yaml': (text) =>
+    matches(text, /^packages:.*(\n[\s#-].*)*/gm)
+      .replace(/^packages:|#.*/gm, '')
+      .match(/!?[\w.*@][^\s"',\]]*/g) ?? [],
+  'Cargo.toml': (text) => tomlMembers(tables(text, 'workspace')),
+  'pyproject.toml': (text) => tomlMembers(tables(text, 'tool\\.uv\\.workspace')),
+};
+
+function lostMember({ path, before, after, isDeleted }: ChangedFile, { base, judges }: HoldFacts): string | undefined {
+  const name = posix.basename(path);
+  const isNewModule = name === 'go.mod' && !isDeleted && !base.paths.has(path) && !/(^|\/)testdata\//.test(path);
+  if (isNewModule && judges.programs.has('go'))
+    return `adds the Go module ${posix.dirname(path)}, which no check tests`;
+  if (!Object.hasOwn(MEMBERS, name) || !base.paths.has(path)) return undefined;
+  const [old = [], now = []] = [before(), after()].map((text) => MEMBERS[name]?.(plain(text)));
+  const [gone] = [
+    ...old.filter((one) => !one.startsWith('!') && !now.includes(one)),
+    ...now.filter((one) => one.startsWith('!') && !old.includes(one)).map((one) => one.slice(1)),
+  ];
+  return gone && `takes ${gone} out of the workspace in ${path}`;
+}
+
 /** They count only where a configured command starts that program. */
 const SETTINGS_OF: Record<string, RegExp> = { tsc: /^tsconfig.*\.json$/, turbo: /^turbo\.jsonc?$/, nx: /^nx\.json$/ };
 
@@ -83,7 +114,10 @@ const plain = (text: string): string => text.replaceAll('\r', '');
 /** Whether some change to this path would be held, so that `allow` takes it. */
 export function mayBeHeld(path: string, { judges, isListed }: HoldFacts): boolean {
   const isScript = judges.files.has(path) || judges.parts.has(path);
-  const isSettings = isSettingsFile(path, judges) || settingsPartOf(path) !== undefined;
+  const isSettings =
+    isSettingsFile(path, judges) ||
+    settingsPartOf(path) !== undefined ||
+    /(^|\/)(go\.mod|pnpm-workspace\.yaml)$/.test(path);
   return isScript || isSettings || CI_FILE.test(path) || isTestFile(path) || isListed(path);
 }
 
@@ -97,7 +131,7 @@ function judgingChange({ path, before, after }: ChangedFile, { judges, base }: H
   if (CI_FILE.test(path)) return `changes the CI file ${path}`;
   if (judges.files.has(path)) return `changes ${path}, which a check or reviewer runs`;
   const changed = [...(judges.parts.get(path) ?? [])].filter(
-    (name) => partText(path, plain(before()), name) !== partText(path, plain(after()), name),
+    (name) => !isSameOrMore(path, partText(path, plain(before()), name), partText(path, plain(after()), name)),
   );
   const kind = path.endsWith('.json') ? 'script' : 'target';
   if (changed.length > 0) return `changes the ${kind} ${changed.map((name) => `\`${name}\``).join(', ')} in ${path}`;
@@ -109,22 +143,25 @@ function judgingChange({ path, before, after }: ChangedFile, { judges, base }: H
 }
 
 /** A test that is moved must keep the kind of name by which its runner finds it. */
-function lostTest({ path, from, isDeleted }: ChangedFile): string | undefined {
-  if (isDeleted) return isTestFile(path) ? `deletes the test ${path}` : undefined;
-  const isStillTest = from && (isNamedAsTest(from) ? isNamedAsTest(path) : isTestFile(path));
-  return from && isTestFile(from) && !isStillTest
-    ? `renames the test ${from} to ${path}, which is no test's name`
-    : undefined;
+function lostTest({ path, from, isDeleted, before, after }: ChangedFile, { paths }: TreeFiles): string | undefined {
+  if (!isTestFile(from ?? path)) return undefined;
+  if (isDeleted) return `deletes the test ${path}`;
+  if (!from) return !after().trim() && before().trim() ? `empties the test ${path}` : undefined;
+  const [old, now] = [testNameOf(from), testNameOf(path)];
+  const isInUse = (name: RegExp): boolean =>
+    [...paths].some((one) => name.test(one) && posix.extname(one) === posix.extname(path));
+  const isStillTest = old ? now && (now === old || isInUse(now)) : isTestFile(path);
+  return isStillTest ? undefined : `renames the test ${from} to ${path}, where its runner may not find it`;
 }
 
 export function holdsOf(changes: ChangedFile[], facts: HoldFacts): Hold[] {
   return changes.flatMap((change): Hold[] => {
     const { path, from } = change;
     const left = from ? [{ path: from, isDeleted: true, before: () => facts.base.read(from), after: () => '' }] : [];
-    const lost = lostTest(change);
+    const lost = lostTest(change, facts.base);
     if (lost) return [{ path: from ?? path, why: lost }];
     return [...left, change].flatMap((one): Hold | [] => {
-      const why = judgingChange(one, facts);
+      const why = judgingChange(one, facts) ?? lostMember(one, facts);
       if (why) return { path: one.path, why };
       return facts.isListed(one.path)
         ? { path: one.path, why: `changes ${one.path}, which \`land.hold\` names`, isListed: true }

@@ -25,26 +25,42 @@ const LOADS_FILE = /^(-c|--(config|require|import|loader|rcfile|settings))$/;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|npm-run-all2?|concurrently|wireit|--run)$/;
 const IN_EVERY_PACKAGE = /^(-r|-ws?|-C|-F|--(workspaces?|recursive|filter|prefix|dir|cwd)|workspaces?|turbo|nx|lerna)$/;
 const INSTALLS = /^(npm|pnpm|yarn|bun) (ci|install|i)\b|^yarn$/;
-const RUN_BY_INSTALL = ['preinstall', 'install', 'postinstall', 'prepare'];
+export const RUN_BY_INSTALL = ['preinstall', 'install', 'postinstall', 'prepare'];
 const TASK_FILES: Record<string, string[]> = {
   make: ['GNUmakefile', 'makefile', 'Makefile'],
   just: ['justfile', 'Justfile', '.justfile'],
 };
 const CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|cs|php|swift|exs?|c|cc|cpp|sh|bats|lua|dart|feature)$/;
 
-/** By its name alone. */
-export function isNamedAsTest(path: string): boolean {
-  const name = /[._-](test|spec|cy)s?\.\w+$|^test_|(Tests?|Spec)\.\w+$|\.(bats|feature)$/;
-  return (
-    CODE.test(path) && (name.test(posix.basename(path)) || /^tests?\.([cm]?[jt]s|py)$|(^|\/)tests\.(py|rs)$/.test(path))
-  );
+/** The ways in which runners tell a test by its name. */
+const TEST_NAMES = [
+  /\.test\.\w+$/,
+  /\.spec\.\w+$/,
+  /\.cy\.\w+$/,
+  /_test\.\w+$/,
+  /_spec\.\w+$/,
+  /-test\.\w+$/,
+  /(^|\/)test_[^/]*$/,
+  /(^|\/)test-[^/]*\.[cm]?js$/,
+  /(Tests?|Spec)\.\w+$/,
+  /\.(bats|feature)$/,
+  /^tests?\.([cm]?[jt]s|py)$|(^|\/)tests\.(py|rs)$/,
+];
+const TEST_FOLDER = /(^|\/)(tests?|__tests__|spec)\//;
+const TOOL_PATH = /(^|\/)(scripts?|tools?|tooling|\.?ci|build)[/.]/;
+
+/** The pattern by which a file is named as a test, if it is. */
+export function testNameOf(path: string): RegExp | undefined {
+  return CODE.test(path) && !/^(scripts?|tools?)\/test[-_]/.test(path)
+    ? TEST_NAMES.find((name) => name.test(path))
+    : undefined;
 }
 
 /** Some runners take every file in a folder of tests. Helpers and fixtures are no tests. */
 export function isTestFile(path: string): boolean {
   const isSupport =
     /(^|\/)_*(fixtures?|helpers?|support|utils?|mocks?|testdata|snapshots|init|conftest|setup)_*[./]/.test(path);
-  return isNamedAsTest(path) || (CODE.test(path) && /(^|\/)(tests?|__tests__|spec)\//.test(path) && !isSupport);
+  return testNameOf(path) !== undefined || (CODE.test(path) && TEST_FOLDER.test(path) && !isSupport);
 }
 
 /** A manifest that cannot be read has no keys, and fails the checks by itself. */
@@ -77,9 +93,28 @@ export function partText(path: string, text: string, name: string): string | und
   return rules ? [rules, ...variables].join('\n') : undefined;
 }
 
+/** Whether a script or target is as before, but for more tests to run or, in a Makefile, more sources to build. */
+export function isSameOrMore(path: string, before: string | undefined, after: string | undefined): boolean {
+  if (before === undefined || after === undefined) return before === after;
+  const old = before.split(/\s+/);
+  const isNewTest = (word: string): boolean => !old.includes(word) && isTestFile(word);
+  const words = after.replace(/ && [\w.]+ (\S+)(?= &&|$)/g, (step, file) => (isNewTest(file) ? '' : step)).split(/\s+/);
+  const isAdded = (word: string, at: number): boolean => {
+    // Right after an interpreter it would run in place of the old one.
+    if (old.includes(word) || INTERPRETER.test(words[at - 1] ?? '')) return false;
+    // Naming a test narrows a runner that was given none, and so ran all.
+    return isTestFile(word)
+      ? old.some(isTestFile)
+      : !path.endsWith('.json') && (CODE.test(word) || /\.[oh]$/.test(word));
+  };
+  return words.filter((word, at) => !isAdded(word, at)).join(' ') === old.join(' ');
+}
+
 class Walk {
   readonly judges: Judges = { files: new Set(), parts: new Map(), programs: new Set() };
   private readonly manifests: string[];
+  /** The script that is being read lies among the tests. */
+  private isInTest = false;
 
   constructor(private readonly tree: TreeFiles) {
     this.manifests = [...tree.paths].filter((path) => posix.basename(path) === 'package.json');
@@ -127,16 +162,22 @@ class Walk {
     const typed = word.replace(/^(.*\$[^/]*)?\//, '');
     const near = typed === word ? homes : [...homes, '.', ...[...this.judges.files].map(posix.dirname)];
     const path = near.map((home) => posix.join(home, typed)).find((one) => this.tree.paths.has(one));
-    if (!path || isNamedAsTest(path) || this.judges.files.has(path)) return path !== undefined;
+    if (!path || testNameOf(path) || this.judges.files.has(path)) return path !== undefined;
+    // A check may run the product itself.
+    const isProduct = this.isInTest ? !TEST_FOLDER.test(path) : /(^|\/)src\//.test(path);
+    if (isProduct && !TOOL_PATH.test(path)) return true;
     this.judges.files.add(path);
     const [text, home] = [this.tree.read(path), posix.dirname(path)];
     if (!/\.([cm]?[jt]s|py)$/.test(path)) {
+      const outer = this.isInTest;
+      this.isInTest ||= TEST_FOLDER.test(path);
       if (/\.(ba|z)?sh$/.test(path) || /^#!.*sh\b/.test(text))
         this.text(text.replace(/"?\$\(dirname [^)]*\)"?/g, '$HERE'), folder);
+      this.isInTest = outer;
       return true;
     }
-    // A script's helpers lie beside it. What it imports from elsewhere is the code under test.
-    if (/^(\.|src|lib|app)$|(^|\/)src(\/|$)/.test(home)) return true;
+    // In a folder of tools, a script's neighbours are its helpers. Elsewhere they are tests, or the code under test.
+    if (!TOOL_PATH.test(`${home}/`)) return true;
     for (const [, name = ''] of text.matchAll(/(?:from|import|require)[ (]+["'](\.\/[^"']+)["']/g)) {
       for (const ending of ['', '.js', '.ts']) this.file(`${name}${ending}`, folder, [home]);
     }

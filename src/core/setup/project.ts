@@ -15,7 +15,7 @@ export interface Project {
   files: string[];
   /** The folders of the workspace's packages. */
   packages: string[];
-  /** Each package.json, by its folder. The root's is `.`. */
+  /** Each package.json that can be read, by its folder. The root's is `.`. */
   manifests: Record<string, Manifest>;
   /** The paths that CODEOWNERS gives to someone. */
   owned: { path: string; owners: string }[];
@@ -32,4 +32,22 @@ export function firstFile({ files }: Project, ...names: string[]): string | unde
 
 export function hasFile({ files }: Project, name: RegExp): boolean {
   return files.some((file) => name.test(file));
+}
+
+/** A folder of the project, seen as a project by itself. */
+export function projectIn(project: Project, folder: string): Project {
+  const inside = (path: string): string[] =>
+    path === folder ? ['.'] : path.startsWith(`${folder}/`) ? [path.slice(folder.length + 1)] : [];
+  const manifests = Object.entries(project.manifests).flatMap(([home, manifest]) =>
+    inside(home).map((one) => [one, manifest] as const),
+  );
+  const isWorkspace =
+    project.manifests[folder]?.keys.includes('workspaces') || firstFile(project, `${folder}/pnpm-workspace.yaml`);
+  return {
+    ...project,
+    files: project.files.flatMap(inside),
+    packages: isWorkspace ? manifests.flatMap(([home]) => (home === '.' ? [] : home)) : [],
+    manifests: Object.fromEntries(manifests),
+    text: (file) => project.text(`${folder}/${file}`),
+  };
 }

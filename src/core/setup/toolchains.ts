@@ -1,8 +1,9 @@
 // How a project installs its dependencies, runs its tests and rewrites its lockfile.
 import { posix } from 'node:path';
+import { shellWord } from '../answers/remedy.js';
 import type { Check, Regeneration } from '../land/settings.js';
 import { selfAndFolders } from '../paths/paths.js';
-import { firstFile, hasFile, type Manifest, type Project } from './project.js';
+import { firstFile, hasFile, type Manifest, type Project, projectIn } from './project.js';
 
 export interface Toolchain {
   installs: string[][];
@@ -179,27 +180,42 @@ function pipInstalls(project: Project, interpreter: string, usesPytest: boolean)
   return wanted.length > 0 ? [[interpreter, '-m', 'venv', '.venv'], ...newerPip, [...pip, ...wanted]] : [];
 }
 
-function python(project: Project): Toolchain[] {
+const PYTHON_TEST = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
+
+/** unittest looks only into packages and at one pattern of names, and passes when it finds no test. */
+function unittestChecks(project: Project, run: string[]): Check[] {
+  const checks = project.files
+    .filter((file) => PYTHON_TEST.test(file) && !NOT_OURS.test(file))
+    .map((file) => {
+      const start =
+        selfAndFolders(file)
+          .slice(1)
+          .find((folder) => !firstFile(project, `${folder}/__init__.py`)) ?? '.';
+      const pattern = posix.basename(file).startsWith('test') ? [] : ['-p', '*_test.py'];
+      return testsIn(start, [...run, 'unittest', 'discover', ...(start === '.' ? [] : ['-s', start]), ...pattern]);
+    });
+  const distinct = [...new Map(checks.map((check) => [check.command.join(' '), check])).values()];
+  return distinct.length === 1 ? distinct.map(({ command }) => testsIn('.', command)) : distinct;
+}
+
+/** `apart` are the folders of projects that are tested by themselves. */
+function python(project: Project, apart: string[] = []): Toolchain[] {
   const manager = pythonManager(project);
   const settings = project.files.filter((file) =>
     /^(pyproject\.toml|setup\.(cfg|py)|tox\.ini|requirements.*\.txt)$/.test(file),
   );
-  const firstTest = project.files.find((file) => /(^|\/)(test_[^/]*|[^/]*_test)\.py$/.test(file));
+  const firstTest = project.files.find((file) => PYTHON_TEST.test(file));
   const usesPytest =
     hasFile(project, /(^|\/)(conftest\.py|pytest\.ini)$/) ||
     settings.some((file) => project.text(file).includes('pytest')) ||
     !project.text(firstTest ?? '').includes('unittest');
-  // unittest looks only into packages, and passes when it finds no test.
-  const folder = firstTest?.split('/').slice(0, -1).join('/');
-  const start = folder && !firstFile(project, `${folder}/__init__.py`) ? ['-s', folder] : [];
   const plain = project.canRun('python3') ? 'python3' : 'python';
-  const command = [
-    ...words(manager?.run ?? plain),
-    '-m',
-    ...(usesPytest ? ['pytest'] : ['unittest', 'discover', ...start]),
-  ];
-  const checks =
-    firstTest && (manager || settings.length > 0 || !project.manifests['.']) ? [{ name: 'tests', command }] : [];
+  const run = [...words(manager?.run ?? plain), '-m'];
+  const isWanted = firstTest && (manager || settings.length > 0 || !project.manifests['.']);
+  const all = usesPytest
+    ? [testsIn('.', [...run, 'pytest', ...apart.map((folder) => `--ignore=${folder}`)])]
+    : unittestChecks(project, run);
+  const checks = isWanted ? all : [];
   if (manager) return [{ ...managed(project, manager), checks }];
   return [{ installs: checks.length > 0 ? pipInstalls(project, plain, usesPytest) : [], regenerate: [], checks }];
 }
@@ -244,12 +260,52 @@ function go(project: Project): Toolchain[] {
     });
 }
 
+/** What is proposed for a project in a folder of its own, such as `backend`, if it has tests. */
+function inFolder(project: Project, folder: string, toolchain: (project: Project) => Toolchain[]): Toolchain[] {
+  // The `.venv` that is first on PATH is the root's.
+  const there = (command: string[]): string[] =>
+    command[2] === 'venv' ? command : ['sh', '-c', `cd ${shellWord(folder)} && ${command.map(shellWord).join(' ')}`];
+  return toolchain(projectIn(project, folder))
+    .filter(({ checks }) => checks.length > 0)
+    .map(({ installs, checks, regenerate }) => ({
+      installs: installs.map(there),
+      checks: checks.map(({ name = '', command }) => ({ name: `${name} in ${folder}`, command: there(command) })),
+      regenerate: regenerate.map(({ paths, command }) => ({
+        paths: paths.map((path) => `${folder}/${path}`),
+        command: there(command),
+      })),
+    }));
+}
+
+/** The outermost folders below the root that hold one of these files, but for samples and documentation. */
+function projectFolders(project: Project, names: string[]): string[] {
+  const folders = [...new Set(names.flatMap((name) => foldersWith(project, name)))].filter(
+    (folder) =>
+      folder !== '.' && !/(^|\/)(examples?|samples?|demos?|templates?|docs?|tests?|bench(marks?)?)(\/|$)/.test(folder),
+  );
+  return folders.filter((folder) => !homeOf(folder, folders));
+}
+
+function everyNode(project: Project): Toolchain[] {
+  const apart = projectFolders(project, ['package.json']).filter((folder) => !project.packages.includes(folder));
+  return [...node(project), ...apart.flatMap((folder) => inFolder(project, folder, node))];
+}
+
+/** A manifest at the root answers for all the Python below it. */
+function everyPython(project: Project): Toolchain[] {
+  const manifests = ['pyproject.toml', 'setup.py', 'requirements.txt'];
+  const apart = firstFile(project, ...manifests) ? [] : projectFolders(project, manifests);
+  const rest = { ...project, files: project.files.filter((file) => !homeOf(file, apart)) };
+  return [...python(rest, apart), ...apart.flatMap((folder) => inFolder(project, folder, python))];
+}
+
 export function proposeCommands(project: Project): Toolchain {
-  const found = [node, python, cargo, go].flatMap((toolchain) => toolchain(project));
+  const found = [everyNode, everyPython, cargo, go].flatMap((toolchain) => toolchain(project));
+  const installs = new Map(found.flatMap((one) => one.installs).map((command) => [command.join(' '), command]));
   const checks = found.flatMap((one) => one.checks);
   const isShared = (name?: string): boolean => checks.filter((check) => check.name === name).length > 1;
   return {
-    installs: found.flatMap(({ installs }) => installs),
+    installs: [...installs.values()],
     checks:
       checks.length > 0
         ? checks.map(({ name, command }) => ({ name: isShared(name) ? `${command[0]} ${name}` : name, command }))

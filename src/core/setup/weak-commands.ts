@@ -56,6 +56,12 @@ const WEAKNESSES: Weakness[] = [
     why: 'accepts a lockfile that is out of date in a workspace',
   },
   {
+    command: /^python3? -m unittest discover/,
+    key: 'land.checks',
+    proposed: /^python3? -m unittest /,
+    why: 'finds only some of the tests',
+  },
+  {
     command: /^python3? -m (pytest|unittest)/,
     key: 'worktrees.setup',
     proposed: /^python3? -m (venv|pip) /,
@@ -86,7 +92,9 @@ export function weakCommands(
     );
     // A setup of the person's own may well make a virtual environment.
     const isSeenTo =
-      line.startsWith('python') && configured[key].some(([program = '']) => !/^(npm|pnpm|yarn|bun)$/.test(program));
+      line.startsWith('python') &&
+      key === 'worktrees.setup' &&
+      configured[key].some(([program = '']) => !/^(npm|pnpm|yarn|bun)$/.test(program));
     if (isSeenTo || wanted.every((words) => lines.includes(words.join(' ')))) return [];
     const shown = wanted.map((words) => `\`${words.map(shellWord).join(' ')}\``).join(', ');
     return {

@@ -1,16 +1,27 @@
 // The kept checkout as `land` uses it: with what the setup made, and emptied of whatever else a candidate left.
-import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  lstatSync,
+  lutimesSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, join } from 'node:path';
 import { maskAddresses } from '../../core/answers/masking.js';
 import type { Breakage } from '../../core/land/returns.js';
 import type { WorktreeSettings } from '../../core/land/settings.js';
+import { setupCommands } from '../../core/land/settings.js';
+import { buildsSources, copiedPackages } from '../../core/land/setup-inputs.js';
 import { matcher } from '../../core/paths/patterns.js';
 import { isFile } from '../disk.js';
 import { type CheckedOut, checkoutKind, checkoutSettings, KeptCheckout } from '../git/kept-checkout.js';
 import { networkGit } from '../git/network.js';
 import { patternFor, writeOwnRepository } from '../git/own-repository.js';
 import { type Repository, repositoryAt } from '../git/repository.js';
-import { git, splitNul } from '../git/run.js';
+import { git, resolveName, splitNul } from '../git/run.js';
 import type { Edit } from '../git/trees.js';
 import { PLAIN_INDEX } from '../git/trees.js';
 import { lastingEnvironment } from '../git/worktrees.js';
@@ -18,11 +29,17 @@ import { lastLines } from '../programs/logs.js';
 import type { CommandControls, Site } from './command.js';
 import { type BaseRef, claimFolder, cloneFiles, remoteSettings } from './like-a-clone.js';
 import { needsSetup, prepareCheckout, SETUP_STAMP } from './prepare.js';
+import { filesOfCommit } from './tree-files.js';
 
 /** Caches whose tools notice by themselves when an entry is out of date. */
 const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '__pycache__']);
-/** A setup that makes one of these builds the sources, as an npm `prepare` script may. That holds for one candidate only. */
-const BUILD_OUTPUT = new Set(['dist', 'build', 'out', 'lib', 'generated']);
+
+/** What the last setup made, and the folders of sources that went into it, with their trees. */
+interface Made {
+  paths: string[];
+  sources: string[];
+  trees: string;
+}
 
 /** In its git dir, our own files and the submodules' outlast a candidate. */
 const LASTING = /^(comunicate-[a-z]+|modules)$/;
@@ -35,7 +52,6 @@ export class LandCheckout implements Site {
   private remotes?: [string, string][];
   /** Says which tree the files are of. It is absent while they change. */
   private readonly stateFile: string;
-  /** Lists what the last setup made. */
   private readonly madeFile: string;
 
   constructor(
@@ -72,9 +88,8 @@ export class LandCheckout implements Site {
   /** Leaves the commit's files, the copies, what the setup made, and nothing else but what the config keeps. */
   async prepare(commit: string, base: BaseRef, controls: CommandControls): Promise<Breakage | undefined> {
     this.restore(commit, base);
-    const made = this.soundSetup();
-    if (!made)
-      for (const file of [this.madeFile, join(this.checkout.gitDir, SETUP_STAMP)]) rmSync(file, { force: true });
+    const made = this.soundSetup(commit);
+    if (!made) this.forgetSetup();
     this.files.clean([...(made ?? []).map(patternFor), ...this.settings.keep.map((path) => `/${path}`)]);
     const broken = await this.fillSubmodules(controls);
     if (broken) return broken;
@@ -83,7 +98,10 @@ export class LandCheckout implements Site {
     if (!didSetUp) return breakage;
     this.restore(commit, base);
     const untracked = this.untracked('--directory').map((path) => path.replace(/\/$/, ''));
-    writeFileSync(this.madeFile, JSON.stringify(untracked.filter((path) => !copied.includes(path))));
+    this.noteSetup(
+      commit,
+      untracked.filter((path) => !copied.includes(path)),
+    );
     return undefined;
   }
 
@@ -103,13 +121,41 @@ export class LandCheckout implements Site {
     return splitNul(git(this.files.place, [...PLAIN_INDEX, 'ls-files', '-z', '--others', flag]));
   }
 
+  private treesAt(commit: string, folders: string[]): string {
+    return folders.map((folder) => resolveName(this.repository, `${commit}:${folder === '.' ? '' : folder}`)).join();
+  }
+
+  private noteSetup(commit: string, paths: string[]): void {
+    const [tree, setup] = [filesOfCommit(this.repository, commit), setupCommands(this.settings)];
+    const isKept = matcher(this.settings.keep, false);
+    const isBuild = buildsSources(
+      tree,
+      setup,
+      paths.filter((path) => !isKept(path)),
+    );
+    const sources = isBuild ? ['.'] : copiedPackages(tree, setup);
+    const made: Made = { paths, sources, trees: this.treesAt(commit, sources) };
+    writeFileSync(this.madeFile, JSON.stringify(made));
+  }
+
+  private forgetSetup(): void {
+    const { root, gitDir } = this.checkout;
+    for (const file of [this.madeFile, join(gitDir, SETUP_STAMP)]) rmSync(file, { force: true });
+    if (!this.settings.setup) return;
+    // uv takes a local package from its cache for as long as that package's manifest has the same time.
+    const manifests = ['pyproject.toml', 'setup.py'].map((name) => `:(glob)**/${name}`);
+    const now = new Date();
+    for (const path of splitNul(git(this.files.place, [...PLAIN_INDEX, 'ls-files', '-z', '--', ...manifests])))
+      lutimesSync(join(root, path), now, now);
+  }
+
   /** What the last setup made, if that still holds for this commit and no check has written to it since. */
-  private soundSetup(): string[] | undefined {
+  private soundSetup(commit: string): string[] | undefined {
     if (!this.settings.setup || !existsSync(this.madeFile) || needsSetup(this.checkout, this.settings))
       return undefined;
-    const made = readFileSync(this.madeFile, 'utf8');
     // A kill can leave the file empty.
-    const paths: string[] | undefined = made ? JSON.parse(made) : undefined;
+    const { paths, sources = [], trees }: Partial<Made> = JSON.parse(readFileSync(this.madeFile, 'utf8') || '{}');
+    if (trees !== this.treesAt(commit, sources)) return undefined;
     const [since, isKept] = [statSync(this.madeFile).mtimeMs, matcher(this.settings.keep, false)];
     const isSpoilt = (path: string): boolean => {
       if (CACHES.has(basename(path)) || isKept(path)) return false;
@@ -118,9 +164,7 @@ export class LandCheckout implements Site {
       if (!stats?.isDirectory()) return !stats || stats.mtimeMs > since;
       return readdirSync(file).some((name) => isSpoilt(`${path}/${name}`));
     };
-    return paths?.some((path) => (BUILD_OUTPUT.has(basename(path)) && !isKept(path)) || isSpoilt(path))
-      ? undefined
-      : paths;
+    return paths?.some(isSpoilt) ? undefined : paths;
   }
 
   private async fillSubmodules(controls: CommandControls): Promise<Breakage | undefined> {

@@ -18,7 +18,7 @@ import { type CommandControls, runCommand, type Site } from './command.js';
 const INCLUDE_FILE = '.worktreeinclude';
 /** Lockfiles, and the manifests that they follow. */
 const DEPENDENCY_FILE =
-  /(\.lockb?|[.-]lock\.(json|ya?ml)|\.lockfile)$|(^|\/)(package\.json|npm-shrinkwrap\.json|go\.(mod|sum|work)|(pyproject|Cargo|uv|poetry|bunfig)\.toml|requirements([^/]*|\/[^/]*)\.txt|setup\.(py|cfg)|\.python-version|pnpm-workspace\.yaml|\.(npmrc|yarnrc(\.yml)?)|[^/]*\.patch|Gemfile|Pipfile|composer\.json|pom\.xml|\.gitmodules)$/;
+  /(\.lockb?|[.-]lock\.(json|ya?ml)|\.lockfile)$|(^|\/)(package\.json|npm-shrinkwrap\.json|go\.(mod|sum|work)|(pyproject|Cargo|uv|poetry|bunfig)\.toml|requirements([^/]*|\/[^/]*)\.txt|setup\.(py|cfg)|\.python-version|pnpm-workspace\.yaml|\.(npmrc|yarnrc(\.yml)?)|[^/]*\.(patch|prisma)|Gemfile|Pipfile|composer\.json|pom\.xml|\.gitmodules)$/;
 
 /** The main working tree's ignored files that the config or `.worktreeinclude` names. */
 function filesToCopy(repository: Repository, copy: string[]): string[] {
