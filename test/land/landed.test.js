@@ -40,6 +40,56 @@ test("a handoff is its task's, the history names the commit that landed it, and 
   );
 });
 
+for (const method of ['merge', 'squash']) {
+  test(`work of which a part was merged by hand and reverted does not land without that part (${method})`, async () => {
+    const { begin, asColleague, land, finish, inBase, task } = deskTeam({ method });
+    const ann = await begin('ann', 'A', { 'src/a': 'a\n' });
+    ok(ann.commit({ 'src/b': 'b\n' }));
+    await handOff(ann);
+    asColleague(`git fetch -q ../work ${ann.branch}; git merge -q --no-ff --no-edit FETCH_HEAD~; ${REVERT}`);
+    assert.equal([land().returned.map(({ reason }) => reason), task('T1').stage], [['built-on-withdrawn'], 'returned']);
+    ok(followRemedy(ann, refused(ann.cli('handoff', '--json'), 'built-on-withdrawn')));
+    await finish(ann);
+    assert.equal([inBase('src/a'), inBase('src/b'), task('T1').stage], ['a\n', 'b\n', 'landed']);
+  });
+}
+
+test("a squash by hand does not make others' commits the agent's own", async () => {
+  const { repo, begin, asColleague, finish, published } = deskTeam();
+  asColleague('echo x > src/leak; git add -A; git commit -qm Leak');
+  const ann = await begin('ann', 'A', { 'src/a': 'a\n' });
+  asColleague('git reset -q --hard HEAD~');
+  const squash = () => ann.run('sh', ['-c', 'git fetch -q && git reset -q --soft origin/main && git commit -qm Mine']);
+  const follow = ({ all }) => ok(ann.run('sh', ['-c', /^ {4}(git .*)/m.exec(all)[1]]));
+  follow(refused(squash(), 'foreign-commit', 'forced out'));
+  ok(squash());
+
+  ok(repo.commit({ 'src/private': 'mine\n' }));
+  ok(ann.git('merge', '-q', '--squash', 'main'));
+  follow(refused(ann.git('commit', '-qm', 'Take'), 'foreign-commit'));
+  ok(ann.commit({ 'src/b': 'b\n' }));
+  assert.equal(branches((await finish(ann)).landed), [ann.branch]);
+  assert.equal(
+    ['src/a', 'src/leak', 'src/private'].map((file) => published().includes(file)),
+    [true, false, false],
+  );
+});
+
+test("work on a branch of the agent's own naming keeps its task from being done", async () => {
+  const ann = await deskTeam().begin('ann', 'A');
+  ok(ann.git('switch', '-qc', 'feature'));
+  ok(ann.commit({ 'src/a': 'a\n' }));
+  refused(ann.cli('task', 'done', 'T1'), 'unlanded-work', 'feature');
+});
+
+test('a commit that failed the checks is not shipped, though it is handed off again', async () => {
+  const { devops, begin, finish } = deskTeam();
+  const ann = await begin('ann', 'A', { 'src/a': 'BAD\n' });
+  await finish(ann);
+  await handOff(ann);
+  refused(devops.cli('ship', '--no-pr'), 'checks-failed');
+});
+
 test("a person's handoff makes a task that no agent can cancel or start", async () => {
   const { repo } = deskTeam();
   const person = repo.worktree('mine');

@@ -85,6 +85,14 @@ test("a real conflict in a document's block of code is refused, and an example p
   assert.is((await finish(bob)).landed.length, 1);
 });
 
+test('after `merge -s ours` the remedy brings the conflict, too', async () => {
+  const { bob } = await conflicting();
+  ok(bob.git('fetch', '-q'));
+  const { all } = refused(bob.git('merge', '-s', 'ours', '--no-edit', 'origin/main'), 'undoes-landed');
+  for (const line of all.match(/(?<=^ {4})git .*/gm)) ok(bob.run('sh', ['-c', line]));
+  assert.match(bob.read('src/text'), /<<<<[\s\S]*landed/);
+});
+
 test('sync and start move a submodule that the base has moved, so that `commit -a` leaves it there', async () => {
   const { repo, begin, finish, asColleague } = deskTeam();
   const library = repository();
@@ -111,6 +119,9 @@ test('sync and start move a submodule that the base has moved, so that `commit -
   ok(ann.run('sh', ['-c', remedyIn(refused(commitAll(), 'undoes-landed', 'lib'))]));
   ok(commitAll());
   assert.is(ann.out('rev-parse', 'HEAD:lib'), last);
+  ok(ann.git('-C', 'lib', 'checkout', '-q', 'HEAD~'));
+  ok(ann.cli('sync'));
+  assert.is(ann.out('status', '-s'), '');
   ok(ann.git('-C', 'lib', 'checkout', '-q', 'HEAD~'));
   ok(ann.git('commit', '-qam', 'Back, on purpose'));
 });

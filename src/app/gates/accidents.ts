@@ -3,8 +3,9 @@ import { pathWord } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import { hasCodeBlocks } from '../../core/review/conflict-markers.js';
 import { putsSubmoduleBack } from '../../core/rules/resolution-rule.js';
+import type { Actor } from '../../core/team/identity.js';
 import { copiedFiles } from '../../system/copied-files.js';
-import { submodulesMovedBack } from '../../system/git/rollbacks.js';
+import { foldedCommits, submodulesMovedBack } from '../../system/git/rollbacks.js';
 import { entryAt } from '../../system/git/trees.js';
 import type { Workspace } from '../workspace.js';
 import type { Change } from './change.js';
@@ -30,11 +31,20 @@ function submodulesPutBack({ repository, shell }: Workspace, { head, tree, paths
   return back.length < paths.length ? back.map((path) => putsSubmoduleBack(shell, path)) : [];
 }
 
-export function accidentsIn(workspace: Workspace, change: Change): Violation[] {
+async function foldedIn(workspace: Workspace, actor: Actor, change: Change): Promise<Violation[]> {
+  const { head, automatic } = change;
+  const folded = head && !automatic && actor.kind === 'agent' ? foldedCommits(workspace.repository) : undefined;
+  return head && folded
+    ? (await import('./folded.js')).othersFoldedIn(workspace, actor, { ...change, head }, folded)
+    : [];
+}
+
+export async function accidentsIn(workspace: Workspace, actor: Actor, change: Change): Promise<Violation[]> {
   const { automatic, tree, paths, resolved } = change;
   const documents = [...paths, ...resolved].filter(hasCodeBlocks);
   return [
     ...copiesIn(workspace, change),
+    ...(await foldedIn(workspace, actor, change)),
     ...submodulesPutBack(workspace, change),
     ...(automatic ? [] : undoneAfterReset(workspace, change)),
     ...(automatic && automatic.tree !== tree ? undoneByResolution(workspace, change, automatic) : []),

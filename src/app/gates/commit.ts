@@ -51,7 +51,7 @@ export async function guardCommit(
   }
 
   // These come first: a claim would not help.
-  const accidents = mayCommit ? accidentsIn(workspace, change) : [];
+  const accidents = mayCommit ? await accidentsIn(workspace, actor, change) : [];
   const isCopy = ({ path }: Violation): boolean =>
     accidents.some((one) => one.path === path && one.rule === 'protected-path');
   violations = [...accidents, ...violations.filter((one) => !isCopy(one))];

@@ -118,9 +118,9 @@ function undonePaths(workspace: Workspace, change: Change, automatic: AutomaticR
 
 export function undoneByResolution(workspace: Workspace, change: Change, automatic: AutomaticResult): Violation[] {
   const paths = change.head ? undonePaths(workspace, change, automatic, sidesOf(workspace, change)) : [];
-  return paths.map((path) =>
-    undoesLanded(workspace.shell, path, automatic.sides.has(path) ? undefined : automatic.tree),
-  );
+  // Git can bring a conflict back only if its index has held one, which `merge -s ours` prevents.
+  const wasInIndex = paths.length > 0 ? resolvedSides(workspace.repository, paths) : undefined;
+  return paths.map((path) => undoesLanded(workspace.shell, path, wasInIndex?.has(path) ? undefined : automatic.tree));
 }
 
 /** `git reset --soft origin/main` is a usual way to squash. If the base has moved, the old files then undo what it gained. */

@@ -10,15 +10,18 @@ import {
 } from '../../core/handoff/carried.js';
 import type { Borrowed, Handoff } from '../../core/handoff/handoff.js';
 import type { Landed, Task } from '../../core/teamwork/tasks.js';
-import { isMadeByHandoff } from '../../core/teamwork/tasks.js';
+import { isMadeByHandoff, landingsIn } from '../../core/teamwork/tasks.js';
 import { landingsOf } from '../../core/work/history.js';
 import { type Base, findBase } from '../../system/git/base.js';
-import { commitsToPick, describeCommit } from '../../system/git/history.js';
+import { commitThatMerged } from '../../system/git/changes-in-base.js';
+import { commitsBeyond, commitsToPick, describeCommit } from '../../system/git/history.js';
 import { readRef } from '../../system/git/refs.js';
 import { isAncestor, resolveName } from '../../system/git/run.js';
 import type { Standing } from '../../system/git/standing.js';
 import { copiedInto } from '../../system/land/commits.js';
+import { receiptFinder } from '../../system/receipts.js';
 import { type SortedCommit, sortBranch, UnlandedGraph } from '../work/own-commits.js';
+import { revertOf } from '../work/reverts.js';
 import type { Workspace } from '../workspace.js';
 import { handoffsOnTheirWay } from './open-handoffs.js';
 
@@ -94,6 +97,41 @@ function redoCommand(
   ].join(' && ');
 }
 
+const EARLY_COMMITS_READ = 20;
+
+/**
+ * Part of a piece of work may reach the base with no landing, as when a colleague merges an earlier handoff by hand. If the
+ * base has reverted that part since, merging the branch would bring in only the rest.
+ */
+function revertedPart(
+  workspace: Workspace,
+  work: Work,
+  { fork, head, base }: Standing,
+  tasks: Task[],
+): Carried['stale'] {
+  const { repository, shell } = workspace;
+  const { branch, taskId } = work;
+  const start = tasks.find(({ id }) => id === taskId)?.startedFrom;
+  if (fork === start || fork === base) return [];
+  const receiptsOf = receiptFinder(repository);
+  const isOwn = (id: string): boolean =>
+    work.own.includes(id) || receiptsOf(id).some((one) => one.branch === branch && !one.actor.startsWith('('));
+  if (!start && !isOwn(fork)) return [];
+  const landedTips = landingsIn({ tasks }).flatMap((one) => (one.branch === branch ? one.tip : []));
+  const early = commitsBeyond(repository, [fork], [start ?? `${fork}~${EARLY_COMMITS_READ}`, ...landedTips], [])
+    .slice(0, start ? undefined : EARLY_COMMITS_READ)
+    .filter(({ id, parents }) => parents.length === 1 && isOwn(id))
+    .map(({ id }) => id);
+  const undone = early.slice(0, EARLY_COMMITS_READ).filter((id) => {
+    const revert = revertOf(repository, commitThatMerged(repository, id, base), [id], base);
+    return revert !== undefined && !isAncestor(repository, revert, head);
+  });
+  if (undone.length === 0) return [];
+  const picks = undone.toReversed().map((id) => id.slice(0, 12));
+  const redo = `${shell.program} sync && git cherry-pick --keep-redundant-commits ${picks.join(' ')}`;
+  return [{ branch, taskId, cause: 'reverted', redo }];
+}
+
 export async function contentsOf(
   workspace: Workspace,
   work: Work,
@@ -158,7 +196,10 @@ export async function contentsOf(
   const edge = new Set([standing.head, ...unlanded.flatMap((id) => graph.parents.get(id) ?? [])]);
   return {
     foreign: work.foreign,
-    stale: [...undone, ...stale.filter(({ cause }) => cause !== 'reverted')],
+    stale: [
+      ...(undone.length > 0 ? undone : revertedPart(workspace, work, standing, tasks)),
+      ...stale.filter(({ cause }) => cause !== 'reverted'),
+    ],
     parents,
     unlanded: [...graph.parents.keys()].filter((id) => commits.has(id) && !landed.has(id)),
     squashed: [...commits].filter((id) => landed.has(id) && edge.has(id)),

@@ -103,7 +103,7 @@ async function push(
 /** What stands against publishing the handoff. A commit that went around the guard is for the push's own rule. */
 async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress }: ShipOptions): Promise<Violation[]> {
   const { repository, shell } = workspace;
-  const { branch, commit, taskId, agentId = '*', returned } = handoff;
+  const { branch, commit, taskId, agentId = '*' } = handoff;
   const fault = await receive(workspace, handoff, { onProgress });
   if (fault)
     throw undecided(`\`${branch}\` cannot be shipped: ${fault}`, 'ask its author to run `comunicate handoff` again');
@@ -135,8 +135,16 @@ async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress
       remedy: way,
     });
   }
+  // Handing the same commit off again gives `land` another try, and does not make it pass.
+  const history = (await workspace.store.tasks.read()).tasks.find(({ id }) => id === taskId)?.history ?? [];
+  const isOfCommit = (handoffId?: string): boolean =>
+    history.some((one) => one.event === 'handed-off' && one.handoffId === handoffId && one.commit === commit);
+  const returned =
+    handoff.returned ?? history.findLast((one) => one.reason === 'checks-failed' && isOfCommit(one.handoffId));
   if (returned && !isSettledByApproval(returned) && violations.length === 0) {
-    const way = remedy(shell, `task show ${taskId}`, { note: 'its author has been told, and hands it off again' });
+    const way = handoff.returned
+      ? remedy(shell, `task show ${taskId}`, { note: 'its author has been told, and hands it off again' })
+      : remedy(shell, `land ${shellWord(branch)}`, { note: 'it is the same commit, so it has to pass the checks' });
     violations.push({
       rule: returned.reason as RuleId,
       reason: `\`${branch}\` was returned: it ${returned.summary}`,

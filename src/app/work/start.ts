@@ -163,7 +163,7 @@ export async function startTask(
       point === base && base.remote ? commitsAhead(repository, `refs/heads/${base.branch}`, base.commit) : 0;
     if (unpushed > 0) {
       notices.push(
-        `\`${base.branch}\` has ${counted(unpushed, 'commit')} that \`${base.name}\` lacks, and so does this branch. If you need that, ask the person to push it`,
+        `\`${base.branch}\` has ${counted(unpushed, 'commit')} that neither \`${base.name}\` nor this branch has. If you need that, ask the person to push it`,
       );
     }
     if (own && on !== undefined)

@@ -14,7 +14,7 @@ import { requireGit } from '../../system/git/repository.js';
 import { resolveName } from '../../system/git/run.js';
 import type { Standing } from '../../system/git/standing.js';
 import { standingOf } from '../../system/git/standing.js';
-import { followSubmodules } from '../../system/git/submodules.js';
+import { catchUpSubmodules, followSubmodules } from '../../system/git/submodules.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { receiptFinder, recordReceipts } from '../../system/receipts.js';
 import { audit } from '../audit.js';
@@ -123,6 +123,7 @@ async function syncAs(
     result.moved = true;
   }
 
+  notices.push(...(await catchUpSubmodules(repository)));
   const head = resolveName(repository, 'HEAD') ?? status.head;
   const standing = standingOf(repository, head, target.commit);
   const plan = await planSync(workspace, subject, {

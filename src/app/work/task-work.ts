@@ -24,15 +24,27 @@ export async function settleKilledPush(workspace: Workspace, task: Task): Promis
   await watchBase(workspace);
 }
 
-/** A task that was taken without `start` has its work where a handoff would find it. */
-async function branchOfLoose(workspace: Workspace, { id, assignee }: Task): Promise<string | undefined> {
+/** The branch that the task's holder has checked out, and the task that a handoff there would be for. */
+async function holdersBranch(workspace: Workspace, { assignee }: Task): Promise<{ branch?: string; owner?: Task }> {
   const { repository, store } = workspace;
-  if (!assignee || workspace.isRemote) return undefined;
+  if (!assignee || workspace.isRemote || !repository.isGit) return {};
   const its = listedWorktrees(repository).find(
     ({ gitDir }) => (readBinding(gitDir) ?? lastAgentIn(gitDir)) === assignee,
   );
   const branch = currentBranch(its ?? repository);
-  return branch && taskOfBranch(await store.tasks.read(), branch, assignee)?.id === id ? branch : undefined;
+  return { branch, owner: branch ? taskOfBranch(await store.tasks.read(), branch, assignee) : undefined };
+}
+
+/** A task that was taken without `start`, or whose holder left its empty branch for one of its own, has its work there. */
+async function branchOfWork(workspace: Workspace, task: Task): Promise<string | undefined> {
+  const { repository } = workspace;
+  const isEmpty =
+    task.stage === 'working' &&
+    repository.isGit &&
+    resolveName(repository, `refs/heads/${task.branch}`) === task.startedFrom;
+  if (task.branch && !isEmpty) return task.branch;
+  const { branch, owner } = await holdersBranch(workspace, task);
+  return branch && (owner ? owner.id === task.id : isEmpty) ? branch : task.branch;
 }
 
 export async function workOfTask(workspace: Workspace, typed: string): Promise<TaskFacts['work']> {
@@ -42,7 +54,7 @@ export async function workOfTask(workspace: Workspace, typed: string): Promise<T
   const task = await read();
   const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
   if (isFinished(task) && !isQueued(task.stage)) return undefined;
-  const branch = task.branch ?? (repository.isGit ? await branchOfLoose(workspace, task) : undefined);
+  const branch = await branchOfWork(workspace, task);
   if (!branch) return undefined;
   const tip = repository.isGit ? resolveName(repository, `refs/heads/${branch}`) : undefined;
   if (task.stage === 'reverted') return { branch, isUnlanded: true };
@@ -53,7 +65,9 @@ export async function workOfTask(workspace: Workspace, typed: string): Promise<T
   const base = await destinationOf(workspace, handoff?.baseBranch, known);
   const sorted = await sortBranch(workspace, tip, base, { branch, task, agentId: task.assignee });
   // On a branch that agents share, the others' commits do not hold this task back.
-  const own = sorted.filter(({ kind, makers }) => kind === 'own' && (task.branch || makers.includes(task.assignee)));
+  const own = sorted.filter(
+    ({ kind, makers }) => kind === 'own' && (branch === task.branch || makers.includes(task.assignee)),
+  );
   if (own.length === 0) return { branch, tip, isUnlanded: false };
   const work = { branch, taskId: task.id, ...recordOf(sorted), foreign: [] };
   const { unlanded } = await contentsOf(workspace, work, standingOf(repository, tip, base.commit));

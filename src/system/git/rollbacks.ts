@@ -1,5 +1,5 @@
 // States from which a commit may undo others' work unawares. Where neither holds, no git is started.
-import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from './repository.js';
 import { type GitPlace, isAncestor, resolveName } from './run.js';
@@ -18,6 +18,14 @@ export function headBeforeReset({ gitDir }: Repository): string | undefined {
   // <old commit> <new commit> Name <address> 1700000000 +0000 TAB reset: moving to origin/main
   const [, from, to] = /(?:^|\n)(\w{40,}) (\w{40,}) .*\treset: .*\n$/.exec(end.toString('utf8', 0, length)) ?? [];
   return from === to ? undefined : from;
+}
+
+/** The tip of the commits that the next commit would stand for, after `git merge --squash` or `git reset`. */
+export function foldedCommits(repository: Repository): { tip: string; by: 'reset' | 'merge' } | undefined {
+  const message = join(repository.gitDir, 'SQUASH_MSG');
+  const squashed = existsSync(message) ? /^commit (\w{40,})/m.exec(readFileSync(message, 'utf8'))?.[1] : undefined;
+  const tip = squashed ?? headBeforeReset(repository);
+  return tip && resolveName(repository, `${tip}^{commit}`) ? { tip, by: squashed ? 'merge' : 'reset' } : undefined;
 }
 
 /** The submodules that `tree` has at an earlier commit than `head` has. */

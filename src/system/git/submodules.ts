@@ -74,3 +74,25 @@ export async function followSubmodules(place: GitPlace, before: string | undefin
   }
   return faults;
 }
+
+/** Moves each submodule that git's own commands have left at a commit which the branch has moved on from. */
+export async function catchUpSubmodules(place: GitPlace): Promise<string[]> {
+  if (!existsSync(join(place.root, '.gitmodules'))) return [];
+  const faults: string[] = [];
+  const listing = git(place, ['diff-files', '-z', '--raw', '--ignore-submodules=dirty']);
+  for (const [, path = ''] of listing.matchAll(/:160000 160000 \w+ \w+ M\0([^\0]*)\0/g)) {
+    const at = resolveName({ root: join(place.root, path), env: lastingEnvironment(place.env) }, 'HEAD');
+    const search = [
+      'log',
+      '-1',
+      '--first-parent',
+      '--format=%H',
+      '--no-patch',
+      '--no-show-signature',
+      `--find-object=${at}`,
+    ];
+    const mover = at && tryGit(place, ['--literal-pathspecs', ...search, '--', path]).stdout.trim();
+    if (mover) faults.push(...(await followSubmodules(place, `${mover}^`)));
+  }
+  return faults;
+}
