@@ -1,5 +1,4 @@
 // Whether a handoff must wait for a person. `handoff`, `land`, `ship`, `approve` and `allow` all ask here.
-import { createHash } from 'node:crypto';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { type Hold, type HoldFacts, holdsOf } from '../../core/land/holds.js';
 import { judgesOf } from '../../core/land/judges.js';
@@ -9,11 +8,11 @@ import { matcher } from '../../core/paths/patterns.js';
 import { lasts } from '../../core/person/allowances.js';
 import { planFor } from '../../core/review/plan.js';
 import type { Actor } from '../../core/team/identity.js';
-import { gitBytes, isAncestor } from '../../system/git/run.js';
+import { isAncestor } from '../../system/git/run.js';
 import { standingOf } from '../../system/git/standing.js';
 import type { TreeEntry } from '../../system/git/trees.js';
 import { diffTrees, isFile, readBlob } from '../../system/git/trees.js';
-import { filesOfCommit } from '../../system/land/tree-files.js';
+import { changeHash, filesOfCommit } from '../../system/land/tree-files.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
@@ -36,18 +35,6 @@ export async function holdFacts(workspace: Workspace, commit: string): Promise<H
 export async function allowedNow({ store }: Workspace, agentId: string | undefined): Promise<string[]> {
   const [{ allowances }, now] = [await store.allowances.read(), await store.now()];
   return allowances.filter((one) => one.agentId === agentId && lasts(one, now)).map(({ path }) => path);
-}
-
-/** Stands for what a commit adds to the base, wherever in its files the lines have come to lie. */
-export function changeHash({ repository }: Workspace, commit: string, base: string): string {
-  const flags = ['-r', '--patch', '--unified=0', '--full-index', '--no-renames', '--no-ext-diff', '--no-textconv'];
-  const { from } = standingOf(repository, commit, base);
-  const patch = gitBytes(repository, ['diff-tree', ...flags, '--ignore-submodules=none', from, commit]).toString(
-    'latin1',
-  );
-  // Of a binary file, only the ids tell the content.
-  const lines = patch.replace(/^index .*\n(?=--- )/gm, '').replace(/^@@ [^@]* @@/gm, '@@');
-  return createHash('sha256').update(lines, 'latin1').digest('hex').slice(0, 32);
 }
 
 export interface Judged {
@@ -89,7 +76,7 @@ export async function judgeHolds(
   const isApproved =
     approvals.some((event) => event.commit === commit) ||
     (approvals.length > 0 &&
-      approvals.map((event) => event.change).includes(changeHash(workspace, commit, change.base)));
+      approvals.map((event) => event.change).includes(changeHash(repository, commit, change.base)));
   const earlier = history.find((event) => event.handoffId === id)?.allowed ?? [];
   const key = (path: string): string => pathKey(path, repository.ignoreCase);
   const allowed = [...earlier, ...(await allowedNow(workspace, agentId))].map(key);

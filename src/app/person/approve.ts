@@ -8,12 +8,13 @@ import { findTask } from '../../core/teamwork/task-rules.js';
 import { isUnderWay, type Task } from '../../core/teamwork/tasks.js';
 import { commitsNamed, outermostCommits } from '../../system/git/history.js';
 import { resolveName } from '../../system/git/run.js';
+import { changeHash } from '../../system/land/tree-files.js';
 import { MARKS, recordReceipts } from '../../system/receipts.js';
 import { untrustedCommits } from '../gates/trust.js';
 import { readHandoffs } from '../handoff/open-handoffs.js';
 import { offerTopic, recordEvent } from '../handoff/records.js';
 import { shippers, tell } from '../handoff/shippers.js';
-import { changeHash, holdsAhead } from '../land/holds.js';
+import { holdsAhead } from '../land/holds.js';
 import { asAdmin } from '../team/caller.js';
 import { localBase, requireBase } from '../work/known-base.js';
 import { type SortedCommit, sortBranch } from '../work/own-commits.js';
@@ -90,7 +91,7 @@ async function endHolds(
       by: '(person)',
       commit,
       handoffId,
-      change: changeHash(workspace, commit, base),
+      change: changeHash(workspace.repository, commit, base),
     };
     if (!(await recordEvent(workspace, taskId, event))) continue;
     released.push({ taskId, branch, summary });

@@ -5,7 +5,14 @@ import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { killTree } from '../programs/process-tree.js';
 import type { Controls } from './client.js';
-import { type GitPlace, type GitResult, networkEnvironment, SILENCE_SECONDS, sshWithoutPrompts } from './run.js';
+import {
+  commandOf,
+  type GitPlace,
+  type GitResult,
+  networkEnvironment,
+  SILENCE_SECONDS,
+  sshWithoutPrompts,
+} from './run.js';
 import { scratchFolder } from './scratch.js';
 
 /** What `--progress` adds to stderr: counters that end in a carriage return or in `done.`, and two lines of totals. */
@@ -51,7 +58,8 @@ export async function networkGit(place: GitPlace, args: string[], controls: Cont
       printed[stream] += text;
       heardAt = Date.now();
       const [, stage, percent] = COUNTER.exec(text) ?? [];
-      const step = stage && `git: ${stage.toLowerCase()}, ${Number(percent) - (Number(percent) % 25)}%`;
+      const step =
+        stage && `git ${commandOf(args)}: ${stage.toLowerCase()}, ${Number(percent) - (Number(percent) % 25)}%`;
       if (step && step !== shown) onProgress?.(step);
       shown = step ?? shown;
     });

@@ -100,9 +100,12 @@ export function gitReason(stderr: string): string {
   return maskAddresses(lines.join('; '));
 }
 
+export function commandOf(args: string[]): string | undefined {
+  return args.find((word, at) => !word.startsWith('-') && args[at - 1] !== '-c');
+}
+
 export function gitFailure(args: string[], stderr: string): Failure {
-  const command = args.find((word, at) => !word.startsWith('-') && args[at - 1] !== '-c');
-  return undecided(`\`git ${command}\` failed: ${gitReason(stderr)}`);
+  return undecided(`\`git ${commandOf(args)}\` failed: ${gitReason(stderr)}`);
 }
 
 export function gitBytes(place: GitPlace, args: string[], options: GitOptions = {}): Buffer {

@@ -1,5 +1,8 @@
+// What a commit holds and changes, as holds and the kept checkout need to know it.
+import { createHash } from 'node:crypto';
 import type { TreeFiles } from '../../core/land/judges.js';
-import { type GitPlace, git, splitNul } from '../git/run.js';
+import { type GitPlace, git, gitBytes, splitNul } from '../git/run.js';
+import { standingOf } from '../git/standing.js';
 import { readBlob } from '../git/trees.js';
 
 /** A file is read only when it is asked for, and then once. */
@@ -16,4 +19,14 @@ export function filesOfCommit(place: GitPlace, commit: string): TreeFiles {
       return texts.get(path) ?? '';
     },
   };
+}
+
+/** Stands for what a commit adds to the base, wherever in its files the lines have come to lie. */
+export function changeHash(place: GitPlace, commit: string, base: string): string {
+  const flags = ['-r', '--patch', '--unified=0', '--full-index', '--no-renames', '--no-ext-diff', '--no-textconv'];
+  const { from } = standingOf(place, commit, base);
+  const patch = gitBytes(place, ['diff-tree', ...flags, '--ignore-submodules=none', from, commit]).toString('latin1');
+  // Of a binary file, only the ids tell the content.
+  const lines = patch.replace(/^index .*\n(?=--- )/gm, '').replace(/^@@ [^@]* @@.*/gm, '@@');
+  return createHash('sha256').update(lines, 'latin1').digest('hex').slice(0, 32);
 }
