@@ -145,7 +145,8 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     story,
     documented: [...findings, ...documented],
   });
-  const holds = await holdsAhead(workspace, handoff, examined.destination.commit);
+  // This is only a forecast, which a partial clone that is offline cannot make. `land` decides.
+  const holds = await holdsAhead(workspace, handoff, examined.destination.commit).catch(() => []);
   if (holds.length > 0) {
     report.notices.push(
       `\`${branch}\` ${holdSummary(holds)}, so \`land\` will check it and then hold it for a person's approval; if the task does not need that, undo it and hand off again`,
