@@ -1,6 +1,7 @@
 // Each action of the board in real Chromium, with a mouse on a desktop and by touch on a phone.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { recordEvent } from '../../src/app/handoff/records.js';
 import { askApproval } from '../../src/app/person/ask-approval.js';
 import { boardRig, SIZES } from '../support/board-page.js';
 import { acting, handoff, inStore, minutesAgo, putWork, replace } from '../support/busy-team.js';
@@ -70,6 +71,17 @@ for (const [name, size] of Object.entries(SIZES)) {
     await on.shows('dialog li', /Made around the guard.*src\/types\/order.ts/);
     await settle(on, 'Approved 1 commit', 'approve');
     await on.lacks('[data-need=approval]');
+  });
+
+  test(`${name}: held work is approved`, async () => {
+    const commit = repo.out('rev-parse', 'paging');
+    await inStore(repo, (store) => putWork(store, [], [handoff('backend', 'gut', 'Gut', { commit })]));
+    await acting(repo, (workspace) => recordEvent(workspace, 'T1', { event: 'held', summary: 'deletes the test a' }));
+    const on = await board(size);
+    await on.press('Approve', '[data-need=held]');
+    await on.shows('dialog', /deletes the test a/);
+    await settle(on, 'Approved', 'approve');
+    assert.is((await stored('tasks')).tasks[0].stage, 'handed-off');
   });
 
   test(`${name}: a halt is reset`, async () => {

@@ -4,7 +4,7 @@ import { useBoard, useLookup } from '../context.js';
 import { Action } from '../parts/action.js';
 import { Dialog } from '../parts/dialog.js';
 import { Rows, usePaging } from '../parts/section.js';
-import { FaultText, Who } from '../parts/text.js';
+import { FaultText, Prose, Who } from '../parts/text.js';
 
 export function Allow({ agentId, paths }: { agentId: string; paths: string[] }) {
   const { usual, most } = useBoard().view.project.allowMinutes;
