@@ -128,8 +128,10 @@ test('under `deny` the remedy leads to a commit, and two agents never wait for e
 
 test('under `deny`, work that is uncommitted, a day old or of a removed agent only warns, and so it does for a person', () => {
   const { repo, a, b } = team({ config: { conflicts: 'deny' } });
+  // Within a second the same edit makes the same commit, and the person's reset forces theirs out of the base.
+  let edits = 0;
   const onlyWarns = (committer) => {
-    assert.match(ok(edit(committer, { 2: 'other' })).stderr, /warning.*conflicts-with-unlanded/);
+    assert.match(ok(edit(committer, { 2: `other ${edits++}` })).stderr, /warning.*conflicts-with-unlanded/);
     ok(committer.git('reset', '-q', '--hard', 'HEAD~'));
   };
   a.write({ [FILE]: lines({ 2: 'a' }) });
