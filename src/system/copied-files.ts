@@ -1,6 +1,7 @@
 // The ignored files, such as `.env`, that were copied into a worktree. Its branch may not ignore them.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { patternFor } from '../core/paths/paths.js';
 import { addLines } from './added-lines.js';
 import { excludeFile, type Repository } from './git/repository.js';
 import { splitNul, tryGit } from './git/run.js';
@@ -24,5 +25,5 @@ export function excludeCopies(worktree: Repository): void {
   if (copied.size === 0) return;
   const untracked = splitNul(tryGit(worktree, ['ls-files', '-z', '--others', '--exclude-standard']).stdout);
   for (const path of untracked.filter((one) => copied.has(one) && /^[ -~]+$/.test(one)))
-    addLines(excludeFile(worktree), `/${path.replace(/[\\*?[ ]/g, '\\$&')}\n`);
+    addLines(excludeFile(worktree), `${patternFor(path)}\n`);
 }

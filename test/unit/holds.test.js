@@ -2,6 +2,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { holdsOf } from '../../src/core/land/holds.js';
 import { judgesOf } from '../../src/core/land/judges.js';
+import { workspaceMembers } from '../../src/formats/project/manifests.js';
 
 const SCRIPTS = {
   test: 'npm run build && sh scripts/test.sh',
@@ -54,7 +55,9 @@ function held(changes, commands = ['npm ci', 'npm test']) {
     commands.map((line) => line.split(' ')),
     base,
   );
-  return holdsOf(files, { base, judges, isListed: (path) => path.startsWith('db/') }).map(({ path }) => path);
+  return holdsOf(files, { base, judges, isListed: (path) => path.startsWith('db/'), membersIn: workspaceMembers }).map(
+    ({ path }) => path,
+  );
 }
 
 test('a change to what judges the work is held', () => {

@@ -1,8 +1,7 @@
 // Compares how conflicts were resolved with what git had made of the merge by itself.
 
 import type { Violation } from '../../core/answers/violation.js';
-import { landSettings } from '../../core/land/settings.js';
-import { matcher } from '../../core/paths/patterns.js';
+import { generatedBy, landSettings } from '../../core/land/settings.js';
 import { unresolvedInCode } from '../../core/review/conflict-markers.js';
 import { keepsMarkers, undoesLanded, undoneLines } from '../../core/rules/resolution-rule.js';
 import { rebaseTarget } from '../../system/git/in-progress.js';
@@ -107,10 +106,7 @@ function undoes(
 /** A generated file is made anew, so its lines say nothing. */
 function undonePaths(workspace: Workspace, change: Change, automatic: AutomaticResult, all: Sides[]): string[] {
   const { repository, policy } = workspace;
-  const isGenerated = matcher(
-    landSettings(policy).regenerate.flatMap(({ paths }) => paths),
-    repository.ignoreCase,
-  );
+  const isGenerated = generatedBy(landSettings(policy).regenerate, repository.ignoreCase);
   return changedPaths(repository, automatic.tree, change.tree)
     .filter((path) => !isGenerated(path))
     .filter((path, at) => all.some((sides) => undoes(workspace, change, automatic, path, sides, at < FILES_READ)));

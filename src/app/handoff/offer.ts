@@ -12,7 +12,7 @@ import type { WorkSubject } from '../../core/work/ownership.js';
 import { afterEvent } from '../../core/work/stage.js';
 import { makeBundle, unpublishedCommits } from '../../system/git/bundles.js';
 import { untrustedCommits } from '../gates/trust.js';
-import { allowedNow } from '../land/holds.js';
+import { allowedNow } from '../person/allowances.js';
 import type { Workspace } from '../workspace.js';
 import { readHandoffs } from './open-handoffs.js';
 import { followEvents, offerTopic, recordEvent } from './records.js';

@@ -4,8 +4,8 @@ import { mergeMessage, squashMessage } from '../../core/land/commit-message.js';
 import type { Hold } from '../../core/land/holds.js';
 import { holdSummary } from '../../core/land/holds.js';
 import { type Breakage, conflictFault, type Fault, unguardedFault } from '../../core/land/returns.js';
+import { generatedBy } from '../../core/land/settings.js';
 import type { Side } from '../../core/land/survival.js';
-import { matcher } from '../../core/paths/patterns.js';
 import { commitTree } from '../../system/git/branches.js';
 import { conflictingCommits } from '../../system/git/culprits.js';
 import { conflictsBetween, mergeCommits, scaffold, withSquashed } from '../../system/git/merges.js';
@@ -61,10 +61,7 @@ export async function mergeOnto(landing: Landing, tip: string, commit: string, s
   await checkout.prepare(tip, base, controls);
   const breakage = await regenerate(checkout, { rules, blobs, takeSide }, controls);
   if (breakage) return { conflicted, breakage };
-  const isGenerated = matcher(
-    rules.flatMap(({ paths }) => paths),
-    repository.ignoreCase,
-  );
+  const isGenerated = generatedBy(rules, repository.ignoreCase);
   return { tree: treeWithEdits(repository, shown, checkout.editsOf(isGenerated)), regenerated: conflicted };
 }
 

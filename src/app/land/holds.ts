@@ -3,9 +3,7 @@ import type { Handoff } from '../../core/handoff/handoff.js';
 import { type Hold, type HoldFacts, holdsOf } from '../../core/land/holds.js';
 import { judgesOf } from '../../core/land/judges.js';
 import { landSettings, setupCommands } from '../../core/land/settings.js';
-import { isWithin, pathKey } from '../../core/paths/paths.js';
 import { matcher } from '../../core/paths/patterns.js';
-import { lasts } from '../../core/person/allowances.js';
 import { planFor } from '../../core/review/plan.js';
 import type { Actor } from '../../core/team/identity.js';
 import { isAncestor } from '../../system/git/run.js';
@@ -13,6 +11,7 @@ import { standingOf } from '../../system/git/standing.js';
 import type { TreeEntry } from '../../system/git/trees.js';
 import { diffTrees, isFile, readBlob } from '../../system/git/trees.js';
 import { changeHash, filesOfCommit } from '../../system/land/tree-files.js';
+import { allowedNow, covers } from '../person/allowances.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
@@ -27,14 +26,14 @@ export async function holdFacts(workspace: Workspace, commit: string): Promise<H
     ...setupCommands(policy.worktrees),
     ...reviewers,
   ];
+  const { workspaceMembers } = await import('../../formats/project/manifests.js');
   const base = filesOfCommit(repository, commit);
-  return { base, judges: judgesOf(commands, base), isListed: matcher(hold, repository.ignoreCase) };
-}
-
-/** The paths that an agent is allowed to change now. */
-export async function allowedNow({ store }: Workspace, agentId: string | undefined): Promise<string[]> {
-  const [{ allowances }, now] = [await store.allowances.read(), await store.now()];
-  return allowances.filter((one) => one.agentId === agentId && lasts(one, now)).map(({ path }) => path);
+  return {
+    base,
+    judges: judgesOf(commands, base),
+    isListed: matcher(hold, repository.ignoreCase),
+    membersIn: workspaceMembers,
+  };
 }
 
 export interface Judged {
@@ -57,17 +56,14 @@ export async function judgeHolds(
     if (isFile(entry) && !texts.has(entry.blob)) texts.set(entry.blob, readBlob(repository, entry.blob).toString());
     return texts.get(entry?.blob ?? '') ?? '';
   };
-  const changes = diffTrees(repository, ['--find-renames=30%', change.from, change.to]).map(
-    ({ path, from, before, after }) => {
-      return {
-        path,
-        from,
-        isDeleted: !after,
-        before: () => (from ? '' : textOf(before)),
-        after: () => textOf(after),
-      };
-    },
-  );
+  const edits = diffTrees(repository, ['--find-renames=30%', change.from, change.to]);
+  const changes = edits.map(({ path, from, before, after }) => ({
+    path,
+    from,
+    isDeleted: !after,
+    before: () => (from ? '' : textOf(before)),
+    after: () => textOf(after),
+  }));
   const holds = holdsOf(changes, facts);
   if (holds.length === 0 || !agentId) return { holds, open: [] };
 
@@ -78,12 +74,8 @@ export async function judgeHolds(
     (approvals.length > 0 &&
       approvals.map((event) => event.change).includes(changeHash(repository, commit, change.base)));
   const earlier = history.find((event) => event.handoffId === id)?.allowed ?? [];
-  const key = (path: string): string => pathKey(path, repository.ignoreCase);
-  const allowed = [...earlier, ...(await allowedNow(workspace, agentId))].map(key);
-  return {
-    holds,
-    open: isApproved ? [] : holds.filter(({ path }) => !allowed.some((one) => isWithin(key(path), one))),
-  };
+  const isAllowed = covers(workspace, [...earlier, ...(await allowedNow(workspace, agentId))]);
+  return { holds, open: isApproved ? [] : holds.filter(({ path }) => !isAllowed(path)) };
 }
 
 /** What `land` will hold a handoff for, going by its branch alone. */

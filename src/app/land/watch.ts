@@ -28,12 +28,12 @@ export interface Watcher {
 async function situation(workspace: Workspace, signal: AbortSignal): Promise<string> {
   const open = await handoffsOnTheirWay(workspace);
   const known = open.length > 0 ? await baseOf(workspace) : undefined;
-  const fetching =
-    known?.remote && known.branch && fetchBranch(workspace.repository, known.remote, known.branch, { signal });
-  const isReached = await Promise.resolve(fetching).then(
-    () => true,
-    () => false,
-  );
+  let isReached = true;
+  try {
+    if (known?.remote && known.branch) await fetchBranch(workspace.repository, known.remote, known.branch, { signal });
+  } catch {
+    isReached = false;
+  }
   await watchBase(workspace);
   const queue = open.map((one) => [one.id, one.stage, one.createdAt]);
   return JSON.stringify([queue, isReached, known && (await baseOf(workspace))?.commit, workspace.origin?.compiledAt]);

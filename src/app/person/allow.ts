@@ -7,7 +7,6 @@ import { pathWord } from '../../core/answers/remedy.js';
 import { type Outcome, refuse, type Violation } from '../../core/answers/violation.js';
 import { mayBeHeld } from '../../core/land/holds.js';
 import { PERSON } from '../../core/mail/addresses.js';
-import { isWithin, pathKey } from '../../core/paths/paths.js';
 import { type Allowance, allowablePaths, guardsOwnPaths, lasts } from '../../core/person/allowances.js';
 import { hooksFolder, resolveName } from '../../system/git/run.js';
 import { listFiles } from '../../system/git/working-files.js';
@@ -18,14 +17,10 @@ import { notifyAfterwards } from '../mail/messages.js';
 import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
+import { covers } from './allowances.js';
 import { closeRequests } from './requests.js';
 
 export type AllowOutcome = Outcome<{ allowances: Allowance[]; warnings?: string[] }>;
-
-function covers({ repository }: Workspace, folders: string[]): (file: string) => boolean {
-  const key = (one: string): string => pathKey(one, repository.ignoreCase);
-  return (file) => folders.some((folder) => isWithin(key(file), key(folder)));
-}
 
 function guardsOwnViolations(workspace: Workspace, paths: string[]): Violation[] {
   const { policy, repository, shell } = workspace;
@@ -114,10 +109,4 @@ export function revokeAllowances(workspace: Workspace, agentId: string, typed: s
     const notes = allowances.length > 0 ? [{ to: agentId, from: PERSON, text }] : [];
     return { ok: true, allowances, ...(await notifyAfterwards(workspace, notes)) };
   });
-}
-
-/** Those that last, the first to end first. */
-export async function listAllowances({ store }: Workspace): Promise<Allowance[]> {
-  const [{ allowances }, now] = [await store.allowances.read(), await store.now()];
-  return allowances.filter((one) => lasts(one, now)).sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt));
 }

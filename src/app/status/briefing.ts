@@ -9,7 +9,7 @@ import { findingLine } from '../../core/review/report.js';
 import type { Agent } from '../../core/team/agents.js';
 import { listClaims } from '../claims/claims.js';
 import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
-import { listAllowances } from '../person/allow.js';
+import { listAllowances } from '../person/allowances.js';
 import { listHalts } from '../review/halts.js';
 import { asAgent } from '../team/caller.js';
 import { listAgents } from '../team/roster.js';

@@ -14,7 +14,7 @@ import type { Stage } from '../../core/work/history.js';
 import { listClaims } from '../claims/claims.js';
 import { readHandoffs } from '../handoff/open-handoffs.js';
 import { type LandingOverview, readLanding } from '../land/overview.js';
-import { listAllowances } from '../person/allow.js';
+import { listAllowances } from '../person/allowances.js';
 import { listNeeds } from '../person/needs.js';
 import { type Halt, listHalts } from '../review/halts.js';
 import { type AgentStatus, listAgents } from '../team/roster.js';

@@ -1,7 +1,6 @@
 // The part of `sync` that settles a conflict in generated files.
 import { MINUTE } from '../../core/answers/duration.js';
-import { landSettings } from '../../core/land/settings.js';
-import { matcher } from '../../core/paths/patterns.js';
+import { generatedBy, landSettings } from '../../core/land/settings.js';
 import type { Controls } from '../../system/git/client.js';
 import { conflictSnapshot, continueOperation, type Operation } from '../../system/git/stopped.js';
 import { regenerate, rulesFor } from '../../system/land/regenerate.js';
@@ -30,12 +29,7 @@ export async function settleGenerated(
       notices.push(`${breakage.summary}, so the conflict is left to you${breakage.log ? `: see ${breakage.log}` : ''}`);
       return false;
     }
-    stop.stageOnly(
-      matcher(
-        rules.flatMap(({ paths }) => paths),
-        repository.ignoreCase,
-      ),
-    );
+    stop.stageOnly(generatedBy(rules, repository.ignoreCase));
     notices.push(`settled a conflict by generating ${conflicted.join(', ')} again`);
     conflicted = await continueOperation(asCaller(workspace), operation);
   }

@@ -25,6 +25,8 @@ export interface HoldFacts {
   judges: Judges;
   base: TreeFiles;
   isListed(path: string): boolean;
+  /** The workspace members that a file lists, with `!` before one that is left out. Nothing for other kinds of file. */
+  membersIn(path: string, text: string): string[] | undefined;
 }
 
 const CI_FILE =
@@ -69,30 +71,17 @@ const SETTINGS_PARTS: [RegExp, (text: string) => string][] = [
   [/^\.npmrc$/, (text) => matches(text, /^(script-shell|ignore-scripts|node-options)\b.*/gm)],
   [/^config(\.toml)?$/, (text) => matches(text, /^runner *=.*/gm)],
 ];
-const quoted = (text = ''): string[] => text.match(/(?<=["'])[^"',\s]+(?=["'])/g) ?? [];
-function tomlMembers(table: string): string[] {
-  const list = (key: string): string[] => quoted(new RegExp(`^${key} *= *\\[[^\\]]*`, 'm').exec(table)?.[0]);
-  return [...list('members'), ...list('exclude').map((one) => `!${one}`)];
-}
 
-/** By the name of a file: the members of its workspace. One that is left out starts with `!`. */
-const MEMBERS: Record<string, (text: string) => string[]> = {
-  'package.json': (text) => quoted(JSON.stringify(manifestOf(text).workspaces)),
-  'pnpm-workspace.yaml': (text) =>
-    matches(text, /^packages:.*(\n[\s#-].*)*/gm)
-      .replace(/^packages:|#.*/gm, '')
-      .match(/!?[\w.*@][^\s"',\]]*/g) ?? [],
-  'Cargo.toml': (text) => tomlMembers(tables(text, 'workspace')),
-  'pyproject.toml': (text) => tomlMembers(tables(text, 'tool\\.uv\\.workspace')),
-};
-
-function lostMember({ path, before, after, isDeleted }: ChangedFile, { base, judges }: HoldFacts): string | undefined {
+function lostMember(
+  { path, before, after, isDeleted }: ChangedFile,
+  { base, judges, membersIn }: HoldFacts,
+): string | undefined {
   const name = posix.basename(path);
   const isNewModule = name === 'go.mod' && !isDeleted && !base.paths.has(path) && !/(^|\/)testdata\//.test(path);
   if (isNewModule && judges.programs.has('go'))
     return `adds the Go module ${posix.dirname(path)}, which no check tests`;
-  if (!Object.hasOwn(MEMBERS, name) || !base.paths.has(path)) return undefined;
-  const [old = [], now = []] = [before(), after()].map((text) => MEMBERS[name]?.(plain(text)));
+  if (!membersIn(path, '') || !base.paths.has(path)) return undefined;
+  const [old = [], now = []] = [before(), after()].map((text) => membersIn(path, text));
   const [gone] = [
     ...old.filter((one) => !one.startsWith('!') && !now.includes(one)),
     ...now.filter((one) => one.startsWith('!') && !old.includes(one)).map((one) => one.slice(1)),

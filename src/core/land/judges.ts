@@ -233,7 +233,9 @@ class Walk {
   private isNew(path: string, name: string): boolean {
     const names = this.judges.parts.get(path) ?? new Set();
     this.judges.parts.set(path, names);
-    return !names.has(name) && names.add(name).has(name);
+    const isNew = !names.has(name);
+    names.add(name);
+    return isNew;
   }
 }
 

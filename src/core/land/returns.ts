@@ -4,6 +4,7 @@ import { shortList } from '../answers/arguments.js';
 import { type CallerShell, remedy, shellWord } from '../answers/remedy.js';
 import type { RuleId, Violation } from '../answers/violation.js';
 import type { Handoff } from '../handoff/handoff.js';
+import { SQUASH } from '../review/finding.js';
 import type { TaskEvent } from '../work/history.js';
 import type { LandedWork } from './commit-message.js';
 
@@ -66,7 +67,7 @@ export function breakageFault(base: string, breakage: Breakage, others: BaseComm
   const partner = whose && `. It passes alone, and collides with ${others.length > 1 ? 'one of ' : ''}${whose}`;
   const steps = [
     breakage.hasSecret
-      ? remedy(shell, 'sync --squash', {
+      ? remedy(shell, SQUASH, {
           tool: 'sync_branch',
           note: 'once no file has the secret, this takes it out of the commits too',
         })

@@ -1,4 +1,5 @@
 // The config's `land` and `worktrees`. A policy compiled by an earlier version has neither.
+import { matcher } from '../paths/patterns.js';
 
 export const LAND_METHODS = ['merge', 'squash'] as const;
 
@@ -38,4 +39,12 @@ export function setupCommands({ setup }: WorktreeSettings = {}): string[][] {
 
 export function landSettings({ land }: { land?: Partial<LandSettings> }): LandSettings {
   return { checks: [], method: 'merge', timeoutMinutes: 30, regenerate: [], keep: [], hold: [], ...land };
+}
+
+/** Tells the files that these rules make. */
+export function generatedBy(rules: Regeneration[], ignoreCase: boolean): (path: string) => boolean {
+  return matcher(
+    rules.flatMap(({ paths }) => paths),
+    ignoreCase,
+  );
 }

@@ -23,3 +23,8 @@ export function selfAndFolders(path: string): string[] {
 export function isWithin(path: string, folder: string): boolean {
   return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/');
 }
+
+/** An ignore pattern for just this path. */
+export function patternFor(path: string): string {
+  return `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/\n/g, '?')}`;
+}

@@ -18,8 +18,13 @@ const PARSERS: Record<string, (text: string) => unknown> = {
 const WORKSPACES = [
   { file: 'pnpm-workspace.yaml', lists: ['packages'], manifest: 'package.json' },
   { file: 'package.json', lists: ['workspaces', 'workspaces.packages'], manifest: 'package.json' },
-  { file: 'Cargo.toml', lists: ['workspace.members'], manifest: 'Cargo.toml' },
-  { file: 'pyproject.toml', lists: ['tool.uv.workspace.members'], manifest: 'pyproject.toml' },
+  { file: 'Cargo.toml', lists: ['workspace.members'], excluded: 'workspace.exclude', manifest: 'Cargo.toml' },
+  {
+    file: 'pyproject.toml',
+    lists: ['tool.uv.workspace.members'],
+    excluded: 'tool.uv.workspace.exclude',
+    manifest: 'pyproject.toml',
+  },
 ];
 
 function fieldsIn(file: string, text: string): Fields {
@@ -45,13 +50,32 @@ export function parseManifest(file: string, text: string): Manifest {
   };
 }
 
+function listAt(fields: Fields, key: string): string[] {
+  const list = key.split('.').reduce<unknown>((value, name) => fieldsOf(value)[name], fields);
+  return Array.isArray(list) ? list.map(String) : [];
+}
+
+/**
+ * The members that a file lists, if it is one that can describe a workspace. One that is left out starts with `!`.
+ * A file that cannot be read lists none.
+ */
+export function workspaceMembers(path: string, text: string): string[] | undefined {
+  const kind = WORKSPACES.find(({ file }) => file === posix.basename(path));
+  if (!kind) return undefined;
+  try {
+    const fields = fieldsIn(path, text.replace(/^\uFEFF/, ''));
+    const excluded = kind.excluded ? listAt(fields, kind.excluded) : [];
+    return [...kind.lists.flatMap((key) => listAt(fields, key)), ...excluded.map((one) => `!${one}`)];
+  } catch {
+    return [];
+  }
+}
+
 /** The folders of the packages that the root's workspace files list. */
 export function workspacePackages(files: string[], textOf: (file: string) => string): string[] {
   const folders = WORKSPACES.flatMap(({ file, lists, manifest }) => {
     const fields = fieldsIn(file, textOf(file));
-    const patterns = lists
-      .map((list) => list.split('.').reduce<unknown>((value, key) => fieldsOf(value)[key], fields))
-      .flatMap((list) => (Array.isArray(list) ? list.map(String) : []));
+    const patterns = lists.flatMap((key) => listAt(fields, key));
     const matching = (negated: boolean): ((folder: string) => boolean) =>
       picomatch(
         patterns

@@ -3,26 +3,16 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { selfAndFolders } from '../../core/paths/paths.js';
 import { isFile } from '../disk.js';
-import { type GitPlace, git, gitBytes, splitLines } from './run.js';
-import { inScratchFolder } from './trees.js';
+import { type GitPlace, git, splitLines } from './run.js';
+import { blobsAt, inScratchFolder, readBlob } from './trees.js';
 
 /** The attribute files that bear on these paths, by name, as the commit has them. One that it lacks is empty. */
 function attributeFiles(place: GitPlace, commit: string, paths: string[]): Map<string, string> {
   const folders = new Set(['.', ...paths.flatMap((path) => selfAndFolders(path).slice(1))]);
-  const names = [...folders].filter((one) => !one.includes('\n')).map((one) => posix.join(one, '.gitattributes'));
-  const output = gitBytes(place, ['cat-file', '--batch'], {
-    input: names.map((name) => `${commit}:${name}\n`).join(''),
-  });
-  const files = new Map<string, string>();
-  let at = 0;
-  for (const name of names) {
-    // `<id> blob <size>` and then the content, or `<name> missing`
-    const start = output.indexOf('\n', at) + 1;
-    const size = /^\w+ \w+ (\d+)\n$/.exec(output.toString('utf8', at, start))?.[1];
-    files.set(name, output.toString('utf8', start, start + Number(size ?? 0)));
-    at = size === undefined ? start : start + Number(size) + 1;
-  }
-  return files;
+  const names = [...folders].map((one) => posix.join(one, '.gitattributes'));
+  const blobs = blobsAt(place, commit, names);
+  const textOf = (blob?: string): string => (blob ? readBlob(place, blob).toString() : '');
+  return new Map(names.map((name) => [name, textOf(blobs.get(name))]));
 }
 
 /**

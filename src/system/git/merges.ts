@@ -29,6 +29,16 @@ export function scaffold(place: GitPlace, tree: string, parents: string[]): stri
   return git(place, args, { env: SCAFFOLD }).trim();
 }
 
+/** Reads the rows of an index with conflicts, such as `100644 5716ca5… 2 TAB src/a.ts`. */
+export function sidesIn(rows: string[]): AutomaticResult['sides'] {
+  const sides: AutomaticResult['sides'] = new Map();
+  for (const row of rows) {
+    const [, blob, stage, path = ''] = /^\d+ (\w+) (\d)\t(.*)$/s.exec(row) ?? [];
+    sides.set(path, Object.assign(sides.get(path) ?? [], { [Number(stage) - 1]: blob }));
+  }
+  return sides;
+}
+
 /** `merged` are the files whose contents git had to merge. */
 function mergeHere(place: GitPlace, ours: string, theirs: string): AutomaticResult & { merged: string[] } {
   const options = ['--write-tree', '-z', '--messages', '--allow-unrelated-histories'];
@@ -36,13 +46,8 @@ function mergeHere(place: GitPlace, ours: string, theirs: string): AutomaticResu
   const [tree, ...fields] = stdout.split('\0');
   if (status > 1 || !tree)
     throw undecided(`\`git merge-tree\` failed: ${gitReason(stderr)}`, 'it needs git 2.38 or later');
-  const sides: AutomaticResult['sides'] = new Map();
   const end = fields.indexOf('');
-  for (const row of fields.slice(0, end)) {
-    // 100644 5716ca5… 2 TAB src/a.ts
-    const [, blob, stage, path = ''] = /^\d+ (\w+) (\d)\t(.*)$/s.exec(row) ?? [];
-    sides.set(path, Object.assign(sides.get(path) ?? [], { [Number(stage) - 1]: blob }));
-  }
+  const sides = sidesIn(fields.slice(0, end));
   const [merged, troubled]: [string[], string[]] = [[], []];
   // Each message is a count, that many paths, its type and its text.
   for (let at = end + 1, count = Number(fields[at]); count > 0; at += count + 3, count = Number(fields[at])) {

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { killTree } from '../programs/process-tree.js';
+import { closePipesSoon, killTree } from '../programs/process-tree.js';
 import type { Controls } from './client.js';
 import {
   commandOf,
@@ -19,8 +19,6 @@ import { scratchFolder } from './scratch.js';
 const PROGRESS = /[^\r\n]*\r(?!\n)|[^\r\n]*, done\. *\n|^(remote: )?(Total \d|Delta compression).*\n/gm;
 /** Writing objects:  40% (2/5) */
 const COUNTER = /^(?:remote: )?(\w+)[\w ]*: +(\d+)%/;
-/** How long the pipes of a git that has ended may stay open. A shared SSH connection can hold them for hours. */
-const LAST_OUTPUT_MS = 200;
 
 /**
  * When git last showed in its trace that it was alive. A local hook may rightly be silent for long, as one that runs the
@@ -45,9 +43,6 @@ export async function networkGit(place: GitPlace, args: string[], controls: Cont
     ...(trace && { GIT_TRACE2_EVENT: trace }),
   };
   const child = spawn('git', args, { cwd: place.root, env, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
-  const closePipes = (): void => {
-    for (const stream of child.stdio) stream?.destroy();
-  };
   // On this signal git removes its lock files.
   const stop = (): void => void (child.pid && killTree(child.pid, 'SIGTERM'));
 
@@ -71,7 +66,7 @@ export async function networkGit(place: GitPlace, args: string[], controls: Cont
     hasGivenUp = true;
     stop();
   }, 500);
-  child.once('exit', () => setTimeout(() => setImmediate(closePipes), LAST_OUTPUT_MS).unref());
+  child.once('exit', () => closePipesSoon(child));
   signal?.addEventListener('abort', stop);
   try {
     await once(child, 'close');

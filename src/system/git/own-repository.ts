@@ -74,8 +74,3 @@ export function writeOwnRepository(
   });
   copyFileSync(checkout.index, join(gitDir, 'index'));
 }
-
-/** An ignore pattern for just this path. */
-export function patternFor(path: string): string {
-  return `/${path.replace(/[\\*?[ ]/g, '\\$&').replace(/\n/g, '?')}`;
-}

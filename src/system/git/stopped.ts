@@ -4,13 +4,14 @@ import { join } from 'node:path';
 import type { Side, Versions } from '../../core/land/survival.js';
 import { unmergedPaths } from './checkout.js';
 import { slowGit } from './client.js';
+import { sidesIn } from './merges.js';
 import { type GitPlace, git, gitFailure, splitNul, tryGit } from './run.js';
 
 export type Operation = 'rebase' | 'merge';
 
 const LISTED = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
-/** How `git restore` names a side. */
+/** How `git restore` names a side. In a rebase "ours" is the base. */
 export function flagFor(operation: string, side: Side): string {
   return (operation === 'merge') === (side === 'author') ? '--ours' : '--theirs';
 }
@@ -23,13 +24,10 @@ export function conflictSnapshot(place: GitPlace, operation: Operation, conflict
   const on = (paths: string[], ...args: string[]): void => {
     if (paths.length > 0) git(place, ['--literal-pathspecs', ...args, ...LISTED], { input: paths.join('\0') });
   };
-  // Git's stages are the ancestor, ours and theirs. In a rebase "ours" is the base.
-  const names = operation === 'rebase' ? ['ancestor', 'base', 'author'] : ['ancestor', 'author', 'base'];
-  const blobs = new Map<string, Partial<Versions>>(conflicted.map((path) => [path, {}]));
-  for (const row of splitNul(git(place, ['ls-files', '-z', '--unmerged']))) {
-    const [, blob, stage, path = ''] = /^\d+ (\w+) (\d)\t(.*)$/s.exec(row) ?? [];
-    Object.assign(blobs.get(path) ?? {}, { [names[Number(stage) - 1] ?? '']: blob });
-  }
+  const sides = sidesIn(splitNul(git(place, ['ls-files', '-z', '--unmerged'])));
+  const versionsOf = ([ancestor, ours, theirs]: (string | undefined)[] = []): Partial<Versions> =>
+    operation === 'rebase' ? { ancestor, base: ours, author: theirs } : { ancestor, base: theirs, author: ours };
+  const blobs = new Map(conflicted.map((path) => [path, versionsOf(sides.get(path))]));
   return {
     blobs,
     takeSide(side: Side): void {

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Breakage } from '../../core/land/returns.js';
 import type { Regeneration } from '../../core/land/settings.js';
+import { generatedBy } from '../../core/land/settings.js';
 import type { Side, Versions } from '../../core/land/survival.js';
 import { soundStarts } from '../../core/land/survival.js';
 import { matcher } from '../../core/paths/patterns.js';
@@ -13,10 +14,7 @@ import { type CommandControls, runCommand, type Site } from './command.js';
 /** The rules that together cover every conflicted path. If any path is left over, there are none. */
 export function rulesFor(rules: Regeneration[], conflicted: string[], ignoreCase: boolean): Regeneration[] {
   const needed = rules.filter(({ paths }) => conflicted.some(matcher(paths, ignoreCase)));
-  const isCovered = matcher(
-    needed.flatMap(({ paths }) => paths),
-    ignoreCase,
-  );
+  const isCovered = generatedBy(needed, ignoreCase);
   return conflicted.every(isCovered) ? needed : [];
 }
 

@@ -1,5 +1,5 @@
 // Ends a program together with the processes that it started. Outside Windows, the program leads a process group.
-import { spawn, spawnSync } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 
 const WINDOWS = process.platform === 'win32';
 
@@ -45,4 +45,16 @@ export function tieToThisProcess(pid: number): () => void {
     kill(-pid);
     watcher.kill('SIGKILL');
   };
+}
+
+/** How long the pipes of a program that has ended may stay open. A daemon that it started can hold them for ever. */
+const LAST_OUTPUT_MS = 200;
+
+export function closePipes(child: ChildProcess): void {
+  for (const stream of child.stdio) stream?.destroy();
+}
+
+/** Timers run before Node reads its pipes, so on a busy machine the last output may still be waiting. */
+export function closePipesSoon(child: ChildProcess): void {
+  setTimeout(() => setImmediate(closePipes, child), LAST_OUTPUT_MS).unref();
 }

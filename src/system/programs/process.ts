@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { asFailure, undecided } from '../../core/answers/failure.js';
 import { LIMITS } from '../../core/answers/limits.js';
 import { withRealPipes } from '../clients/sandbox.js';
-import { killTree, tieToThisProcess } from './process-tree.js';
+import { closePipes, closePipesSoon, killTree, tieToThisProcess } from './process-tree.js';
 
 export interface ProgramOptions {
   cwd: string;
@@ -25,8 +25,6 @@ export interface ProgramResult {
 }
 
 const WINDOWS = process.platform === 'win32';
-/** How long the pipes of a program that has ended may stay open. A daemon that it started can hold them for ever. */
-const LAST_OUTPUT_MS = 200;
 
 type Spawn = (program: string, args: string[], options: SpawnOptions) => ChildProcess;
 
@@ -35,10 +33,6 @@ async function spawner(): Promise<Spawn> {
   if (!WINDOWS) return spawn;
   const { execa } = await import('execa');
   return execa({ extendEnv: false, buffer: false, reject: false }) as unknown as Spawn;
-}
-
-function closePipes(child: ChildProcess): void {
-  for (const stream of child.stdio) stream?.destroy();
 }
 
 /** Throws unless the program ran to an exit status of its own. */
@@ -66,8 +60,7 @@ export async function runProgram(
     exited = true;
     // What it left running could go on editing files.
     endGroup?.();
-    // Timers run before Node reads its pipes, so on a busy machine the last output may still be waiting.
-    setTimeout(() => setImmediate(closePipes, child), LAST_OUTPUT_MS).unref();
+    closePipesSoon(child);
   });
   const stop = (): void => {
     if (pid && !exited) killTree(pid);

@@ -2,8 +2,9 @@
 // does meanwhile in the real working tree, can touch the other. It is kept, and the next review moves it to its own tree.
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { patternFor } from '../../core/paths/paths.js';
 import { type CheckedOut, checkoutKind, checkoutSettings, KeptCheckout } from '../git/kept-checkout.js';
-import { patternFor, writeGitFiles, writeOwnRepository } from '../git/own-repository.js';
+import { writeGitFiles, writeOwnRepository } from '../git/own-repository.js';
 import type { Repository } from '../git/repository.js';
 import { git } from '../git/run.js';
 import type { Edit } from '../git/trees.js';
