@@ -75,6 +75,34 @@ test("a squash by hand does not make others' commits the agent's own", async () 
   );
 });
 
+test('a squash by hand is noticed in a later commit too, and in a file that was edited since', async () => {
+  const { begin, asColleague } = deskTeam();
+  asColleague('echo x > src/leak; sed -i "1s/.*/leak/" src/text; git add -A; git commit -qm Leak');
+  const ann = await begin('ann', 'A', { 'src/a': 'a\n' });
+  const tip = ann.out('rev-parse', 'HEAD');
+  asColleague('git reset -q --hard HEAD~');
+  ok(ann.run('sh', ['-c', 'git fetch -q && git reset -q --soft origin/main && git reset -q']));
+  ok(ann.commit({ 'src/a': 'a\n' }));
+  const { all } = refused(ann.commit({ 'src/leak': 'x\n', 'src/b': 'b\n' }), 'foreign-commit', 'forced out');
+  ok(ann.run('sh', ['-c', /^ {4}(git .*)/m.exec(all)[1]]));
+  ok(ann.git('commit', '-qm', 'Rest'));
+  assert.is(ann.out('diff', '--name-only', 'origin/main', 'HEAD'), 'src/a\nsrc/b');
+
+  ok(ann.run('sh', ['-c', `git checkout -qfB ${ann.branch} ${tip} && git reset -q origin/main`]));
+  refused(ann.commit({ 'src/text': text({ 1: 'leak', 50: 'mine' }) }), 'foreign-commit', 'forced out');
+});
+
+test('a task whose branch was merged by hand and reverted cannot be called done, however many commits it has', async () => {
+  const { begin, asColleague, land, inBase } = deskTeam();
+  const ann = await begin('ann', 'A', { 'src/a': 'a\n' });
+  for (let at = 0; at < 21; at++) ok(ann.commit({ [`src/more/${at}`]: '\n' }));
+  asColleague(`git pull -q --ff-only ../work ${ann.branch}; git revert --no-edit HEAD~21`);
+  ok(ann.git('fetch', '-q'));
+  ok(followRemedy(ann, refused(ann.cli('task', 'done', 'T1', '--json'), 'unlanded-work')));
+  land();
+  assert.is(inBase('src/a'), 'a\n');
+});
+
 test("work on a branch of the agent's own naming keeps its task from being done", async () => {
   const ann = await deskTeam().begin('ann', 'A');
   ok(ann.git('switch', '-qc', 'feature'));

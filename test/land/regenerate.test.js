@@ -99,6 +99,19 @@ test('a change that generating would lose goes back, and stops `sync`', async ()
   assert.match(edited.read('index'), /<<<<[\s\S]*by hand/);
 });
 
+test("where other files conflict too, the next step of `sync` loses neither a generated file's change nor a resolution", async () => {
+  const { part, land } = indexed();
+  await part('one', { 'src/shared': 'one\n' });
+  const both = await part('both', { 'src/shared': 'both\n', index: 'first\nboth\nby hand\n' });
+  land();
+  const { next } = JSON.parse(both.cli('sync', '--json').stdout);
+  assert.match(next, 'ls src/parts > index');
+  assert.match(both.write({ 'src/shared': 'one\nboth\n' }).run('sh', ['-c', next]).all, 'would lose a change');
+  assert.equal([/<<<<[\s\S]*by hand/.test(both.read('index')), both.read('src/shared')], [true, 'one\nboth\n']);
+  both.write({ index: 'redone\n' }).cli('sync');
+  assert.is(both.read('index'), 'redone\n');
+});
+
 test('a command that fails on the base too blames nobody', async () => {
   const { part, land } = indexed('false');
   await part('one');

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { branches, handOff, landAs, landingTeam, mail } from '../support/land.js';
-import { ok, repository } from '../support/sandbox.js';
+import { ok, refused, repository } from '../support/sandbox.js';
 
 test('a tree that fails and then passes lands, and the flake is counted', async () => {
   const { repo, work, land } = landingTeam({ check: '[ $(wc -l < "$NOTES/runs") != 1 ]' });
@@ -61,6 +61,18 @@ test('a token that a failing check prints is masked', async () => {
   assert.equal(output, ['using *** and ***', '***']);
   const told = (await mail(ann)).join() + readFileSync(log, 'utf8');
   for (const secret of [github, own, copied]) assert.not.match(told, secret);
+});
+
+test('a token that a reviewer prints as it crashes is masked', () => {
+  const reviewer = {
+    name: 'lint',
+    format: 'sarif',
+    on: ['commit'],
+    command: ['sh', '-c', 'echo "using $DEPLOY_TOKEN" >&2; exit 2'],
+  };
+  const { repo } = landingTeam({ config: { review: { reviewers: [reviewer] } } });
+  const ann = repo.as('ann').with({ DEPLOY_TOKEN: 'own-value-of-a-variable' });
+  refused(ann.commit({ 'src/a': 'a\n' }), 'review-inconclusive', 'using ***');
 });
 
 test.run();

@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { parse, stringify } from 'yaml';
 import { branches, handOff, landAs } from '../support/land.js';
 import { packageServer } from '../support/package-server.js';
 import { ok, PROJECT, repository } from '../support/sandbox.js';
@@ -93,6 +94,20 @@ test("pip: the candidate is tested, though the person's editable install is acti
     [where(active, 'python3'), where(own, '.venv/bin/python'), own.out('status', '-s')],
     [repo.path('src/shop/__init__.py'), own.path('src/shop/__init__.py'), ''],
   );
+});
+
+test("pip: checks do not run on a Python that imports the person's checkout, and the proposed setup ends that", async () => {
+  const { repo, work, land } = project({ ...SHOP, 'pyproject.toml': pyproject('shop', '') });
+  const config = repo.read('.comunicaterc');
+  const apply = (text) => ok(repo.write({ '.comunicaterc': text }).cli('apply'));
+  apply(stringify({ ...parse(config), worktrees: {} }));
+  sh(repo, 'python3 -m venv ../python; ../python/bin/pip install -q -e . pytest');
+  await work('broken', { 'src/shop/__init__.py': 'price = 2\n' });
+  const caller = repo.with({ PATH: `${repo.path('../python/bin')}:${repo.env.PATH}` });
+  const { landed, returned, stopped } = landAs(caller);
+  assert.equal([landed, returned, stopped?.kind], [[], [], 'no-verdict']);
+  apply(config);
+  assert.equal(land(caller), [[], ['broken']]);
 });
 
 test('uv: extras and members are installed, and a stale lockfile is returned', async () => {

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { holdsOf } from '../../src/core/land/holds.js';
-import { judgesOf } from '../../src/core/land/judges.js';
+import { isSameOrMore, judgesOf } from '../../src/core/land/judges.js';
 import { workspaceMembers } from '../../src/formats/project/manifests.js';
 
 const SCRIPTS = {
@@ -123,6 +123,16 @@ test('ordinary work is not held', () => {
     ].map((one) => [one, 'x']),
   ])
     assert.equal(held({ [path]: text }), [], `${path}: ${text}`);
+});
+
+test('naming a new test is no cover for switching another off', () => {
+  const isMore = (before, added) => isSameOrMore('package.json', before, before + added);
+  const [plain, narrowed] = ['mocha test/a.test.js', 'mocha test --ignore test/a.test.js'];
+  assert.equal([isMore(plain, ' test/b.test.js'), isMore(plain, ' && node test/b.test.js')], [true, true]);
+  for (const added of [' --ignore=test/b.test.js', ' !test/b.test.js', ' ||true#b.test.js', ' && rm test/b.test.js'])
+    assert.not.ok(isMore(plain, added), added);
+  assert.not.ok(isMore(narrowed, ' test/b.test.js'));
+  assert.not.ok(isSameOrMore('Makefile', 'test:\n\tpytest', 'test:\n\tpytest --deselect=shop.py'));
 });
 
 test("a package's script counts only if a command reaches it", () => {

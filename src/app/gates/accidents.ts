@@ -33,10 +33,12 @@ function submodulesPutBack({ repository, shell }: Workspace, { head, tree, paths
 
 async function foldedIn(workspace: Workspace, actor: Actor, change: Change): Promise<Violation[]> {
   const { head, automatic } = change;
-  const folded = head && !automatic && actor.kind === 'agent' ? foldedCommits(workspace.repository) : undefined;
-  return head && folded
-    ? (await import('./folded.js')).othersFoldedIn(workspace, actor, { ...change, head }, folded)
-    : [];
+  if (!head || automatic || actor.kind !== 'agent') return [];
+  for (const folded of foldedCommits(workspace.repository)) {
+    const found = await (await import('./folded.js')).othersFoldedIn(workspace, actor, { ...change, head }, folded);
+    if (found.length > 0) return found;
+  }
+  return [];
 }
 
 export async function accidentsIn(workspace: Workspace, actor: Actor, change: Change): Promise<Violation[]> {

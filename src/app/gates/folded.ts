@@ -1,48 +1,61 @@
 // A squash by hand would make others' commits look like the agent's own. Loaded only for a commit that follows one.
-import { remedy } from '../../core/answers/remedy.js';
+import { pathWords, remedy } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
 import { parentName } from '../../core/handoff/carried.js';
 import type { Actor } from '../../core/team/identity.js';
 import { foreignText } from '../../core/work/ownership.js';
+import { changeOf, hasChange } from '../../system/git/changes-in-base.js';
 import { commitsBeyond, describeCommit, pathsOfCommit } from '../../system/git/history.js';
+import type { Folded } from '../../system/git/rollbacks.js';
 import { changedPaths, currentBranch } from '../../system/git/run.js';
+import type { Edit } from '../../system/git/trees.js';
+import { treeWithEdits } from '../../system/git/trees.js';
 import { localBase } from '../work/known-base.js';
 import { sortBranch, subjectOn } from '../work/own-commits.js';
 import type { Workspace } from '../workspace.js';
 import type { Change } from './change.js';
 
-/** `folded` is the tip of the commits that `git reset` or `git merge --squash` has turned into the staged change. */
+function wayBack({ shell }: Workspace, { tip, by }: Folded, paths: string[]): string {
+  if (by === 'merge') return 'git reset --merge  # undoes the squash';
+  if (by === 'split')
+    return `git --literal-pathspecs reset -q -- ${pathWords(shell, paths)}  # leaves that out; then commit again`;
+  const note = 'puts the commits back, and drops what may not land; then `sync --squash` folds only your own';
+  return `git reset --soft ${tip.slice(0, 12)} && ${remedy(shell, 'sync', { note })}`;
+}
+
+/** A file holds a commit's change if it is as the folded tip had it, or if making that change in it again changes nothing. */
 export async function othersFoldedIn(
   workspace: Workspace,
   actor: Actor,
   { head, tree, paths }: Change & { head: string },
-  folded: { tip: string; by: 'reset' | 'merge' },
+  folded: Folded,
 ): Promise<Violation[]> {
-  const { repository, shell } = workspace;
+  const { repository } = workspace;
   const { tip, by } = folded;
-  const editedSince = new Set(changedPaths(repository, tip, tree));
-  const taken = new Set(paths.filter((path) => by === 'merge' || !editedSince.has(path)));
-  const [branch, base] = taken.size > 0 ? [currentBranch(repository), localBase(workspace)] : [];
+  const differing = new Set(changedPaths(repository, head, tip));
+  const shared = new Set(paths.filter((path) => differing.has(path)));
+  const [branch, base] = shared.size > 0 ? [currentBranch(repository), localBase(workspace)] : [];
   if (!branch || !base) return [];
+  const editedSince = new Set(by === 'merge' ? [] : changedPaths(repository, tip, tree));
+  const takenFrom = (commit: string): string[] => {
+    const { before, edits } = changeOf(repository, commit);
+    const isTaken = (edit: Edit): boolean => {
+      if (!editedSince.has(edit.path)) return true;
+      const change = { before, after: treeWithEdits(repository, before, [edit]), edits: [edit] };
+      return hasChange(repository, tree, change) === true && hasChange(repository, head, change) !== true;
+    };
+    return edits.filter((edit) => shared.has(edit.path) && isTaken(edit)).map(({ path }) => path);
+  };
   const isFolded = new Set(commitsBeyond(repository, [tip], [head], []).map(({ id }) => id));
-  const sorted = await sortBranch(workspace, tip, base, await subjectOn(workspace, branch, tip, actor));
-  const other = sorted.find(
-    (one) =>
-      (one.kind === 'foreign' || one.kind === 'borrowed') &&
-      isFolded.has(one.id) &&
-      pathsOfCommit(repository, one).some((path) => taken.has(path)),
-  );
-  if (other?.kind !== 'foreign' && other?.kind !== 'borrowed') return [];
-  const whose = other.kind === 'foreign' ? foreignText(other) : `belongs to ${parentName(other)}`;
-  const sync = remedy(shell, 'sync', {
-    note: 'puts the commits back, and drops what may not land; then `sync --squash` folds only your own',
-  });
-  return [
-    {
-      rule: 'foreign-commit',
-      reason: `this would fold in the commit ${describeCommit(repository, other.id)}, which ${whose}`,
-      remedy:
-        by === 'reset' ? `git reset --soft ${tip.slice(0, 12)} && ${sync}` : 'git reset --merge  # undoes the squash',
-    },
-  ];
+  for (const other of await sortBranch(workspace, tip, base, await subjectOn(workspace, branch, tip, actor))) {
+    if ((other.kind !== 'foreign' && other.kind !== 'borrowed') || !isFolded.has(other.id)) continue;
+    // A merge's own change is only where it differs from all of its parents.
+    const own = pathsOfCommit(repository, other);
+    const taken = takenFrom(other.id).filter((path) => own.includes(path));
+    if (taken.length === 0) continue;
+    const whose = other.kind === 'foreign' ? foreignText(other) : `belongs to ${parentName(other)}`;
+    const reason = `this would fold in the commit ${describeCommit(repository, other.id)}, which ${whose}`;
+    return [{ rule: 'foreign-commit', reason, remedy: wayBack(workspace, folded, taken) }];
+  }
+  return [];
 }

@@ -97,6 +97,7 @@ function redoCommand(
   ].join(' && ');
 }
 
+/** Of work with no task, where it began is not known. */
 const EARLY_COMMITS_READ = 20;
 
 /**
@@ -122,7 +123,7 @@ function revertedPart(
     .slice(0, start ? undefined : EARLY_COMMITS_READ)
     .filter(({ id, parents }) => parents.length === 1 && isOwn(id))
     .map(({ id }) => id);
-  const undone = early.slice(0, EARLY_COMMITS_READ).filter((id) => {
+  const undone = early.filter((id) => {
     const revert = revertOf(repository, commitThatMerged(repository, id, base), [id], base);
     return revert !== undefined && !isAncestor(repository, revert, head);
   });

@@ -81,6 +81,7 @@ export async function checkCandidate(
   report.runs++;
   options.onProgress?.(`${what}: checking out`);
   let breakage = await checkout.prepare(commit, base, controls);
+  if (settings.checks.length > 0) breakage ??= checkout.fault();
   for (const [at, { command }] of settings.checks.entries()) {
     if (breakage) break;
     // An earlier check may have changed tracked files, as a formatter does, and what lands is the commit.

@@ -75,11 +75,15 @@ export async function readWithProgram(
   const reports: Report[] = [];
   for (const args of takesFiles ? fileArguments(given) : [scope]) {
     const [output, read] = await Promise.all([start([...flags, ...args]), readerOf(format)]);
-    // In the other formats the reviewer's own words are not passed on as they are.
-    const all = withoutRoot(
-      format === 'exit-code' && output.status !== 0 ? await withoutSecrets(output.all, { root, env }) : output.all,
-    );
-    const report = read({ ...output, all });
+    // What a reviewer says as it fails is passed on: all of it in `exit-code`, and else its stderr.
+    const masked = async (text: string): Promise<string> =>
+      output.status === 0 ? text : withoutSecrets(text, { root, env });
+    const all = withoutRoot(format === 'exit-code' ? await masked(output.all) : output.all);
+    const report = read({
+      ...output,
+      all,
+      stderr: format === 'exit-code' ? output.stderr : await masked(output.stderr),
+    });
     if (format === 'exit-code') {
       for (const finding of report.findings) finding.log = keepLog(run.workspace.repository, reviewer.name, all);
     }

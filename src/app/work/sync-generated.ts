@@ -13,7 +13,7 @@ export async function settleGenerated(
   operation: Operation,
   firstConflicts: string[],
   notices: string[],
-  controls: Controls,
+  { isResumed, ...controls }: Controls & { isResumed?: boolean },
 ): Promise<boolean> {
   const { repository, policy } = workspace;
   const settings = landSettings(policy);
@@ -31,7 +31,8 @@ export async function settleGenerated(
     }
     stop.stageOnly(generatedBy(rules, repository.ignoreCase));
     notices.push(`settled a conflict by generating ${conflicted.join(', ')} again`);
-    conflicted = await continueOperation(asCaller(workspace), operation);
+    // Aborting would lose what the caller has resolved by hand.
+    conflicted = await continueOperation(asCaller(workspace), operation, !isResumed);
   }
   return true;
 }

@@ -1,8 +1,7 @@
 // What `sync` says when it stops at a conflict: who changed the other side, and the ways on and back.
 import { pathWords, shellWord } from '../../core/answers/remedy.js';
 import { VIOLATIONS_SHOWN } from '../../core/answers/violation.js';
-import { landSettings } from '../../core/land/settings.js';
-import { matcher } from '../../core/paths/patterns.js';
+import { generatedBy, landSettings } from '../../core/land/settings.js';
 import { unmergedPaths } from '../../system/git/checkout.js';
 import { conflictsBetween } from '../../system/git/merges.js';
 import type { Move } from '../../system/git/move-journal.js';
@@ -33,31 +32,31 @@ function sides(
   return { conflicts, otherSide };
 }
 
-/** Generated files are not resolved by hand: their command makes them again, from the base's version. */
-function regenerationSteps({ repository, policy, shell }: Workspace, operation: string, conflicts: string[]): string[] {
-  return landSettings(policy).regenerate.flatMap(({ paths, command }) => {
-    const own = conflicts.filter(matcher(paths, repository.ignoreCase));
-    const restore = `git --literal-pathspecs restore ${flagFor(operation, 'base')} -- ${pathWords(shell, own)}`;
-    return own.length > 0 ? [restore, command.map(shellWord).join(' ')] : [];
-  });
+/** Generated files are not resolved by hand. `sync` makes them again, since it notices when that loses a change. */
+function nextStep({ repository, policy, shell }: Workspace, operation: string, conflicts: string[]): string {
+  const { regenerate } = landSettings(policy);
+  const generated = conflicts.filter(generatedBy(regenerate, repository.ignoreCase));
+  const others = conflicts.filter((path) => !generated.includes(path));
+  const add = (paths: string[]): string => `git --literal-pathspecs add -- ${pathWords(shell, paths)}`;
+  const finish = `${add(conflicts)} && GIT_EDITOR=true git ${operation} --continue`;
+  if (generated.length === 0) return `${finish}  # first resolve the conflicts in those files`;
+  if (others.length === 0) {
+    const restore = `git --literal-pathspecs restore ${flagFor(operation, 'base')} -- ${pathWords(shell, generated)}`;
+    return `${restore}  # then make your change again with the tool that writes the file, and run: ${finish}`;
+  }
+  const commands = rulesFor(regenerate, generated, repository.ignoreCase).map(({ command }) =>
+    command.map(shellWord).join(' '),
+  );
+  const making = commands.join(' && ').replace(/\s+/g, ' ');
+  return `${add(others)} && ${shell.program} sync  # first resolve the conflicts in those files; it then makes the generated ones with: ${making}`;
 }
 
 /** Git has stopped in its usual state. */
 export function stoppedOperation(workspace: Workspace, operation: string, standing: Standing): Stop {
   const conflicts = unmergedPaths(workspace.repository);
-  const add = `git --literal-pathspecs add -- ${pathWords(workspace.shell, conflicts)}`;
-  const { repository, policy } = workspace;
-  // If only generated files are left, their command has been tried, and failed or lost a change.
-  const isAllGenerated = rulesFor(landSettings(policy).regenerate, conflicts, repository.ignoreCase).length > 0;
-  const generating = regenerationSteps(workspace, operation, conflicts);
-  const finish = `${add} && GIT_EDITOR=true git ${operation} --continue`;
-  const others = generating.length > 0 ? 'the files that are not generated' : 'those files';
-  const next = isAllGenerated
-    ? `${generating[0]}  # then make your change again with the tool that writes the file, and run: ${finish}`
-    : `${[...generating, finish].join(' && ')}  # first resolve the conflicts in ${others}`;
   return {
     ...sides(workspace, standing, conflicts),
-    next,
+    next: nextStep(workspace, operation, conflicts),
     back: `git ${operation} --abort`,
   };
 }

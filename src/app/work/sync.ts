@@ -6,7 +6,7 @@ import { judgeCommit } from '../../core/rules/commit-rule.js';
 import { editRule } from '../../core/rules/edit-rule.js';
 import { type Actor, actorName } from '../../core/team/identity.js';
 import { excludeCopies } from '../../system/copied-files.js';
-import { makeMove, planMove, recoverMove, runUntilConflict } from '../../system/git/checkout.js';
+import { makeMove, planMove, recoverMove, runUntilConflict, unmergedPaths } from '../../system/git/checkout.js';
 import type { Controls } from '../../system/git/client.js';
 import { commitsAhead } from '../../system/git/history.js';
 import { mergeInto, type Replayed, replayOnto } from '../../system/git/replay.js';
@@ -14,6 +14,7 @@ import { requireGit } from '../../system/git/repository.js';
 import { resolveName } from '../../system/git/run.js';
 import type { Standing } from '../../system/git/standing.js';
 import { standingOf } from '../../system/git/standing.js';
+import { isAsGitLeftIt } from '../../system/git/stopped.js';
 import { catchUpSubmodules, followSubmodules } from '../../system/git/submodules.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { receiptFinder, recordReceipts } from '../../system/receipts.js';
@@ -107,6 +108,11 @@ async function syncAs(
     throw usage('HEAD is on no branch with a commit', 'make one: `comunicate start <task or title>`');
   const result = { ok: true as const, branch, base: base.name, on, conflicts: [], moved: false, dropped: 0, notices };
   if (operation) {
+    const left = unmergedPaths(repository);
+    const mayResume =
+      (operation === 'rebase' || operation === 'merge') && left.length > 0 && isAsGitLeftIt(repository, left);
+    if (mayResume && (await settleGenerated(workspace, operation, left, notices, { ...controls, isResumed: true })))
+      return { ...result, moved: true, notices: [...notices, ...(await catchUpSubmodules(repository))] };
     const stop = stoppedOperation(workspace, operation, standingOf(repository, status.head, target.commit));
     if (stop.conflicts.length === 0) throw unfinishedOperation(operation);
     return { ...result, ...stop };

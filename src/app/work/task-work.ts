@@ -68,8 +68,13 @@ export async function workOfTask(workspace: Workspace, typed: string): Promise<T
   const own = sorted.filter(
     ({ kind, makers }) => kind === 'own' && (branch === task.branch || makers.includes(task.assignee)),
   );
-  if (own.length === 0) return { branch, tip, isUnlanded: false };
   const work = { branch, taskId: task.id, ...recordOf(sorted), foreign: [] };
-  const { unlanded } = await contentsOf(workspace, work, standingOf(repository, tip, base.commit));
-  return { branch, tip, isUnlanded: own.some(({ id }) => unlanded.includes(id)) };
+  const { unlanded, stale } = await contentsOf(workspace, work, standingOf(repository, tip, base.commit));
+  const undone = stale.find(({ cause, taskId }) => cause === 'reverted' && taskId === task.id);
+  return {
+    branch,
+    tip,
+    isUnlanded: undone !== undefined || own.some(({ id }) => unlanded.includes(id)),
+    redo: undone?.redo,
+  };
 }

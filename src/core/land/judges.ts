@@ -97,11 +97,17 @@ export function partText(path: string, text: string, name: string): string | und
 export function isSameOrMore(path: string, before: string | undefined, after: string | undefined): boolean {
   if (before === undefined || after === undefined) return before === after;
   const old = before.split(/\s+/);
-  const isNewTest = (word: string): boolean => !old.includes(word) && isTestFile(word);
-  const words = after.replace(/ && [\w.]+ (\S+)(?= &&|$)/g, (step, file) => (isNewTest(file) ? '' : step)).split(/\s+/);
+  const isNewPath = (word: string): boolean => /^[\w.][\w./@-]*$/.test(word) && !old.includes(word);
+  const words = after
+    .replace(/ && (\S+) (\S+)(?= &&|$)/g, (step, program, file) =>
+      INTERPRETER.test(program) && isNewPath(file) && isTestFile(file) ? '' : step,
+    )
+    .split(/\s+/);
+  const leavesOutFrom = words.findIndex((word) => /ignore|exclude|skip|deselect|^rm$/i.test(word));
   const isAdded = (word: string, at: number): boolean => {
+    if (!isNewPath(word) || (leavesOutFrom >= 0 && at > leavesOutFrom)) return false;
     // Right after an interpreter it would run in place of the old one.
-    if (old.includes(word) || INTERPRETER.test(words[at - 1] ?? '')) return false;
+    if (INTERPRETER.test(words[at - 1] ?? '')) return false;
     // Naming a test narrows a runner that was given none, and so ran all.
     return isTestFile(word)
       ? old.some(isTestFile)

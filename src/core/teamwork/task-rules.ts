@@ -43,7 +43,13 @@ export interface TaskFacts {
   now: number;
   shell: CallerShell;
   /** For a task that is being finished: where its work is, and whether commits of its own have yet to land. */
-  work?: { branch: string; tip?: string; isUnlanded: boolean };
+  work?: {
+    branch: string;
+    tip?: string;
+    isUnlanded: boolean;
+    /** Brings back commits that reached the base with no handoff, and were reverted there. */
+    redo?: string;
+  };
 }
 
 /** Takes `T7`, `t7`, `#7` and `7`. */
@@ -147,12 +153,20 @@ export function unlandedViolation(
     });
     return { rule: 'unlanded-work', reason: `the work of ${id} was reverted`, remedy: redo };
   }
+  const handOff = remedy(shell, 'handoff', { tool: 'handoff', note });
+  const toBranch = `git switch ${shellWord(work.branch)}`;
+  if (work.redo)
+    return {
+      rule: 'unlanded-work',
+      reason: `the base has reverted commits of ${id}`,
+      remedy: `${toBranch} && ${work.redo} && ${handOff}`,
+    };
   return {
     rule: 'unlanded-work',
     reason: `${id} has commits on \`${work.branch}\` that have not landed${isQueued(stage) ? `, though it is ${stage}` : ''}`,
     remedy: isQueued(stage)
       ? remedy(shell, `task show ${id}`, { tool: 'list_tasks', note })
-      : `git switch ${shellWord(work.branch)} && ${remedy(shell, 'handoff', { tool: 'handoff', note })}`,
+      : `${toBranch} && ${handOff}`,
   };
 }
 

@@ -2,30 +2,50 @@
 import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from './repository.js';
-import { type GitPlace, isAncestor, resolveName } from './run.js';
+import { type GitPlace, isAncestor, resolveName, splitLines } from './run.js';
 import { editsBetween, isSubmodule } from './trees.js';
 import { lastingEnvironment } from './worktrees.js';
 
-const LONGEST_ENTRY = 1024;
+const REFLOG_BYTES_READ = 16 * 1024;
 
-/** The commit that HEAD was at, if the last thing that moved it was `git reset`. */
-export function headBeforeReset({ gitDir }: Repository): string | undefined {
+/** The commits that `git reset` took HEAD from, newest first, for as long as only resets and commits have moved it. */
+function resets({ gitDir }: Repository): { tip: string; hasCommitsSince: boolean }[] {
   const log = join(gitDir, 'logs', 'HEAD');
-  if (!existsSync(log)) return undefined;
-  const [file, end] = [openSync(log, 'r'), Buffer.alloc(LONGEST_ENTRY)];
-  const length = readSync(file, end, { position: Math.max(0, fstatSync(file).size - LONGEST_ENTRY) });
+  if (!existsSync(log)) return [];
+  const [file, end] = [openSync(log, 'r'), Buffer.alloc(REFLOG_BYTES_READ)];
+  const length = readSync(file, end, { position: Math.max(0, fstatSync(file).size - REFLOG_BYTES_READ) });
   closeSync(file);
-  // <old commit> <new commit> Name <address> 1700000000 +0000 TAB reset: moving to origin/main
-  const [, from, to] = /(?:^|\n)(\w{40,}) (\w{40,}) .*\treset: .*\n$/.exec(end.toString('utf8', 0, length)) ?? [];
-  return from === to ? undefined : from;
+  const found = [];
+  let hasCommitsSince = false;
+  for (const entry of splitLines(end.toString('utf8', 0, length)).reverse()) {
+    // <old commit> <new commit> Name <address> 1700000000 +0000 TAB reset: moving to origin/main
+    const [, tip, to, action] = /^(\w{40,}) (\w{40,}) .*\t(reset|commit)[: ]/.exec(entry) ?? [];
+    if (!tip) break;
+    if (action === 'commit') hasCommitsSince = true;
+    else if (tip !== to) found.push({ tip, hasCommitsSince });
+  }
+  return found;
 }
 
-/** The tip of the commits that the next commit would stand for, after `git merge --squash` or `git reset`. */
-export function foldedCommits(repository: Repository): { tip: string; by: 'reset' | 'merge' } | undefined {
+/** The commit that HEAD was at, if the last thing that moved it was `git reset`. */
+export function headBeforeReset(repository: Repository): string | undefined {
+  return resets(repository).find(({ hasCommitsSince }) => !hasCommitsSince)?.tip;
+}
+
+/** `by` is `split` where part of what a reset left has been committed already. */
+export interface Folded {
+  tip: string;
+  by: 'reset' | 'split' | 'merge';
+}
+
+/** The tips of the commits that the next commit may stand for, after `git merge --squash` or `git reset`. */
+export function foldedCommits(repository: Repository): Folded[] {
   const message = join(repository.gitDir, 'SQUASH_MSG');
   const squashed = existsSync(message) ? /^commit (\w{40,})/m.exec(readFileSync(message, 'utf8'))?.[1] : undefined;
-  const tip = squashed ?? headBeforeReset(repository);
-  return tip && resolveName(repository, `${tip}^{commit}`) ? { tip, by: squashed ? 'merge' : 'reset' } : undefined;
+  const found: Folded[] = squashed
+    ? [{ tip: squashed, by: 'merge' }]
+    : resets(repository).map(({ tip, hasCommitsSince }) => ({ tip, by: hasCommitsSince ? 'split' : 'reset' }));
+  return found.filter(({ tip }) => resolveName(repository, `${tip}^{commit}`));
 }
 
 /** The submodules that `tree` has at an earlier commit than `head` has. */

@@ -2,6 +2,8 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Side, Versions } from '../../core/land/survival.js';
+import { findConflictMarkers } from '../../core/review/conflict-markers.js';
+import { isFile } from '../disk.js';
 import { unmergedPaths } from './checkout.js';
 import { slowGit } from './client.js';
 import { sidesIn } from './merges.js';
@@ -16,11 +18,14 @@ export function flagFor(operation: string, side: Side): string {
   return (operation === 'merge') === (side === 'author') ? '--ours' : '--theirs';
 }
 
+const editedFiles = (place: GitPlace): string[] =>
+  splitNul(git(place, ['ls-files', '-z', '--modified', '--deduplicate']));
+
 /** Remembers the conflicted files as git left them, before a command works on them. */
 export function conflictSnapshot(place: GitPlace, operation: Operation, conflicted: string[]) {
   const files = conflicted.map((path) => join(place.root, path));
   const contents = files.map((file) => existsSync(file) && readFileSync(file));
-  const edited = (): string[] => splitNul(git(place, ['ls-files', '-z', '--modified', '--deduplicate']));
+  const edited = (): string[] => editedFiles(place);
   const on = (paths: string[], ...args: string[]): void => {
     if (paths.length > 0) git(place, ['--literal-pathspecs', ...args, ...LISTED], { input: paths.join('\0') });
   };
@@ -55,12 +60,24 @@ export function conflictSnapshot(place: GitPlace, operation: Operation, conflict
   };
 }
 
-/** Gives the paths of the next conflict, if there is one. */
-export async function continueOperation({ root, env }: GitPlace, operation: Operation): Promise<string[]> {
+/** Whether these files still hold git's markers, and no other has an edit that is not staged. */
+export function isAsGitLeftIt(place: GitPlace, conflicted: string[]): boolean {
+  const hasMarkers = (path: string): boolean =>
+    isFile(join(place.root, path)) &&
+    findConflictMarkers(path, readFileSync(join(place.root, path), 'utf8')).length > 0;
+  return conflicted.every(hasMarkers) && editedFiles(place).every((path) => conflicted.includes(path));
+}
+
+/** Gives the paths of the next conflict, if there is one. If git stops for another cause, `mayAbort` has all put back. */
+export async function continueOperation(
+  { root, env }: GitPlace,
+  operation: Operation,
+  mayAbort: boolean,
+): Promise<string[]> {
   const [place, args] = [{ root, env: { ...env, GIT_EDITOR: 'true' } }, [operation, '--continue']];
   const { status, stderr } = await slowGit(place, args);
   const conflicted = unmergedPaths(place);
   if (status === 0 || conflicted.length > 0) return conflicted;
-  tryGit(place, [operation, '--abort']);
+  if (mayAbort) tryGit(place, [operation, '--abort']);
   throw gitFailure(args, stderr);
 }

@@ -26,8 +26,10 @@ import { git, resolveName, splitNul } from '../git/run.js';
 import type { Edit } from '../git/trees.js';
 import { PLAIN_INDEX } from '../git/trees.js';
 import { lastingEnvironment } from '../git/worktrees.js';
+import { pythonLeadingOut } from '../programs/isolation.js';
 import { lastLines } from '../programs/logs.js';
 import type { CommandControls, Site } from './command.js';
+import { environmentAt } from './command.js';
 import { type BaseRef, claimFolder, cloneFiles, remoteSettings } from './like-a-clone.js';
 import { needsSetup, prepareCheckout, SETUP_STAMP } from './prepare.js';
 import { filesOfCommit } from './tree-files.js';
@@ -104,6 +106,14 @@ export class LandCheckout implements Site {
       untracked.filter((path) => !copied.includes(path)),
     );
     return undefined;
+  }
+
+  /** Why no check could be believed here, if that is so. */
+  fault(): Breakage | undefined {
+    const python = pythonLeadingOut(this.repository, this.checkout.root, environmentAt(this));
+    if (!python) return undefined;
+    const summary = `no check ran, since \`${python}\` imports the project from another checkout: let \`worktrees.setup\` make a \`.venv\` and install the project there`;
+    return { reason: 'checks-failed', summary, isInconclusive: true };
   }
 
   /** What has been done to those of its files that match, since it was restored. */

@@ -22,16 +22,21 @@ export interface Site {
   env?: NodeJS.ProcessEnv;
 }
 
+export function environmentAt({ checkout, repository, env }: Site): NodeJS.ProcessEnv {
+  const usual = childEnvironment(checkout);
+  // In the caller's own worktree the environment is the caller's choice.
+  return { ...(checkout === repository ? usual : isolatedFrom(repository, checkout.root, usual)), ...env };
+}
+
 /** As a reviewer runs: with no shell, no identity, and no right to commit or push. `name` is for people. */
 export async function runCommand(
-  { checkout, repository, env: added }: Site,
+  site: Site,
   { name, command }: { name: string; command: string[] },
   { signal, deadline, onProgress }: CommandControls,
 ): Promise<Breakage | undefined> {
   onProgress?.(`running ${name}`);
-  const [cwd, usual] = [checkout.root, childEnvironment(checkout)];
-  // In the caller's own worktree the environment is the caller's choice.
-  const env = { ...(checkout === repository ? usual : isolatedFrom(repository, cwd, usual)), ...added };
+  const { repository } = site;
+  const [cwd, env] = [site.checkout.root, environmentAt(site)];
   const printed = { all: '' };
   const broken = async (how: string, isInconclusive: boolean): Promise<Breakage> => {
     const text = await withoutSecrets(printed.all, { root: cwd, env: repository.env });

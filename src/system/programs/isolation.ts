@@ -1,10 +1,12 @@
 // An environment in which a command sees only its own checkout of the project. With the person's virtual environment
 // active, a check would import the person's files, and an install would change what the person has installed.
+import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join, sep } from 'node:path';
 import { isFile, isFolder } from '../disk.js';
 import type { Repository } from '../git/repository.js';
 import { linkedWorktrees } from '../git/worktrees.js';
+import { findProgram } from './find-program.js';
 
 /** They name the machine's own places, even where the project is the home folder. */
 const ALWAYS_KEPT = /^(HOME|USERPROFILE|TMPDIR|TE?MP|XDG_\w+)$/;
@@ -21,17 +23,23 @@ const OWN_ENVIRONMENT = { POETRY_VIRTUALENVS_CREATE: 'true', POETRY_VIRTUALENVS_
 
 const namesIn = (folder: string): string[] => (isFolder(folder) ? readdirSync(folder) : []);
 
-/** The files by which the Python under this prefix finds projects that were installed as editable. */
-function editableLinks(prefix: string): string[] {
+function packageFolders(prefix: string): string[] {
   const versions = namesIn(join(prefix, 'lib')).filter((name) => name.startsWith('python'));
-  return [join(prefix, 'Lib'), ...versions.map((name) => join(prefix, 'lib', name))]
-    .map((folder) => join(folder, 'site-packages'))
-    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
-    .filter((file) => /(\.pth|\.egg-link|__editable__.*\.py)$/.test(file) && isFile(file))
-    .map((file) => readFileSync(file, 'utf8'));
+  return [join(prefix, 'Lib'), ...versions.map((name) => join(prefix, 'lib', name))].map((folder) =>
+    join(folder, 'site-packages'),
+  );
 }
 
-export function isolatedFrom(project: Repository, root: string, given: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+/** The lines by which a Python with these folders of packages finds projects that were installed as editable. */
+function editableLinks(folders: string[]): string[] {
+  return folders
+    .flatMap((folder) => namesIn(folder).map((name) => join(folder, name)))
+    .filter((file) => /(\.pth|\.egg-link|__editable__.*\.py)$/.test(file) && isFile(file))
+    .flatMap((file) => readFileSync(file, 'utf8').split('\n'));
+}
+
+/** Tells a text that names a checkout of the project other than `root`. */
+function outsideOf(project: Repository, root: string): (text: string) => boolean {
   const others = [project.mainRoot, ...linkedWorktrees(project).map((one) => one.root)].filter((one) => one !== root);
   // `/project` is not in `/project.land` or in `/old/project`, but it is in `-I/project/include`.
   const mentions = (text: string, folder: string): boolean =>
@@ -40,11 +48,28 @@ export function isolatedFrom(project: Repository, root: string, given: NodeJS.Pr
       .some(
         (before, at, parts) => /(^|[^\w./-]|-\w|:\/\/)$/.test(before) && /^($|[\\/\s"':;,])/.test(parts[at + 1] ?? '.'),
       );
-  const leadsOut = (text: string): boolean => {
+  return (text) => {
     const real = isAbsolute(text) && existsSync(text) ? realpathSync.native(text) : text;
     return [text, real].some((one) => !mentions(one, root) && others.some((other) => mentions(one, other)));
   };
-  const hasLinkOut = (prefix: string): boolean => editableLinks(prefix).some((text) => text.split('\n').some(leadsOut));
+}
+
+const PYTHON_PROJECT = ['pyproject.toml', 'setup.py', 'setup.cfg'];
+
+/** The machine's own Python cannot be left out of PATH, so it is asked whether it would import another checkout. */
+export function pythonLeadingOut(project: Repository, root: string, env: NodeJS.ProcessEnv): string | undefined {
+  if (!PYTHON_PROJECT.some((name) => isFile(join(root, name)))) return undefined;
+  const python = findProgram('python3', root, env) ?? findProgram('python', root, env);
+  if (!python) return undefined;
+  const ask = ['-c', 'import sys; print("\\n".join(sys.path))'];
+  const { stdout } = spawnSync(python, ask, { cwd: root, env, encoding: 'utf8', timeout: 60_000, windowsHide: true });
+  const folders = (stdout ?? '').split(/\r?\n/).filter(Boolean);
+  return [...folders, ...editableLinks(folders)].some(outsideOf(project, root)) ? python : undefined;
+}
+
+export function isolatedFrom(project: Repository, root: string, given: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const leadsOut = outsideOf(project, root);
+  const hasLinkOut = (prefix: string): boolean => editableLinks(packageFolders(prefix)).some(leadsOut);
   const linked = [given.VIRTUAL_ENV, given.CONDA_PREFIX].filter((prefix) => prefix && hasLinkOut(prefix));
   const isDropped = (entry: string): boolean =>
     leadsOut(entry) || linked.some((prefix) => `${entry}${sep}`.startsWith(`${prefix}${sep}`));
