@@ -4,7 +4,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { branches, handOff, mail } from '../support/land.js';
 import { deskTeam, followRemedy, text } from '../support/own-work.js';
-import { ok, PROGRAM, refused } from '../support/sandbox.js';
+import { guarded, ok, PROGRAM, refused } from '../support/sandbox.js';
 
 const REVERT = 'git revert --no-edit -m 1 HEAD';
 const state = ({ status, stage }) => [status, stage];
@@ -90,6 +90,14 @@ test('a squash by hand is noticed in a later commit too, and in a file that was 
 
   ok(ann.run('sh', ['-c', `git checkout -qfB ${ann.branch} ${tip} && git reset -q origin/main`]));
   refused(ann.commit({ 'src/text': text({ 1: 'leak', 50: 'mine' }) }), 'foreign-commit', 'forced out');
+});
+
+test('an agent may squash its own commits on the base of a project that has no remote', () => {
+  const backend = guarded({ files: { 'src/api/a.js': '0\n' } }).as('backend');
+  ok(backend.commit({ 'src/api/a.js': '1\n' }));
+  ok(backend.commit({ 'src/api/b.js': '2\n' }, '--amend'));
+  ok(backend.git('reset', '-q', '--soft', 'HEAD~'));
+  assert.is(ok(backend.git('commit', '-qm', 'Both')).all, '');
 });
 
 test('a task whose branch was merged by hand and reverted cannot be called done, however many commits it has', async () => {

@@ -1,12 +1,19 @@
 // What gets into a commit by accident, in files that the committer may well edit.
 import { pathWord } from '../../core/answers/remedy.js';
 import type { Violation } from '../../core/answers/violation.js';
+import { reachedFrom } from '../../core/land/queue.js';
 import { hasCodeBlocks } from '../../core/review/conflict-markers.js';
 import { putsSubmoduleBack } from '../../core/rules/resolution-rule.js';
 import type { Actor } from '../../core/team/identity.js';
+import { actorName } from '../../core/team/identity.js';
 import { copiedFiles } from '../../system/copied-files.js';
+import type { Commit } from '../../system/git/history.js';
+import { commitsBeyond } from '../../system/git/history.js';
+import { whereCommitted } from '../../system/git/in-progress.js';
+import type { Repository } from '../../system/git/repository.js';
 import { foldedCommits, submodulesMovedBack } from '../../system/git/rollbacks.js';
 import { entryAt } from '../../system/git/trees.js';
+import { receiptFinder } from '../../system/receipts.js';
 import type { Workspace } from '../workspace.js';
 import type { Change } from './change.js';
 import { markersInCode, undoneAfterReset, undoneByResolution } from './resolution.js';
@@ -31,11 +38,42 @@ function submodulesPutBack({ repository, shell }: Workspace, { head, tree, paths
   return back.length < paths.length ? back.map((path) => putsSubmoduleBack(shell, path)) : [];
 }
 
+/**
+ * The commits that hold anything which HEAD lacks and the agent did not write on this branch. An amend holds the commit
+ * that it replaced, which had the same parents.
+ */
+function holdingOthersWork(repository: Repository, actor: Actor, head: string, commits: Commit[]): Set<string> {
+  const [receiptsOf, { branch }] = [receiptFinder(repository), whereCommitted(repository)];
+  const othersFormOf = ({ id, parents }: Commit): string | undefined => {
+    const forms = new Set([id]);
+    for (const form of forms) {
+      const made = receiptsOf(form).find((one) => one.actor === actorName(actor) && one.branch === branch);
+      if (!made || made.original) return form;
+      if (made.head !== 'none' && !parents.includes(made.head)) forms.add(made.head);
+    }
+    return undefined;
+  };
+  const found = commits.map((commit) => ({ id: commit.id, form: othersFormOf(commit) ?? '' }));
+  const forms = found.map(({ form }) => form).filter(Boolean);
+  const lacking = new Set(forms.length > 0 ? commitsBeyond(repository, forms, [head], []).map(({ id }) => id) : []);
+  return new Set(found.filter(({ form }) => lacking.has(form)).map(({ id }) => id));
+}
+
+/** Agents often reset their own commits. Two git calls at most rule those out, however many resets there were. */
 async function foldedIn(workspace: Workspace, actor: Actor, change: Change): Promise<Violation[]> {
+  const { repository } = workspace;
   const { head, automatic } = change;
-  if (!head || automatic || actor.kind !== 'agent') return [];
-  for (const folded of foldedCommits(workspace.repository)) {
-    const found = await (await import('./folded.js')).othersFoldedIn(workspace, actor, { ...change, head }, folded);
+  const candidates = head && !automatic && actor.kind === 'agent' ? foldedCommits(repository) : [];
+  if (!head || candidates.length === 0) return [];
+  const tips = candidates.map(({ tip }) => tip);
+  const commits = commitsBeyond(repository, tips, [head], []);
+  const unchecked = holdingOthersWork(repository, actor, head, commits);
+  const parentsOf = new Map(commits.map(({ id, parents }) => [id, parents]));
+  for (const folded of candidates) {
+    const suspects = [...reachedFrom(parentsOf, folded.tip)].filter((id) => unchecked.delete(id));
+    if (suspects.length === 0) continue;
+    const { othersFoldedIn } = await import('./folded.js');
+    const found = await othersFoldedIn(workspace, actor, { ...change, head }, folded, new Set(suspects));
     if (found.length > 0) return found;
   }
   return [];

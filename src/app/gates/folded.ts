@@ -5,7 +5,7 @@ import { parentName } from '../../core/handoff/carried.js';
 import type { Actor } from '../../core/team/identity.js';
 import { foreignText } from '../../core/work/ownership.js';
 import { changeOf, hasChange } from '../../system/git/changes-in-base.js';
-import { commitsBeyond, describeCommit, pathsOfCommit } from '../../system/git/history.js';
+import { describeCommit, pathsOfCommit } from '../../system/git/history.js';
 import type { Folded } from '../../system/git/rollbacks.js';
 import { changedPaths, currentBranch } from '../../system/git/run.js';
 import type { Edit } from '../../system/git/trees.js';
@@ -29,6 +29,7 @@ export async function othersFoldedIn(
   actor: Actor,
   { head, tree, paths }: Change & { head: string },
   folded: Folded,
+  suspects: Set<string>,
 ): Promise<Violation[]> {
   const { repository } = workspace;
   const { tip, by } = folded;
@@ -46,9 +47,8 @@ export async function othersFoldedIn(
     };
     return edits.filter((edit) => shared.has(edit.path) && isTaken(edit)).map(({ path }) => path);
   };
-  const isFolded = new Set(commitsBeyond(repository, [tip], [head], []).map(({ id }) => id));
   for (const other of await sortBranch(workspace, tip, base, await subjectOn(workspace, branch, tip, actor))) {
-    if ((other.kind !== 'foreign' && other.kind !== 'borrowed') || !isFolded.has(other.id)) continue;
+    if ((other.kind !== 'foreign' && other.kind !== 'borrowed') || !suspects.has(other.id)) continue;
     // A merge's own change is only where it differs from all of its parents.
     const own = pathsOfCommit(repository, other);
     const taken = takenFrom(other.id).filter((path) => own.includes(path));

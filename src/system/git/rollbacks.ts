@@ -42,10 +42,9 @@ export interface Folded {
 export function foldedCommits(repository: Repository): Folded[] {
   const message = join(repository.gitDir, 'SQUASH_MSG');
   const squashed = existsSync(message) ? /^commit (\w{40,})/m.exec(readFileSync(message, 'utf8'))?.[1] : undefined;
-  const found: Folded[] = squashed
+  return squashed
     ? [{ tip: squashed, by: 'merge' }]
     : resets(repository).map(({ tip, hasCommitsSince }) => ({ tip, by: hasCommitsSince ? 'split' : 'reset' }));
-  return found.filter(({ tip }) => resolveName(repository, `${tip}^{commit}`));
 }
 
 /** The submodules that `tree` has at an earlier commit than `head` has. */
