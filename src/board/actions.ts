@@ -7,7 +7,7 @@ import { allowPaths, revokeAllowances } from '../app/person/allow.js';
 import { approveCommits } from '../app/person/approve.js';
 import { dismissNeed } from '../app/person/needs.js';
 import { acceptFinding, resetReviews } from '../app/review/clear.js';
-import { updateTask } from '../app/teamwork/tasks.js';
+import { updateTask } from '../app/work/task-work.js';
 import { call } from './calls.js';
 
 const name = z.string().min(1);

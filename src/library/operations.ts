@@ -1,8 +1,7 @@
 // What the synchronous functions do, in the worker that they wait for.
 
 import { releasePaths } from '../app/claims/claims.js';
-import { canEdit } from '../app/claims/edits.js';
-import { claimPaths } from '../app/claims/take.js';
+import { canEdit, claimPaths } from '../app/gates/edit.js';
 import { type Draft, sendMessage } from '../app/mail/send.js';
 import { findAgent } from '../app/team/agents.js';
 import { listTeam } from '../app/team/caller.js';

@@ -1,6 +1,6 @@
 // Synchronous functions on the current folder's workspace.
 import { createSyncFn } from 'synckit';
-import type { Granted } from '../app/claims/take.js';
+import type { Granted } from '../app/gates/edit.js';
 import type { Draft, Sent } from '../app/mail/send.js';
 import { Failure } from '../core/answers/failure.js';
 import type { Outcome, Violation } from '../core/answers/violation.js';

@@ -2,7 +2,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { boardSources } from '../../src/app/board/sources.js';
-import { claimPaths } from '../../src/app/claims/take.js';
+import { claimPaths } from '../../src/app/gates/edit.js';
 import { ACTIONS } from '../../src/board/actions.js';
 import { LOOKUPS } from '../../src/board/lookups.js';
 import { acting, inStore, letter } from '../support/busy-team.js';

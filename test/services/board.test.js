@@ -1,7 +1,7 @@
 // Reading the board in real Chromium.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { claimPaths } from '../../src/app/claims/take.js';
+import { claimPaths } from '../../src/app/gates/edit.js';
 import { boardRig, SIZES } from '../support/board-page.js';
 import { acting, halt, handoff, inStore, letter, minutesAgo, putWork, replace, task } from '../support/busy-team.js';
 import { ok, refused } from '../support/sandbox.js';

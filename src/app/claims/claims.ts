@@ -7,7 +7,7 @@ import { type ClaimDecision, type ClaimFacts, releaseClaims, renewClaims } from 
 import { editRule } from '../../core/rules/edit-rule.js';
 import { uncommittedPaths } from '../../system/git/working-files.js';
 import { audit } from '../audit.js';
-import { notifyAfterwards } from '../mail/messages.js';
+import { tell } from '../mail/messages.js';
 import { asAdmin, asAgent, listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { claimFacts, editFacts, resolvePaths } from './edits.js';
@@ -87,8 +87,7 @@ export async function forceRelease(
   });
   if (!outcome.ok) return outcome;
   await afterClaimsEnd(workspace, outcome.claims);
-  const notes = newsForHolders(outcome.claims).map((news) => ({ ...news, priority: 'high' as const }));
-  return { ...outcome, ...(await notifyAfterwards(workspace, notes)) };
+  return { ...outcome, ...(await tell(workspace, newsForHolders(outcome.claims))) };
 }
 
 /** The live claims, oldest first. */

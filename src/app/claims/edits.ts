@@ -1,5 +1,4 @@
 import { asFailure, badValue } from '../../core/answers/failure.js';
-import type { Violation } from '../../core/answers/violation.js';
 import { ClaimIndex, type ClaimState } from '../../core/claims/claim-index.js';
 import type { ClaimFacts } from '../../core/claims/claims.js';
 import { pathKey } from '../../core/paths/paths.js';
@@ -7,13 +6,8 @@ import type { Allowance } from '../../core/person/allowances.js';
 import { type CommitDecision, judgeCommit } from '../../core/rules/commit-rule.js';
 import type { EditFacts } from '../../core/rules/edit-rule.js';
 import type { Actor } from '../../core/team/identity.js';
-import { agentIdOf } from '../../core/team/identity.js';
-import { inProgress } from '../../system/git/in-progress.js';
 import { repositoryPath } from '../../system/typed-path.js';
-import { recordEditViolations } from '../decisions/advice.js';
 import { conflictedPaths } from '../gates/change.js';
-import { whoIsActing } from '../team/caller.js';
-import { adviseOnEdit } from '../work/advice.js';
 import type { Workspace } from '../workspace.js';
 
 /** A server asks again and again about the same claims. */
@@ -66,27 +60,4 @@ export async function judgeEdits(
     judgeCommit(actor, change, { ...(await editFacts(workspace, { allowances })), ...more });
   const first = await judge(false);
   return first.violations.some(({ rule }) => rule === 'protected-path') ? judge(true) : first;
-}
-
-export interface EditAnswer {
-  allowed: boolean;
-  /** For a person these are warnings. */
-  violations: Violation[];
-  /** Others' changes to the paths that this branch lacks. Each is said once. */
-  warnings?: string[];
-}
-
-/** What a commit of these paths would be told. `actor` asks on another's behalf. */
-export async function canEdit(workspace: Workspace, typed: string[], actor?: Actor): Promise<EditAnswer> {
-  const paths = resolvePaths(workspace, typed);
-  const asker = actor ?? (await whoIsActing(workspace));
-  const operation = (workspace.repository.isGit && inProgress(workspace.repository)?.operation) || 'commit';
-  const { mayCommit, violations } = await judgeEdits(workspace, asker, { operation, paths });
-  if (mayCommit) violations.push(...(await recordEditViolations(workspace, asker, paths)));
-  const warnings = await adviseOnEdit(workspace, agentIdOf(asker), paths);
-  return {
-    allowed: violations.length === 0 || asker.kind === 'person',
-    violations,
-    ...(warnings.length > 0 && { warnings }),
-  };
 }

@@ -1,7 +1,7 @@
 // What follows when claims end, whichever way they do.
 import { type Claim, isLive } from '../../core/claims/claim-index.js';
 import { endedNews } from '../../core/claims/claim-news.js';
-import { withdrawNotices } from '../mail/messages.js';
+import { withdraw } from '../mail/messages.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { tellOfFreePaths } from './refused-paths.js';
@@ -10,13 +10,13 @@ import { tellOfFreePaths } from './refused-paths.js';
 export async function afterClaimsEnd(workspace: Workspace, ended: Claim[]): Promise<void> {
   if (ended.length === 0) return;
   const { store, repository } = workspace;
-  const withdraw = async (): Promise<void> => {
+  const withdrawStale = async (): Promise<void> => {
     const [{ claims }, agents, now] = await Promise.all([store.claims.read(), listTeam(workspace), store.now()]);
     const holders = new Set(ended.map(({ agentId }) => agentId));
     const live = claims.filter((claim) => holders.has(claim.agentId) && isLive(claim, now));
-    await withdrawNotices(workspace, endedNews(ended, live, agents, repository.ignoreCase));
+    await withdraw(workspace, endedNews(ended, live, agents, repository.ignoreCase));
   };
-  await Promise.allSettled([withdraw(), tellOfFreePaths(workspace)]);
+  await Promise.allSettled([withdrawStale(), tellOfFreePaths(workspace)]);
 }
 
 /** Takes out the chosen claims, and with them those that have expired. Gives all that went. */

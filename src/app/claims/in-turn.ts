@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { timestamp } from '../../core/answers/duration.js';
 import { isWaiting, type Turn } from '../../core/claims/waits.js';
+import { changesOf } from '../../store/changes.js';
 import type { Workspace } from '../workspace.js';
 
 /** A waiter that was killed holds up those behind it for this long at most. */
@@ -10,7 +11,7 @@ const RENEW_EVERY_MS = 2000;
 /** A claim that expires wakes no watcher, so the waiter also checks on a timer. */
 const LOOK_EVERY_MS = 500;
 
-export interface Waiting extends Pick<Turn, 'agentId' | 'paths'> {
+export interface TurnRequest extends Pick<Turn, 'agentId' | 'paths'> {
   seconds: number;
   signal?: AbortSignal;
 }
@@ -18,10 +19,10 @@ export interface Waiting extends Pick<Turn, 'agentId' | 'paths'> {
 /** Holds a place in the queue, and calls `attempt` at each change until that gives true or the time is up. */
 export async function waitInTurn(
   { store }: Workspace,
-  { agentId, paths, seconds, signal }: Waiting,
+  { agentId, paths, seconds, signal }: TurnRequest,
   attempt: () => Promise<boolean>,
 ): Promise<void> {
-  const [id, deadline] = [randomUUID(), Date.now() + seconds * 1000];
+  const [id, until] = [randomUUID(), Date.now() + seconds * 1000];
   const hold = (keep: boolean): Promise<void> =>
     store.waits.update((state, now) => {
       const own = keep ? [{ id, agentId, paths, until: timestamp(now + LEASE_MS) }] : [];
@@ -29,27 +30,16 @@ export async function waitInTurn(
       const turns = state.turns.some((turn) => turn.id === id) ? others : [...others, ...own];
       return { state: { ...state, turns }, result: undefined };
     });
-  let wake = (): void => {};
-  const onChange = (): void => wake();
-  const stop = await store.watch('claims', onChange);
-  signal?.addEventListener('abort', onChange);
-  let timer: NodeJS.Timeout | undefined;
+  let renewedAt = 0;
   try {
-    for (let renewedAt = 0; !signal?.aborted; clearTimeout(timer)) {
-      const changed = new Promise<void>((resolve) => {
-        wake = resolve;
-      });
+    for await (const _ of changesOf(store, 'claims', { signal, until, everyMs: LOOK_EVERY_MS })) {
       if (Date.now() - renewedAt >= RENEW_EVERY_MS) {
         renewedAt = Date.now();
         await Promise.all([hold(true), store.presence.touch(agentId).catch(() => {})]);
       }
-      if ((await attempt()) || Date.now() >= deadline) return;
-      timer = setTimeout(onChange, Math.min(LOOK_EVERY_MS, deadline - Date.now()));
-      await changed;
+      if (await attempt()) return;
     }
   } finally {
-    signal?.removeEventListener('abort', onChange);
-    stop();
     await hold(false).catch(() => {});
   }
 }

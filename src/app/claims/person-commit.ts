@@ -4,7 +4,7 @@ import type { Violation } from '../../core/answers/violation.js';
 import type { Claim } from '../../core/claims/claim-index.js';
 import { currentBranch } from '../../system/git/run.js';
 import { markOnce } from '../../system/work/notes.js';
-import { notifyAfterwards } from '../mail/messages.js';
+import { tell } from '../mail/messages.js';
 import type { Workspace } from '../workspace.js';
 import { editFacts } from './edits.js';
 import { isHeldByOther } from './refused-paths.js';
@@ -31,5 +31,5 @@ export async function tellHolders(
       const text = `A person is committing a change to ${pathList(theirs)} ${where}, under your claim. Take it in before you go on there.`;
       return { to, text, priority: 'high' as const, topic: `person's commit ${where} ${theirs}` };
     });
-  return (await notifyAfterwards(workspace, notes)).warnings ?? [];
+  return (await tell(workspace, notes)).warnings ?? [];
 }

@@ -4,7 +4,7 @@ import { timestamp } from '../../core/answers/duration.js';
 import type { Violation } from '../../core/answers/violation.js';
 import { freedPaths, type RefusedPath } from '../../core/claims/waits.js';
 import type { Actor } from '../../core/team/identity.js';
-import { notifyAfterwards, withdrawNotices } from '../mail/messages.js';
+import { tell, withdraw } from '../mail/messages.js';
 import type { Workspace } from '../workspace.js';
 import { editFacts } from './edits.js';
 
@@ -46,11 +46,11 @@ export async function tellOfFreePaths(workspace: Workspace): Promise<void> {
     `${pathList(paths)}, which you were refused, ${paths.length > 1 ? 'are' : 'is'} free now.`;
   const notes = news.flatMap(([to, paths]) => (paths.length > 0 ? { to, text: text(paths) } : []));
   await Promise.all([
-    notifyAfterwards(
+    tell(
       workspace,
       notes.map((note) => ({ ...note, topic: TOPIC, priority: 'high' })),
     ),
-    withdrawNotices(
+    withdraw(
       workspace,
       news.flatMap(([to, paths]) => (paths.length === 0 ? { to, topic: TOPIC } : [])),
     ),

@@ -9,7 +9,6 @@ import { uncommittedPaths } from '../../system/git/working-files.js';
 import { worktreesOf } from '../../system/git/worktrees.js';
 import { lastAgentIn } from '../../system/work/notes.js';
 import { audit } from '../audit.js';
-import { callPerson } from '../person/call.js';
 import type { Workspace } from '../workspace.js';
 import { claimsStillNeeded, listClaims } from './claims.js';
 import { endClaims } from './ended.js';
@@ -63,7 +62,6 @@ export async function endRunClaims(
       const others = state.keptClaims.filter(({ agentId }) => agentId !== agent.id);
       return { state: { ...state, keptClaims: [...others, { ...record, at: timestamp(now) }] }, result: undefined };
     });
-    await callPerson(workspace);
   }
   return { released, kept: [...kept].map(({ path }) => path) };
 }

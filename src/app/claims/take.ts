@@ -10,12 +10,9 @@ import { requireGit } from '../../system/git/repository.js';
 import { changedPaths, emptyTree, resolveName } from '../../system/git/run.js';
 import { stagedTree } from '../../system/git/trees.js';
 import { audit } from '../audit.js';
-import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
 import { ownChange } from '../gates/change.js';
-import { notifyAfterwards } from '../mail/messages.js';
-import { upkeep } from '../status/upkeep.js';
+import { tell } from '../mail/messages.js';
 import { type AgentActor, asAgent, listTeam } from '../team/caller.js';
-import { adviseOnEdit } from '../work/advice.js';
 import { notePriorEdits } from '../work/prior-edits.js';
 import type { Workspace } from '../workspace.js';
 import { claimFacts, editFacts, resolvePaths } from './edits.js';
@@ -31,14 +28,6 @@ export interface ClaimOptions {
   waitSeconds?: number;
   /** Once it is aborted, waiting ends and nothing is claimed. */
   signal?: AbortSignal;
-}
-
-export interface Granted {
-  claims: Claim[];
-  /** The decision records that govern the paths. */
-  decisions: GoverningDecision[];
-  /** Others' changes to the paths that this branch lacks, and who could not be told. */
-  warnings?: string[];
 }
 
 async function unclaimedStaged(workspace: Workspace, actor: AgentActor): Promise<string[]> {
@@ -75,7 +64,6 @@ async function attemptInTurn(workspace: Workspace, agentId: string, paths: strin
   const isFinal = (): boolean => outcome.ok || !outcome.violations.every(isHeldByOther);
   if (seconds === 0 || isFinal()) return outcome;
   await waitInTurn(workspace, { agentId, paths, seconds, signal }, async () => {
-    await upkeep(workspace);
     if (!signal?.aborted) outcome = await attempt(workspace, request);
     return isFinal();
   });
@@ -83,11 +71,11 @@ async function attemptInTurn(workspace: Workspace, agentId: string, paths: strin
 }
 
 /** The owner of a domain gets one notice for all that an agent holds in it. */
-export async function claimPaths(
+export async function takeClaims(
   workspace: Workspace,
   typed: string[],
   options: ClaimOptions = {},
-): Promise<Outcome<Granted>> {
+): Promise<Outcome<{ claims: Claim[]; warnings: string[] }>> {
   const { repository } = workspace;
   const { staged, waitSeconds = 0 } = options;
   if (!(waitSeconds >= 0)) throw badArgument('waitSeconds', `must be 0 or more, not ${waitSeconds}`);
@@ -106,16 +94,10 @@ export async function claimPaths(
     noteRunClaims(repository, actor.agent.id, sequences);
     await audit(workspace, actor, { action: 'claim', subjects: paths });
     const [told] = await Promise.all([
-      notifyAfterwards(workspace, newsForOwners(added, held, agents, repository.ignoreCase)),
+      tell(workspace, newsForOwners(added, held, agents, repository.ignoreCase)),
       // Whoever was told that these paths are free must not go on reading so.
       tellOfFreePaths(workspace).catch(() => {}),
     ]);
-    const warnings = [
-      ...notePriorEdits(workspace, added, agents),
-      ...(await adviseOnEdit(workspace, actor.agent.id, paths)),
-      ...(told.warnings ?? []),
-    ];
-    const decisions = await governingDecisions(workspace, paths);
-    return { ok: true, claims, decisions, ...(warnings.length > 0 && { warnings }) };
+    return { ok: true, claims, warnings: [...notePriorEdits(workspace, added, agents), ...(told.warnings ?? [])] };
   });
 }

@@ -127,7 +127,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
   const { task } = examined.subject;
   // The title of a task that a handoff made comes from its commits, which may have been reworded since.
   const oldest = examined.sorted.findLast(({ kind }) => kind === 'own');
-  const handoff = await offer(workspace, examined.subject, oldest?.parents[0] ?? head, {
+  const { handoff, warnings = [] } = await offer(workspace, examined.subject, oldest?.parents[0] ?? head, {
     agentId,
     own: commit === head ? own : [commit, ...own],
     borrowed,
@@ -145,6 +145,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     story,
     documented: [...findings, ...documented],
   });
+  report.notices.push(...warnings);
   // This is only a forecast, which a partial clone that is offline cannot make. `land` decides.
   const holds = await holdsAhead(workspace, handoff, examined.destination.commit).catch(() => []);
   if (holds.length > 0) {

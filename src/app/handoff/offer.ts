@@ -12,11 +12,12 @@ import type { WorkSubject } from '../../core/work/ownership.js';
 import { afterEvent } from '../../core/work/stage.js';
 import { makeBundle, unpublishedCommits } from '../../system/git/bundles.js';
 import { untrustedCommits } from '../gates/trust.js';
+import { tell } from '../mail/messages.js';
 import { allowedNow } from '../person/allowances.js';
 import type { Workspace } from '../workspace.js';
 import { readHandoffs } from './open-handoffs.js';
 import { followEvents, offerTopic, recordEvent } from './records.js';
-import { shippers, tell } from './shippers.js';
+import { toPushers } from './shippers.js';
 
 export type Offered = Pick<
   Handoff,
@@ -86,7 +87,7 @@ export async function offer(
   subject: WorkSubject,
   start: string,
   offered: Offered,
-): Promise<Handoff> {
+): Promise<{ handoff: Handoff; warnings?: string[] }> {
   const { store, policy } = workspace;
   const { agentId, branch, commit, baseBranch, title, documented } = offered;
   const others = (await readHandoffs(workspace)).filter((one) => isWaiting(one) && one.taskId !== subject.task?.id);
@@ -94,7 +95,7 @@ export async function offer(
   const task = await taskOfWork(workspace, subject, start, offered);
   const [last] = latestHandoffs((await store.handoffs.read()).handoffs, [task]);
   const isSame = last?.commit === commit && last.branch === branch && last.baseBranch === baseBranch;
-  if (isSame && (last.stage === 'shipped' || last.stage === 'held')) return last;
+  if (isSame && (last.stage === 'shipped' || last.stage === 'held')) return { handoff: last };
 
   const id =
     isSame && last.stage === 'handed-off'
@@ -122,19 +123,13 @@ export async function offer(
   await followEvents(workspace);
   const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
   if (!handoff) throw usage(`${task.id} was withdrawn or cancelled just now, so nothing was handed off`);
-  if (handoff.id !== stored.id || handoff.stage !== 'handed-off') return handoff;
+  if (handoff.id !== stored.id || handoff.stage !== 'handed-off') return { handoff };
 
   const text = [
     `Branch ${branch} is reviewed and ready at commit ${commit}: ${title}`,
     policy.land ? 'Land it with: comunicate land' : `Ship it with: comunicate ship ${shellWord(branch)}`,
     ...findingLines(documented, FINDINGS_IN_MESSAGE).map((line) => `noted: ${line}`),
   ].join('\n');
-  await tell(workspace, await shippers(workspace), {
-    text,
-    priority: 'high',
-    from: agentId,
-    topic: offerTopic(id),
-    once: `offered ${id}`,
-  });
-  return handoff;
+  const draft = { text, priority: 'high' as const, from: agentId, topic: offerTopic(id), key: `offered ${id}` };
+  return { handoff, ...(await tell(workspace, await toPushers(workspace, draft))) };
 }

@@ -8,7 +8,7 @@ import { findTask } from '../../core/teamwork/task-rules.js';
 import type { Task } from '../../core/teamwork/tasks.js';
 import { hasOpenHandoff, type OwedMessage, type TaskEvent } from '../../core/work/history.js';
 import { afterEvent, isBeingPushed } from '../../core/work/stage.js';
-import { notify, withdrawTopics } from '../mail/messages.js';
+import { tell, withdraw } from '../mail/messages.js';
 import { updateTasks } from '../teamwork/archived-tasks.js';
 import { tellOfTask } from '../teamwork/task-news.js';
 import type { Workspace } from '../workspace.js';
@@ -76,16 +76,18 @@ export async function recordEvent(
   return task;
 }
 
+/** A message that cannot be delivered stays owed, and the next call tries again. */
 async function sendOwed(workspace: Workspace, tasks: Task[]): Promise<void> {
-  const owing = new Map(tasks.flatMap((task) => (task.unsent ? [[task.id, task.unsent] as const] : [])));
+  const sent = new Map<string, OwedMessage>();
   for (const { id, history, unsent } of tasks) {
     const event = history.findLast((one) => one.handoffId && one.event !== 'handed-off');
-    if (unsent) await notify(workspace, { ...unsent, once: `${id} ${event?.event} ${event?.at}` });
+    const key = `${id} ${event?.event} ${event?.at}`;
+    if (unsent && !(await tell(workspace, [{ ...unsent, key }])).warnings) sent.set(id, unsent);
   }
-  if (owing.size === 0) return;
+  if (sent.size === 0) return;
   await changeTasks(workspace, (task) => {
     const { unsent, ...rest } = task;
-    return unsent && unsent.text === owing.get(task.id)?.text ? rest : task;
+    return unsent && unsent.text === sent.get(task.id)?.text ? rest : task;
   });
 }
 
@@ -104,9 +106,9 @@ export async function followEvents(workspace: Workspace): Promise<void> {
         now - Date.parse(createdAt) > UNNAMED_KEPT,
     );
   const ended = known.filter(({ stage }) => !hasOpenHandoff(stage));
-  await withdrawTopics(
+  await withdraw(
     workspace,
-    ended.map(({ id }) => offerTopic(id)),
+    ended.map(({ id }) => ({ topic: offerTopic(id) })),
   );
   if (ended.length === 0) return;
   for (const { id, hasBundle } of ended) if (hasBundle) await store.bundles.remove(id);

@@ -21,7 +21,7 @@ import { pushCommit, remoteTip } from '../../system/git/transfer.js';
 import { audit } from '../audit.js';
 import { guardPush, mainBranchesOf } from '../gates/push.js';
 import { holdsAhead } from '../land/holds.js';
-import { withdrawTopics } from '../mail/messages.js';
+import { withdraw } from '../mail/messages.js';
 import { asCaller, whoIsActing } from '../team/caller.js';
 import { freshBase } from '../work/base.js';
 import type { Workspace } from '../workspace.js';
@@ -204,7 +204,7 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
     }
     await record('close', { shippedAt: timestamp(await store.now()), hasBundle: false, receipts: [] });
     await store.bundles.remove(handoff.id);
-    await withdrawTopics(workspace, [offerTopic(handoff.id)]);
+    await withdraw(workspace, [{ topic: offerTopic(handoff.id) }]);
     const text = `Branch ${handoff.branch} is shipped at commit ${handoff.commit}. ${handoff.pullRequest ?? ''}`.trim();
     const event = { event: 'shipped' as const, by: actorName(actor), handoffId: handoff.id };
     await recordEvent(workspace, handoff.taskId, event, {

@@ -1,5 +1,5 @@
+import type { Draft } from '../../core/mail/messages.js';
 import { judgePusher } from '../../core/rules/push-rule.js';
-import { type Note, notify } from '../mail/messages.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
@@ -11,6 +11,7 @@ export async function shippers(workspace: Workspace): Promise<string[]> {
     .map(({ id }) => id);
 }
 
-export async function tell(workspace: Workspace, agentIds: string[], note: Omit<Note, 'to'>): Promise<void> {
-  for (const to of new Set(agentIds)) await notify(workspace, { ...note, to });
+/** One copy of a message for each agent that may push. */
+export async function toPushers(workspace: Workspace, draft: Omit<Draft, 'to'>): Promise<Draft[]> {
+  return (await shippers(workspace)).map((to) => ({ ...draft, to }));
 }

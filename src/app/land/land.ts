@@ -13,7 +13,6 @@ import { inTurn } from '../../system/land/turn.js';
 import { audit } from '../audit.js';
 import { handoffsOnTheirWay, readHandoffs } from '../handoff/open-handoffs.js';
 import { followEvents } from '../handoff/records.js';
-import { callPerson } from '../person/call.js';
 import { whoIsActing } from '../team/caller.js';
 import { baseOf } from '../work/base.js';
 import { watchBase } from '../work/base-watch.js';
@@ -113,7 +112,6 @@ async function landAs(
     await landQueue(landing).finally(endRun);
     await recordStop(landing);
     await watchBase(workspace);
-    await callPerson(workspace);
   });
   return { ok: true, ...landing.report };
 }

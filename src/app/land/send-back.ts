@@ -6,7 +6,7 @@ import { holdSummary } from '../../core/land/holds.js';
 import { type Fault, returnMessage } from '../../core/land/returns.js';
 import { audit } from '../audit.js';
 import { followEvents, offerTopic, recordEvent } from '../handoff/records.js';
-import { withdrawTopics } from '../mail/messages.js';
+import { withdraw } from '../mail/messages.js';
 import { type Landing, named } from './landing.js';
 
 /** One that was tried again by name, and fails as before, is not counted or told again. */
@@ -22,7 +22,7 @@ export async function sendBack(landing: Landing, handoff: Handoff, fault: Fault)
     text: returnMessage(handoff, fault, handoff.returns + 1, workspace.shell),
     priority: 'high' as const,
   });
-  await withdrawTopics(workspace, [offerTopic(handoff.id)]);
+  await withdraw(workspace, [{ topic: offerTopic(handoff.id) }]);
   const event = { event: 'returned' as const, handoffId: handoff.id, reason, summary };
   if (!(await recordEvent(workspace, handoff.taskId, event, { message }))) return;
   await followEvents(workspace);
@@ -37,7 +37,7 @@ export async function hold(landing: Landing, handoff: Handoff, holds: Hold[]): P
   decided.set(handoffId, 'held');
   report.held.push({ ...named(handoff), taskId, summary, paths: holds.map(({ path }) => path) });
   if (options.dryRun) return;
-  await withdrawTopics(workspace, [offerTopic(handoffId)]);
+  await withdraw(workspace, [{ topic: offerTopic(handoffId) }]);
   if (await recordEvent(workspace, taskId, { event: 'held', handoffId, summary }))
     await audit(workspace, actor, { action: 'hold', subjects: [branch] });
 }

@@ -8,7 +8,6 @@ import { inboxOf, PERSON, recipientsOf, withReader } from '../../core/mail/addre
 import type { Message } from '../../core/mail/messages.js';
 import type { Request } from '../../core/person/records.js';
 import { closeRequests } from '../person/requests.js';
-import { upkeep } from '../status/upkeep.js';
 import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
 import { asMember } from '../team/member.js';
@@ -70,8 +69,6 @@ async function pick(workspace: Workspace, reader: string, request: InboxRequest)
 
 /** `reader` is an agent's id, or `(person)`. */
 export async function inboxPage(workspace: Workspace, reader: string, request: InboxRequest): Promise<InboxPage> {
-  // So that a notice which no longer holds is not read.
-  if (!isPeek(request)) await upkeep(workspace, { thorough: true });
   const messages = (await pick(workspace, reader, request)).map(withReader);
   if (reader === PERSON && !isPeek(request)) {
     const isRead = ({ id, untilRead }: Request): boolean => untilRead === true && messages.some((one) => one.id === id);

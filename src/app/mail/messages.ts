@@ -4,33 +4,12 @@ import { counted, timestamp } from '../../core/answers/duration.js';
 import { asFailure } from '../../core/answers/failure.js';
 import { LIMITS } from '../../core/answers/limits.js';
 import { PERSON, recipientsOf } from '../../core/mail/addresses.js';
-import {
-  type Letter,
-  type MessageType,
-  PRODUCT_SENDER,
-  type Priority,
-  TOPIC_THREAD,
-} from '../../core/mail/messages.js';
+import type { Draft } from '../../core/mail/messages.js';
+import { type Letter, PRODUCT_SENDER, TOPIC_THREAD } from '../../core/mail/messages.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
 const SENDERS_NAMED = 5;
-
-export interface Note {
-  /** An agent's id, `role:<role>` or `*`. */
-  to: string;
-  text: string;
-  type?: MessageType;
-  priority?: Priority;
-  /** By default `(comunicate)`. */
-  from?: string;
-  /** It takes the place of the reader's unread notices on this topic, so it must say all that still holds. */
-  topic?: string;
-  /** The message that it replies to. */
-  answers?: Pick<Letter, 'id' | 'threadId'>;
-  /** Names the event. However often it is sent under this name, and by whichever process, each reader gets it once. */
-  once?: string;
-}
 
 function threadOf(topic: string): string {
   return TOPIC_THREAD + createHash('sha256').update(topic).digest().toString('hex', 0, 8);
@@ -38,9 +17,9 @@ function threadOf(topic: string): string {
 
 export async function newLetter(
   { store }: Workspace,
-  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, topic, answers, once }: Note,
+  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, topic, answers, key }: Draft,
 ): Promise<Letter> {
-  const id = `m${(once ? createHash('sha256').update(once).digest() : randomBytes(8)).toString('hex', 0, 8)}`;
+  const id = `m${(key ? createHash('sha256').update(key).digest() : randomBytes(8)).toString('hex', 0, 8)}`;
   const thread = answers
     ? { threadId: answers.threadId, replyTo: answers.id }
     : { threadId: topic ? threadOf(topic) : id };
@@ -53,43 +32,34 @@ function withinLimit(text: string): string {
   return bytes.length > most ? `${bytes.subarray(0, most - 8)}…` : text;
 }
 
-/**
- * Sends with no check on the caller, and gives the ids that it reached: none is no error, and a group includes `from`.
- * The type is `notification` unless given, and text past the limit is cut. The person gets no notices, only its list.
- */
-export async function notify(workspace: Workspace, note: Note): Promise<string[]> {
-  const recipients = recipientsOf(note.to, await listTeam(workspace)).filter((id) => id !== PERSON);
-  const letter = await newLetter(workspace, {
-    ...note,
-    type: note.type ?? 'notification',
-    text: withinLimit(note.text),
-  });
+async function deliver(workspace: Workspace, draft: Draft): Promise<void> {
+  const recipients = recipientsOf(draft.to, await listTeam(workspace)).filter((id) => id !== PERSON);
+  const letter = await newLetter(workspace, { type: 'notification', ...draft, text: withinLimit(draft.text) });
   const { mail } = workspace.store;
-  if (note.once) await mail.load(recipients.map((recipientId) => ({ ...letter, recipientId, sequence: 0 })));
+  if (draft.key) await mail.load(recipients.map((recipientId) => ({ ...letter, recipientId, sequence: 0 })));
   else await mail.deliver(letter, recipients);
-  return recipients;
 }
 
-/** For news of a change that has been made: the change stands whatever happens here. Gives a warning for each failure. */
-export async function notifyAfterwards(workspace: Workspace, notes: Note[]): Promise<{ warnings?: string[] }> {
+/**
+ * The one way in which the product writes to agents. The person gets no messages from it, only the list in Needs you.
+ * A message reports a change that already stands, so a failure is not thrown: each becomes a warning for the reply.
+ */
+export async function tell(workspace: Workspace, drafts: Draft[]): Promise<{ warnings?: string[] }> {
   // All at once, so that a database gets them in one round trip.
-  const sent = await Promise.allSettled(notes.map((note) => notify(workspace, note)));
+  const sent = await Promise.allSettled(drafts.map((draft) => deliver(workspace, draft)));
   const warnings = sent.flatMap((how, at) =>
-    how.status === 'rejected' ? `\`${notes[at]?.to}\` could not be told: ${asFailure(how.reason).message}` : [],
+    how.status === 'rejected' ? `\`${drafts[at]?.to}\` could not be told: ${asFailure(how.reason).message}` : [],
   );
   return warnings.length > 0 ? { warnings } : {};
 }
 
-/** Takes notices that no longer hold off their readers' unread lists. It never throws: at worst they stay there. */
-export async function withdrawNotices({ store }: Workspace, stale: { to: string; topic: string }[]): Promise<void> {
-  await Promise.allSettled(stale.map(({ to, topic }) => store.mail.withdraw(to, threadOf(topic))));
-}
-
-/** The same for whoever on the team has such a notice. */
-export async function withdrawTopics(workspace: Workspace, topics: string[]): Promise<void> {
-  const team = await listTeam(workspace).catch(() => []);
-  const stale = topics.flatMap((topic) => team.map(({ id }) => ({ to: id, topic })));
-  await withdrawNotices(workspace, stale);
+/** Marks the messages on a topic as read, for one reader or else for all. If that fails, they only stay unread. */
+export async function withdraw(workspace: Workspace, stale: { topic: string; to?: string }[]): Promise<void> {
+  const team = stale.every(({ to }) => to) ? [] : await listTeam(workspace).catch(() => []);
+  const readersOf = (to?: string): string[] => (to ? [to] : team.map(({ id }) => id));
+  await Promise.allSettled(
+    stale.flatMap(({ topic, to }) => readersOf(to).map((id) => workspace.store.mail.withdraw(id, threadOf(topic)))),
+  );
 }
 
 /**

@@ -5,62 +5,21 @@ import type { PageSize } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { inboxOf, PERSON } from '../../core/mail/addresses.js';
 import { type Message, readingOrder } from '../../core/mail/messages.js';
-import { upkeep } from '../status/upkeep.js';
+import { changesOf, type Waiting } from '../../store/changes.js';
 import { asMember } from '../team/member.js';
-import { watchBase } from '../work/base-watch.js';
 import type { Workspace } from '../workspace.js';
 import { type InboxPage, inboxPage } from './inbox.js';
 
 /** An agent that waits is still there, so it has a heartbeat this often. */
-const LOOK_AGAIN_MS = 30_000;
-const LOOK_FOR_PATH_MS = 2000;
+const HEARTBEAT_MS = 30_000;
 
-interface Watching {
-  signal?: AbortSignal;
-  /** As `Date.now()` counts. */
-  until?: number;
-  everyMs?: number;
-}
-
-/** The claim that an agent was refused for may end with no write, and so with no message unless somebody looks. */
-async function restFor({ store }: Workspace, agentId: string, everyMs: number): Promise<number> {
-  const { refusedPaths = [] } = (await store.waits.read().catch(() => undefined)) ?? {};
-  const awaitsPath = refusedPaths.some((one) => one.agentId === agentId && !one.toldAt);
-  return awaitsPath ? Math.min(everyMs, LOOK_FOR_PATH_MS) : everyMs;
-}
-
-/** Yields at once, and then whenever the inbox may have changed. A change while the caller is busy is not missed. */
-async function* inboxChanges(workspace: Workspace, agentId: string, watching: Watching): AsyncGenerator<void> {
-  const { store } = workspace;
-  const { signal, until = Infinity, everyMs = LOOK_AGAIN_MS } = watching;
-  let wake = (): void => {};
-  const onChange = (): void => wake();
-  const stop = await store.watch(`inbox:${inboxOf(agentId)}`, onChange);
-  signal?.addEventListener('abort', onChange);
-  let timer: NodeJS.Timeout | undefined;
-  try {
-    while (!signal?.aborted) {
-      const changed = new Promise<void>((resolve) => {
-        wake = resolve;
-      });
-      yield;
-      if (Date.now() >= until) return;
-      const rest = Math.min(await restFor(workspace, agentId, everyMs), until - Date.now());
-      let isQuiet = false;
-      timer = setTimeout(() => {
-        isQuiet = true;
-        wake();
-      }, rest);
-      await changed;
-      clearTimeout(timer);
-      if (agentId !== PERSON) await store.presence.touch(agentId).catch(() => {});
-      // Mail that has come must not wait for these.
-      if (isQuiet) await watchBase(workspace).then(() => upkeep(workspace));
-    }
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', onChange);
-    stop();
+async function* inboxChanges({ store }: Workspace, agentId: string, waiting: Partial<Waiting>): AsyncGenerator<void> {
+  let isFirst = true;
+  const everyMs = waiting.everyMs ?? HEARTBEAT_MS;
+  for await (const _ of changesOf(store, `inbox:${inboxOf(agentId)}`, { ...waiting, everyMs })) {
+    if (!isFirst && agentId !== PERSON) await store.presence.touch(agentId).catch(() => {});
+    isFirst = false;
+    yield;
   }
 }
 
@@ -85,7 +44,7 @@ export async function waitForMessages(workspace: Workspace, request: WaitRequest
   });
 }
 
-export interface Following extends Omit<Watching, 'until'> {
+export interface Following extends Partial<Omit<Waiting, 'until'>> {
   markAsRead?: boolean;
   onMessage(message: Message): unknown;
   /** Hears of a store that cannot be read, and of what `onMessage` throws. Following goes on. */

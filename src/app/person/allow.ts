@@ -13,7 +13,7 @@ import { listFiles } from '../../system/git/working-files.js';
 import { withSlashes } from '../../system/program.js';
 import { resolvePaths } from '../claims/edits.js';
 import { holdFacts } from '../land/holds.js';
-import { notifyAfterwards } from '../mail/messages.js';
+import { tell } from '../mail/messages.js';
 import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
@@ -86,7 +86,7 @@ export function allowPaths(
       (request) => request.senderId === agentId && request.paths.length > 0 && request.paths.every(isCovered),
     );
     const text = `You may change ${pathList(paths)} for ${duration(minutes * MINUTE)}. Commit the change in that time.`;
-    const told = await notifyAfterwards(workspace, [{ to: agentId, from: PERSON, text, priority: 'high', answers }]);
+    const told = await tell(workspace, [{ to: agentId, from: PERSON, text, priority: 'high', answers }]);
     return { ok: true, allowances, ...told };
   });
 }
@@ -107,6 +107,6 @@ export function revokeAllowances(workspace: Workspace, agentId: string, typed: s
     });
     const text = `You may no longer change ${pathList(allowances.map((one) => one.path))}.`;
     const notes = allowances.length > 0 ? [{ to: agentId, from: PERSON, text }] : [];
-    return { ok: true, allowances, ...(await notifyAfterwards(workspace, notes)) };
+    return { ok: true, allowances, ...(await tell(workspace, notes)) };
   });
 }

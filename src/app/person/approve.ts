@@ -13,8 +13,9 @@ import { MARKS, recordReceipts } from '../../system/receipts.js';
 import { untrustedCommits } from '../gates/trust.js';
 import { readHandoffs } from '../handoff/open-handoffs.js';
 import { offerTopic, recordEvent } from '../handoff/records.js';
-import { shippers, tell } from '../handoff/shippers.js';
+import { toPushers } from '../handoff/shippers.js';
 import { holdsAhead } from '../land/holds.js';
+import { tell } from '../mail/messages.js';
 import { asAdmin } from '../team/caller.js';
 import { localBase, requireBase } from '../work/known-base.js';
 import { type SortedCommit, sortBranch } from '../work/own-commits.js';
@@ -96,13 +97,8 @@ async function endHolds(
     if (!(await recordEvent(workspace, taskId, event))) continue;
     released.push({ taskId, branch, summary });
     const text = `Branch ${branch} is approved at commit ${commit}.\nLand it with: comunicate land`;
-    if (held)
-      await tell(workspace, await shippers(workspace), {
-        text,
-        priority: 'high',
-        topic: offerTopic(handoffId),
-        once: `approved ${handoffId}`,
-      });
+    const draft = { text, priority: 'high' as const, topic: offerTopic(handoffId), key: `approved ${handoffId}` };
+    if (held) await tell(workspace, await toPushers(workspace, draft));
   }
   return released;
 }

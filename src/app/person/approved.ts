@@ -1,6 +1,6 @@
 import type { Request } from '../../core/person/records.js';
 import { approvalRequest } from '../../core/person/requests.js';
-import { notifyAfterwards } from '../mail/messages.js';
+import { tell } from '../mail/messages.js';
 import type { Workspace } from '../workspace.js';
 
 /** Takes approved commits off the person's list, and tells each agent that has nothing left to wait for. */
@@ -19,7 +19,7 @@ export async function afterApproval(workspace: Workspace, approved: string[]): P
   });
   const more = approved.length > 1 ? ` and ${approved.length - 1} more` : '';
   const text = `A person approved ${approved[0]?.slice(0, 12)}${more}: you may go on.`;
-  await notifyAfterwards(
+  await tell(
     workspace,
     [...waiting].map((to) => ({ to, text, priority: 'high' })),
   );

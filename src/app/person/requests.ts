@@ -4,7 +4,6 @@ import { allowablePaths } from '../../core/person/allowances.js';
 import type { Request } from '../../core/person/records.js';
 import { requestOf, withRequest } from '../../core/person/requests.js';
 import type { Workspace } from '../workspace.js';
-import { callPerson } from './call.js';
 
 export async function openRequest(workspace: Workspace, letter: Letter): Promise<void> {
   const { store, policy, repository } = workspace;
@@ -13,7 +12,6 @@ export async function openRequest(workspace: Workspace, letter: Letter): Promise
     state: { ...state, requests: withRequest(state.requests, request) },
     result: undefined,
   }));
-  await callPerson(workspace);
 }
 
 /** Gives those that it took off the list. */

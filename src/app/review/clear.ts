@@ -6,7 +6,7 @@ import { checkLimit } from '../../core/answers/limits.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { type Attempts, type Waiver, withWaiver } from '../../core/review/attempts.js';
 import { FindingCache } from '../../system/review/cache.js';
-import { tell } from '../handoff/shippers.js';
+import { tell } from '../mail/messages.js';
 import { asAdmin } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { withdrawHalt } from './halt-notices.js';
@@ -18,7 +18,9 @@ async function announce(workspace: Workspace, ended: Attempts[], how: string): P
   for (const halt of ended.filter(({ haltedAt }) => haltedAt)) {
     const { agentId, branch } = halt;
     await withdrawHalt(workspace, halt);
-    await tell(workspace, [agentId], { text: `A person ${how}: you may go on with \`${branch}\`.`, priority: 'high' });
+    await tell(workspace, [
+      { to: agentId, text: `A person ${how}: you may go on with \`${branch}\`.`, priority: 'high' },
+    ]);
   }
   return ended.map(({ agentId, branch }) => ({ agentId, branch }));
 }

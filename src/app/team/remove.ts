@@ -88,7 +88,8 @@ export function removeAgent(workspace: Workspace, id: string): Promise<Outcome<R
         : undefined,
       result: undefined,
     }));
-    for (const task of tasks) await alterTask(after, task.id, { assignee: '' }, undefined, (reader) => reader !== id);
+    for (const task of tasks)
+      await alterTask(after, task.id, { assignee: '' }, undefined, { isTold: (reader) => reader !== id });
     const halts = await store.reviews.update((ledger) => ({
       state: { ...ledger, attempts: ledger.attempts.filter((one) => !isIts(one)) },
       result: ledger.attempts.filter((one) => isIts(one) && one.haltedAt).map(({ branch }) => branch),

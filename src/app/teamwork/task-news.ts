@@ -1,7 +1,6 @@
 import { taskNews } from '../../core/teamwork/task-news.js';
 import type { Task, TaskState } from '../../core/teamwork/tasks.js';
-import { notifyAfterwards } from '../mail/messages.js';
-import { callPerson } from '../person/call.js';
+import { tell } from '../mail/messages.js';
 import type { Workspace } from '../workspace.js';
 
 export interface TaskResult {
@@ -20,7 +19,5 @@ export async function tellOfTask(
   const notes = taskNews(state, change)
     .filter(({ to }) => isTold(to))
     .map((news) => ({ ...news, from: change.by, type: 'task_update' as const }));
-  const statuses = [change.before?.status, change.task.status];
-  if (statuses.includes('blocked') || statuses.includes('cancelled')) await callPerson(workspace);
-  return { task: change.task, ...(await notifyAfterwards(workspace, notes)) };
+  return { task: change.task, ...(await tell(workspace, notes)) };
 }

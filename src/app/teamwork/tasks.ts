@@ -45,18 +45,19 @@ export async function openTask(workspace: Workspace, fields: NewTask, by = PRODU
   return tellOfTask(workspace, state, { task, by });
 }
 
-/** With no check on the caller. No rule refuses `(person)`, or the product, which is the default. */
+/**
+ * With no check on the caller. No rule refuses `(person)`, or the product, which is the default. A change that finishes
+ * the task needs `work`.
+ */
 export async function alterTask(
   workspace: Workspace,
   id: string,
   change: TaskUpdate,
   by = PRODUCT_SENDER,
-  isTold?: (agentId: string) => boolean,
+  { isTold, work }: { isTold?: (agentId: string) => boolean; work?: TaskFacts['work'] } = {},
 ): Promise<Outcome<TaskResult>> {
   const { note } = change;
   checkText('note', note ?? '', 'textBytes');
-  const finishes = change.status === 'done' || change.status === 'cancelled';
-  const work = finishes ? await (await import('../work/task-work.js')).workOfTask(workspace, id) : undefined;
   const facts = { ...(await taskFacts(workspace, by, change.assignee)), work };
   const { state, outcome } = await updateTasks(workspace.store, [id, ...(change.dependencies ?? [])], (before, now) => {
     const decision = changeTask(before, id, change, { ...facts, now });
@@ -76,14 +77,6 @@ export function createTask(workspace: Workspace, fields: NewTask): Promise<Outco
     const result = await openTask(workspace, fields, name);
     await audit(workspace, actor, { action: 'create a task', subjects: [result.task.id] });
     return { ok: true, ...result };
-  });
-}
-
-export function updateTask(workspace: Workspace, id: string, update: TaskUpdate): Promise<Outcome<TaskResult>> {
-  return asMember(workspace, 'update a task', async ({ name, actor }) => {
-    const outcome = await alterTask(workspace, id, update, name);
-    if (outcome.ok) await audit(workspace, actor, { action: 'update a task', subjects: [outcome.task.id] });
-    return outcome;
   });
 }
 

@@ -1,7 +1,7 @@
 // The message to an agent whose work has come into conflict through somebody else's doing.
 import { changeText, wayOnText } from '../../core/work/conflict-rule.js';
 import { markOnce } from '../../system/work/notes.js';
-import { notifyAfterwards } from '../mail/messages.js';
+import { tell } from '../mail/messages.js';
 import type { Workspace } from '../workspace.js';
 import type { SeenChange } from './compare.js';
 import type { Piece } from './pieces.js';
@@ -27,5 +27,5 @@ export async function tellOfConflict(
     ...news.map((change) => `\`${change.path}\`: ${changeText(change)}`),
     isRefused ? 'That commit was refused, so your work goes first: hand it off when you can.' : wayOnText(news[0]),
   ].join('\n');
-  return (await notifyAfterwards(workspace, [{ to: agentId, text }])).warnings ?? [];
+  return (await tell(workspace, [{ to: agentId, text }])).warnings ?? [];
 }

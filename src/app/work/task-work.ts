@@ -1,4 +1,7 @@
 // Where a task's work is, for when somebody finishes or withdraws it by hand.
+
+import type { Outcome } from '../../core/answers/violation.js';
+import type { TaskChange } from '../../core/teamwork/task-rules.js';
 import { findTask, type TaskFacts } from '../../core/teamwork/task-rules.js';
 import { isFinished, type Task, taskOfBranch } from '../../core/teamwork/tasks.js';
 import { hasOpenHandoff, isQueued } from '../../core/work/history.js';
@@ -7,9 +10,13 @@ import { readBinding } from '../../system/binding.js';
 import { currentBranch, resolveName } from '../../system/git/run.js';
 import { standingOf } from '../../system/git/standing.js';
 import { lastAgentIn } from '../../system/work/notes.js';
+import { audit } from '../audit.js';
 import { contentsOf, destinationOf, recordOf } from '../handoff/carried.js';
 import { readHandoffs } from '../handoff/open-handoffs.js';
+import { asMember } from '../team/member.js';
 import { readTasks } from '../teamwork/archived-tasks.js';
+import type { TaskResult } from '../teamwork/task-news.js';
+import { alterTask } from '../teamwork/tasks.js';
 import type { Workspace } from '../workspace.js';
 import { freshBase } from './base.js';
 import { watchBase } from './base-watch.js';
@@ -47,7 +54,7 @@ async function branchOfWork(workspace: Workspace, task: Task): Promise<string | 
   return branch && (owner ? owner.id === task.id : isEmpty) ? branch : task.branch;
 }
 
-export async function workOfTask(workspace: Workspace, typed: string): Promise<TaskFacts['work']> {
+async function workOfTask(workspace: Workspace, typed: string): Promise<TaskFacts['work']> {
   const { repository, store } = workspace;
   const read = async (): Promise<Task> => findTask(await readTasks(store, [typed]), typed);
   await settleKilledPush(workspace, await read());
@@ -77,4 +84,15 @@ export async function workOfTask(workspace: Workspace, typed: string): Promise<T
     isUnlanded: undone !== undefined || own.some(({ id }) => unlanded.includes(id)),
     redo: undone?.redo,
   };
+}
+
+/** Whether a task may be finished depends on its branch. */
+export function updateTask(workspace: Workspace, id: string, update: TaskChange): Promise<Outcome<TaskResult>> {
+  return asMember(workspace, 'update a task', async ({ name, actor }) => {
+    const finishes = update.status === 'done' || update.status === 'cancelled';
+    const work = finishes ? await workOfTask(workspace, id) : undefined;
+    const outcome = await alterTask(workspace, id, update, name, { work });
+    if (outcome.ok) await audit(workspace, actor, { action: 'update a task', subjects: [outcome.task.id] });
+    return outcome;
+  });
 }

@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { forceRelease, releasePaths, renewPaths } from '../../app/claims/claims.js';
-import { canEdit } from '../../app/claims/edits.js';
-import { claimPaths } from '../../app/claims/take.js';
+import { canEdit, claimPaths } from '../../app/gates/edit.js';
 import { findAgent } from '../../app/team/agents.js';
 import { listTeam } from '../../app/team/caller.js';
 import type { Workspace } from '../../app/workspace.js';

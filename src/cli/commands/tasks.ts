@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { TaskResult } from '../../app/teamwork/task-news.js';
-import { createTask, listTasks, type TaskFilter, type TaskUpdate, updateTask } from '../../app/teamwork/tasks.js';
+import { createTask, listTasks, type TaskFilter, type TaskUpdate } from '../../app/teamwork/tasks.js';
+import { updateTask } from '../../app/work/task-work.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { TASK_STATUSES, type TaskStatus } from '../../core/teamwork/tasks.js';
 import { taskTable, taskText } from '../../text/teamwork.js';

@@ -2,17 +2,11 @@
 
 import { pathList } from '../answers/arguments.js';
 import { duration } from '../answers/duration.js';
+import type { Draft } from '../mail/messages.js';
 import { isWithin, pathKey } from '../paths/paths.js';
 import { matcher } from '../paths/patterns.js';
 import type { Agent } from '../team/agents.js';
 import type { Claim } from './claim-index.js';
-
-export interface News {
-  to: string;
-  text: string;
-  /** It takes the place of the unread notices on this topic. */
-  topic?: string;
-}
 
 const pathsOf = (claims: Claim[]): string => pathList(claims.map(({ path }) => path));
 const topicOf = (claimant: string): string => `claims of ${claimant}`;
@@ -26,7 +20,7 @@ function inDomainOf({ id, domains }: Agent, ignoreCase: boolean): (claim: Claim)
 }
 
 /** `added` were granted together, to an agent that had `held` already. A notice names those too, and so can stand for all. */
-export function newsForOwners(added: Claim[], held: Claim[], agents: Agent[], ignoreCase: boolean): News[] {
+export function newsForOwners(added: Claim[], held: Claim[], agents: Agent[], ignoreCase: boolean): Draft[] {
   return agents.flatMap((owner) => {
     const isTheirs = inDomainOf(owner, ignoreCase);
     const theirs = added.filter(isTheirs);
@@ -52,9 +46,10 @@ export function endedNews(ended: Claim[], live: Claim[], agents: Agent[], ignore
   });
 }
 
-export function newsForHolders(taken: Claim[]): News[] {
+export function newsForHolders(taken: Claim[]): Draft[] {
   return [...new Set(taken.map(({ agentId }) => agentId))].map((to) => ({
     to,
+    priority: 'high',
     text: `An admin took away your claim on ${pathsOf(taken.filter(({ agentId }) => agentId === to))}. Check with can_edit_file before you edit there.`,
   }));
 }

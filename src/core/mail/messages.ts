@@ -98,3 +98,20 @@ export function loadedInto(held: string[], last: number, messages: Message[]): {
 export function readingOrder(a: Message, b: Message): number {
   return PRIORITIES.indexOf(b.priority) - PRIORITIES.indexOf(a.priority) || a.sequence - b.sequence;
 }
+
+/** A message that is still to be sent. */
+export interface Draft {
+  /** An agent's id, `role:<role>` or `*`. */
+  to: string;
+  text: string;
+  type?: MessageType;
+  priority?: Priority;
+  /** By default `(comunicate)`. */
+  from?: string;
+  /** The message replaces the reader's unread ones on this topic, so it must say all that still holds. */
+  topic?: string;
+  /** The message that this one replies to. */
+  answers?: Pick<Letter, 'id' | 'threadId'>;
+  /** Names the event. Each reader gets a message with this key once, however many processes send it. */
+  key?: string;
+}

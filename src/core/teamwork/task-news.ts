@@ -1,3 +1,4 @@
+import type { Draft } from '../mail/messages.js';
 import { hasOpenHandoff } from '../work/history.js';
 import { canBeBuiltOn, editedFields, isFinished, type Task, type TaskState, waitsOn } from './tasks.js';
 
@@ -18,7 +19,7 @@ function whatChanged(before: Task | undefined, task: Task): string[] {
 export function taskNews(
   state: TaskState,
   { before, task, by, note }: { before?: Task; task: Task; by: string; note?: string },
-): { to: string; text: string; topic?: string }[] {
+): Draft[] {
   const changes = whatChanged(before, task);
   const headline = `Task ${task.id} (${task.title})${changes.length > 0 ? `: ${changes.join('; ')}` : ''}.`;
   const news = new Map<string | undefined, string[]>();

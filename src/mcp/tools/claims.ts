@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { releasePaths, renewPaths } from '../../app/claims/claims.js';
-import { canEdit } from '../../app/claims/edits.js';
-import { claimPaths } from '../../app/claims/take.js';
+import { canEdit, claimPaths } from '../../app/gates/edit.js';
 import { firstPage } from '../../core/answers/page.js';
 import { PAGE_BYTES } from '../paging.js';
 import { defineTool } from '../tool.js';

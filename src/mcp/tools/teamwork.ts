@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { getBriefing } from '../../app/status/briefing.js';
 import { getContext, setContext } from '../../app/teamwork/context.js';
-import { createTask, listTasks, updateTask } from '../../app/teamwork/tasks.js';
+import { createTask, listTasks } from '../../app/teamwork/tasks.js';
+import { updateTask } from '../../app/work/task-work.js';
 import { clipped } from '../../core/answers/arguments.js';
 import { CONTEXT_SECTIONS } from '../../core/teamwork/context.js';
 import { TASK_STATUSES } from '../../core/teamwork/tasks.js';
