@@ -4,6 +4,8 @@ import * as assert from 'uvu/assert';
 import { grantClaims, releaseClaims, renewClaims } from '../../src/core/claims/claims.js';
 import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
 import { holds, liesIn, path } from '../support/generated.js';
+import { at, claim as claimOf, editFacts } from './facts.js';
+import { table, usageError } from './table.js';
 
 const MINUTE = 60_000;
 const ACTIONS = { grant: grantClaims, renew: renewClaims, release: releaseClaims };
@@ -98,5 +100,28 @@ test("a release gives up just the agent's claims at or inside the paths", () => 
     );
   });
 });
+
+/** `one` claims `src/a.ts`. Gives the rule that refuses it, or else the claim's end. */
+function claiming({ minutes, turns, claims = [] }) {
+  const request = { agentId: 'one', paths: ['src/a.ts'], reason: '', minutes };
+  const { result } = grantClaims({ sequence: 0, claims }, request, editFacts({ turns }));
+  return result.ok ? result.claims[0].expiresAt : result.violations[0].rule;
+}
+const turn = (agentId, paths, minutesLeft = 0.1) => ({ agentId, paths, until: at(minutesLeft) });
+
+table('a claim lasts', claiming, [
+  ['30 minutes by default', {}, at(30)],
+  ['up to 480', { minutes: 480 }, at(480)],
+  ['no longer', { minutes: 481 }, usageError(/at most 480 minutes/)],
+  ['more than none', { minutes: 0 }, usageError(/more than 0/)],
+]);
+
+table('a free path goes to waiters in order', claiming, [
+  ['another waits for it', { turns: [turn('two', ['src/a.ts'])] }, 'claimed-by-other'],
+  ['another waits for its folder', { turns: [turn('two', ['src'])] }, 'claimed-by-other'],
+  ['the caller came first', { turns: [turn('one', ['src/a.ts']), turn('two', ['src'])] }, at(30)],
+  ['the waiter was killed', { turns: [turn('two', ['src'], 0)] }, at(30)],
+  ['the waiter also needs a held path', { turns: [turn('two', ['src', 'b'])], claims: [claimOf('one', 'b')] }, at(30)],
+]);
 
 test.run();

@@ -40,6 +40,12 @@ test('a broken link is reported once', () => {
   ]);
 });
 
+test('a superseded record must name the record that supersedes it', () => {
+  const successor = 'Accepted\n\nSupersedes ADR-1';
+  assert.equal(problems({ 1: 'Superseded', 2: successor }), ['1 warning one-way-supersession']);
+  assert.equal(problems({ 1: 'Superseded by ADR-2', 2: successor, 3: successor }), ['1 error supersession-mismatch']);
+});
+
 test('finds each supersession fault', () => {
   assert.equal(problems({ 1: 'Superseded' }), ['1 error missing-successor']);
   assert.equal(problems({ 1: 'Superseded by ADR-1' }), ['1 error self-supersession']);

@@ -12,6 +12,7 @@ import {
   unguardedFault,
   unreadableFault,
 } from '../../src/core/land/returns.js';
+import { generatedBy, landSettings } from '../../src/core/land/settings.js';
 import { buildsSources, copiedPackages } from '../../src/core/land/setup-inputs.js';
 import { isCancelledWork } from '../../src/core/work/ownership.js';
 import { at, commandOf, commitId, DAY, NOW, numbered, SHELL, task } from './facts.js';
@@ -254,6 +255,17 @@ table(
     ['count for a week', [flake('lint', 7), HANDED_OFF], ''],
   ],
 );
+
+pairs('the settings of `land`', landSettings, [
+  [{}, having({ checks: [], method: 'merge', timeoutMinutes: 30 })],
+  [{ land: { method: 'squash' } }, having({ method: 'squash', timeoutMinutes: 30 })],
+]);
+
+pairs('is generated', generatedBy([{ paths: ['go.sum'] }, { paths: ['gen/*.ts'] }], false), [
+  ['go.sum', true],
+  ['gen/api.ts', true],
+  ['go.mod', false],
+]);
 
 const tree = (files) => ({ paths: new Set(Object.keys(files)), read: (path) => files[path] });
 table('the local packages that a setup copies', (files, command) => copiedPackages(tree(files), [command.split(' ')]), [

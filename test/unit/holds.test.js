@@ -1,8 +1,9 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { holdsOf } from '../../src/core/land/holds.js';
+import { holdSummary, holdsOf, mayBeHeld } from '../../src/core/land/holds.js';
 import { isSameOrMore, judgesOf } from '../../src/core/land/judges.js';
 import { workspaceMembers } from '../../src/formats/project/manifests.js';
+import { pairs, table } from './table.js';
 
 const SCRIPTS = {
   test: 'npm run build && sh scripts/test.sh',
@@ -146,5 +147,29 @@ test("a package's script counts only if a command reaches it", () => {
   ])
     assert.equal(held({ ...gutted, 'web/a.test.js': 'edited' }, [command]), ['web/package.json'], command);
 });
+
+const JUDGES = { files: new Set(['scripts/test.sh']), parts: new Map([['Makefile', new Set()]]), programs: new Set() };
+pairs(
+  '`allow` takes a path that may be held',
+  (path) => mayBeHeld(path, { judges: JUDGES, isListed: (one) => one.startsWith('db/') }),
+  [
+    ['scripts/test.sh', true],
+    ['Makefile', true],
+    ['vitest.config.ts', true],
+    ['pyproject.toml', true],
+    ['go.mod', true],
+    ['.github/workflows/ci.yml', true],
+    ['web/a.test.js', true],
+    ['db/1.sql', true],
+    ['scripts/release.sh', false],
+    ['tsconfig.json', false],
+    ['src/a.js', false],
+  ],
+);
+
+table('the summary of holds', holdSummary, [
+  ['puts listed paths last', [{ why: 'a', isListed: true }, { why: 'b' }], 'b, a'],
+  ['gives five reasons', [...'abcdefg'].map((why) => ({ why })), 'a, b, c, d, e and 2 more'],
+]);
 
 test.run();

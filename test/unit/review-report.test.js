@@ -6,7 +6,14 @@ import { isMadeUp } from '../../src/core/review/examples.js';
 import { isSecret } from '../../src/core/review/finding.js';
 import { findingNotes, isInNotes, NOTES_END, NOTES_START } from '../../src/core/review/notes.js';
 import { fixerPrompt } from '../../src/core/review/prompt.js';
-import { failedViolation, findingLines, inconclusiveViolation, reportNotices } from '../../src/core/review/report.js';
+import {
+  failedViolation,
+  findingLines,
+  haltRemedy,
+  inconclusiveViolation,
+  reportNotices,
+} from '../../src/core/review/report.js';
+import { SHELL } from './facts.js';
 import { having, pairs, table } from './table.js';
 
 const [OPEN, MIDDLE, CLOSE] = ['<', '=', '>'].map((character) => character.repeat(7));
@@ -133,6 +140,11 @@ table('the refusal of a review', (violation) => violation, [
     'for a failed command',
     failedViolation(TESTS, 'fix'),
     having({ rule: 'review-failed', output: ['ok 1', 'not ok 2'], log: '/logs/1' }),
+  ],
+  [
+    'that has halted',
+    failedViolation(LINT, haltRemedy(SHELL)),
+    having({ rule: 'review-failed', remedy: /stop\. The person has been told$/ }),
   ],
   [
     'that could not finish',

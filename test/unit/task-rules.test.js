@@ -86,6 +86,13 @@ table('changing an assigned task', change, [
   ['keeps its note', 'ann', NOTED, { title: 'Other' }, having({ note: 'going well' })],
   ['replaces its note', 'ann', NOTED, { note: 'stuck' }, having({ note: 'stuck' })],
   ['to blocked drops an older note', 'ann', NOTED, { status: 'blocked' }, having({ note: undefined })],
+  [
+    'that is blocked keeps its note',
+    'ann',
+    { ...NOTED, status: 'blocked' },
+    { title: 'Other' },
+    having({ note: 'going well' }),
+  ],
   ['that only stood for shipping', '(person)', { isShipTask: true }, START, usageError(/cannot be changed/)],
 ]);
 
