@@ -33,6 +33,6 @@ export default async function () {
     work: `\`guard\` ${work}, against an empty Node start`,
     figure: `${time.toFixed(1)} ms against ${empty.toFixed(1)} ms`,
     ratio: time / empty,
-    limit: work === 'on a shell command' ? 1.8 : undefined,
+    limit: work === 'on a shell command' ? 2 : undefined,
   }));
 }

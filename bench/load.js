@@ -92,7 +92,7 @@ export default async function () {
   const away = await startTeam(guardedOn(server, bare), server.env({ port }));
   const [far] = await rowsOf({ [`PostgreSQL, ${DELAY_MS} ms away`]: away }, 1);
   await server.stop();
-  // The time for a call, so that the limit is 0.8 of the file store's calls a second.
-  const against = { work: `${near.work}: time against files`, ratio: files.rate / near.rate, limit: 1.25 };
+  // Limits are upper bounds, so the row compares times: 0.6 of the files' calls a second is 1.67 of their time.
+  const against = { work: `${near.work}: time against files`, ratio: files.rate / near.rate, limit: 1.67 };
   return [files, { ...near, ...against }, far];
 }

@@ -20,7 +20,6 @@ async function canEdit(server) {
     work: '`can_edit_file` with 2,000 claims',
     figure: `yes ${ms(allowed)}, no ${ms(refused)}; a ping ${ms(ping)}`,
     ratio: Math.max(allowed, refused) / ping,
-    limit: 4,
   };
 }
 

@@ -97,5 +97,5 @@ async function rowsFor(count, rounds, limit) {
 }
 
 export default async function () {
-  return [...(await rowsFor(20_000, 20, 0.8)), ...(await rowsFor(100_000, 7))];
+  return [...(await rowsFor(20_000, 20, 0.55)), ...(await rowsFor(100_000, 7))];
 }
