@@ -61,6 +61,27 @@ onPosix('the next review moves the kept snapshot, and finds it exact whatever a 
   );
 });
 
+test('an attributes file that a tool left in the snapshot does not convert the files of the next review', () => {
+  const leaves = `if (calls === 1) fs.writeFileSync('src/.gitattributes', '* eol=crlf');`;
+  const { repo, backend } = reviewed({ reviewer: LOOKS + leaves });
+  for (const text of ['1\n', '2\n']) ok(backend.commit({ [A]: text }));
+  const { files, status } = seenBy(repo);
+  assert.equal(
+    [files[path.normalize(A)], files[path.normalize('src/.gitattributes')], status],
+    ['2\n', undefined, `M  ${A}\n`],
+  );
+});
+
+test('a kept snapshot follows a file that becomes a folder, and back', () => {
+  const { repo, backend } = reviewed({ reviewer: LOOKS });
+  for (const name of ['src/api/x', 'src/api/x/y', 'src/api/x']) {
+    ok(backend.git('rm', '-rq', '--ignore-unmatch', 'src/api/x'));
+    ok(backend.commit({ [name]: name }));
+    const seen = Object.entries(seenBy(repo).files).filter(([file, text]) => file.startsWith('src') && text);
+    assert.equal(seen, [[path.normalize(name), name]]);
+  }
+});
+
 test('a kept snapshot follows new attributes, keeps nothing that was lent, and is replaced when it is damaged', () => {
   const files = { 'b.txt': 'b\n', '.gitignore': 'local.env\n' };
   const { repo, backend, reviewer } = reviewed({ reviewer: LOOKS, files });

@@ -3,6 +3,7 @@ import { asFailure } from '../../core/answers/failure.js';
 import { forbiddenReason } from '../../core/decisions/rule.js';
 import { type Answer, type Coverage, coverageOf, NO_ANSWER } from '../../core/review/coverage.js';
 import type { Finding } from '../../core/review/finding.js';
+import { allFinished } from '../../system/git/background.js';
 import { Change } from '../../system/review/change.js';
 import type { View } from '../../system/review/snapshot.js';
 import { forbiddenText } from '../decisions/forbidden.js';
@@ -41,7 +42,7 @@ export async function examine(run: ReviewRun, tree: string): Promise<Examination
   const change = new Change(workspace.repository, subject.bases, tree);
   const view = { tree, base: subject.bases[0] ?? tree, files: change.files };
   const faults: string[] = [];
-  const replies = await Promise.all(
+  const asked = Promise.all(
     reviewers.map((reviewer) =>
       ask(run, reviewer, change, view).catch((error): Answer => {
         faults.push(`\`${reviewer.name}\` gave no review: ${asFailure(error).message}`);
@@ -49,6 +50,7 @@ export async function examine(run: ReviewRun, tree: string): Promise<Examination
       }),
     ),
   );
+  const [replies, forbidden] = await allFinished([asked, decisionFindings(run, change)]);
   const heard = replies.filter((reply) => 'reading' in reply);
 
   // A linter run with `--fix` reports on its own repaired copy, which is not what would be committed.
@@ -71,7 +73,7 @@ export async function examine(run: ReviewRun, tree: string): Promise<Examination
   });
   const paths = change.edits.map(({ path }) => path);
   return {
-    findings: [...answers.flatMap(({ findings }) => findings), ...(await decisionFindings(run, change))],
+    findings: [...answers.flatMap(({ findings }) => findings), ...forbidden],
     faults,
     notices,
     paths,

@@ -60,7 +60,7 @@ export async function readWithProgram(
 ): Promise<Reading> {
   const { program, flags, listFlags, format, findsChange, passFiles, wsl } = reviewer;
   if (format === 'builtin') throw undecided('the built-in reviewer is no program');
-  const root = run.show(view);
+  const root = await run.show(view);
   const { env } = run.tools;
   const start = (args: string[]): Promise<ToolOutput> => {
     const command = wsl ? throughWsl([...program, ...args]) : [...program, ...args];

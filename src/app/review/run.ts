@@ -4,7 +4,7 @@ import type { Reviewer, ReviewPlan } from '../../core/review/plan.js';
 import type { Actor } from '../../core/team/identity.js';
 import { childEnvironment } from '../../system/programs/tools.js';
 import { FindingCache } from '../../system/review/cache.js';
-import { looseFiles } from '../../system/review/lending.js';
+import { localSettings } from '../../system/review/lending.js';
 import { Snapshot, type Tools, type View } from '../../system/review/snapshot.js';
 import type { Workspace } from '../workspace.js';
 
@@ -54,7 +54,7 @@ export class ReviewRun {
   readonly baseReadings = new Map<string, Promise<Reading>>();
   private knownTools?: Tools;
   private ownSnapshot?: Snapshot;
-  private shown?: View;
+  private shown?: { view: View; ready: Promise<void> };
 
   constructor(
     readonly workspace: Workspace,
@@ -67,9 +67,9 @@ export class ReviewRun {
   /** This and the snapshot are made only when a program has to run. */
   get tools(): Tools {
     const { repository } = this.workspace;
-    const { reviewers, plan } = this.request;
+    const { reviewers, plan, subject } = this.request;
     this.knownTools ??= {
-      ...looseFiles(repository),
+      settings: localSettings(repository, subject.tree),
       words: [...reviewers, ...(plan.fixer ? [plan.fixer] : [])].flatMap(({ program }) => program),
       env: childEnvironment(repository),
       isWanted: matcher(
@@ -86,9 +86,9 @@ export class ReviewRun {
   }
 
   /** The snapshot's root. Programs that run side by side must all ask for the same view. */
-  show(view: View): string {
-    if (view !== this.shown) this.snapshot.show(view);
-    this.shown = view;
+  async show(view: View): Promise<string> {
+    if (view !== this.shown?.view) this.shown = { view, ready: this.snapshot.show(view) };
+    await this.shown.ready;
     return this.snapshot.root;
   }
 

@@ -4,6 +4,7 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } f
 import { join, posix } from 'node:path';
 import { selfAndFolders } from '../../core/paths/paths.js';
 import { isFile as isFileOnDisk, ownStatsOf } from '../disk.js';
+import { allFinished, gitInBackground } from './background.js';
 import { LargeFiles, pointerIdIn } from './large-files.js';
 import type { Repository } from './repository.js';
 import { type GitPlace, git, splitNul, tryGit } from './run.js';
@@ -14,8 +15,12 @@ export const SETTINGS = /(^|\/)\.|config[^/]*$|\.(jsonc?|toml|ya?ml|ini|cfg)$/;
 
 const CORE_KEYS = 'autocrlf|eol|symlinks|filemode|ignorecase|precomposeunicode|longpaths|sparsecheckout|attributesfile';
 /** Git must notice whatever a tool wrote, however the user has told it to save time. */
-const WATCHFUL = ['trustctime=true', 'checkStat=default', 'ignoreStat=false'].flatMap((one) => ['-c', `core.${one}`]);
+const NOTICE_EVERY_CHANGE = ['trustctime=true', 'checkStat=default', 'ignoreStat=false'].flatMap((one) => [
+  '-c',
+  `core.${one}`,
+]);
 const WHOLE_INDEX = ['-c', 'index.sparse=false', '-c', 'sparse.expectFilesOutsideOfPatterns=false'];
+const OWN_SETTINGS = [...PLAIN_INDEX, ...NOTICE_EVERY_CHANGE, ...WHOLE_INDEX];
 const SMUDGE = ['filter.lfs.process=git-lfs filter-process', 'lfs.fetchinclude=', 'lfs.fetchexclude='];
 
 /** The settings that decide what a checkout looks like, and the remote. */
@@ -31,7 +36,7 @@ export function settingsMatching(place: GitPlace, keys: string, scope: string[] 
   return new Map(rows.map(([key = '', ...value]) => [key, value.length > 0 ? value.join('\n') : 'true']));
 }
 
-/** Files that were checked out under another kind may differ though their blobs do not. */
+/** A key for all that decides a file's bytes besides its blob. A checkout is reused only under the same key. */
 export function checkoutKind({ commonDir }: Repository, settings: Map<string, string>): string {
   const attributes = join(commonDir, 'info', 'attributes');
   const rules = isFileOnDisk(attributes) ? readFileSync(attributes, 'utf8') : '';
@@ -40,9 +45,9 @@ export function checkoutKind({ commonDir }: Repository, settings: Map<string, st
 
 const joinNul = (paths: string[]): string => paths.map((path) => `${path}\0`).join('');
 
+const isAttributesFile = (path: string): boolean => posix.basename(path).toLowerCase() === '.gitattributes';
 /** Git does not write a file again because its attributes changed. */
-const changesAttributes = (edits: Edit[]): boolean =>
-  edits.some(({ path }) => posix.basename(path) === '.gitattributes');
+const changesAttributes = (edits: Edit[]): boolean => edits.some(({ path }) => isAttributesFile(path));
 
 export interface CheckedOut {
   tree: string;
@@ -52,15 +57,8 @@ export interface CheckedOut {
 export interface CheckoutPlace {
   root: string;
   index: string;
-  /** Holds all that a fresh clone would. Otherwise it is as sparse as the working tree, and downloads no large file. */
+  /** Holds all that a fresh clone would. By default a checkout is as sparse as the working tree, and downloads no large file. */
   isWhole?: boolean;
-}
-
-export interface MoveOptions {
-  /** Files to bring into a sparse checkout. */
-  needed?: string[];
-  /** Leaves untracked files and what is in submodules, unless all has to be checked out anew. */
-  keepsUntracked?: boolean;
 }
 
 export class KeptCheckout {
@@ -80,33 +78,31 @@ export class KeptCheckout {
     this.place = { root, env: { ...repository.env, ...own, GIT_LFS_SKIP_SMUDGE: isWhole ? undefined : '1' } };
   }
 
-  /** Leaves exactly the files of `tree`, whatever was done to them, and writes only those that differ. Gives its submodules. */
-  moveTo(tree: string, { needed = [], keepsUntracked }: MoveOptions = {}): string[] {
-    const { root } = this.place;
-    const before = this.state;
-    this.state = undefined;
-    const edits = before && lstatSync(root).isDirectory() ? this.editsSince(before, tree) : undefined;
-    const sparse = this.isWhole ? 'false' : (this.settings.get('core.sparsecheckout') ?? 'false');
-    const settings = ['-c', `core.sparseCheckout=${sparse}`, ...(this.isWhole ? ['-c', 'checkout.workers=0'] : [])];
-    const readTree = [...settings, 'read-tree', '--reset', '-u', '--no-recurse-submodules', tree];
-    if (!before || !edits || changesAttributes(edits)) {
-      this.empty();
-      this.git(readTree);
-    } else if (keepsUntracked) {
-      this.git(readTree);
+  /** Restores the tracked files to `tree`. Untracked files and submodules' contents stay, unless it must start afresh. */
+  moveTo(tree: string): void {
+    if (this.beginMove(tree)) this.readTree(tree);
+    else this.checkOutAfresh(tree);
+    this.finishMove(tree, []);
+  }
+
+  /**
+   * Leaves exactly the files of `tree`, whatever was done to them, and writes only those that differ. `needed` files are
+   * brought into a sparse checkout. Returns the submodules. The root exists as soon as this call returns its promise.
+   */
+  async resetTo(tree: string, needed: string[]): Promise<string[]> {
+    const move = this.beginMove(tree);
+    // Git leaves alone what is in a submodule's folder.
+    for (const path of move?.submodules ?? []) rmSync(join(this.place.root, path), { recursive: true, force: true });
+    if (!move) {
+      this.checkOutAfresh(tree);
+    } else if (this.sparseSetting() === 'false') {
+      await this.applyEdits(tree, move.edits);
     } else {
       // Only `read-tree` knows the sparse patterns, but it reads every tree, and takes twice as long.
-      const isSparse = sparse !== 'false';
-      if (!isSparse && edits.length > 0) this.git(['update-index', '-z', '--index-info'], indexInfo(edits));
       this.clean();
-      // Git leaves alone what is in a submodule's folder.
-      for (const path of before.submodules) rmSync(join(root, path), { recursive: true, force: true });
-      this.git(isSparse ? readTree : ['checkout-index', '--all', '--force', '--index']);
+      this.readTree(tree);
     }
-    this.bringIn(needed.filter((path) => !existsSync(join(root, path))));
-    if (!this.isWhole) this.fillLargeFiles();
-    this.state = { tree, submodules: existsSync(join(root, '.gitmodules')) ? this.submodules() : [] };
-    return this.state.submodules;
+    return this.finishMove(tree, needed).submodules;
   }
 
   /** Removes the untracked files, but for those that these ignore patterns match. */
@@ -133,26 +129,66 @@ export class KeptCheckout {
   }
 
   private git(args: string[], input?: string, env?: NodeJS.ProcessEnv): string {
-    return git(this.place, [...PLAIN_INDEX, ...WATCHFUL, ...WHOLE_INDEX, ...args], { input, env });
+    return git(this.place, [...OWN_SETTINGS, ...args], { input, env });
   }
 
-  /** Nothing if git has pruned the last tree, which no ref held. */
-  private editsSince(before: CheckedOut, tree: string): Edit[] | undefined {
+  private sparseSetting(): string {
+    return this.isWhole ? 'false' : (this.settings.get('core.sparsecheckout') ?? 'false');
+  }
+
+  /** Forgets the state until `finishMove`. Returns undefined if the files on disk cannot be reused. */
+  private beginMove(tree: string): { edits: Edit[]; submodules: string[] } | undefined {
+    const before = this.state;
+    this.state = undefined;
+    if (!before || !lstatSync(this.place.root).isDirectory()) return undefined;
     try {
-      return before.tree === tree ? [] : editsBetween(this.repository, before.tree, tree);
+      const edits = editsBetween(this.repository, before.tree, tree);
+      return changesAttributes(edits) ? undefined : { edits, submodules: before.submodules };
     } catch {
+      // Git has pruned the last tree, which no ref held.
       return undefined;
     }
   }
 
-  /** Its `.git` stays, for whoever writes that. */
-  private empty(): void {
+  private finishMove(tree: string, needed: string[]): CheckedOut {
+    const { root } = this.place;
+    this.bringIn(needed.filter((path) => !existsSync(join(root, path))));
+    if (!this.isWhole) this.fillLargeFiles();
+    this.state = { tree, submodules: existsSync(join(root, '.gitmodules')) ? this.submodules() : [] };
+    return this.state;
+  }
+
+  /**
+   * One walk restores the tracked files while another lists the untracked ones. The second must only read: `git clean`
+   * could remove a path just after `checkout-index` has written it.
+   */
+  private async applyEdits(tree: string, edits: Edit[]): Promise<void> {
+    this.git(['update-index', '-z', '--index-info'], indexInfo(edits));
+    const [, listing] = await allFinished([
+      gitInBackground(this.place, [...OWN_SETTINGS, 'checkout-index', '--all', '--force', '--index']),
+      gitInBackground(this.place, [...OWN_SETTINGS, 'ls-files', '-z', '--others', '--directory']),
+    ]);
+    const untracked = splitNul(listing);
+    // `checkout-index` has obeyed an attributes file that a tool left.
+    if (untracked.some(isAttributesFile)) this.checkOutAfresh(tree);
+    else if (untracked.length > 0) this.clean();
+  }
+
+  private readTree(tree: string): void {
+    const workers = this.isWhole ? ['-c', 'checkout.workers=0'] : [];
+    const settings = ['-c', `core.sparseCheckout=${this.sparseSetting()}`, ...workers];
+    this.git([...settings, 'read-tree', '--reset', '-u', '--no-recurse-submodules', tree]);
+  }
+
+  /** Removes everything but `.git`, then writes every file. */
+  private checkOutAfresh(tree: string): void {
     const { root } = this.place;
     // A tool may have put a link in its place, which must not be followed.
     if (!ownStatsOf(root)?.isDirectory()) rmSync(root, { force: true });
     mkdirSync(root, { recursive: true });
     const files = readdirSync(root).flatMap((name) => (name === '.git' ? [] : join(root, name)));
     for (const path of [...files, this.index]) rmSync(path, { recursive: true, force: true });
+    this.readTree(tree);
   }
 
   private submodules(): string[] {
@@ -179,13 +215,13 @@ export class KeptCheckout {
     if (!this.settings.has('filter.lfs.clean') && !this.settings.has('filter.lfs.process')) return;
     const largeFiles = new LargeFiles(this.repository);
     if (!largeFiles.hasAny()) return;
-    const atHand = splitNul(this.git(['ls-files', '-z', '--', ':(attr:filter=lfs)'])).filter((path) => {
+    const available = splitNul(this.git(['ls-files', '-z', '--', ':(attr:filter=lfs)'])).filter((path) => {
       const id = pointerIdIn(join(this.place.root, path));
       return id && largeFiles.fileOf(id);
     });
-    if (atHand.length === 0) return;
-    for (const path of atHand) rmSync(join(this.place.root, path));
+    if (available.length === 0) return;
+    for (const path of available) rmSync(join(this.place.root, path));
     const args = [...SMUDGE.flatMap((one) => ['-c', one]), 'checkout-index', '-z', '--force', '--index', '--stdin'];
-    this.git(args, joinNul(atHand), { GIT_LFS_SKIP_SMUDGE: undefined });
+    this.git(args, joinNul(available), { GIT_LFS_SKIP_SMUDGE: undefined });
   }
 }

@@ -1,6 +1,6 @@
 // The `.git` of a kept checkout. It is a repository of its own that borrows the project's objects, and no linked worktree:
 // so it is nobody's work, and a tool cannot reach the project's refs, hooks or settings through it.
-// It is written anew for each tree, file by file, since a tool may have changed it and each start of git takes time.
+// The folder is written anew for each tree, file by file, since a tool may have changed it and each start of git takes time.
 import { copyFileSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { ownStatsOf } from '../disk.js';
@@ -12,7 +12,7 @@ const REFUSAL =
 const SHA1_LENGTH = 40;
 
 export interface OwnRepository {
-  /** Later ones outrank earlier ones. */
+  /** A later setting outranks an earlier one. */
   settings: [key: string, value: string][];
   /** By their names in the git dir, such as `HEAD`. */
   files: Record<string, string>;
@@ -39,10 +39,17 @@ export function writeGitFiles({ place }: KeptCheckout, files: Record<string, str
   }
 }
 
-/** Its index shows the tree that the checkout holds. */
-export function writeOwnRepository(
+/** Writes the repository of a checkout that has finished moving. */
+export function writeOwnRepository(real: Repository, checkout: KeptCheckout, own: OwnRepository): void {
+  writeAllButIndex(real, checkout, checkout.state?.tree ?? '', own);
+  copyIndex(checkout);
+}
+
+/** May run while the checkout moves to `tree`, whose id tells the hash function. Call `copyIndex` afterwards. */
+export function writeAllButIndex(
   real: Repository,
   checkout: KeptCheckout,
+  tree: string,
   { settings, files, kept }: OwnRepository,
 ): void {
   const gitDir = join(checkout.place.root, '.git');
@@ -53,7 +60,7 @@ export function writeOwnRepository(
 
   const remotes = settings.flatMap(([key]) => /^(remote\..*)\.url$/.exec(key)?.[1] ?? []);
   const fixed = {
-    ...((checkout.state?.tree.length ?? 0) > SHA1_LENGTH && {
+    ...(tree.length > SHA1_LENGTH && {
       'core.repositoryFormatVersion': '1',
       'extensions.objectFormat': 'sha256',
     }),
@@ -72,5 +79,9 @@ export function writeOwnRepository(
     'hooks/prepare-commit-msg': REFUSAL,
     'hooks/pre-push': REFUSAL,
   });
-  copyFileSync(checkout.index, join(gitDir, 'index'));
+}
+
+/** Makes the repository's index show the tree that the checkout holds. */
+export function copyIndex({ index, place }: KeptCheckout): void {
+  copyFileSync(index, join(place.root, '.git', 'index'));
 }

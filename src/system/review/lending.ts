@@ -3,6 +3,7 @@ import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync,
 import { dirname, join, posix, resolve } from 'node:path';
 import { selfAndFolders, tidyPath } from '../../core/paths/paths.js';
 import { STORE_LINK } from '../../core/rules/protected.js';
+import { gitInBackground } from '../git/background.js';
 import { SETTINGS } from '../git/kept-checkout.js';
 import type { Repository } from '../git/repository.js';
 import { type GitPlace, git, gitFailure, splitNul, tryGit } from '../git/run.js';
@@ -31,9 +32,9 @@ export interface LooseFiles {
   untracked: string[];
 }
 
-/** It walks the tracked folders once, where asking git for the two lists would walk them twice. */
-export function looseFiles(place: GitPlace): LooseFiles {
-  const loose = others(place, ['--directory']);
+/** Walks the tracked folders once, where asking git for the two lists would walk them twice. */
+export async function looseFiles(place: GitPlace): Promise<LooseFiles> {
+  const loose = splitNul(await gitInBackground(place, ['ls-files', '-z', '--others', '--directory']));
   if (loose.length === 0) return { ignored: [], untracked: [] };
   const args = ['check-ignore', '-z', '--no-index', '--stdin'];
   // Without `./`, a leading colon would be pathspec magic. With a slash at the end, `a/*` would match `a/`.
@@ -60,9 +61,15 @@ function namedPaths(root: string, words: string[]): string[] {
   return words.map((word) => word.replace(/^-[^=]*=/, '')).filter((word) => word && existsSync(resolve(root, word)));
 }
 
+/** The settings files at the top of the working tree that `tree` lacks. A cached review then needs no walk of the files. */
+export function localSettings(place: GitPlace, tree: string): string[] {
+  const tracked = new Set(splitNul(git(place, ['ls-tree', '-z', '--name-only', '--full-tree', tree])));
+  const isSettings = (name: string): boolean => SETTINGS.test(name) && !/^\.git$|(cache|\.log)$/.test(name);
+  return readdirSync(place.root).filter((name) => isSettings(name) && !tracked.has(name));
+}
+
 /** Changes when a tool's script, or a setting outside git, does. */
-export function toolStamp(place: GitPlace, { ignored, untracked }: LooseFiles, words: string[]): string {
-  const settings = [...ignored, ...untracked].filter((path) => SETTINGS.test(path) && !/\/|(cache|\.log)$/.test(path));
+export function toolStamp(place: GitPlace, { settings }: { settings: string[] }, words: string[]): string {
   const stamps = [...namedPaths(place.root, words), ...settings].flatMap((path) => {
     const stats = statSync(resolve(place.root, path), { throwIfNoEntry: false });
     return stats?.isFile() ? [`${path} ${stats.size} ${stats.mtimeMs}`] : [];

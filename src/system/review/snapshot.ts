@@ -1,20 +1,21 @@
 // A checkout of a git tree, where reviewers and fixers run. Nothing that they do there, and nothing that another agent
-// does meanwhile in the real working tree, can touch the other. It is kept, and the next review moves it to its own tree.
+// does meanwhile in the real working tree, can touch the other. The checkout is kept, and the next review moves it.
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { patternFor } from '../../core/paths/paths.js';
+import { allFinished } from '../git/background.js';
 import { type CheckedOut, checkoutKind, checkoutSettings, KeptCheckout } from '../git/kept-checkout.js';
-import { writeGitFiles, writeOwnRepository } from '../git/own-repository.js';
+import { copyIndex, writeAllButIndex, writeGitFiles } from '../git/own-repository.js';
 import type { Repository } from '../git/repository.js';
 import { git } from '../git/run.js';
 import type { Edit } from '../git/trees.js';
 import { KeptFolder } from './kept-folders.js';
-import { isBehindLink, type LooseFiles, lendTools, untrackedFiles } from './lending.js';
+import { isBehindLink, type LooseFiles, lendTools, looseFiles, untrackedFiles } from './lending.js';
 
 /** The change is staged on top of this branch. */
 export const BASE_BRANCH = 'base';
 
-/** They outrank the user's own settings. A tool that parses `git diff`, as gitleaks does, reads nothing in another form. */
+/** These outrank the user's own settings. A tool that parses `git diff`, as gitleaks does, reads nothing in another form. */
 const PLAIN_DIFFS = {
   'core.bigFileThreshold': '512m',
   'color.ui': 'never',
@@ -34,8 +35,10 @@ export interface View {
 }
 
 /** What the programs that will run need. `words` are those of their commands. */
-export interface Tools extends LooseFiles {
+export interface Tools {
   words: string[];
+  /** Settings files that git does not track. */
+  settings: string[];
   env: NodeJS.ProcessEnv;
   /** Whether any reviewer takes this file. A partial clone may have to download it. */
   isWanted: (path: string) => boolean;
@@ -44,6 +47,7 @@ export interface Tools extends LooseFiles {
 export class Snapshot {
   private readonly settings: Map<string, string>;
   private held?: { folder: KeptFolder<CheckedOut>; checkout: KeptCheckout };
+  private loose?: Promise<LooseFiles>;
   private lent: string[] = [];
   private stamps = new Map<string, string>();
 
@@ -63,18 +67,15 @@ export class Snapshot {
     return this.hold().folder.path;
   }
 
-  /** Nothing stays of what earlier programs wrote. */
-  show(view: View): void {
-    const isUsed = this.hold().checkout.state !== undefined;
-    try {
-      this.fill(view);
-    } catch (error) {
-      if (!isUsed) throw error;
-      // A tool, or whatever tidies the temporary folder, may have left it beyond repair.
-      this.close({ keep: false });
-      this.hold({ fresh: true });
-      this.fill(view);
-    }
+  /** Nothing stays of what earlier programs wrote. The working tree is searched for files to lend meanwhile. */
+  async show(view: View): Promise<void> {
+    this.loose ??= looseFiles(this.repository);
+    const [loose, submodules] = await allFinished([this.loose, this.resetOrReplace(view)]);
+    const { checkout } = this.hold();
+    this.lent = lendTools(this.repository, this.root, { ...loose, submodules, words: this.tools.words });
+    writeGitFiles(checkout, { 'info/exclude': this.lent.map((path) => `${patternFor(path)}\n`).join('') });
+    copyIndex(checkout);
+    this.stamps = new Map(view.files.map((path) => [path, this.stampOf(path)]));
   }
 
   /** The files under review that a program has changed. */
@@ -86,7 +87,7 @@ export class Snapshot {
 
   /** What `work` does to the files of the view. Those that were lent are not its doing. */
   async editsBy(view: View, work: () => Promise<void>): Promise<Edit[]> {
-    this.show(view);
+    await this.show(view);
     const { checkout } = this.hold();
     const before = new Set(untrackedFiles(checkout.place));
     await work();
@@ -98,12 +99,9 @@ export class Snapshot {
     if (!this.held) return;
     const { folder, checkout } = this.held;
     this.held = undefined;
-    const { root } = checkout.place;
     try {
       // A copy of `.env` should not outlast the review.
-      for (const path of this.lent.splice(0)) {
-        if (!isBehindLink(root, path)) rmSync(join(root, path), { recursive: true, force: true });
-      }
+      this.removeLent(checkout);
     } catch {
       checkout.state = undefined;
     }
@@ -122,25 +120,43 @@ export class Snapshot {
     return this.held;
   }
 
-  private fill({ tree, base, files }: View): void {
-    const { repository, tools, root } = this;
+  private removeLent({ place: { root } }: KeptCheckout): void {
+    for (const path of this.lent.splice(0)) {
+      if (!isBehindLink(root, path)) rmSync(join(root, path), { recursive: true, force: true });
+    }
+  }
+
+  private async resetOrReplace(view: View): Promise<string[]> {
+    const isUsed = this.hold().checkout.state !== undefined;
+    try {
+      return await this.reset(view);
+    } catch (error) {
+      if (!isUsed) throw error;
+      // A tool, or whatever tidies the temporary folder, may have left it beyond repair.
+      this.close({ keep: false });
+      this.hold({ fresh: true });
+      return this.reset(view);
+    }
+  }
+
+  /** Returns the submodules. The repository is written while git walks the files. */
+  private async reset(view: View): Promise<string[]> {
     const { checkout } = this.hold();
-    const submodules = checkout.moveTo(tree, { needed: files.filter(tools.isWanted) });
-    this.lent = lendTools(repository, root, { ...tools, submodules });
-    this.stageOn(base);
-    this.stamps = new Map(files.map((path) => [path, this.stampOf(path)]));
+    this.removeLent(checkout);
+    const needed = view.files.filter(this.tools.isWanted);
+    const [submodules] = await allFinished([checkout.resetTo(view.tree, needed), this.writeRepository(view)]);
+    return submodules;
   }
 
   /** Some tools ask git for the change, and some refuse to run outside a repository. `base` is a tree or a commit. */
-  private stageOn(base: string): void {
-    const { repository, settings, tools, root, lent } = this;
+  private async writeRepository({ tree, base }: View): Promise<void> {
+    const { repository, settings, tools, root } = this;
     const { checkout } = this.hold();
-    writeOwnRepository(repository, checkout, {
+    writeAllButIndex(repository, checkout, tree, {
       // CodeRabbit tells the organisation by the remote.
       settings: [...[...settings].filter(([key]) => !key.startsWith('filter.')), ...Object.entries(PLAIN_DIFFS)],
       files: {
         HEAD: 'ref: refs/heads/review\n',
-        'info/exclude': lent.map((path) => `${patternFor(path)}\n`).join(''),
         // No `-diff`, `binary` or diff driver of the project hides a text file from such a tool.
         'info/attributes': '* !diff\n',
       },
