@@ -10,12 +10,12 @@ import type { View } from '../../system/review/snapshot.js';
 import { readWithProgram } from './external.js';
 import type { Reading, ReviewRun } from './run.js';
 
-/** One reviewer's findings, as far as they are sorted. */
+/** One reviewer's findings, sorted by whether the change caused them. */
 export interface Suspects {
   reviewer: Reviewer;
   wanted: (path: string) => boolean;
   caused: RawFinding[];
-  /** These count unless a base has them. */
+  /** Findings that count unless a base has them too. */
   doubtful: RawFinding[];
   /** Why a base could not be reviewed. All that is doubtful then counts. */
   baseFault?: string;
@@ -24,7 +24,7 @@ export interface Suspects {
 /** A linter numbers the lines of a notebook's cells, and git those of its JSON. */
 const hasOwnLines = ({ format }: Reviewer, path = ''): boolean => format !== 'builtin' && path.endsWith('.ipynb');
 
-/** Call it while the snapshot shows the change. */
+/** Sorts findings by where they lie. The snapshot must be showing the change. */
 export function suspectsOf(
   run: ReviewRun,
   change: Change,

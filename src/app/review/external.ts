@@ -51,7 +51,7 @@ function pathFinder(
   };
 }
 
-/** `files` are those of the view that are this reviewer's. */
+/** `files` are the view's files that match this reviewer. */
 export async function readWithProgram(
   run: ReviewRun,
   reviewer: Reviewer,
@@ -75,7 +75,7 @@ export async function readWithProgram(
   const reports: Report[] = [];
   for (const args of takesFiles ? fileArguments(given) : [scope]) {
     const [output, read] = await Promise.all([start([...flags, ...args]), readerOf(format)]);
-    // What a reviewer says as it fails is passed on: all of it in `exit-code`, and else its stderr.
+    // A failed reviewer's output is passed on, so mask it: both streams for `exit-code`, and otherwise stderr.
     const masked = async (text: string): Promise<string> =>
       output.status === 0 ? text : withoutSecrets(text, { root, env });
     const all = withoutRoot(format === 'exit-code' ? await masked(output.all) : output.all);

@@ -17,9 +17,9 @@ import type { ReviewRun } from './run.js';
 
 export interface FixerTurn {
   edits: Edit[];
-  /** Whether its exit status says that it could not work. Its edits and the next review judge it all the same. */
+  /** Whether the fixer's exit status reports a failure. Its edits are reviewed all the same. */
   hasFailed: boolean;
-  /** The end of what it printed, on one line. */
+  /** The end of the fixer's output, on one line. */
   said: string;
 }
 

@@ -14,7 +14,7 @@ export interface Subject {
   tree: string;
   /** The commits between the two, newest first. Absent for a commit in the making. */
   commits?: string[];
-  /** Attempts are counted by it. */
+  /** Attempts are counted for each branch. */
   branch: string;
 }
 
@@ -35,13 +35,13 @@ export interface ReviewRequest extends ReviewControls {
   mayFix: boolean;
 }
 
-/** What a reviewer makes of one tree, before anyone asks what the change caused. */
+/** A reviewer's output for one tree, including findings that the change did not cause. */
 export interface Reading {
   /** With paths as git has them. */
   findings: RawFinding[];
-  /** Those of its files that it read. */
+  /** The files that the reviewer read, of those that it was given. */
   read: string[];
-  /** It read something, if only files that have not changed. */
+  /** Whether the reviewer read anything, even if only unchanged files. */
   ran: boolean;
   /** The same content may get another answer next time. */
   mayDiffer?: boolean;
@@ -50,7 +50,7 @@ export interface Reading {
 /** What the rounds of one loop share. */
 export class ReviewRun {
   readonly cache: FindingCache;
-  /** What reviewers made of a base. */
+  /** Reviewers' output for a base, which later rounds reuse. */
   readonly baseReadings = new Map<string, Promise<Reading>>();
   private knownTools?: Tools;
   private ownSnapshot?: Snapshot;
@@ -64,12 +64,12 @@ export class ReviewRun {
     this.cache = new FindingCache(workspace.repository);
   }
 
-  /** This and the snapshot are made only when a program has to run. */
+  /** Made on first use, like the snapshot: the built-in reviewer needs neither. */
   get tools(): Tools {
     const { repository } = this.workspace;
     const { reviewers, plan, subject } = this.request;
     this.knownTools ??= {
-      settings: localSettings(repository, subject.tree),
+      settingsFiles: localSettings(repository, subject.tree),
       words: [...reviewers, ...(plan.fixer ? [plan.fixer] : [])].flatMap(({ program }) => program),
       env: childEnvironment(repository),
       isWanted: matcher(
@@ -85,7 +85,7 @@ export class ReviewRun {
     return this.ownSnapshot;
   }
 
-  /** The snapshot's root. Programs that run side by side must all ask for the same view. */
+  /** Returns the snapshot's root. Programs that run side by side must all ask for the same view. */
   async show(view: View): Promise<string> {
     if (view !== this.shown?.view) this.shown = { view, ready: this.snapshot.show(view) };
     await this.shown.ready;

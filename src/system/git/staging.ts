@@ -4,7 +4,7 @@ import { type GitPlace, git, gitReason, splitNul } from './run.js';
 
 const LITERAL = '--literal-pathspecs';
 
-/** Those of the files in which the index differs from a tree. */
+/** The given files in which the index differs from a tree. */
 export function stagedAmong(place: GitPlace, tree: string, files: string[]): string[] {
   return splitNul(git(place, [LITERAL, 'diff-index', '--cached', '--name-only', '-z', tree, '--', ...files]));
 }
@@ -25,14 +25,14 @@ export function unstageFiles(place: GitPlace, files: string[]): void {
   git(place, [LITERAL, 'reset', '--quiet', '--', ...files]);
 }
 
-/** No file is touched. */
+/** Sets the index to a tree, and touches no file. */
 export function resetIndex(place: GitPlace, tree: string): void {
   git(place, ['read-tree', '--reset', '-i', tree]);
 }
 
-/** Runs `git commit` with its hooks. If that fails it gives git's reason, which at a terminal has been shown and is empty. */
+/** Runs `git commit` with its hooks. Returns git's reason on failure, which is empty at a terminal, where git shows it. */
 export function commitIndex(place: GitPlace, subject: string, atTerminal = false): string | undefined {
-  // At a terminal a hook or a signing program may ask something, and our own hook tells a person by it.
+  // At a terminal a hook or a signing program may ask something, and our hook recognises a person by the terminal.
   const output = atTerminal ? 2 : 'pipe';
   const { status, stdout, stderr } = spawnSync('git', ['commit', '--quiet', '-m', subject], {
     cwd: place.root,

@@ -61,8 +61,8 @@ export function diffTrees(place: GitPlace, args: string[]): Edit[] {
 }
 
 /**
- * What each commit changed, with one git call. Of a merge that is what differs from its first parent, or else only what
- * differs from all of its parents. Commits that are not here are passed over.
+ * What each commit changed, with one git call. A merge is compared with its first parent, or else only what
+ * differs from all of its parents counts. Commits that the clone lacks are skipped.
  */
 export function editsOfCommits(place: GitPlace, commits: string[], firstParent: boolean): Map<string, Edit[]> {
   const found = new Map<string, Edit[]>();
@@ -107,7 +107,7 @@ export function entryAt(place: GitPlace, tree: string, path: string): TreeEntry 
 
 const PATHS_IN_A_CALL = 200;
 
-/** The ids of those of the paths that a tree has. It reads no blob, so a partial clone fetches none. */
+/** The blob ids of the given paths that a tree has. Reads no blob, so a partial clone fetches none. */
 export function blobsAt(place: GitPlace, tree: string, paths: string[]): Map<string, string> {
   const found = new Map<string, string>();
   for (let at = 0; at < paths.length; at += PATHS_IN_A_CALL) {
@@ -178,7 +178,7 @@ export function* readBlobs(place: GitPlace, blobs: string[], mostBytes: number):
   }
 }
 
-/** Those of the blobs that a partial clone has. Every other way to ask would download the rest. */
+/** The given blobs that a partial clone has. Every other way to ask would download the rest. */
 export function blobsAtHand(place: GitPlace, blobs: string[]): Set<string> {
   if (blobs.length === 0) return new Set();
   const args = ['rev-list', '--objects', '--no-object-names', '--missing=allow-any', '--ignore-missing', '--stdin'];

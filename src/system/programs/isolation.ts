@@ -8,9 +8,9 @@ import type { Repository } from '../git/repository.js';
 import { linkedWorktrees } from '../git/worktrees.js';
 import { findProgram } from './find-program.js';
 
-/** They name the machine's own places, even where the project is the home folder. */
+/** These variables name the machine's own places, even where the project is the home folder. */
 const ALWAYS_KEPT = /^(HOME|USERPROFILE|TMPDIR|TE?MP|XDG_\w+)$/;
-/** They make a package manager use an environment that is not the checkout's own. */
+/** These variables make a package manager use an environment that is not the checkout's own. */
 const OTHER_ENVIRONMENTS = [
   'VIRTUAL_ENV',
   'VIRTUAL_ENV_PROMPT',
@@ -38,7 +38,7 @@ function editableLinks(folders: string[]): string[] {
     .flatMap((file) => readFileSync(file, 'utf8').split('\n'));
 }
 
-/** Tells a text that names a checkout of the project other than `root`. */
+/** Returns a test of whether a text names a checkout of the project other than `root`. */
 function outsideOf(project: Repository, root: string): (text: string) => boolean {
   const others = [project.mainRoot, ...linkedWorktrees(project).map((one) => one.root)].filter((one) => one !== root);
   // `/project` is not in `/project.land` or in `/old/project`, but it is in `-I/project/include`.

@@ -12,7 +12,7 @@ export interface ProgramOptions {
   input?: string;
   /** Ends the program and all that it started. The call then throws the signal's reason. */
   signal: AbortSignal;
-  /** With this, it may print without limit. The end of its output is put here, even if the call throws, and nowhere else. */
+  /** Lifts the limit on output. The end of the output is put here, even if the call throws, and the result holds none. */
   tail?: { all: string };
 }
 
@@ -28,7 +28,7 @@ const WINDOWS = process.platform === 'win32';
 
 type Spawn = (program: string, args: string[], options: SpawnOptions) => ChildProcess;
 
-/** execa starts `.cmd` programs, and quotes for them. Elsewhere, loading it would take longer than a quick linter runs. */
+/** execa starts `.cmd` programs, and quotes for them. Outside Windows, loading execa would take longer than a quick linter runs. */
 async function spawner(): Promise<Spawn> {
   if (!WINDOWS) return spawn;
   const { execa } = await import('execa');
@@ -58,7 +58,7 @@ export async function runProgram(
   let exited = false;
   child.once('exit', () => {
     exited = true;
-    // What it left running could go on editing files.
+    // Processes that the program left running could go on editing files.
     endGroup?.();
     closePipesSoon(child);
   });

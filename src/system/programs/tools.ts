@@ -18,7 +18,7 @@ const CALLER_VARIABLES = [...MARKERS, WEAK_MARKER, ...NAME_VARIABLES];
 function projectBins(repository: Repository): string[] {
   const { root, mainRoot } = repository;
   const borrowed = borrowedTools(repository);
-  // Its own count even while they do not exist, since a setup makes them.
+  // The worktree's own folders are listed even while they do not exist, since a setup may make them.
   const installed = (name: string): string[] =>
     [root, ...(borrowed.includes(name) ? [mainRoot] : [])].map((folder) => join(folder, name));
   const above: string[] = [];

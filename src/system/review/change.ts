@@ -6,14 +6,14 @@ import type { Repository } from '../git/repository.js';
 import { type Edit, editsBetween, isFile, type TreeEntry, touchedLines } from '../git/trees.js';
 import { Texts } from './texts.js';
 
-function remembered<Key, Value>(known: Map<Key, Value>, key: Key, find: () => Value): Value {
+function cached<Key, Value>(known: Map<Key, Value>, key: Key, find: () => Value): Value {
   if (!known.has(key)) known.set(key, find());
   return known.get(key) as Value;
 }
 
 const byPath = (edits: Edit[]): Map<string, Edit> => new Map(edits.map((edit) => [edit.path, edit]));
 
-/** What `tree` has that none of its `bases` has. A push that merges two published branches has two. */
+/** What `tree` has that none of its `bases` has. A push that merges two published branches has two bases. */
 export class Change {
   private readonly diffs = new Map<string, Map<string, Edit>>();
   private readonly moves = new Map<string, Map<string, Edit>>();
@@ -45,7 +45,7 @@ export class Change {
     const edit = this.against(base).get(path);
     if (!edit || edit.before) return edit;
     const find = (): Edit[] => similarMoves(this.repository, base, this.tree, [...this.against(base).values()]);
-    return remembered(this.moves, base, () => byPath(find())).get(path) ?? edit;
+    return cached(this.moves, base, () => byPath(find())).get(path) ?? edit;
   }
 
   /** Whether the finding is on a line that the change wrote. In a new file, every finding is. */
@@ -57,7 +57,7 @@ export class Change {
       if (line === undefined || !this.contentOf(edit.after).isPlain) return false;
       return isOnLines(
         finding,
-        remembered(this.touched, edit, () => touchedLines(this.repository, edit)),
+        cached(this.touched, edit, () => touchedLines(this.repository, edit)),
       );
     });
   }
@@ -68,7 +68,7 @@ export class Change {
     return flagged.join('\n');
   }
 
-  /** Whether it lies in what a handoff wrote into a story. */
+  /** Whether the finding lies in the notes that a handoff wrote into a story. */
   isAboutNotes({ path = '', line }: RawFinding): boolean {
     return line !== undefined && isMarkdown(path) && isInNotes(this.linesAt(path), line);
   }
@@ -83,13 +83,13 @@ export class Change {
 
   private contentOf(entry: TreeEntry | undefined): { lines: string[]; isPlain?: boolean } {
     if (!isFile(entry)) return { lines: [] };
-    return remembered(this.contents, entry.blob, () => {
+    return cached(this.contents, entry.blob, () => {
       const { text, isPlain } = this.texts.of(entry.blob);
       return { lines: text?.split('\n') ?? [], isPlain };
     });
   }
 
   private against(base: string): Map<string, Edit> {
-    return remembered(this.diffs, base, () => byPath(editsBetween(this.repository, base, this.tree, true)));
+    return cached(this.diffs, base, () => byPath(editsBetween(this.repository, base, this.tree, true)));
   }
 }

@@ -1,6 +1,6 @@
 // Brings edits made elsewhere into the user's index and files. Each is merged with what is there now, and where the two
 // collide what is there stays. There is no stash, reset or checkout, so there is nothing to restore after a crash.
-// Write the files before the index: a review that is run again then finds the same faults, and finishes the delivery.
+// Write the files before the index: a review that is run again then has the same findings, and finishes the delivery.
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { type GitPlace, git, gitBytes, splitNul, tryGit } from '../git/run.js';
@@ -93,7 +93,7 @@ export function stageEdits(place: GitPlace, edits: Delivery[], onlyUnchanged = f
 
 const contentOf = (file: string): Buffer | undefined => (existsSync(file) ? readFileSync(file) : undefined);
 
-/** Does all of git's work, and gives the step that changes the file. That step tells whether it could. */
+/** Does all of git's work, and returns a function that writes the file. That function returns false on a collision. */
 function prepareWrite(place: GitPlace, edit: Delivery, isSkipped: (path: string) => boolean): () => boolean {
   const { path, before, after } = edit;
   const file = join(place.root, path);
@@ -122,7 +122,7 @@ function prepareWrite(place: GitPlace, edit: Delivery, isSkipped: (path: string)
   };
 }
 
-/** The draft's name is fixed, so the next delivery takes away one that an interrupted delivery left. */
+/** The temporary file's name is fixed, so the next delivery removes a file that an interrupted delivery left. */
 function replaceWith(file: string, content: Buffer, mode: number): void {
   const draft = join(dirname(file), `.comunicate-${basename(file).slice(-50)}.tmp`);
   try {

@@ -13,36 +13,36 @@ const PREFIX = 'comunicate-review-';
 const KEPT_MS = 7 * 24 * 60 * MINUTE;
 
 interface Label<Left> {
-  /** The git folder of the clone that it belongs to. */
+  /** The git folder of the clone that owns the snapshot. */
   clone: string;
-  /** Only a review that asks for the same kind may use it. */
+  /** Only a review that asks for the same kind may reuse the folder. */
   kind: string;
-  /** What its last review left in it. Absent while a review holds it, and after one that was killed. */
+  /** What the last review left. Absent while a review holds the folder, and after a review was killed. */
   left?: Left;
 }
 
-/** Any of this may be another user's, or be removed while we look at it. */
-function orNothing<Value>(look: () => Value): Value | undefined {
+/** Ignores errors: a folder may be another user's, or be removed while we read it. */
+function ignoringErrors<Value>(work: () => Value): Value | undefined {
   try {
-    return look();
+    return work();
   } catch {
     return undefined;
   }
 }
 
 function labelOf<Left>(folder: string): Label<Left> | undefined {
-  return orNothing(() => JSON.parse(readFileSync(join(folder, 'label.json'), 'utf8')));
+  return ignoringErrors(() => JSON.parse(readFileSync(join(folder, 'label.json'), 'utf8')));
 }
 
 /** This user's folders, of every clone, the most recently used first. */
 function listFolders({ gitDir }: Repository): { folder: string; age: number }[] {
   return [tmpdir(), gitDir]
     .flatMap((parent) => {
-      const names = orNothing(() => readdirSync(parent)) ?? [];
+      const names = ignoringErrors(() => readdirSync(parent)) ?? [];
       return names.filter((name) => name.startsWith(PREFIX)).map((name) => join(parent, name));
     })
     .flatMap((folder) => {
-      const stats = orNothing(() => lstatSync(folder));
+      const stats = ignoringErrors(() => lstatSync(folder));
       const isOurs = stats?.isDirectory() && stats.uid === (process.getuid?.() ?? stats.uid);
       return stats && isOurs ? { folder, age: Date.now() - stats.mtimeMs } : [];
     })
@@ -56,15 +56,15 @@ export class KeptFolder<Left = unknown> {
     readonly label: Label<Left> | undefined,
   ) {}
 
-  /** Nothing while a review holds it. */
+  /** Locks the folder. Returns undefined while another review holds it. */
   static hold<Left>(path: string): KeptFolder<Left> | undefined {
-    const lock = orNothing(() => new FileLock(join(path, 'lock')));
-    if (lock && orNothing(() => lock.take())) return new KeptFolder<Left>(path, lock, labelOf(path));
+    const lock = ignoringErrors(() => new FileLock(join(path, 'lock')));
+    if (lock && ignoringErrors(() => lock.take())) return new KeptFolder<Left>(path, lock, labelOf(path));
     lock?.close();
     return undefined;
   }
 
-  /** A folder that an earlier review left. */
+  /** Locks a free folder of this kind that an earlier review left, if there is one. */
   static reuse<Left>(repository: Repository, kind: string): KeptFolder<Left> | undefined {
     const fits = (label?: Label<Left>): boolean =>
       label?.left !== undefined && label.clone === repository.commonDir && label.kind === kind;
@@ -79,23 +79,23 @@ export class KeptFolder<Left = unknown> {
   static make<Left>(repository: Repository, kind: string): KeptFolder<Left> {
     const path = scratchFolder(repository, PREFIX);
     const lock = new FileLock(join(path, 'lock'));
-    if (!orNothing(() => lock.take()))
+    if (!ignoringErrors(() => lock.take()))
       throw undecided(`\`${path}\` cannot be locked`, 'set TMPDIR to a folder on a local disk');
     return new KeptFolder<Left>(path, lock, { clone: repository.commonDir, kind }).relabel(undefined);
   }
 
-  /** Leaves it for the next review. */
+  /** Releases the folder for the next review. */
   keep(left: Left): void {
-    orNothing(() => this.relabel(left));
+    ignoringErrors(() => this.relabel(left));
     this.release();
   }
 
   remove(): void {
     const remove = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
     // The label goes last, so that a half-removed folder is still recognised as ours.
-    orNothing(() => [this.relabel(undefined), remove(join(this.path, 'tree'))]);
+    ignoringErrors(() => [this.relabel(undefined), remove(join(this.path, 'tree'))]);
     this.release();
-    orNothing(() => remove(this.path));
+    ignoringErrors(() => remove(this.path));
   }
 
   release(): void {
@@ -128,7 +128,7 @@ export function abandonedFolders(repository: Repository): { path: string; clone?
   });
 }
 
-/** This clone's, but for those that a review is using. */
+/** Removes this clone's folders, except those that a review is using. */
 export function removeKeptFolders(repository: Repository): void {
   const own = listFolders(repository).filter(({ folder }) => labelOf(folder)?.clone === repository.commonDir);
   for (const { folder } of own) KeptFolder.hold(folder)?.remove();

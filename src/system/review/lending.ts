@@ -11,7 +11,7 @@ import { fileArguments } from '../programs/process.js';
 
 const LARGEST_COPY = 1024 * 1024;
 
-/** Writing to such a path would land somewhere else. */
+/** Whether a folder above the path is a link or a file, so that writing to the path would land somewhere else. */
 export function isBehindLink(root: string, path: string): boolean {
   const folders = selfAndFolders(path).slice(1).reverse();
   return folders.some((folder) => lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() === false);
@@ -61,7 +61,7 @@ function namedPaths(root: string, words: string[]): string[] {
   return words.map((word) => word.replace(/^-[^=]*=/, '')).filter((word) => word && existsSync(resolve(root, word)));
 }
 
-/** The settings files at the top of the working tree that `tree` lacks. A cached review then needs no walk of the files. */
+/** The settings files at the root that `tree` lacks. Unlike `looseFiles`, this walks no folder. */
 export function localSettings(place: GitPlace, tree: string): string[] {
   const tracked = new Set(splitNul(git(place, ['ls-tree', '-z', '--name-only', '--full-tree', tree])));
   const isSettings = (name: string): boolean => SETTINGS.test(name) && !/^\.git$|(cache|\.log)$/.test(name);
@@ -69,8 +69,8 @@ export function localSettings(place: GitPlace, tree: string): string[] {
 }
 
 /** Changes when a tool's script, or a setting outside git, does. */
-export function toolStamp(place: GitPlace, { settings }: { settings: string[] }, words: string[]): string {
-  const stamps = [...namedPaths(place.root, words), ...settings].flatMap((path) => {
+export function toolStamp(place: GitPlace, { settingsFiles }: { settingsFiles: string[] }, words: string[]): string {
+  const stamps = [...namedPaths(place.root, words), ...settingsFiles].flatMap((path) => {
     const stats = statSync(resolve(place.root, path), { throwIfNoEntry: false });
     return stats?.isFile() ? [`${path} ${stats.size} ${stats.mtimeMs}`] : [];
   });
@@ -84,7 +84,7 @@ export function borrowedTools({ root, mainRoot }: Repository): string[] {
   );
 }
 
-function lend(from: string, to: string): boolean {
+function linkOrCopy(from: string, to: string): boolean {
   const stats = statSync(from, { throwIfNoEntry: false });
   if (!stats?.isDirectory() && !stats?.isFile()) return false;
   mkdirSync(dirname(to), { recursive: true });
@@ -100,7 +100,7 @@ function lend(from: string, to: string): boolean {
  * beside something that `words` name. Other untracked files are work in progress, and must not sway the review.
  * Returns the paths that it added.
  */
-export function lendTools(
+export function linkIgnoredFiles(
   place: Repository,
   snapshot: string,
   { ignored, untracked, submodules, words }: LooseFiles & { submodules: string[]; words: string[] },
@@ -125,6 +125,6 @@ export function lendTools(
       path !== STORE_LINK &&
       !isBehindLink(snapshot, path) &&
       !lstatSync(join(snapshot, path), { throwIfNoEntry: false }) &&
-      lend(join(borrowed.includes(path) ? place.mainRoot : place.root, path), join(snapshot, path)),
+      linkOrCopy(join(borrowed.includes(path) ? place.mainRoot : place.root, path), join(snapshot, path)),
   );
 }

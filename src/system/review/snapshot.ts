@@ -10,7 +10,7 @@ import type { Repository } from '../git/repository.js';
 import { git } from '../git/run.js';
 import type { Edit } from '../git/trees.js';
 import { KeptFolder } from './kept-folders.js';
-import { isBehindLink, type LooseFiles, lendTools, looseFiles, untrackedFiles } from './lending.js';
+import { isBehindLink, type LooseFiles, linkIgnoredFiles, looseFiles, untrackedFiles } from './lending.js';
 
 /** The change is staged on top of this branch. */
 export const BASE_BRANCH = 'base';
@@ -37,10 +37,10 @@ export interface View {
 /** What the programs that will run need. `words` are those of their commands. */
 export interface Tools {
   words: string[];
-  /** Settings files that git does not track. */
-  settings: string[];
+  /** Untracked settings at the root, which cached answers depend on. */
+  settingsFiles: string[];
   env: NodeJS.ProcessEnv;
-  /** Whether any reviewer takes this file. A partial clone may have to download it. */
+  /** Whether any reviewer takes this file. A partial clone may have to download the file. */
   isWanted: (path: string) => boolean;
 }
 
@@ -62,20 +62,26 @@ export class Snapshot {
     return this.hold().checkout.place.root;
   }
 
-  /** Holds `root`, and files that a fixer reads but must not find in the project. */
+  /** The parent of `root`, for files that a fixer reads but must not find in the project. */
   get folder(): string {
     return this.hold().folder.path;
   }
 
-  /** Nothing stays of what earlier programs wrote. The working tree is searched for files to lend meanwhile. */
+  /** Makes the snapshot hold exactly this view. Nothing stays of what earlier programs wrote. */
   async show(view: View): Promise<void> {
+    // Git walks the working tree while the folder is locked. `fill` reports a failure, if it gets that far.
     this.loose ??= looseFiles(this.repository);
-    const [loose, submodules] = await allFinished([this.loose, this.resetOrReplace(view)]);
-    const { checkout } = this.hold();
-    this.lent = lendTools(this.repository, this.root, { ...loose, submodules, words: this.tools.words });
-    writeGitFiles(checkout, { 'info/exclude': this.lent.map((path) => `${patternFor(path)}\n`).join('') });
-    copyIndex(checkout);
-    this.stamps = new Map(view.files.map((path) => [path, this.stampOf(path)]));
+    this.loose.catch(() => {});
+    const isReused = this.hold().checkout.state !== undefined;
+    try {
+      await this.fill(view, this.loose);
+    } catch (error) {
+      if (!isReused) throw error;
+      // A tool, or whatever tidies the temporary folder, may have left the snapshot beyond repair.
+      this.close({ keep: false });
+      this.hold({ fresh: true });
+      await this.fill(view, this.loose);
+    }
   }
 
   /** The files under review that a program has changed. */
@@ -85,7 +91,7 @@ export class Snapshot {
     return written.filter((path) => modified.has(path));
   }
 
-  /** What `work` does to the files of the view. Those that were lent are not its doing. */
+  /** Returns the edits that `work` makes to the view, leaving out the files that were linked or copied in. */
   async editsBy(view: View, work: () => Promise<void>): Promise<Edit[]> {
     await this.show(view);
     const { checkout } = this.hold();
@@ -126,26 +132,16 @@ export class Snapshot {
     }
   }
 
-  private async resetOrReplace(view: View): Promise<string[]> {
-    const isUsed = this.hold().checkout.state !== undefined;
-    try {
-      return await this.reset(view);
-    } catch (error) {
-      if (!isUsed) throw error;
-      // A tool, or whatever tidies the temporary folder, may have left it beyond repair.
-      this.close({ keep: false });
-      this.hold({ fresh: true });
-      return this.reset(view);
-    }
-  }
-
-  /** Returns the submodules. The repository is written while git walks the files. */
-  private async reset(view: View): Promise<string[]> {
+  private async fill(view: View, walk: Promise<LooseFiles>): Promise<void> {
+    const { repository, tools, root } = this;
     const { checkout } = this.hold();
     this.removeLent(checkout);
-    const needed = view.files.filter(this.tools.isWanted);
-    const [submodules] = await allFinished([checkout.resetTo(view.tree, needed), this.writeRepository(view)]);
-    return submodules;
+    const reset = checkout.resetTo(view.tree, view.files.filter(tools.isWanted));
+    const [submodules, loose] = await allFinished([reset, walk, this.writeRepository(view)]);
+    this.lent = linkIgnoredFiles(repository, root, { ...loose, submodules, words: tools.words });
+    writeGitFiles(checkout, { 'info/exclude': this.lent.map((path) => `${patternFor(path)}\n`).join('') });
+    copyIndex(checkout);
+    this.stamps = new Map(view.files.map((path) => [path, this.stampOf(path)]));
   }
 
   /** Some tools ask git for the change, and some refuse to run outside a repository. `base` is a tree or a commit. */
