@@ -78,7 +78,7 @@ export class LandCheckout implements Site {
   restore(commit: string, base: BaseRef): void {
     const { repository, files, gitSettings } = this;
     rmSync(this.stateFile, { force: true });
-    files.moveTo(commit, { keepsUntracked: true });
+    files.moveTo(commit);
     this.remotes ??= remoteSettings(repository, base);
     writeOwnRepository(repository, files, {
       settings: [...[...gitSettings].filter(([key]) => !key.startsWith('remote.')), ...this.remotes],
