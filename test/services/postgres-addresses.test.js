@@ -149,12 +149,18 @@ test('of several hosts the first that can be written to is used', async () => {
 test('the password file is read without a word, and named if it is ignored', async () => {
   const repo = guardedOn(secure, { agents: {}, hooks: false });
   const { cwd: HOME } = emptyFolder();
-  const lines = `# the team's\r\n127.0.0.1:1:*:*:wrong\r\n127.0.0.1:*:postgres:tester:\\${secure.password}\r\n`;
+  await secure.sql("create user odd superuser password 'a:b\\c+d'");
+  const lines =
+    "# the team's\r\n127.0.0.1:1:*:*:wrong\r\n127.0.0.1:*:postgres:odd:a\\:b\\\\c+d\r\n*:*:*:*:too late\r\n";
   writeFileSync(path.join(HOME, '.pgpass'), lines, { mode: 0o600 });
-  const url = at('postgres', { login: 'tester@' });
+  const url = at('postgres', { login: 'odd@' });
   assert.is(ok(repo.with({ HOME, COMUNICATE_DATABASE_URL: url }).cli('list-claims')).stderr, '');
   writeFileSync(file('open'), lines, { mode: 0o644 });
-  await check([[url, /chmod 600/, { PGPASSFILE: file('open') }]]);
+  await check([
+    [url, /chmod 600/, { PGPASSFILE: file('open') }],
+    [`${url}?passfile=${path.join(HOME, '.pgpass')}`, 'TLS'],
+    [`${url}?password=a:b\\c+d`, 'TLS'],
+  ]);
 });
 
 test('`doctor` notices a pooler that drops notifications, behind which all else works', async () => {

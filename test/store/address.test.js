@@ -8,7 +8,7 @@ import { openPostgresStore } from '../../src/store/postgres/index.js';
 import { MARKER, ok, repository } from '../support/sandbox.js';
 import { failureOf } from '../support/store-samples.js';
 
-const addressOf = (url) => readAddress({ COMUNICATE_DATABASE_URL: url, HOME: import.meta.dirname });
+const addressOf = (url, env) => readAddress({ COMUNICATE_DATABASE_URL: url, HOME: import.meta.dirname, ...env });
 
 async function silentServer() {
   const sockets = [];
@@ -24,12 +24,41 @@ test('an address is named without its user, password or options', () => {
     'postgres://me:hun@ter2@db.example:1/team': 'db.example:1/team',
     'postgres://me:100%hunter2@db.example:1/team': 'db.example:1/team',
     'postgres://db.example:1/team?password=hunter2&sslmode=require': 'db.example:1/team',
+    'postgres://me:hunter2@:6543/team?host=db.example': 'db.example:6543/team',
+    'postgres://me@%2Frun%2FDb:1/team': '/run/Db:1/team',
     'postgres://me@/team?host=/run/db&port=1': '/run/db:1/team',
     'postgres://me:hunter2@one.example:1,[::1],two.example:2/team': 'one.example:1,::1:5432,two.example:2/team',
     'postgres://db.example/team?user=me@corp&password=hunter2': 'db.example:5432/team',
     "host=db.example port = 1 password='hunter2 \\' x' dbname=team": 'db.example:1/team',
   };
   for (const [url, name] of Object.entries(names)) assert.is(addressOf(url).name, name);
+});
+
+test('`+` and a space stand for themselves, and escapes are decoded once', () => {
+  const logins = {
+    'postgres://a+b:c+d@db.example/e+f': ['a+b', 'c+d', 'e+f'],
+    'postgres://db.example?user=a+b&password=c+d&dbname=e+f': ['a+b', 'c+d', 'e+f'],
+    'postgres://a b:c %2Fd@db.example/e f': ['a b', 'c /d', 'e f'],
+    'postgres://a%40b:100%c%252F@db.example/e%2Ff%2540': ['a@b', '100%c%2F', 'e/f%40'],
+  };
+  for (const [url, login] of Object.entries(logins)) {
+    const { user, password, dbname } = addressOf(url).options;
+    assert.equal([user, password, dbname], login, url);
+  }
+});
+
+test('the `PG*` variables fill in what the address leaves out, and `PGSERVICE` is refused by name', () => {
+  const env = {
+    PGHOST: 'db.example',
+    PGPORT: '1',
+    PGDATABASE: 'team',
+    PGCONNECT_TIMEOUT: '7',
+    PGCHANNELBINDING: 'require',
+  };
+  const { name, timeoutMs, options } = addressOf('postgres://', env);
+  assert.equal([name, timeoutMs, options.channel_binding], ['db.example:1/team', 7000, 'require']);
+  assert.is(addressOf('postgres://other:2/own', env).name, 'other:2/own');
+  assert.throws(() => addressOf('postgres://db.example/team', { PGSERVICE: 'team' }), /`service` as PGSERVICE sets it/);
 });
 
 test('a malformed address is refused with the cause, and none of it is shown', () => {

@@ -1,13 +1,14 @@
 // Heartbeats and the audit log. Every call writes both, so neither waits for the database's disk, and a call does not
 // wait for their answer: what it sends next shares their round trip.
+import { timestamp } from '../../core/answers/duration.js';
 import type { AuditEntry } from '../../core/records/audit.js';
 import { entry } from '../../core/team/agents.js';
 import type { AuditLog, Presence } from '../store.js';
+import type { Snapshots } from './collections.js';
 import type { Database } from './database.js';
-import { type Looks, lastSeenIn } from './look.js';
-import { IS_OUR_VERSION } from './migrations.js';
-import { Table } from './rows.js';
-import { lockWaitMs, type Sql, unsynced } from './session.js';
+import { IS_OUR_VERSION, unsynced } from './schema.js';
+import { lockWaitMs, type Sql } from './session.js';
+import { Table } from './tables.js';
 
 const AUDIT = new Table<AuditEntry>('audit');
 const ENTRIES_KEPT = 500_000;
@@ -22,24 +23,27 @@ const SYNCED_HEARTBEAT = heartbeatAt('coalesce($2, clock_timestamp())', IS_OUR_V
 const APPEND = `${AUDIT.insertion(AUDIT.rowOf('', {} as AuditEntry), '$1')} where ${unsynced('$2')}
   returning position, pg_notify($3, 'audit')`;
 
-export function presenceTable(database: Database, looks: Looks): Presence {
+export function presenceTable(database: Database, snapshots: Snapshots): Presence {
   const { project } = database;
   return {
     async touch(agentId, at) {
-      if (at || !looks.inCall) return void (await database.query(SYNCED_HEARTBEAT, [project, at, agentId]));
-      const { heartbeats, now } = await looks.current();
+      if (at || !snapshots.inCall) return void (await database.query(SYNCED_HEARTBEAT, [project, at, agentId]));
+      const { heartbeats, now } = await snapshots.current();
       if (Math.abs(now() - (entry(heartbeats, agentId) ?? 0)) < HEARTBEAT_MS) return;
       heartbeats[agentId] = now();
       await database.post((sql) => sql.query(HEARTBEAT, [project, lockWaitMs(database.address()), agentId]));
     },
     async read() {
-      const look = await looks.current();
-      return (agentId) => lastSeenIn(look, agentId);
+      const { heartbeats } = await snapshots.current();
+      return (agentId) => {
+        const seenAt = entry(heartbeats, agentId);
+        return seenAt === undefined ? undefined : timestamp(seenAt);
+      };
     },
   };
 }
 
-export function auditTable(database: Database, looks: Looks): AuditLog {
+export function auditTable(database: Database, snapshots: Snapshots): AuditLog {
   const { project } = database;
   const newestFirst = 'where project = $1 order by position desc';
 
@@ -52,7 +56,7 @@ export function auditTable(database: Database, looks: Looks): AuditLog {
        and position <= (select position from comunicate.audit ${newestFirst} offset ${ENTRIES_KEPT} limit 1)`,
       [project],
     );
-    // Every look carries the heartbeats, so those of agents that are long gone must not pile up.
+    // Every snapshot carries the heartbeats, so those of agents that are long gone must not pile up.
     await database.query(
       `delete from comunicate.heartbeats where project = $1 and seen_at < now() - interval '90 days'
        and agent_id not in (select id from comunicate.agents where project = $1)`,
@@ -61,12 +65,12 @@ export function auditTable(database: Database, looks: Looks): AuditLog {
   }
 
   return {
-    append: (audited) => (looks.inCall ? database.post((sql) => append(sql, audited)) : append(database, audited)),
+    append: (audited) => (snapshots.inCall ? database.post((sql) => append(sql, audited)) : append(database, audited)),
     load: (entries) => AUDIT.insert(database, project, entries),
     async recent(limit, keep) {
       await database.posted();
       const found = keep
-        ? database.transaction((sql) => AUDIT.scan(sql, newestFirst, [project], limit, keep), { snapshot: true })
+        ? database.transaction((sql) => AUDIT.scan(sql, newestFirst, [project], limit, keep), { readOnly: true })
         : AUDIT.select(database, newestFirst, [project], limit);
       return (await found).reverse();
     },

@@ -1,11 +1,17 @@
-// A project's few connections, and what is tried again.
+// A project's pool of connections, and what is retried.
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Address } from './address.js';
-import type { Rows, Statement } from './batch.js';
 import { troubleOf } from './failures.js';
-import { checkProject } from './schema.js';
-import { DatabaseSession, type Sql, type Transaction, type TransactionOptions } from './session.js';
+import { checkProject, ONLY_OUR_VERSION } from './schema.js';
+import {
+  DatabaseSession,
+  type Rows,
+  type Sql,
+  type Statement,
+  type Transaction,
+  type TransactionOptions,
+} from './session.js';
 
 const MOST_SESSIONS = 4;
 const IDLE_MS = 30_000;
@@ -23,7 +29,7 @@ export interface Database extends Sql {
   transaction<T>(work: (sql: Transaction) => Promise<T>, options?: TransactionOptions): Promise<T>;
   /** For reading that checks the schema's version and the project itself, which a new connection then need not. */
   checking<T>(work: (sql: Sql) => Promise<T>): Promise<T>;
-  /** Resolves once `work` has sent its first batch, the only one that it may send on `sql`. A failure goes unheard. */
+  /** Resolves once `work` has sent its first batch, the only one that it may send on `sql`. A failure is ignored. */
   post(work: (sql: Sql) => Promise<unknown>): Promise<void>;
   /** Resolves once all that was posted has been answered. */
   posted(): Promise<unknown>;
@@ -65,7 +71,7 @@ export class Connections implements Database {
   transaction<T>(work: (sql: Transaction) => Promise<T>, options?: TransactionOptions): Promise<T> {
     return this.withSession((session) =>
       session
-        .transaction(() => work(session), { ...options, guarded: true })
+        .transaction(() => work(session), { ...options, guard: ONLY_OUR_VERSION })
         .catch(async (error) => {
           // The schema check's division by zero, or a row whose project has gone. The check tells the cause.
           if (['22012', '23503'].includes(error?.state)) await checkProject(session, this.project);
@@ -96,7 +102,7 @@ export class Connections implements Database {
     if (this.inUse < MOST_SESSIONS) this.inUse++;
     else await new Promise<void>((resolve) => this.waiting.push(resolve));
     try {
-      return await this.persistently(work, prepare);
+      return await this.withRetries(work, prepare);
     } finally {
       const next = this.waiting.shift();
       if (next) next();
@@ -104,7 +110,7 @@ export class Connections implements Database {
     }
   }
 
-  private async persistently<T>(work: (session: DatabaseSession) => Promise<T>, prepare?: Preparation): Promise<T> {
+  private async withRetries<T>(work: (session: DatabaseSession) => Promise<T>, prepare?: Preparation): Promise<T> {
     const start = performance.now();
     for (let mayReconnect = true; ; ) {
       if (this.away && performance.now() < this.away.until) throw this.away.error;
@@ -116,9 +122,9 @@ export class Connections implements Database {
         const trouble = troubleOf(error);
         if (trouble === 'silent') this.away = { error, until: performance.now() + AWAY_MS };
         if (trouble === 'silent' || trouble === 'stale') this.endIdle();
-        const waitMs = session ? BUSY_WAIT_MS : this.address().patienceMs;
+        const waitMs = session ? BUSY_WAIT_MS : this.address().timeoutMs;
         if (trouble === 'stale' && session && mayReconnect) {
-          // It may be sound, as under an older schema. Only a new connection migrates that.
+          // The connection may still work, as under an older schema, but only a new one migrates.
           session.end();
           [session, mayReconnect] = [undefined, false];
         } else if (trouble !== 'busy' || performance.now() - start > waitMs) throw error;

@@ -1,6 +1,7 @@
+// What the driver's errors mean, and whether to retry.
+import pg from 'pg';
 import { errorCode, Failure } from '../../core/answers/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
-import { pg } from './driver.js';
 
 /**
  * `busy`: it did nothing, and may work in a moment. `stale`: this connection is of no more use, but a new one may be.
@@ -40,8 +41,8 @@ const KNOWN: [states: RegExp, trouble: Trouble, help?: string][] = [
   [/^25006/, 'final', `${URL_VARIABLE} must name the primary, not a replica`],
 ];
 
-export function silence({ name, patienceMs }: Pick<Address, 'name' | 'patienceMs'>): DatabaseFailure {
-  return new DatabaseFailure('silent', `the database at ${name} did not answer within ${patienceMs / 1000} s`, AWAY);
+export function silence({ name, timeoutMs }: Pick<Address, 'name' | 'timeoutMs'>): DatabaseFailure {
+  return new DatabaseFailure('silent', `the database at ${name} did not answer within ${timeoutMs / 1000} s`, AWAY);
 }
 
 export function explained(error: unknown, { name }: Pick<Address, 'name'>): DatabaseFailure {

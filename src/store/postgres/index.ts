@@ -2,24 +2,51 @@
 import { randomUUID } from 'node:crypto';
 import { asFailure } from '../../core/answers/failure.js';
 import { collectionSpecs } from '../../core/records/catalogue.js';
-import { openCollections, type Store, type StoreData, type StoreFault } from '../store.js';
+import { type Bundles, openCollections, type Store, type StoreData, type StoreFault } from '../store.js';
 import { auditTable, presenceTable } from './activity.js';
 import { type Address, readAddress, URL_VARIABLE } from './address.js';
-import { bundleTable } from './bundles.js';
-import { collectionOf } from './collection.js';
+import { collectionOf, Snapshots } from './collections.js';
 import { Connections, type Database } from './database.js';
-import { Layout } from './layout.js';
 import { hearsNotifications, Listener } from './listener.js';
-import { Looks } from './look.js';
 import { mailTables } from './mail.js';
 import { migrate } from './schema.js';
 import type { DatabaseSession, Transaction } from './session.js';
+import { Layout } from './tables.js';
 
-function dataIn(database: Database): { data: StoreData; looks: Looks } {
+/** A bundle is kept in parts, so that no size is too much for one value or one wait. */
+const PART_BYTES = 256 * 1024;
+const ITS_PARTS = 'from comunicate.bundles where project = $1 and handoff_id = $2';
+
+function bundleTable(database: Database): Bundles {
+  const { project } = database;
+  return {
+    put: (id, bundle) =>
+      database.transaction(async (sql) => {
+        await sql.query(`delete ${ITS_PARTS}`, [project, id]);
+        for (let part = 0; part === 0 || part * PART_BYTES < bundle.length; part++) {
+          await sql.query('insert into comunicate.bundles (project, handoff_id, part, bytes) values ($1, $2, $3, $4)', [
+            project,
+            id,
+            part,
+            bundle.subarray(part * PART_BYTES, (part + 1) * PART_BYTES),
+          ]);
+        }
+      }),
+    async get(id) {
+      const parts = await database.query<{ bytes: Buffer }>(`select bytes ${ITS_PARTS} order by part`, [project, id]);
+      return parts.length > 0 ? Buffer.concat(parts.map(({ bytes }) => bytes)) : undefined;
+    },
+    async remove(id) {
+      await database.transaction((sql) => sql.query(`delete ${ITS_PARTS}`, [project, id]));
+    },
+  };
+}
+
+function dataIn(database: Database): { data: StoreData; snapshots: Snapshots } {
   const layouts = new Map(collectionSpecs().map((spec) => [spec.name, new Layout(spec)]));
-  const looks = new Looks(database, [...layouts.values()]);
+  const snapshots = new Snapshots(database, [...layouts.values()]);
   const data: StoreData = {
-    ...openCollections(({ name, topic }) => collectionOf(database, looks, layouts.get(name) as Layout, topic)),
+    ...openCollections(({ name, topic }) => collectionOf(database, snapshots, layouts.get(name) as Layout, topic)),
     archive: {
       async pages({ name }) {
         const text = 'select name from comunicate.collections where project = $1 and name ~ $2';
@@ -27,21 +54,21 @@ function dataIn(database: Database): { data: StoreData; looks: Looks } {
         return rows.map((row) => Number(row.name.split('/').at(-1)));
       },
       page(spec) {
-        // A look of its own, which no call pays for.
+        // A snapshot of its own, which no call pays for.
         const layout = new Layout(spec);
-        return collectionOf(database, new Looks(database, [layout]), layout, spec.topic);
+        return collectionOf(database, new Snapshots(database, [layout]), layout, spec.topic);
       },
     },
     bundles: bundleTable(database),
-    mail: mailTables(database, looks),
-    presence: presenceTable(database, looks),
-    audit: auditTable(database, looks),
-    now: async () => (await looks.current()).now(),
+    mail: mailTables(database, snapshots),
+    presence: presenceTable(database, snapshots),
+    audit: auditTable(database, snapshots),
+    now: async () => (await snapshots.current()).now(),
   };
-  return { data, looks };
+  return { data, snapshots };
 }
 
-/** It changes nothing in a project that is there already. */
+/** Changes nothing in a project that is there already. */
 async function createProject(session: DatabaseSession, project: string): Promise<void> {
   await migrate(session);
   await session.transaction(() =>
@@ -110,7 +137,7 @@ function wholeOf(database: Database): Store['whole'] {
         }
         return work(dataIn(inside(database, sql)).data);
       },
-      { snapshot: access === 'read', long: true },
+      { readOnly: access === 'read', long: true },
     );
 }
 
@@ -118,27 +145,27 @@ export function openPostgresStore(env: NodeJS.ProcessEnv, project: string): Stor
   let address: Address | undefined;
   const database = new Connections(() => (address ??= readAddress(env)), project);
   const listener = new Listener(database.address, database.channel);
-  const { data, looks } = dataIn(database);
+  const { data, snapshots } = dataIn(database);
   const whole = wholeOf(database);
   return {
     ...data,
     location: locationOf(database),
     beginCall() {
-      looks.inCall = true;
-      looks.forget();
+      snapshots.inCall = true;
+      snapshots.forget();
     },
     async watch(topic, changed) {
       const stop = await listener.watch(topic, () => {
-        looks.forget();
+        snapshots.forget();
         changed();
       });
-      // What changed between the last look and now is told to nobody.
-      looks.forget();
+      // What changed between the last snapshot and now is told to nobody.
+      snapshots.forget();
       return stop;
     },
     async whole(access, work) {
       await database.posted();
-      return whole(access, work).finally(() => looks.forget());
+      return whole(access, work).finally(() => snapshots.forget());
     },
     create: () => database.withSession(async () => {}, createProject),
     inspect: () => inspect(database, data),

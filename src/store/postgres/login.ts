@@ -1,11 +1,11 @@
-// Trying each host of an address, with and without TLS as it allows, and telling the true cause if none will do.
-
+// Tries each host of an address, with and without TLS as it allows, and reports the real cause if none will do.
+import { createReadStream, existsSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { isIP, type Socket } from 'node:net';
-import type { PeerCertificate } from 'node:tls';
-import type { Client, ClientConfig } from 'pg';
+import { checkServerIdentity, type PeerCertificate } from 'node:tls';
+import pg, { type Client, type ClientConfig } from 'pg';
 import { errorCode } from '../../core/answers/failure.js';
-import { type Address, type Host, passwordFor, URL_VARIABLE } from './address.js';
-import { pg } from './driver.js';
+import { type Address, type Host, SOCKET_FOLDERS, URL_VARIABLE } from './address.js';
 import { DatabaseFailure, explained, LOGIN, silence } from './failures.js';
 
 const TICK_MS = 500;
@@ -17,18 +17,18 @@ const NOT_ADMITTED = 'its pg_hba.conf must let this user in from this machine';
 export const socketOf = (client: Client): Socket => client.connection.stream as Socket;
 
 /** Silence is counted in ticks, not by the clock: time that this process spends blocked is not the database's. */
-export function unlessSilent<T>(
+export function withSilenceTimeout<T>(
   client: Client,
-  patienceMs: number,
+  timeoutMs: number,
   answer: Promise<T>,
   giveUp: () => void,
 ): Promise<T> {
-  const tickMs = Math.min(TICK_MS, patienceMs / 10);
+  const tickMs = Math.min(TICK_MS, timeoutMs / 10);
   let [heard, quietMs] = [socketOf(client).bytesRead, 0];
   const watchdog = setInterval(() => {
     quietMs = socketOf(client).bytesRead === heard ? quietMs + tickMs : 0;
     heard = socketOf(client).bytesRead;
-    if (quietMs >= patienceMs) giveUp();
+    if (quietMs >= timeoutMs) giveUp();
   }, tickMs);
   return answer.finally(() => clearInterval(watchdog));
 }
@@ -66,14 +66,34 @@ function checkMethod({ options }: Address, name: string, method: string, isBound
   throw new DatabaseFailure('final', problem, `change its pg_hba.conf, or \`${unmet}\` in ${URL_VARIABLE}`);
 }
 
+/** From the address, PGPASSWORD or the password file. */
+async function passwordFor({ options }: Address, { host, port }: Host, name: string): Promise<string> {
+  const { password, passfile, dbname: database, user } = options;
+  if (password) return password;
+  const missing = (help: string): DatabaseFailure =>
+    new DatabaseFailure('final', `the database at ${name} asks for a password, and none is given`, help);
+  if (!existsSync(passfile)) throw missing(LOGIN);
+  if (process.platform !== 'win32' && statSync(passfile).mode & 0o077) {
+    throw missing(`${passfile} is ignored while others can read it: \`chmod 600\` it`);
+  }
+  // The package's main function finds the file through `process.env`, which need not be the caller's environment.
+  const { getPassword } = createRequire(import.meta.url)('pgpass/lib/helper.js');
+  for (const one of SOCKET_FOLDERS.includes(host) ? [host, 'localhost'] : [host]) {
+    const found = await new Promise<string | undefined>((resolve) =>
+      getPassword({ host: one, port, database, user }, createReadStream(passfile), resolve),
+    );
+    if (found) return found;
+  }
+  throw missing(LOGIN);
+}
+
 async function attempt(address: Address, target: Host, tls: Host['tls'][number]): Promise<Client> {
-  const { options, patienceMs, hosts } = address;
+  const { options, timeoutMs, hosts } = address;
   const { host, hostaddr, port } = target;
   const name = hosts.length > 1 ? `${host}:${port}/${options.dbname}` : address.name;
   const bindsChannel = tls !== false && options.channel_binding === 'require';
   let [method, isBound, isReplica] = ['none', false, false];
-  const { checkServerIdentity } = tls && hostaddr ? await import('node:tls') : { checkServerIdentity: undefined };
-  const byName = checkServerIdentity && {
+  const byName = hostaddr && {
     servername: isIP(host) ? undefined : host,
     checkServerIdentity: (_: string, certificate: PeerCertificate) => checkServerIdentity(host, certificate),
   };
@@ -91,13 +111,7 @@ async function attempt(address: Address, target: Host, tls: Host['tls'][number])
     pipeline: true,
     password() {
       checkMethod(address, name, method, isBound);
-      const { password, why } = passwordFor(address, target);
-      if (password) return password;
-      throw new DatabaseFailure(
-        'final',
-        `the database at ${name} asks for a password, and none is given`,
-        why ?? LOGIN,
-      );
+      return passwordFor(address, target, name);
     },
   } as ClientConfig).on('error', () => {});
   for (const [event, asked] of Object.entries(METHODS)) {
@@ -109,8 +123,8 @@ async function attempt(address: Address, target: Host, tls: Host['tls'][number])
     isReplica ||= /^(in_hot_standby|default_transaction_read_only)$/.test(parameterName) && parameterValue === 'on';
   });
   try {
-    const giveUp = (): unknown => socketOf(client).destroy(silence({ name, patienceMs }));
-    await unlessSilent(client, patienceMs, client.connect(), giveUp);
+    const giveUp = (): unknown => socketOf(client).destroy(silence({ name, timeoutMs }));
+    await withSilenceTimeout(client, timeoutMs, client.connect(), giveUp);
     checkMethod(address, name, method, isBound);
     if (!isReplica || !options.host?.includes(',')) return client;
     throw new DatabaseFailure('final', `the database at ${name} is read-only`, `${URL_VARIABLE} must name the primary`);
@@ -125,7 +139,7 @@ async function attempt(address: Address, target: Host, tls: Host['tls'][number])
 }
 
 /** Of one host's failures, with and without TLS, the real cause and not the one that says a way is not offered. */
-function mostTelling(failures: DatabaseFailure[]): DatabaseFailure {
+function realCause(failures: DatabaseFailure[]): DatabaseFailure {
   const rank = ({ help = '' }: DatabaseFailure): number => [NOT_ADMITTED, NEEDS_TLS, NO_TLS].indexOf(help);
   const [best] = failures.sort((a, b) => rank(a) - rank(b)) as [DatabaseFailure];
   // There is no TLS to turn to.
@@ -150,7 +164,7 @@ export async function logIn(address: Address): Promise<Client> {
         if (Reflect.get(error, 'isAway') || error.trouble === 'busy') break;
       }
     }
-    ofHosts.push(mostTelling(failures));
+    ofHosts.push(realCause(failures));
   }
   const order = ['busy', 'silent', 'final', 'stale'];
   const [{ trouble, help }] = [...ofHosts].sort((a, b) => order.indexOf(a.trouble) - order.indexOf(b.trouble)) as [

@@ -1,17 +1,16 @@
-// An inbox's row is its lock and its counter. It is held until the commit, so sequences become visible in order.
-
+// An inbox's row is its lock and its counter. The lock is held until the commit, so sequences become visible in order.
 import { timestamp } from '../../core/answers/duration.js';
 import { firstPage, type PageSize } from '../../core/answers/page.js';
-import { type MailQuery, type Message, matchesQuery } from '../../core/mail/messages.js';
+import { isNoticeOnTopic, loadedInto, type MailQuery, type Message, matchesQuery } from '../../core/mail/messages.js';
 import { checkAgentId } from '../../core/team/agents.js';
 import type { Mail } from '../mail.js';
-import type { Rows, Statement } from './batch.js';
+import { NOW, type Snapshot, type Snapshots } from './collections.js';
 import type { Database } from './database.js';
-import { deliveries, loadMail, MESSAGES, withdrawals } from './delivery.js';
-import { type Look, type Looks, NOW } from './look.js';
-import { lockWaitMs, unsynced } from './session.js';
-import { together } from './together.js';
+import { unsynced } from './schema.js';
+import { lockWaitMs, type Rows, type Statement } from './session.js';
+import { Table } from './tables.js';
 
+const MESSAGES = new Table<Message>('messages');
 const INBOX = 'project = $1 and agent_id = $2';
 const UNREAD = 'project = $1 and recipient_id = $2 and read_at is null';
 const LOCK = `select from comunicate.inboxes where ${INBOX} for update`;
@@ -35,6 +34,43 @@ const ANNOUNCE = `with seen as (select sequence, announced from comunicate.inbox
 ) select to_json(t) as row from comunicate.messages t
   where ${UNREAD} and sequence > (select announced from moved) ${READING_ORDER}`;
 
+/** Makes or locks the inboxes in the list `$2`, in one order, so that two senders cannot each wait for the other. */
+const LOCK_ALL = `insert into comunicate.inboxes (project, agent_id)
+  select $1, id from json_array_elements_text($2) id group by id order by id
+  on conflict (project, agent_id) do update set sequence = 0 where false`;
+const LETTER_COLUMNS = Object.keys(MESSAGES.rowOf('', {} as Message))
+  .filter((column) => column !== 'recipient_id' && column !== 'sequence')
+  .map((column) => `"${column}"`);
+/** Puts the letter `$4` into each inbox in the list `$2`. */
+const DELIVER = `with inbox as (
+  update comunicate.inboxes set sequence = sequence + 1
+  where project = $1 and agent_id = any(array(select json_array_elements_text($2)))
+  returning agent_id, sequence, pg_notify($3, 'inbox:' || agent_id)
+) insert into comunicate.messages (recipient_id, sequence, ${LETTER_COLUMNS})
+  select agent_id, inbox.sequence, ${LETTER_COLUMNS} from inbox, json_populate_record(null::comunicate.messages, $4)`;
+/** Marks as read the notices on the topic `$4` in each inbox in the list `$2`, except the one with the id `$5`. */
+const WITHDRAW = `update comunicate.messages set read_at = date_trunc('milliseconds', clock_timestamp())
+  where project = $1 and recipient_id = any(array(select json_array_elements_text($2))) and thread_id = $4
+    and read_at is null and reply_to is null and id is distinct from $5
+  returning pg_notify($3, 'inbox:' || recipient_id)`;
+
+/** Makes one `run` of all the calls that come before the process next waits for anything. */
+function together<Item, Result>(run: (items: Item[]) => Promise<Result>): (item: Item) => Promise<Result> {
+  let next: { items: Item[]; result: Promise<Result> } | undefined;
+  return (item) => {
+    if (!next) {
+      const items: Item[] = [];
+      const result = new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve))).then(() => {
+        next = undefined;
+        return run(items);
+      });
+      next = { items, result };
+    }
+    next.items.push(item);
+    return next.result;
+  };
+}
+
 /** All of a query but its text, whose case is folded by the core's rule and not by the database's locale. */
 function conditionsOf(project: string, query: MailQuery): [clauses: string, values: unknown[]] {
   const conditions = Object.entries({
@@ -52,17 +88,40 @@ function conditionsOf(project: string, query: MailQuery): [clauses: string, valu
   return [`where ${where} order by ${order}`, conditions.map(([, value]) => value)];
 }
 
-/** The look, once it has learnt what `COUNTS` found. An inbox with nothing unread has no news. */
-function withCounts(look: Look, counts: Rows = [], announced?: string): Look {
-  const [unread, withNews] = [new Map(look.unread), new Set(look.withNews)];
+/** The snapshot, once it has learnt what `COUNTS` found. An inbox with nothing unread has no news. */
+function withCounts(snapshot: Snapshot, counts: Rows = [], announced?: string): Snapshot {
+  const [unread, withNews] = [new Map(snapshot.unread), new Set(snapshot.withNews)];
   for (const { id, count } of counts as { id: string; count: number }[]) {
     unread.set(id, count);
     if (count === 0 || id === announced) withNews.delete(id);
   }
-  return { ...look, unread, withNews };
+  return { ...snapshot, unread, withNews };
 }
 
-export function mailTables(database: Database, looks: Looks): Mail {
+async function loadMail(database: Database, messages: Message[]): Promise<void> {
+  const { project, channel } = database;
+  const recipients = [...new Set(messages.map(({ recipientId }) => recipientId))];
+  recipients.forEach(checkAgentId);
+  await database.transaction(async (sql) => {
+    await sql.query(LOCK_ALL, [project, recipients]);
+    for (const agentId of recipients) {
+      const [held] = await sql.query<{ ids: string[] | null; sequence: string }>(
+        `select sequence, (select json_agg(id) from comunicate.messages where project = $1 and recipient_id = $2) as ids
+         from comunicate.inboxes where ${INBOX}`,
+        [project, agentId],
+      );
+      const own = messages.filter(({ recipientId }) => recipientId === agentId);
+      const { added, sequence } = loadedInto(held?.ids ?? [], Number(held?.sequence), own);
+      await MESSAGES.insert(sql, project, added);
+      await sql.query(
+        `update comunicate.inboxes set sequence = $3 where ${INBOX} returning pg_notify($4, 'inbox:' || agent_id)`,
+        [project, agentId, sequence, channel],
+      );
+    }
+  });
+}
+
+export function mailTables(database: Database, snapshots: Snapshots): Mail {
   const { project } = database;
   const inboxOf = (agentId: string): string[] => {
     checkAgentId(agentId);
@@ -74,36 +133,64 @@ export function mailTables(database: Database, looks: Looks): Mail {
     MESSAGES.selection(`where ${UNREAD} ${READING_ORDER}`, inboxOf(agentId), limit);
 
   const countAll = together((agentIds: string[]) =>
-    looks.writing(async () => {
+    snapshots.writing(async () => {
       const counts = await database.query(...counting(...agentIds));
-      return [new Map(counts.map(({ id, count }) => [id, count as number])), (look) => withCounts(look, counts)];
+      return [
+        new Map(counts.map(({ id, count }) => [id, count as number])),
+        (snapshot) => withCounts(snapshot, counts),
+      ];
+    }),
+  );
+
+  /** Changes that are made at once share one round trip, and keep their order. */
+  const changeInboxes = together((changes: { agentIds: string[]; statements: Statement[]; isNews?: boolean }[]) =>
+    snapshots.writing(async () => {
+      const agentIds = changes.flatMap((change) => change.agentIds);
+      const statements = changes.flatMap((change) => change.statements);
+      const news = changes.flatMap((change) => (change.isNews ? change.agentIds : []));
+      await database.transaction((sql) => sql.finish([[LOCK_ALL, [project, agentIds]], ...statements]));
+      return [
+        undefined,
+        (snapshot) => ({ ...snapshot, withNews: new Set([...snapshot.withNews, ...news]), unread: new Map() }),
+      ];
     }),
   );
 
   return {
-    deliver: deliveries(database, looks),
-    withdraw: withdrawals(database, looks),
+    async deliver(letter, agentIds) {
+      agentIds.forEach(checkAgentId);
+      const inboxes = [project, agentIds, database.channel];
+      const statements: Statement[] = [[DELIVER, [...inboxes, MESSAGES.rowOf(project, letter as Message)]]];
+      if (isNoticeOnTopic(letter)) statements.push([WITHDRAW, [...inboxes, letter.threadId, letter.id]]);
+      if (agentIds.length > 0) await changeInboxes({ agentIds, statements, isNews: true });
+    },
+
+    async withdraw(agentId, threadId) {
+      checkAgentId(agentId);
+      const values = [project, [agentId], database.channel, threadId, null];
+      await changeInboxes({ agentIds: [agentId], statements: [[WITHDRAW, values]] });
+    },
 
     async unreadCount(agentId) {
       checkAgentId(agentId);
-      return (await looks.current()).unread.get(agentId) ?? (await countAll(agentId)).get(agentId) ?? 0;
+      return (await snapshots.current()).unread.get(agentId) ?? (await countAll(agentId)).get(agentId) ?? 0;
     },
 
     peek: (agentId, size) =>
-      looks.writing(async () => {
+      snapshots.writing(async () => {
         const [found, counts] = await database.batch([paging(agentId, size), counting(agentId)]);
-        return [firstPage(MESSAGES.itemsOf(found), size), (look) => withCounts(look, counts)];
+        return [firstPage(MESSAGES.itemsOf(found), size), (snapshot) => withCounts(snapshot, counts)];
       }),
 
     async take(agentId, size, signal) {
       const inbox = inboxOf(agentId);
-      return looks.writing(() =>
-        database.transaction<[Message[], (look: Look) => Look]>(async (sql) => {
+      return snapshots.writing(() =>
+        database.transaction<[Message[], (snapshot: Snapshot) => Snapshot]>(async (sql) => {
           const [locked, found] = await sql.batch([[LOCK_IF_UNREAD, inbox], paging(agentId, size)]);
           const taken = locked?.length && !signal?.aborted ? firstPage(MESSAGES.itemsOf(found), size) : [];
           if (taken.length === 0) {
             const [counts] = await sql.finish([counting(agentId)]);
-            return [[], (look) => withCounts(look, counts)];
+            return [[], (snapshot) => withCounts(snapshot, counts)];
           }
           const [marked, counts] = await sql.finish([
             [MARK_READ, [...inbox, `{${taken.map(({ sequence }) => sequence)}}`, database.channel]],
@@ -111,18 +198,18 @@ export function mailTables(database: Database, looks: Looks): Mail {
             [NO_NEWS_LEFT, inbox],
           ]);
           const readAt = timestamp(Number(marked?.[0]?.now));
-          return [taken.map((message) => ({ ...message, readAt })), (look) => withCounts(look, counts)];
+          return [taken.map((message) => ({ ...message, readAt })), (snapshot) => withCounts(snapshot, counts)];
         }),
       );
     },
 
     async announce(agentId) {
       const inbox = inboxOf(agentId);
-      if (!(await looks.current()).withNews.has(agentId)) return [];
+      if (!(await snapshots.current()).withNews.has(agentId)) return [];
       const announcing: Statement = [ANNOUNCE, [...inbox, lockWaitMs(database.address())]];
-      return looks.writing(async () => {
+      return snapshots.writing(async () => {
         const [found, counts] = await database.batch([announcing, counting(agentId)]);
-        return [MESSAGES.itemsOf(found), (look) => withCounts(look, counts, agentId)];
+        return [MESSAGES.itemsOf(found), (snapshot) => withCounts(snapshot, counts, agentId)];
       });
     },
 
@@ -144,16 +231,16 @@ export function mailTables(database: Database, looks: Looks): Mail {
       const [clauses, values] = conditionsOf(project, query);
       if (query.text === undefined) return MESSAGES.select(database, clauses, values, limit);
       const matches = (message: Message): boolean => matchesQuery(message, query);
-      return database.transaction((sql) => MESSAGES.scan(sql, clauses, values, limit, matches), { snapshot: true });
+      return database.transaction((sql) => MESSAGES.scan(sql, clauses, values, limit, matches), { readOnly: true });
     },
 
     everything: () => MESSAGES.select(database, 'where project = $1 order by recipient_id, sequence', [project]),
 
-    load: (messages) => loadMail(database, messages).finally(() => looks.forget()),
+    load: (messages) => loadMail(database, messages).finally(() => snapshots.forget()),
 
     async clear() {
       await database.query('delete from comunicate.inboxes where project = $1', [project]);
-      looks.forget();
+      snapshots.forget();
     },
   };
 }

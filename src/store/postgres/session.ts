@@ -1,67 +1,82 @@
 // One connection, on which nothing waits for ever.
-import type { Client } from 'pg';
+import { createHash } from 'node:crypto';
+import pg, { type Client } from 'pg';
 import type { Address } from './address.js';
-import { type Prepared, type Rows, type Statement, sendBatch } from './batch.js';
-import { pg } from './driver.js';
 import { type DatabaseFailure, explained, inDoubt, silence } from './failures.js';
-import { logIn, socketOf, unlessSilent } from './login.js';
-import { IS_OUR_VERSION, ONLY_OUR_VERSION } from './migrations.js';
-import { parameter, parseStored } from './text.js';
+import { logIn, socketOf, withSilenceTimeout } from './login.js';
 
 const LOCK_WAIT_MS = 2000;
 /** The database ends a transaction whose process has been paused this long, so that its locks come free. */
 const PAUSE_MS = 10_000;
 const LONG_WORK_MS = 300_000;
-/** What is sent before an answer is awaited, so that even a slow line shows signs of life. */
-export const BYTES_IN_BATCH = 256 * 1024;
 
 /** For one transaction only, since a pooler may give the next to another client. */
 const SETTINGS = `select set_config('lock_timeout', $1, true), set_config('idle_in_transaction_session_timeout', $2, true),
   case when current_setting('synchronous_commit') = 'off' then set_config('synchronous_commit', 'on', true) end`;
-const GUARDED_SETTINGS = `${SETTINGS}, ${ONLY_OUR_VERSION}`;
 
 const SETTINGS_IF_DIRECT = `select set_config('plan_cache_mode', 'force_generic_plan', false),
   set_config('default_transaction_isolation', 'read committed', false) where pg_backend_pid() = $1::bigint`;
 
+export type Statement = [text: string, values?: unknown[]];
+export type Rows = Record<string, unknown>[];
+
 export interface Sql {
   /** With no values, `text` may hold several statements, and the rows are those of the last. */
   query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]>;
-  /** One round trip. Gives the rows of each statement. */
+  /** One round trip. Returns the rows of each statement. Outside a transaction, each is committed by itself. */
   batch(statements: Statement[]): Promise<Rows[]>;
 }
 
 export interface Transaction extends Sql {
-  /** Its last statements, which share their round trip with the commit. */
+  /** The last statements, which share their round trip with the commit. */
   finish(statements: Statement[]): Promise<Rows[]>;
 }
 
 export interface TransactionOptions {
-  /** It only reads, and sees one moment throughout. */
-  snapshot?: boolean;
-  /** It may take minutes, as a migration or an import does. */
+  /** The transaction only reads, and sees one moment throughout. */
+  readOnly?: boolean;
+  /** The transaction may take minutes, as a migration or an import does. */
   long?: boolean;
-  /** It fails at once under another version of the schema. */
-  guarded?: boolean;
+  /** An expression that is evaluated first, and fails the transaction if it raises an error. */
+  guard?: string;
 }
 
 /** The wait for a lock ends well before our own timeout, so that a busy database is not taken for a silent one. */
-export function lockWaitMs({ patienceMs }: Address): number {
-  return Math.ceil(Math.min(LOCK_WAIT_MS, patienceMs / 2));
+export function lockWaitMs({ timeoutMs }: Address): number {
+  return Math.ceil(Math.min(LOCK_WAIT_MS, timeoutMs / 2));
 }
 
-/**
- * The condition of a write that is one statement, and that a crash of the database may lose. It makes its own settings.
- * `lockWait` is the parameter that holds `lockWaitMs`.
- */
-export function unsynced(lockWait: string): string {
-  return `${IS_OUR_VERSION}
-    and set_config('synchronous_commit', 'off', true) || set_config('lock_timeout', ${lockWait}, true) is not null`;
+// PostgreSQL's text holds neither NUL nor half a surrogate pair, and agents send both. Each is stored as U+FDD0 and its
+// four hex digits. That is a Unicode noncharacter, so all other text reads in the tables as it was written.
+function escaped(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  return value.replace(/[\0\ufdd0\p{Cs}]/gu, (unit) => `\ufdd0${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
+
+function unescaped(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  return value.replace(/\ufdd0([0-9a-f]{4})/g, (_, hex) => String.fromCharCode(Number.parseInt(hex, 16)));
+}
+
+/** A list or an object goes as JSON. */
+function parameter(value: unknown): unknown {
+  const isJson = typeof value === 'object' && value !== null && !(value instanceof Uint8Array);
+  return isJson ? JSON.stringify(value, (_, part) => escaped(part)) : escaped(value);
+}
+
+/** Stored text comes back only as JSON, so that it all passes through here. */
+function parseStored(json: string): unknown {
+  return JSON.parse(json, json.includes('\ufdd0') ? (_, part) => unescaped(part) : undefined);
+}
+
+const statementName = (text: string): string =>
+  `comunicate_${createHash('sha256').update(text).digest('hex').slice(0, 24)}`;
 
 export class DatabaseSession implements Transaction {
   private client!: Client;
   private failure?: DatabaseFailure;
-  private prepared?: Prepared;
+  /** No pooler is in between, so statements can be prepared. */
+  private isDirect = false;
   /** `opening` goes out with the transaction's first statement. */
   private open?: TransactionOptions & { opening: Statement[] };
   private heardAt = 0;
@@ -80,9 +95,9 @@ export class DatabaseSession implements Transaction {
 
   private async awaited<T>(start: () => Promise<T>): Promise<T> {
     if (this.failure) throw this.failure;
-    const patienceMs = Math.max(this.address.patienceMs, this.open?.long ? LONG_WORK_MS : 0);
+    const timeoutMs = Math.max(this.address.timeoutMs, this.open?.long ? LONG_WORK_MS : 0);
     try {
-      return await unlessSilent(this.client, patienceMs, start(), () => this.fail(silence(this.address)));
+      return await withSilenceTimeout(this.client, timeoutMs, start(), () => this.fail(silence(this.address)));
     } catch (error) {
       const failure = this.failure ?? explained(error, this.address);
       throw failure.trouble === 'stale' ? this.fail(failure) : failure;
@@ -101,22 +116,32 @@ export class DatabaseSession implements Transaction {
     const pid = Reflect.get(this.client, 'processID');
     this.query(SETTINGS_IF_DIRECT, [pid]).then(
       ([found]) => {
-        if (found) this.prepared = new Map();
+        this.isDirect = found !== undefined;
       },
       () => {},
     );
   }
 
   async query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]> {
-    if (values) return (await this.batch([[text, values]]))[0] as Row[];
-    if (this.open?.opening.length) await this.batch([]);
-    return [await this.awaited(() => this.client.query(text))].flat().at(-1)?.rows as Row[];
+    return (await this.batch([[text, values]]))[0] as Row[];
+  }
+
+  private async send([text, values]: Statement): Promise<Rows> {
+    const name = values && this.isDirect ? statementName(text) : undefined;
+    const results = await this.client.query({ text, name, values: values?.map(parameter) });
+    return [results].flat().at(-1)?.rows as Rows;
   }
 
   async batch(statements: Statement[]): Promise<Rows[]> {
     const opening = this.open?.opening.splice(0) ?? [];
-    const all = [...opening, ...statements].map(([text, values]): Statement => [text, values?.map(parameter)]);
-    return (await this.awaited(() => sendBatch(this.client, all, this.prepared))).slice(opening.length);
+    const rows = await this.awaited(() => {
+      // The driver pipelines its queries, and the cork puts them in one packet.
+      socketOf(this.client).cork();
+      const answers = [...opening, ...statements].map((statement) => this.send(statement));
+      socketOf(this.client).uncork();
+      return Promise.all(answers);
+    });
+    return rows.slice(opening.length);
   }
 
   async finish(statements: Statement[]): Promise<Rows[]> {
@@ -124,11 +149,8 @@ export class DatabaseSession implements Transaction {
     const wasPaused = this.open?.opening.length === 0 && performance.now() - this.heardAt > PAUSE_MS / 2;
     const early = wasPaused ? await this.batch([...statements, ['select']]) : undefined;
     if (this.failure) throw this.failure;
-    // One batch is a transaction by itself, and on a direct connection it has the isolation that `begin` would ask for.
-    const isWhole = this.prepared && this.open?.opening.length && !this.open.snapshot;
-    if (isWhole) this.open?.opening.shift();
-    const rows = await this.batch(isWhole ? statements : [...(early ? [] : statements), ['commit']]).catch((error) =>
-      Promise.reject(this.open?.snapshot ? error : inDoubt(error)),
+    const rows = await this.batch([...(early ? [] : statements), ['commit']]).catch((error) =>
+      Promise.reject(this.open?.readOnly ? error : inDoubt(error)),
     );
     this.open = undefined;
     return (early ?? rows).slice(0, statements.length);
@@ -137,9 +159,9 @@ export class DatabaseSession implements Transaction {
   /** Once this resolves, the change is on the database's disk, whatever its `synchronous_commit` says. */
   async transaction<T>(work: () => Promise<T>, options: TransactionOptions = {}): Promise<T> {
     const opening: Statement[] = [
-      [options.snapshot ? 'begin isolation level repeatable read read only' : 'begin isolation level read committed'],
+      [options.readOnly ? 'begin isolation level repeatable read read only' : 'begin isolation level read committed'],
       [
-        options.guarded ? GUARDED_SETTINGS : SETTINGS,
+        options.guard ? `${SETTINGS}, ${options.guard}` : SETTINGS,
         [lockWaitMs(this.address), options.long ? LONG_WORK_MS : PAUSE_MS],
       ],
     ];
@@ -161,7 +183,7 @@ export class DatabaseSession implements Transaction {
     await this.query(`listen ${pg.escapeIdentifier(channel)}`);
   }
 
-  /** It does not wait for the database's goodbye, which a silent one would never say. */
+  /** Does not wait for the database's goodbye, which a silent one would never say. */
   end(): void {
     if (this.failure || !this.client) return;
     void this.client.end();

@@ -1,0 +1,34 @@
+INSERT INTO comunicate.projects (id, admin_token_hash, claim_sequence, created_at) VALUES ('rests', NULL, 2, '2026-12-31 10:07:37.71083+00');
+INSERT INTO comunicate.agents (project, "position", id, role, domains, capabilities, token_hash, run_tokens, declared, created_at) VALUES ('rests', 1, 'ann', NULL, '{}', '{}', NULL, NULL, NULL, '2030-01-02 03:04:05.678+00');
+INSERT INTO comunicate.agents (project, "position", id, role, domains, capabilities, token_hash, run_tokens, declared, created_at) VALUES ('rests', 2, 'bob', NULL, '{}', '{}', NULL, NULL, NULL, '2030-01-02 03:04:05.678+00');
+INSERT INTO comunicate.claims (project, "position", path, agent_id, reason, claimed_at, expires_at, sequence) VALUES ('rests', 1, 'src/1.ts', 'ann', '', '2030-01-02 03:04:05.678+00', '2999-01-01 00:00:00+00', 1);
+INSERT INTO comunicate.claims (project, "position", path, agent_id, reason, claimed_at, expires_at, sequence) VALUES ('rests', 2, 'src/2.ts', 'ann', '', '2030-01-02 03:04:05.678+00', '2999-01-01 00:00:00+00', 2);
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'handoffs', '0c7c6eba-96f4-4620-8a8e-66dc9eec6096');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'waits', '0c7c6eba-96f4-4620-8a8e-66dc9eec6096');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'landing', '0c7c6eba-96f4-4620-8a8e-66dc9eec6096');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'context/api-contracts', '0c7c6eba-96f4-4620-8a8e-66dc9eec6096');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'agents', '3696370a-c84e-48c7-81e3-1b37c3e48614');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'agents rest', '{"agents":[["ann",{"colour":"nul\u0000\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 \\\u0000 \\\\ud800 '' \" \n"}]]}');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'claims', '073b03b1-f506-4cb5-b598-a2f8f3d976d9');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'claims rest', '{"claims":[["2",{"colour":"nul\u0000\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 \\\u0000 \\\\ud800 '' \" \n"}]]}');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'tasks', 'fea32c38-822f-4397-9e1e-9f1ff3605fd2');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'tasks rest', '{"tasks":[["T1",{"note":"nul\u0000\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 \\\u0000 \\\\ud800 '' \" \n","branch":"agent/ann-t1","handedOff":true}]]}');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'reviews', 'c2f19d9a-083e-4228-86de-801908fb4337');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'reviews rest', '{"attempts":[["ann nul\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 ''); drop table claims; -- $1 %_ {\"a\",b} \r\n  é",{"colour":"nul\u0000\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 \\\u0000 \\\\ud800 '' \" \n"}]],"waivers":[["f1",{"colour":"nul\u0000\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 \\\u0000 \\\\ud800 '' \" \n"}]]}');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'context/progress', '344cd1c1-8a7d-4bbd-95c8-7a301bf12c28');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'context/progress rest', '{"entries":[["nul\u0000\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 \\\u0000 \\\\ud800 '' \" \n",{"colour":"nul\u0000\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 \\\u0000 \\\\ud800 '' \" \n"}]]}');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'context/decisions', '3b801fa3-b696-4d1b-bab3-82d3b37e0e41');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'context/decisions rest', '{"entries":[["same",{"colour":"red"}]]}');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'needs', 'eafd8f81-6c19-462a-8e98-c93d0de7b8b5');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'needs rest', '{"keptClaims":[["ann",{"agentId":"ann","at":"2030-01-02T03:04:05.678Z"}]],"notified":[["z",{"id":"z","at":"2030-01-02T03:04:05.678Z"}],["nul\u0000\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 \\\u0000 \\\\ud800 '' \" \n",{"id":"nul\u0000\u0000 half\ud83d other\udc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 \\\u0000 \\\\ud800 '' \" \n","at":"2030-01-02T03:04:05.678Z"}],["a",{"id":"a","at":"2030-01-02T03:04:05.678Z"}]]}');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'allowances', '6e72fa65-bb02-4bd3-8fbc-0b9fcca401f2');
+INSERT INTO comunicate.collections (project, name, stamp) VALUES ('rests', 'allowances rest', '{"allowances":[["ann a b",{"agentId":"ann","path":"a b","expiresAt":"2999-01-01T00:00:00.000Z"}]]}');
+INSERT INTO comunicate.context (project, section, "position", key, value, author, version, updated_at) VALUES ('rests', 'progress', 1, 'nul﷐0000﷐0000 half﷐d83d other﷐dc00 whole😀 ﷐fdd0 ﷐fdd00041 \u0000 \﷐0000 \\ud800 '' " 
+', 'v', 'ann', 1, '2030-01-02 03:04:05.678+00');
+INSERT INTO comunicate.context (project, section, "position", key, value, author, version, updated_at) VALUES ('rests', 'progress', 2, 'same', 'v', 'ann', 1, '2030-01-02 03:04:05.678+00');
+INSERT INTO comunicate.context (project, section, "position", key, value, author, version, updated_at) VALUES ('rests', 'decisions', 1, 'same', 'v', 'ann', 1, '2030-01-02 03:04:05.678+00');
+INSERT INTO comunicate.review_attempts (project, "position", agent_id, branch, failures, findings, whole_branch, halted_at) VALUES ('rests', 1, 'ann', 'nul﷐0000 half﷐d83d other﷐dc00 whole😀 ﷐fdd0 ﷐fdd00041 \u0000 ''); drop table claims; -- $1 %_ {"a",b} 
+  é', 3, '[]', true, '2030-01-02 03:04:05.678+00');
+INSERT INTO comunicate.tasks (project, "position", id, title, description, status, assignee, dependencies, created_by, created_at, updated_at) VALUES ('rests', 1, 'T1', 'T1', '', 'open', NULL, '{}', 'ann', '2030-01-02 03:04:05.678+00', '2030-01-02 03:04:05.678+00');
+INSERT INTO comunicate.tasks (project, "position", id, title, description, status, assignee, dependencies, created_by, created_at, updated_at) VALUES ('rests', 2, 'T2', 'T2', '', 'open', NULL, '{}', 'ann', '2030-01-02 03:04:05.678+00', '2030-01-02 03:04:05.678+00');
+INSERT INTO comunicate.waivers (project, "position", finding, reason, at) VALUES ('rests', 1, '{"id":"f1","reviewer":"lint","severity":"HIGH","message":"m﷐0000","rule":"nul﷐0000 half﷐d83d other﷐dc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 ''); drop table claims; -- $1 %_ {\"a\",b} \r\n  é","path":"nul﷐0000 half﷐d83d other﷐dc00 whole😀 ﷐fdd0 ﷐fdd00041 \\u0000 ''); drop table claims; -- $1 %_ {\"a\",b} \r\n  é","line":3}', 'r', '2030-01-02 03:04:05.678+00');
