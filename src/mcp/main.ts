@@ -68,7 +68,10 @@ async function serve(argv: string[]): Promise<void> {
   const roleOnly = isRoleOnly(flags.tools);
   const workspace = await open(flags.repository ?? process.cwd(), flags['adr-directory']);
   const transport = new StdioTransport(process.stdin, process.stdout);
-  transport.onclose = () => void workspace.store.close();
+  transport.onclose = () => {
+    process.stdin.destroy();
+    void workspace.store.close();
+  };
   await createServer(workspace, { timeoutSeconds, roleOnly, ending: transport.ending }).connect(transport);
 }
 
