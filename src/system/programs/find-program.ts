@@ -1,13 +1,17 @@
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';
-import { isFile } from '../disk.js';
+import type which from 'which';
 
 /** A program's full path, if it is installed. On Windows that may be a `.cmd` file. */
 export function findProgram(program: string, cwd: string, env: NodeJS.ProcessEnv): string | undefined {
+  // Loaded here, since most runs of a hook look for no program.
+  const { sync }: typeof which = createRequire(import.meta.url)('which');
   const name = program.replace(/^~(?=[\\/])/, () => env.HOME ?? homedir());
-  const folders = /[\\/]/.test(name) ? [cwd] : (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
-  const extensions = process.platform === 'win32' ? [...(env.PATHEXT ?? '.COM;.EXE;.BAT;.CMD').split(';'), ''] : [''];
-  return folders
-    .flatMap((folder) => extensions.map((extension) => resolve(cwd, folder, name + extension)))
-    .find(isFile);
+  // `which` would start a relative path from this process's folder.
+  const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(Boolean);
+  const path = folders.map((folder) => resolve(cwd, folder)).join(delimiter);
+  const isPath = /[\\/]/.test(name);
+  if (!isPath && !path) return undefined;
+  return sync(isPath ? resolve(cwd, name) : name, { path, pathExt: env.PATHEXT, nothrow: true }) ?? undefined;
 }
