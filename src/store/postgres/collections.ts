@@ -135,7 +135,7 @@ export class Snapshots {
     return snapshot && (!wanted || snapshot.collections.has(wanted)) ? snapshot : this.refresh(wanted);
   }
 
-  /** Runs a write, which gives the snapshot as it leaves it. If another snapshot was taken meanwhile, either may be behind. */
+  /** Runs a write, which returns the snapshot after it. If another was taken meanwhile, both are dropped. */
   async writing<T>(write: () => Promise<[result: T, after: Snapshot | ((before: Snapshot) => Snapshot)]>): Promise<T> {
     const { turns } = this;
     const [result, after] = await write().catch((error) => {
@@ -180,7 +180,7 @@ export function collectionOf(
   const { name } = layout;
   const stampedIn = (snapshot: Snapshot): Stamped => snapshot.collections.get(name) as Stamped;
   let turn: Promise<unknown> = Promise.resolve();
-  /** Whether another process changed it between this one's last snapshot and its last change. */
+  /** Whether another process changed the collection between our last snapshot and our last change. */
   let contested = false;
 
   function storing(before: Stamped, state: State): { statements: Statement[]; after: Stamped } {
@@ -208,7 +208,7 @@ export function collectionOf(
     return snapshots.writing(async () => {
       const { result, snapshot, after } = await database.transaction(async (sql) => {
         const { statement, read } = snapshots.statement(name);
-        // The snapshot is a statement of its own, since one that waited for a lock sees the other tables as they were before.
+        // Two statements, since one that waited for a lock sees the other tables as they were before.
         const snapshot = read((await sql.batch([[LOCK, [project, name]], statement]))[1]);
         const before = stampedIn(snapshot);
         contested = before.stamp !== seen.stamp;

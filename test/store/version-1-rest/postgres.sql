@@ -27,7 +27,7 @@ INSERT INTO comunicate.context (project, section, "position", key, value, author
 ', 'v', 'ann', 1, '2030-01-02 03:04:05.678+00');
 INSERT INTO comunicate.context (project, section, "position", key, value, author, version, updated_at) VALUES ('rests', 'progress', 2, 'same', 'v', 'ann', 1, '2030-01-02 03:04:05.678+00');
 INSERT INTO comunicate.context (project, section, "position", key, value, author, version, updated_at) VALUES ('rests', 'decisions', 1, 'same', 'v', 'ann', 1, '2030-01-02 03:04:05.678+00');
-INSERT INTO comunicate.review_attempts (project, "position", agent_id, branch, failures, findings, whole_branch, halted_at) VALUES ('rests', 1, 'ann', 'nul﷐0000 half﷐d83d other﷐dc00 whole😀 ﷐fdd0 ﷐fdd00041 \u0000 ''); drop table claims; -- $1 %_ {"a",b} 
+INSERT INTO comunicate.review_attempts (project, "position", agent_id, branch, failures, findings, whole_branch, halted_at) VALUES ('rests', 1, 'ann', 'nul﷐0000 half﷐d83d other﷐dc00 whole😀 ﷐fdd0 ﷐fdd00041 \u0000 ''); drop table claims; -- $1 %_ {"a",b} ' || chr(13) || '
   é', 3, '[]', true, '2030-01-02 03:04:05.678+00');
 INSERT INTO comunicate.tasks (project, "position", id, title, description, status, assignee, dependencies, created_by, created_at, updated_at) VALUES ('rests', 1, 'T1', 'T1', '', 'open', NULL, '{}', 'ann', '2030-01-02 03:04:05.678+00', '2030-01-02 03:04:05.678+00');
 INSERT INTO comunicate.tasks (project, "position", id, title, description, status, assignee, dependencies, created_by, created_at, updated_at) VALUES ('rests', 2, 'T2', 'T2', '', 'open', NULL, '{}', 'ann', '2030-01-02 03:04:05.678+00', '2030-01-02 03:04:05.678+00');
