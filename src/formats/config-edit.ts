@@ -1,6 +1,6 @@
 // Changes single keys of a config file, and keeps its comments and other values.
 import { type ParseError, parse } from 'jsonc-parser';
-import { Document, isMap, isScalar, isSeq, type Node, parseDocument } from 'yaml';
+import { Document, isMap, isScalar, isSeq, type Node, parseDocument, visit } from 'yaml';
 import { JsonSettings } from './json-settings.js';
 
 /** A removal may leave an alias without its anchor. The caller finds that out when it reads the result. */
@@ -35,30 +35,41 @@ function replaceIn(document: Document, key: string[], node: Node): void {
   document.setIn(key, Object.assign(node, { comment, commentBefore }));
 }
 
-function addTopLevelKey(document: Document, name: string): void {
-  const pair = document.createPair<Node>(name, null);
-  const hasKeys = isMap(document.contents) && document.contents.items.length > 0;
-  // The comments at the end of the file stay above what is added.
-  const comments = [document.comment, COMMENTS[name] && ` ${COMMENTS[name]}`].filter(Boolean);
-  Object.assign(pair.key, { spaceBefore: hasKeys, commentBefore: comments.join('\n\n') });
-  document.comment = null;
-  document.add(pair);
+/** A new top-level key is written below the text, which then stays exactly as it is. */
+function appended(text: string, key: string[], value: unknown): string {
+  const addition = new Document();
+  addition.setIn(key, nodeFor(value));
+  const comment = COMMENTS[key[0] ?? ''];
+  return `${text.trim() && text.replace(/\n*$/, '\n\n')}${comment ? `# ${comment}\n` : ''}${addition.toString(STYLE)}`;
+}
+
+/** `yaml` pads all brackets or none, and configs mix `{ a: [b] }`. Each pair of brackets keeps what it has. */
+function keepPadding(document: Document, text: string): void {
+  visit(document, {
+    Collection(_, node) {
+      const write = node.toString.bind(node);
+      const flowCollectionPadding = node.flow && text[(node.range?.[0] ?? 0) + 1] === ' ' ? ' ' : '';
+      node.toString = (context, ...rest) => write(context && { ...context, flowCollectionPadding }, ...rest);
+    },
+  });
 }
 
 function editYaml(text: string, key: string[], value: unknown): string {
   const document: Document = parseDocument(text, { stringKeys: true });
+  keepPadding(document, text);
   if (value === undefined) {
     if (!document.hasIn(key)) return text;
     document.deleteIn(key);
-    return document.toString(STYLE);
+  } else {
+    // Appending gives no valid document below `{ }`, indented keys or `...`.
+    const longer = appended(text, key, value);
+    if (!document.has(key[0]) && parseDocument(longer).errors.length === 0) return longer;
+    for (let depth = 0; depth < key.length; depth++) {
+      const parent = key.slice(0, depth);
+      if (isScalar(document.getIn(parent, true))) replaceIn(document, parent, document.createNode({}));
+    }
+    replaceIn(document, key, nodeFor(value));
   }
-  for (let depth = 0; depth < key.length; depth++) {
-    const parent = key.slice(0, depth);
-    const node = document.getIn(parent, true);
-    if (!node || isScalar(node)) replaceIn(document, parent, document.createNode({}));
-    if (depth === 0 && !document.has(key[0])) addTopLevelKey(document, key[0] as string);
-  }
-  replaceIn(document, key, nodeFor(value));
   return document.toString(STYLE);
 }
 
