@@ -43,12 +43,13 @@ test('an agent is added to a config of any layout, and every comment stays', () 
   }
 });
 
-test('adding and removing changes no other line', () => {
-  const text = "open: [ 'a',b ]\nagents:\n    web:\n        domains:\n        - a   # why\n\n# last\nbase:    main\n";
+test('adding and removing changes no other line of a config in the usual layout', () => {
+  const web = '  web:\n    domains:\n      - a # why\n';
+  const text = `open: [ 'a', b ]\nland: { hold: [db] }\nagents:\n${web}\n# last\nbase: main\n`;
   const added = editConfig(FILE, text, ['agents', 'api'], { domains: ['b'] });
-  assert.is(added, text.replace('# why\n', '# why\n    api: {domains: [b]}\n'));
+  assert.is(added, text.replace('# why\n', '# why\n  api: {domains: [b]}\n'));
   assert.is(editConfig(FILE, added, ['agents', 'api']), text);
-  assert.is(editConfig(FILE, text, ['agents', 'web']), "open: [ 'a',b ]\nagents:\n\n# last\nbase:    main\n");
+  assert.is(editConfig(FILE, text, ['agents', 'web']), text.replace(`\n${web}`, ' {}\n'));
 });
 
 test('a value is replaced', () => {

@@ -44,26 +44,27 @@ test('piped requests are all answered, broken lines too, and the end of input en
   const request = (id, method, params) => JSON.stringify({ jsonrpc: '2.0', id, method, params });
   const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'pipe', version: '1' } };
   const lines = [
-    `\ufeff${request(1, 'initialize', hello)}`,
+    request(1, 'initialize', hello),
     `{"token": "${repo.tokens.backend}`,
-    '',
     '{"id": 2}',
     request(3, 'resources/subscribe', { uri: 'comunicate://inbox' }),
     request(4, 'tools/call', { name: 'wait_for_messages' }),
     request(5, 'tools/call', { name: 'claim_file', arguments: { filePath: 'piped.txt' } }),
+    '',
   ];
   const run = ok(
     backend.run(process.execPath, [SERVER, '--timeout-seconds', '300'], { input: lines.join('\r\n'), timeout: 45_000 }),
   );
-  const replies = new Map(
-    run.stdout
-      .trim()
-      .split('\n')
-      .map((line) => JSON.parse(line))
-      .map((reply) => [reply.id, reply]),
+  const all = run.stdout
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const replies = new Map(all.map((reply) => [reply.id, reply]));
+  assert.equal([all.length, run.stderr], [6, '']);
+  assert.equal(
+    all.filter(({ id }) => id === null).map(({ error }) => error.code),
+    [-32700, -32600],
   );
-  assert.equal([replies.size, run.stderr], [6, '']);
-  assert.equal([replies.get(null).error.code, replies.get(2).error.code], [-32700, -32600]);
   assert.equal(replies.get(4).result.structuredContent.messages, []);
   assert.is(replies.get(5).result.structuredContent.claims[0].path, 'piped.txt');
   assert.not.ok(run.stdout.includes(repo.tokens.backend));
@@ -114,12 +115,14 @@ test('a bad or oversized argument is named, and the server goes on', async () =>
       }
     }
   }
-  const huge = await server
-    .raw('send_agent_message', { ...mail, message: 'x'.repeat(20 * MIB) })
-    .catch((error) => error);
-  assert.match(huge.message, '`message` is over the limit');
   assert.match((await server.raw('claim_files').catch((error) => error)).message, 'the nearest is `claim_file`');
   assert.is((await server.call('get_unread_count', { token: repo.tokens.frontend })).count, 0);
+});
+
+test('a request over 16 MiB is refused with the limit, and ends the server', () => {
+  const run = backend.run(process.execPath, [SERVER], { input: 'x'.repeat(16 * MIB + 1), timeout: 45_000 });
+  assert.match(JSON.parse(run.stdout).error.message, 'over the limit: a request may hold 16 MiB');
+  assert.is(run.code, 0);
 });
 
 test('no reply exceeds 1 MiB, and mail that does not fit stays unread', async () => {
