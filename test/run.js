@@ -1,8 +1,8 @@
 // Runs each test file of a suite in a process of its own, and adds up what uvu reports.
 //   node test/run.js [--suite <name>] [--reverse | --shuffle <seed>] [--test <text>] [word…]
 // Words keep the files whose path holds one of them. `--test` keeps the tests whose name holds the text.
-import { readdirSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
@@ -16,6 +16,7 @@ const SUITES = {
     // The central file of each area whose other files are in `slow`.
     'clients/guard.',
     'decisions/forbidden-text.',
+    'install/commands.',
     'land/queue.',
     'mcp/claims.',
     'person/needs.',
@@ -53,15 +54,32 @@ const queue = readdirSync(here, { withFileTypes: true })
   .map((file) => file.replaceAll(path.sep, '/'))
   .filter((file) => file.endsWith('.test.js') && suites.includes(suiteOf(file)))
   .filter((file) => words.length === 0 || words.some((word) => file.includes(word)))
-  .sort();
+  .sort()
+  // The short files go last, so that no core waits for a long one at the end.
+  .sort((a, b) => (suiteOf(a) === 'unit') - (suiteOf(b) === 'unit'));
 const isArranged = flags.reverse || flags.shuffle !== undefined || flags.test !== undefined;
-const preloads = ['tsx', ...(isArranged ? ['./test/support/order.js'] : [])].flatMap((name) => ['--import', name]);
 const totals = { passed: 0, failed: 0, skipped: 0 };
+const prepared = mkdtempSync(path.join(tmpdir(), 'comunicate-prepared-'));
+process.on('exit', () => rmSync(prepared, { recursive: true, force: true }));
+
+/** Whether a module, or one that it imports, imports TypeScript. The others start faster without tsx. */
+function needsTsx(file, seen = new Set()) {
+  if (seen.has(file)) return false;
+  seen.add(file);
+  if (!file.endsWith('.js') || !existsSync(file)) return true;
+  return [...readFileSync(file, 'utf8').matchAll(/(?:from |import[ (])['`](\.[^'`]+)/g)]
+    .filter(([, name]) => !name.includes('/dist/'))
+    .some(([, name]) => needsTsx(path.resolve(file, '..', name), seen));
+}
 
 async function runFile(file) {
+  const preloads = [
+    ...(needsTsx(path.join(here, file)) ? ['--import', 'tsx'] : []),
+    ...(isArranged ? ['--import', './test/support/order.js'] : []),
+  ];
   const { all, failed, durationMs } = await execa(process.execPath, [...preloads, path.join(here, file)], {
     cwd: path.dirname(here),
-    env: { NO_COLOR: '1', TEST_ORDER: JSON.stringify(flags) },
+    env: { NO_COLOR: '1', TEST_ORDER: JSON.stringify(flags), TEST_PREPARED: prepared },
     stdin: 'ignore',
     all: true,
     reject: false,
@@ -79,8 +97,9 @@ async function runFile(file) {
   if (failures) console.log(all);
 }
 
+// One more than there are cores, since tests also wait for timers and for the disk.
 await Promise.all(
-  Array.from({ length: availableParallelism() }, async () => {
+  Array.from({ length: availableParallelism() + 1 }, async () => {
     while (queue.length > 0) await runFile(queue.shift());
   }),
 );

@@ -1,6 +1,5 @@
 // Hook payloads as each client sends or documents them, and its answers read back. test/real-clients runs the clients.
 import * as assert from 'uvu/assert';
-import { clientNamed } from '../../src/core/clients/index.js';
 import { PROGRAM } from './sandbox.js';
 
 const common = (cwd, event) => ({ session_id: 's1', transcript_path: '/x.jsonl', cwd, hook_event_name: event });
@@ -35,11 +34,13 @@ const likeClaude = {
 export const PROTOCOLS = {
   claude: {
     ...likeClaude,
+    file: '.claude/settings.json',
     shell: call(common, 'PreToolUse', 'Bash', command),
     edit: call(common, 'PreToolUse', 'Write', (file_path) => ({ file_path, content: 'x' })),
   },
   codex: {
     ...likeClaude,
+    file: '.codex/hooks.json',
     shell: call(common, 'PreToolUse', 'Bash', command),
     edit: call(common, 'PreToolUse', 'apply_patch', (file) =>
       command(`*** Begin Patch\n*** Add File: ${file}\n+x\n*** End Patch`),
@@ -47,11 +48,13 @@ export const PROTOCOLS = {
   },
   copilot: {
     ...likeClaude,
+    file: '.github/hooks/comunicate-copilot.json',
     shell: call(common, 'PreToolUse', 'Bash', command),
     edit: call(common, 'PreToolUse', 'Write', (path) => ({ path, file_text: 'x' })),
     context: (answer) => answer.additionalContext,
   },
   cursor: {
+    file: '.cursor/hooks.json',
     stop: (cwd) => cursor(cwd, 'stop'),
     hold: (answer) => answer.followup_message,
     shell: (cwd, text) => ({ ...cursor(cwd, 'beforeShellExecution'), command: text }),
@@ -64,6 +67,7 @@ export const PROTOCOLS = {
   },
   gemini: {
     ...likeClaude,
+    file: '.gemini/settings.json',
     shell: call(common, 'BeforeTool', 'run_shell_command', command),
     edit: call(common, 'BeforeTool', 'write_file', (file_path) => ({ file_path, content: 'x' })),
     after: (cwd) => common(cwd, 'AfterTool'),
@@ -75,6 +79,7 @@ export const PROTOCOLS = {
   },
   vscode: {
     ...likeClaude,
+    file: '.github/hooks/comunicate.json',
     shell: call(vscode, 'PreToolUse', 'run_in_terminal', command),
     edit: call(vscode, 'PreToolUse', 'multi_replace_string_in_file', (filePath) => ({ replacements: [{ filePath }] })),
     start: (cwd) => vscode(cwd, 'SessionStart'),
@@ -114,7 +119,7 @@ export function client(shell, name = 'claude') {
 
 /** The command that `connect` wrote for the client's tool calls, or for another event. */
 export function hookCommand(shell, name, event) {
-  const { hooks } = JSON.parse(shell.read(clientNamed(name).hooks.file));
+  const { hooks } = JSON.parse(shell.read(PROTOCOLS[name].file));
   const [entry] = hooks[event] ?? hooks.PreToolUse ?? hooks.BeforeTool ?? hooks.beforeShellExecution;
   return (entry.hooks?.[0] ?? entry).command;
 }

@@ -1,9 +1,9 @@
 // A team whose handoffs are landed. Work is handed off through the library, which saves a process each time.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { openWorkspace } from '../../dist/index.js';
-import { guarded, ok, scratchFolder } from './sandbox.js';
+import { guarded, ok } from './sandbox.js';
 
 /** Fails on the word BAD, and on two files of `ports` that are the same. */
 export const CHECK = '! grep -r BAD src && ! cat src/ports/* | sort | uniq -d | sed "s/^/taken twice: /" | grep .';
@@ -30,8 +30,7 @@ export const branches = (list) => list.map(({ branch }) => branch);
 
 /** `check` is a line of shell, which can write to `$NOTES`, a folder outside every checkout. */
 export function landingTeam({ check = CHECK, land, config, files, remote = true, ...rest } = {}) {
-  const notes = scratchFolder();
-  const command = ['sh', '-c', `NOTES='${notes}'; git rev-parse HEAD >> "$NOTES/runs"; ${check}`];
+  const command = ['sh', '-c', `NOTES="$HOME/notes"; git rev-parse HEAD >> "$NOTES/runs"; ${check}`];
   const repo = guarded({
     config: { open: ['.'], conflicts: 'off', land: { checks: [{ name: 'tests', command }], ...land }, ...config },
     files: { ...FILES, ...files },
@@ -39,6 +38,8 @@ export function landingTeam({ check = CHECK, land, config, files, remote = true,
     remote,
     ...rest,
   });
+  const notes = path.join(repo.env.HOME, 'notes');
+  mkdirSync(notes);
   const devops = repo.as('devops');
   const base = remote ? repo.in('../origin.git') : repo;
   const lines = (name) =>

@@ -1,11 +1,21 @@
 // Scratch repositories for tests, benchmarks and the stress run: real git and the built program, under a scratch HOME
 // and an environment made from an allow-list. Everything lies in a temporary folder that goes when the process ends.
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import * as assert from 'uvu/assert';
+import { isSaved, PREPARED, restore, save } from './prepared.js';
 import { warmCli } from './warm-cli.js';
 
 export const PROJECT = path.resolve(fileURLToPath(new URL('../..', import.meta.url)));
@@ -165,6 +175,32 @@ export function repository({ files = { 'README.md': 'hello\n' }, remote = false,
   return repo;
 }
 
+/**
+ * Returns what `build` makes from `options`, as a person. Only the first call of a test run builds, and later ones get
+ * a copy, which has the same tokens and commit ids. `build` must depend on nothing else, and write only in its sandbox.
+ */
+export function copyOf(build, options) {
+  const key = JSON.stringify([build.toString(), options, process.env.PATH]);
+  // Options that name a scratch folder never come again.
+  if (!PREPARED || key.includes(path.basename(scratch))) return build(options);
+  if (!isSaved(key)) {
+    const built = build(options);
+    save(key, built.path('..'), { tokens: built.tokens, adminToken: built.adminToken });
+    return built;
+  }
+  const base = scratchFolder();
+  const repo = new Shell(path.join(base, 'work'), cleanEnv(path.join(base, 'home')), restore(key, base));
+  // An index holds each file's inode and times, so git's plumbing would take the copied files for changed ones.
+  for (const name of readdirSync(base).filter((each) => existsSync(path.join(base, each, '.git'))))
+    ok(repo.in(`../${name}`).git('update-index', '--refresh'));
+  return repo;
+}
+
+/** Runs a command that only prepares a test, and returns its JSON. It must succeed. */
+export function setUp(shell, ...args) {
+  return JSON.parse(ok(warmCli(shell, args)).stdout);
+}
+
 export const TEAM = {
   backend: { domains: ['src/api'] },
   frontend: { domains: ['src/web'] },
@@ -175,17 +211,20 @@ export const TEAM = {
  * A repository after `init`, `install-hooks` and `create-agent`, as a person; `.as(id)` acts as an agent. `config` is an
  * object or text, and goes into the first commit.
  */
-export function guarded({ config, agents = TEAM, hooks = true, files = { 'README.md': 'hello\n' }, ...rest } = {}) {
+export function guarded(options = {}) {
+  return copyOf(buildGuarded, options);
+}
+
+function buildGuarded({ config, agents = TEAM, hooks = true, files = { 'README.md': 'hello\n' }, ...rest }) {
   const text = typeof config === 'string' ? config : JSON.stringify(config ?? {});
   const empty = Object.keys(files).length === 0;
   const repo = repository({ ...rest, files: empty ? {} : { '.comunicaterc': text, ...files } });
   if (empty) repo.write({ '.comunicaterc': text });
-  const setUp = (...args) => JSON.parse(ok(warmCli(repo, args)).stdout);
-  repo.adminToken = setUp('init').adminToken;
-  if (hooks) setUp('install-hooks');
+  repo.adminToken = setUp(repo, 'init').adminToken;
+  if (hooks) setUp(repo, 'install-hooks');
   for (const [id, { role, domains = [] }] of Object.entries(agents)) {
     const flags = [...(role ? ['--role', role] : []), ...domains.flatMap((domain) => ['--domain', domain])];
-    repo.tokens[id] = setUp('create-agent', id, ...flags).token;
+    repo.tokens[id] = setUp(repo, 'create-agent', id, ...flags).token;
   }
   return repo;
 }

@@ -1,7 +1,7 @@
 // Fixtures for the tests of what the client guard says about commands that change files.
 import * as assert from 'uvu/assert';
 import { client } from './clients.js';
-import { guarded, ok } from './sandbox.js';
+import { guarded, ok, setUp } from './sandbox.js';
 
 export function project() {
   const names = [
@@ -34,7 +34,7 @@ export function sharedCheckout() {
 
 export function boundWorktree(repo, agent) {
   const worktree = repo.worktree(agent);
-  ok(worktree.cli('bind', agent));
+  setUp(worktree, 'bind', agent);
   return worktree;
 }
 

@@ -1,5 +1,5 @@
 // A team whose agents have worktrees of their own, for tests of unlanded work.
-import { guarded, ok } from './sandbox.js';
+import { copyOf, guarded, ok, setUp } from './sandbox.js';
 
 export const FILE = 'shared/list.txt';
 
@@ -9,17 +9,22 @@ export function lines(changes = {}) {
 }
 
 /** `shared/` is open to all. `a` is backend in its worktree, on `agent/backend`, and `b` is frontend in its own. */
-export function team({ config, ...options } = {}) {
+export function team(options = {}) {
+  const repo = copyOf(buildTeam, options);
+  return { repo, a: repo.in('../backend'), b: repo.in('../frontend') };
+}
+
+function buildTeam({ config, ...options }) {
   const files = { [FILE]: lines(), 'shared/other.txt': lines(), 'src/api/user.txt': lines() };
   const repo = guarded({ files, config: { open: ['shared'], ...config }, ...options });
-  const [a, b] = ['backend', 'frontend'].map((id) => own(repo, id));
-  return { repo, a, b };
+  for (const id of ['backend', 'frontend']) own(repo, id);
+  return repo;
 }
 
 export function own(repo, id) {
   ok(repo.git('worktree', 'add', '-q', '-b', `agent/${id}`, repo.path(`../${id}`)));
   const worktree = repo.in(`../${id}`);
-  ok(worktree.cli('bind', id));
+  setUp(worktree, 'bind', id);
   return worktree;
 }
 
