@@ -65,8 +65,8 @@ read_index() {
   head=${heads%%[!0-9a-z]*}
   tree=$(git write-tree 2>/dev/null) && return
   # It needs the index's lock, which an editor's `git status` may hold just now. A copy has a lock of its own.
-  copy=$git_dir/comunicate-index-$$
-  cp "${GIT_INDEX_FILE:-$git_dir/index}" "$copy" || return
+  copy=$pending_dir/index-$$
+  mkdir -p "$pending_dir" && cp "${GIT_INDEX_FILE:-$git_dir/index}" "$copy" || return
   tree=$(GIT_INDEX_FILE=$copy git write-tree)
   rm -f "$copy"
   [ -n "$tree" ]
@@ -95,7 +95,7 @@ cannot_decide() {
 
 decide() {
   find_program || { cannot_decide 'was not found'; return; }
-  if [ "$event" = pre-push ]; then run_program "$@"; else commit_facts | run_program "$git_id"; fi
+  if [ "$event" = pre-push ]; then run_program "$@"; else commit_facts | run_program "$pending"; fi
   status=$?
   case $status in
     0) ;;
@@ -151,7 +151,7 @@ fi
 git_dir=${GIT_DIR:-.git}
 [ -d "$git_dir" ] || git_dir=$(git rev-parse --absolute-git-dir) || exit 1
 find_git
-pending_dir=$git_dir/comunicate-pending
+pending_dir=$git_dir/comunicate/state/pending
 pending=$pending_dir/$git_id
 
 # Git 2.54 and later run the config hook and then the hook file. The second repeats the verdict of the first.

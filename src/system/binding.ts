@@ -1,13 +1,13 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Which agent a worktree is bound to.
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-
-/** In a worktree's own git dir. */
-export const BINDING_FILE = 'comunicate-agent';
+import { textIfPresent } from './disk.js';
+import { BINDING_FILE } from './places.js';
 
 export function readBinding(gitDir: string): string | undefined {
-  const file = path.join(gitDir, BINDING_FILE);
+  const agentId = textIfPresent(path.join(gitDir, BINDING_FILE))?.trim();
   // An emptied file is still a binding, to nobody: it must not turn its agent into a person.
-  return existsSync(file) ? readFileSync(file, 'utf8').trim() || '(empty)' : undefined;
+  return agentId === '' ? '(empty)' : agentId;
 }
 
 export function writeBinding(gitDir: string, agentId: string | undefined): void {
@@ -15,3 +15,5 @@ export function writeBinding(gitDir: string, agentId: string | undefined): void 
   if (agentId) writeFileSync(file, `${agentId}\n`);
   else rmSync(file, { force: true });
 }
+
+export { BINDING_FILE };

@@ -1,16 +1,16 @@
 // The ignored files, such as `.env`, that were copied into a worktree. Its branch may not ignore them.
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { patternFor } from '../core/paths/paths.js';
 import { addLines } from './added-lines.js';
+import { textIfPresent } from './disk.js';
 import { excludeFile, type Repository } from './git/repository.js';
 import { splitNul, tryGit } from './git/run.js';
+import { worktreeState } from './places.js';
 import { replaceFiles } from './replace-file.js';
 
-const listOf = ({ gitDir }: Repository): string => join(gitDir, 'comunicate-copied');
+const listOf = ({ gitDir }: Repository): string => worktreeState(gitDir, 'copied');
 
 export function copiedFiles(worktree: Repository): string[] {
-  return existsSync(listOf(worktree)) ? splitNul(readFileSync(listOf(worktree), 'utf8')) : [];
+  return splitNul(textIfPresent(listOf(worktree)) ?? '');
 }
 
 export function noteCopies(worktree: Repository, paths: string[]): void {
@@ -19,7 +19,7 @@ export function noteCopies(worktree: Repository, paths: string[]): void {
   if (all.length > known.length) replaceFiles([listOf(worktree)], all.join('\0'));
 }
 
-/** Has this clone ignore those that the branch does not, so that `git add -A` passes them by. */
+/** Makes this clone ignore the copies that the branch does not ignore, so that `git add -A` skips them. */
 export function excludeCopies(worktree: Repository): void {
   const copied = new Set(copiedFiles(worktree));
   if (copied.size === 0) return;

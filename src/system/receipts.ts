@@ -1,17 +1,11 @@
 // Receipts, in the form that hooks/guard.sh reads and writes too.
-import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { MINUTE } from '../core/answers/duration.js';
-import { homeOf, type Repository } from './git/repository.js';
+import { filesIn, textIfPresent } from './disk.js';
+import type { Repository } from './git/repository.js';
+import { linkedWorktrees } from './git/worktrees.js';
+import { cloneRecords, moveIfPresent, oldPlace, worktreeState } from './places.js';
 
 export interface Receipt {
   commit: string;
@@ -36,7 +30,7 @@ function fieldsOf({ actor, head, branch = NO_BRANCH, original = 'none' }: Omit<R
 
 /** One file for each first two digits, so that a lookup reads a 256th of them. */
 function bucketOf(repository: Repository, commit: string): string {
-  return path.join(homeOf(repository), 'receipts', commit.slice(0, 2));
+  return path.join(cloneRecords(repository, 'receipts'), commit.slice(0, 2));
 }
 
 /** Gives a function that finds a commit's receipts. */
@@ -44,7 +38,7 @@ export function receiptFinder(repository: Repository): (commit: string) => Recei
   const buckets = new Map<string, string>();
   return (commit) => {
     const file = bucketOf(repository, commit);
-    const text = buckets.get(file) ?? (existsSync(file) ? readFileSync(file, 'utf8') : '');
+    const text = buckets.get(file) ?? textIfPresent(file) ?? '';
     buckets.set(file, text);
     const found: Receipt[] = [];
     for (let at = text.indexOf(`\n${commit} `); at >= 0; at = text.indexOf(`\n${commit} `, at + 1)) {
@@ -61,31 +55,38 @@ export function receiptFinder(repository: Repository): (commit: string) => Recei
 }
 
 export function recordReceipts(repository: Repository, receipts: Receipt[]): void {
-  mkdirSync(path.join(homeOf(repository), 'receipts'), { recursive: true });
+  mkdirSync(cloneRecords(repository, 'receipts'), { recursive: true });
   for (const receipt of receipts)
     appendFileSync(bucketOf(repository, receipt.commit), `\n${receipt.commit} ${fieldsOf(receipt)}`);
 }
 
 /** The shell empties a pending receipt when it is used, since removing one would cost it a process. */
 function sweep(folder: string): void {
-  for (const name of readdirSync(folder)) {
-    const stats = statSync(path.join(folder, name), { throwIfNoEntry: false });
+  for (const file of filesIn(folder)) {
+    const stats = statSync(file, { throwIfNoEntry: false });
     const keepFor = stats?.size ? 7 * 24 * 60 * MINUTE : MINUTE;
-    if (stats && Date.now() - stats.mtimeMs > keepFor) rmSync(path.join(folder, name), { force: true });
+    if (stats && Date.now() - stats.mtimeMs > keepFor) rmSync(file, { force: true });
   }
 }
 
 /**
- * `gitId` names the git process, so that two commits at once in one worktree keep their own.
+ * `target` is the file that guard.sh will read. It is named after git's process, so two commits at once keep their own.
  * The shell copies all that follows the tree into the receipt, and adds HEAD once more.
  */
 export function writePendingReceipt(
   { gitDir }: Repository,
-  gitId: string,
+  target: string,
   { head = 'none', tree, ...made }: Omit<Receipt, 'commit' | 'head'> & { head?: string; tree: string },
 ): void {
-  const folder = path.join(gitDir, 'comunicate-pending');
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(path.join(folder, gitId), `${head} ${tree} ${fieldsOf({ ...made, head })}\n`);
-  sweep(folder);
+  // The first release's guard.sh passes only the file's name, and stays installed until `install-hooks` runs.
+  const file = path.basename(target) === target ? path.join(oldPlace(gitDir, 'pending'), target) : target;
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, `${head} ${tree} ${fieldsOf({ ...made, head })}\n`);
+  sweep(path.dirname(file));
+}
+
+/** Call it after replacing guard.sh, so that a commit whose editor is open still gets its receipt. */
+export function moveOldPendingReceipts(repository: Repository): void {
+  for (const gitDir of [repository.commonDir, ...linkedWorktrees(repository).map((linked) => linked.gitDir)])
+    moveIfPresent(oldPlace(gitDir, 'pending'), worktreeState(gitDir, 'pending'));
 }

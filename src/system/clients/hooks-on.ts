@@ -1,9 +1,8 @@
 import path from 'node:path';
 import type { Repository } from '../git/repository.js';
+import { HOOKS_ON_FILE } from '../places.js';
 import { withSlashes } from '../program.js';
 import { replaceFiles } from '../replace-file.js';
-
-export const HOOKS_ON_FILE = 'comunicate-hooks-on';
 
 /**
  * Writes a config file that sets `core.hooksPath` in this repository alone, and gives its path. Git hands a `-c` down
@@ -19,3 +18,5 @@ export function writeHooksOn({ gitDir, commonDir }: Repository, hooksFolder: str
   replaceFiles([file], include(common) + include(`${common}/worktrees/*`));
   return withSlashes(file);
 }
+
+export { HOOKS_ON_FILE };

@@ -1,11 +1,14 @@
-// Each `comunicate run` has a folder, for its shims and for a list of the claims that were made under it.
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Each `comunicate run` has a folder named after its process, for its shims and a list of the claims made under it.
+// The folder is in the git dir, since a temporary folder may forbid running programs.
+import { appendFileSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { errorCode } from '../../core/answers/failure.js';
+import { filesIn, textIfPresent } from '../disk.js';
 import type { Repository } from '../git/repository.js';
+import { cloneState, oldPlace } from '../places.js';
 
-/** Beside git's files, since a temporary folder may forbid programs. */
-const runsFolder = ({ commonDir }: Repository): string => path.join(commonDir, 'comunicate-runs');
+/** The start of a list's name. The agent's id follows. */
+const LIST = 'claims-of-';
 
 export function isRunning(pid: number): boolean {
   try {
@@ -15,69 +18,83 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-const LIST = 'claims-of-';
-
-/** A list starts with the name of the worktree's git dir. */
-function sequencesIn(list: string): number[] {
-  return existsSync(list) ? readFileSync(list, 'utf8').split('\n').slice(1).filter(Boolean).map(Number) : [];
+/** The first release's runs are not moved, because a live one has its folder on PATH. */
+function listRuns(repository: Repository): { folder: string; pid: number }[] {
+  return [cloneState(repository, 'runs'), oldPlace(repository.commonDir, 'runs')]
+    .flatMap(filesIn)
+    .filter((folder) => /^\d+$/.test(path.basename(folder)))
+    .map((folder) => ({ folder, pid: Number(path.basename(folder)) }));
 }
 
 function listsIn(folder: string): string[] {
-  return readdirSync(folder).filter((name) => name.startsWith(LIST));
+  return filesIn(folder).filter((file) => path.basename(file).startsWith(LIST));
+}
+
+/** The first line is the name of the worktree's git dir, and each other line is a claim's sequence number. */
+function readList(list: string): { worktree?: string; claimed: number[] } {
+  const [worktree, ...sequences] = textIfPresent(list)?.split('\n') ?? [];
+  return { worktree, claimed: sequences.filter(Boolean).map(Number) };
 }
 
 export interface KilledRun {
   agentId: string;
   claimed: number[];
-  /** Whether it was started in the worktree that has this git dir. */
+  /** Whether the run was started in the worktree that has this git dir. */
   wasIn(gitDir: string): boolean;
   forget(): void;
 }
 
-/** Runs whose process is gone, and whose claims nobody has seen to. In a sandbox every other process can look gone. */
+/** Runs whose process is gone, and whose claims are not released yet. In a sandbox every other process can look gone. */
 export function killedRuns(repository: Repository): KilledRun[] {
-  const runs = runsFolder(repository);
-  const gone = existsSync(runs) ? readdirSync(runs).filter((pid) => /^\d+$/.test(pid) && !isRunning(Number(pid))) : [];
-  return gone.flatMap((pid) =>
-    listsIn(path.join(runs, pid)).map((name) => {
-      const list = path.join(runs, pid, name);
-      const [worktree] = readFileSync(list, 'utf8').split('\n');
+  return listRuns(repository)
+    .filter(({ pid }) => !isRunning(pid))
+    .flatMap(({ folder }) => listsIn(folder))
+    .map((list) => {
+      const { worktree, claimed } = readList(list);
       return {
-        agentId: name.slice(LIST.length),
-        claimed: sequencesIn(list),
+        agentId: path.basename(list).slice(LIST.length),
+        claimed,
         wasIn: (gitDir) => path.basename(gitDir) === worktree,
         forget: () => rmSync(list, { force: true }),
       };
-    }),
-  );
+    });
 }
 
-/** It also clears what killed runs left, but for lists of claims that have yet to end. */
-export function openRun(repository: Repository, agentId: string) {
-  const runs = runsFolder(repository);
-  mkdirSync(runs, { recursive: true });
-  for (const pid of readdirSync(runs).map(Number)) {
-    const old = path.join(runs, String(pid));
-    const hasClaims = (): boolean =>
-      existsSync(old) && listsIn(old).some((name) => sequencesIn(path.join(old, name)).length > 0);
-    if (pid === process.pid || (!isRunning(pid) && !hasClaims())) rmSync(old, { recursive: true, force: true });
+/** Keeps the folder of a killed run that still lists claims. */
+function removeEndedRuns(repository: Repository): void {
+  const hasClaims = (folder: string): boolean => listsIn(folder).some((list) => readList(list).claimed.length > 0);
+  for (const { folder, pid } of listRuns(repository)) {
+    if (pid === process.pid || (!isRunning(pid) && !hasClaims(folder)))
+      rmSync(folder, { recursive: true, force: true });
   }
-  const folder = path.join(runs, String(process.pid));
+  try {
+    rmdirSync(oldPlace(repository.commonDir, 'runs'));
+  } catch {
+    // The folder is gone already, or still holds a run.
+  }
+}
+
+export function openRun(
+  repository: Repository,
+  agentId: string,
+): { folder: string; claimed(): number[]; remove(): void } {
+  removeEndedRuns(repository);
+  const folder = path.join(cloneState(repository, 'runs'), String(process.pid));
   const list = path.join(folder, LIST + agentId);
-  mkdirSync(folder);
+  mkdirSync(folder, { recursive: true });
   writeFileSync(list, `${path.basename(repository.gitDir)}\n`);
   return {
     folder,
-    claimed: (): number[] => sequencesIn(list),
-    remove: (): void => rmSync(folder, { recursive: true, force: true }),
+    claimed: () => readList(list).claimed,
+    remove: () => rmSync(folder, { recursive: true, force: true }),
   };
 }
 
 /** Adds claims, by their sequence numbers, to the lists of the agent's runs: those in this worktree, or all. */
 export function noteRunClaims(repository: Repository, agentId: string, sequences: number[], everyRun = false): void {
-  const runs = runsFolder(repository);
-  for (const pid of sequences.length > 0 && existsSync(runs) ? readdirSync(runs) : []) {
-    const list = path.join(runs, pid, LIST + agentId);
+  if (sequences.length === 0) return;
+  for (const { folder } of listRuns(repository)) {
+    const list = path.join(folder, LIST + agentId);
     try {
       const [worktree] = readFileSync(list, 'utf8').split('\n');
       if (everyRun || worktree === path.basename(repository.gitDir)) appendFileSync(list, `${sequences.join('\n')}\n`);

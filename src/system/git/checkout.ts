@@ -1,14 +1,16 @@
 // Moves a worktree to another commit. Uncommitted edits stay in their files throughout: there is no stash, which all
 // worktrees share.
 
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { asFailure, undecided, usage } from '../../core/answers/failure.js';
 import { shellWord } from '../../core/answers/remedy.js';
 import { selfAndFolders } from '../../core/paths/paths.js';
 import { meets, overlap } from '../../core/work/footprint.js';
 import { ownStatsOf } from '../disk.js';
+import { worktreeState } from '../places.js';
 import { withSlashes } from '../program.js';
+import { replaceFiles } from '../replace-file.js';
 import { withoutOwnDrivers } from './attributes.js';
 import { slowGit } from './client.js';
 import { moveBranch } from './history.js';
@@ -165,8 +167,8 @@ export async function runUntilConflict(
   const args = picks
     ? ['rebase', '--no-autostash', ...plain, '--onto', onto, 'HEAD']
     : ['merge', '--no-autostash', '--no-edit', '--ff', onto];
-  const list = path.join(worktree.gitDir, 'comunicate-picks');
-  if (picks) writeFileSync(list, picks.map((id) => `pick ${id}\n`).join(''));
+  const list = worktreeState(worktree.gitDir, 'picks');
+  if (picks) replaceFiles([list], picks.map((id) => `pick ${id}\n`).join(''));
   const place = {
     root: worktree.root,
     env: { ...worktree.env, GIT_SEQUENCE_EDITOR: `cp ${shellWord(withSlashes(list))}` },

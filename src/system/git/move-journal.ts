@@ -1,8 +1,8 @@
 // The record of a move of a worktree's files that is under way. All that it names is in git's objects, so a move that
 // was cut short can be undone from there.
 import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
+import { worktreeState } from '../places.js';
 import { replaceFiles } from '../replace-file.js';
 import { currentBranch, resolveName } from './run.js';
 import type { Worktree } from './worktrees.js';
@@ -16,7 +16,7 @@ export interface Move {
   conflicted: string[];
 }
 
-const journalOf = ({ gitDir }: Worktree): string => join(gitDir, 'comunicate-move');
+const journalOf = ({ gitDir }: Worktree): string => worktreeState(gitDir, 'move');
 
 export function beginMove(worktree: Worktree, branch: string, move: Move): void {
   replaceFiles([journalOf(worktree)], JSON.stringify({ branch, ...move }));

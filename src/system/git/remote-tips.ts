@@ -1,17 +1,19 @@
 // Commits that a remote has held, though no remote-tracking branch shows them now.
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
-import { homeOf, type Repository } from './repository.js';
+import { textIfPresent } from '../disk.js';
+import { cloneRecords } from '../places.js';
+import type { Repository } from './repository.js';
 import { splitLines, tryGit } from './run.js';
 
 const TIPS_READ = 2000;
 
 function linesOf(file: string): string[] {
-  return existsSync(file) ? splitLines(readFileSync(file, 'utf8')) : [];
+  return splitLines(textIfPresent(file) ?? '');
 }
 
 function rememberedFile(repository: Repository): string {
-  return path.join(homeOf(repository), 'receipts', 'tips');
+  return path.join(cloneRecords(repository, 'receipts'), 'tips');
 }
 
 /** For commits that are trusted with all of their history, so that they stay so when their branch is deleted. */

@@ -1,10 +1,11 @@
 // One `land` at a time in a clone, since they share a checkout.
 import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FileLock } from '../file-lock.js';
 import type { Controls } from '../git/client.js';
-import { homeOf, type Repository } from '../git/repository.js';
+import type { Repository } from '../git/repository.js';
+import { cloneState } from '../places.js';
 
 const NAP_MS = 200;
 
@@ -14,8 +15,9 @@ export async function inTurn<Result>(
   { signal, onProgress }: Controls,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  mkdirSync(homeOf(repository), { recursive: true });
-  const lock = new FileLock(join(homeOf(repository), 'land.lock'));
+  const file = cloneState(repository, 'land.lock');
+  mkdirSync(dirname(file), { recursive: true });
+  const lock = new FileLock(file);
   try {
     for (let naps = 0; !lock.take(); naps++) {
       if (naps === 0) onProgress?.('waiting for another `land` in this clone');

@@ -5,9 +5,10 @@ import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { maskSecrets, secretValues } from '../../core/answers/masking.js';
 import { isFile } from '../disk.js';
-import { homeOf, type Repository } from '../git/repository.js';
+import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
-import { keepNewest } from '../newest-files.js';
+import { cloneRecords } from '../places.js';
+import { keepNewest } from '../private-files.js';
 import { replaceFiles } from '../replace-file.js';
 
 const LINES_SHOWN = 40;
@@ -53,7 +54,7 @@ export async function withoutSecrets(output: string, { root, env }: GitPlace): P
 
 /** Gives the file's path. The clone keeps the newest logs, and only their owner can read them. */
 export function keepLog(repository: Repository, name: string, output: string): string {
-  const folder = join(homeOf(repository), 'logs');
+  const folder = cloneRecords(repository, 'logs');
   const hash = createHash('sha256').update(output).digest('hex').slice(0, 12);
   const file = join(folder, `${name.replace(/\W+/g, '-').slice(-40)}-${hash}.log`);
   replaceFiles([file], output, { mode: 0o600 });

@@ -1,62 +1,67 @@
-// What a clone notes about unlanded work: what it last saw, and what it has said. All of it may be deleted.
+// What a clone keeps about unlanded work and conversations, outside the store.
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { MINUTE } from '../../core/answers/duration.js';
-import { errorCode } from '../../core/answers/failure.js';
-import { homeOf, type Repository } from '../git/repository.js';
-import { type ObjectCache, objectCache } from '../object-cache.js';
+import { textIfPresent } from '../disk.js';
+import type { Repository } from '../git/repository.js';
+import { cloneCache, cloneState, oldPlace, worktreeState } from '../places.js';
+import { type Marks, marksIn, type Values, valuesIn } from '../private-files.js';
 
-const KEPT_FOR = 30 * 24 * 60 * MINUTE;
+const MARKS_KEPT_MS = 30 * 24 * 60 * MINUTE;
+/** A worktree has three cached values, and a handoff one. */
+const VALUES_CACHED = 1000;
 
-function folderOf(repository: Repository): string {
-  return path.join(homeOf(repository), 'work');
+/** A cache of what git can tell again. A value that a decision depends on goes in `workState`. */
+export function workNotes(repository: Repository): Values {
+  return valuesIn(cloneCache(repository, 'work'), VALUES_CACHED);
 }
 
-/** Named JSON values. */
-export function workNotes(repository: Repository): ObjectCache {
-  return objectCache(folderOf(repository));
+export function workState(repository: Repository): Values {
+  return valuesIn(cloneState(repository, 'work'));
 }
 
-function markOf(repository: Repository, fact: unknown[]): string {
-  return path.join(folderOf(repository), `mark-${createHash('sha256').update(JSON.stringify(fact)).digest('hex')}`);
+/** What one call of a client's hook leaves for a later call. */
+export function notesOn(repository: Repository, subject: string): Marks {
+  return marksIn(path.join(cloneState(repository, 'conversations'), subject), '-');
+}
+
+function factMarks(repository: Repository): Marks {
+  return marksIn(cloneState(repository, 'marks'), 'mark-');
+}
+
+function hashOf(fact: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(fact)).digest('hex');
 }
 
 export function isMarked(repository: Repository, fact: unknown[]): boolean {
-  return existsSync(markOf(repository, fact));
+  return factMarks(repository).has(hashOf(fact));
 }
 
-function forgetOld(folder: string): void {
-  for (const file of readdirSync(folder).map((name) => path.join(folder, name))) {
-    if (Date.now() - statSync(file).mtimeMs > KEPT_FOR) rmSync(file);
-  }
-}
-
-/** True for the first caller alone, also among processes. Where nothing can be written, it is true each time. */
+/** Returns true for the first caller alone, also among processes. Where nothing can be written, it always does. */
 export function markOnce(repository: Repository, fact: unknown[]): boolean {
-  const mark = markOf(repository, fact);
+  const [marks, hash] = [factMarks(repository), hashOf(fact)];
   try {
-    mkdirSync(path.dirname(mark), { recursive: true });
-    writeFileSync(mark, '', { flag: 'wx' });
-    // One mark in 256 pays for tidying up.
-    if (mark.endsWith('00')) forgetOld(path.dirname(mark));
-    return true;
-  } catch (error) {
-    return errorCode(error) !== 'EEXIST';
+    if (!marks.add(hash)) return false;
+    // Delete old marks on about 1 call in 256.
+    if (hash.endsWith('00')) marks.removeOlderThan(MARKS_KEPT_MS);
+  } catch {
+    // Saying something twice is better than never saying it.
   }
+  return true;
 }
 
-/** In a linked worktree's own git dir: the agent that last edited or committed there, for one that is not bound. */
-const LAST_AGENT = 'comunicate-last-agent';
-
+/** The agent that last edited or committed in a linked worktree. It counts when the worktree is not bound. */
 export function lastAgentIn(gitDir: string): string | undefined {
-  const file = path.join(gitDir, LAST_AGENT);
-  return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
+  return textIfPresent(worktreeState(gitDir, 'last-agent')) ?? textIfPresent(oldPlace(gitDir, 'last-agent'));
 }
 
 export function noteAgent({ gitDir, commonDir }: Repository, agentId: string): void {
   try {
-    if (gitDir !== commonDir && lastAgentIn(gitDir) !== agentId) writeFileSync(path.join(gitDir, LAST_AGENT), agentId);
+    if (gitDir === commonDir || lastAgentIn(gitDir) === agentId) return;
+    const file = worktreeState(gitDir, 'last-agent');
+    mkdirSync(path.dirname(file), { recursive: true });
+    writeFileSync(file, agentId);
   } catch {
     // In a sandbox git's folder may be read-only. The work is then named by its branch alone.
   }
