@@ -79,7 +79,7 @@ export class CloneState {
     return existsSync(this.documents.pathOf(POLICY.file)) || this.documents.isExpected(POLICY.file);
   }
 
-  /** With `first`, it keeps a policy that another process has compiled meanwhile. */
+  /** With `first`, a policy that another process has compiled meanwhile is kept. */
   async putPolicy(compiled: Required<PolicyInForce>, { first }: { first: boolean }): Promise<void> {
     await this.documents.locked(POLICY.file, () => {
       const [tooNew] = inspectDocument(this.documents, POLICY).filter((fault) => !fault.repair);

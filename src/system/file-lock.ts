@@ -22,7 +22,7 @@ export class FileLock {
     this.descriptor = openSync(file, constants.O_RDWR | constants.O_CREAT);
   }
 
-  /** False while another holds it. */
+  /** Returns false while another process holds the lock. */
   take(): boolean {
     try {
       this.held = this.native.tryLock(this.descriptor);

@@ -11,7 +11,7 @@ import { findProgram } from './programs/find-program.js';
 
 const AGENTS_OWN = ['COMUNICATE_TOKEN', 'COMUNICATE_ADMIN_TOKEN', ...NAME_VARIABLES];
 
-/** It runs in the main working tree, so an agent's own worktree cannot put another program in its place. */
+/** The notifier runs in the main working tree, so an agent's own worktree cannot put another program in its place. */
 export function notifierProgram({ mainRoot, env }: Repository, [program = '']: string[]): string | undefined {
   return findProgram(program, mainRoot, env);
 }
@@ -23,7 +23,7 @@ export async function startNotifier(repository: Repository, command: string[], n
   const inherited = Object.entries(lastingEnvironment(repository.env)).filter(([name]) => !AGENTS_OWN.includes(name));
   const child = spawn(program, command.slice(1), {
     cwd: repository.mainRoot,
-    // Without the caller's token or name it would pass for a person, which an agent's action must never lead to.
+    // Without the caller's token or name the notifier would pass for a person, which an agent's action must never lead to.
     env: { ...Object.fromEntries(inherited), AI_AGENT: 'notify', COMUNICATE_EVENT: JSON.stringify(need) },
     // An inherited stream would keep whoever reads the caller's output waiting.
     stdio: ['pipe', 'ignore', 'ignore'],

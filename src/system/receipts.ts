@@ -28,12 +28,12 @@ function fieldsOf({ actor, head, branch = NO_BRANCH, original = 'none' }: Omit<R
   return `${actor} ${head} ${branch} ${original}`;
 }
 
-/** One file for each first two digits, so that a lookup reads a 256th of them. */
+/** Receipts are filed by the commit's first two digits, so a lookup reads 1 in 256 of them. */
 function bucketOf(repository: Repository, commit: string): string {
   return path.join(cloneRecords(repository, 'receipts'), commit.slice(0, 2));
 }
 
-/** Gives a function that finds a commit's receipts. */
+/** Returns a function that finds a commit's receipts. */
 export function receiptFinder(repository: Repository): (commit: string) => Receipt[] {
   const buckets = new Map<string, string>();
   return (commit) => {

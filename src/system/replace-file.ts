@@ -29,7 +29,7 @@ function withOpen(file: string, flags: string, mode: number | undefined, use: (d
 }
 
 /**
- * Gives each file this content, whole and synced. All are written before any is renamed, so a full disk changes none.
+ * Replaces each file atomically, and syncs it. All are written before any is renamed, so a full disk changes none.
  * Under a lock, pass `locked`: the temporary name is then fixed, and a killed writer leaves no litter behind.
  */
 export function replaceFiles(

@@ -7,7 +7,7 @@ import { resolveName } from './git/run.js';
 import { linkedWorktrees } from './git/worktrees.js';
 import { withSlashes } from './program.js';
 
-/** For all the listings of one tool call. A client lets the call through when its hook takes 30 seconds. */
+/** The timeout for all listings of one tool call. A client lets the call through when its hook takes 30 seconds. */
 const LISTING_MS = 8000;
 
 function entriesIn(folder: string): { name: string; isFolder: boolean }[] {

@@ -64,7 +64,7 @@ class Repairs {
   /** By problem: why its repair failed, if it did. */
   private readonly tried = new Map<string, string | undefined>();
 
-  /** Tells whether there was anything new to try. */
+  /** Returns whether there was a new repair to try. */
   async attempt(findings: Finding[]): Promise<boolean> {
     const fresh = findings.filter(({ repair, problem }) => repair && !this.tried.has(problem));
     for (const { problem, repair } of fresh) {
@@ -86,7 +86,7 @@ class Repairs {
   }
 }
 
-// One repair can bring the next fault to light: the policy names the store.
+// A repair can reveal the next fault: the store can be checked only once the policy names it.
 const MOST_ROUNDS = 4;
 
 export async function diagnose(visit: Visit, { fix = false } = {}): Promise<Diagnosis> {

@@ -61,7 +61,7 @@ export class Documents {
     const readAt = Date.now();
     let bytes = stats && readIfPresent(file);
     if (!bytes && !this.isExpected(spec.file)) return spec.empty;
-    // Its first writer may have finished between the two looks.
+    // The file's first writer may have finished between the two checks.
     bytes ??= readIfPresent(file);
     if (!bytes) throw damaged(file, 'it is missing');
     const state = cached?.bytes.equals(bytes)
@@ -75,7 +75,7 @@ export class Documents {
     return state;
   }
 
-  /** Only under a lock that covers the file. The spare copy is in place when this returns. */
+  /** The caller holds a lock that covers the file. The spare copy is in place when this returns. */
   writeBytes(file: string, content: string | Uint8Array): void {
     replaceFiles([this.pathOf(file), this.spareOf(file)], content, { locked: true });
   }

@@ -22,7 +22,7 @@ function documentOf({ file, values, lists }: CollectionSpec): DocumentSpec<AnySt
 const inRegistry = (file: string): boolean => file.startsWith('registry/');
 const allDocuments = (): DocumentSpec<AnyState>[] => collectionSpecs().map(documentOf);
 
-/** For a `store.dir` that a team commits: these belong to one machine. */
+/** What git should ignore in a `store.dir` that a team commits, since it belongs to one machine. */
 const IGNORED = ['/audit/', '/damaged/', '/locks/', '/presence/', '/spare/', '*.tmp', ''].join('\n');
 
 /** The registry appears whole, by one rename, so that a file missing from it is always damage. */

@@ -10,7 +10,7 @@ import { type GitPlace, git, gitReason, resolveName } from '../git/run.js';
 import { completeWorktree, isUnfinished, MAKING } from '../git/unfinished-worktree.js';
 import { lastingEnvironment, linkedWorktrees } from '../git/worktrees.js';
 
-/** Its `.git` file names a git dir that is not there. */
+/** Whether the worktree's `.git` file names a git dir that does not exist. */
 function hasLostItsRepository(root: string): boolean {
   const gitDir = gitDirAt(root);
   return gitDir !== undefined && !isFolder(gitDir);

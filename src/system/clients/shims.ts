@@ -37,7 +37,7 @@ function remoteUrls(repository: Repository): string[] {
   return [...new Set(placed)].filter((url) => url && !url.includes('\n'));
 }
 
-/** Gives what to lay over the caller's environment. */
+/** Returns the variables to add to the caller's environment. */
 export function writeShims(
   repository: Repository,
   agentId: string,

@@ -7,10 +7,10 @@ import { listRemotes } from './remotes.js';
 import { currentBranch, type GitPlace, git, resolveName, splitLines, tryGit } from './run.js';
 
 export interface Base {
-  /** As people type it, such as `origin/main`. */
+  /** The name as people type it, such as `origin/main`. */
   name: string;
   commit: string;
-  /** Its full name, and its name without a remote's. Both are absent when the base is only a commit. */
+  /** The full ref, and the branch name without the remote. Both are absent when the base is only a commit. */
   ref?: string;
   branch?: string;
   remote?: string;
@@ -59,7 +59,7 @@ function fewest<Item>(items: Item[], count: (item: Item) => number): Item[] {
   return items.filter((_, at) => counts[at] === Math.min(...counts));
 }
 
-/** What the base may be. With more than one, nothing here can tell. */
+/** What the base may be. More than one means that a person must choose. */
 export function baseCandidates(place: GitPlace): Base[] {
   const remotes = listRemotes(place);
   const named = (name: string): Base[] => [baseNamed(place, name, remotes) ?? []].flat();
@@ -81,7 +81,7 @@ export function baseCandidates(place: GitPlace): Base[] {
   return usual ? [usual] : local(OTHER_DEFAULTS);
 }
 
-/** `given` is a caller's choice for one command, and `configured` the config's. It asks no remote. */
+/** `given` is a caller's choice for one command, and `configured` the config's. Asks no remote. */
 export function findBase(
   place: GitPlace,
   { given, configured }: { given?: string; configured?: string },

@@ -46,7 +46,7 @@ export function deleteUnusedBranches(place: GitPlace, branches: string[]): void 
   if (branches.length > 0) tryGit(place, ['branch', '--quiet', '-D', '--', ...branches]);
 }
 
-/** Those of the commits that no other of them has in its history, however far back. */
+/** Drops each commit that is an ancestor of another in the list, however far back. */
 export function independentCommits(place: GitPlace, commits: string[]): string[] {
   return splitLines(git(place, ['merge-base', '--independent', ...commits]));
 }

@@ -26,7 +26,7 @@ export function changedFiles(place: GitPlace, from: string, to?: string): Change
   return files;
 }
 
-/** Tells the lines that one blob adds to another. Between objects, no attribute or diff driver can hide one. */
+/** Returns a test for the lines that one blob adds to another. No attribute or diff driver applies between blobs. */
 export function addedLines(place: GitPlace, oldId: string, id: string): (line: number) => boolean {
   const [before, after] = [oldId, id].map((blob) => ({ mode: '100644', blob }));
   const ranges = touchedLines(place, { path: '', before, after });

@@ -41,7 +41,7 @@ function ignoredInTheWay(place: GitPlace, head: string, tip: string): string | u
   return splitNul(git(place, [...listing, '--', ...new Set(taken)]))[0];
 }
 
-/** It changes nothing. */
+/** Plans moving a worktree from `head` to `tip`, without touching its files. */
 export function planMove(worktree: Worktree, { dirty, vacated }: WorktreeStatus, head: string, tip: string): Move {
   const commits: Move['commits'] = [head, tip];
   const incoming = footprintBetween(worktree, head, tip);

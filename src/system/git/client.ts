@@ -1,8 +1,7 @@
 // Runs the local git commands that take a while, through simple-git, which leaves a server free to answer other calls.
 // Too slow to load for a hook.
 import { simpleGit } from 'simple-git';
-import type { GitPlace, GitResult } from './run.js';
-import { networkEnvironment } from './run.js';
+import { type GitPlace, type GitResult, networkEnvironment } from './run.js';
 
 export interface Controls {
   signal?: AbortSignal;

@@ -6,10 +6,10 @@ import type { GitPlace } from './run.js';
 import type { Standing } from './standing.js';
 import { entryAt, isFile, readBlob } from './trees.js';
 
-/** Of a conflict, only the base's side: it comes first, up to the middle or the common ancestor's part. */
+/** Matches the base's side of a conflict: from `<<<<<<<` to `=======` or `|||||||`. */
 const BASE_SIDE = /^<{7,} .*\n([\s\S]*?)^(?:={7,}|\|{7,} .*)\r?$/gm;
 
-/** Oldest first. A commit counts if what conflicts on these paths is another after it than before it. */
+/** Oldest first. A commit counts if it changes the conflicts on these paths. */
 export function conflictingCommits(place: GitPlace, standing: Standing, paths: string[]): BaseCommit[] {
   const { fork, base, head, squashed } = standing;
   const commits = baseCommits(place, fork, base, paths);

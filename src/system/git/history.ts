@@ -25,7 +25,7 @@ export function commitsBeyond(place: GitPlace, tips: string[], not: string[], re
     .map(([id = '', ...parents]) => ({ id, parents }));
 }
 
-/** The commits of `a..b`, or one commit by itself. Nothing if git cannot read it. */
+/** The commits of `a..b`, or one commit by itself. Returns nothing if git cannot read the range. */
 export function commitsNamed(place: GitPlace, range: string): string[] | undefined {
   const { status, stdout } = tryGit(place, ['rev-list', '--no-walk', '--end-of-options', range, '--']);
   return status === 0 ? splitLines(stdout) : undefined;
@@ -66,7 +66,7 @@ export function lastChangeOf(place: GitPlace, paths: string[]): string | undefin
   return tryGit(place, args).stdout.trim() || undefined;
 }
 
-/** With the latest unpublished commits too: a tip that is amended and then collected no longer shows its ancestors. */
+/** Every ref's tip, and the latest unpublished commits: once an amended tip is collected, it shows no ancestors. */
 export function refTips(place: GitPlace): string[] {
   const listed = (...args: string[]): string[] => splitLines(git(place, ['rev-list', '--all', ...args]));
   return [...new Set([...listed('--no-walk'), ...listed('--max-count=200', '--not', '--remotes')])];
@@ -116,7 +116,7 @@ export function peeledCommits(place: GitPlace, ids: string[]): (string | undefin
   return rows.map((row) => (row.endsWith(' missing') ? undefined : row));
 }
 
-/** Those of the commits that no other of them has in its history. */
+/** Drops each commit that is an ancestor of another in the list. */
 export function outermostCommits(place: GitPlace, commits: string[]): string[] {
   const input = commits.map((id) => `${id}^!\n`).join('');
   return splitLines(git(place, ['rev-list', '--stdin'], { input }));
@@ -165,7 +165,7 @@ export function wasRenamed(place: GitPlace, from: string, to: string): boolean {
   return tryGit(place, log).stdout.includes(`renamed refs/heads/${from} to `);
 }
 
-/** Those of the commits that are here and are no merges, oldest first. They are given newest first. */
+/** Takes commits newest first and returns them oldest first, without merges and missing ones. */
 export function commitsToPick(place: GitPlace, commits: string[]): string[] {
   const args = ['rev-list', '--no-walk=unsorted', '--no-merges', '--ignore-missing', '--stdin'];
   return splitLines(git(place, args, { input: `${commits.join('\n')}\n` })).reverse();

@@ -1,7 +1,8 @@
 // Which operation git is committing for. A hook's arguments do not say, so this reads git's state files.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { readHead } from './refs.js';
+import { textIfPresent } from '../disk.js';
+import { readHead, rebasedBranch } from './refs.js';
 import type { Repository } from './repository.js';
 import { currentBranch, resolveName, splitLines, tryGit } from './run.js';
 
@@ -12,8 +13,8 @@ export interface InProgress {
 }
 
 function stateLines({ gitDir }: Repository, file: string): string[] | undefined {
-  const full = path.join(gitDir, file);
-  return existsSync(full) ? splitLines(readFileSync(full, 'utf8')) : undefined;
+  const text = textIfPresent(path.join(gitDir, file));
+  return text === undefined ? undefined : splitLines(text);
 }
 
 /** Git keeps a stopped step on its list after a `git commit` has made it. */
@@ -51,18 +52,15 @@ export function inProgress(repository: Repository): InProgress | undefined {
   return step ? { operation: 'rebase', commits: [step] } : undefined;
 }
 
-/** The branch that the next commit is made for, and in a rebase the commit that it copies. It mostly starts no git. */
+/** The branch that the next commit is made for, and in a rebase the commit that it copies. Usually starts no git. */
 export function whereCommitted(repository: Repository): { branch?: string; original?: string } {
   const checkedOut = /^refs\/heads\/(.+)/.exec(readHead(repository.gitDir))?.[1];
   // With reftable, HEAD's file names no real branch.
   const branch = checkedOut === '.invalid' ? currentBranch(repository) : checkedOut;
   if (branch) return { branch };
-  const [rebased = ''] = ['rebase-merge', 'rebase-apply'].flatMap(
-    (one) => stateLines(repository, `${one}/head-name`) ?? [],
-  );
   const carried = inProgress(repository);
   return {
-    branch: /^refs\/heads\/(.+)/.exec(rebased)?.[1],
+    branch: rebasedBranch(repository.gitDir),
     original: carried?.operation === 'rebase' ? carried.commits[0] : undefined,
   };
 }

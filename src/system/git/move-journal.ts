@@ -1,7 +1,8 @@
 // The record of a move of a worktree's files that is under way. All that it names is in git's objects, so a move that
 // was cut short can be undone from there.
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { undecided } from '../../core/answers/failure.js';
+import { textIfPresent } from '../disk.js';
 import { worktreeState } from '../places.js';
 import { replaceFiles } from '../replace-file.js';
 import { currentBranch, resolveName } from './run.js';
@@ -26,16 +27,17 @@ export function endMove(worktree: Worktree): void {
   rmSync(journalOf(worktree), { force: true });
 }
 
-/** Nothing if the worktree has gone on to another branch or commit since. */
+/** Returns nothing, and drops the journal, if the worktree has since changed its branch or commit. */
 export function unfinishedMove(worktree: Worktree): (Move & { hasMovedBranch: boolean }) | undefined {
-  if (!existsSync(journalOf(worktree))) return undefined;
-  const { branch, ...move }: Move & { branch: string } = JSON.parse(readFileSync(journalOf(worktree), 'utf8'));
+  const journal = textIfPresent(journalOf(worktree));
+  if (journal === undefined) return undefined;
+  const { branch, ...move }: Move & { branch: string } = JSON.parse(journal);
   const at = currentBranch(worktree) === branch ? move.commits.indexOf(resolveName(worktree, 'HEAD') ?? '') : -1;
   if (at < 0) endMove(worktree);
   return at < 0 ? undefined : { ...move, hasMovedBranch: at === 1 };
 }
 
-/** Half of the base's files would pass for the agent's own work. */
+/** After half a move, the base's files would look like the agent's own work. */
 export function checkNoUnfinishedMove(worktree: Worktree): void {
   if (unfinishedMove(worktree))
     throw undecided('a `sync` was cut short in this worktree', 'finish it: `comunicate sync`');

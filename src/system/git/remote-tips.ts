@@ -16,14 +16,14 @@ function rememberedFile(repository: Repository): string {
   return path.join(cloneRecords(repository, 'receipts'), 'tips');
 }
 
-/** For commits that are trusted with all of their history, so that they stay so when their branch is deleted. */
+/** Records commits that are trusted with all their history, so that they stay trusted after their branch is deleted. */
 export function rememberTips(repository: Repository, tips: string[]): void {
   if (tips.length === 0) return;
   mkdirSync(path.dirname(rememberedFile(repository)), { recursive: true });
   appendFileSync(rememberedFile(repository), tips.map((tip) => `\n${tip}`).join(''));
 }
 
-/** As git writes it to FETCH_HEAD: without the user, a last slash or `.git`. */
+/** The URL as git writes it to FETCH_HEAD: without the user, a last slash or `.git`. */
 function fetchedName(url: string): string {
   return url
     .trim()

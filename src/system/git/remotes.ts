@@ -28,7 +28,7 @@ export function pushRemote(place: GitPlace): string {
     : (remotes.find((name) => name !== 'upstream') ?? remotes[0] ?? 'origin');
 }
 
-/** As git uses it, and then as it is written, before any `insteadOf`. */
+/** A remote's URL as git uses it, and then as the config has it, before any `insteadOf`. */
 export function addressesOf(place: GitPlace, remote: string, { forPush }: { forPush: boolean }): string[] {
   const used = tryGit(place, ['remote', 'get-url', ...(forPush ? ['--push'] : []), '--', remote]);
   return splitLines(used.stdout + tryGit(place, ['config', `remote.${remote}.url`]).stdout);

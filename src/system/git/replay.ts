@@ -11,7 +11,7 @@ export interface Replayed {
   made: { commit: string; original?: string }[];
 }
 
-/** Oldest first. One that the new parent makes empty is dropped. Gives the paths of the first conflict, if there is one. */
+/** Copies commits, oldest first, and drops any that become empty. At a conflict it returns the conflicted paths. */
 export function replayOnto(place: GitPlace, commits: Commit[], onto: string): Replayed | string[] {
   const result: Replayed = { tip: onto, made: [] };
   for (const { id, parents } of commits) {
@@ -28,7 +28,7 @@ export function replayOnto(place: GitPlace, commits: Commit[], onto: string): Re
   return result;
 }
 
-/** Gives the conflicted paths, if there are any. */
+/** Returns the conflicted paths, if there are any. */
 export function mergeInto(place: GitPlace, head: string, other: string, message: string): Replayed | string[] {
   const { tree, conflicted } = mergeCommits(place, head, other, other);
   if (conflicted.length > 0) return conflicted;

@@ -14,7 +14,7 @@ export interface Repository extends GitPlace {
   isGit: boolean;
 }
 
-/** The folder of the compiled policy and the receipts, and by default of the store. */
+/** The folder of the compiled policy and the files of places.ts, and by default of the store. */
 export function homeOf({ commonDir, isGit }: Repository): string {
   return isGit ? path.join(commonDir, 'comunicate') : commonDir;
 }
@@ -24,7 +24,7 @@ export function excludeFile({ commonDir }: Repository): string {
   return path.join(commonDir, 'info', 'exclude');
 }
 
-/** The git dir of the working tree at this folder, if it is the root of one. It asks only the disk. */
+/** The git dir of the working tree at this folder, if it is the root of one. Starts no git. */
 export function gitDirAt(root: string): string | undefined {
   const marker = path.join(root, '.git');
   if (!isFile(marker)) return isFolder(marker) ? marker : undefined;
@@ -32,7 +32,7 @@ export function gitDirAt(root: string): string | undefined {
   return path.resolve(root, readFileSync(marker, 'utf8').replace('gitdir: ', '').trimEnd());
 }
 
-/** A linked worktree's git dir names it in the file `commondir`. */
+/** A linked worktree's git dir names the common dir in the file `commondir`. */
 function commonDirOf(gitDir: string): string {
   const pointer = path.join(gitDir, 'commondir');
   return existsSync(pointer) ? path.resolve(gitDir, readFileSync(pointer, 'utf8').trimEnd()) : gitDir;

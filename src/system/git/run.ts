@@ -10,7 +10,7 @@ import { maskAddresses } from '../../core/answers/masking.js';
 /** Options of `git diff-tree` under which no setting hides or quotes a path. */
 export const EVERY_PATH = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--name-only'];
 
-/** Has git run the command that follows. An alias with a space in it runs in git's sh, which on Windows is not on PATH. */
+/** Makes git run the command that follows. An alias with a space runs in git's sh, which on Windows is not on PATH. */
 export const IN_SHELL = ['-c', 'alias.comunicate-exec=! exec', 'comunicate-exec'];
 
 export interface GitPlace {
@@ -23,7 +23,7 @@ export interface GitPlace {
 /** How long a call that uses the network may be silent. */
 export const SILENCE_SECONDS = 60;
 
-/** For a git that may use the network. In a partial clone that is any git, since it fetches what it lacks. */
+/** The environment of a git that may use the network. In a partial clone any git may, to fetch missing objects. */
 export function networkEnvironment({ env, mayPrompt }: GitPlace): NodeJS.ProcessEnv {
   const limited = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: `${SILENCE_SECONDS}`, ...env };
   return mayPrompt ? limited : { ...limited, GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never' };
@@ -63,7 +63,7 @@ function inputFile(input: string | Buffer): number | undefined {
     for (let at = 0; at < bytes.length; ) at += writeSync(descriptor, bytes, at, bytes.length - at, at);
     return descriptor;
   } catch {
-    // With a full or missing temporary folder, a pipe serves.
+    // Use a pipe if the temporary folder is full or missing.
     if (descriptor !== undefined) closeSync(descriptor);
     return undefined;
   }
@@ -88,7 +88,7 @@ function run(place: GitPlace, args: string[], options: GitOptions): GitResult<Bu
   return { status: status ?? 128, stdout, stderr: stderr.toString() };
 }
 
-/** For commands whose exit status is an answer. */
+/** Runs a command whose exit status is an answer, and so does not throw on it. */
 export function tryGit(place: GitPlace, args: string[], options: GitOptions = {}): GitResult {
   const result = run(place, args, options);
   return { ...result, stdout: result.stdout.toString() };

@@ -14,7 +14,7 @@ export interface Standing {
   fork: string;
   /** Where its unlanded commits begin: the last one that has landed, or else `fork`. All has landed if this is `head`. */
   from: string;
-  /** Its commits that the base has under other ids, each with all before it. A branch that merged others may have several. */
+  /** Commits that the base has under other ids, with their ancestors. A branch that merged others may have several. */
   squashed: string[];
   /** The base had the change up to `from`, and has since changed the same lines again. */
   isOvertaken?: boolean;

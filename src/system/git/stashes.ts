@@ -1,8 +1,6 @@
 // The stash, which all worktrees share. Git does not record which of them made an entry, only on which branch.
-import { readFileSync } from 'node:fs';
-import path from 'node:path';
 import type { StashEntry } from '../../core/rules/stash-rule.js';
-import { isFile } from '../disk.js';
+import { rebasedBranch } from './refs.js';
 import type { Repository } from './repository.js';
 import { currentBranch, type GitPlace, git, resolveName, splitLines, splitNul, tryGit } from './run.js';
 
@@ -12,24 +10,22 @@ function reflog(place: GitPlace, ref: string, format: string): string[] {
 }
 
 /** Each branch or detached commit that a worktree has been on, with the time at which it left. */
-function placesHeld(worktree: Repository): { name: string; until: number }[] {
+function pastCheckouts(worktree: Repository): { name: string; until: number }[] {
   const left = reflog(worktree, 'HEAD', '%gd %gs').flatMap((line) => {
     // HEAD@{1700000000} checkout: moving from topic to main
     const [, time, name] =
       /\{(\d+)\} (?:checkout: moving from |Branch: renamed refs\/heads\/)(\S+) to /.exec(line) ?? [];
     return name ? { name, until: Number(time) } : [];
   });
-  const rebased = ['rebase-merge', 'rebase-apply']
-    .map((folder) => path.join(worktree.gitDir, folder, 'head-name'))
-    .flatMap((file) => (isFile(file) ? readFileSync(file, 'utf8').trim().replace('refs/heads/', '') : []));
+  const rebased = rebasedBranch(worktree.gitDir);
   const current = currentBranch(worktree) ?? resolveName(worktree, 'HEAD') ?? '';
-  return [...left, ...[current, ...rebased].map((name) => ({ name, until: Infinity }))];
+  return [...left, ...[current, rebased ?? current].map((name) => ({ name, until: Infinity }))];
 }
 
 /** Newest first. A branch is checked out in one worktree at a time, which tells where an entry was made. */
 export function stashEntries(worktree: Repository): StashEntry[] {
   const lines = reflog(worktree, 'refs/stash', '%H %ct %P%x00%s');
-  const held = lines.length > 0 ? placesHeld(worktree) : [];
+  const held = lines.length > 0 ? pastCheckouts(worktree) : [];
   return lines.map((line) => {
     const [ids = '', subject = ''] = line.split('\0');
     const [id = '', time, parent] = ids.split(' ');

@@ -68,7 +68,7 @@ export function isAsGitLeftIt(place: GitPlace, conflicted: string[]): boolean {
   return conflicted.every(hasMarkers) && editedFiles(place).every((path) => conflicted.includes(path));
 }
 
-/** Gives the paths of the next conflict, if there is one. If git stops for another cause, `mayAbort` has all put back. */
+/** Returns the next conflict's paths, if any. Throws if git stops for another cause, after aborting if `mayAbort`. */
 export async function continueOperation(
   { root, env }: GitPlace,
   operation: Operation,

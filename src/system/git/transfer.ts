@@ -47,7 +47,7 @@ const LEARNING_MS = 15_000;
 
 /** Records a remote's default branch as `<remote>/HEAD`, as `git clone` does. A remote that is away changes nothing. */
 export async function learnDefaultBranch({ root, env }: GitPlace, remote: string): Promise<void> {
-  // It never prompts: nobody asked for this call.
+  // Leave out `mayPrompt`, since nobody asked for this call.
   const place = { root, env };
   const signal = AbortSignal.timeout(LEARNING_MS);
   try {

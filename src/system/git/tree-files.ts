@@ -16,7 +16,7 @@ export interface FileEntry {
 
 /** Files in a tree or on disk. Paths are relative to the root. */
 export interface FileSource {
-  /** Those of the paths that exist. */
+  /** The entries of the paths that exist. */
   find(paths: readonly string[]): FileEntry[];
   /** The files and links under a folder for which `wanted` holds. */
   list(folder: FileEntry, wanted: (path: string) => boolean): FileEntry[];

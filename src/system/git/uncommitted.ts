@@ -1,9 +1,10 @@
 // What a worktree holds beyond its commits. Its files, index and locks are only read.
-import { copyFileSync, existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
 import { selfAndFolders } from '../../core/paths/paths.js';
-import { ownStatsOf } from '../disk.js';
+import { ownStatsOf, textIfPresent } from '../disk.js';
+import { rebasedBranch } from './refs.js';
 import { git, splitNul } from './run.js';
 import { inScratchFolder, PLAIN_INDEX } from './trees.js';
 import type { Worktree } from './worktrees.js';
@@ -31,7 +32,7 @@ const OPERATIONS = [
 /** How many fields come before the path, by a line's first character. */
 const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
-/** Of all paths, or of those at or under `within`. */
+/** The status of all paths, or of those at or under `within`. */
 export function worktreeStatus(worktree: Worktree, within: string[] = []): WorktreeStatus {
   const options = ['--porcelain=v2', '--branch', '--no-ahead-behind', '-z', '--no-renames', '--untracked-files=all'];
   // `# branch.head main`, `1 .D N... <three modes> <two ids> src/a.ts`, `? new.ts`
@@ -58,17 +59,17 @@ export function worktreeStatus(worktree: Worktree, within: string[] = []): Workt
       // A name that ends in a slash is another repository, or a worktree inside this one.
       .filter((file) => !file.endsWith('/'));
   const [operation, folder = ''] = OPERATIONS.find(([, file]) => existsSync(path.join(worktree.gitDir, file))) ?? [];
-  const value = (header: string, duringRebase: string): string | undefined => {
-    const file = path.join(worktree.gitDir, folder, duringRebase);
-    if (operation === 'rebase' && existsSync(file)) return readFileSync(file, 'utf8').trim().replace('refs/heads/', '');
-    return lines.find((line) => line.startsWith(header))?.slice(header.length);
+  const header = (name: string): string | undefined => {
+    const value = lines.find((line) => line.startsWith(`# ${name} `))?.slice(`# ${name} `.length);
+    return value === '(initial)' || value === '(detached)' ? undefined : value;
   };
-  const real = (text?: string): string | undefined =>
-    /^\((initial|detached)\)$| /.test(text ?? '') ? undefined : text;
+  // `git am` uses `rebase-apply` too, but writes no `orig-head` there.
+  const rebasedHead =
+    operation === 'rebase' ? textIfPresent(path.join(worktree.gitDir, folder, 'orig-head')) : undefined;
   const deleted = pathsOf(/^(\?|1 (A|.A))/).length > 0 ? pathsOf(/^1 (D|.D)/) : [];
   return {
-    branch: real(value('# branch.head ', 'head-name')),
-    head: real(value('# branch.oid ', 'orig-head')),
+    branch: rebasedHead ? rebasedBranch(worktree.gitDir) : header('branch.head'),
+    head: rebasedHead?.trim() ?? header('branch.oid'),
     operation,
     dirty: [...new Set(pathsOf(/^[1u?]/))],
     untracked: pathsOf(/^\?/),

@@ -2,18 +2,18 @@
 import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
+import { textIfPresent } from '../disk.js';
 import { runningGits } from './locks.js';
 import type { Repository } from './repository.js';
-import type { GitPlace } from './run.js';
-import { git, gitBytes, splitNul } from './run.js';
+import { type GitPlace, git, gitBytes, splitNul } from './run.js';
 
 /** The reason of the lock that a worktree has until it is whole. Git's own is `initializing`, in the user's language. */
 export const MAKING = 'comunicate is making it';
 const WAIT_SECONDS = 60;
 
 function isLockedForMaking(gitDir: string): boolean {
-  const lock = path.join(gitDir, 'locked');
-  return existsSync(lock) && [MAKING, 'initializing'].includes(readFileSync(lock, 'utf8').trim());
+  const reason = textIfPresent(path.join(gitDir, 'locked'))?.trim();
+  return reason === MAKING || reason === 'initializing';
 }
 
 /** Git writes the index after the last file. */
@@ -21,7 +21,7 @@ export function isUnfinished(gitDir: string): boolean {
   return isLockedForMaking(gitDir) || !existsSync(path.join(gitDir, 'index'));
 }
 
-/** Only the run may have been killed, and not its git. Or another run is making the worktree right now. */
+/** Git may still be writing: it can outlive a killed run, and another run may be making the worktree now. */
 export async function waitForGit(worktree: Repository): Promise<void> {
   const lock = path.join(worktree.gitDir, 'index.lock');
   const deadline = Date.now() + WAIT_SECONDS * 1000;

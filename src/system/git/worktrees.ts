@@ -1,6 +1,6 @@
 // The worktrees of a repository.
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { filesIn, textIfPresent } from '../disk.js';
 import { gitDirAt, isWorktreeOf, type Repository } from './repository.js';
 import { type GitPlace, gitReason, tryGit } from './run.js';
 
@@ -9,25 +9,25 @@ export interface Worktree extends GitPlace {
 }
 
 // Settings that last for one command, and a hook's pointers to one worktree. GIT_CONFIG_GLOBAL and the like stay.
-const PASSING = /^GIT_(CONFIG(_COUNT|_PARAMETERS|_KEY_\d+|_VALUE_\d+)?|DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX)$/;
+const PER_COMMAND =
+  /^GIT_(CONFIG(_COUNT|_PARAMETERS|_KEY_\d+|_VALUE_\d+)?|DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX)$/;
 
 export function lastingEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([name]) => !PASSING.test(name)));
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !PER_COMMAND.test(name)));
 }
 
-/** The linked worktrees that git lists, also those whose folder is gone. It asks only the disk. */
+/** The linked worktrees that git lists, also those whose folder is gone. Starts no git. */
 export function linkedWorktrees({ commonDir }: Repository): { root: string; gitDir: string }[] {
-  const folder = path.join(commonDir, 'worktrees');
-  return (existsSync(folder) ? readdirSync(folder) : []).sort().flatMap((name) => {
-    const [gitDir, pointer] = [path.join(folder, name), path.join(folder, name, 'gitdir')];
-    // /project-backend/.git
-    return existsSync(pointer)
-      ? { gitDir, root: path.resolve(gitDir, readFileSync(pointer, 'utf8').trim(), '..') }
-      : [];
-  });
+  return filesIn(path.join(commonDir, 'worktrees'))
+    .sort()
+    .flatMap((gitDir) => {
+      // /project-backend/.git
+      const pointer = textIfPresent(path.join(gitDir, 'gitdir'));
+      return pointer === undefined ? [] : { gitDir, root: path.resolve(gitDir, pointer.trim(), '..') };
+    });
 }
 
-/** The current one comes first. Left out are deleted ones, and in a copy of a repository those of the original. */
+/** The usable worktrees, the current one first. Leaves out deleted ones, and in a copied repository the original's. */
 export function worktreesOf(repository: Repository): Worktree[] {
   const { root, gitDir, commonDir, mainRoot } = repository;
   const env = lastingEnvironment(repository.env);
@@ -39,7 +39,7 @@ export function worktreesOf(repository: Repository): Worktree[] {
   return [{ root, gitDir, env: { ...env, ...pointers } }, ...others];
 }
 
-/** Gives git's reason if it refuses. */
+/** Returns git's reason if git refuses. */
 export function deleteWorktree({ root, env }: GitPlace, folder: string): string | undefined {
   const { status, stderr } = tryGit({ root, env: lastingEnvironment(env) }, ['worktree', 'remove', folder]);
   return status === 0 ? undefined : gitReason(stderr);

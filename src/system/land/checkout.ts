@@ -69,7 +69,7 @@ export class LandCheckout implements Site {
     this.madeFile = join(gitDir, 'comunicate-made');
     this.gitSettings = checkoutSettings(repository);
     const index = join(gitDir, 'comunicate-index');
-    // Only one `land` runs in a clone, so a lock is a killed one's.
+    // Only one `land` runs in a clone, so any lock was left by a killed one.
     rmSync(`${index}.lock`, { force: true });
     this.files = new KeptCheckout(repository, this.gitSettings, { root, index, isWhole: true }, this.lastState());
   }

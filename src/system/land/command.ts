@@ -28,7 +28,7 @@ export function environmentAt({ checkout, repository, env }: Site): NodeJS.Proce
   return { ...(checkout === repository ? usual : isolatedFrom(repository, checkout.root, usual)), ...env };
 }
 
-/** As a reviewer runs: with no shell, no identity, and no right to commit or push. `name` is for people. */
+/** Runs a command like a reviewer: with no shell, no identity, and no right to commit or push. `name` is for people. */
 export async function runCommand(
   site: Site,
   { name, command }: { name: string; command: string[] },

@@ -26,7 +26,7 @@ export function baseCommits(
   );
 }
 
-/** Those of them that `land` made. */
+/** The base's commits that `land` made. */
 export function landedCommits(place: GitPlace, since: string | undefined, tip: string): Required<BaseCommit>[] {
   const found = baseCommits(place, since, tip, [], [`--grep=^${HANDOFF_TRAILER}: `]);
   return found.flatMap(({ landed, ...commit }) => (landed ? { ...commit, landed } : []));
@@ -54,13 +54,13 @@ export function wasRewritten(place: GitPlace, branch: string, commit: string): b
   return tryGit(place, ['merge-base', '--is-ancestor', commit, tip]).status === 1;
 }
 
-/** For making a commit in the name of `author`, which is `Name <address>`. */
+/** A place whose commits are made in the name of `author`, which is `Name <address>`. */
 export function asAuthor({ root, env }: GitPlace, author = ''): GitPlace {
   const [, name, email] = /^(.*) <(.*)>$/.exec(author) ?? [];
   return { root, env: { ...env, GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email } };
 }
 
-/** Those of `old`'s commits of which `tip` has a copy with the same patch, as after a clean rebase. */
+/** The commits of `old` that `tip` has with the same patch, as after a clean rebase. */
 export function copiedInto(place: GitPlace, tip: string, old: string): string[] {
   const { stdout } = tryGit(place, ['rev-list', '--right-only', '--cherry-mark', `${tip}...${old}`, '--']);
   return splitLines(stdout).flatMap((row) => (row.startsWith('=') ? row.slice(1) : []));

@@ -10,7 +10,7 @@ const MARKER = 'comunicate-land';
 const SETTING = 'comunicate.landCheckout';
 
 /**
- * It lies beside the project, since inside it Node and others would find the project's own `node_modules` and settings
+ * The checkout is beside the project: inside, Node and others would find the project's own `node_modules` and settings
  * by looking upwards. A folder that holds anything else is never taken over.
  */
 export function claimFolder(repository: Repository): string {

@@ -1,22 +1,15 @@
 // Moves a base that has no remote.
-import { existsSync, readFileSync } from 'node:fs';
-import path from 'node:path';
 import { undecided } from '../../core/answers/failure.js';
 import { moveBranch } from '../git/history.js';
+import { rebasedBranch } from '../git/refs.js';
 import type { Repository } from '../git/repository.js';
 import { currentBranch, gitReason, tryGit } from '../git/run.js';
 import { followSubmodules } from '../git/submodules.js';
-import { type Worktree, worktreesOf } from '../git/worktrees.js';
-
-function isRebasing({ gitDir }: Worktree, branch: string): boolean {
-  return ['rebase-merge', 'rebase-apply']
-    .map((folder) => path.join(gitDir, folder, 'head-name'))
-    .some((file) => existsSync(file) && readFileSync(file, 'utf8').trim() === `refs/heads/${branch}`);
-}
+import { worktreesOf } from '../git/worktrees.js';
 
 /**
  * A checkout of the branch moves with it. If an edit there is in the way, nothing moves: a checkout that stayed behind its
- * branch would undo the landing with its next commit. Gives a line for each submodule that could not follow.
+ * branch would undo the landing with its next commit. Returns a line for each submodule that could not follow.
  */
 export async function advanceLocalBase(
   repository: Repository,
@@ -24,7 +17,7 @@ export async function advanceLocalBase(
   move: { from: string; to: string },
 ): Promise<string[]> {
   const worktrees = worktreesOf(repository);
-  const rebasing = worktrees.find((one) => isRebasing(one, branch));
+  const rebasing = worktrees.find((one) => rebasedBranch(one.gitDir) === branch);
   if (rebasing) throw undecided(`\`${branch}\` is being rebased in ${rebasing.root}`, 'finish or abort that');
   const checkout = worktrees.find((one) => currentBranch(one) === branch);
   if (checkout) {

@@ -1,6 +1,6 @@
 // Makes a checkout ready to build: `worktrees.copy`, `.worktreeinclude` and `worktrees.setup`.
 import { createHash } from 'node:crypto';
-import { constants, cpSync, existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { constants, cpSync, existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Breakage } from '../../core/land/returns.js';
 import type { WorktreeSettings } from '../../core/land/settings.js';
@@ -9,6 +9,7 @@ import { tidyPath } from '../../core/paths/paths.js';
 import { matcher } from '../../core/paths/patterns.js';
 import { STORE_LINK } from '../../core/rules/protected.js';
 import { noteCopies } from '../copied-files.js';
+import { textIfPresent } from '../disk.js';
 import { gitDirAt, type Repository } from '../git/repository.js';
 import { git, splitNul } from '../git/run.js';
 import { lastingEnvironment } from '../git/worktrees.js';
@@ -24,7 +25,7 @@ const DEPENDENCY_FILE =
 function filesToCopy(repository: Repository, copy: string[]): string[] {
   const main = { root: repository.mainRoot, env: lastingEnvironment(repository.env) };
   const include = join(main.root, INCLUDE_FILE);
-  const included = existsSync(include) ? readFileSync(include, 'utf8') : '';
+  const included = textIfPresent(include) ?? '';
   if ((copy.length === 0 && !included) || !gitDirAt(main.root)) return [];
   // Packages have a `.env` of their own now and then, and are the setup's to install.
   const within = [included, ...copy].join().includes('node_modules') ? [] : [':(exclude,glob)**/node_modules/**'];
@@ -72,7 +73,7 @@ function setupKey(checkout: Repository, setup: string[][]): string {
 
 export function needsSetup(checkout: Repository, settings: WorktreeSettings): boolean {
   const [stamp, setup] = [join(checkout.gitDir, SETUP_STAMP), setupCommands(settings)];
-  return setup.length > 0 && !(existsSync(stamp) && readFileSync(stamp, 'utf8') === setupKey(checkout, setup));
+  return setup.length > 0 && textIfPresent(stamp) !== setupKey(checkout, setup);
 }
 
 export interface Prepared {
@@ -83,7 +84,7 @@ export interface Prepared {
   breakage?: Breakage;
 }
 
-/** For any checkout of the project, and cheap to call again: the setup runs only the first time and after a lockfile changes. */
+/** Prepares any checkout of the project. The setup runs only the first time, and after a lockfile changes. */
 export async function prepareCheckout(
   site: Site,
   settings: WorktreeSettings = {},

@@ -47,7 +47,7 @@ export interface RegenerateJob {
 /**
  * The commands start from the base's files, and if that may lose the author's change, from the author's. They never get
  * conflict markers: a package manager that cannot read its lockfile may write a new one, with every package upgraded.
- * Gives nothing once the checkout holds files with both changes.
+ * Returns nothing once the checkout holds files with both changes.
  */
 export async function regenerate(
   site: Site,

@@ -21,12 +21,12 @@ export function filesOfCommit(place: GitPlace, commit: string): TreeFiles {
   };
 }
 
-/** Stands for what a commit adds to the base, wherever in its files the lines have come to lie. */
+/** A hash of what a commit adds to the base, which ignores line numbers. */
 export function changeHash(place: GitPlace, commit: string, base: string): string {
   const flags = ['-r', '--patch', '--unified=0', '--full-index', '--no-renames', '--no-ext-diff', '--no-textconv'];
   const { from } = standingOf(place, commit, base);
   const patch = gitBytes(place, ['diff-tree', ...flags, '--ignore-submodules=none', from, commit]).toString('latin1');
-  // Of a binary file, only the ids tell the content.
+  // Keep a binary file's `index` line, since only its ids show the content.
   const lines = patch.replace(/^index .*\n(?=--- )/gm, '').replace(/^@@ [^@]* @@.*/gm, '@@');
   return createHash('sha256').update(lines, 'latin1').digest('hex').slice(0, 32);
 }

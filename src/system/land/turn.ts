@@ -7,9 +7,9 @@ import type { Controls } from '../git/client.js';
 import type { Repository } from '../git/repository.js';
 import { cloneState } from '../places.js';
 
-const NAP_MS = 200;
+const RETRY_MS = 200;
 
-/** Waits for as long as it takes. */
+/** Waits for the lock with no timeout. */
 export async function inTurn<Result>(
   repository: Repository,
   { signal, onProgress }: Controls,
@@ -19,9 +19,9 @@ export async function inTurn<Result>(
   mkdirSync(dirname(file), { recursive: true });
   const lock = new FileLock(file);
   try {
-    for (let naps = 0; !lock.take(); naps++) {
-      if (naps === 0) onProgress?.('waiting for another `land` in this clone');
-      await sleep(NAP_MS, undefined, { signal });
+    for (let tries = 0; !lock.take(); tries++) {
+      if (tries === 0) onProgress?.('waiting for another `land` in this clone');
+      await sleep(RETRY_MS, undefined, { signal });
     }
     return await work();
   } finally {

@@ -17,7 +17,7 @@ const CHARACTERS_SHOWN = 3500;
 const LOGS_KEPT = 50;
 const CHARACTERS_READ = CHARACTERS_SHOWN * 20;
 
-/** As plain text. Test runners and compilers sum up at the end. */
+/** The end of the output as plain text, since test runners and compilers sum up there. */
 export function lastLines(output: string): string[] {
   const text = output.trimEnd();
   const lines = text
@@ -43,7 +43,7 @@ function dotenvValues(root: string): string[] {
   );
 }
 
-/** What a program printed in this place, fit for mail and the board. Known formats of tokens are sought in its end. */
+/** Masks secrets in a program's output, for mail and the board. Only its end is scanned for known token formats. */
 export async function withoutSecrets(output: string, { root, env }: GitPlace): Promise<string> {
   const plain = stripVTControlCharacters(output);
   if (!plain.trim()) return plain;
@@ -52,7 +52,7 @@ export async function withoutSecrets(output: string, { root, env }: GitPlace): P
   return maskSecrets(plain, [...found, ...secretValues(env), ...dotenvValues(root)]);
 }
 
-/** Gives the file's path. The clone keeps the newest logs, and only their owner can read them. */
+/** Returns the log's path. The clone keeps the newest logs, and only their owner can read them. */
 export function keepLog(repository: Repository, name: string, output: string): string {
   const folder = cloneRecords(repository, 'logs');
   const hash = createHash('sha256').update(output).digest('hex').slice(0, 12);

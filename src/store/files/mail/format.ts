@@ -19,7 +19,7 @@ const SPILL = {
 
 export type Head = RecordOf<typeof HEAD>;
 const HEAD = {
-  /** Of the last delivery. */
+  /** The sequence number of the last delivery. */
   sequence: number,
   /** Mail up to this sequence has been announced. */
   announced: number,

@@ -53,7 +53,7 @@ export function mailFiles(documents: Documents): Mail {
   return {
     async deliver(letter, recipientIds) {
       const inboxes = recipientIds.map(inboxOf);
-      // One damaged inbox stops the send before anyone has the letter, so that sending again doubles nothing.
+      // A damaged inbox stops the send before anyone has the message, so a retry delivers no duplicates.
       if (inboxes.length > 1) for (const inbox of inboxes) inbox.look(unreadCount);
       for (const inbox of inboxes) {
         await inbox.change((head) => {

@@ -8,7 +8,7 @@ import { type Head, partSpec } from './format.js';
 import { Inbox } from './inbox.js';
 import { listInboxes, listParts, type Part, partNamed, readPart, removePart } from './parts.js';
 
-/** For a part that is lost with its spare copy. Under the inbox's lock. */
+/** Drops a part that is lost along with its spare copy. The caller holds the inbox's lock. */
 function dropPart(documents: Documents, { spec }: Inbox, part: Part): string {
   const aside = setAside(documents, part.file);
   setAside(documents, `spare/${part.file}`);
@@ -33,7 +33,7 @@ function strayFault(documents: Documents, inbox: Inbox, part: Part): StoreFault 
   return { problem: `\`${file}\` belongs to no inbox`, repair: () => inbox.change(adopt) };
 }
 
-/** With no head to go by, the archives tell how far the sequence had got, and every spill is taken as unread. */
+/** Without the head file, the archives give the last sequence number, and all spilled mail counts as unread. */
 function rebuildHead(documents: Documents, inbox: Inbox): string {
   const { spec, agentId } = inbox;
   const aside = setAside(documents, spec.file);
