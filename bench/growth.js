@@ -112,7 +112,7 @@ async function manyTags() {
     if (n % 5 === 0) ok(repo.git('tag', '-m', 'release', `v${n}`));
   }
   const reset = `git -C ../origin.git for-each-ref --format='delete %(refname)' refs/tags | git -C ../origin.git update-ref --stdin
-    git -C ../origin.git update-ref refs/heads/main ${start}; git fetch -q --no-tags; rm -rf .git/comunicate/review-cache`;
+    git -C ../origin.git update-ref refs/heads/main ${start}; git fetch -q --no-tags; rm -rf .git/comunicate/cache/reviews`;
   const side = (...flags) => ({
     before: () => ok(repo.run('sh', ['-ec', reset])),
     run: () => ok(repo.git('push', '-q', ...flags, 'origin', 'main')),

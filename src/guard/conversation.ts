@@ -12,7 +12,7 @@ import type { Answer } from '../core/clients/client.js';
 import type { Message } from '../core/mail/messages.js';
 import { type Actor, identityViolation } from '../core/team/identity.js';
 import type { HookPayload } from '../formats/clients/payload.js';
-import { notesOn } from '../system/clients/notes.js';
+import { notesOn } from '../system/work/notes.js';
 import { briefingText } from '../text/briefing.js';
 import { noticeText, refusalText } from '../text/refusal.js';
 import { withProgram } from '../text/terminal.js';

@@ -1,4 +1,4 @@
-// The door for git hooks: `hook <event> <git dir> <git's process, or the remote>`. Only hooks/guard.sh starts it.
+// The door for git hooks: `hook <event> <git dir> <pending receipt, or the remote>`. Only hooks/guard.sh starts it.
 import { fstatSync, readFileSync, realpathSync } from 'node:fs';
 import { guardCommit } from '../app/gates/commit.js';
 import { guardPush } from '../app/gates/push.js';

@@ -15,5 +15,3 @@ export function writeBinding(gitDir: string, agentId: string | undefined): void 
   if (agentId) writeFileSync(file, `${agentId}\n`);
   else rmSync(file, { force: true });
 }
-
-export { BINDING_FILE };

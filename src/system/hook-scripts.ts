@@ -3,10 +3,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { shellWord } from '../core/answers/remedy.js';
 import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../core/team/identity.js';
-import { BINDING_FILE } from './binding.js';
 import { recordProgram } from './clients/launcher.js';
 import type { Repository } from './git/repository.js';
+import { BINDING_FILE } from './places.js';
 import { packageFile, withSlashes } from './program.js';
+import { moveOldPendingReceipts } from './receipts.js';
 import { replaceFiles } from './replace-file.js';
 
 export const HOOK_EVENTS = [
@@ -67,5 +68,6 @@ export function writeHookScripts(repository: Repository): void {
   const home = hookHome(repository);
   replaceFiles([path.join(home, 'settings.sh')], settings(repository));
   replaceFiles([path.join(home, 'guard.sh')], readFileSync(packageFile('hooks', 'guard.sh')), { mode: 0o755 });
+  moveOldPendingReceipts(repository);
   recordProgram(repository, path.join(path.dirname(lastingProgram(repository)), 'comunicate.cjs'));
 }

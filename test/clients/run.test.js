@@ -23,7 +23,7 @@ test('the command is the agent, with a token that ends with it and no admin toke
   );
   assert.match(stdout, /^[0-9a-f]{32} backend none\n.*backend/s);
   refused(repo.with({ COMUNICATE_TOKEN: stdout.slice(0, 32) }).cli('claim', 'a'), 'invalid-token');
-  assert.equal(readdirSync(repo.path('.git/comunicate-runs')), []);
+  assert.equal(readdirSync(repo.path('.git/comunicate/state/runs')), []);
   refused(run('devops', 'true', repo.as('backend')), 'admin-only');
 });
 

@@ -111,7 +111,7 @@ scenario('idle at its screen, it is woken by urgent mail, and hears of other mai
     await until(() => !/esc to interrupt|running Stop hook/i.test(screen()), screen);
   };
   await idle('First turn over.');
-  await until(() => repo.run('sh', ['-c', 'ls .git/comunicate-conversations/waits/*/*']).code === 0, 'the waker');
+  await until(() => repo.run('sh', ['-c', 'ls .git/comunicate/state/conversations/waits/*/*']).code === 0, 'the waker');
   sender(repo)('the build is red', '--priority', 'urgent');
   await idle('Second turn over.');
   assert.match(script.heard[1], '<task-notification>', 'the turn was held, and not woken');

@@ -2,10 +2,11 @@
 import { shellWord } from '../../core/answers/remedy.js';
 import { type Effect, type HookedEffect, UNKNOWN } from '../../core/rules/effects.js';
 import type { ToolCall } from '../../formats/clients/payload.js';
-import { HOOKS_ON_FILE, writeHooksOn } from '../../system/clients/hooks-on.js';
+import { writeHooksOn } from '../../system/clients/hooks-on.js';
 import { worktreeAt } from '../../system/clients/surroundings.js';
 import type { Repository } from '../../system/git/repository.js';
 import { hooksFolder } from '../../system/git/run.js';
+import { HOOKS_ON_FILE } from '../../system/places.js';
 import { withSlashes } from '../../system/program.js';
 
 /** `scoped` is what an agent is told to write. In this repository it means the same as `plain`. */

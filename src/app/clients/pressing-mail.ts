@@ -1,8 +1,8 @@
 // Mail that must not wait until the agent next looks: it holds the end of a turn, or wakes an idle client.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Message } from '../../core/mail/messages.js';
-import { notesOn } from '../../system/clients/notes.js';
 import { isRunning } from '../../system/clients/runs.js';
+import { notesOn } from '../../system/work/notes.js';
 import type { Workspace } from '../workspace.js';
 
 const LOOKED_AT = 1000;

@@ -1,15 +1,14 @@
 // Finds and reads the records, from a tree or from disk. The parsers load only for what the cache has not seen.
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import { counted } from '../../core/answers/duration.js';
 import { checkLimit, LIMITS } from '../../core/answers/limits.js';
 import { applySettings, type SideSettings } from '../../core/decisions/assemble.js';
 import type { Decision, DecisionSet, Problem } from '../../core/decisions/decision.js';
 import { isRecordPath, isUnreadRecord, SIDE_FILES, USUAL_FOLDERS } from '../../core/decisions/files.js';
 import { selfAndFolders, tidyPath } from '../../core/paths/paths.js';
-import { homeOf } from '../../system/git/repository.js';
 import type { FileEntry, FileSource } from '../../system/git/tree-files.js';
-import { type ObjectCache, objectCache } from '../../system/object-cache.js';
+import { cloneCache } from '../../system/places.js';
+import { type Values, valuesIn } from '../../system/private-files.js';
 import type { Workspace } from '../workspace.js';
 
 /** Decisions need no store. */
@@ -25,12 +24,13 @@ export interface Whereabouts {
 
 /** Raise it whenever a file would be read differently, so that no reading by an older release is used. */
 const CACHE_FORMAT = 2;
+const VALUES_CACHED = 48;
 const LARGEST_GLANCED = 64 * 1024 * 1024;
 const BYTES_GLANCED = 32 * 1024;
 const NOT_FOLLOWED = 'it is a symbolic link or a submodule, which is not followed';
 
-export function cacheOf({ repository }: DecisionSite): ObjectCache {
-  return objectCache(repository.isGit ? join(homeOf(repository), 'cache', `decisions-${CACHE_FORMAT}`) : undefined);
+export function cacheOf({ repository }: DecisionSite): Values {
+  return valuesIn(repository.isGit ? cloneCache(repository, `decisions-${CACHE_FORMAT}`) : undefined, VALUES_CACHED);
 }
 
 export function cacheKey(value: unknown): string {

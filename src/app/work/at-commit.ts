@@ -14,7 +14,7 @@ import {
 } from '../../core/work/conflict-rule.js';
 import { committedAt } from '../../system/git/history.js';
 import { scaffold } from '../../system/git/merges.js';
-import { workNotes } from '../../system/work/notes.js';
+import { workState } from '../../system/work/notes.js';
 import type { Change } from '../gates/change.js';
 import type { GateResult } from '../gates/verdict.js';
 import { listTeam } from '../team/caller.js';
@@ -35,7 +35,7 @@ interface Wait {
 /** Whether the other side goes first. The first refusal settles who waits, so two branches never wait for each other. */
 async function goesFirst(workspace: Workspace, own: Piece, other: Piece): Promise<boolean> {
   const { repository } = workspace;
-  const [notes, now] = [workNotes(repository), Date.now()];
+  const [notes, now] = [workState(repository), Date.now()];
   const waits = (notes.get<Wait[]>('waits') ?? []).filter(({ at }) => now - at < ABANDONED_AFTER);
   const waitsFor = (name: string): string[] => waits.flatMap(({ branch, behind }) => (branch === name ? behind : []));
   const handedOffAt = other.handoff ? Date.parse(other.handoff.createdAt) : 0;

@@ -16,7 +16,7 @@ import type { GitPlace } from '../../system/git/run.js';
 import { isAncestor, resolveName } from '../../system/git/run.js';
 import { landingCommit, standingOf } from '../../system/git/standing.js';
 import { landedCommits } from '../../system/land/commits.js';
-import { workNotes } from '../../system/work/notes.js';
+import { workState } from '../../system/work/notes.js';
 import { followEvents, recordEvent } from '../handoff/records.js';
 import { readTasks } from '../teamwork/archived-tasks.js';
 import type { Workspace } from '../workspace.js';
@@ -108,7 +108,7 @@ export async function watchReverts(
   place: GitPlace = workspace.repository,
 ): Promise<void> {
   const { repository, store } = workspace;
-  const notes = workNotes(repository);
+  const notes = workState(repository);
   const looked = notes.get<Record<string, string>>('reverts') ?? {};
   const last = base.ref && looked[base.ref];
   if (!base.ref || last === base.commit) return;

@@ -18,5 +18,3 @@ export function writeHooksOn({ gitDir, commonDir }: Repository, hooksFolder: str
   replaceFiles([file], include(common) + include(`${common}/worktrees/*`));
   return withSlashes(file);
 }
-
-export { HOOKS_ON_FILE };

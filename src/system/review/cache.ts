@@ -1,52 +1,40 @@
-// Reviewers' answers, by the content that they are about. It belongs to the clone, and any of it may be deleted.
+// Reviewers' answers, by the content that they are about.
 import { createHash } from 'node:crypto';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Answer } from '../../core/review/coverage.js';
 import type { Finding } from '../../core/review/finding.js';
-import { homeOf, type Repository } from '../git/repository.js';
-import { keepNewest, newestFirst } from '../newest-files.js';
+import type { Repository } from '../git/repository.js';
+import { cloneCache, cloneState } from '../places.js';
+import { type Values, valuesIn } from '../private-files.js';
 
 const ENTRIES_KEPT = 300;
 
-function readEntry(file: string): Answer | undefined {
-  try {
-    const answer = JSON.parse(readFileSync(file, 'utf8'));
-    return Array.isArray(answer.findings) ? answer : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const nameOf = (key: unknown): string => createHash('sha256').update(JSON.stringify(key)).digest('hex');
+const isAnswer = (value: Answer | undefined): boolean => Array.isArray(value?.findings);
 
 export class FindingCache {
-  private readonly folder: string;
+  private readonly answers: Values;
 
-  constructor(repository: Repository) {
-    this.folder = join(homeOf(repository), 'review-cache');
+  constructor(private readonly repository: Repository) {
+    this.answers = valuesIn(cloneCache(repository, 'reviews'), ENTRIES_KEPT);
   }
 
   get(key: unknown): Answer | undefined {
-    return readEntry(this.fileOf(key));
+    const answer = this.answers.get<Answer>(nameOf(key));
+    return isAnswer(answer) ? answer : undefined;
   }
 
   put(key: unknown, answer: Answer): void {
-    try {
-      // Not synced, which would make each commit wait for the disk. An entry that is cut short is no entry.
-      mkdirSync(this.folder, { recursive: true });
-      writeFileSync(this.fileOf(key), JSON.stringify(answer));
-      keepNewest(this.folder, ENTRIES_KEPT);
-    } catch {
-      // A review stands even where it cannot be remembered.
-    }
+    this.answers.set(nameOf(key), answer);
+    if (answer.findings.length > 0) this.reported().set(nameOf(key), answer);
   }
 
   find(id: string): Finding | undefined {
-    return newestFirst(this.folder)
-      .flatMap((file) => readEntry(file)?.findings ?? [])
-      .find((finding) => finding.id === id);
+    const answers = this.reported().all<Answer>().filter(isAnswer);
+    return answers.flatMap(({ findings }) => findings).find((finding) => finding.id === id);
   }
 
-  private fileOf(key: unknown): string {
-    return join(this.folder, `${createHash('sha256').update(JSON.stringify(key)).digest('hex')}.json`);
+  /** Answers with findings are state too, so that a person can waive a finding after the cache is deleted. */
+  private reported(): Values {
+    return valuesIn(cloneState(this.repository, 'findings'), ENTRIES_KEPT);
   }
 }
