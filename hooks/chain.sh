@@ -50,10 +50,6 @@ comunicate_chain() {
     comunicate_guard "$@"
     exit
   fi
-  if [ -f "$comunicate_home/lefthook-rc.sh" ]; then
-    # shellcheck source=hooks/lefthook-upkeep.sh
-    . "$comunicate_home/lefthook-upkeep.sh"
-  fi
   case $comunicate_event in
     # The other hook goes first, as a formatter changes what is committed.
     pre-commit | pre-applypatch)
@@ -78,5 +74,10 @@ comunicate_chain() {
       comunicate_run_other "$@"
       ;;
   esac
-  exit
+  comunicate_status=$?
+  if [ -f "$comunicate_home/lefthook-rc.sh" ]; then
+    # shellcheck source=hooks/lefthook-upkeep.sh
+    . "$comunicate_home/lefthook-upkeep.sh"
+  fi
+  exit "$comunicate_status"
 }

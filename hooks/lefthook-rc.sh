@@ -9,7 +9,7 @@ comunicate_rc_seen=$$
 # That file may also be sourced by a person's shell or a script, which must go on as if this one were empty.
 case ${0##*/} in
   pre-commit | pre-applypatch | prepare-commit-msg | pre-push) ;;
-  post-commit | post-merge | post-applypatch | post-checkout) ;;
+  post-commit | post-merge | post-applypatch) ;;
   *) comunicate_called=$0 ;;
 esac
 
@@ -22,3 +22,8 @@ if [ "${comunicate_called-}" != "$0" ]; then
   comunicate_chain "${0##*/}" "$0" "$@"
 fi
 unset comunicate_called
+
+# The step names the project's own `rc` as the one for clones without comunicate, and lefthook pastes it into the hook:
+# [ -f "$(f=…; [ -f "$f" ] && echo "$f" || echo ./env.sh)" ] && . "$(f=…)"
+comunicate_own_rc=$(sed -n 's/^\[ -f .*lefthook-rc[.]sh.* || echo \(.*\))" \] && [.] .*/\1/p' "$0" 2>/dev/null) || return 0
+[ -z "$comunicate_own_rc" ] || eval "if [ -f $comunicate_own_rc ]; then . $comunicate_own_rc; fi"

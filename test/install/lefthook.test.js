@@ -4,7 +4,7 @@ import * as assert from 'uvu/assert';
 import { HOOK_EVENTS } from '../../src/system/hook-scripts.js';
 import { shippedScript } from '../../src/system/hooks/hook-files.js';
 import { allowedCommit, assertGuards, hookState, logged, prepared, script } from '../support/hooks.js';
-import { CONFIG, job, LEFTHOOK } from '../support/lefthook.js';
+import { addStep, CONFIG, job, LEFTHOOK } from '../support/lefthook.js';
 import { ok, refused } from '../support/sandbox.js';
 
 const lefthook = (repo, ...args) => ok(repo.run(LEFTHOOK, args));
@@ -31,6 +31,9 @@ test('both run, lefthook can install again and again, and it is left as it was',
   ok(repo.cli('uninstall-hooks'));
   assert.equal(hookState(repo), before);
 
+  assert.is(repo.out('status', '--porcelain'), '');
+
+  addStep(repo);
   for (const _ of [1, 2]) {
     assert.equal(repo.json('install-hooks').notices, []);
     lefthook(repo, 'install');
@@ -46,9 +49,9 @@ test('both run, lefthook can install again and again, and it is left as it was',
 
 test('the guard outlasts a change of config, a new worktree and `git clean`', () => {
   const repo = withLefthook();
-  ok(repo.cli('install-hooks'));
+  addStep(repo);
   lefthook(repo, 'install');
-  ok(repo.commit({ 'lefthook.yml': CONFIG + job('prepare-commit-msg') + job('post-checkout') }));
+  ok(repo.commit({ 'lefthook.yml': repo.read('lefthook.yml') + job('prepare-commit-msg') + job('post-checkout') }));
   assertGuards(repo);
   const linked = repo.worktree('linked');
   lefthook(linked, 'install');
@@ -61,8 +64,8 @@ test('the guard outlasts a change of config, a new worktree and `git clean`', ()
 test('a hook that leaves the config gets its shim back', () => {
   const repo = withLefthook();
   lefthook(repo, 'install');
-  ok(repo.cli('install-hooks'));
-  ok(repo.commit({ 'lefthook.yml': job('pre-commit') }));
+  addStep(repo);
+  ok(repo.commit({ 'lefthook.yml': repo.read('lefthook.yml').replace(job('pre-push'), '') }));
   assertGuards(repo);
   assert.equal(repo.json('doctor').findings, []);
 });
@@ -82,8 +85,9 @@ for (const [name, text] of [
   ['lefthook-local.yml', '\uFEFFcolors: false'],
   ['lefthook-local.toml', '[pre-commit]\nparallel = true\n'],
 ]) {
-  test(`a local config takes our line and gives it back: ${JSON.stringify(text)}`, () => {
+  test(`a local config with no rc is left alone: ${JSON.stringify(text)}`, () => {
     const repo = withLefthook().write({ [name]: text });
+    addStep(repo);
     assert.equal(repo.json('install-hooks').notices, []);
     lefthook(repo, 'install');
     assert.match(repo.read('.git/hooks/pre-push'), 'lefthook-rc.sh');
@@ -94,7 +98,7 @@ for (const [name, text] of [
 
 test('a local `rc` is left alone, and the line that is printed for it works', () => {
   const repo = withLefthook().write({ 'lefthook-local.yml': 'rc: ./mine.sh\n', 'mine.sh': '' });
-  const [notice] = repo.json('install-hooks').notices;
+  const [, notice] = repo.json('install-hooks').notices;
   repo.write({ 'mine.sh': `${/`(if .*fi)`/.exec(notice)[1]}\n` });
   lefthook(repo, 'install');
   assertGuards(repo);
@@ -103,7 +107,7 @@ test('a local `rc` is left alone, and the line that is printed for it works', ()
 
 test('a shell or script that sources an `rc` which leads to the guard goes on, and is still guarded', () => {
   const repo = withLefthook().write({ 'lefthook-local.yml': 'rc: ./mine.sh\n', 'mine.sh': '' });
-  const [notice] = repo.json('install-hooks').notices;
+  const [, notice] = repo.json('install-hooks').notices;
   repo.write({ 'mine.sh': `${/`(if .*fi)`/.exec(notice)[1]}\n`, 'post-deploy.sh': '. ./mine.sh; echo deployed\n' });
   lefthook(repo, 'install');
   assert.is(ok(repo.run('sh', ['post-deploy.sh'])).all, 'deployed\n');

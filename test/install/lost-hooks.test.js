@@ -11,7 +11,9 @@ const CONFIG = JSON.stringify(Object.fromEntries(['pre-commit', 'pre-push'].map(
 function installed() {
   const repo = prepared({ 'lefthook.json': CONFIG }).with({ LEFTHOOK_BIN: LEFTHOOK });
   ok(repo.run(LEFTHOOK, ['install']));
-  return { repo, told: ok(repo.cli('install-hooks')).stdout };
+  // An agent's install adds no step, so lefthook's next install drops the guard.
+  ok(repo.as('backend').cli('install-hooks'));
+  return { repo };
 }
 
 function cleanAndInstall(repo) {
@@ -25,17 +27,21 @@ const assertNoPush = (repo) => refused(repo.as('backend').git('push', 'origin', 
 test('the next commit is judged, and puts the guard back into every hook', () => {
   const repo = cleanAndInstall(installed().repo);
   assertGuards(repo);
-  assert.equal(repo.json('doctor').findings, []);
+  assert.equal(
+    repo.json('doctor').findings.map(({ problem }) => problem.includes("lacks comunicate's step")),
+    [true],
+  );
   logged(repo);
   ok(allowedCommit(repo));
   assert.equal(logged(repo), ['pre-commit']);
   assertGuards(cleanAndInstall(repo));
 });
 
-test('with the line that `install-hooks` suggests, the guard never goes', () => {
-  const { repo, told } = installed();
-  ok(repo.commit({ 'lefthook.json': CONFIG.replace('{', () => `{${/`("rc": .*?)`/.exec(told)[1]},`) }));
-  assert.not.match(ok(repo.cli('install-hooks')).stdout, '"rc"');
+test('with the step that a person adds, the guard never goes', () => {
+  const { repo } = installed();
+  assert.match(ok(repo.cli('install-hooks')).all, 'added a step');
+  ok(repo.git('commit', '-am', 'add the step'));
+  assert.not.match(ok(repo.cli('install-hooks')).all, 'step');
   assertNoPush(cleanAndInstall(repo));
   ok(repo.cli('uninstall-hooks'));
   ok(repo.as('backend').commit({ 'stray.txt': '' }));

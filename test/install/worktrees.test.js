@@ -1,4 +1,4 @@
-import { cpSync, existsSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, renameSync, rmSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { assertGuards, prepared } from '../support/hooks.js';
@@ -36,12 +36,12 @@ for (const [route, files] of Object.entries({ 'hooks-folder': {}, dispatcher: { 
 test("a copy's install and uninstall leave the original's worktrees alone", () => {
   const repo = prepared({ 'lefthook.yml': '' });
   const linked = repo.worktree('linked');
-  ok(repo.cli('install-hooks'));
+  ok(linked.cli('install-hooks'));
   cpSync(repo.cwd, repo.path('../copy'), { recursive: true, verbatimSymlinks: true });
   const copy = repo.in('../copy');
   assert.equal(copy.json('install-hooks').worktrees, [copy.cwd]);
-  ok(copy.cli('uninstall-hooks'));
-  assert.ok(existsSync(linked.path('lefthook-local.yml')));
+  ok(copy.cli('uninstall'));
+  assert.match(linked.read('lefthook.yml'), 'lefthook-rc.sh');
 });
 
 test('the worktrees of a bare repository and a submodule are guarded by installs of their own', () => {

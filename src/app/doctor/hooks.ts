@@ -7,7 +7,7 @@ import { type HookPlan, planHooks } from '../../system/hooks/install.js';
 import { hookLayout } from '../../system/hooks/layout.js';
 import { outdatedFiles } from '../../system/hooks/outdated.js';
 import { type HookProbe, hasConfigHook, hookProber } from '../../system/hooks/probe.js';
-import { installGuard, lefthookAdvice } from '../setup/install-hooks.js';
+import { installGuard, lefthookWarnings } from '../setup/install-hooks.js';
 import type { Visit } from '../workspace.js';
 import type { Finding } from './finding.js';
 
@@ -106,10 +106,9 @@ export function examineHooks(visit: Visit): { worktrees: WorktreeState[]; findin
           plan,
           probed.flatMap(({ probes }) => probes),
         );
-  const advice = lefthookAdvice(plan.beside, plan.worktrees);
   const findings: Finding[] = [
     ...faults.map(mendable),
-    ...advice.map((problem): Finding => ({ area: 'hooks', level: 'warning', problem })),
+    ...lefthookWarnings(plan.worktrees).map((problem): Finding => ({ area: 'hooks', level: 'warning', problem })),
     ...environmentFindings(visit),
   ];
   return { worktrees, findings };

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { asFailure, type Failure, undecided } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { isPersonInCharge } from '../../core/team/admin.js';
+import { isPerson } from '../../core/team/identity.js';
 import { withLock } from '../../store/files/lock.js';
 import { homeOf, type Repository, requireGit } from '../../system/git/repository.js';
 import type { GitPlace } from '../../system/git/run.js';
@@ -16,8 +17,13 @@ import {
   uninstallHooks,
 } from '../../system/hooks/install.js';
 import { hookLayout } from '../../system/hooks/layout.js';
-import { lefthookGap, lefthookProjectStep } from '../../system/hooks/lefthook.js';
-import { filteredConfig } from '../../system/hooks/lefthook-filter.js';
+import {
+  addLefthookStep,
+  configWithoutStep,
+  localRcRemedy,
+  manualStep,
+  removeLefthookStep,
+} from '../../system/hooks/lefthook.js';
 import { type HookProbe, hookProber } from '../../system/hooks/probe.js';
 import { manualLine } from '../../system/hooks/reach.js';
 import { audit } from '../audit.js';
@@ -35,19 +41,17 @@ function exclusively<T>(repository: Repository, work: () => T): Promise<T> {
   return withLock(path.join(homeOf(repository), 'locks', 'hooks.lock'), work);
 }
 
-export function lefthookAdvice(beside: readonly string[], worktrees: GitPlace[]): string[] {
-  const gaps = beside.includes('lefthook') ? worktrees.flatMap((worktree) => lefthookGap(worktree) ?? []) : [];
-  return gaps.map((gap) => `lefthook would drop the guard when it next writes its hooks: ${gap}`);
+/** Warnings about the worktrees in which `lefthook install` would write hooks without the guard. */
+export function lefthookWarnings(worktrees: GitPlace[]): string[] {
+  const [first, ...others] = worktrees.filter(({ root }) => configWithoutStep(root)).map(({ root }) => root);
+  const where = others.length > 0 ? `${first} and ${others.length} more` : first;
+  const missingStep = `its config in ${where} lacks comunicate's step, which a person's \`comunicate install-hooks\` adds; commit that, and merge it into each worktree`;
+  const causes = [...(first ? [missingStep] : []), ...worktrees.flatMap((worktree) => localRcRemedy(worktree) ?? [])];
+  return [...new Set(causes)].map((cause) => `lefthook would drop the guard when it next writes its hooks: ${cause}`);
 }
 
-/** How the guard outlasts `git clean -x` and a `lefthook install` right after it, or what a person can commit for that. */
-export function lefthookTip({ repository }: Visit, { beside }: Installed): string | undefined {
-  if (!beside.includes('lefthook')) return undefined;
-  const filtered = filteredConfig(repository);
-  if (filtered)
-    return `To keep the guard in lefthook's hooks, \`${filtered}\` has an \`rc\` line that git does not see.`;
-  const step = lefthookProjectStep(repository);
-  return step && `To keep pushes guarded right after \`git clean -x\` with git before 2.54, ${step}, and commit it.`;
+export function lefthookTip(_visit: Visit, _installed: Installed): string | undefined {
+  return undefined;
 }
 
 function cannotGetIn(unreached: HookProbe[], cause: Failure | undefined): Failure {
@@ -74,25 +78,59 @@ function installAndProve(repository: Repository): Installed {
   const worktrees = worktreesOf(repository);
   const unreached = worktrees.flatMap(hookProber(hookLayout(repository))).filter(({ state }) => state !== 'ok');
   if (unreached.length > 0) throw cannotGetIn(unreached, cause);
-  const roots = worktrees.map(({ root }) => root);
-  const advice = lefthookAdvice(installed.beside, worktrees);
-  return { ...installed, worktrees: roots, notices: [...new Set([...installed.notices, ...advice])] };
+  return { ...installed, worktrees: worktrees.map(({ root }) => root) };
+}
+
+/** `edited` lists lefthook's config if `addStep` changed it. A config that cannot be edited only gets a notice. */
+export async function placeGuard(visit: Visit, { addStep = false } = {}): Promise<Installed & { edited: string[] }> {
+  const { repository } = visit;
+  requireGit(repository);
+  await prepareForHooks(visit);
+  return exclusively(repository, () => {
+    const installed = installAndProve(repository);
+    const notices = [...installed.notices];
+    let edited: string[] = [];
+    try {
+      if (addStep) edited = addLefthookStep(repository).map(({ file }) => file);
+    } catch (error) {
+      notices.push(`${asFailure(error).message}: ${manualStep(repository.root)}, and commit it`);
+    }
+    notices.push(...lefthookWarnings(worktreesOf(repository)));
+    return { ...installed, notices: [...new Set(notices)], edited };
+  });
 }
 
 export async function installGuard(visit: Visit): Promise<Installed> {
-  requireGit(visit.repository);
-  await prepareForHooks(visit);
-  return exclusively(visit.repository, () => installAndProve(visit.repository));
+  // lefthook's config is protected, so an agent could neither commit the edit nor undo it. In CI nobody would commit it.
+  const addStep = isPerson(visit.evidence) && !visit.repository.env.CI;
+  const { edited, ...installed } = await placeGuard(visit, { addStep });
+  const added = edited.map(
+    (file) =>
+      `added a step (\`rc\`) to \`${file}\`, so that lefthook's hooks run the guard: commit it. It does nothing in a clone without comunicate`,
+  );
+  return { ...installed, notices: [...added, ...installed.notices] };
+}
+
+/** Takes the step out of this worktree's lefthook config, and returns the notices. A step that stays is harmless. */
+export function takeOutStep(repository: Repository): string[] {
+  try {
+    return removeLefthookStep(repository).map(
+      ({ file }) => `took comunicate's step out of \`${path.join(repository.root, file)}\`, and did not commit that`,
+    );
+  } catch (error) {
+    return [`${asFailure(error).message}: take comunicate's step out of its \`rc\` by hand`];
+  }
 }
 
 export async function uninstallGuard(visit: Visit): Promise<Outcome<HookUninstall>> {
   const { repository } = visit;
   const entry = { action: 'uninstall-hooks' };
   requireGit(repository);
-  const remove = async (): Promise<Outcome<HookUninstall>> => ({
-    ok: true,
-    ...(await exclusively(repository, () => uninstallHooks(repository))),
-  });
+  const remove = (): Promise<Outcome<HookUninstall>> =>
+    exclusively(repository, () => {
+      const removed = uninstallHooks(repository);
+      return { ok: true, ...removed, notices: [...removed.notices, ...takeOutStep(repository)] };
+    });
   if (!isPersonInCharge(visit.evidence)) return within(visit, (workspace) => asAdmin(workspace, entry, remove));
   const outcome = await remove();
   // A person must be able to get out even when the policy or the store is damaged.

@@ -6,6 +6,7 @@ import { undecided } from '../../core/answers/failure.js';
 import { shellWord } from '../../core/answers/remedy.js';
 import { oldLauncherFile } from '../../core/clients/client.js';
 import { clientNamed } from '../../core/clients/index.js';
+import { lefthookConfigs } from '../../core/rules/protected.js';
 import { clientFiles } from '../../core/setup/own-files.js';
 import { subjectOf } from '../../system/git/history.js';
 import { emptyTree, type GitPlace, isIgnored, resolveName } from '../../system/git/run.js';
@@ -17,6 +18,7 @@ import {
   stageFiles,
   unstageFiles,
 } from '../../system/git/staging.js';
+import { addLefthookStep } from '../../system/hooks/lefthook.js';
 import { MARKS, recordReceipts } from '../../system/receipts.js';
 import { editedPath } from '../../system/typed-path.js';
 import { connectClient } from '../clients/connect.js';
@@ -26,15 +28,29 @@ export interface Written {
   clients: string[];
   /** The config file, if it is to be committed. It goes in whole, since all of it is in force. */
   config?: string;
+  /** lefthook's config, if it has our step. */
+  lefthook?: string;
 }
 
-/** Connects the clients once more, in copies of what `index` holds, and puts those of `files` back into it. */
-function writeInto(visit: Visit, index: GitPlace, { clients, config }: Written, files: string[], folder: string): void {
+/** Repeats the edits of the clients' and lefthook's files in copies of what `index` holds, and puts those of `files` back into it. */
+function writeInto(
+  visit: Visit,
+  index: GitPlace,
+  { clients, config, lefthook }: Written,
+  files: string[],
+  folder: string,
+): void {
   const { repository } = visit;
   mkdirSync(folder);
-  const wanted = [...files, ...clients.flatMap((id) => clientFiles(clientNamed(id))), 'package.json'];
+  const wanted = [
+    ...files,
+    ...clients.flatMap((id) => clientFiles(clientNamed(id))),
+    ...lefthookConfigs(),
+    'package.json',
+  ];
   const held = new Set(copyOutOfIndex(index, wanted, folder));
   for (const id of clients) connectClient({ ...visit, repository: { ...repository, root: folder } }, id);
+  if (lefthook) addLefthookStep({ ...repository, root: folder });
   if (config) {
     mkdirSync(path.dirname(path.join(folder, config)), { recursive: true });
     copyFileSync(path.join(repository.root, config), path.join(folder, config));
@@ -68,9 +84,8 @@ export function commitWritten(visit: Visit, written: Written): string[] {
   const ofClients = written.clients
     .map((id) => clientNamed(id))
     .flatMap((one) => [...clientFiles(one), oldLauncherFile(one)]);
-  const files = [...new Set([...(config ? [config] : []), ...ofClients.map(real)])].filter(
-    (file) => !isIgnored(repository, file),
-  );
+  const edited = [...ofClients, ...(written.lefthook ? [written.lefthook] : [])].map(real);
+  const files = [...new Set([...(config ? [config] : []), ...edited])].filter((file) => !isIgnored(repository, file));
   if (files.length === 0) return [];
 
   const head = resolveName(repository, 'HEAD');
@@ -93,7 +108,7 @@ export function commitWritten(visit: Visit, written: Written): string[] {
     const unstaged = changed.filter((file) => !staged.includes(file));
     if (unstaged.length > 0) unstageFiles(repository, unstaged);
     if (staged.length > 0)
-      writeInto(visit, repository, { clients: written.clients }, staged, path.join(scratch, 'staged'));
+      writeInto(visit, repository, { ...written, config: undefined }, staged, path.join(scratch, 'staged'));
     return changed;
   } finally {
     rmSync(scratch, { recursive: true, force: true });

@@ -20,6 +20,7 @@ import { baseCandidates, findBase } from '../../system/git/base.js';
 import { type Repository, requireGit } from '../../system/git/repository.js';
 import { currentBranch, isIgnored } from '../../system/git/run.js';
 import { uncommittedPaths } from '../../system/git/working-files.js';
+import { configWithoutStep } from '../../system/hooks/lefthook.js';
 import { readConfigFile } from '../../system/policy-sources.js';
 import { isConnected } from '../clients/connect.js';
 import { checkedDomains } from '../team/agents.js';
@@ -99,7 +100,9 @@ function planNotices(repository: Repository, plan: SetupPlan, canRun: (program: 
   const absent = plan.agents
     .flatMap(({ domains }) => domains)
     .filter((domain) => !isGlob(domain) && !existsSync(path.join(repository.root, domain)));
+  const lefthook = configWithoutStep(repository.root);
   return [
+    ...(lefthook ? [`\`${lefthook}\` gets a step (\`rc\`), so that lefthook's hooks run the guard`] : []),
     ...absent.map((domain) => `the domain \`${domain}\` does not exist yet`),
     ...[...programs].filter((program) => !canRun(program)).map((program) => `\`${program}\` is not installed here`),
     ...(plan.clients.length === 0 ? ['no client will be connected: `--client claude` names one'] : []),

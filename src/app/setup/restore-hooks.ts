@@ -8,8 +8,8 @@ export async function restoreHooks(visit: Visit): Promise<string | undefined> {
   if (lost.length === 0) return undefined;
   const problem = `another tool had taken the guard out of ${lost.join(', ')}`;
   try {
-    const { installGuard } = await import('./install-hooks.js');
-    const { notices } = await installGuard(visit);
+    const { placeGuard } = await import('./install-hooks.js');
+    const { notices } = await placeGuard(visit);
     return [`${problem}, so the hooks were installed again`, ...notices].join('; ');
   } catch (error) {
     return `${problem}, and it could not be put back: ${asFailure(error).message}; see \`comunicate doctor\``;

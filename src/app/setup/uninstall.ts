@@ -12,7 +12,7 @@ import { editProjectFiles, type FileChange, readUserFile } from '../../system/cl
 import { localBranches } from '../../system/git/history.js';
 import { readHead } from '../../system/git/refs.js';
 import { homeOf, type Repository, requireGit } from '../../system/git/repository.js';
-import type { Worktree } from '../../system/git/worktrees.js';
+import { type Worktree, worktreesOf } from '../../system/git/worktrees.js';
 import type { HookUninstall } from '../../system/hooks/install.js';
 import { landedCommits } from '../../system/land/commits.js';
 import { removeKeptFolders } from '../../system/review/kept-folders.js';
@@ -23,7 +23,7 @@ import { readTasks } from '../teamwork/archived-tasks.js';
 import { localBase, requireBase } from '../work/known-base.js';
 import { checkReadable, listedWorktrees } from '../work/pieces.js';
 import { type Visit, type Workspace, within } from '../workspace.js';
-import { uninstallGuard } from './install-hooks.js';
+import { takeOutStep, uninstallGuard } from './install-hooks.js';
 
 interface Unlanded {
   branch?: string;
@@ -132,7 +132,8 @@ async function takeOut(visit: Visit): Promise<Outcome<Uninstalled>> {
   const faults: string[] = [];
   const worktrees = listedWorktrees(repository).map((worktree) => leave(repository, worktree, faults));
   removeKeptFolders(repository);
-  const notices = [...hooks.notices, ...faults];
+  const others = worktreesOf(repository).filter(({ root }) => root !== repository.root);
+  const notices = [...hooks.notices, ...others.flatMap((other) => takeOutStep({ ...repository, ...other })), ...faults];
   if (/comunicate (install-hooks|setup)/.test(readUserFile(repository.root, 'package.json'))) {
     notices.push('a script in package.json installs the hooks again: take it out');
   }

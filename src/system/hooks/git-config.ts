@@ -10,7 +10,6 @@ import { withSlashes } from '../program.js';
 import { textOf, writeSettings } from './hook-files.js';
 import { hooksPaths } from './hooks-path.js';
 import { hookLayout } from './layout.js';
-import { LEFTHOOK_FILTER } from './lefthook-filter.js';
 
 const INCLUDED = 'comunicate-hooks/gitconfig';
 const PINNED = 'gitconfig-dispatch';
@@ -31,13 +30,6 @@ function configHook(event: string): string {
     ':',
   ].join('; ');
   return `[hook "comunicate-${event}"]\n\tevent = ${event}\n\tcommand = ${quoted(command)}\n`;
-}
-
-/** It applies only to files that `lefthook-filter.ts` names in the clone's attributes. */
-function filterSettings(): string {
-  const script = 'sh "$(git rev-parse --git-common-dir)/comunicate-hooks/lefthook-filter.sh"';
-  const commands = ['smudge', 'clean'].map((mode) => `\t${mode} = ${quoted(`${script} ${mode} %f`)}\n`);
-  return `[filter "${LEFTHOOK_FILTER}"]\n${commands.join('')}`;
 }
 
 function hooksPathSetting(folder: string): string {
@@ -82,7 +74,7 @@ export function includeSettings(repository: Repository, worktrees: GitPlace[], d
   const { home, dispatch } = hookLayout(repository);
   const pinned = path.join(home, PINNED);
   if (dispatcher) writeSettings(pinned, hooksPathSetting(dispatch));
-  const settings = [...HOOK_EVENTS.map(configHook), filterSettings(), dispatcher ? dispatcherSettings(repository) : ''];
+  const settings = [...HOOK_EVENTS.map(configHook), dispatcher ? dispatcherSettings(repository) : ''];
   writeSettings(path.join(repository.commonDir, INCLUDED), settings.join(''));
   const [place, file] = sharedConfig(repository);
   if (!textOf(file).includes(`path = ${INCLUDED}`)) appendInclude(place, file, INCLUDED);

@@ -4,18 +4,17 @@ import path from 'node:path';
 import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
 import { worktreesOf } from '../git/worktrees.js';
-import { writeHookScripts } from '../hook-scripts.js';
+import { HOOK_EVENTS, writeHookScripts } from '../hook-scripts.js';
 import { placeDispatcher, removeDispatcher } from './dispatcher.js';
 import { includeSettings, removeSettings } from './git-config.js';
 import { type HookManager, isLink, shippedScript, writeScript } from './hook-files.js';
 import { foreignHooksPath } from './hooks-path.js';
 import { keptHooks } from './kept.js';
 import { type HookLayout, hookLayout } from './layout.js';
-import { joinLefthook, leaveLefthook } from './lefthook.js';
-import { startFilter, stopFilter } from './lefthook-filter.js';
+import { removeLefthookScripts, writeLefthookScripts } from './lefthook.js';
+import { removeHiddenLefthookLines } from './lefthook-upgrade.js';
 import { findManagers } from './managers.js';
-import { hasConfigHook } from './probe.js';
-import { placeShims, removeShims, SHIM_EVENTS } from './shims.js';
+import { placeShims, removeShims } from './shims.js';
 
 export interface HookInstall {
   route: 'hooks-folder' | 'dispatcher';
@@ -68,30 +67,27 @@ export function planHooks(repository: Repository, layout: HookLayout = hookLayou
 /** Safe to repeat. The new route is in place before an old one goes, so that no commit slips between them. */
 export function installHooks(repository: Repository): HookInstall {
   const layout = hookLayout(repository);
+  writeHookScripts(repository);
+  removeHiddenLefthookLines(repository, worktreesOf(repository));
   const { route, beside, worktrees, folders } = planHooks(repository, layout);
   const withLefthook = beside.includes('lefthook');
-  writeHookScripts(repository);
   writeScript(path.join(layout.home, 'chain.sh'), shippedScript('chain.sh'));
-  if (withLefthook) joinLefthook(repository, worktrees);
+  if (withLefthook) writeLefthookScripts(layout);
   const notices = route === 'dispatcher' ? placeDispatcher(layout, folders) : placeShims(layout, withLefthook);
   includeSettings(repository, worktrees, route === 'dispatcher');
   notices.push(...(route === 'dispatcher' ? removeShims(layout) : removeDispatcher(layout)));
-  // A git that runs the guard from its config does so whatever lefthook writes.
-  if (withLefthook && !hasConfigHook(repository, 'pre-push')) startFilter(repository, worktrees);
-  else stopFilter(repository, worktrees);
-  if (!withLefthook) leaveLefthook(repository, worktrees);
-  return { route, beside, kept: keptHooks(layout, withLefthook ? SHIM_EVENTS : SHIM_EVENTS.slice(0, -1)), notices };
+  if (!withLefthook) removeLefthookScripts(layout);
+  return { route, beside, kept: keptHooks(layout, HOOK_EVENTS), notices };
 }
 
 export function uninstallHooks(repository: Repository): HookUninstall {
   const layout = hookLayout(repository);
   const worktrees = worktreesOf(repository);
   const removed = existsSync(layout.home);
-  const restored = keptHooks(layout, SHIM_EVENTS);
-  stopFilter(repository, worktrees);
+  const restored = keptHooks(layout, HOOK_EVENTS);
+  removeHiddenLefthookLines(repository, worktrees);
   removeSettings(repository, worktrees);
   const notices = [...removeShims(layout), ...removeDispatcher(layout)];
-  leaveLefthook(repository, worktrees);
   rmSync(layout.home, { recursive: true, force: true });
   return { removed, restored, notices };
 }

@@ -3,14 +3,13 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { lefthookConfigs, SIMPLE_GIT_HOOKS_CONFIGS } from '../../core/rules/protected.js';
 import { authorOf, type HookManager, namesIn, textOf } from './hook-files.js';
-import { hasOwnLocalConfig } from './lefthook.js';
 
 function configuredIn(root: string): HookManager[] {
   const has = (...names: string[]): boolean => names.some((name) => existsSync(path.join(root, name)));
   const manifest = textOf(path.join(root, 'package.json'));
   const signs: [HookManager, boolean][] = [
     ['husky', /"husky"\s*:/.test(manifest) || namesIn(path.join(root, '.husky')).some((name) => /^[a-z]+-/.test(name))],
-    ['lefthook', has(...lefthookConfigs()) || hasOwnLocalConfig(root)],
+    ['lefthook', has(...lefthookConfigs(), ...lefthookConfigs('-local'))],
     ['pre-commit', has('.pre-commit-config.yaml')],
     ['simple-git-hooks', /"simple-git-hooks"\s*:/.test(manifest) || has(...SIMPLE_GIT_HOOKS_CONFIGS)],
   ];

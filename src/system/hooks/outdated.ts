@@ -7,16 +7,14 @@ import { authorOf, isPresent, renderHook, shippedScript, textOf } from './hook-f
 import { hooksPaths } from './hooks-path.js';
 import type { HookPlan } from './install.js';
 import { hookLayout } from './layout.js';
-import { lefthookFiles, lefthookLacksLine } from './lefthook.js';
+import { LEFTHOOK_SCRIPTS } from './lefthook.js';
 import { shimText, slotFor } from './shims.js';
 
 export function outdatedFiles(repository: Repository, { route, beside, folders, worktrees }: HookPlan): string[] {
   const layout = hookLayout(repository);
   const { home, hooks, dispatch } = layout;
-  const wanted = new Map(['guard.sh', 'chain.sh'].map((name) => [path.join(home, name), shippedScript(name)]));
-  if (beside.includes('lefthook')) {
-    for (const [name, text] of lefthookFiles(worktrees)) wanted.set(path.join(home, name), text);
-  }
+  const scripts = ['guard.sh', 'chain.sh', ...(beside.includes('lefthook') ? LEFTHOOK_SCRIPTS : [])];
+  const wanted = new Map(scripts.map((name) => [path.join(home, name), shippedScript(name)]));
   if (route === 'dispatcher') {
     for (const name of forwardedHooks(folders)) wanted.set(path.join(dispatch, name), renderHook('dispatch.sh', name));
   } else {
@@ -30,6 +28,5 @@ export function outdatedFiles(repository: Repository, { route, beside, folders, 
     .flatMap((worktree) => hooksPaths(worktree).slice(-1))
     .some(({ ours, folder }) => ours && folder !== dispatch);
   if (leadsAstray) outdated.push(path.join(repository.commonDir, 'config'));
-  if (beside.includes('lefthook')) outdated.push(...worktrees.flatMap((worktree) => lefthookLacksLine(worktree) ?? []));
   return outdated;
 }

@@ -6,8 +6,8 @@ import { authorOf, canRun, isLink, isPresent, renderHook, rescueAppendedLines, w
 import { keep, keptHooks, linkSiblings, removeKeptFolder, retire } from './kept.js';
 import type { HookLayout } from './layout.js';
 
-/** With lefthook, `post-checkout` prepares each new worktree. */
-export const SHIM_EVENTS = [...HOOK_EVENTS, 'post-checkout'];
+/** Version 0.1.0 had a shim for it beside lefthook. */
+const OLD_EVENT = 'post-checkout';
 
 /** The pre-commit framework breaks when wrapped, but runs `<hook>.legacy` first. */
 export function slotFor(folder: string, event: string): string {
@@ -54,17 +54,15 @@ function removeShim(layout: HookLayout, event: string): string[] {
   return notices;
 }
 
-/** Both give notices for the user. */
+/** Returns notices for the user, as `removeShims` does. */
 export function placeShims(layout: HookLayout, withLefthook: boolean): string[] {
-  const events = withLefthook ? SHIM_EVENTS : HOOK_EVENTS;
-  const notices = events.flatMap((event) => placeShim(layout, event));
+  const notices = HOOK_EVENTS.flatMap((event) => placeShim(layout, event));
   if (withLefthook) {
-    for (const event of events) writeScript(path.join(layout.spare, event), renderHook('shim.sh', event));
-  } else {
-    rmSync(layout.spare, { recursive: true, force: true });
-    notices.push(...removeShim(layout, 'post-checkout'));
-  }
-  linkSiblings(layout, events);
+    for (const event of HOOK_EVENTS) writeScript(path.join(layout.spare, event), renderHook('shim.sh', event));
+  } else rmSync(layout.spare, { recursive: true, force: true });
+  rmSync(path.join(layout.spare, OLD_EVENT), { force: true });
+  notices.push(...removeShim(layout, OLD_EVENT));
+  linkSiblings(layout, HOOK_EVENTS);
   return notices;
 }
 
@@ -72,5 +70,5 @@ export function removeShims(layout: HookLayout): string[] {
   rmSync(layout.spare, { recursive: true, force: true });
   // Shims behind a link are another repository's, unless the link was made after they were.
   if (isLink(layout.hooks) && !isPresent(layout.kept)) return [];
-  return [...SHIM_EVENTS.flatMap((event) => removeShim(layout, event)), ...removeKeptFolder(layout)];
+  return [...[...HOOK_EVENTS, OLD_EVENT].flatMap((event) => removeShim(layout, event)), ...removeKeptFolder(layout)];
 }
