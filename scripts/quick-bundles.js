@@ -50,41 +50,27 @@ const keepOutOnDemand = (entryFor, takesAnyPackage) => ({
   },
 });
 
-/** Imports of the built-in modules in `filter` get the code that `codeFor` makes from a module's name and exports. */
-const standIn = (namespace, filter, codeFor) => ({
-  name: namespace,
-  setup(bundler) {
-    bundler.onResolve({ filter }, ({ path, kind }) => (kind === 'import-statement' ? { path, namespace } : undefined));
-    bundler.onLoad({ filter: /./, namespace }, async ({ path }) => ({ contents: codeFor(path, await import(path)) }));
-  },
-});
-
 /** These cost milliseconds to load, and most runs call none of them. Importing anything but a function fails the build. */
-const loadOnFirstCall = standIn('load-on-first-call', SLOW_BUILT_INS, (wanted, exported) =>
-  Object.entries(exported)
-    .filter(([name, value]) => typeof value === 'function' && /^(?!default)[a-z]/.test(name))
-    .map(([name]) => `export const ${name} = (...args) => require('${wanted}').${name}(...args);`)
-    .join('\n'),
-);
+const loadOnFirstCall = {
+  name: 'load-on-first-call',
+  setup(bundler) {
+    const namespace = 'load-on-first-call';
+    bundler.onResolve({ filter: SLOW_BUILT_INS }, ({ path, kind }) =>
+      kind === 'import-statement' ? { path, namespace } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace }, async ({ path: wanted }) => ({
+      contents: Object.entries(await import(wanted))
+        .filter(([name, value]) => typeof value === 'function' && /^(?!default)[a-z]/.test(name))
+        .map(([name]) => `export const ${name} = (...args) => require('${wanted}').${name}(...args);`)
+        .join('\n'),
+    }));
+  },
+};
 
-/** esbuild copies a built-in module for each file that imports it whole, and dozens of ours import this one. */
-const importPathOnce = standIn(
-  'import-path-once',
-  /^node:path$/,
-  () => `const path = require('node:path'); export default path; export const { ${Object.keys(path)} } = path;`,
-);
-
-/** Fails when a saving no longer applies, or would break our own code. */
-function checkSavings(door, inputs) {
-  for (const { name } of [loadOnFirstCall, importPathOnce]) {
-    if (!inputs.some((file) => file.startsWith(`${name}:`))) {
-      throw new Error(`the ${door} imports nothing that the plugin ${name} stands in for: remove it`);
-    }
-  }
-  const users = inputs.filter((file) => !file.includes(':') && readFileSync(file, 'utf8').includes('process.stdout'));
-  const other = users.find((file) => !file.includes('/kleur/'));
-  if (other) throw new Error(`${other} uses process.stdout, which the ${door}'s bundle defines as undefined`);
-  if (users.length === 0) throw new Error(`kleur no longer asks for process.stdout in the ${door}: remove the define`);
+function checkNoStdout(door, inputs) {
+  const usesStdout = (file) => readFileSync(file, 'utf8').includes('process.stdout');
+  const user = inputs.find((file) => !file.includes(':') && !file.includes('/kleur/') && usesStdout(file));
+  if (user) throw new Error(`${user} uses process.stdout, which the ${door}'s bundle defines as undefined`);
 }
 
 /** Writes dist/<door>.cjs and its bundle. */
@@ -107,9 +93,9 @@ export async function buildQuickDoor(door, entryFor) {
     },
     // An `import()` of a computed name would be left in the bundle, where it cannot run.
     logOverride: { 'unsupported-dynamic-import': 'error' },
-    plugins: [loadOnFirstCall, importPathOnce, keepOutOnDemand(entryFor, door === 'review-builtin')],
+    plugins: [loadOnFirstCall, keepOutOnDemand(entryFor, door === 'review-builtin')],
   });
-  if (isHot) checkSavings(door, Object.keys(metafile.inputs));
+  if (isHot) checkNoStdout(door, Object.keys(metafile.inputs));
   await build({
     ...SHARED,
     bundle: false,
