@@ -6,12 +6,6 @@ const { Script } = require('node:vm') as typeof import('node:vm');
 /** The bundle's file name, which holds a hash of its content. */
 declare const BUNDLE: string;
 
-/**
- * V8 compiles a function when it is first called, and calls differ. So each of the first runs adds what it compiled to
- * the cache, whose last byte counts them. A cache of every function would load more slowly.
- */
-const RUNS_KEPT = 20;
-
 const file = `${__dirname}/${BUNDLE}`;
 const cache = `${file}.${process.version}-${process.arch}.cache`;
 
@@ -27,7 +21,7 @@ function writeCache(): void {
   const temporary = `${cache}.${process.pid}.cache`;
   try {
     const descriptor = fs.openSync(temporary, 'w');
-    fs.writeFileSync(descriptor, Buffer.concat([script.createCachedData(), Buffer.of(runs + 1)]));
+    fs.writeFileSync(descriptor, script.createCachedData());
     fs.fsyncSync(descriptor);
     fs.closeSync(descriptor);
     fs.renameSync(temporary, cache);
@@ -36,10 +30,10 @@ function writeCache(): void {
   }
 }
 
-const kept = readCache();
-const runs = kept?.at(-1) ?? 0;
-const script = new Script(fs.readFileSync(file, 'utf8'), { filename: file, cachedData: kept?.subarray(0, -1) });
-if (runs < RUNS_KEPT && !script.cachedDataRejected) process.once('exit', writeCache);
+const cachedData = readCache();
+const script = new Script(fs.readFileSync(file, 'utf8'), { filename: file, cachedData });
+// V8 compiles a function when it is first called, so the cache is written after the run.
+if (!cachedData) process.once('exit', writeCache);
 
 const load = async (name: string): Promise<unknown> => (name.endsWith('.cjs') ? require(name) : import(name));
 script.runInThisContext()(require, load, __filename, module);
