@@ -62,13 +62,12 @@ function pressingText(workspace: Workspace, messages: Message[]): string | undef
   ].join('\n');
 }
 
-/** `hooksPrompts`: the client's settings also hook its prompts, which those of the first release do not. */
-export async function converse(workspace: Workspace, payload: HookPayload, hooksPrompts: boolean): Promise<Answer> {
+export async function converse(workspace: Workspace, payload: HookPayload): Promise<Answer> {
   const { moment, sender, session, isSubagent } = payload;
   const actor = await whoIsActing(workspace);
   await watchBase(workspace);
   await upkeep(workspace);
-  const unbriefed = sender.briefsWithPrompt && hooksPrompts ? notesOn(workspace.repository, 'unbriefed') : undefined;
+  const unbriefed = sender.briefsWithPrompt ? notesOn(workspace.repository, 'unbriefed') : undefined;
   if (moment === 'start' && unbriefed) {
     unbriefed.add(session);
     return {};

@@ -28,7 +28,7 @@ function verdictAnswer(
   return { context: [...warned, ...advice.map((line) => noticeText(line, shell))].join('\n') };
 }
 
-async function decide(client: Client, payload: HookPayload, visit: Visit, mode?: string): Promise<Answer> {
+async function decide(client: Client, payload: HookPayload, visit: Visit): Promise<Answer> {
   const { moment, tool, folders, sender } = payload;
   if (tool) {
     const call = client.turnsGitHooksOff ? withSettingRead(visit.repository, tool) : tool;
@@ -41,7 +41,7 @@ async function decide(client: Client, payload: HookPayload, visit: Visit, mode?:
   // A client that also runs another's hooks is told once, by its own.
   if (sender !== client && hasHooks(visit.repository.root, sender)) return {};
   // These moments stop nothing, and a failure here would only hide a tool's result. The next tool call is blocked.
-  return within(visit, (workspace) => converse(workspace, payload, mode === 'tell')).catch((error) =>
+  return within(visit, (workspace) => converse(workspace, payload)).catch((error) =>
     moment === 'stop' ? {} : { context: failureText(asFailure(error), visit.shell) },
   );
 }
@@ -51,11 +51,11 @@ export function printed(document: object | undefined): string {
 }
 
 /** What to print in answer to a client's payload. */
-export async function answerHook(client: Client, input: string, mode?: string): Promise<string> {
+export async function answerHook(client: Client, input: string): Promise<string> {
   const payload = parsePayload(input, client, process.env);
   const { event, moment, sender } = payload;
   const visit = moment && guardVisit(client, payload, process.cwd(), process.env);
-  const { deny, context } = visit ? await decide(client, payload, visit, mode) : ({} as Answer);
+  const { deny, context } = visit ? await decide(client, payload, visit) : ({} as Answer);
   const answer = { deny, context: context?.slice(0, MAX_CONTEXT) || undefined };
   return printed((moment === 'before-tool' ? client : sender).answer(answer, event, moment));
 }

@@ -19,7 +19,7 @@ async function main(): Promise<number> {
   if (door === 'shim') return answerShim(args);
   const client = clientNamed(args[0]);
   if (mode !== 'wake') {
-    writeAll(1, await answerHook(client, readInput(), mode));
+    writeAll(1, await answerHook(client, readInput()));
     return 0;
   }
   const reason = await answerWaker(client, readInput());

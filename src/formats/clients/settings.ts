@@ -1,4 +1,5 @@
 // Adds our entries to a client's settings, and takes them out. An entry of ours that the user has changed stays as it is.
+import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
 import { usage } from '../../core/answers/failure.js';
 import { type Client, launcherFile, oldLauncherFile } from '../../core/clients/client.js';
@@ -21,6 +22,7 @@ const SERVER_VARIABLES = ['COMUNICATE_TOKEN', ...NAME_VARIABLES, 'COMUNICATE_DAT
 const ROLE_TOOLS = ['--tools', 'role'];
 const MARKS = { start: '<!-- comunicate:start -->', end: '<!-- comunicate:end -->' };
 const OUR_TABLES = /\n?^\[mcp_servers\.["']?comunicate["']?[.\]].*(?:\n(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#[].*)*\n?/gm;
+const TOML_ARGS = /\bargs *= *\[(?:"(?:[^"\\]|\\.)*"|'[^']*'|[\s,])*\]/;
 
 function inJson(
   file: string,
@@ -65,28 +67,34 @@ interface Ours {
   indent?: string;
 }
 
+/** Returns the arguments that replace those an earlier `connect` wrote. Arguments that the user has added stay. */
+function renewedArguments(client: Client, { command, args }: Fields): unknown[] | undefined {
+  if (!Array.isArray(args) || !args.includes('mcp')) return undefined;
+  const [start, rest] = [args.slice(0, args.indexOf('mcp')), args.slice(args.indexOf('mcp'))];
+  const namesLauncher = [launcherFile(client), oldLauncherFile(client)].some((name) =>
+    String(start.at(-1)).endsWith(name),
+  );
+  const isOurStart = command === 'node' && namesLauncher && (start.length === 1 || start[0] === '-e');
+  const lacksRole = isDeepStrictEqual(rest, ['mcp', ...(client.server.args ?? [])]);
+  const renewed = [
+    ...(isOurStart ? startArguments(client, client.server.root) : start),
+    ...rest,
+    ...(lacksRole ? ROLE_TOOLS : []),
+  ];
+  return isDeepStrictEqual(renewed, args) ? undefined : renewed;
+}
+
 function addServer(client: Client, { onPath, indent }: Ours): FileEdit {
   const { file, key, root, fields, args = [], reference } = client.server;
-  const launch = startArguments(client, root);
-  const start = { command: onPath ? NAME : 'node', args: [...(onPath ? [] : launch), 'mcp', ...args, ...ROLE_TOOLS] };
-  // An earlier version asked for every tool. Arguments that the user has added stay as they are.
-  const lacksRole = ({ args: given }: Fields): boolean =>
-    Array.isArray(given) && String(given.slice(given.indexOf('mcp'))) === String(['mcp', ...args]);
-  // How an earlier version of `connect` started the launcher.
-  const earlier = ({ command, args: given }: Fields): unknown[] => {
-    const words = command === 'node' && Array.isArray(given) ? given.slice(0, given.indexOf('mcp')) : [];
-    const isOurs = [launcherFile(client), oldLauncherFile(client)].some((name) => String(words.at(-1)).endsWith(name));
-    return isOurs && (words.length === 1 || words[0] === '-e') ? words : [];
-  };
+  const launch = onPath ? [] : startArguments(client, root);
+  const start = { command: onPath ? NAME : 'node', args: [...launch, 'mcp', ...args, ...ROLE_TOOLS] };
   if (reference) {
     return inJson(
       file,
       (settings) => {
         if (!settings.get([key, NAME])) settings.set([key, NAME], { ...fields, ...start });
-        const entry = settings.get([key, NAME]) as Fields;
-        const { length } = earlier(entry);
-        if (length > 0) settings.set([key, NAME, 'args'], [...launch, ...(entry.args as unknown[]).slice(length)]);
-        if (lacksRole(entry)) settings.set([key, NAME, 'args'], [...settings.list([key, NAME, 'args']), ...ROLE_TOOLS]);
+        const renewed = renewedArguments(client, settings.get([key, NAME]) as Fields);
+        if (renewed) settings.set([key, NAME, 'args'], renewed);
         for (const name of SERVER_VARIABLES) {
           if (settings.get([key, NAME, 'env', name]) === undefined)
             settings.set([key, NAME, 'env', name], reference.replace('NAME', name));
@@ -97,10 +105,11 @@ function addServer(client: Client, { onPath, indent }: Ours): FileEdit {
   }
   const edit = (text: string): string => {
     const entry = serversIn(text, file, key)[NAME];
-    const listed = (words: unknown[]): string => words.map((word) => JSON.stringify(word)).join(', ');
-    const old = isFields(entry) ? listed(earlier(entry)) : '';
-    const withRole = (table: string): string => table.replace(/"mcp"(?=,?\s*\])/, `"mcp", ${listed(ROLE_TOOLS)}`);
-    if (entry) return (old ? text.replace(old, () => listed(launch)) : text).replace(OUR_TABLES, withRole);
+    if (entry) {
+      const renewed = renewedArguments(client, entry as Fields);
+      if (!renewed) return text;
+      return text.replace(OUR_TABLES, (table) => table.replace(TOML_ARGS, () => stringify({ args: renewed }).trim()));
+    }
     const added = `${text && `${text}\n`}${stringify({ [key]: { [NAME]: { ...start, env_vars: [...SERVER_VARIABLES, REVIEW_CHILD_VARIABLE] } } }).trim()}\n`;
     readToml(added, `${file} with our server added`);
     return added;
@@ -108,7 +117,7 @@ function addServer(client: Client, { onPath, indent }: Ours): FileEdit {
   return { file, edit };
 }
 
-/** The first release's launcher goes with the last entry that starts it. */
+/** Deletes the old launcher once no entry starts it. Sooner, Node would exit with 1, which clients take for a pass. */
 function withOldLauncherGone(client: Client, edits: FileEdit[]): FileEdit[] {
   const old = oldLauncherFile(client);
   const namedIn = new Map<string, boolean>();
