@@ -13,10 +13,8 @@ import { readDefinitions } from '../setup/definitions.js';
 import type { Workspace } from '../workspace.js';
 import { connectionFaults } from './connections.js';
 
-type Finding = StoreFault;
-
 /** A file that cannot be read is a finding, and hides no other. */
-function attempt<T>(findings: Finding[], read: () => T[]): T[] {
+function attempt<T>(findings: StoreFault[], read: () => T[]): T[] {
   try {
     return read();
   } catch (error) {
@@ -26,7 +24,7 @@ function attempt<T>(findings: Finding[], read: () => T[]): T[] {
   }
 }
 
-function missingTools({ policy, repository: { root, env } }: Workspace, findings: Finding[]): Finding[] {
+function missingTools({ policy, repository: { root, env } }: Workspace, findings: StoreFault[]): StoreFault[] {
   const roles = Object.entries(policy.roles);
   const labels = [...new Set(roles.flatMap(([, { tools }]) => tools))];
   if (labels.length === 0) return [];
@@ -48,7 +46,7 @@ function missingTools({ policy, repository: { root, env } }: Workspace, findings
     }));
 }
 
-function missingFiles({ policy, repository: { root } }: Workspace): Finding[] {
+function missingFiles({ policy, repository: { root } }: Workspace): StoreFault[] {
   const found = policy.agentDefinitions ? readDefinitions(root, policy.agentDefinitions) : undefined;
   if (!found) return [];
   const beside = (...segments: string[]): string => path.posix.join(found.folder, '..', ...segments);
@@ -67,8 +65,8 @@ function missingFiles({ policy, repository: { root } }: Workspace): Finding[] {
   );
 }
 
-export async function definitionFindings(workspace: Workspace): Promise<Finding[]> {
-  const unreadable: Finding[] = [];
+export async function definitionFindings(workspace: Workspace): Promise<StoreFault[]> {
+  const unreadable: StoreFault[] = [];
   const findings = [
     ...CLIENTS.flatMap((client) => attempt(unreadable, () => connectionFaults(workspace, client))),
     ...missingTools(workspace, unreadable),

@@ -17,7 +17,7 @@ export interface WorktreeState {
   guarded: boolean;
 }
 
-type Fault = Pick<Finding, 'level' | 'problem'>;
+type HookProblem = Pick<Finding, 'level' | 'problem'>;
 
 // `git merge-tree --write-tree`, which tells a merge's own edits, came with it.
 const OLDEST_GIT = [2, 38] as const;
@@ -46,8 +46,8 @@ function causeOf({ state, file, author, output }: HookProbe): string {
   return `the hook in ${folder} is ${author === 'unknown' ? "somebody else's" : `${author}'s`}`;
 }
 
-/** One for each cause, naming the hooks that it stops. */
-function unreached(worktree: GitPlace, probes: HookProbe[]): Fault[] {
+/** Returns one problem for each cause, which names the hooks that it stops. */
+function unreached(worktree: GitPlace, probes: HookProbe[]): HookProblem[] {
   const failing = probes.filter(({ state }) => state !== 'ok');
   return [...new Set(failing.map(causeOf))].map((cause) => {
     const stopped = failing.filter((probe) => causeOf(probe) === cause);
@@ -60,7 +60,7 @@ function unreached(worktree: GitPlace, probes: HookProbe[]): Fault[] {
   });
 }
 
-function atRisk({ repository }: Visit, plan: HookPlan, probes: HookProbe[]): Fault[] {
+function atRisk({ repository }: Visit, plan: HookPlan, probes: HookProbe[]): HookProblem[] {
   const outdated = outdatedFiles(repository, plan);
   const problems = [
     ...probes
@@ -82,11 +82,11 @@ function environmentFindings({ repository }: Visit): Finding[] {
 export function examineHooks(visit: Visit): { worktrees: WorktreeState[]; findings: Finding[] } {
   const layout = hookLayout(visit.repository);
   const plan = planHooks(visit.repository);
-  // One install mends every finding, so they share it.
+  // One install fixes every finding, so they share it.
   let installing: Promise<string> | undefined;
   const repair = (): Promise<string> =>
     (installing ??= installGuard(visit).then(({ notices }) => ['installed the hooks', ...notices].join('; ')));
-  const mendable = (fault: Fault): Finding => ({ area: 'hooks', ...fault, repair });
+  const fixable = (problem: HookProblem): Finding => ({ area: 'hooks', ...problem, repair });
   const probe = hookProber(layout);
   const probed = plan.worktrees.map((worktree) => ({ worktree, probes: probe(worktree) }));
   const worktrees = probed.map(({ worktree, probes }) => ({
@@ -95,10 +95,10 @@ export function examineHooks(visit: Visit): { worktrees: WorktreeState[]; findin
   }));
   if (!existsSync(layout.home)) {
     const help = 'run `comunicate install-hooks`';
-    return { worktrees, findings: [{ ...mendable({ level: 'error', problem: 'the hooks are not installed' }), help }] };
+    return { worktrees, findings: [{ ...fixable({ level: 'error', problem: 'the hooks are not installed' }), help }] };
   }
   const errors = probed.flatMap(({ worktree, probes }) => unreached(worktree, probes));
-  const faults =
+  const problems =
     errors.length > 0
       ? errors
       : atRisk(
@@ -107,7 +107,7 @@ export function examineHooks(visit: Visit): { worktrees: WorktreeState[]; findin
           probed.flatMap(({ probes }) => probes),
         );
   const findings: Finding[] = [
-    ...faults.map(mendable),
+    ...problems.map(fixable),
     ...lefthookWarnings(plan.worktrees).map((problem): Finding => ({ area: 'hooks', level: 'warning', problem })),
     ...environmentFindings(visit),
   ];

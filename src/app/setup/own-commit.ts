@@ -76,7 +76,7 @@ function commit({ evidence }: Visit, index: GitPlace, subject: string, files: st
   );
 }
 
-/** Gives the committed files. There are none if HEAD has it all, so after a commit that failed it can be called again. */
+/** Returns the committed files, or none if HEAD already has the edits. Safe to retry after a failed commit. */
 export function commitWritten(visit: Visit, written: Written): string[] {
   const { repository } = visit;
   const real = (file: string): string => editedPath(repository, repository.root, file) ?? file;

@@ -42,7 +42,7 @@ export interface Uninstalled {
   notices: string[];
 }
 
-function orReason(find: () => string | undefined): string | undefined {
+function resultOrError(find: () => string | undefined): string | undefined {
   try {
     return find();
   } catch (error) {
@@ -50,7 +50,7 @@ function orReason(find: () => string | undefined): string | undefined {
   }
 }
 
-/** Agents' branches and handoffs. It takes the same few git calls however many branches there are. */
+/** Lists unlanded handoffs and agent branches, with a fixed number of git calls. */
 async function unlandedBranches(workspace: Workspace): Promise<Unlanded[]> {
   const { repository, store } = workspace;
   const handedOff = (await handoffsOnTheirWay(workspace)).map(({ branch }) => branch);
@@ -85,7 +85,7 @@ async function unlandedWork(workspace: Workspace): Promise<Unlanded[]> {
   const inWorktrees = listedWorktrees(repository).map((worktree) => ({
     branch: /^refs\/heads\/(.*)/.exec(readHead(worktree.gitDir))?.[1],
     path: worktree.root,
-    what: orReason(() => unlandedIn(workspace, worktree, (file) => SETUP_FILES.includes(file))),
+    what: resultOrError(() => unlandedIn(workspace, worktree, (file) => SETUP_FILES.includes(file))),
   }));
   const elsewhere = (await unlandedBranches(workspace)).filter(
     ({ branch }) => !inWorktrees.some((one) => one.branch === branch),
@@ -94,11 +94,15 @@ async function unlandedWork(workspace: Workspace): Promise<Unlanded[]> {
 }
 
 /** A file that cannot be changed is a fault, and stops no other client or worktree. */
-function leave(repository: Repository, worktree: Worktree, faults: string[]): Uninstalled['worktrees'][number] {
+function disconnectWorktree(
+  repository: Repository,
+  worktree: Worktree,
+  faults: string[],
+): Uninstalled['worktrees'][number] {
   const { root, gitDir } = worktree;
   const unbound = readBinding(gitDir);
   writeBinding(gitDir, undefined);
-  const isThere = orReason(() => void checkReadable(repository, worktree)) === undefined;
+  const isThere = resultOrError(() => void checkReadable(repository, worktree)) === undefined;
   const changes = (isThere ? CLIENTS : []).flatMap((client) => {
     try {
       const edits = disconnectEdits(client).filter(
@@ -130,7 +134,7 @@ async function takeOut(visit: Visit): Promise<Outcome<Uninstalled>> {
   if (!outcome.ok) return outcome;
   const { ok, ...hooks } = outcome;
   const faults: string[] = [];
-  const worktrees = listedWorktrees(repository).map((worktree) => leave(repository, worktree, faults));
+  const worktrees = listedWorktrees(repository).map((worktree) => disconnectWorktree(repository, worktree, faults));
   removeKeptFolders(repository);
   const others = worktreesOf(repository).filter(({ root }) => root !== repository.root);
   const notices = [...hooks.notices, ...others.flatMap((other) => takeOutStep({ ...repository, ...other })), ...faults];

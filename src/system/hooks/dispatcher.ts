@@ -30,7 +30,7 @@ function rescueForeignFiles({ dispatch, hooks }: HookLayout): string[] {
   });
 }
 
-/** Both give notices for the user. */
+/** Returns notices for the user, as `removeDispatcher` does. */
 export function placeDispatcher(layout: HookLayout, folders: string[]): string[] {
   const notices = rescueForeignFiles(layout);
   const names = forwardedHooks(folders);

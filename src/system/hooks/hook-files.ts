@@ -34,7 +34,7 @@ export function namesIn(folder: string): string[] {
   return isFolder(folder) ? readdirSync(folder) : [];
 }
 
-/** Empty for what is no file. */
+/** Returns empty text if the path is not a file. */
 export function textOf(file: string): string {
   return isFile(file) ? readFileSync(file, 'utf8') : '';
 }
@@ -67,7 +67,7 @@ export function canRun(file: string): boolean {
   return existsSync(file) && (process.platform === 'win32' || (statSync(file).mode & 0o100) !== 0);
 }
 
-/** Replaced in one step, since another agent's git may be reading it. One that is right already is not touched. */
+/** Replaces the file atomically, since another git may be reading it. An up-to-date file is not touched. */
 export function writeScript(file: string, text: string): void {
   if (textOf(file) !== text || !canRun(file)) replaceFiles([file], text, { mode: 0o755 });
 }
@@ -76,7 +76,7 @@ export function writeSettings(file: string, text: string): void {
   if (textOf(file) !== text) replaceFiles([file], text);
 }
 
-/** Moves a file into a folder, under a name that git does not run and nothing else has. Gives the new path. */
+/** Moves a file into a folder, under a name that git does not run and nothing else has. Returns the new path. */
 export function setAside(file: string, folder: string): string {
   mkdirSync(folder, { recursive: true });
   for (let number = 1; ; number++) {
@@ -87,7 +87,7 @@ export function setAside(file: string, folder: string): string {
   }
 }
 
-/** Saves lines that were appended to our hook before it is rewritten or removed. Gives a notice if there were any. */
+/** Saves lines that were appended to our hook before it is rewritten or removed. Returns a notice if there were any. */
 export function rescueAppendedLines(file: string, folder: string): string[] {
   if (!hasAppendedLines(file)) return [];
   return [`lines added to the end of \`${file}\` were never run; they are saved in \`${setAside(file, folder)}\``];

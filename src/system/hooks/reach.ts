@@ -1,4 +1,4 @@
-// Whether a hook file leads to the guard, going by its text. It is quick, and `probe.ts` is the proof.
+// Whether a hook file leads to the guard, going by its text. This check is quick; `probe.ts` runs the hook to prove it.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Repository } from '../git/repository.js';
