@@ -97,7 +97,9 @@ for (const name of Object.keys(PROTOCOLS)) {
   test(`${name}: a conversation starts with the briefing, and new mail is announced once`, () => {
     const repo = guarded({ hooks: false });
     const backend = client(repo.as('backend'), name);
-    assert.match(backend.start().context, /backend.*src\/api/s);
+    const { context } = backend.start();
+    const briefing = name === 'gemini' ? backend.send(PROTOCOLS.gemini.prompt(repo.cwd)).context : context;
+    assert.match(briefing, /backend.*src\/api/s);
     ok(repo.as('frontend').cli('send', 'backend', 'hello'));
     assert.match(backend.after().context, /frontend/);
     assert.is(backend.after().context, undefined);

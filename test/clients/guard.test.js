@@ -181,7 +181,7 @@ inProject('a program that is only half installed blocks with exit 2 and a reason
   }
 });
 
-inProject('the code cache grows for 20 calls, and a cut one changes no verdict', ({ repo }) => {
+inProject('the code cache is written once, and a cut one changes no verdict', ({ repo }) => {
   const dist = copyOfProgram();
   const { after, shell } = PROTOCOLS.claude;
   const args = [path.join(dist, 'comunicate.cjs'), 'guard', 'claude'];
@@ -193,11 +193,8 @@ inProject('the code cache grows for 20 calls, and a cut one changes no verdict',
     readdirSync(dist).find((name) => name.endsWith('.cache')),
   );
   const first = statSync(cache);
-  for (let calls = 1; calls < 20; calls++) refusesPush();
-  const full = statSync(cache);
-  assert.ok(full.size > first.size, 'the shell reader was added');
   refusesPush();
-  assert.is(statSync(cache).mtimeMs, full.mtimeMs);
+  assert.is(statSync(cache).mtimeMs, first.mtimeMs);
   for (const size of [1000, 0]) {
     truncateSync(cache, size);
     refusesPush();

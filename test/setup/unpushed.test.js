@@ -35,4 +35,13 @@ test("it is copied onto a base that has moved, without the person's other commit
   assert.not.ok(existsSync(repo.path('../work-api/private.txt')));
 });
 
+test("a later commit of `setup` that holds only lefthook's step reaches new worktrees too", () => {
+  const repo = repository({ files: FILES, remote: true });
+  ok(repo.cli('setup', '--yes', '--client', 'claude'));
+  ok(repo.commit({ 'lefthook.yml': 'colors: false\n' }));
+  ok(repo.git('push'));
+  assert.equal(repo.json('setup', '--yes').committed, ['lefthook.yml']);
+  ok(repo.cli('run', 'api', '--worktree', '--', 'grep', 'lefthook-rc', 'lefthook.yml'));
+});
+
 test.run();

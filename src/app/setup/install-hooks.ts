@@ -50,10 +50,6 @@ export function lefthookWarnings(worktrees: GitPlace[]): string[] {
   return [...new Set(causes)].map((cause) => `lefthook would drop the guard when it next writes its hooks: ${cause}`);
 }
 
-export function lefthookTip(_visit: Visit, _installed: Installed): string | undefined {
-  return undefined;
-}
-
 function cannotGetIn(unreached: HookProbe[], cause: Failure | undefined): Failure {
   const [first] = unreached;
   const events = HOOK_EVENTS.filter((event) => unreached.some((probe) => probe.event === event));

@@ -10,14 +10,13 @@ function isInstallScript({ npm_lifecycle_event: event = '' }: NodeJS.ProcessEnv)
 }
 
 async function install(visit: Visit): Promise<Reply> {
-  const { installGuard, lefthookTip } = await import('../../app/setup/install-hooks.js');
+  const { installGuard } = await import('../../app/setup/install-hooks.js');
   const installed = await installGuard(visit);
   const { worktrees, beside, kept, notices } = installed;
   const where = worktrees.length === 1 ? 'this repository' : `all ${worktrees.length} worktrees`;
   const text = [
     `The hooks guard ${where}${beside.length > 0 ? `, beside ${beside.join(', ')}` : ''}.`,
     ...(kept.length > 0 ? [`Your own still run: ${kept.join(', ')}.`] : []),
-    ...[lefthookTip(visit, installed) ?? []].flat(),
   ];
   return { json: installed, text: text.join('\n'), notices };
 }
