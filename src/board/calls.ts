@@ -1,9 +1,22 @@
-// A call from the page: JSON in, a use case, JSON out.
+// The calls that a page can make: JSON in, JSON out.
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
+import { commitsToApprove, searchBoard, someRefusals, someThreads, wholeThread } from '../app/board/look.js';
 import type { Sources } from '../app/board/sources.js';
+import { listClaims } from '../app/claims/claims.js';
+import { findTasks } from '../app/teamwork/tasks.js';
 import type { Workspace } from '../app/workspace.js';
-import { asFailure, usage } from '../core/answers/failure.js';
+import { asFailure } from '../core/answers/failure.js';
+import { some, taskLine } from '../core/board/search.js';
+import { forceRelease } from '../operations/claims.js';
+import { withdraw } from '../operations/delivery.js';
+import { inputSchema, parseInput } from '../operations/input.js';
+import { send } from '../operations/mail.js';
+import type { InputOf, Operation, ResultOf } from '../operations/operation.js';
+import { perform } from '../operations/perform.js';
+import { allow, approve, dismiss, revokeAllowances } from '../operations/person.js';
+import { acceptFinding, resetReviews } from '../operations/review.js';
+import { updateTask } from '../operations/tasks.js';
 import { type Exchange, HttpError, sendJson } from '../system/http.js';
 import { withProgram } from '../text/terminal.js';
 
@@ -16,17 +29,66 @@ export type Call<Input = never, Result = unknown> = (
 ) => Promise<Result>;
 
 /** The call checks its input when it runs. Its type tells the page what to send. */
-export function call<Shape extends z.ZodRawShape, Result>(
+function call<Shape extends z.ZodRawShape, Result>(
   shape: Shape,
   run: Call<z.infer<z.ZodObject<Shape>>, Result>,
-): Call<z.infer<z.ZodObject<Shape>>, Result> {
-  const schema = z.strictObject(shape);
-  return async (input, workspace, sources) => {
-    const parsed = schema.safeParse(input);
-    if (!parsed.success) throw usage(z.prettifyError(parsed.error));
-    return run(parsed.data as typeof input, workspace, sources);
-  };
+): typeof run {
+  const declared = { input: () => shape, strict: true };
+  return async (input, ...rest) => run(parseInput(declared, input ?? {}) as typeof input, ...rest);
 }
+
+/** The page sends these fields of the operation: all of them, and no other. */
+function action<Op extends Operation<Workspace>, Field extends keyof InputOf<Op> & string>(
+  declared: Op,
+  ...fields: Field[]
+): Call<Pick<InputOf<Op>, Field>, ResultOf<Op>> {
+  const { shape } = inputSchema(declared);
+  const picked = Object.fromEntries(fields.map((field) => [field, shape[field].nonoptional()]));
+  return call(picked, (input, workspace) => perform(declared, workspace, input));
+}
+
+/** What a person can do on the board. */
+export const ACTIONS = {
+  reply: action(send, 'to', 'replyTo', 'text'),
+  dismiss: action(dismiss, 'id'),
+  allow: action(allow, 'agentId', 'paths', 'minutes'),
+  revoke: action(revokeAllowances, 'agentId', 'paths'),
+  approve: action(approve, 'range'),
+  reset: action(resetReviews, 'agentId'),
+  waive: action(acceptFinding, 'id', 'reason'),
+  // The holder is always named: the path may have changed hands since the page showed it.
+  release: action(forceRelease, 'agentId', 'paths'),
+  withdraw: action(withdraw, 'branch'),
+  unblock: action(updateTask, 'id', 'status', 'note'),
+};
+
+const id = z.string().min(1);
+const limit = z.int().min(1);
+const agentId = id.optional();
+
+/** What a page can ask for beyond the feed. None of it changes anything. */
+export const LOOKUPS = {
+  search: call({ text: z.string().max(4096), limit }, ({ text, limit }, workspace, sources) =>
+    searchBoard(workspace, sources, text, limit),
+  ),
+  thread: call({ id }, ({ id }, workspace, sources) => wholeThread(workspace, sources, id)),
+  threads: call({ kind: z.enum(['conversation', 'notice']), agentId, limit }, (wanted, workspace, sources) =>
+    someThreads(workspace, sources, wanted),
+  ),
+  refusals: call({ agentId, limit }, (wanted, workspace, sources) => someRefusals(workspace, sources, wanted)),
+  claims: call({ agentId, limit }, async ({ agentId, limit }, workspace) => {
+    const held = (await listClaims(workspace)).filter((claim) => !agentId || claim.agentId === agentId);
+    held.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt));
+    return some(held, limit, (claim) => claim);
+  }),
+  task: call({ id }, async ({ id }, workspace) => ({ task: (await findTasks(workspace, { id }))[0] })),
+  tasks: call({ status: z.enum(['done', 'cancelled']), limit }, async ({ status, limit }, workspace) => {
+    const tasks = (await findTasks(workspace, { status })).filter(({ isShipTask }) => !isShipTask);
+    tasks.sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
+    return some(tasks, limit, taskLine);
+  }),
+  commits: call({ range: id, limit }, async ({ range, limit }, workspace) => commitsToApprove(workspace, range, limit)),
+};
 
 /** A failure with its cause and its remedy, for a caller who is signed in. */
 export function explained(error: unknown, { shell }: Workspace): HttpError {

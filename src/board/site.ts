@@ -4,10 +4,8 @@ import { forPage } from '../app/board/sources.js';
 import type { Workspace } from '../app/workspace.js';
 import { bearer, type Exchange, HttpError, type Site, sendJson } from '../system/http.js';
 import { packageFile } from '../system/program.js';
-import { ACTIONS } from './actions.js';
-import { answer, type Call, explained } from './calls.js';
+import { ACTIONS, answer, type Call, explained, LOOKUPS } from './calls.js';
 import { Feed } from './feed.js';
-import { LOOKUPS } from './lookups.js';
 import { type PassEnd, Passes } from './passes.js';
 
 const TYPES: Record<string, string> = {

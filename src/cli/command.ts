@@ -1,14 +1,15 @@
 // What every command shares: `--json`, an example in its help, and one way to answer.
 
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { standingNotices } from '../app/status/notices.js';
-import { upkeep } from '../app/status/upkeep.js';
-import { watchBase } from '../app/work/base-watch.js';
 import { beginVisit, enterWorkspace, type Visit, type Workspace } from '../app/workspace.js';
-import { asFailure, withArgumentName } from '../core/answers/failure.js';
+import { asFailure, usage, withArgumentName } from '../core/answers/failure.js';
+import { checkLimit } from '../core/answers/limits.js';
 import type { Outcome, Violation } from '../core/answers/violation.js';
 import { DEFAULT_POLICY } from '../core/policy/compile.js';
 import type { Policy } from '../core/policy/policy.js';
+import { type InputOf, loadInputs, type Operation, type ResultOf, type SiteOf } from '../operations/operation.js';
+import { catchUp, perform } from '../operations/perform.js';
 import { failureText, noticeText, refusalText } from '../text/refusal.js';
 import { withClaimValues } from '../text/teamwork.js';
 import { safe } from '../text/terminal.js';
@@ -27,12 +28,18 @@ export interface Reply {
   code?: number;
 }
 
+type Lines = (string | false | null | undefined)[];
+
 export interface Call<Options> {
   args: string[];
   options: Options & { json?: boolean };
   visit(): Visit;
   /** Opened on first use, and closed when the command ends. */
   workspace(): Promise<Workspace>;
+  /** Runs an operation on what was typed, with `input` laid over it. By default it runs in the workspace. */
+  perform<Op extends Operation>(operation: Op, input?: Partial<InputOf<Op>>, site?: SiteOf<Op>): Promise<ResultOf<Op>>;
+  /** The store's time. */
+  now(): Promise<number>;
 }
 
 export interface CommandSpec<Options> {
@@ -52,9 +59,31 @@ export function repeated(value: string, previous: string[] = []): string[] {
   return [...previous, value];
 }
 
-export function positiveNumber(value: string): number {
-  if (!/^\s*\d*\.?\d+\s*$/.test(value) || Number(value) <= 0) throw new InvalidArgumentError('Give a number above 0.');
-  return Number(value);
+/** The text as typed, or for `-` what is on stdin, without its final line break. */
+export async function textArgument(typed: string): Promise<string> {
+  if (typed !== '-') return typed;
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of process.stdin) {
+    bytes = Buffer.concat([bytes, chunk]);
+    checkLimit('textBytes', bytes.length - '\r\n'.length, 'the text on stdin');
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r?\n$/, '');
+  } catch {
+    throw usage('the text on stdin is not UTF-8');
+  }
+}
+
+/** Aborts at the first Ctrl-C or request to end. A second one ends the process at once, as it would without this. */
+export function stopSignal(): AbortSignal {
+  const controller = new AbortController();
+  const names = ['SIGINT', 'SIGTERM'];
+  const stop = (): void => {
+    for (const name of names) process.off(name, stop);
+    controller.abort();
+  };
+  for (const name of names) process.on(name, stop);
+  return controller.signal;
 }
 
 export function onProgress(step: string): void {
@@ -65,11 +94,21 @@ export function refused(headline: string, violations: Violation[]): Reply {
   return { json: { violations }, complaint: refusalText(headline, violations), code: EXIT.refused };
 }
 
-/** Answers with an outcome. By default its fields are the JSON. `action` completes "cannot …". */
-export function answer<T>(outcome: Outcome<T>, action: string, describe: (done: T) => Reply): Reply {
+/**
+ * Answers with an outcome. By default its fields are the JSON, and its `notices` or `warnings` go to stderr. `action`
+ * completes "cannot …", and `describe` may give only the text, or its lines, of which the absent ones are dropped.
+ */
+export function answer<T>(outcome: Outcome<T>, action: string, describe: (done: T) => Reply | string | Lines): Reply {
   if (!outcome.ok) return refused(`cannot ${action}`, outcome.violations);
   const { ok: _, ...json } = outcome;
-  return { json, ...describe(outcome) };
+  const { notices, warnings } = json as { notices?: string[]; warnings?: string[] };
+  const reply = describe(outcome);
+  const isText = typeof reply === 'string' || Array.isArray(reply);
+  return {
+    json,
+    notices: notices ?? warnings,
+    ...(isText ? { text: [reply].flat().filter(Boolean).join('\n') } : reply),
+  };
 }
 
 export function failed(error: unknown, visit?: Visit): Reply {
@@ -90,25 +129,42 @@ export function print(reply: Reply, asJson: boolean, visit?: Visit): void {
   process.exitCode = reply.code ?? EXIT.done;
 }
 
-/** What else a library parameter may be called in a command. */
+/** What else an operation's field may be called in a command. */
 const ALIASES: Record<string, string[]> = {
-  id: ['task', 'dismiss', 'agent'],
+  id: ['task', 'dismiss', 'accept', 'revoke'],
   agentId: ['agent'],
   agents: ['agent'],
+  branches: ['branch'],
   name: ['record'],
   paths: ['path'],
   threadId: ['thread'],
   dependencies: ['dependsOn'],
   domains: ['domain'],
   capabilities: ['capability'],
+  includeRead: ['all'],
+  pullRequest: ['pr'],
+  refusedOnly: ['refused'],
+  timeoutSeconds: ['wait'],
+  waitSeconds: ['wait'],
 };
 
-/** The flag or `<positional>` that stands for a library parameter in this command. */
-function typedName(command: Command, argument: string): string | undefined {
-  const names = [argument, ...(ALIASES[argument] ?? [])];
-  const flag = command.options.find((option) => names.includes(option.attributeName()))?.long;
+/** The flag or `<positional>` that stands for an operation's field in this command, and what was typed for it. */
+function typedFor(command: Command, field: string): { name?: string; value?: unknown } {
+  const names = [field, ...(ALIASES[field] ?? [])];
+  const flags = command.options.filter((option) => names.includes(option.attributeName()));
+  const flag = flags.find((option) => option.attributeName() in command.opts()) ?? flags[0];
+  if (flag) return { name: flag.long, value: command.getOptionValue(flag.attributeName()) };
   const positional = command.registeredArguments.find((one) => names.includes(one.name()));
-  return flag ?? (positional && `<${positional.name()}>`);
+  if (!positional) return {};
+  return {
+    name: `<${positional.name()}>`,
+    value: command.processedArgs[command.registeredArguments.indexOf(positional)],
+  };
+}
+
+async function typedInput(command: Command, operation: Operation): Promise<object> {
+  const fields = operation.input ? Object.keys((await loadInputs()).inputSchema(operation).shape) : [];
+  return Object.fromEntries(fields.map((field) => [field, typedFor(command, field).value]));
 }
 
 /** Help must print even where the policy cannot be read. */
@@ -126,17 +182,21 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
   let visit: Visit | undefined;
   let workspace: Workspace | undefined;
   const terminal = { stdin: process.stdin.isTTY === true, stderr: process.stderr.isTTY === true };
+  const open = async (): Promise<Workspace> => (workspace ??= await enterWorkspace(call.visit()));
   const call: Call<Options> = {
     args,
     options,
     visit: () => (visit ??= beginVisit({ cwd: process.cwd(), env: process.env, door: 'cli', terminal })),
     async workspace() {
-      if (workspace) return workspace;
-      workspace = await enterWorkspace(call.visit());
-      await watchBase(workspace);
-      await upkeep(workspace);
-      return workspace;
+      if (!workspace) await catchUp(await open());
+      return open();
     },
+    async perform(operation, input, site) {
+      const given = { ...(await typedInput(command, operation)), ...input };
+      return perform(operation, site ?? ((await open()) as never), given, { onProgress });
+    },
+    // An operation has run by now, so nothing may keep its result from being shown.
+    now: async () => (await open()).store.now().catch(Date.now),
   };
   let reply: Reply;
   try {
@@ -146,7 +206,7 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
     reply.notices = [...standing, ...(reply.notices ?? [])];
   } catch (error) {
     reply = failed(
-      withArgumentName(error, (argument) => typedName(command, argument)),
+      withArgumentName(error, (argument) => typedFor(command, argument).name),
       visit,
     );
   }
@@ -169,4 +229,17 @@ export function defineCommand<Options = object>(parent: Command, spec: CommandSp
     .option('--json', 'print one JSON document')
     .addHelpText('after', `\nExample:\n  comunicate ${spec.example}`)
     .action(() => execute(spec, command));
+}
+
+/** A command with subcommands. With none named, it runs `first`, if there is one. */
+export function defineGroup<Options>(
+  program: Command,
+  { name, summary, example }: { name: string; summary: string; example: string },
+  first?: CommandSpec<Options>,
+): Command {
+  const group = program.command(name).description(summary).addHelpText('after', `\nExample:\n  comunicate ${example}`);
+  if (!first) return group;
+  // Commander marks a default only as it is added, so this one is defined apart.
+  const apart = group.createCommand().copyInheritedSettings(group);
+  return group.addCommand(defineCommand(apart, first), { isDefault: true });
 }

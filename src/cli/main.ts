@@ -4,23 +4,17 @@ import { errorCode, usage } from '../core/answers/failure.js';
 import { packageFile } from '../system/program.js';
 import { chooseColour } from '../text/terminal.js';
 import { EXIT, failed, print } from './command.js';
-import { addAdminCommands } from './commands/admin.js';
-import { addBoardCommands } from './commands/board.js';
+import { addBranchCommands } from './commands/branches.js';
 import { addClaimCommands } from './commands/claims.js';
 import { addClientCommands } from './commands/clients.js';
-import { addContextCommands } from './commands/context.js';
 import { addDecisionCommands } from './commands/decisions.js';
-import { addInspectCommands } from './commands/inspect.js';
 import { addInstallCommands } from './commands/install.js';
-import { addLandCommand } from './commands/land.js';
 import { addMailCommands } from './commands/mail.js';
-import { addMcpCommand } from './commands/mcp.js';
 import { addPersonCommands } from './commands/person.js';
 import { addReviewCommands } from './commands/review.js';
 import { addSetupCommands } from './commands/setup.js';
-import { addStoreCommands } from './commands/store.js';
-import { addTaskCommands } from './commands/tasks.js';
-import { addWorkCommands } from './commands/work.js';
+import { addContextCommands, addTaskCommands } from './commands/tasks.js';
+import { addTeamCommands } from './commands/team.js';
 import { arrangeHelp } from './help.js';
 
 const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
@@ -37,20 +31,15 @@ const program = new Command('comunicate')
 const ADDERS = [
   addSetupCommands,
   addInstallCommands,
-  addStoreCommands,
-  addAdminCommands,
+  addTeamCommands,
   addPersonCommands,
-  addInspectCommands,
-  addBoardCommands,
   addDecisionCommands,
-  addWorkCommands,
+  addBranchCommands,
   addClaimCommands,
   addMailCommands,
   addTaskCommands,
   addContextCommands,
   addReviewCommands,
-  addLandCommand,
-  addMcpCommand,
   addClientCommands,
 ];
 for (const add of ADDERS) add(program);

@@ -6,7 +6,7 @@ import { Failure } from '../core/answers/failure.js';
 import type { Outcome, Violation } from '../core/answers/violation.js';
 import type { Claim } from '../core/claims/claim-index.js';
 import { packageFile } from '../system/program.js';
-import type { Operations } from './operations.js';
+import type { FunctionName } from './worker.js';
 
 /** A refusal has `violations`. A bad argument has none. */
 export interface NoSuccess {
@@ -18,17 +18,12 @@ export interface NoSuccess {
 export type SyncResult<T = object> = ({ success: true } & T) | NoSuccess;
 
 type Answer<T> = Outcome<T> | { failure: Pick<Failure, 'kind' | 'message' | 'help'> };
-type ArgumentsOf<Name extends keyof Operations> =
-  Parameters<Operations[Name]> extends [unknown, ...infer Rest] ? Rest : never;
 
-/** Throws only when it could not decide. */
-function call<T, Name extends keyof Operations = keyof Operations>(
-  name: Name,
-  ...args: ArgumentsOf<Name>
-): SyncResult<T> {
+/** Throws only when it could not decide. `caller` is an agent's id or token. */
+function call<T>(name: FunctionName, caller: string | undefined, input?: object): SyncResult<T> {
   // One worker is made at the first call, and does not keep the process alive.
   const ask = createSyncFn(packageFile('dist', 'library-worker.js'), { execArgv: [] });
-  const answer = ask({ cwd: process.cwd(), env: { ...process.env } }, name, args) as Answer<T>;
+  const answer = ask({ cwd: process.cwd(), env: { ...process.env } }, name, caller, input) as Answer<T>;
   if ('failure' in answer) {
     const { kind, message, help } = answer.failure;
     if (kind === 'undecided') throw new Failure(kind, message, help);
@@ -60,17 +55,18 @@ export function canEditFile(
   agentId: string,
   path: string,
 ): { allowed: boolean; violations: Violation[]; error?: string } {
-  const result = call<object>('canEditFile', agentId, path);
+  const result = call<object>('canEditFile', agentId, { paths: path });
   if (result.success) return { allowed: true, violations: [] };
   return { allowed: false, violations: result.violations, error: result.error };
 }
 
 export function claimFile(agentId: string, path: string, minutes?: number, reason?: string): SyncResult<Granted> {
-  return call<Granted>('claimFile', agentId, path, minutes ?? undefined, reason ?? undefined);
+  return call<Granted>('claimFile', agentId, { paths: path, minutes, reason });
 }
 
 export function releaseFile(agentId: string, path: string): SyncResult<{ claims: Claim[]; uncommitted: string[] }> {
-  return call('releaseFile', agentId, path);
+  // In a list, a missing path is an error. Left out, it would release every claim.
+  return call('releaseFile', agentId, { paths: [path].flat() });
 }
 
 export function updateAgentHeartbeat(agentId: string): SyncResult {

@@ -4,18 +4,16 @@ import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/proto
 import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
 import { audit, isAudited } from '../app/audit.js';
 import { announceMail } from '../app/mail/messages.js';
-import { upkeep } from '../app/status/upkeep.js';
 import { whoIsActing } from '../app/team/caller.js';
-import { watchBase } from '../app/work/base-watch.js';
-import type { Workspace } from '../app/workspace.js';
+import { forCall, type Workspace } from '../app/workspace.js';
 import { counted } from '../core/answers/duration.js';
 import { undecided, usage, withArgumentName } from '../core/answers/failure.js';
 import { type Outcome, refuse } from '../core/answers/violation.js';
 import { type Actor, identityViolation } from '../core/team/identity.js';
-import { callerWorkspace } from './identity.js';
+import { settingValue } from '../core/team/tokens.js';
+import { PAGE_BYTES } from './paging.js';
 import { failureResult, toolResult } from './results.js';
-import { parseArguments } from './schema.js';
-import type { Call, Tool } from './tool.js';
+import { type Args, isRefusal, parseArguments, type Tool } from './tool.js';
 
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
@@ -27,38 +25,26 @@ export interface Serving {
   ending?: AbortSignal;
   /** Said with the first result. */
   opening: string[];
-  /** The work that comes before a call. Calls that arrive meanwhile wait for it too, and so keep their order. */
-  catchingUp?: Promise<void>;
-  caughtUpAt?: number;
-}
-
-/** Calls this close together share one catching up. */
-const BURST_MS = 10;
-
-/** What is known of a call so far. It may fail or time out at any step. */
-interface Progress {
-  actor?: Actor;
-  workspace?: Workspace;
-  ignored?: string;
-  isPeek?: boolean;
-  timedOut?: boolean;
-  /** Made only for a tool that asks for it: an `AbortController` costs as much as a quick call. */
-  stopper?: AbortController;
 }
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
-function signalOf(progress: Progress, request: Request): AbortSignal {
-  if (!progress.stopper) {
-    const stopper = new AbortController();
-    if (progress.timedOut || request.signal.aborted) stopper.abort();
-    request.signal.addEventListener('abort', () => stopper.abort());
-    progress.stopper = stopper;
+/** Whoever speaks MCP is a program, so a caller that shows nothing else is an unidentified agent, never a person. */
+const MARKER = 'its MCP connection';
+
+/** The server's own admin token says what is valid, and is never a caller's evidence. */
+export function callerWorkspace(workspace: Workspace, given: Args, bearer?: string): Workspace {
+  const adminToken = settingValue(text(given.adminToken));
+  if (bearer === undefined) {
+    const token = settingValue(text(given.token)) ?? workspace.evidence.token;
+    return forCall(workspace, { token, adminToken, marker: MARKER, atTerminal: false });
   }
-  return progress.stopper.signal;
+  // An empty token would fall through to `identity.unidentified`.
+  const evidence = { token: bearer || '(none)', adminToken: adminToken ?? bearer, marker: MARKER };
+  return { ...forCall(workspace), evidence };
 }
 
-function reporter(request: Request): Call['progress'] {
+function reporter(request: Request): (message: string) => void {
   const progressToken = request._meta?.progressToken;
   let steps = 0;
   return (message) => {
@@ -69,90 +55,65 @@ function reporter(request: Request): Call['progress'] {
   };
 }
 
-async function perform(
-  serving: Serving,
-  tool: Tool,
-  given: Record<string, unknown>,
-  request: Request,
-  progress: Progress,
-): Promise<Outcome<object>> {
+export async function callTool(serving: Serving, tool: Tool, given: Args, request: Request): Promise<CallToolResult> {
   const { workspace: own, timeoutSeconds, bearer, ending } = serving;
   const deadline = Date.now() + timeoutSeconds * 1000;
-  const remote = bearer !== undefined;
-  const workspace = callerWorkspace(own, { token: text(given.token), adminToken: text(given.adminToken) }, bearer);
-  const actor = await whoIsActing(workspace);
-  Object.assign(progress, { actor, workspace });
-  if (remote && tool.needsWorktree) {
-    throw usage(`${tool.name} works on your own working tree`, 'use the command line there, or `comunicate mcp`');
-  }
-  const { args, ignored } = parseArguments(tool, given);
-  progress.ignored = ignored;
-  progress.isPeek = tool.isPeek?.(args);
-  if (actor.kind === 'invalid-token' && tool.access === 'agent') {
-    const violations = [identityViolation(actor, tool.name, workspace.shell)];
-    await audit(workspace, actor, { action: tool.name, violations });
-    return refuse(...violations);
-  }
-  if (!progress.isPeek && performance.now() - (serving.caughtUpAt ?? -Infinity) > BURST_MS) {
-    serving.catchingUp ??= watchBase(workspace)
-      .then(() => upkeep(workspace))
-      .finally(() => {
-        Object.assign(serving, { catchingUp: undefined, caughtUpAt: performance.now() });
-      });
-    await serving.catchingUp;
-  }
-  if (progress.timedOut || request.signal.aborted) throw undecided('the call was cancelled before it began');
-  return tool.run(args, {
-    workspace,
-    actor,
-    deadline,
-    ending,
-    progress: reporter(request),
-    get signal(): AbortSignal {
-      return signalOf(progress, request);
-    },
-  });
-}
+  const stopper = new AbortController();
+  const { signal } = stopper;
+  if (request.signal.aborted) stopper.abort();
+  request.signal.addEventListener('abort', () => stopper.abort());
+  // What is known of the call so far. It may fail or time out at any step.
+  const known: { workspace: Workspace; actor?: Actor; ignored?: string; isPeek?: boolean } = { workspace: own };
 
-export async function callTool(
-  serving: Serving,
-  tool: Tool,
-  given: Record<string, unknown>,
-  request: Request,
-): Promise<CallToolResult> {
-  const { workspace, timeoutSeconds, bearer } = serving;
-  const progress: Progress = {};
-  const ended = await new Promise<{ outcome: Outcome<object> } | { error: unknown }>((resolve) => {
+  async function attempt(): Promise<Outcome<object>> {
+    const workspace = callerWorkspace(own, given, bearer);
+    const actor = await whoIsActing(workspace);
+    Object.assign(known, { actor, workspace });
+    if (bearer !== undefined && tool.needsWorktree) {
+      throw usage(`${tool.name} works on your own working tree`, 'use the command line there, or `comunicate mcp`');
+    }
+    const { args, ignored } = parseArguments(tool, given);
+    const isPeek = tool.isPeek?.(args);
+    Object.assign(known, { ignored, isPeek });
+    if (actor.kind === 'invalid-token' && tool.credential === 'token') {
+      const violations = [identityViolation(actor, tool.name, workspace.shell)];
+      await audit(workspace, actor, { action: tool.name, violations });
+      return refuse(...violations);
+    }
+    const isCancelled = (): boolean => signal.aborted;
+    const options = { signal, isCancelled, isPeek, onProgress: reporter(request), maxBytes: PAGE_BYTES };
+    const result = await tool.answer(args, { workspace, actor, deadline, ending, options });
+    return isRefusal(result) ? result : { ...result, ok: true };
+  }
+
+  let timedOut = false;
+  const ended = await new Promise<Outcome<object>>((resolve, reject) => {
     const timer = setTimeout(() => {
-      progress.timedOut = true;
-      progress.stopper?.abort();
+      timedOut = true;
+      stopper.abort();
       const help = tool.effect === 'reads' ? 'try again' : 'it may still take effect, so check before you try again';
-      resolve({ error: undecided(`${tool.name} timed out after ${counted(timeoutSeconds, 'second')}`, help) });
+      reject(undecided(`${tool.name} timed out after ${counted(timeoutSeconds, 'second')}`, help));
     }, timeoutSeconds * 1000);
-    const end: typeof resolve = (how) => {
-      clearTimeout(timer);
-      resolve(how);
-    };
-    perform(serving, tool, given, request, progress).then(
-      (outcome) => end({ outcome }),
-      (error) => end({ error: withArgumentName(error, (argument) => tool.names?.[argument]) }),
-    );
-  });
+    attempt()
+      .then(resolve, reject)
+      .finally(() => clearTimeout(timer));
+  }).catch((error) => withArgumentName(error, (field) => tool.names[field]));
 
-  const { actor, isPeek, ignored, timedOut } = progress;
+  const { actor, isPeek, ignored } = known;
+  const hasFailed = ended instanceof Error;
   // A use case logs its own writes and refusals, with more detail. A store that has just timed out is not waited for.
-  if (actor && ('error' in ended || (ended.outcome.ok && !isAudited(progress.workspace ?? workspace)))) {
-    const logged = audit(workspace, actor, { action: tool.name, outcome: 'error' in ended ? 'failed' : 'allowed' });
+  if (actor && (hasFailed || (ended.ok && !isAudited(known.workspace)))) {
+    const logged = audit(own, actor, { action: tool.name, outcome: hasFailed ? 'failed' : 'allowed' });
     if (!timedOut) await logged;
   }
   // A cancelled call gets no reply, so it must not use up the one mention of a message.
-  const mayAnnounce = actor?.kind === 'agent' && !isPeek && !timedOut && !request.signal.aborted;
-  const mail = mayAnnounce ? await announceMail(workspace, actor.agent.id) : undefined;
-  const { token, adminToken } = workspace.evidence;
+  const mayAnnounce = actor?.kind === 'agent' && !isPeek && !signal.aborted;
+  const mail = mayAnnounce ? await announceMail(own, actor.agent.id) : undefined;
+  const { token, adminToken } = own.evidence;
   const wording = {
-    shell: workspace.shell,
+    shell: own.shell,
     secrets: [text(given.token), text(given.adminToken), token, adminToken, bearer],
     notice: [...serving.opening.splice(0), ignored, mail].filter(Boolean).join(' ') || undefined,
   };
-  return 'error' in ended ? failureResult(ended.error, wording) : toolResult(tool.name, ended.outcome, wording);
+  return hasFailed ? failureResult(ended, wording) : toolResult(tool.name, ended, wording);
 }

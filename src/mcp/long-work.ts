@@ -1,9 +1,24 @@
-// Work that may outlast the call that started it. The same call, made again, joins it.
+// Work that may take longer than a call. A wait is cut to fit, and other work goes on for the next call to join.
+import type { Workspace } from '../app/workspace.js';
+import type { Operation, ResultOf } from '../operations/operation.js';
+import { type CallOptions, perform } from '../operations/perform.js';
 import type { Call } from './tool.js';
 
-export interface Controls {
-  signal: AbortSignal;
-  onProgress(step: string): void;
+/** Clients give up on a call after a minute. */
+const LONGEST_DEFAULT_WAIT_SECONDS = 50;
+
+export function secondsToWait({ deadline }: Call, asked = LONGEST_DEFAULT_WAIT_SECONDS): number {
+  const left = Math.max(0, deadline - Date.now()) / 1000;
+  return Math.min(asked, left - Math.min(2, left * 0.3));
+}
+
+/** A wait also ends when the client has sent its last request. */
+export function whileConnected({ options, ending }: Call): CallOptions {
+  return ending ? { ...options, signal: AbortSignal.any([options.signal, ending]) } : options;
+}
+
+export function running(tool: string, step: string): object {
+  return { state: 'running', step, next: `not finished: call ${tool} again with the same arguments` };
 }
 
 interface Job<Result> {
@@ -17,22 +32,20 @@ interface Job<Result> {
 /** Left of the call's time, to send the answer in. */
 const SPARE_SHARE = 0.25;
 
-export class LongWork<Result> {
-  private readonly jobs = new Map<string, Job<Result>>();
+export class LongWork<Op extends Operation<Workspace>> {
+  private readonly jobs = new Map<string, Job<ResultOf<Op>>>();
+
+  constructor(private readonly operation: Op) {}
 
   /** `isLate` says that the result was ready before this call came, and so may be out of date. */
-  async join(
-    call: Call,
-    args: unknown,
-    work: (controls: Controls) => Promise<Result>,
-  ): Promise<{ result: Result; isLate: boolean } | { step: string }> {
+  async join(call: Call, args: object): Promise<{ result: ResultOf<Op>; isLate: boolean } | { step: string }> {
     const { actor, workspace } = call;
     const key = JSON.stringify([
       workspace.repository.gitDir,
       actor.kind === 'agent' ? actor.agent.id : actor.kind,
       args,
     ]);
-    const job = this.jobs.get(key) ?? this.start(call, work);
+    const job = this.jobs.get(key) ?? this.start(call, args);
     this.jobs.set(key, job);
     const isLate = job.isDone;
 
@@ -44,34 +57,32 @@ export class LongWork<Result> {
         resolve();
       };
       job.result.then(stop, stop);
-      call.signal.addEventListener('abort', stop);
+      call.options.signal.addEventListener('abort', stop);
     });
     job.waiters.delete(call);
     job.stopIfAbandoned();
 
-    if (!job.isDone || call.signal.aborted) return { step: job.step };
+    if (!job.isDone || call.options.signal.aborted) return { step: job.step };
     this.jobs.delete(key);
     return { result: await job.result, isLate };
   }
 
-  private start({ ending }: Call, work: (controls: Controls) => Promise<Result>): Job<Result> {
+  private start({ workspace, ending }: Call, args: object): Job<ResultOf<Op>> {
     const stopper = new AbortController();
     const onProgress = (step: string): void => {
       job.step = step;
-      for (const waiter of job.waiters) waiter.progress(step);
+      for (const waiter of job.waiters) waiter.options.onProgress(step);
     };
-    const job: Job<Result> = {
+    const job: Job<ResultOf<Op>> = {
       isDone: false,
       step: 'starting',
       waiters: new Set(),
       // Once the client has left, nobody can come back for the result.
       stopIfAbandoned: () => ending?.aborted && job.waiters.size === 0 && stopper.abort(),
-      result: Promise.resolve()
-        .then(() => work({ signal: stopper.signal, onProgress }))
-        .finally(() => {
-          job.isDone = true;
-          ending?.removeEventListener('abort', job.stopIfAbandoned);
-        }),
+      result: perform(this.operation, workspace, args, { signal: stopper.signal, onProgress }).finally(() => {
+        job.isDone = true;
+        ending?.removeEventListener('abort', job.stopIfAbandoned);
+      }),
     };
     ending?.addEventListener('abort', job.stopIfAbandoned);
     return job;

@@ -13,3 +13,8 @@ export function paged<T>(name: string, items: T[], from = 0, limit = Infinity): 
   const next = from + page.length;
   return { [name]: page, total: items.length, ...(next < items.length && { nextOffset: next }) };
 }
+
+/** Gives a function that cuts a list to one of so many `parts` of a page. */
+export function partOfPage(parts: number, limit = Infinity): <T>(items: T[]) => T[] {
+  return (items) => firstPage(items, { limit, maxBytes: PAGE_BYTES / parts });
+}

@@ -52,12 +52,12 @@ const RESOURCES: Resource[] = [
   },
 ];
 
-const uriOf = ({ name }: Resource): string => `comunicate://${name}`;
+const uriOf = (name: string): string => `comunicate://${name}`;
 
 /** A resource takes no token, so `caller` is the connection's own identity. Gives what ends every subscription. */
 export function serveResources(server: Server, own: Workspace, caller: () => Workspace): () => void {
   const subscriptions = new Map<string, Promise<StopWatching>>();
-  const find = (uri: string): Resource | undefined => RESOURCES.find((resource) => uriOf(resource) === uri);
+  const find = (uri: string): Resource | undefined => RESOURCES.find((resource) => uriOf(resource.name) === uri);
 
   async function forAgent<T>(work: (workspace: Workspace, agentId: string) => Promise<T>): Promise<T> {
     const attempt = async () => {
@@ -91,19 +91,14 @@ export function serveResources(server: Server, own: Workspace, caller: () => Wor
       const current = await now();
       shown = current;
       // The file also changes in ways that no reader sees.
-      if (current !== before) await server.sendResourceUpdated({ uri: uriOf(resource) });
+      if (current !== before) await server.sendResourceUpdated({ uri: uriOf(resource.name) });
     };
     // A client that has left is told nothing.
     return workspace.store.watch(resource.topic(agentId), () => void tell().catch(() => {}));
   }
 
   server.setRequestHandler(ListResourcesRequestSchema, () => ({
-    resources: RESOURCES.map((each) => ({
-      uri: uriOf(each),
-      name: each.name,
-      description: each.description,
-      mimeType,
-    })),
+    resources: RESOURCES.map(({ name, description }) => ({ uri: uriOf(name), name, description, mimeType })),
   }));
   server.setRequestHandler(ListResourceTemplatesRequestSchema, () => ({ resourceTemplates: [] }));
   server.setRequestHandler(ReadResourceRequestSchema, async ({ params: { uri } }) => {

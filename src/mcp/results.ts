@@ -50,25 +50,23 @@ export function failureResult(error: unknown, wording: Wording): CallToolResult 
   return errorResult(failureText(failure), { error: { kind, message, help } }, wording);
 }
 
-function resultOf(tool: string, outcome: Outcome<object>, wording: Wording): { result: CallToolResult; text: string } {
+function resultOf(tool: string, outcome: Outcome<object>, wording: Wording): CallToolResult {
   const { ok: _, ...fields } = outcome;
   if (outcome.ok) {
     const structuredContent = wording.notice ? { ...fields, notice: wording.notice } : fields;
-    const text = JSON.stringify(structuredContent);
-    return { result: { content: [{ type: 'text', text }], structuredContent }, text };
+    return { content: [{ type: 'text', text: JSON.stringify(structuredContent) }], structuredContent };
   }
   const { violations: all, ok: __, ...rest } = outcome;
   const violations = firstPage(all, { limit: VIOLATIONS_SHOWN, maxBytes: PAGE_BYTES / 2 });
   const more = all.length > violations.length ? { moreViolations: all.length - violations.length } : {};
   const extra = JSON.stringify({ ...rest, ...more });
   const text = refusalText(`${tool} was refused`, violations) + (extra === '{}' ? '' : `\n${extra}`);
-  return { result: errorResult(text, { violations, ...rest, ...more }, wording), text };
+  return errorResult(text, { violations, ...rest, ...more }, wording);
 }
 
 export function toolResult(tool: string, outcome: Outcome<object>, wording: Wording): CallToolResult {
-  const { result, text } = resultOf(tool, outcome, wording);
-  // Most replies are far too short to need measuring.
-  if (text.length < REPLY_BYTES / 32 || jsonBytes(result) <= REPLY_BYTES - ENVELOPE_BYTES) return result;
+  const result = resultOf(tool, outcome, wording);
+  if (jsonBytes(result) <= REPLY_BYTES - ENVELOPE_BYTES) return result;
   const message = `${tool} ${outcome.ok ? 'ran' : 'was refused'}, but its reply is over the limit of 1 MiB`;
   return failureResult(new Failure('usage', message, 'ask for less, or use the command line'), wording);
 }

@@ -6,11 +6,9 @@ import { driftNotice } from '../app/setup/drift.js';
 import type { Workspace } from '../app/workspace.js';
 import { CALL_SECONDS } from '../core/answers/limits.js';
 import { packageFile } from '../system/program.js';
-import { callTool } from './call.js';
-import { callerWorkspace } from './identity.js';
+import { callerWorkspace, callTool } from './call.js';
+import { listing, roleListing } from './listing.js';
 import { serveResources } from './resources.js';
-import { roleListing } from './role-tools.js';
-import { listing } from './schema.js';
 import { TOOLS } from './tools/index.js';
 
 const INSTRUCTIONS = `You are one of several agents on this git repository. Git hooks enforce the rules, and these tools give the same answers sooner.

@@ -2,9 +2,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { boardSources } from '../../src/app/board/sources.js';
-import { claimPaths } from '../../src/app/gates/edit.js';
-import { ACTIONS } from '../../src/board/actions.js';
-import { LOOKUPS } from '../../src/board/lookups.js';
+import { claimPaths } from '../../src/app/claims/take.js';
+import { ACTIONS, LOOKUPS } from '../../src/board/calls.js';
 import { acting, inStore, letter } from '../support/busy-team.js';
 import { guarded } from '../support/sandbox.js';
 import { asked, serving, stopAll } from '../support/serve.js';
@@ -69,7 +68,7 @@ test('bad input is named', async () => {
   const cases = [
     ['do/reset', '{', 400, 'not JSON'],
     ['do/reset', {}, 400, 'agentId'],
-    ['do/withdraw', { handoff: 'nothing' }, 400, 'was not handed off'],
+    ['do/withdraw', { branch: 'nothing' }, 400, 'was not handed off'],
     ['look/thread', { id: 'nothing' }, 400, 'no thread'],
   ];
   for (const [route, input, status, text] of cases) {

@@ -1,7 +1,6 @@
 // Talking to `comunicate serve`. Addresses are relative, so that a proxy may put the board under a path.
 import type { BoardView } from '../../app/board/view.js';
-import type { ACTIONS } from '../actions.js';
-import type { LOOKUPS } from '../lookups.js';
+import type { ACTIONS, LOOKUPS } from '../calls.js';
 import type { PassEnd } from '../passes.js';
 
 /** The server speaks every few seconds, so a longer silence is a connection that died without a word. */

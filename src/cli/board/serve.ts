@@ -9,8 +9,7 @@ import { hostnameOf, isLoopback, publicUrl } from '../../core/serve/hosts.js';
 import { listen } from '../../system/http.js';
 import { failureText } from '../../text/refusal.js';
 import { chooseColour } from '../../text/terminal.js';
-import { print, type Reply } from '../command.js';
-import { stopSignal } from './stop.js';
+import { print, type Reply, stopSignal } from '../command.js';
 
 export interface ServeOptions {
   host: string;

@@ -6,7 +6,7 @@ import type { Workspace } from '../../app/workspace.js';
 import { failureText } from '../../text/refusal.js';
 import { statusText } from '../../text/status.js';
 import { chooseColour, safe } from '../../text/terminal.js';
-import { stopSignal } from './stop.js';
+import { stopSignal } from '../command.js';
 
 /** The other screen, no cursor, and long lines cut where they would wrap; then all of that undone. */
 const [ENTER, LEAVE] = ['\x1b[?1049h\x1b[?25l\x1b[?7l', '\x1b[?7h\x1b[?25h\x1b[?1049l'];

@@ -1,23 +1,18 @@
 import type { Command } from 'commander';
-import { forceRelease, releasePaths, renewPaths } from '../../app/claims/claims.js';
-import { canEdit, claimPaths } from '../../app/gates/edit.js';
-import { findAgent } from '../../app/team/agents.js';
-import { listTeam } from '../../app/team/caller.js';
-import type { Workspace } from '../../app/workspace.js';
 import { counted, duration } from '../../core/answers/duration.js';
 import { usage } from '../../core/answers/failure.js';
 import type { Claim } from '../../core/claims/claim-index.js';
+import { canEdit, claim, forceRelease, listClaims, release, renew } from '../../operations/claims.js';
 import { governingLines } from '../../text/decisions.js';
 import { refusalText } from '../../text/refusal.js';
+import { claimsTable } from '../../text/tables.js';
 import { safe } from '../../text/terminal.js';
-import { answer, defineCommand, EXIT, positiveNumber } from '../command.js';
+import { answer, defineCommand, EXIT } from '../command.js';
 
-async function heldText({ store }: Workspace): Promise<(claims: Claim[]) => string> {
-  const now = await store.now();
-  return (claims) =>
-    claims
-      .map(({ path, expiresAt }) => `${safe(path)} is yours for ${duration(Date.parse(expiresAt) - now)}.`)
-      .join('\n');
+function heldText(claims: Claim[], now: number): string {
+  return claims
+    .map(({ path, expiresAt }) => `${safe(path)} is yours for ${duration(Date.parse(expiresAt) - now)}.`)
+    .join('\n');
 }
 
 function releasedText(claims: Claim[]): string {
@@ -28,42 +23,35 @@ function releasedText(claims: Claim[]): string {
 }
 
 export function addClaimCommands(program: Command): void {
-  defineCommand<{ minutes?: number; reason?: string; staged?: boolean; wait?: number }>(program, {
+  defineCommand<{ staged?: boolean }>(program, {
     usage: 'claim [path...]',
     summary: 'take an exclusive hold on files or folders, all or none',
     example: 'claim src/types/api.ts --minutes 20 --reason "adding pagination"',
     options: [
-      ['--minutes <minutes>', 'how long (default {claims.defaultMinutes})', positiveNumber],
+      ['--minutes <minutes>', 'how long (default {claims.defaultMinutes})', Number],
       ['--reason <text>', 'why, for your teammates'],
       ['--staged', 'claim each staged file that a commit needs a claim for'],
-      ['--wait <seconds>', 'while others hold a path, wait this long, in turn', positiveNumber],
+      ['--wait <seconds>', 'while others hold a path, wait this long, in turn', Number],
     ],
-    async run({ args, options, workspace }) {
-      const { minutes, reason, staged, wait: waitSeconds } = options;
+    async run({ args, options: { staged }, perform, now }) {
       if (args.length === 0 && !staged)
         throw usage('`claim` needs a path, or `--staged`', 'see `comunicate claim --help`');
-      const outcome = await claimPaths(await workspace(), args, { minutes, reason, staged, waitSeconds });
-      const held = await heldText(await workspace());
-      return answer(
-        outcome,
-        `claim ${staged ? 'the staged files' : counted(args.length, 'path')}`,
-        ({ claims, decisions, warnings }) => ({
-          text: [held(claims) || 'No staged file needs a claim.', ...governingLines(decisions)].join('\n'),
-          notices: warnings,
-        }),
+      const [outcome, time] = [await perform(claim), await now()];
+      const action = `claim ${staged ? 'the staged files' : counted(args.length, 'path')}`;
+      return answer(outcome, action, ({ claims, decisions }) =>
+        [heldText(claims, time) || 'No staged file needs a claim.', ...governingLines(decisions)].join('\n'),
       );
     },
   });
 
-  defineCommand<{ minutes?: number }>(program, {
+  defineCommand(program, {
     usage: 'renew [path...]',
     summary: 'extend claims that are about to end; with no path, all of yours that are',
     example: 'renew src/types/api.ts --minutes 15',
-    options: [['--minutes <minutes>', 'how much longer (default {claims.defaultMinutes})', positiveNumber]],
-    async run({ args, options, workspace }) {
-      const outcome = await renewPaths(await workspace(), args, options.minutes);
-      const held = await heldText(await workspace());
-      return answer(outcome, 'renew', ({ claims }) => ({ text: held(claims) || 'No claim of yours is about to end.' }));
+    options: [['--minutes <minutes>', 'how much longer (default {claims.defaultMinutes})', Number]],
+    async run({ perform, now }) {
+      const [outcome, time] = [await perform(renew), await now()];
+      return answer(outcome, 'renew', ({ claims }) => heldText(claims, time) || 'No claim of yours is about to end.');
     },
   });
 
@@ -75,17 +63,13 @@ export function addClaimCommands(program: Command): void {
       ['--force', 'take the claims away from whoever holds them (admin)'],
       ['--agent <id>', "with --force: only this agent's; with no path, all of them"],
     ],
-    async run({ args, options, workspace }) {
-      const { force, agent: agentId } = options;
+    async run({ args, options: { force, agent: agentId }, perform }) {
       if (agentId !== undefined && !force) throw usage('`--agent` goes only with `--force`');
       if (force) {
         if (args.length === 0 && agentId === undefined) throw usage('`release --force` needs a path, or `--agent`');
-        return answer(await forceRelease(await workspace(), args, { agentId }), 'release', ({ claims, warnings }) => ({
-          text: releasedText(claims),
-          notices: warnings,
-        }));
+        return answer(await perform(forceRelease), 'release', ({ claims }) => releasedText(claims));
       }
-      return answer(await releasePaths(await workspace(), args), 'release', ({ claims, uncommitted }) => ({
+      return answer(await perform(release), 'release', ({ claims, uncommitted }) => ({
         text: releasedText(claims),
         notices: uncommitted.map(
           (path) => `warning: \`${path}\` has uncommitted changes, and their commit will need the claim`,
@@ -94,16 +78,13 @@ export function addClaimCommands(program: Command): void {
     },
   });
 
-  defineCommand<{ agent?: string }>(program, {
+  defineCommand(program, {
     usage: 'can-edit <path...>',
     summary: 'ask what a commit of these paths would be told',
     example: 'can-edit src/api/user.ts src/types/api.ts',
     options: [['--agent <id>', 'ask for this agent']],
-    async run({ args, options, workspace }) {
-      const opened = await workspace();
-      const agent =
-        options.agent === undefined ? undefined : findAgent(await listTeam(opened), options.agent, 'agentId');
-      const json = await canEdit(opened, args, agent && { kind: 'agent', agent, source: '--agent' });
+    async run({ perform }) {
+      const json = await perform(canEdit);
       const { allowed, violations, warnings: notices } = json;
       if (violations.length === 0) return { json, notices };
       const headline = allowed ? 'an agent is working there' : `cannot edit ${counted(violations.length, 'path')}`;
@@ -113,6 +94,16 @@ export function addClaimCommands(program: Command): void {
         complaint: refusalText(headline, violations, { warning: allowed }),
         code: allowed ? EXIT.done : EXIT.refused,
       };
+    },
+  });
+
+  defineCommand(program, {
+    usage: 'list-claims',
+    summary: 'list the live claims',
+    example: 'list-claims --json',
+    async run({ perform, now }) {
+      const claims = await perform(listClaims);
+      return { json: { claims }, text: claims.length > 0 ? claimsTable(claims, await now()) : 'No live claims.' };
     },
   });
 }

@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
-import { type Command, InvalidArgumentError } from 'commander';
-import { listDecisions, showDecision, validateRecords } from '../../app/decisions/browse.js';
-import { analyzeImpact } from '../../app/decisions/impact.js';
+import type { Command } from 'commander';
 import type { DecisionSite } from '../../app/decisions/read.js';
-import { verifyArchitecture } from '../../app/decisions/verify.js';
-import { type DecisionStatus, STATUSES } from '../../core/decisions/decision.js';
+import { STATUSES } from '../../core/decisions/decision.js';
+import { analyzeImpact, getAdr, listAdrs, validateAdrs, verifyArchitecture } from '../../operations/decisions.js';
 import { repositoryPath } from '../../system/typed-path.js';
 import {
   detailText,
@@ -14,53 +12,36 @@ import {
   validationText,
   verificationText,
 } from '../../text/decision-reports.js';
-import { type Call, defineCommand, EXIT } from '../command.js';
+import { type Call, defineCommand, defineGroup, EXIT } from '../command.js';
 
 interface Folder {
   adrDirectory?: string;
-}
-
-interface Subject extends Folder {
-  base?: string;
-  staged?: boolean;
 }
 
 const FOLDER: [string, string] = ['--adr-directory <path>', "the records' folder, relative to the root"];
 const VERIFY_EXIT = { violation: EXIT.refused, unknown: EXIT.undecided, pass: EXIT.done, 'not-applicable': EXIT.done };
 
 /** Opens no store, so these commands work in CI and while a database is down. */
-async function siteOf({ visit, options }: Call<Folder>): Promise<DecisionSite> {
-  const { repository, clone, shell } = visit();
+async function siteOf({ visit, options }: Call<Folder>): Promise<DecisionSite & { cwd: string }> {
+  const { repository, clone, shell, cwd } = visit();
   // In a fresh clone no policy is in force, and `verify` must not pass for want of the folder that the config names.
   const { policy } = clone.hasPolicy()
     ? clone.policy()
     : await (await import('../../app/setup/policy.js')).compileSources(repository);
-  return { repository, policy, shell, adrDirectory: options.adrDirectory };
-}
-
-function fromRoot({ visit }: Call<Folder>, typed: string): string {
-  return repositoryPath(visit().repository, visit().cwd, typed);
-}
-
-function knownStatus(typed: string): DecisionStatus {
-  const status = STATUSES.find((known) => known === typed.toLowerCase());
-  if (!status) throw new InvalidArgumentError(`Give one of ${STATUSES.join(', ')}.`);
-  return status;
+  return { repository, policy, shell, cwd, adrDirectory: options.adrDirectory };
 }
 
 export function addDecisionCommands(program: Command): void {
-  const adr = program
-    .command('adr')
-    .description('read, validate and check architecture decision records')
-    .addHelpText('after', '\nExample:\n  comunicate adr impact --staged');
+  const summary = 'read, validate and check architecture decision records';
+  const adr = defineGroup(program, { name: 'adr', summary, example: 'adr impact --staged' });
 
-  defineCommand<Folder & { status?: DecisionStatus }>(adr, {
+  defineCommand<Folder>(adr, {
     usage: 'list [word...]',
     summary: 'list the records, or those that hold every word',
     example: 'adr list database --status accepted',
-    options: [['--status <status>', `only ${STATUSES.join(', ')}`, knownStatus], FOLDER],
+    options: [['--status <status>', `only ${STATUSES.join(', ')}`, (typed) => typed.toLowerCase()], FOLDER],
     async run(call) {
-      const json = await listDecisions(await siteOf(call), { query: call.args.join(' '), status: call.options.status });
+      const json = await call.perform(listAdrs, { query: call.args.join(' ') }, await siteOf(call));
       return { json, text: listText(json), notices: json.problems.map(problemLine) };
     },
   });
@@ -71,9 +52,9 @@ export function addDecisionCommands(program: Command): void {
     example: 'adr show 7',
     options: [FOLDER],
     async run(call) {
-      const [name = ''] = call.args;
-      const isPath = /[\\/]/.test(name) && existsSync(name);
-      const json = await showDecision(await siteOf(call), isPath ? fromRoot(call, name) : name);
+      const [[typed = ''], site] = [call.args, await siteOf(call)];
+      const name = /[\\/]/.test(typed) && existsSync(typed) ? repositoryPath(site.repository, site.cwd, typed) : typed;
+      const json = await call.perform(getAdr, { name }, site);
       return { json, text: detailText(json), notices: json.problems.map(problemLine) };
     },
   });
@@ -84,12 +65,12 @@ export function addDecisionCommands(program: Command): void {
     example: 'adr validate',
     options: [FOLDER],
     async run(call) {
-      const json = await validateRecords(await siteOf(call));
+      const json = await call.perform(validateAdrs, {}, await siteOf(call));
       return { json, text: validationText(json), code: json.valid ? EXIT.done : EXIT.refused };
     },
   });
 
-  defineCommand<Subject>(adr, {
+  defineCommand<Folder>(adr, {
     usage: 'impact [path...]',
     summary: 'name the records that govern some paths; with none, all that is not committed',
     example: 'adr impact --base origin/main',
@@ -99,13 +80,13 @@ export function addDecisionCommands(program: Command): void {
       FOLDER,
     ],
     async run(call) {
-      const paths = call.args.length > 0 ? call.args.map((typed) => fromRoot(call, typed)) : undefined;
-      const json = await analyzeImpact(await siteOf(call), { ...call.options, paths });
+      const paths = call.args.length > 0 ? call.args : undefined;
+      const json = await call.perform(analyzeImpact, { paths }, await siteOf(call));
       return { json, text: impactText(json), notices: json.problems.map(problemLine) };
     },
   });
 
-  defineCommand<Subject>(adr, {
+  defineCommand<Folder>(adr, {
     usage: 'verify',
     summary: "check every governed file of HEAD for text that HEAD's accepted records forbid",
     example: 'adr verify --base origin/main',
@@ -115,7 +96,7 @@ export function addDecisionCommands(program: Command): void {
       FOLDER,
     ],
     async run(call) {
-      const json = await verifyArchitecture(await siteOf(call), call.options);
+      const json = await call.perform(verifyArchitecture, {}, await siteOf(call));
       const notices = [...json.warnings, ...json.problems.map(problemLine)];
       return { json, text: verificationText(json), notices, code: VERIFY_EXIT[json.outcome] };
     },

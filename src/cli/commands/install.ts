@@ -1,8 +1,12 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import type { Visit } from '../../app/workspace.js';
+import { countsText } from '../../core/records/contents.js';
+import { perform } from '../../operations/perform.js';
+import { doctor, installHooks, uninstallHooks } from '../../operations/setup.js';
 import { diagnosisText } from '../../text/doctor.js';
-import { answer, defineCommand, EXIT, failed, type Reply } from '../command.js';
+import { safe } from '../../text/terminal.js';
+import { answer, defineCommand, defineGroup, EXIT, failed, type Reply } from '../command.js';
 
 /** Not `npx` or `npm run`, which are a person's or an agent's own command. */
 function isInstallScript({ npm_lifecycle_event: event = '' }: NodeJS.ProcessEnv): boolean {
@@ -10,8 +14,7 @@ function isInstallScript({ npm_lifecycle_event: event = '' }: NodeJS.ProcessEnv)
 }
 
 async function install(visit: Visit): Promise<Reply> {
-  const { installGuard } = await import('../../app/setup/install-hooks.js');
-  const installed = await installGuard(visit);
+  const installed = await perform(installHooks, visit);
   const { worktrees, beside, kept, notices } = installed;
   const where = worktrees.length === 1 ? 'this repository' : `all ${worktrees.length} worktrees`;
   const text = [
@@ -48,14 +51,10 @@ export function addInstallCommands(program: Command): void {
     summary: 'take the git hooks out, and put back those you had (a person or the admin token)',
     example: 'uninstall-hooks',
     async run({ visit }) {
-      const { uninstallGuard } = await import('../../app/setup/install-hooks.js');
-      return answer(await uninstallGuard(visit()), 'uninstall the hooks', ({ removed, restored, notices }) => ({
-        notices,
-        text: [
-          removed ? 'The hooks are removed. The store and the policy stay.' : 'The hooks were not installed.',
-          ...(restored.length > 0 ? [`Put back: ${restored.join(', ')}.`] : []),
-        ].join('\n'),
-      }));
+      return answer(await perform(uninstallHooks, visit()), 'uninstall the hooks', ({ removed, restored }) => [
+        removed ? 'The hooks are removed. The store and the policy stay.' : 'The hooks were not installed.',
+        restored.length > 0 && `Put back: ${restored.join(', ')}.`,
+      ]);
     },
   });
 
@@ -65,10 +64,43 @@ export function addInstallCommands(program: Command): void {
     example: 'doctor --fix',
     options: [['--fix', 'install the hooks again and restore damaged files, where that is needed']],
     async run({ visit, options }) {
-      const { diagnose } = await import('../../app/doctor/index.js');
-      const diagnosis = await diagnose(visit(), options);
+      const diagnosis = await perform(doctor, visit(), options);
       const code = diagnosis.healthy ? EXIT.done : EXIT.refused;
       return { json: diagnosis, text: diagnosisText(diagnosis, visit().shell), code };
+    },
+  });
+
+  const summary = 'back up the store, or move it between files and PostgreSQL';
+  const store = defineGroup(program, { name: 'store', summary, example: 'store export ../team.jsonl' });
+
+  defineCommand<{ force?: boolean }>(store, {
+    usage: 'export <file>',
+    summary: 'write all that the store holds to a file; for a person or the admin token',
+    example: 'store export ../team.jsonl',
+    options: [['--force', 'write over the file if it exists']],
+    async run({ args: [typed = ''], options, workspace }) {
+      const { exportStore } = await import('../../app/setup/transfer.js');
+      const exported = await exportStore(await workspace(), typed, options);
+      return answer(exported, 'export the store', ({ file, counts, warning }) => [
+        `Exported ${countsText(counts)} to ${safe(file)}.`,
+        "It holds everyone's mail: do not commit it.",
+        warning && `Warning: ${safe(warning)}.`,
+      ]);
+    },
+  });
+
+  defineCommand<{ replace?: boolean }>(store, {
+    usage: 'import <file>',
+    summary: 'put an export into the store in force; for a person or the admin token',
+    example: 'store import ../team.jsonl',
+    options: [['--replace', 'also when the store holds other data, which is saved to a file first']],
+    async run({ args: [typed = ''], options, workspace }) {
+      const { importStore } = await import('../../app/setup/transfer.js');
+      return answer(await importStore(await workspace(), typed, options), 'import a store', (imported) => [
+        `Imported ${countsText(imported.counts)} into ${safe(imported.store)}.`,
+        imported.backup && `What it held before is in ${safe(imported.backup)}.`,
+        imported.keptAdminToken && "The store keeps its own admin token, which is not the file's.",
+      ]);
     },
   });
 }

@@ -1,20 +1,18 @@
 import type { Command } from 'commander';
 import type { ReviewOutcome } from '../../app/review/on-demand.js';
-import type { Workspace } from '../../app/workspace.js';
 import { usage } from '../../core/answers/failure.js';
 import type { Violation } from '../../core/answers/violation.js';
 import { findingLine, reportNotices } from '../../core/review/report.js';
+import * as delivery from '../../operations/delivery.js';
+import { acceptFinding, resetReviews, revokeWaiver, review as runReview } from '../../operations/review.js';
 import { refusalText } from '../../text/refusal.js';
 import { cleanText, handoffText, refusalHeadline, shippedText } from '../../text/review.js';
 import { safe } from '../../text/terminal.js';
-import { answer, defineCommand, EXIT, onProgress, type Reply, refused } from '../command.js';
+import { answer, type Call, defineCommand, EXIT, type Reply, refused } from '../command.js';
 
 interface ReviewFlags {
   staged?: boolean;
   committed?: boolean;
-  base?: string;
-  fix: boolean;
-  fresh?: boolean;
   reset?: boolean | string;
   accept?: string;
   reason?: string;
@@ -40,24 +38,24 @@ function reviewRefusal({ violations, review }: ReviewOutcome & { ok: false }, ac
   };
 }
 
-async function clear(workspace: Workspace, { reset, accept, reason = '', revoke }: ReviewFlags): Promise<Reply> {
-  const { acceptFinding, resetReviews, revokeWaiver } = await import('../../app/review/clear.js');
+async function clear({ options, perform }: Call<ReviewFlags>): Promise<Reply> {
+  const { reset, accept, reason = '', revoke } = options;
   const clearedLines = (cleared: { agentId: string; branch: string }[]): string[] =>
     cleared.map(({ agentId, branch }) => safe(`\`${agentId}\` may go on with \`${branch}\`.`));
   if (accept !== undefined) {
-    return answer(await acceptFinding(workspace, accept, reason), 'waive a finding', ({ waiver, cleared }) => ({
-      text: [`Waived: ${safe(findingLine(waiver.finding))}`, ...clearedLines(cleared)].join('\n'),
-    }));
+    return answer(await perform(acceptFinding, { reason }), 'waive a finding', ({ waiver, cleared }) =>
+      [`Waived: ${safe(findingLine(waiver.finding))}`, ...clearedLines(cleared)].join('\n'),
+    );
   }
   if (revoke !== undefined) {
-    return answer(await revokeWaiver(workspace, revoke), 'revoke a waiver', ({ waiver }) => ({
-      text: `Counts again: ${safe(findingLine(waiver.finding))}`,
-    }));
+    return answer(await perform(revokeWaiver), 'revoke a waiver', ({ waiver }) => [
+      `Counts again: ${safe(findingLine(waiver.finding))}`,
+    ]);
   }
   const agentId = typeof reset === 'string' ? reset : undefined;
-  return answer(await resetReviews(workspace, agentId), 'reset a review', ({ cleared }) => ({
-    text: clearedLines(cleared).join('\n') || 'There is nothing to reset.',
-  }));
+  return answer(await perform(resetReviews, { agentId }), 'reset a review', ({ cleared }) => [
+    clearedLines(cleared).join('\n') || 'There is nothing to reset.',
+  ]);
 }
 
 export function addReviewCommands(program: Command): void {
@@ -76,19 +74,18 @@ export function addReviewCommands(program: Command): void {
       ['--reason <text>', 'why, with --accept'],
       ['--revoke <finding>', 'take a waiver back (admin)'],
     ],
-    async run({ options, workspace }) {
-      const { staged, committed, base, fix, fresh, reset, accept, reason, revoke } = options;
+    async run(call) {
+      const { staged, committed, reset, accept, reason, revoke } = call.options;
       const modes = Object.entries({ staged, committed, reset, accept, revoke }).filter(
         ([, given]) => given !== undefined,
       );
       if (modes.length > 1)
         throw usage(`${modes.map(([name]) => `\`--${name}\``).join(' and ')} cannot be used together`);
       if (reason !== undefined && accept === undefined) throw usage('`--reason` goes with `--accept`');
-      if ((reset ?? accept ?? revoke) !== undefined) return clear(await workspace(), options);
+      if ((reset ?? accept ?? revoke) !== undefined) return clear(call);
 
-      const { runReview } = await import('../../app/review/on-demand.js');
       const scope = staged ? 'staged' : committed ? 'committed' : 'all';
-      const outcome = await runReview(await workspace(), { scope, base, fix, fresh, onProgress });
+      const outcome = await call.perform(runReview, { scope });
       if (!outcome.ok) return reviewRefusal(outcome, 'review');
       const { review } = outcome;
       return { json: { review, violations: [] }, text: cleanText(review), notices: reportNotices(review) };
@@ -105,15 +102,13 @@ export function addReviewCommands(program: Command): void {
       FRESH,
       ['--withdraw [branch]', 'take a handoff back (default: this branch)'],
     ],
-    async run({ options: { story, base, fresh, withdraw }, workspace }) {
+    async run({ options: { story, base, fresh, withdraw }, perform }) {
       if (withdraw !== undefined) {
         if ((story ?? base ?? fresh) !== undefined) throw usage('`--withdraw` goes with no other option');
-        const { withdrawHandoff } = await import('../../app/handoff/withdraw.js');
-        const outcome = await withdrawHandoff(await workspace(), typeof withdraw === 'string' ? withdraw : undefined);
-        return answer(outcome, 'withdraw', ({ withdrawn }) => ({ text: `Withdrew \`${safe(withdrawn.branch)}\`.` }));
+        const outcome = await perform(delivery.withdraw, typeof withdraw === 'string' ? { branch: withdraw } : {});
+        return answer(outcome, 'withdraw', ({ withdrawn }) => `Withdrew \`${safe(withdrawn.branch)}\`.`);
       }
-      const { handOff } = await import('../../app/handoff/handoff.js');
-      const outcome = await handOff(await workspace(), { story, base, fresh, onProgress });
+      const outcome = await perform(delivery.handoff);
       if (!outcome.ok) return reviewRefusal(outcome, 'hand off');
       return answer(outcome, 'hand off', ({ handoff, review, warnings }) => ({
         text: [...(review.state === 'clean' ? [cleanText(review)] : []), handoffText(handoff)].join('\n'),
@@ -123,7 +118,7 @@ export function addReviewCommands(program: Command): void {
     },
   });
 
-  defineCommand<{ remote?: string; pr: boolean; draft?: boolean; force?: boolean }>(program, {
+  defineCommand(program, {
     usage: 'ship [branch]',
     summary: 'push the commit that was handed off, and open its pull request',
     example: 'ship feature/pagination',
@@ -133,14 +128,10 @@ export function addReviewCommands(program: Command): void {
       ['--draft', 'open it as a draft'],
       ['--force', "replace the remote's branch, after a rebase"],
     ],
-    async run({ args: [branch], options: { remote, pr, draft, force }, workspace }) {
-      const { ship } = await import('../../app/handoff/ship.js');
-      const outcome = await ship(await workspace(), { branch, remote, pullRequest: pr, draft, force, onProgress });
-      return answer(outcome, 'ship', ({ handoff, did, notices, warnings }) => ({
+    run: async ({ perform }) =>
+      answer(await perform(delivery.ship), 'ship', ({ handoff, did, warnings }) => ({
         text: shippedText(handoff, did),
-        notices,
         complaint: warningText(warnings),
-      }));
-    },
+      })),
   });
 }

@@ -2,6 +2,8 @@ import type { Command } from 'commander';
 import kleur from 'kleur';
 import type { DemoEvent } from '../../app/demo/stage.js';
 import { parseAgentFlags } from '../../formats/agent-flags.js';
+import { perform } from '../../operations/perform.js';
+import { apply, init, uninstall } from '../../operations/setup.js';
 import { demoText } from '../../text/demo.js';
 import { planText, setUpText, uninstalledText } from '../../text/setup.js';
 import { safe } from '../../text/terminal.js';
@@ -55,9 +57,7 @@ export function addSetupCommands(program: Command): void {
     summary: 'take the hooks, client files and bindings out of every worktree',
     example: 'uninstall',
     async run({ visit }) {
-      const { uninstall } = await import('../../app/setup/uninstall.js');
-      return answer(await uninstall(visit()), 'uninstall', (done) => ({
-        notices: done.notices,
+      return answer(await perform(uninstall, visit()), 'uninstall', (done) => ({
         text: uninstalledText(done),
         code: done.complete ? EXIT.done : EXIT.undecided,
       }));
@@ -69,20 +69,14 @@ export function addSetupCommands(program: Command): void {
     summary: 'make the store, a starter config and the admin token',
     example: 'init',
     async run({ visit }) {
-      const { initialise } = await import('../../app/setup/setup.js');
-      const outcome = await initialise(visit());
+      const outcome = await perform(init, visit());
       const start = visit().shell.program;
-      return answer(outcome, 'run `init` again', ({ adminToken, created, store, notices }) => ({
-        notices,
-        text: [
-          created && `Wrote ${created}.`,
-          `The store is ${adminToken ? '' : 'already '}at ${safe(store)}.`,
-          adminToken && `Admin token, shown only now: ${kleur.bold(adminToken)}`,
-          adminToken && `\nNext:\n  ${start} install-hooks\n  ${start} create-agent backend --domain src/api`,
-        ]
-          .filter(Boolean)
-          .join('\n'),
-      }));
+      return answer(outcome, 'run `init` again', ({ adminToken, created, store }) => [
+        created && `Wrote ${created}.`,
+        `The store is ${adminToken ? '' : 'already '}at ${safe(store)}.`,
+        adminToken && `Admin token, shown only now: ${kleur.bold(adminToken)}`,
+        adminToken && `\nNext:\n  ${start} install-hooks\n  ${start} create-agent backend --domain src/api`,
+      ]);
     },
   });
 
@@ -90,13 +84,10 @@ export function addSetupCommands(program: Command): void {
     usage: 'apply',
     summary: 'check the config and put it in force',
     example: 'apply',
-    async run({ visit }) {
-      const { applyPolicy } = await import('../../app/setup/setup.js');
-      return answer(await applyPolicy(visit()), 'apply the config', ({ sources, notices }) => ({
-        notices,
-        text: `In force: ${sources.length > 0 ? safe(sources.join(', ')) : 'the defaults, since there is no config'}.`,
-      }));
-    },
+    run: async ({ visit }) =>
+      answer(await perform(apply, visit()), 'apply the config', ({ sources }) => [
+        `In force: ${safe(sources.join(', ')) || 'the defaults, since there is no config'}.`,
+      ]),
   });
 
   defineCommand(program, {

@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
 import type { TaskResult } from '../../app/teamwork/task-news.js';
-import { createTask, listTasks, type TaskFilter, type TaskUpdate } from '../../app/teamwork/tasks.js';
-import { updateTask } from '../../app/work/task-work.js';
+import { quoted } from '../../core/answers/arguments.js';
+import { usage } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
+import { CONTEXT_SECTIONS, type ContextSection } from '../../core/teamwork/context.js';
 import { TASK_STATUSES, type TaskStatus } from '../../core/teamwork/tasks.js';
-import { taskTable, taskText } from '../../text/teamwork.js';
+import { createTask, getContext, listTasks, setContext, updateTask } from '../../operations/tasks.js';
+import { contextTable, entryText, taskTable, taskText } from '../../text/teamwork.js';
 import { safe } from '../../text/terminal.js';
-import { answer, type CommandSpec, defineCommand, type Reply } from '../command.js';
-import { defineGroup } from '../group.js';
-import { textArgument } from '../text-argument.js';
+import { answer, type CommandSpec, defineCommand, defineGroup, type Reply, refused, textArgument } from '../command.js';
 
-interface Fields extends Omit<TaskUpdate, 'dependencies'> {
-  dependsOn?: string[];
+interface Fields {
+  description?: string;
 }
 
 type Options = NonNullable<CommandSpec<object>['options']>;
@@ -27,21 +27,19 @@ const FIELDS: Options = [
 ];
 const NOTE: Options = [['--note <text>', 'sent to those concerned, with the news']];
 
-async function fieldsIn({ title, description, assignee, dependsOn, status, note }: Fields): Promise<TaskUpdate> {
-  const text = description && (await textArgument(description));
-  return { title, description: text, assignee, dependencies: dependsOn, status, note };
+async function withText({ description }: Fields): Promise<Fields> {
+  return { description: description && (await textArgument(description)) };
 }
 
 function changed(outcome: Outcome<TaskResult>, action: string): Reply {
-  return answer(outcome, action, ({ task: { id, title, status, assignee }, warnings }) => ({
-    text: safe(`${id} (${title}) is ${status}, and ${assignee ? `assigned to ${assignee}` : 'free'}.`),
-    notices: warnings,
-  }));
+  return answer(outcome, action, ({ task: { id, title, status, assignee } }) =>
+    safe(`${id} (${title}) is ${status}, and ${assignee ? `assigned to ${assignee}` : 'free'}.`),
+  );
 }
 
 export function addTaskCommands(program: Command): void {
   const about = { name: 'task', summary: "list, create, take and finish the team's tasks", example: 'task take T1' };
-  const task = defineGroup<{ status?: TaskFilter['status']; assignee?: string; all?: boolean }>(program, about, {
+  const task = defineGroup<{ status?: TaskStatus; all?: boolean }>(program, about, {
     usage: 'list',
     summary: 'list tasks, by default the unfinished',
     example: 'task list --assignee backend',
@@ -50,11 +48,9 @@ export function addTaskCommands(program: Command): void {
       ['--all', 'finished ones too'],
       ['--assignee <id>', "only this agent's; '' for the free ones"],
     ],
-    async run({ options: { status, assignee, all }, workspace }) {
-      const outcome = await listTasks(await workspace(), { status: status ?? (all ? 'all' : undefined), assignee });
-      return answer(outcome, 'list tasks', ({ tasks }) => ({
-        text: tasks.length > 0 ? taskTable(tasks) : 'No tasks.',
-      }));
+    async run({ options: { status, all }, perform }) {
+      const outcome = await perform(listTasks, { status: status ?? (all ? 'all' : undefined) });
+      return answer(outcome, 'list tasks', ({ tasks }) => (tasks.length > 0 ? taskTable(tasks) : 'No tasks.'));
     },
   });
 
@@ -62,12 +58,11 @@ export function addTaskCommands(program: Command): void {
     usage: 'show <task>',
     summary: 'show one task in full',
     example: 'task show T1',
-    async run({ args: [id], workspace }) {
-      return answer(await listTasks(await workspace(), { id }), 'show a task', ({ tasks }) => ({
+    run: async ({ perform }) =>
+      answer(await perform(listTasks), 'show a task', ({ tasks }) => ({
         json: { task: tasks[0] },
         text: tasks.map(taskText).join(''),
-      }));
-    },
+      })),
   });
 
   defineCommand<Fields>(task, {
@@ -75,9 +70,7 @@ export function addTaskCommands(program: Command): void {
     summary: 'add a task; without an assignee, anyone may take it',
     example: 'task create "Paginate the user list" --assignee frontend --depends-on T1',
     options: FIELDS,
-    async run({ args: [title = ''], options, workspace }) {
-      return changed(await createTask(await workspace(), { ...(await fieldsIn(options)), title }), 'create a task');
-    },
+    run: async ({ options, perform }) => changed(await perform(createTask, await withText(options)), 'create a task'),
   });
 
   const shortcuts: [name: string, summary: string, change: { take?: boolean; status?: TaskStatus }][] = [
@@ -85,14 +78,12 @@ export function addTaskCommands(program: Command): void {
     ['done', 'mark a task as done', { status: 'done' }],
   ];
   for (const [name, summary, change] of shortcuts) {
-    defineCommand<Fields>(task, {
+    defineCommand(task, {
       usage: `${name} <task>`,
       summary,
       example: `task ${name} T1`,
       options: NOTE,
-      async run({ args: [id = ''], options: { note }, workspace }) {
-        return changed(await updateTask(await workspace(), id, { ...change, note }), `update ${id}`);
-      },
+      run: async ({ args: [id], perform }) => changed(await perform(updateTask, change), `update ${id}`),
     });
   }
 
@@ -101,8 +92,48 @@ export function addTaskCommands(program: Command): void {
     summary: 'change a task; those concerned get a message',
     example: 'task update T1 --status blocked --note "waiting for the schema"',
     options: [['--status <status>', TASK_STATUSES.join(', ')], ['--title <text>', 'a new title'], ...FIELDS, ...NOTE],
-    async run({ args: [id = ''], options, workspace }) {
-      return changed(await updateTask(await workspace(), id, await fieldsIn(options)), `update ${id}`);
+    run: async ({ args: [id], options, perform }) =>
+      changed(await perform(updateTask, await withText(options)), `update ${id}`),
+  });
+}
+
+export function addContextCommands(program: Command): void {
+  const summary = `read and write the team's shared notes, in ${CONTEXT_SECTIONS.join(', ')}`;
+  const about = { name: 'context', summary, example: 'context get api-contracts' };
+  const context = defineGroup(program, about, {
+    usage: 'get [section] [key]',
+    summary: 'list the entries, or show one in full',
+    example: 'context get api-contracts "GET /users"',
+    async run({ args: [section, key], perform }) {
+      return answer(await perform(getContext), 'read the context', ({ entries }) => {
+        if (key && entries.length === 0) throw usage(`there is no ${quoted(key)} in ${section}`);
+        if (key) return entries.map(entryText).join('');
+        return entries.length > 0 ? contextTable(entries) : 'No entries.';
+      });
+    },
+  });
+
+  defineCommand(context, {
+    usage: 'set <section> <key> <value>',
+    summary: "write an entry; a value of - is read from stdin, and '' removes the entry",
+    example: 'context set api-contracts "GET /users" "gives {users, nextCursor}" --base-version 2',
+    options: [['--base-version <version>', 'the version that you read; leave it out for a new key', Number]],
+    async run({ args: [name, , typed = ''], perform }) {
+      const section = name as ContextSection;
+      const value = await textArgument(typed);
+      // A pipe from a command that failed must not remove an entry.
+      if (typed === '-' && value === '') throw usage('there is no text on stdin');
+      const outcome = await perform(setContext, { value });
+      if (outcome.ok) {
+        const { entry } = outcome;
+        const state = entry.value ? `at version ${entry.version}` : 'removed';
+        return { json: { entry }, text: safe(`${section} ${entry.key} is ${state}.`) };
+      }
+      const { violations, current } = outcome;
+      const reply = refused('cannot set the context', violations);
+      if (!current) return reply;
+      const complaint = `${reply.complaint}\n${entryText({ section, ...current })}`;
+      return { ...reply, json: { violations, current }, complaint };
     },
   });
 }

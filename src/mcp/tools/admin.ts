@@ -1,67 +1,55 @@
 import { z } from 'zod';
-import { listClaims } from '../../app/claims/claims.js';
-import { createAgent } from '../../app/team/agents.js';
 import { asAdmin } from '../../app/team/caller.js';
-import { INACTIVE_MINUTES, listAgents } from '../../app/team/roster.js';
+import type { Workspace } from '../../app/workspace.js';
+import { listClaims } from '../../operations/claims.js';
+import { perform } from '../../operations/perform.js';
+import { createAgent, listAgents } from '../../operations/team.js';
 import { offset, paged } from '../paging.js';
 import { defineTool } from '../tool.js';
 
-const AGENTS = '`{agents: [{id, role, domains, capabilities, lastSeen, active}], total, nextOffset?}`';
+const LIST = { credential: 'adminToken', effect: 'reads', own: { offset } } as const;
+
+/** Anyone may see these lists on the command line. Over MCP they are for an admin. */
+function forAdmin(workspace: Workspace, action: string, list: () => Promise<object>): Promise<object> {
+  return asAdmin(workspace, { action }, async () => ({ ok: true, ...(await list()) }));
+}
 
 export const ADMIN_TOOLS = [
-  defineTool({
+  defineTool(createAgent, {
     name: 'create_agent',
     description: 'Admin: register an agent. Gives its token, once.',
-    gives: '`{id, role, domains, capabilities, token}`',
-    access: 'admin',
     effect: 'writes',
     names: { id: 'agentId' },
-    input: {
-      agentId: z.string().max(64),
-      capabilities: z.array(z.string()).optional(),
-      domains: z.array(z.string()).optional().describe('Folders, files or globs it may edit'),
-      role: z.string().optional().describe('dev, qa, architect, devops, or one from the config'),
+    hints: {
+      domains: 'Folders, files or globs it may edit',
+      role: 'dev, qa, architect, devops, or one from the config',
     },
-    run: ({ agentId, capabilities, domains, role }, { workspace }) =>
-      createAgent(workspace, agentId, { capabilities, domains, role }),
+    own: { id: z.string().max(64) },
   }),
-  defineTool({
+  defineTool(listAgents, {
+    ...LIST,
     name: 'list_agents',
     description: 'Admin: list the agents.',
-    gives: AGENTS,
-    access: 'admin',
-    effect: 'reads',
-    input: { offset },
+    without: ['minutes'],
     run: ({ offset }, { workspace }) =>
-      asAdmin(workspace, { action: 'list-agents' }, async () => ({
-        ok: true,
-        ...paged('agents', await listAgents(workspace), offset),
-      })),
+      forAdmin(workspace, 'list-agents', async () => paged('agents', await perform(listAgents, workspace), offset)),
   }),
-  defineTool({
+  defineTool(listClaims, {
+    ...LIST,
     name: 'get_all_claims',
     description: 'Admin: list the live claims.',
-    gives: '`{claims, total, nextOffset?}`',
-    access: 'admin',
-    effect: 'reads',
-    input: { offset },
     run: ({ offset }, { workspace }) =>
-      asAdmin(workspace, { action: 'list-claims' }, async () => ({
-        ok: true,
-        ...paged('claims', await listClaims(workspace), offset),
-      })),
+      forAdmin(workspace, 'list-claims', async () => paged('claims', await perform(listClaims, workspace), offset)),
   }),
-  defineTool({
+  defineTool(listAgents, {
+    ...LIST,
     name: 'get_inactive_agents',
     description: 'Admin: list the agents not heard from for some minutes.',
-    gives: 'the same as `list_agents`',
-    access: 'admin',
-    effect: 'reads',
-    input: { timeoutMinutes: z.number().positive().default(INACTIVE_MINUTES), offset },
-    run: ({ timeoutMinutes, offset }, { workspace }) =>
-      asAdmin(workspace, { action: 'check-health' }, async () => {
-        const inactive = (await listAgents(workspace, timeoutMinutes)).filter(({ active }) => !active);
-        return { ok: true, ...paged('agents', inactive, offset) };
+    names: { minutes: 'timeoutMinutes' },
+    run: (args, { workspace }) =>
+      forAdmin(workspace, 'check-health', async () => {
+        const inactive = (await perform(listAgents, workspace, args)).filter(({ active }) => !active);
+        return paged('agents', inactive, args.offset);
       }),
   }),
 ];

@@ -38,7 +38,7 @@ export function Waive({ findings }: { findings: Finding[] }) {
     <Dialog title="Waive a finding">
       <Action
         name="waive"
-        input={({ one }) => ({ findingId: one('finding'), reason: one('reason') })}
+        input={({ one }) => ({ id: one('finding'), reason: one('reason') })}
         submit="Waive"
         done={({ cleared }) =>
           `Waived. ${cleared.length > 0 ? 'The halt has ended.' : 'The other findings still stand.'}`

@@ -40,7 +40,7 @@ export function Revoke({ agentId, path }: { agentId: string; path: string }) {
     <Dialog title="End an allowance">
       <Action
         name="revoke"
-        input={() => ({ agentId, path })}
+        input={() => ({ agentId, paths: path })}
         submit="End it"
         done={() => `${agentId} may no longer change ${path}.`}
       >
@@ -117,7 +117,7 @@ export function Release({ agentId, paths }: { agentId: string; paths: string[] }
 export function Withdraw({ handoff }: { handoff: string }) {
   return (
     <Dialog title="Withdraw a handoff">
-      <Action name="withdraw" input={() => ({ handoff })} submit="Withdraw" done={() => `Withdrew ${handoff}.`}>
+      <Action name="withdraw" input={() => ({ branch: handoff })} submit="Withdraw" done={() => `Withdrew ${handoff}.`}>
         <p>
           <code>{handoff}</code> leaves the queue, and its author is told. The branch stays as it is, and can be handed
           off again.

@@ -2,16 +2,13 @@ import type { Command } from 'commander';
 import type { LandReport } from '../../app/land/landing.js';
 import type { Workspace } from '../../app/workspace.js';
 import { usage } from '../../core/answers/failure.js';
+import { conflicts, start, sync } from '../../operations/branches.js';
+import { land } from '../../operations/delivery.js';
 import { landText } from '../../text/land.js';
-import { safe } from '../../text/terminal.js';
-import { stopSignal } from '../board/stop.js';
-import { answer, defineCommand, EXIT, failed, print, type Reply, refused } from '../command.js';
+import { forecastText, startedText, syncedText } from '../../text/work.js';
+import { answer, defineCommand, EXIT, failed, onProgress, print, type Reply, refused, stopSignal } from '../command.js';
 
-function onProgress(step: string): void {
-  if (process.stderr.isTTY) console.error(`${safe(step)} …`);
-}
-
-/** It says only what is new: a quiet queue prints nothing. */
+/** Says only what is new: a quiet queue prints nothing. */
 async function watch(workspace: Workspace, asJson: boolean): Promise<Reply> {
   const { watchQueue } = await import('../../app/land/watch.js');
   let last = '';
@@ -40,7 +37,40 @@ function exitCode({ returned, stopped }: LandReport): number {
   return stopped ? EXIT.undecided : EXIT.done;
 }
 
-export function addLandCommand(program: Command): void {
+export function addBranchCommands(program: Command): void {
+  defineCommand(program, {
+    usage: 'start <task...>',
+    summary: 'take a task, or make one from a title, and give it a fresh branch from the base',
+    example: 'start "Paginate the user list"',
+    options: [['--on <branch>', "start from this branch's work instead"]],
+    run: async ({ args, perform }) => answer(await perform(start, { task: args.join(' ') }), 'start', startedText),
+  });
+
+  defineCommand(program, {
+    usage: 'sync',
+    summary: 'fetch the base, drop the commits that have landed or are foreign, and replay the rest on it',
+    example: 'sync',
+    options: [
+      ['--on <branch>', "build on this branch's work instead"],
+      ['--squash', "first make one commit of the branch's own"],
+    ],
+    run: async ({ perform }) =>
+      answer(await perform(sync), 'sync', (synced) =>
+        synced.conflicts.length > 0 ? { complaint: syncedText(synced), code: EXIT.refused } : syncedText(synced),
+      ),
+  });
+
+  defineCommand(program, {
+    usage: 'conflicts',
+    summary: 'show which unlanded work conflicts with other work, or with the base',
+    example: 'conflicts --diff',
+    options: [['--diff', "show each side's change"]],
+    async run({ perform }) {
+      const json = await perform(conflicts);
+      return { json, text: forecastText(json) };
+    },
+  });
+
   defineCommand<{ watch?: boolean; dryRun?: boolean }>(program, {
     usage: 'land [branch...]',
     summary: 'merge the waiting handoffs into the base, run the checks on the result, and push it',
@@ -49,15 +79,12 @@ export function addLandCommand(program: Command): void {
       ['--watch', 'land work as it arrives, until Ctrl-C; with --json, one document a line'],
       ['--dry-run', 'build and check, but push nothing and tell nobody; with an empty queue, check the base'],
     ],
-    async run({ args: branches, options, workspace }) {
+    async run({ args: branches, options, perform, visit, workspace }) {
       if (options.watch && (options.dryRun || branches.length > 0))
         throw usage('`--watch` takes every handoff, and goes with neither a branch nor `--dry-run`');
-      const opened = await workspace();
-      if (options.watch) return watch(opened, options.json === true);
-      const { land } = await import('../../app/land/land.js');
-      return answer(await land(opened, { branches, dryRun: options.dryRun, onProgress }), 'land', (report) => ({
-        text: landText(report, opened.shell),
-        notices: report.notices,
+      if (options.watch) return watch(await workspace(), options.json === true);
+      return answer(await perform(land), 'land', (report) => ({
+        text: landText(report, visit().shell),
         code: exitCode(report),
       }));
     },

@@ -1,0 +1,50 @@
+import * as boxes from '../app/mail/inbox.js';
+import { sendMessage } from '../app/mail/send.js';
+import * as waiting from '../app/mail/waiting.js';
+import { MESSAGE_TYPES, PRIORITIES } from '../core/mail/messages.js';
+import type { Builders } from './input.js';
+import { operation } from './operation.js';
+
+const reading = (z: Builders) => ({
+  markAsRead: z.boolean().default(true),
+  limit: z.int().min(1).default(boxes.MESSAGES_AT_ONCE),
+});
+
+const inboxFields = (z: Builders) => ({
+  includeRead: z.boolean().default(false),
+  ...reading(z),
+  search: z.text,
+  threadId: z.text,
+  before: z.int().min(1).optional(),
+});
+
+// A caller with no identity may write to the person.
+export const send = operation('send', 'by-rule', {
+  input: (z) => ({
+    to: z.text,
+    text: z.string(),
+    type: z.enum(MESSAGE_TYPES).default('text'),
+    priority: z.enum(PRIORITIES).default('normal'),
+    replyTo: z.text,
+  }),
+  run: (workspace, draft) => sendMessage(workspace, draft),
+});
+
+export const inbox = operation('read mail', 'member', {
+  input: inboxFields,
+  run: (workspace, request, controls) => boxes.readInbox(workspace, { ...request, ...controls }),
+});
+
+export const inboxOf = operation('inbox --agent', 'admin', {
+  input: (z) => ({ agentId: z.string(), ...inboxFields(z) }),
+  run: (workspace, { agentId, ...request }) => boxes.readInboxOf(workspace, agentId, request),
+});
+
+export const waitForMessages = operation('read mail', 'member', {
+  input: (z) => ({ timeoutSeconds: z.orInfinity(z.number().min(0)), ...reading(z) }),
+  run: (workspace, request, controls) => waiting.waitForMessages(workspace, { ...request, ...controls }),
+});
+
+export const unreadCount = operation('read mail', 'member', { run: boxes.countUnread });
+
+export const clearRead = operation('clear mail', 'member', { run: boxes.clearRead });

@@ -1,0 +1,41 @@
+// These start before there is a store, or while it is damaged. So each checks for an admin itself, once it can.
+import type { Visit } from '../app/workspace.js';
+import { OPTIONAL_PARTS } from '../core/setup/proposal.js';
+import { operation } from './operation.js';
+
+const policy = () => import('../app/setup/setup.js');
+const hooks = () => import('../app/setup/install-hooks.js');
+
+export const setup = operation('setup', 'by-rule', {
+  input: (z) => ({
+    yes: z.flag,
+    agents: z.record(z.string(), z.array(z.string())).optional(),
+    clients: z.texts,
+    without: z.array(z.enum(OPTIONAL_PARTS)).optional(),
+  }),
+  strict: true,
+  run: async (visit: Visit, choices) => (await import('../app/setup/accept.js')).setUpProject(visit, choices),
+});
+
+export const uninstall = operation('uninstall', 'by-rule', {
+  run: async (visit: Visit) => (await import('../app/setup/uninstall.js')).uninstall(visit),
+});
+
+export const init = operation('init', 'by-rule', { run: async (visit: Visit) => (await policy()).initialise(visit) });
+
+export const apply = operation('apply', 'by-rule', {
+  run: async (visit: Visit) => (await policy()).applyPolicy(visit),
+});
+
+export const installHooks = operation('install-hooks', 'anyone', {
+  run: async (visit: Visit) => (await hooks()).installGuard(visit),
+});
+
+export const uninstallHooks = operation('uninstall-hooks', 'by-rule', {
+  run: async (visit: Visit) => (await hooks()).uninstallGuard(visit),
+});
+
+export const doctor = operation('doctor', 'anyone', {
+  input: (z) => ({ fix: z.flag }),
+  run: async (visit: Visit, options) => (await import('../app/doctor/index.js')).diagnose(visit, options),
+});

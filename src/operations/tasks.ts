@@ -1,0 +1,44 @@
+import * as context from '../app/teamwork/context.js';
+import * as tasks from '../app/teamwork/tasks.js';
+import { CONTEXT_SECTIONS } from '../core/teamwork/context.js';
+import { TASK_STATUSES } from '../core/teamwork/tasks.js';
+import { operation } from './operation.js';
+
+export const createTask = operation('create a task', 'member', {
+  input: (z) => ({ title: z.string(), description: z.text, assignee: z.text, dependencies: z.texts }),
+  run: (workspace, fields) => tasks.createTask(workspace, fields),
+});
+
+export const updateTask = operation('update a task', 'member', {
+  input: (z) => ({
+    id: z.string(),
+    take: z.flag,
+    status: z.enum(TASK_STATUSES).optional(),
+    assignee: z.text,
+    title: z.text,
+    description: z.text,
+    dependencies: z.texts,
+    note: z.text,
+  }),
+  run: (workspace, { id, ...change }) => tasks.updateTask(workspace, id, change),
+});
+
+export const listTasks = operation('list tasks', 'member', {
+  input: (z) => ({ id: z.text, status: z.enum([...TASK_STATUSES, 'all']).optional(), assignee: z.text }),
+  run: (workspace, filter) => tasks.listTasks(workspace, filter),
+});
+
+export const getContext = operation('read the context', 'member', {
+  input: (z) => ({ section: z.enum(CONTEXT_SECTIONS).optional(), key: z.text }),
+  run: (workspace, filter) => context.getContext(workspace, filter),
+});
+
+export const setContext = operation('set the context', 'member', {
+  input: (z) => ({
+    section: z.enum(CONTEXT_SECTIONS),
+    key: z.string(),
+    value: z.string(),
+    baseVersion: z.int().min(0).optional(),
+  }),
+  run: (workspace, write) => context.setContext(workspace, write),
+});
