@@ -46,9 +46,13 @@ export function parseInput(declared: HasInput, given: object, help?: string): Re
   const present = Object.fromEntries(Object.entries(given).filter(([, value]) => (value ?? undefined) !== undefined));
   const { data, error } = inputSchema(declared).safeParse(present);
   if (data) return data;
-  const faults = error.issues.slice(0, FAULTS_NAMED).map(({ path, message }) => {
-    if (path.length === 0) return message;
-    return quoted(path.join('.')) + (Object.hasOwn(present, String(path[0])) ? `: ${message}` : ' is missing');
+  const faults = error.issues.slice(0, FAULTS_NAMED).map((issue) => {
+    if (issue.path.length === 0) return issue.message;
+    const [name, value] = [quoted(issue.path.join('.')), present[String(issue.path[0])]];
+    if (value === undefined) return `${name} is missing`;
+    if (Number.isNaN(value)) return `${name} must be a number`;
+    if (issue.code !== 'invalid_value') return `${name}: ${issue.message}`;
+    return `${name} must be one of ${issue.values.join(', ')}, not ${quoted(String(value))}`;
   });
   throw new Failure('usage', faults.join('; '), help, error.issues[0]?.path[0]?.toString());
 }
