@@ -14,13 +14,14 @@ export const SHARED = {
   logLevel: 'warning',
 };
 
-/** By name in dist/, its source. The last two are no doors, but a commit or a push cannot wait for their many modules. */
+/** By name in dist/, its source. The last three are no doors, but a commit or a command cannot wait for their many modules. */
 export const QUICK_BUNDLES = {
   hook: 'src/hook/main.ts',
   guard: 'src/guard/main.ts',
   cli: 'src/cli/main.ts',
   review: 'src/app/review/triggers.ts',
   'review-builtin': 'src/app/review/builtin.ts',
+  input: 'src/operations/input.ts',
 };
 
 const QUICK_PACKAGES = /^(node:|picomatch|kleur|unbash|commander|fastest-levenshtein)/;
@@ -93,7 +94,7 @@ export async function buildQuickDoor(door, entryFor) {
     },
     // An `import()` of a computed name would be left in the bundle, where it cannot run.
     logOverride: { 'unsupported-dynamic-import': 'error' },
-    plugins: [loadOnFirstCall, keepOutOnDemand(entryFor, door === 'review-builtin')],
+    plugins: [loadOnFirstCall, keepOutOnDemand(entryFor, door === 'review-builtin' || door === 'input')],
   });
   if (isHot) checkNoStdout(door, Object.keys(metafile.inputs));
   await build({

@@ -1,6 +1,6 @@
 import * as claims from '../app/claims/claims.js';
 import * as edits from '../app/claims/edits.js';
-import { claimPaths } from '../app/claims/take.js';
+import { claimPaths } from '../app/gates/edit.js';
 import { findAgent } from '../app/team/agents.js';
 import { listTeam } from '../app/team/caller.js';
 import { operation } from './operation.js';

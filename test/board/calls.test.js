@@ -2,7 +2,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { boardSources } from '../../src/app/board/sources.js';
-import { claimPaths } from '../../src/app/claims/take.js';
+import { claimPaths } from '../../src/app/gates/edit.js';
 import { ACTIONS, LOOKUPS } from '../../src/board/calls.js';
 import { acting, inStore, letter } from '../support/busy-team.js';
 import { guarded } from '../support/sandbox.js';

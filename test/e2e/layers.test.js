@@ -12,6 +12,7 @@ const RANK = {
   formats: 1,
   app: 2,
   text: 2,
+  operations: 2,
   ...Object.fromEntries(DOORS.map((door) => [door, 3])),
 };
 const source = path.join(PROJECT, 'src');
