@@ -8,6 +8,7 @@ import { findTasks } from '../app/teamwork/tasks.js';
 import type { Workspace } from '../app/workspace.js';
 import { asFailure } from '../core/answers/failure.js';
 import { some, taskLine } from '../core/board/search.js';
+import { updateTask } from '../operations/branches.js';
 import { forceRelease } from '../operations/claims.js';
 import { withdraw } from '../operations/delivery.js';
 import { inputSchema, parseInput } from '../operations/input.js';
@@ -16,7 +17,6 @@ import type { InputOf, Operation, ResultOf } from '../operations/operation.js';
 import { perform } from '../operations/perform.js';
 import { allow, approve, dismiss, revokeAllowances } from '../operations/person.js';
 import { acceptFinding, resetReviews } from '../operations/review.js';
-import { updateTask } from '../operations/tasks.js';
 import { type Exchange, HttpError, sendJson } from '../system/http.js';
 import { withProgram } from '../text/terminal.js';
 

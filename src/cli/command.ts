@@ -2,6 +2,7 @@
 
 import type { Command } from 'commander';
 import { standingNotices } from '../app/status/notices.js';
+import { tick } from '../app/status/tick.js';
 import { beginVisit, enterWorkspace, type Visit, type Workspace } from '../app/workspace.js';
 import { asFailure, usage, withArgumentName } from '../core/answers/failure.js';
 import { checkLimit } from '../core/answers/limits.js';
@@ -9,7 +10,7 @@ import type { Outcome, Violation } from '../core/answers/violation.js';
 import { DEFAULT_POLICY } from '../core/policy/compile.js';
 import type { Policy } from '../core/policy/policy.js';
 import { type InputOf, loadInputs, type Operation, type ResultOf, type SiteOf } from '../operations/operation.js';
-import { catchUp, perform } from '../operations/perform.js';
+import { perform } from '../operations/perform.js';
 import { failureText, noticeText, refusalText } from '../text/refusal.js';
 import { withClaimValues } from '../text/teamwork.js';
 import { safe } from '../text/terminal.js';
@@ -188,7 +189,7 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
     options,
     visit: () => (visit ??= beginVisit({ cwd: process.cwd(), env: process.env, door: 'cli', terminal })),
     async workspace() {
-      if (!workspace) await catchUp(await open());
+      if (!workspace) await tick(await open());
       return open();
     },
     async perform(operation, input, site) {

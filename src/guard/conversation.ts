@@ -2,9 +2,8 @@
 
 import { announceMail } from '../app/mail/messages.js';
 import { restoreHooks } from '../app/setup/restore-hooks.js';
-import { upkeep } from '../app/status/upkeep.js';
+import { tick } from '../app/status/tick.js';
 import { whoIsActing } from '../app/team/caller.js';
-import { watchBase } from '../app/work/base-watch.js';
 import type { Workspace } from '../app/workspace.js';
 import { clipped } from '../core/answers/arguments.js';
 import { counted } from '../core/answers/duration.js';
@@ -65,8 +64,7 @@ function pressingText(workspace: Workspace, messages: Message[]): string | undef
 export async function converse(workspace: Workspace, payload: HookPayload): Promise<Answer> {
   const { moment, sender, session, isSubagent } = payload;
   const actor = await whoIsActing(workspace);
-  await watchBase(workspace);
-  await upkeep(workspace);
+  await tick(workspace);
   const unbriefed = sender.briefsWithPrompt ? notesOn(workspace.repository, 'unbriefed') : undefined;
   if (moment === 'start' && unbriefed) {
     unbriefed.add(session);

@@ -3,6 +3,8 @@ import { fstatSync, readFileSync, realpathSync } from 'node:fs';
 import { guardCommit } from '../app/gates/commit.js';
 import { guardPush } from '../app/gates/push.js';
 import type { Verdict } from '../app/gates/verdict.js';
+import { callPerson } from '../app/status/tick.js';
+import type { Workspace } from '../app/workspace.js';
 import { beginVisit, type Visit, within } from '../app/workspace.js';
 import { counted } from '../core/answers/duration.js';
 import { asFailure } from '../core/answers/failure.js';
@@ -62,13 +64,22 @@ function reportFailure(error: unknown, visit: Visit): boolean {
   return passes;
 }
 
+/** A refusal may have halted a review, or asked for an approval. */
+function decide<Found extends Verdict>(visit: Visit, gate: (workspace: Workspace) => Promise<Found>): Promise<Found> {
+  return within(visit, async (workspace) => {
+    const verdict = await gate(workspace);
+    if (verdict.violations.length > 0) await callPerson(workspace);
+    return verdict;
+  });
+}
+
 async function commit(input: string): Promise<boolean> {
   const { ignoreCase, staged } = parseCommitFacts(input);
   const visit = visitOf(ignoreCase);
   const options = { canRestage: event === 'pre-commit' };
   let pending = { ...staged, actor: actorName({ kind: 'person' }) };
   try {
-    const verdict = await within(visit, (workspace) => guardCommit(workspace, staged, options));
+    const verdict = await decide(visit, (workspace) => guardCommit(workspace, staged, options));
     if (!report(verdict, visit, 'commit', 'file')) return false;
     pending = { ...staged, tree: verdict.tree, actor: actorName(verdict.actor) };
   } catch (error) {
@@ -80,7 +91,7 @@ async function commit(input: string): Promise<boolean> {
 
 async function push(input: string): Promise<boolean> {
   const visit = visitOf();
-  const verdict = await within(visit, (workspace) => guardPush(workspace, argument, parsePushedRefs(input)));
+  const verdict = await decide(visit, (workspace) => guardPush(workspace, argument, parsePushedRefs(input)));
   return report(verdict, visit, 'push', 'ref');
 }
 

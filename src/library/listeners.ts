@@ -1,4 +1,5 @@
 import { followInbox } from '../app/mail/waiting.js';
+import { tickDuring } from '../app/status/tick.js';
 import { asFailure, usage } from '../core/answers/failure.js';
 import type { Message } from '../core/mail/messages.js';
 import { LastingWorkspace } from './lasting-workspace.js';
@@ -30,7 +31,7 @@ function listen(agentId: string, options: ListenerOptions, everyMs?: number): Li
   const following = { onMessage, onError, markAsRead, everyMs, signal: stopper.signal };
   lasting
     .workspace()
-    .then((workspace) => followInbox(workspace, agentId, following))
+    .then((workspace) => tickDuring(workspace, followInbox(workspace, agentId, following)))
     .finally(() => lasting.close())
     .catch(onError);
   return { stop: () => stopper.abort() };

@@ -1,7 +1,7 @@
 // Synchronous functions on the current folder's workspace.
 import { createSyncFn } from 'synckit';
 import type { Granted } from '../app/gates/edit.js';
-import type { Draft, Sent } from '../app/mail/send.js';
+import type { SendRequest, Sent } from '../app/mail/send.js';
 import { Failure } from '../core/answers/failure.js';
 import type { Outcome, Violation } from '../core/answers/violation.js';
 import type { Claim } from '../core/claims/claim-index.js';
@@ -45,7 +45,7 @@ export function sendMessage(
   token: string | undefined,
   recipientId: string,
   text: string,
-  options?: Pick<Draft, 'type' | 'priority' | 'replyTo'>,
+  options?: Pick<SendRequest, 'type' | 'priority' | 'replyTo'>,
 ): SyncResult<Sent> {
   const { type, priority, replyTo } = options ?? {};
   return call<Sent>('sendMessage', token, { to: recipientId, text, type, priority, replyTo });

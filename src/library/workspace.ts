@@ -6,6 +6,7 @@ import * as branches from '../operations/branches.js';
 import * as claims from '../operations/claims.js';
 import * as decisions from '../operations/decisions.js';
 import * as delivery from '../operations/delivery.js';
+import * as gates from '../operations/gates.js';
 import * as mail from '../operations/mail.js';
 import type { Controls, InputOf, Operation, ResultOf } from '../operations/operation.js';
 import { perform } from '../operations/perform.js';
@@ -16,7 +17,20 @@ import * as tasks from '../operations/tasks.js';
 import * as team from '../operations/team.js';
 import { LastingWorkspace, type Place } from './lasting-workspace.js';
 
-const all = { ...team, ...mail, ...claims, ...tasks, ...decisions, ...review, ...branches, ...delivery, ...person };
+const { removeAgent, ...beforeStore } = setup;
+const all = {
+  removeAgent,
+  ...team,
+  ...gates,
+  ...mail,
+  ...claims,
+  ...tasks,
+  ...decisions,
+  ...review,
+  ...branches,
+  ...delivery,
+  ...person,
+};
 // These two are only commands.
 const { status: _, inboxOf: __, ...inWorkspace } = all;
 
@@ -77,7 +91,7 @@ function methods<Table extends Record<string, Operation>>(table: Table, atSite: 
 
 function useCases(lasting: LastingWorkspace, evidence: Evidence) {
   return {
-    ...methods(setup, (work) => lasting.setUp(evidence, work)),
+    ...methods(beforeStore, (work) => lasting.setUp(evidence, work)),
     // The store hands out the objects that it keeps, and a caller may change what it gets.
     ...methods(inWorkspace, async (work) => structuredClone(await work(await lasting.workspace(evidence)))),
   };

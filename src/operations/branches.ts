@@ -1,9 +1,11 @@
+import * as taskWork from '../app/work/task-work.js';
+import { TASK_STATUSES } from '../core/teamwork/tasks.js';
 import { operation } from './operation.js';
 
 export const start = operation('start a task', 'agent', {
   input: (z) => ({ task: z.string(), on: z.text }),
-  run: async (workspace, { task, on }, controls) =>
-    (await import('../app/work/start.js')).startTask(workspace, task, { on, ...controls }),
+  run: async (workspace, { task, on }, controls, actor) =>
+    (await import('../app/work/start.js')).startTask(workspace, actor, task, { on, ...controls }),
 });
 
 export const sync = operation('sync', 'by-rule', {
@@ -15,4 +17,19 @@ export const sync = operation('sync', 'by-rule', {
 export const conflicts = operation('conflicts', 'anyone', {
   input: (z) => ({ diff: z.flag }),
   run: async (workspace, options) => (await import('../app/work/forecast.js')).findConflicts(workspace, options),
+});
+
+/** Not among the tasks' operations, since finishing a task depends on its branch. */
+export const updateTask = operation('update a task', 'member', {
+  input: (z) => ({
+    id: z.string(),
+    take: z.flag,
+    status: z.enum(TASK_STATUSES).optional(),
+    assignee: z.text,
+    title: z.text,
+    description: z.text,
+    dependencies: z.texts,
+    note: z.text,
+  }),
+  run: (workspace, { id, ...change }, _, actor) => taskWork.updateTask(workspace, actor, id, change),
 });

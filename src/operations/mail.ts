@@ -32,7 +32,8 @@ export const send = operation('send', 'by-rule', {
 
 export const inbox = operation('read mail', 'member', {
   input: inboxFields,
-  run: (workspace, request, controls) => boxes.readInbox(workspace, { ...request, ...controls }),
+  showsState: true,
+  run: (workspace, request, controls, actor) => boxes.readInbox(workspace, actor, { ...request, ...controls }),
 });
 
 export const inboxOf = operation('inbox --agent', 'admin', {
@@ -42,9 +43,15 @@ export const inboxOf = operation('inbox --agent', 'admin', {
 
 export const waitForMessages = operation('read mail', 'member', {
   input: (z) => ({ timeoutSeconds: z.orInfinity(z.number().min(0)), ...reading(z) }),
-  run: (workspace, request, controls) => waiting.waitForMessages(workspace, { ...request, ...controls }),
+  showsState: true,
+  waits: true,
+  run: (workspace, request, controls, actor) => waiting.waitForMessages(workspace, actor, { ...request, ...controls }),
 });
 
-export const unreadCount = operation('read mail', 'member', { run: boxes.countUnread });
+export const unreadCount = operation('read mail', 'member', {
+  run: (workspace, _, __, actor) => boxes.countUnread(workspace, actor),
+});
 
-export const clearRead = operation('clear mail', 'member', { run: boxes.clearRead });
+export const clearRead = operation('clear mail', 'member', {
+  run: (workspace, _, __, actor) => boxes.clearRead(workspace, actor),
+});

@@ -1,11 +1,12 @@
 // An operation is declared once, and every door calls it through `runOperation`.
 import type { z } from 'zod';
-import { audit } from '../app/audit.js';
-import { adminTokenHashes, asAdmin, whoIsActing } from '../app/team/caller.js';
+import { resolvePaths } from '../app/claims/edits.js';
+import type { AgentActor } from '../app/team/caller.js';
+import { asAdmin, asAgent } from '../app/team/caller.js';
+import type { Member } from '../app/team/member.js';
+import { asMember } from '../app/team/member.js';
 import type { Workspace } from '../app/workspace.js';
-import { refuse } from '../core/answers/violation.js';
-import { isPersonInCharge, judgeAdmin } from '../core/team/admin.js';
-import { identityViolation } from '../core/team/identity.js';
+import type { Outcome } from '../core/answers/violation.js';
 import type { Builders } from './input.js';
 
 /** What a door supplies beside the caller's input. */
@@ -22,8 +23,15 @@ export interface Controls {
  */
 type Callers = 'anyone' | 'member' | 'agent' | 'admin' | 'by-rule';
 
+type ActorOf<Who extends Callers> = Who extends 'agent' ? AgentActor : Who extends 'member' ? Member : undefined;
+
 /** `Site` is what it works on: a workspace, or less for an operation that opens no store. */
-export interface Operation<Site = never, Shape extends z.ZodRawShape = z.ZodRawShape, Result = unknown> {
+export interface Operation<
+  Site = never,
+  Shape extends z.ZodRawShape = z.ZodRawShape,
+  Result = unknown,
+  Caller = never,
+> {
   /** As refusals and the audit log say it. */
   name: string;
   callers: Callers;
@@ -31,7 +39,11 @@ export interface Operation<Site = never, Shape extends z.ZodRawShape = z.ZodRawS
   input?(z: Builders): Shape;
   /** An unknown field is an error. By default it is ignored. */
   strict?: boolean;
-  run(site: Site, input: z.output<z.ZodObject<Shape>>, controls: Controls): Promise<Result>;
+  /** It shows mail or the team, so the door first notices all that time has changed. */
+  showsState?: boolean;
+  /** It may wait for long, so the door goes on noticing what time changes. */
+  waits?: boolean;
+  run(site: Site, input: z.output<z.ZodObject<Shape>>, controls: Controls, actor: Caller): Promise<Result>;
 }
 
 export type InputOf<Op> = Op extends Operation<never, infer Shape> ? z.input<z.ZodObject<Shape>> : never;
@@ -40,16 +52,18 @@ export type ResultOf<Op extends Operation> = Op['run'] extends (...args: never) 
   : never;
 export type SiteOf<Op extends Operation> = Parameters<Op['run']>[0];
 
-export function operation<Result, Shape extends z.ZodRawShape = Record<never, never>, Site = Workspace>(
+export function operation<
+  Who extends Callers,
+  Result,
+  Shape extends z.ZodRawShape = Record<never, never>,
+  Site = Workspace,
+>(
   name: string,
-  callers: Callers,
-  rest: Omit<Operation<Site, Shape, Result>, 'name' | 'callers'>,
+  callers: Who,
+  rest: Omit<Operation<Site, Shape, Result, ActorOf<Who>>, 'name' | 'callers'>,
 ): Operation<Site, Shape, Result> {
   return { name, callers, ...rest };
 }
-
-/** The fields that say, in the audit log, what an admin's call was about. */
-const SUBJECTS = ['id', 'agentId', 'range', 'paths'];
 
 let inputs: Promise<typeof import('./input.js')> | undefined;
 
@@ -59,10 +73,10 @@ export function loadInputs(): NonNullable<typeof inputs> {
   return inputs;
 }
 
-async function isAdmin(workspace: Workspace): Promise<boolean> {
-  const { evidence, door, shell } = workspace;
-  if (isPersonInCharge(evidence)) return true;
-  return !judgeAdmin(evidence, await adminTokenHashes(workspace, { ofServer: door === 'mcp' }), '', shell);
+/** What an admin's call was about, for the audit log. */
+function subjectsOf(workspace: Workspace, input: Record<string, unknown>): string[] {
+  const names = ['id', 'agentId', 'range'].flatMap((field) => (input[field] ? `${input[field]}`.slice(0, 200) : []));
+  return [...names, ...resolvePaths(workspace, (input.paths ?? []) as string[])];
 }
 
 /** Checks the input, then the caller, and runs the function. `workspace` is read only to check the caller. */
@@ -74,16 +88,8 @@ export async function runOperation(
 ): Promise<unknown> {
   const { name: action, callers } = declared;
   const input = declared.input ? (await loadInputs()).parseInput(declared, given) : {};
-  const work = () => declared.run(workspace, input, controls);
-  // An admin's call that goes ahead is logged by its use case.
-  if (callers === 'admin' && !(await isAdmin(workspace))) {
-    const subjects = SUBJECTS.flatMap((field) => input[field] ?? []).map((one) => String(one).slice(0, 200));
-    return asAdmin(workspace, { action, subjects }, work as () => Promise<never>);
-  }
-  if (callers !== 'agent' && callers !== 'member') return work();
-  const actor = await whoIsActing(workspace);
-  if (actor.kind === 'agent' || (actor.kind === 'person' && callers === 'member')) return work();
-  const violations = [identityViolation(actor, action, workspace.shell)];
-  await audit(workspace, actor, { action, violations });
-  return refuse(...violations);
+  const work = (actor?: Member) => declared.run(workspace, input, controls, actor as never) as Promise<Outcome<object>>;
+  if (callers === 'admin') return asAdmin(workspace, { action, subjects: subjectsOf(workspace, input) }, work);
+  if (callers === 'agent') return asAgent(workspace, action, work);
+  return callers === 'member' ? asMember(workspace, action, work) : work();
 }

@@ -1,31 +1,13 @@
-// What every door does around an operation. It may import from any feature, and no feature imports it.
-import { upkeep } from '../app/status/upkeep.js';
-import { watchBase } from '../app/work/base-watch.js';
+import { callPerson, tick, tickDuring } from '../app/status/tick.js';
 import type { Workspace } from '../app/workspace.js';
 import { undecided } from '../core/answers/failure.js';
-import type { Store } from '../store/store.js';
 import { type Controls, type Operation, type ResultOf, runOperation, type SiteOf } from './operation.js';
 
 export interface CallOptions extends Controls {
-  /** The call must change nothing, so it does not catch up. */
+  /** The call must change nothing, so the door does not tick. */
   isPeek?: boolean;
-  /** Asked after catching up, which can take long. */
+  /** Asked after the tick, which can take long. */
   isCancelled?(): boolean;
-}
-
-const underWay = new WeakMap<Store, Promise<unknown>>();
-
-/** Notices what time and a moved base have changed. Calls that arrive meanwhile wait too, and so keep their order. */
-export async function catchUp(workspace: Workspace): Promise<void> {
-  const { store } = workspace;
-  if (!underWay.has(store)) {
-    const done = watchBase(workspace).then(() => upkeep(workspace));
-    underWay.set(
-      store,
-      done.finally(() => underWay.delete(store)),
-    );
-  }
-  await underWay.get(store);
 }
 
 export async function perform<Op extends Operation>(
@@ -36,7 +18,14 @@ export async function perform<Op extends Operation>(
 ): Promise<ResultOf<Op>> {
   const workspace = site as Workspace;
   // Set-up and decision records may run with no store.
-  if (workspace.store && !isPeek) await catchUp(workspace);
+  const ticks = workspace.store !== undefined && !isPeek;
+  if (ticks) await tick(workspace, { thorough: declared.showsState });
   if (isCancelled?.()) throw undecided('the call was cancelled before it began');
-  return runOperation(declared, workspace, given, controls) as Promise<ResultOf<Op>>;
+  const running = runOperation(declared, workspace, given, controls) as Promise<ResultOf<Op>>;
+  try {
+    return await (declared.waits ? tickDuring(workspace, running) : running);
+  } finally {
+    // What anyone may call only reads, and so adds nothing to the person's list.
+    if (ticks && declared.callers !== 'anyone') await callPerson(workspace);
+  }
 }

@@ -2,8 +2,10 @@ import { readAudit } from '../app/audit.js';
 import * as allowances from '../app/person/allow.js';
 import { approveCommits } from '../app/person/approve.js';
 import { dismissNeed, listNeeds } from '../app/person/needs.js';
-import { getBriefing } from '../app/status/briefing.js';
+import type { Briefing } from '../app/status/briefing.js';
+import { briefingFor } from '../app/status/briefing.js';
 import { readOverview } from '../app/status/overview.js';
+import type { Outcome } from '../core/answers/violation.js';
 import { operation } from './operation.js';
 
 export const allow = operation('allow', 'admin', {
@@ -26,17 +28,16 @@ export const dismiss = operation('inbox --dismiss', 'admin', {
   run: (workspace, { id }) => dismissNeed(workspace, id),
 });
 
-/** Not among the team's operations, since it also frees the agent's claims, tasks and worktree. */
-export const removeAgent = operation('remove-agent', 'admin', {
-  input: (z) => ({ id: z.string() }),
-  run: async (workspace, { id }) => (await import('../app/team/remove.js')).removeAgent(workspace, id),
-});
-
 export const needsYou = operation('needs', 'anyone', { run: (workspace) => listNeeds(workspace) });
 
-export const status = operation('status', 'anyone', { run: (workspace) => readOverview(workspace) });
+export const status = operation('status', 'anyone', { showsState: true, run: (workspace) => readOverview(workspace) });
 
-export const briefing = operation('get a briefing', 'agent', { run: getBriefing });
+export const briefing = operation('get a briefing', 'agent', {
+  run: async (workspace, _, __, { agent }): Promise<Outcome<Briefing>> => ({
+    ok: true,
+    ...(await briefingFor(workspace, agent)),
+  }),
+});
 
 export const log = operation('log', 'anyone', {
   input: (z) => ({ limit: z.orInfinity(z.number().positive()).default(50), agentId: z.text, refusedOnly: z.flag }),

@@ -39,3 +39,9 @@ export const doctor = operation('doctor', 'anyone', {
   input: (z) => ({ fix: z.flag }),
   run: async (visit: Visit, options) => (await import('../app/doctor/index.js')).diagnose(visit, options),
 });
+
+/** Not among the team's operations, since it also edits the config, and frees the agent's claims, tasks and worktree. */
+export const removeAgent = operation('remove-agent', 'admin', {
+  input: (z) => ({ id: z.string() }),
+  run: async (workspace, { id }) => (await import('../app/team/remove.js')).removeAgent(workspace, id),
+});

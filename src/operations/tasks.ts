@@ -6,21 +6,7 @@ import { operation } from './operation.js';
 
 export const createTask = operation('create a task', 'member', {
   input: (z) => ({ title: z.string(), description: z.text, assignee: z.text, dependencies: z.texts }),
-  run: (workspace, fields) => tasks.createTask(workspace, fields),
-});
-
-export const updateTask = operation('update a task', 'member', {
-  input: (z) => ({
-    id: z.string(),
-    take: z.flag,
-    status: z.enum(TASK_STATUSES).optional(),
-    assignee: z.text,
-    title: z.text,
-    description: z.text,
-    dependencies: z.texts,
-    note: z.text,
-  }),
-  run: (workspace, { id, ...change }) => tasks.updateTask(workspace, id, change),
+  run: (workspace, fields, _, actor) => tasks.createTask(workspace, actor, fields),
 });
 
 export const listTasks = operation('list tasks', 'member', {
@@ -40,5 +26,5 @@ export const setContext = operation('set the context', 'member', {
     value: z.string(),
     baseVersion: z.int().min(0).optional(),
   }),
-  run: (workspace, write) => context.setContext(workspace, write),
+  run: (workspace, write, _, actor) => context.setContext(workspace, actor, write),
 });

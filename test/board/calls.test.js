@@ -2,8 +2,9 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { boardSources } from '../../src/app/board/sources.js';
-import { claimPaths } from '../../src/app/gates/edit.js';
 import { ACTIONS, LOOKUPS } from '../../src/board/calls.js';
+import { claim as claimOperation } from '../../src/operations/gates.js';
+import { runOperation } from '../../src/operations/operation.js';
 import { acting, inStore, letter } from '../support/busy-team.js';
 import { guarded } from '../support/sandbox.js';
 import { asked, serving, stopAll } from '../support/serve.js';
@@ -22,7 +23,8 @@ const post = (route, token, input, headers) =>
     headers,
     body: typeof input === 'string' ? input : JSON.stringify(input),
   });
-const claim = (id, path) => acting(repo.as(id), (workspace) => claimPaths(workspace, [path]));
+const claim = (id, path) =>
+  acting(repo.as(id), (workspace) => runOperation(claimOperation, workspace, { paths: [path] }, {}));
 const holderOf = async (file) =>
   (await inStore(repo, ({ claims }) => claims.read())).claims.find(({ path }) => path === file)?.agentId;
 

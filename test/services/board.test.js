@@ -1,13 +1,15 @@
 // Reading the board in real Chromium.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { claimPaths } from '../../src/app/gates/edit.js';
+import { claim as claimOperation } from '../../src/operations/gates.js';
+import { runOperation } from '../../src/operations/operation.js';
 import { boardRig, SIZES } from '../support/board-page.js';
 import { acting, halt, handoff, inStore, letter, minutesAgo, putWork, replace, task } from '../support/busy-team.js';
 import { ok, refused } from '../support/sandbox.js';
 
 const { repo, server, board } = await boardRig(test);
-const claim = (id, paths, options) => acting(repo.as(id), (workspace) => claimPaths(workspace, paths, options));
+const claim = (id, paths, options) =>
+  acting(repo.as(id), (workspace) => runOperation(claimOperation, workspace, { paths, ...options }, {}));
 const deliver = (...letters) =>
   inStore(repo, async ({ mail }) => {
     for (const one of letters) await mail.deliver(one, [one.to]);

@@ -95,7 +95,8 @@ export function storeArchive(name, newPlace) {
   test('a full section of context takes more, and an archived entry keeps its value and version', async (open) => {
     await put(open().context.progress, { entries: entries(1000) });
     const workspace = asPerson(open());
-    const write = (key, baseVersion) => setContext(workspace, { section: 'progress', key, value: 'new', baseVersion });
+    const write = (key, baseVersion) =>
+      setContext(workspace, { kind: 'person' }, { section: 'progress', key, value: 'new', baseVersion });
     assert.ok((await write('more')).ok);
     assert.is((await open().context.progress.read()).entries.length, 800);
     assert.is((await findContext(workspace, { key: 'k1' }))[0].value, 'v1');

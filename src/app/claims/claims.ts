@@ -8,7 +8,9 @@ import { editRule } from '../../core/rules/edit-rule.js';
 import { uncommittedPaths } from '../../system/git/working-files.js';
 import { audit } from '../audit.js';
 import { tell } from '../mail/messages.js';
-import { asAdmin, asAgent, listTeam } from '../team/caller.js';
+import { findAgent } from '../team/agents.js';
+import type { AgentActor } from '../team/caller.js';
+import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { claimFacts, editFacts, resolvePaths } from './edits.js';
 import { afterClaimsEnd } from './ended.js';
@@ -22,26 +24,30 @@ async function decideClaims<Request>(workspace: Workspace, rule: Rule<Request>, 
   return workspace.store.claims.update((state, now) => rule(state, request, { ...facts, now }));
 }
 
-function agentDecides(
+async function agentDecides(
   workspace: Workspace,
+  actor: AgentActor,
   action: string,
   { typed, minutes }: { typed: string[]; minutes?: number },
   rule: typeof renewClaims,
 ): Promise<ClaimOutcome> {
   const paths = resolvePaths(workspace, typed);
-  return asAgent(workspace, action, async (actor) => {
-    const outcome = await decideClaims(workspace, rule, { agentId: actor.agent.id, paths, minutes });
-    const [subjects, violations] = outcome.ok
-      ? [outcome.claims.map(({ path }) => path), []]
-      : [paths, outcome.violations];
-    await audit(workspace, actor, { action, subjects, violations });
-    return outcome;
-  });
+  const outcome = await decideClaims(workspace, rule, { agentId: actor.agent.id, paths, minutes });
+  const [subjects, violations] = outcome.ok
+    ? [outcome.claims.map(({ path }) => path), []]
+    : [paths, outcome.violations];
+  await audit(workspace, actor, { action, subjects, violations });
+  return outcome;
 }
 
 /** With no paths, renews the caller's claims that are due. */
-export async function renewPaths(workspace: Workspace, typed: string[], minutes?: number): Promise<ClaimOutcome> {
-  return agentDecides(workspace, 'renew', { typed, minutes }, renewClaims);
+export async function renewPaths(
+  workspace: Workspace,
+  actor: AgentActor,
+  typed: string[],
+  minutes?: number,
+): Promise<ClaimOutcome> {
+  return agentDecides(workspace, actor, 'renew', { typed, minutes }, renewClaims);
 }
 
 /** Those of one agent's claims without which it could not commit this worktree's uncommitted changes. */
@@ -62,9 +68,10 @@ export async function claimsStillNeeded(workspace: Workspace, claims: Claim[]): 
 /** With no paths, releases all of the caller's claims. A commit of what is `uncommitted` will need the claim again. */
 export async function releasePaths(
   workspace: Workspace,
+  actor: AgentActor,
   typed: string[],
 ): Promise<Outcome<{ claims: Claim[]; uncommitted: string[] }>> {
-  const outcome = await agentDecides(workspace, 'release', { typed }, releaseClaims);
+  const outcome = await agentDecides(workspace, actor, 'release', { typed }, releaseClaims);
   if (!outcome.ok) return outcome;
   await afterClaimsEnd(workspace, outcome.claims);
   const changed = workspace.isRemote ? [] : await claimsStillNeeded(workspace, outcome.claims);
@@ -78,13 +85,10 @@ export async function forceRelease(
   { agentId }: { agentId?: string } = {},
 ): Promise<Outcome<{ claims: Claim[]; warnings?: string[] }>> {
   const paths = resolvePaths(workspace, typed);
-  const subjects = agentId === undefined ? paths : [agentId.slice(0, 64), ...paths];
-  const outcome = await asAdmin(workspace, { action: 'release --force', subjects }, async () => {
-    // An agent that has left the config may still hold claims.
-    if (agentId !== undefined && !(await listClaims(workspace)).some((claim) => claim.agentId === agentId))
-      (await import('../team/agents.js')).findAgent(await listTeam(workspace), agentId, 'agentId');
-    return decideClaims(workspace, releaseClaims, { paths, agentId });
-  });
+  // An agent that has left the config may still hold claims.
+  if (agentId !== undefined && !(await listClaims(workspace)).some((claim) => claim.agentId === agentId))
+    findAgent(await listTeam(workspace), agentId, 'agentId');
+  const outcome = await decideClaims(workspace, releaseClaims, { paths, agentId });
   if (!outcome.ok) return outcome;
   await afterClaimsEnd(workspace, outcome.claims);
   return { ...outcome, ...(await tell(workspace, newsForHolders(outcome.claims))) };

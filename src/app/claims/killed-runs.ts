@@ -27,7 +27,7 @@ export async function endKilledRuns(workspace: Workspace): Promise<boolean> {
   return hasEnded;
 }
 
-/** For the hooks, which do no upkeep: a refusal must not rest on the claim of a run that was killed. */
+/** For the hooks, which do not tick: a refusal must not rest on the claim of a run that was killed. */
 export async function judgeWithoutKilledRuns<Decision extends { violations: Violation[] }>(
   workspace: Workspace,
   judge: () => Promise<Decision>,

@@ -1,5 +1,3 @@
-// Taking claims.
-import { badArgument } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { type Claim, isLive } from '../../core/claims/claim-index.js';
 import { newsForOwners } from '../../core/claims/claim-news.js';
@@ -12,7 +10,7 @@ import { stagedTree } from '../../system/git/trees.js';
 import { audit } from '../audit.js';
 import { ownChange } from '../gates/change.js';
 import { tell } from '../mail/messages.js';
-import { type AgentActor, asAgent, listTeam } from '../team/caller.js';
+import { type AgentActor, listTeam } from '../team/caller.js';
 import { notePriorEdits } from '../work/prior-edits.js';
 import type { Workspace } from '../workspace.js';
 import { claimFacts, editFacts, resolvePaths } from './edits.js';
@@ -73,31 +71,28 @@ async function attemptInTurn(workspace: Workspace, agentId: string, paths: strin
 /** The owner of a domain gets one notice for all that an agent holds in it. */
 export async function takeClaims(
   workspace: Workspace,
+  actor: AgentActor,
   typed: string[],
   options: ClaimOptions = {},
 ): Promise<Outcome<{ claims: Claim[]; warnings: string[] }>> {
   const { repository } = workspace;
-  const { staged, waitSeconds = 0 } = options;
-  if (!(waitSeconds >= 0)) throw badArgument('waitSeconds', `must be 0 or more, not ${waitSeconds}`);
   const named = resolvePaths(workspace, typed);
-  return asAgent(workspace, 'claim', async (actor) => {
-    const wanted = staged ? [...named, ...(await unclaimedStaged(workspace, actor))] : named;
-    const outcome = await attemptInTurn(workspace, actor.agent.id, wanted, options);
-    if (!outcome.ok) {
-      await audit(workspace, actor, { action: 'claim', subjects: wanted, violations: outcome.violations });
-      await rememberRefusal(workspace, actor, outcome.violations);
-      return outcome;
-    }
-    const { claims, added, held } = outcome;
-    const [paths, agents] = [claims.map(({ path }) => path), await listTeam(workspace)];
-    const sequences = added.map(({ sequence }) => sequence);
-    noteRunClaims(repository, actor.agent.id, sequences);
-    await audit(workspace, actor, { action: 'claim', subjects: paths });
-    const [told] = await Promise.all([
-      tell(workspace, newsForOwners(added, held, agents, repository.ignoreCase)),
-      // Whoever was told that these paths are free must not go on reading so.
-      tellOfFreePaths(workspace).catch(() => {}),
-    ]);
-    return { ok: true, claims, warnings: [...notePriorEdits(workspace, added, agents), ...(told.warnings ?? [])] };
-  });
+  const wanted = options.staged ? [...named, ...(await unclaimedStaged(workspace, actor))] : named;
+  const outcome = await attemptInTurn(workspace, actor.agent.id, wanted, options);
+  if (!outcome.ok) {
+    await audit(workspace, actor, { action: 'claim', subjects: wanted, violations: outcome.violations });
+    await rememberRefusal(workspace, actor, outcome.violations);
+    return outcome;
+  }
+  const { claims, added, held } = outcome;
+  const [paths, agents] = [claims.map(({ path }) => path), await listTeam(workspace)];
+  const sequences = added.map(({ sequence }) => sequence);
+  noteRunClaims(repository, actor.agent.id, sequences);
+  await audit(workspace, actor, { action: 'claim', subjects: paths });
+  const [told] = await Promise.all([
+    tell(workspace, newsForOwners(added, held, agents, repository.ignoreCase)),
+    // Whoever was told that these paths are free must not go on reading so.
+    tellOfFreePaths(workspace).catch(() => {}),
+  ]);
+  return { ok: true, claims, warnings: [...notePriorEdits(workspace, added, agents), ...(told.warnings ?? [])] };
 }

@@ -13,9 +13,10 @@ import { shellDisk } from '../../system/shell-disk.js';
 import { editedPath } from '../../system/typed-path.js';
 import { audit } from '../audit.js';
 import { judgeWithoutKilledRuns } from '../claims/killed-runs.js';
-import { rememberRefusal } from '../claims/refused-paths.js';
+import { isHeldByOther, rememberRefusal } from '../claims/refused-paths.js';
 import { recordEditViolations } from '../decisions/advice.js';
 import { restoreHooks } from '../setup/restore-hooks.js';
+import { callPerson } from '../status/tick.js';
 import { whoIsActing } from '../team/caller.js';
 import { adviseOnEdit } from '../work/advice.js';
 import type { Workspace } from '../workspace.js';
@@ -92,6 +93,8 @@ export async function guardToolCall(
     outcome: violations.length === 0 && warnings.length > 0 ? 'warned' : undefined,
   });
   await rememberRefusal(workspace, actor, violations);
+  // A killed run's claim that stays is for the person.
+  if (violations.some(isHeldByOther)) await callPerson(workspace);
   const advice = violations.length === 0 ? await adviseOnEdit(workspace, agentIdOf(actor), edited) : [];
   return { actor, violations, warnings, advice };
 }

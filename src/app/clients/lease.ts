@@ -3,7 +3,7 @@
 import { timestamp } from '../../core/answers/duration.js';
 import { team } from '../../core/team/agents.js';
 import { hashToken, runToken } from '../../core/team/tokens.js';
-import { upkeep } from '../status/upkeep.js';
+import { tick } from '../status/tick.js';
 import { newToken, withRecord } from '../team/agents.js';
 import type { Workspace } from '../workspace.js';
 
@@ -46,7 +46,7 @@ export async function leaseToken(workspace: Workspace, agentId: string, binding?
     renewedAt = Date.now();
     // A lease outlasts three failed renewals, and the terminal belongs to the command.
     renewal = write(true)
-      .then(() => upkeep(workspace))
+      .then(() => tick(workspace))
       .catch(() => {});
   }, LOOK_EVERY_MS);
 

@@ -18,6 +18,7 @@ import { findProgram } from '../../system/programs/find-program.js';
 import { endRunClaims, type RunClaims } from '../claims/run-claims.js';
 import { restoreHooks } from '../setup/restore-hooks.js';
 import { hooksNotice, standingNotices } from '../status/notices.js';
+import { callPerson } from '../status/tick.js';
 import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
 import { baseOf } from '../work/base.js';
@@ -116,6 +117,7 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
         .then(async (othersRun) => {
           if (othersRun) noteRunClaims(repository, agentId, run.claimed(), true);
           else Object.assign(result, await endRunClaims(workspace, agent, run.claimed()));
+          await callPerson(workspace);
         })
         .catch((error) => notify(`the run's token and claims are left to expire: ${asFailure(error).message}`));
     }

@@ -10,6 +10,7 @@ import { takeClaims } from '../claims/take.js';
 import { recordEditViolations } from '../decisions/advice.js';
 import type { GoverningDecision } from '../decisions/governing.js';
 import { governingDecisions } from '../decisions/governing.js';
+import type { AgentActor } from '../team/caller.js';
 import { whoIsActing } from '../team/caller.js';
 import { adviseOnEdit } from '../work/advice.js';
 import type { Workspace } from '../workspace.js';
@@ -47,14 +48,15 @@ export interface Granted {
 
 export async function claimPaths(
   workspace: Workspace,
+  actor: AgentActor,
   typed: string[],
   options?: ClaimOptions,
 ): Promise<Outcome<Granted>> {
-  const outcome = await takeClaims(workspace, typed, options);
+  const outcome = await takeClaims(workspace, actor, typed, options);
   if (!outcome.ok) return outcome;
   const { claims } = outcome;
   const paths = claims.map(({ path }) => path);
-  const warnings = [...outcome.warnings, ...(await adviseOnEdit(workspace, claims[0]?.agentId, paths))];
+  const warnings = [...outcome.warnings, ...(await adviseOnEdit(workspace, actor.agent.id, paths))];
   const decisions = await governingDecisions(workspace, paths);
   return { ok: true, claims, decisions, ...(warnings.length > 0 && { warnings }) };
 }

@@ -19,7 +19,7 @@ const RETRY_STOP_AFTER = 10 * MINUTE;
 export interface Watcher {
   signal: AbortSignal;
   onProgress?(step: string): void;
-  onReport(report: LandReport): void;
+  onReport(report: LandReport): Promise<void>;
   /** The watch goes on, and tries again. */
   onFailure(failure: Failure): void;
 }
@@ -60,7 +60,7 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
           const outcome = await landOnce(workspace, { signal, onProgress }, hopeless);
           if (!outcome.ok) return outcome;
           const { ok: _, ...report } = outcome;
-          watcher.onReport(report);
+          await watcher.onReport(report);
           // One that came during the pass has not been tried.
           const hasNews = (await handoffsOnTheirWay(workspace)).some(({ id }) => !ids.has(id));
           const on = hasNews ? '' : report.stopped && (await situation(workspace, signal));

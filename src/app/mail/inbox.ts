@@ -1,16 +1,16 @@
 // Reading mail.
 
-import { checkCount } from '../../core/answers/arguments.js';
 import { badArgument } from '../../core/answers/failure.js';
 import { firstPage, type PageSize } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { inboxOf, PERSON, recipientsOf, withReader } from '../../core/mail/addresses.js';
 import type { Message } from '../../core/mail/messages.js';
 import type { Request } from '../../core/person/records.js';
+import { actorName } from '../../core/team/identity.js';
 import { closeRequests } from '../person/requests.js';
 import { findAgent } from '../team/agents.js';
-import { asAdmin, listTeam } from '../team/caller.js';
-import { asMember } from '../team/member.js';
+import { listTeam } from '../team/caller.js';
+import type { Member } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
 
 export const MESSAGES_AT_ONCE = 10;
@@ -51,8 +51,6 @@ async function pick(workspace: Workspace, reader: string, request: InboxRequest)
   const agentId = inboxOf(reader);
   const { mail } = workspace.store;
   const { limit = MESSAGES_AT_ONCE, maxBytes, includeRead, search, threadId, before } = request;
-  checkCount('limit', limit, 1);
-  if (before !== undefined) checkCount('before', before, 1);
   const size = { limit, maxBytes };
   if (threadId) {
     if (search || before) throw badArgument('threadId', `cannot be combined with ${search ? 'a search' : 'paging'}`);
@@ -78,33 +76,39 @@ export async function inboxPage(workspace: Workspace, reader: string, request: I
   return { messages, unread: await workspace.store.mail.unreadCount(inboxOf(reader)) };
 }
 
-export function readInbox(workspace: Workspace, request: InboxRequest = {}): Promise<Outcome<InboxPage>> {
-  return asMember(workspace, 'read mail', async ({ name }) => ({
+export async function readInbox(
+  workspace: Workspace,
+  actor: Member,
+  request: InboxRequest = {},
+): Promise<Outcome<InboxPage>> {
+  return {
     ok: true as const,
-    ...(await inboxPage(workspace, name, request)),
-  }));
+    ...(await inboxPage(workspace, actorName(actor), request)),
+  };
 }
 
 /** A person's look into an agent's inbox, or the admin token's into the person's. It is always a peek. */
-export function readInboxOf(workspace: Workspace, id: string, request: InboxRequest): Promise<Outcome<InboxPage>> {
-  return asAdmin(workspace, { action: 'inbox --agent', subjects: [id.slice(0, 64)] }, async () => {
-    const agents = await listTeam(workspace);
-    const reader = recipientsOf(id, agents).includes(PERSON) ? PERSON : findAgent(agents, id, 'agentId').id;
-    return { ok: true, ...(await inboxPage(workspace, reader, { ...request, markAsRead: false })) };
-  });
+export async function readInboxOf(
+  workspace: Workspace,
+  id: string,
+  request: InboxRequest,
+): Promise<Outcome<InboxPage>> {
+  const agents = await listTeam(workspace);
+  const reader = recipientsOf(id, agents).includes(PERSON) ? PERSON : findAgent(agents, id, 'agentId').id;
+  return { ok: true, ...(await inboxPage(workspace, reader, { ...request, markAsRead: false })) };
 }
 
-export function countUnread(workspace: Workspace): Promise<Outcome<{ count: number }>> {
-  return asMember(workspace, 'read mail', async ({ name }) => ({
+export async function countUnread(workspace: Workspace, actor: Member): Promise<Outcome<{ count: number }>> {
+  return {
     ok: true as const,
-    count: await workspace.store.mail.unreadCount(inboxOf(name)),
-  }));
+    count: await workspace.store.mail.unreadCount(inboxOf(actorName(actor))),
+  };
 }
 
 /** Moves read mail to the archive. */
-export function clearRead(workspace: Workspace): Promise<Outcome<{ cleared: number }>> {
-  return asMember(workspace, 'clear mail', async ({ name }) => ({
+export async function clearRead(workspace: Workspace, actor: Member): Promise<Outcome<{ cleared: number }>> {
+  return {
     ok: true as const,
-    cleared: await workspace.store.mail.archiveRead(inboxOf(name)),
-  }));
+    cleared: await workspace.store.mail.archiveRead(inboxOf(actorName(actor))),
+  };
 }

@@ -1,11 +1,12 @@
 import { distance } from 'fastest-levenshtein';
-import { checkChoice, checkText, quoted } from '../../core/answers/arguments.js';
+import { checkText, quoted } from '../../core/answers/arguments.js';
 import { badArgument, badValue, type Failure } from '../../core/answers/failure.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { addressesOf, EVERYONE, inboxOf, PERSON, recipientsOf } from '../../core/mail/addresses.js';
-import { MESSAGE_TYPES, type Message, type MessageType, PRIORITIES, type Priority } from '../../core/mail/messages.js';
+import type { Message, MessageType, Priority } from '../../core/mail/messages.js';
 import type { Agent } from '../../core/team/agents.js';
 import type { Actor } from '../../core/team/identity.js';
+import { actorName } from '../../core/team/identity.js';
 import type { Store } from '../../store/store.js';
 import { audit } from '../audit.js';
 import { closeRequests, openRequest } from '../person/requests.js';
@@ -16,7 +17,7 @@ import { newLetter } from './messages.js';
 
 const NEAREST_NAMED = 3;
 
-export interface Draft {
+export interface SendRequest {
   /** An agent's id, `role:<role>`, `*` or `person`. A reply goes to the other party unless this says otherwise. */
   to?: string;
   text: string;
@@ -65,7 +66,7 @@ function inTurn<T>(store: Store, sender: string, send: () => Promise<T>): Promis
   return sent;
 }
 
-async function deliver(workspace: Workspace, actor: Actor, from: string, draft: Draft): Promise<Outcome<Sent>> {
+async function deliver(workspace: Workspace, actor: Actor, from: string, draft: SendRequest): Promise<Outcome<Sent>> {
   const { store } = workspace;
   const answers = draft.replyTo ? await messageAnswered(workspace, from, draft.replyTo.trim()) : undefined;
   const to = draft.to?.trim() || (answers?.senderId === from ? answers.to : answers?.senderId);
@@ -84,7 +85,7 @@ async function deliver(workspace: Workspace, actor: Actor, from: string, draft: 
 }
 
 /** A caller with no identity can do one thing: ask the person for one. The message says where it works. */
-async function sendUnidentified(workspace: Workspace, draft: Draft): Promise<Outcome<Sent> | undefined> {
+async function sendUnidentified(workspace: Workspace, draft: SendRequest): Promise<Outcome<Sent> | undefined> {
   const { repository, isRemote } = workspace;
   const to = draft.to?.trim();
   if (isRemote || draft.replyTo || !to) return undefined;
@@ -95,12 +96,10 @@ async function sendUnidentified(workspace: Workspace, draft: Draft): Promise<Out
 }
 
 /** The sender is always the caller. */
-export async function sendMessage(workspace: Workspace, draft: Draft): Promise<Outcome<Sent>> {
-  const { text, type = 'text', priority = 'normal' } = draft;
-  checkChoice('type', type, MESSAGE_TYPES);
-  checkChoice('priority', priority, PRIORITIES);
+export async function sendMessage(workspace: Workspace, draft: SendRequest): Promise<Outcome<Sent>> {
+  const { text } = draft;
   checkText('text', text, 'textBytes');
   if (text.trim() === '') throw badArgument('text', 'is empty');
   const unidentified = draft.to?.includes('person') && (await sendUnidentified(workspace, draft));
-  return unidentified || asMember(workspace, 'send', ({ actor, name }) => deliver(workspace, actor, name, draft));
+  return unidentified || asMember(workspace, 'send', (actor) => deliver(workspace, actor, actorName(actor), draft));
 }

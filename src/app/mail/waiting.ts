@@ -1,12 +1,12 @@
 // Waiting for mail.
 
-import { badArgument } from '../../core/answers/failure.js';
 import type { PageSize } from '../../core/answers/page.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { inboxOf, PERSON } from '../../core/mail/addresses.js';
 import { type Message, readingOrder } from '../../core/mail/messages.js';
+import { actorName } from '../../core/team/identity.js';
 import { changesOf, type Waiting } from '../../store/changes.js';
-import { asMember } from '../team/member.js';
+import type { Member } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
 import { type InboxPage, inboxPage } from './inbox.js';
 
@@ -31,17 +31,19 @@ export interface WaitRequest extends Partial<PageSize> {
 }
 
 /** Gives unread mail as soon as there is any, or none when the time is up. */
-export async function waitForMessages(workspace: Workspace, request: WaitRequest): Promise<Outcome<InboxPage>> {
+export async function waitForMessages(
+  workspace: Workspace,
+  actor: Member,
+  request: WaitRequest,
+): Promise<Outcome<InboxPage>> {
   const { timeoutSeconds, signal, ...reading } = request;
-  if (!(timeoutSeconds >= 0)) throw badArgument('timeoutSeconds', `must be 0 or more, not ${timeoutSeconds}`);
   const until = Date.now() + timeoutSeconds * 1000;
-  return asMember(workspace, 'read mail', async ({ name }): Promise<Outcome<InboxPage>> => {
-    for await (const _ of inboxChanges(workspace, name, { signal, until })) {
-      const page = await inboxPage(workspace, name, { ...reading, signal });
-      if (page.messages.length > 0) return { ok: true, ...page };
-    }
-    return { ok: true, messages: [], unread: await workspace.store.mail.unreadCount(inboxOf(name)) };
-  });
+  const name = actorName(actor);
+  for await (const _ of inboxChanges(workspace, name, { signal, until })) {
+    const page = await inboxPage(workspace, name, { ...reading, signal });
+    if (page.messages.length > 0) return { ok: true, ...page };
+  }
+  return { ok: true, messages: [], unread: await workspace.store.mail.unreadCount(inboxOf(name)) };
 }
 
 export interface Following extends Partial<Omit<Waiting, 'until'>> {

@@ -15,7 +15,7 @@ import { resolvePaths } from '../claims/edits.js';
 import { holdFacts } from '../land/holds.js';
 import { tell } from '../mail/messages.js';
 import { findAgent } from '../team/agents.js';
-import { asAdmin, listTeam } from '../team/caller.js';
+import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { covers } from './allowances.js';
 import { closeRequests } from './requests.js';
@@ -57,7 +57,7 @@ async function checkProtected(workspace: Workspace, agentId: string, paths: stri
 }
 
 /** The agent is told, and its requests that named only these paths are answered by that. */
-export function allowPaths(
+export async function allowPaths(
   workspace: Workspace,
   agentId: string,
   typed: string[],
@@ -68,45 +68,45 @@ export function allowPaths(
   if (paths.length === 0) throw badArgument('paths', 'is empty');
   if (!(minutes > 0 && minutes <= policy.claims.maxMinutes))
     throw badArgument('minutes', `must be more than 0 and at most ${policy.claims.maxMinutes}, not ${minutes}`);
-  return asAdmin(workspace, { action: 'allow', subjects: [agentId.slice(0, 64), ...paths] }, async () => {
-    findAgent(await listTeam(workspace), agentId, 'agentId');
-    const violations = guardsOwnViolations(workspace, paths);
-    if (violations.length > 0) return refuse(...violations);
-    await checkProtected(workspace, agentId, paths);
-    const allowances = await store.allowances.update((state, now) => {
-      const [allowedAt, expiresAt] = [timestamp(now), timestamp(now + Math.ceil(minutes * MINUTE))];
-      const result = paths.map((one) => ({ agentId, path: one, allowedAt, expiresAt }));
-      const isReplaced = (one: Allowance): boolean => one.agentId === agentId && paths.includes(one.path);
-      const others = state.allowances.filter((one) => lasts(one, now) && !isReplaced(one));
-      return { state: { ...state, allowances: [...others, ...result] }, result };
-    });
-    const isCovered = covers(workspace, paths);
-    const [answers] = await closeRequests(
-      workspace,
-      (request) => request.senderId === agentId && request.paths.length > 0 && request.paths.every(isCovered),
-    );
-    const text = `You may change ${pathList(paths)} for ${duration(minutes * MINUTE)}. Commit the change in that time.`;
-    const told = await tell(workspace, [{ to: agentId, from: PERSON, text, priority: 'high', answers }]);
-    return { ok: true, allowances, ...told };
+  findAgent(await listTeam(workspace), agentId, 'agentId');
+  const violations = guardsOwnViolations(workspace, paths);
+  if (violations.length > 0) return refuse(...violations);
+  await checkProtected(workspace, agentId, paths);
+  const allowances = await store.allowances.update((state, now) => {
+    const [allowedAt, expiresAt] = [timestamp(now), timestamp(now + Math.ceil(minutes * MINUTE))];
+    const result = paths.map((one) => ({ agentId, path: one, allowedAt, expiresAt }));
+    const isReplaced = (one: Allowance): boolean => one.agentId === agentId && paths.includes(one.path);
+    const others = state.allowances.filter((one) => lasts(one, now) && !isReplaced(one));
+    return { state: { ...state, allowances: [...others, ...result] }, result };
   });
+  const isCovered = covers(workspace, paths);
+  const [answers] = await closeRequests(
+    workspace,
+    (request) => request.senderId === agentId && request.paths.length > 0 && request.paths.every(isCovered),
+  );
+  const text = `You may change ${pathList(paths)} for ${duration(minutes * MINUTE)}. Commit the change in that time.`;
+  const told = await tell(workspace, [{ to: agentId, from: PERSON, text, priority: 'high', answers }]);
+  return { ok: true, allowances, ...told };
 }
 
 /** Ends an agent's allowances at or under these paths, or with no paths all of them. */
-export function revokeAllowances(workspace: Workspace, agentId: string, typed: string[] = []): Promise<AllowOutcome> {
+export async function revokeAllowances(
+  workspace: Workspace,
+  agentId: string,
+  typed: string[] = [],
+): Promise<AllowOutcome> {
   const paths = resolvePaths(workspace, typed);
   const isNamed = paths.length > 0 ? covers(workspace, paths) : () => true;
-  return asAdmin(workspace, { action: 'allow --revoke', subjects: [agentId.slice(0, 64), ...paths] }, async () => {
-    findAgent(await listTeam(workspace), agentId, 'agentId');
-    const allowances = await workspace.store.allowances.update((state, now) => {
-      const live = state.allowances.filter((one) => lasts(one, now));
-      const result = live.filter((one) => one.agentId === agentId && isNamed(one.path));
-      const left = live.filter((one) => !result.includes(one));
-      const above = left.find((one) => one.agentId === agentId && paths.some(covers(workspace, [one.path])));
-      if (above) throw badValue('paths', `it is allowed through the folder ${quoted(above.path)}`, 'name that folder');
-      return { state: { ...state, allowances: left }, result };
-    });
-    const text = `You may no longer change ${pathList(allowances.map((one) => one.path))}.`;
-    const notes = allowances.length > 0 ? [{ to: agentId, from: PERSON, text }] : [];
-    return { ok: true, allowances, ...(await tell(workspace, notes)) };
+  findAgent(await listTeam(workspace), agentId, 'agentId');
+  const allowances = await workspace.store.allowances.update((state, now) => {
+    const live = state.allowances.filter((one) => lasts(one, now));
+    const result = live.filter((one) => one.agentId === agentId && isNamed(one.path));
+    const left = live.filter((one) => !result.includes(one));
+    const above = left.find((one) => one.agentId === agentId && paths.some(covers(workspace, [one.path])));
+    if (above) throw badValue('paths', `it is allowed through the folder ${quoted(above.path)}`, 'name that folder');
+    return { state: { ...state, allowances: left }, result };
   });
+  const text = `You may no longer change ${pathList(allowances.map((one) => one.path))}.`;
+  const notes = allowances.length > 0 ? [{ to: agentId, from: PERSON, text }] : [];
+  return { ok: true, allowances, ...(await tell(workspace, notes)) };
 }

@@ -16,7 +16,6 @@ import { offerTopic, recordEvent } from '../handoff/records.js';
 import { toPushers } from '../handoff/shippers.js';
 import { holdsAhead } from '../land/holds.js';
 import { tell } from '../mail/messages.js';
-import { asAdmin } from '../team/caller.js';
 import { localBase, requireBase } from '../work/known-base.js';
 import { type SortedCommit, sortBranch } from '../work/own-commits.js';
 import type { Workspace } from '../workspace.js';
@@ -104,31 +103,29 @@ async function endHolds(
 }
 
 /** `range` is a task, a local branch, `a..b`, or one commit by itself. */
-export function approveCommits(workspace: Workspace, range: string): Promise<Outcome<Approved>> {
+export async function approveCommits(workspace: Workspace, range: string): Promise<Outcome<Approved>> {
   const { repository } = workspace;
-  return asAdmin(workspace, { action: 'approve', subjects: [range.slice(0, 200)] }, async () => {
-    const work = await workNamed(workspace, range);
-    const named = work ? [work.tip] : commitsNamed(repository, range);
-    if (!named)
-      throw usage(`\`${range}\` is no task, branch, commit or range`, 'give one such as `T3` or `origin/main..HEAD`');
-    const unguarded = untrustedCommits(workspace, { tips: named, tipsOnly: !work }).map(({ id }) => id);
-    const sorted = await sortedCommits(
-      workspace,
-      work ? named : outermostCommits(repository, named),
-      work ?? { branch: '' },
-    );
-    const foreign = sorted.filter(({ id, kind }) => kind === 'foreign' && (work || named.includes(id)));
-    const purged = new Set(foreign.filter(({ isPurged }) => isPurged).map(({ id }) => id));
-    const approved = [...new Set([...unguarded, ...foreign.map(({ id }) => id)])];
-    recordReceipts(
-      repository,
-      approved.map((commit) => ({ commit, actor: purged.has(commit) ? MARKS.restored : MARKS.approved, head: 'none' })),
-    );
-    const released = await endHolds(workspace, named, work?.task);
-    // A hold ends only for the commit that was handed off.
-    if (work?.task && approved.length > 0 && released.length === 0 && work.task.stage !== 'held')
-      await recordEvent(workspace, work.task.id, { event: 'approved', by: '(person)', commit: work.tip });
-    await afterApproval(workspace, approved).catch(() => {});
-    return { ok: true, approved, released };
-  });
+  const work = await workNamed(workspace, range);
+  const named = work ? [work.tip] : commitsNamed(repository, range);
+  if (!named)
+    throw usage(`\`${range}\` is no task, branch, commit or range`, 'give one such as `T3` or `origin/main..HEAD`');
+  const unguarded = untrustedCommits(workspace, { tips: named, tipsOnly: !work }).map(({ id }) => id);
+  const sorted = await sortedCommits(
+    workspace,
+    work ? named : outermostCommits(repository, named),
+    work ?? { branch: '' },
+  );
+  const foreign = sorted.filter(({ id, kind }) => kind === 'foreign' && (work || named.includes(id)));
+  const purged = new Set(foreign.filter(({ isPurged }) => isPurged).map(({ id }) => id));
+  const approved = [...new Set([...unguarded, ...foreign.map(({ id }) => id)])];
+  recordReceipts(
+    repository,
+    approved.map((commit) => ({ commit, actor: purged.has(commit) ? MARKS.restored : MARKS.approved, head: 'none' })),
+  );
+  const released = await endHolds(workspace, named, work?.task);
+  // A hold ends only for the commit that was handed off.
+  if (work?.task && approved.length > 0 && released.length === 0 && work.task.stage !== 'held')
+    await recordEvent(workspace, work.task.id, { event: 'approved', by: '(person)', commit: work.tip });
+  await afterApproval(workspace, approved).catch(() => {});
+  return { ok: true, approved, released };
 }

@@ -18,7 +18,6 @@ import { isPersonInCharge } from '../../core/team/admin.js';
 import { team } from '../../core/team/agents.js';
 import { readHandoffs } from '../handoff/open-handoffs.js';
 import { listHalts } from '../review/halts.js';
-import { asAdmin } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { openApprovals } from './approvals.js';
 
@@ -53,15 +52,13 @@ export async function listNeeds(
 }
 
 /** Takes a request or an approval off the list without an answer. Every other item leaves only with its cause. */
-export function dismissNeed(workspace: Workspace, typed: string): Promise<Outcome<{ id: string }>> {
+export async function dismissNeed(workspace: Workspace, typed: string): Promise<Outcome<{ id: string }>> {
   const id = typed.trim();
-  return asAdmin(workspace, { action: 'inbox --dismiss', subjects: [id.slice(0, 64)] }, () =>
-    workspace.store.needs.update((state) => {
-      const requests = state.requests.filter((one) => one.id !== id);
-      const approvals = state.approvals.filter((one) => one.id !== id);
-      if (requests.length + approvals.length === state.requests.length + state.approvals.length)
-        throw badValue('id', `no request or approval ${quoted(id)} is waiting`, 'see what is: `comunicate status`');
-      return { state: { ...state, requests, approvals }, result: { ok: true as const, id } };
-    }),
-  );
+  return workspace.store.needs.update((state) => {
+    const requests = state.requests.filter((one) => one.id !== id);
+    const approvals = state.approvals.filter((one) => one.id !== id);
+    if (requests.length + approvals.length === state.requests.length + state.approvals.length)
+      throw badValue('id', `no request or approval ${quoted(id)} is waiting`, 'see what is: `comunicate status`');
+    return { state: { ...state, requests, approvals }, result: { ok: true as const, id } };
+  });
 }

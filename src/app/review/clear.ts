@@ -7,7 +7,6 @@ import type { Outcome } from '../../core/answers/violation.js';
 import { type Attempts, type Waiver, withWaiver } from '../../core/review/attempts.js';
 import { FindingCache } from '../../system/review/cache.js';
 import { tell } from '../mail/messages.js';
-import { asAdmin } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 import { withdrawHalt } from './halt-notices.js';
 
@@ -26,53 +25,47 @@ async function announce(workspace: Workspace, ended: Attempts[], how: string): P
 }
 
 /** Ends halts and counts of attempts: one agent's, or everyone's. */
-export function resetReviews(workspace: Workspace, agentId?: string): Promise<Outcome<{ cleared: Cleared }>> {
-  return asAdmin(workspace, { action: 'review --reset', subjects: agentId ? [agentId] : [] }, async () => {
-    const ended = await workspace.store.reviews.update((ledger) => {
-      const chosen = (one: Attempts): boolean => agentId === undefined || one.agentId === agentId;
-      const attempts = ledger.attempts.filter((one) => !chosen(one));
-      return { state: { ...ledger, attempts }, result: ledger.attempts.filter(chosen) };
-    });
-    return { ok: true, cleared: await announce(workspace, ended, 'reset the halted review') };
+export async function resetReviews(workspace: Workspace, agentId?: string): Promise<Outcome<{ cleared: Cleared }>> {
+  const ended = await workspace.store.reviews.update((ledger) => {
+    const chosen = (one: Attempts): boolean => agentId === undefined || one.agentId === agentId;
+    const attempts = ledger.attempts.filter((one) => !chosen(one));
+    return { state: { ...ledger, attempts }, result: ledger.attempts.filter(chosen) };
   });
+  return { ok: true, cleared: await announce(workspace, ended, 'reset the halted review') };
 }
 
 /** Waives a finding, for every agent and branch. */
-export function acceptFinding(
+export async function acceptFinding(
   workspace: Workspace,
   id: string,
   reason: string,
 ): Promise<Outcome<{ waiver: Waiver; cleared: Cleared }>> {
   const { store, repository } = workspace;
-  return asAdmin(workspace, { action: 'review --accept', subjects: [id.slice(0, 64)] }, async () => {
-    if (reason.trim() === '') throw usage('a waiver needs a reason', 'add `--reason "<why it is no fault>"`');
-    checkLimit('reasonBytes', Buffer.byteLength(reason), 'the reason');
-    const known = [
-      ...(await store.reviews.read()).attempts.flatMap(({ findings }) => findings),
-      ...(await store.handoffs.read()).handoffs.flatMap(({ documented }) => documented),
-    ];
-    const finding = known.find((one) => one.id === id) ?? new FindingCache(repository).find(id);
-    if (!finding)
-      throw usage(`no review has reported a finding \`${id}\``, 'the open ones are listed by `comunicate status`');
-    const { waiver, ended } = await store.reviews.update((ledger, now) => {
-      const waiver = { finding, reason, at: timestamp(now) };
-      const ended = ledger.attempts.filter(({ findings }) => findings.every((one) => one.id === id));
-      return { state: withWaiver(ledger, waiver), result: { waiver, ended } };
-    });
-    return { ok: true, waiver, cleared: await announce(workspace, ended, `waived the finding ${id}`) };
+  if (reason.trim() === '') throw usage('a waiver needs a reason', 'add `--reason "<why it is no fault>"`');
+  checkLimit('reasonBytes', Buffer.byteLength(reason), 'the reason');
+  const known = [
+    ...(await store.reviews.read()).attempts.flatMap(({ findings }) => findings),
+    ...(await store.handoffs.read()).handoffs.flatMap(({ documented }) => documented),
+  ];
+  const finding = known.find((one) => one.id === id) ?? new FindingCache(repository).find(id);
+  if (!finding)
+    throw usage(`no review has reported a finding \`${id}\``, 'the open ones are listed by `comunicate status`');
+  const { waiver, ended } = await store.reviews.update((ledger, now) => {
+    const waiver = { finding, reason, at: timestamp(now) };
+    const ended = ledger.attempts.filter(({ findings }) => findings.every((one) => one.id === id));
+    return { state: withWaiver(ledger, waiver), result: { waiver, ended } };
   });
+  return { ok: true, waiver, cleared: await announce(workspace, ended, `waived the finding ${id}`) };
 }
 
 /** Takes a waiver back. */
-export function revokeWaiver(workspace: Workspace, id: string): Promise<Outcome<{ waiver: Waiver }>> {
-  return asAdmin(workspace, { action: 'review --revoke', subjects: [id.slice(0, 64)] }, () =>
-    workspace.store.reviews.update((ledger) => {
-      const waiver = ledger.waivers.find(({ finding }) => finding.id === id);
-      if (!waiver) throw usage(`the finding \`${id}\` is not waived`);
-      return {
-        state: { ...ledger, waivers: ledger.waivers.filter((one) => one !== waiver) },
-        result: { ok: true as const, waiver },
-      };
-    }),
-  );
+export async function revokeWaiver(workspace: Workspace, id: string): Promise<Outcome<{ waiver: Waiver }>> {
+  return workspace.store.reviews.update((ledger) => {
+    const waiver = ledger.waivers.find(({ finding }) => finding.id === id);
+    if (!waiver) throw usage(`the finding \`${id}\` is not waived`);
+    return {
+      state: { ...ledger, waivers: ledger.waivers.filter((one) => one !== waiver) },
+      result: { ok: true as const, waiver },
+    };
+  });
 }

@@ -1,7 +1,6 @@
 import { clipped } from '../../core/answers/arguments.js';
 import { timestamp } from '../../core/answers/duration.js';
 import { firstPage } from '../../core/answers/page.js';
-import type { Outcome } from '../../core/answers/violation.js';
 import type { Claim } from '../../core/claims/claim-index.js';
 import type { Message } from '../../core/mail/messages.js';
 import type { Allowance } from '../../core/person/allowances.js';
@@ -11,7 +10,6 @@ import { listClaims } from '../claims/claims.js';
 import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
 import { listAllowances } from '../person/allowances.js';
 import { listHalts } from '../review/halts.js';
-import { asAgent } from '../team/caller.js';
 import { listAgents } from '../team/roster.js';
 import { findContext } from '../teamwork/context.js';
 import { findTasks, type ListedTask } from '../teamwork/tasks.js';
@@ -123,11 +121,4 @@ export async function briefingFor(workspace: Workspace, agent: Agent): Promise<B
       contextEntries: (await findContext(workspace)).length,
     },
   };
-}
-
-export function getBriefing(workspace: Workspace): Promise<Outcome<Briefing>> {
-  return asAgent(workspace, 'get a briefing', async ({ agent }) => ({
-    ok: true,
-    ...(await briefingFor(workspace, agent)),
-  }));
 }

@@ -1,9 +1,9 @@
 import { asFailure, type Failure } from '../../core/answers/failure.js';
 import type { StopWatching, Topic } from '../../store/store.js';
-import { watchBase } from '../work/base-watch.js';
 import { readWork, type WorkOverview } from '../work/worktrees.js';
 import { forCall, type Workspace } from '../workspace.js';
 import { type Overview, readOverview } from './overview.js';
+import { tick } from './tick.js';
 
 const TOPICS: Topic[] = ['agents', 'claims', 'tasks', 'mail', 'reviews', 'landing', 'needs', 'allowances', 'audit'];
 /** Heartbeats, expiry and a new policy announce themselves to nobody. */
@@ -55,8 +55,8 @@ export async function follow(workspace: Workspace, follower: Follower, signal: A
       const seen = changed;
       changed = new Set();
       const current = forCall(workspace);
+      await tick(current, { thorough: true });
       if (started >= nextSurvey) {
-        await watchBase(current);
         work = await readWork(current);
         nextSurvey = started + (performance.now() - started) * SURVEY_REST_FACTOR;
       }

@@ -20,7 +20,6 @@ import { type Halt, listHalts } from '../review/halts.js';
 import { type AgentStatus, listAgents } from '../team/roster.js';
 import { readWork, type WorkOverview } from '../work/worktrees.js';
 import type { Workspace } from '../workspace.js';
-import { upkeep } from './upkeep.js';
 
 export interface AgentOverview extends AgentStatus {
   /** The id of the task that it has in progress, or else is blocked on. */
@@ -88,7 +87,6 @@ export async function readOverview(
   known: { refusals?: AuditEntry[]; work?: WorkOverview; forPerson?: boolean } = {},
 ): Promise<Overview> {
   const { store } = workspace;
-  await upkeep(workspace, { thorough: true });
   const [agents, claims, taskState, halts, handoffs, refusals] = await Promise.all([
     listAgents(workspace),
     listClaims(workspace),

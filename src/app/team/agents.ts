@@ -22,7 +22,7 @@ import { hashToken } from '../../core/team/tokens.js';
 import { writeBinding } from '../../system/binding.js';
 import { requireGit } from '../../system/git/repository.js';
 import type { Workspace } from '../workspace.js';
-import { asAdmin, listTeam } from './caller.js';
+import { listTeam } from './caller.js';
 
 export interface AgentFields {
   role?: string;
@@ -95,60 +95,52 @@ function changeAgent(
 }
 
 /** Also gives its first token to an agent that the config declares. */
-export function createAgent(
+export async function createAgent(
   workspace: Workspace,
   id: string,
   fields: AgentFields,
 ): Promise<Outcome<Agent & { token: string }>> {
   checkAgentId(id);
-  return asAdmin(workspace, { action: 'create-agent', subjects: [id] }, async () => {
-    const token = newToken();
-    const given = { ...checked(workspace.policy, fields), tokenHash: hashToken(token) };
-    const agent = await changeAgent(workspace, id, given, (agents, record) => {
-      if (!record?.tokenHash || !agents.some((other) => other.id === id)) return;
-      const help = `change it with \`comunicate update-agent ${id}\`, or get a new token with \`comunicate rotate-token ${id}\``;
-      throw badValue('id', `the agent \`${id}\` exists already`, help);
-    });
-    return { ok: true, ...agent, token };
+  const token = newToken();
+  const given = { ...checked(workspace.policy, fields), tokenHash: hashToken(token) };
+  const agent = await changeAgent(workspace, id, given, (agents, record) => {
+    if (!record?.tokenHash || !agents.some((other) => other.id === id)) return;
+    const help = `change it with \`comunicate update-agent ${id}\`, or get a new token with \`comunicate rotate-token ${id}\``;
+    throw badValue('id', `the agent \`${id}\` exists already`, help);
   });
+  return { ok: true, ...agent, token };
 }
 
 /** Each field that is given replaces the one in the store. What the config declares stays. */
-export function updateAgent(workspace: Workspace, id: string, fields: AgentFields): Promise<Outcome<Agent>> {
-  return asAdmin(workspace, { action: 'update-agent', subjects: [id.slice(0, 64)] }, async () => ({
+export async function updateAgent(workspace: Workspace, id: string, fields: AgentFields): Promise<Outcome<Agent>> {
+  return {
     ok: true,
     ...(await changeAgent(workspace, id, checked(workspace.policy, fields), (agents) => findAgent(agents, id))),
+  };
+}
+
+export async function rotateToken(workspace: Workspace, id: string): Promise<Outcome<{ id: string; token: string }>> {
+  const token = newToken();
+  await changeAgent(workspace, id, { tokenHash: hashToken(token) }, (agents) => findAgent(agents, id));
+  return { ok: true, id, token };
+}
+
+export async function rotateAdminToken(workspace: Workspace): Promise<Outcome<{ adminToken: string }>> {
+  const adminToken = newToken();
+  return workspace.store.agents.update((registry) => ({
+    state: { ...registry, adminTokenHash: hashToken(adminToken) },
+    result: { ok: true, adminToken },
   }));
 }
 
-export function rotateToken(workspace: Workspace, id: string): Promise<Outcome<{ id: string; token: string }>> {
-  return asAdmin(workspace, { action: 'rotate-token', subjects: [id.slice(0, 64)] }, async () => {
-    const token = newToken();
-    await changeAgent(workspace, id, { tokenHash: hashToken(token) }, (agents) => findAgent(agents, id));
-    return { ok: true, id, token };
-  });
-}
-
-export function rotateAdminToken(workspace: Workspace): Promise<Outcome<{ adminToken: string }>> {
-  return asAdmin(workspace, { action: 'rotate-token --admin' }, () => {
-    const adminToken = newToken();
-    return workspace.store.agents.update((registry) => ({
-      state: { ...registry, adminTokenHash: hashToken(adminToken) },
-      result: { ok: true, adminToken },
-    }));
-  });
-}
-
 /** With no id, ends the binding. */
-export function bindWorktree(
+export async function bindWorktree(
   workspace: Workspace,
   id?: string,
 ): Promise<Outcome<{ agentId: string | null; worktree: string }>> {
   const { repository } = workspace;
   requireGit(repository);
-  return asAdmin(workspace, { action: id ? 'bind' : 'unbind', subjects: id ? [id.slice(0, 64)] : [] }, async () => {
-    if (id !== undefined) findAgent(await listTeam(workspace), id, 'agentId');
-    writeBinding(repository.gitDir, id);
-    return { ok: true, agentId: id ?? null, worktree: repository.root };
-  });
+  if (id !== undefined) findAgent(await listTeam(workspace), id, 'agentId');
+  writeBinding(repository.gitDir, id);
+  return { ok: true, agentId: id ?? null, worktree: repository.root };
 }

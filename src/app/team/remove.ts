@@ -15,7 +15,7 @@ import { alterTask, findTasks } from '../teamwork/tasks.js';
 import { listedWorktrees } from '../work/pieces.js';
 import type { Workspace } from '../workspace.js';
 import { findAgent } from './agents.js';
-import { asAdmin, listTeam } from './caller.js';
+import { listTeam } from './caller.js';
 import { removeWorktree } from './worktree-removal.js';
 
 export interface Removed {
@@ -63,44 +63,42 @@ async function undeclare(workspace: Workspace, id: string): Promise<string> {
 }
 
 /** Its mail, its branches and its handoffs stay. It also tidies up after an agent that was taken out of the config. */
-export function removeAgent(workspace: Workspace, id: string): Promise<Outcome<Removed>> {
+export async function removeAgent(workspace: Workspace, id: string): Promise<Outcome<Removed>> {
   const { policy, store, repository } = workspace;
-  return asAdmin(workspace, { action: 'remove-agent', subjects: [id.slice(0, 64)] }, async () => {
-    const isIts = ({ agentId }: { agentId: string }): boolean => agentId === id;
-    const isBound = ({ gitDir }: Worktree): boolean => readBinding(gitDir) === id;
-    const bound = repository.isGit ? listedWorktrees(repository).filter(isBound) : [];
-    const tasks = id === '' ? [] : await findTasks(workspace, { assignee: id });
-    const record = (await store.agents.read()).agents.find((one) => one.id === id);
-    const hasLeftovers = record || bound.length + tasks.length > 0 || (await store.reviews.read()).attempts.some(isIts);
-    if (!hasLeftovers) findAgent(await listTeam(workspace), id);
+  const isIts = ({ agentId }: { agentId: string }): boolean => agentId === id;
+  const isBound = ({ gitDir }: Worktree): boolean => readBinding(gitDir) === id;
+  const bound = repository.isGit ? listedWorktrees(repository).filter(isBound) : [];
+  const tasks = id === '' ? [] : await findTasks(workspace, { assignee: id });
+  const record = (await store.agents.read()).agents.find((one) => one.id === id);
+  const hasLeftovers = record || bound.length + tasks.length > 0 || (await store.reviews.read()).attempts.some(isIts);
+  if (!hasLeftovers) findAgent(await listTeam(workspace), id);
 
-    const notices = entry(policy.agents, id) ? [await undeclare(workspace, id)] : [];
-    const isRunning = await store.agents.update((registry, now) => ({
-      state: { ...registry, agents: registry.agents.filter((one) => one.id !== id) },
-      result: record?.runTokens?.some(({ expiresAt }) => Date.parse(expiresAt) > now) ?? false,
-    }));
-    const after = { ...workspace, ...workspace.clone.policy() };
-    const released = (await endClaims(after, isIts)).filter(isIts).map((claim) => claim.path);
-    // An agent that is made later under the same id must not inherit them.
-    await store.allowances.update((state) => ({
-      state: state.allowances.some(isIts)
-        ? { ...state, allowances: state.allowances.filter((one) => !isIts(one)) }
-        : undefined,
-      result: undefined,
-    }));
-    for (const task of tasks)
-      await alterTask(after, task.id, { assignee: '' }, undefined, { isTold: (reader) => reader !== id });
-    const halts = await store.reviews.update((ledger) => ({
-      state: { ...ledger, attempts: ledger.attempts.filter((one) => !isIts(one)) },
-      result: ledger.attempts.filter((one) => isIts(one) && one.haltedAt).map(({ branch }) => branch),
-    }));
-    const worktrees = bound.map((worktree) => {
-      writeBinding(worktree.gitDir, undefined);
-      return {
-        path: worktree.root,
-        kept: isRunning ? 'its agent is still running' : removeWorktree(workspace, worktree),
-      };
-    });
-    return { ok: true, id, released, freed: tasks.map((task) => task.id), halts, worktrees, notices };
+  const notices = entry(policy.agents, id) ? [await undeclare(workspace, id)] : [];
+  const isRunning = await store.agents.update((registry, now) => ({
+    state: { ...registry, agents: registry.agents.filter((one) => one.id !== id) },
+    result: record?.runTokens?.some(({ expiresAt }) => Date.parse(expiresAt) > now) ?? false,
+  }));
+  const after = { ...workspace, ...workspace.clone.policy() };
+  const released = (await endClaims(after, isIts)).filter(isIts).map((claim) => claim.path);
+  // An agent that is made later under the same id must not inherit them.
+  await store.allowances.update((state) => ({
+    state: state.allowances.some(isIts)
+      ? { ...state, allowances: state.allowances.filter((one) => !isIts(one)) }
+      : undefined,
+    result: undefined,
+  }));
+  for (const task of tasks)
+    await alterTask(after, task.id, { assignee: '' }, undefined, { isTold: (reader) => reader !== id });
+  const halts = await store.reviews.update((ledger) => ({
+    state: { ...ledger, attempts: ledger.attempts.filter((one) => !isIts(one)) },
+    result: ledger.attempts.filter((one) => isIts(one) && one.haltedAt).map(({ branch }) => branch),
+  }));
+  const worktrees = bound.map((worktree) => {
+    writeBinding(worktree.gitDir, undefined);
+    return {
+      path: worktree.root,
+      kept: isRunning ? 'its agent is still running' : removeWorktree(workspace, worktree),
+    };
   });
+  return { ok: true, id, released, freed: tasks.map((task) => task.id), halts, worktrees, notices };
 }

@@ -1,5 +1,4 @@
 import { MINUTE } from '../../core/answers/duration.js';
-import { badArgument } from '../../core/answers/failure.js';
 import { wasKilled } from '../../core/person/dead-agents.js';
 import type { Agent } from '../../core/team/agents.js';
 import type { Workspace } from '../workspace.js';
@@ -14,7 +13,6 @@ export interface AgentStatus extends Agent {
 }
 
 export async function listAgents(workspace: Workspace, minutes = INACTIVE_MINUTES): Promise<AgentStatus[]> {
-  if (!(minutes > 0)) throw badArgument('minutes', `must be more than 0, not ${minutes}`);
   const agents = await listTeam(workspace);
   const lastSeenOf = await workspace.store.presence.read();
   const now = await workspace.store.now();

@@ -1,13 +1,13 @@
-import { checkChoice } from '../../core/answers/arguments.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { withArchived } from '../../core/records/archive.js';
+import { actorName } from '../../core/team/identity.js';
 import { mayHaveArchive } from '../../core/teamwork/archiving.js';
 import { CONTEXT_SECTIONS, type ContextEntry, type ContextSection } from '../../core/teamwork/context.js';
 import { type ContextOutcome, type ContextWrite, contextKey, writeEntry } from '../../core/teamwork/context-rules.js';
 import { archived } from '../../store/archive.js';
 import type { StoreData } from '../../store/store.js';
 import { audit } from '../audit.js';
-import { asMember } from '../team/member.js';
+import type { Member } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
 
 export interface ListedEntry extends ContextEntry {
@@ -34,7 +34,6 @@ export async function findContext(
   filter: ContextFilter = {},
   whole = false,
 ): Promise<ListedEntry[]> {
-  if (filter.section !== undefined) checkChoice('section', filter.section, CONTEXT_SECTIONS);
   const key = filter.key && contextKey(filter.key);
   const found: ListedEntry[] = [];
   for (const section of filter.section ? [filter.section] : CONTEXT_SECTIONS) {
@@ -44,24 +43,24 @@ export async function findContext(
   return found;
 }
 
-export function getContext(workspace: Workspace, filter?: ContextFilter): Promise<Outcome<{ entries: ListedEntry[] }>> {
-  return asMember(workspace, 'read the context', async () => ({
+export async function getContext(
+  workspace: Workspace,
+  filter?: ContextFilter,
+): Promise<Outcome<{ entries: ListedEntry[] }>> {
+  return {
     ok: true,
     entries: await findContext(workspace, filter, true),
-  }));
+  };
 }
 
 /** A write that is based on an old version is refused, with the `current` entry. */
-export async function setContext(workspace: Workspace, write: ContextWrite): Promise<ContextOutcome> {
+export async function setContext(workspace: Workspace, actor: Member, write: ContextWrite): Promise<ContextOutcome> {
   const { store, shell } = workspace;
-  checkChoice('section', write.section, CONTEXT_SECTIONS);
-  return asMember(workspace, 'set the context', async ({ name, actor }) => {
-    const key = contextKey(write.key);
-    const known = key ? (await entriesIn(store, write.section, key)).filter((entry) => entry.key === key) : [];
-    const outcome = await store.context[write.section].update(({ entries }, now) =>
-      writeEntry({ entries: withArchived(entries, known, keyOf) }, write, { author: name, now, shell }),
-    );
-    if (outcome.ok) await audit(workspace, actor, { action: 'set the context', subjects: [write.section] });
-    return outcome;
-  });
+  const key = contextKey(write.key);
+  const known = key ? (await entriesIn(store, write.section, key)).filter((entry) => entry.key === key) : [];
+  const outcome = await store.context[write.section].update(({ entries }, now) =>
+    writeEntry({ entries: withArchived(entries, known, keyOf) }, write, { author: actorName(actor), now, shell }),
+  );
+  if (outcome.ok) await audit(workspace, actor, { action: 'set the context', subjects: [write.section] });
+  return outcome;
 }

@@ -1,6 +1,7 @@
-import { checkChoice, checkText } from '../../core/answers/arguments.js';
+import { checkText } from '../../core/answers/arguments.js';
 import type { Outcome } from '../../core/answers/violation.js';
 import { PRODUCT_SENDER } from '../../core/mail/messages.js';
+import { actorName } from '../../core/team/identity.js';
 import {
   addTask,
   changeTask,
@@ -10,24 +11,22 @@ import {
   type TaskFacts,
   unlandedViolation,
 } from '../../core/teamwork/task-rules.js';
-import { isFinished, TASK_STATUSES, type Task, type TaskStatus, waitsOn } from '../../core/teamwork/tasks.js';
+import { isFinished, type Task, type TaskStatus, waitsOn } from '../../core/teamwork/tasks.js';
 import { audit } from '../audit.js';
 import { followEvents } from '../handoff/records.js';
+import { findAgent } from '../team/agents.js';
 import { listTeam } from '../team/caller.js';
-import { asMember } from '../team/member.js';
+import type { Member } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
 import { readTasks, updateTasks } from './archived-tasks.js';
 import type { TaskResult } from './task-news.js';
 import { tellOfTask } from './task-news.js';
 
-export type TaskUpdate = TaskChange;
-
 /** Gives the ids of the team. */
 async function checkAssignee(workspace: Workspace, assignee?: string): Promise<string[]> {
   const agents = await listTeam(workspace);
   const ids = agents.map(({ id }) => id);
-  // Loaded only for its error, since hooks make tasks too.
-  if (assignee && !ids.includes(assignee)) (await import('../team/agents.js')).findAgent(agents, assignee, 'assignee');
+  if (assignee) findAgent(agents, assignee, 'assignee');
   return ids;
 }
 
@@ -52,7 +51,7 @@ export async function openTask(workspace: Workspace, fields: NewTask, by = PRODU
 export async function alterTask(
   workspace: Workspace,
   id: string,
-  change: TaskUpdate,
+  change: TaskChange,
   by = PRODUCT_SENDER,
   { isTold, work }: { isTold?: (agentId: string) => boolean; work?: TaskFacts['work'] } = {},
 ): Promise<Outcome<TaskResult>> {
@@ -72,12 +71,10 @@ export async function alterTask(
   return { ok: true, task, ...(warnings.length > 0 && { warnings }) };
 }
 
-export function createTask(workspace: Workspace, fields: NewTask): Promise<Outcome<TaskResult>> {
-  return asMember(workspace, 'create a task', async ({ name, actor }) => {
-    const result = await openTask(workspace, fields, name);
-    await audit(workspace, actor, { action: 'create a task', subjects: [result.task.id] });
-    return { ok: true, ...result };
-  });
+export async function createTask(workspace: Workspace, actor: Member, fields: NewTask): Promise<Outcome<TaskResult>> {
+  const result = await openTask(workspace, fields, actorName(actor));
+  await audit(workspace, actor, { action: 'create a task', subjects: [result.task.id] });
+  return { ok: true, ...result };
 }
 
 export interface TaskFilter {
@@ -98,7 +95,6 @@ export async function findTasks(
   { store }: Workspace,
   { id, status, assignee }: TaskFilter = {},
 ): Promise<ListedTask[]> {
-  if (status !== undefined) checkChoice('status', status, [...TASK_STATUSES, 'all']);
   const mayBeArchived = status === 'all' || status === 'done' || status === 'cancelled';
   const state = await readTasks(store, id ? [id] : mayBeArchived ? 'all' : []);
   const wanted = (task: Task): boolean =>
@@ -109,11 +105,9 @@ export async function findTasks(
   return found.map((task) => ({ ...task, waitsOn: waiting(task) }));
 }
 
-export function listTasks(workspace: Workspace, filter?: TaskFilter): Promise<Outcome<{ tasks: ListedTask[] }>> {
-  return asMember(workspace, 'list tasks', async () => {
-    const tasks = await findTasks(workspace, filter);
-    // An agent that is gone may still have tasks, but a name that is mistyped must not pass for one with none.
-    if (tasks.length === 0) await checkAssignee(workspace, filter?.assignee);
-    return { ok: true, tasks };
-  });
+export async function listTasks(workspace: Workspace, filter?: TaskFilter): Promise<Outcome<{ tasks: ListedTask[] }>> {
+  const tasks = await findTasks(workspace, filter);
+  // An agent that is gone may still have tasks, but a name that is mistyped must not pass for one with none.
+  if (tasks.length === 0) await checkAssignee(workspace, filter?.assignee);
+  return { ok: true, tasks };
 }

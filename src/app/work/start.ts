@@ -25,7 +25,7 @@ import { audit } from '../audit.js';
 import { editFacts } from '../claims/edits.js';
 import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
 import { followEvents, recordEvent } from '../handoff/records.js';
-import { type AgentActor, asAgent } from '../team/caller.js';
+import type { AgentActor } from '../team/caller.js';
 import { alterTask, findTasks, openTask } from '../teamwork/tasks.js';
 import type { Workspace } from '../workspace.js';
 import { freshBase } from './base.js';
@@ -125,6 +125,7 @@ async function taskNamed(workspace: Workspace, agentId: string, typed: string): 
 
 export async function startTask(
   workspace: Workspace,
+  actor: AgentActor,
   task: string,
   { on, ...controls }: StartOptions = {},
 ): Promise<Outcome<Started>> {
@@ -133,59 +134,55 @@ export async function startTask(
   checkText('task', task, 'titleBytes');
   const typed = task.trim();
   if (typed === '') throw badArgument('task', 'is empty');
-  return asAgent<Started>(workspace, 'start a task', async (actor) => {
-    const { id: agentId } = actor.agent;
-    const { base: fetched, notices } = await freshBase(workspace, controls);
-    const base = { ...fetched, commit: withUnlandedSetup(workspace, fetched) };
-    await watchBase(workspace);
-    const known = await taskNamed(workspace, agentId, typed);
-    const own = known && (await branchToResume(workspace, known, base));
-    notices.push(...(await checkLeaving(workspace, actor, base, own?.name)));
-    const point =
-      own ?? (await (on === undefined ? startingPoint(workspace, agentId, known, base) : namedTarget(workspace, on)));
+  const { id: agentId } = actor.agent;
+  const { base: fetched, notices } = await freshBase(workspace, controls);
+  const base = { ...fetched, commit: withUnlandedSetup(workspace, fetched) };
+  await watchBase(workspace);
+  const known = await taskNamed(workspace, agentId, typed);
+  const own = known && (await branchToResume(workspace, known, base));
+  notices.push(...(await checkLeaving(workspace, actor, base, own?.name)));
+  const point =
+    own ?? (await (on === undefined ? startingPoint(workspace, agentId, known, base) : namedTarget(workspace, on)));
 
-    const { id } = known ?? (await openTask(workspace, { title: typed, assignee: agentId }, agentId)).task;
-    const taken = await alterTask(workspace, id, { take: true }, agentId);
-    await audit(workspace, actor, {
-      action: 'start a task',
-      subjects: [id],
-      violations: taken.ok ? [] : taken.violations,
-    });
-    if (!taken.ok) return taken;
-    const branch = own?.name ?? branchFor(taken.task, agentId);
-    const left = resolveName(repository, 'HEAD');
-    await switchBranch(repository, branch, point.commit);
-    notices.push(...(await followSubmodules(repository, left)));
-    excludeCopies(repository);
-    noteAgent(repository, agentId);
-
-    const unpushed =
-      point === base && base.remote ? commitsAhead(repository, `refs/heads/${base.branch}`, base.commit) : 0;
-    if (unpushed > 0) {
-      notices.push(
-        `\`${base.branch}\` has ${counted(unpushed, 'commit')} that neither \`${base.name}\` nor this branch has. If you need that, ask the person to push it`,
-      );
-    }
-    if (own && on !== undefined)
-      notices.push(`${id} has its branch already. To build it on another: \`comunicate sync --on ${shellWord(on)}\``);
-    const started = await recordEvent(workspace, id, {
-      event: 'started',
-      by: agentId,
-      branch,
-      ...(!own && { commit: point.commit }),
-    });
-    await followEvents(workspace);
-    await removeLandedBranches(workspace, fetched);
-    if (known?.stage === 'reverted')
-      notices.push(
-        `the earlier work of ${id} was reverted, so this branch lacks it: see \`comunicate task show ${id}\``,
-      );
-    return {
-      ok: true,
-      task: started ?? taken.task,
-      branch,
-      from: own ? undefined : point.name,
-      notices: [...notices, ...(taken.warnings ?? [])],
-    };
+  const { id } = known ?? (await openTask(workspace, { title: typed, assignee: agentId }, agentId)).task;
+  const taken = await alterTask(workspace, id, { take: true }, agentId);
+  await audit(workspace, actor, {
+    action: 'start a task',
+    subjects: [id],
+    violations: taken.ok ? [] : taken.violations,
   });
+  if (!taken.ok) return taken;
+  const branch = own?.name ?? branchFor(taken.task, agentId);
+  const left = resolveName(repository, 'HEAD');
+  await switchBranch(repository, branch, point.commit);
+  notices.push(...(await followSubmodules(repository, left)));
+  excludeCopies(repository);
+  noteAgent(repository, agentId);
+
+  const unpushed =
+    point === base && base.remote ? commitsAhead(repository, `refs/heads/${base.branch}`, base.commit) : 0;
+  if (unpushed > 0) {
+    notices.push(
+      `\`${base.branch}\` has ${counted(unpushed, 'commit')} that neither \`${base.name}\` nor this branch has. If you need that, ask the person to push it`,
+    );
+  }
+  if (own && on !== undefined)
+    notices.push(`${id} has its branch already. To build it on another: \`comunicate sync --on ${shellWord(on)}\``);
+  const started = await recordEvent(workspace, id, {
+    event: 'started',
+    by: agentId,
+    branch,
+    ...(!own && { commit: point.commit }),
+  });
+  await followEvents(workspace);
+  await removeLandedBranches(workspace, fetched);
+  if (known?.stage === 'reverted')
+    notices.push(`the earlier work of ${id} was reverted, so this branch lacks it: see \`comunicate task show ${id}\``);
+  return {
+    ok: true,
+    task: started ?? taken.task,
+    branch,
+    from: own ? undefined : point.name,
+    notices: [...notices, ...(taken.warnings ?? [])],
+  };
 }

@@ -1,6 +1,7 @@
 // Where a task's work is, for when somebody finishes or withdraws it by hand.
 
 import type { Outcome } from '../../core/answers/violation.js';
+import { actorName } from '../../core/team/identity.js';
 import type { TaskChange } from '../../core/teamwork/task-rules.js';
 import { findTask, type TaskFacts } from '../../core/teamwork/task-rules.js';
 import { isFinished, type Task, taskOfBranch } from '../../core/teamwork/tasks.js';
@@ -13,7 +14,7 @@ import { lastAgentIn } from '../../system/work/notes.js';
 import { audit } from '../audit.js';
 import { contentsOf, destinationOf, recordOf } from '../handoff/carried.js';
 import { readHandoffs } from '../handoff/open-handoffs.js';
-import { asMember } from '../team/member.js';
+import type { Member } from '../team/member.js';
 import { readTasks } from '../teamwork/archived-tasks.js';
 import type { TaskResult } from '../teamwork/task-news.js';
 import { alterTask } from '../teamwork/tasks.js';
@@ -87,12 +88,15 @@ async function workOfTask(workspace: Workspace, typed: string): Promise<TaskFact
 }
 
 /** Whether a task may be finished depends on its branch. */
-export function updateTask(workspace: Workspace, id: string, update: TaskChange): Promise<Outcome<TaskResult>> {
-  return asMember(workspace, 'update a task', async ({ name, actor }) => {
-    const finishes = update.status === 'done' || update.status === 'cancelled';
-    const work = finishes ? await workOfTask(workspace, id) : undefined;
-    const outcome = await alterTask(workspace, id, update, name, { work });
-    if (outcome.ok) await audit(workspace, actor, { action: 'update a task', subjects: [outcome.task.id] });
-    return outcome;
-  });
+export async function updateTask(
+  workspace: Workspace,
+  actor: Member,
+  id: string,
+  update: TaskChange,
+): Promise<Outcome<TaskResult>> {
+  const finishes = update.status === 'done' || update.status === 'cancelled';
+  const work = finishes ? await workOfTask(workspace, id) : undefined;
+  const outcome = await alterTask(workspace, id, update, actorName(actor), { work });
+  if (outcome.ok) await audit(workspace, actor, { action: 'update a task', subjects: [outcome.task.id] });
+  return outcome;
 }

@@ -1,6 +1,8 @@
 import type { Command } from 'commander';
 import type { LandReport } from '../../app/land/landing.js';
+import { callPerson } from '../../app/status/tick.js';
 import type { Workspace } from '../../app/workspace.js';
+import { forCall } from '../../app/workspace.js';
 import { usage } from '../../core/answers/failure.js';
 import { conflicts, start, sync } from '../../operations/branches.js';
 import { land } from '../../operations/delivery.js';
@@ -21,11 +23,12 @@ async function watch(workspace: Workspace, asJson: boolean): Promise<Reply> {
   const refusal = await watchQueue(workspace, {
     signal: stopSignal(),
     onProgress,
-    onReport(report) {
+    async onReport(report) {
       const { landed, returned, held, waiting, stopped, notices } = report;
       const gist = JSON.stringify([landed, returned, held, waiting, stopped?.summary]);
       if (landed.length + returned.length + held.length + waiting.length === 0) last = gist;
       say({ json: report, text: landText(report, workspace.shell), notices }, gist);
+      await callPerson(forCall(workspace));
     },
     onFailure: (failure) => say(failed(failure, workspace), failure.message),
   });

@@ -9,7 +9,7 @@ import { usage } from '../../core/answers/failure.js';
 import { tidyPath } from '../../core/paths/paths.js';
 import { isGlob } from '../../core/paths/patterns.js';
 import { identityViolation } from '../../core/team/identity.js';
-import { removeAgent } from '../../operations/person.js';
+import { removeAgent } from '../../operations/setup.js';
 import * as team from '../../operations/team.js';
 import { actorText } from '../../text/refusal.js';
 import { removedText } from '../../text/setup.js';

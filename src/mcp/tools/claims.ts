@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { canEdit, claim, release, renew } from '../../operations/claims.js';
+import { release, renew } from '../../operations/claims.js';
+import { canEdit, claim } from '../../operations/gates.js';
 import { perform } from '../../operations/perform.js';
 import { secondsToWait, whileConnected } from '../long-work.js';
 import { partOfPage } from '../paging.js';

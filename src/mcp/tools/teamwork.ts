@@ -2,10 +2,11 @@
 import { z } from 'zod';
 import { isPeek } from '../../app/mail/inbox.js';
 import { clipped } from '../../core/answers/arguments.js';
+import { updateTask } from '../../operations/branches.js';
 import { clearRead, inbox, send, unreadCount, waitForMessages } from '../../operations/mail.js';
 import { perform } from '../../operations/perform.js';
 import { briefing } from '../../operations/person.js';
-import { createTask, getContext, listTasks, setContext, updateTask } from '../../operations/tasks.js';
+import { createTask, getContext, listTasks, setContext } from '../../operations/tasks.js';
 import { secondsToWait, whileConnected } from '../long-work.js';
 import { offset, paged } from '../paging.js';
 import { defineTool } from '../tool.js';
