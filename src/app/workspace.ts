@@ -12,7 +12,7 @@ import { findRepository, type Repository } from '../system/git/repository.js';
 import { callerShell } from '../system/program.js';
 
 /** Who calls, from where and through which door. Nothing in it depends on the policy or the store being sound. */
-export interface Visit {
+export interface CallContext {
   repository: Repository;
   /** The folder that relative paths start from. */
   cwd: string;
@@ -23,7 +23,7 @@ export interface Visit {
 }
 
 /** What every use case works on. */
-export interface Workspace extends Visit, PolicyInForce {
+export interface Workspace extends CallContext, PolicyInForce {
   store: Store;
   /** The folder of decision records, when a flag names it. */
   adrDirectory?: string;
@@ -33,7 +33,7 @@ export interface Workspace extends Visit, PolicyInForce {
   isRemote?: boolean;
 }
 
-export interface VisitOptions {
+export interface CallContextOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   door: Door;
@@ -42,7 +42,13 @@ export interface VisitOptions {
   repository?: Repository;
 }
 
-export function beginVisit({ cwd, env, door, terminal, repository = findRepository(cwd, env) }: VisitOptions): Visit {
+export function callContext({
+  cwd,
+  env,
+  door,
+  terminal,
+  repository = findRepository(cwd, env),
+}: CallContextOptions): CallContext {
   const evidence: Evidence = {
     ...evidenceIn(env, terminal?.stderr ?? false),
     binding: readBinding(repository.gitDir),
@@ -56,12 +62,12 @@ export function beginVisit({ cwd, env, door, terminal, repository = findReposito
 }
 
 /** The caller closes `store` when it is done. */
-export async function enterWorkspace(visit: Visit): Promise<Workspace> {
+export async function enterWorkspace(visit: CallContext): Promise<Workspace> {
   const { policy, origin } = visit.clone.policy();
   return { ...visit, policy, origin, store: await openStore(visit.repository, policy.store, origin !== undefined) };
 }
 
-export async function within<T>(visit: Visit, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+export async function within<T>(visit: CallContext, work: (workspace: Workspace) => Promise<T>): Promise<T> {
   const workspace = await enterWorkspace(visit);
   return work(workspace).finally(() => workspace.store.close());
 }

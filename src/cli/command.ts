@@ -3,7 +3,7 @@
 import type { Command } from 'commander';
 import { standingNotices } from '../app/status/notices.js';
 import { tick } from '../app/status/tick.js';
-import { beginVisit, enterWorkspace, type Visit, type Workspace } from '../app/workspace.js';
+import { type CallContext, callContext, enterWorkspace, type Workspace } from '../app/workspace.js';
 import { asFailure, usage, withArgumentName } from '../core/answers/failure.js';
 import { checkLimit } from '../core/answers/limits.js';
 import type { Outcome, Violation } from '../core/answers/violation.js';
@@ -34,7 +34,7 @@ type Lines = (string | false | null | undefined)[];
 export interface Call<Options> {
   args: string[];
   options: Options & { json?: boolean };
-  visit(): Visit;
+  visit(): CallContext;
   /** Opened on first use, and closed when the command ends. */
   workspace(): Promise<Workspace>;
   /** Runs an operation on what was typed, with `input` laid over it. By default it runs in the workspace. */
@@ -112,13 +112,13 @@ export function answer<T>(outcome: Outcome<T>, action: string, describe: (done: 
   };
 }
 
-export function failed(error: unknown, visit?: Visit): Reply {
+export function failed(error: unknown, visit?: CallContext): Reply {
   const failure = asFailure(error);
   const { kind, message, help } = failure;
   return { json: { error: { kind, message, help } }, complaint: failureText(failure, visit?.shell), code: EXIT[kind] };
 }
 
-export function print(reply: Reply, asJson: boolean, visit?: Visit): void {
+export function print(reply: Reply, asJson: boolean, visit?: CallContext): void {
   for (const notice of reply.notices ?? []) console.error(noticeText(notice, visit?.shell));
   if (asJson && reply.json !== undefined) {
     // JSON leaves these controls as they are, and a terminal would obey them.
@@ -171,7 +171,7 @@ async function typedInput(command: Command, operation: Operation): Promise<objec
 /** Help must print even where the policy cannot be read. */
 function policyForHelp(): Policy {
   try {
-    return beginVisit({ cwd: process.cwd(), env: process.env, door: 'cli' }).clone.policy().policy;
+    return callContext({ cwd: process.cwd(), env: process.env, door: 'cli' }).clone.policy().policy;
   } catch {
     return DEFAULT_POLICY;
   }
@@ -180,14 +180,14 @@ function policyForHelp(): Policy {
 async function execute<Options>(spec: CommandSpec<Options>, command: Command): Promise<void> {
   const { args } = command;
   const options = command.optsWithGlobals() as Call<Options>['options'];
-  let visit: Visit | undefined;
+  let visit: CallContext | undefined;
   let workspace: Workspace | undefined;
   const terminal = { stdin: process.stdin.isTTY === true, stderr: process.stderr.isTTY === true };
   const open = async (): Promise<Workspace> => (workspace ??= await enterWorkspace(call.visit()));
   const call: Call<Options> = {
     args,
     options,
-    visit: () => (visit ??= beginVisit({ cwd: process.cwd(), env: process.env, door: 'cli', terminal })),
+    visit: () => (visit ??= callContext({ cwd: process.cwd(), env: process.env, door: 'cli', terminal })),
     async workspace() {
       if (!workspace) await tick(await open());
       return open();

@@ -1,7 +1,7 @@
 // `setup` at a terminal: shows the plan, and lets the person change it before they accept it.
 import { intro, isCancel, log, multiselect, note, outro, select, text } from '@clack/prompts';
 import { type Planned, planSetup } from '../app/setup/plan.js';
-import type { Visit } from '../app/workspace.js';
+import type { CallContext } from '../app/workspace.js';
 import { asFailure } from '../core/answers/failure.js';
 import { CLIENTS } from '../core/clients/index.js';
 import type { Choices, OptionalPart } from '../core/setup/proposal.js';
@@ -69,7 +69,7 @@ async function nextStep(planned: Planned, choices: Choices): Promise<string> {
 }
 
 /** Gives the plan that was accepted, if one was. */
-export async function askForPlan(visit: Visit, given: Choices): Promise<Planned | undefined> {
+export async function askForPlan(visit: CallContext, given: Choices): Promise<Planned | undefined> {
   let [choices, planned] = [given, await planSetup(visit, given)];
   intro('comunicate setup', ON_STDERR);
   for (let isNew = true; ; ) {

@@ -3,11 +3,11 @@ import { LAND_METHODS } from '../core/land/settings.js';
 import { commandWords, oneOrMore, patterns } from './config-values.js';
 
 const LONGEST_CHECK_MINUTES = 7 * 24 * 60;
-const command = commandWords.describe('The program and its arguments, run without a shell');
+const plainCommand = commandWords.describe('The program and its arguments, run without a shell');
 
 export const landSchema = z
   .strictObject({
-    checks: oneOrMore(z.strictObject({ name: z.string().min(1).optional(), command })).describe(
+    checks: oneOrMore(z.strictObject({ name: z.string().min(1).optional(), command: plainCommand })).describe(
       'What must pass on the merged result before it becomes the base',
     ),
     method: z.enum(LAND_METHODS),
@@ -16,7 +16,7 @@ export const landSchema = z
       .positive()
       .max(LONGEST_CHECK_MINUTES)
       .describe('For the setup and checks of one candidate'),
-    regenerate: oneOrMore(z.strictObject({ paths: patterns, command })).describe(
+    regenerate: oneOrMore(z.strictObject({ paths: patterns, command: plainCommand })).describe(
       'Generated files, where a conflict is settled by running the command',
     ),
     keep: patterns.describe('Build caches that may stay in the checkout from one candidate to the next'),

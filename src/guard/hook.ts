@@ -1,7 +1,7 @@
 import { guardToolCall, type ToolVerdict } from '../app/clients/guard.js';
 import { withSettingRead } from '../app/clients/hooks-on.js';
-import { guardVisit } from '../app/clients/visit.js';
-import { type Visit, within } from '../app/workspace.js';
+import { guardContext } from '../app/clients/visit.js';
+import { type CallContext, within } from '../app/workspace.js';
 import { asFailure } from '../core/answers/failure.js';
 import type { Answer, Client } from '../core/clients/client.js';
 import { type HookPayload, parsePayload } from '../formats/clients/payload.js';
@@ -16,7 +16,7 @@ const MAX_CONTEXT = 9500;
 function verdictAnswer(
   { actor, violations, warnings, advice = [] }: ToolVerdict,
   tool: string,
-  { shell }: Visit,
+  { shell }: CallContext,
 ): Answer {
   if (violations.length > 0) {
     const text = refusalText(`${actorText(actor)} cannot make this \`${tool}\` call`, violations);
@@ -28,7 +28,7 @@ function verdictAnswer(
   return { context: [...warned, ...advice.map((line) => noticeText(line, shell))].join('\n') };
 }
 
-async function decide(client: Client, payload: HookPayload, visit: Visit): Promise<Answer> {
+async function decide(client: Client, payload: HookPayload, visit: CallContext): Promise<Answer> {
   const { moment, tool, folders, sender } = payload;
   if (tool) {
     const call = client.turnsGitHooksOff ? withSettingRead(visit.repository, tool) : tool;
@@ -54,7 +54,7 @@ export function printed(document: object | undefined): string {
 export async function answerHook(client: Client, input: string): Promise<string> {
   const payload = parsePayload(input, client, process.env);
   const { event, moment, sender } = payload;
-  const visit = moment && guardVisit(client, payload, process.cwd(), process.env);
+  const visit = moment && guardContext(client, payload, process.cwd(), process.env);
   const { deny, context } = visit ? await decide(client, payload, visit) : ({} as Answer);
   const answer = { deny, context: context?.slice(0, MAX_CONTEXT) || undefined };
   return printed((moment === 'before-tool' ? client : sender).answer(answer, event, moment));
@@ -64,6 +64,6 @@ export async function answerHook(client: Client, input: string): Promise<string>
 export async function answerWaker(client: Client, input: string): Promise<string | undefined> {
   const payload = parsePayload(input, client, process.env);
   const idle = payload.sender.idleProcess?.(process.env, payload.session);
-  const visit = idle && !payload.isSubagent && guardVisit(client, payload, process.cwd(), process.env);
+  const visit = idle && !payload.isSubagent && guardContext(client, payload, process.cwd(), process.env);
   return visit ? within(visit, (workspace) => reasonToWake(workspace, idle)) : undefined;
 }

@@ -1,5 +1,5 @@
 import { guardShimmed } from '../app/clients/shim.js';
-import { beginVisit, within } from '../app/workspace.js';
+import { callContext, within } from '../app/workspace.js';
 import { undecided } from '../core/answers/failure.js';
 import { repositoriesAround } from '../system/clients/surroundings.js';
 import { actorText, refusalText } from '../text/refusal.js';
@@ -9,7 +9,7 @@ import { writeAll } from './streams.js';
 export async function answerShim([root = '', agentId, ...command]: string[]): Promise<number> {
   const [repository] = repositoriesAround(root, process.env);
   if (!repository) throw undecided(`the repository \`${root}\` is gone`);
-  const visit = beginVisit({ cwd: repository.root, env: process.env, door: 'guard', repository });
+  const visit = callContext({ cwd: repository.root, env: process.env, door: 'guard', repository });
   visit.evidence = { binding: agentId };
   const { actor, violations } = await within(visit, (workspace) => guardShimmed(workspace, command, process.cwd()));
   if (violations.length === 0) return 0;

@@ -5,7 +5,7 @@ import { guardPush } from '../app/gates/push.js';
 import type { Verdict } from '../app/gates/verdict.js';
 import { callPerson } from '../app/status/tick.js';
 import type { Workspace } from '../app/workspace.js';
-import { beginVisit, type Visit, within } from '../app/workspace.js';
+import { type CallContext, callContext, within } from '../app/workspace.js';
 import { counted } from '../core/answers/duration.js';
 import { asFailure } from '../core/answers/failure.js';
 import { actorName, isPerson } from '../core/team/identity.js';
@@ -31,10 +31,10 @@ function say(text: string): void {
   console.error(text);
 }
 
-function visitOf(ignoreCase?: boolean): Visit {
+function contextOf(ignoreCase?: boolean): CallContext {
   const [cwd, env] = [realpathSync.native('.'), process.env];
   const repository = repositoryAt({ root: cwd, env }, realpathSync.native(gitDir), ignoreCase);
-  const visit = beginVisit({ cwd, env, door: 'hook', terminal: { stdin: false, stderr: isTerminal }, repository });
+  const visit = callContext({ cwd, env, door: 'hook', terminal: { stdin: false, stderr: isTerminal }, repository });
   if (!env.GIT_PREFIX) return visit;
   // Git was called in a subfolder, or with `-C` from anywhere, and a remedy must run in both cases.
   return { ...visit, shell: Object.assign(visit.shell, { root: withSlashes(cwd) }) };
@@ -42,7 +42,7 @@ function visitOf(ignoreCase?: boolean): Visit {
 
 function report(
   { actor, allowed, violations, notices }: Verdict,
-  { shell }: Visit,
+  { shell }: CallContext,
   verb: string,
   noun: string,
 ): boolean {
@@ -57,7 +57,7 @@ function report(
 }
 
 /** "Could not decide" refuses an agent, and only warns a person. */
-function reportFailure(error: unknown, visit: Visit): boolean {
+function reportFailure(error: unknown, visit: CallContext): boolean {
   say(failureText(asFailure(error), visit.shell));
   const passes = isPerson(visit.evidence);
   if (passes) say('  you are not an agent, so git goes on');
@@ -65,7 +65,10 @@ function reportFailure(error: unknown, visit: Visit): boolean {
 }
 
 /** A refusal may have halted a review, or asked for an approval. */
-function decide<Found extends Verdict>(visit: Visit, gate: (workspace: Workspace) => Promise<Found>): Promise<Found> {
+function decide<Found extends Verdict>(
+  visit: CallContext,
+  gate: (workspace: Workspace) => Promise<Found>,
+): Promise<Found> {
   return within(visit, async (workspace) => {
     const verdict = await gate(workspace);
     if (verdict.violations.length > 0) await callPerson(workspace);
@@ -75,7 +78,7 @@ function decide<Found extends Verdict>(visit: Visit, gate: (workspace: Workspace
 
 async function commit(input: string): Promise<boolean> {
   const { ignoreCase, staged } = parseCommitFacts(input);
-  const visit = visitOf(ignoreCase);
+  const visit = contextOf(ignoreCase);
   const options = { canRestage: event === 'pre-commit' };
   let pending = { ...staged, actor: actorName({ kind: 'person' }) };
   try {
@@ -90,7 +93,7 @@ async function commit(input: string): Promise<boolean> {
 }
 
 async function push(input: string): Promise<boolean> {
-  const visit = visitOf();
+  const visit = contextOf();
   const verdict = await decide(visit, (workspace) => guardPush(workspace, argument, parsePushedRefs(input)));
   return report(verdict, visit, 'push', 'ref');
 }
@@ -100,7 +103,7 @@ async function main(): Promise<void> {
   // Should the process run out of work before it has decided, that must not read as a pass.
   process.exitCode = 70;
   const passes = await (event === 'pre-push' ? push : commit)(readFileSync(0, 'utf8')).catch((error) =>
-    reportFailure(error, visitOf()),
+    reportFailure(error, contextOf()),
   );
   process.exitCode = passes ? 0 : REFUSED;
   // With no output to flush, Node's orderly shutdown would only make git wait.

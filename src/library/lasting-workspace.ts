@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { beginVisit, enterWorkspace, forCall, type Visit, type Workspace } from '../app/workspace.js';
+import { type CallContext, callContext, enterWorkspace, forCall, type Workspace } from '../app/workspace.js';
 import { usage } from '../core/answers/failure.js';
 import type { Evidence } from '../core/team/identity.js';
 import { readBinding } from '../system/binding.js';
@@ -13,13 +13,13 @@ export interface Place {
 
 /** A workspace that lasts for many calls. Its store is opened when first needed, so that `init` and `doctor` need none. */
 export class LastingWorkspace {
-  private readonly start: Visit;
+  private readonly start: CallContext;
   private opened?: Promise<Workspace>;
   private closed = false;
 
   constructor({ cwd = process.cwd(), env = process.env }: Place) {
     const terminal = { stdin: false, stderr: process.stderr.isTTY === true };
-    this.start = beginVisit({ cwd, env: { ...env }, door: 'library', terminal });
+    this.start = callContext({ cwd, env: { ...env }, door: 'library', terminal });
   }
 
   async workspace(evidence?: Evidence): Promise<Workspace> {
@@ -32,7 +32,7 @@ export class LastingWorkspace {
   }
 
   /** For set-up, which may leave the policy naming another store. */
-  async setUp<T>(evidence: Evidence, work: (visit: Visit) => Promise<T>): Promise<T> {
+  async setUp<T>(evidence: Evidence, work: (visit: CallContext) => Promise<T>): Promise<T> {
     const { repository, clone, evidence: own } = this.start;
     if (this.closed) throw usage('this workspace is closed');
     const result = await work({

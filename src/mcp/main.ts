@@ -1,7 +1,7 @@
 // The MCP server on stdio. Stdout carries only the protocol.
 import { parseArgs } from 'node:util';
 import { decisionsOnDisk } from '../app/decisions/on-disk.js';
-import { beginVisit, enterWorkspace, type Workspace } from '../app/workspace.js';
+import { callContext, enterWorkspace, type Workspace } from '../app/workspace.js';
 import { quoted } from '../core/answers/arguments.js';
 import { asFailure, usage } from '../core/answers/failure.js';
 import { CALL_SECONDS } from '../core/answers/limits.js';
@@ -46,9 +46,9 @@ function isRoleOnly(typed = 'all'): boolean {
 
 /** A store that cannot be read ends the server before it serves. */
 async function open(folder: string, adrDirectory?: string): Promise<Workspace> {
-  const { repository } = beginVisit({ cwd: folder, env: process.env, door: 'mcp' });
+  const { repository } = callContext({ cwd: folder, env: process.env, door: 'mcp' });
   // A relative path in a call starts from the root, wherever the client started the server.
-  const visit = beginVisit({ cwd: repository.root, env: process.env, door: 'mcp', repository });
+  const visit = callContext({ cwd: repository.root, env: process.env, door: 'mcp', repository });
   const workspace = { ...(await enterWorkspace(visit)), adrDirectory };
   try {
     if (adrDirectory !== undefined) await decisionsOnDisk(workspace);

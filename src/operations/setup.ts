@@ -1,5 +1,5 @@
 // These start before there is a store, or while it is damaged. So each checks for an admin itself, once it can.
-import type { Visit } from '../app/workspace.js';
+import type { CallContext } from '../app/workspace.js';
 import { OPTIONAL_PARTS } from '../core/setup/proposal.js';
 import { operation } from './operation.js';
 
@@ -14,30 +14,32 @@ export const setup = operation('setup', 'by-rule', {
     without: z.array(z.enum(OPTIONAL_PARTS)).optional(),
   }),
   strict: true,
-  run: async (visit: Visit, choices) => (await import('../app/setup/accept.js')).setUpProject(visit, choices),
+  run: async (visit: CallContext, choices) => (await import('../app/setup/accept.js')).setUpProject(visit, choices),
 });
 
 export const uninstall = operation('uninstall', 'by-rule', {
-  run: async (visit: Visit) => (await import('../app/setup/uninstall.js')).uninstall(visit),
+  run: async (visit: CallContext) => (await import('../app/setup/uninstall.js')).uninstall(visit),
 });
 
-export const init = operation('init', 'by-rule', { run: async (visit: Visit) => (await policy()).initialise(visit) });
+export const init = operation('init', 'by-rule', {
+  run: async (visit: CallContext) => (await policy()).initialise(visit),
+});
 
 export const apply = operation('apply', 'by-rule', {
-  run: async (visit: Visit) => (await policy()).applyPolicy(visit),
+  run: async (visit: CallContext) => (await policy()).applyPolicy(visit),
 });
 
 export const installHooks = operation('install-hooks', 'anyone', {
-  run: async (visit: Visit) => (await hooks()).installGuard(visit),
+  run: async (visit: CallContext) => (await hooks()).installGuard(visit),
 });
 
 export const uninstallHooks = operation('uninstall-hooks', 'by-rule', {
-  run: async (visit: Visit) => (await hooks()).uninstallGuard(visit),
+  run: async (visit: CallContext) => (await hooks()).uninstallGuard(visit),
 });
 
 export const doctor = operation('doctor', 'anyone', {
   input: (z) => ({ fix: z.flag }),
-  run: async (visit: Visit, options) => (await import('../app/doctor/index.js')).diagnose(visit, options),
+  run: async (visit: CallContext, options) => (await import('../app/doctor/index.js')).diagnose(visit, options),
 });
 
 /** Not among the team's operations, since it also edits the config, and frees the agent's claims, tasks and worktree. */

@@ -1,9 +1,9 @@
 import type { PageSize } from '../core/answers/page.js';
-import type { Letter, MailQuery, Message } from '../core/mail/messages.js';
+import type { MailQuery, Message, OutgoingMessage } from '../core/mail/messages.js';
 
 export interface Mail {
   /** Puts the letter in each inbox, with that inbox's next sequence. A notice on a topic withdraws the earlier ones. */
-  deliver(letter: Letter, recipientIds: string[]): Promise<void>;
+  deliver(letter: OutgoingMessage, recipientIds: string[]): Promise<void>;
   /** Marks the notices on a topic as read. In files it leaves those that a hundred later messages have buried. */
   withdraw(agentId: string, threadId: string): Promise<void>;
   unreadCount(agentId: string): Promise<number>;

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import kleur from 'kleur';
 import type { Overview } from '../app/status/overview.js';
-import type { Visit } from '../app/workspace.js';
+import type { CallContext } from '../app/workspace.js';
 import { counted, duration, lastSeenText } from '../core/answers/duration.js';
 import { flakeText } from '../core/land/flakes.js';
 import type { AuditEntry } from '../core/records/audit.js';
@@ -12,7 +12,7 @@ import { claimsTable } from './tables.js';
 import { safe, table } from './terminal.js';
 import { worktreeFacts } from './work.js';
 
-type Reader = Pick<Visit, 'shell' | 'evidence'>;
+type Reader = Pick<CallContext, 'shell' | 'evidence'>;
 
 interface StatusSection {
   title: string;

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { beginVisit, within } from '../../src/app/workspace.js';
+import { callContext, within } from '../../src/app/workspace.js';
 import { Passes } from '../../src/board/passes.js';
 import { inStore, letter } from '../support/busy-team.js';
 import { guarded, MARKER, ok, repository } from '../support/sandbox.js';
@@ -42,7 +42,7 @@ test('the link opens the board once, the admin token always, and an agent never'
 });
 
 test('a link is too old after an hour', () =>
-  within(beginVisit({ cwd: repo.cwd, env: repo.env, door: 'cli' }), async (workspace) => {
+  within(callContext({ cwd: repo.cwd, env: repo.env, door: 'cli' }), async (workspace) => {
     const passes = new Passes(workspace);
     const code = await passes.newCode(0);
     assert.is(await passes.issue(code, 3_600_000), undefined);

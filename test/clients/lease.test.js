@@ -2,7 +2,7 @@ import { mock } from 'node:test';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { leaseToken } from '../../src/app/clients/lease.js';
-import { beginVisit, enterWorkspace } from '../../src/app/workspace.js';
+import { callContext, enterWorkspace } from '../../src/app/workspace.js';
 import { identify } from '../../src/core/team/identity.js';
 import { guarded, ok } from '../support/sandbox.js';
 
@@ -11,7 +11,7 @@ let repo;
 let workspace;
 test.before.each(async () => {
   repo = guarded({ hooks: false });
-  workspace = await enterWorkspace(beginVisit({ cwd: repo.cwd, env: repo.env, door: 'cli' }));
+  workspace = await enterWorkspace(callContext({ cwd: repo.cwd, env: repo.env, door: 'cli' }));
 });
 const kindAt = async ({ token }, time) =>
   identify({ token }, workspace.policy, await workspace.store.agents.read(), time).kind;

@@ -2,13 +2,13 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { forbiddenText } from '../../src/app/decisions/forbidden.js';
 import { governingDecisions } from '../../src/app/decisions/governing.js';
-import { beginVisit } from '../../src/app/workspace.js';
+import { callContext } from '../../src/app/workspace.js';
 import { governingLines } from '../../src/text/decisions.js';
 import { PG, RECORD, record } from '../support/decisions.js';
 import { ok, repository } from '../support/sandbox.js';
 
 function siteOf({ cwd, env }) {
-  const visit = beginVisit({ cwd, env, door: 'cli' });
+  const visit = callContext({ cwd, env, door: 'cli' });
   return { ...visit, policy: visit.clone.policy().policy };
 }
 

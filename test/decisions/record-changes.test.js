@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { recordEditViolations } from '../../src/app/decisions/advice.js';
-import { beginVisit } from '../../src/app/workspace.js';
+import { callContext } from '../../src/app/workspace.js';
 import { governed, PG, RECORD, record } from '../support/decisions.js';
 import { guarded, MARKER, ok, refused } from '../support/sandbox.js';
 
@@ -37,7 +37,7 @@ test('an agent may not change, delete or move an accepted record', () => {
 
 test('an edit of an accepted record is known to be refused before it is made', async () => {
   const { cwd, env } = governed({ [NEW]: record({ status: 'proposed' }) });
-  const visit = beginVisit({ cwd, env, door: 'cli' });
+  const visit = callContext({ cwd, env, door: 'cli' });
   const site = { ...visit, policy: visit.clone.policy().policy };
   const refusals = async (role) =>
     (await recordEditViolations(site, { kind: 'agent', agent: { role } }, [RECORD, NEW, 'a.js'])).map(

@@ -43,7 +43,7 @@ test('a refused commit names the holder and the way on, and is settled when it g
   await claim('architect', ['deploy/late.yml'], { reason: 'renaming keys' });
   const devops = repo.as('devops');
   refused(devops.commit({ 'deploy/late.yml': 'a\n' }), 'claimed-by-other');
-  await shows(row, /open.*Held by architect.*renaming keys.*Its way on: comunicate send architect/);
+  await shows(row, /open.*Held by architect.*renaming keys.*Next step: comunicate send architect/);
   await inStore(repo, (store) => replace(store.claims, { claims: [] }));
   await shows(row, 'free to try again');
   ok(devops.git('commit', '-qm', 'late'));

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import path from 'node:path';
 import { sendMessage } from '../../src/app/mail/send.js';
-import { beginVisit, within } from '../../src/app/workspace.js';
+import { callContext, within } from '../../src/app/workspace.js';
 import { upgradedWork } from '../../src/core/records/version-1.js';
 import { guarded, ok, refused } from './sandbox.js';
 
@@ -32,7 +32,7 @@ export const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000).t
 
 /** Runs a use case as this caller, with no process of its own. */
 export function acting({ cwd, env }, work) {
-  return within(beginVisit({ cwd, env, door: 'library' }), work);
+  return within(callContext({ cwd, env, door: 'library' }), work);
 }
 
 export function inStore(shell, work) {

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { findConflicts } from '../../src/app/work/forecast.js';
-import { beginVisit, within } from '../../src/app/workspace.js';
+import { callContext, within } from '../../src/app/workspace.js';
 import { ok, repository } from '../support/sandbox.js';
 
 const text = (name) => Array.from({ length: 12 }, (_, at) => `${name} ${at}\n`).join('');
@@ -68,7 +68,7 @@ test('the forecast names exactly the files at which a real merge stops', async (
       if (committed.length > 0) sh(worktrees[at], COMMIT);
       apply(worktrees[at], loose);
     }
-    const { conflicts, unknown } = await within(beginVisit({ ...repo, door: 'library' }), findConflicts);
+    const { conflicts, unknown } = await within(callContext({ ...repo, door: 'library' }), findConflicts);
     sh(worktrees[1], COMMIT);
     const unmerged = sh(worktrees[0], `${COMMIT}; git merge -q two >/dev/null 2>&1 || git ls-files -z --unmerged`);
     const stopped = unmerged.split('\0').flatMap((row) => row.split('\t')[1]?.replace(/~(HEAD|two)$/, '') ?? []);

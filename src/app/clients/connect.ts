@@ -21,7 +21,7 @@ import { requireGit } from '../../system/git/repository.js';
 import { hookHome } from '../../system/hook-scripts.js';
 import { packageFile } from '../../system/program.js';
 import { asAdmin } from '../team/caller.js';
-import type { Visit, Workspace } from '../workspace.js';
+import type { CallContext, Workspace } from '../workspace.js';
 
 export const DESKTOP = 'claude-desktop';
 
@@ -41,7 +41,7 @@ export function homeSettings({ home }: Client, env: NodeJS.ProcessEnv): Fields {
   return readSettings(readUserFile(folder, path.basename(file)), path.join(folder, path.basename(file)));
 }
 
-function editsFor({ repository, shell }: Visit, client: Client): FileEdit[] {
+function editsFor({ repository, shell }: CallContext, client: Client): FileEdit[] {
   const template = (file: string): string =>
     readFileSync(packageFile('templates', file), 'utf8').replaceAll('\r\n', '\n');
   // On Windows the program's name is a `.cmd` file, which clients cannot start without a shell.
@@ -53,12 +53,12 @@ function editsFor({ repository, shell }: Visit, client: Client): FileEdit[] {
 }
 
 /** Of the hooks and the launcher, the files that `connect` would change. */
-export function outdatedFiles(visit: Visit, client: Client): string[] {
+export function outdatedFiles(visit: CallContext, client: Client): string[] {
   const edits = editsFor(visit, client).filter(({ file }) => [client.hooks.file, launcherFile(client)].includes(file));
   return planEdits(visit.repository, edits).map(({ file }) => file);
 }
 
-export function connectClient(visit: Visit, name: string): Connection & { notices: string[] } {
+export function connectClient(visit: CallContext, name: string): Connection & { notices: string[] } {
   const { repository, clone, evidence } = visit;
   const client = clientNamed(name, DESKTOP);
   requireGit(repository);
@@ -94,7 +94,7 @@ export function disconnectClient(workspace: Workspace, name: string): Promise<Ou
 }
 
 /** Claude Desktop has no project settings and no hooks, and starts a server with neither a folder nor a shell's PATH. */
-export function desktopSettings({ repository }: Visit): object {
+export function desktopSettings({ repository }: CallContext): object {
   const args = [packageFile('dist', 'comunicate.cjs'), 'mcp', '--repository', repository.root];
   return {
     mcpServers: { comunicate: { command: process.execPath, args, env: { COMUNICATE_TOKEN: "<the agent's token>" } } },

@@ -7,7 +7,7 @@ import { ourHooks } from '../../formats/clients/hooks.js';
 import type { StoreFault } from '../../store/store.js';
 import { readUserFile } from '../../system/clients/project-files.js';
 import type { Repository } from '../../system/git/repository.js';
-import type { Visit } from '../workspace.js';
+import type { CallContext } from '../workspace.js';
 import { connectClient, homeSettings, isConnected, outdatedFiles } from './connect.js';
 
 /** A worktree's conversations use the hooks, and the trust, of the main checkout. */
@@ -20,7 +20,7 @@ export function trustFaults({ mainRoot: root, env }: Repository, client: Client)
   return untrusted.length > 0 ? [{ problem, help: client.steps[0] }] : [];
 }
 
-export function connectionFaults(visit: Visit, client: Client): StoreFault[] {
+export function connectionFaults(visit: CallContext, client: Client): StoreFault[] {
   const { repository, evidence } = visit;
   const { root } = repository;
   if (!repository.isGit || !isConnected(root, client)) return [];

@@ -16,14 +16,14 @@ import { borrowedTools } from '../../system/review/lending.js';
 import { unlandedCount } from '../team/worktree-removal.js';
 import type { Workspace } from '../workspace.js';
 
-interface Fault {
+interface WorktreeProblem {
   problem: string;
   help: string;
 }
 
 const STILL_RUNNING_SECONDS = 10;
 
-function hooksFault({ repository, policy }: Workspace, worktree: GitPlace): Fault | undefined {
+function hooksFault({ repository, policy }: Workspace, worktree: GitPlace): WorktreeProblem | undefined {
   const folder = silentHooksFolder(repository, worktree);
   if (!folder) return undefined;
   return {
@@ -76,7 +76,7 @@ export async function makeReady(
 }
 
 /** For `doctor`. */
-export function worktreeFaults(workspace: Workspace): Fault[] {
+export function worktreeFaults(workspace: Workspace): WorktreeProblem[] {
   const { repository } = workspace;
   return (repository.isGit ? linkedWorktrees(repository) : []).flatMap(({ root, gitDir }) => {
     const moved = movedTo(repository, root);

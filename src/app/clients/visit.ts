@@ -9,7 +9,7 @@ import { readBinding } from '../../system/binding.js';
 import { repositoriesAround, worktreeAt } from '../../system/clients/surroundings.js';
 import { isFolder } from '../../system/disk.js';
 import type { Repository } from '../../system/git/repository.js';
-import { beginVisit, type Visit, type Workspace } from '../workspace.js';
+import { type CallContext, callContext, type Workspace } from '../workspace.js';
 
 /** Our MCP tools that work on the server's own worktree, and the command that does the same in the caller's. */
 export const WORKTREE_TOOLS: Record<string, string> = {
@@ -31,16 +31,16 @@ function leftWorktree(repository: Repository, { projectVariable = '' }: Client):
  * The visit to the first guarded repository around these folders. The project's own folder comes last, for an agent
  * that has left it. Whoever calls through a client's hook is an agent, with or without a name.
  */
-export function guardVisit(
+export function guardContext(
   client: Client,
   payload: HookPayload,
   cwd: string,
   env: NodeJS.ProcessEnv,
-): Visit | undefined {
+): CallContext | undefined {
   const project = [...CLIENTS.flatMap(({ projectVariable = '' }) => env[projectVariable] || []), cwd];
   for (const folder of [...payload.folders, ...project]) {
     for (const repository of repositoriesAround(folder, env)) {
-      const visit = beginVisit({ cwd: isFolder(folder) ? folder : repository.root, env, door: 'guard', repository });
+      const visit = callContext({ cwd: isFolder(folder) ? folder : repository.root, env, door: 'guard', repository });
       if (!visit.clone.hasPolicy()) continue;
       const { evidence } = visit;
       const began = leftWorktree(repository, client);

@@ -1,6 +1,6 @@
 import { type Stage, template } from './stage.js';
 
-const CONFIG = `open: [README.md]
+const LAND_CONFIG = `open: [README.md]
 land:
   checks: [{ name: tests, command: [node, tools/check.cjs] }]
 `;
@@ -9,7 +9,7 @@ land:
 export async function landScenes(stage: Stage): Promise<void> {
   await stage.unseen('you', ['git', 'switch', 'main']);
   stage.write({
-    '.comunicaterc': CONFIG,
+    '.comunicaterc': LAND_CONFIG,
     'tools/check.cjs': template('check.cjs'),
     'src/api/cart.js': 'export const cart = { sum: 0 };\n',
   });

@@ -2,7 +2,7 @@ import { type Stage, template } from './stage.js';
 
 const STORY = 'docs/stories/1.1.orders.md';
 
-const CONFIG = `review:
+const REVIEW_CONFIG = `review:
   reviewers:
     - preset: builtin
     - { name: lint, command: [node, tools/lint.cjs], format: rdjsonl, on: [commit, handoff] }
@@ -12,7 +12,7 @@ const CONFIG = `review:
 /** Follows `guardScenes`. */
 export async function reviewScenes(stage: Stage): Promise<void> {
   stage.write({
-    '.comunicaterc': CONFIG,
+    '.comunicaterc': REVIEW_CONFIG,
     'tools/lint.cjs': template('lint.cjs'),
     'tools/fix.cjs': template('fix.cjs'),
     [STORY]: '# Story 1.1: Orders\n\n## Status\n\nInProgress\n\n## Dev Notes\n\nOrders come in pages.\n',

@@ -4,13 +4,16 @@ import type { StoreFault } from '../../store/store.js';
 export type Area = 'git' | 'hooks' | 'policy' | 'store' | 'agents';
 
 /** With an `error`, the guard lets something through or cannot decide. With a `warning` it works, for now. */
-export interface Finding extends StoreFault {
+export interface DoctorFinding extends StoreFault {
   area: Area;
   level: 'error' | 'warning';
 }
 
 /** A check that fails is a finding too, and does not stop the others. */
-export async function checked(area: Area, check: () => Finding[] | Promise<Finding[]>): Promise<Finding[]> {
+export async function checked(
+  area: Area,
+  check: () => DoctorFinding[] | Promise<DoctorFinding[]>,
+): Promise<DoctorFinding[]> {
   try {
     return await check();
   } catch (error) {

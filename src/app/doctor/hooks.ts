@@ -8,8 +8,8 @@ import { hookLayout } from '../../system/hooks/layout.js';
 import { outdatedFiles } from '../../system/hooks/outdated.js';
 import { type HookProbe, hasConfigHook, hookProber } from '../../system/hooks/probe.js';
 import { installGuard, lefthookWarnings } from '../setup/install-hooks.js';
-import type { Visit } from '../workspace.js';
-import type { Finding } from './finding.js';
+import type { CallContext } from '../workspace.js';
+import type { DoctorFinding } from './finding.js';
 
 export interface WorktreeState {
   root: string;
@@ -17,12 +17,12 @@ export interface WorktreeState {
   guarded: boolean;
 }
 
-type HookProblem = Pick<Finding, 'level' | 'problem'>;
+type HookProblem = Pick<DoctorFinding, 'level' | 'problem'>;
 
 // `git merge-tree --write-tree`, which tells a merge's own edits, came with it.
 const OLDEST_GIT = [2, 38] as const;
 
-export function gitFindings({ repository }: Visit): Finding[] {
+export function gitFindings({ repository }: CallContext): DoctorFinding[] {
   const version = gitVersion(repository);
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
   if ((major - OLDEST_GIT[0] || minor - OLDEST_GIT[1]) >= 0) return [];
@@ -60,7 +60,7 @@ function unreached(worktree: GitPlace, probes: HookProbe[]): HookProblem[] {
   });
 }
 
-function atRisk({ repository }: Visit, plan: HookPlan, probes: HookProbe[]): HookProblem[] {
+function atRisk({ repository }: CallContext, plan: HookPlan, probes: HookProbe[]): HookProblem[] {
   const outdated = outdatedFiles(repository, plan);
   const problems = [
     ...probes
@@ -73,20 +73,20 @@ function atRisk({ repository }: Visit, plan: HookPlan, probes: HookProbe[]): Hoo
   return problems.map((problem) => ({ level: 'warning', problem }));
 }
 
-function environmentFindings({ repository }: Visit): Finding[] {
+function environmentFindings({ repository }: CallContext): DoctorFinding[] {
   if (hooksPaths(repository).at(-1)?.scope !== 'command' || hasConfigHook(repository, 'pre-push')) return [];
   const problem = "this shell's environment sets `core.hooksPath`, so git does not run the guard from it";
   return [{ area: 'hooks', level: 'error', problem, help: 'take it out of GIT_CONFIG_COUNT or GIT_CONFIG_PARAMETERS' }];
 }
 
-export function examineHooks(visit: Visit): { worktrees: WorktreeState[]; findings: Finding[] } {
+export function examineHooks(visit: CallContext): { worktrees: WorktreeState[]; findings: DoctorFinding[] } {
   const layout = hookLayout(visit.repository);
   const plan = planHooks(visit.repository);
   // One install fixes every finding, so they share it.
   let installing: Promise<string> | undefined;
   const repair = (): Promise<string> =>
     (installing ??= installGuard(visit).then(({ notices }) => ['installed the hooks', ...notices].join('; ')));
-  const fixable = (problem: HookProblem): Finding => ({ area: 'hooks', ...problem, repair });
+  const fixable = (problem: HookProblem): DoctorFinding => ({ area: 'hooks', ...problem, repair });
   const probe = hookProber(layout);
   const probed = plan.worktrees.map((worktree) => ({ worktree, probes: probe(worktree) }));
   const worktrees = probed.map(({ worktree, probes }) => ({
@@ -106,9 +106,9 @@ export function examineHooks(visit: Visit): { worktrees: WorktreeState[]; findin
           plan,
           probed.flatMap(({ probes }) => probes),
         );
-  const findings: Finding[] = [
+  const findings: DoctorFinding[] = [
     ...problems.map(fixable),
-    ...lefthookWarnings(plan.worktrees).map((problem): Finding => ({ area: 'hooks', level: 'warning', problem })),
+    ...lefthookWarnings(plan.worktrees).map((problem): DoctorFinding => ({ area: 'hooks', level: 'warning', problem })),
     ...environmentFindings(visit),
   ];
   return { worktrees, findings };

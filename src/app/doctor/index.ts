@@ -4,8 +4,8 @@ import { asFailure } from '../../core/answers/failure.js';
 import { judgeAdmin } from '../../core/team/admin.js';
 import { audit } from '../audit.js';
 import { adminTokenHashes, whoIsActing } from '../team/caller.js';
-import { enterWorkspace, type Visit, type Workspace, within } from '../workspace.js';
-import { checked, type Finding } from './finding.js';
+import { type CallContext, enterWorkspace, type Workspace, within } from '../workspace.js';
+import { checked, type DoctorFinding } from './finding.js';
 import { examineHooks, gitFindings, type WorktreeState } from './hooks.js';
 import { lockFindings } from './locks.js';
 import { cloneFindings, workspaceFindings } from './state.js';
@@ -14,7 +14,7 @@ export interface Diagnosis {
   /** No finding is an error. */
   healthy: boolean;
   worktrees: WorktreeState[];
-  findings: (Omit<Finding, 'repair' | 'resets'> & { fixable: boolean })[];
+  findings: (Omit<DoctorFinding, 'repair' | 'resets'> & { fixable: boolean })[];
   /** What was repaired. */
   fixed: string[];
 }
@@ -23,11 +23,11 @@ const NEEDS_PERSON = 'it has no sound spare copy: a person can start it empty wi
 
 interface Examination {
   worktrees: WorktreeState[];
-  findings: Finding[];
+  findings: DoctorFinding[];
 }
 
 /** The store stays open during `use`, since its repairs need it. */
-async function examine<T>(visit: Visit, use: (examination: Examination) => Promise<T>): Promise<T> {
+async function examine<T>(visit: CallContext, use: (examination: Examination) => Promise<T>): Promise<T> {
   let workspace: Workspace | undefined;
   let worktrees: WorktreeState[] = [];
   const findings = await checked('policy', () => cloneFindings(visit));
@@ -47,7 +47,7 @@ async function examine<T>(visit: Visit, use: (examination: Examination) => Promi
     return [...gitFindings(visit), ...hooks.findings];
   });
   // A later check that trips over a damaged file repeats its problem, without the repair.
-  const distinct = new Map<string, Finding>();
+  const distinct = new Map<string, DoctorFinding>();
   for (const finding of [...findings, ...inHooks])
     if (!distinct.has(finding.problem)) distinct.set(finding.problem, finding);
   const hashes = workspace ? await adminTokenHashes(workspace, { ofServer: false }).catch(() => []) : [];
@@ -65,7 +65,7 @@ class Repairs {
   private readonly tried = new Map<string, string | undefined>();
 
   /** Returns whether there was a new repair to try. */
-  async attempt(findings: Finding[]): Promise<boolean> {
+  async attempt(findings: DoctorFinding[]): Promise<boolean> {
     const fresh = findings.filter(({ repair, problem }) => repair && !this.tried.has(problem));
     for (const { problem, repair } of fresh) {
       this.tried.set(problem, undefined);
@@ -79,7 +79,7 @@ class Repairs {
     return fresh.length > 0;
   }
 
-  report({ repair, ...finding }: Finding): Diagnosis['findings'][number] {
+  report({ repair, ...finding }: DoctorFinding): Diagnosis['findings'][number] {
     const fixable = repair !== undefined && !this.tried.has(finding.problem);
     const help = this.tried.get(finding.problem) ?? finding.help;
     return { ...finding, help: help ?? (fixable ? 'run `comunicate doctor --fix`' : undefined), fixable };
@@ -89,7 +89,7 @@ class Repairs {
 // A repair can reveal the next fault: the store can be checked only once the policy names it.
 const MOST_ROUNDS = 4;
 
-export async function diagnose(visit: Visit, { fix = false } = {}): Promise<Diagnosis> {
+export async function diagnose(visit: CallContext, { fix = false } = {}): Promise<Diagnosis> {
   const repairs = new Repairs();
   let last: Examination | undefined;
   for (let round = 1; !last; round++) {

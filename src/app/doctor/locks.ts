@@ -3,8 +3,8 @@ import { rmSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { undecided } from '../../core/answers/failure.js';
 import { lockFiles, runningGits } from '../../system/git/locks.js';
-import type { Visit } from '../workspace.js';
-import type { Finding } from './finding.js';
+import type { CallContext } from '../workspace.js';
+import type { DoctorFinding } from './finding.js';
 
 /** Editors take these locks without starting git, and hold them for a moment. */
 const MOMENT_MS = 1000;
@@ -15,12 +15,12 @@ function stampOf(file: string): string | undefined {
   return stats && `${stats.ino} ${stats.mtimeMs}`;
 }
 
-export async function lockFindings({ repository }: Visit): Promise<Finding[]> {
+export async function lockFindings({ repository }: CallContext): Promise<DoctorFinding[]> {
   const seen = repository.isGit ? lockFiles(repository).map((file) => ({ file, stamp: stampOf(file) })) : [];
   if (seen.length === 0) return [];
   await setTimeout(MOMENT_MS);
   const running = runningGits(repository);
-  return seen.flatMap(({ file, stamp }): Finding | Finding[] => {
+  return seen.flatMap(({ file, stamp }): DoctorFinding | DoctorFinding[] => {
     if (!stamp || stampOf(file) !== stamp) return [];
     if (running.length > 0) {
       const problem = `\`${file}\` may be held by a git that is still running (process ${running.join(', ')})`;

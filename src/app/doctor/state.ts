@@ -19,28 +19,28 @@ import { driftNotice } from '../setup/drift.js';
 import { compileSources } from '../setup/policy.js';
 import { readProject } from '../setup/project.js';
 import { listTeam } from '../team/caller.js';
-import type { Visit, Workspace } from '../workspace.js';
-import { type Area, checked, type Finding } from './finding.js';
+import type { CallContext, Workspace } from '../workspace.js';
+import { type Area, checked, type DoctorFinding } from './finding.js';
 
 const APPLY = 'a person can run `comunicate apply`';
 
-function warning(area: Area, problem: string, help?: string): Finding {
+function warning(area: Area, problem: string, help?: string): DoctorFinding {
   return { area, level: 'warning', problem, help };
 }
 
-function warnings(area: Area, faults: StoreFault[]): Finding[] {
+function warnings(area: Area, faults: StoreFault[]): DoctorFinding[] {
   return faults.map((fault) => ({ area, level: 'warning', ...fault }));
 }
 
-function errors(area: Area, faults: StoreFault[]): Finding[] {
+function errors(area: Area, faults: StoreFault[]): DoctorFinding[] {
   return faults.map((fault) => ({ area, level: 'error', ...fault }));
 }
 
-export function cloneFindings({ clone }: Visit): Finding[] {
+export function cloneFindings({ clone }: CallContext): DoctorFinding[] {
   return errors('policy', clone.inspect());
 }
 
-async function sourceFindings(workspace: Workspace): Promise<Finding[]> {
+async function sourceFindings(workspace: Workspace): Promise<DoctorFinding[]> {
   try {
     await compileSources(workspace.repository);
   } catch (error) {
@@ -51,7 +51,7 @@ async function sourceFindings(workspace: Workspace): Promise<Finding[]> {
   return notices.flatMap((notice) => (notice ? warning('policy', notice) : []));
 }
 
-function remoteFindings({ repository, policy, origin }: Workspace): Finding[] {
+function remoteFindings({ repository, policy, origin }: Workspace): DoctorFinding[] {
   if (!origin || !repository.isGit) return [];
   return listRemotes(repository).flatMap((remote) => {
     if (!policy.remotes.includes(remote)) {
@@ -71,13 +71,13 @@ function remoteFindings({ repository, policy, origin }: Workspace): Finding[] {
   });
 }
 
-function notifierFindings({ repository, policy: { notify } }: Workspace): Finding[] {
+function notifierFindings({ repository, policy: { notify } }: Workspace): DoctorFinding[] {
   if (!notify || notifierProgram(repository, notify.command)) return [];
   const problem = `\`${notify.command[0]}\` of \`notify.command\` was not found, so nobody hears of what needs a person`;
   return [warning('policy', problem, `install it, or correct the config; then ${APPLY}`)];
 }
 
-function commandFindings({ repository, policy }: Workspace): Finding[] {
+function commandFindings({ repository, policy }: Workspace): DoctorFinding[] {
   if (!repository.isGit) return [];
   return warnings(
     'policy',
@@ -85,10 +85,10 @@ function commandFindings({ repository, policy }: Workspace): Finding[] {
   );
 }
 
-async function agentFindings(workspace: Workspace): Promise<Finding[]> {
+async function agentFindings(workspace: Workspace): Promise<DoctorFinding[]> {
   const { repository, store, origin } = workspace;
   const known = new Set((await listTeam(workspace)).map(({ id }) => id));
-  const findings = (repository.isGit ? worktreesOf(repository) : []).flatMap((worktree): Finding[] => {
+  const findings = (repository.isGit ? worktreesOf(repository) : []).flatMap((worktree): DoctorFinding[] => {
     const bound = readBinding(worktree.gitDir);
     if (!bound || known.has(bound)) return [];
     const problem = `\`${worktree.root}\` is bound to \`${bound}\`, which is no agent, so commits there are refused`;
@@ -102,14 +102,14 @@ async function agentFindings(workspace: Workspace): Promise<Finding[]> {
   return findings;
 }
 
-async function storeFindings({ store }: Workspace): Promise<Finding[]> {
+async function storeFindings({ store }: Workspace): Promise<DoctorFinding[]> {
   const faults = await store.inspect();
   const problem = faults.length === 0 && importProblem(await readWork(store));
   const help = 'upgrade comunicate if a newer one wrote it; otherwise correct it by hand while no agent runs';
   return problem ? [warning('store', problem, help)] : errors('store', faults);
 }
 
-export async function workspaceFindings(workspace: Workspace): Promise<Finding[]> {
+export async function workspaceFindings(workspace: Workspace): Promise<DoctorFinding[]> {
   const inStore = await checked('store', () => storeFindings(workspace));
   return [
     ...inStore,
@@ -120,7 +120,7 @@ export async function workspaceFindings(workspace: Workspace): Promise<Finding[]
     ...(await checked('policy', async () => warnings('policy', await missingPrograms(workspace)))),
     ...(await checked('policy', () => commandFindings(workspace))),
     ...notifierFindings(workspace),
-    ...leftoverSnapshots(workspace).map((fault): Finding => ({ area: 'git', level: 'warning', ...fault })),
+    ...leftoverSnapshots(workspace).map((fault): DoctorFinding => ({ area: 'git', level: 'warning', ...fault })),
     // A damaged store would only be reported a second time.
     ...(inStore.some(({ level }) => level === 'error') ? [] : await checked('agents', () => agentFindings(workspace))),
   ];

@@ -16,7 +16,7 @@ import { conflictsBetween, withSquashed } from '../../system/git/merges.js';
 import { checkNoUnfinishedMove } from '../../system/git/move-journal.js';
 import { requireGit } from '../../system/git/repository.js';
 import { currentBranch, resolveName } from '../../system/git/run.js';
-import { standingOf } from '../../system/git/standing.js';
+import { compareWithBase } from '../../system/git/standing.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { uncommittedPaths } from '../../system/git/working-files.js';
 import { rulesFor } from '../../system/land/regenerate.js';
@@ -81,7 +81,7 @@ async function examine(
   const subject = await subjectOn(workspace, branch, head, actor);
   const sorted = await sortBranch(workspace, head, destination, subject);
   const work = { branch, taskId: subject.task?.id, ...recordOf(sorted), foreign: foreignAmong(sorted) };
-  const contents = await contentsOf(workspace, work, standingOf(workspace.repository, head, destination.commit));
+  const contents = await contentsOf(workspace, work, compareWithBase(workspace.repository, head, destination.commit));
   return { subject, sorted, contents, destination };
 }
 

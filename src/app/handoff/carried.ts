@@ -17,7 +17,7 @@ import { commitThatMerged } from '../../system/git/changes-in-base.js';
 import { commitsBeyond, commitsToPick, describeCommit } from '../../system/git/history.js';
 import { readRef } from '../../system/git/refs.js';
 import { isAncestor, resolveName } from '../../system/git/run.js';
-import type { Standing } from '../../system/git/standing.js';
+import type { BaseComparison } from '../../system/git/standing.js';
 import { copiedInto } from '../../system/land/commits.js';
 import { receiptFinder } from '../../system/receipts.js';
 import { type SortedCommit, sortBranch, UnlandedGraph } from '../work/own-commits.js';
@@ -107,7 +107,7 @@ const EARLY_COMMITS_READ = 20;
 function revertedPart(
   workspace: Workspace,
   work: Work,
-  { fork, head, base }: Standing,
+  { fork, head, base }: BaseComparison,
   tasks: Task[],
 ): Carried['stale'] {
   const { repository, shell } = workspace;
@@ -136,11 +136,11 @@ function revertedPart(
 export async function contentsOf(
   workspace: Workspace,
   work: Work,
-  standing: Standing,
-  graph = new UnlandedGraph(workspace, standing.base),
+  comparison: BaseComparison,
+  graph = new UnlandedGraph(workspace, comparison.base),
 ): Promise<Contents> {
   const { repository, store, policy } = workspace;
-  const [{ tasks }, commits] = [await store.tasks.read(), graph.reachedBy(standing.head)];
+  const [{ tasks }, commits] = [await store.tasks.read(), graph.reachedBy(comparison.head)];
   const borrowed = work.borrowed.filter(({ commit }) => commits.has(commit));
   const lenders = tasks.filter(({ id }) => borrowed.some(({ taskId }) => taskId === id));
   const landedTips = lenders.flatMap(({ history }) =>
@@ -150,9 +150,9 @@ export async function contentsOf(
   // Somebody may have tried the same change and then replaced it. Only of shipped work is that taken for its merge.
   const wasShipped = tasks.find(({ id }) => id === work.taskId)?.history.some(({ event }) => event === 'shipped');
   const isInDoubt = (id: string): boolean =>
-    id === standing.from && standing.isOvertaken === true && work.own.includes(id) && !wasShipped;
+    id === comparison.from && comparison.isOvertaken === true && work.own.includes(id) && !wasShipped;
   const landed = new Set(
-    [...standing.squashed.filter((id) => !isInDoubt(id)), ...landedTips].flatMap((tip) => [...graph.reachedBy(tip)]),
+    [...comparison.squashed.filter((id) => !isInDoubt(id)), ...landedTips].flatMap((tip) => [...graph.reachedBy(tip)]),
   );
   const offered = lenders.flatMap(({ history }) =>
     history.flatMap(({ event, commit }) => (event === 'handed-off' && commit) || []),
@@ -160,7 +160,7 @@ export async function contentsOf(
   const copies = new Map<string, string[]>();
   const hasCopy = (tip: string, commit: string): boolean => {
     if (!offered.some((one) => graph.reaches(one, commit))) return false;
-    copies.set(tip, copies.get(tip) ?? copiedInto(repository, tip, standing.head));
+    copies.set(tip, copies.get(tip) ?? copiedInto(repository, tip, comparison.head));
     return copies.get(tip)?.includes(commit) === true;
   };
   for (const { commit } of borrowed)
@@ -169,7 +169,7 @@ export async function contentsOf(
 
   const reverted = revertedFor(work, work.borrowed, tasks).filter(({ tip, commit = tip, reverted: revert }) => {
     if (commits.has(tip)) return true;
-    const has = (one: string): boolean => isAncestor(repository, one, standing.head);
+    const has = (one: string): boolean => isAncestor(repository, one, comparison.head);
     return revert?.commit !== undefined && (has(tip) || has(commit)) && !has(revert.commit);
   });
   const { handoffs } = reverted.length > 0 ? await store.handoffs.read() : { handoffs: [] };
@@ -194,11 +194,11 @@ export async function contentsOf(
     cause: 'reverted' as const,
     redo: redo(one),
   }));
-  const edge = new Set([standing.head, ...unlanded.flatMap((id) => graph.parents.get(id) ?? [])]);
+  const edge = new Set([comparison.head, ...unlanded.flatMap((id) => graph.parents.get(id) ?? [])]);
   return {
     foreign: work.foreign,
     stale: [
-      ...(undone.length > 0 ? undone : revertedPart(workspace, work, standing, tasks)),
+      ...(undone.length > 0 ? undone : revertedPart(workspace, work, comparison, tasks)),
       ...stale.filter(({ cause }) => cause !== 'reverted'),
     ],
     parents,
@@ -213,7 +213,7 @@ export async function contentsOfHandoff(
   workspace: Workspace,
   handoff: Handoff,
   base: Base,
-  standing: Standing,
+  comparison: BaseComparison,
   graph = new UnlandedGraph(workspace, base.commit),
 ): Promise<Contents> {
   const { branch, taskId, agentId, commit, createdAt } = handoff;
@@ -232,7 +232,7 @@ export async function contentsOfHandoff(
         one.kind === 'approved' ? [] : (foreignAmong([one])[0] ?? { commit: one.id, cause: 'purged' as const }),
       )
     : foreignAmong(sorted);
-  return contentsOf(workspace, { branch, taskId, since: createdAt, own, borrowed, foreign }, standing, graph);
+  return contentsOf(workspace, { branch, taskId, since: createdAt, own, borrowed, foreign }, comparison, graph);
 }
 
 export function violationsOf({ repository, shell }: Workspace, contents: Carried, base: Base): Violation[] {

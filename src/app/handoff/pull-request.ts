@@ -14,7 +14,7 @@ import type { Workspace } from '../workspace.js';
 
 /** GitHub takes 65,536 characters, and a note has at most about 900. */
 const NOTES_WRITTEN = 60;
-const ADDRESS = /https?:\/\/\S+\/pull\/\d+/;
+const REQUEST_ADDRESS = /https?:\/\/\S+\/pull\/\d+/;
 
 function bodyOf({ agentId, commit, story, documented }: Handoff): string {
   const notes = findingNotes(documented, NOTES_WRITTEN);
@@ -71,9 +71,9 @@ export async function openPullRequest(
     ...(draft ? ['--draft'] : []),
   ];
   const created = await gh(['create', ...flags]);
-  if (created.status === 0) return ADDRESS.exec(created.stdout)?.[0] ?? excerpt(created.stdout);
+  if (created.status === 0) return REQUEST_ADDRESS.exec(created.stdout)?.[0] ?? excerpt(created.stdout);
   // a pull request for branch "b" into branch "main" already exists:, and then its address
-  const existing = created.stderr.includes('already exists') ? ADDRESS.exec(created.stderr)?.[0] : undefined;
+  const existing = created.stderr.includes('already exists') ? REQUEST_ADDRESS.exec(created.stderr)?.[0] : undefined;
   if (!existing) throw failure(excerpt(created.stderr));
   const commented = await gh(['comment', existing]);
   if (commented.status !== 0) throw failure(excerpt(commented.stderr));

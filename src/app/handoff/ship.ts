@@ -16,7 +16,7 @@ import { findBase } from '../../system/git/base.js';
 import { listRemotes, pushRemote } from '../../system/git/remotes.js';
 import { requireGit } from '../../system/git/repository.js';
 import { currentBranch } from '../../system/git/run.js';
-import { standingOf } from '../../system/git/standing.js';
+import { compareWithBase } from '../../system/git/standing.js';
 import { pushCommit, remoteTip } from '../../system/git/transfer.js';
 import { audit } from '../audit.js';
 import { guardPush, mainBranchesOf } from '../gates/push.js';
@@ -64,7 +64,12 @@ async function chooseHandoff(workspace: Workspace, branch: string | undefined): 
 }
 
 /** What to do about commits on the remote's branch. It never offers to replace the base's, or another author's. */
-async function wayPast(workspace: Workspace, { id, branch }: Handoff, remote: string, again: string): Promise<string> {
+async function pushRejectedHelp(
+  workspace: Workspace,
+  { id, branch }: Handoff,
+  remote: string,
+  again: string,
+): Promise<string> {
   if (mainBranchesOf(workspace, remote).includes(branch))
     return 'ask its author to run `comunicate sync` and hand off again';
   const handoffs = await readHandoffs(workspace);
@@ -96,7 +101,7 @@ async function push(
   if (pushed === 'pushed') return { ok: true, notices, warnings: violations };
   throw undecided(
     `\`${remote}\` has commits on \`${branch}\` that the handoff lacks`,
-    await wayPast(workspace, handoff, remote, again),
+    await pushRejectedHelp(workspace, handoff, remote, again),
   );
 }
 
@@ -113,7 +118,7 @@ async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress
   });
   const base = await destinationOf(workspace, handoff.baseBranch, usual);
   await deepenFor(workspace, commit, base, { onProgress });
-  const contents = await contentsOfHandoff(workspace, handoff, base, standingOf(repository, commit, base.commit));
+  const contents = await contentsOfHandoff(workspace, handoff, base, compareWithBase(repository, commit, base.commit));
   const ask = askRemedy(shell, agentId, `ask it to run sync on ${branch}, and to hand off again`);
   const violations = violationsOf(workspace, contents, base).map((one) => ({
     ...one,

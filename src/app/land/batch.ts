@@ -3,7 +3,7 @@ import { counted } from '../../core/answers/duration.js';
 import { type BaseCommit, type Breakage, breakageFault } from '../../core/land/returns.js';
 import { nextPartnerStep, nextStep, type Trial } from '../../core/land/search.js';
 import { scaffold } from '../../system/git/merges.js';
-import { standingOf } from '../../system/git/standing.js';
+import { compareWithBase } from '../../system/git/standing.js';
 import { baseCommits } from '../../system/land/commits.js';
 import { buildBatch, type Link, mergeOnto } from './build.js';
 import type { Ready } from './gather.js';
@@ -29,15 +29,15 @@ async function letThrough(landing: Landing, links: Link[]): Promise<Progress> {
 }
 
 /** The commits of the base that a culprit may collide with. None if it fails alone. */
-async function partnersOf(landing: Landing, { handoff, standing }: Ready, spent: number): Promise<BaseCommit[]> {
+async function partnersOf(landing: Landing, { handoff, comparison }: Ready, spent: number): Promise<BaseCommit[]> {
   const { repository } = landing.workspace;
-  const gained = baseCommits(repository, standing.fork, landing.base.commit);
-  const beforeBatch = gained.findIndex(({ id }) => id === standing.base) + 1;
+  const gained = baseCommits(repository, comparison.fork, landing.base.commit);
+  const beforeBatch = gained.findIndex(({ id }) => id === comparison.base) + 1;
   for (const trials: Trial[] = []; ; ) {
     const step = nextPartnerStep({ gained: gained.length, beforeBatch, spent }, trials);
     if ('suspects' in step) return step.suspects.flatMap((place) => gained[place - 1] ?? []);
-    const tip = gained[step.count - 1]?.id ?? standing.fork;
-    const { squashed } = standingOf(repository, handoff.commit, tip);
+    const tip = gained[step.count - 1]?.id ?? comparison.fork;
+    const { squashed } = compareWithBase(repository, handoff.commit, tip);
     const merged = await mergeOnto(landing, tip, handoff.commit, squashed);
     const commit = 'tree' in merged && scaffold(repository, merged.tree, [tip, handoff.commit]);
     const what = `what ${handoff.branch} collides with`;
@@ -55,9 +55,9 @@ async function landRepair(landing: Landing, ready: Ready[], onBase: Breakage): P
     if (group.some((one) => landing.decided.has(one.handoff.id))) continue;
     const links = await buildBatch(landing, group);
     const tree = links.at(-1)?.tree;
-    if (!tree || landing.hopeless.has(tree)) continue;
+    if (!tree || landing.failedTrees.has(tree)) continue;
     if (!(await tryLinks(landing, links))) return letThrough(landing, links);
-    landing.hopeless.add(tree);
+    landing.failedTrees.add(tree);
   }
   throw redBase(landing, onBase);
 }
@@ -84,7 +84,7 @@ export async function landBatch(landing: Landing, ready: Ready[], doubtsBase: bo
     if (!breakage) throw new Error('the search ended on a candidate that did not fail');
     if (step.kind === 'red-base') {
       for (const { count } of trials.filter(({ passed }) => !passed))
-        landing.hopeless.add(links[count - 1]?.tree ?? '');
+        landing.failedTrees.add(links[count - 1]?.tree ?? '');
       return landRepair(landing, ready, breakage);
     }
     const { entry } = links[landed] as Link;

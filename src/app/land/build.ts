@@ -3,7 +3,7 @@ import { MINUTE } from '../../core/answers/duration.js';
 import { mergeMessage, squashMessage } from '../../core/land/commit-message.js';
 import type { Hold } from '../../core/land/holds.js';
 import { holdSummary } from '../../core/land/holds.js';
-import { type Breakage, conflictFault, type Fault, unguardedFault } from '../../core/land/returns.js';
+import { type Breakage, conflictFault, type ReturnCause, unguardedFault } from '../../core/land/returns.js';
 import { generatedBy } from '../../core/land/settings.js';
 import type { Side } from '../../core/land/survival.js';
 import { commitTree } from '../../system/git/branches.js';
@@ -75,12 +75,16 @@ function commitFor({ workspace, settings }: Landing, entry: Ready, tree: string,
 }
 
 /** A command that fails on the base as well is no verdict on the author, whose handoff then keeps its place. */
-async function conflictWithBase(landing: Landing, entry: Ready, { conflicted, breakage }: Conflicted): Promise<Fault> {
+async function conflictWithBase(
+  landing: Landing,
+  entry: Ready,
+  { conflicted, breakage }: Conflicted,
+): Promise<ReturnCause> {
   const { workspace, settings, base, options } = landing;
   const { repository, shell } = workspace;
   const others = conflictingCommits(
     repository,
-    { ...entry.standing, base: base.commit, squashed: entry.squashed },
+    { ...entry.comparison, base: base.commit, squashed: entry.squashed },
     conflicted,
   );
   const fault = conflictFault(base.name, conflicted, others, shell);
@@ -115,7 +119,7 @@ export async function buildBatch(landing: Landing, ready: Ready[]): Promise<Link
   const facts = await holdFacts(workspace, base.commit);
   for (const entry of ready) {
     options.signal?.throwIfAborted();
-    const { handoff, standing, commits, after, squashed, unguarded } = entry;
+    const { handoff, comparison, commits, after, squashed, unguarded } = entry;
     if (!after.every(({ id }) => links.some((link) => link.entry.handoff.id === id))) continue;
     if (unguarded.length > 0 && landing.isHeldToRules(handoff)) {
       await sendBack(landing, handoff, unguardedFault(unguarded, workspace.shell));
@@ -146,7 +150,7 @@ export async function buildBatch(landing: Landing, ready: Ready[]): Promise<Link
         holds: mustWait ? open : [],
       });
       // Those that follow must be judged by the scripts and the decision records that this one brings.
-      if (mustWait || holds.some(({ isListed }) => !isListed) || records.mayBeAlteredBy(standing.paths)) break;
+      if (mustWait || holds.some(({ isListed }) => !isListed) || records.mayBeAlteredBy(comparison.paths)) break;
     } else if (sharing.length === 0) {
       const alone = links.length > 0 ? await mergeOnto(landing, base.commit, handoff.commit, squashed) : merged;
       if (!('tree' in alone)) await sendBack(landing, handoff, await conflictWithBase(landing, entry, alone));

@@ -5,19 +5,19 @@ import { parentText } from '../../core/handoff/carried.js';
 import type { Handoff } from '../../core/handoff/handoff.js';
 import { type Entry, isFor, orderQueue } from '../../core/land/queue.js';
 import { carriedFault, isSettledByApproval, unreadableFault } from '../../core/land/returns.js';
-import type { Standing } from '../../system/git/standing.js';
+import type { BaseComparison } from '../../system/git/standing.js';
 import { untrustedCommits } from '../gates/trust.js';
 import { contentsOfHandoff, violationsOf } from '../handoff/carried.js';
 import { handoffsOnTheirWay, readHandoffs } from '../handoff/open-handoffs.js';
 import { deepenFor, receive, rewriteNotice } from '../handoff/receive.js';
 import { settleFromBase } from '../work/landed.js';
 import { UnlandedGraph } from '../work/own-commits.js';
-import { standingFor } from '../work/pieces.js';
+import { cachedComparison } from '../work/pieces.js';
 import type { Landing } from './landing.js';
 import { sendBack } from './send-back.js';
 
 export interface Queued extends Entry {
-  standing: Standing;
+  comparison: BaseComparison;
   /** Its commits whose change the base has under another id, with all before them. */
   squashed: string[];
   /** Its commits that did not pass through the guard, newest first. */
@@ -31,28 +31,28 @@ function isTaken({ chosen, decided }: Landing, handoff: Handoff): boolean {
 }
 
 /** Gives the cause, if the handoff cannot be read. A shallow clone is deepened when that is why. */
-async function readStanding(landing: Landing, handoff: Handoff): Promise<Standing | string> {
+async function readStanding(landing: Landing, handoff: Handoff): Promise<BaseComparison | string> {
   const { workspace, base, options } = landing;
   const fault = await receive(workspace, handoff, options);
   if (fault) return fault;
   await deepenFor(workspace, handoff.commit, base, options);
   try {
-    return standingFor(workspace, handoff.commit, handoff.commit, base);
+    return cachedComparison(workspace, handoff.commit, handoff.commit, base);
   } catch (error) {
     return asFailure(error).message;
   }
 }
 
 /** Gives nothing for one that has landed, or cannot be read. */
-async function standingOfUnlanded(landing: Landing, handoff: Handoff): Promise<Standing | undefined> {
+async function standingOfUnlanded(landing: Landing, handoff: Handoff): Promise<BaseComparison | undefined> {
   const { workspace, base, options } = landing;
-  const standing = await readStanding(landing, handoff);
-  if (typeof standing === 'string') {
-    if (isTaken(landing, handoff)) await sendBack(landing, handoff, unreadableFault(standing));
+  const comparison = await readStanding(landing, handoff);
+  if (typeof comparison === 'string') {
+    if (isTaken(landing, handoff)) await sendBack(landing, handoff, unreadableFault(comparison));
     return undefined;
   }
-  const stage = await settleFromBase(workspace, handoff, base, standing, { dryRun: options.dryRun });
-  if (!stage) return standing;
+  const stage = await settleFromBase(workspace, handoff, base, comparison, { dryRun: options.dryRun });
+  if (!stage) return comparison;
   landing.decided.set(handoff.id, 'landed');
   landing.notice(
     `\`${handoff.branch}\` ${stage === 'reverted' ? `was in \`${base.name}\` already, and has been reverted there` : `is in \`${base.name}\` already`}`,
@@ -61,15 +61,18 @@ async function standingOfUnlanded(landing: Landing, handoff: Handoff): Promise<S
 }
 
 /** Returns each handoff that holds what may not land with it, and gives the others. */
-async function entriesOf(landing: Landing, found: { handoff: Handoff; standing: Standing }[]): Promise<Queued[]> {
+async function entriesOf(
+  landing: Landing,
+  found: { handoff: Handoff; comparison: BaseComparison }[],
+): Promise<Queued[]> {
   const { workspace, actor, base, chosen, decided } = landing;
   const tips = found.map(({ handoff }) => handoff.commit);
   const graph = new UnlandedGraph(workspace, base.commit);
   graph.load(tips);
   const untrusted = untrustedCommits(workspace, { tips, not: [base.commit] }).map(({ id }) => id);
   const entries: Queued[] = [];
-  for (const { handoff, standing } of found) {
-    const contents = await contentsOfHandoff(workspace, handoff, base, standing, graph);
+  for (const { handoff, comparison } of found) {
+    const contents = await contentsOfHandoff(workspace, handoff, base, comparison, graph);
     const unguarded = untrusted.filter((id) => graph.reaches(handoff.commit, id));
     const [first, ...more] = violationsOf(workspace, contents, base);
     // A person overrules this only by naming the branch, even their own: the base may have changed since the handoff.
@@ -87,7 +90,7 @@ async function entriesOf(landing: Landing, found: { handoff: Handoff; standing: 
     const isApproved =
       handoff.returned && isSettledByApproval(handoff.returned) && unguarded.length === 0 && !decided.has(handoff.id);
     const { squashed, parents, unlanded } = contents;
-    entries.push({ handoff, standing, commits: new Set(unlanded), squashed, parents, unguarded, isApproved });
+    entries.push({ handoff, comparison, commits: new Set(unlanded), squashed, parents, unguarded, isApproved });
   }
   return entries;
 }
@@ -96,13 +99,13 @@ async function entriesOf(landing: Landing, found: { handoff: Handoff; standing: 
 export async function gather(landing: Landing, ids: ReadonlySet<string>): Promise<Ready[]> {
   const { workspace, base, report, decided, chosen } = landing;
   const all = await readHandoffs(workspace);
-  const found: { handoff: Handoff; standing: Standing }[] = [];
+  const found: { handoff: Handoff; comparison: BaseComparison }[] = [];
   report.waiting = [];
   for (const handoff of await handoffsOnTheirWay(workspace)) {
     if (decided.get(handoff.id) === 'landed') continue;
     if (isFor(base.branch, handoff, all)) {
-      const standing = await standingOfUnlanded(landing, handoff);
-      if (standing) found.push({ handoff, standing });
+      const comparison = await standingOfUnlanded(landing, handoff);
+      if (comparison) found.push({ handoff, comparison });
     } else if (isTaken(landing, handoff)) {
       landing.wait(handoff, `it is for \`${handoff.baseBranch}\`: \`comunicate ship ${shellWord(handoff.branch)}\``);
     }

@@ -7,7 +7,7 @@ import { matcher } from '../../core/paths/patterns.js';
 import { planFor } from '../../core/review/plan.js';
 import type { Actor } from '../../core/team/identity.js';
 import { isAncestor } from '../../system/git/run.js';
-import { standingOf } from '../../system/git/standing.js';
+import { compareWithBase } from '../../system/git/standing.js';
 import type { TreeEntry } from '../../system/git/trees.js';
 import { diffTrees, isFile, readBlob } from '../../system/git/trees.js';
 import { changeHash, filesOfCommit } from '../../system/land/tree-files.js';
@@ -80,7 +80,7 @@ export async function judgeHolds(
 
 /** What `land` will hold a handoff for, going by its branch alone. */
 export async function holdsAhead(workspace: Workspace, handoff: Handoff, base: string): Promise<Hold[]> {
-  const { from } = standingOf(workspace.repository, handoff.commit, base);
+  const { from } = compareWithBase(workspace.repository, handoff.commit, base);
   // What it builds on is held for itself.
   const start =
     handoff.borrowed.map(({ commit }) => commit).find((one) => isAncestor(workspace.repository, from, one)) ?? from;

@@ -91,7 +91,7 @@ async function landAs(
   workspace: Workspace,
   actor: Actor,
   options: LandOptions,
-  hopeless: Set<string>,
+  failedTrees: Set<string>,
 ): Promise<Outcome<LandReport>> {
   const { repository, policy, shell } = workspace;
   const pusherViolation = judgePusher(actor, policy, shell);
@@ -104,7 +104,7 @@ async function landAs(
   const violations = judgePush(actor, push, policy, shell);
   if (violations.length > 0) return refuse(...violations);
 
-  const landing = new Landing(workspace, actor, base, options, hopeless);
+  const landing = new Landing(workspace, actor, base, options, failedTrees);
   await inTurn(repository, options, async () => {
     if (options.dryRun) return landQueue(landing);
     await followEvents(workspace);
@@ -116,15 +116,15 @@ async function landAs(
   return { ok: true, ...landing.report };
 }
 
-/** One pass over the queue. A watch gives each pass the same `hopeless`. */
+/** One pass over the queue. A watch gives each pass the same `failedTrees`. */
 export async function landOnce(
   workspace: Workspace,
   options: LandOptions,
-  hopeless: Set<string>,
+  failedTrees: Set<string>,
 ): Promise<Outcome<LandReport>> {
   requireGit(workspace.repository);
   const actor = await whoIsActing(workspace);
-  const outcome = await landAs(workspace, actor, options, hopeless);
+  const outcome = await landAs(workspace, actor, options, failedTrees);
   if (!outcome.ok) await audit(workspace, actor, { action: 'land', violations: outcome.violations });
   else if (outcome.landed.length > 0 && !outcome.dryRun) {
     await audit(workspace, actor, { action: 'land', subjects: outcome.landed.map(({ branch }) => branch) });

@@ -1,7 +1,7 @@
 // One run of `land`: what its steps share, and what it reports.
 import type { Handoff } from '../../core/handoff/handoff.js';
 import type { Stop } from '../../core/land/records.js';
-import type { Breakage, Fault } from '../../core/land/returns.js';
+import type { Breakage, ReturnCause } from '../../core/land/returns.js';
 import { type LandSettings, landSettings } from '../../core/land/settings.js';
 import type { Actor } from '../../core/team/identity.js';
 import type { Base } from '../../system/git/base.js';
@@ -21,7 +21,7 @@ type Named = Pick<Handoff, 'branch' | 'agentId' | 'commit'>;
 export interface LandReport {
   base: string;
   landed: Named[];
-  returned: (Named & Omit<Fault, 'steps'>)[];
+  returned: (Named & Omit<ReturnCause, 'steps'>)[];
   /** Those that passed the checks in this run, and now wait for a person. */
   held: (Named & { taskId: string; summary: string; paths: string[] })[];
   /** Those that keep their place in the queue. */
@@ -70,7 +70,7 @@ export class Landing {
     public base: Base,
     readonly options: LandOptions,
     /** The trees that failed on a red base, which a watch need not try again. */
-    readonly hopeless: Set<string>,
+    readonly failedTrees: Set<string>,
   ) {
     this.settings = landSettings(workspace.policy);
     const checks = this.settings.checks.map(({ name, command }) => name ?? command.join(' '));

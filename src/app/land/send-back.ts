@@ -3,14 +3,14 @@
 import type { Handoff } from '../../core/handoff/handoff.js';
 import type { Hold } from '../../core/land/holds.js';
 import { holdSummary } from '../../core/land/holds.js';
-import { type Fault, returnMessage } from '../../core/land/returns.js';
+import { type ReturnCause, returnMessage } from '../../core/land/returns.js';
 import { audit } from '../audit.js';
 import { followEvents, offerTopic, recordEvent } from '../handoff/records.js';
 import { withdraw } from '../mail/messages.js';
 import { type Landing, named } from './landing.js';
 
 /** One that was tried again by name, and fails as before, is not counted or told again. */
-export async function sendBack(landing: Landing, handoff: Handoff, fault: Fault): Promise<void> {
+export async function sendBack(landing: Landing, handoff: Handoff, fault: ReturnCause): Promise<void> {
   const { workspace, actor, options, report, decided } = landing;
   const { steps: _, ...shown } = fault;
   const { reason, summary } = fault;

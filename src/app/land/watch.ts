@@ -44,7 +44,7 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
   const { signal, onProgress } = watcher;
   let woken = new AbortController();
   const stopWatching = await opened.store.watch('tasks', () => woken.abort());
-  const hopeless = new Set<string>();
+  const failedTrees = new Set<string>();
   let stuck: { on: string; since: number; policy?: string } | undefined;
   try {
     while (!signal.aborted) {
@@ -53,11 +53,11 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
         const workspace = forCall(opened);
         const policy = workspace.origin?.compiledAt;
         if (stuck && (Date.now() - stuck.since > RETRY_STOP_AFTER || stuck.policy !== policy)) stuck = undefined;
-        if (!stuck) hopeless.clear();
+        if (!stuck) failedTrees.clear();
         const before = stuck && (await situation(workspace, signal));
         if (!stuck || before !== stuck.on) {
           const ids = new Set((await handoffsOnTheirWay(workspace)).map(({ id }) => id));
-          const outcome = await landOnce(workspace, { signal, onProgress }, hopeless);
+          const outcome = await landOnce(workspace, { signal, onProgress }, failedTrees);
           if (!outcome.ok) return outcome;
           const { ok: _, ...report } = outcome;
           await watcher.onReport(report);

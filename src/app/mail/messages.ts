@@ -5,7 +5,7 @@ import { asFailure } from '../../core/answers/failure.js';
 import { LIMITS } from '../../core/answers/limits.js';
 import { PERSON, recipientsOf } from '../../core/mail/addresses.js';
 import type { Draft } from '../../core/mail/messages.js';
-import { type Letter, PRODUCT_SENDER, TOPIC_THREAD } from '../../core/mail/messages.js';
+import { type OutgoingMessage, PRODUCT_SENDER, TOPIC_THREAD } from '../../core/mail/messages.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../workspace.js';
 
@@ -15,10 +15,10 @@ function threadOf(topic: string): string {
   return TOPIC_THREAD + createHash('sha256').update(topic).digest().toString('hex', 0, 8);
 }
 
-export async function newLetter(
+export async function compose(
   { store }: Workspace,
   { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, topic, answers, key }: Draft,
-): Promise<Letter> {
+): Promise<OutgoingMessage> {
   const id = `m${(key ? createHash('sha256').update(key).digest() : randomBytes(8)).toString('hex', 0, 8)}`;
   const thread = answers
     ? { threadId: answers.threadId, replyTo: answers.id }
@@ -34,7 +34,7 @@ function withinLimit(text: string): string {
 
 async function deliver(workspace: Workspace, draft: Draft): Promise<void> {
   const recipients = recipientsOf(draft.to, await listTeam(workspace)).filter((id) => id !== PERSON);
-  const letter = await newLetter(workspace, { type: 'notification', ...draft, text: withinLimit(draft.text) });
+  const letter = await compose(workspace, { type: 'notification', ...draft, text: withinLimit(draft.text) });
   const { mail } = workspace.store;
   if (draft.key) await mail.load(recipients.map((recipientId) => ({ ...letter, recipientId, sequence: 0 })));
   else await mail.deliver(letter, recipients);

@@ -13,7 +13,7 @@ import { closeRequests, openRequest } from '../person/requests.js';
 import { listTeam, whoIsActing } from '../team/caller.js';
 import { asMember } from '../team/member.js';
 import type { Workspace } from '../workspace.js';
-import { newLetter } from './messages.js';
+import { compose } from './messages.js';
 
 const NEAREST_NAMED = 3;
 
@@ -75,7 +75,7 @@ async function deliver(workspace: Workspace, actor: Actor, from: string, draft: 
   const recipients = recipientsOf(to, agents, from);
   if (recipients.length === 0) throw nobodyAt(to, agents);
   const { text, type, priority } = draft;
-  const letter = await newLetter(workspace, { to, text, type, priority, from, answers });
+  const letter = await compose(workspace, { to, text, type, priority, from, answers });
   await inTurn(store, from, () => store.mail.deliver(letter, recipients.map(inboxOf)));
   if (recipients.includes(PERSON)) await openRequest(workspace, letter);
   if (from === PERSON && answers)

@@ -1,11 +1,11 @@
 // Keeps the person's open requests in step with the mail.
-import type { Letter } from '../../core/mail/messages.js';
+import type { OutgoingMessage } from '../../core/mail/messages.js';
 import { allowablePaths } from '../../core/person/allowances.js';
 import type { Request } from '../../core/person/records.js';
 import { requestOf, withRequest } from '../../core/person/requests.js';
 import type { Workspace } from '../workspace.js';
 
-export async function openRequest(workspace: Workspace, letter: Letter): Promise<void> {
+export async function openRequest(workspace: Workspace, letter: OutgoingMessage): Promise<void> {
   const { store, policy, repository } = workspace;
   const request = requestOf(letter, allowablePaths(policy, repository.ignoreCase));
   await store.needs.update((state) => ({

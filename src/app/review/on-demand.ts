@@ -81,8 +81,8 @@ export async function runReview(workspace: Workspace, options: ReviewOptions = {
   const subject = { ...(await subjectOf(workspace, actor, options)), branch: currentBranch(repository) ?? NO_BRANCH };
   const again = `review${scope === 'committed' ? ' --committed' : ''}${base ? ` --base ${shellWord(base)}` : ''}`;
   const first = scope === 'committed' ? 'first fix it, and commit the fix' : 'first fix it';
-  const wayOn = scope === 'staged' ? AFTER_STAGED : { again, tool: 'run_review', first };
-  const reviewed = await review(workspace, { ...controls, actor, plan, reviewers, subject, mayFix: fix }, wayOn);
+  const nextStep = scope === 'staged' ? AFTER_STAGED : { again, tool: 'run_review', first };
+  const reviewed = await review(workspace, { ...controls, actor, plan, reviewers, subject, mayFix: fix }, nextStep);
 
   const { violations, fixes } = reviewed;
   const report = deliver(workspace, reviewed, scope === 'all');

@@ -23,7 +23,7 @@ export interface Reviewed {
 }
 
 /** How to go on after a refusal, which depends on what was refused. */
-export interface WayOn {
+export interface NextStep {
   /** Our command that reviews the same thing again. */
   again: string;
   tool?: string;
@@ -34,7 +34,7 @@ export interface WayOn {
 }
 
 /** A further commit would leave the secret in an earlier one, which is pushed too. */
-function secretRemedy(shell: CallerShell, { rule }: Finding, { again, instead }: WayOn, left?: string): string {
+function secretRemedy(shell: CallerShell, { rule }: Finding, { again, instead }: NextStep, left?: string): string {
   const first =
     rule === SECRET_IN_HISTORY ? 'first commit any fix that is staged' : 'first take it out, and commit that';
   const note = [
@@ -49,7 +49,7 @@ function secretRemedy(shell: CallerShell, { rule }: Finding, { again, instead }:
 }
 
 /** Changes no file: `deliver` does. */
-export async function review(workspace: Workspace, request: ReviewRequest, wayOn: WayOn): Promise<Reviewed> {
+export async function review(workspace: Workspace, request: ReviewRequest, nextStep: NextStep): Promise<Reviewed> {
   const { repository, shell } = workspace;
   const { actor, plan, subject } = request;
   const isCounted = actor.kind !== 'person';
@@ -60,8 +60,8 @@ export async function review(workspace: Workspace, request: ReviewRequest, wayOn
   const summary = { ...result.coverage, fixes: result.fixes };
 
   if (ending === 'inconclusive') {
-    const way = remedy(shell, wayOn.again, {
-      tool: wayOn.tool,
+    const way = remedy(shell, nextStep.again, {
+      tool: nextStep.tool,
       note: `if it fails again, stop and ask: ${remedy(shell, askPerson('My review comes to no result: <what it says>'))}`,
     });
     return {
@@ -87,11 +87,11 @@ export async function review(workspace: Workspace, request: ReviewRequest, wayOn
   const left = attempts && `${counted(plan.maxIterations + 1 - attempts.failures, 'attempt')} left`;
   const way = (finding: Finding): string => {
     if (attempts?.haltedAt) return haltRemedy(shell);
-    if (isSecret(finding) && subject.commits?.length) return secretRemedy(shell, finding, wayOn, left);
-    const note = [wayOn.first, left].filter(Boolean).join('; ');
-    return wayOn.instead
-      ? `${wayOn.instead(finding)}  # ${note}`
-      : remedy(shell, wayOn.again, { tool: wayOn.tool, note });
+    if (isSecret(finding) && subject.commits?.length) return secretRemedy(shell, finding, nextStep, left);
+    const note = [nextStep.first, left].filter(Boolean).join('; ');
+    return nextStep.instead
+      ? `${nextStep.instead(finding)}  # ${note}`
+      : remedy(shell, nextStep.again, { tool: nextStep.tool, note });
   };
   const { remaining: findings, documented, waived } = found;
   const fixes = result.tree === subject.tree ? [] : editsBetween(repository, subject.tree, result.tree);

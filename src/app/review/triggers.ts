@@ -13,10 +13,10 @@ import type { Change } from '../gates/change.js';
 import type { GateResult, PushedRef } from '../gates/verdict.js';
 import type { Workspace } from '../workspace.js';
 import { deliver } from './deliver.js';
-import { review, type WayOn } from './review.js';
+import { type NextStep, review } from './review.js';
 import { NO_BRANCH, type ReviewControls } from './run.js';
 
-export const AFTER_STAGED: WayOn = {
+export const AFTER_STAGED: NextStep = {
   again: 'review --staged',
   tool: 'run_review',
   first: 'first fix it, and stage the fix',
@@ -41,8 +41,8 @@ export async function reviewCommit(
   };
   const mayFix = canRestage && caller.actor.kind !== 'person';
   const reviewers = reviewersOn(caller.plan, 'commit');
-  const wayOn = caller.plan.fixer && !canRestage ? { ...AFTER_STAGED, first: 'this runs the fixer' } : AFTER_STAGED;
-  const reviewed = await review(workspace, { ...caller, reviewers, subject, mayFix }, wayOn);
+  const nextStep = caller.plan.fixer && !canRestage ? { ...AFTER_STAGED, first: 'this runs the fixer' } : AFTER_STAGED;
+  const reviewed = await review(workspace, { ...caller, reviewers, subject, mayFix }, nextStep);
   const report = deliver(workspace, reviewed);
   if (reviewed.fixes.length > 0 && reviewed.tree === change.headTree)
     report.notices.push('the fixes undid all that was staged');

@@ -15,7 +15,7 @@ import { configWithoutStep, lefthookConfig } from '../../system/hooks/lefthook.j
 import { connectClient } from '../clients/connect.js';
 import { type Diagnosis, diagnose } from '../doctor/index.js';
 import { asAdmin } from '../team/caller.js';
-import { type Visit, within } from '../workspace.js';
+import { type CallContext, within } from '../workspace.js';
 import { driftNotice } from './drift.js';
 import { placeGuard } from './install-hooks.js';
 import { commitWritten } from './own-commit.js';
@@ -32,7 +32,7 @@ export interface SetUp extends SetupPlan {
   doctor: Diagnosis;
 }
 
-function isCommitted({ repository }: Visit, file: string): boolean {
+function isCommitted({ repository }: CallContext, file: string): boolean {
   try {
     return isSetUp(parseConfig(file, `${readBlob(repository, `HEAD:${file}`)}`));
   } catch {
@@ -41,14 +41,14 @@ function isCommitted({ repository }: Visit, file: string): boolean {
   }
 }
 
-function checkCanCommit({ repository }: Visit, { config }: SetupPlan): void {
+function checkCanCommit({ repository }: CallContext, { config }: SetupPlan): void {
   const { operation } = worktreeStatus(repository, [config.file]);
   if (operation) throw usage(`a ${operation} is in progress here`, `finish it, or end it: git ${operation} --abort`);
   if (config.adds.length > 0 && !currentBranch(repository))
     throw usage('HEAD is on no branch, so the commit would be left behind', 'switch to the branch that work is for');
 }
 
-async function putInForce(visit: Visit, isEdited: boolean): Promise<Outcome<{ adminToken?: string }>> {
+async function putInForce(visit: CallContext, isEdited: boolean): Promise<Outcome<{ adminToken?: string }>> {
   if (!visit.clone.hasPolicy()) return initialise(visit);
   const { drift, hasAdmin } = await within(visit, async (workspace) => ({
     drift: driftNotice(workspace),
@@ -58,7 +58,7 @@ async function putInForce(visit: Visit, isEdited: boolean): Promise<Outcome<{ ad
   return applied.ok && !hasAdmin ? initialise(visit) : applied;
 }
 
-async function carryOut(visit: Visit, { plan, editConfig }: Planned): Promise<Outcome<SetUp>> {
+async function carryOut(visit: CallContext, { plan, editConfig }: Planned): Promise<Outcome<SetUp>> {
   const { repository } = visit;
   const { file } = plan.config;
   checkCanCommit(visit, plan);
@@ -88,7 +88,7 @@ async function carryOut(visit: Visit, { plan, editConfig }: Planned): Promise<Ou
   };
 }
 
-export async function acceptPlan(visit: Visit, planned: Planned): Promise<Outcome<SetUp>> {
+export async function acceptPlan(visit: CallContext, planned: Planned): Promise<Outcome<SetUp>> {
   const { evidence, clone, shell } = visit;
   if (isPersonInCharge(evidence)) return carryOut(visit, planned);
   // Before the first policy there is no admin token to compare with, and no log to write to.
@@ -99,7 +99,7 @@ export async function acceptPlan(visit: Visit, planned: Planned): Promise<Outcom
 
 /** Without `yes` it gives the plan and changes nothing. */
 export async function setUpProject(
-  visit: Visit,
+  visit: CallContext,
   { yes, ...choices }: Choices & { yes?: boolean } = {},
 ): Promise<Outcome<SetUp | (SetupPlan & { applied: false })>> {
   const planned = await planSetup(visit, choices);

@@ -28,7 +28,7 @@ import { type HookProbe, hookProber } from '../../system/hooks/probe.js';
 import { manualLine } from '../../system/hooks/reach.js';
 import { audit } from '../audit.js';
 import { asAdmin } from '../team/caller.js';
-import { type Visit, within } from '../workspace.js';
+import { type CallContext, within } from '../workspace.js';
 import { prepareForHooks } from './setup.js';
 
 export interface Installed extends HookInstall {
@@ -78,7 +78,10 @@ function installAndProve(repository: Repository): Installed {
 }
 
 /** `edited` lists lefthook's config if `addStep` changed it. A config that cannot be edited only gets a notice. */
-export async function placeGuard(visit: Visit, { addStep = false } = {}): Promise<Installed & { edited: string[] }> {
+export async function placeGuard(
+  visit: CallContext,
+  { addStep = false } = {},
+): Promise<Installed & { edited: string[] }> {
   const { repository } = visit;
   requireGit(repository);
   await prepareForHooks(visit);
@@ -96,7 +99,7 @@ export async function placeGuard(visit: Visit, { addStep = false } = {}): Promis
   });
 }
 
-export async function installGuard(visit: Visit): Promise<Installed> {
+export async function installGuard(visit: CallContext): Promise<Installed> {
   // lefthook's config is protected, so an agent could neither commit the edit nor undo it. In CI nobody would commit it.
   const addStep = isPerson(visit.evidence) && !visit.repository.env.CI;
   const { edited, ...installed } = await placeGuard(visit, { addStep });
@@ -118,7 +121,7 @@ export function takeOutStep(repository: Repository): string[] {
   }
 }
 
-export async function uninstallGuard(visit: Visit): Promise<Outcome<HookUninstall>> {
+export async function uninstallGuard(visit: CallContext): Promise<Outcome<HookUninstall>> {
   const { repository } = visit;
   const entry = { action: 'uninstall-hooks' };
   requireGit(repository);

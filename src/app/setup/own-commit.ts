@@ -22,7 +22,7 @@ import { addLefthookStep } from '../../system/hooks/lefthook.js';
 import { MARKS, recordReceipts } from '../../system/receipts.js';
 import { editedPath } from '../../system/typed-path.js';
 import { connectClient } from '../clients/connect.js';
-import type { Visit } from '../workspace.js';
+import type { CallContext } from '../workspace.js';
 
 export interface Written {
   clients: string[];
@@ -34,7 +34,7 @@ export interface Written {
 
 /** Repeats the edits of the clients' and lefthook's files in copies of what `index` holds, and puts those of `files` back into it. */
 function writeInto(
-  visit: Visit,
+  visit: CallContext,
   index: GitPlace,
   { clients, config, lefthook }: Written,
   files: string[],
@@ -66,7 +66,7 @@ function subjectAfter(place: GitPlace, head?: string): string {
 }
 
 /** The project's own hooks run, as for any commit of the person's. */
-function commit({ evidence }: Visit, index: GitPlace, subject: string, files: string[]): void {
+function commit({ evidence }: CallContext, index: GitPlace, subject: string, files: string[]): void {
   const reason = commitIndex(index, subject, evidence.atTerminal)?.slice(-1000);
   if (reason === undefined) return;
   const named = files.map(shellWord).join(' ');
@@ -77,7 +77,7 @@ function commit({ evidence }: Visit, index: GitPlace, subject: string, files: st
 }
 
 /** Returns the committed files, or none if HEAD already has the edits. Safe to retry after a failed commit. */
-export function commitWritten(visit: Visit, written: Written): string[] {
+export function commitWritten(visit: CallContext, written: Written): string[] {
   const { repository } = visit;
   const real = (file: string): string => editedPath(repository, repository.root, file) ?? file;
   const config = written.config && real(written.config);

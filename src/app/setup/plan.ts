@@ -25,7 +25,7 @@ import { readConfigFile } from '../../system/policy-sources.js';
 import { isConnected } from '../clients/connect.js';
 import { checkedDomains } from '../team/agents.js';
 import { listTeam } from '../team/caller.js';
-import { type Visit, within } from '../workspace.js';
+import { type CallContext, within } from '../workspace.js';
 import { readDefinitions } from './definitions.js';
 import { readProject } from './project.js';
 import { starterWithoutTeam } from './starter-config.js';
@@ -122,7 +122,7 @@ function configEditor(file: string, additions: Addition[]): Planned['editConfig'
     );
 }
 
-export async function planSetup(visit: Visit, given: Choices = {}): Promise<Planned> {
+export async function planSetup(visit: CallContext, given: Choices = {}): Promise<Planned> {
   const { repository, clone } = visit;
   const { root } = repository;
   requireGit(repository);

@@ -1,9 +1,9 @@
 import { asFailure } from '../../core/answers/failure.js';
 import { lostHooks } from '../../system/hooks/reach.js';
-import type { Visit } from '../workspace.js';
+import type { CallContext } from '../workspace.js';
 
 /** Installs the hooks again if another tool has replaced them, and gives the notice for that. */
-export async function restoreHooks(visit: Visit): Promise<string | undefined> {
+export async function restoreHooks(visit: CallContext): Promise<string | undefined> {
   const lost = lostHooks(visit.repository);
   if (lost.length === 0) return undefined;
   const problem = `another tool had taken the guard out of ${lost.join(', ')}`;

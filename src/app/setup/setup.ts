@@ -17,7 +17,7 @@ import { linkStore, unlinkStore } from '../../system/store-link.js';
 import { audit } from '../audit.js';
 import { newToken } from '../team/agents.js';
 import { asAdmin } from '../team/caller.js';
-import { enterWorkspace, type Visit, type Workspace, within } from '../workspace.js';
+import { type CallContext, enterWorkspace, type Workspace, within } from '../workspace.js';
 import { isBehindPolicy } from './drift.js';
 import { compileSources } from './policy.js';
 import { starterConfig } from './starter-config.js';
@@ -26,7 +26,7 @@ const SCHEMA = 'config.schema.json';
 
 /** The store comes first, unless `offline`: a policy whose store cannot be made never comes into force. */
 async function putInForce(
-  { repository, clone }: Visit,
+  { repository, clone }: CallContext,
   compiled: Required<PolicyInForce>,
   { first, offline }: { first: boolean; offline?: boolean },
 ): Promise<void> {
@@ -44,7 +44,7 @@ async function putInForce(
 }
 
 /** Compiles the first policy. It never changes one that is in force. With `offline` it asks no database. */
-async function ensurePolicy(visit: Visit, { offline = false } = {}): Promise<void> {
+async function ensurePolicy(visit: CallContext, { offline = false } = {}): Promise<void> {
   if (visit.clone.hasPolicy()) return;
   const compiled = await compileSources(visit.repository);
   // `store.dir` may name the link's own place.
@@ -54,7 +54,7 @@ async function ensurePolicy(visit: Visit, { offline = false } = {}): Promise<voi
 }
 
 /** All that must be in place before the hooks are: the first policy, and the commits from before the guard. */
-export async function prepareForHooks(visit: Visit): Promise<void> {
+export async function prepareForHooks(visit: CallContext): Promise<void> {
   // `npm install` runs this, also where the database is away or its address unknown.
   await ensurePolicy(visit, { offline: true });
   await visit.clone.recordBaseline(() => refTips(visit.repository));
@@ -77,7 +77,7 @@ async function writeStarter(repository: Repository): Promise<string | undefined>
 }
 
 /** Open to all until there is an admin token. */
-export async function initialise(visit: Visit): Promise<Outcome<Initialised>> {
+export async function initialise(visit: CallContext): Promise<Outcome<Initialised>> {
   const first = visit.clone.hasPolicy() ? undefined : await writeStarter(visit.repository);
   await ensurePolicy(visit);
   return within(visit, async (workspace) => {
@@ -105,7 +105,7 @@ export interface Applied {
   notices: string[];
 }
 
-async function applySources(visit: Visit, before?: Workspace): Promise<Outcome<Applied>> {
+async function applySources(visit: CallContext, before?: Workspace): Promise<Outcome<Applied>> {
   const compiled = await compileSources(visit.repository);
   const notices = [...compiled.origin.notices];
   if (before && isBehindPolicy(before))
@@ -129,7 +129,7 @@ async function applySources(visit: Visit, before?: Workspace): Promise<Outcome<A
 }
 
 /** A person can apply over a damaged policy, or away from a store that is gone. */
-export async function applyPolicy(visit: Visit): Promise<Outcome<Applied>> {
+export async function applyPolicy(visit: CallContext): Promise<Outcome<Applied>> {
   const inCharge = isPersonInCharge(visit.evidence);
   const before = await enterWorkspace(visit).catch((error) => (inCharge ? undefined : Promise.reject(error)));
   if (!before) {

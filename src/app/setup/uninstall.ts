@@ -22,7 +22,7 @@ import { unlandedIn } from '../team/worktree-removal.js';
 import { readTasks } from '../teamwork/archived-tasks.js';
 import { localBase, requireBase } from '../work/known-base.js';
 import { checkReadable, listedWorktrees } from '../work/pieces.js';
-import { type Visit, type Workspace, within } from '../workspace.js';
+import { type CallContext, type Workspace, within } from '../workspace.js';
 import { takeOutStep, uninstallGuard } from './install-hooks.js';
 
 interface Unlanded {
@@ -117,7 +117,7 @@ function disconnectWorktree(
   return { path: root, changes, unbound };
 }
 
-async function takeOut(visit: Visit): Promise<Outcome<Uninstalled>> {
+async function takeOut(visit: CallContext): Promise<Outcome<Uninstalled>> {
   const { repository, clone } = visit;
   const nothingKnown = { store: homeOf(repository), unlanded: [] };
   // A person must be able to get out even when the policy or the store is damaged.
@@ -144,7 +144,7 @@ async function takeOut(visit: Visit): Promise<Outcome<Uninstalled>> {
   return { ok, complete: faults.length === 0, hooks, worktrees, ...staying, notices };
 }
 
-export function uninstall(visit: Visit): Promise<Outcome<Uninstalled>> {
+export function uninstall(visit: CallContext): Promise<Outcome<Uninstalled>> {
   requireGit(visit.repository);
   if (isPersonInCharge(visit.evidence)) return takeOut(visit);
   return within(visit, (workspace) => asAdmin(workspace, { action: 'uninstall' }, () => takeOut(visit)));

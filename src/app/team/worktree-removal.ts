@@ -8,7 +8,7 @@ import { isFile } from '../../system/disk.js';
 import type { Commit } from '../../system/git/history.js';
 import { commitsBeyond } from '../../system/git/history.js';
 import { isAncestor } from '../../system/git/run.js';
-import { hasLanded, standingOf } from '../../system/git/standing.js';
+import { compareWithBase, hasLanded } from '../../system/git/standing.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { ignoredFiles } from '../../system/git/working-files.js';
 import { deleteWorktree, type Worktree } from '../../system/git/worktrees.js';
@@ -37,14 +37,14 @@ export function unlandedCount(workspace: Workspace, head: string, isMain = false
   const { repository } = workspace;
   if (!isMain && isAncestor(repository, head, 'main-worktree/HEAD')) return 0;
   const base = requireBase(localBase(workspace));
-  const standing = standingOf(repository, head, base.commit);
-  if (hasLanded(standing)) return 0;
+  const comparison = compareWithBase(repository, head, base.commit);
+  if (hasLanded(comparison)) return 0;
   const receiptsOf = receiptFinder(repository);
   const isCopyOfSetup = (commit: Commit): boolean =>
     receiptsOf(commit.id).some(
       ({ actor, original }) => actor === '(person)' && original && isSetupCommit(repository, commit, [original]),
     );
-  return !isMain && commitsBeyond(repository, [head], [base.commit], []).every(isCopyOfSetup) ? 0 : standing.ahead;
+  return !isMain && commitsBeyond(repository, [head], [base.commit], []).every(isCopyOfSetup) ? 0 : comparison.ahead;
 }
 
 /** What a worktree holds that the base lacks, in words. */

@@ -8,12 +8,12 @@ import type { Base } from '../../system/git/base.js';
 import { inProgress } from '../../system/git/in-progress.js';
 import { readHead } from '../../system/git/refs.js';
 import { currentBranch, isAncestor, resolveName } from '../../system/git/run.js';
-import type { Standing } from '../../system/git/standing.js';
+import type { BaseComparison } from '../../system/git/standing.js';
 import { markOnce, noteAgent, workNotes } from '../../system/work/notes.js';
 import type { Workspace } from '../workspace.js';
 import { changeBy, changeInBase, isSameWork, type SeenChange } from './compare.js';
 import { rememberedBase } from './known-base.js';
-import { idOf, offline, type Piece, standingFor } from './pieces.js';
+import { cachedComparison, idOf, offline, type UnlandedBranch } from './pieces.js';
 import { survey, type Unknown } from './survey.js';
 
 export const FILES_NAMED = 10;
@@ -21,14 +21,14 @@ export const FILES_NAMED = 10;
 /** What the caller's paths may meet, with the caller's own branch as it is committed. */
 export interface Neighbours {
   base: Base;
-  own: Piece;
+  own: UnlandedBranch;
   /** Visits each of the others' pieces. One that fails is reported as unknown, and hides no other. */
-  withEach(visit: (other: Piece) => void | Promise<void>): Promise<void>;
+  withEach(visit: (other: UnlandedBranch) => void | Promise<void>): Promise<void>;
 }
 
 function baseMayHaveChanged({ repository }: Workspace, base: Base, paths: string[]): boolean {
   if (readHead(repository.gitDir) === base.ref) return false;
-  const last = workNotes(repository).get<Standing>(`standing-${idOf(repository)}`);
+  const last = workNotes(repository).get<BaseComparison>(`standing-${idOf(repository)}`);
   return last?.base !== base.commit || overlap(paths, last.incoming);
 }
 
@@ -57,13 +57,13 @@ export async function lookNear(
     const head = (pieces.length > 0 || baseMayHaveChanged(workspace, base, paths)) && resolveName(repository, 'HEAD');
     // In a rebase or merge, HEAD is only a step on the way.
     if (!head || inProgress(repository)) return lines;
-    const standing = standingFor(workspace, idOf(repository), head, base);
+    const comparison = cachedComparison(workspace, idOf(repository), head, base);
     const branch = currentBranch(repository) ?? head.slice(0, 12);
-    const own: Piece = { branch, agentId, standing, dirty: [], footprint: standing.paths };
+    const own: UnlandedBranch = { branch, agentId, comparison, dirty: [], footprint: comparison.paths };
     // Those with the fewest commits come first: where one branch builds on another, a change is the first one's.
     const others = pieces
       .filter((one) => !one.isCancelled && !isSameWork(own, one))
-      .sort((a, b) => a.standing.ahead - b.standing.ahead);
+      .sort((a, b) => a.comparison.ahead - b.comparison.ahead);
     const withEach: Neighbours['withEach'] = async (visit) => {
       for (const other of others) {
         await Promise.resolve(other)
@@ -94,13 +94,13 @@ export function adviseOnEdit(workspace: Workspace, agentId: string | undefined, 
         lines.push(`\`${news[0].branch}\` changes ${files.length - FILES_NAMED} more files there`);
     };
     await withEach((other) => {
-      const { head, from, paths: committed } = other.standing;
-      const isBuiltOn = isAncestor(place, head, own.standing.head);
+      const { head, from, paths: committed } = other.comparison;
+      const isBuiltOn = isAncestor(place, head, own.comparison.head);
       advise([...(isBuiltOn ? [] : committed), ...other.dirty], (path) =>
         changeBy(place, other, path, isBuiltOn ? head : from),
       );
     });
-    advise(own.standing.incoming, (path) => changeInBase(repository, base, own, path));
+    advise(own.comparison.incoming, (path) => changeInBase(repository, base, own, path));
     return lines;
   });
 }

@@ -8,9 +8,9 @@ import {
   ABANDONED_AFTER,
   changeText,
   conflictViolation,
+  nextStepText,
   stopsCommit,
   waitsThrough,
-  wayOnText,
 } from '../../core/work/conflict-rule.js';
 import { committedAt } from '../../system/git/history.js';
 import { scaffold } from '../../system/git/merges.js';
@@ -23,7 +23,7 @@ import { FILES_NAMED, lookNear } from './advice.js';
 import { changeBy, changeInBase, conflictsOfPair, conflictsWithBase, isPrivate, type SeenChange } from './compare.js';
 import { localBase, rememberedBase } from './known-base.js';
 import { tellOfConflict } from './news.js';
-import { offline, type Piece } from './pieces.js';
+import { offline, type UnlandedBranch } from './pieces.js';
 
 /** A commit on `branch` was refused because of the work on `behind`. */
 interface Wait {
@@ -33,14 +33,14 @@ interface Wait {
 }
 
 /** Whether the other side goes first. The first refusal settles who waits, so two branches never wait for each other. */
-async function goesFirst(workspace: Workspace, own: Piece, other: Piece): Promise<boolean> {
+async function goesFirst(workspace: Workspace, own: UnlandedBranch, other: UnlandedBranch): Promise<boolean> {
   const { repository } = workspace;
   const [notes, now] = [workState(repository), Date.now()];
   const waits = (notes.get<Wait[]>('waits') ?? []).filter(({ at }) => now - at < ABANDONED_AFTER);
   const waitsFor = (name: string): string[] => waits.flatMap(({ branch, behind }) => (branch === name ? behind : []));
   const handedOffAt = other.handoff ? Date.parse(other.handoff.createdAt) : 0;
   const precedence = {
-    activeAt: Math.max(committedAt(repository, other.standing.head), handedOffAt),
+    activeAt: Math.max(committedAt(repository, other.comparison.head), handedOffAt),
     isOrphaned: other.agentId !== undefined && !(await listTeam(workspace)).some(({ id }) => id === other.agentId),
     waitsForUs: waitsThrough(other.branch, own.branch, waitsFor),
   };
@@ -53,7 +53,7 @@ async function goesFirst(workspace: Workspace, own: Piece, other: Piece): Promis
 function warningLines(changes: SeenChange[], count: number): string[] {
   const more = count > changes.length ? [`and ${count - changes.length} more: see \`comunicate conflicts\``] : [];
   const line = (change: SeenChange): string =>
-    `warning: \`${change.path}\` conflicts with ${changeText(change)} [conflicts-with-unlanded]. ${wayOnText(change)}`;
+    `warning: \`${change.path}\` conflicts with ${changeText(change)} [conflicts-with-unlanded]. ${nextStepText(change)}`;
   return [...changes.map(line), ...more];
 }
 
@@ -78,9 +78,9 @@ export async function conflictsAtCommit(
 
   const notices = await lookNear(workspace, agentIdOf(actor), paths, async ({ base, own, withEach }) => {
     const place = offline(repository);
-    const standing = { ...own.standing, head: scaffold(place, tree, [own.standing.head]) };
-    const next: Piece = { ...own, standing, footprint: [...new Set([...own.footprint, ...paths])] };
-    const newIn = (conflictsOf: (piece: Piece) => string[]): string[] => {
+    const comparison = { ...own.comparison, head: scaffold(place, tree, [own.comparison.head]) };
+    const next: UnlandedBranch = { ...own, comparison, footprint: [...new Set([...own.footprint, ...paths])] };
+    const newIn = (conflictsOf: (piece: UnlandedBranch) => string[]): string[] => {
       const now = conflictsOf(next);
       const before = new Set(now.length > 0 ? conflictsOf(own) : []);
       return now.filter((path) => !before.has(path));

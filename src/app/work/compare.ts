@@ -8,60 +8,60 @@ import { lastCommitOn, patchOf } from '../../system/git/history.js';
 import { conflictsBetween, mergeCommits, scaffold, withSquashed } from '../../system/git/merges.js';
 import type { Repository } from '../../system/git/repository.js';
 import type { GitPlace } from '../../system/git/run.js';
-import type { Standing } from '../../system/git/standing.js';
+import type { BaseComparison } from '../../system/git/standing.js';
 import { workingTree } from '../../system/git/uncommitted.js';
 import { receiptFinder } from '../../system/receipts.js';
-import { offline, type Piece } from './pieces.js';
+import { offline, type UnlandedBranch } from './pieces.js';
 
 const COMMITS_SEARCHED = 200;
 
-const snapshots = new WeakMap<Piece, { tip: string; covers: Set<string> }>();
+const snapshots = new WeakMap<UnlandedBranch, { tip: string; covers: Set<string> }>();
 
 /** A commit that stands for the piece, with its uncommitted files if they can bear on these paths. */
-export function tipOf(place: GitPlace, piece: Piece, paths: string[]): string {
-  const { worktree, standing, dirty, status } = piece;
-  const matters = meets([...paths, ...standing.paths]);
+export function tipOf(place: GitPlace, piece: UnlandedBranch, paths: string[]): string {
+  const { worktree, comparison, dirty, status } = piece;
+  const matters = meets([...paths, ...comparison.paths]);
   const needed = [...dirty, ...(dirty.length > 0 ? (status?.vacated ?? []) : [])].filter(matters);
-  if (!worktree || needed.length === 0) return standing.head;
+  if (!worktree || needed.length === 0) return comparison.head;
   const known = snapshots.get(piece);
   if (known && needed.every((path) => known.covers.has(path))) return known.tip;
-  const tip = scaffold(place, workingTree(worktree, dirty, matters), [standing.head]);
+  const tip = scaffold(place, workingTree(worktree, dirty, matters), [comparison.head]);
   snapshots.set(piece, { tip, covers: new Set(needed) });
   return tip;
 }
 
 /** Commits that have landed under other ids would conflict with whatever came after them, so they are left out. */
-function unlandedTip(place: GitPlace, piece: Piece, paths: string[]): string {
-  const { from, fork, base } = piece.standing;
+function unlandedTip(place: GitPlace, piece: UnlandedBranch, paths: string[]): string {
+  const { from, fork, base } = piece.comparison;
   const tip = tipOf(place, piece, paths);
   if (from === fork) return tip;
   return scaffold(place, mergeCommits(place, scaffold(place, `${base}^{tree}`, [from]), tip, base).tree, [base]);
 }
 
-export function conflictsWithBase(place: GitPlace, piece: Piece): string[] {
-  const { incoming, base, squashed } = piece.standing;
+export function conflictsWithBase(place: GitPlace, piece: UnlandedBranch): string[] {
+  const { incoming, base, squashed } = piece.comparison;
   if (!overlap(piece.footprint, incoming)) return [];
   return conflictsBetween(place, tipOf(place, piece, incoming), withSquashed(place, base, squashed), base);
 }
 
-export function conflictsOfPair(place: GitPlace, a: Piece, b: Piece): string[] {
+export function conflictsOfPair(place: GitPlace, a: UnlandedBranch, b: UnlandedBranch): string[] {
   if (!overlap(a.footprint, b.footprint)) return [];
   const paths = conflictsBetween(
     place,
     unlandedTip(place, a, b.footprint),
     unlandedTip(place, b, a.footprint),
-    a.standing.base,
+    a.comparison.base,
   );
-  if (a.standing.fork === b.standing.fork && [a, b].every(({ standing }) => standing.from === standing.fork))
+  if (a.comparison.fork === b.comparison.fork && [a, b].every(({ comparison }) => comparison.from === comparison.fork))
     return paths;
   // The newer side carries more of the base, and a conflict with that is not the other side's doing.
   const [inA, inB] = [meets(a.footprint), meets(b.footprint)];
-  const inBase = meets([...a.standing.incoming, ...b.standing.incoming]);
+  const inBase = meets([...a.comparison.incoming, ...b.comparison.incoming]);
   return paths.filter((path) => (inA(path) && inB(path)) || !inBase(path));
 }
 
 /** A worktree and the handoff of its branch are one piece of work at two moments. Another clone's is not. */
-export function isSameWork(a: Pick<Piece, 'branch' | 'agentId' | 'handoff'>, b: typeof a): boolean {
+export function isSameWork(a: Pick<UnlandedBranch, 'branch' | 'agentId' | 'handoff'>, b: typeof a): boolean {
   const isTwoAgents = a.agentId && b.agentId && a.agentId !== b.agentId;
   return a.branch === b.branch && !(isTwoAgents && (a.handoff?.hasBundle || b.handoff?.hasBundle));
 }
@@ -69,27 +69,32 @@ export function isSameWork(a: Pick<Piece, 'branch' | 'agentId' | 'handoff'>, b: 
 /** A side's change to a file, with the patch that tells one state of it from the next. */
 export type SeenChange = UnlandedChange & { patch: string };
 
-export function isPrivate({ agentId, handoff, standing }: Piece): boolean {
-  return !agentId && !handoff && standing.ahead > 0;
+export function isPrivate({ agentId, handoff, comparison }: UnlandedBranch): boolean {
+  return !agentId && !handoff && comparison.ahead > 0;
 }
 
-export function changeBy(place: GitPlace, piece: Piece, path: string, from = piece.standing.from): SeenChange {
-  const { branch, agentId, standing, dirty } = piece;
+export function changeBy(
+  place: GitPlace,
+  piece: UnlandedBranch,
+  path: string,
+  from = piece.comparison.from,
+): SeenChange {
+  const { branch, agentId, comparison, dirty } = piece;
   const patch = patchOf(place, from, tipOf(place, piece, [path]), path);
-  const committed = !dirty.includes(path) || (from !== standing.head && standing.paths.includes(path));
+  const committed = !dirty.includes(path) || (from !== comparison.head && comparison.paths.includes(path));
   return { path, branch, agentId, where: whereText(patch), committed, isPrivate: isPrivate(piece), patch };
 }
 
 /** The newest commit of the base on a path, or the newest that the branch conflicts with there. `by` is an agent's id, or else git's author. */
 export function lastInBase(
   repository: Repository,
-  standing: Standing,
+  comparison: BaseComparison,
   path: string,
   isConflict = false,
 ): { by: string; commit: string; subject: string } | undefined {
   const place = offline(repository);
-  const newest = isConflict ? conflictingCommits(place, standing, [path]).at(-1)?.id : undefined;
-  const last = lastCommitOn(place, standing.fork, newest ?? standing.base, path);
+  const newest = isConflict ? conflictingCommits(place, comparison, [path]).at(-1)?.id : undefined;
+  const last = lastCommitOn(place, comparison.fork, newest ?? comparison.base, path);
   const agentId = last && receiptFinder(repository)(last.id).find(({ actor }) => !actor.startsWith('('))?.actor;
   return last && { by: agentId ?? last.author, commit: last.id, subject: last.subject };
 }
@@ -98,15 +103,15 @@ export function lastInBase(
 export function changeInBase(
   repository: Repository,
   base: Base,
-  piece: Piece,
+  piece: UnlandedBranch,
   path: string,
   isConflict = false,
 ): SeenChange {
-  const { standing } = piece;
-  const patch = patchOf(offline(repository), standing.from, base.commit, path);
-  const head = isConflict ? tipOf(offline(repository), piece, [path]) : standing.head;
+  const { comparison } = piece;
+  const patch = patchOf(offline(repository), comparison.from, base.commit, path);
+  const head = isConflict ? tipOf(offline(repository), piece, [path]) : comparison.head;
   // Another agent's commit may be waiting for this, so a long history is not searched for whose change it is.
-  const isSearched = !isConflict || standing.behind <= COMMITS_SEARCHED;
-  const agentId = isSearched ? lastInBase(repository, { ...standing, head }, path, isConflict)?.by : undefined;
+  const isSearched = !isConflict || comparison.behind <= COMMITS_SEARCHED;
+  const agentId = isSearched ? lastInBase(repository, { ...comparison, head }, path, isConflict)?.by : undefined;
   return { path, branch: base.name, agentId, isBase: true, where: whereText(patch), committed: true, patch };
 }

@@ -1,7 +1,7 @@
 import { type Handoff, isSameBranch } from '../../core/handoff/handoff.js';
 import type { Base } from '../../system/git/base.js';
 import { resolveName } from '../../system/git/run.js';
-import { footprintBetween, standingOf } from '../../system/git/standing.js';
+import { compareWithBase, footprintBetween } from '../../system/git/standing.js';
 import { destinationOf } from '../handoff/carried.js';
 import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
 import { followEvents } from '../handoff/records.js';
@@ -11,16 +11,23 @@ import { changeInBase, conflictsWithBase } from './compare.js';
 import { settleFromBase } from './landed.js';
 import { removeLandedBranches } from './landed-branches.js';
 import { tellOfConflict } from './news.js';
-import type { Piece } from './pieces.js';
+import type { UnlandedBranch } from './pieces.js';
 import { offline } from './pieces.js';
 import { watchReverts } from './reverts.js';
 import { survey } from './survey.js';
 
 /** A handoff for another branch has landed once that branch has it. */
-async function settleIfLanded(workspace: Workspace, handoff: Handoff, { standing }: Piece, base: Base): Promise<void> {
+async function settleIfLanded(
+  workspace: Workspace,
+  handoff: Handoff,
+  { comparison }: UnlandedBranch,
+  base: Base,
+): Promise<void> {
   const destination = await destinationOf(workspace, handoff.baseBranch, base);
   const there =
-    destination === base ? standing : standingOf(offline(workspace.repository), handoff.commit, destination.commit);
+    destination === base
+      ? comparison
+      : compareWithBase(offline(workspace.repository), handoff.commit, destination.commit);
   await settleFromBase(workspace, handoff, destination, there, { place: offline(workspace.repository) });
 }
 

@@ -7,7 +7,7 @@ import { requireGit } from '../../system/git/repository.js';
 import type { Workspace } from '../workspace.js';
 import { conflictsOfPair, conflictsWithBase, isSameWork, tipOf } from './compare.js';
 import { localBase, requireBase } from './known-base.js';
-import { offline, type Piece } from './pieces.js';
+import { offline, type UnlandedBranch } from './pieces.js';
 import { type Survey, survey, type Unknown } from './survey.js';
 
 export interface Conflict {
@@ -29,14 +29,15 @@ const FILES_DIFFED = 50;
 const CONTEXT_LINES = 3;
 
 /** The pairs whose footprints meet, found through the paths so that pieces which share nothing cost nothing. */
-function pairsAmong(pieces: Piece[]): [Piece, Piece][] {
-  const at = new Map<string, Piece[]>();
+function pairsAmong(pieces: UnlandedBranch[]): [UnlandedBranch, UnlandedBranch][] {
+  const at = new Map<string, UnlandedBranch[]>();
   for (const piece of pieces) for (const path of piece.footprint) at.set(path, [...(at.get(path) ?? []), piece]);
-  const pairs = new Map<string, [Piece, Piece]>();
+  const pairs = new Map<string, [UnlandedBranch, UnlandedBranch]>();
   for (const piece of pieces) {
     for (const other of new Set(piece.footprint.flatMap(selfAndFolders).flatMap((path) => at.get(path) ?? []))) {
       const places = [pieces.indexOf(piece), pieces.indexOf(other)].sort((a, b) => a - b);
-      if (!isSameWork(piece, other)) pairs.set(places.join(), places.map((place) => pieces[place]) as [Piece, Piece]);
+      if (!isSameWork(piece, other))
+        pairs.set(places.join(), places.map((place) => pieces[place]) as [UnlandedBranch, UnlandedBranch]);
     }
   }
   return [...pairs.values()];
@@ -51,10 +52,10 @@ export function forecast(workspace: Workspace, base: Base, surveyed: Survey, { d
       .slice(0, FILES_DIFFED)
       .map((path) => patchOf(place, from, to, path, CONTEXT_LINES))
       .join('');
-  const sideOf = (piece: Piece, paths: string[]): string =>
-    diffOf(piece.standing.from, tipOf(place, piece, paths), paths);
+  const sideOf = (piece: UnlandedBranch, paths: string[]): string =>
+    diffOf(piece.comparison.from, tipOf(place, piece, paths), paths);
 
-  const compare = (a: Piece, b?: Piece): void => {
+  const compare = (a: UnlandedBranch, b?: UnlandedBranch): void => {
     const branches: Conflict['branches'] = [a.branch, b?.branch ?? base.name];
     try {
       const key = JSON.stringify(b ? branches.toSorted() : [a.branch]);
@@ -63,7 +64,8 @@ export function forecast(workspace: Workspace, base: Base, surveyed: Survey, { d
       const paths = [...new Set([...(known?.paths ?? []), ...found])].sort();
       if (paths.length === (known?.paths.length ?? 0)) return;
       const conflict: Conflict = { branches, agents: [a.agentId ?? null, b?.agentId ?? null], paths };
-      if (diff) conflict.diffs = [sideOf(a, paths), b ? sideOf(b, paths) : diffOf(a.standing.from, base.commit, paths)];
+      if (diff)
+        conflict.diffs = [sideOf(a, paths), b ? sideOf(b, paths) : diffOf(a.comparison.from, base.commit, paths)];
       conflicts.set(key, conflict);
     } catch (error) {
       const reason = `it could not be compared with \`${branches[1]}\`: ${asFailure(error).message}`;
@@ -72,10 +74,13 @@ export function forecast(workspace: Workspace, base: Base, surveyed: Survey, { d
   };
 
   // A handoff that its worktree still holds as it is need not be compared again.
-  const isHeld = (piece: Piece): boolean =>
+  const isHeld = (piece: UnlandedBranch): boolean =>
     surveyed.pieces.some(
       (one) =>
-        one.worktree && isSameWork(one, piece) && one.standing.head === piece.standing.head && one.dirty.length === 0,
+        one.worktree &&
+        isSameWork(one, piece) &&
+        one.comparison.head === piece.comparison.head &&
+        one.dirty.length === 0,
     );
   const pieces = surveyed.pieces.filter((piece) => !piece.isCancelled && (piece.worktree || !isHeld(piece)));
   for (const piece of pieces) compare(piece);

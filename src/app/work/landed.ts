@@ -4,7 +4,7 @@ import type { Base } from '../../system/git/base.js';
 import { changeBetween, changeOf, hasChange } from '../../system/git/changes-in-base.js';
 import { mergeBase } from '../../system/git/history.js';
 import type { GitPlace } from '../../system/git/run.js';
-import { landingCommit, type Standing } from '../../system/git/standing.js';
+import { type BaseComparison, landingCommit } from '../../system/git/standing.js';
 import { landedCommits } from '../../system/land/commits.js';
 import { followEvents, recordEvent } from '../handoff/records.js';
 import type { Workspace } from '../workspace.js';
@@ -30,11 +30,11 @@ export async function settleFromBase(
   workspace: Workspace,
   handoff: Handoff,
   base: Base,
-  standing: Standing,
+  comparison: BaseComparison,
   { place = workspace.repository, dryRun }: { place?: GitPlace; dryRun?: boolean } = {},
 ): Promise<'landed' | 'reverted' | undefined> {
   // Somebody may have tried the same change and then replaced it. Only of shipped work is that taken for its merge.
-  const commit = standing.isOvertaken && handoff.stage !== 'shipped' ? undefined : landingCommit(place, standing);
+  const commit = comparison.isOvertaken && handoff.stage !== 'shipped' ? undefined : landingCommit(place, comparison);
   if (!commit) return undefined;
   const revert = isEmptyMerge(place, commit, handoff.commit)
     ? commit

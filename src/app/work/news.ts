@@ -1,10 +1,10 @@
 // The message to an agent whose work has come into conflict through somebody else's doing.
-import { changeText, wayOnText } from '../../core/work/conflict-rule.js';
+import { changeText, nextStepText } from '../../core/work/conflict-rule.js';
 import { markOnce } from '../../system/work/notes.js';
 import { tell } from '../mail/messages.js';
 import type { Workspace } from '../workspace.js';
 import type { SeenChange } from './compare.js';
-import type { Piece } from './pieces.js';
+import type { UnlandedBranch } from './pieces.js';
 
 /**
  * `changes` are all of one side, the branch `side`. A state of a change is told once, so a person's commit on the base's
@@ -12,7 +12,7 @@ import type { Piece } from './pieces.js';
  */
 export async function tellOfConflict(
   workspace: Workspace,
-  { agentId, branch }: Piece,
+  { agentId, branch }: UnlandedBranch,
   changes: SeenChange[],
   { side, isRefused }: { side?: string; isRefused?: boolean },
 ): Promise<string[]> {
@@ -25,7 +25,7 @@ export async function tellOfConflict(
   const text = [
     `Your work on \`${branch}\` conflicts with ${news[0].isBase ? 'the base, which has moved' : "another's"}:`,
     ...news.map((change) => `\`${change.path}\`: ${changeText(change)}`),
-    isRefused ? 'That commit was refused, so your work goes first: hand it off when you can.' : wayOnText(news[0]),
+    isRefused ? 'That commit was refused, so your work goes first: hand it off when you can.' : nextStepText(news[0]),
   ].join('\n');
   return (await tell(workspace, [{ to: agentId, text }])).warnings ?? [];
 }

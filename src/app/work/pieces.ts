@@ -8,20 +8,20 @@ import type { Base } from '../../system/git/base.js';
 import { unpackBundle } from '../../system/git/bundles.js';
 import { isWorktreeOf, type Repository } from '../../system/git/repository.js';
 import { type GitPlace, resolveName } from '../../system/git/run.js';
-import { type Standing, standingOf } from '../../system/git/standing.js';
+import { type BaseComparison, compareWithBase } from '../../system/git/standing.js';
 import type { WorktreeStatus } from '../../system/git/uncommitted.js';
 import { lastingEnvironment, linkedWorktrees, type Worktree } from '../../system/git/worktrees.js';
 import { receiptFinder } from '../../system/receipts.js';
 import { lastAgentIn, workNotes } from '../../system/work/notes.js';
 import type { Workspace } from '../workspace.js';
 
-export interface Piece {
+export interface UnlandedBranch {
   /** For a detached HEAD, the start of its commit's id. */
   branch: string;
   agentId?: string;
   worktree?: Worktree;
   handoff?: Handoff;
-  standing: Standing;
+  comparison: BaseComparison;
   /** Its uncommitted paths. None are counted during a rebase or merge, when the files are half git's. */
   dirty: string[];
   /** Of its commits and its uncommitted files together. */
@@ -62,34 +62,39 @@ export function idOf(source: { gitDir: string } | Handoff): string {
 }
 
 /** Working it out takes several git calls, so the last one is kept for each worktree and handoff. */
-export function standingFor({ repository }: Workspace, id: string, head: string, base: Base): Standing {
+export function cachedComparison({ repository }: Workspace, id: string, head: string, base: Base): BaseComparison {
   const notes = workNotes(repository);
-  const known = notes.get<Standing>(`standing-${id}`);
+  const known = notes.get<BaseComparison>(`standing-${id}`);
   if (known?.head === head && known.base === base.commit && known.squashed) return known;
-  const standing = standingOf(offline(repository), head, base.commit, known);
-  notes.set(`standing-${id}`, standing);
-  return standing;
+  const comparison = compareWithBase(offline(repository), head, base.commit, known);
+  notes.set(`standing-${id}`, comparison);
+  return comparison;
 }
 
 /** Whose work a worktree holds: its binding says, else who last worked there, else who made its newest commit. */
-function agentIn(repository: Repository, { gitDir }: Worktree, { head, ahead }: Standing): string | undefined {
+function agentIn(repository: Repository, { gitDir }: Worktree, { head, ahead }: BaseComparison): string | undefined {
   const committer = (): string | undefined => (ahead > 0 ? receiptFinder(repository)(head)[0]?.actor : undefined);
   const found = readBinding(gitDir) ?? lastAgentIn(gitDir) ?? committer();
   return found?.startsWith('(') ? undefined : found;
 }
 
-export function worktreePiece(workspace: Workspace, worktree: Worktree, status: WorktreeStatus, base: Base): Piece {
+export function branchInWorktree(
+  workspace: Workspace,
+  worktree: Worktree,
+  status: WorktreeStatus,
+  base: Base,
+): UnlandedBranch {
   const { head, operation, vacated } = status;
   if (!head) throw undecided('it has no commit yet');
-  const standing = standingFor(workspace, idOf(worktree), head, base);
+  const comparison = cachedComparison(workspace, idOf(worktree), head, base);
   const dirty = operation ? [] : status.dirty;
-  const footprint = [...new Set([...standing.paths, ...dirty, ...(operation ? [] : vacated)])];
-  const agentId = agentIn(workspace.repository, worktree, standing);
-  return { branch: status.branch ?? head.slice(0, 12), agentId, worktree, standing, dirty, footprint, status };
+  const footprint = [...new Set([...comparison.paths, ...dirty, ...(operation ? [] : vacated)])];
+  const agentId = agentIn(workspace.repository, worktree, comparison);
+  return { branch: status.branch ?? head.slice(0, 12), agentId, worktree, comparison, dirty, footprint, status };
 }
 
 /** A handoff from another clone is unpacked from the store. */
-export async function handoffPiece(workspace: Workspace, handoff: Handoff, base: Base): Promise<Piece> {
+export async function branchOfHandoff(workspace: Workspace, handoff: Handoff, base: Base): Promise<UnlandedBranch> {
   const { repository, store } = workspace;
   const { id, branch, agentId, commit, hasBundle } = handoff;
   const isHere = (): boolean => resolveName(offline(repository), `${commit}^{commit}`) !== undefined;
@@ -98,6 +103,6 @@ export async function handoffPiece(workspace: Workspace, handoff: Handoff, base:
     if (bundle) unpackBundle({ ...offline(repository), commonDir: repository.commonDir }, bundle);
     if (!isHere()) throw undecided('this clone lacks some of its commits: run `git fetch`');
   }
-  const standing = standingFor(workspace, commit, commit, base);
-  return { branch, agentId, handoff, standing, dirty: [], footprint: standing.paths };
+  const comparison = cachedComparison(workspace, commit, commit, base);
+  return { branch, agentId, handoff, comparison, dirty: [], footprint: comparison.paths };
 }

@@ -14,7 +14,7 @@ import {
 import { commitsLostBy, describeCommit, mergeBase } from '../../system/git/history.js';
 import type { GitPlace } from '../../system/git/run.js';
 import { isAncestor, resolveName } from '../../system/git/run.js';
-import { landingCommit, standingOf } from '../../system/git/standing.js';
+import { compareWithBase, landingCommit } from '../../system/git/standing.js';
 import { landedCommits } from '../../system/land/commits.js';
 import { workState } from '../../system/work/notes.js';
 import { followEvents, recordEvent } from '../handoff/records.js';
@@ -98,7 +98,7 @@ async function followLanding(
 /** Version 1 of the store did not record which commit landed a task. */
 function searchedLanding(place: GitPlace, { tip }: Landed, base: string): string | undefined {
   const isHere = resolveName(place, `${tip}^{commit}`) && mergeBase(place, tip, base);
-  return isHere ? landingCommit(place, standingOf(place, tip, base)) : undefined;
+  return isHere ? landingCommit(place, compareWithBase(place, tip, base)) : undefined;
 }
 
 /** Looks at how the base has moved since this clone last did. With `place`, a partial clone can be kept from fetching. */

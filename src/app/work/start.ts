@@ -16,7 +16,7 @@ import { checkNoUnfinishedMove } from '../../system/git/move-journal.js';
 import { mergeInto } from '../../system/git/replay.js';
 import { requireGit } from '../../system/git/repository.js';
 import { isAncestor, resolveName } from '../../system/git/run.js';
-import { hasLanded, standingOf } from '../../system/git/standing.js';
+import { compareWithBase, hasLanded } from '../../system/git/standing.js';
 import { followSubmodules } from '../../system/git/submodules.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
 import { recordReceipts } from '../../system/receipts.js';
@@ -65,7 +65,7 @@ async function checkLeaving(workspace: Workspace, actor: AgentActor, base: Base,
       help,
     );
   }
-  if (hasLanded(standingOf(repository, head, base.commit))) return [];
+  if (hasLanded(compareWithBase(repository, head, base.commit))) return [];
   if (!branch)
     throw usage('HEAD is on no branch, and has commits that would be left behind', 'keep them: `git switch -c <name>`');
   if (edited[0])
@@ -91,7 +91,7 @@ async function startingPoint(
     if (!handoff) continue;
     // What was handed off is what will land, whatever the branch has gained since.
     const { name: branch, commit } = await handoffTarget(workspace, handoff);
-    if (hasLanded(standingOf(repository, commit, base.commit)) || isAncestor(repository, commit, point.commit))
+    if (hasLanded(compareWithBase(repository, commit, base.commit)) || isAncestor(repository, commit, point.commit))
       continue;
     if (point === base || isAncestor(repository, point.commit, commit)) {
       point = { name: branch, commit };
@@ -114,7 +114,9 @@ async function branchToResume(workspace: Workspace, task: Task, base: Base): Pro
   const { branch, stage } = task;
   const found = branch && stage !== 'landed' && stage !== 'reverted' ? await findTarget(workspace, branch) : undefined;
   // With no stage it was finished by hand, and reopened.
-  return found && !stage && hasLanded(standingOf(workspace.repository, found.commit, base.commit)) ? undefined : found;
+  return found && !stage && hasLanded(compareWithBase(workspace.repository, found.commit, base.commit))
+    ? undefined
+    : found;
 }
 
 /** `T7`, `#7` or `7` is a task. Other text is a title: of an unfinished task that is free or the caller's, or of a new one. */

@@ -12,7 +12,14 @@ import type { Worktree } from '../../system/git/worktrees.js';
 import { workNotes } from '../../system/work/notes.js';
 import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
 import type { Workspace } from '../workspace.js';
-import { checkReadable, handoffPiece, idOf, listedWorktrees, type Piece, worktreePiece } from './pieces.js';
+import {
+  branchInWorktree,
+  branchOfHandoff,
+  checkReadable,
+  idOf,
+  listedWorktrees,
+  type UnlandedBranch,
+} from './pieces.js';
 
 /** Work that could not be read or compared. It is never taken for clean. */
 export interface Unknown {
@@ -23,7 +30,7 @@ export interface Unknown {
 }
 
 export interface Survey {
-  pieces: Piece[];
+  pieces: UnlandedBranch[];
   unknown: Unknown[];
 }
 
@@ -31,7 +38,7 @@ export interface Survey {
  * The last look at a worktree or handoff. Whatever changes a path in a worktree, a commit or a checkout too, writes
  * that file. So a path outside `footprint` whose file is older than `at` is still unchanged, and git need not be asked.
  */
-interface Look {
+interface WorktreeSnapshot {
   at: number;
   footprint: string[];
 }
@@ -63,10 +70,10 @@ export async function survey(
   if (others && worktrees.length < 2 && handoffs.length === 0) return found;
 
   const notes = workNotes(repository);
-  const looks = new Map(notes.get<[string, Look][]>('looks'));
+  const looks = new Map(notes.get<[string, WorktreeSnapshot][]>('looks'));
   const isAsked = paths && meets(paths);
   let hasLooked = false;
-  const keep = (id: string, at: number, piece: Piece): void => {
+  const keep = (id: string, at: number, piece: UnlandedBranch): void => {
     looks.set(id, { at, footprint: piece.footprint });
     hasLooked = true;
     if (!isAsked || piece.footprint.some(isAsked) || (everyHandoff && piece.handoff)) found.pieces.push(piece);
@@ -88,7 +95,7 @@ export async function survey(
       const [at, status] = holds ? [look.at, last] : [Date.now() - CLOCK_SLACK, worktreeStatus(worktree)];
       if (!holds) notes.set(`status-${id}`, status);
       // A rebase or merge goes on to write files, and until then its own are not counted.
-      keep(id, status.operation ? 0 : at, worktreePiece(workspace, worktree, status, base));
+      keep(id, status.operation ? 0 : at, branchInWorktree(workspace, worktree, status, base));
     } catch (error) {
       found.unknown.push(unknownWorktree(worktree, error));
     }
@@ -97,7 +104,7 @@ export async function survey(
   for (const handoff of handoffs) {
     if (isAsked && !everyHandoff && looks.get(idOf(handoff))?.footprint.some(isAsked) === false) continue;
     const { branch, agentId } = handoff;
-    await handoffPiece(workspace, handoff, base).then(
+    await branchOfHandoff(workspace, handoff, base).then(
       (piece) => keep(idOf(handoff), 0, piece),
       (error) => found.unknown.push({ branch, agentId, reason: asFailure(error).message }),
     );
@@ -105,7 +112,7 @@ export async function survey(
   if (found.pieces.some(({ worktree }) => worktree)) {
     const { tasks } = await workspace.store.tasks.read();
     for (const piece of found.pieces)
-      piece.isCancelled = !piece.handoff && isCancelledWork(tasks, piece.branch, piece.standing.head);
+      piece.isCancelled = !piece.handoff && isCancelledWork(tasks, piece.branch, piece.comparison.head);
   }
   const ids = new Set([...worktrees, ...handoffs].map(idOf));
   if (hasLooked)

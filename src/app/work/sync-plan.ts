@@ -14,8 +14,8 @@ import { readRef } from '../../system/git/refs.js';
 import { listRemotes } from '../../system/git/remotes.js';
 import { mergeInto } from '../../system/git/replay.js';
 import { isAncestor } from '../../system/git/run.js';
-import type { Standing } from '../../system/git/standing.js';
-import { standingOf } from '../../system/git/standing.js';
+import type { BaseComparison } from '../../system/git/standing.js';
+import { compareWithBase } from '../../system/git/standing.js';
 import { recordReceipts } from '../../system/receipts.js';
 import { contentsOf, recordOf } from '../handoff/carried.js';
 import { handoffsOnTheirWay } from '../handoff/open-handoffs.js';
@@ -100,14 +100,19 @@ function joined(workspace: Workspace, subject: WorkSubject, targets: Target[], n
 export async function planSync(
   workspace: Workspace,
   subject: WorkSubject,
-  { base, target, standing, onBaseAlone }: { base: Base; target: Target; standing: Standing; onBaseAlone: boolean },
+  {
+    base,
+    target,
+    comparison,
+    onBaseAlone,
+  }: { base: Base; target: Target; comparison: BaseComparison; onBaseAlone: boolean },
 ): Promise<SyncPlan | undefined> {
   const { repository } = workspace;
-  const { head } = standing;
+  const { head } = comparison;
   const graph = new UnlandedGraph(workspace, base.commit);
   const all = await sortBranch(workspace, head, base, subject);
   const work = { branch: subject.branch, taskId: subject.task?.id, ...recordOf(all), foreign: [] };
-  const toBase = target.commit === base.commit ? standing : standingOf(repository, head, base.commit);
+  const toBase = target.commit === base.commit ? comparison : compareWithBase(repository, head, base.commit);
   const { facts, unlanded, stale } = await contentsOf(workspace, work, toBase, graph);
   const isUnlanded = new Set(unlanded);
   const commits = all.filter(({ id }) => !graph.reaches(target.commit, id));
@@ -123,13 +128,13 @@ export async function planSync(
       if (fate === 'rewritten' && !onBaseAlone) rewritten.set(commit.branch, commit);
       if (!fate) kept.push(commit);
       else if (fate !== 'landed') leftOut.push({ commit, why: STALE_REASONS[fate](parentName(commit)) });
-    } else if (isUnlanded.has(commit.id) && !standing.squashed.some((tip) => graph.reaches(tip, commit.id)))
+    } else if (isUnlanded.has(commit.id) && !comparison.squashed.some((tip) => graph.reaches(tip, commit.id)))
       kept.push(commit);
   }
 
   const fork = { name: base.name, commit: toBase.fork };
   if (leftOut.length === 0) {
-    if (standing.behind === 0) return undefined;
+    if (comparison.behind === 0) return undefined;
     // A replay would lose what was resolved in a merge, and would copy commits that are another task's or the base's.
     const shared = (await handoffsOnTheirWay(workspace))
       .filter(({ taskId }) => taskId !== subject.task?.id)

@@ -5,7 +5,7 @@ import { generatedBy, landSettings } from '../../core/land/settings.js';
 import { unmergedPaths } from '../../system/git/checkout.js';
 import { conflictsBetween } from '../../system/git/merges.js';
 import type { Move } from '../../system/git/move-journal.js';
-import type { Standing } from '../../system/git/standing.js';
+import type { BaseComparison } from '../../system/git/standing.js';
 import { flagFor } from '../../system/git/stopped.js';
 import { rulesFor } from '../../system/land/regenerate.js';
 import type { Workspace } from '../workspace.js';
@@ -22,11 +22,11 @@ export interface Stop {
 
 function sides(
   { repository }: Workspace,
-  standing: Standing,
+  comparison: BaseComparison,
   conflicts: string[],
 ): Pick<Stop, 'conflicts' | 'otherSide'> {
   const otherSide = conflicts.slice(0, VIOLATIONS_SHOWN).flatMap((path) => {
-    const last = lastInBase(repository, standing, path, true);
+    const last = lastInBase(repository, comparison, path, true);
     return last ? { path, ...last } : [];
   });
   return { conflicts, otherSide };
@@ -52,10 +52,10 @@ function nextStep({ repository, policy, shell }: Workspace, operation: string, c
 }
 
 /** Git has stopped in its usual state. */
-export function stoppedOperation(workspace: Workspace, operation: string, standing: Standing): Stop {
+export function stoppedOperation(workspace: Workspace, operation: string, comparison: BaseComparison): Stop {
   const conflicts = unmergedPaths(workspace.repository);
   return {
-    ...sides(workspace, standing, conflicts),
+    ...sides(workspace, comparison, conflicts),
     next: nextStep(workspace, operation, conflicts),
     back: `git ${operation} --abort`,
   };
@@ -64,20 +64,20 @@ export function stoppedOperation(workspace: Workspace, operation: string, standi
 /** Uncommitted edits are in the way. `move` is given when the commits themselves could be replayed. */
 export function stopAt(
   workspace: Workspace,
-  standing: Standing,
+  comparison: BaseComparison,
   how: 'edits-first' | 'edits-marked',
   move?: Move,
 ): Stop {
   const { repository, shell } = workspace;
-  const merged = move?.conflicted ?? conflictsBetween(repository, standing.head, standing.base, standing.base);
+  const merged = move?.conflicted ?? conflictsBetween(repository, comparison.head, comparison.base, comparison.base);
   // A commit may conflict on the way though a later one takes that back.
-  const conflicts = merged.length > 0 ? merged : standing.incoming;
+  const conflicts = merged.length > 0 ? merged : comparison.incoming;
   if (how === 'edits-first' || !move) {
     const next = `git status  # nothing was changed: commit your edits, then run \`${shell.program} sync\` again`;
-    return { ...sides(workspace, standing, conflicts), next };
+    return { ...sides(workspace, comparison, conflicts), next };
   }
   return {
-    ...sides(workspace, standing, conflicts),
+    ...sides(workspace, comparison, conflicts),
     next: `git --literal-pathspecs add -- ${pathWords(workspace.shell, conflicts)}  # first resolve the conflicts there, where yours is the upper side; then commit`,
     back: `git --literal-pathspecs restore --source=${move.files[0].slice(0, 12)} -- ${pathWords(workspace.shell, conflicts)}  # your version of those files`,
   };

@@ -12,8 +12,8 @@ import { commitsAhead } from '../../system/git/history.js';
 import { mergeInto, type Replayed, replayOnto } from '../../system/git/replay.js';
 import { requireGit } from '../../system/git/repository.js';
 import { resolveName } from '../../system/git/run.js';
-import type { Standing } from '../../system/git/standing.js';
-import { standingOf } from '../../system/git/standing.js';
+import type { BaseComparison } from '../../system/git/standing.js';
+import { compareWithBase } from '../../system/git/standing.js';
 import { isAsGitLeftIt } from '../../system/git/stopped.js';
 import { catchUpSubmodules, followSubmodules } from '../../system/git/submodules.js';
 import { worktreeStatus } from '../../system/git/uncommitted.js';
@@ -28,6 +28,7 @@ import { freshBase } from './base.js';
 import { watchBase } from './base-watch.js';
 import { subjectOn } from './own-commits.js';
 import { watchReverts } from './reverts.js';
+import { squashOwn } from './squash.js';
 import { settleGenerated } from './sync-generated.js';
 import type { SyncPlan } from './sync-plan.js';
 import { keepLeftOut, planSync } from './sync-plan.js';
@@ -73,7 +74,7 @@ function passOnReceipts(workspace: Workspace, actor: Actor, branch: string, head
 async function syncWithConflict(
   workspace: Workspace,
   { onto, picks }: SyncPlan,
-  standing: Standing,
+  comparison: BaseComparison,
   foreseen: string[],
   notices: string[],
   controls: Controls,
@@ -88,8 +89,8 @@ async function syncWithConflict(
     picks?.map(({ id }) => id),
   );
   const moved = await settleGenerated(workspace, operation, conflicted, notices, controls);
-  notices.push(...(await followSubmodules(repository, standing.head)));
-  return moved ? { moved } : stoppedOperation(workspace, operation, standing);
+  notices.push(...(await followSubmodules(repository, comparison.head)));
+  return moved ? { moved } : stoppedOperation(workspace, operation, comparison);
 }
 
 async function syncAs(
@@ -113,7 +114,7 @@ async function syncAs(
       (operation === 'rebase' || operation === 'merge') && left.length > 0 && isAsGitLeftIt(repository, left);
     if (mayResume && (await settleGenerated(workspace, operation, left, notices, { ...controls, isResumed: true })))
       return { ...result, moved: true, notices: [...notices, ...(await catchUpSubmodules(repository))] };
-    const stop = stoppedOperation(workspace, operation, standingOf(repository, status.head, target.commit));
+    const stop = stoppedOperation(workspace, operation, compareWithBase(repository, status.head, target.commit));
     if (stop.conflicts.length === 0) throw unfinishedOperation(operation);
     return { ...result, ...stop };
   }
@@ -125,17 +126,17 @@ async function syncAs(
   if (actor.kind === 'person' && !branch.startsWith('agent/')) subject.isPersons = true;
   if (squash) {
     if (judge('rebase').length > 0) return refuse(...judge('rebase'));
-    notices.push(await (await import('./squash.js')).squashOwn(workspace, subject, status.head, base));
+    notices.push(await squashOwn(workspace, subject, status.head, base));
     result.moved = true;
   }
 
   notices.push(...(await catchUpSubmodules(repository)));
   const head = resolveName(repository, 'HEAD') ?? status.head;
-  const standing = standingOf(repository, head, target.commit);
+  const comparison = compareWithBase(repository, head, target.commit);
   const plan = await planSync(workspace, subject, {
     base,
     target,
-    standing,
+    comparison,
     onBaseAlone: on !== undefined && (on === base.name || (on === base.branch && target.commit === base.commit)),
   });
   if (!plan) return result;
@@ -150,24 +151,24 @@ async function syncAs(
 
   if (Array.isArray(replayed)) {
     if (status.dirty.length > status.untracked.length)
-      return { ...result, ...stopAt(workspace, standing, 'edits-first') };
+      return { ...result, ...stopAt(workspace, comparison, 'edits-first') };
     tellOfLeftOut();
     return {
       ...result,
       dropped: lacking - (picks?.length ?? 0),
-      ...(await syncWithConflict(workspace, plan, standing, replayed, notices, controls)),
+      ...(await syncWithConflict(workspace, plan, comparison, replayed, notices, controls)),
     };
   }
 
   const move = planMove(repository, status, head, replayed.tip);
   // A commit that conflicts with unlanded work may be refused, so there the edits are marked in their files instead.
   const marks = on !== undefined && !move.conflicted.some(editRule(actor, facts));
-  if (move.conflicted.length > 0 && !marks) return { ...result, ...stopAt(workspace, standing, 'edits-first', move) };
+  if (move.conflicted.length > 0 && !marks) return { ...result, ...stopAt(workspace, comparison, 'edits-first', move) };
   passOnReceipts(workspace, actor, branch, head, replayed);
   tellOfLeftOut();
   await makeMove(repository, branch, move);
   excludeCopies(repository);
-  const stop = move.conflicted.length > 0 && stopAt(workspace, standing, 'edits-marked', move);
+  const stop = move.conflicted.length > 0 && stopAt(workspace, comparison, 'edits-marked', move);
   return { ...result, moved: true, dropped: picks ? lacking - replayed.made.length : 0, ...stop };
 }
 

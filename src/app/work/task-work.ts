@@ -9,7 +9,7 @@ import { hasOpenHandoff, isQueued } from '../../core/work/history.js';
 import { isBeingPushed } from '../../core/work/stage.js';
 import { readBinding } from '../../system/binding.js';
 import { currentBranch, resolveName } from '../../system/git/run.js';
-import { standingOf } from '../../system/git/standing.js';
+import { compareWithBase } from '../../system/git/standing.js';
 import { lastAgentIn } from '../../system/work/notes.js';
 import { audit } from '../audit.js';
 import { contentsOf, destinationOf, recordOf } from '../handoff/carried.js';
@@ -77,7 +77,7 @@ async function workOfTask(workspace: Workspace, typed: string): Promise<TaskFact
     ({ kind, makers }) => kind === 'own' && (branch === task.branch || makers.includes(task.assignee)),
   );
   const work = { branch, taskId: task.id, ...recordOf(sorted), foreign: [] };
-  const { unlanded, stale } = await contentsOf(workspace, work, standingOf(repository, tip, base.commit));
+  const { unlanded, stale } = await contentsOf(workspace, work, compareWithBase(repository, tip, base.commit));
   const undone = stale.find(({ cause, taskId }) => cause === 'reverted' && taskId === task.id);
   return {
     branch,

@@ -11,7 +11,7 @@ import type { Worktree } from '../../system/git/worktrees.js';
 import type { Workspace } from '../workspace.js';
 import { type Conflict, forecast } from './forecast.js';
 import { localBase, requireBase } from './known-base.js';
-import { listedWorktrees, type Piece } from './pieces.js';
+import { listedWorktrees, type UnlandedBranch } from './pieces.js';
 import { survey } from './survey.js';
 
 /** What could not be found out is `null`, and `unknown` says why. */
@@ -39,11 +39,11 @@ export interface WorkOverview {
 const NOTHING_KNOWN = { taskId: null, stage: null, ahead: null, behind: null, conflicts: [] };
 
 /** Its task's stage, unless the worktree has gone on since that task's handoff. */
-function stageIn({ standing, dirty }: Piece, task: Task | undefined): Stage {
+function stageIn({ comparison, dirty }: UnlandedBranch, task: Task | undefined): Stage {
   const handedOff = task?.history.findLast(({ event }) => event === 'handed-off')?.commit;
-  const isAtRest = hasLanded(standing) && dirty.length === 0;
-  if (!task?.stage) return isAtRest && standing.ahead > 0 ? 'landed' : 'working';
-  return (hasOpenHandoff(task.stage) ? handedOff === standing.head : isAtRest) ? task.stage : 'working';
+  const isAtRest = hasLanded(comparison) && dirty.length === 0;
+  if (!task?.stage) return isAtRest && comparison.ahead > 0 ? 'landed' : 'working';
+  return (hasOpenHandoff(task.stage) ? handedOff === comparison.head : isAtRest) ? task.stage : 'working';
 }
 
 /** All that needs no base. */
@@ -70,7 +70,7 @@ export async function readWork(workspace: Workspace): Promise<WorkOverview> {
       const piece = surveyed.pieces.find((one) => one.worktree?.root === worktree.root);
       const reason = unknown.find(({ path }) => path === worktree.root)?.reason;
       if (!piece) return bareRow(worktree, reason ?? 'it was added just now');
-      const { branch, agentId = null, standing, status } = piece;
+      const { branch, agentId = null, comparison, status } = piece;
       const task = tasks.findLast((one) => one.branch === branch);
       return {
         path: worktree.root,
@@ -78,8 +78,8 @@ export async function readWork(workspace: Workspace): Promise<WorkOverview> {
         branch,
         taskId: task?.id ?? null,
         stage: stageIn(piece, task),
-        ahead: standing.ahead,
-        behind: standing.behind,
+        ahead: comparison.ahead,
+        behind: comparison.behind,
         dirty: status?.dirty.length ?? 0,
         operation: status?.operation ?? null,
         conflicts: conflicts

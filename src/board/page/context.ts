@@ -2,13 +2,13 @@
 import { createContext, type VNode } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
 import type { BoardView } from '../../app/board/view.js';
-import { type Fault, faultOf, type Input, type LookupName, look, type Result } from './server.js';
+import { faultOf, type Input, type LookupName, look, type Result, type ServerError } from './server.js';
 
 export interface BoardState {
   pass: string;
   view: BoardView;
   /** Why the view is out of date. */
-  fault?: Fault;
+  fault?: ServerError;
   /** The agent whose work alone is shown. */
   chosen?: string;
   choose(agentId: string | undefined): void;
@@ -35,9 +35,9 @@ export function useLookup<Name extends LookupName>(
   name: Name,
   input: Input<Name> | undefined,
   revision?: number,
-): { found?: Result<Name>; fault?: Fault } {
+): { found?: Result<Name>; fault?: ServerError } {
   const { pass, fault } = useBoard();
-  const [state, setState] = useState<{ found?: Result<Name>; fault?: Fault }>({});
+  const [state, setState] = useState<{ found?: Result<Name>; fault?: ServerError }>({});
   const [asked, setAsked] = useState(revision);
   const [isWaiting, setWaiting] = useState(false);
   // On a busy team the revision can rise faster than answers come, so it does not cut a question short.

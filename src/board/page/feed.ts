@@ -2,7 +2,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import type { BoardView } from '../../app/board/view.js';
 import { setClock } from './clock.js';
-import { type Fault, faultOf, readFeed, type Update } from './server.js';
+import { faultOf, readFeed, type ServerError, type Update } from './server.js';
 import type { Session } from './session.js';
 
 const RETRY_MS = 2000;
@@ -11,7 +11,7 @@ export interface Feed {
   /** The last that could be read. */
   view?: BoardView;
   /** Why that is out of date. */
-  fault?: Fault;
+  fault?: ServerError;
 }
 
 export function useFeed(pass: string, lose: Session['lose']): Feed {

@@ -7,15 +7,15 @@ import type { PassEnd } from '../passes.js';
 const SILENCE_MS = 20_000;
 
 /** With no `status`, the server did not answer. */
-export interface Fault {
+export interface ServerError {
   message: string;
   help?: string;
   status?: number;
   ended?: PassEnd;
 }
 
-export function faultOf(error: unknown): Fault {
-  const { cause } = error as { cause?: Fault };
+export function faultOf(error: unknown): ServerError {
+  const { cause } = error as { cause?: ServerError };
   return cause?.status
     ? cause
     : { message: 'the server does not answer', help: 'check that `comunicate serve` is still running' };
@@ -63,7 +63,7 @@ export function look<Name extends LookupName>(
   return post(`look/${name}`, pass, input, signal);
 }
 
-export type Update = Partial<BoardView> & { failure?: Fault | null };
+export type Update = Partial<BoardView> & { failure?: ServerError | null };
 
 /** Hands each update to `receive`, until the connection ends. `EventSource` cannot send a header. */
 export async function readFeed(pass: string, receive: (update: Update) => void, signal: AbortSignal): Promise<void> {

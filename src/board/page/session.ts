@@ -1,7 +1,7 @@
 // Signing in and out. All tabs of a browser share one pass.
 import { useEffect, useState } from 'preact/hooks';
 import type { PassEnd } from '../passes.js';
-import { type Fault, faultOf, getPass, returnPass } from './server.js';
+import { faultOf, getPass, returnPass, type ServerError } from './server.js';
 
 // Not a cookie: those go to every port of a host, and so to any development server that an agent starts.
 const PASS_KEY = `comunicate pass ${location.pathname}`;
@@ -15,7 +15,7 @@ const ENDS: Record<PassEnd, string> = {
   'too-many': 'You were signed out, because too many other browsers have signed in since.',
   unknown: 'You were signed out, because the server started again.',
 };
-const NOT_ENDED: Fault = {
+const NOT_ENDED: ServerError = {
   message: 'Signed out here, but the pass was not ended: the server does not answer.',
   help: 'This page keeps trying. Stopping the server, or `comunicate rotate-token --admin`, ends every pass.',
 };
@@ -25,7 +25,7 @@ export interface Session {
   /** A link's code is being traded for a pass. */
   isOpening?: boolean;
   /** Why there is no pass. */
-  fault?: Fault;
+  fault?: ServerError;
   signIn(secret: string, wrong: string): Promise<void>;
   signOut(): void;
   /** The server no longer takes this pass. */

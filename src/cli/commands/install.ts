@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import type { Visit } from '../../app/workspace.js';
+import type { CallContext } from '../../app/workspace.js';
 import { countsText } from '../../core/records/contents.js';
 import { perform } from '../../operations/perform.js';
 import { doctor, installHooks, uninstallHooks } from '../../operations/setup.js';
@@ -13,7 +13,7 @@ function isInstallScript({ npm_lifecycle_event: event = '' }: NodeJS.ProcessEnv)
   return /^((pre|post)?(install|prepare|pack)|prepublish|dependencies)$/.test(event);
 }
 
-async function install(visit: Visit): Promise<Reply> {
+async function install(visit: CallContext): Promise<Reply> {
   const installed = await perform(installHooks, visit);
   const { worktrees, beside, kept, notices } = installed;
   const where = worktrees.length === 1 ? 'this repository' : `all ${worktrees.length} worktrees`;
@@ -25,10 +25,10 @@ async function install(visit: Visit): Promise<Reply> {
 }
 
 /** Says what went wrong, and never fails the package manager. */
-async function installFromScript(beginVisit: () => Visit): Promise<Reply> {
-  let visit: Visit | undefined;
+async function installFromScript(callContext: () => CallContext): Promise<Reply> {
+  let visit: CallContext | undefined;
   try {
-    visit = beginVisit();
+    visit = callContext();
     // The script is a dependency's, and the repository around it is its user's.
     if (path.relative(visit.repository.root, visit.cwd).split(path.sep).includes('node_modules')) return { json: {} };
     return await install(visit);

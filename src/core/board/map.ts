@@ -1,9 +1,9 @@
 // The repository as few parts as can be: a folder is split only where ownership changes or a claim lies.
 import type { Claim } from '../claims/claim-index.js';
 import { pathKey } from '../paths/paths.js';
-import type { Standing, Territory } from './territory.js';
+import type { Holding, Territory } from './territory.js';
 
-export interface MapPart extends Standing {
+export interface MapPart extends Holding {
   /** `files` and `folders` stand for `count` of them that lie in one folder and have the same standing. */
   kind: 'folder' | 'file' | 'files' | 'folders';
   count?: number;
@@ -25,7 +25,7 @@ interface Entry {
   claim?: Claim;
   children?: Map<string, Entry>;
   /** Set when all in it has this standing, and nothing below it is claimed. */
-  uniform?: Standing;
+  uniform?: Holding;
 }
 
 const PARTS_IN_A_FOLDER = 48;
@@ -52,13 +52,13 @@ function entryAt(root: Entry, path: string, ignoreCase: boolean, isFile = false)
 function markUniform(entry: Entry, land: Territory): void {
   const children = [...(entry.children?.values() ?? [])];
   for (const child of children) markUniform(child, land);
-  const standing = children.length > 0 ? children[0]?.uniform : land.standingOf(entry.path);
+  const standing = children.length > 0 ? children[0]?.uniform : land.compareWithBase(entry.path);
   if (children.every(({ uniform, claim }) => uniform === standing && !claim)) entry.uniform = standing;
 }
 
 function partOf(entry: Entry, land: Territory): MapPart {
   const { name, path, files, claim, children, uniform } = entry;
-  return { kind: children ? 'folder' : 'file', name, path, files, claim, ...(uniform ?? land.standingOf(path)) };
+  return { kind: children ? 'folder' : 'file', name, path, files, claim, ...(uniform ?? land.compareWithBase(path)) };
 }
 
 function joined(entry: Entry): Entry {
@@ -81,7 +81,7 @@ const byName = new Intl.Collator('en', { numeric: true }).compare;
 /** What a split folder holds. Each part that must be split in turn comes with its entry. */
 function contents(folder: Entry, land: Territory): { part: MapPart; split?: Entry }[] {
   const listed: { part: MapPart; split?: Entry }[] = [];
-  const [files, folders] = [new Map<Standing, Entry[]>(), new Map<Standing, Entry[]>()];
+  const [files, folders] = [new Map<Holding, Entry[]>(), new Map<Holding, Entry[]>()];
   for (const entry of [...(folder.children?.values() ?? [])].map(joined)) {
     const alike = entry.children ? folders : files;
     if (entry.claim || entry.files === 0 || !entry.uniform) {

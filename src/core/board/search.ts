@@ -2,7 +2,7 @@
 import { type Claim, ClaimIndex } from '../claims/claim-index.js';
 import { tidyPath } from '../paths/paths.js';
 import type { Task } from '../teamwork/tasks.js';
-import type { Standing, Territory } from './territory.js';
+import type { Holding, Territory } from './territory.js';
 import type { Post, Thread } from './threads.js';
 
 /** The first of a list, and how long the whole is. */
@@ -15,7 +15,7 @@ export function some<T, Shown = T>(all: T[], limit: number, show: (one: T) => Sh
   return { items: all.slice(0, limit).map(show), total: all.length };
 }
 
-export interface FoundFile extends Standing {
+export interface FoundFile extends Holding {
   path: string;
   isTracked: boolean;
   /** On the file, or on a folder above it. */
@@ -81,7 +81,7 @@ export function search(typed: string, searched: Searched, limit: number): Found 
       path: file,
       isTracked: !isNew,
       claim: index.covering(file, now)[0],
-      ...land.standingOf(file),
+      ...land.compareWithBase(file),
     })),
     claims: some(
       claims.filter((claim) => over.includes(claim) || matches(claim.path, claim.reason, claim.agentId)),

@@ -5,7 +5,7 @@ import { protectedPaths } from '../rules/protected.js';
 import type { Agent } from '../team/agents.js';
 
 /** Who may edit a path while nobody has claimed it. */
-export interface Standing {
+export interface Holding {
   /** The agents whose domain it lies in. */
   owners: string[];
   access?: 'protected' | 'open';
@@ -13,7 +13,7 @@ export interface Standing {
 
 export interface Territory {
   /** Equal standings are one object. */
-  standingOf(path: string): Standing;
+  compareWithBase(path: string): Holding;
   /** The domains that name a folder or file, which need not exist yet. */
   places: string[];
 }
@@ -36,17 +36,17 @@ export function territory(agents: Agent[], policy: Policy, ignoreCase: boolean):
       byBase.set(base, [...(byBase.get(base) ?? []), candidate]);
     }
   }
-  const decide = (path: string): Standing => {
+  const decide = (path: string): Holding => {
     if (isProtected(path)) return { owners: [], access: 'protected' };
     const candidates = [...selfAndFolders(pathKey(path, ignoreCase)), ''].flatMap((base) => byBase.get(base) ?? []);
     const owners = [...new Set(candidates)].filter(({ owns }) => owns(path)).map(({ id }) => id);
     return { owners: owners.sort(), ...(isOpen(path) && { access: 'open' }) };
   };
 
-  const [byPath, distinct] = [new Map<string, Standing>(), new Map<string, Standing>()];
+  const [byPath, distinct] = [new Map<string, Holding>(), new Map<string, Holding>()];
   return {
     places: agents.flatMap(({ domains }) => domains.filter((domain) => baseOf(domain) === domain)),
-    standingOf(path) {
+    compareWithBase(path) {
       const known = byPath.get(path);
       if (known) return known;
       const fresh = decide(path);

@@ -1,7 +1,7 @@
 import { PERSON, withReader } from '../mail/addresses.js';
-import { type Letter, type Message, PRODUCT_SENDER } from '../mail/messages.js';
+import { type Message, type OutgoingMessage, PRODUCT_SENDER } from '../mail/messages.js';
 
-export interface Post extends Omit<Letter, 'threadId' | 'replyTo'> {
+export interface Post extends Omit<OutgoingMessage, 'threadId' | 'replyTo'> {
   recipients: string[];
   unreadBy: string[];
   /** How many characters of the content are left out. */
@@ -23,7 +23,7 @@ export interface Thread {
 const POSTS_KEPT = 20;
 const CHARACTERS_KEPT = 4000;
 
-function isNotice({ senderId, type }: Pick<Letter, 'senderId' | 'type'>): boolean {
+function isNotice({ senderId, type }: Pick<OutgoingMessage, 'senderId' | 'type'>): boolean {
   return senderId === PRODUCT_SENDER || type === 'notification' || type === 'task_update';
 }
 

@@ -20,7 +20,7 @@ export interface ForbidRule {
 /** What a fault keeps us from knowing. `record` is all of it, its status included. */
 export type FaultPart = 'record' | 'governs' | 'forbid' | 'other';
 
-export interface Fault {
+export interface RecordFault {
   part: FaultPart;
   message: string;
 }
@@ -42,7 +42,7 @@ export interface Decision {
   relations: Relation[];
   /** Local link targets, as paths from the root. One that leaves the repository starts with `..`. */
   links: { target: string; line: number }[];
-  faults: Fault[];
+  faults: RecordFault[];
 }
 
 export interface Problem {
@@ -67,7 +67,7 @@ export function summarize({ id, title, status, rawStatus, path }: Decision): Dec
   return { id, title, status, rawStatus, path };
 }
 
-export function faultIn(decision: Decision, ...parts: FaultPart[]): Fault | undefined {
+export function faultIn(decision: Decision, ...parts: FaultPart[]): RecordFault | undefined {
   return decision.faults.find(({ part }) => parts.includes(part));
 }
 

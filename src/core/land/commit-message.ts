@@ -3,7 +3,11 @@ import type { Handoff } from '../handoff/handoff.js';
 
 export const HANDOFF_TRAILER = 'Handoff';
 
-export type LandedWork = Pick<Handoff, 'commit' | 'branch' | 'agentId'>;
+export interface LandedWork {
+  commit: string;
+  branch: string;
+  agentId?: string;
+}
 
 export interface AuthoredCommit {
   /** `Name <address>` */

@@ -11,16 +11,11 @@ import type { LandedWork } from './commit-message.js';
 export const RETURNS_BEFORE_A_PERSON = 3;
 const NAMED = 20;
 
-export interface Fault {
-  reason: RuleId;
+export interface ReturnCause extends Pick<Breakage, 'reason' | 'paths' | 'output' | 'log'> {
   /** Goes on from the branch's name, as in "conflicts with `paging` in a.ts". */
   summary: string;
-  paths?: string[];
   /** The branches whose change it collides with. The base stands for what came into it without a handoff. */
   with?: string[];
-  /** The end of what failed, and the file that holds all of it. */
-  output?: string[];
-  log?: string;
   /** What to run on the branch before handing it off again. */
   steps: string[];
 }
@@ -44,7 +39,7 @@ function collision(base: string, commits: BaseCommit[]): { with?: string[]; whos
 
 const syncStep = (shell: CallerShell, note: string): string => remedy(shell, 'sync', { tool: 'sync_branch', note });
 
-export function conflictFault(base: string, paths: string[], others: BaseCommit[], shell: CallerShell): Fault {
+export function conflictFault(base: string, paths: string[], others: BaseCommit[], shell: CallerShell): ReturnCause {
   const { whose, ...sides } = collision(base, others);
   const summary = `conflicts with ${whose || `\`${base}\``} in ${shortList(paths, NAMED)}`;
   const steps = [syncStep(shell, 'stops at the conflict, and says how to go on')];
@@ -52,7 +47,13 @@ export function conflictFault(base: string, paths: string[], others: BaseCommit[
 }
 
 /** What went wrong with a candidate. `summary` is a whole clause, such as "the check `tests` failed". */
-export interface Breakage extends Pick<Fault, 'reason' | 'summary' | 'paths' | 'output' | 'log'> {
+export interface Breakage {
+  reason: RuleId;
+  summary: string;
+  paths?: string[];
+  /** The end of what failed, and the file that holds all of it. */
+  output?: string[];
+  log?: string;
   /** The command that shows it. */
   command?: string[];
   /** It could not be started, was killed or timed out. On the base, that says nothing of the code. */
@@ -61,7 +62,7 @@ export interface Breakage extends Pick<Fault, 'reason' | 'summary' | 'paths' | '
   hasSecret?: boolean;
 }
 
-export function breakageFault(base: string, breakage: Breakage, others: BaseCommit[], shell: CallerShell): Fault {
+export function breakageFault(base: string, breakage: Breakage, others: BaseCommit[], shell: CallerShell): ReturnCause {
   const { reason, paths, output, log, command } = breakage;
   const { whose, ...sides } = collision(base, others);
   const partner = whose && `. It passes alone, and collides with ${others.length > 1 ? 'one of ' : ''}${whose}`;
@@ -78,7 +79,7 @@ export function breakageFault(base: string, breakage: Breakage, others: BaseComm
   return { reason, summary, paths, ...sides, output, log, steps };
 }
 
-export function unguardedFault(commits: string[], shell: CallerShell): Fault {
+export function unguardedFault(commits: string[], shell: CallerShell): ReturnCause {
   const ids = commits.map((id) => id.slice(0, 12));
   const approval = `the person has been told, and you get a message once they run: ${shell.program} approve ${ids[0]}`;
   return {
@@ -89,7 +90,7 @@ export function unguardedFault(commits: string[], shell: CallerShell): Fault {
 }
 
 /** For what `carriedViolations` found. The first rule names the return, and the steps settle them all. */
-export function carriedFault(violations: [Violation, ...Violation[]], parents: string[]): Fault {
+export function carriedFault(violations: [Violation, ...Violation[]], parents: string[]): ReturnCause {
   const [{ rule, reason }, ...more] = violations;
   const others = more.filter((one) => one.rule === rule).length;
   return {
@@ -105,12 +106,12 @@ export function isSettledByApproval({ reason }: TaskEvent): boolean {
   return reason === 'unguarded-commit' || reason === 'foreign-commit';
 }
 
-export function unreadableFault(cause: string): Fault {
+export function unreadableFault(cause: string): ReturnCause {
   return { reason: 'unreadable-handoff', summary: `cannot be read where it is to land: ${cause}`, steps: [] };
 }
 
 /** `returns` counts this one. */
-export function returnMessage({ branch }: Handoff, fault: Fault, returns: number, shell: CallerShell): string {
+export function returnMessage({ branch }: Handoff, fault: ReturnCause, returns: number, shell: CallerShell): string {
   const { reason, summary, output = [], log, steps } = fault;
   const again = remedy(shell, 'handoff', { tool: 'handoff', note: 'queues it again' });
   return [

@@ -12,8 +12,8 @@ export type Priority = (typeof PRIORITIES)[number];
 export const PRODUCT_SENDER = '(comunicate)';
 
 /** A message before it is delivered. */
-export interface Letter extends RecordOf<typeof LETTER> {}
-const LETTER = {
+export interface OutgoingMessage extends RecordOf<typeof OUTGOING_MESSAGE> {}
+const OUTGOING_MESSAGE = {
   /** The same in every inbox that it goes to. */
   id: text,
   /** An agent's id, or `(person)` or `(comunicate)`. */
@@ -32,7 +32,7 @@ const LETTER = {
 /** A letter in one inbox. */
 export interface Message extends RecordOf<typeof MESSAGE> {}
 export const MESSAGE = {
-  ...LETTER,
+  ...OUTGOING_MESSAGE,
   recipientId: agentId,
   /** Rises by one with each delivery to this inbox, from 1. */
   sequence: count,
@@ -42,7 +42,7 @@ export const MESSAGE = {
 /** A thread id with this prefix names a topic. Only the latest notice on a topic stays unread. */
 export const TOPIC_THREAD = 'topic-';
 
-export function isNoticeOnTopic({ threadId, replyTo }: Letter): boolean {
+export function isNoticeOnTopic({ threadId, replyTo }: OutgoingMessage): boolean {
   return threadId.startsWith(TOPIC_THREAD) && replyTo === undefined;
 }
 
@@ -111,7 +111,7 @@ export interface Draft {
   /** The message replaces the reader's unread ones on this topic, so it must say all that still holds. */
   topic?: string;
   /** The message that this one replies to. */
-  answers?: Pick<Letter, 'id' | 'threadId'>;
+  answers?: Pick<OutgoingMessage, 'id' | 'threadId'>;
   /** Names the event. Each reader gets a message with this key once, however many processes send it. */
   key?: string;
 }

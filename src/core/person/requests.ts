@@ -1,6 +1,6 @@
 // Messages to the person, for as long as they wait for an answer.
 import { clipped } from '../answers/arguments.js';
-import type { Letter } from '../mail/messages.js';
+import type { OutgoingMessage } from '../mail/messages.js';
 import { tidyPath } from '../paths/paths.js';
 import type { Request } from './records.js';
 
@@ -27,7 +27,7 @@ function pathsNamedIn(text: string): string[] {
 }
 
 /** `canBeAllowed` tells the paths that `allow` could open. */
-export function requestOf(letter: Letter, canBeAllowed: (path: string) => boolean): Request {
+export function requestOf(letter: OutgoingMessage, canBeAllowed: (path: string) => boolean): Request {
   const { id, threadId, senderId, content, type, replyTo, sentAt } = letter;
   const paths = pathsNamedIn(content).filter(canBeAllowed).slice(0, PATHS_KEPT);
   // A plain reply is most often a "thanks" or a "done".

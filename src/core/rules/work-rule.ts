@@ -77,7 +77,7 @@ export function ownersIn(actor: Actor, checkout: Checkout, shared: OwnerOf): Own
 
 const PATHS_NAMED = 10;
 
-function wayOn(owner: Owner, paths: string[], shell: CallerShell): { whose: string; remedy: string } {
+function nextStep(owner: Owner, paths: string[], shell: CallerShell): { whose: string; remedy: string } {
   const files = pathWords(shell, paths);
   const claim = `claim ${files} --reason "<why>"`;
   const narrower = 'or name only your own files, as in `git restore -- <file>` or `git stash push -- <file>`';
@@ -124,7 +124,7 @@ export function judgeDiscard(
   }
   return [...groups.values()].map(({ owner, paths }) => {
     const named = [...paths].slice(0, PATHS_NAMED);
-    const { whose, remedy: way } = wayOn(owner, named, shell);
+    const { whose, remedy: way } = nextStep(owner, named, shell);
     return {
       rule: 'destroys-work',
       reason: `${what} ${shortList(named, PATHS_NAMED, paths.size)} (${whose})`,

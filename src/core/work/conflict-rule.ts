@@ -55,14 +55,14 @@ export function buildOn({ branch, isBase }: Pick<UnlandedChange, 'branch' | 'isB
   return isBase ? 'sync' : `sync --on ${shellWord(branch)}`;
 }
 
-export function wayOnText(change: UnlandedChange): string {
+export function nextStepText(change: UnlandedChange): string {
   if (change.isPrivate) return 'Once it is in the base, to build on it: `comunicate sync`';
   return `${change.committed ? 'To' : 'Once it is committed, to'} build on it: \`comunicate ${buildOn(change)}\``;
 }
 
 /** For whoever is about to edit the file. */
 export function adviceText(change: UnlandedChange): string {
-  return `\`${change.path}\` has ${changeText(change)}. ${wayOnText(change)}`;
+  return `\`${change.path}\` has ${changeText(change)}. ${nextStepText(change)}`;
 }
 
 export function conflictViolation(change: UnlandedChange, shell: CallerShell): Violation {

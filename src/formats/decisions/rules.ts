@@ -1,5 +1,5 @@
 // The keys of front matter that tie a record to code.
-import { clip, type Decision, type Fault, type ForbidRule } from '../../core/decisions/decision.js';
+import { clip, type Decision, type ForbidRule, type RecordFault } from '../../core/decisions/decision.js';
 import { tidyPath } from '../../core/paths/paths.js';
 import { patternFault } from '../../core/paths/patterns.js';
 import { isFields } from '../fields.js';
@@ -52,7 +52,7 @@ function affectedPaths(entries: unknown[]): unknown[] {
 export function readRules({ fields, errors, body }: FrontMatter): Pick<Decision, 'governs' | 'forbid' | 'faults'> {
   const governs = new Set<string>();
   const forbid: ForbidRule[] = [];
-  const faults: Fault[] = [];
+  const faults: RecordFault[] = [];
   for (const [key, part] of Object.entries(RULE_KEYS)) {
     const report = (message: string): void => {
       faults.push({ part, message: `\`${key}\`: ${clip(message, 300)}` });

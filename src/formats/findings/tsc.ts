@@ -7,7 +7,7 @@ import type { Report } from './output.js';
 const DIAGNOSTIC = /^(?:(.{1,4096}?)\((\d{1,9}),\d+\): )?(error|warning) (TS\d+): (.*)/;
 const FULL_PATH = /^(\/|[a-z]:[\\/])/i;
 /** After one of these, or a fault in a tsconfig.json, it checks no types at all. */
-const SYNTAX_ERROR = /^TS(100[2359]|101[02]|1109|1110|112[6-9]|113\d|116[01]|1434)$/;
+const TSC_SYNTAX_ERROR = /^TS(100[2359]|101[02]|1109|1110|112[6-9]|113\d|116[01]|1434)$/;
 
 export function parseTsc(text: string): Report {
   const findings: RawFinding[] = [];
@@ -16,7 +16,7 @@ export function parseTsc(text: string): Report {
     const [, path, line, level, rule = '', message = ''] = DIAGNOSTIC.exec(row) ?? [];
     const last = findings.at(-1);
     if (level) {
-      const anyFile = SYNTAX_ERROR.test(rule) || path?.endsWith('.json') || undefined;
+      const anyFile = TSC_SYNTAX_ERROR.test(rule) || path?.endsWith('.json') || undefined;
       findings.push({ level, message, rule, path, line: Number(line) || undefined, anyFile });
     } else if (FULL_PATH.test(row)) read.push(row);
     else if (last && /^\s+\S/.test(row)) last.message += `\n${row}`;

@@ -3,14 +3,14 @@ import type { BaseCommit } from '../../core/land/returns.js';
 import { baseCommits } from '../land/commits.js';
 import { mergeCommits, withSquashed } from './merges.js';
 import type { GitPlace } from './run.js';
-import type { Standing } from './standing.js';
+import type { BaseComparison } from './standing.js';
 import { entryAt, isFile, readBlob } from './trees.js';
 
 /** Matches the base's side of a conflict: from `<<<<<<<` to `=======` or `|||||||`. */
 const BASE_SIDE = /^<{7,} .*\n([\s\S]*?)^(?:={7,}|\|{7,} .*)\r?$/gm;
 
 /** Oldest first. A commit counts if it changes the conflicts on these paths. */
-export function conflictingCommits(place: GitPlace, standing: Standing, paths: string[]): BaseCommit[] {
+export function conflictingCommits(place: GitPlace, standing: BaseComparison, paths: string[]): BaseCommit[] {
   const { fork, base, head, squashed } = standing;
   const commits = baseCommits(place, fork, base, paths);
   if (commits.length < 2) return commits;

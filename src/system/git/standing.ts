@@ -5,7 +5,7 @@ import { changeBetween, commitThatBrought, commitThatMerged, hasChange } from '.
 import { commitsBeyond, mergeBase } from './history.js';
 import { type GitPlace, git, isAncestor, splitLines, splitNul } from './run.js';
 
-export interface Standing {
+export interface BaseComparison {
   head: string;
   base: string;
   ahead: number;
@@ -52,7 +52,10 @@ function changesSince(place: GitPlace, fork: string, head: string): Map<string, 
 }
 
 /** The commits of `head` that a squash by `land` stands for. That holds even where a file was generated anew. */
-function squashedByLand(place: GitPlace, { head, base, fork }: Pick<Standing, 'head' | 'base' | 'fork'>): string[] {
+function squashedByLand(
+  place: GitPlace,
+  { head, base, fork }: Pick<BaseComparison, 'head' | 'base' | 'fork'>,
+): string[] {
   const named = landedCommits(place, fork, base).map(({ landed }) => landed.commit);
   if (named.length === 0) return [];
   const unlanded = commitsBeyond(place, [head], [base, ...named], []);
@@ -67,11 +70,11 @@ function squashedByLand(place: GitPlace, { head, base, fork }: Pick<Standing, 'h
  */
 function lastLanded(
   place: GitPlace,
-  standing: Omit<Standing, 'from' | 'paths'>,
+  comparison: Omit<BaseComparison, 'from' | 'paths'>,
   searched: string,
-): Pick<Standing, 'from' | 'isOvertaken'> | undefined {
-  const { head, base, fork, squashed } = standing;
-  const incoming = new Set(standing.incoming);
+): Pick<BaseComparison, 'from' | 'isOvertaken'> | undefined {
+  const { head, base, fork, squashed } = comparison;
+  const incoming = new Set(comparison.incoming);
   for (const [commit, paths] of changesSince(place, fork, head)) {
     if (squashed.includes(commit)) return { from: commit };
     if (paths.size === 0 || ![...paths].every((path) => incoming.has(path))) continue;
@@ -84,7 +87,7 @@ function lastLanded(
 }
 
 /** `earlier` is how it stood to the base before, which spares searching that part of the history again. */
-export function standingOf(place: GitPlace, head: string, base: string, earlier?: Standing): Standing {
+export function compareWithBase(place: GitPlace, head: string, base: string, earlier?: BaseComparison): BaseComparison {
   const fork = head === base ? base : mergeBase(place, head, base);
   if (!fork) throw undecided('it shares no history with the base', 'in a shallow clone: `git fetch --unshallow`');
   const counts = head === base ? '0 0' : git(place, ['rev-list', '--count', '--left-right', `${head}...${base}`, '--']);
@@ -99,14 +102,14 @@ export function standingOf(place: GitPlace, head: string, base: string, earlier?
   return { ...known, ...landed, from, squashed, paths: footprintBetween(place, from, head) };
 }
 
-export function hasLanded({ from, head }: Standing): boolean {
+export function hasLanded({ from, head }: BaseComparison): boolean {
   return from === head;
 }
 
 /** The commit with which the base gained all of it, if it has. */
-export function landingCommit(place: GitPlace, standing: Standing): string | undefined {
-  const { head, fork, base } = standing;
-  if (!hasLanded(standing)) return undefined;
+export function landingCommit(place: GitPlace, comparison: BaseComparison): string | undefined {
+  const { head, fork, base } = comparison;
+  if (!hasLanded(comparison)) return undefined;
   if (fork === head) return commitThatMerged(place, head, base);
   const squashes = landedCommits(place, fork, base);
   const squash =

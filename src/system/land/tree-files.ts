@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import type { TreeFiles } from '../../core/land/judges.js';
 import { type GitPlace, git, gitBytes, splitNul } from '../git/run.js';
-import { standingOf } from '../git/standing.js';
+import { compareWithBase } from '../git/standing.js';
 import { readBlob } from '../git/trees.js';
 
 /** A file is read only when it is asked for, and then once. */
@@ -24,7 +24,7 @@ export function filesOfCommit(place: GitPlace, commit: string): TreeFiles {
 /** A hash of what a commit adds to the base, which ignores line numbers. */
 export function changeHash(place: GitPlace, commit: string, base: string): string {
   const flags = ['-r', '--patch', '--unified=0', '--full-index', '--no-renames', '--no-ext-diff', '--no-textconv'];
-  const { from } = standingOf(place, commit, base);
+  const { from } = compareWithBase(place, commit, base);
   const patch = gitBytes(place, ['diff-tree', ...flags, '--ignore-submodules=none', from, commit]).toString('latin1');
   // Keep a binary file's `index` line, since only its ids show the content.
   const lines = patch.replace(/^index .*\n(?=--- )/gm, '').replace(/^@@ [^@]* @@.*/gm, '@@');

@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import type { Outcome } from '../../../core/answers/violation.js';
 import { useBoard } from '../context.js';
-import { type ActionName, act, type Fault, faultOf, type Input, type Result } from '../server.js';
+import { type ActionName, act, faultOf, type Input, type Result, type ServerError } from '../server.js';
 import { CloseContext } from './dialog.js';
 import { FaultText } from './text.js';
 
@@ -23,7 +23,7 @@ interface Props<Name extends ActionName> {
   children?: ComponentChildren;
 }
 
-const UNANSWERED: Fault = {
+const UNANSWERED: ServerError = {
   message: 'The server does not answer, so this may or may not have been done.',
   help: 'The board shows which, once it is live again.',
 };
@@ -31,7 +31,7 @@ const UNANSWERED: Fault = {
 export function Action<Name extends ActionName>({ name, input, submit, done, children }: Props<Name>) {
   const { pass, tell } = useBoard();
   const close = useContext(CloseContext);
-  const [state, setState] = useState<{ isBusy?: boolean; fault?: Fault }>({});
+  const [state, setState] = useState<{ isBusy?: boolean; fault?: ServerError }>({});
 
   const onSubmit = async (event: Event): Promise<void> => {
     event.preventDefault();

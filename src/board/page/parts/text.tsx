@@ -3,7 +3,7 @@ import type { ComponentChildren } from 'preact';
 import { duration, MINUTE } from '../../../core/answers/duration.js';
 import { useClock } from '../clock.js';
 import { useBoard } from '../context.js';
-import type { Fault } from '../server.js';
+import type { ServerError } from '../server.js';
 
 const HUES = [255, 55, 155, 320, 200, 100, 290, 5, 130, 228];
 const ENDING = 5 * MINUTE;
@@ -64,7 +64,7 @@ export function Prose({ text }: { text: string }) {
   return <>{text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</>;
 }
 
-export function FaultText({ fault }: { fault?: Fault }) {
+export function FaultText({ fault }: { fault?: ServerError }) {
   return (
     <div class="fault" role="alert">
       {[fault?.message, fault?.help].map(

@@ -22,7 +22,7 @@ const WAYS_ON: Partial<Record<RuleId, string>> = {
   'admin-only': 'ask you to run the command.',
 };
 
-function Standing({ refusal: { standing, settled } }: { refusal: FollowedRefusal }) {
+function Holding({ refusal: { standing, settled } }: { refusal: FollowedRefusal }) {
   if (settled) return <Badge tone="good">{settled.without ? 'settled: left out' : 'settled: went through'}</Badge>;
   if (standing === 'clear') return <Badge tone="good">free to try again</Badge>;
   return standing === 'open' ? <Badge tone="bad">open</Badge> : <Badge>past</Badge>;
@@ -36,7 +36,7 @@ function RefusalRow({ refusal }: { refusal: FollowedRefusal }) {
     <div data-standing={standing}>
       <span class="line">
         <span>
-          <Who id={actor} />: {action} <span class="quiet">({door})</span> <Standing refusal={refusal} />
+          <Who id={actor} />: {action} <span class="quiet">({door})</span> <Holding refusal={refusal} />
         </span>
         <Ago time={at} />
       </span>
@@ -52,7 +52,7 @@ function RefusalRow({ refusal }: { refusal: FollowedRefusal }) {
             <>
               <span class={standing === 'open' ? 'bad' : 'quiet'}>{rule}</span> {path && <code>{path}</code>}
               {now?.claim && <Holder claim={now.claim} path={now.path} />}
-              {way && <p class="quiet">Its way on: {way}</p>}
+              {way && <p class="quiet">Next step: {way}</p>}
               {now?.rule === 'protected-path' && (
                 <Opens label={`Allow ${now.path}`} dialog={<Allow agentId={actor} paths={[now.path]} />}>
                   Allow

@@ -4,7 +4,7 @@ import type { BoardView } from '../../../app/board/view.js';
 import type { BoardState } from '../context.js';
 import { Search } from '../dialogs/search.js';
 import { Ago, Prose } from '../parts/text.js';
-import type { Fault } from '../server.js';
+import type { ServerError } from '../server.js';
 import { NEED_NAMES } from './needs.js';
 
 export type Place = 'needs' | 'work' | 'claims' | 'messages' | 'refusals';
@@ -28,7 +28,7 @@ function needsLine({ needsYou }: BoardView): string {
 
 interface Props {
   board?: BoardState;
-  fault?: Fault;
+  fault?: ServerError;
   place: Place;
   onPlace(place: Place): void;
   onSignOut(): void;
