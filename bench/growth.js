@@ -1,8 +1,8 @@
 // How the guard's cost grows with the commit, the claims and the record.
 import { randomBytes } from 'node:crypto';
+import { recordReceipts } from '../src/commits/receipts.js';
+import { findRepository } from '../src/git/repository.js';
 import { openFileStore } from '../src/store/files/index.js';
-import { findRepository } from '../src/system/git/repository.js';
-import { recordReceipts } from '../src/system/receipts.js';
 import { ok } from '../test/support/sandbox.js';
 import { interleaved } from './measure.js';
 import { commitOfTen, ms, numbered, stageTen, teamRepository } from './repositories.js';

@@ -1,6 +1,7 @@
 // The client guard, started as a client's hook starts it, against an empty Node start.
-import { claude } from '../src/core/clients/claude.js';
-import { startArguments } from '../src/formats/clients/start.js';
+
+import { startArguments } from '../src/clients/launcher.js';
+import { claude } from '../src/policy/clients/claude.js';
 import { PROTOCOLS } from '../test/support/clients.js';
 import { guarded, ok } from '../test/support/sandbox.js';
 import { interleaved } from './measure.js';

@@ -1,8 +1,8 @@
 // Sending and reading over MCP, in a full inbox against an empty one.
 import { rmSync } from 'node:fs';
-import { PRIORITIES } from '../src/core/mail/messages.js';
+import { PRIORITIES } from '../src/records/messages.js';
 import { Documents } from '../src/store/files/documents.js';
-import { writePart } from '../src/store/files/mail/parts.js';
+import { writePart } from '../src/store/files/inbox.js';
 import { letter, messages, storeOf } from '../test/support/mail.js';
 import { closeSessions, connect } from '../test/support/mcp.js';
 import { guarded } from '../test/support/sandbox.js';

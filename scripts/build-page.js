@@ -6,12 +6,12 @@ import { SHARED } from './quick-bundles.js';
 export async function buildPage() {
   await build({
     ...SHARED,
-    entryPoints: ['src/board/page/main.tsx', 'src/board/page/main.css'],
+    entryPoints: ['src/doors/board/page/main.tsx', 'src/doors/board/page/main.css'],
     platform: 'browser',
     target: 'es2023',
     format: 'esm',
     outdir: 'dist/board',
     banner: { js: `/*! This file includes Preact.\n\n${readFileSync('node_modules/preact/LICENSE', 'utf8')}*/` },
   });
-  for (const name of ['index.html', 'icon.svg']) cpSync(`src/board/page/${name}`, `dist/board/${name}`);
+  for (const name of ['index.html', 'icon.svg']) cpSync(`src/doors/board/page/${name}`, `dist/board/${name}`);
 }

@@ -11,10 +11,10 @@ rmSync('dist', { recursive: true, force: true });
 
 /** The name in dist/ of each ES module, by its path in src/. What a quick bundle loads on demand is added. */
 const entries = {
-  'formats/config-schema.ts': 'config-schema',
-  'mcp/main.ts': 'mcp-server',
+  'policy/config-schema.ts': 'config-schema',
+  'doors/mcp/main.ts': 'mcp-server',
   'index.ts': 'index',
-  'library/worker.ts': 'library-worker',
+  'doors/library/worker.ts': 'library-worker',
 };
 
 function entryFor(source) {

@@ -2,9 +2,9 @@
 // Run it with `node --import tsx scripts/mcp-docs.js` after a change to a tool.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { DEFAULT_POLICY } from '../src/core/policy/compile.js';
-import { listing } from '../src/mcp/listing.js';
-import { TOOLS } from '../src/mcp/tools/index.js';
+import { listing } from '../src/doors/mcp/listing.js';
+import { TOOLS } from '../src/doors/mcp/tools/index.js';
+import { DEFAULT_POLICY } from '../src/policy/policy-rules.js';
 
 export const PAGE = fileURLToPath(new URL('../docs/mcp.md', import.meta.url));
 export const SNAPSHOT = fileURLToPath(new URL('../test/mcp/tools.snap', import.meta.url));

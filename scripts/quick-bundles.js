@@ -16,12 +16,12 @@ export const SHARED = {
 
 /** By name in dist/, its source. The last three are no doors, but a commit or a command cannot wait for their many modules. */
 export const QUICK_BUNDLES = {
-  hook: 'src/hook/main.ts',
-  guard: 'src/guard/main.ts',
-  cli: 'src/cli/main.ts',
-  review: 'src/app/review/triggers.ts',
-  'review-builtin': 'src/app/review/builtin.ts',
-  input: 'src/operations/input.ts',
+  hook: 'src/doors/hook/main.ts',
+  guard: 'src/doors/guard/main.ts',
+  cli: 'src/doors/cli/main.ts',
+  review: 'src/review/triggers.ts',
+  'review-builtin': 'src/review/builtin.ts',
+  input: 'src/team/operation-input.ts',
 };
 
 const QUICK_PACKAGES = /^(node:|picomatch|kleur|unbash|commander|fastest-levenshtein)/;

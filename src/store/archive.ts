@@ -1,8 +1,8 @@
 // Moving items to their archive, and finding them there. An item is copied before it is removed, so a move that is cut
 // short loses nothing.
 import { isDeepStrictEqual } from 'node:util';
-import { type Archiving, type Dated, pageWith } from '../core/records/archive.js';
-import { type CollectionSpec, collectionSpecs, type List, pageSpec } from '../core/records/catalogue.js';
+import { type Archiving, type Dated, pageWith } from '../records/archive.js';
+import { type CollectionSpec, collectionSpecs, type List, pageSpec } from '../records/catalogue.js';
 import { type AnyState, type Collection, collectionIn, type StoreData } from './store.js';
 
 export class Archive {

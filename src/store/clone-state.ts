@@ -1,14 +1,12 @@
 // What belongs to one clone whichever store it uses: the policy in force, and the commits from before the guard.
 import { existsSync } from 'node:fs';
-import { undecided } from '../core/answers/failure.js';
-import { DEFAULT_POLICY } from '../core/policy/compile.js';
-import type { Policy } from '../core/policy/policy.js';
-import { number, part, record, type Shape, text, texts } from '../core/records/shape.js';
-import { homeOf, type Repository } from '../system/git/repository.js';
-import { hookHome } from '../system/hook-scripts.js';
-import { Documents } from './files/documents.js';
+import { undecided } from '../base/failure.js';
+import { homeOf, hookHome, type Repository } from '../git/repository.js';
+import type { Policy } from '../policy/policy-rules.js';
+import { DEFAULT_POLICY } from '../policy/policy-rules.js';
+import { number, part, record, type Shape, text, texts } from '../records/shape.js';
+import { Documents, inspectDocument } from './files/documents.js';
 import type { DocumentSpec } from './files/format.js';
-import { inspectDocument } from './files/repair.js';
 import type { StoreFault } from './store.js';
 
 /** What a policy was compiled from, and where. */

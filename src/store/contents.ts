@@ -1,10 +1,23 @@
-// Reading all that a store holds, and putting it into another.
-import { type Dated, withArchived } from '../core/records/archive.js';
-import { type CollectionSpec, collectionSpecs } from '../core/records/catalogue.js';
-import { type Contents, type Lists, lackingFrom } from '../core/records/contents.js';
-import { upgradedTask } from '../core/records/version-1.js';
+// Reads and writes all that a store holds.
+
+import { cpSync, existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Repository } from '../git/repository.js';
+import { homeOf, STORE_LINK } from '../git/repository.js';
+import type { Policy } from '../policy/policy-rules.js';
+import type { Dated } from '../records/archive.js';
+import { withArchived } from '../records/archive.js';
+import type { CollectionSpec } from '../records/catalogue.js';
+import { collectionSpecs } from '../records/catalogue.js';
+import type { Contents, Lists } from '../records/contents.js';
+import { lackingFrom } from '../records/contents.js';
+import { upgradedTask } from '../records/version-1.js';
 import { Archive } from './archive.js';
-import { type AnyState, collectionIn, type StoreData } from './store.js';
+import { storeFolder } from './open.js';
+import type { AnyState, StoreData } from './store.js';
+import { collectionIn } from './store.js';
+
+// Reading all that a store holds, and putting it into another.
 
 /** A collection's lists as an export holds them. */
 function listsOf({ lists, section }: CollectionSpec, state: AnyState, now: number): Lists {
@@ -86,4 +99,33 @@ export async function writeContents(store: StoreData, contents: Contents, writin
     });
   }
   for (const id of held.bundles.keys()) if (!bundles.has(id)) await store.bundles.remove(id);
+}
+
+// Agents, claims and mail can be stored before there is a policy to say where, and even before `git init`.
+
+/** The registry goes last: with it, the store counts as made. */
+const PARTS = [
+  'messages',
+  'context',
+  'review',
+  'collections',
+  'archive',
+  'audit',
+  'presence',
+  '.gitignore',
+  'registry',
+];
+
+/** Copies such a store to where the first policy keeps its files, if there is none. Gives what to tell the user. */
+export function adoptEarlyStore(repository: Repository, settings: Policy['store']): string[] {
+  const isStore = (folder: string): boolean => existsSync(path.join(folder, 'registry'));
+  const early = [homeOf(repository), path.join(repository.mainRoot, STORE_LINK)].find(isStore);
+  const target = storeFolder(repository, settings);
+  if (!early) return [];
+  if (settings.postgres) return [`the agents and claims in ${early} are not in the database`];
+  if (isStore(target)) return [];
+  for (const part of PARTS.filter((name) => existsSync(path.join(early, name)))) {
+    cpSync(path.join(early, part), path.join(target, part), { recursive: true });
+  }
+  return [`the store that was in use is copied from ${early} to ${target}`];
 }

@@ -1,7 +1,9 @@
-import type { AuditEntry } from '../core/records/audit.js';
-import { type CollectionName, type CollectionSpec, collectionSpecs, type StateOf } from '../core/records/catalogue.js';
-import type { ContextSection, ContextState } from '../core/teamwork/context.js';
-import type { Mail } from './mail.js';
+import type { PageSize } from '../base/limits.js';
+import type { CollectionName, CollectionSpec, StateOf } from '../records/catalogue.js';
+import { collectionSpecs } from '../records/catalogue.js';
+import type { MailQuery, Message, OutgoingMessage } from '../records/messages.js';
+import type { ContextSection, ContextState } from '../records/tasks.js';
+import type { AuditEntry } from '../records/team.js';
 
 /** Some state that changes only through a pure decision, made while nobody else can change it. */
 export interface Collection<State> {
@@ -105,4 +107,74 @@ export interface Store extends StoreData {
   create(): Promise<void>;
   inspect(): Promise<StoreFault[]>;
   close(): Promise<void>;
+}
+
+export interface Mail {
+  /** Puts the letter in each inbox, with that inbox's next sequence. A notice on a topic withdraws the earlier ones. */
+  deliver(letter: OutgoingMessage, recipientIds: string[]): Promise<void>;
+  /** Marks the notices on a topic as read. In files it leaves those that a hundred later messages have buried. */
+  withdraw(agentId: string, threadId: string): Promise<void>;
+  unreadCount(agentId: string): Promise<number>;
+  /** The first page of unread mail, in `readingOrder`. It changes nothing. */
+  peek(agentId: string, size: PageSize): Promise<Message[]>;
+  /**
+   * What `peek` would give, now with `readAt`. No two callers get the same message. If `signal` is aborted while it
+   * waits for its turn, it takes nothing.
+   */
+  take(agentId: string, size: PageSize, signal?: AbortSignal): Promise<Message[]>;
+  /**
+   * The unread messages that no call has given before, in `readingOrder`. No two callers get the same message.
+   * With none to give it takes no lock and writes nothing.
+   */
+  announce(agentId: string): Promise<Message[]>;
+  /** Moves read mail to the archive now, and gives how many messages moved. `search` still finds them. */
+  archiveRead(agentId: string): Promise<number>;
+  /** The newest matches, archived ones too, newest first: by sequence in one inbox, and by `sentAt` across inboxes. */
+  search(query: MailQuery, limit: number): Promise<Message[]>;
+  /** Every message of every inbox, by recipient and then by sequence. */
+  everything(): Promise<Message[]>;
+  /**
+   * Adds what `everything` gave, but for ids that their inbox has already. A message keeps its `readAt`, and its
+   * sequence if that is past the inbox's last; otherwise it gets the next.
+   */
+  load(messages: Message[]): Promise<void>;
+  /** Empties every inbox, for an import that replaces them. */
+  clear(): Promise<void>;
+}
+
+// Waiting for a change in the store.
+
+export interface Waiting {
+  signal?: AbortSignal;
+  /** When to stop, as `Date.now()` counts. */
+  until?: number;
+  /** The longest time between two yields, for what changes with no write. */
+  everyMs: number;
+}
+
+/** Yields at once, and then whenever the topic may have changed. A change while the caller is busy is not missed. */
+export async function* changesOf(
+  store: Store,
+  topic: Topic,
+  { signal, until = Infinity, everyMs }: Waiting,
+): AsyncGenerator<void> {
+  let wake = (): void => {};
+  const onChange = (): void => wake();
+  const stop = await store.watch(topic, onChange);
+  signal?.addEventListener('abort', onChange);
+  try {
+    while (!signal?.aborted) {
+      const changed = new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+      yield;
+      if (Date.now() >= until) return;
+      const timer = setTimeout(onChange, Math.min(everyMs, until - Date.now()));
+      await changed;
+      clearTimeout(timer);
+    }
+  } finally {
+    signal?.removeEventListener('abort', onChange);
+    stop();
+  }
 }

@@ -1,10 +1,10 @@
 // The routes by which the page acts, and the copies that keep its counts true.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { boardSources } from '../../src/app/board/sources.js';
-import { ACTIONS, LOOKUPS } from '../../src/board/calls.js';
-import { claim as claimOperation } from '../../src/operations/gates.js';
-import { runOperation } from '../../src/operations/operation.js';
+import { ACTIONS, LOOKUPS } from '../../src/doors/board/calls.js';
+import { claim as claimOperation } from '../../src/gates/operations.js';
+import { boardSources } from '../../src/person/board/sources.js';
+import { runOperation } from '../../src/team/operation.js';
 import { acting, inStore, letter } from '../support/busy-team.js';
 import { guarded } from '../support/sandbox.js';
 import { asked, serving, stopAll } from '../support/serve.js';

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { callContext, within } from '../../src/app/workspace.js';
-import { Passes } from '../../src/board/passes.js';
+import { Passes } from '../../src/doors/board/passes.js';
+import { callContext, within } from '../../src/team/workspace.js';
 import { inStore, letter } from '../support/busy-team.js';
 import { guarded, MARKER, ok, repository } from '../support/sandbox.js';
 import { asked, eventually, feed, serving, stopAll } from '../support/serve.js';

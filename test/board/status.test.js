@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { statusText } from '../../src/text/status.js';
+import { statusText } from '../../src/person/wording.js';
 import { busyTeam } from '../support/busy-team.js';
 import { emptyFolder, guarded, MARKER, ok, PROGRAM } from '../support/sandbox.js';
 import { started, stopAll } from '../support/serve.js';

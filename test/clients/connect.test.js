@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, rmSync, symlinkSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { clientNamed } from '../../src/core/clients/index.js';
+import { clientNamed } from '../../src/policy/clients/index.js';
 import { hookCommand, PROTOCOLS } from '../support/clients.js';
 import { guarded, ok, PROJECT, refused, repository } from '../support/sandbox.js';
 

@@ -3,8 +3,8 @@ import { cpSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { launcherFile, oldLauncherFile } from '../../src/core/clients/client.js';
-import { CLIENTS, clientNamed } from '../../src/core/clients/index.js';
+import { launcherFile, oldLauncherFile } from '../../src/policy/clients/client.js';
+import { CLIENTS, clientNamed } from '../../src/policy/clients/index.js';
 import { hookCommand, PROTOCOLS } from '../support/clients.js';
 import { guarded, ok, PROJECT } from '../support/sandbox.js';
 

@@ -1,9 +1,9 @@
 import { mock } from 'node:test';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { leaseToken } from '../../src/app/clients/lease.js';
-import { callContext, enterWorkspace } from '../../src/app/workspace.js';
-import { identify } from '../../src/core/team/identity.js';
+import { leaseToken } from '../../src/clients/run.js';
+import { identify } from '../../src/team/identity-rules.js';
+import { callContext, enterWorkspace } from '../../src/team/workspace.js';
 import { guarded, ok } from '../support/sandbox.js';
 
 const MINUTE = 60_000;

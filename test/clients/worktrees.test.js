@@ -1,8 +1,8 @@
 // Who a conversation is, when its token and the worktree where it stands say different things.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { WORKTREE_TOOLS } from '../../src/app/clients/visit.js';
-import { TOOLS } from '../../src/mcp/tools/index.js';
+import { WORKTREE_TOOLS } from '../../src/clients/placement.js';
+import { TOOLS } from '../../src/doors/mcp/tools/index.js';
 import { client, denied, PROTOCOLS, passes } from '../support/clients.js';
 import { guarded, ok, PROGRAM, refused } from '../support/sandbox.js';
 

@@ -1,9 +1,9 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { forbiddenText } from '../../src/app/decisions/forbidden.js';
-import { governingDecisions } from '../../src/app/decisions/governing.js';
-import { callContext } from '../../src/app/workspace.js';
-import { governingLines } from '../../src/text/decisions.js';
+import { governingDecisions } from '../../src/decisions/governing.js';
+import { forbiddenText } from '../../src/decisions/judge.js';
+import { governingLines } from '../../src/decisions/wording.js';
+import { callContext } from '../../src/team/workspace.js';
 import { PG, RECORD, record } from '../support/decisions.js';
 import { ok, repository } from '../support/sandbox.js';
 

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { isRecordPath } from '../../src/core/decisions/files.js';
+import { isRecordPath } from '../../src/decisions/decision.js';
 import { ok, repository } from '../support/sandbox.js';
 
 test('a template is no record, however it is numbered', () => {

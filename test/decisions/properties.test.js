@@ -1,13 +1,12 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { STATUSES } from '../../src/core/decisions/decision.js';
-import { SIDE_FILES } from '../../src/core/decisions/files.js';
-import { lineFinder } from '../../src/core/decisions/occurrences.js';
-import { pathSelector } from '../../src/core/decisions/scope.js';
-import { matcher } from '../../src/core/paths/patterns.js';
-import { parseRecord } from '../../src/formats/decisions/record.js';
-import { parseSideFiles } from '../../src/formats/decisions/side-files.js';
+import { matcher } from '../../src/base/paths.js';
+import { SIDE_FILES, STATUSES } from '../../src/decisions/decision.js';
+import { lineFinder } from '../../src/decisions/forbid-rules.js';
+import { parseRecord } from '../../src/decisions/format/record.js';
+import { parseSideFiles } from '../../src/decisions/format/side-files.js';
+import { pathSelector } from '../../src/decisions/scope-rules.js';
 
 const seed = 20_240_607;
 const FRAGMENTS = [

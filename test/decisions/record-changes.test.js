@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { recordEditViolations } from '../../src/app/decisions/advice.js';
-import { callContext } from '../../src/app/workspace.js';
+import { recordEditViolations } from '../../src/decisions/judge.js';
+import { callContext } from '../../src/team/workspace.js';
 import { governed, PG, RECORD, record } from '../support/decisions.js';
 import { guarded, MARKER, ok, refused } from '../support/sandbox.js';
 

@@ -127,7 +127,7 @@ test('every rule id and environment variable in the manual exists', () => {
 });
 
 test('docs/rules.md has every rule id', () => {
-  const ids = [...read('src/core/answers/violation.ts').matchAll(/^ {2}\| '([a-z-]+)'/gm)].map(([, id]) => id);
+  const ids = [...read('src/base/refusal.ts').matchAll(/^ {2}\| '([a-z-]+)'/gm)].map(([, id]) => id);
   assert.ok(ids.length >= 15);
   assert.equal(
     ids.filter((id) => !read('docs/rules.md').includes(`| \`${id}\` |`)),

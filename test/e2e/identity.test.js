@@ -1,7 +1,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { MARKERS } from '../../src/core/team/identity.js';
+import { MARKERS } from '../../src/team/identity-rules.js';
 import { emptyFolder, guarded, MARKER, ok, refused, repository } from '../support/sandbox.js';
 
 const repo = guarded();

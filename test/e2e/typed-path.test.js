@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { tidyPath } from '../../src/core/paths/paths.js';
-import { findRepository } from '../../src/system/git/repository.js';
-import { repositoryPath } from '../../src/system/typed-path.js';
+import { tidyPath } from '../../src/base/paths.js';
+import { findRepository } from '../../src/git/repository.js';
+import { repositoryPath } from '../../src/git/typed-path.js';
 import { typed } from '../support/generated.js';
 import { repository } from '../support/sandbox.js';
 

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { definedRoles } from '../../src/core/policy/definitions.js';
-import { RESERVED_OPERATIONS } from '../../src/core/rules/operations.js';
-import { parseAgentDefinition } from '../../src/formats/agent-definition.js';
+import { parseAgentDefinition } from '../../src/policy/agent-definition.js';
+import { definedRoles, RESERVED_OPERATIONS } from '../../src/policy/policy-rules.js';
 
 const page = (yaml) => `# An agent\n\nProse.\n\n\`\`\`yaml\n${yaml}\n\`\`\`\n\nMore prose.\n`;
 const define = (yaml, id = 'one') => parseAgentDefinition(page(yaml), `agents/${id}.md`);

@@ -3,9 +3,9 @@ import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { CLIENTS, clientNamed } from '../../src/core/clients/index.js';
-import { connectEdits, disconnectEdits } from '../../src/formats/clients/settings.js';
-import { JsonSettings } from '../../src/formats/json-settings.js';
+import { JsonSettings } from '../../src/base/json-settings.js';
+import { connectEdits, disconnectEdits } from '../../src/clients/settings.js';
+import { CLIENTS, clientNamed } from '../../src/policy/clients/index.js';
 
 function apply(edits, files) {
   const next = { ...files };

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { parseConfig } from '../../src/formats/config.js';
-import { editConfig } from '../../src/formats/config-edit.js';
+import { parseConfig } from '../../src/policy/config.js';
+import { editConfig } from '../../src/policy/config-edit.js';
 
 const FILE = '.comunicaterc';
 const API = { role: 'dev', domains: ['src/*.{ts,js}', '**', '2024'] };

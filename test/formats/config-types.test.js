@@ -3,8 +3,8 @@ import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
-import { parseConfig } from '../../src/formats/config.js';
-import { configJsonSchema } from '../../src/formats/config-schema.js';
+import { parseConfig } from '../../src/policy/config.js';
+import { configJsonSchema } from '../../src/policy/config-schema.js';
 
 const read = (text) => parseConfig('.comunicaterc', text);
 const TYPED = `agents: { api: { role: Dev, domains: src/API }, qa: }

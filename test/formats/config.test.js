@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { compilePolicy } from '../../src/core/policy/compile.js';
-import { parseConfig } from '../../src/formats/config.js';
+import { parseConfig } from '../../src/policy/config.js';
+import { compilePolicy } from '../../src/policy/policy-rules.js';
 
 const parse = (text) => parseConfig('.comunicaterc', text);
 const compile = (text) => compilePolicy(parse(text), { remotes: [] });

@@ -2,8 +2,8 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { matchesOperation, RESERVED_OPERATIONS } from '../../src/core/rules/operations.js';
-import { readShell } from '../../src/formats/shell/read.js';
+import { readShell } from '../../src/gates/shell/read.js';
+import { matchesOperation, RESERVED_OPERATIONS } from '../../src/policy/policy-rules.js';
 
 const root = path.resolve('/project');
 const gitAliases = {

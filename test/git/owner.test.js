@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { pushCommit } from '../../src/system/git/transfer.js';
+import { pushCommit } from '../../src/git/transfer.js';
 import { ok, PROJECT, refused, repository } from '../support/sandbox.js';
 
 test('only system/ builds git commands', () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { addLines, removeLines } from '../../src/system/added-lines.js';
+import { addLines, removeLines } from '../../src/base/disk.js';
 import { emptyFolder } from '../support/sandbox.js';
 
 test('a line is added unless the file has it whole, however it ends', () => {

@@ -3,7 +3,7 @@ import { chmodSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { OUR_RC, rcIn, stepFor, withoutStep, withStep } from '../../src/system/hooks/lefthook-config.js';
+import { OUR_RC, rcIn, stepFor, withoutStep, withStep } from '../../src/hooks/lefthook-config.js';
 import { allowedCommit, log, logged, prepared, TOOLS } from '../support/hooks.js';
 import {
   addStep,

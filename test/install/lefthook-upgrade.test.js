@@ -2,9 +2,9 @@
 import { appendFileSync, copyFileSync, existsSync, readFileSync, rmSync, utimesSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { lefthookConfigs } from '../../src/core/rules/protected.js';
-import { renderHook } from '../../src/system/hooks/hook-files.js';
-import { OUR_RC } from '../../src/system/hooks/lefthook-config.js';
+import { renderHook } from '../../src/hooks/hook-files.js';
+import { OUR_RC } from '../../src/hooks/lefthook-config.js';
+import { lefthookConfigs } from '../../src/policy/protected-rules.js';
 import { allowedCommit, assertGuards, logged } from '../support/hooks.js';
 import { assertNoPush, assertOutlastsClean, job, LEFTHOOK, lefthookProject } from '../support/lefthook.js';
 import { ok } from '../support/sandbox.js';

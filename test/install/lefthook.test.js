@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { HOOK_EVENTS } from '../../src/system/hook-scripts.js';
-import { shippedScript } from '../../src/system/hooks/hook-files.js';
+import { shippedScript } from '../../src/hooks/hook-files.js';
+import { HOOK_EVENTS } from '../../src/hooks/scripts.js';
 import { allowedCommit, assertGuards, hookState, logged, prepared, script } from '../support/hooks.js';
 import { addStep, CONFIG, job, LEFTHOOK } from '../support/lefthook.js';
 import { ok, refused } from '../support/sandbox.js';

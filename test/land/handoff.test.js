@@ -2,7 +2,7 @@ import { chmodSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { hostedRepository } from '../../src/formats/repository-address.js';
+import { hostedRepository } from '../../src/delivery/pull-request.js';
 import { handOff, landingTeam, mail, through } from '../support/land.js';
 import { tool, withTools } from '../support/reviewers.js';
 import { ok, PROGRAM } from '../support/sandbox.js';

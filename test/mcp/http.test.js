@@ -2,7 +2,7 @@
 import { ResourceUpdatedNotificationSchema } from '@modelcontextprotocol/sdk/types.js';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { TOOLS } from '../../src/mcp/tools/index.js';
+import { TOOLS } from '../../src/doors/mcp/tools/index.js';
 import { guarded, ok, PROJECT, refused } from '../support/sandbox.js';
 import { asked, connect, eventually, opened, serving, stopAll } from '../support/serve.js';
 

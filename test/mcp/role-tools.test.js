@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { TOOLS } from '../../src/mcp/tools/index.js';
+import { TOOLS } from '../../src/doors/mcp/tools/index.js';
 import { client } from '../support/clients.js';
 import { closeSessions, connect } from '../support/mcp.js';
 import { guarded, ok, PROGRAM, TEAM } from '../support/sandbox.js';

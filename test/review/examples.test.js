@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { findConflictMarkers } from '../../src/core/review/conflict-markers.js';
-import { findSecrets } from '../../src/system/review/secrets.js';
+import { findConflictMarkers } from '../../src/review/marker-rules.js';
+import { findSecrets } from '../../src/toolchain/secrets.js';
 
 // In pieces, so that no scanner takes this file for a leak.
 const url = (scheme, rest) => `${scheme}:${'//'}${rest}`;

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { findingNotes } from '../../src/core/review/notes.js';
-import { FINDING_FORMATS } from '../../src/core/review/settings.js';
-import { readReport } from '../../src/formats/findings/index.js';
+import { FINDING_FORMATS } from '../../src/policy/review-settings.js';
+import { readReport } from '../../src/review/formats/index.js';
+import { findingNotes } from '../../src/review/report-rules.js';
 
 const json = JSON.stringify;
 const report = (format, stdout, status = 0, stderr = '') =>

@@ -1,10 +1,10 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
-import { afterFailure, isSettledBy, withWaiver } from '../../src/core/review/attempts.js';
-import { findingId, isOnLines, severityOf } from '../../src/core/review/finding.js';
-import { attemptsSpent, fixerTurns, triage } from '../../src/core/review/loop.js';
-import { planFor, reviewerFault, reviewersOn } from '../../src/core/review/plan.js';
+import { DEFAULT_POLICY } from '../../src/policy/policy-rules.js';
+import { reviewerFault } from '../../src/policy/review-settings.js';
+import { afterFailure, findingId, isOnLines, isSettledBy, severityOf, withWaiver } from '../../src/records/reviews.js';
+import { attemptsSpent, fixerTurns, triage } from '../../src/review/loop-rules.js';
+import { planFor, reviewersOn } from '../../src/review/plan-rules.js';
 
 const finding = (id, severity = 'CRITICAL') => ({ id, severity, reviewer: 'lint', message: id, path: `${id}.js` });
 const planOf = (role, review = {}, own) =>

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { readyStory, storyTitle } from '../../src/formats/story.js';
+import { readyStory, storyTitle } from '../../src/delivery/story.js';
 
 const block = (note) =>
   `<!-- comunicate:review -->\n\nReview findings left open:\n\n${note}\n\n<!-- /comunicate:review -->`;

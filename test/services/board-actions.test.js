@@ -1,8 +1,8 @@
 // Each action of the board in real Chromium, with a mouse on a desktop and by touch on a phone.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { recordEvent } from '../../src/app/handoff/records.js';
-import { askApproval } from '../../src/app/person/ask-approval.js';
+import { askApproval } from '../../src/gates/push.js';
+import { recordEvent } from '../../src/tasks/events.js';
 import { boardRig, SIZES } from '../support/board-page.js';
 import { acting, handoff, inStore, minutesAgo, putWork, replace } from '../support/busy-team.js';
 

@@ -1,8 +1,8 @@
 // Reading the board in real Chromium.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { claim as claimOperation } from '../../src/operations/gates.js';
-import { runOperation } from '../../src/operations/operation.js';
+import { claim as claimOperation } from '../../src/gates/operations.js';
+import { runOperation } from '../../src/team/operation.js';
 import { boardRig, SIZES } from '../support/board-page.js';
 import { acting, halt, handoff, inStore, letter, minutesAgo, putWork, replace, task } from '../support/busy-team.js';
 import { ok, refused } from '../support/sandbox.js';

@@ -4,7 +4,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { collectionSpecs } from '../../src/core/records/catalogue.js';
+import { collectionSpecs } from '../../src/records/catalogue.js';
 import { readAddress } from '../../src/store/postgres/address.js';
 import { openPostgresStore } from '../../src/store/postgres/index.js';
 import { DatabaseSession } from '../../src/store/postgres/session.js';

@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { tryLock } from 'fs-native-extensions';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { withLock } from '../../src/store/files/lock.js';
+import { withLock } from '../../src/store/files/format.js';
 import { scratchFolder } from '../support/sandbox.js';
 
 const realNow = Date.now;

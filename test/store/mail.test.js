@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { PRIORITIES, readingOrder } from '../../src/core/mail/messages.js';
+import { PRIORITIES, readingOrder } from '../../src/records/messages.js';
 import { openFileStore } from '../../src/store/files/index.js';
 import { letter, messages } from '../support/mail.js';
 import { eventually } from '../support/mcp.js';

@@ -2,8 +2,8 @@ import { cpSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { upgradedWork } from '../../src/core/records/version-1.js';
-import { finishedCount } from '../../src/core/teamwork/archiving.js';
+import { finishedCount } from '../../src/records/archive.js';
+import { upgradedWork } from '../../src/records/version-1.js';
 import { guarded, ok, PROGRAM } from '../support/sandbox.js';
 import { AGENTS, addCommits, CONFIG, frozen, goesOn, holdsTheWork } from '../support/version-1-work.js';
 

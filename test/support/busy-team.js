@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import path from 'node:path';
-import { sendMessage } from '../../src/app/mail/send.js';
-import { callContext, within } from '../../src/app/workspace.js';
-import { upgradedWork } from '../../src/core/records/version-1.js';
+import { sendMessage } from '../../src/mail/send.js';
+import { upgradedWork } from '../../src/records/version-1.js';
+import { callContext, within } from '../../src/team/workspace.js';
 import { guarded, ok, refused } from './sandbox.js';
 
 const FOLDERS = {

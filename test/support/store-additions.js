@@ -2,22 +2,22 @@
 import { deepStrictEqual as same } from 'node:assert';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
-import { CLAIM } from '../../src/core/claims/claim-index.js';
-import { HANDOFF } from '../../src/core/handoff/handoff.js';
-import { listOf, optional, record, text, time } from '../../src/core/records/shape.js';
-import { TASK } from '../../src/core/teamwork/tasks.js';
+import { CLAIM } from '../../src/records/claims.js';
+import { HANDOFF } from '../../src/records/handoffs.js';
+import { listOf, optional, record, text, time } from '../../src/records/shape.js';
+import { TASK } from '../../src/records/tasks.js';
 import { AT, claim, eventually, ODD, put, STATES, task } from './store-samples.js';
 
 // The lines that a contributor would write. The catalogue reads the fields as it loads, so the rest is imported after.
 CLAIM.colour = optional(text);
 TASK.colour = optional(text);
 HANDOFF.visits = optional(listOf(record({ by: text, at: time })));
-const { CATALOGUE, list } = await import('../../src/core/records/catalogue.js');
+const { CATALOGUE, list } = await import('../../src/records/catalogue.js');
 CATALOGUE.pins = { lists: { pins: list({ id: text, at: time, note: optional(text) }, ({ id }) => id) } };
 
 const { readContents, writeContents } = await import('../../src/store/contents.js');
-const { countsOf, countsText, importProblem, losses } = await import('../../src/core/records/contents.js');
-const { exportBytes, parseExport } = await import('../../src/formats/store-export.js');
+const { countsOf, countsText, importProblem, losses } = await import('../../src/records/contents.js');
+const { exportBytes, parseExport } = await import('../../src/store/export-format.js');
 export const { openFileStore } = await import('../../src/store/files/index.js');
 export const { openPostgresStore } = await import('../../src/store/postgres/index.js');
 

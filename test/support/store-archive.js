@@ -2,13 +2,13 @@
 import { deepStrictEqual as same } from 'node:assert';
 import { suite } from 'uvu';
 import * as assert from 'uvu/assert';
-import { findContext, getContext, setContext } from '../../src/app/teamwork/context.js';
-import { alterTask, findTasks, openTask } from '../../src/app/teamwork/tasks.js';
-import { losses } from '../../src/core/records/contents.js';
-import { finishedCount } from '../../src/core/teamwork/archiving.js';
-import { exportBytes, parseExport } from '../../src/formats/store-export.js';
+import { finishedCount } from '../../src/records/archive.js';
+import { losses } from '../../src/records/contents.js';
 import { keepTidy } from '../../src/store/archive.js';
 import { readContents, writeContents } from '../../src/store/contents.js';
+import { exportBytes, parseExport } from '../../src/store/export-format.js';
+import { findContext, getContext, setContext } from '../../src/tasks/context.js';
+import { alterTask, findTasks, openTask } from '../../src/tasks/tasks.js';
 import { failureOf, put, task } from './store-samples.js';
 
 const at = (second) => new Date(Date.UTC(2020, 0, 1, 0, 0, second)).toISOString();

@@ -1,10 +1,10 @@
 // What every answer is made of: pages, failures, and text that is safe in a shell or a terminal.
 import { test } from 'uvu';
-import { safe } from '../../src/core/answers/arguments.js';
-import { asFailure, badArgument, usage, withArgumentName } from '../../src/core/answers/failure.js';
-import { firstPage } from '../../src/core/answers/page.js';
-import { askPerson, pathWord, shellWord } from '../../src/core/answers/remedy.js';
-import { patternFor } from '../../src/core/paths/paths.js';
+import { asFailure, badArgument, usage, withArgumentName } from '../../src/base/failure.js';
+import { firstPage } from '../../src/base/limits.js';
+import { patternFor } from '../../src/base/paths.js';
+import { askPerson, pathWord, shellWord } from '../../src/base/refusal.js';
+import { safe } from '../../src/base/text.js';
 import { SHELL } from './facts.js';
 import { having, pairs, table } from './table.js';
 

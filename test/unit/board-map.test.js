@@ -1,11 +1,10 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { drawMap } from '../../src/core/board/map.js';
-import { territory } from '../../src/core/board/territory.js';
-import { ClaimIndex } from '../../src/core/claims/claim-index.js';
-import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
-import { editRule } from '../../src/core/rules/edit-rule.js';
+import { editRule } from '../../src/claims/edit-rules.js';
+import { drawMap, territory } from '../../src/person/board/map-rules.js';
+import { DEFAULT_POLICY } from '../../src/policy/policy-rules.js';
+import { ClaimIndex } from '../../src/records/claims.js';
 
 const policy = { ...DEFAULT_POLICY, open: ['**/yarn.lock'] };
 const team = (domains) => Object.entries(domains).map(([id, domains]) => ({ id, role: 'dev', domains }));

@@ -1,13 +1,12 @@
 // The board's pure parts: threads, what became of refusals, stages and search.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { followRefusal, settledBy } from '../../src/core/board/refusals.js';
-import { search } from '../../src/core/board/search.js';
-import { workCards } from '../../src/core/board/stages.js';
-import { territory } from '../../src/core/board/territory.js';
-import { abridged, threadsOf } from '../../src/core/board/threads.js';
-import { ClaimIndex } from '../../src/core/claims/claim-index.js';
-import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
+import { workCards } from '../../src/person/board/card-rules.js';
+import { territory } from '../../src/person/board/map-rules.js';
+import { followRefusal, settledBy } from '../../src/person/board/refusal-rules.js';
+import { abridged, search, threadsOf } from '../../src/person/board/search-rules.js';
+import { DEFAULT_POLICY } from '../../src/policy/policy-rules.js';
+import { ClaimIndex } from '../../src/records/claims.js';
 
 const at = (minute) => new Date(minute * 60_000).toISOString();
 const team = [{ id: 'web', role: 'dev', domains: ['src/web'] }];

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { grantClaims, releaseClaims, renewClaims } from '../../src/core/claims/claims.js';
-import { DEFAULT_POLICY } from '../../src/core/policy/compile.js';
+import { grantClaims, releaseClaims, renewClaims } from '../../src/claims/claim-rules.js';
+import { DEFAULT_POLICY } from '../../src/policy/policy-rules.js';
 import { holds, liesIn, path } from '../support/generated.js';
 import { at, claim as claimOf, editFacts } from './facts.js';
 import { table, usageError } from './table.js';

@@ -1,8 +1,8 @@
 // docs/clients.md: "The client hook", "Briefing and mail" and "Codex". The answers' shapes are the vendors' own.
 import { createHash } from 'node:crypto';
 import { test } from 'uvu';
-import { clientNamed } from '../../src/core/clients/index.js';
-import { clientFiles } from '../../src/core/setup/own-files.js';
+import { clientNamed } from '../../src/policy/clients/index.js';
+import { clientFiles } from '../../src/policy/protected-rules.js';
 import { pairs, table, usageError } from './table.js';
 
 pairs('the files that `connect` writes', (name) => clientFiles(clientNamed(name)), [

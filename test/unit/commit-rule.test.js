@@ -1,8 +1,8 @@
 // docs/rules.md: "May this agent change this path?", "Rule ids". docs/work.md: "Resolving a conflict".
 import { test } from 'uvu';
-import { judgeCommit, leaveOut, untrustedNotice } from '../../src/core/rules/commit-rule.js';
-import { isOpenInGitFolder, protectedPaths } from '../../src/core/rules/protected.js';
-import { keepsMarkers, putsSubmoduleBack, undoesLanded, undoneLines } from '../../src/core/rules/resolution-rule.js';
+import { judgeCommit, leaveOut, untrustedNotice } from '../../src/claims/edit-rules.js';
+import { keepsMarkers, putsSubmoduleBack, undoesLanded, undoneLines } from '../../src/gates/resolution-rules.js';
+import { isOpenInGitFolder, protectedPaths } from '../../src/policy/protected-rules.js';
 import {
   agent,
   at,

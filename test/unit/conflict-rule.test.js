@@ -1,13 +1,13 @@
 // docs/work.md: "When an agent is told".
 import { test } from 'uvu';
+import { overlap } from '../../src/base/paths.js';
 import {
   adviceText,
   conflictViolation,
   stopsCommit,
   waitsThrough,
   whereText,
-} from '../../src/core/work/conflict-rule.js';
-import { overlap } from '../../src/core/work/footprint.js';
+} from '../../src/branches/conflict-rules.js';
 import { at, DAY, NOW, numbered, SHELL } from './facts.js';
 import { having, table } from './table.js';
 

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { isRecordPath } from '../../src/core/decisions/files.js';
-import { parseRecord } from '../../src/formats/decisions/record.js';
+import { isRecordPath } from '../../src/decisions/decision.js';
+import { parseRecord } from '../../src/decisions/format/record.js';
 
 const read = (text, name = '0007-queue.md') => parseRecord(Buffer.from(text), `docs/adr/${name}`);
 const relations = (text) =>

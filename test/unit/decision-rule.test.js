@@ -1,19 +1,18 @@
 // docs/decisions.md: "What is enforced" and "Commands".
 import { test } from 'uvu';
-import { applySettings } from '../../src/core/decisions/assemble.js';
-import { mayAlterRecords } from '../../src/core/decisions/files.js';
-import { lineFinder } from '../../src/core/decisions/occurrences.js';
+import { mayAlterRecords } from '../../src/decisions/decision.js';
 import {
   enforcementWarnings,
   forbiddenViolation,
   isEnforced,
   judgeRecordChanges,
   judgeRecordEdits,
+  lineFinder,
   mayDecide,
   unreadableRuleViolation,
-} from '../../src/core/decisions/rule.js';
-import { pathSelector, scopeOf } from '../../src/core/decisions/scope.js';
-import { overallOutcome, verdictOf } from '../../src/core/decisions/verdict.js';
+} from '../../src/decisions/forbid-rules.js';
+import { applySettings, pathSelector, scopeOf } from '../../src/decisions/scope-rules.js';
+import { overallOutcome, verdictOf } from '../../src/decisions/validation-rules.js';
 import { agent, DEVOPS, PERSON, rulesOf, SHELL, UNIDENTIFIED } from './facts.js';
 import { having, pairs, table } from './table.js';
 

@@ -1,8 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { relationshipsOf } from '../../src/core/decisions/relations.js';
-import { validateDecisions } from '../../src/core/decisions/validation.js';
-import { parseRecord } from '../../src/formats/decisions/record.js';
+import { parseRecord } from '../../src/decisions/format/record.js';
+import { relationshipsOf } from '../../src/decisions/relation-rules.js';
+import { validateDecisions } from '../../src/decisions/validation-rules.js';
 
 /** Each record is given by its file's name and what stands under its Status heading. */
 const parse = (records) =>

@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { ClaimIndex } from '../../src/core/claims/claim-index.js';
-import { grantClaims } from '../../src/core/claims/claims.js';
-import { compilePolicy } from '../../src/core/policy/compile.js';
-import { editRule } from '../../src/core/rules/edit-rule.js';
+import { grantClaims } from '../../src/claims/claim-rules.js';
+import { editRule } from '../../src/claims/edit-rules.js';
+import { compilePolicy } from '../../src/policy/policy-rules.js';
+import { ClaimIndex } from '../../src/records/claims.js';
 import { holds, liesIn, path } from '../support/generated.js';
 
 const NOW = Date.UTC(2030, 0);

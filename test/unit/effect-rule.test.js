@@ -1,8 +1,8 @@
 // docs/clients.md: "Shell commands", "Gemini CLI" and "Declared tools".
 import { test } from 'uvu';
-import { judgeCommand, judgeEffects } from '../../src/core/rules/effect-rule.js';
-import { isKnown, UNKNOWN } from '../../src/core/rules/effects.js';
-import { toolPrograms, toolRule } from '../../src/core/rules/tools.js';
+import { judgeCommand, judgeEffects } from '../../src/gates/effect-rules.js';
+import { isKnown, UNKNOWN } from '../../src/gates/effects.js';
+import { toolPrograms, toolRule } from '../../src/team/role-rules.js';
 import {
   agent,
   BAD_TOKEN,

@@ -1,6 +1,7 @@
 // The facts that the pure rules take, with defaults so that a row gives only what it is about.
-import { ClaimIndex } from '../../src/core/claims/claim-index.js';
-import { compilePolicy } from '../../src/core/policy/compile.js';
+
+import { compilePolicy } from '../../src/policy/policy-rules.js';
+import { ClaimIndex } from '../../src/records/claims.js';
 
 export const NOW = Date.UTC(2030, 0);
 export const DAY = 24 * 60;

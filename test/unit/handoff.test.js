@@ -1,8 +1,7 @@
 // docs/work.md: "A task's work" and "Whose commits". docs/land.md: "The queue", "Returns" and "The checkout".
 import { test } from 'uvu';
-import { carriedViolations, fateOf, judgeBorrowed, parentText, revertedFor } from '../../src/core/handoff/carried.js';
-import { handoffNamed, isOnItsWay, latestHandoffs, withoutOldest } from '../../src/core/handoff/handoff.js';
-import { flakeText, recentFlakes } from '../../src/core/land/flakes.js';
+import { carriedViolations, fateOf, judgeBorrowed, parentText, revertedFor } from '../../src/branches/carried-rules.js';
+import { isCancelledWork } from '../../src/branches/ownership-rules.js';
 import {
   breakageFault,
   carriedFault,
@@ -11,10 +10,11 @@ import {
   returnMessage,
   unguardedFault,
   unreadableFault,
-} from '../../src/core/land/returns.js';
-import { generatedBy, landSettings } from '../../src/core/land/settings.js';
-import { buildsSources, copiedPackages } from '../../src/core/land/setup-inputs.js';
-import { isCancelledWork } from '../../src/core/work/ownership.js';
+} from '../../src/delivery/message-rules.js';
+import { flakeText, recentFlakes } from '../../src/delivery/search-rules.js';
+import { generatedBy, landSettings } from '../../src/policy/land-settings.js';
+import { handoffNamed, isOnItsWay, latestHandoffs, withoutOldest } from '../../src/records/handoffs.js';
+import { buildsSources, copiedPackages } from '../../src/toolchain/command-rules.js';
 import { at, commandOf, commitId, DAY, NOW, numbered, SHELL, task } from './facts.js';
 import { having, pairs, table, usageError } from './table.js';
 

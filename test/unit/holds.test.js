@@ -1,8 +1,8 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { holdSummary, holdsOf, mayBeHeld } from '../../src/core/land/holds.js';
-import { isSameOrMore, judgesOf } from '../../src/core/land/judges.js';
-import { workspaceMembers } from '../../src/formats/project/manifests.js';
+import { holdSummary, holdsOf, mayBeHeld } from '../../src/delivery/hold-rules.js';
+import { isSameOrMore, judgesOf } from '../../src/toolchain/command-rules.js';
+import { workspaceMembers } from '../../src/toolchain/manifests.js';
 import { pairs, table } from './table.js';
 
 const SCRIPTS = {

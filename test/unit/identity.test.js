@@ -1,9 +1,17 @@
 // docs/rules.md: "Who is acting". docs/clients.md: "Whose conversation it is". docs/configuration.md: `agents`.
 import { test } from 'uvu';
-import { judgeAdmin } from '../../src/core/team/admin.js';
-import { checkAgentId, team } from '../../src/core/team/agents.js';
-import { actorName, agentIdOf, evidenceIn, identify, identityViolation } from '../../src/core/team/identity.js';
-import { hashToken, runToken } from '../../src/core/team/tokens.js';
+import { team } from '../../src/policy/policy-rules.js';
+import { checkAgentId } from '../../src/records/team.js';
+import {
+  actorName,
+  agentIdOf,
+  evidenceIn,
+  hashToken,
+  identify,
+  identityViolation,
+  judgeAdmin,
+  runToken,
+} from '../../src/team/identity-rules.js';
 import { at, BAD_TOKEN, FRONTEND, NOW, PERSON, policyOf, REVIEWER, SHELL, UNIDENTIFIED } from './facts.js';
 import { having, pairs, table, usageError } from './table.js';
 

@@ -1,8 +1,10 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { mergeMessage, parseTrailer, squashMessage } from '../../src/core/land/commit-message.js';
-import { landingNeeds } from '../../src/core/land/needs.js';
-import { isFor, orderQueue, reachedFrom } from '../../src/core/land/queue.js';
+import { reachedFrom } from '../../src/base/collections.js';
+import { mergeMessage, squashMessage } from '../../src/delivery/message-rules.js';
+import { isFor, orderQueue } from '../../src/delivery/queue-rules.js';
+import { parseTrailer } from '../../src/git/trailers.js';
+import { landingNeeds } from '../../src/person/needs-rules.js';
 
 const at = (minute) => new Date(Date.UTC(2030, 0, 1, 0, minute)).toISOString();
 const returned = (minute) => ({

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { nextPartnerStep, nextStep } from '../../src/core/land/search.js';
+import { nextPartnerStep, nextStep } from '../../src/delivery/search-rules.js';
 
 /** Plays a search against `passes(count, run)`, and gives its last step with the counts that it tried. */
 function search(size, passes, doubtsBase) {

@@ -1,7 +1,7 @@
 // docs/mcp.md: "Messages". docs/person.md: "Your inbox".
 import { test } from 'uvu';
-import { addressesOf, inboxOf, recipientsOf, withReader } from '../../src/core/mail/addresses.js';
-import { loadedInto, matchesQuery, readingOrder } from '../../src/core/mail/messages.js';
+import { addressesOf, inboxOf, recipientsOf, withReader } from '../../src/mail/mail-rules.js';
+import { loadedInto, matchesQuery, readingOrder } from '../../src/records/messages.js';
 import { pairs, table } from './table.js';
 
 const TEAM = [

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { maskSecrets, secretValues } from '../../src/core/answers/masking.js';
+import { maskSecrets, secretValues } from '../../src/base/masking-rules.js';
 
 test('credentials in an address, labelled values and known values are masked', () => {
   const known = secretValues({

@@ -1,14 +1,14 @@
 // docs/person.md: "Needs you".
 import { test } from 'uvu';
-import { landingNeeds } from '../../src/core/land/needs.js';
 import {
   approvalNeed,
   blockedNeed,
   cancelledDependencyNeeds,
   deadAgentNeed,
   haltNeed,
+  landingNeeds,
   requestNeed,
-} from '../../src/core/person/needs.js';
+} from '../../src/person/needs-rules.js';
 import { at, commandOf, commitId, numbered, SHELL, shortId, task } from './facts.js';
 import { having, table } from './table.js';
 

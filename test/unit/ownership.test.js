@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { sortCommits } from '../../src/core/work/ownership.js';
+import { sortCommits } from '../../src/branches/ownership-rules.js';
 
 const task = (id, branch, more) => ({
   id,

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { isWithin, pathKey, selfAndFolders, tidyPath } from '../../src/core/paths/paths.js';
+import { isWithin, pathKey, selfAndFolders, tidyPath } from '../../src/base/paths.js';
 import { holds, liesIn, path, typed } from '../support/generated.js';
 
 test('a tidy path stays as it is, and has no empty segment or backslash', () => {

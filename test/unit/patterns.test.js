@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { tidyPath } from '../../src/core/paths/paths.js';
-import { matcher, patternFault } from '../../src/core/paths/patterns.js';
+import { matcher, patternFault, tidyPath } from '../../src/base/paths.js';
 import { holds, liesIn, name, path, typed } from '../support/generated.js';
 
 const CASES = {

@@ -1,13 +1,13 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { duration, MINUTE, timestamp } from '../../src/core/answers/duration.js';
-import { ClaimIndex } from '../../src/core/claims/claim-index.js';
-import { freedPaths, turnAhead } from '../../src/core/claims/waits.js';
-import { withLockfiles } from '../../src/core/paths/lockfiles.js';
-import { allowablePaths, allowedPaths } from '../../src/core/person/allowances.js';
-import { deadAgents } from '../../src/core/person/dead-agents.js';
-import { requestOf, withRequest } from '../../src/core/person/requests.js';
-import { compilePolicy } from '../../src/core/policy/compile.js';
+import { duration, MINUTE, timestamp } from '../../src/base/text.js';
+import { withLockfiles } from '../../src/claims/edit-rules.js';
+import { freedPaths, turnAhead } from '../../src/claims/wait-rules.js';
+import { requestOf, withRequest } from '../../src/mail/mail-rules.js';
+import { compilePolicy } from '../../src/policy/policy-rules.js';
+import { allowablePaths, allowedPaths } from '../../src/policy/protected-rules.js';
+import { ClaimIndex } from '../../src/records/claims.js';
+import { deadAgents } from '../../src/team/liveness-rules.js';
 
 const now = Date.UTC(2030, 0, 1);
 const inMinutes = (minutes) => timestamp(now + minutes * MINUTE);

@@ -1,8 +1,8 @@
 // docs/rules.md: "Rule ids". docs/configuration.md: `grant`, `block` and `protectedBranches`.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { judgeOperation } from '../../src/core/rules/operations.js';
-import { judgePush, judgePusher } from '../../src/core/rules/push-rule.js';
+import { judgePush } from '../../src/gates/push-rules.js';
+import { judgeOperation, judgePusher } from '../../src/team/role-rules.js';
 import {
   agent,
   BAD_TOKEN,

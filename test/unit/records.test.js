@@ -1,11 +1,10 @@
 // docs/store.md: "Files", "What grows" and "Damage". docs/postgres.md: the export. CHANGELOG.md: version 1.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { pageWith, withArchived } from '../../src/core/records/archive.js';
-import { collectionSpecs, pageSpec } from '../../src/core/records/catalogue.js';
-import { countsOf, countsText, importProblem, listKinds, losses } from '../../src/core/records/contents.js';
-import { upgradedWork } from '../../src/core/records/version-1.js';
-import { CONTEXT_ARCHIVING, finishedCount, TASK_ARCHIVING } from '../../src/core/teamwork/archiving.js';
+import { CONTEXT_ARCHIVING, finishedCount, pageWith, TASK_ARCHIVING, withArchived } from '../../src/records/archive.js';
+import { collectionSpecs, pageSpec } from '../../src/records/catalogue.js';
+import { countsOf, countsText, importProblem, listKinds, losses } from '../../src/records/contents.js';
+import { upgradedWork } from '../../src/records/version-1.js';
 import { at, numbered, task } from './facts.js';
 import { having, pairs, table, throwing } from './table.js';
 

@@ -1,18 +1,20 @@
 // docs/review.md: "When a review runs", "The built-in reviewer", "Fixers" and "Handoff".
 import { test } from 'uvu';
-import { findConflictMarkers, hasCodeBlocks, unresolvedInCode } from '../../src/core/review/conflict-markers.js';
-import { coverageOf, NO_ANSWER } from '../../src/core/review/coverage.js';
-import { isMadeUp } from '../../src/core/review/examples.js';
-import { isSecret } from '../../src/core/review/finding.js';
-import { findingNotes, isInNotes, NOTES_END, NOTES_START } from '../../src/core/review/notes.js';
-import { fixerPrompt } from '../../src/core/review/prompt.js';
+import { isSecret } from '../../src/records/reviews.js';
+import { coverageOf, fixerPrompt, NO_ANSWER } from '../../src/review/loop-rules.js';
+import { findConflictMarkers, hasCodeBlocks, unresolvedInCode } from '../../src/review/marker-rules.js';
 import {
   failedViolation,
   findingLines,
+  findingNotes,
   haltRemedy,
   inconclusiveViolation,
+  isInNotes,
+  NOTES_END,
+  NOTES_START,
   reportNotices,
-} from '../../src/core/review/report.js';
+} from '../../src/review/report-rules.js';
+import { isMadeUp } from '../../src/toolchain/secret-rules.js';
 import { SHELL } from './facts.js';
 import { having, pairs, table } from './table.js';
 

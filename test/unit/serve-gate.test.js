@@ -1,7 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { Attempts } from '../../src/core/serve/attempts.js';
-import { arrivalFault, publicUrl } from '../../src/core/serve/hosts.js';
+import { Attempts, arrivalFault, publicUrl } from '../../src/doors/http-rules.js';
 
 const urls = [publicUrl('https://Agents.example.com/team/mcp')];
 const fault = (host, origin, localAddress = '127.0.0.1') => arrivalFault({ host, origin, localAddress }, '::', urls);

@@ -1,14 +1,13 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { REVIEWER_PRESETS } from '../../src/core/review/presets.js';
-import { propose } from '../../src/core/setup/proposal.js';
-import { proposeTeam } from '../../src/core/setup/team.js';
-import { proposeCommands } from '../../src/core/setup/toolchains.js';
-import { proposeClients, proposeReviewers } from '../../src/core/setup/tools.js';
-import { weakCommands } from '../../src/core/setup/weak-commands.js';
-import { parseAgentFlags } from '../../src/formats/agent-flags.js';
-import { parseCodeowners } from '../../src/formats/project/codeowners.js';
-import { parseManifest, workspacePackages } from '../../src/formats/project/manifests.js';
+import { REVIEWER_PRESETS } from '../../src/policy/review-settings.js';
+import { parseCodeowners } from '../../src/setup/plan.js';
+import { propose, proposeClients, proposeReviewers } from '../../src/setup/proposal-rules.js';
+import { proposeTeam } from '../../src/setup/team-rules.js';
+import { proposeCommands } from '../../src/setup/toolchain-rules.js';
+import { weakCommands } from '../../src/setup/weak-command-rules.js';
+import { parseAgentFlags } from '../../src/team/agents.js';
+import { parseManifest, workspacePackages } from '../../src/toolchain/manifests.js';
 
 /** `names` are files with no text. In `texts`, an object stands for its JSON. */
 function project(names, texts = {}, programs = []) {

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { EVENTS, landingsOf, STAGES } from '../../src/core/work/history.js';
-import { afterEvent } from '../../src/core/work/stage.js';
+import { EVENTS, landingsOf, STAGES } from '../../src/records/history.js';
+import { afterEvent } from '../../src/tasks/stage-rules.js';
 
 const AT = '2030-01-02T03:04:05.000Z';
 const EVENT = {

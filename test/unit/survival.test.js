@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { soundStarts } from '../../src/core/land/survival.js';
+import { soundStarts } from '../../src/toolchain/regenerate-rules.js';
 
 /** Each text is a file, with a space for each line break. */
 function starts(...texts) {

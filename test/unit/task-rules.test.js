@@ -1,8 +1,8 @@
 // docs/mcp.md: "Tasks" and "Shared context". docs/rules.md: "Rule ids". docs/work.md: "A task's work".
 import { test } from 'uvu';
-import { writeEntry } from '../../src/core/teamwork/context-rules.js';
-import { addTask, changeTask, findTask } from '../../src/core/teamwork/task-rules.js';
-import { branchFor, taskOfBranch } from '../../src/core/teamwork/tasks.js';
+import { branchFor, taskOfBranch } from '../../src/records/tasks.js';
+import { writeEntry } from '../../src/tasks/context-rules.js';
+import { addTask, changeTask, findTask } from '../../src/tasks/task-rules.js';
 import { at, NOW, numbered, SHELL, task } from './facts.js';
 import { having, pairs, table, usageError } from './table.js';
 

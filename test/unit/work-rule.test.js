@@ -1,7 +1,13 @@
 // docs/rules.md: "Unsaved work".
 import { test } from 'uvu';
-import { entriesRemoved, foreignStashViolation } from '../../src/core/rules/stash-rule.js';
-import { judgeDiscard, otherCheckoutViolation, ownersIn, sharedOwners } from '../../src/core/rules/work-rule.js';
+import {
+  entriesRemoved,
+  foreignStashViolation,
+  judgeDiscard,
+  otherCheckoutViolation,
+  ownersIn,
+  sharedOwners,
+} from '../../src/gates/work-rules.js';
 import {
   agent,
   BACKEND,

@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { findBase } from '../../src/system/git/base.js';
+import { findBase } from '../../src/git/base.js';
 import { guarded, ok, refused, repository } from '../support/sandbox.js';
 
 const baseOf = ({ cwd, env }, configured) => findBase({ root: cwd, env }, { configured })?.name;

@@ -4,8 +4,8 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { findConflicts } from '../../src/app/work/forecast.js';
-import { callContext, within } from '../../src/app/workspace.js';
+import { findConflicts } from '../../src/branches/forecast.js';
+import { callContext, within } from '../../src/team/workspace.js';
 import { ok, repository } from '../support/sandbox.js';
 
 const text = (name) => Array.from({ length: 12 }, (_, at) => `${name} ${at}\n`).join('');

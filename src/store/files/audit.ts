@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { AUDIT_ENTRY, type AuditEntry } from '../../core/records/audit.js';
-import { record } from '../../core/records/shape.js';
+import { record } from '../../records/shape.js';
+import { AUDIT_ENTRY, type AuditEntry } from '../../records/team.js';
 import type { AuditLog } from '../store.js';
 import { readIfPresent } from './documents.js';
 import { FORMAT_VERSION, isKnownVersion } from './format.js';

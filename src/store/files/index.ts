@@ -1,17 +1,113 @@
-import { existsSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import type { FSWatcher } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  watch,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
-import { type CollectionSpec, collectionSpecs, pageSpec } from '../../core/records/catalogue.js';
-import { listOf, record } from '../../core/records/shape.js';
-import { replaceFiles, whileBusy } from '../../system/replace-file.js';
-import { type AnyState, openCollections, type Store } from '../store.js';
+import { replaceFiles, whileBusy } from '../../base/replace-file.js';
+import { timestamp } from '../../base/text.js';
+import type { CollectionSpec } from '../../records/catalogue.js';
+import { collectionSpecs, pageSpec } from '../../records/catalogue.js';
+import { listOf, record } from '../../records/shape.js';
+import type { AnyState, Presence, StopWatching, Store, Topic } from '../store.js';
+import { openCollections } from '../store.js';
 import { auditFiles } from './audit.js';
-import { Documents, readIfPresent } from './documents.js';
-import { type DocumentSpec, documentText } from './format.js';
-import { mailFiles } from './mail/index.js';
-import { inspectMail } from './mail/repair.js';
-import { presenceFiles } from './presence.js';
-import { inspectDocument } from './repair.js';
-import { watchFiles } from './watch.js';
+import { Documents, inspectDocument, readIfPresent } from './documents.js';
+import type { DocumentSpec } from './format.js';
+import { documentText } from './format.js';
+import { mailFiles } from './mail.js';
+import { inspectMail } from './mail-repair.js';
+
+/** A heartbeat is the time of an empty file, so that it needs no lock and no sync. */
+export function presenceFiles(folder: string): Presence {
+  // The prefix keeps ids such as `con` and `aux` from naming a Windows device.
+  const fileOf = (agentId: string): string => path.join(folder, `agent-${agentId}`);
+  return {
+    async touch(agentId, at) {
+      const file = fileOf(agentId);
+      if (!existsSync(file)) {
+        if (!existsSync(folder)) mkdirSync(folder);
+        writeFileSync(file, '');
+      }
+      const now = new Date(at ?? Date.now());
+      utimesSync(file, now, now);
+    },
+    async read() {
+      return (agentId) => {
+        const stats = statSync(fileOf(agentId), { throwIfNoEntry: false });
+        return stats && timestamp(Math.round(stats.mtimeMs));
+      };
+    },
+  };
+}
+
+const POLL_MS = 40;
+/** A watch can fail without a word, as on a network drive, so there is still a slow poll beside it. */
+const POLLS_BESIDE_A_WATCH = 12;
+
+/** The folder of a topic, and its one file there if it has only one. */
+function placeOf(topic: Topic): [folder: string, file?: string] {
+  const [first, second] = collectionSpecs().filter((spec) => spec.topic === topic);
+  if (first) return [path.dirname(first.file), second ? undefined : path.basename(first.file)];
+  if (topic === 'audit') return ['audit', 'log.jsonl'];
+  return topic === 'mail' ? ['messages'] : ['messages', `inbox-${topic.slice('inbox:'.length)}.json`];
+}
+
+export function watchFiles(store: string, topic: Topic, listener: () => void): StopWatching {
+  const [name, only] = placeOf(topic);
+  const folder = path.join(store, name);
+  const concerns = (file: string): boolean => (only ? file === only : file.endsWith('.json'));
+  const stampNow = (): string => {
+    try {
+      const files = only ? [only] : readdirSync(folder).filter(concerns);
+      const stats = files.map((file) => statSync(path.join(folder, file)));
+      return stats.map(({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`).join();
+    } catch {
+      return '';
+    }
+  };
+  let watcher: FSWatcher | undefined;
+  let stamp = stampNow();
+  let polls = 0;
+
+  const unwatch = (): void => {
+    watcher?.close();
+    watcher = undefined;
+  };
+  const startWatching = (): void => {
+    if (!existsSync(folder)) return;
+    try {
+      watcher = watch(folder, (_event, file) => {
+        // An event under the folder's own name means that it was moved or removed.
+        if (file === name) unwatch();
+        else if (file && !concerns(file)) return;
+        stamp = stampNow();
+        listener();
+      }).on('error', unwatch);
+    } catch {
+      // The system has no watches left, or none for this file system. The poll goes on.
+    }
+  };
+  const timer = setInterval(() => {
+    if (watcher && ++polls % POLLS_BESIDE_A_WATCH !== 0) return;
+    if (!watcher) startWatching();
+    const before = stamp;
+    stamp = stampNow();
+    if (stamp !== before) listener();
+  }, POLL_MS);
+  startWatching();
+  return () => {
+    clearInterval(timer);
+    unwatch();
+  };
+}
 
 function documentOf({ file, values, lists }: CollectionSpec): DocumentSpec<AnyState> {
   const [fields, empty]: [typeof values, AnyState] = [{ ...values }, values.sequence ? { sequence: 0 } : {}];

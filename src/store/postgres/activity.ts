@@ -1,8 +1,9 @@
 // Heartbeats and the audit log. Every call writes both, so neither waits for the database's disk, and a call does not
 // wait for their answer: what it sends next shares their round trip.
-import { timestamp } from '../../core/answers/duration.js';
-import type { AuditEntry } from '../../core/records/audit.js';
-import { entry } from '../../core/team/agents.js';
+
+import { entry } from '../../base/collections.js';
+import { timestamp } from '../../base/text.js';
+import type { AuditEntry } from '../../records/team.js';
 import type { AuditLog, Presence } from '../store.js';
 import type { Snapshots } from './collections.js';
 import type { Database } from './database.js';

@@ -5,8 +5,8 @@ import { homedir, userInfo } from 'node:os';
 import path from 'node:path';
 import type { ConnectionOptions, SecureVersion } from 'node:tls';
 import { parse } from 'pg-connection-string';
-import { errorCode, undecided } from '../../core/answers/failure.js';
-import { settingValue } from '../../core/team/tokens.js';
+import { errorCode, undecided } from '../../base/failure.js';
+import { settingValue } from '../../base/settings.js';
 
 export const URL_VARIABLE = 'COMUNICATE_DATABASE_URL';
 export const SOCKET_FOLDERS = ['/var/run/postgresql', '/tmp'];

@@ -1,6 +1,6 @@
 // What the driver's errors mean, and whether to retry.
 import pg from 'pg';
-import { errorCode, Failure } from '../../core/answers/failure.js';
+import { errorCode, Failure } from '../../base/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
 
 /**

@@ -1,7 +1,7 @@
 // The store in PostgreSQL. Opening it connects to nothing and cannot fail, so that a door can still warn a person.
 import { randomUUID } from 'node:crypto';
-import { asFailure } from '../../core/answers/failure.js';
-import { collectionSpecs } from '../../core/records/catalogue.js';
+import { asFailure } from '../../base/failure.js';
+import { collectionSpecs } from '../../records/catalogue.js';
 import { type Bundles, openCollections, type Store, type StoreData, type StoreFault } from '../store.js';
 import { auditTable, presenceTable } from './activity.js';
 import { type Address, readAddress, URL_VARIABLE } from './address.js';

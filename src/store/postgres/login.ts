@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { isIP, type Socket } from 'node:net';
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import pg, { type Client, type ClientConfig } from 'pg';
-import { errorCode } from '../../core/answers/failure.js';
+import { errorCode } from '../../base/failure.js';
 import { type Address, type Host, SOCKET_FOLDERS, URL_VARIABLE } from './address.js';
 import { DatabaseFailure, explained, LOGIN, silence } from './failures.js';
 

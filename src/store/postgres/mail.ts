@@ -1,9 +1,10 @@
 // An inbox's row is its lock and its counter. The lock is held until the commit, so sequences become visible in order.
-import { timestamp } from '../../core/answers/duration.js';
-import { firstPage, type PageSize } from '../../core/answers/page.js';
-import { isNoticeOnTopic, loadedInto, type MailQuery, type Message, matchesQuery } from '../../core/mail/messages.js';
-import { checkAgentId } from '../../core/team/agents.js';
-import type { Mail } from '../mail.js';
+
+import { firstPage, type PageSize } from '../../base/limits.js';
+import { timestamp } from '../../base/text.js';
+import { isNoticeOnTopic, loadedInto, type MailQuery, type Message, matchesQuery } from '../../records/messages.js';
+import { checkAgentId } from '../../records/team.js';
+import type { Mail } from '../store.js';
 import { NOW, type Snapshot, type Snapshots } from './collections.js';
 import type { Database } from './database.js';
 import { unsynced } from './schema.js';

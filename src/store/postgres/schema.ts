@@ -1,5 +1,5 @@
 // The tables, and migrating a database to them.
-import { type Failure, undecided } from '../../core/answers/failure.js';
+import { type Failure, undecided } from '../../base/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
 import { DatabaseFailure } from './failures.js';
 import type { DatabaseSession } from './session.js';

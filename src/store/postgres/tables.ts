@@ -3,8 +3,8 @@
 // no migration, which a user who may only read and write rows could not run.
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { timestamp } from '../../core/answers/duration.js';
-import type { CollectionSpec, List } from '../../core/records/catalogue.js';
+import { timestamp } from '../../base/text.js';
+import type { CollectionSpec, List } from '../../records/catalogue.js';
 import type { AnyState } from '../store.js';
 import { MIGRATIONS } from './schema.js';
 import type { Rows, Sql, Statement, Transaction } from './session.js';

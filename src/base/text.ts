@@ -1,0 +1,86 @@
+// Names, lists, times and durations as messages show them, and checks of what a caller typed.
+import { badArgument } from './failure.js';
+import { LIMITS } from './limits.js';
+
+// Checks on what a caller passes. What gets stored is checked for its type too: a program without types can pass anything.
+
+const LONGEST_QUOTE = 80;
+
+export function clipped(text: string, most: number): string {
+  return text.length > most ? `${text.slice(0, most).replace(/[\ud800-\udbff]$/u, '')}…` : text;
+}
+
+/** A caller's word in backticks, for an error. */
+export function quoted(word: string): string {
+  return `\`${clipped(word, LONGEST_QUOTE)}\``;
+}
+
+const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
+
+/** Text from outside, on one line, with nothing left that a terminal would obey or that reorders what follows. */
+export function safe(text: string): string {
+  return text.replace(
+    /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu,
+    (character) => NAMED[character] ?? `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** The first `most` items with commas between, then how many of `count` are left out. */
+export function shortList(items: string[], most: number, count = items.length): string {
+  return items.slice(0, most).join(', ') + (count > most ? ` and ${count - most} more` : '');
+}
+
+const PATHS_NAMED = 10;
+
+/** The first paths in backticks, then a count. */
+export function pathList(paths: string[]): string {
+  const named = paths.slice(0, PATHS_NAMED).map((path) => `\`${path}\``);
+  return shortList(named, PATHS_NAMED, paths.length);
+}
+
+export function checkText(name: string, value: unknown, limit: keyof typeof LIMITS): void {
+  if (typeof value !== 'string') throw badArgument(name, 'must be text');
+  const [{ most, text }, bytes] = [LIMITS[limit], Buffer.byteLength(value)];
+  if (bytes > most) throw badArgument(name, `is over the limit: ${text}, and this is ${bytes}`);
+}
+
+export function checkChoice(name: string, value: unknown, choices: readonly string[]): void {
+  if (!choices.includes(value as string)) {
+    throw badArgument(name, `must be one of ${choices.join(', ')}, not ${quoted(String(value))}`);
+  }
+}
+
+export function checkCount(name: string, value: number, least: number): void {
+  if (!Number.isInteger(value) || value < least) {
+    throw badArgument(name, `must be a whole number from ${least}, not ${quoted(String(value))}`);
+  }
+}
+
+export const MINUTE = 60_000;
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** A span of time as people say it: seconds, minutes, hours and minutes, or days. */
+export function duration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  if (seconds < 60) return counted(seconds, 'second');
+  const minutes = Math.round(seconds / 60);
+  if (minutes < 120) return counted(minutes, 'minute');
+  const hours = Math.floor(minutes / 60);
+  if (hours >= 48) return counted(Math.round(hours / 24), 'day');
+  return counted(hours, 'hour') + (minutes % 60 > 0 ? ` ${counted(minutes % 60, 'minute')}` : '');
+}
+
+export function ago(time: string, now: number): string {
+  return `${duration(now - Date.parse(time))} ago`;
+}
+
+export function lastSeenText(lastSeen: string | undefined, now: number): string {
+  return lastSeen ? `last seen ${ago(lastSeen, now)}` : 'never seen';
+}
+
+export function timestamp(milliseconds: number): string {
+  return new Date(milliseconds).toISOString();
+}

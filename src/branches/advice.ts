@@ -1,0 +1,223 @@
+// Tells whoever edits or commits a file about changes to it that their branch lacks.
+
+import { existsSync } from 'node:fs';
+import { asFailure } from '../base/failure.js';
+import { isWithin, overlap, selfAndFolders } from '../base/paths.js';
+import type { Violation } from '../base/refusal.js';
+import { localBase, markOnce, rememberedBase, workNotes, workState } from '../commits/base.js';
+import type { Change } from '../commits/own-change.js';
+import type { GateResult } from '../commits/verdict.js';
+import type { Base } from '../git/base.js';
+import type { BaseComparison } from '../git/comparison.js';
+import { committedAt, readHead } from '../git/history.js';
+import { inProgress } from '../git/in-progress.js';
+import { scaffold } from '../git/merges.js';
+import { currentBranch, isAncestor, offline, resolveName } from '../git/run.js';
+import { noteAgent } from '../git/worktrees.js';
+import { listTeam } from '../team/caller.js';
+import type { Actor } from '../team/identity-rules.js';
+import { agentIdOf } from '../team/identity-rules.js';
+import type { Workspace } from '../team/workspace.js';
+import type { SeenChange } from './compare.js';
+import {
+  changeBy,
+  changeInBase,
+  conflictsOfPair,
+  conflictsWithBase,
+  isPrivate,
+  isSameWork,
+  tellOfConflict,
+} from './compare.js';
+import {
+  ABANDONED_AFTER,
+  adviceText,
+  changeText,
+  conflictViolation,
+  nextStepText,
+  stopsCommit,
+  waitsThrough,
+} from './conflict-rules.js';
+import type { Unknown, UnlandedBranch } from './survey.js';
+import { cachedComparison, idOf, survey } from './survey.js';
+
+// Tells whoever is about to edit a file that it has a change which their branch lacks.
+
+export const FILES_NAMED = 10;
+
+/** What the caller's paths may meet, with the caller's own branch as it is committed. */
+export interface Neighbours {
+  base: Base;
+  own: UnlandedBranch;
+  /** Visits each of the others' pieces. One that fails is reported as unknown, and hides no other. */
+  withEach(visit: (other: UnlandedBranch) => void | Promise<void>): Promise<void>;
+}
+
+function baseMayHaveChanged({ repository }: Workspace, base: Base, paths: string[]): boolean {
+  if (readHead(repository.gitDir) === base.ref) return false;
+  const last = workNotes(repository).get<BaseComparison>(`standing-${idOf(repository)}`);
+  return last?.base !== base.commit || overlap(paths, last.incoming);
+}
+
+/**
+ * Gives `look` the work near these paths, if there is any. What cannot be read stops nobody: it becomes a line beside
+ * those that `look` gives, said once, or each time where the rule would refuse.
+ */
+export async function lookNear(
+  workspace: Workspace,
+  agentId: string | undefined,
+  paths: string[],
+  look: (neighbours: Neighbours) => Promise<string[]>,
+): Promise<string[]> {
+  const { repository, policy } = workspace;
+  if (!repository.isGit || workspace.isRemote || policy.conflicts === 'off' || paths.length === 0) return [];
+  const once = (line: string): string[] =>
+    policy.conflicts === 'deny' || markOnce(repository, [line, repository.gitDir, agentId]) ? [line] : [];
+  const unknownLine = ({ branch, reason }: Unknown): string[] =>
+    once(`whether this conflicts with \`${branch}\` is unknown: ${reason}`);
+  try {
+    if (agentId) noteAgent(repository, agentId);
+    const base = rememberedBase(workspace);
+    if (!base) return [];
+    const { pieces, unknown } = await survey(workspace, base, { paths, others: true });
+    const lines = unknown.flatMap(unknownLine);
+    const head = (pieces.length > 0 || baseMayHaveChanged(workspace, base, paths)) && resolveName(repository, 'HEAD');
+    // In a rebase or merge, HEAD is only a step on the way.
+    if (!head || inProgress(repository)) return lines;
+    const comparison = cachedComparison(workspace, idOf(repository), head, base);
+    const branch = currentBranch(repository) ?? head.slice(0, 12);
+    const own: UnlandedBranch = { branch, agentId, comparison, dirty: [], footprint: comparison.paths };
+    // Those with the fewest commits come first: where one branch builds on another, a change is the first one's.
+    const others = pieces
+      .filter((one) => !one.isCancelled && !isSameWork(own, one))
+      .sort((a, b) => a.comparison.ahead - b.comparison.ahead);
+    const withEach: Neighbours['withEach'] = async (visit) => {
+      for (const other of others) {
+        await Promise.resolve(other)
+          .then(visit)
+          .catch((error) => lines.push(...unknownLine({ ...other, reason: asFailure(error).message })));
+      }
+    };
+    return (await look({ base, own, withEach })).concat(lines);
+  } catch (error) {
+    const { message, help } = asFailure(error);
+    return once(`conflicts with others' work were not looked for: ${message}${help ? `; ${help}` : ''}`);
+  }
+}
+
+/** Lines for `claim`, `can-edit` and an edit tool. Each is said once for each file and state of the change. */
+export function adviseOnEdit(workspace: Workspace, agentId: string | undefined, paths: string[]): Promise<string[]> {
+  const { repository } = workspace;
+  return lookNear(workspace, agentId, paths, async ({ base, own, withEach }) => {
+    const place = offline(repository);
+    const lines: string[] = [];
+    const isNews = ({ patch, isBase }: SeenChange): boolean =>
+      patch !== '' && markOnce(repository, ['advised', repository.gitDir, agentId, isBase, patch]);
+    const advise = (changed: string[], see: (path: string) => SeenChange): void => {
+      const files = [...new Set(changed)].filter((one) => paths.some((path) => isWithin(one, path)));
+      const news = files.slice(0, FILES_NAMED).map(see).filter(isNews);
+      lines.push(...news.map(adviceText));
+      if (news[0] && files.length > FILES_NAMED)
+        lines.push(`\`${news[0].branch}\` changes ${files.length - FILES_NAMED} more files there`);
+    };
+    await withEach((other) => {
+      const { head, from, paths: committed } = other.comparison;
+      const isBuiltOn = isAncestor(place, head, own.comparison.head);
+      advise([...(isBuiltOn ? [] : committed), ...other.dirty], (path) =>
+        changeBy(place, other, path, isBuiltOn ? head : from),
+      );
+    });
+    advise(own.comparison.incoming, (path) => changeInBase(repository, base, own, path));
+    return lines;
+  });
+}
+
+// The conflicts that a commit would make with others' unlanded work.
+
+/** A commit on `branch` was refused because of the work on `behind`. */
+interface Wait {
+  branch: string;
+  behind: string;
+  at: number;
+}
+
+/** Whether the other side goes first. The first refusal settles who waits, so two branches never wait for each other. */
+async function goesFirst(workspace: Workspace, own: UnlandedBranch, other: UnlandedBranch): Promise<boolean> {
+  const { repository } = workspace;
+  const [notes, now] = [workState(repository), Date.now()];
+  const waits = (notes.get<Wait[]>('waits') ?? []).filter(({ at }) => now - at < ABANDONED_AFTER);
+  const waitsFor = (name: string): string[] => waits.flatMap(({ branch, behind }) => (branch === name ? behind : []));
+  const handedOffAt = other.handoff ? Date.parse(other.handoff.createdAt) : 0;
+  const precedence = {
+    activeAt: Math.max(committedAt(repository, other.comparison.head), handedOffAt),
+    isOrphaned: other.agentId !== undefined && !(await listTeam(workspace)).some(({ id }) => id === other.agentId),
+    waitsForUs: waitsThrough(other.branch, own.branch, waitsFor),
+  };
+  if (!stopsCommit(precedence, now)) return false;
+  if (!waitsFor(own.branch).includes(other.branch))
+    notes.set('waits', [...waits, { branch: own.branch, behind: other.branch, at: now }]);
+  return true;
+}
+
+function warningLines(changes: SeenChange[], count: number): string[] {
+  const more = count > changes.length ? [`and ${count - changes.length} more: see \`comunicate conflicts\``] : [];
+  const line = (change: SeenChange): string =>
+    `warning: \`${change.path}\` conflicts with ${changeText(change)} [conflicts-with-unlanded]. ${nextStepText(change)}`;
+  return [...changes.map(line), ...more];
+}
+
+/** `tree` is what would be committed. A step of a rebase or merge only carries commits over, so it is not asked. */
+export async function conflictsAtCommit(
+  workspace: Workspace,
+  actor: Actor,
+  change: Change,
+  tree: string,
+): Promise<GateResult & { told: string[] }> {
+  const { repository, policy, shell } = workspace;
+  const violations: Violation[] = [];
+  /** The agents that have heard of this commit as a conflict. */
+  const told: string[] = [];
+  const isGone = (path: string): boolean => !existsSync(`${repository.root}/${path}`);
+  const touched = change.operation === 'commit' && policy.conflicts !== 'off' ? change.paths : [];
+  const paths = [...new Set([...touched, ...touched.filter(isGone).flatMap(selfAndFolders).filter(isGone)])];
+
+  const mayRefuse = policy.conflicts === 'deny' && actor.kind !== 'person';
+  // Where the rule refuses, a base in doubt must not switch it off.
+  if (mayRefuse && paths.length > 0 && !rememberedBase(workspace)) localBase(workspace);
+
+  const notices = await lookNear(workspace, agentIdOf(actor), paths, async ({ base, own, withEach }) => {
+    const place = offline(repository);
+    const comparison = { ...own.comparison, head: scaffold(place, tree, [own.comparison.head]) };
+    const next: UnlandedBranch = { ...own, comparison, footprint: [...new Set([...own.footprint, ...paths])] };
+    const newIn = (conflictsOf: (piece: UnlandedBranch) => string[]): string[] => {
+      const now = conflictsOf(next);
+      const before = new Set(now.length > 0 ? conflictsOf(own) : []);
+      return now.filter((path) => !before.has(path));
+    };
+
+    const withBase = newIn((piece) => conflictsWithBase(place, piece));
+    const inBase = withBase.slice(0, FILES_NAMED).map((path) => changeInBase(repository, base, next, path, true));
+    const lines = warningLines(inBase, withBase.length);
+    const named = new Set<string>();
+    await withEach(async (other) => {
+      const found = newIn((piece) => conflictsOfPair(place, piece, other)).filter(
+        (path) => !named.has(`${other.branch} ${path}`),
+      );
+      if (found.length === 0) return;
+      for (const path of found) named.add(`${other.branch} ${path}`);
+      // Only what can be built on can refuse: commits that are to land.
+      const withCommits =
+        mayRefuse && !isPrivate(other) ? newIn((piece) => conflictsOfPair(place, piece, { ...other, dirty: [] })) : [];
+      const isRefused = withCommits.length > 0 && (await goesFirst(workspace, own, other));
+      const changes = (isRefused ? withCommits : found)
+        .slice(0, FILES_NAMED)
+        .map((path) => changeBy(place, other, path));
+      if (isRefused) violations.push(...changes.map((one) => conflictViolation(one, shell)));
+      else lines.push(...warningLines(changes, found.length));
+      const ours = found.slice(0, FILES_NAMED).map((path) => changeBy(place, next, path));
+      if (other.agentId) told.push(other.agentId);
+      lines.push(...(await tellOfConflict(workspace, other, ours, { side: own.branch, isRefused })));
+    });
+    return lines;
+  });
+  return { violations, notices, told };
+}

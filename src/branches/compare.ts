@@ -1,0 +1,185 @@
+// How two pieces of work, or one and the base, conflict.
+
+import { meets, overlap } from '../base/paths.js';
+import { markOnce } from '../commits/base.js';
+import { receiptFinder } from '../commits/receipts.js';
+import type { Base } from '../git/base.js';
+import type { BaseComparison } from '../git/comparison.js';
+import { lastCommitOn, patchOf } from '../git/history.js';
+import { conflictsBetween, mergeCommits, scaffold, withSquashed } from '../git/merges.js';
+import type { Repository } from '../git/repository.js';
+import type { GitPlace } from '../git/run.js';
+import { offline } from '../git/run.js';
+import type { BaseCommit } from '../git/trailers.js';
+import { baseCommits } from '../git/trailers.js';
+import { entryAt, isFile, readBlob } from '../git/trees.js';
+import { workingTree } from '../git/uncommitted.js';
+import { tell } from '../mail/tell.js';
+import type { Workspace } from '../team/workspace.js';
+import type { UnlandedChange } from './conflict-rules.js';
+import { changeText, nextStepText, whereText } from './conflict-rules.js';
+import type { UnlandedBranch } from './survey.js';
+
+// Which of the base's commits a branch conflicts with. Many may have changed the same file elsewhere.
+
+/** Matches the base's side of a conflict: from `<<<<<<<` to `=======` or `|||||||`. */
+const BASE_SIDE = /^<{7,} .*\n([\s\S]*?)^(?:={7,}|\|{7,} .*)\r?$/gm;
+
+/** Oldest first. A commit counts if it changes the conflicts on these paths. */
+export function conflictingCommits(place: GitPlace, standing: BaseComparison, paths: string[]): BaseCommit[] {
+  const { fork, base, head, squashed } = standing;
+  const commits = baseCommits(place, fork, base, paths);
+  if (commits.length < 2) return commits;
+  const conflictsAt = (at: number): string => {
+    const { tree, sides } = mergeCommits(place, withSquashed(place, commits[at]?.id ?? fork, squashed), head, base);
+    const found = [...sides].filter(([path]) => paths.includes(path));
+    return JSON.stringify(
+      found.map(([path, blobs]) => {
+        const entry = entryAt(place, tree, path);
+        const parts = isFile(entry) ? [...readBlob(place, entry.blob).toString().matchAll(BASE_SIDE)] : [];
+        return [path, parts.length > 0 ? parts.map(([, text]) => text) : blobs[1]];
+      }),
+    );
+  };
+  // Halves the run of commits, and leaves out each half at whose ends the conflicts are the same.
+  const within = (low: number, atLow: string, high: number, atHigh: string): BaseCommit[] => {
+    if (atLow === atHigh) return [];
+    if (high - low === 1) return commits.slice(high, high + 1);
+    const middle = (low + high) >> 1;
+    const atMiddle = conflictsAt(middle);
+    return [...within(low, atLow, middle, atMiddle), ...within(middle, atMiddle, high, atHigh)];
+  };
+  const found = within(-1, '[]', commits.length - 1, conflictsAt(commits.length - 1));
+  return found.length > 0 ? found : commits;
+}
+
+// Asks git's merge whether two pieces of work conflict. Nothing is checked out.
+
+const COMMITS_SEARCHED = 200;
+
+const snapshots = new WeakMap<UnlandedBranch, { tip: string; covers: Set<string> }>();
+
+/** A commit that stands for the piece, with its uncommitted files if they can bear on these paths. */
+export function tipOf(place: GitPlace, piece: UnlandedBranch, paths: string[]): string {
+  const { worktree, comparison, dirty, status } = piece;
+  const matters = meets([...paths, ...comparison.paths]);
+  const needed = [...dirty, ...(dirty.length > 0 ? (status?.vacated ?? []) : [])].filter(matters);
+  if (!worktree || needed.length === 0) return comparison.head;
+  const known = snapshots.get(piece);
+  if (known && needed.every((path) => known.covers.has(path))) return known.tip;
+  const tip = scaffold(place, workingTree(worktree, dirty, matters), [comparison.head]);
+  snapshots.set(piece, { tip, covers: new Set(needed) });
+  return tip;
+}
+
+/** Commits that have landed under other ids would conflict with whatever came after them, so they are left out. */
+function unlandedTip(place: GitPlace, piece: UnlandedBranch, paths: string[]): string {
+  const { from, fork, base } = piece.comparison;
+  const tip = tipOf(place, piece, paths);
+  if (from === fork) return tip;
+  return scaffold(place, mergeCommits(place, scaffold(place, `${base}^{tree}`, [from]), tip, base).tree, [base]);
+}
+
+export function conflictsWithBase(place: GitPlace, piece: UnlandedBranch): string[] {
+  const { incoming, base, squashed } = piece.comparison;
+  if (!overlap(piece.footprint, incoming)) return [];
+  return conflictsBetween(place, tipOf(place, piece, incoming), withSquashed(place, base, squashed), base);
+}
+
+export function conflictsOfPair(place: GitPlace, a: UnlandedBranch, b: UnlandedBranch): string[] {
+  if (!overlap(a.footprint, b.footprint)) return [];
+  const paths = conflictsBetween(
+    place,
+    unlandedTip(place, a, b.footprint),
+    unlandedTip(place, b, a.footprint),
+    a.comparison.base,
+  );
+  if (a.comparison.fork === b.comparison.fork && [a, b].every(({ comparison }) => comparison.from === comparison.fork))
+    return paths;
+  // The newer side carries more of the base, and a conflict with that is not the other side's doing.
+  const [inA, inB] = [meets(a.footprint), meets(b.footprint)];
+  const inBase = meets([...a.comparison.incoming, ...b.comparison.incoming]);
+  return paths.filter((path) => (inA(path) && inB(path)) || !inBase(path));
+}
+
+/** A worktree and the handoff of its branch are one piece of work at two moments. Another clone's is not. */
+export function isSameWork(a: Pick<UnlandedBranch, 'branch' | 'agentId' | 'handoff'>, b: typeof a): boolean {
+  const isTwoAgents = a.agentId && b.agentId && a.agentId !== b.agentId;
+  return a.branch === b.branch && !(isTwoAgents && (a.handoff?.hasBundle || b.handoff?.hasBundle));
+}
+
+/** A side's change to a file, with the patch that tells one state of it from the next. */
+export type SeenChange = UnlandedChange & { patch: string };
+
+export function isPrivate({ agentId, handoff, comparison }: UnlandedBranch): boolean {
+  return !agentId && !handoff && comparison.ahead > 0;
+}
+
+export function changeBy(
+  place: GitPlace,
+  piece: UnlandedBranch,
+  path: string,
+  from = piece.comparison.from,
+): SeenChange {
+  const { branch, agentId, comparison, dirty } = piece;
+  const patch = patchOf(place, from, tipOf(place, piece, [path]), path);
+  const committed = !dirty.includes(path) || (from !== comparison.head && comparison.paths.includes(path));
+  return { path, branch, agentId, where: whereText(patch), committed, isPrivate: isPrivate(piece), patch };
+}
+
+/** The newest commit of the base on a path, or the newest that the branch conflicts with there. `by` is an agent's id, or else git's author. */
+export function lastInBase(
+  repository: Repository,
+  comparison: BaseComparison,
+  path: string,
+  isConflict = false,
+): { by: string; commit: string; subject: string } | undefined {
+  const place = offline(repository);
+  const newest = isConflict ? conflictingCommits(place, comparison, [path]).at(-1)?.id : undefined;
+  const last = lastCommitOn(place, comparison.fork, newest ?? comparison.base, path);
+  const agentId = last && receiptFinder(repository)(last.id).find(({ actor }) => !actor.startsWith('('))?.actor;
+  return last && { by: agentId ?? last.author, commit: last.id, subject: last.subject };
+}
+
+/** What the base has done to a file since the piece left it. */
+export function changeInBase(
+  repository: Repository,
+  base: Base,
+  piece: UnlandedBranch,
+  path: string,
+  isConflict = false,
+): SeenChange {
+  const { comparison } = piece;
+  const patch = patchOf(offline(repository), comparison.from, base.commit, path);
+  const head = isConflict ? tipOf(offline(repository), piece, [path]) : comparison.head;
+  // Another agent's commit may be waiting for this, so a long history is not searched for whose change it is.
+  const isSearched = !isConflict || comparison.behind <= COMMITS_SEARCHED;
+  const agentId = isSearched ? lastInBase(repository, { ...comparison, head }, path, isConflict)?.by : undefined;
+  return { path, branch: base.name, agentId, isBase: true, where: whereText(patch), committed: true, patch };
+}
+
+// The message to an agent whose work has come into conflict through somebody else's doing.
+
+/**
+ * `changes` are all of one side, the branch `side`. A state of a change is told once, so a person's commit on the base's
+ * own branch is not told again when it becomes the base. Gives a warning if the message could not be sent.
+ */
+export async function tellOfConflict(
+  workspace: Workspace,
+  { agentId, branch }: UnlandedBranch,
+  changes: SeenChange[],
+  { side, isRefused }: { side?: string; isRefused?: boolean },
+): Promise<string[]> {
+  // index <old blob>..<new blob>
+  const stateOf = ({ patch }: SeenChange): string | undefined => /^index \w+\.\.(\w+)/m.exec(patch)?.[1];
+  const isNews = (one: SeenChange): boolean =>
+    markOnce(workspace.repository, ['told', agentId, branch, side, one.path, stateOf(one)]);
+  const news = agentId ? changes.filter(isNews) : [];
+  if (!agentId || !news[0]) return [];
+  const text = [
+    `Your work on \`${branch}\` conflicts with ${news[0].isBase ? 'the base, which has moved' : "another's"}:`,
+    ...news.map((change) => `\`${change.path}\`: ${changeText(change)}`),
+    isRefused ? 'That commit was refused, so your work goes first: hand it off when you can.' : nextStepText(news[0]),
+  ].join('\n');
+  return (await tell(workspace, [{ to: agentId, text }])).warnings ?? [];
+}

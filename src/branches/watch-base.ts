@@ -1,0 +1,21 @@
+// Notices that the base has moved. No hook runs when it does, as on a fetch, so each door asks at the start of a call.
+
+import { rememberedBase, workNotes } from '../commits/base.js';
+import { readHead } from '../git/history.js';
+import type { Workspace } from '../team/workspace.js';
+
+/** It never throws, since the call is about something else. `atCommit` skips a commit that itself moves the base. */
+export async function watchBase(workspace: Workspace, { atCommit = false } = {}): Promise<void> {
+  const { repository, origin } = workspace;
+  try {
+    const base = repository.isGit && origin && !workspace.evidence.reviewChild ? rememberedBase(workspace) : undefined;
+    if (!base?.ref || (atCommit && readHead(repository.gitDir) === base.ref)) return;
+    const notes = workNotes(repository);
+    const followed = notes.get<Record<string, string>>('followed') ?? {};
+    if (followed[base.ref] === base.commit) return;
+    await (await import('./follow-base.js')).followBase(workspace, base, followed[base.ref]);
+    notes.set('followed', { ...followed, [base.ref]: base.commit });
+  } catch {
+    // `status` and `conflicts` say what is wrong.
+  }
+}

@@ -1,0 +1,138 @@
+// The facts for the edit rule, and what follows a refusal by it.
+
+import { pathKey } from '../base/paths.js';
+import type { Violation } from '../base/refusal.js';
+import { pathList, timestamp } from '../base/text.js';
+import { markOnce } from '../commits/base.js';
+import { conflictedPaths } from '../commits/own-change.js';
+import { currentBranch } from '../git/run.js';
+import { tell, withdraw } from '../mail/tell.js';
+import type { Allowance, Claim, ClaimState, RefusedPath } from '../records/claims.js';
+import { ClaimIndex } from '../records/claims.js';
+import type { Actor } from '../team/identity-rules.js';
+import type { Workspace } from '../team/workspace.js';
+import type { ClaimFacts } from './claim-rules.js';
+import type { CommitDecision, EditFacts } from './edit-rules.js';
+import { judgeCommit } from './edit-rules.js';
+import { freedPaths } from './wait-rules.js';
+
+/** A server asks again and again about the same claims. */
+const indexes = new WeakMap<ClaimState, ClaimIndex>();
+
+/** Damage to them stops only the paths that they would have opened, and `doctor` reports it. */
+async function readAllowances({ store }: Workspace): Promise<Allowance[]> {
+  return (await store.allowances.read().catch(() => undefined))?.allowances ?? [];
+}
+
+/** All that the rules on claims need, but for the claims and the time. */
+export async function claimFacts(workspace: Workspace, { allowances = true } = {}): Promise<Omit<ClaimFacts, 'now'>> {
+  const { policy, store, repository, shell } = workspace;
+  const facts = { policy, shell, ignoreCase: repository.ignoreCase, lastSeen: await store.presence.read() };
+  return allowances ? { ...facts, allowances: await readAllowances(workspace) } : facts;
+}
+
+/** For `editRule` and `judgeCommit`. */
+export async function editFacts(workspace: Workspace, wanted?: { allowances: boolean }): Promise<EditFacts> {
+  const state = await workspace.store.claims.read();
+  const facts = await claimFacts(workspace, wanted);
+  const claims = indexes.get(state) ?? new ClaimIndex(state.claims, facts.ignoreCase);
+  indexes.set(state, claims);
+  const key = (path: string): string => pathKey(path, facts.ignoreCase);
+  let conflicted: Set<string> | undefined;
+  const isConflicted = (path: string): boolean => {
+    conflicted ??= new Set(conflictedPaths(workspace).map(key));
+    return conflicted.has(key(path));
+  };
+  return { ...facts, claims, isConflicted, now: await workspace.store.now() };
+}
+
+/** `judgeCommit` for the hot paths: what could only lift a refusal is read only once there is one. */
+export async function judgeEdits(
+  workspace: Workspace,
+  actor: Actor,
+  change: Parameters<typeof judgeCommit>[1],
+  more?: Partial<EditFacts>,
+): Promise<CommitDecision> {
+  const judge = async (allowances: boolean): Promise<CommitDecision> =>
+    judgeCommit(actor, change, { ...(await editFacts(workspace, { allowances })), ...more });
+  const first = await judge(false);
+  return first.violations.some(({ rule }) => rule === 'protected-path') ? judge(true) : first;
+}
+
+// An agent that was refused a path because of another's claim is told when it is free.
+
+const KEPT_PER_AGENT = 50;
+const TOPIC = 'free paths';
+
+export const isHeldByOther = ({ rule }: Violation): boolean => rule === 'claimed-by-other';
+
+/** It never throws: the refusal stands whether or not it can be remembered. */
+export async function rememberRefusal({ store }: Workspace, actor: Actor, violations: Violation[]): Promise<void> {
+  const held = new Set(violations.filter(isHeldByOther).flatMap(({ path }) => path ?? []));
+  if (actor.kind !== 'agent' || held.size === 0) return;
+  const [agentId, paths] = [actor.agent.id, [...held].slice(0, KEPT_PER_AGENT)];
+  const isSame = (one: RefusedPath): boolean => one.agentId === agentId && paths.includes(one.path);
+  await store.waits
+    .update((state, now) => {
+      if (state.refusedPaths.filter((one) => isSame(one) && !one.toldAt).length === paths.length)
+        return { result: undefined };
+      const added = paths.map((path) => ({ agentId, path, at: timestamp(now) }));
+      const all = [...state.refusedPaths.filter((one) => !isSame(one)), ...added];
+      const tooOld = new Set(all.filter((one) => one.agentId === agentId).slice(0, -KEPT_PER_AGENT));
+      return { state: { ...state, refusedPaths: all.filter((one) => !tooOld.has(one)) }, result: undefined };
+    })
+    .catch(() => {});
+}
+
+/** It works from the claims as they are, so it does not matter how one ended. Each piece of news is sent once. */
+export async function tellOfFreePaths(workspace: Workspace): Promise<void> {
+  const { waits } = workspace.store;
+  const { refusedPaths, turns } = await waits.read();
+  if (refusedPaths.length === 0) return;
+  const facts = await editFacts(workspace, { allowances: false });
+  if (freedPaths(refusedPaths, { ...facts, turns }).refusedPaths === refusedPaths) return;
+  const news = await waits.update((state) => {
+    const freed = freedPaths(state.refusedPaths, { ...facts, turns: state.turns });
+    return { state: { ...state, refusedPaths: freed.refusedPaths }, result: [...freed.news] };
+  });
+  const text = (paths: string[]): string =>
+    `${pathList(paths)}, which you were refused, ${paths.length > 1 ? 'are' : 'is'} free now.`;
+  const notes = news.flatMap(([to, paths]) => (paths.length > 0 ? { to, text: text(paths) } : []));
+  await Promise.all([
+    tell(
+      workspace,
+      notes.map((note) => ({ ...note, topic: TOPIC, priority: 'high' })),
+    ),
+    withdraw(
+      workspace,
+      news.flatMap(([to, paths]) => (paths.length === 0 ? { to, topic: TOPIC } : [])),
+    ),
+  ]);
+}
+
+// No claim stops a person, so its holder has to hear of the change.
+
+/** `tree` is what the person commits, and those `told` have heard of it already. Gives a warning for each holder that could not be told. */
+export async function tellHolders(
+  workspace: Workspace,
+  violations: Violation[],
+  tree: string,
+  told: string[],
+): Promise<string[]> {
+  const { repository } = workspace;
+  const paths = violations.filter(isHeldByOther).flatMap(({ path }) => path ?? []);
+  // Two hooks may judge one commit, and a person may try it again with another message.
+  if (paths.length === 0 || !markOnce(repository, ['commit of a person', tree, paths])) return [];
+  const { claims, now } = await editFacts(workspace, { allowances: false });
+  const held = paths.flatMap((path) => claims.covering(path, now).map((claim): [string, Claim] => [path, claim]));
+  const branch = currentBranch(repository);
+  const notes = [...new Set(held.map(([, { agentId }]) => agentId))]
+    .filter((id) => !told.includes(id))
+    .map((to) => {
+      const theirs = [...new Set(held.flatMap(([path, { agentId }]) => (agentId === to ? path : [])))];
+      const where = branch ? `on \`${branch}\`` : `in ${repository.root}`;
+      const text = `A person is committing a change to ${pathList(theirs)} ${where}, under your claim. Take it in before you go on there.`;
+      return { to, text, priority: 'high' as const, topic: `person's commit ${where} ${theirs}` };
+    });
+  return (await tell(workspace, notes)).warnings ?? [];
+}

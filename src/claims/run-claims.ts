@@ -1,0 +1,64 @@
+// What becomes of the claims that were made under a `run`, once it has ended.
+
+import { timestamp } from '../base/text.js';
+import { uncommittedPaths } from '../git/index-files.js';
+import { lastAgentIn, readBinding, worktreesOf } from '../git/worktrees.js';
+import type { Agent } from '../policy/policy-rules.js';
+import { type Claim, ClaimIndex } from '../records/claims.js';
+import { audit } from '../team/caller.js';
+import type { Workspace } from '../team/workspace.js';
+import { claimsStillNeeded, endClaims, listClaims } from './claims.js';
+import type { KilledRun } from './runs.js';
+
+export interface RunClaims {
+  released: string[];
+  /** Claims that stay, since their files have uncommitted changes. */
+  kept: string[];
+}
+
+async function claimsOverChanges({ repository, store }: Workspace, claims: Claim[]): Promise<Claim[]> {
+  const [index, now] = [new ClaimIndex(claims, repository.ignoreCase), await store.now()];
+  return uncommittedPaths(repository).flatMap((path) => index.covering(path, now));
+}
+
+/**
+ * A claim stays while any worktree has uncommitted changes that need it, since the agent may have worked in another.
+ * After a kill, any change under it is enough, but only in the agent's own worktrees: in the minutes since, others may have
+ * edited the same files in theirs. What stays is for the person.
+ */
+export async function endRunClaims(
+  workspace: Workspace,
+  agent: Agent,
+  sequences: number[],
+  killed?: KilledRun,
+): Promise<RunClaims> {
+  const { repository, store } = workspace;
+  const ofRun = new Set(sequences);
+  const own = (await listClaims(workspace)).filter((one) => one.agentId === agent.id && ofRun.has(one.sequence));
+  if (own.length === 0) return { released: [], kept: [] };
+  const places = worktreesOf(repository).filter(
+    ({ gitDir }) => !killed || killed.wasIn(gitDir) || (readBinding(gitDir) ?? lastAgentIn(gitDir)) === agent.id,
+  );
+  const staying = await Promise.all(
+    places.map((place) =>
+      (killed ? claimsOverChanges : claimsStillNeeded)({ ...workspace, repository: { ...repository, ...place } }, own),
+    ),
+  );
+  const kept = new Set(staying.flat());
+  const clean = own.filter((claim) => !kept.has(claim));
+  const released = clean.map(({ path }) => path);
+  if (clean.length > 0) {
+    const going = new Set(clean.map(({ sequence }) => sequence));
+    await endClaims(workspace, ({ sequence }) => going.has(sequence));
+    await audit(workspace, { kind: 'agent', agent, source: 'run' }, { action: 'release', subjects: released });
+  }
+  const worktree = places.find((_, at) => staying[at]?.length)?.root;
+  if (worktree) {
+    await store.needs.update((state, now) => {
+      const record = { agentId: agent.id, sequences: [...kept].map(({ sequence }) => sequence), worktree };
+      const others = state.keptClaims.filter(({ agentId }) => agentId !== agent.id);
+      return { state: { ...state, keptClaims: [...others, { ...record, at: timestamp(now) }] }, result: undefined };
+    });
+  }
+  return { released, kept: [...kept].map(({ path }) => path) };
+}

@@ -1,0 +1,127 @@
+// Joins an agent client to the project, and parts them again.
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import path from 'node:path';
+import type { Fields } from '../base/collections.js';
+import type { Outcome } from '../base/refusal.js';
+import { packageFile } from '../git/program.js';
+import type { FileChange } from '../git/project-files.js';
+import { editProjectFiles, isSameFile, planEdits, readUserFile } from '../git/project-files.js';
+import type { Repository } from '../git/repository.js';
+import { hookHome, requireGit } from '../git/repository.js';
+import { recordProgram } from '../hooks/scripts.js';
+import type { Client } from '../policy/clients/client.js';
+import { launcherFile, oldLauncherFile } from '../policy/clients/client.js';
+import { CLIENTS, clientNamed } from '../policy/clients/index.js';
+import type { StoreFault } from '../store/store.js';
+import { asAdmin } from '../team/caller.js';
+import { isPersonInCharge } from '../team/identity-rules.js';
+import type { CallContext, Workspace } from '../team/workspace.js';
+import type { FileEdit } from './settings.js';
+import { connectEdits, disconnectEdits, ourHooks, readSettings } from './settings.js';
+
+export const DESKTOP = 'claude-desktop';
+
+export interface Connection {
+  client: string;
+  changes: FileChange[];
+}
+
+export function isConnected(root: string, client: Client): boolean {
+  return ourHooks(readUserFile(root, client.hooks.file), client.hooks.file).length > 0;
+}
+
+/** The first of the client's settings files in the home folder, or in the folder that its variable names. */
+export function homeSettings({ home }: Client, env: NodeJS.ProcessEnv): Fields {
+  const [file = ''] = home?.settings ?? [];
+  const folder = env[home?.variable ?? ''] || path.join(env.HOME ?? homedir(), path.dirname(file));
+  return readSettings(readUserFile(folder, path.basename(file)), path.join(folder, path.basename(file)));
+}
+
+function editsFor({ repository, shell }: CallContext, client: Client): FileEdit[] {
+  const template = (file: string): string =>
+    readFileSync(packageFile('templates', file), 'utf8').replaceAll('\r\n', '\n');
+  // On Windows the program's name is a `.cmd` file, which clients cannot start without a shell.
+  const onPath = shell.program === 'comunicate' && process.platform !== 'win32';
+  const manifest = path.join(repository.root, 'package.json');
+  const indent = existsSync(manifest) ? /^[ \t]+(?=")/m.exec(readFileSync(manifest, 'utf8'))?.[0] : undefined;
+  const instructions = template('agent-instructions.md');
+  return connectEdits(client, { launcher: template('launcher'), instructions, onPath, indent });
+}
+
+/** Of the hooks and the launcher, the files that `connect` would change. */
+export function outdatedFiles(visit: CallContext, client: Client): string[] {
+  const edits = editsFor(visit, client).filter(({ file }) => [client.hooks.file, launcherFile(client)].includes(file));
+  return planEdits(visit.repository, edits).map(({ file }) => file);
+}
+
+export function connectClient(visit: CallContext, name: string): Connection & { notices: string[] } {
+  const { repository, clone, evidence } = visit;
+  const client = clientNamed(name, DESKTOP);
+  requireGit(repository);
+  // A running client may go on starting the old launcher, or distrust the new hooks, and would then be unguarded.
+  const isOld = readUserFile(repository.root, client.hooks.file).includes(oldLauncherFile(client));
+  if (isOld && !isPersonInCharge(evidence))
+    return { client: name, changes: [], notices: [`a person can renew its files: \`comunicate connect ${name}\``] };
+  const changes = editProjectFiles(repository, editsFor(visit, client));
+  if (clone.hasPolicy()) recordProgram(repository, packageFile('dist', 'comunicate.cjs'));
+
+  const notices = [];
+  if (!clone.hasPolicy())
+    notices.push('nothing is guarded in this clone until you run `comunicate init` and `comunicate install-hooks`');
+  else if (!existsSync(path.join(hookHome(repository), 'guard.sh')))
+    notices.push('the git hooks are not installed: run `comunicate install-hooks`');
+  return { client: name, changes, notices };
+}
+
+export function disconnectClient(workspace: Workspace, name: string): Promise<Outcome<Connection>> {
+  const client = clientNamed(name, DESKTOP);
+  const { repository } = workspace;
+  return asAdmin(workspace, { action: 'disconnect', subjects: [name] }, async () => {
+    const others = CLIENTS.filter((other) => other !== client);
+    const isShared = (file: string): boolean =>
+      others.some(
+        (other) =>
+          [other.instructions.file, launcherFile(other)].some((its) => isSameFile(repository.root, file, its)) &&
+          isConnected(repository.root, other),
+      );
+    const edits = disconnectEdits(client).filter(({ file }) => !isShared(file));
+    return { ok: true, client: name, changes: editProjectFiles(repository, edits) };
+  });
+}
+
+/** Claude Desktop has no project settings and no hooks, and starts a server with neither a folder nor a shell's PATH. */
+export function desktopSettings({ repository }: CallContext): object {
+  const args = [packageFile('dist', 'comunicate.cjs'), 'mcp', '--repository', repository.root];
+  return {
+    mcpServers: { comunicate: { command: process.execPath, args, env: { COMUNICATE_TOKEN: "<the agent's token>" } } },
+  };
+}
+
+// Whether what `connect` wrote still guards: for `doctor`, and for `run` before it starts a client.
+
+/** A worktree's conversations use the hooks, and the trust, of the main checkout. */
+export function trustFaults({ mainRoot: root, env }: Repository, client: Client): StoreFault[] {
+  const { file } = client.hooks;
+  const hooks = client.untrusted ? ourHooks(readUserFile(root, file), file) : [];
+  if (hooks.length === 0) return [];
+  const untrusted = client.untrusted?.(homeSettings(client, env), { root, file: path.join(root, file), hooks }) ?? [];
+  const problem = `${client.title} does not trust ${untrusted.join(', ')}, and skips such hooks in silence`;
+  return untrusted.length > 0 ? [{ problem, help: client.steps[0] }] : [];
+}
+
+export function connectionFaults(visit: CallContext, client: Client): StoreFault[] {
+  const { repository, evidence } = visit;
+  const { root } = repository;
+  if (!repository.isGit || !isConnected(root, client)) return [];
+  const outdated = outdatedFiles(visit, client);
+  if (outdated.length === 0) return trustFaults(repository, client);
+  const state = (file: string): string => `${file} is ${existsSync(path.join(root, file)) ? 'out of date' : 'gone'}`;
+  const problem = `${client.title}'s files need renewing: ${outdated.map(state).join(', ')}`;
+  if (!isPersonInCharge(evidence)) return [{ problem, help: `a person can run \`comunicate connect ${client.id}\`` }];
+  const repair = async (): Promise<string> => {
+    const files = connectClient(visit, client.id).changes.map(({ file }) => file);
+    return `renewed ${files.join(', ')}: commit them, and restart ${client.title}`;
+  };
+  return [{ problem, repair }, ...trustFaults(repository, client)];
+}

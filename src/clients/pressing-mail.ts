@@ -1,0 +1,39 @@
+// Mail that must not wait until the agent next looks: it holds the end of a turn, or wakes an idle client.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isRunning } from '../claims/runs.js';
+import { notesOn } from '../commits/base.js';
+import type { Message } from '../records/messages.js';
+import type { Workspace } from '../team/workspace.js';
+
+const LOOKED_AT = 1000;
+const SHOWN = 5;
+/** Two hooks start at the end of a turn. The one that waits lets the one that holds the turn read the mail first. */
+const HEAD_START_MS = 2000;
+const LOOK_EVERY_MS = 2000;
+
+/** Unread high and urgent messages that no call has given before. They stay unread, in case the client drops them. */
+export async function takePressingMail({ store, repository }: Workspace, agentId: string): Promise<Message[]> {
+  const unread = await store.mail.peek(agentId, { limit: LOOKED_AT });
+  const pressing = unread.filter(({ priority }) => priority === 'high' || priority === 'urgent');
+  const held = notesOn(repository, `held/${agentId}`);
+  held.keepOnly(pressing.map(({ id }) => id));
+  const fresh = pressing.filter(({ id }) => !held.has(id)).slice(0, SHOWN);
+  return fresh.filter(({ id }) => held.add(id));
+}
+
+/** Gives none once the client's process has gone, or a later turn has started a wait of its own. */
+export async function awaitPressingMail(workspace: Workspace, agentId: string, client: number): Promise<Message[]> {
+  const waits = notesOn(workspace.repository, `waits/${client}`);
+  const own = String(process.pid);
+  waits.keepOnly([]);
+  waits.add(own);
+  try {
+    for (await sleep(HEAD_START_MS); waits.has(own) && isRunning(client); await sleep(LOOK_EVERY_MS)) {
+      const messages = await takePressingMail(workspace, agentId);
+      if (messages.length > 0) return messages;
+    }
+    return [];
+  } finally {
+    waits.take(own);
+  }
+}

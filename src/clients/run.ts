@@ -1,0 +1,209 @@
+// Starts a command as an agent.
+import { createHash } from 'node:crypto';
+import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { asFailure, usage } from '../base/failure.js';
+import type { Outcome } from '../base/refusal.js';
+import { counted, timestamp } from '../base/text.js';
+import { withUnlandedSetup } from '../branches/own-commits.js';
+import type { RunClaims } from '../claims/run-claims.js';
+import { endRunClaims } from '../claims/run-claims.js';
+import { noteRunClaims, openRun } from '../claims/runs.js';
+import { baseOf } from '../commits/fetch-base.js';
+import { hooksNotice, standingNotices } from '../gates/notices.js';
+import { commitsAhead } from '../git/history.js';
+import { cloneState } from '../git/places.js';
+import type { Repository } from '../git/repository.js';
+import { requireGit } from '../git/repository.js';
+import { readBinding, writeBinding } from '../git/worktrees.js';
+import { restoreHooks } from '../hooks/restore.js';
+import { hasHooks } from '../hooks/scripts.js';
+import { callPerson, tick } from '../person/tick.js';
+import { CLIENTS } from '../policy/clients/index.js';
+import type { Agent } from '../policy/policy-rules.js';
+import { team } from '../policy/policy-rules.js';
+import { findProgram } from '../process/find-program.js';
+import { findAgent, newToken, withRecord } from '../team/agents.js';
+import { asAdmin, listTeam } from '../team/caller.js';
+import { hashToken, runToken } from '../team/identity-rules.js';
+import { judgePusher } from '../team/role-rules.js';
+import type { Workspace } from '../team/workspace.js';
+import { writeShims } from './shims.js';
+import { clientStart, runInForeground } from './start.js';
+import { agentWorktree, makeReady } from './worktree.js';
+
+// COMUNICATE_PORT: a block of ports for each agent, which stays the same when the team changes.
+
+/** Below the ports that systems hand out by themselves, and above those that tools take by default. */
+const FIRST = 20_000;
+const BLOCKS = 1000;
+const BLOCK_SIZE = 10;
+
+/** Each clone starts at a block of its own, so that two projects' agents seldom meet. */
+export function agentPort(repository: Repository, agentId: string): number {
+  const file = cloneState(repository, 'ports');
+  mkdirSync(path.dirname(file), { recursive: true });
+  // The first line numbers the clone's first block, and each other is an agent. Lines are only appended, so racing runs need no lock.
+  const lines = (): string[] => [
+    ...new Set(readFileSync(file, { encoding: 'utf8', flag: 'a+' }).split('\n').filter(Boolean)),
+  ];
+  const known = lines();
+  const seed = `#${createHash('sha256').update(repository.commonDir).digest().readUInt32BE()}`;
+  if (!known.includes(agentId)) appendFileSync(file, `${known.length === 0 ? `${seed}\n` : ''}${agentId}\n`);
+  const [first = '', ...agents] = lines();
+  return FIRST + (((Number(first.slice(1)) || 0) + agents.indexOf(agentId)) % BLOCKS) * BLOCK_SIZE;
+}
+
+// The token of one run. It is a lease that the run renews, so it ends even when the run is killed.
+
+const LEASE_MS = 120_000;
+const RENEW_AFTER_MS = 30_000;
+/** Timers stand still while a machine sleeps, so the clock is looked at often. */
+const LOOK_EVERY_MS = 1000;
+
+export interface Lease {
+  token: string;
+  /** Gives whether another run of the same agent goes on. */
+  end(): Promise<boolean>;
+}
+
+/** `binding` is that of the worktree in which the run starts. */
+export async function leaseToken(workspace: Workspace, agentId: string, binding?: string): Promise<Lease> {
+  const { clone, store } = workspace;
+  const token = runToken(newToken(), agentId, binding);
+  const hash = hashToken(token);
+  const write = (keep: boolean): Promise<boolean> =>
+    store.agents.update((registry, now) => {
+      const { policy } = clone.policy();
+      // A renewal must not bring back an agent that was removed.
+      if (!team(policy, registry).some(({ id }) => id === agentId)) return { result: false };
+      const leases = registry.agents.find(({ id }) => id === agentId)?.runTokens ?? [];
+      const others = leases.filter((lease) => lease.hash !== hash && Date.parse(lease.expiresAt) > now);
+      const runTokens = keep ? [...others, { hash, expiresAt: timestamp(now + LEASE_MS) }] : others;
+      const state = withRecord(policy, registry, agentId, now, (record) => ({
+        ...record,
+        runTokens: runTokens.length > 0 ? runTokens : undefined,
+      }));
+      return { state, result: others.length > 0 };
+    });
+
+  await write(true);
+  let renewedAt = Date.now();
+  let renewal: Promise<unknown> = Promise.resolve();
+  const timer = setInterval(() => {
+    if (Math.abs(Date.now() - renewedAt) < RENEW_AFTER_MS) return;
+    renewedAt = Date.now();
+    // A lease outlasts three failed renewals, and the terminal belongs to the command.
+    renewal = write(true)
+      .then(() => tick(workspace))
+      .catch(() => {});
+  }, LOOK_EVERY_MS);
+
+  return {
+    token,
+    async end() {
+      clearInterval(timer);
+      await renewal;
+      return write(false);
+    },
+  };
+}
+
+export interface RunRequest {
+  agentId: string;
+  command: string[];
+  worktree?: boolean;
+  atTerminal: boolean;
+  /** Told before the command starts. */
+  notify(notice: string): void;
+}
+
+export interface RunResult extends RunClaims {
+  agentId: string;
+  worktree: string;
+  exitCode: number;
+}
+
+async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {
+  const { repository } = workspace;
+  // The person's checkout may hold commits that are not meant to be published. With no base, a handoff refuses those.
+  const base = await baseOf(workspace).catch(() => undefined);
+  const startingPoint = async (): Promise<string> => (base ? withUnlandedSetup(workspace, base) : 'HEAD');
+  const own = await agentWorktree(repository, agentId, { notify, startingPoint });
+  writeBinding(own.gitDir, agentId);
+  notify(`\`${agentId}\` works in ${own.root}`);
+  await makeReady(workspace, own, notify);
+  for (const client of CLIENTS.filter((one) => hasHooks(repository.root, one) && !hasHooks(own.root, one))) {
+    notify(
+      `that worktree lacks our hooks in ${client.hooks.file}: commit what \`comunicate connect\` wrote, and merge it in`,
+    );
+  }
+  const behind = base ? commitsAhead(own, base.commit, 'HEAD') : 0;
+  if (behind > 0)
+    notify(`its branch lacks ${counted(behind, 'commit')} of the base; \`comunicate sync\` there catches up`);
+  return own;
+}
+
+export async function runAsAgent(workspace: Workspace, request: RunRequest): Promise<Outcome<RunResult>> {
+  const { agentId, command, atTerminal, notify } = request;
+  const [typed = '', ...args] = command;
+  requireGit(workspace.repository);
+  const admitted = await asAdmin<{ agent: Agent; program: string }>(
+    workspace,
+    { action: 'run', subjects: [agentId.slice(0, 64)] },
+    async () => {
+      const agent = findAgent(await listTeam(workspace), agentId);
+      // A bare name is looked up again later, so that `git` and `gh` find their shims.
+      const found = findProgram(typed, workspace.cwd, workspace.repository.env);
+      if (!found && typed !== 'gh')
+        throw usage(`the program \`${typed}\` was not found`, 'give the command after `--`, with each word apart');
+      return { ok: true, agent, program: found && /[\\/]/.test(typed) ? found : typed };
+    },
+  );
+  if (!admitted.ok) return admitted;
+
+  const { agent, program } = admitted;
+  for (const notice of [hooksNotice(workspace) ?? [], await standingNotices(workspace)].flat()) notify(notice);
+  const repository = request.worktree ? await ownWorktree(workspace, request) : workspace.repository;
+  const restored = await restoreHooks({ ...workspace, repository });
+  if (restored) notify(restored);
+  const asked = { command: [program, ...args], cwd: request.worktree ? repository.root : workspace.cwd };
+  const { command: started, cwd, detaches } = clientStart(repository, asked, notify);
+  const binding = readBinding(repository.gitDir);
+  if (detaches && binding !== agentId) {
+    const help = `give it a worktree that is bound to it: \`comunicate run ${agentId} --worktree -- …\``;
+    throw usage('a conversation in the background outlives the run, and so its token', help);
+  }
+  const pushes = !judgePusher({ kind: 'agent', agent, source: 'run' }, workspace.policy, workspace.shell);
+  const run = openRun(repository, agentId);
+  const result: RunResult = { agentId, worktree: repository.root, exitCode: 0, released: [], kept: [] };
+  try {
+    const shims = writeShims(repository, agentId, { folder: run.folder, blockPushes: !pushes });
+    const lease = await leaseToken(workspace, agentId, binding);
+    const inherited = Object.entries(repository.env).filter(
+      ([name]) => name.toUpperCase() !== 'COMUNICATE_ADMIN_TOKEN',
+    );
+    // AIOX's own hook lets only the name `devops` push.
+    const names = { COMUNICATE_AGENT: agentId, AIOX_ACTIVE_AGENT: pushes ? 'devops' : agentId };
+    // A daemon would hand the token on to the next agent's conversation. The binding says who this one is.
+    const token = detaches ? undefined : lease.token;
+    const own = { COMUNICATE_TOKEN: token, COMUNICATE_PORT: String(agentPort(repository, agentId)), PWD: cwd };
+    const env = { ...Object.fromEntries(inherited), ...shims, ...names, ...own };
+    try {
+      result.exitCode = await runInForeground(started, { cwd, env, atTerminal });
+    } finally {
+      // The command's exit code stands, whatever becomes of the tidying.
+      await lease
+        .end()
+        .then(async (othersRun) => {
+          if (othersRun) noteRunClaims(repository, agentId, run.claimed(), true);
+          else Object.assign(result, await endRunClaims(workspace, agent, run.claimed()));
+          await callPerson(workspace);
+        })
+        .catch((error) => notify(`the run's token and claims are left to expire: ${asFailure(error).message}`));
+    }
+  } finally {
+    run.remove();
+  }
+  return { ok: true, ...result };
+}

@@ -1,0 +1,243 @@
+// Adds our entries to a client's settings, and takes them out. An entry of ours that the user has changed stays as it is.
+
+import { isDeepStrictEqual } from 'node:util';
+import { parse, stringify } from 'smol-toml';
+import type { Fields } from '../base/collections.js';
+import { isFields } from '../base/collections.js';
+import { usage } from '../base/failure.js';
+import { JsonSettings } from '../base/json-settings.js';
+import type { Client, OurHook } from '../policy/clients/client.js';
+import { launcherFile, oldLauncherFile } from '../policy/clients/client.js';
+import { NAME_VARIABLES, REVIEW_CHILD_VARIABLE } from '../team/identity-rules.js';
+import { hookCommand, isGenerated, launcherText, startArguments } from './launcher.js';
+
+// A block of ours inside a file of the user's, between two comment lines.
+
+export interface Marks {
+  start: string;
+  end: string;
+}
+
+/** Puts `body` in place of the block, or at the end of the text. With no `body` it takes the block out. */
+export function withBlock(text: string, marks: Marks, body: string | undefined, file: string): string {
+  const start = text.indexOf(marks.start);
+  const end = text.indexOf(marks.end, start);
+  if (start < 0 !== end < 0) {
+    throw usage(
+      `${file} has only one of the lines \`${marks.start}\` and \`${marks.end}\``,
+      'restore the other, or remove both',
+    );
+  }
+  const block = body === undefined ? '' : `${marks.start}\n${body.trim()}\n${marks.end}\n`;
+  if (start < 0) return block && text ? `${text}\n${block}` : text + block;
+  const before = text.slice(0, start);
+  const after = text.slice(end + marks.end.length).replace(/^\n/, '');
+  return (block || (after && !before.endsWith('\n\n')) ? before : before.replace(/\n$/, '')) + block + after;
+}
+
+// Our hooks in a client's settings. A command of ours that the user has changed stays as it is.
+
+function handlers(entry: unknown): unknown[] {
+  return isFields(entry) && Array.isArray(entry.hooks) ? entry.hooks : [entry];
+}
+
+function hooksIn(settings: JsonSettings): OurHook[] {
+  return Object.entries(settings.get(['hooks']) ?? {}).flatMap(([event, entries]) =>
+    [entries].flat().flatMap((entry: Fields, index) =>
+      handlers(entry).flatMap((handler, inner): OurHook[] => {
+        if (!isFields(handler) || !/\bcomunicate(\.cjs)?["']? guard /.test(String(handler.command))) return [];
+        return [{ event, at: handler === entry ? [index] : [index, inner], entry, handler }];
+      }),
+    ),
+  );
+}
+
+export function ourHooks(text: string, file: string): OurHook[] {
+  return hooksIn(new JsonSettings(text, file));
+}
+
+function pathOf({ event, at: [index, inner] }: OurHook): (string | number)[] {
+  return ['hooks', event, index, ...(inner === undefined ? [] : ['hooks', inner])];
+}
+
+export function addHooks(settings: JsonSettings, client: Client): void {
+  const { header = {}, entry } = client.hooks;
+  for (const [key, value] of Object.entries(header)) if (!settings.get([key])) settings.set([key], value);
+  for (const [event, moment] of Object.entries(client.events)) {
+    const command = hookCommand(client, moment === 'before-tool');
+    const { length } = settings.list(['hooks', event]);
+    const present = hooksIn(settings).filter((hook) => hook.event === event);
+    if (present.length === 0) settings.set(['hooks', event, length], entry(command, event, moment));
+    for (const hook of present.filter(({ handler }) => isGenerated(handler.command))) {
+      const wakes = String(hook.handler.command).endsWith(' wake');
+      settings.set([...pathOf(hook), 'command'], wakes ? command.replace(/tell$/, 'wake') : command);
+    }
+  }
+}
+
+export function removeHooks(settings: JsonSettings): void {
+  for (let hook = hooksIn(settings).at(-1); hook; hook = hooksIn(settings).at(-1))
+    settings.remove(pathOf(hook).slice(0, handlers(hook.entry).length > 1 ? undefined : 3));
+}
+
+/** The new text of one file. Empty text stands for no file. */
+export interface FileEdit {
+  file: string;
+  edit(text: string): string;
+}
+
+const NAME = 'comunicate';
+/** Passed to the MCP server by name, since several clients do not pass their environment on. */
+const SERVER_VARIABLES = ['COMUNICATE_TOKEN', ...NAME_VARIABLES, 'COMUNICATE_DATABASE_URL'];
+const ROLE_TOOLS = ['--tools', 'role'];
+const MARKS = { start: '<!-- comunicate:start -->', end: '<!-- comunicate:end -->' };
+const OUR_TABLES = /\n?^\[mcp_servers\.["']?comunicate["']?[.\]].*(?:\n(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#[].*)*\n?/gm;
+const TOML_ARGS = /\bargs *= *\[(?:"(?:[^"\\]|\\.)*"|'[^']*'|[\s,])*\]/;
+
+function inJson(
+  file: string,
+  change: (settings: JsonSettings) => void,
+  { bare = {}, indent }: { bare?: Fields; indent?: string } = {},
+): FileEdit {
+  const edit = (text: string): string => {
+    const settings = new JsonSettings(text, file, indent);
+    const before = settings.text;
+    change(settings);
+    if (settings.text === before) return text;
+    return ['{}', JSON.stringify(bare)].includes(settings.text.replace(/\s/g, '')) ? '' : settings.text;
+  };
+  return { file, edit };
+}
+
+function readToml(text: string, file: string): Fields {
+  try {
+    return parse(text);
+  } catch (error) {
+    const { message, line } = error as Error & { line?: number };
+    throw usage(`${file}, line ${line}: ${message.split('\n')[0]}`, 'correct it, then try again');
+  }
+}
+
+export function readSettings(text: string, file: string): Fields {
+  return file.endsWith('.toml') ? readToml(text, file) : (new JsonSettings(text, file).get([]) as Fields);
+}
+
+/** The MCP servers in a settings file, by name. */
+export function serversIn(text: string, file: string, key: string): Fields {
+  const servers = readSettings(text, file)[key];
+  return isFields(servers) ? servers : {};
+}
+
+interface Ours {
+  launcher: string;
+  instructions: string;
+  /** The program can be started by its name, with no launcher. */
+  onPath: boolean;
+  /** For a new JSON file: the project's own, which its formatter is likely to insist on. */
+  indent?: string;
+}
+
+/** Returns the arguments that replace those an earlier `connect` wrote. Arguments that the user has added stay. */
+function renewedArguments(client: Client, { command, args }: Fields): unknown[] | undefined {
+  if (!Array.isArray(args) || !args.includes('mcp')) return undefined;
+  const [start, rest] = [args.slice(0, args.indexOf('mcp')), args.slice(args.indexOf('mcp'))];
+  const namesLauncher = [launcherFile(client), oldLauncherFile(client)].some((name) =>
+    String(start.at(-1)).endsWith(name),
+  );
+  const isOurStart = command === 'node' && namesLauncher && (start.length === 1 || start[0] === '-e');
+  const lacksRole = isDeepStrictEqual(rest, ['mcp', ...(client.server.args ?? [])]);
+  const renewed = [
+    ...(isOurStart ? startArguments(client, client.server.root) : start),
+    ...rest,
+    ...(lacksRole ? ROLE_TOOLS : []),
+  ];
+  return isDeepStrictEqual(renewed, args) ? undefined : renewed;
+}
+
+function addServer(client: Client, { onPath, indent }: Ours): FileEdit {
+  const { file, key, root, fields, args = [], reference } = client.server;
+  const launch = onPath ? [] : startArguments(client, root);
+  const start = { command: onPath ? NAME : 'node', args: [...launch, 'mcp', ...args, ...ROLE_TOOLS] };
+  if (reference) {
+    return inJson(
+      file,
+      (settings) => {
+        if (!settings.get([key, NAME])) settings.set([key, NAME], { ...fields, ...start });
+        const renewed = renewedArguments(client, settings.get([key, NAME]) as Fields);
+        if (renewed) settings.set([key, NAME, 'args'], renewed);
+        for (const name of SERVER_VARIABLES) {
+          if (settings.get([key, NAME, 'env', name]) === undefined)
+            settings.set([key, NAME, 'env', name], reference.replace('NAME', name));
+        }
+      },
+      { indent },
+    );
+  }
+  const edit = (text: string): string => {
+    const entry = serversIn(text, file, key)[NAME];
+    if (entry) {
+      const renewed = renewedArguments(client, entry as Fields);
+      if (!renewed) return text;
+      return text.replace(OUR_TABLES, (table) => table.replace(TOML_ARGS, () => stringify({ args: renewed }).trim()));
+    }
+    const added = `${text && `${text}\n`}${stringify({ [key]: { [NAME]: { ...start, env_vars: [...SERVER_VARIABLES, REVIEW_CHILD_VARIABLE] } } }).trim()}\n`;
+    readToml(added, `${file} with our server added`);
+    return added;
+  };
+  return { file, edit };
+}
+
+/** Deletes the old launcher once no entry starts it. Sooner, Node would exit with 1, which clients take for a pass. */
+function withOldLauncherGone(client: Client, edits: FileEdit[]): FileEdit[] {
+  const old = oldLauncherFile(client);
+  const namedIn = new Map<string, boolean>();
+  const watched = edits.map(({ file, edit }) => ({
+    file,
+    edit(text: string): string {
+      const after = edit(text);
+      if (text.includes(old)) namedIn.set(file, after.includes(old));
+      return after;
+    },
+  }));
+  const isUnused = (): boolean => namedIn.size > 0 && ![...namedIn.values()].includes(true);
+  return [...watched, { file: old, edit: (text) => (isUnused() ? '' : text) }];
+}
+
+export function connectEdits(client: Client, ours: Ours): FileEdit[] {
+  const { hooks, instructions } = client;
+  return withOldLauncherGone(client, [
+    { file: launcherFile(client), edit: () => launcherText(client, ours.launcher) },
+    inJson(hooks.file, (settings) => addHooks(settings, client), { indent: ours.indent }),
+    addServer(client, ours),
+    {
+      file: instructions.file,
+      // With the blank lines that a Markdown formatter would add.
+      edit: (text) =>
+        withBlock(text || (instructions.header ?? ''), MARKS, ours.instructions, instructions.file)
+          .replace(MARKS.start, '$&\n')
+          .replace(MARKS.end, '\n$&'),
+    },
+  ]);
+}
+
+export function disconnectEdits(client: Client): FileEdit[] {
+  const { hooks, server, instructions } = client;
+  const removeTables = (text: string): string => {
+    const rest = NAME in serversIn(text, server.file, server.key) ? text.replace(OUR_TABLES, '') : text;
+    if (NAME in serversIn(rest, server.file, server.key))
+      throw usage(`${server.file}: remove the \`${NAME}\` server by hand, then try again`);
+    return rest;
+  };
+  const removeBlock = (text: string): string => {
+    const rest = withBlock(text, MARKS, undefined, instructions.file);
+    return rest === instructions.header ? '' : rest;
+  };
+  return withOldLauncherGone(client, [
+    inJson(hooks.file, removeHooks, { bare: hooks.header }),
+    server.reference
+      ? inJson(server.file, (settings) => settings.remove([server.key, NAME]))
+      : { file: server.file, edit: removeTables },
+    { file: instructions.file, edit: removeBlock },
+    { file: launcherFile(client), edit: () => '' },
+  ]);
+}

@@ -1,0 +1,101 @@
+// Starts a client in the foreground, with the flags that it needs.
+import { constants } from 'node:os';
+import path from 'node:path';
+import { execa, execaSync } from 'execa';
+import { undecided } from '../base/failure.js';
+import { shellWord } from '../base/refusal.js';
+import { readUserFile } from '../git/project-files.js';
+import type { Repository } from '../git/repository.js';
+import { hasHooks } from '../hooks/scripts.js';
+import type { Client } from '../policy/clients/client.js';
+import { CLIENTS } from '../policy/clients/index.js';
+import { homeSettings, trustFaults } from './connect.js';
+import { readSettings } from './settings.js';
+
+/** A terminal sends these to every process in it, so passing them on would deliver each twice. */
+const FROM_KEYBOARD: NodeJS.Signals[] = ['SIGINT', process.platform === 'win32' ? 'SIGBREAK' : 'SIGQUIT'];
+const FROM_OTHERS: NodeJS.Signals[] = ['SIGTERM', 'SIGHUP'];
+
+/** What a program prints for `--help`, or nothing. */
+export function helpOf([program = '', ...args]: string[], place: { cwd: string; env: NodeJS.ProcessEnv }): string {
+  const options = { ...place, extendEnv: false, stdin: 'ignore', reject: false, timeout: 10_000 } as const;
+  return execaSync(program, [...args, '--help'], options).stdout ?? '';
+}
+
+/** Runs a command in our place, and gives the exit code that a shell would report for it. */
+export async function runInForeground(
+  [program = '', ...args]: string[],
+  options: { cwd: string; env: NodeJS.ProcessEnv; atTerminal: boolean },
+): Promise<number> {
+  const { cwd, env, atTerminal } = options;
+  const pass = (signal: NodeJS.Signals): void => {
+    if (!atTerminal || FROM_OTHERS.includes(signal)) child.kill(signal);
+  };
+  // The listeners stay, so that a second Ctrl-C cannot cut short the tidying that follows the run.
+  for (const signal of [...FROM_KEYBOARD, ...FROM_OTHERS]) process.on(signal, pass);
+  const child = execa(program, args, {
+    cwd,
+    env,
+    extendEnv: false,
+    stdio: 'inherit',
+    reject: false,
+    cleanup: false,
+    forceKillAfterDelay: false,
+  });
+  const { exitCode, signal, originalMessage } = await child;
+  if (signal) return 128 + constants.signals[signal];
+  if (exitCode === undefined) throw undecided(`could not start \`${program}\`: ${originalMessage}`);
+  return exitCode;
+}
+
+// What `comunicate run` does when its command is an agent client.
+
+/** Programs whose arguments name the one that matters. */
+const STARTERS = /^(npx|bunx|pnpx|npm|pnpm|yarn|node|env|nice|time)(\.\w+)?$/;
+
+/** The client that a command starts, and the place of the word that names it. */
+function clientIn(command: string[]): { client: Client; at: number } | undefined {
+  const names = command.map((word) => path.basename(word));
+  for (const [at, name] of names.slice(0, STARTERS.test(names[0] ?? '') ? undefined : 1).entries()) {
+    const id = name.replace(/(-code|-cli)?(\.(exe|cmd|js)|@.*)?$/, '');
+    const client = CLIENTS.find((known) => known.id === id);
+    if (client) return { client, at };
+  }
+  return undefined;
+}
+
+/** The folder and the words with which to start the command, so that a client in it is guarded and can work. */
+export function clientStart(
+  repository: Repository,
+  asked: { command: string[]; cwd: string },
+  notify: (notice: string) => void,
+): { command: string[]; cwd: string; detaches?: boolean } {
+  const { root, env, commonDir, gitDir } = repository;
+  const { command, cwd } = asked;
+  const found = clientIn(command);
+  if (!found) {
+    const blind = CLIENTS.filter((client) => cwd !== root && client.startsAtRoot && hasHooks(root, client));
+    for (const { title } of blind)
+      notify(`if this command starts ${title}, run it from ${root}: in a subfolder that loads no hooks`);
+    return asked;
+  }
+  const { client, at } = found;
+  const [program, args] = [command.slice(0, at + 1), command.slice(at + 1)];
+  const added =
+    client.runArguments?.({
+      args,
+      gitFolders: [...new Set([commonDir, gitDir])],
+      settings: () => [
+        homeSettings(client, env),
+        readSettings(readUserFile(root, client.server.file), client.server.file),
+      ],
+      help: () => helpOf(program, { cwd, env }),
+    }) ?? [];
+  for (const { args: words, why } of added)
+    notify(`${client.title} gets \`${words.map(shellWord).join(' ')}\`: ${why}`);
+  for (const { problem, help } of trustFaults(repository, client)) notify(`${problem}. ${help}`);
+  const moves = client.startsAtRoot && cwd !== root;
+  if (moves) notify(`${client.title} starts in ${root}, since in a subfolder it loads no hooks`);
+  const whole = [...program, ...added.flatMap((extra) => extra.args), ...args];
+  return { command: whole, cwd: moves ? root : cwd, detaches: client.detaches?.(args) };
+}

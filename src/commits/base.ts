@@ -1,0 +1,120 @@
+// The base as this clone knows it. Hooks ask often, so the choice is remembered.
+import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
+import path from 'node:path';
+import { usage } from '../base/failure.js';
+import type { Marks, Values } from '../base/private-files.js';
+import { marksIn, valuesIn } from '../base/private-files.js';
+import { MINUTE } from '../base/text.js';
+import type { Base } from '../git/base.js';
+import { findBase } from '../git/base.js';
+import { readRef } from '../git/history.js';
+import { cloneCache, cloneState } from '../git/places.js';
+import type { Repository } from '../git/repository.js';
+import type { Policy } from '../policy/policy-rules.js';
+import type { Workspace } from '../team/workspace.js';
+
+// What a clone keeps about unlanded work and conversations, outside the store.
+
+const MARKS_KEPT_MS = 30 * 24 * 60 * MINUTE;
+/** A worktree has three cached values, and a handoff one. */
+const VALUES_CACHED = 1000;
+
+/** A cache of what git can tell again. A value that a decision depends on goes in `workState`. */
+export function workNotes(repository: Repository): Values {
+  return valuesIn(cloneCache(repository, 'work'), VALUES_CACHED);
+}
+
+export function workState(repository: Repository): Values {
+  return valuesIn(cloneState(repository, 'work'));
+}
+
+/** What one call of a client's hook leaves for a later call. */
+export function notesOn(repository: Repository, subject: string): Marks {
+  return marksIn(path.join(cloneState(repository, 'conversations'), subject), '-');
+}
+
+function factMarks(repository: Repository): Marks {
+  return marksIn(cloneState(repository, 'marks'), 'mark-');
+}
+
+function hashOf(fact: unknown[]): string {
+  return createHash('sha256').update(JSON.stringify(fact)).digest('hex');
+}
+
+export function isMarked(repository: Repository, fact: unknown[]): boolean {
+  return factMarks(repository).has(hashOf(fact));
+}
+
+/** Returns true for the first caller alone, also among processes. Where nothing can be written, it always does. */
+export function markOnce(repository: Repository, fact: unknown[]): boolean {
+  const [marks, hash] = [factMarks(repository), hashOf(fact)];
+  try {
+    if (!marks.add(hash)) return false;
+    // Delete old marks on about 1 call in 256.
+    if (hash.endsWith('00')) marks.removeOlderThan(MARKS_KEPT_MS);
+  } catch {
+    // Saying something twice is better than never saying it.
+  }
+  return true;
+}
+
+// The base as this clone knows it, without asking a remote. Hooks ask often, so the choice is remembered.
+
+interface Choice {
+  base?: Base;
+  /** What it was chosen under. Git's config changes with each new remote or tracked branch. */
+  settings: string;
+  at: number;
+}
+
+const REMEMBERED_FOR = 10 * MINUTE;
+
+/** A server is asked many times a second, and reads its note once in each. */
+const lately = new WeakMap<Policy, { choice: Choice; gitDir: string; until: number }>();
+
+function noteOf({ repository, policy }: Workspace): { name: string; settings: string } {
+  const { mtimeMs } = statSync(path.join(repository.commonDir, 'config'));
+  return { name: `base-${path.basename(repository.gitDir)}`, settings: `${policy.base} ${mtimeMs}` };
+}
+
+/** Throws when the base is in doubt. */
+export function localBase(workspace: Workspace): Base | undefined {
+  const { name, settings } = noteOf(workspace);
+  const choice: Choice = { settings, at: Date.now() };
+  try {
+    choice.base = findBase(workspace.repository, { configured: workspace.policy.base });
+    return choice.base;
+  } finally {
+    workNotes(workspace.repository).set(name, choice);
+    lately.delete(workspace.policy);
+  }
+}
+
+export function requireBase(base: Base | undefined): Base {
+  if (base) return base;
+  throw usage(
+    'no base was found',
+    'a person can name it in the config, as `base: <branch>`, and run `comunicate apply`',
+  );
+}
+
+function lastChoice(workspace: Workspace): Choice | undefined {
+  const { repository, policy } = workspace;
+  const known = lately.get(policy);
+  if (known?.gitDir === repository.gitDir && Date.now() < known.until) return known.choice;
+  const { name, settings } = noteOf(workspace);
+  const choice = workNotes(repository).get<Choice>(name);
+  if (choice?.settings !== settings || Date.now() - choice.at > REMEMBERED_FOR) return undefined;
+  lately.set(policy, { choice, gitDir: repository.gitDir, until: Date.now() + 1000 });
+  return choice;
+}
+
+/** As `localBase`, but it mostly starts no git, and gives nothing for a base that was in doubt a moment ago. */
+export function rememberedBase(workspace: Workspace): Base | undefined {
+  const choice = lastChoice(workspace);
+  if (!choice) return localBase(workspace);
+  if (!choice.base?.ref) return undefined;
+  const commit = readRef(workspace.repository, choice.base.ref);
+  return commit ? { ...choice.base, commit } : localBase(workspace);
+}

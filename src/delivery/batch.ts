@@ -1,0 +1,100 @@
+// Takes one batch as far as it goes: lands what passes, and finds who is to blame for what does not.
+import { counted } from '../base/text.js';
+import { compareWithBase } from '../git/comparison.js';
+import { scaffold } from '../git/merges.js';
+import { type BaseCommit, baseCommits } from '../git/trailers.js';
+import type { Breakage } from '../toolchain/commands.js';
+import { buildBatch, type Link, mergeOnto } from './build.js';
+import type { Ready } from './gather.js';
+import type { Landing } from './landing.js';
+import { hold, sendBack } from './landing.js';
+import { breakageFault } from './message-rules.js';
+import { type Progress, publish } from './publish.js';
+import { nextPartnerStep, nextStep, type Trial } from './search-rules.js';
+import { checkCandidate, redBase, reviewCandidate } from './trial.js';
+
+/** `links` lie on the base as it is now. With none, it is the base that is tried. */
+async function tryLinks(landing: Landing, links: Link[]): Promise<Breakage | undefined> {
+  const handoffs = links.map(({ entry }) => entry.handoff);
+  const commit = links.at(-1)?.commit ?? landing.base.commit;
+  const what = handoffs.length > 1 ? counted(handoffs.length, 'handoff') : (handoffs[0]?.branch ?? landing.base.name);
+  return (await reviewCandidate(landing, commit, handoffs)) ?? checkCandidate(landing, commit, what, handoffs);
+}
+
+/** After these have passed. One that must wait for a person is always a batch by itself. */
+async function letThrough(landing: Landing, links: Link[]): Promise<Progress> {
+  const [first] = links;
+  if (!first?.holds.length) return publish(landing, links);
+  await hold(landing, first.entry.handoff, first.holds);
+  return 'made';
+}
+
+/** The commits of the base that a culprit may collide with. None if it fails alone. */
+async function partnersOf(landing: Landing, { handoff, comparison }: Ready, spent: number): Promise<BaseCommit[]> {
+  const { repository } = landing.workspace;
+  const gained = baseCommits(repository, comparison.fork, landing.base.commit);
+  const beforeBatch = gained.findIndex(({ id }) => id === comparison.base) + 1;
+  for (const trials: Trial[] = []; ; ) {
+    const step = nextPartnerStep({ gained: gained.length, beforeBatch, spent }, trials);
+    if ('suspects' in step) return step.suspects.flatMap((place) => gained[place - 1] ?? []);
+    const tip = gained[step.count - 1]?.id ?? comparison.fork;
+    const { squashed } = compareWithBase(repository, handoff.commit, tip);
+    const merged = await mergeOnto(landing, tip, handoff.commit, squashed);
+    const commit = 'tree' in merged && scaffold(repository, merged.tree, [tip, handoff.commit]);
+    const what = `what ${handoff.branch} collides with`;
+    trials.push({
+      count: step.count,
+      passed: commit !== false && !(await checkCandidate(landing, commit, what, [handoff])),
+    });
+  }
+}
+
+/** On a red base, each handoff is tried by itself, the newest first: that is the likeliest to be the repair. */
+async function landRepair(landing: Landing, ready: Ready[], onBase: Breakage): Promise<Progress> {
+  for (const { handoff, after } of ready.toReversed()) {
+    const group = ready.filter((one) => [handoff, ...after].some(({ id }) => id === one.handoff.id));
+    if (group.some((one) => landing.decided.has(one.handoff.id))) continue;
+    const links = await buildBatch(landing, group);
+    const tree = links.at(-1)?.tree;
+    if (!tree || landing.failedTrees.has(tree)) continue;
+    if (!(await tryLinks(landing, links))) return letThrough(landing, links);
+    landing.failedTrees.add(tree);
+  }
+  throw redBase(landing, onBase);
+}
+
+/** `doubtsBase` says that the base was red at the last look. */
+export async function landBatch(landing: Landing, ready: Ready[], doubtsBase: boolean): Promise<Progress> {
+  const links = await buildBatch(landing, ready);
+  if (links.length === 0) return 'made';
+  const trials: (Trial & { breakage?: Breakage })[] = [];
+  let landed = 0;
+  for (;;) {
+    const step = nextStep(links.length, trials, doubtsBase);
+    if (step.kind === 'all-passed') return 'made';
+    if (step.kind === 'check') {
+      const tried = links.slice(landed, step.count);
+      const breakage = await tryLinks(landing, tried);
+      trials.push({ count: step.count, passed: !breakage, breakage });
+      if (breakage || tried.length === 0) continue;
+      if ((await letThrough(landing, tried)) === 'moved') return 'moved';
+      landed = step.count;
+      continue;
+    }
+    const { breakage } = trials.findLast(({ count }) => count === (step.kind === 'blame' ? step.count : landed)) ?? {};
+    if (!breakage) throw new Error('the search ended on a candidate that did not fail');
+    if (step.kind === 'red-base') {
+      for (const { count } of trials.filter(({ passed }) => !passed))
+        landing.failedTrees.add(links[count - 1]?.tree ?? '');
+      return landRepair(landing, ready, breakage);
+    }
+    const { entry } = links[landed] as Link;
+    const partners = breakage.reason === 'checks-failed' ? await partnersOf(landing, entry, trials.length) : [];
+    await sendBack(
+      landing,
+      entry.handoff,
+      breakageFault(landing.base.name, breakage, partners, landing.workspace.shell),
+    );
+    return 'made';
+  }
+}

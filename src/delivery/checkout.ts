@@ -1,0 +1,266 @@
+// The kept checkout as `land` uses it: with what the setup made, and emptied of whatever else a candidate left.
+import {
+  existsSync,
+  lstatSync,
+  lutimesSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { isFile } from '../base/disk.js';
+import { asFailure, undecided } from '../base/failure.js';
+import { maskAddresses } from '../base/masking-rules.js';
+import { matcher, patternFor } from '../base/paths.js';
+import type { CheckedOut } from '../git/kept-checkout.js';
+import { checkoutKind, checkoutSettings, KeptCheckout, settingsMatching } from '../git/kept-checkout.js';
+import { networkGit } from '../git/network.js';
+import { writeOwnRepository } from '../git/own-repository.js';
+import type { Repository } from '../git/repository.js';
+import { repositoryAt } from '../git/repository.js';
+import { git, resolveName, splitNul, tryGit } from '../git/run.js';
+import type { Edit } from '../git/trees.js';
+import { PLAIN_INDEX } from '../git/trees.js';
+import { lastingEnvironment } from '../git/worktrees.js';
+import type { WorktreeSettings } from '../policy/land-settings.js';
+import { setupCommands } from '../policy/land-settings.js';
+import { buildsSources, copiedPackages } from '../toolchain/command-rules.js';
+import type { Breakage, CommandControls, Site } from '../toolchain/commands.js';
+import { environmentAt, needsSetup, prepareCheckout, SETUP_STAMP } from '../toolchain/commands.js';
+import { pythonLeadingOut } from '../toolchain/isolation.js';
+import { lastLines } from '../toolchain/logs.js';
+import { filesOfCommit } from './holds.js';
+
+// Where `land` runs the checks, and what makes that place look like a fresh clone to them.
+
+const MARKER = 'comunicate-land';
+const SETTING = 'comunicate.landCheckout';
+
+/**
+ * The checkout is beside the project: inside, Node and others would find the project's own `node_modules` and settings
+ * by looking upwards. A folder that holds anything else is never taken over.
+ */
+export function claimFolder(repository: Repository): string {
+  const chosen = tryGit(repository, ['config', '--type=path', SETTING]).stdout.trim();
+  const root = chosen ? resolve(repository.mainRoot, chosen) : `${repository.mainRoot}.land`;
+  const gitDir = join(root, '.git');
+  const help = `name another folder: \`git config ${SETTING} <folder>\``;
+  const holds = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
+  try {
+    if (existsSync(join(gitDir, MARKER))) return realpathSync.native(root);
+    if (holds(root).some((name) => name !== '.git') || holds(gitDir).length > 0) throw undecided('it is not empty');
+    mkdirSync(gitDir, { recursive: true });
+    writeFileSync(join(gitDir, MARKER), 'This checkout belongs to `comunicate land`, and may be deleted.\n');
+    return realpathSync.native(root);
+  } catch (error) {
+    throw undecided(`\`${root}\` cannot be the checkout for the checks: ${asFailure(error).message}`, help);
+  }
+}
+
+export interface BaseRef {
+  ref?: string;
+  remote?: string;
+  branch?: string;
+  commit: string;
+}
+
+/** What a partial clone needs to fetch the objects that it lacks. */
+const FOR_FETCHING =
+  '^(remote\\..*\\.(promisor|partialclonefilter)|credential\\..*|http\\..*|url\\..*|core\\.sshcommand)$';
+
+/** The base's remote, and each that holds objects which this clone lacks. With no remote, the project stands for one. */
+export function remoteSettings(repository: Repository, { remote }: BaseRef): [string, string][] {
+  const { mainRoot } = repository;
+  const own = [...settingsMatching(repository, FOR_FETCHING, ['--local'])];
+  const promisors = own.flatMap(([key]) => /^remote\.(.*)\.promisor$/.exec(key)?.[1] ?? []);
+  const addressOf = (name?: string): string => {
+    const url = (name && tryGit(repository, ['remote', 'get-url', '--', name]).stdout.trim()) || mainRoot;
+    return url.startsWith('.') ? resolve(mainRoot, url) : url;
+  };
+  // A submodule's address may be relative to that of `origin`.
+  const urls = new Map([['origin', remote], ...promisors.map((name) => [name, name] as const)]);
+  return [
+    ...[...urls].map(([name, real]): [string, string] => [`remote.${name}.url`, addressOf(real)]),
+    ...(promisors.length > 0 ? own : []),
+  ];
+}
+
+/** Builds take their version from the tags, and tools that test only what changed compare with the base. */
+export function cloneFiles(
+  repository: Repository,
+  head: string,
+  { ref, branch, commit }: BaseRef,
+): Record<string, string> {
+  const shallow = join(repository.commonDir, 'shallow');
+  const names = [ref ?? [], branch ? [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`] : []].flat();
+  return {
+    HEAD: `${head}\n`,
+    'packed-refs': git(repository, ['for-each-ref', '--format=%(objectname) %(refname)', 'refs/tags']),
+    ...Object.fromEntries(names.map((name) => [name, `${commit}\n`])),
+    ...(branch && { 'refs/remotes/origin/HEAD': `ref: refs/remotes/origin/${branch}\n` }),
+    ...(existsSync(shallow) && { shallow: readFileSync(shallow, 'utf8') }),
+  };
+}
+
+/** Caches whose tools notice by themselves when an entry is out of date. */
+const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '__pycache__']);
+
+/** What the last setup made, and the folders of sources that went into it, with their trees. */
+interface Made {
+  paths: string[];
+  sources: string[];
+  trees: string;
+}
+
+/** In its git dir, our own files and the submodules' outlast a candidate. */
+const LASTING = /^(comunicate-[a-z]+|modules)$/;
+
+export class LandCheckout implements Site {
+  readonly checkout: Repository;
+  readonly env: NodeJS.ProcessEnv;
+  private readonly files: KeptCheckout;
+  private readonly gitSettings: Map<string, string>;
+  private remotes?: [string, string][];
+  /** Says which tree the files are of. It is absent while they change. */
+  private readonly stateFile: string;
+  private readonly madeFile: string;
+
+  constructor(
+    readonly repository: Repository,
+    private readonly settings: WorktreeSettings & { keep: string[] },
+  ) {
+    const root = claimFolder(repository);
+    const [gitDir, env] = [join(root, '.git'), lastingEnvironment(repository.env)];
+    this.checkout = repositoryAt({ root, env: { ...env, GIT_DIR: gitDir, GIT_WORK_TREE: root } }, gitDir);
+    this.env = { CI: repository.env.CI || 'true' };
+    this.stateFile = join(gitDir, 'comunicate-state');
+    this.madeFile = join(gitDir, 'comunicate-made');
+    this.gitSettings = checkoutSettings(repository);
+    const index = join(gitDir, 'comunicate-index');
+    // Only one `land` runs in a clone, so any lock was left by a killed one.
+    rmSync(`${index}.lock`, { force: true });
+    this.files = new KeptCheckout(repository, this.gitSettings, { root, index, isWhole: true }, this.lastState());
+  }
+
+  /** Puts HEAD and the tracked files as the commit has them. Other files stay. */
+  restore(commit: string, base: BaseRef): void {
+    const { repository, files, gitSettings } = this;
+    rmSync(this.stateFile, { force: true });
+    files.moveTo(commit);
+    this.remotes ??= remoteSettings(repository, base);
+    writeOwnRepository(repository, files, {
+      settings: [...[...gitSettings].filter(([key]) => !key.startsWith('remote.')), ...this.remotes],
+      files: cloneFiles(repository, commit, base),
+      kept: LASTING,
+    });
+    writeFileSync(this.stateFile, JSON.stringify([checkoutKind(repository, gitSettings), files.state]));
+  }
+
+  /** Leaves the commit's files, the copies, what the setup made, and nothing else but what the config keeps. */
+  async prepare(commit: string, base: BaseRef, controls: CommandControls): Promise<Breakage | undefined> {
+    this.restore(commit, base);
+    const made = this.soundSetup(commit);
+    if (!made) this.forgetSetup();
+    this.files.clean([...(made ?? []).map(patternFor), ...this.settings.keep.map((path) => `/${path}`)]);
+    const broken = await this.fillSubmodules(controls);
+    if (broken) return broken;
+
+    const { copied, didSetUp, breakage } = await prepareCheckout(this, this.settings, controls);
+    if (!didSetUp) return breakage;
+    this.restore(commit, base);
+    const untracked = this.untracked('--directory').map((path) => path.replace(/\/$/, ''));
+    this.noteSetup(
+      commit,
+      untracked.filter((path) => !copied.includes(path)),
+    );
+    return undefined;
+  }
+
+  /** Why no check could be believed here, if that is so. */
+  fault(): Breakage | undefined {
+    const python = pythonLeadingOut(this.repository, this.checkout.root, environmentAt(this));
+    if (!python) return undefined;
+    const summary = `no check ran, since \`${python}\` imports the project from another checkout: let \`worktrees.setup\` make a \`.venv\` and install the project there`;
+    return { reason: 'checks-failed', summary, isInconclusive: true };
+  }
+
+  /** What has been done to those of its files that match, since it was restored. */
+  editsOf(isTaken: (path: string) => boolean): Edit[] {
+    rmSync(this.stateFile, { force: true });
+    return this.files.takeIn([...this.files.modified(), ...this.untracked('--exclude-standard')].filter(isTaken));
+  }
+
+  private lastState(): CheckedOut | undefined {
+    // A kill can leave the file empty.
+    const [kind, state] = JSON.parse((isFile(this.stateFile) && readFileSync(this.stateFile, 'utf8')) || '[]');
+    return kind === checkoutKind(this.repository, this.gitSettings) ? state : undefined;
+  }
+
+  private untracked(flag: string): string[] {
+    return splitNul(git(this.files.place, [...PLAIN_INDEX, 'ls-files', '-z', '--others', flag]));
+  }
+
+  private treesAt(commit: string, folders: string[]): string {
+    return folders.map((folder) => resolveName(this.repository, `${commit}:${folder === '.' ? '' : folder}`)).join();
+  }
+
+  private noteSetup(commit: string, paths: string[]): void {
+    const [tree, setup] = [filesOfCommit(this.repository, commit), setupCommands(this.settings)];
+    const isKept = matcher(this.settings.keep, false);
+    const isBuild = buildsSources(
+      tree,
+      setup,
+      paths.filter((path) => !isKept(path)),
+    );
+    const sources = isBuild ? ['.'] : copiedPackages(tree, setup);
+    const made: Made = { paths, sources, trees: this.treesAt(commit, sources) };
+    writeFileSync(this.madeFile, JSON.stringify(made));
+  }
+
+  private forgetSetup(): void {
+    const { root, gitDir } = this.checkout;
+    for (const file of [this.madeFile, join(gitDir, SETUP_STAMP)]) rmSync(file, { force: true });
+    if (!this.settings.setup) return;
+    // uv takes a local package from its cache for as long as that package's manifest has the same time.
+    const manifests = ['pyproject.toml', 'setup.py'].map((name) => `:(glob)**/${name}`);
+    const now = new Date();
+    for (const path of splitNul(git(this.files.place, [...PLAIN_INDEX, 'ls-files', '-z', '--', ...manifests])))
+      lutimesSync(join(root, path), now, now);
+  }
+
+  /** What the last setup made, if that still holds for this commit and no check has written to it since. */
+  private soundSetup(commit: string): string[] | undefined {
+    if (!this.settings.setup || !existsSync(this.madeFile) || needsSetup(this.checkout, this.settings))
+      return undefined;
+    // A kill can leave the file empty.
+    const { paths, sources = [], trees }: Partial<Made> = JSON.parse(readFileSync(this.madeFile, 'utf8') || '{}');
+    if (trees !== this.treesAt(commit, sources)) return undefined;
+    const [since, isKept] = [statSync(this.madeFile).mtimeMs, matcher(this.settings.keep, false)];
+    const isSpoilt = (path: string): boolean => {
+      if (CACHES.has(basename(path)) || isKept(path)) return false;
+      const file = join(this.checkout.root, path);
+      const stats = lstatSync(file, { throwIfNoEntry: false });
+      if (!stats?.isDirectory()) return !stats || stats.mtimeMs > since;
+      return readdirSync(file).some((name) => isSpoilt(`${path}/${name}`));
+    };
+    return paths?.some(isSpoilt) ? undefined : paths;
+  }
+
+  private async fillSubmodules(controls: CommandControls): Promise<Breakage | undefined> {
+    const { root } = this.checkout;
+    if (!existsSync(join(root, '.gitmodules'))) return undefined;
+    const place = { root, env: lastingEnvironment(this.repository.env), mayPrompt: this.repository.mayPrompt };
+    const command = ['git', 'submodule', 'update', '--init', '--recursive'];
+    controls.onProgress?.('fetching the submodules');
+    const args = [...command.slice(1), '--force', '--checkout', '--progress'];
+    const { status, stderr } = await networkGit(place, args, { signal: controls.signal });
+    const output = lastLines(maskAddresses(stderr));
+    if (status !== 0) return { reason: 'checks-failed', summary: '`git submodule update` failed', command, output };
+    git(place, ['submodule', 'foreach', '--recursive', 'git clean -ffdxq']);
+    return undefined;
+  }
+}

@@ -1,0 +1,126 @@
+// Reads the queue as it stands against the base: what has landed, what must wait, and what is ready.
+import { asFailure } from '../base/failure.js';
+import { shellWord } from '../base/refusal.js';
+import { contentsOfHandoff, violationsOf } from '../branches/carried.js';
+import { parentText } from '../branches/carried-rules.js';
+import { settleFromBase } from '../branches/landed.js';
+import { UnlandedGraph } from '../branches/own-commits.js';
+import { deepenFor, receive, rewriteNotice } from '../branches/receive.js';
+import { cachedComparison } from '../branches/survey.js';
+import { untrustedCommits } from '../commits/trust.js';
+import type { BaseComparison } from '../git/comparison.js';
+import type { Handoff } from '../records/handoffs.js';
+import { handoffsOnTheirWay, readHandoffs } from '../tasks/handoffs.js';
+import type { Landing } from './landing.js';
+import { sendBack } from './landing.js';
+import { carriedFault, isSettledByApproval, unreadableFault } from './message-rules.js';
+import { type Entry, isFor, orderQueue } from './queue-rules.js';
+
+export interface Queued extends Entry {
+  comparison: BaseComparison;
+  /** Its commits whose change the base has under another id, with all before them. */
+  squashed: string[];
+  /** Its commits that did not pass through the guard, newest first. */
+  unguarded: string[];
+}
+
+export type Ready = Queued & { after: Handoff[] };
+
+function isTaken({ chosen, decided }: Landing, handoff: Handoff): boolean {
+  return !decided.has(handoff.id) && (chosen ? chosen.has(handoff.id) : handoff.stage === 'handed-off');
+}
+
+/** Gives the cause, if the handoff cannot be read. A shallow clone is deepened when that is why. */
+async function readStanding(landing: Landing, handoff: Handoff): Promise<BaseComparison | string> {
+  const { workspace, base, options } = landing;
+  const fault = await receive(workspace, handoff, options);
+  if (fault) return fault;
+  await deepenFor(workspace, handoff.commit, base, options);
+  try {
+    return cachedComparison(workspace, handoff.commit, handoff.commit, base);
+  } catch (error) {
+    return asFailure(error).message;
+  }
+}
+
+/** Gives nothing for one that has landed, or cannot be read. */
+async function standingOfUnlanded(landing: Landing, handoff: Handoff): Promise<BaseComparison | undefined> {
+  const { workspace, base, options } = landing;
+  const comparison = await readStanding(landing, handoff);
+  if (typeof comparison === 'string') {
+    if (isTaken(landing, handoff)) await sendBack(landing, handoff, unreadableFault(comparison));
+    return undefined;
+  }
+  const stage = await settleFromBase(workspace, handoff, base, comparison, { dryRun: options.dryRun });
+  if (!stage) return comparison;
+  landing.decided.set(handoff.id, 'landed');
+  landing.notice(
+    `\`${handoff.branch}\` ${stage === 'reverted' ? `was in \`${base.name}\` already, and has been reverted there` : `is in \`${base.name}\` already`}`,
+  );
+  return undefined;
+}
+
+/** Returns each handoff that holds what may not land with it, and gives the others. */
+async function entriesOf(
+  landing: Landing,
+  found: { handoff: Handoff; comparison: BaseComparison }[],
+): Promise<Queued[]> {
+  const { workspace, actor, base, chosen, decided } = landing;
+  const tips = found.map(({ handoff }) => handoff.commit);
+  const graph = new UnlandedGraph(workspace, base.commit);
+  graph.load(tips);
+  const untrusted = untrustedCommits(workspace, { tips, not: [base.commit] }).map(({ id }) => id);
+  const entries: Queued[] = [];
+  for (const { handoff, comparison } of found) {
+    const contents = await contentsOfHandoff(workspace, handoff, base, comparison, graph);
+    const unguarded = untrusted.filter((id) => graph.reaches(handoff.commit, id));
+    const [first, ...more] = violationsOf(workspace, contents, base);
+    // A person overrules this only by naming the branch, even their own: the base may have changed since the handoff.
+    if (first && actor.kind === 'person' && chosen?.has(handoff.id)) {
+      for (const { reason, rule } of [first, ...more])
+        landing.notice(`warning: \`${handoff.branch}\` ${reason} [${rule}]`);
+    } else if (first) {
+      const fault = carriedFault(
+        [first, ...more],
+        contents.stale.map(({ branch }) => branch),
+      );
+      if (isTaken(landing, handoff)) await sendBack(landing, handoff, fault);
+      continue;
+    }
+    const isApproved =
+      handoff.returned && isSettledByApproval(handoff.returned) && unguarded.length === 0 && !decided.has(handoff.id);
+    const { squashed, parents, unlanded } = contents;
+    entries.push({ handoff, comparison, commits: new Set(unlanded), squashed, parents, unguarded, isApproved });
+  }
+  return entries;
+}
+
+/** `ids` are the handoffs that this run began with: later ones are the next run's. */
+export async function gather(landing: Landing, ids: ReadonlySet<string>): Promise<Ready[]> {
+  const { workspace, base, report, decided, chosen } = landing;
+  const all = await readHandoffs(workspace);
+  const found: { handoff: Handoff; comparison: BaseComparison }[] = [];
+  report.waiting = [];
+  for (const handoff of await handoffsOnTheirWay(workspace)) {
+    if (decided.get(handoff.id) === 'landed') continue;
+    if (isFor(base.branch, handoff, all)) {
+      const comparison = await standingOfUnlanded(landing, handoff);
+      if (comparison) found.push({ handoff, comparison });
+    } else if (isTaken(landing, handoff)) {
+      landing.wait(handoff, `it is for \`${handoff.baseBranch}\`: \`comunicate ship ${shellWord(handoff.branch)}\``);
+    }
+  }
+  if (found.length === 0) return [];
+
+  const entries = await entriesOf(landing, found);
+  const { ready, waiting } = orderQueue(entries, { named: chosen, justReturned: new Set(decided.keys()) });
+  for (const { entry, behind } of waiting) landing.wait(entry.handoff, `it builds on ${parentText(behind)}`);
+  for (const { handoff } of entries.filter((one) => one.handoff.held && !chosen && !decided.has(one.handoff.id)))
+    landing.wait(handoff, `it ${handoff.held}, so a person must approve ${handoff.taskId}`);
+  const taken = ready.filter(({ handoff, after }) => [handoff, ...after].every(({ id }) => ids.has(id)));
+  for (const { handoff } of taken) {
+    const notice = rewriteNotice(workspace, handoff);
+    if (notice) landing.notice(notice);
+  }
+  return taken;
+}

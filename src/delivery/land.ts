@@ -1,0 +1,219 @@
+// `land`: takes the waiting handoffs to the base, and lets the base become only what has passed the checks.
+
+import { randomUUID } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { asFailure, undecided, usage } from '../base/failure.js';
+import { FileLock } from '../base/file-lock.js';
+import type { Outcome } from '../base/refusal.js';
+import { refuse } from '../base/refusal.js';
+import { MINUTE, timestamp } from '../base/text.js';
+import { watchReverts } from '../branches/landed.js';
+import { watchBase } from '../branches/watch-base.js';
+import { requireBase } from '../commits/base.js';
+import { baseOf } from '../commits/fetch-base.js';
+import { judgePush } from '../gates/push-rules.js';
+import type { Base } from '../git/base.js';
+import type { Controls } from '../git/network.js';
+import { cloneState } from '../git/places.js';
+import type { Repository } from '../git/repository.js';
+import { requireGit } from '../git/repository.js';
+import { resolveName } from '../git/run.js';
+import { fetchBranch } from '../git/transfer.js';
+import type { Run } from '../records/handoffs.js';
+import { handoffNamed } from '../records/handoffs.js';
+import { hasOpenHandoff } from '../records/history.js';
+import { followEvents } from '../tasks/events.js';
+import { handoffsOnTheirWay, readHandoffs } from '../tasks/handoffs.js';
+import { audit, whoIsActing } from '../team/caller.js';
+import type { Actor } from '../team/identity-rules.js';
+import { actorName } from '../team/identity-rules.js';
+import { judgePusher } from '../team/role-rules.js';
+import type { Workspace } from '../team/workspace.js';
+import { landBatch } from './batch.js';
+import type { Ready } from './gather.js';
+import { gather } from './gather.js';
+import type { LandOptions, LandReport } from './landing.js';
+import { Landing, Stopped } from './landing.js';
+import { NO_REMOTE } from './publish.js';
+import { rehearse } from './trial.js';
+
+// One `land` at a time in a clone, since they share a checkout.
+
+const RETRY_MS = 200;
+
+/** Waits for the lock with no timeout. */
+export async function inTurn<Result>(
+  repository: Repository,
+  { signal, onProgress }: Controls,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  const file = cloneState(repository, 'land.lock');
+  mkdirSync(dirname(file), { recursive: true });
+  const lock = new FileLock(file);
+  try {
+    for (let tries = 0; !lock.take(); tries++) {
+      if (tries === 0) onProgress?.('waiting for another `land` in this clone');
+      await sleep(RETRY_MS, undefined, { signal });
+    }
+    return await work();
+  } finally {
+    lock.close();
+  }
+}
+
+// What `land` shows of itself in the store: the check under way, and why the queue has stopped.
+
+const RENEW_EVERY_MS = 20_000;
+
+/** Gives the function that ends it. It is only for show, so a write that fails stops nothing. */
+export function showRun(landing: Landing): () => Promise<void> {
+  const { workspace, actor } = landing;
+  const id = randomUUID();
+  let shown: Pick<Run, 'step' | 'branches' | 'since'> | undefined;
+  let writing = Promise.resolve();
+  const write = (): Promise<void> => {
+    const next = () =>
+      workspace.store.landing.update((state, now) => {
+        const others = state.runs.filter((run) => run.id !== id && Date.parse(run.until) > now);
+        const own = shown ? [{ id, by: actorName(actor), ...shown, until: timestamp(now + MINUTE) }] : [];
+        return { state: { ...state, runs: [...others, ...own] }, result: undefined };
+      });
+    writing = writing.then(next).catch(() => {});
+    return writing;
+  };
+  const timer = setInterval(() => shown && write(), RENEW_EVERY_MS).unref();
+  landing.onStep = (step, branches) => {
+    shown = { step, branches, since: timestamp(Date.now()) };
+    return write();
+  };
+  return async () => {
+    clearInterval(timer);
+    if (!shown) return;
+    shown = undefined;
+    await write();
+  };
+}
+
+/** Keeps the report's stop for the person's list. Without one, it clears the last. */
+export async function recordStop({ workspace: { store }, base, report }: Landing): Promise<void> {
+  if (!report.stopped && (await store.landing.read()).stops.length === 0) return;
+  await store.landing.update((state, now) => {
+    const { kind, summary = '', log } = report.stopped ?? {};
+    const at = state.stops.find((last) => last.kind === kind)?.at ?? timestamp(now);
+    const stops = kind ? [{ kind, base: base.name, commit: base.commit, summary, log, at }] : [];
+    return { state: { ...state, stops }, result: undefined };
+  });
+}
+
+const MOST_REBUILDS = 20;
+
+async function fetchBase({ workspace: { repository }, base, options }: Landing): Promise<Base> {
+  const { remote, branch = '', ref = '' } = base;
+  if (remote) {
+    await fetchBranch(repository, remote, branch, { signal: options.signal }).catch((error) => {
+      throw new Stopped({ kind: 'cannot-push', summary: asFailure(error).message });
+    });
+  }
+  const commit = resolveName(repository, ref);
+  if (!commit) throw undecided(`the base \`${base.name}\` is gone`);
+  return { ...base, commit };
+}
+
+async function landQueue(landing: Landing): Promise<void> {
+  const { workspace, options, report, decided } = landing;
+  const handoffs = await readHandoffs(workspace);
+  if (options.branches?.length) {
+    const chosen = options.branches.map((name) => handoffNamed(handoffs, name));
+    for (const { branch, stage } of chosen.filter((one) => !hasOpenHandoff(one.stage)))
+      landing.notice(`\`${branch}\` has landed already${stage === 'reverted' ? ', and was reverted' : ''}`);
+    landing.chosen = new Set(chosen.map(({ id }) => id));
+  }
+  const ids = new Set((await handoffsOnTheirWay(workspace)).map(({ id }) => id));
+  if (ids.size === 0 && !options.dryRun) return;
+  const [last] = (await workspace.store.landing.read()).stops;
+  let ready: Ready[] | undefined;
+  try {
+    for (let round = 0, rebuilds = 0; ; round++) {
+      if (round === 0 || !options.dryRun) landing.base = await fetchBase(landing);
+      // A revert bears on the work that was stacked on it.
+      if (!options.dryRun) await watchReverts(workspace, landing.base);
+      ready = await gather(landing, ids);
+      const isRehearsal = options.dryRun && round === 0 && ready.length === 0 && !landing.chosen;
+      if (ready.length === 0 && !isRehearsal) return;
+      if (report.checks.length === 0) landing.notice('no checks ran, since `land.checks` names none');
+      if (isRehearsal) return await rehearse(landing);
+      const doubtsBase = last?.commit === landing.base.commit && last.kind !== 'cannot-push';
+      rebuilds = (await landBatch(landing, ready, doubtsBase)) === 'moved' ? rebuilds + 1 : 0;
+      if (rebuilds === MOST_REBUILDS) {
+        throw new Stopped({ kind: 'cannot-push', summary: `it moved during the checks, ${rebuilds} times in a row` });
+      }
+      if (report.waiting.length === 0 && ready.every(({ handoff }) => decided.has(handoff.id))) return;
+    }
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    // What has been done must still be reported.
+    if (!(error instanceof Stopped) && decided.size === 0) throw error;
+    const { kind, summary, output, log } = error instanceof Stopped ? error.stop : stopFor(error);
+    report.stopped = { kind, summary, output, log };
+    // If the first fetch failed, the queue has not been read against the base.
+    const left = ready?.map(({ handoff }) => handoff) ?? handoffs.filter(({ stage }) => stage === 'handed-off');
+    for (const handoff of left) if (!decided.has(handoff.id)) landing.wait(handoff, 'the queue has stopped');
+  }
+}
+
+function stopFor(error: unknown): Stopped['stop'] {
+  const { message, help } = asFailure(error);
+  return { kind: 'no-verdict', summary: help ? `${message}; ${help}` : message };
+}
+
+async function landAs(
+  workspace: Workspace,
+  actor: Actor,
+  options: LandOptions,
+  failedTrees: Set<string>,
+): Promise<Outcome<LandReport>> {
+  const { repository, policy, shell } = workspace;
+  const pusherViolation = judgePusher(actor, policy, shell);
+  if (pusherViolation) return refuse(pusherViolation);
+  const base = requireBase(await baseOf(workspace));
+  if (!base.branch) throw usage(`the base \`${base.name}\` is no branch`);
+  // Asked now, so that a grant for other branches does not fail only after the checks.
+  const updates = [{ ref: `refs/heads/${base.branch}`, kind: 'fast-forward' as const }];
+  const push = { remote: base.remote ?? NO_REMOTE, updates, untrusted: () => [], mainBranches: () => [] };
+  const violations = judgePush(actor, push, policy, shell);
+  if (violations.length > 0) return refuse(...violations);
+
+  const landing = new Landing(workspace, actor, base, options, failedTrees);
+  await inTurn(repository, options, async () => {
+    if (options.dryRun) return landQueue(landing);
+    await followEvents(workspace);
+    const endRun = showRun(landing);
+    await landQueue(landing).finally(endRun);
+    await recordStop(landing);
+    await watchBase(workspace);
+  });
+  return { ok: true, ...landing.report };
+}
+
+/** One pass over the queue. A watch gives each pass the same `failedTrees`. */
+export async function landOnce(
+  workspace: Workspace,
+  options: LandOptions,
+  failedTrees: Set<string>,
+): Promise<Outcome<LandReport>> {
+  requireGit(workspace.repository);
+  const actor = await whoIsActing(workspace);
+  const outcome = await landAs(workspace, actor, options, failedTrees);
+  if (!outcome.ok) await audit(workspace, actor, { action: 'land', violations: outcome.violations });
+  else if (outcome.landed.length > 0 && !outcome.dryRun) {
+    await audit(workspace, actor, { action: 'land', subjects: outcome.landed.map(({ branch }) => branch) });
+  }
+  return outcome;
+}
+
+/** A handoff that goes back to its author is in the report, and does not refuse the caller. */
+export function land(workspace: Workspace, options: LandOptions = {}): Promise<Outcome<LandReport>> {
+  return landOnce(workspace, options, new Set());
+}

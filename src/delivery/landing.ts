@@ -1,0 +1,161 @@
+// One pass over the queue, and what it decides about each handoff.
+
+import type { Base } from '../git/base.js';
+import type { Controls } from '../git/network.js';
+import { withdraw } from '../mail/tell.js';
+import type { LandSettings } from '../policy/land-settings.js';
+import { landSettings } from '../policy/land-settings.js';
+import type { Handoff, Stop } from '../records/handoffs.js';
+import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
+import { audit } from '../team/caller.js';
+import type { Actor } from '../team/identity-rules.js';
+import type { Workspace } from '../team/workspace.js';
+import type { Breakage } from '../toolchain/commands.js';
+import { LandCheckout } from './checkout.js';
+import type { Hold } from './hold-rules.js';
+import { holdSummary } from './hold-rules.js';
+import type { ReturnCause } from './message-rules.js';
+import { returnMessage } from './message-rules.js';
+
+// One run of `land`: what its steps share, and what it reports.
+
+export interface LandOptions extends Controls {
+  /** By default all that wait. One that is named is tried even if it was returned or shipped. */
+  branches?: string[];
+  /** Builds and checks, but pushes nothing, returns nothing and tells nobody. */
+  dryRun?: boolean;
+}
+
+type Named = Pick<Handoff, 'branch' | 'agentId' | 'commit'>;
+
+export interface LandReport {
+  base: string;
+  landed: Named[];
+  returned: (Named & Omit<ReturnCause, 'steps'>)[];
+  /** Those that passed the checks in this run, and now wait for a person. */
+  held: (Named & { taskId: string; summary: string; paths: string[] })[];
+  /** Those that keep their place in the queue. */
+  waiting: (Named & { why: string })[];
+  /** Why nothing more can land, through no author's fault. */
+  stopped?: Pick<Stop, 'kind' | 'summary' | 'log'> & { output?: string[] };
+  /** The names of the checks, and how many candidates they were run on. */
+  checks: string[];
+  runs: number;
+  /** Each failure after which the same tree passed. */
+  flakes: { summary: string; log?: string }[];
+  /** A dry run found nothing to land, and tried the base. */
+  rehearsed?: boolean;
+  dryRun: boolean;
+  notices: string[];
+}
+
+/** Thrown to end a run, which then reports it. */
+export class Stopped extends Error {
+  constructor(readonly stop: NonNullable<LandReport['stopped']>) {
+    super(stop.summary);
+  }
+}
+
+export function named({ branch, agentId, commit }: Handoff): Named {
+  return { branch, agentId, commit };
+}
+
+export class Landing {
+  readonly settings: LandSettings;
+  readonly report: LandReport;
+  /** What this run has done with a handoff, by its id. A dry run knows it from nowhere else. */
+  readonly decided = new Map<string, 'landed' | 'returned' | 'held'>();
+  /** The ids of the handoffs that the caller named. */
+  chosen?: Set<string>;
+  /** Why each tree that was checked failed, until it passes. */
+  readonly failures = new Map<string, Breakage>();
+  /** Says which handoffs a step is about, for `status` and the board. */
+  onStep?: (step: string, branches: string[]) => Promise<void>;
+  private kept?: LandCheckout;
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly actor: Actor,
+    /** As last fetched or pushed. A dry run moves it only here. */
+    public base: Base,
+    readonly options: LandOptions,
+    /** The trees that failed on a red base, which a watch need not try again. */
+    readonly failedTrees: Set<string>,
+  ) {
+    this.settings = landSettings(workspace.policy);
+    const checks = this.settings.checks.map(({ name, command }) => name ?? command.join(' '));
+    const dryRun = options.dryRun === true;
+    this.report = {
+      base: base.name,
+      landed: [],
+      returned: [],
+      held: [],
+      waiting: [],
+      checks,
+      runs: 0,
+      flakes: [],
+      dryRun,
+      notices: [],
+    };
+  }
+
+  /** It is made only when a command has to run. */
+  get checkout(): LandCheckout {
+    const { repository, policy } = this.workspace;
+    this.kept ??= new LandCheckout(repository, { ...policy.worktrees, keep: this.settings.keep });
+    return this.kept;
+  }
+
+  /** For the push rules. The decision records in force are the base's, whatever the caller has checked out. */
+  get atBase(): Workspace {
+    return { ...this.workspace, decisionsAt: this.base.commit };
+  }
+
+  /** A rule only warns a person, but nobody reads the warnings of a whole queue. So a person overrules one by naming the branch. */
+  isHeldToRules({ agentId }: Handoff): boolean {
+    return this.actor.kind !== 'person' || (agentId !== undefined && !this.chosen);
+  }
+
+  notice(line: string): void {
+    if (!this.report.notices.includes(line)) this.report.notices.push(line);
+  }
+
+  wait(handoff: Handoff, why: string): void {
+    this.report.waiting.push({ ...named(handoff), why });
+  }
+}
+
+// Returns a handoff to its author, or holds it for a person. The message is stored with the return, so a run that is killed still owes it.
+
+/** One that was tried again by name, and fails as before, is not counted or told again. */
+export async function sendBack(landing: Landing, handoff: Handoff, fault: ReturnCause): Promise<void> {
+  const { workspace, actor, options, report, decided } = landing;
+  const { steps: _, ...shown } = fault;
+  const { reason, summary } = fault;
+  decided.set(handoff.id, 'returned');
+  report.returned.push({ ...named(handoff), ...shown });
+  if (options.dryRun) return;
+  options.onProgress?.(`returning ${handoff.branch}`);
+  const message = () => ({
+    text: returnMessage(handoff, fault, handoff.returns + 1, workspace.shell),
+    priority: 'high' as const,
+  });
+  await withdraw(workspace, [{ topic: offerTopic(handoff.id) }]);
+  const event = { event: 'returned' as const, handoffId: handoff.id, reason, summary };
+  if (!(await recordEvent(workspace, handoff.taskId, event, { message }))) return;
+  await followEvents(workspace);
+  await audit(workspace, actor, { action: 'return', subjects: [handoff.branch, reason] });
+}
+
+/** Its author was told at the handoff, and can do nothing about it. The person's list follows from the stage. */
+export async function hold(landing: Landing, handoff: Handoff, holds: Hold[]): Promise<void> {
+  const { workspace, actor, options, report, decided } = landing;
+  const { id: handoffId, taskId, branch } = handoff;
+  const summary = holdSummary(holds);
+  decided.set(handoffId, 'held');
+  report.held.push({ ...named(handoff), taskId, summary, paths: holds.map(({ path }) => path) });
+  if (options.dryRun) return;
+  await withdraw(workspace, [{ topic: offerTopic(handoffId) }]);
+  if (await recordEvent(workspace, taskId, { event: 'held', handoffId, summary }))
+    await audit(workspace, actor, { action: 'hold', subjects: [branch] });
+}

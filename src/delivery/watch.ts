@@ -1,0 +1,79 @@
+// `land --watch`: a pass over the queue whenever it changes.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { asFailure, type Failure } from '../base/failure.js';
+import type { Refusal } from '../base/refusal.js';
+import { MINUTE } from '../base/text.js';
+import { watchBase } from '../branches/watch-base.js';
+import { baseOf } from '../commits/fetch-base.js';
+import { fetchBranch } from '../git/transfer.js';
+import { handoffsOnTheirWay } from '../tasks/handoffs.js';
+import { forCall, type Workspace } from '../team/workspace.js';
+import { landOnce } from './land.js';
+import type { LandReport } from './landing.js';
+
+/** The store's watcher does not see a push by somebody else, a new policy or an approval. */
+const LOOK_EVERY_MS = 15_000;
+/** A stop may pass with nothing in git changing, as when a service comes back. */
+const RETRY_STOP_AFTER = 10 * MINUTE;
+
+export interface Watcher {
+  signal: AbortSignal;
+  onProgress?(step: string): void;
+  onReport(report: LandReport): Promise<void>;
+  /** The watch goes on, and tries again. */
+  onFailure(failure: Failure): void;
+}
+
+/** Everything that a pass depends on. While it stays the same, another would end as the last did. */
+async function situation(workspace: Workspace, signal: AbortSignal): Promise<string> {
+  const open = await handoffsOnTheirWay(workspace);
+  const known = open.length > 0 ? await baseOf(workspace) : undefined;
+  let isReached = true;
+  try {
+    if (known?.remote && known.branch) await fetchBranch(workspace.repository, known.remote, known.branch, { signal });
+  } catch {
+    isReached = false;
+  }
+  await watchBase(workspace);
+  const queue = open.map((one) => [one.id, one.stage, one.createdAt]);
+  return JSON.stringify([queue, isReached, known && (await baseOf(workspace))?.commit, workspace.origin?.compiledAt]);
+}
+
+/** Ends with the signal, or with a refusal of the caller. */
+export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<Refusal | undefined> {
+  const { signal, onProgress } = watcher;
+  let woken = new AbortController();
+  const stopWatching = await opened.store.watch('tasks', () => woken.abort());
+  const failedTrees = new Set<string>();
+  let stuck: { on: string; since: number; policy?: string } | undefined;
+  try {
+    while (!signal.aborted) {
+      woken = new AbortController();
+      try {
+        const workspace = forCall(opened);
+        const policy = workspace.origin?.compiledAt;
+        if (stuck && (Date.now() - stuck.since > RETRY_STOP_AFTER || stuck.policy !== policy)) stuck = undefined;
+        if (!stuck) failedTrees.clear();
+        const before = stuck && (await situation(workspace, signal));
+        if (!stuck || before !== stuck.on) {
+          const ids = new Set((await handoffsOnTheirWay(workspace)).map(({ id }) => id));
+          const outcome = await landOnce(workspace, { signal, onProgress }, failedTrees);
+          if (!outcome.ok) return outcome;
+          const { ok: _, ...report } = outcome;
+          await watcher.onReport(report);
+          // One that came during the pass has not been tried.
+          const hasNews = (await handoffsOnTheirWay(workspace)).some(({ id }) => !ids.has(id));
+          const on = hasNews ? '' : report.stopped && (await situation(workspace, signal));
+          stuck = report.stopped && { on: on ?? '', since: stuck?.since ?? Date.now(), policy };
+        }
+      } catch (error) {
+        if (!signal.aborted) watcher.onFailure(asFailure(error));
+        woken = new AbortController();
+      }
+      await sleep(LOOK_EVERY_MS, undefined, { signal: AbortSignal.any([signal, woken.signal]) }).catch(() => {});
+    }
+    return undefined;
+  } finally {
+    stopWatching();
+  }
+}

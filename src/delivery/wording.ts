@@ -1,0 +1,45 @@
+import kleur from 'kleur';
+import type { CallerShell } from '../base/refusal.js';
+import { safe, safeBlock, withProgram } from '../base/terminal.js';
+import { counted } from '../base/text.js';
+import type { LandReport } from './landing.js';
+
+function evidence({ output = [], log }: { output?: string[]; log?: string }): string[] {
+  return [
+    ...output.map((line) => safeBlock(line, '  | ').trimEnd()),
+    ...(log ? [`  the whole log: ${safe(log)}`] : []),
+  ];
+}
+
+export function landText(report: LandReport, shell: CallerShell): string {
+  const { base, landed, returned, held, waiting, stopped, checks, runs, flakes, rehearsed, dryRun } = report;
+  const line = (text: string): string => safe(withProgram(text, shell));
+  const passed = `${checks.map((name) => `\`${name}\``).join(', ')} passed, in ${counted(runs, 'run')} of the checks.`;
+  const lines = [
+    ...landed.map(({ branch, commit }) =>
+      line(`${dryRun ? 'Would land' : 'Landed'} \`${branch}\` at ${commit.slice(0, 12)} in ${base}.`),
+    ),
+    ...(rehearsed && !stopped ? [line(`Nothing is ready to land, so ${base} itself was tried.`)] : []),
+    ...((landed.length > 0 || (rehearsed && !stopped)) && checks.length > 0 ? [kleur.dim(line(passed))] : []),
+    ...flakes.flatMap((one) => [
+      kleur.yellow(line(`Flaky: ${one.summary}, and then passed on the same tree.`)),
+      ...evidence(one),
+    ]),
+    ...held.map(({ branch, taskId, summary }) =>
+      kleur.yellow(
+        line(
+          `${dryRun ? 'Would hold' : 'Held'} \`${branch}\`: it ${summary}. A person may run \`comunicate approve ${taskId}\`.`,
+        ),
+      ),
+    ),
+    ...returned.flatMap((one) => [
+      `${kleur.red(line(`${dryRun ? 'Would return' : 'Returned'} \`${one.branch}\` to ${one.agentId ?? 'its author'}: it ${one.summary}`))} ${kleur.dim(`[${one.reason}]`)}`,
+      ...evidence(one),
+    ]),
+    ...(stopped
+      ? [kleur.red(line(`Nothing can land in ${base}, and nobody is blamed: ${stopped.summary}`)), ...evidence(stopped)]
+      : []),
+    ...waiting.map(({ branch, why }) => line(`\`${branch}\` waits: ${why}.`)),
+  ];
+  return lines.join('\n') || 'No handoff is waiting.';
+}

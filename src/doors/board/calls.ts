@@ -1,0 +1,114 @@
+// The calls that a page can make: JSON in, JSON out.
+import { json } from 'node:stream/consumers';
+import { z } from 'zod';
+import { asFailure } from '../../base/failure.js';
+import { withProgram } from '../../base/terminal.js';
+import { updateTask } from '../../branches/operations.js';
+import { listClaims } from '../../claims/claims.js';
+import { forceRelease } from '../../claims/operations.js';
+import { withdraw } from '../../delivery/operations.js';
+import { send } from '../../mail/operations.js';
+import { some, taskLine } from '../../person/board/search-rules.js';
+import type { Sources } from '../../person/board/sources.js';
+import { commitsToApprove, searchBoard, someRefusals, someThreads, wholeThread } from '../../person/board/view.js';
+import { allow, approve, dismiss, revokeAllowances } from '../../person/operations.js';
+import { acceptFinding, resetReviews } from '../../review/operations.js';
+import { findTasks } from '../../tasks/tasks.js';
+import type { InputOf, Operation, ResultOf } from '../../team/operation.js';
+import { inputSchema, parseInput } from '../../team/operation-input.js';
+import type { Workspace } from '../../team/workspace.js';
+import { type Exchange, HttpError, sendJson } from '../http.js';
+import { perform } from '../perform.js';
+
+const LARGEST_BODY = 1024 * 1024;
+
+export type Call<Input = never, Result = unknown> = (
+  input: Input,
+  workspace: Workspace,
+  sources: Sources,
+) => Promise<Result>;
+
+/** The call checks its input when it runs. Its type tells the page what to send. */
+function call<Shape extends z.ZodRawShape, Result>(
+  shape: Shape,
+  run: Call<z.infer<z.ZodObject<Shape>>, Result>,
+): typeof run {
+  const declared = { input: () => shape, strict: true };
+  return async (input, ...rest) => run(parseInput(declared, input ?? {}) as typeof input, ...rest);
+}
+
+/** The page sends these fields of the operation: all of them, and no other. */
+function action<Op extends Operation<Workspace>, Field extends keyof InputOf<Op> & string>(
+  declared: Op,
+  ...fields: Field[]
+): Call<Pick<InputOf<Op>, Field>, ResultOf<Op>> {
+  const { shape } = inputSchema(declared);
+  const picked = Object.fromEntries(fields.map((field) => [field, shape[field].nonoptional()]));
+  return call(picked, (input, workspace) => perform(declared, workspace, input));
+}
+
+/** What a person can do on the board. */
+export const ACTIONS = {
+  reply: action(send, 'to', 'replyTo', 'text'),
+  dismiss: action(dismiss, 'id'),
+  allow: action(allow, 'agentId', 'paths', 'minutes'),
+  revoke: action(revokeAllowances, 'agentId', 'paths'),
+  approve: action(approve, 'range'),
+  reset: action(resetReviews, 'agentId'),
+  waive: action(acceptFinding, 'id', 'reason'),
+  // The holder is always named: the path may have changed hands since the page showed it.
+  release: action(forceRelease, 'agentId', 'paths'),
+  withdraw: action(withdraw, 'branch'),
+  unblock: action(updateTask, 'id', 'status', 'note'),
+};
+
+const id = z.string().min(1);
+const limit = z.int().min(1);
+const agentId = id.optional();
+
+/** What a page can ask for beyond the feed. None of it changes anything. */
+export const LOOKUPS = {
+  search: call({ text: z.string().max(4096), limit }, ({ text, limit }, workspace, sources) =>
+    searchBoard(workspace, sources, text, limit),
+  ),
+  thread: call({ id }, ({ id }, workspace, sources) => wholeThread(workspace, sources, id)),
+  threads: call({ kind: z.enum(['conversation', 'notice']), agentId, limit }, (wanted, workspace, sources) =>
+    someThreads(workspace, sources, wanted),
+  ),
+  refusals: call({ agentId, limit }, (wanted, workspace, sources) => someRefusals(workspace, sources, wanted)),
+  claims: call({ agentId, limit }, async ({ agentId, limit }, workspace) => {
+    const held = (await listClaims(workspace)).filter((claim) => !agentId || claim.agentId === agentId);
+    held.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt));
+    return some(held, limit, (claim) => claim);
+  }),
+  task: call({ id }, async ({ id }, workspace) => ({ task: (await findTasks(workspace, { id }))[0] })),
+  tasks: call({ status: z.enum(['done', 'cancelled']), limit }, async ({ status, limit }, workspace) => {
+    const tasks = (await findTasks(workspace, { status })).filter(({ isShipTask }) => !isShipTask);
+    tasks.sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
+    return some(tasks, limit, taskLine);
+  }),
+  commits: call({ range: id, limit }, async ({ range, limit }, workspace) => commitsToApprove(workspace, range, limit)),
+};
+
+/** A failure with its cause and its remedy, for a caller who is signed in. */
+export function explained(error: unknown, { shell }: Workspace): HttpError {
+  const { kind, message, help } = asFailure(error);
+  return new HttpError(kind === 'usage' ? 400 : 503, message, {}, { help: help && withProgram(help, shell) });
+}
+
+export async function answer(
+  { request, response }: Exchange,
+  workspace: Workspace,
+  run: (input: unknown) => Promise<unknown>,
+): Promise<void> {
+  if (!(Number(request.headers['content-length']) <= LARGEST_BODY))
+    throw new HttpError(413, `send a Content-Length of at most ${LARGEST_BODY} bytes`);
+  const input = await json(request).catch(() => {
+    throw new HttpError(400, 'the body is not JSON');
+  });
+  try {
+    sendJson(response, 200, await run(input));
+  } catch (error) {
+    throw explained(error, workspace);
+  }
+}

@@ -1,0 +1,100 @@
+// All that waits for the person, each with the buttons that settle it. Choosing an agent hides none of it.
+import type { VNode } from 'preact';
+import type { BoardView } from '../../../../person/board/view.js';
+import type { Need, NeedKind } from '../../../../person/needs-rules.js';
+import { useBoard } from '../context.js';
+import { Reset, Waive } from '../dialogs/halt.js';
+import { Allow, Approve, ApproveHeld, Dismiss, Release, Withdraw } from '../dialogs/settle.js';
+import { TaskDialog } from '../dialogs/task.js';
+import { ThreadDialog } from '../dialogs/thread.js';
+import { Opens } from '../parts/dialog.js';
+import { Rows, Section, usePaging } from '../parts/section.js';
+import { Ago, Prose } from '../parts/text.js';
+
+export const NEED_NAMES: Record<NeedKind, string> = {
+  request: 'Request',
+  halt: 'Halted review',
+  approval: 'Commits to approve',
+  held: 'Held for you',
+  'red-base': 'Red base',
+  'no-verdict': 'No verdict from a check',
+  'cannot-push': 'Cannot fetch or push',
+  'returned-often': 'Returned again and again',
+  'blocked-task': 'Blocked task',
+  'dead-agent': 'Claims of a dead agent',
+};
+
+/** By the words on its button, the likeliest first. What must be mended outside the board has none. */
+function waysToSettle(need: Need, { halts, work }: BoardView): Record<string, VNode | false | '' | undefined> {
+  const { id, kind, agentId, branch, threadId, paths = [], range, taskId } = need;
+  switch (kind) {
+    case 'request':
+      return {
+        [agentId ? 'Read and reply' : 'Read']: threadId && <ThreadDialog id={threadId} replyTo={agentId} />,
+        Allow: agentId && paths.length > 0 && <Allow agentId={agentId} paths={paths} />,
+        Dismiss: <Dismiss id={id} />,
+      };
+    case 'halt': {
+      const findings = halts.find((one) => one.agentId === agentId && one.branch === branch)?.findings ?? [];
+      return {
+        Reset: agentId && <Reset agentId={agentId} findings={findings} />,
+        Waive: findings.length > 0 && <Waive findings={findings} />,
+      };
+    }
+    case 'approval':
+      return { Approve: range && <Approve range={range} />, Dismiss: <Dismiss id={id} /> };
+    case 'held':
+      return { Approve: range && <ApproveHeld range={range} text={need.text} command={need.command} /> };
+    case 'returned-often': {
+      const handoff = work.find((card) => card.handoff && card.branch === branch && card.agentId === agentId)?.handoff;
+      return { Withdraw: handoff && <Withdraw handoff={handoff} /> };
+    }
+    case 'blocked-task':
+      return { Unblock: taskId && <TaskDialog id={taskId} /> };
+    case 'dead-agent':
+      return { Release: agentId && <Release agentId={agentId} paths={[]} /> };
+    default:
+      return {};
+  }
+}
+
+function NeedRow({ need }: { need: Need }) {
+  const ways = Object.entries(waysToSettle(need, useBoard().view)).filter((way): way is [string, VNode] =>
+    Boolean(way[1]),
+  );
+  return (
+    <div class="split" data-need={need.kind}>
+      <div>
+        <strong class="bad">{NEED_NAMES[need.kind]}</strong> <Ago time={need.since} />
+        <p>
+          <Prose text={need.text} />
+        </p>
+        {ways.length === 0 && <code class="command">{need.command}</code>}
+      </div>
+      <div class="aside">
+        {ways.map(([name, dialog], at) => (
+          <Opens key={name} look={at === 0 ? 'main' : undefined} dialog={dialog}>
+            {name}
+          </Opens>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Needs() {
+  const { needsYou } = useBoard().view;
+  const paging = usePaging(20);
+  return (
+    <Section
+      id="needs-you"
+      title="Needs you"
+      count={needsYou.length}
+      note={needsYou.length === 0 && 'Nothing waits for you.'}
+    >
+      <Rows items={needsYou} paging={paging} keyOf={({ id }) => id}>
+        {(need) => <NeedRow need={need} />}
+      </Rows>
+    </Section>
+  );
+}

@@ -1,0 +1,138 @@
+// The door for git hooks: `hook <event> <git dir> <pending receipt, or the remote>`. Only hooks/guard.sh starts it.
+
+import { fstatSync, readFileSync, realpathSync } from 'node:fs';
+import { asFailure, undecided } from '../../base/failure.js';
+import { chooseColour } from '../../base/terminal.js';
+import { counted } from '../../base/text.js';
+import type { Staged } from '../../commits/own-change.js';
+import { writePendingReceipt } from '../../commits/receipts.js';
+import type { PushedRef, Verdict } from '../../commits/verdict.js';
+import { guardCommit } from '../../gates/commit.js';
+import { guardPush } from '../../gates/push.js';
+import { whereCommitted } from '../../git/in-progress.js';
+import { withSlashes } from '../../git/program.js';
+import { repositoryAt } from '../../git/repository.js';
+import { splitLines, splitNul } from '../../git/run.js';
+import { callPerson } from '../../person/tick.js';
+import { actorName, isPerson } from '../../team/identity-rules.js';
+import { actorText, failureText, noticeText, refusalText } from '../../team/wording.js';
+import type { CallContext, Workspace } from '../../team/workspace.js';
+import { callContext, within } from '../../team/workspace.js';
+
+// What hooks/guard.sh and git send on stdin.
+
+/** core.ignorecase; HEAD and its tree, or `none`; the index's tree. One on each line. */
+const HEADER = /^(true|false)\n(?:none|([0-9a-f]+)\n([0-9a-f]+))\n([0-9a-f]+)\n/;
+
+/** After the header comes each path with a NUL, and then `/end`, which no path can be. */
+export function parseCommitFacts(input: string): { ignoreCase: boolean; staged: Staged } {
+  const [header = '', ignoreCase, head, headTree, tree] = HEADER.exec(input) ?? [];
+  const paths = splitNul(input.slice(header.length));
+  if (!tree || paths.pop() !== '/end') throw undecided('git could not tell what is staged');
+  return { ignoreCase: ignoreCase === 'true', staged: { head, headTree, tree, paths } };
+}
+
+/** `<local ref> <new id> <remote ref> <old id>`. The local ref is as typed and may hold spaces; zeros mean none. */
+export function parsePushedRefs(input: string): PushedRef[] {
+  const present = (id: string): string | undefined => (/^0+$/.test(id) ? undefined : id);
+  return splitLines(input).map((line) => {
+    const [, to, ref, from] = / ([0-9a-f]{40,64}) ([^ ]+) ([0-9a-f]{40,64})\r?$/.exec(line) ?? [];
+    if (!to || !ref || !from) throw undecided('git sent the pre-push hook a line that names no ref');
+    return { ref, to: present(to), from: present(from) };
+  });
+}
+
+/** Not 1, which the shell could not tell from a crash. */
+const REFUSED = 65;
+
+const [event, gitDir = '.git', argument = ''] = process.argv.slice(3);
+// Asking `process.stderr` sets up a stream, which a pass never needs.
+const isTerminal = fstatSync(2).isCharacterDevice() && process.stderr.isTTY === true;
+
+let hasSpoken = false;
+
+function say(text: string): void {
+  hasSpoken = true;
+  console.error(text);
+}
+
+function contextOf(ignoreCase?: boolean): CallContext {
+  const [cwd, env] = [realpathSync.native('.'), process.env];
+  const repository = repositoryAt({ root: cwd, env }, realpathSync.native(gitDir), ignoreCase);
+  const visit = callContext({ cwd, env, door: 'hook', terminal: { stdin: false, stderr: isTerminal }, repository });
+  if (!env.GIT_PREFIX) return visit;
+  // Git was called in a subfolder, or with `-C` from anywhere, and a remedy must run in both cases.
+  return { ...visit, shell: Object.assign(visit.shell, { root: withSlashes(cwd) }) };
+}
+
+function report(
+  { actor, allowed, violations, notices }: Verdict,
+  { shell }: CallContext,
+  verb: string,
+  noun: string,
+): boolean {
+  for (const notice of notices) say(noticeText(notice, shell));
+  if (violations.length === 0) return true;
+  const count = new Set(violations.flatMap((violation) => violation.path ?? [])).size;
+  const headline = allowed
+    ? `this ${verb} goes ahead, but an agent's would not`
+    : `${actorText(actor)} cannot ${verb}${count > 0 ? ` ${counted(count, noun)}` : ''}`;
+  say(refusalText(headline, violations, { warning: allowed }));
+  return allowed;
+}
+
+/** "Could not decide" refuses an agent, and only warns a person. */
+function reportFailure(error: unknown, visit: CallContext): boolean {
+  say(failureText(asFailure(error), visit.shell));
+  const passes = isPerson(visit.evidence);
+  if (passes) say('  you are not an agent, so git goes on');
+  return passes;
+}
+
+/** A refusal may have halted a review, or asked for an approval. */
+function decide<Found extends Verdict>(
+  visit: CallContext,
+  gate: (workspace: Workspace) => Promise<Found>,
+): Promise<Found> {
+  return within(visit, async (workspace) => {
+    const verdict = await gate(workspace);
+    if (verdict.violations.length > 0) await callPerson(workspace);
+    return verdict;
+  });
+}
+
+async function commit(input: string): Promise<boolean> {
+  const { ignoreCase, staged } = parseCommitFacts(input);
+  const visit = contextOf(ignoreCase);
+  const options = { canRestage: event === 'pre-commit' };
+  let pending = { ...staged, actor: actorName({ kind: 'person' }) };
+  try {
+    const verdict = await decide(visit, (workspace) => guardCommit(workspace, staged, options));
+    if (!report(verdict, visit, 'commit', 'file')) return false;
+    pending = { ...staged, tree: verdict.tree, actor: actorName(verdict.actor) };
+  } catch (error) {
+    if (!reportFailure(error, visit)) return false;
+  }
+  writePendingReceipt(visit.repository, argument, { ...pending, ...whereCommitted(visit.repository) });
+  return true;
+}
+
+async function push(input: string): Promise<boolean> {
+  const visit = contextOf();
+  const verdict = await decide(visit, (workspace) => guardPush(workspace, argument, parsePushedRefs(input)));
+  return report(verdict, visit, 'push', 'ref');
+}
+
+async function main(): Promise<void> {
+  chooseColour(process.env, isTerminal);
+  // Should the process run out of work before it has decided, that must not read as a pass.
+  process.exitCode = 70;
+  const passes = await (event === 'pre-push' ? push : commit)(readFileSync(0, 'utf8')).catch((error) =>
+    reportFailure(error, contextOf()),
+  );
+  process.exitCode = passes ? 0 : REFUSED;
+  // With no output to flush, Node's orderly shutdown would only make git wait.
+  if (!hasSpoken) process.exit();
+}
+
+void main();

@@ -1,0 +1,63 @@
+// What an agent asks before it edits: whether it may, or for a claim. Both answers say what the edit would meet.
+import type { Outcome, Violation } from '../base/refusal.js';
+import { adviseOnEdit } from '../branches/advice.js';
+import { judgeEdits } from '../claims/edits.js';
+import type { ClaimOptions } from '../claims/take.js';
+import { takeClaims } from '../claims/take.js';
+import type { GoverningDecision } from '../decisions/governing.js';
+import { governingDecisions } from '../decisions/governing.js';
+import { recordEditViolations } from '../decisions/judge.js';
+import { inProgress } from '../git/in-progress.js';
+import type { Claim } from '../records/claims.js';
+import type { AgentActor } from '../team/caller.js';
+import { whoIsActing } from '../team/caller.js';
+import type { Actor } from '../team/identity-rules.js';
+import { agentIdOf } from '../team/identity-rules.js';
+import type { Workspace } from '../team/workspace.js';
+import { resolvePaths } from '../team/workspace.js';
+
+export interface EditAnswer {
+  allowed: boolean;
+  /** For a person these are warnings. */
+  violations: Violation[];
+  /** Others' changes to the paths that this branch lacks. Each is said once. */
+  warnings?: string[];
+}
+
+/** What a commit of these paths would be told. `actor` asks on another's behalf. */
+export async function canEdit(workspace: Workspace, typed: string[], actor?: Actor): Promise<EditAnswer> {
+  const paths = resolvePaths(workspace, typed);
+  const asker = actor ?? (await whoIsActing(workspace));
+  const operation = (workspace.repository.isGit && inProgress(workspace.repository)?.operation) || 'commit';
+  const { mayCommit, violations } = await judgeEdits(workspace, asker, { operation, paths });
+  if (mayCommit) violations.push(...(await recordEditViolations(workspace, asker, paths)));
+  const warnings = await adviseOnEdit(workspace, agentIdOf(asker), paths);
+  return {
+    allowed: violations.length === 0 || asker.kind === 'person',
+    violations,
+    ...(warnings.length > 0 && { warnings }),
+  };
+}
+
+export interface Granted {
+  claims: Claim[];
+  /** The decision records that govern the paths. */
+  decisions: GoverningDecision[];
+  /** Others' changes to the paths that this branch lacks, and who could not be told. */
+  warnings?: string[];
+}
+
+export async function claimPaths(
+  workspace: Workspace,
+  actor: AgentActor,
+  typed: string[],
+  options?: ClaimOptions,
+): Promise<Outcome<Granted>> {
+  const outcome = await takeClaims(workspace, actor, typed, options);
+  if (!outcome.ok) return outcome;
+  const { claims } = outcome;
+  const paths = claims.map(({ path }) => path);
+  const warnings = [...outcome.warnings, ...(await adviseOnEdit(workspace, actor.agent.id, paths))];
+  const decisions = await governingDecisions(workspace, paths);
+  return { ok: true, claims, decisions, ...(warnings.length > 0 && { warnings }) };
+}

@@ -1,0 +1,105 @@
+// Git calls that may take long, or talk to a remote.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { simpleGit } from 'simple-git';
+import { closePipesSoon, killTree } from '../process/process-tree.js';
+import { scratchFolder } from './repository.js';
+import type { GitPlace, GitResult } from './run.js';
+import { commandOf, networkEnvironment, SILENCE_SECONDS, sshWithoutPrompts } from './run.js';
+
+// Runs the git commands that talk to a remote. They report progress, and none of them waits without end.
+
+/** What `--progress` adds to stderr: counters that end in a carriage return or in `done.`, and two lines of totals. */
+const PROGRESS = /[^\r\n]*\r(?!\n)|[^\r\n]*, done\. *\n|^(remote: )?(Total \d|Delta compression).*\n/gm;
+/** Writing objects:  40% (2/5) */
+const COUNTER = /^(?:remote: )?(\w+)[\w ]*: +(\d+)%/;
+
+/**
+ * When git last showed in its trace that it was alive. A local hook may rightly be silent for long, as one that runs the
+ * tests before a push is, so while one runs the answer is now.
+ */
+function lastTraced(trace: string): number {
+  if (!existsSync(trace)) return 0;
+  const lines = readFileSync(trace, 'utf8').split('\n');
+  // The programs that git starts write here too. Their `sid` holds a slash.
+  const children = lines.filter((line) => /^\{"event":"child_(start|exit)","sid":"[^"/]*"/.test(line));
+  return children.at(-1)?.includes('"child_class":"hook"') ? Date.now() : statSync(trace).mtimeMs;
+}
+
+export async function networkGit(place: GitPlace, args: string[], controls: Controls = {}): Promise<GitResult> {
+  const { signal, onProgress } = controls;
+  signal?.throwIfAborted();
+  const folder = args.includes('push') ? scratchFolder(place) : undefined;
+  const trace = folder && join(folder, 'trace');
+  const env = {
+    ...networkEnvironment(place),
+    ...(!place.mayPrompt && sshWithoutPrompts(place)),
+    ...(trace && { GIT_TRACE2_EVENT: trace }),
+  };
+  const child = spawn('git', args, { cwd: place.root, env, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
+  // On this signal git removes its lock files.
+  const stop = (): void => void (child.pid && killTree(child.pid, 'SIGTERM'));
+
+  const printed = { stdout: '', stderr: '' };
+  let [heardAt, shown, hasGivenUp] = [Date.now(), '', false];
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (text: string) => {
+      printed[stream] += text;
+      heardAt = Date.now();
+      const [, stage, percent] = COUNTER.exec(text) ?? [];
+      const step =
+        stage && `git ${commandOf(args)}: ${stage.toLowerCase()}, ${Number(percent) - (Number(percent) % 25)}%`;
+      if (step && step !== shown) onProgress?.(step);
+      shown = step ?? shown;
+    });
+  }
+  const isSilent = (): boolean => Date.now() - heardAt > SILENCE_SECONDS * 1000;
+  const watch = setInterval(() => {
+    if (isSilent() && trace) heardAt = Math.max(heardAt, lastTraced(trace));
+    if (!isSilent()) return;
+    hasGivenUp = true;
+    stop();
+  }, 500);
+  child.once('exit', () => closePipesSoon(child));
+  signal?.addEventListener('abort', stop);
+  try {
+    await once(child, 'close');
+  } finally {
+    clearInterval(watch);
+    signal?.removeEventListener('abort', stop);
+    if (folder) rmSync(folder, { recursive: true, force: true });
+  }
+  signal?.throwIfAborted();
+  const stderr = hasGivenUp
+    ? `the remote was silent for ${SILENCE_SECONDS} seconds`
+    : printed.stderr.replace(PROGRESS, '');
+  return { status: child.exitCode ?? 128, stdout: printed.stdout, stderr };
+}
+
+// Runs the local git commands that take a while, through simple-git, which leaves a server free to answer other calls.
+// Too slow to load for a hook.
+
+export interface Controls {
+  signal?: AbortSignal;
+  onProgress?: (step: string) => void;
+}
+
+export async function slowGit(place: GitPlace, args: string[]): Promise<GitResult> {
+  let result: GitResult = { status: 128, stdout: '', stderr: '' };
+  const env = networkEnvironment(place);
+  const client = simpleGit({
+    baseDir: place.root,
+    // simple-git distrusts what it is given. Here that is the user's own environment, such as GIT_SSH_COMMAND.
+    allowEnvironment: Object.keys(env),
+    allowConfig: ['*'],
+    unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
+    errors(_error, { exitCode, stdOut, stdErr }) {
+      result = { status: exitCode, stdout: `${Buffer.concat(stdOut)}`, stderr: `${Buffer.concat(stdErr)}` };
+      return undefined;
+    },
+  });
+  await client.env(env).raw(args);
+  return result;
+}

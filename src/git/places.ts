@@ -1,0 +1,72 @@
+// Where a clone and its worktrees keep their private files: `comunicate/state/` and `comunicate/cache/` in a git dir.
+// A file goes in the cache only if deleting it at any moment costs nothing but time. Everything else is state.
+import { existsSync, mkdirSync, renameSync } from 'node:fs';
+import path from 'node:path';
+import { homeOf, type Repository } from './repository.js';
+
+/** Outside `comunicate/`, so that deleting the store does not turn a worktree's agent into a person. */
+export const BINDING_FILE = 'comunicate-agent';
+/** Outside `comunicate/`, because agents type this path in their commands. */
+export const HOOKS_ON_FILE = 'comunicate-hooks-on';
+
+type CloneState = 'conversations' | 'findings' | 'land.lock' | 'marks' | 'ports' | 'runs' | 'work';
+/** hooks/guard.sh has the same path for `pending`. */
+type WorktreeState = 'copied' | 'last-agent' | 'move' | 'pending' | 'picks';
+type Cache = `decisions-${number}` | 'reviews' | 'work';
+
+/** The main worktree's state shares a folder with the clone's, so no name may be in both lists. */
+export function worktreeState(gitDir: string, name: WorktreeState): string {
+  return path.join(gitDir, 'comunicate', 'state', name);
+}
+
+export function cloneState(repository: Repository, name: CloneState): string {
+  moveOldState(repository);
+  return path.join(homeOf(repository), 'state', name);
+}
+
+/** A clone has one cache. A value about one worktree has that worktree's name in its key. */
+export function cloneCache(repository: Repository, name: Cache): string {
+  return path.join(homeOf(repository), 'cache', name);
+}
+
+/** Commit receipts and logs lie beside the store: guard.sh appends to receipts, and stored messages name logs. */
+export function cloneRecords(repository: Repository, name: 'receipts' | 'logs'): string {
+  return path.join(homeOf(repository), name);
+}
+
+/** Where the first release kept what `moveOldState` cannot move: a running process may still use these paths. */
+export function oldPlace(gitDir: string, name: 'last-agent' | 'pending' | 'runs'): string {
+  return path.join(gitDir, `comunicate-${name}`);
+}
+
+/** Never overwrites. A failure is ignored: another process has moved it, or git's folder is read-only for now. */
+export function moveIfPresent(from: string, to: string): void {
+  if (!existsSync(from) || existsSync(to)) return;
+  try {
+    mkdirSync(path.dirname(to), { recursive: true });
+    renameSync(from, to);
+  } catch {
+    // The next process tries again.
+  }
+}
+
+const checkedHomes = new Set<string>();
+
+/** Moves the first release's files into `state/`, before this process first uses that folder. */
+function moveOldState(repository: Repository): void {
+  const home = homeOf(repository);
+  if (checkedHomes.has(home)) return;
+  checkedHomes.add(home);
+  const moves: [from: string, to: string][] = [
+    ['work/waits.json', 'work/waits.json'],
+    ['work/reverts.json', 'work/reverts.json'],
+    // The cached values that this brings along expire like marks.
+    ['work', 'marks'],
+    ['review-cache', 'findings'],
+    ['ports', 'ports'],
+    // A kernel lock follows its file, so a `land` that is running keeps its turn.
+    ['land.lock', 'land.lock'],
+    [path.join(repository.commonDir, 'comunicate-conversations'), 'conversations'],
+  ];
+  for (const [from, to] of moves) moveIfPresent(path.resolve(home, from), path.join(home, 'state', to));
+}

@@ -1,0 +1,98 @@
+// Submodules: pushing them on demand, and moving them with their worktree.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { undecided } from '../base/failure.js';
+import type { Controls } from './network.js';
+import { networkGit } from './network.js';
+import { pushRemote } from './remotes.js';
+import { type GitPlace, git, gitReason, resolveName, splitLines, splitNul, tryGit } from './run.js';
+import { lastingEnvironment } from './worktrees.js';
+
+/** Of the two settings, the last one counts. */
+export function pushesSubmodules(place: GitPlace): boolean {
+  const keys = '^(submodule\\.recurse|push\\.recursesubmodules)$';
+  const last = splitLines(tryGit(place, ['config', '--type=bool-or-str', '--get-regexp', keys]).stdout).at(-1);
+  return / (true|on-demand|only)$/.test(last ?? '');
+}
+
+/**
+ * Where the settings ask for it, pushes each submodule's unpublished commit to a branch of the same name. Git would hand
+ * our refspec on to each submodule, and it names a commit, not a ref.
+ */
+export async function pushSubmodules(
+  place: GitPlace,
+  commit: string,
+  branch: string,
+  controls: Controls,
+): Promise<void> {
+  if (!pushesSubmodules(place)) return;
+  // 160000 commit 1a2b… TAB lib
+  for (const row of splitNul(git(place, ['ls-tree', '-r', '-d', '-z', commit]))) {
+    const [, id, path = ''] = /^160000 commit (\w+)\t(.*)$/s.exec(row) ?? [];
+    const inner = { root: join(place.root, path), env: lastingEnvironment(place.env), mayPrompt: place.mayPrompt };
+    if (!id || !existsSync(join(inner.root, '.git'))) continue;
+    if (!tryGit(inner, ['rev-list', '--max-count=1', id, '--not', '--remotes', '--']).stdout) continue;
+    await pushSubmodules(inner, id, branch, controls);
+    const args = [
+      'push',
+      '--progress',
+      '--recurse-submodules=check',
+      '--',
+      pushRemote(inner),
+      `${id}:refs/heads/${branch}`,
+    ];
+    const { status, stderr } = await networkGit(inner, args, controls);
+    if (status !== 0) throw undecided(`the submodule \`${path}\` could not be pushed: ${gitReason(stderr)}`);
+  }
+}
+
+/**
+ * After the worktree has moved on from the commit `before`, moves each submodule that is still where that commit had it.
+ * Left there, the next `commit -a` would put its pointer back. Gives a line for each that could not be moved.
+ */
+export async function followSubmodules(place: GitPlace, before: string | undefined): Promise<string[]> {
+  if (!before || !existsSync(join(place.root, '.gitmodules'))) return [];
+  const faults: string[] = [];
+  // :160000 160000 <old commit> <new commit> M NUL lib NUL
+  const listing = git(place, ['diff-index', '--cached', '-z', '--raw', '--ignore-submodules=none', before, '--']);
+  for (const [, old, path = ''] of listing.matchAll(/:160000 160000 (\w+) \w+ M\0([^\0]*)\0/g)) {
+    const inner = { root: join(place.root, path), env: lastingEnvironment(place.env) };
+    if (!existsSync(join(inner.root, '.git')) || resolveName(inner, 'HEAD') !== old) continue;
+    const update = [
+      '--literal-pathspecs',
+      'submodule',
+      'update',
+      '--progress',
+      '--checkout',
+      '--recursive',
+      '--',
+      path,
+    ];
+    const { status, stderr } = await networkGit(place, update);
+    if (status !== 0)
+      faults.push(`the submodule \`${path}\` could not be moved to its new commit: ${gitReason(stderr)}`);
+  }
+  return faults;
+}
+
+/** Moves each submodule that git's own commands have left at a commit which the branch has moved on from. */
+export async function catchUpSubmodules(place: GitPlace): Promise<string[]> {
+  if (!existsSync(join(place.root, '.gitmodules'))) return [];
+  const faults: string[] = [];
+  const listing = git(place, ['diff-files', '-z', '--raw', '--ignore-submodules=dirty']);
+  for (const [, path = ''] of listing.matchAll(/:160000 160000 \w+ \w+ M\0([^\0]*)\0/g)) {
+    const at = resolveName({ root: join(place.root, path), env: lastingEnvironment(place.env) }, 'HEAD');
+    const search = [
+      'log',
+      '-1',
+      '--first-parent',
+      '--format=%H',
+      '--no-patch',
+      '--no-show-signature',
+      `--find-object=${at}`,
+    ];
+    const mover = at && tryGit(place, ['--literal-pathspecs', ...search, '--', path]).stdout.trim();
+    if (mover) faults.push(...(await followSubmodules(place, `${mover}^`)));
+  }
+  return faults;
+}

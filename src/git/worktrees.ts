@@ -1,0 +1,96 @@
+// The worktrees of a clone, and the agent that each is bound to.
+
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { filesIn, textIfPresent } from '../base/disk.js';
+import { BINDING_FILE, oldPlace, worktreeState } from './places.js';
+import type { Repository } from './repository.js';
+import { gitDirAt, isWorktreeOf } from './repository.js';
+import type { GitPlace } from './run.js';
+import { gitReason, OFFLINE, tryGit } from './run.js';
+
+// The worktrees of a repository.
+
+export interface Worktree extends GitPlace {
+  gitDir: string;
+}
+
+// Settings that last for one command, and a hook's pointers to one worktree. GIT_CONFIG_GLOBAL and the like stay.
+const PER_COMMAND =
+  /^GIT_(CONFIG(_COUNT|_PARAMETERS|_KEY_\d+|_VALUE_\d+)?|DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|PREFIX)$/;
+
+export function lastingEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !PER_COMMAND.test(name)));
+}
+
+/** The linked worktrees that git lists, also those whose folder is gone. Starts no git. */
+export function linkedWorktrees({ commonDir }: Repository): { root: string; gitDir: string }[] {
+  return filesIn(path.join(commonDir, 'worktrees'))
+    .sort()
+    .flatMap((gitDir) => {
+      // /project-backend/.git
+      const pointer = textIfPresent(path.join(gitDir, 'gitdir'));
+      return pointer === undefined ? [] : { gitDir, root: path.resolve(gitDir, pointer.trim(), '..') };
+    });
+}
+
+/** The usable worktrees, the current one first. Leaves out deleted ones, and in a copied repository the original's. */
+export function worktreesOf(repository: Repository): Worktree[] {
+  const { root, gitDir, commonDir, mainRoot } = repository;
+  const env = lastingEnvironment(repository.env);
+  const others = [{ root: mainRoot, gitDir: commonDir }, ...linkedWorktrees(repository)]
+    .filter((other) => other.root !== root && isWorktreeOf(repository, other.root))
+    .map((other) => ({ ...other, env }));
+  // A working tree with no `.git` in it is known only by these variables.
+  const pointers = gitDirAt(root) ? {} : { GIT_DIR: gitDir, GIT_WORK_TREE: root };
+  return [{ root, gitDir, env: { ...env, ...pointers } }, ...others];
+}
+
+/** Returns git's reason if git refuses. */
+export function deleteWorktree({ root, env }: GitPlace, folder: string): string | undefined {
+  const { status, stderr } = tryGit({ root, env: lastingEnvironment(env) }, ['worktree', 'remove', folder]);
+  return status === 0 ? undefined : gitReason(stderr);
+}
+
+// Which agent a worktree is bound to.
+
+export function readBinding(gitDir: string): string | undefined {
+  const agentId = textIfPresent(path.join(gitDir, BINDING_FILE))?.trim();
+  // An emptied file is still a binding, to nobody: it must not turn its agent into a person.
+  return agentId === '' ? '(empty)' : agentId;
+}
+
+export function writeBinding(gitDir: string, agentId: string | undefined): void {
+  const file = path.join(gitDir, BINDING_FILE);
+  if (agentId) writeFileSync(file, `${agentId}\n`);
+  else rmSync(file, { force: true });
+}
+
+/** The agent that last edited or committed in a linked worktree. It counts when the worktree is not bound. */
+export function lastAgentIn(gitDir: string): string | undefined {
+  return textIfPresent(worktreeState(gitDir, 'last-agent')) ?? textIfPresent(oldPlace(gitDir, 'last-agent'));
+}
+
+export function noteAgent({ gitDir, commonDir }: Repository, agentId: string): void {
+  try {
+    if (gitDir === commonDir || lastAgentIn(gitDir) === agentId) return;
+    const file = worktreeState(gitDir, 'last-agent');
+    mkdirSync(path.dirname(file), { recursive: true });
+    writeFileSync(file, agentId);
+  } catch {
+    // In a sandbox git's folder may be read-only. The work is then named by its branch alone.
+  }
+}
+
+/** Every worktree that git lists, whether or not it can be read. */
+export function listedWorktrees(repository: Repository): Worktree[] {
+  const { root, gitDir, commonDir, mainRoot } = repository;
+  const env = { ...lastingEnvironment(repository.env), ...OFFLINE };
+  const main =
+    gitDir === commonDir || existsSync(path.join(mainRoot, '.git')) ? [{ root: mainRoot, gitDir: commonDir }] : [];
+  return [...main, ...linkedWorktrees(repository)].map((one) => ({
+    ...one,
+    ...(one.gitDir === gitDir && { root }),
+    env: { ...env, GIT_DIR: one.gitDir, GIT_WORK_TREE: one.gitDir === gitDir ? root : one.root },
+  }));
+}

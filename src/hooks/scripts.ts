@@ -1,0 +1,81 @@
+// The script that every hook route ends in, and the settings that it reads.
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { isFile } from '../base/disk.js';
+import { shellWord } from '../base/refusal.js';
+import { replaceFiles } from '../base/replace-file.js';
+import { moveOldPendingReceipts } from '../commits/receipts.js';
+import { BINDING_FILE } from '../git/places.js';
+import { packageFile, withSlashes } from '../git/program.js';
+import type { Repository } from '../git/repository.js';
+import { homeOf, hookHome } from '../git/repository.js';
+import type { Client } from '../policy/clients/client.js';
+import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../team/identity-rules.js';
+
+/** Whether the client's settings call the guard. It parses nothing, so it is quick, and a broken file is no failure. */
+export function hasHooks(root: string, { id, hooks }: Client): boolean {
+  const file = path.join(root, hooks.file);
+  return isFile(file) && readFileSync(file, 'utf8').includes(` guard ${id}`);
+}
+
+/** Tells the commands in clients' settings where this clone has the program. */
+export function recordProgram(repository: Repository, program: string): void {
+  replaceFiles([path.join(homeOf(repository), 'program')], `${program}\n`);
+}
+
+export const HOOK_EVENTS = [
+  'pre-commit',
+  'pre-applypatch',
+  'prepare-commit-msg',
+  'post-commit',
+  'post-merge',
+  'post-applypatch',
+  'pre-push',
+] as const;
+
+function isInside(file: string, folder: string): boolean {
+  return file.startsWith(folder + path.sep);
+}
+
+/** A devDependency of a linked worktree goes away with it, so the main working tree's copy comes first. */
+function lastingProgram({ root, mainRoot }: Repository): string {
+  const running = packageFile('dist', 'hook.cjs');
+  const inMain = path.join(mainRoot, path.relative(root, running));
+  return isInside(running, root) && existsSync(inMain) ? inMain : running;
+}
+
+/** The shell's only copy of who is an agent, for when the program is gone. It is written from the core's lists. */
+function showsAgent(): string[] {
+  const set = (name: string): string => `[ -n "\${${name}-}" ]`;
+  return [
+    ...['COMUNICATE_TOKEN', ...NAME_VARIABLES].map((name) => `comunicate_is_set "\${${name}-}"`),
+    ...[REVIEW_CHILD_VARIABLE, ...MARKERS].map((marker) => {
+      const [name = '', exactly] = marker.split('=');
+      return exactly ? `[ "\${${name}-}" = ${exactly} ]` : set(name);
+    }),
+    `{ ${set(WEAK_MARKER)} && [ ! -t 2 ]; }`,
+    `[ -e "$git_dir/${BINDING_FILE}" ]`,
+  ];
+}
+
+function settings(repository: Repository): string {
+  const program = lastingProgram(repository);
+  // A relative path survives moving the repository.
+  const recorded = isInside(program, repository.mainRoot)
+    ? `"$comunicate_home"/${shellWord(withSlashes(path.relative(hookHome(repository), program)))}`
+    : shellWord(withSlashes(program));
+  return [
+    '# Written by `comunicate install-hooks`.',
+    `comunicate_node=${shellWord(withSlashes(process.execPath))}`,
+    `comunicate_program=${recorded}`,
+    `comunicate_shows_agent() {\n  ${showsAgent().join(' ||\n  ')}\n}\n`,
+  ].join('\n');
+}
+
+export function writeHookScripts(repository: Repository): void {
+  const home = hookHome(repository);
+  replaceFiles([path.join(home, 'settings.sh')], settings(repository));
+  replaceFiles([path.join(home, 'guard.sh')], readFileSync(packageFile('hooks', 'guard.sh')), { mode: 0o755 });
+  moveOldPendingReceipts(repository);
+  recordProgram(repository, path.join(path.dirname(lastingProgram(repository)), 'comunicate.cjs'));
+}

@@ -1,0 +1,57 @@
+import { MESSAGE_TYPES, PRIORITIES } from '../records/messages.js';
+import { operation } from '../team/operation.js';
+import type { Builders } from '../team/operation-input.js';
+import * as boxes from './inbox.js';
+import * as waiting from './inbox.js';
+import { sendMessage } from './send.js';
+
+const reading = (z: Builders) => ({
+  markAsRead: z.boolean().default(true),
+  limit: z.int().min(1).default(boxes.MESSAGES_AT_ONCE),
+});
+
+const inboxFields = (z: Builders) => ({
+  includeRead: z.boolean().default(false),
+  ...reading(z),
+  search: z.text,
+  threadId: z.text,
+  before: z.int().min(1).optional(),
+});
+
+// A caller with no identity may write to the person.
+export const send = operation('send', 'by-rule', {
+  input: (z) => ({
+    to: z.text,
+    text: z.string(),
+    type: z.enum(MESSAGE_TYPES).default('text'),
+    priority: z.enum(PRIORITIES).default('normal'),
+    replyTo: z.text,
+  }),
+  run: (workspace, draft) => sendMessage(workspace, draft),
+});
+
+export const inbox = operation('read mail', 'member', {
+  input: inboxFields,
+  showsState: true,
+  run: (workspace, request, controls, actor) => boxes.readInbox(workspace, actor, { ...request, ...controls }),
+});
+
+export const inboxOf = operation('inbox --agent', 'admin', {
+  input: (z) => ({ agentId: z.string(), ...inboxFields(z) }),
+  run: (workspace, { agentId, ...request }) => boxes.readInboxOf(workspace, agentId, request),
+});
+
+export const waitForMessages = operation('read mail', 'member', {
+  input: (z) => ({ timeoutSeconds: z.orInfinity(z.number().min(0)), ...reading(z) }),
+  showsState: true,
+  waits: true,
+  run: (workspace, request, controls, actor) => waiting.waitForMessages(workspace, actor, { ...request, ...controls }),
+});
+
+export const unreadCount = operation('read mail', 'member', {
+  run: (workspace, _, __, actor) => boxes.countUnread(workspace, actor),
+});
+
+export const clearRead = operation('clear mail', 'member', {
+  run: (workspace, _, __, actor) => boxes.clearRead(workspace, actor),
+});

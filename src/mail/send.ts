@@ -1,0 +1,128 @@
+// Sending an agent's or a person's message, and keeping the person's open requests in step.
+
+import { distance } from 'fastest-levenshtein';
+import type { Failure } from '../base/failure.js';
+import { badArgument, badValue } from '../base/failure.js';
+import type { Outcome } from '../base/refusal.js';
+import { checkText, quoted } from '../base/text.js';
+import type { Agent } from '../policy/policy-rules.js';
+import { allowablePaths } from '../policy/protected-rules.js';
+import type { Message, MessageType, OutgoingMessage, Priority } from '../records/messages.js';
+import type { Request } from '../records/needs.js';
+import type { Store } from '../store/store.js';
+import { asMember, audit, listTeam, whoIsActing } from '../team/caller.js';
+import type { Actor } from '../team/identity-rules.js';
+import { actorName } from '../team/identity-rules.js';
+import type { Workspace } from '../team/workspace.js';
+import { addressesOf, EVERYONE, inboxOf, PERSON, recipientsOf, requestOf, withRequest } from './mail-rules.js';
+import { compose } from './tell.js';
+
+// Keeps the person's open requests in step with the mail.
+
+export async function openRequest(workspace: Workspace, letter: OutgoingMessage): Promise<void> {
+  const { store, policy, repository } = workspace;
+  const request = requestOf(letter, allowablePaths(policy, repository.ignoreCase));
+  await store.needs.update((state) => ({
+    state: { ...state, requests: withRequest(state.requests, request) },
+    result: undefined,
+  }));
+}
+
+/** Gives those that it took off the list. */
+export async function closeRequests(workspace: Workspace, isSettled: (open: Request) => boolean): Promise<Request[]> {
+  const { needs } = workspace.store;
+  if (!(await needs.read()).requests.some(isSettled)) return [];
+  return needs.update((state) => ({
+    state: { ...state, requests: state.requests.filter((one) => !isSettled(one)) },
+    result: state.requests.filter(isSettled),
+  }));
+}
+
+const NEAREST_NAMED = 3;
+
+export interface SendRequest {
+  /** An agent's id, `role:<role>`, `*` or `person`. A reply goes to the other party unless this says otherwise. */
+  to?: string;
+  text: string;
+  type?: MessageType;
+  priority?: Priority;
+  /** The id of a message that the caller received or sent. */
+  replyTo?: string;
+}
+
+export interface Sent {
+  id: string;
+  threadId: string;
+  recipients: string[];
+}
+
+function nobodyAt(address: string, agents: Agent[]): Failure {
+  const known = addressesOf(agents);
+  const fault = (text: string) => badValue('to', text, 'see the team: `comunicate list-agents` (MCP: get_briefing)');
+  if (address === EVERYONE || known.includes(address)) return fault(`${quoted(address)} reaches nobody but you`);
+  if (address.startsWith('(')) return fault(`${quoted(address)} is no agent, and has no inbox`);
+  const typed = address.slice(0, 80).toLowerCase();
+  const away = (name: string): number => Math.min(distance(typed, name), distance(`role:${typed}`, name) + 1);
+  const nearest = known
+    .filter((name) => name !== PERSON)
+    .sort((a, b) => away(a) - away(b))
+    .slice(0, NEAREST_NAMED);
+  const hint = nearest.length > 0 ? `; the nearest are ${nearest.map(quoted).join(', ')}` : '';
+  return fault(`there is no recipient ${quoted(address)}${hint}`);
+}
+
+async function messageAnswered({ store }: Workspace, name: string, id: string): Promise<Message> {
+  const [received] = await store.mail.search({ recipientId: inboxOf(name), id }, 1);
+  const participantId = name === PERSON ? undefined : name;
+  const found = received ?? (await store.mail.search({ id, participantId }, 1))[0];
+  if (!found) throw badArgument('replyTo', `names no message that you received or sent: ${quoted(id)}`);
+  return found;
+}
+
+const lastSends = new WeakMap<Store, Map<string, Promise<unknown>>>();
+
+/** A caller may send again before it has the answer. A lock is not fair, so its messages queue here to keep their order. */
+function inTurn<T>(store: Store, sender: string, send: () => Promise<T>): Promise<T> {
+  const bySender = lastSends.get(store) ?? new Map<string, Promise<unknown>>();
+  const sent = (bySender.get(sender) ?? Promise.resolve()).then(send, send);
+  lastSends.set(store, bySender.set(sender, sent));
+  return sent;
+}
+
+async function deliver(workspace: Workspace, actor: Actor, from: string, draft: SendRequest): Promise<Outcome<Sent>> {
+  const { store } = workspace;
+  const answers = draft.replyTo ? await messageAnswered(workspace, from, draft.replyTo.trim()) : undefined;
+  const to = draft.to?.trim() || (answers?.senderId === from ? answers.to : answers?.senderId);
+  if (!to) throw badArgument('to', 'is needed, unless the message is a reply');
+  const agents = await listTeam(workspace);
+  const recipients = recipientsOf(to, agents, from);
+  if (recipients.length === 0) throw nobodyAt(to, agents);
+  const { text, type, priority } = draft;
+  const letter = await compose(workspace, { to, text, type, priority, from, answers });
+  await inTurn(store, from, () => store.mail.deliver(letter, recipients.map(inboxOf)));
+  if (recipients.includes(PERSON)) await openRequest(workspace, letter);
+  if (from === PERSON && answers)
+    await closeRequests(workspace, (open) => open.threadId === answers.threadId && recipients.includes(open.senderId));
+  await audit(workspace, actor, { action: 'send', subjects: recipients });
+  return { ok: true, id: letter.id, threadId: letter.threadId, recipients };
+}
+
+/** A caller with no identity can do one thing: ask the person for one. The message says where it works. */
+async function sendUnidentified(workspace: Workspace, draft: SendRequest): Promise<Outcome<Sent> | undefined> {
+  const { repository, isRemote } = workspace;
+  const to = draft.to?.trim();
+  if (isRemote || draft.replyTo || !to) return undefined;
+  const actor = await whoIsActing(workspace);
+  if (actor.kind !== 'unidentified' && actor.kind !== 'invalid-token') return undefined;
+  if (!recipientsOf(to, await listTeam(workspace)).includes(PERSON)) return undefined;
+  return deliver(workspace, actor, '(unidentified)', { ...draft, text: `(in ${repository.root}) ${draft.text}` });
+}
+
+/** The sender is always the caller. */
+export async function sendMessage(workspace: Workspace, draft: SendRequest): Promise<Outcome<Sent>> {
+  const { text } = draft;
+  checkText('text', text, 'textBytes');
+  if (text.trim() === '') throw badArgument('text', 'is empty');
+  const unidentified = draft.to?.includes('person') && (await sendUnidentified(workspace, draft));
+  return unidentified || asMember(workspace, 'send', (actor) => deliver(workspace, actor, actorName(actor), draft));
+}

@@ -1,0 +1,97 @@
+// What the product itself says, and telling an agent of new mail. Hooks and the client guard import this.
+import { createHash, randomBytes } from 'node:crypto';
+import { asFailure } from '../base/failure.js';
+import { LIMITS } from '../base/limits.js';
+import { counted, timestamp } from '../base/text.js';
+import type { Draft, OutgoingMessage } from '../records/messages.js';
+import { PRODUCT_SENDER, TOPIC_THREAD } from '../records/messages.js';
+import { listTeam } from '../team/caller.js';
+import { judgePusher } from '../team/role-rules.js';
+import type { Workspace } from '../team/workspace.js';
+import { PERSON, recipientsOf } from './mail-rules.js';
+
+const SENDERS_NAMED = 5;
+
+function threadOf(topic: string): string {
+  return TOPIC_THREAD + createHash('sha256').update(topic).digest().toString('hex', 0, 8);
+}
+
+export async function compose(
+  { store }: Workspace,
+  { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, topic, answers, key }: Draft,
+): Promise<OutgoingMessage> {
+  const id = `m${(key ? createHash('sha256').update(key).digest() : randomBytes(8)).toString('hex', 0, 8)}`;
+  const thread = answers
+    ? { threadId: answers.threadId, replyTo: answers.id }
+    : { threadId: topic ? threadOf(topic) : id };
+  return { id, senderId: from, to, content: text, type, priority, ...thread, sentAt: timestamp(await store.now()) };
+}
+
+function withinLimit(text: string): string {
+  const bytes = Buffer.from(text);
+  const { most } = LIMITS.textBytes;
+  return bytes.length > most ? `${bytes.subarray(0, most - 8)}…` : text;
+}
+
+async function deliver(workspace: Workspace, draft: Draft): Promise<void> {
+  const recipients = recipientsOf(draft.to, await listTeam(workspace)).filter((id) => id !== PERSON);
+  const letter = await compose(workspace, { type: 'notification', ...draft, text: withinLimit(draft.text) });
+  const { mail } = workspace.store;
+  if (draft.key) await mail.load(recipients.map((recipientId) => ({ ...letter, recipientId, sequence: 0 })));
+  else await mail.deliver(letter, recipients);
+}
+
+/**
+ * The one way in which the product writes to agents. The person gets no messages from it, only the list in Needs you.
+ * A message reports a change that already stands, so a failure is not thrown: each becomes a warning for the reply.
+ */
+export async function tell(workspace: Workspace, drafts: Draft[]): Promise<{ warnings?: string[] }> {
+  // All at once, so that a database gets them in one round trip.
+  const sent = await Promise.allSettled(drafts.map((draft) => deliver(workspace, draft)));
+  const warnings = sent.flatMap((how, at) =>
+    how.status === 'rejected' ? `\`${drafts[at]?.to}\` could not be told: ${asFailure(how.reason).message}` : [],
+  );
+  return warnings.length > 0 ? { warnings } : {};
+}
+
+/** Marks the messages on a topic as read, for one reader or else for all. If that fails, they only stay unread. */
+export async function withdraw(workspace: Workspace, stale: { topic: string; to?: string }[]): Promise<void> {
+  const team = stale.every(({ to }) => to) ? [] : await listTeam(workspace).catch(() => []);
+  const readersOf = (to?: string): string[] => (to ? [to] : team.map(({ id }) => id));
+  await Promise.allSettled(
+    stale.flatMap(({ topic, to }) => readersOf(to).map((id) => workspace.store.mail.withdraw(id, threadOf(topic)))),
+  );
+}
+
+/**
+ * One line about mail that no door has mentioned yet, or nothing. It quotes no message, and never throws: it rides on
+ * an answer to something else, and `doctor` reports a damaged inbox.
+ */
+export async function announceMail({ store, shell }: Workspace, agentId: string): Promise<string | undefined> {
+  try {
+    const news = await store.mail.announce(agentId);
+    if (news.length === 0) return undefined;
+    const senders = [...new Set(news.map(({ senderId }) => senderId))];
+    const from = senders.slice(0, SENDERS_NAMED).join(', ') + (senders.length > SENDERS_NAMED ? ' and others' : '');
+    const urgent = news.filter(({ priority }) => priority === 'urgent').length;
+    const unread = await store.mail.unreadCount(agentId);
+    const details = [urgent > 0 && `${urgent} urgent`, unread > news.length && `${unread} unread in all`];
+    const aside = details.some(Boolean) ? ` (${details.filter(Boolean).join(', ')})` : '';
+    return `You have ${counted(news.length, 'new unread message')} from ${from}${aside}. Read with get_agent_messages, or \`${shell.program} inbox\`.`;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The agents that may push: devops, and any role that the config grants it. */
+export async function shippers(workspace: Workspace): Promise<string[]> {
+  const { policy, shell } = workspace;
+  return (await listTeam(workspace))
+    .filter((agent) => !judgePusher({ kind: 'agent', agent, source: '' }, policy, shell))
+    .map(({ id }) => id);
+}
+
+/** One copy of a message for each agent that may push. */
+export async function toPushers(workspace: Workspace, draft: Omit<Draft, 'to'>): Promise<Draft[]> {
+  return (await shippers(workspace)).map((to) => ({ ...draft, to }));
+}

@@ -1,0 +1,71 @@
+// Each task once, in the stage that its work has reached.
+import { type Handoff, isOnItsWay, isWaiting, nameAmong } from '../../records/handoffs.js';
+import type { Stage } from '../../records/history.js';
+import type { Task } from '../../records/tasks.js';
+import { isFinished, type TaskState, waitsOn } from '../../records/tasks.js';
+
+export interface WorkCard {
+  key: string;
+  stage: 'to-do' | Exclude<Stage, 'reverted'>;
+  title: string;
+  since: string;
+  taskId?: string;
+  agentId?: string;
+  branch?: string;
+  isBlocked?: boolean;
+  /** The tasks that must come first. */
+  waitingFor?: string[];
+  /** What `handoff --withdraw` takes, while it can be withdrawn. */
+  handoff?: string;
+  /** Its place in the queue, from 1. */
+  place?: number;
+  /** Why it came back, and how often it has. */
+  returned?: { summary: string; times: number };
+  pullRequest?: string;
+}
+
+const LANDED_KEPT = 20;
+
+function cardOf(task: Task, waitingFor: string[], handoff: Handoff | undefined, all: Handoff[]): WorkCard {
+  const { id, title, status, assignee, branch, updatedAt } = task;
+  const card = {
+    key: id,
+    taskId: id,
+    title,
+    agentId: assignee,
+    branch,
+    ...(status === 'blocked' && { isBlocked: true }),
+  };
+  // A task that outlives its landing is to be worked on again.
+  const stage = handoff?.stage === 'landed' && !isFinished(task) ? undefined : handoff?.stage;
+  if (!handoff || !stage || stage === 'reverted') {
+    const isToDo = status === 'open' || stage === 'reverted';
+    return { ...card, stage: isToDo ? 'to-do' : 'working', since: updatedAt, waitingFor };
+  }
+  const { since, pullRequest, returned, returns } = handoff;
+  return {
+    ...card,
+    stage,
+    since,
+    pullRequest,
+    ...(isWaiting(handoff) && { handoff: nameAmong(all, handoff) }),
+    ...(returned && { returned: { summary: returned.summary ?? '', times: returns } }),
+  };
+}
+
+export function workCards(state: TaskState, handoffs: Handoff[], now: number): WorkCard[] {
+  const waits = waitsOn(state);
+  const followed = handoffs.filter((one) => one.stage !== 'shipped' || isOnItsWay(one, now));
+  const byTask = new Map(followed.map((one) => [one.taskId, one]));
+  const cards = state.tasks
+    .filter((task) => !isFinished(task) || (byTask.has(task.id) && task.stage !== 'reverted'))
+    .map((task) => cardOf(task, waits(task), byTask.get(task.id), handoffs));
+  const at = (...stages: WorkCard['stage'][]): WorkCard[] => cards.filter(({ stage }) => stages.includes(stage));
+  const oldestFirst = (some: WorkCard[]): WorkCard[] => some.sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
+  return [
+    ...oldestFirst(at('handed-off')).map((card, index) => ({ ...card, place: index + 1 })),
+    ...oldestFirst(at('held', 'returned', 'shipped')).reverse(),
+    ...oldestFirst(at('landed')).reverse().slice(0, LANDED_KEPT),
+    ...at('to-do', 'working'),
+  ];
+}

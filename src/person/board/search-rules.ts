@@ -1,0 +1,172 @@
+// One search over files, claims, tasks and messages.
+
+import { tidyPath } from '../../base/paths.js';
+import { PERSON, withReader } from '../../mail/mail-rules.js';
+import type { Claim } from '../../records/claims.js';
+import { ClaimIndex } from '../../records/claims.js';
+import type { Message, OutgoingMessage } from '../../records/messages.js';
+import { PRODUCT_SENDER } from '../../records/messages.js';
+import type { Task } from '../../records/tasks.js';
+import type { Holding, Territory } from './map-rules.js';
+
+/** The first of a list, and how long the whole is. */
+export interface Some<T> {
+  items: T[];
+  total: number;
+}
+
+export function some<T, Shown = T>(all: T[], limit: number, show: (one: T) => Shown): Some<Shown> {
+  return { items: all.slice(0, limit).map(show), total: all.length };
+}
+
+export interface FoundFile extends Holding {
+  path: string;
+  isTracked: boolean;
+  /** On the file, or on a folder above it. */
+  claim?: Claim;
+}
+
+export type TaskLine = Pick<Task, 'id' | 'title' | 'status' | 'assignee' | 'updatedAt'>;
+
+export function taskLine({ id, title, status, assignee, updatedAt }: Task): TaskLine {
+  return { id, title, status, assignee, updatedAt };
+}
+
+export interface Found {
+  files: Some<FoundFile>;
+  claims: Some<Claim>;
+  tasks: Some<TaskLine>;
+  messages: Some<Pick<Post, 'id' | 'senderId' | 'to' | 'sentAt'> & { threadId: string; excerpt: string }>;
+}
+
+export interface Searched {
+  files: string[];
+  /** The live ones. */
+  claims: Claim[];
+  tasks: Task[];
+  threads: Thread[];
+  land: Territory;
+  ignoreCase: boolean;
+  now: number;
+}
+
+const AROUND_A_MATCH = { before: 60, after: 160 };
+
+const folded = (text: string): string => text.normalize('NFC').toLowerCase();
+
+function excerptOf(content: string, word: string): string {
+  const at = folded(content).indexOf(word);
+  const [from, to] = [Math.max(0, at - AROUND_A_MATCH.before), Math.max(0, at) + AROUND_A_MATCH.after];
+  const whole = content.normalize('NFC');
+  const part = whole.slice(from, to).replace(/^[\udc00-\udfff]|[\ud800-\udbff]$/gu, '');
+  return `${from > 0 ? '…' : ''}${part}${to < whole.length ? '…' : ''}`;
+}
+
+/** Every word must occur, in any case. A path is also looked up as it stands, since a claimed folder holds new files too. */
+export function search(typed: string, searched: Searched, limit: number): Found {
+  const { files, claims, tasks, threads, land, ignoreCase, now } = searched;
+  const path = tidyPath(typed.trim());
+  const words = folded(/\s/.test(path) ? typed : path)
+    .split(/\s+/)
+    .filter(Boolean);
+  const matches = (...texts: (string | undefined)[]): boolean => {
+    const text = folded(texts.join('\n'));
+    return words.length > 0 && words.every((word) => text.includes(word));
+  };
+  const index = new ClaimIndex(claims, ignoreCase);
+  const over = index.covering(path, now);
+  const tracked = files.filter((file) => matches(file)).sort((a, b) => Number(b === path) - Number(a === path));
+  const isNew = tracked.length === 0 && (over.length > 0 || /^[^\s./][^\s]*\/[^\s]+$/.test(path));
+  const posts = threads.flatMap(({ id, posts }) =>
+    posts.filter(({ content }) => matches(content)).map((post) => ({ ...post, threadId: id })),
+  );
+  return {
+    files: some(isNew ? [path] : tracked, limit, (file) => ({
+      path: file,
+      isTracked: !isNew,
+      claim: index.covering(file, now)[0],
+      ...land.compareWithBase(file),
+    })),
+    claims: some(
+      claims.filter((claim) => over.includes(claim) || matches(claim.path, claim.reason, claim.agentId)),
+      limit,
+      (claim) => claim,
+    ),
+    tasks: some(
+      tasks.filter((one) => matches(one.id, one.title, one.description, one.note, one.branch, one.assignee)).reverse(),
+      limit,
+      taskLine,
+    ),
+    messages: some(
+      posts.sort((a, b) => Date.parse(b.sentAt) - Date.parse(a.sentAt)),
+      limit,
+      ({ id, threadId, senderId, to, sentAt, content }) => ({
+        id,
+        threadId,
+        senderId,
+        to,
+        sentAt,
+        excerpt: excerptOf(content, words[0] ?? ''),
+      }),
+    ),
+  };
+}
+
+export interface Post extends Omit<OutgoingMessage, 'threadId' | 'replyTo'> {
+  recipients: string[];
+  unreadBy: string[];
+  /** How many characters of the content are left out. */
+  cut: number;
+}
+
+export interface Thread {
+  id: string;
+  /** A thread of notices holds nothing that somebody wrote as a message or a request. */
+  kind: 'conversation' | 'notice';
+  /** Oldest first. */
+  posts: Post[];
+  /** All of its posts, also when `posts` has only the latest. */
+  count: number;
+  /** How many of them an agent has yet to read. */
+  unread: number;
+}
+
+const POSTS_KEPT = 20;
+const CHARACTERS_KEPT = 4000;
+
+function isNotice({ senderId, type }: Pick<OutgoingMessage, 'senderId' | 'type'>): boolean {
+  return senderId === PRODUCT_SENDER || type === 'notification' || type === 'task_update';
+}
+
+/** Groups messages, given newest first, into threads, the latest first. A letter to many inboxes is one post. */
+export function threadsOf(messages: Message[]): Thread[] {
+  const threads = new Map<string, Map<string, Post>>();
+  for (const message of messages) {
+    const { id, threadId, senderId, to, content, type, priority, sentAt, recipientId, readAt } = withReader(message);
+    const posts = threads.get(threadId) ?? new Map<string, Post>();
+    const letter = { id, senderId, to, content, cut: 0, type, priority, sentAt };
+    const post: Post = posts.get(id) ?? { ...letter, recipients: [], unreadBy: [] };
+    post.recipients.push(recipientId);
+    // Reading on the board marks nothing, so the person's mark would mislead.
+    if (!readAt && recipientId !== PERSON) post.unreadBy.push(recipientId);
+    threads.set(threadId, posts.set(id, post));
+  }
+  return [...threads].map(([id, byId]) => {
+    const posts = [...byId.values()].reverse();
+    const unread = posts.filter(({ unreadBy }) => unreadBy.length > 0).length;
+    return { id, kind: posts.every(isNotice) ? 'notice' : 'conversation', posts, count: posts.length, unread };
+  });
+}
+
+/** A thread for a list: the start of each of its latest posts. */
+export function abridged(thread: Thread): Thread {
+  const posts = thread.posts.slice(-POSTS_KEPT).map((post) => {
+    const content = post.content.slice(0, CHARACTERS_KEPT).replace(/[\ud800-\udbff]$/u, '');
+    return { ...post, content, cut: post.content.length - content.length };
+  });
+  return { ...thread, posts };
+}
+
+export function takesPart(agentId: string, { posts }: Thread): boolean {
+  return posts.some(({ senderId, recipients }) => senderId === agentId || recipients.includes(agentId));
+}

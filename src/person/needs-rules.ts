@@ -1,0 +1,224 @@
+// All that waits for a person. Each item is worked out from the state that causes it, so it leaves once that is settled.
+
+import type { CallerShell } from '../base/refusal.js';
+import { pathWords, remedy, shellWord } from '../base/refusal.js';
+import { clipped, counted, pathList } from '../base/text.js';
+import { RETURNS_BEFORE_A_PERSON } from '../delivery/message-rules.js';
+import type { Handoff, Stop } from '../records/handoffs.js';
+import { nameAmong } from '../records/handoffs.js';
+import type { Approval, Request } from '../records/needs.js';
+import type { Attempts } from '../records/reviews.js';
+import type { Task, TaskState } from '../records/tasks.js';
+import { isDone, isFinished } from '../records/tasks.js';
+import { findingLine, haltLine } from '../review/report-rules.js';
+import type { DeadAgent } from '../team/liveness-rules.js';
+
+export type NeedKind =
+  | 'request'
+  | 'halt'
+  | 'approval'
+  | 'held'
+  | 'red-base'
+  | 'no-verdict'
+  | 'cannot-push'
+  | 'returned-often'
+  | 'blocked-task'
+  | 'dead-agent';
+
+export interface Need {
+  /** The same for as long as the item waits. Should its cause come back, that is a new item. */
+  id: string;
+  kind: NeedKind;
+  /** The cause. It may quote an agent, so it is escaped wherever it is shown. */
+  text: string;
+  /** A command line that settles it. Anything more follows as a `#` comment. */
+  command: string;
+  since: string;
+  agentId?: string;
+  /** `request`: what a reply names. */
+  messageId?: string;
+  threadId?: string;
+  branch?: string;
+  /** `halt`: what a waiver names. */
+  findingIds?: string[];
+  /** `approval` and `held`: what `approve` takes. `approval`: the commits in it. */
+  range?: string;
+  commits?: string[];
+  /** `request`: the protected paths that it names. `dead-agent`: the first of its claims. */
+  paths?: string[];
+  taskId?: string;
+}
+
+const LONGEST_QUOTE = 200;
+
+/** Without `forPerson` it only says who wrote: mail is for its reader. */
+export function requestNeed(request: Request, shell: CallerShell, forPerson: boolean): Need {
+  const { id, threadId, senderId, preview, paths, untilRead, at } = request;
+  const isAgent = !senderId.startsWith('(');
+  const who = isAgent ? `\`${senderId}\`` : 'an agent with no identity';
+  const reply = `send ${senderId} "<answer>" --reply-to ${id}`;
+  const command = (): string => {
+    if (untilRead) return remedy(shell, 'inbox');
+    if (!isAgent) return remedy(shell, `inbox --dismiss ${id}`, { note: 'once you have given it an identity' });
+    if (paths.length === 0 || !forPerson) return remedy(shell, reply);
+    const words = pathWords(shell, paths);
+    return remedy(shell, `allow ${senderId} ${words}`, { note: `or answer: ${remedy(shell, reply)}` });
+  };
+  return {
+    id,
+    kind: 'request',
+    text: forPerson ? `${who} ${untilRead ? 'writes' : 'asks'}: ${preview}` : `${who} has written to the person`,
+    command: command(),
+    since: at,
+    ...(isAgent && { agentId: senderId }),
+    messageId: id,
+    threadId,
+    ...(forPerson && paths.length > 0 && { paths }),
+  };
+}
+
+/** Only a person is told how to clear a halt: to an agent that would be a way around it. */
+export function haltNeed(halt: Attempts & { haltedAt: string }, shell: CallerShell, forPerson: boolean): Need {
+  const { agentId, branch, findings, haltedAt } = halt;
+  const [first] = findings;
+  const waive = first && remedy(shell, `review --accept ${shellWord(first.id)} --reason "<why>"`);
+  return {
+    id: `halt-${agentId}-${Date.parse(haltedAt)}`,
+    kind: 'halt',
+    text: `${haltLine(halt)}${first ? `: ${clipped(findingLine(first), LONGEST_QUOTE)}` : ''}`,
+    command: !forPerson
+      ? remedy(shell, 'status', { note: 'run by a person, it says how' })
+      : remedy(shell, `review --reset ${shellWord(agentId)}`, {
+          note: waive && `or waive a false finding: ${waive}`,
+        }),
+    since: haltedAt,
+    agentId,
+    branch,
+    findingIds: findings.map(({ id }) => id),
+  };
+}
+
+export function approvalNeed({ id, agentId, branch, commits, at }: Approval, shell: CallerShell): Need {
+  const [newest, oldest] = [commits[0], commits.at(-1)].map((commit) => commit?.slice(0, 12));
+  const range = commits.length > 1 ? `${oldest}~1..${newest}` : `${newest}`;
+  return {
+    id,
+    kind: 'approval',
+    text: `${counted(commits.length, 'commit')} on \`${branch}\` did not pass through the guard, so \`${agentId}\` cannot go on`,
+    command: remedy(shell, `approve ${shellWord(range)}`, { note: `first look: git show --stat ${shellWord(range)}` }),
+    since: at,
+    agentId,
+    branch,
+    range,
+    commits,
+  };
+}
+
+export function blockedNeed({ id, title, assignee, note, branch, updatedAt }: Task, shell: CallerShell): Need {
+  const whose = assignee ? ` of \`${assignee}\`` : '';
+  return {
+    id: `blocked-${id}`,
+    kind: 'blocked-task',
+    text: `the task ${id} (${title})${whose} is blocked${note ? `: ${clipped(note, LONGEST_QUOTE)}` : ''}`,
+    command: remedy(shell, `task update ${id} --status ${assignee ? 'in_progress' : 'open'} --note "<how to go on>"`),
+    since: updatedAt,
+    agentId: assignee,
+    branch,
+    taskId: id,
+  };
+}
+
+/** Tasks that cannot go on because a dependency was cancelled. One that is marked as blocked has its own item. */
+export function cancelledDependencyNeeds({ tasks }: TaskState, shell: CallerShell): Need[] {
+  const cancelled = new Map(
+    tasks.filter((one) => one.status === 'cancelled' && !isDone(one)).map((one) => [one.id, one]),
+  );
+  return tasks.flatMap((task): Need | [] => {
+    const { id, title, assignee, branch, dependencies } = task;
+    const [gone] = dependencies.flatMap((each) => cancelled.get(each) ?? []);
+    if (!gone || isFinished(task) || task.status === 'blocked') return [];
+    const left = dependencies.filter((each) => !cancelled.has(each)).join(',');
+    return {
+      id: `blocked-${id}-by-${gone.id}`,
+      kind: 'blocked-task',
+      text: `the task ${id} (${title}) depends on ${gone.id} (${gone.title}), which was cancelled`,
+      command: remedy(shell, `task update ${id} --depends-on ${shellWord(left)}`, {
+        note: `lets it go on without that; or cancel it too: ${remedy(shell, `task update ${id} --status cancelled`)}`,
+      }),
+      since: gone.updatedAt,
+      agentId: assignee,
+      branch,
+      taskId: id,
+    };
+  });
+}
+
+const PATHS_GIVEN = 100;
+
+export function deadAgentNeed({ agentId, paths, since, cause }: DeadAgent, shell: CallerShell): Need {
+  return {
+    id: `dead-${agentId}-${Date.parse(since)}`,
+    kind: 'dead-agent',
+    text: `\`${agentId}\` still holds ${pathList(paths)}, and ${cause}`,
+    command: remedy(shell, `release --force --agent ${agentId}`, { note: 'or start it again' }),
+    since,
+    agentId,
+    paths: paths.slice(0, PATHS_GIVEN),
+  };
+}
+
+// What landing needs a person for.
+
+function stopNeed({ kind, base, at, summary, log }: Stop, shell: CallerShell): Need {
+  return {
+    id: `${kind}-${Date.parse(at)}`,
+    kind,
+    text: `nothing can land in \`${base}\`: ${summary}${log ? `; the whole log: ${log}` : ''}`,
+    command: remedy(shell, 'land', { note: 'once that is mended' }),
+    since: at,
+  };
+}
+
+function returnNeed(handoff: Handoff, name: string, shell: CallerShell): Need | undefined {
+  const { id, branch, agentId, returned, returns } = handoff;
+  if (!returned || returns < RETURNS_BEFORE_A_PERSON) return undefined;
+  return {
+    id: `returned-${id}-${returns}`,
+    kind: 'returned-often',
+    text: `\`${branch}\` of ${agentId ?? 'a person'} was returned ${returns} times: it ${returned.summary}`,
+    command: remedy(shell, `handoff --withdraw ${shellWord(name)}`, { note: 'or help its author' }),
+    since: returned.at,
+    agentId,
+    branch,
+  };
+}
+
+/** The command names the commit, so that it approves nothing that was handed off after the person looked. */
+function heldNeed({ id, taskId, title, branch, agentId, commit, own, held, since }: Handoff, shell: CallerShell): Need {
+  const range = `${taskId}@${commit.slice(0, 12)}`;
+  const look = `first look: git show ${(own ?? [commit])
+    .map((one) => one.slice(0, 12))
+    .reverse()
+    .join(' ')}`;
+  return {
+    id: `held-${id}`,
+    kind: 'held',
+    text: `${taskId} (${title}) on \`${branch}\` passed the checks, and waits for approval: it ${held}`,
+    command: remedy(shell, `approve ${range}`, { note: look }),
+    since,
+    agentId,
+    branch,
+    range,
+    taskId,
+  };
+}
+
+/** A stop counts only while something waits. */
+export function landingNeeds({ handoffs, stops }: { handoffs: Handoff[]; stops: Stop[] }, shell: CallerShell): Need[] {
+  const returned = handoffs.filter(({ stage }) => stage === 'returned');
+  return [
+    ...(handoffs.some(({ stage }) => stage === 'handed-off') ? stops.map((stop) => stopNeed(stop, shell)) : []),
+    ...handoffs.filter(({ stage }) => stage === 'held').map((one) => heldNeed(one, shell)),
+    ...returned.flatMap((one) => returnNeed(one, nameAmong(handoffs, one), shell) ?? []),
+  ];
+}

@@ -1,0 +1,98 @@
+// The one list of what waits for a person.
+
+import { badValue } from '../base/failure.js';
+import type { Outcome } from '../base/refusal.js';
+import { quoted } from '../base/text.js';
+import { untrustedCommits } from '../commits/trust.js';
+import { tipsContaining } from '../git/history.js';
+import { resolveName } from '../git/run.js';
+import { team } from '../policy/policy-rules.js';
+import { isLive } from '../records/claims.js';
+import type { Approval } from '../records/needs.js';
+import { listHalts } from '../review/gates.js';
+import { readHandoffs } from '../tasks/handoffs.js';
+import { isPersonInCharge } from '../team/identity-rules.js';
+import { deadAgents } from '../team/liveness-rules.js';
+import type { Workspace } from '../team/workspace.js';
+import type { Need } from './needs-rules.js';
+import {
+  approvalNeed,
+  blockedNeed,
+  cancelledDependencyNeeds,
+  deadAgentNeed,
+  haltNeed,
+  landingNeeds,
+  requestNeed,
+} from './needs-rules.js';
+
+// Commits that wait for a person's `approve`.
+
+/** Those of the commits that are still untrusted, and on a branch. A clone that lacks them cannot tell. */
+function stillWaiting(workspace: Workspace, commits: string[]): string[] {
+  const { repository, policy } = workspace;
+  const isShared = policy.store.postgres === true;
+  if (!repository.isGit || (isShared && !resolveName(repository, `${commits[0]}^{commit}`))) return commits;
+  const tips = tipsContaining(repository, commits.at(-1) ?? '');
+  const untrusted = new Set(untrustedCommits(workspace, { tips }).map(({ id }) => id));
+  return commits.filter((id) => untrusted.has(id));
+}
+
+/** Commits stop waiting when they are approved, but also when a person pushes them or their author drops them. */
+export async function openApprovals(workspace: Workspace): Promise<Approval[]> {
+  const { needs } = workspace.store;
+  const stored = (await needs.read()).approvals;
+  const open = stored.map((one) => ({ ...one, commits: stillWaiting(workspace, one.commits) }));
+  const settled = new Set(open.filter(({ commits }) => commits.length === 0).map(({ id }) => id));
+  if (settled.size > 0) {
+    // Reads must work on a read-only store.
+    await needs
+      .update((state) => ({
+        state: { ...state, approvals: state.approvals.filter(({ id }) => !settled.has(id)) },
+        result: undefined,
+      }))
+      .catch(() => {});
+  }
+  return open.filter(({ id }) => !settled.has(id));
+}
+
+/** Oldest first, with no check on the caller. Only `forPerson` does it quote requests, which are the person's mail. */
+export async function listNeeds(
+  workspace: Workspace,
+  forPerson = isPersonInCharge(workspace.evidence),
+): Promise<Need[]> {
+  const { store, policy, shell } = workspace;
+  const [{ requests, keptClaims }, registry, { tasks }, { claims }, halts, lastSeen, now] = await Promise.all([
+    store.needs.read(),
+    store.agents.read(),
+    store.tasks.read(),
+    store.claims.read(),
+    listHalts(workspace),
+    store.presence.read(),
+    store.now(),
+  ]);
+  const [handoffs, { stops }] = await Promise.all([readHandoffs(workspace), store.landing.read()]);
+  const ids = new Set(team(policy, registry).map(({ id }) => id));
+  const held = claims.filter((claim) => isLive(claim, now));
+  const dead = deadAgents(held, { records: registry.agents, lastSeen, keptClaims, now });
+  return [
+    ...requests.map((one) => requestNeed(one, shell, forPerson)).filter(({ agentId }) => !agentId || ids.has(agentId)),
+    ...halts.map((one) => haltNeed(one, shell, forPerson)),
+    ...(await openApprovals(workspace)).map((one) => approvalNeed(one, shell)),
+    ...landingNeeds({ handoffs, stops }, shell),
+    ...tasks.filter(({ status }) => status === 'blocked').map((one) => blockedNeed(one, shell)),
+    ...cancelledDependencyNeeds({ tasks }, shell),
+    ...dead.map((one) => deadAgentNeed(one, shell)),
+  ].sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
+}
+
+/** Takes a request or an approval off the list without an answer. Every other item leaves only with its cause. */
+export async function dismissNeed(workspace: Workspace, typed: string): Promise<Outcome<{ id: string }>> {
+  const id = typed.trim();
+  return workspace.store.needs.update((state) => {
+    const requests = state.requests.filter((one) => one.id !== id);
+    const approvals = state.approvals.filter((one) => one.id !== id);
+    if (requests.length + approvals.length === state.requests.length + state.approvals.length)
+      throw badValue('id', `no request or approval ${quoted(id)} is waiting`, 'see what is: `comunicate status`');
+    return { state: { ...state, requests, approvals }, result: { ok: true as const, id } };
+  });
+}

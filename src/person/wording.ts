@@ -1,0 +1,203 @@
+// `status`, and the tables of agents, claims and the log, in words.
+
+import { basename } from 'node:path';
+import kleur from 'kleur';
+import { safe, table } from '../base/terminal.js';
+import { ago, counted, duration, lastSeenText } from '../base/text.js';
+import { worktreeFacts } from '../branches/wording.js';
+import { flakeText } from '../delivery/search-rules.js';
+import type { Agent } from '../policy/policy-rules.js';
+import type { Claim } from '../records/claims.js';
+import type { AuditEntry } from '../records/team.js';
+import { findingLines } from '../review/report-rules.js';
+import type { AgentStatus } from '../team/agents.js';
+import { isPersonInCharge } from '../team/identity-rules.js';
+import type { CallContext } from '../team/workspace.js';
+import type { Overview } from './overview.js';
+
+const FINDINGS_OF_A_HALT = 10;
+
+/** Only a person is shown the commands: to an agent they would read as a way around the guard. */
+export function needLines({ needsYou, halts, now }: Overview, forPerson: boolean): string[] {
+  return needsYou.flatMap(({ kind, text, command, since, agentId, branch }) => {
+    const halt = kind === 'halt' ? halts.find((one) => one.agentId === agentId && one.branch === branch) : undefined;
+    // The item's text has the first.
+    const findings = findingLines(halt?.findings.slice(1) ?? [], FINDINGS_OF_A_HALT - 1);
+    return [
+      `${safe(text)}  ${kleur.dim(`(${ago(since, Date.parse(now))})`)}`,
+      ...findings.map((line) => `  ${safe(line)}`),
+      ...(forPerson ? [`  ${kleur.cyan(safe(command))}`] : []),
+    ];
+  });
+}
+
+export function agentText({ id, role, domains }: Agent): string {
+  return safe(`\`${id}\` (role ${role}; ${domains.length > 0 ? `domains ${domains.join(', ')}` : 'no domain'})`);
+}
+
+export function agentsTable(agents: AgentStatus[], now: number): string {
+  return table(
+    ['AGENT', 'ROLE', 'HEALTH', 'DOMAINS'],
+    agents.map(({ id, role, domains, lastSeen, active }) => [
+      id,
+      role,
+      `${active ? 'active' : 'inactive'}, ${lastSeenText(lastSeen ?? undefined, now)}`,
+      domains.join(', '),
+    ]),
+  );
+}
+
+export function claimsTable(claims: Claim[], now: number): string {
+  return table(
+    ['PATH', 'AGENT', 'LEFT', 'REASON'],
+    claims.map(({ path, agentId, expiresAt, reason }) => [
+      path,
+      agentId,
+      duration(Date.parse(expiresAt) - now),
+      reason,
+    ]),
+  );
+}
+
+const SUBJECTS_SHOWN = 3;
+
+export function auditTable(entries: AuditEntry[]): string {
+  const detail = ({ violations, subjects = [] }: AuditEntry): string => {
+    const items = violations?.map(({ rule, path }) => `${path ? `${path} ` : ''}[${rule}]`) ?? subjects;
+    return items.slice(0, SUBJECTS_SHOWN).join(', ') + (items.length > SUBJECTS_SHOWN ? ', …' : '');
+  };
+  return table(
+    ['TIME', 'WHO', 'DOOR', 'ACTION', 'OUTCOME', 'DETAIL'],
+    entries.map((entry) => [
+      entry.at.replace(/\.\d+/, ''),
+      entry.actor,
+      entry.door,
+      entry.action,
+      entry.outcome,
+      detail(entry),
+    ]),
+  );
+}
+
+// The overview for a terminal.
+
+type Reader = Pick<CallContext, 'shell' | 'evidence'>;
+
+interface StatusSection {
+  title: string;
+  header?: string;
+  /** Already escaped. */
+  rows: string[];
+}
+
+const REFUSALS_SHOWN = 5;
+const RESULTS_SHOWN = 5;
+
+function tableSection(title: string, text: string): StatusSection {
+  const [header, ...rows] = text.split('\n');
+  return { title, header, rows };
+}
+
+function refusalDetail({ violations = [] }: AuditEntry): string {
+  const [first] = violations;
+  if (!first) return '';
+  return `${first.path ? `${first.path} ` : ''}[${first.rule}]${violations.length > 1 ? ', …' : ''}`;
+}
+
+function statusHeadline({ agents, claims, tasks, halts, needsYou }: Overview): string {
+  const active = agents.filter((agent) => agent.active).length;
+  const counts = [counted(claims.length, 'claim'), counted(tasks.length, 'unfinished task')];
+  const line = kleur.bold(`${active} of ${counted(agents.length, 'agent')} active, ${counts.join(', ')}`);
+  const alarms = [
+    halts.length > 0 && counted(halts.length, 'halted review'),
+    needsYou.length > 0 && `${needsYou.length} waiting for a person`,
+  ];
+  return [line, ...alarms.flatMap((alarm) => (alarm ? kleur.red().bold(alarm) : []))].join(', ');
+}
+
+/** What needs a person comes first. Sections with nothing in them are left out. */
+function statusSections(overview: Overview, { shell, evidence }: Reader): StatusSection[] {
+  const { agents, claims, tasks, allowances, landing, refusals, worktrees, base } = overview;
+  const now = Date.parse(overview.now);
+  const ago = (time: string): string => `${duration(now - Date.parse(time))} ago`;
+  const titles = new Map(tasks.map(({ id, title }) => [id, `${id} ${title}`]));
+  const stuck = new Map(worktrees.map(({ agentId, operation }) => [agentId, operation]));
+  const agentRows = agents.map(({ id, role, active, lastSeen, unread, taskId }) => [
+    id,
+    role,
+    `${stuck.get(id) ? `in a ${stuck.get(id)}` : active ? 'active' : 'inactive'}, ${lastSeenText(lastSeen ?? undefined, now)}`,
+    unread > 0 ? `${unread} unread` : '',
+    titles.get(taskId ?? '') ?? '',
+  ]);
+  const taskRows = tasks.map(({ id, status, stage, assignee = '(free)', title, waitingFor }) => [
+    id,
+    status + (stage ? `, ${stage}` : '') + (waitingFor.length > 0 ? `, after ${waitingFor.join(' ')}` : ''),
+    assignee,
+    title,
+  ]);
+  const worktreeRows = worktrees.map((one) => [
+    one.branch ?? '',
+    one.agentId ?? '',
+    basename(one.path),
+    worktreeFacts(one),
+  ]);
+  const handoffRows = landing.queue.map((one) => [
+    one.branch,
+    one.agentId ?? '(person)',
+    ago(one.createdAt),
+    one.title,
+  ]);
+  const checkRows = landing.checking.map(({ step, branches, since }) =>
+    safe(`${step} on ${branches.join(', ') || 'the base'}, since ${ago(since)}`),
+  );
+  const resultRows = landing.results
+    .filter(({ stage }, at) => at < RESULTS_SHOWN || stage === 'returned')
+    .map(({ branch, agentId = '(person)', at, stage, summary }) => [
+      branch,
+      agentId,
+      ago(at),
+      summary ? `${stage}: it ${summary}` : stage,
+    ]);
+  const refusalRows = refusals
+    .slice(0, REFUSALS_SHOWN)
+    .map((entry) => [ago(entry.at), entry.actor, entry.action, refusalDetail(entry)]);
+  const allowanceRows = allowances.map((one) => [one.path, one.agentId, duration(Date.parse(one.expiresAt) - now)]);
+  const inCharge = isPersonInCharge(evidence);
+  const noAgents = `No agents yet. Make one: ${shell.program} create-agent backend --domain src/api`;
+  return [
+    { title: inCharge ? 'Needs you' : 'Waiting for a person', rows: needLines(overview, inCharge) },
+    tableSection('Allowed for now', table(['PATH', 'AGENT', 'LEFT'], allowanceRows)),
+    agents.length > 0
+      ? tableSection('Agents', table(['AGENT', 'ROLE', 'HEALTH', 'MAIL', 'TASK'], agentRows))
+      : { title: 'Agents', rows: [safe(noAgents)] },
+    tableSection(
+      `Worktrees${base ? `, against ${safe(base)}` : ''}`,
+      table(['BRANCH', 'AGENT', 'FOLDER', 'STATE'], worktreeRows),
+    ),
+    tableSection('Claims', claimsTable(claims, now)),
+    tableSection('Tasks', table(['TASK', 'STATUS', 'AGENT', 'TITLE'], taskRows)),
+    tableSection('Waiting to be shipped', table(['BRANCH', 'FROM', 'HANDED OFF', 'TITLE'], handoffRows)),
+    { title: 'Being checked', rows: checkRows },
+    { title: 'Flaky checks', rows: landing.flakes.map(({ summary, times }) => safe(flakeText(summary, times))) },
+    tableSection('Landed and returned', table(['BRANCH', 'FROM', 'WHEN', 'RESULT'], resultRows)),
+    tableSection('Latest refusals', table(['WHEN', 'WHO', 'ACTION', 'DETAIL'], refusalRows)),
+  ].filter(({ rows }) => rows.length > 0);
+}
+
+/** To fit `height` lines, blank lines and table headers go first. Then the longest sections give up rows, and say so. */
+export function statusText(overview: Overview, reader: Reader, height = Infinity): string {
+  const sections = statusSections(overview, reader);
+  const headline = statusHeadline(overview);
+  const roomy = sections.flatMap(({ title, header, rows }) => ['', kleur.bold(title), header ?? [], rows].flat());
+  if (roomy.length < height) return [headline, ...roomy].join('\n');
+
+  const heightAt = (most: number): number =>
+    sections.reduce((sum, { rows }) => sum + 1 + Math.min(most, rows.length), 1);
+  let most = height;
+  while (most > 1 && heightAt(most) > height) most--;
+  const tight = sections.flatMap(({ title, rows }) => [
+    kleur.bold(title) + (rows.length > most ? kleur.dim(` (${rows.length - most} more not shown)`) : ''),
+    ...rows.slice(0, most).map((row) => `  ${row}`),
+  ]);
+  return [headline, ...tight].join('\n');
+}

@@ -1,0 +1,118 @@
+// The paths that no agent may change, unless a person allows it.
+
+import { isWithin, matcher, pathKey } from '../base/paths.js';
+import { STORE_LINK } from '../git/repository.js';
+import type { Allowance } from '../records/claims.js';
+import { lasts } from '../records/claims.js';
+import type { Client } from './clients/client.js';
+import { launcherFile, oldLauncherFile } from './clients/client.js';
+import { CLIENTS } from './clients/index.js';
+import type { Policy } from './policy-rules.js';
+
+export const CONFIG_FILES = ['.comunicaterc', '.comunicaterc.json', '.comunicaterc.yaml', '.comunicaterc.yml'];
+export const AGENT_DEFINITION_FOLDERS = ['.aiox-core/development/agents', '.aios-core/development/agents'];
+function withExtensions(names: string[], extensions: string[]): string[] {
+  return names.flatMap((name) => extensions.map((extension) => `${name}.${extension}`));
+}
+
+/** `suffix` is `-local` for the untracked override file. */
+export function lefthookConfigs(suffix = ''): string[] {
+  const names = ['lefthook', '.lefthook', '.config/lefthook'].map((name) => name + suffix);
+  return withExtensions(names, ['yml', 'yaml', 'json', 'jsonc', 'toml']);
+}
+
+export const SIMPLE_GIT_HOOKS_CONFIGS = withExtensions(
+  ['.simple-git-hooks', 'simple-git-hooks'],
+  ['js', 'cjs', 'mjs', 'json'],
+);
+
+// No globs here: compiling one would slow every commit.
+const ALWAYS = [
+  ...CONFIG_FILES,
+  STORE_LINK,
+  '.husky',
+  '.githooks',
+  '.lefthook',
+  '.lefthook-local',
+  ...lefthookConfigs(),
+  ...lefthookConfigs('-local'),
+  ...withExtensions(['.pre-commit-config'], ['yaml', 'yml']),
+  ...SIMPLE_GIT_HOOKS_CONFIGS,
+  ...CLIENTS.flatMap(({ hooks, protects = [] }) => [hooks.folder, hooks.file, ...protects]),
+];
+
+/** Tells the paths that no agent may change or claim. */
+export function protectedPaths(policy: Policy, ignoreCase: boolean): (path: string) => boolean {
+  const { store, agentDefinitions } = policy;
+  const listed = matcher([...ALWAYS, ...policy.protected, ...(store.dir ? [store.dir] : [])], ignoreCase);
+  const definitionFolders = new Set(
+    [...AGENT_DEFINITION_FOLDERS, ...(agentDefinitions ? [agentDefinitions] : [])].map((f) => pathKey(f, ignoreCase)),
+  );
+  // Subfolders hold the notes that agents keep, such as `dev/MEMORY.md`, and are no definitions.
+  const isDefinition = (key: string): boolean =>
+    definitionFolders.has(key) || (key.endsWith('.md') && definitionFolders.has(key.slice(0, key.lastIndexOf('/'))));
+  return (path) => /(^|\/)\.git(\/|$)/i.test(path) || listed(path) || isDefinition(pathKey(path, ignoreCase));
+}
+
+/** Ignored files that the hooks do without, or that their installer writes again. `git clean -x` may take them. */
+export function isMadeAgain(path: string): boolean {
+  return path === STORE_LINK || path === 'lefthook-local.yml' || path.startsWith('.husky/_/');
+}
+
+const NOTE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?(?!comunicate)[^/]*(msg|message|body|\.(txt|md|patch|diff|log))$/i;
+const SUBMODULE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?modules(\/(?!hooks|config|comunicate)[^/*]+)+$/i;
+
+/** What everyday work changes in git's folder, with no bearing on the hooks. `removes`: the path is only removed. */
+export function isOpenInGitFolder(path: string, removes: boolean): boolean {
+  return path === '.git/info/exclude' || NOTE_IN_GIT.test(path) || (removes && SUBMODULE_IN_GIT.test(path));
+}
+
+// The project files that `setup` writes.
+
+export function clientFiles(client: Client): string[] {
+  return [...new Set([client.hooks.file, launcherFile(client), client.server.file, client.instructions.file])];
+}
+
+/** Of every client and every version. */
+export const SETUP_FILES = [
+  ...CONFIG_FILES,
+  ...CLIENTS.flatMap((client) => [...clientFiles(client), oldLauncherFile(client)]),
+];
+
+/** Those that no agent may change. */
+export const GUARDING_FILES = [...CONFIG_FILES, ...lefthookConfigs(), ...CLIENTS.map(({ hooks }) => hooks.file)];
+
+// A person's permission for one agent to change a protected path for a while.
+
+/**
+ * Tells the paths that the guard itself rests on: the store, git's folders, the hooks and the clients' settings. The
+ * config and agent definitions are not among them, since a change there counts only after a person's `apply`.
+ */
+export function guardsOwnPaths(policy: Policy, ignoreCase: boolean): (path: string) => boolean {
+  const isBuiltIn = protectedPaths({ ...policy, protected: [], agentDefinitions: undefined }, ignoreCase);
+  const isPolicySource = matcher([...CONFIG_FILES, ...AGENT_DEFINITION_FOLDERS], ignoreCase);
+  return (path) => isBuiltIn(path) && (!isPolicySource(path) || /(^|\/)\.git(\/|$)/i.test(path));
+}
+
+/** Tells the protected paths that `allow` can open. */
+export function allowablePaths(policy: Policy, ignoreCase: boolean): (path: string) => boolean {
+  const [isProtected, isGuardsOwn] = [protectedPaths(policy, ignoreCase), guardsOwnPaths(policy, ignoreCase)];
+  return (path) => isProtected(path) && !isGuardsOwn(path);
+}
+
+interface Facts {
+  policy: Policy;
+  ignoreCase: boolean;
+  now: number;
+  allowances?: readonly Allowance[];
+}
+
+/** Tells the protected paths that this agent may change now. An allowed folder may hold some that it may not. */
+export function allowedPaths(id: string | undefined, facts: Facts): (path: string) => boolean {
+  const { policy, ignoreCase, now, allowances = [] } = facts;
+  const own = allowances.filter((one) => one.agentId === id && lasts(one, now));
+  if (own.length === 0) return () => false;
+  const isGuardsOwn = guardsOwnPaths(policy, ignoreCase);
+  return (path) =>
+    own.some((one) => isWithin(pathKey(path, ignoreCase), pathKey(one.path, ignoreCase))) && !isGuardsOwn(path);
+}

@@ -1,0 +1,154 @@
+// The stored handoffs, and the state of the queue.
+
+import { usage } from '../base/failure.js';
+import { MINUTE } from '../base/text.js';
+import type { Stage, TaskEvent } from './history.js';
+import { latestHandoffId } from './history.js';
+import { FINDING } from './reviews.js';
+import type { RecordOf } from './shape.js';
+import { flag, lax, laxTime, listOf, oneOf, optional, record, text, texts, time } from './shape.js';
+import type { Task } from './tasks.js';
+
+/** A commit that a handoff builds on, and that is another piece of work's to hand off. */
+export interface Borrowed extends RecordOf<typeof BORROWED> {}
+const BORROWED = { commit: text, branch: text, taskId: optional(text) };
+
+/** A reviewed commit, and what goes with it. What has become of it is in its task's history. */
+export interface StoredHandoff extends RecordOf<typeof HANDOFF> {}
+export const HANDOFF = {
+  id: text,
+  /** Absent when a person handed it off. */
+  agentId: lax(optional(text)),
+  branch: text,
+  commit: text,
+  /** The branch that the pull request goes to, without a remote's name. Absent when the base was only a commit. */
+  baseBranch: lax(optional(text)),
+  title: text,
+  story: lax(optional(text)),
+  documented: listOf(record(FINDING)),
+  /** Absent only where version 1 of the store kept an ended handoff that had no task. */
+  taskId: lax(optional(text)),
+  /** Of the commits that the base lacked: the task's own, newest first, and others'. Version 1 did not record `own`. */
+  own: optional(texts),
+  borrowed: lax(listOf(record(BORROWED))),
+  /** Which of its commits passed through the guard, for a clone that did not see them made. */
+  receipts: texts,
+  /** The store holds a git bundle under this handoff's id. */
+  hasBundle: lax(flag, false),
+  createdAt: laxTime,
+  /** The steps of shipping, each recorded once it is done. */
+  pushedTo: lax(optional(text)),
+  pullRequest: lax(optional(text)),
+  shippedAt: lax(optional(time)),
+  /** When it was found to have landed, or to be withdrawn or replaced. */
+  endedAt: optional(time),
+};
+
+/** A task's latest handoff, with what the task's history says of it. */
+export interface Handoff extends StoredHandoff {
+  taskId: string;
+  stage: Stage;
+  /** When it reached that stage. */
+  since: string;
+  /** Why `land` sent it back, while its stage is `returned`. */
+  returned?: TaskEvent;
+  /** Why it waits for a person, while its stage is `held`. */
+  held?: string;
+  /** How often the work has come back since an earlier handoff of it landed. */
+  returns: number;
+}
+
+const ENDED_KEPT = 100;
+/** After this long, a shipped branch that is not in the base is taken for a pull request that was closed. */
+const SHIPPED_FOLLOWED = 14 * 24 * 60 * MINUTE;
+
+/** Nothing for a handoff that was replaced or withdrawn, or whose command was killed before it had told the task. */
+export function withStage(stored: StoredHandoff, task: Task | undefined): Handoff | undefined {
+  if (!task?.stage || task.stage === 'working' || latestHandoffId(task.history) !== stored.id) return undefined;
+  const { id: taskId, stage, history } = task;
+  const reached = history.findLast(({ event }) => event === stage);
+  const lately = history.slice(
+    history.findLastIndex((one) => one.event === 'landed' && one.handoffId !== stored.id) + 1,
+  );
+  const returns = lately.filter(({ event }) => event === 'returned').length;
+  const since = reached?.at ?? stored.createdAt;
+  return {
+    ...stored,
+    taskId,
+    stage,
+    since,
+    returns,
+    ...(stage === 'returned' && { returned: reached }),
+    ...(stage === 'held' && { held: reached?.summary }),
+  };
+}
+
+export function latestHandoffs(stored: StoredHandoff[], tasks: Task[]): Handoff[] {
+  const byId = new Map(tasks.map((task) => [task.id, task]));
+  return stored.flatMap((one) => withStage(one, byId.get(one.taskId ?? '')) ?? []);
+}
+
+export function isWaiting({ stage }: Handoff): boolean {
+  return stage === 'handed-off' || stage === 'held' || stage === 'returned';
+}
+
+/** Whether its commits are still expected in the base. */
+export function isOnItsWay(handoff: Handoff, now: number): boolean {
+  return isWaiting(handoff) || (handoff.stage === 'shipped' && now - Date.parse(handoff.since) <= SHIPPED_FOLLOWED);
+}
+
+export function withoutOldest(handoffs: StoredHandoff[]): StoredHandoff[] {
+  const forgotten = new Set(handoffs.filter(({ endedAt }) => endedAt).slice(0, -ENDED_KEPT));
+  return handoffs.filter((one) => !forgotten.has(one));
+}
+
+/** Two agents in different clones may choose the same name. */
+export function isSameBranch(a: Pick<Handoff, 'branch' | 'agentId'>, b: typeof a): boolean {
+  return a.branch === b.branch && a.agentId === b.agentId;
+}
+
+function fullName({ agentId = 'person', branch }: Handoff): string {
+  return `${agentId}:${branch}`;
+}
+
+/** The name that tells it from the others that wait: its branch, or else `<agent>:<branch>`. No branch has a colon. */
+export function nameAmong(handoffs: Handoff[], handoff: Handoff): string {
+  const isShared = handoffs.some((one) => one.branch === handoff.branch && one.id !== handoff.id && isWaiting(one));
+  return isShared ? fullName(handoff) : handoff.branch;
+}
+
+export function waitingNames(handoffs: Handoff[]): string {
+  return handoffs.flatMap((one) => (isWaiting(one) ? `\`${nameAmong(handoffs, one)}\`` : [])).join(', ');
+}
+
+/** One that waits is meant before one that is finished. */
+export function handoffNamed(handoffs: Handoff[], name: string): Handoff {
+  const found = handoffs.filter((one) => one.branch === name || fullName(one) === name);
+  const [chosen = found.at(-1), other] = found.filter(isWaiting);
+  if (other) throw usage(`several handoffs are of a branch \`${name}\``, `name one: ${waitingNames(found)}`);
+  if (chosen) return chosen;
+  const names = waitingNames(handoffs);
+  throw usage(`\`${name}\` was not handed off`, names ? `these were: ${names}` : undefined);
+}
+
+// What the store keeps about landing, besides the handoffs themselves.
+
+/** A commit that was withdrawn or replaced under version 1 of the store. Handoffs of that time may be built on it. */
+export interface Dropped extends RecordOf<typeof DROPPED> {}
+export const DROPPED = { commit: text, branch: text, agentId: optional(text), at: time };
+
+/** Why the queue cannot move, through no author's fault. */
+export interface Stop extends RecordOf<typeof STOP> {}
+export const STOP = {
+  kind: oneOf(['red-base', 'no-verdict', 'cannot-push']),
+  base: text,
+  commit: text,
+  summary: text,
+  /** The file that holds the whole output, on the machine that ran `land`. */
+  log: optional(text),
+  at: time,
+};
+
+/** A `land` that is at work. It renews `until` while it lives, so one that was killed drops out. */
+export interface Run extends RecordOf<typeof RUN> {}
+export const RUN = { id: text, by: text, step: text, branches: texts, since: time, until: time };

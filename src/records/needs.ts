@@ -1,0 +1,38 @@
+// What the store keeps of the things that wait for a person. Halts, blocked tasks and claims have their own records.
+import { count, flag, listOf, optional, type RecordOf, text, texts, time } from './shape.js';
+
+/** A message to the person that is still open. */
+export interface Request extends RecordOf<typeof REQUEST> {}
+export const REQUEST = {
+  /** The message's id. */
+  id: text,
+  threadId: text,
+  /** An agent's id, or `(unidentified)`. */
+  senderId: text,
+  /** The start of the message. */
+  preview: text,
+  /** The protected paths that it names and that `allow` could open. */
+  paths: texts,
+  /** It asks nothing, so reading it is enough. */
+  untilRead: optional(flag),
+  at: time,
+};
+
+/** Commits that an agent tried to pass on, and that did not go through the guard. */
+export interface Approval extends RecordOf<typeof APPROVAL> {}
+export const APPROVAL = {
+  id: text,
+  agentId: text,
+  branch: text,
+  /** Newest first. */
+  commits: texts,
+  at: time,
+};
+
+/** Claims, by their sequence numbers, that outlived their `run` because files under them are uncommitted. */
+export interface KeptClaims extends RecordOf<typeof KEPT_CLAIMS> {}
+export const KEPT_CLAIMS = { agentId: text, sequences: listOf(count), worktree: text, at: time };
+
+/** An item for which `notify.command` has been started. */
+export interface Notified extends RecordOf<typeof NOTIFIED> {}
+export const NOTIFIED = { id: text, at: time };

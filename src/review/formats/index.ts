@@ -1,0 +1,178 @@
+import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
+import { asFailure, undecided } from '../../base/failure.js';
+import type { FindingFormat } from '../../policy/review-settings.js';
+import type { RawFinding } from '../../records/reviews.js';
+import { parseCoderabbit } from './coderabbit.js';
+import { filledLines, lineNumber, readJson } from './json.js';
+import type { Report, ToolOutput } from './output.js';
+import { exitText, fromExitCode } from './output.js';
+import { parseSarif } from './sarif.js';
+
+const message = z.object({
+  ruleId: z.string().nullish(),
+  severity: z.literal([1, 2]),
+  message: z.string(),
+  line: lineNumber,
+  endLine: lineNumber,
+  fatal: z.boolean().optional(),
+});
+const report = z.array(z.object({ filePath: z.string(), messages: z.array(message) }));
+
+/** Without `--no-warn-ignored`, a file that it did not read is listed with this as a warning. */
+const IGNORED = /^File ignored (because|by default)/;
+
+export function parseEslint(text: string): Report {
+  const files = readJson(report, text, 'ESLint JSON').filter(
+    ({ messages }) => !messages.some(({ ruleId, message }) => !ruleId && IGNORED.test(message)),
+  );
+  const findings = files.flatMap(({ filePath, messages }) =>
+    messages.map(({ ruleId, severity, message, line, endLine, fatal }) => ({
+      level: severity === 2 ? 'error' : 'warning',
+      message,
+      rule: ruleId ?? undefined,
+      path: filePath,
+      line,
+      endLine,
+      anyLine: fatal,
+    })),
+  );
+  return { findings, read: files.map(({ filePath }) => filePath) };
+}
+
+// What `prettier --list-different` prints: the unformatted files on stdout, and its log on stderr.
+
+const OPENED = /^\[debug\] resolve config from '(.+)'$/;
+const UNKNOWN_KIND = /^\[\w+\] No parser could be inferred for file "(.+)"/;
+/** `[error] src/a.js: SyntaxError: Unexpected token (2:1)` */
+const SYNTAX_ERROR = /^\[error\] (.{1,4096}?): (\w*SyntaxError: .*)/;
+
+export function parsePrettier(stdout: string, stderr: string): Report {
+  const message = 'it is not formatted: run `prettier --write` on it';
+  const findings = filledLines(stdout).map((path): RawFinding => ({ level: 'error', rule: 'format', message, path }));
+  const read = new Set<string>();
+  // A syntax error goes on for some lines, with the code around it.
+  let isInError = false;
+  for (const row of filledLines(stderr)) {
+    const [opened, unknown] = [OPENED, UNKNOWN_KIND].map((form) => form.exec(row)?.[1]);
+    const [, path, said] = SYNTAX_ERROR.exec(row) ?? [];
+    if (opened) read.add(opened);
+    else if (unknown) read.delete(unknown);
+    else if (said) {
+      const line = Number(/\((\d{1,9}):\d+\)/.exec(said)?.[1]) || undefined;
+      findings.push({ level: 'error', rule: 'syntax', message: said, path, line, anyLine: true });
+    } else if (row.startsWith('[error]') && !isInError) throw undecided(`it failed: ${row.slice(8, 500)}`);
+    isInError = row.startsWith('[error]') && (isInError || said !== undefined);
+  }
+  return { findings, read: [...read] };
+}
+
+// reviewdog's diagnostic format, as one document (rdjson) and as one diagnostic a line (rdjsonl).
+
+const LEVELS = [undefined, 'error', 'warning', 'info'];
+
+// Protocol buffers write an enum as its name or as its number.
+const severity = z
+  .union([z.string(), z.int()])
+  .nullish()
+  .transform((level) => {
+    if (typeof level === 'number') return LEVELS[level];
+    return level && level !== 'UNKNOWN_SEVERITY' ? level : undefined;
+  });
+const position = z.object({ line: lineNumber }).nullish();
+const diagnostic = z.object({
+  message: z.string(),
+  severity,
+  code: z.object({ value: z.string().nullish() }).nullish(),
+  location: z
+    .object({ path: z.string().nullish(), range: z.object({ start: position, end: position }).nullish() })
+    .nullish(),
+});
+// They also leave out an empty list, so a clean result may hold only its source.
+const result = z
+  .object({ source: z.object({}).nullish(), severity, diagnostics: z.array(diagnostic).nullish() })
+  .refine(({ source, diagnostics }) => source || diagnostics, 'it has no `diagnostics`');
+
+function toFinding({ message, severity, code, location }: z.output<typeof diagnostic>, fallback?: string): RawFinding {
+  return {
+    level: severity ?? fallback ?? 'unknown_severity',
+    message,
+    rule: code?.value ?? undefined,
+    path: location?.path ?? undefined,
+    line: location?.range?.start?.line,
+    endLine: location?.range?.end?.line,
+  };
+}
+
+export function parseRdjson(text: string): Report {
+  const { severity, diagnostics } = readJson(result, text, 'rdjson');
+  return { findings: (diagnostics ?? []).map((found) => toFinding(found, severity)) };
+}
+
+export function parseRdjsonl(text: string): Report {
+  return { findings: filledLines(text).map((line) => toFinding(readJson(diagnostic, line, 'rdjsonl'))) };
+}
+
+// What `tsc --pretty false` prints: diagnostics, and with `--listFiles` the full path of each file that it read.
+
+/** `src/a.ts(3,7): error TS2322: Type …`, and for a fault of the settings the same without a place. */
+const DIAGNOSTIC = /^(?:(.{1,4096}?)\((\d{1,9}),\d+\): )?(error|warning) (TS\d+): (.*)/;
+const FULL_PATH = /^(\/|[a-z]:[\\/])/i;
+/** After one of these, or a fault in a tsconfig.json, it checks no types at all. */
+const TSC_SYNTAX_ERROR = /^TS(100[2359]|101[02]|1109|1110|112[6-9]|113\d|116[01]|1434)$/;
+
+export function parseTsc(text: string): Report {
+  const findings: RawFinding[] = [];
+  const read: string[] = [];
+  for (const row of text.split(/\r?\n/)) {
+    const [, path, line, level, rule = '', message = ''] = DIAGNOSTIC.exec(row) ?? [];
+    const last = findings.at(-1);
+    if (level) {
+      const anyFile = TSC_SYNTAX_ERROR.test(rule) || path?.endsWith('.json') || undefined;
+      findings.push({ level, message, rule, path, line: Number(line) || undefined, anyFile });
+    } else if (FULL_PATH.test(row)) read.push(row);
+    else if (last && /^\s+\S/.test(row)) last.message += `\n${row}`;
+  }
+  // Where it finds no project it prints its help.
+  if (findings.length + read.length === 0 && text.includes('COMMON COMMANDS'))
+    throw undecided('it found no tsconfig.json');
+  return { findings, read };
+}
+
+const PARSERS: Record<Exclude<FindingFormat, 'exit-code'>, (stdout: string, stderr: string) => Report> = {
+  sarif: parseSarif,
+  rdjson: parseRdjson,
+  rdjsonl: parseRdjsonl,
+  eslint: parseEslint,
+  tsc: parseTsc,
+  prettier: parsePrettier,
+  coderabbit: parseCoderabbit,
+};
+/** Linters exit with 1 to say that they found something, and with more when they failed. These two use 2 for both. */
+const FINDING_STATUS: Partial<Record<FindingFormat, number>> = { tsc: 2, prettier: 2 };
+/** Node, Python and the JVM exit with 1 when they crash, perhaps after some findings. */
+const STACK_TRACE = /^\s+at .+:\d+(:\d+)?\)?$|^Traceback \(most recent call last\)|^Node\.js v\d/m;
+/** `10:04AM ERR [git] fatal: …`, after which gitleaks reports no leaks and exits with 0. */
+const LOGGED_ERROR = /^(?:\d\S{0,40} )?(?:ERR|FTL) .{0,500}/m;
+const SEARCHED_CHARACTERS = 16_000;
+
+const withoutDebugLog = (stderr: string): string => stderr.replace(/^\[debug\].*\n?/gm, '');
+
+/** Throws when the output is no proof of a whole review. */
+export function readReport(format: FindingFormat, output: ToolOutput): Report {
+  if (format === 'exit-code') return fromExitCode(output);
+  const { status, stdout, stderr } = output;
+  let report: Report;
+  try {
+    report = PARSERS[format](stdout, stderr);
+  } catch (error) {
+    const { message } = asFailure(error);
+    throw undecided(status === 0 ? message : `${message}; ${exitText(status, withoutDebugLog(stderr))}`);
+  }
+  const hasCrashed = report.findings.length === 0 || STACK_TRACE.test(stderr.slice(-SEARCHED_CHARACTERS));
+  if (status > (FINDING_STATUS[format] ?? 1) || (status !== 0 && hasCrashed))
+    throw undecided(exitText(status, withoutDebugLog(stderr)));
+  const logged = LOGGED_ERROR.exec(stripVTControlCharacters(stderr));
+  if (logged) throw undecided(`it logged an error: ${logged[0]}`);
+  return report;
+}

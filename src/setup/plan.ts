@@ -1,0 +1,234 @@
+// What `setup` would do. Working it out changes nothing, and asks no remote.
+
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { badValue, withArgumentName } from '../base/failure.js';
+import { isGlob } from '../base/paths.js';
+import { counted } from '../base/text.js';
+import { isConnected } from '../clients/connect.js';
+import { baseCandidates, findBase } from '../git/base.js';
+import { listFiles, uncommittedPaths } from '../git/index-files.js';
+import type { Repository } from '../git/repository.js';
+import { requireGit } from '../git/repository.js';
+import { currentBranch, isIgnored } from '../git/run.js';
+import { configWithoutStep } from '../hooks/lefthook.js';
+import { CLIENTS, clientNamed } from '../policy/clients/index.js';
+import { parseConfig } from '../policy/config.js';
+import { editConfig } from '../policy/config-edit.js';
+import type { Check, Regeneration } from '../policy/land-settings.js';
+import { setupCommands } from '../policy/land-settings.js';
+import type { Agent, Config } from '../policy/policy-rules.js';
+import { compilePolicy, definedRoles, team } from '../policy/policy-rules.js';
+import { CONFIG_FILES, clientFiles } from '../policy/protected-rules.js';
+import { readConfigFile } from '../policy/sources.js';
+import { findProgram } from '../process/find-program.js';
+import { checkAgentId } from '../records/team.js';
+import { checkedDomains } from '../team/agents.js';
+import { listTeam } from '../team/caller.js';
+import { readDefinitions } from '../team/definitions.js';
+import { starterWithoutTeam } from '../team/init.js';
+import type { CallContext } from '../team/workspace.js';
+import { within } from '../team/workspace.js';
+import { childEnvironment } from '../toolchain/environment.js';
+import { parseManifest, workspacePackages } from '../toolchain/manifests.js';
+import type { Project } from './project-rules.js';
+import type { Addition, Choices } from './proposal-rules.js';
+import { propose, proposeClients } from './proposal-rules.js';
+import { isCode } from './team-rules.js';
+
+/** In the order in which GitHub looks for it, and then GitLab's. */
+export const CODEOWNERS_FILES = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'];
+
+/** Each rule's pattern as a path from the root: `/src/api/**` is `src/api`. */
+export function parseCodeowners(text: string): Project['owned'] {
+  // GitLab's `[Section] @team` gives its owners to the rules under it that name none.
+  let sectionOwners = '';
+  return text.split(/\r?\n/).flatMap((line) => {
+    const rule = line.replace(/(^|\s)#.*/, '').trim();
+    const section = /^\^?\[[^\]]+\](?:\[\d+\])?(\s.*|$)/.exec(rule);
+    if (section) sectionOwners = section[1]?.trim() ?? '';
+    const [pattern = '', ...named] = section ? [] : rule.split(/(?<!\\)\s+/);
+    const owners = named.sort().join(' ') || sectionOwners;
+    const path = pattern.replace(/\\(.)/g, '$1').replace(/^\/|(\/\*{0,2})+$/g, '');
+    return path && owners ? { path, owners } : [];
+  });
+}
+
+// Looks at a project for `setup`. It only reads files: none of the project's code runs.
+
+/** Agents' worktrees have only what is committed. So new files count only in a project that has no code in git yet. */
+export function readProject(repository: Repository): Project {
+  const { root } = repository;
+  const listed = listFiles(repository).filter((file) => !/(^|\/)(node_modules|\.?venv)\//.test(file.path));
+  const hasCode = listed.some((file) => file.tracked && (isCode(file.path) || file.path === 'package.json'));
+  const known = new Set(listed.filter(({ tracked }) => tracked || !hasCode).map((file) => file.path));
+  const files = [...known].sort();
+  const text = (file: string): string =>
+    known.has(file) && statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile()
+      ? new TextDecoder().decode(readFileSync(path.join(root, file)))
+      : '';
+
+  const packages = workspacePackages(files, text);
+  const manifests = files
+    .filter((file) => path.posix.basename(file) === 'package.json')
+    .flatMap((file) => {
+      const folder = path.posix.dirname(file);
+      try {
+        return [[folder, parseManifest(file, text(file))]];
+      } catch (error) {
+        // Outside the workspace it may be a test's data, and broken on purpose.
+        if (folder === '.' || packages.includes(folder)) throw error;
+        return [];
+      }
+    });
+  const env = childEnvironment(repository);
+  return {
+    files,
+    packages,
+    manifests: Object.fromEntries(manifests),
+    owned: parseCodeowners(text(CODEOWNERS_FILES.find((file) => known.has(file)) ?? '')),
+    text,
+    canRun: (program) => findProgram(program, root, env) !== undefined,
+  };
+}
+
+/** The project as it will be, with what the config says already. */
+export interface SetupPlan {
+  agents: Agent[];
+  /** What the team follows, such as "the workspace packages". */
+  teamFrom: string;
+  clients: string[];
+  base: string | null;
+  reviewers: string[];
+  checks: Check[];
+  install: string[] | string[][] | null;
+  copy: string[];
+  regenerate: Regeneration[];
+  /** The config file, and the keys that `setup` adds to it. */
+  config: { file: string; adds: string[] };
+  notices: string[];
+}
+
+export interface Planned {
+  plan: SetupPlan;
+  /** Gives the config's new text. Empty text stands for no file. */
+  editConfig(text: string): string;
+}
+
+/** A plain name suits every clone, whatever it calls its remotes. It is used if it means the same branch here. */
+function proposeBase(repository: Repository): { base?: string; notices: string[] } {
+  const [candidates, branch] = [baseCandidates(repository), currentBranch(repository)];
+  const chosen = candidates.find((one) => one.branch === branch) ?? candidates[0];
+  if (!chosen?.branch) return { base: branch, notices: [] };
+  const isPlain = findBase(repository, { configured: chosen.branch })?.ref === chosen.ref;
+  const others = candidates.filter((one) => one !== chosen).map(({ name }) => `\`${name}\``);
+  return {
+    base: isPlain ? chosen.branch : chosen.name,
+    notices: others.length > 0 ? [`the base could also be ${others.join(' or ')}: check \`base\` in the config`] : [],
+  };
+}
+
+function checkedChoices({ agents, clients, without }: Choices): Choices {
+  const members = Object.entries(agents ?? {}).map(([id, domains]) => {
+    try {
+      checkAgentId(id);
+      return [id, checkedDomains(domains)];
+    } catch (error) {
+      throw withArgumentName(error, () => 'agents');
+    }
+  });
+  if (agents && members.length === 0) throw badValue('agents', 'a team needs an agent');
+  return {
+    agents: agents && Object.fromEntries(members),
+    clients: clients && [...new Set(clients.map((name) => clientNamed(name).id))],
+    without,
+  };
+}
+
+/** Once a client is connected, the project's files say which are in use, and not what one machine has installed. */
+function clientsInUse(root: string, project: Parameters<typeof proposeClients>[0]): string[] {
+  const connected = CLIENTS.filter((client) => isConnected(root, client)).map(({ id }) => id);
+  return connected.length > 0 ? connected : proposeClients(project, (file) => existsSync(path.join(root, file)));
+}
+
+function planNotices(repository: Repository, plan: SetupPlan, canRun: (program: string) => boolean): string[] {
+  const ours = [...CONFIG_FILES, ...plan.clients.flatMap((id) => clientFiles(clientNamed(id)))];
+  const uncommitted = uncommittedPaths(repository).filter((file) => !ours.includes(file));
+  const commands = [
+    ...setupCommands({ setup: plan.install ?? undefined }),
+    ...[...plan.checks, ...plan.regenerate].map(({ command }) => command),
+  ];
+  const programs = new Set(commands.flatMap(([program]) => program ?? []));
+  const absent = plan.agents
+    .flatMap(({ domains }) => domains)
+    .filter((domain) => !isGlob(domain) && !existsSync(path.join(repository.root, domain)));
+  const lefthook = configWithoutStep(repository.root);
+  return [
+    ...(lefthook ? [`\`${lefthook}\` gets a step (\`rc\`), so that lefthook's hooks run the guard`] : []),
+    ...absent.map((domain) => `the domain \`${domain}\` does not exist yet`),
+    ...[...programs].filter((program) => !canRun(program)).map((program) => `\`${program}\` is not installed here`),
+    ...(plan.clients.length === 0 ? ['no client will be connected: `--client claude` names one'] : []),
+    ...(uncommitted.length > 0
+      ? [
+          `your uncommitted work (${counted(uncommitted.length, 'file')}, such as \`${uncommitted[0]}\`) is left alone, and agents' worktrees get only what is committed`,
+        ]
+      : []),
+  ];
+}
+
+function configEditor(file: string, additions: Addition[]): Planned['editConfig'] {
+  return (text) =>
+    additions.reduce(
+      (edited, { key, value }) => editConfig(file, edited, key, value),
+      text || (file.endsWith('.json') ? '' : starterWithoutTeam()),
+    );
+}
+
+export async function planSetup(visit: CallContext, given: Choices = {}): Promise<Planned> {
+  const { repository, clone } = visit;
+  const { root } = repository;
+  requireGit(repository);
+  const choices = checkedChoices(given);
+  const { file = CONFIG_FILES[0] ?? '', text = '' } = readConfigFile(root) ?? {};
+  const config: Config = parseConfig(file, text);
+  const project = readProject(repository);
+  const clients = choices.clients ?? clientsInUse(root, project);
+  const { folder = '', definitions = [] } = readDefinitions(root, config.agentDefinitions) ?? {};
+  const surroundings = { definitions: { folder, roles: definedRoles(definitions) }, remotes: [] };
+  const { base, notices } = config.base === undefined ? proposeBase(repository) : { notices: [] };
+  const hasTeam = Object.keys(config.agents ?? {}).length > 0;
+  const { additions, teamFrom, ...proposal } = propose(
+    {
+      project,
+      config,
+      base,
+      created: hasTeam || !clone.hasPolicy() ? [] : await within(visit, listTeam),
+      defined: definitions.map(({ id }) => id),
+      roles: Object.keys(compilePolicy({ roles: config.roles }, surroundings).roles),
+      ignored: [...new Set(clients.flatMap((id) => clientFiles(clientNamed(id))))].filter((one) =>
+        isIgnored(repository, one),
+      ),
+    },
+    choices,
+  );
+
+  const edit = configEditor(file, additions);
+  const policy = compilePolicy(parseConfig(file, edit(text.replaceAll('\r\n', '\n'))), surroundings);
+  const plan: SetupPlan = {
+    agents: team(policy, { agents: [] }),
+    teamFrom,
+    clients,
+    base: policy.base ?? null,
+    reviewers: policy.review.reviewers?.map(
+      ({ name, preset, command }) => name ?? preset ?? command?.join(' ') ?? '',
+    ) ?? ['builtin'],
+    checks: policy.land?.checks ?? [],
+    install: policy.worktrees?.setup ?? null,
+    copy: policy.worktrees?.copy ?? [],
+    regenerate: policy.land?.regenerate ?? [],
+    config: { file, adds: additions.map(({ key }) => key.join('.')) },
+    notices: [...notices, ...proposal.notices],
+  };
+  plan.notices.push(...planNotices(repository, plan, project.canRun));
+  return { plan, editConfig: edit };
+}

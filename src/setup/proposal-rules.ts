@@ -1,0 +1,198 @@
+import { entry } from '../base/collections.js';
+import type { Config } from '../policy/policy-rules.js';
+import type { ReviewerSettings, Trigger } from '../policy/review-settings.js';
+import type { Project } from './project-rules.js';
+import { hasFile } from './project-rules.js';
+import type { Member } from './team-rules.js';
+import { proposeDevops, proposeTeam } from './team-rules.js';
+import { proposeCommands } from './toolchain-rules.js';
+
+// The linters and the agent clients that a project uses.
+
+interface Linter {
+  /** Also the name of its program. */
+  preset: string;
+  /** The npm package that brings the program. */
+  dependency?: string;
+  isConfigured(project: Project): boolean;
+  on?: Trigger[];
+}
+
+const LINTERS: Linter[] = [
+  // The preset's flags need the flat config.
+  {
+    preset: 'eslint',
+    dependency: 'eslint',
+    isConfigured: (project) => hasFile(project, /^eslint\.config\.[cm]?[jt]s$/),
+  },
+  { preset: 'biome', dependency: '@biomejs/biome', isConfigured: (project) => hasFile(project, /^biome\.jsonc?$/) },
+  {
+    preset: 'prettier',
+    dependency: 'prettier',
+    isConfigured: (project) =>
+      hasFile(project, /^(\.prettierrc|prettier\.config\.)/) || !!project.manifests['.']?.keys.includes('prettier'),
+  },
+  {
+    preset: 'tsc',
+    dependency: 'typescript',
+    // With `references`, plain `tsc` checks none of the referenced projects.
+    isConfigured: (project) =>
+      hasFile(project, /^tsconfig\.json$/) && !project.text('tsconfig.json').includes('"references"'),
+    on: ['handoff'],
+  },
+  {
+    preset: 'ruff',
+    isConfigured: (project) =>
+      hasFile(project, /^\.?ruff\.toml$/) ||
+      /^\[tool\.ruff|["']ruff\b/m.test(project.text('pyproject.toml')) ||
+      project.text('.pre-commit-config.yaml').includes('ruff'),
+  },
+];
+
+/** A reviewer that cannot start would refuse every commit, so a linter that nothing installs is only named as `missing`. */
+export function proposeReviewers(project: Project): { reviewers: ReviewerSettings[]; missing: string[] } {
+  const configured = LINTERS.filter((linter) => linter.isConfigured(project));
+  const willRun = ({ preset, dependency = '' }: Linter): boolean =>
+    project.canRun(preset) ||
+    (!!project.manifests['.']?.dependencies.includes(dependency) && !hasFile(project, /^\.pnp\.c?js$/)) ||
+    project.text('uv.lock').includes(`name = "${preset}"`);
+  return {
+    reviewers: configured.filter(willRun).map(({ preset, on = ['commit', 'handoff'] }) => ({ preset, on })),
+    missing: configured.filter((linter) => !willRun(linter)).map(({ preset }) => preset),
+  };
+}
+
+/** By client: the program that starts it, and the paths that show that a project uses it. */
+const CLIENT_SIGNS: Record<string, { program?: string; paths: string[] }> = {
+  claude: { program: 'claude', paths: ['.claude', 'CLAUDE.md'] },
+  codex: { program: 'codex', paths: ['.codex'] },
+  copilot: { program: 'copilot', paths: [] },
+  cursor: { program: 'cursor-agent', paths: ['.cursor', '.cursorrules'] },
+  gemini: { program: 'gemini', paths: ['.gemini', 'GEMINI.md'] },
+  vscode: { paths: ['.vscode/mcp.json', '.github/copilot-instructions.md'] },
+};
+
+/** `exists` also sees what git ignores, which a client's folder often is. */
+export function proposeClients({ canRun }: Project, exists: (path: string) => boolean): string[] {
+  const found = Object.entries(CLIENT_SIGNS)
+    .filter(([, { program, paths }]) => paths.some(exists) || (program && canRun(program)))
+    .map(([id]) => id);
+  // Many clients read this file, so it counts only when nothing else does.
+  return found.length === 0 && exists('AGENTS.md') ? ['codex'] : found;
+}
+
+/** The command that starts the first of these clients that has one. */
+export function clientProgram(clients: string[]): string | undefined {
+  return clients.map((id) => CLIENT_SIGNS[id]?.program).find(Boolean);
+}
+
+export const OPTIONAL_PARTS = ['reviewers', 'checks', 'install', 'regenerate'] as const;
+export type OptionalPart = (typeof OPTIONAL_PARTS)[number];
+
+export interface Choices {
+  /** Domains by agent id, in place of the team that would be proposed. */
+  agents?: Record<string, string[]>;
+  /** In place of the clients that would be proposed. */
+  clients?: string[];
+  /** Proposals to leave out. */
+  without?: OptionalPart[];
+}
+
+export interface Addition {
+  key: string[];
+  value: unknown;
+}
+
+export interface Facts {
+  project: Project;
+  config: Config;
+  base?: string;
+  /** Agents that `create-agent` made in this clone. */
+  created: Member[];
+  /** The ids that agent definitions give. */
+  defined: string[];
+  /** The roles that there are. */
+  roles: string[];
+  /** Client files that git ignores, and that a worktree gets only as copies. */
+  ignored: string[];
+}
+
+export interface Proposal {
+  additions: Addition[];
+  /** What the team follows. */
+  teamFrom: string;
+  notices: string[];
+}
+
+/** `setup` writes both keys. What such a config lacks was left out on purpose, and is not proposed again. */
+export function isSetUp({ base, agents = {} }: Config): boolean {
+  return base !== undefined && Object.keys(agents).length > 0;
+}
+
+function newMembers(
+  { project, config, created, defined, roles }: Facts,
+  chosen: Choices['agents'],
+): [Member[], string] {
+  const declared = Object.keys(config.agents ?? {});
+  const withDevops = (members: Member[]): Member[] => {
+    const hasOne = declared.length > 0 || members.some(({ id, role }) => id === 'devops' || role === 'devops');
+    return hasOne ? members : [...members, proposeDevops(project, members)];
+  };
+  if (chosen) {
+    const roleOf = (id: string): string =>
+      created.find((one) => one.id === id)?.role ?? (roles.includes(id) ? id : 'dev');
+    return [withDevops(Object.entries(chosen).map(([id, domains]) => ({ id, role: roleOf(id), domains }))), 'as given'];
+  }
+  if (declared.length > 0) return [[], 'the config'];
+  if (created.length > 0) return [withDevops(created), 'the agents that this clone has'];
+  const { developers, from } = proposeTeam(project);
+  if (defined.length === 0) return [withDevops(developers), from];
+  const domains = developers.flatMap((one) => one.domains);
+  return [
+    withDevops(defined.map((id) => ({ id, role: id, domains: id === 'dev' ? domains : [] }))),
+    'the agent definitions',
+  ];
+}
+
+function teamAdditions(config: Config, members: Member[]): Addition[] {
+  return members.flatMap(({ id, role, domains, capabilities = [] }): Addition[] => {
+    const known = entry(config.agents ?? {}, id);
+    if (!known)
+      return [{ key: ['agents', id], value: { role, domains, ...(capabilities.length > 0 && { capabilities }) } }];
+    return String(known.domains ?? []) === String(domains) ? [] : [{ key: ['agents', id, 'domains'], value: domains }];
+  });
+}
+
+function toolAdditions({ project, config, ignored }: Facts, without: OptionalPart[]): Omit<Proposal, 'teamFrom'> {
+  const { installs, checks, regenerate } = proposeCommands(project);
+  const { reviewers, missing } = proposeReviewers(project);
+  const [additions, notices]: [Addition[], string[]] = [[], []];
+  const offer = (part: OptionalPart | undefined, key: string, present: unknown, value: unknown[]): boolean => {
+    const isOpen = present === undefined && !(part && without.includes(part));
+    if (isOpen && value.length > 0) additions.push({ key: key.split('.'), value });
+    return isOpen;
+  };
+
+  // A list of reviewers replaces the default one, which looks for secrets.
+  const withBuiltin = reviewers.length > 0 ? [{ preset: 'builtin' }, ...reviewers] : [];
+  if (offer('reviewers', 'review.reviewers', config.review?.reviewers, withBuiltin)) {
+    notices.push(...missing.map((name) => `\`${name}\` is configured but not installed, so it is no reviewer`));
+  }
+  if (offer('checks', 'land.checks', config.land?.checks, checks) && checks.length === 0) {
+    notices.push('no tests were found, so work will land untested until you add `land.checks` to the config');
+  }
+  offer('regenerate', 'land.regenerate', config.land?.regenerate, regenerate);
+  offer('install', 'worktrees.setup', config.worktrees?.setup, installs.length === 1 ? installs.flat() : installs);
+  offer(undefined, 'worktrees.copy', config.worktrees?.copy, ignored);
+  return { additions, notices };
+}
+
+export function propose(facts: Facts, { agents, without = [] }: Choices): Proposal {
+  const { config, base } = facts;
+  const [members, teamFrom] = newMembers(facts, agents);
+  const team = teamAdditions(config, members);
+  if (isSetUp(config)) return { additions: team, teamFrom, notices: [] };
+  const { additions, notices } = toolAdditions(facts, without);
+  const named = config.base === undefined && base !== undefined ? [{ key: ['base'], value: base }] : [];
+  return { additions: [...team, ...named, ...additions], teamFrom, notices };
+}

@@ -1,0 +1,15 @@
+// Reads handoffs together with their tasks. It loads nothing else, so a hook can afford it.
+import { type Handoff, isOnItsWay, latestHandoffs } from '../records/handoffs.js';
+import type { Workspace } from '../team/workspace.js';
+
+/** Each task's latest, in the order in which they were made. */
+export async function readHandoffs({ store }: Workspace): Promise<Handoff[]> {
+  // A handoff is stored before its task names it, so the tasks are read first.
+  const { tasks } = await store.tasks.read();
+  return latestHandoffs((await store.handoffs.read()).handoffs, tasks);
+}
+
+export async function handoffsOnTheirWay(workspace: Workspace): Promise<Handoff[]> {
+  if ((await workspace.store.handoffs.read()).handoffs.every(({ endedAt }) => endedAt)) return [];
+  return (await readHandoffs(workspace)).filter((handoff) => isOnItsWay(handoff, Date.now()));
+}

@@ -1,0 +1,94 @@
+// Messages, tasks and shared context for a terminal. What agents wrote is escaped, and indented under our own lines.
+
+import kleur from 'kleur';
+import { safe, safeBlock, table } from '../base/terminal.js';
+import { ago, clipped } from '../base/text.js';
+import type { Policy } from '../policy/policy-rules.js';
+import type { TaskEvent } from '../records/history.js';
+import type { Message } from '../records/messages.js';
+import type { ListedEntry } from './context.js';
+import type { ListedTask } from './tasks.js';
+
+const CELL_CHARACTERS = 60;
+
+export function messageText(message: Message, now: number): string {
+  const { id, senderId, to, type, priority, replyTo, threadId, sentAt, content } = message;
+  const marks = [
+    priority !== 'normal' && priority,
+    type !== 'text' && type,
+    replyTo && `reply to ${replyTo}`,
+    replyTo && replyTo !== threadId && `thread ${threadId}`,
+  ].filter(Boolean);
+  const heading = kleur.bold(safe(`${senderId} to ${to}${marks.length > 0 ? ` (${marks.join(', ')})` : ''}`));
+  return `${heading}  ${kleur.dim(safe(`${ago(sentAt, now)}  ${id}`))}\n${safeBlock(content)}`;
+}
+
+export function taskTable(tasks: ListedTask[]): string {
+  return table(
+    ['ID', 'STATUS', 'ASSIGNEE', 'WAITS ON', 'TITLE'],
+    tasks.map(({ id, status, stage, assignee = '-', waitsOn, title }) => [
+      id,
+      stage ? `${status}, ${stage}` : status,
+      assignee,
+      waitsOn.join(',') || '-',
+      title,
+    ]),
+  );
+}
+
+function eventRow({ at, event, by, branch, commit, reason, summary }: TaskEvent): string[] {
+  const id = commit?.slice(0, 12);
+  const details: Partial<Record<TaskEvent['event'], string>> = {
+    started: id ? `${branch}, from ${id}` : branch,
+    'handed-off': `${branch} at ${id}`,
+    returned: summary && `it ${summary} [${reason}]`,
+    held: summary && `it ${summary}`,
+    flaked: summary && `${summary}, and then passed`,
+    landed: id && `in ${id}`,
+    rewritten: `now in ${id}`,
+    reverted: summary,
+  };
+  return [at.replace(/\.\d+Z$/, 'Z'), event, by ?? '-', details[event] ?? (id ? `at ${id}` : '')];
+}
+
+export function taskText(task: ListedTask): string {
+  const { id, title, status, assignee, dependencies, waitsOn, createdBy, description, branch, stage, note } = task;
+  const needs = dependencies.map((each) => (waitsOn.includes(each) ? each : `${each} (finished)`));
+  return [
+    kleur.bold(safe(`${id} ${title}`)),
+    safe(`${status}, ${assignee ? `assigned to ${assignee}` : 'free'}, created by ${createdBy}`),
+    ...(branch
+      ? [
+          safe(
+            `on the branch ${branch}${stage ? `, ${stage}` : ''}${task.landedCommit ? ` in ${task.landedCommit}` : ''}`,
+          ),
+        ]
+      : []),
+    ...(needs.length > 0 ? [safe(`depends on ${needs.join(', ')}`)] : []),
+    ...(description ? [safeBlock(description)] : []),
+    ...(note ? ['note:', safeBlock(note)] : []),
+    ...(task.history.length > 0 ? [table(['WHEN', 'EVENT', 'BY', 'WHAT'], task.history.map(eventRow))] : []),
+  ].join('\n');
+}
+
+export function contextTable(entries: ListedEntry[]): string {
+  return table(
+    ['SECTION', 'KEY', 'VERSION', 'AUTHOR', 'VALUE'],
+    entries.map(({ section, key, version, author, value }) => [
+      section,
+      key,
+      `${version}`,
+      author,
+      clipped(value, CELL_CHARACTERS),
+    ]),
+  );
+}
+
+export function entryText({ section, key, version, author, updatedAt, value }: ListedEntry, now = Date.now()): string {
+  return `${kleur.bold(safe(`${section} ${key}`))}  ${kleur.dim(safe(`version ${version}, by ${author}, ${ago(updatedAt, now)}`))}\n${safeBlock(value)}`;
+}
+
+/** Fills in each `{claims.maxMinutes}` and the like, for help that must show the values in force. */
+export function withClaimValues(text: string, { claims }: Policy): string {
+  return text.replace(/\{claims\.(\w+)\}/g, (_, key: keyof Policy['claims']) => String(claims[key]));
+}

@@ -1,0 +1,57 @@
+// Which holders of claims are gone.
+import { duration, MINUTE } from '../base/text.js';
+import type { Claim } from '../records/claims.js';
+import type { KeptClaims } from '../records/needs.js';
+import type { AgentRecord } from '../records/team.js';
+
+/** An agent that runs a long test suite is silent too. */
+const SILENT_MINUTES = 15;
+
+export function hasLiveRun(record: AgentRecord | undefined, now: number): boolean {
+  return record?.runTokens?.some(({ expiresAt }) => Date.parse(expiresAt) > now) ?? false;
+}
+
+/** A run removes its token as it ends, so an expired one is a killed run's. The agent may have been heard from since. */
+export function wasKilled(record: AgentRecord | undefined, lastSeen: string | undefined, now: number): boolean {
+  const ends = record?.runTokens?.map(({ expiresAt }) => Date.parse(expiresAt)) ?? [];
+  return ends.length > 0 && Math.max(...ends) <= now && !(Date.parse(lastSeen ?? '') > Math.max(...ends));
+}
+
+export interface LifeSigns {
+  records: AgentRecord[];
+  lastSeen: (agentId: string) => string | undefined;
+  keptClaims: KeptClaims[];
+  now: number;
+}
+
+function causeOf(agentId: string, held: Claim[], since: string, signs: LifeSigns): string | undefined {
+  const { records, keptClaims, now } = signs;
+  const record = records.find(({ id }) => id === agentId);
+  if (hasLiveRun(record, now)) return undefined;
+  const kept = keptClaims.find((one) => one.agentId === agentId && Date.parse(one.at) >= Date.parse(since));
+  if (kept && held.some(({ sequence }) => kept.sequences.includes(sequence)))
+    return `its run has ended with uncommitted changes in ${kept.worktree}`;
+  if (wasKilled(record, since, now)) return 'its run was killed';
+  const silence = now - Date.parse(since);
+  return silence >= SILENT_MINUTES * MINUTE ? `has been silent for ${duration(silence)}` : undefined;
+}
+
+/** `claims` are the live ones. */
+export function deadAgents(claims: Claim[], signs: LifeSigns): DeadAgent[] {
+  const byAgent = new Map<string, Claim[]>(claims.map(({ agentId }) => [agentId, []]));
+  for (const claim of claims) byAgent.get(claim.agentId)?.push(claim);
+  return [...byAgent].flatMap(([agentId, held]) => {
+    const since = signs.lastSeen(agentId) ?? held.at(-1)?.claimedAt ?? '';
+    const cause = causeOf(agentId, held, since, signs);
+    return cause ? { agentId, paths: held.map(({ path }) => path), since, cause } : [];
+  });
+}
+
+export interface DeadAgent {
+  agentId: string;
+  paths: string[];
+  /** When it was last heard from. */
+  since: string;
+  /** Goes on from its name, as in "has been silent for 20 minutes". */
+  cause: string;
+}

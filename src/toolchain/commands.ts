@@ -1,0 +1,182 @@
+// Runs the project's own commands, and its setup, in a checkout.
+
+import { createHash } from 'node:crypto';
+import { constants, cpSync, existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { textIfPresent } from '../base/disk.js';
+import { asFailure } from '../base/failure.js';
+import { matcher, tidyPath } from '../base/paths.js';
+import type { RuleId } from '../base/refusal.js';
+import { noteCopies } from '../git/copied-files.js';
+import type { Controls } from '../git/network.js';
+import type { Repository } from '../git/repository.js';
+import { gitDirAt, STORE_LINK } from '../git/repository.js';
+import { git, splitNul } from '../git/run.js';
+import { lastingEnvironment } from '../git/worktrees.js';
+import type { WorktreeSettings } from '../policy/land-settings.js';
+import { setupCommands } from '../policy/land-settings.js';
+import { runProgram } from '../process/run.js';
+import { isBehindLink } from './borrowed-tools.js';
+import { childEnvironment, located } from './environment.js';
+import { isolatedFrom } from './isolation.js';
+import { keepLog, lastLines, withoutSecrets } from './logs.js';
+
+// Runs a command of the config in a checkout: a check, the setup, or one that regenerates files.
+
+export interface CommandControls extends Controls {
+  /** Ends the command, which then counts as timed out. `signal` ends the whole call. */
+  deadline?: AbortSignal;
+}
+
+export interface Site {
+  /** Where it runs. */
+  checkout: Repository;
+  /** The project, whose folder of logs is used. */
+  repository: Repository;
+  /** Added to the environment. */
+  env?: NodeJS.ProcessEnv;
+}
+
+export function environmentAt({ checkout, repository, env }: Site): NodeJS.ProcessEnv {
+  const usual = childEnvironment(checkout);
+  // In the caller's own worktree the environment is the caller's choice.
+  return { ...(checkout === repository ? usual : isolatedFrom(repository, checkout.root, usual)), ...env };
+}
+
+/** Runs a command like a reviewer: with no shell, no identity, and no right to commit or push. `name` is for people. */
+export async function runCommand(
+  site: Site,
+  { name, command }: { name: string; command: string[] },
+  { signal, deadline, onProgress }: CommandControls,
+): Promise<Breakage | undefined> {
+  onProgress?.(`running ${name}`);
+  const { repository } = site;
+  const [cwd, env] = [site.checkout.root, environmentAt(site)];
+  const printed = { all: '' };
+  const broken = async (how: string, isInconclusive: boolean): Promise<Breakage> => {
+    const text = await withoutSecrets(printed.all, { root: cwd, env: repository.env });
+    const output = text.trim() ? { output: lastLines(text), log: keepLog(repository, name, text) } : {};
+    return { reason: 'checks-failed', summary: `${name} ${how}`, command, isInconclusive, ...output };
+  };
+  try {
+    const ended = AbortSignal.any([signal ?? [], deadline ?? []].flat());
+    const { status } = await runProgram(located(command, cwd, env), { cwd, env, signal: ended, tail: printed });
+    return status === 0 ? undefined : broken(`failed with exit code ${status}`, false);
+  } catch (error) {
+    signal?.throwIfAborted();
+    return broken(deadline?.aborted ? 'timed out' : `could not run: ${asFailure(error).message}`, true);
+  }
+}
+
+// Makes a checkout ready to build: `worktrees.copy`, `.worktreeinclude` and `worktrees.setup`.
+
+const INCLUDE_FILE = '.worktreeinclude';
+/** Lockfiles, and the manifests that they follow. */
+const DEPENDENCY_FILE =
+  /(\.lockb?|[.-]lock\.(json|ya?ml)|\.lockfile)$|(^|\/)(package\.json|npm-shrinkwrap\.json|go\.(mod|sum|work)|(pyproject|Cargo|uv|poetry|bunfig)\.toml|requirements([^/]*|\/[^/]*)\.txt|setup\.(py|cfg)|\.python-version|pnpm-workspace\.yaml|\.(npmrc|yarnrc(\.yml)?)|[^/]*\.(patch|prisma)|Gemfile|Pipfile|composer\.json|pom\.xml|\.gitmodules)$/;
+
+/** The main working tree's ignored files that the config or `.worktreeinclude` names. */
+function filesToCopy(repository: Repository, copy: string[]): string[] {
+  const main = { root: repository.mainRoot, env: lastingEnvironment(repository.env) };
+  const include = join(main.root, INCLUDE_FILE);
+  const included = textIfPresent(include) ?? '';
+  if ((copy.length === 0 && !included) || !gitDirAt(main.root)) return [];
+  // Packages have a `.env` of their own now and then, and are the setup's to install.
+  const within = [included, ...copy].join().includes('node_modules') ? [] : [':(exclude,glob)**/node_modules/**'];
+  const matching = (rules: string): string[] =>
+    splitNul(git(main, ['ls-files', '-z', '--others', '--ignored', rules, '--', ...within]));
+  const [isListed, isIncluded] = [
+    matcher(copy, repository.ignoreCase),
+    new Set(included ? matching(`--exclude-from=${include}`) : []),
+  ];
+  // A name that ends in a slash is another repository.
+  return matching('--exclude-standard').filter(
+    (path) => (isListed(path) || isIncluded.has(path)) && path !== STORE_LINK && !path.endsWith('/'),
+  );
+}
+
+/** A file that is there already is left as it is. Gives the paths that it copied. */
+function copyIn({ repository, checkout }: Site, copy: string[]): string[] {
+  const isFree = (path: string): boolean =>
+    !isBehindLink(checkout.root, path) && !lstatSync(join(checkout.root, path), { throwIfNoEntry: false });
+  const named = filesToCopy(repository, copy);
+  // Noted first, so that a run that is killed leaves no copy which could be committed.
+  noteCopies(checkout, named);
+  const paths = named.filter(isFree);
+  for (const path of paths) {
+    cpSync(join(repository.mainRoot, path), join(checkout.root, path), { mode: constants.COPYFILE_FICLONE });
+  }
+  return paths;
+}
+
+/** In the checkout's git dir. It holds what the last setup that succeeded was run for. */
+export const SETUP_STAMP = 'comunicate-setup';
+
+/** Changes with the command, a script that it names, and every lockfile. */
+function setupKey(checkout: Repository, setup: string[][]): string {
+  const named = new Set(setup.flat().map(tidyPath));
+  // 100644 5716ca5… 0 TAB package-lock.json
+  const rows = splitNul(git(checkout, ['ls-files', '-z', '--stage'])).filter((row) => {
+    const path = row.slice(row.indexOf('\t') + 1);
+    return DEPENDENCY_FILE.test(path) || named.has(path);
+  });
+  return createHash('sha256')
+    .update(JSON.stringify([setup, rows]))
+    .digest('hex');
+}
+
+export function needsSetup(checkout: Repository, settings: WorktreeSettings): boolean {
+  const [stamp, setup] = [join(checkout.gitDir, SETUP_STAMP), setupCommands(settings)];
+  return setup.length > 0 && textIfPresent(stamp) !== setupKey(checkout, setup);
+}
+
+export interface Prepared {
+  copied: string[];
+  /** The setup ran, and succeeded. */
+  didSetUp: boolean;
+  /** Why the setup failed. The next call runs it again. */
+  breakage?: Breakage;
+}
+
+/** Prepares any checkout of the project. The setup runs only the first time, and after a lockfile changes. */
+export async function prepareCheckout(
+  site: Site,
+  settings: WorktreeSettings = {},
+  controls: CommandControls = {},
+): Promise<Prepared> {
+  const { checkout } = site;
+  const setup = setupCommands(settings);
+  const copied = copyIn(site, settings.copy ?? []);
+  if (!needsSetup(checkout, settings)) return { copied, didSetUp: false };
+  const [stamp, key] = [join(checkout.gitDir, SETUP_STAMP), setupKey(checkout, setup)];
+  rmSync(stamp, { force: true });
+  for (const command of setup) {
+    const breakage = await runCommand(site, { name: `the setup \`${command.join(' ')}\``, command }, controls);
+    ignoreVirtualEnvironment(checkout);
+    if (breakage) return { copied, didSetUp: false, breakage };
+  }
+  writeFileSync(stamp, key);
+  return { copied, didSetUp: true };
+}
+
+/** Python does this itself only from 3.13 on, and an agent's `git add -A` would commit it. */
+function ignoreVirtualEnvironment({ root }: Repository): void {
+  const [marker, rules] = [join(root, '.venv', 'pyvenv.cfg'), join(root, '.venv', '.gitignore')];
+  if (existsSync(marker) && !existsSync(rules)) writeFileSync(rules, '*\n');
+}
+
+/** What went wrong with a candidate. `summary` is a whole clause, such as "the check `tests` failed". */
+export interface Breakage {
+  reason: RuleId;
+  summary: string;
+  paths?: string[];
+  /** The end of what failed, and the file that holds all of it. */
+  output?: string[];
+  log?: string;
+  /** The command that shows it. */
+  command?: string[];
+  /** It could not be started, was killed or timed out. On the base, that says nothing of the code. */
+  isInconclusive?: boolean;
+  /** The review found a secret, which a further commit cannot take back. */
+  hasSecret?: boolean;
+}
