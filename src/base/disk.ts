@@ -12,6 +12,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from './debug.js';
 
 // Small questions to the disk, about paths that may not exist.
 
@@ -19,8 +20,8 @@ import path from 'node:path';
 function statsOf(file: string): Stats | undefined {
   try {
     return statSync(file, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
+  } catch (error) {
+    return logIgnored(error);
   }
 }
 
@@ -28,9 +29,9 @@ function statsOf(file: string): Stats | undefined {
 export function ownStatsOf(file: string): Stats | undefined {
   try {
     return lstatSync(file, { throwIfNoEntry: false });
-  } catch {
+  } catch (error) {
     // A name that is too long, or lies under a file, cannot exist.
-    return undefined;
+    return logIgnored(error);
   }
 }
 

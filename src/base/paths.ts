@@ -88,3 +88,5 @@ export function meets(footprint: readonly string[]): (path: string) => boolean {
 export function overlap(a: readonly string[], b: readonly string[]): boolean {
   return a.length > 0 && b.some(meets(a));
 }
+
+export const STORE_LINK = '.comunicate';

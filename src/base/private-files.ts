@@ -1,6 +1,7 @@
 // The two kinds of small private file: marks and JSON values. places.ts names the folders that hold them.
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from './debug.js';
 import { filesIn } from './disk.js';
 import { errorCode } from './failure.js';
 
@@ -77,8 +78,8 @@ export interface Values {
 function readValue<T>(file: string): T | undefined {
   try {
     return JSON.parse(readFileSync(file, 'utf8')) ?? undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    return logIgnored(error);
   }
 }
 
@@ -97,8 +98,9 @@ export function valuesIn(folder: string | undefined, limit = Number.POSITIVE_INF
         writeFileSync(temporary, JSON.stringify(value));
         renameSync(temporary, file);
         if (isNew) keepNewest(folder, limit);
-      } catch {
+      } catch (error) {
         // The next reader finds the earlier value, or none.
+        logIgnored(error);
       }
     },
     async remember<T>(name: string, compute: () => Promise<T>) {

@@ -1,4 +1,6 @@
 // What follows when the base has moved.
+
+import { logIgnored } from '../base/debug.js';
 import { matcher } from '../base/paths.js';
 import type { Base } from '../git/base.js';
 import { deleteUnusedBranches } from '../git/branches.js';
@@ -74,7 +76,7 @@ export async function followBase(workspace: Workspace, base: Base, before?: stri
     await tellOfConflict(workspace, piece, changes, { side: base.branch });
   }
   // A partial clone may lack what this needs. `sync` and `land`, which may fetch, then catch up.
-  await watchReverts(workspace, base, place).catch(() => {});
+  await watchReverts(workspace, base, place).catch(logIgnored);
   await followEvents(workspace);
   await removeLandedBranches(workspace, base);
 }

@@ -1,4 +1,6 @@
 // The conflicts that unlanded work would have, and an overview of the worktrees.
+
+import { logIgnored } from '../base/debug.js';
 import { asFailure } from '../base/failure.js';
 import { selfAndFolders } from '../base/paths.js';
 import { localBase, requireBase } from '../commits/base.js';
@@ -146,7 +148,8 @@ function bareRow(worktree: Worktree, unknown: string): WorktreeOverview {
   try {
     const { branch = null, dirty, operation = null } = worktreeStatus(worktree);
     return { ...row, branch, dirty: dirty.length, operation };
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return { ...row, branch: null, dirty: null, operation: null };
   }
 }

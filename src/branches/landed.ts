@@ -14,9 +14,9 @@ import {
 import type { BaseComparison } from '../git/comparison.js';
 import { compareWithBase, landingCommit } from '../git/comparison.js';
 import { commitsLostBy, describeCommit, mergeBase } from '../git/history.js';
+import { landedCommits } from '../git/landed-commits.js';
 import type { GitPlace } from '../git/run.js';
 import { isAncestor, resolveName } from '../git/run.js';
-import { landedCommits } from '../git/trailers.js';
 import type { Handoff } from '../records/handoffs.js';
 import type { Landed, Task } from '../records/tasks.js';
 import { landingsIn } from '../records/tasks.js';

@@ -1,5 +1,6 @@
 // Notices that the base has moved. No hook runs when it does, as on a fetch, so each door asks at the start of a call.
 
+import { logIgnored } from '../base/debug.js';
 import { rememberedBase, workNotes } from '../commits/base.js';
 import { readHead } from '../git/history.js';
 import type { Workspace } from '../team/workspace.js';
@@ -15,7 +16,8 @@ export async function watchBase(workspace: Workspace, { atCommit = false } = {})
     if (followed[base.ref] === base.commit) return;
     await (await import('./follow-base.js')).followBase(workspace, base, followed[base.ref]);
     notes.set('followed', { ...followed, [base.ref]: base.commit });
-  } catch {
+  } catch (error) {
     // `status` and `conflicts` say what is wrong.
+    logIgnored(error);
   }
 }

@@ -1,5 +1,6 @@
 // Renews, ends and lists claims and allowances.
 
+import { logIgnored } from '../base/debug.js';
 import { isWithin, pathKey } from '../base/paths.js';
 import type { Outcome } from '../base/refusal.js';
 import { uncommittedPaths } from '../git/index-files.js';
@@ -28,7 +29,7 @@ export async function afterClaimsEnd(workspace: Workspace, ended: Claim[]): Prom
     const live = claims.filter((claim) => holders.has(claim.agentId) && isLive(claim, now));
     await withdraw(workspace, endedNews(ended, live, agents, repository.ignoreCase));
   };
-  await Promise.allSettled([withdrawStale(), tellOfFreePaths(workspace)]);
+  await Promise.all([withdrawStale().catch(logIgnored), tellOfFreePaths(workspace).catch(logIgnored)]);
 }
 
 /** Takes out the chosen claims, and with them those that have expired. Gives all that went. */

@@ -1,5 +1,6 @@
 // The facts for the edit rule, and what follows a refusal by it.
 
+import { logIgnored } from '../base/debug.js';
 import { pathKey } from '../base/paths.js';
 import type { Violation } from '../base/refusal.js';
 import { pathList, timestamp } from '../base/text.js';
@@ -21,7 +22,7 @@ const indexes = new WeakMap<ClaimState, ClaimIndex>();
 
 /** Damage to them stops only the paths that they would have opened, and `doctor` reports it. */
 async function readAllowances({ store }: Workspace): Promise<Allowance[]> {
-  return (await store.allowances.read().catch(() => undefined))?.allowances ?? [];
+  return (await store.allowances.read().catch(logIgnored))?.allowances ?? [];
 }
 
 /** All that the rules on claims need, but for the claims and the time. */
@@ -81,7 +82,7 @@ export async function rememberRefusal({ store }: Workspace, actor: Actor, violat
       const tooOld = new Set(all.filter((one) => one.agentId === agentId).slice(0, -KEPT_PER_AGENT));
       return { state: { ...state, refusedPaths: all.filter((one) => !tooOld.has(one)) }, result: undefined };
     })
-    .catch(() => {});
+    .catch(logIgnored);
 }
 
 /** It works from the claims as they are, so it does not matter how one ended. Each piece of news is sent once. */

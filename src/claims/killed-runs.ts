@@ -1,3 +1,4 @@
+import { logIgnored } from '../base/debug.js';
 import type { Violation } from '../base/refusal.js';
 import { listTeam } from '../team/caller.js';
 import { hasLiveRun } from '../team/liveness-rules.js';
@@ -21,8 +22,9 @@ export async function endKilledRuns(workspace: Workspace): Promise<boolean> {
       if (agent && (await endRunClaims(workspace, agent, run.claimed, run)).released[0]) hasEnded = true;
       run.forget();
     }
-  } catch {
+  } catch (error) {
     // The claims then expire as usual, and meanwhile are on the person's list.
+    logIgnored(error);
   }
   return hasEnded;
 }

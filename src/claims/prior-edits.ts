@@ -1,5 +1,6 @@
 // A claim does not take away edits that were made before it. They lie in this clone's worktrees, so it notes them here.
 
+import { logIgnored } from '../base/debug.js';
 import { isWithin, matcher } from '../base/paths.js';
 import { isMarked, markOnce } from '../commits/base.js';
 import { entryAt, stagedTree } from '../git/trees.js';
@@ -48,8 +49,9 @@ export function notePriorEdits({ repository, isRemote }: Workspace, claims: Clai
         const whose = worker ? `by \`${id}\`, who` : `in ${worktree.root}. If they are \`${id}\`'s, it`;
         return first ? `${files} uncommitted edits ${whose} can still commit them as they are now` : [];
       });
-    } catch {
+    } catch (error) {
       // The claim stands, and its owner is told of it. `conflicts` names a worktree that cannot be read.
+      logIgnored(error);
       return [];
     }
   });

@@ -2,6 +2,7 @@
 // The folder is in the git dir, since a temporary folder may forbid running programs.
 import { appendFileSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { filesIn, textIfPresent } from '../base/disk.js';
 import { errorCode } from '../base/failure.js';
 import { cloneState, oldPlace } from '../git/places.js';
@@ -69,8 +70,9 @@ function removeEndedRuns(repository: Repository): void {
   }
   try {
     rmdirSync(oldPlace(repository.commonDir, 'runs'));
-  } catch {
+  } catch (error) {
     // The folder is gone already, or still holds a run.
+    logIgnored(error);
   }
 }
 
@@ -98,8 +100,9 @@ export function noteRunClaims(repository: Repository, agentId: string, sequences
     try {
       const [worktree] = readFileSync(list, 'utf8').split('\n');
       if (everyRun || worktree === path.basename(repository.gitDir)) appendFileSync(list, `${sequences.join('\n')}\n`);
-    } catch {
+    } catch (error) {
       // The run is another agent's, or has just ended. A claim that no run lists expires as usual.
+      logIgnored(error);
     }
   }
 }

@@ -1,5 +1,6 @@
 // Taking claims, and waiting for paths that others hold.
 import { randomUUID } from 'node:crypto';
+import { logIgnored } from '../base/debug.js';
 import type { Outcome } from '../base/refusal.js';
 import { timestamp } from '../base/text.js';
 import { ownChange } from '../commits/own-change.js';
@@ -52,12 +53,12 @@ export async function waitInTurn(
     for await (const _ of changesOf(store, 'claims', { signal, until, everyMs: LOOK_EVERY_MS })) {
       if (Date.now() - renewedAt >= RENEW_EVERY_MS) {
         renewedAt = Date.now();
-        await Promise.all([hold(true), store.presence.touch(agentId).catch(() => {})]);
+        await Promise.all([hold(true), store.presence.touch(agentId).catch(logIgnored)]);
       }
       if (await attempt()) return;
     }
   } finally {
-    await hold(false).catch(() => {});
+    await hold(false).catch(logIgnored);
   }
 }
 
@@ -89,7 +90,7 @@ type Attempt = Outcome<{ claims: Claim[]; added: Claim[]; held: Claim[] }>;
 async function attempt(workspace: Workspace, request: Parameters<typeof grantClaims>[1]): Promise<Attempt> {
   const { claims, waits } = workspace.store;
   // Damage to the queue costs the waiters their order, and stops no claim.
-  const [facts, queue] = await Promise.all([claimFacts(workspace), waits.read().catch(() => undefined)]);
+  const [facts, queue] = await Promise.all([claimFacts(workspace), waits.read().catch(logIgnored)]);
   return claims.update<Attempt>((before, now) => {
     const { state, result } = grantClaims(before, request, { ...facts, turns: queue?.turns, now });
     if (!result.ok) return { result };
@@ -136,7 +137,7 @@ export async function takeClaims(
   const [told] = await Promise.all([
     tell(workspace, newsForOwners(added, held, agents, repository.ignoreCase)),
     // Whoever was told that these paths are free must not go on reading so.
-    tellOfFreePaths(workspace).catch(() => {}),
+    tellOfFreePaths(workspace).catch(logIgnored),
   ]);
   return { ok: true, claims, warnings: [...notePriorEdits(workspace, added, agents), ...(told.warnings ?? [])] };
 }

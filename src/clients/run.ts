@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { asFailure, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { counted, timestamp } from '../base/text.js';
@@ -96,7 +97,7 @@ export async function leaseToken(workspace: Workspace, agentId: string, binding?
     // A lease outlasts three failed renewals, and the terminal belongs to the command.
     renewal = write(true)
       .then(() => tick(workspace))
-      .catch(() => {});
+      .catch(logIgnored);
   }, LOOK_EVERY_MS);
 
   return {
@@ -127,7 +128,7 @@ export interface RunResult extends RunClaims {
 async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {
   const { repository } = workspace;
   // The person's checkout may hold commits that are not meant to be published. With no base, a handoff refuses those.
-  const base = await baseOf(workspace).catch(() => undefined);
+  const base = await baseOf(workspace).catch(logIgnored);
   const startingPoint = async (): Promise<string> => (base ? withUnlandedSetup(workspace, base) : 'HEAD');
   const own = await agentWorktree(repository, agentId, { notify, startingPoint });
   writeBinding(own.gitDir, agentId);

@@ -2,6 +2,7 @@
 import { constants } from 'node:os';
 import path from 'node:path';
 import { execa, execaSync } from 'execa';
+import { timeProgram } from '../base/debug.js';
 import { undecided } from '../base/failure.js';
 import { shellWord } from '../base/refusal.js';
 import { readUserFile } from '../git/project-files.js';
@@ -19,7 +20,10 @@ const FROM_OTHERS: NodeJS.Signals[] = ['SIGTERM', 'SIGHUP'];
 /** What a program prints for `--help`, or nothing. */
 export function helpOf([program = '', ...args]: string[], place: { cwd: string; env: NodeJS.ProcessEnv }): string {
   const options = { ...place, extendEnv: false, stdin: 'ignore', reject: false, timeout: 10_000 } as const;
-  return execaSync(program, [...args, '--help'], options).stdout ?? '';
+  const ended = timeProgram([program, ...args, '--help']);
+  const { stdout = '' } = execaSync(program, [...args, '--help'], options);
+  ended();
+  return stdout;
 }
 
 /** Runs a command in our place, and gives the exit code that a shell would report for it. */
@@ -42,7 +46,7 @@ export async function runInForeground(
     cleanup: false,
     forceKillAfterDelay: false,
   });
-  const { exitCode, signal, originalMessage } = await child;
+  const { exitCode, signal, originalMessage } = await child.finally(timeProgram([program]));
   if (signal) return 128 + constants.signals[signal];
   if (exitCode === undefined) throw undecided(`could not start \`${program}\`: ${originalMessage}`);
   return exitCode;

@@ -1,13 +1,15 @@
 // What the guard asks of the machine about a tool call.
-import { spawnSync } from 'node:child_process';
+
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { isFile, isFolder } from '../base/disk.js';
 import { withSlashes } from '../git/program.js';
 import type { Repository } from '../git/repository.js';
 import { gitDirAt, repositoryAt } from '../git/repository.js';
 import { hooksFolder, resolveName, tryGit } from '../git/run.js';
 import { lastingEnvironment, linkedWorktrees } from '../git/worktrees.js';
+import { spawnSync } from '../process/spawn.js';
 
 /** The repositories around a folder, innermost first. It reads the disk: a start of git would cost each tool call. */
 export function* repositoriesAround(start: string, env: NodeJS.ProcessEnv): Generator<Repository> {
@@ -92,8 +94,9 @@ function entriesIn(folder: string): { name: string; isFolder: boolean }[] {
       name: entry.name,
       isFolder: entry.isDirectory(),
     }));
-  } catch {
+  } catch (error) {
     // A shell also finds nothing in a folder that it cannot read.
+    logIgnored(error);
     return [];
   }
 }

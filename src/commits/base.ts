@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import type { Marks, Values } from '../base/private-files.js';
 import { marksIn, valuesIn } from '../base/private-files.js';
@@ -53,8 +54,9 @@ export function markOnce(repository: Repository, fact: unknown[]): boolean {
     if (!marks.add(hash)) return false;
     // Delete old marks on about 1 call in 256.
     if (hash.endsWith('00')) marks.removeOlderThan(MARKS_KEPT_MS);
-  } catch {
+  } catch (error) {
     // Saying something twice is better than never saying it.
+    logIgnored(error);
   }
   return true;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { isGlob, matcher } from '../base/paths.js';
 import { clip, type Decision } from './decision.js';
 import { recordsForAdvice } from './judge.js';
@@ -39,7 +40,7 @@ export function governedAmong(site: DecisionSite, paths: readonly string[]): (de
 export async function governingDecisions(site: DecisionSite, paths: readonly string[]): Promise<GoverningDecision[]> {
   if (paths.length === 0) return [];
   // This must not fail a claim that is already granted. The commit reports the failure.
-  const set = await (site.repository.isGit ? recordsForAdvice(site) : decisionsOnDisk(site)).catch(() => undefined);
+  const set = await (site.repository.isGit ? recordsForAdvice(site) : decisionsOnDisk(site)).catch(logIgnored);
   const tied = set?.decisions.filter((decision) => scopeOf(decision).length > 0) ?? [];
   const accepted = tied.filter(({ status }) => status === 'accepted');
   const standing = [

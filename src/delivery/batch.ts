@@ -1,8 +1,8 @@
 // Takes one batch as far as it goes: lands what passes, and finds who is to blame for what does not.
 import { counted } from '../base/text.js';
 import { compareWithBase } from '../git/comparison.js';
+import { type BaseCommit, baseCommits } from '../git/landed-commits.js';
 import { scaffold } from '../git/merges.js';
-import { type BaseCommit, baseCommits } from '../git/trailers.js';
 import type { Breakage } from '../toolchain/commands.js';
 import { buildBatch, type Link, mergeOnto } from './build.js';
 import type { Ready } from './gather.js';

@@ -1,5 +1,6 @@
 // From dev to devops: review the branch, commit the fixes and the story, and ask for it to be shipped.
 
+import { fallBackTo, logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import type { Violation } from '../base/refusal.js';
 import { pathWord, remedy, shellWord } from '../base/refusal.js';
@@ -115,7 +116,7 @@ export async function examineBranch(
   found: Branch,
   given?: string,
 ): Promise<Examined> {
-  const usual = given === undefined ? found.base : await baseOf(workspace).catch(() => undefined);
+  const usual = given === undefined ? found.base : await baseOf(workspace).catch(logIgnored);
   let examined = await examine(workspace, actor, found, usual ?? found.base);
   // A commit that looks foreign may have been pushed since the last fetch.
   if (usual && examined.contents.foreign.length > 0)
@@ -291,7 +292,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
   });
   report.notices.push(...warnings);
   // This is only a forecast, which a partial clone that is offline cannot make. `land` decides.
-  const holds = await holdsAhead(workspace, handoff, examined.destination.commit).catch(() => []);
+  const holds = await holdsAhead(workspace, handoff, examined.destination.commit).catch(fallBackTo([]));
   if (holds.length > 0) {
     report.notices.push(
       `\`${branch}\` ${holdSummary(holds)}, so \`land\` will check it and then hold it for a person's approval; if the task does not need that, undo it and hand off again`,

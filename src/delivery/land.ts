@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { logIgnored } from '../base/debug.js';
 import { asFailure, undecided, usage } from '../base/failure.js';
 import { FileLock } from '../base/file-lock.js';
 import type { Outcome } from '../base/refusal.js';
@@ -80,7 +81,7 @@ export function showRun(landing: Landing): () => Promise<void> {
         const own = shown ? [{ id, by: actorName(actor), ...shown, until: timestamp(now + MINUTE) }] : [];
         return { state: { ...state, runs: [...others, ...own] }, result: undefined };
       });
-    writing = writing.then(next).catch(() => {});
+    writing = writing.then(next).catch(logIgnored);
     return writing;
   };
   const timer = setInterval(() => shown && write(), RENEW_EVERY_MS).unref();

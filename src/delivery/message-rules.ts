@@ -3,8 +3,9 @@
 import type { CallerShell, Violation } from '../base/refusal.js';
 import { remedy, shellWord } from '../base/refusal.js';
 import { shortList } from '../base/text.js';
-import type { AuthoredCommit, BaseCommit, LandedWork } from '../git/trailers.js';
-import { HANDOFF_TRAILER } from '../git/trailers.js';
+import type { AuthoredCommit, BaseCommit } from '../git/landed-commits.js';
+import type { LandedWork } from '../git/trailer-rules.js';
+import { HANDOFF_TRAILER } from '../git/trailer-rules.js';
 import type { Handoff } from '../records/handoffs.js';
 import type { TaskEvent } from '../records/history.js';
 import { SQUASH } from '../records/reviews.js';

@@ -1,4 +1,6 @@
 // Moves the base to a candidate that has passed the checks.
+
+import { fallBackTo } from '../base/debug.js';
 import { asFailure, undecided } from '../base/failure.js';
 import { recordLanded } from '../branches/landed.js';
 import { pushWhatItNeeds } from '../branches/receive.js';
@@ -109,7 +111,7 @@ async function pushBase(landing: Landing, links: Link[], to: string): Promise<Pr
   } catch (error) {
     options.signal?.throwIfAborted();
     // Of two pushes at once, the server refuses one for a lock that it cannot get.
-    if (await hasBaseMoved(landing).catch(() => false)) return 'moved';
+    if (await hasBaseMoved(landing).catch(fallBackTo(false))) return 'moved';
     const { message, help } = asFailure(error);
     const way = help ?? 'if the server takes only pull requests, use `comunicate ship`';
     throw new Stopped({ kind: 'cannot-push', summary: `${message}; ${way}` });

@@ -1,3 +1,4 @@
+import { logIgnored } from '../base/debug.js';
 import { asFailure, undecided } from '../base/failure.js';
 import { maskAddresses } from '../base/masking-rules.js';
 import { baseOf } from '../commits/fetch-base.js';
@@ -52,7 +53,7 @@ function bodyOf({ agentId, commit, story, documented }: Handoff): string {
 async function headFlags(workspace: Workspace, branch: string, remote: string): Promise<string[]> {
   const hosted = (name: string, forPush: boolean): HostedRepository | undefined =>
     addressesOf(workspace.repository, name, { forPush }).map(hostedRepository).find(Boolean);
-  const base = await baseOf(workspace).catch(() => undefined);
+  const base = await baseOf(workspace).catch(logIgnored);
   const [target, source] = [hosted(base?.remote ?? remote, false), hosted(remote, true)];
   const head = target && source && source.name !== target.name ? `${source.owner}:${branch}` : branch;
   return [...(target ? ['--repo', target.name] : []), '--head', head];

@@ -1,5 +1,6 @@
 // `land --watch`: a pass over the queue whenever it changes.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { logIgnored } from '../base/debug.js';
 import { asFailure, type Failure } from '../base/failure.js';
 import type { Refusal } from '../base/refusal.js';
 import { MINUTE } from '../base/text.js';
@@ -31,7 +32,8 @@ async function situation(workspace: Workspace, signal: AbortSignal): Promise<str
   let isReached = true;
   try {
     if (known?.remote && known.branch) await fetchBranch(workspace.repository, known.remote, known.branch, { signal });
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     isReached = false;
   }
   await watchBase(workspace);
@@ -70,7 +72,7 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
         if (!signal.aborted) watcher.onFailure(asFailure(error));
         woken = new AbortController();
       }
-      await sleep(LOOK_EVERY_MS, undefined, { signal: AbortSignal.any([signal, woken.signal]) }).catch(() => {});
+      await sleep(LOOK_EVERY_MS, undefined, { signal: AbortSignal.any([signal, woken.signal]) }).catch(logIgnored);
     }
     return undefined;
   } finally {

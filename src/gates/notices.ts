@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { fallBackTo } from '../base/debug.js';
 import { hookHome } from '../git/repository.js';
 import { listHalts } from '../review/gates.js';
 import { haltLine } from '../review/report-rules.js';
@@ -10,7 +11,7 @@ import type { Workspace } from '../team/workspace.js';
 export async function standingNotices(workspace: Workspace): Promise<string[]> {
   const drift = driftNotice(workspace);
   // Damage is for the command itself, or `doctor`, to report.
-  const halts = isPersonInCharge(workspace.evidence) ? await listHalts(workspace).catch(() => []) : [];
+  const halts = isPersonInCharge(workspace.evidence) ? await listHalts(workspace).catch(fallBackTo([])) : [];
   return [...(drift ? [drift] : []), ...halts.map((halt) => `${haltLine(halt)}: see \`comunicate status\``)];
 }
 

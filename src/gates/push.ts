@@ -1,4 +1,6 @@
 // Decides a push, and asks the person about commits that went around the guard.
+
+import { logIgnored } from '../base/debug.js';
 import { timestamp } from '../base/text.js';
 import type { CommitRange } from '../commits/trust.js';
 import { keepTrusting, untrustedCommits } from '../commits/trust.js';
@@ -33,7 +35,7 @@ export async function askApproval(workspace: Workspace, asked: Omit<Approval, 'i
       const approvals = [...state.approvals.filter((one) => !same.includes(one)), { ...asked, id, commits, at }];
       return { state: { ...state, approvals }, result: undefined };
     })
-    .catch(() => {});
+    .catch(logIgnored);
 }
 
 function updateOf({ repository }: Workspace, { ref, to, from }: PushedRef): RefUpdate {

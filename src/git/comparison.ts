@@ -2,8 +2,8 @@
 import { undecided } from '../base/failure.js';
 import { changeBetween, commitThatBrought, commitThatMerged, hasChange } from './changes-in-base.js';
 import { commitsBeyond, mergeBase } from './history.js';
+import { landedCommits } from './landed-commits.js';
 import { type GitPlace, git, isAncestor, splitLines, splitNul } from './run.js';
-import { landedCommits } from './trailers.js';
 
 export interface BaseComparison {
   head: string;

@@ -1,7 +1,8 @@
 // The index, and the working tree beside it.
-import { spawnSync } from 'node:child_process';
+
 import { statSync } from 'node:fs';
 import path from 'node:path';
+import { spawnSync } from '../process/spawn.js';
 import type { Repository } from './repository.js';
 import type { GitPlace } from './run.js';
 import { git, gitReason, splitNul } from './run.js';

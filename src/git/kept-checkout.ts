@@ -2,6 +2,7 @@
 // repository's settings and filters, with an index of our own.
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { isFile as isFileOnDisk, ownStatsOf } from '../base/disk.js';
 import { selfAndFolders } from '../base/paths.js';
 import { LargeFiles, pointerIdIn } from './large-files.js';
@@ -143,9 +144,9 @@ export class KeptCheckout {
     try {
       const edits = editsBetween(this.repository, before.tree, tree);
       return changesAttributes(edits) ? undefined : { edits, submodules: before.submodules };
-    } catch {
+    } catch (error) {
       // Git has pruned the last tree, which no ref held.
-      return undefined;
+      return logIgnored(error);
     }
   }
 

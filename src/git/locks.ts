@@ -1,9 +1,10 @@
 // The lock files that a killed git leaves behind, and the git processes that could still hold them.
-import { spawnSync } from 'node:child_process';
+
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import path from 'node:path';
 import { isFolder } from '../base/disk.js';
 import { errorCode, undecided } from '../base/failure.js';
+import { spawnSync } from '../process/spawn.js';
 import type { Repository } from './repository.js';
 import { worktreesOf } from './worktrees.js';
 

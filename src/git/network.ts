@@ -1,10 +1,10 @@
 // Git calls that may take long, or talk to a remote.
-import { spawn } from 'node:child_process';
+
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { simpleGit } from 'simple-git';
 import { closePipesSoon, killTree } from '../process/process-tree.js';
+import { spawn } from '../process/spawn.js';
 import { scratchFolder } from './repository.js';
 import type { GitPlace, GitResult } from './run.js';
 import { commandOf, networkEnvironment, SILENCE_SECONDS, sshWithoutPrompts } from './run.js';
@@ -78,28 +78,7 @@ export async function networkGit(place: GitPlace, args: string[], controls: Cont
   return { status: child.exitCode ?? 128, stdout: printed.stdout, stderr };
 }
 
-// Runs the local git commands that take a while, through simple-git, which leaves a server free to answer other calls.
-// Too slow to load for a hook.
-
 export interface Controls {
   signal?: AbortSignal;
   onProgress?: (step: string) => void;
-}
-
-export async function slowGit(place: GitPlace, args: string[]): Promise<GitResult> {
-  let result: GitResult = { status: 128, stdout: '', stderr: '' };
-  const env = networkEnvironment(place);
-  const client = simpleGit({
-    baseDir: place.root,
-    // simple-git distrusts what it is given. Here that is the user's own environment, such as GIT_SSH_COMMAND.
-    allowEnvironment: Object.keys(env),
-    allowConfig: ['*'],
-    unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
-    errors(_error, { exitCode, stdOut, stdErr }) {
-      result = { status: exitCode, stdout: `${Buffer.concat(stdOut)}`, stderr: `${Buffer.concat(stdErr)}` };
-      return undefined;
-    },
-  });
-  await client.env(env).raw(args);
-  return result;
 }

@@ -2,6 +2,7 @@
 // A file goes in the cache only if deleting it at any moment costs nothing but time. Everything else is state.
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { homeOf, type Repository } from './repository.js';
 
 /** Outside `comunicate/`, so that deleting the store does not turn a worktree's agent into a person. */
@@ -45,8 +46,9 @@ export function moveIfPresent(from: string, to: string): void {
   try {
     mkdirSync(path.dirname(to), { recursive: true });
     renameSync(from, to);
-  } catch {
+  } catch (error) {
     // The next process tries again.
+    logIgnored(error);
   }
 }
 

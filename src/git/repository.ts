@@ -3,10 +3,9 @@ import { tmpdir } from 'node:os';
 import path, { join } from 'node:path';
 import { isFile, isFolder } from '../base/disk.js';
 import { undecided, usage } from '../base/failure.js';
+import { STORE_LINK } from '../base/paths.js';
 import type { GitPlace } from './run.js';
 import { git, gitReason, tryGit } from './run.js';
-
-export const STORE_LINK = '.comunicate';
 
 /** All folders are absolute. In a folder that is no git repository, `.comunicate/` stands in for git's. */
 export interface Repository extends GitPlace {

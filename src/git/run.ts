@@ -1,13 +1,15 @@
 // Runs git. Synchronous and on node:child_process, because hooks cannot afford to load simple-git, and need the
 // GIT_INDEX_FILE that it drops.
-import { spawn, spawnSync } from 'node:child_process';
+
 import { once } from 'node:events';
 import { closeSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import type { Failure } from '../base/failure.js';
 import { errorCode, undecided } from '../base/failure.js';
 import { maskAddresses } from '../base/masking-rules.js';
+import { spawn, spawnSync } from '../process/spawn.js';
 
 /** Options of `git diff-tree` under which no setting hides or quotes a path. */
 export const EVERY_PATH = ['-r', '-z', '--no-renames', '--ignore-submodules=none', '--name-only'];
@@ -64,8 +66,9 @@ function inputFile(input: string | Buffer): number | undefined {
     // Writing at a position leaves the file's own at the start, where git begins to read.
     for (let at = 0; at < bytes.length; ) at += writeSync(descriptor, bytes, at, bytes.length - at, at);
     return descriptor;
-  } catch {
+  } catch (error) {
     // Use a pipe if the temporary folder is full or missing.
+    logIgnored(error);
     if (descriptor !== undefined) closeSync(descriptor);
     return undefined;
   }

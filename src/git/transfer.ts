@@ -1,5 +1,6 @@
 // Fetching from a remote, and pushing to it.
 
+import { logIgnored } from '../base/debug.js';
 import type { Controls } from './network.js';
 import { networkGit } from './network.js';
 import { headBranchIn } from './remotes.js';
@@ -56,8 +57,9 @@ export async function learnDefaultBranch({ root, env }: GitPlace, remote: string
     const tracking = `refs/remotes/${remote}/${branch}`;
     if (!resolveName(place, tracking)) await fetchBranch(place, remote, branch, { signal });
     git(place, ['symbolic-ref', `refs/remotes/${remote}/HEAD`, tracking]);
-  } catch {
+  } catch (error) {
     // The base is then found from the branches that the clone has.
+    logIgnored(error);
   }
 }
 

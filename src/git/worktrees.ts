@@ -2,6 +2,7 @@
 
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { filesIn, textIfPresent } from '../base/disk.js';
 import { BINDING_FILE, oldPlace, worktreeState } from './places.js';
 import type { Repository } from './repository.js';
@@ -77,8 +78,9 @@ export function noteAgent({ gitDir, commonDir }: Repository, agentId: string): v
     const file = worktreeState(gitDir, 'last-agent');
     mkdirSync(path.dirname(file), { recursive: true });
     writeFileSync(file, agentId);
-  } catch {
+  } catch (error) {
     // In a sandbox git's folder may be read-only. The work is then named by its branch alone.
+    logIgnored(error);
   }
 }
 

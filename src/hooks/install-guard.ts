@@ -1,5 +1,6 @@
 // `install-hooks` and `uninstall-hooks`.
 import path from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { asFailure, type Failure, undecided } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { homeOf, type Repository, requireGit } from '../git/repository.js';
@@ -119,6 +120,6 @@ export async function uninstallGuard(visit: CallContext): Promise<Outcome<HookUn
   if (!isPersonInCharge(visit.evidence)) return within(visit, (workspace) => asAdmin(workspace, entry, remove));
   const outcome = await remove();
   // A person must be able to get out even when the policy or the store is damaged.
-  await within(visit, (workspace) => audit(workspace, { kind: 'person' }, entry)).catch(() => {});
+  await within(visit, (workspace) => audit(workspace, { kind: 'person' }, entry)).catch(logIgnored);
   return outcome;
 }

@@ -1,6 +1,7 @@
 // Chooses how git gets to the guard in this repository, and makes the files agree with that choice.
 import { accessSync, constants, existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
 import { worktreesOf } from '../git/worktrees.js';
@@ -72,7 +73,8 @@ function isOursToWrite(folder: string): boolean {
   try {
     if (existsSync(folder)) accessSync(folder, constants.W_OK);
     return true;
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return false;
   }
 }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
 import { isMap, isNode, isScalar, parseDocument, parse as parseYaml, stringify } from 'yaml';
 import { type Fields, isFields } from '../base/collections.js';
+import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import { JsonSettings } from '../base/json-settings.js';
 import { LEFTHOOK_SCRIPT } from './reach.js';
@@ -28,9 +29,9 @@ function parseSettings(file: string, text: string): Fields | undefined {
     if (isJson(file)) return new JsonSettings(text, file).get([]) as Fields;
     const settings = file.endsWith('.toml') ? parseToml(text) : (parseYaml(text, { logLevel: 'error' }) ?? {});
     return isFields(settings) ? settings : undefined;
-  } catch {
+  } catch (error) {
     // lefthook reports the syntax error.
-    return undefined;
+    return logIgnored(error);
   }
 }
 

@@ -1,4 +1,6 @@
 // Reading mail, and waiting for it.
+
+import { logIgnored } from '../base/debug.js';
 import { badArgument } from '../base/failure.js';
 import type { PageSize } from '../base/limits.js';
 import { firstPage } from '../base/limits.js';
@@ -76,7 +78,7 @@ export async function inboxPage(workspace: Workspace, reader: string, request: I
   if (reader === PERSON && !isPeek(request)) {
     const isRead = ({ id, untilRead }: Request): boolean => untilRead === true && messages.some((one) => one.id === id);
     // The messages are marked as read by now, so they must be handed over.
-    await closeRequests(workspace, isRead).catch(() => {});
+    await closeRequests(workspace, isRead).catch(logIgnored);
   }
   return { messages, unread: await workspace.store.mail.unreadCount(inboxOf(reader)) };
 }
@@ -127,7 +129,7 @@ async function* inboxChanges({ store }: Workspace, agentId: string, waiting: Par
   let isFirst = true;
   const everyMs = waiting.everyMs ?? HEARTBEAT_MS;
   for await (const _ of changesOf(store, `inbox:${inboxOf(agentId)}`, { ...waiting, everyMs })) {
-    if (!isFirst && agentId !== PERSON) await store.presence.touch(agentId).catch(() => {});
+    if (!isFirst && agentId !== PERSON) await store.presence.touch(agentId).catch(logIgnored);
     isFirst = false;
     yield;
   }

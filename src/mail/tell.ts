@@ -1,5 +1,6 @@
 // What the product itself says, and telling an agent of new mail. Hooks and the client guard import this.
 import { createHash, randomBytes } from 'node:crypto';
+import { fallBackTo, logIgnored } from '../base/debug.js';
 import { asFailure } from '../base/failure.js';
 import { LIMITS } from '../base/limits.js';
 import { counted, timestamp } from '../base/text.js';
@@ -56,11 +57,12 @@ export async function tell(workspace: Workspace, drafts: Draft[]): Promise<{ war
 
 /** Marks the messages on a topic as read, for one reader or else for all. If that fails, they only stay unread. */
 export async function withdraw(workspace: Workspace, stale: { topic: string; to?: string }[]): Promise<void> {
-  const team = stale.every(({ to }) => to) ? [] : await listTeam(workspace).catch(() => []);
+  const team = stale.every(({ to }) => to) ? [] : await listTeam(workspace).catch(fallBackTo([]));
   const readersOf = (to?: string): string[] => (to ? [to] : team.map(({ id }) => id));
-  await Promise.allSettled(
-    stale.flatMap(({ topic, to }) => readersOf(to).map((id) => workspace.store.mail.withdraw(id, threadOf(topic)))),
+  const withdrawn = stale.flatMap(({ topic, to }) =>
+    readersOf(to).map((id) => workspace.store.mail.withdraw(id, threadOf(topic))),
   );
+  await Promise.all(withdrawn.map((one) => one.catch(logIgnored)));
 }
 
 /**
@@ -78,8 +80,8 @@ export async function announceMail({ store, shell }: Workspace, agentId: string)
     const details = [urgent > 0 && `${urgent} urgent`, unread > news.length && `${unread} unread in all`];
     const aside = details.some(Boolean) ? ` (${details.filter(Boolean).join(', ')})` : '';
     return `You have ${counted(news.length, 'new unread message')} from ${from}${aside}. Read with get_agent_messages, or \`${shell.program} inbox\`.`;
-  } catch {
-    return undefined;
+  } catch (error) {
+    return logIgnored(error);
   }
 }
 

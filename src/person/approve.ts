@@ -1,5 +1,6 @@
 // `approve`: a person vouches for commits that went around the guard, or that are no task's own, and ends a hold.
 
+import { fallBackTo, logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import type { SortedCommit } from '../branches/own-commits.js';
@@ -54,7 +55,7 @@ async function workNamed(
   const tipOf = (branch: string): string | undefined => resolveName(repository, `refs/heads/${branch}`);
   const tip = tipOf(typed);
   if (tip) {
-    const { tasks } = await store.tasks.read().catch(() => ({ tasks: [] }));
+    const { tasks } = await store.tasks.read().catch(fallBackTo({ tasks: [] }));
     return { branch: typed, tip, task: tasks.findLast((one) => one.branch === typed && isUnderWay(one)) };
   }
   const [, id, seen = ''] = /^([t#]\d+)(?:@([0-9a-f]{7,}))?$/i.exec(typed) ?? [];
@@ -82,8 +83,9 @@ async function sortedCommits(
     const base = requireBase(localBase(workspace));
     for (const tip of tips)
       sorted.push(...(await sortBranch(workspace, tip, base, { ...subject, agentId: subject.task?.assignee })));
-  } catch {
+  } catch (error) {
     // The next handoff says what is wrong.
+    logIgnored(error);
   }
   return sorted;
 }
@@ -100,7 +102,7 @@ async function endHolds(
   commits: string[],
   task: Task | undefined,
 ): Promise<Approved['released']> {
-  const handoffs = await readHandoffs(workspace).catch(() => []);
+  const handoffs = await readHandoffs(workspace).catch(fallBackTo([]));
   const isMeant = ({ taskId, commit, own = [], held }: Handoff): boolean =>
     commits.includes(commit) &&
     (task ? task.id === taskId : held !== undefined && own.every((id) => commits.includes(id)));
@@ -150,6 +152,6 @@ export async function approveCommits(workspace: Workspace, range: string): Promi
   // A hold ends only for the commit that was handed off.
   if (work?.task && approved.length > 0 && released.length === 0 && work.task.stage !== 'held')
     await recordEvent(workspace, work.task.id, { event: 'approved', by: '(person)', commit: work.tip });
-  await afterApproval(workspace, approved).catch(() => {});
+  await afterApproval(workspace, approved).catch(logIgnored);
   return { ok: true, approved, released };
 }

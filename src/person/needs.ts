@@ -1,5 +1,6 @@
 // The one list of what waits for a person.
 
+import { logIgnored } from '../base/debug.js';
 import { badValue } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { quoted } from '../base/text.js';
@@ -50,7 +51,7 @@ export async function openApprovals(workspace: Workspace): Promise<Approval[]> {
         state: { ...state, approvals: state.approvals.filter(({ id }) => !settled.has(id)) },
         result: undefined,
       }))
-      .catch(() => {});
+      .catch(logIgnored);
   }
   return open.filter(({ id }) => !settled.has(id));
 }

@@ -1,11 +1,12 @@
 // Starts `notify.command` once for each new item on the person's list.
-import { spawn } from 'node:child_process';
+
 import { once } from 'node:events';
 import { asFailure, usage } from '../base/failure.js';
 import { safe, timestamp } from '../base/text.js';
 import type { Repository } from '../git/repository.js';
 import { lastingEnvironment } from '../git/worktrees.js';
 import { findProgram } from '../process/find-program.js';
+import { spawn } from '../process/spawn.js';
 import type { Notified } from '../records/needs.js';
 import { audit } from '../team/caller.js';
 import { NAME_VARIABLES } from '../team/identity-rules.js';

@@ -1,6 +1,7 @@
 // Some things happen with no write of ours: a claim expires, a run is killed, an agent falls silent, a fetch moves the
 // base. No process of ours is always there to see it, so each door ticks at the start of a call. The git hooks do not.
 
+import { logIgnored } from '../base/debug.js';
 import { watchBase } from '../branches/watch-base.js';
 import { endExpiredClaims } from '../claims/claims.js';
 import { tellOfFreePaths } from '../claims/edits.js';
@@ -17,7 +18,7 @@ const lastTicks = new WeakMap<Store, { at: number; calledAt: number; done: Promi
 /** Starts `notify.command` for what is new on the person's list. A door calls it after anything that may have added to it. */
 export async function callPerson(workspace: Workspace): Promise<void> {
   if (!workspace.policy.notify) return;
-  await import('./notify.js').then(({ notifyPerson }) => notifyPerson(workspace)).catch(() => {});
+  await import('./notify.js').then(({ notifyPerson }) => notifyPerson(workspace)).catch(logIgnored);
 }
 
 /**
@@ -40,7 +41,7 @@ export function tick(workspace: Workspace, { thorough = false } = {}): Promise<v
     callsPerson && callPerson,
   ];
   const done = Promise.resolve(last.done).then(async () => {
-    for (const step of steps) if (step) await step(workspace).catch(() => {});
+    for (const step of steps) if (step) await step(workspace).catch(logIgnored);
   });
   lastTicks.set(store, { at: isDue ? now : last.at, calledAt: callsPerson ? now : last.calledAt, done });
   return done;

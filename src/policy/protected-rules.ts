@@ -1,7 +1,6 @@
 // The paths that no agent may change, unless a person allows it.
 
-import { isWithin, matcher, pathKey } from '../base/paths.js';
-import { STORE_LINK } from '../git/repository.js';
+import { isWithin, matcher, pathKey, STORE_LINK } from '../base/paths.js';
 import type { Allowance } from '../records/claims.js';
 import { lasts } from '../records/claims.js';
 import type { Client } from './clients/client.js';

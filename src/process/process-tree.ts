@@ -1,15 +1,17 @@
 // Ends a program together with the processes that it started. Outside Windows, the program leads a process group.
 import type { ChildProcess } from 'node:child_process';
-import { spawn, spawnSync } from 'node:child_process';
+import { logIgnored } from '../base/debug.js';
 import { undecided } from '../base/failure.js';
+import { spawn, spawnSync } from './spawn.js';
 
 const WINDOWS = process.platform === 'win32';
 
 function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
     process.kill(pid, signal);
-  } catch {
+  } catch (error) {
     // The process has ended already.
+    logIgnored(error);
   }
 }
 

@@ -1,10 +1,11 @@
 // Runs other people's programs: without a shell, with bounded output, and so that none of their processes outlives us.
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { timeProgram } from '../base/debug.js';
 import { asFailure, undecided } from '../base/failure.js';
 import { LIMITS } from '../base/limits.js';
 import { closePipes, closePipesSoon, killTree, tieToThisProcess } from './process-tree.js';
+import { spawn } from './spawn.js';
 
 /** Each `cat` gets a session of its own first, since the program's group is ended before the last output has passed. */
 const THROUGH_CAT = `apart() { until kill -0 -- "-$!" || ! kill -0 "$!"; do :; done 2>/dev/null; }
@@ -48,7 +49,8 @@ type Spawn = (program: string, args: string[], options: SpawnOptions) => ChildPr
 async function spawner(): Promise<Spawn> {
   if (!WINDOWS) return spawn;
   const { execa } = await import('execa');
-  return execa({ extendEnv: false, buffer: false, reject: false }) as unknown as Spawn;
+  const start = execa({ extendEnv: false, buffer: false, reject: false }) as unknown as Spawn;
+  return (program, args, options) => start(program, args, options).once('exit', timeProgram([program, ...args]));
 }
 
 /** Throws unless the program ran to an exit status of its own. */

@@ -2,9 +2,9 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { groupBy } from '../base/collections.js';
 import { commitsBeyond, parentsOf } from '../git/history.js';
+import { authoredCommits } from '../git/landed-commits.js';
 import { listRemotes } from '../git/remotes.js';
 import { emptyTree, offline, resolveName } from '../git/run.js';
-import { authoredCommits } from '../git/trailers.js';
 import { blobsAtHand, type Edit, editsOfCommits, entryAt, isFile } from '../git/trees.js';
 import { type RawFinding, SECRET_IN_HISTORY } from '../records/reviews.js';
 import { findSecrets } from '../toolchain/secrets.js';

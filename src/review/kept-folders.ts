@@ -2,6 +2,7 @@
 import { lstatSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { isFolder } from '../base/disk.js';
 import { undecided } from '../base/failure.js';
 import { FileLock } from '../base/file-lock.js';
@@ -25,8 +26,8 @@ interface Label<Left> {
 function ignoringErrors<Value>(work: () => Value): Value | undefined {
   try {
     return work();
-  } catch {
-    return undefined;
+  } catch (error) {
+    return logIgnored(error);
   }
 }
 

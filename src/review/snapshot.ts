@@ -2,6 +2,7 @@
 // does meanwhile in the real working tree, can touch the other. The checkout is kept, and the next review moves it.
 import { lstatSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { patternFor } from '../base/paths.js';
 import { type CheckedOut, checkoutKind, checkoutSettings, KeptCheckout } from '../git/kept-checkout.js';
 import { copyIndex, writeAllButIndex, writeGitFiles } from '../git/own-repository.js';
@@ -76,7 +77,7 @@ export class Snapshot {
   async show(view: View): Promise<void> {
     // Git walks the working tree while the folder is locked. `fill` reports a failure, if it gets that far.
     this.loose ??= looseFiles(this.repository);
-    this.loose.catch(() => {});
+    this.loose.catch(logIgnored);
     const isReused = this.hold().checkout.state !== undefined;
     try {
       await this.fill(view, this.loose);
@@ -113,7 +114,8 @@ export class Snapshot {
     try {
       // A copy of `.env` should not outlast the review.
       this.removeLent(checkout);
-    } catch {
+    } catch (error) {
+      logIgnored(error);
       checkout.state = undefined;
     }
     if (keep && checkout.state) folder.keep(checkout.state);

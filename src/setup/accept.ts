@@ -1,6 +1,7 @@
 // Carries out the plan of `setup`. Each step is safe to repeat, so a run that was cut short is finished by the next.
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { undecided, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { refuse, shellWord } from '../base/refusal.js';
@@ -139,8 +140,9 @@ export interface SetUp extends SetupPlan {
 function isCommitted({ repository }: CallContext, file: string): boolean {
   try {
     return isSetUp(parseConfig(file, `${readBlob(repository, `HEAD:${file}`)}`));
-  } catch {
+  } catch (error) {
     // No config is committed, or a faulty one that the one on disk has mended.
+    logIgnored(error);
     return false;
   }
 }

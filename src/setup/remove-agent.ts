@@ -1,6 +1,7 @@
 // `remove-agent`: ends an agent and all that waits on it, and loses none of its work.
 
 import { entry } from '../base/collections.js';
+import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { endClaims } from '../claims/claims.js';
@@ -36,7 +37,8 @@ const BY_HAND = 'take it out of `agents` there, run `comunicate apply`, and then
 function isWithout(file: string, text: string, id: string): boolean {
   try {
     return !entry(parseConfig(file, text).agents ?? {}, id);
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return false;
   }
 }

@@ -1,6 +1,7 @@
 // Moving items to their archive, and finding them there. An item is copied before it is removed, so a move that is cut
 // short loses nothing.
 import { isDeepStrictEqual } from 'node:util';
+import { logIgnored } from '../base/debug.js';
 import { type Archiving, type Dated, pageWith } from '../records/archive.js';
 import { type CollectionSpec, collectionSpecs, type List, pageSpec } from '../records/catalogue.js';
 import { type AnyState, type Collection, collectionIn, type StoreData } from './store.js';
@@ -100,7 +101,7 @@ export function keepTidy<Store extends StoreData>(store: Store): Store {
         return { state: decision.state, result: decision };
       });
       // The change stands whatever happens here. The next one tries again, and `doctor` reports a damaged page.
-      if (state) await archive.tidy(plain, state).catch(() => {});
+      if (state) await archive.tidy(plain, state).catch(logIgnored);
       return result;
     };
   }

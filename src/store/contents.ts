@@ -2,8 +2,9 @@
 
 import { cpSync, existsSync } from 'node:fs';
 import path from 'node:path';
+import { STORE_LINK } from '../base/paths.js';
 import type { Repository } from '../git/repository.js';
-import { homeOf, STORE_LINK } from '../git/repository.js';
+import { homeOf } from '../git/repository.js';
 import type { Policy } from '../policy/policy-rules.js';
 import type { Dated } from '../records/archive.js';
 import { withArchived } from '../records/archive.js';

@@ -1,6 +1,7 @@
 // An export is JSON Lines: a header, one `{"<kind>": {…}}` for each record, and a last line that counts them.
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
+import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
 import { timestamp } from '../base/text.js';
@@ -65,7 +66,8 @@ export function linesOf(file: string, bytes: AsyncIterable<Buffer>): AsyncIterab
 function objectIn(line: string): Record<string, unknown> {
   try {
     return { ...JSON.parse(line) };
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return {};
   }
 }

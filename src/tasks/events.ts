@@ -1,6 +1,7 @@
 // Records what happens to a task's work. The event is one write, and all that follows from it can be made again, so a
 // command that was killed is finished by the next.
 import { randomUUID } from 'node:crypto';
+import { logIgnored } from '../base/debug.js';
 import { MINUTE, timestamp } from '../base/text.js';
 import { tell, withdraw } from '../mail/tell.js';
 import { type Handoff, type StoredHandoff, withoutOldest, withStage } from '../records/handoffs.js';
@@ -145,7 +146,7 @@ export async function whilePushing<Result>(
   });
   if (!isUnchanged) return undefined;
   const renew = () =>
-    changeTasks(workspace, (task, now) => (task.pushing?.id === id ? marked(task, now) : task)).catch(() => {});
+    changeTasks(workspace, (task, now) => (task.pushing?.id === id ? marked(task, now) : task)).catch(logIgnored);
   const timer = setInterval(renew, PUSH_MARKED_MS / 3).unref();
   try {
     return await push();

@@ -1,5 +1,6 @@
 // Who calls, whether they may, and the audit log that records it.
 
+import { logIgnored } from '../base/debug.js';
 import type { Outcome, Violation } from '../base/refusal.js';
 import { refuse } from '../base/refusal.js';
 import { settingValue } from '../base/settings.js';
@@ -54,7 +55,7 @@ export async function audit({ store, door, evidence }: Workspace, actor: Actor, 
   if (violations.length > 0)
     entry.violations = violations.slice(0, ITEMS_KEPT).map(({ rule, path }) => ({ rule, path }));
   audited.add(evidence);
-  await store.audit.append(entry).catch(() => {});
+  await store.audit.append(entry).catch(logIgnored);
 }
 
 export function readAudit(
@@ -80,7 +81,7 @@ export async function whoIsActing({ evidence, policy, store }: Workspace): Promi
   if (isPerson(evidence)) return { kind: 'person' };
   const actor = identify(evidence, policy, await store.agents.read(), await store.now());
   // A heartbeat that cannot be written must not fail a read.
-  if (actor.kind === 'agent') await store.presence.touch(actor.agent.id).catch(() => {});
+  if (actor.kind === 'agent') await store.presence.touch(actor.agent.id).catch(logIgnored);
   return actor;
 }
 

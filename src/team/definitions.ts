@@ -1,5 +1,5 @@
 // Compiles the policy from the config and the agent definitions.
-import { spawnSync } from 'node:child_process';
+
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { entry } from '../base/collections.js';
@@ -19,6 +19,7 @@ import { AGENT_DEFINITION_FOLDERS } from '../policy/protected-rules.js';
 import type { ReviewerSettings } from '../policy/review-settings.js';
 import { readConfigFile, sourceDigests } from '../policy/sources.js';
 import { findProgram, throughWsl } from '../process/find-program.js';
+import { spawnSync } from '../process/spawn.js';
 import type { PolicyInForce } from '../store/clone-state.js';
 import { definitionFolders } from './drift.js';
 

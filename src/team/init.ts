@@ -2,13 +2,15 @@
 import { lstatSync, readFileSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
+import { logIgnored } from '../base/debug.js';
 import { addLines, removeLines } from '../base/disk.js';
+import { STORE_LINK } from '../base/paths.js';
 import type { Outcome } from '../base/refusal.js';
 import { replaceFiles } from '../base/replace-file.js';
 import { refTips } from '../git/history.js';
 import { packageFile } from '../git/program.js';
 import type { Repository } from '../git/repository.js';
-import { excludeFile, homeOf, STORE_LINK } from '../git/repository.js';
+import { excludeFile, homeOf } from '../git/repository.js';
 import { CONFIG_FILES } from '../policy/protected-rules.js';
 import { configFilesIn } from '../policy/sources.js';
 import type { PolicyInForce } from '../store/clone-state.js';
@@ -32,7 +34,8 @@ export function linkStore(repository: Repository): void {
   try {
     // On Windows a junction needs no privilege.
     symlinkSync(path.relative(repository.mainRoot, homeOf(repository)), link, 'junction');
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return;
   }
   addLines(excludeFile(repository), EXCLUSION);
@@ -156,7 +159,7 @@ async function applySources(visit: CallContext, before?: Workspace): Promise<Out
     notices.push(
       `this branch's config is older than the one that it replaced, from ${before.origin?.root}: to go back, run \`comunicate apply\` there`,
     );
-  const registry = await before?.store.agents.read().catch(() => undefined);
+  const registry = await before?.store.agents.read().catch(logIgnored);
   await putInForce(visit, compiled, { first: false });
   await within(visit, async (after) => {
     if (!before || after.store.location === before.store.location) return;

@@ -1,10 +1,9 @@
 // What a snapshot needs from the working tree beyond the files of its git tree: installed tools, and local settings.
 import { constants, copyFileSync, existsSync, lstatSync, mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join, posix, resolve } from 'node:path';
-import { selfAndFolders, tidyPath } from '../base/paths.js';
+import { STORE_LINK, selfAndFolders, tidyPath } from '../base/paths.js';
 import { SETTINGS } from '../git/kept-checkout.js';
 import type { Repository } from '../git/repository.js';
-import { STORE_LINK } from '../git/repository.js';
 import { type GitPlace, git, gitFailure, gitInBackground, splitNul, tryGit } from '../git/run.js';
 import { fileArguments } from '../process/run.js';
 

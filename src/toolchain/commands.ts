@@ -5,12 +5,12 @@ import { constants, cpSync, existsSync, lstatSync, rmSync, writeFileSync } from 
 import { join } from 'node:path';
 import { textIfPresent } from '../base/disk.js';
 import { asFailure } from '../base/failure.js';
-import { matcher, tidyPath } from '../base/paths.js';
+import { matcher, STORE_LINK, tidyPath } from '../base/paths.js';
 import type { RuleId } from '../base/refusal.js';
 import { noteCopies } from '../git/copied-files.js';
 import type { Controls } from '../git/network.js';
 import type { Repository } from '../git/repository.js';
-import { gitDirAt, STORE_LINK } from '../git/repository.js';
+import { gitDirAt } from '../git/repository.js';
 import { git, splitNul } from '../git/run.js';
 import { lastingEnvironment } from '../git/worktrees.js';
 import type { WorktreeSettings } from '../policy/land-settings.js';

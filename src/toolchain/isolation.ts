@@ -1,12 +1,13 @@
 // An environment in which a command sees only its own checkout of the project. With the person's virtual environment
 // active, a check would import the person's files, and an install would change what the person has installed.
-import { spawnSync } from 'node:child_process';
+
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { delimiter, isAbsolute, join, sep } from 'node:path';
 import { isFile, isFolder } from '../base/disk.js';
 import type { Repository } from '../git/repository.js';
 import { linkedWorktrees } from '../git/worktrees.js';
 import { findProgram } from '../process/find-program.js';
+import { spawnSync } from '../process/spawn.js';
 
 /** These variables name the machine's own places, even where the project is the home folder. */
 const ALWAYS_KEPT = /^(HOME|USERPROFILE|TMPDIR|TE?MP|XDG_\w+)$/;

@@ -5,6 +5,7 @@ import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
 import type { Fields } from '../base/collections.js';
 import { isFields } from '../base/collections.js';
+import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import { tidyPath } from '../base/paths.js';
 
@@ -66,7 +67,8 @@ export function workspaceMembers(path: string, text: string): string[] | undefin
     const fields = fieldsIn(path, text.replace(/^\uFEFF/, ''));
     const excluded = kind.excluded ? listAt(fields, kind.excluded) : [];
     return [...kind.lists.flatMap((key) => listAt(fields, key)), ...excluded.map((one) => `!${one}`)];
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return [];
   }
 }

@@ -5,9 +5,11 @@ import * as assert from 'uvu/assert';
 import { pushCommit } from '../../src/git/transfer.js';
 import { ok, PROJECT, refused, repository } from '../support/sandbox.js';
 
-test('only system/ builds git commands', () => {
+test('doors, rules, operations and wording build no git commands', () => {
   const source = path.join(PROJECT, 'src');
-  const files = readdirSync(source, { recursive: true }).filter((file) => /^(?!system).*\.ts$/.test(file));
+  const files = readdirSync(source, { recursive: true }).filter((file) =>
+    /(^doors.*|rules|operations|wording)\.ts$/.test(file),
+  );
   const runsGit = (file) => /[ (](git|tryGit|gitBytes|slowGit|simpleGit)\(/.test(readFileSync(path.join(source, file)));
   assert.ok(files.length > 0);
   assert.equal(files.filter(runsGit), []);

@@ -150,6 +150,31 @@ test('what a program passes or changes cannot damage the store', async () => {
   await workspace.close();
 });
 
+test('a method checks its input, then its caller, and logs a refusal once', async () => {
+  const workspace = await openWorkspace({ cwd: repo.cwd, env: repo.env });
+  const backend = workspace.as(repo.tokens.backend);
+  for (const [attempt, argument] of [
+    [() => backend.rotateToken(), 'id'],
+    [() => backend.renew([], '5'), 'minutes'],
+    [() => backend.review({ scope: 'some' }), 'scope'],
+    [() => backend.land({ branches: 'main' }), 'branches'],
+  ]) {
+    const error = await failure(attempt());
+    assert.equal([error.kind, error.argument], ['usage', argument], error.message);
+  }
+  assert.match((await failure(workspace.createAgent('x', { domain: ['a'] }))).message, 'domain');
+  assert.equal(rules(await backend.allow('backend', 'a')), ['admin-only']);
+  const refusals = await workspace.log({ limit: Infinity, agentId: null, refusedOnly: true });
+  assert.equal(
+    refusals.map(({ actor, action, subjects }) => [actor, action, subjects]),
+    [['backend', 'allow', ['backend', 'a']]],
+  );
+  assert.is((await workspace.canEdit('src/api/a', { agentId: 'frontend' })).allowed, false);
+  const signal = AbortSignal.timeout(50);
+  assert.equal((await backend.waitForMessages({ timeoutSeconds: Infinity, signal })).messages, []);
+  await workspace.close();
+});
+
 test('the examples in the manual run, and it names every method', async () => {
   const page = readFileSync(path.join(PROJECT, 'docs/library.md'), 'utf8');
   const printed = [...page.matchAll(/```js(.*?)```/gs)].map(
@@ -167,6 +192,10 @@ test('the type declarations accept a right program and reject a wrong one', () =
       const success: boolean = claimFile('a', 'b', 5, 'why').success;
       const read = await (await openWorkspace()).as('t').inbox({ limit: 1 });
       const messages: Message[] = read.ok ? read.messages : [];
+      await (await openWorkspace()).allow('a', ['b'], { minutes: 5 });
+      await (await openWorkspace()).renew();
+      // @ts-expect-error
+      (await openWorkspace()).allow('a');
       // @ts-expect-error
       (await openWorkspace()).send({ to: 'a', text: 'b', priority: 'asap' });`,
   });

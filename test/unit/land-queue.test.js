@@ -3,7 +3,7 @@ import * as assert from 'uvu/assert';
 import { reachedFrom } from '../../src/base/collections.js';
 import { mergeMessage, squashMessage } from '../../src/delivery/message-rules.js';
 import { isFor, orderQueue } from '../../src/delivery/queue-rules.js';
-import { parseTrailer } from '../../src/git/trailers.js';
+import { parseTrailer } from '../../src/git/trailer-rules.js';
 import { landingNeeds } from '../../src/person/needs-rules.js';
 
 const at = (minute) => new Date(Date.UTC(2030, 0, 1, 0, minute)).toISOString();

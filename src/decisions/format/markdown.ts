@@ -4,6 +4,7 @@ import type { Nodes, RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { parseDocument } from 'yaml';
 import { isFields } from '../../base/collections.js';
+import { logIgnored } from '../../base/debug.js';
 import { fold, normalizeStatus } from './status.js';
 
 // Markdown as lines of plain text. Code and HTML are left out, so an example of a status is no status.
@@ -129,8 +130,9 @@ function readFields(yaml: string): Pick<FrontMatter, 'fields' | 'errors'> {
   };
   try {
     take(yaml);
-  } catch {
+  } catch (error) {
     // Key by key, so that a stray colon in a title does not switch the record's rules off.
+    logIgnored(error);
     for (const entry of yaml.split(/^(?=[\w-]+ *:)/m)) {
       try {
         take(entry);

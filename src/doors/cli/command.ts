@@ -1,6 +1,7 @@
 // What every command shares: `--json`, an example in its help, and one way to answer.
 
 import type { Command } from 'commander';
+import { fallBackTo, logIgnored } from '../../base/debug.js';
 import { asFailure, usage, withArgumentName } from '../../base/failure.js';
 import { checkLimit } from '../../base/limits.js';
 import type { Outcome, Violation } from '../../base/refusal.js';
@@ -172,7 +173,8 @@ async function typedInput(command: Command, operation: Operation): Promise<objec
 function policyForHelp(): Policy {
   try {
     return callContext({ cwd: process.cwd(), env: process.env, door: 'cli' }).clone.policy().policy;
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return DEFAULT_POLICY;
   }
 }
@@ -203,7 +205,7 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
   try {
     reply = await spec.run(call);
     // The command's work is done, so a notice that cannot be worked out must not turn it into a failure.
-    const standing = workspace && !spec.withoutNotices ? await standingNotices(workspace).catch(() => []) : [];
+    const standing = workspace && !spec.withoutNotices ? await standingNotices(workspace).catch(fallBackTo([])) : [];
     reply.notices = [...standing, ...(reply.notices ?? [])];
   } catch (error) {
     reply = failed(

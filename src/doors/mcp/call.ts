@@ -2,6 +2,7 @@
 
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
+import { logIgnored } from '../../base/debug.js';
 import { undecided, usage, withArgumentName } from '../../base/failure.js';
 import { type Outcome, refuse } from '../../base/refusal.js';
 import { settingValue } from '../../base/settings.js';
@@ -50,7 +51,7 @@ function reporter(request: Request): (message: string) => void {
     if (progressToken === undefined) return;
     const params = { progressToken, progress: ++steps, message };
     // The client may have left, and the work goes on.
-    request.sendNotification({ method: 'notifications/progress', params }).catch(() => {});
+    request.sendNotification({ method: 'notifications/progress', params }).catch(logIgnored);
   };
 }
 

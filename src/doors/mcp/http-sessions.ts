@@ -1,6 +1,7 @@
 // The sessions of `serve`: one MCP server each, tied to the token that opened it.
 import { randomUUID } from 'node:crypto';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { logIgnored } from '../../base/debug.js';
 import { MINUTE } from '../../base/text.js';
 import { forBearer, holderOf } from '../../team/bearer.js';
 import { hashToken, tokenMatcher } from '../../team/identity-rules.js';
@@ -65,7 +66,7 @@ export class HttpSessions {
   private sweepLater(): void {
     this.sweeper ??= setTimeout(async () => {
       // While the store is away nothing is known of the tokens, and the sessions wait for it.
-      await this.sweep().catch(() => {});
+      await this.sweep().catch(logIgnored);
       this.sweeper = undefined;
       if (this.byId.size > 0) this.sweepLater();
     }, SWEEP_EVERY_MS).unref();

@@ -9,6 +9,7 @@ import {
   SubscribeRequestSchema,
   UnsubscribeRequestSchema,
 } from '@modelcontextprotocol/sdk/types.js';
+import { logIgnored } from '../../base/debug.js';
 import { quoted } from '../../base/text.js';
 import { listClaims } from '../../claims/claims.js';
 import { inboxPage } from '../../mail/inbox.js';
@@ -94,7 +95,7 @@ export function serveResources(server: Server, own: Workspace, caller: () => Wor
       if (current !== before) await server.sendResourceUpdated({ uri: uriOf(resource.name) });
     };
     // A client that has left is told nothing.
-    return workspace.store.watch(resource.topic(agentId), () => void tell().catch(() => {}));
+    return workspace.store.watch(resource.topic(agentId), () => void tell().catch(logIgnored));
   }
 
   server.setRequestHandler(ListResourcesRequestSchema, () => ({

@@ -1,6 +1,7 @@
 // `doctor`: everything that would keep the guard from working, and with `fix` the repairs that need no person.
 import { rmSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
+import { fallBackTo, logIgnored } from '../../base/debug.js';
 import { asFailure, undecided } from '../../base/failure.js';
 import { lockFiles, runningGits } from '../../git/locks.js';
 import { adminTokenHashes, audit, whoIsActing } from '../../team/caller.js';
@@ -84,7 +85,7 @@ async function examine<T>(visit: CallContext, use: (examination: Examination) =>
   const distinct = new Map<string, DoctorFinding>();
   for (const finding of [...findings, ...inHooks])
     if (!distinct.has(finding.problem)) distinct.set(finding.problem, finding);
-  const hashes = workspace ? await adminTokenHashes(workspace, { ofServer: false }).catch(() => []) : [];
+  const hashes = workspace ? await adminTokenHashes(workspace, { ofServer: false }).catch(fallBackTo([])) : [];
   const isAdmin = !judgeAdmin(visit.evidence, hashes, 'doctor --fix', visit.shell);
   // Starting a file afresh drops claims, halts or the admin token, which an agent must not bring about.
   const allowed = [...distinct.values()].map(({ resets, ...finding }) =>
@@ -136,7 +137,7 @@ export async function diagnose(visit: CallContext, { fix = false } = {}): Promis
     // The store may be damaged still, and the report matters more than its record.
     await within(visit, async (workspace) =>
       audit(workspace, await whoIsActing(workspace), { action: 'doctor --fix', subjects: fixed }),
-    ).catch(() => {});
+    ).catch(logIgnored);
   }
   const findings = last.findings.map((finding) => repairs.report(finding));
   return { healthy: findings.every(({ level }) => level !== 'error'), worktrees: last.worktrees, findings, fixed };

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../../base/debug.js';
 import { record } from '../../records/shape.js';
 import { AUDIT_ENTRY, type AuditEntry } from '../../records/team.js';
 import type { AuditLog } from '../store.js';
@@ -16,8 +17,8 @@ function entryIn(line: string): AuditEntry | undefined {
   try {
     const { version, ...entry } = JSON.parse(line);
     return isKnownVersion(version) ? readEntry(entry) : undefined;
-  } catch {
-    return undefined;
+  } catch (error) {
+    return logIgnored(error);
   }
 }
 

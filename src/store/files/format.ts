@@ -3,6 +3,7 @@
 import { fstatSync, ftruncateSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
+import { logIgnored } from '../../base/debug.js';
 import type { Failure } from '../../base/failure.js';
 import { undecided } from '../../base/failure.js';
 import { FileLock } from '../../base/file-lock.js';
@@ -34,8 +35,9 @@ export function parseDocument<State>(spec: DocumentSpec<State>, bytes: Uint8Arra
   let value: Record<string, unknown> | null;
   try {
     value = JSON.parse(new TextDecoder().decode(isGzip ? gunzipSync(bytes) : bytes));
-  } catch {
+  } catch (error) {
     // The parser's own message quotes the file, which may hold mail.
+    logIgnored(error);
     return { damage: bytes.length === 0 ? 'it is empty' : `it is not valid ${isGzip ? 'gzip' : 'JSON'}` };
   }
   const { version, ...state } = value ?? {};

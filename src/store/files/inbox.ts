@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
+import { logIgnored } from '../../base/debug.js';
 import type { MailQuery, Message } from '../../records/messages.js';
 import { loadedInto, MESSAGE, matchesQuery, PRIORITIES } from '../../records/messages.js';
 import type { RecordOf } from '../../records/shape.js';
@@ -103,7 +104,9 @@ export function writePart(documents: Documents, kind: PartKind, agentId: string,
 export function removePart(documents: Documents, { file }: Part): void {
   try {
     for (const each of [documents.spareOf(file), documents.pathOf(file)]) rmSync(each, { force: true });
-  } catch {}
+  } catch (error) {
+    logIgnored(error);
+  }
 }
 
 const UNREAD_IN_HEAD = 100;

@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
+import { logIgnored } from '../../base/debug.js';
 import { replaceFiles, whileBusy } from '../../base/replace-file.js';
 import { timestamp } from '../../base/text.js';
 import type { CollectionSpec } from '../../records/catalogue.js';
@@ -69,7 +70,8 @@ export function watchFiles(store: string, topic: Topic, listener: () => void): S
       const files = only ? [only] : readdirSync(folder).filter(concerns);
       const stats = files.map((file) => statSync(path.join(folder, file)));
       return stats.map(({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`).join();
-    } catch {
+    } catch (error) {
+      logIgnored(error);
       return '';
     }
   };
@@ -91,8 +93,9 @@ export function watchFiles(store: string, topic: Topic, listener: () => void): S
         stamp = stampNow();
         listener();
       }).on('error', unwatch);
-    } catch {
+    } catch (error) {
       // The system has no watches left, or none for this file system. The poll goes on.
+      logIgnored(error);
     }
   };
   const timer = setInterval(() => {

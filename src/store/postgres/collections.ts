@@ -1,6 +1,8 @@
 // Reads and changes collections. One statement takes a snapshot: the clock, the heartbeats, who has new mail, every
 // collection's stamp, and the contents of those that have changed. All of a call's reads are served from it.
 // A collection's row in `collections` is its lock, and the stamp there tells a process whether what it read last holds.
+
+import { logIgnored } from '../../base/debug.js';
 import type { Collection, AnyState as State } from '../store.js';
 import type { Database } from './database.js';
 import { checkCurrent, noProject, VERSION } from './schema.js';
@@ -146,7 +148,7 @@ export class Snapshots {
     else if (typeof after !== 'function') this.hold(Promise.resolve(after));
     else if (this.held) {
       this.held.snapshot = this.held.snapshot.then(after);
-      this.held.snapshot.catch(() => {});
+      this.held.snapshot.catch(logIgnored);
     }
     return result;
   }
@@ -234,7 +236,7 @@ export function collectionOf(
     // One process's changes queue here, so that they do not fill its connections with waiting for each other.
     update(decide) {
       const done = turn.then(() => update(decide));
-      turn = done.catch(() => {});
+      turn = done.catch(logIgnored);
       return done;
     },
   };

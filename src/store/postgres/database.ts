@@ -1,6 +1,7 @@
 // A project's pool of connections, and what is retried.
 import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { logIgnored } from '../../base/debug.js';
 import type { Address } from './address.js';
 import { troubleOf } from './failures.js';
 import { checkProject, ONLY_OUR_VERSION } from './schema.js';
@@ -87,7 +88,7 @@ export class Connections implements Database {
   post(work: (sql: Sql) => Promise<unknown>): Promise<void> {
     return this.withSession(async (session) => {
       const answered: Promise<unknown> = work(session)
-        .catch(() => {})
+        .catch(logIgnored)
         .then(() => this.unanswered.delete(answered));
       this.unanswered.add(answered);
     }, 'trust');

@@ -1,5 +1,6 @@
 // The store in PostgreSQL. Opening it connects to nothing and cannot fail, so that a door can still warn a person.
 import { randomUUID } from 'node:crypto';
+import { logIgnored } from '../../base/debug.js';
 import { asFailure } from '../../base/failure.js';
 import { collectionSpecs } from '../../records/catalogue.js';
 import { type Bundles, openCollections, type Store, type StoreData, type StoreFault } from '../store.js';
@@ -108,7 +109,8 @@ async function inspect(database: Database, { agents, claims }: StoreData): Promi
 function locationOf({ project, address }: Database): string {
   try {
     return `postgres://${address().name} (project ${project})`;
-  } catch {
+  } catch (error) {
+    logIgnored(error);
     return `PostgreSQL (project ${project})`;
   }
 }

@@ -1,6 +1,7 @@
 // LISTEN, on a connection of its own that comes back whenever it is lost.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { logIgnored } from '../../base/debug.js';
 import type { StopWatching, Topic } from '../store.js';
 import type { Address } from './address.js';
 import { channelOf, type Database } from './database.js';
@@ -103,8 +104,9 @@ export class Listener {
       await session.connect();
       await session.listen(this.channel, heard, this.lose.bind(this, session));
       return session;
-    } catch {
+    } catch (error) {
       // Whoever watches also reads, and is told the cause there.
+      logIgnored(error);
       session?.end();
       return undefined;
     }

@@ -1,24 +1,14 @@
+// The commits of the base, with their authors and the handoffs that they landed.
 import { pastTips } from './history.js';
 import type { GitPlace } from './run.js';
 import { git, splitLines, splitNul, tryGit } from './run.js';
-
-export const HANDOFF_TRAILER = 'Handoff';
-
-export interface LandedWork {
-  commit: string;
-  branch: string;
-  agentId?: string;
-}
+import type { LandedWork } from './trailer-rules.js';
+import { HANDOFF_TRAILER, parseTrailer } from './trailer-rules.js';
 
 export interface AuthoredCommit {
   /** `Name <address>` */
   author: string;
   message: string;
-}
-
-export function parseTrailer(value: string): LandedWork | undefined {
-  const [, commit, branch, agentId] = /^([0-9a-f]{40,64}) (\S+)(?: (\S+))?$/.exec(value.trim()) ?? [];
-  return commit && branch ? { commit, branch, agentId } : undefined;
 }
 
 // The commits that `land` makes, and reading them back from the base.

@@ -1,0 +1,26 @@
+// Runs the local git commands that take a while, through simple-git, which leaves a server free to answer other calls. Too slow to load for a hook.
+import { simpleGit } from 'simple-git';
+import { timeProgram } from '../base/debug.js';
+import type { GitPlace, GitResult } from './run.js';
+import { networkEnvironment } from './run.js';
+
+export async function slowGit(place: GitPlace, args: string[]): Promise<GitResult> {
+  let result: GitResult = { status: 128, stdout: '', stderr: '' };
+  const env = networkEnvironment(place);
+  const client = simpleGit({
+    baseDir: place.root,
+    // simple-git distrusts what it is given. Here that is the user's own environment, such as GIT_SSH_COMMAND.
+    allowEnvironment: Object.keys(env),
+    allowConfig: ['*'],
+    unsafe: { allowUnsafeConfigEnvCount: true, allowAbbreviatedOptions: true },
+    errors(_error, { exitCode, stdOut, stdErr }) {
+      result = { status: exitCode, stdout: `${Buffer.concat(stdOut)}`, stderr: `${Buffer.concat(stdErr)}` };
+      return undefined;
+    },
+  });
+  await client
+    .env(env)
+    .raw(args)
+    .finally(timeProgram(['git', ...args]));
+  return result;
+}
