@@ -18,9 +18,8 @@ export async function slowGit(place: GitPlace, args: string[]): Promise<GitResul
       return undefined;
     },
   });
-  await client
-    .env(env)
-    .raw(args)
-    .finally(timeProgram(['git', ...args]));
+  const ended = timeProgram(['git', ...args]);
+  await client.env(env).raw(args);
+  ended();
   return result;
 }
