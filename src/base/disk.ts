@@ -1,6 +1,4 @@
-// Small questions about files, and edits to text files that belong to the user.
-
-import type { Stats } from 'node:fs';
+// Questions about paths that may not exist, and edits to text files that belong to the user.
 import {
   appendFileSync,
   existsSync,
@@ -8,13 +6,12 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
+  type Stats,
   statSync,
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
 import { logIgnored } from './debug.js';
-
-// Small questions to the disk, about paths that may not exist.
 
 /** Every failure means that nothing is there: `core.hooksPath` may be /dev/null, and a name may be too long. */
 function statsOf(file: string): Stats | undefined {
@@ -52,18 +49,16 @@ export function textIfPresent(file: string): string | undefined {
   return existsSync(file) ? readFileSync(file, 'utf8') : undefined;
 }
 
-// Our lines, all ASCII, in a file that is the user's too, such as git's `info/exclude`.
-
 /** As latin1, bytes in any encoding come back as they were. */
 const bytesOf = (file: string): string => (isFile(file) ? readFileSync(file, 'latin1') : '');
 
-/** Finds them as whole lines, also after a byte order mark, and however an editor has ended them. */
+/** Matches `lines` as whole lines, also after a byte order mark, and with either kind of line end. */
 function patternOf(lines: string): RegExp {
   const literal = lines.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
   return new RegExp(`(?<=^|^\xEF\xBB\xBF|\n)${literal.replaceAll('\n', '(?:\r?\n|$$)')}`);
 }
 
-/** Adds them to the end, unless the file has them. */
+/** Appends ASCII lines to a file of the user's, such as git's `info/exclude`, unless the file has them. */
 export function addLines(file: string, lines: string): void {
   const text = bytesOf(file);
   if (patternOf(lines).test(text)) return;

@@ -1,5 +1,7 @@
+// Failures: the errors that are thrown, with their help text.
+
 /** `usage` is the caller's or the config's fault (exit 2); `undecided` is damage or I/O (exit 3). */
-export type FailureKind = 'usage' | 'undecided';
+type FailureKind = 'usage' | 'undecided';
 
 /** Something went wrong that no rule decided. A refusal is never thrown: it is a returned value. */
 export class Failure extends Error {

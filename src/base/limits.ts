@@ -26,24 +26,24 @@ export const LIMITS = {
 /** The time for one MCP call, on stdio and over HTTP. */
 export const CALL_SECONDS = { usual: 30, most: 300 } as const;
 
+/** How much of a list one answer may hold. */
+export interface PageSize {
+  limit: number;
+  /** Of the items as JSON. The first item is given whatever its size, so that a reader always makes progress. */
+  maxBytes?: number;
+}
+
 /** Throws a usage failure that names the limit. `subject` says what was measured, such as an argument's name. */
 export function checkLimit(limit: keyof typeof LIMITS, amount: number, subject: string): void {
   const { most, text } = LIMITS[limit];
   if (amount > most) throw usage(`${subject} is over the limit: ${text}, and this is ${amount}`);
 }
 
-/** How much of a list one answer may hold. */
-export interface PageSize {
-  limit: number;
-  /** Of the items as JSON. The first item is given whatever its size, so that a reader always gets on. */
-  maxBytes?: number;
-}
-
 export function jsonBytes(value: unknown): number {
   return Buffer.byteLength(JSON.stringify(value));
 }
 
-/** The first items that fit. It draws no more from `items` than it must. */
+/** The first items that fit. Reads no more of `items` than needed. */
 export function firstPage<T>(items: Iterable<T>, { limit, maxBytes = Infinity }: PageSize): T[] {
   const page: T[] = [];
   let bytes = 0;

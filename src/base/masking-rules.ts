@@ -9,6 +9,8 @@ const PLACE_NAME = /_(file|path|dir|sock)$/i;
 /** `token=…`, `"apiKey": "…"` and `Bearer …`, where the value looks generated. */
 const LABELLED =
   /((?:token|secret|passw(?:or)?d|api[_-]?key)\w{0,30}["']?[ \t]{0,3}[=:][ \t]{0,3}["']?|\bBearer )([\w.~+/=-]{16,})/gi;
+/** In a header or an address, any value is the secret. */
+const SENT = /(Authorization["']?: ["']?\w+ |[?&]\w*(?:token|secret|password|key)=)[^\s&"']{8,}/gi;
 
 /** Hosts take a token as the user name too, so both parts go. SSH's user, as in `ssh://git@host`, is no secret. */
 export function maskAddresses(text: string): string {
@@ -21,9 +23,6 @@ export function secretValues(variables: Record<string, string | undefined>): str
     SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET && !PLACE_NAME.test(name) ? value : [],
   );
 }
-
-/** In a header or an address, any value is the secret. */
-const SENT = /(Authorization["']?: ["']?\w+ |[?&]\w*(?:token|secret|password|key)=)[^\s&"']{8,}/gi;
 
 export function maskSecrets(text: string, known: string[]): string {
   const longestFirst = [...new Set(known)].filter(Boolean).sort((a, b) => b.length - a.length);

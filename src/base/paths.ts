@@ -1,8 +1,8 @@
-// Paths of the project, and the patterns that match them.
+// Paths of the project, and the patterns that match them. A path here is relative to the working tree's root, with `/`.
 import picomatch from 'picomatch/posix.js';
 import { checkLimit } from './limits.js';
 
-// Paths here are relative to the working tree's root, with `/`.
+export const STORE_LINK = '.comunicate';
 
 /** The form in which two paths are compared. */
 export function pathKey(path: string, ignoreCase: boolean): string {
@@ -76,9 +76,10 @@ export function patternFault(typed: string): string | undefined {
   return undefined;
 }
 
-// A footprint lists the paths that a change touches. Two changes can conflict only where their footprints meet.
-
-/** Tells the paths that meet a footprint: those in it, under one of its paths, or above one. */
+/**
+ * A footprint lists the paths that a change touches, and two changes can conflict only where their footprints meet.
+ * Returns a test for the paths that meet a footprint: those in it, under one of its paths, or above one.
+ */
 export function meets(footprint: readonly string[]): (path: string) => boolean {
   const listed = new Set(footprint);
   const withFolders = new Set(footprint.flatMap(selfAndFolders));
@@ -88,5 +89,3 @@ export function meets(footprint: readonly string[]): (path: string) => boolean {
 export function overlap(a: readonly string[], b: readonly string[]): boolean {
   return a.length > 0 && b.some(meets(a));
 }
-
-export const STORE_LINK = '.comunicate';

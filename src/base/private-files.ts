@@ -1,9 +1,29 @@
-// The two kinds of small private file: marks and JSON values. places.ts names the folders that hold them.
+// The two kinds of small private file: marks and JSON values. git/places.ts names the folders that hold them.
 import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { logIgnored } from './debug.js';
 import { filesIn } from './disk.js';
 import { errorCode } from './failure.js';
+
+/** A set of names. Each is an empty file, so adding or taking a name succeeds for exactly one process. */
+export interface Marks {
+  has(name: string): boolean;
+  /** Returns whether the name is new. */
+  add(name: string): boolean;
+  /** Removes the name, and returns whether it was there. */
+  take(name: string): boolean;
+  keepOnly(names: string[]): void;
+  removeOlderThan(ms: number): void;
+}
+
+/** Named JSON values. No call fails, since git's folder may be read-only: a value that cannot be read is absent. */
+export interface Values {
+  get<T>(name: string): T | undefined;
+  set(name: string, value: unknown): void;
+  remember<T>(name: string, compute: () => Promise<T>): Promise<T>;
+  /** Every value, the newest first. */
+  all<T>(): T[];
+}
 
 /** Another process may delete a file at any moment. */
 function writtenAt(file: string): number {
@@ -36,17 +56,6 @@ function succeeds(change: () => void, unless: string): boolean {
   }
 }
 
-/** A set of names. Each is an empty file, so adding or taking a name succeeds for exactly one process. */
-export interface Marks {
-  has(name: string): boolean;
-  /** Returns whether the name is new. */
-  add(name: string): boolean;
-  /** Removes the name, and returns whether it was there. */
-  take(name: string): boolean;
-  keepOnly(names: string[]): void;
-  removeOlderThan(ms: number): void;
-}
-
 /** `prefix` starts each file's name, which makes `..` and the empty name safe. */
 export function marksIn(folder: string, prefix: string): Marks {
   const fileOf = (name: string): string => path.join(folder, prefix + encodeURIComponent(name).slice(0, 200));
@@ -66,15 +75,6 @@ export function marksIn(folder: string, prefix: string): Marks {
   };
 }
 
-/** Named JSON values. No call fails, since git's folder may be read-only: a value that cannot be read is absent. */
-export interface Values {
-  get<T>(name: string): T | undefined;
-  set(name: string, value: unknown): void;
-  remember<T>(name: string, compute: () => Promise<T>): Promise<T>;
-  /** Every value, the newest first. */
-  all<T>(): T[];
-}
-
 function readValue<T>(file: string): T | undefined {
   try {
     return JSON.parse(readFileSync(file, 'utf8')) ?? undefined;
@@ -83,7 +83,7 @@ function readValue<T>(file: string): T | undefined {
   }
 }
 
-/** Keeps the newest `limit` values. With no folder it keeps none. */
+/** Keeps the newest `limit` values. Keeps none if there is no folder. */
 export function valuesIn(folder: string | undefined, limit = Number.POSITIVE_INFINITY): Values {
   const values: Values = {
     get: (name) => (folder ? readValue(path.join(folder, `${name}.json`)) : undefined),

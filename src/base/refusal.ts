@@ -51,12 +51,9 @@ export interface Refusal {
 
 export type Outcome<T> = ({ ok: true } & T) | Refusal;
 
-export function refuse(...violations: Violation[]): Refusal {
-  return { ok: false, violations };
-}
-
 /** A refusal lists this many, then a count. */
 export const VIOLATIONS_SHOWN = 50;
+const CONTROL = /\p{Cc}/u;
 
 /** What a command line must look like to run in the caller's shell. */
 export interface CallerShell {
@@ -68,7 +65,9 @@ export interface CallerShell {
   readonly root?: string;
 }
 
-const CONTROL = /\p{Cc}/u;
+export function refuse(...violations: Violation[]): Refusal {
+  return { ok: false, violations };
+}
 
 function octal(character: string): string {
   return [...Buffer.from(character)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
@@ -113,7 +112,7 @@ export function askPerson(request: string): string {
   return `send '(person)' ${/^[^"$`\\!\p{Cc}]*$/u.test(request) ? `"${request}"` : shellWord(request)}`;
 }
 
-/** The same as a failure's help. */
+/** The same command, worded as a failure's help. */
 export function askPersonHelp(request: string): string {
   return `ask the person: \`comunicate ${askPerson(request)}\``;
 }

@@ -1,3 +1,4 @@
+// Writes files so that a reader, or a crash, sees either the old content or the new.
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { errorCode } from './failure.js';
@@ -30,7 +31,7 @@ function withOpen(file: string, flags: string, mode: number | undefined, use: (d
 
 /**
  * Replaces each file atomically, and syncs it. All are written before any is renamed, so a full disk changes none.
- * Under a lock, pass `locked`: the temporary name is then fixed, and a killed writer leaves no litter behind.
+ * Under a lock, pass `locked`: the temporary name is then fixed, and a killed writer leaves no stray files.
  */
 export function replaceFiles(
   files: string[],

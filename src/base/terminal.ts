@@ -1,8 +1,11 @@
+// Text for a terminal: colour, escaped blocks and tables.
 import kleur from 'kleur';
 import type { CallerShell } from './refusal.js';
 import { safe } from './text.js';
 
 export { safe };
+
+const WIDEST_COLUMN = 48;
 
 /** Like `safe`, but line breaks stay, and each line is indented so that none can pass for one of ours. */
 export function safeBlock(text: string, indent = '  '): string {
@@ -21,8 +24,6 @@ export function chooseColour(env: NodeJS.ProcessEnv, isTerminal: boolean): void 
 export function withProgram(text: string, shell?: CallerShell): string {
   return shell && text.includes('`comunicate ') ? text.replaceAll('`comunicate ', () => `\`${shell.program} `) : text;
 }
-
-const WIDEST_COLUMN = 48;
 
 /** Aligned columns under a dim header. Cells are escaped here. */
 export function table(header: string[], rows: string[][]): string {

@@ -2,9 +2,10 @@
 import { badArgument } from './failure.js';
 import { LIMITS } from './limits.js';
 
-// Checks on what a caller passes. What gets stored is checked for its type too: a program without types can pass anything.
-
+export const MINUTE = 60_000;
 const LONGEST_QUOTE = 80;
+const PATHS_NAMED = 10;
+const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 export function clipped(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most).replace(/[\ud800-\udbff]$/u, '')}…` : text;
@@ -14,8 +15,6 @@ export function clipped(text: string, most: number): string {
 export function quoted(word: string): string {
   return `\`${clipped(word, LONGEST_QUOTE)}\``;
 }
-
-const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 /** Text from outside, on one line, with nothing left that a terminal would obey or that reorders what follows. */
 export function safe(text: string): string {
@@ -30,14 +29,13 @@ export function shortList(items: string[], most: number, count = items.length): 
   return items.slice(0, most).join(', ') + (count > most ? ` and ${count - most} more` : '');
 }
 
-const PATHS_NAMED = 10;
-
 /** The first paths in backticks, then a count. */
 export function pathList(paths: string[]): string {
   const named = paths.slice(0, PATHS_NAMED).map((path) => `\`${path}\``);
   return shortList(named, PATHS_NAMED, paths.length);
 }
 
+/** Checks the type too, since the value gets stored and a program without types can pass anything. */
 export function checkText(name: string, value: unknown, limit: keyof typeof LIMITS): void {
   if (typeof value !== 'string') throw badArgument(name, 'must be text');
   const [{ most, text }, bytes] = [LIMITS[limit], Buffer.byteLength(value)];
@@ -55,8 +53,6 @@ export function checkCount(name: string, value: number, least: number): void {
     throw badArgument(name, `must be a whole number from ${least}, not ${quoted(String(value))}`);
   }
 }
-
-export const MINUTE = 60_000;
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -6,7 +6,7 @@ import { selfAndFolders } from '../base/paths.js';
 import { type GitPlace, git, splitLines } from './run.js';
 import { blobsAt, inScratchFolder, readBlob } from './trees.js';
 
-/** The attribute files that bear on these paths, by name, as the commit has them. One that it lacks is empty. */
+/** The attribute files that bear on these paths, by name, as the commit has them. A missing file is empty. */
 function attributeFiles(place: GitPlace, commit: string, paths: string[]): Map<string, string> {
   const folders = new Set(['.', ...paths.flatMap((path) => selfAndFolders(path).slice(1))]);
   const names = [...folders].map((one) => posix.join(one, '.gitattributes'));
@@ -16,8 +16,8 @@ function attributeFiles(place: GitPlace, commit: string, paths: string[]): Map<s
 }
 
 /**
- * Runs `work` in a place where these paths have the commit's attributes. Gives nothing, and runs nothing, if they have
- * those in this place already.
+ * Runs `work` in a place where these paths have the commit's attributes. Returns undefined, without running
+ * `work`, if they have those attributes here already.
  */
 export function underAttributesOf<Result>(
   place: GitPlace,

@@ -1,5 +1,4 @@
 // The base: the branch that work is for.
-
 import { badValue, usage } from '../base/failure.js';
 import { askPersonHelp } from '../base/refusal.js';
 import { commitsAhead } from './history.js';
@@ -45,7 +44,7 @@ export function homeRemotes(place: GitPlace, remotes = listRemotes(place)): stri
 /** A remote's default branch. Where the clone has not recorded it (`recorded`), each branch that it may be. */
 export function defaultBranches(place: GitPlace, remote: string): { branches: string[]; recorded: boolean } {
   const prefix = `refs/remotes/${remote}/`;
-  // refs/remotes/origin/HEAD refs/remotes/origin/main. One that points to a deleted branch is not listed.
+  // refs/remotes/origin/HEAD refs/remotes/origin/main. A HEAD that points to a deleted branch is not listed.
   const rows = splitLines(git(place, ['for-each-ref', '--format=%(refname) %(symref)', prefix]));
   const refs = new Map(rows.map((row) => row.split(' ').map((ref) => ref.slice(prefix.length)) as [string, string]));
   const recorded = refs.get('HEAD');
@@ -59,7 +58,7 @@ function fewest<Item>(items: Item[], count: (item: Item) => number): Item[] {
   return items.filter((_, at) => counts[at] === Math.min(...counts));
 }
 
-/** What the base may be. More than one means that a person must choose. */
+/** What the base may be. With several candidates, a person must choose. */
 export function baseCandidates(place: GitPlace): Base[] {
   const remotes = listRemotes(place);
   const named = (name: string): Base[] => [baseNamed(place, name, remotes) ?? []].flat();

@@ -1,4 +1,4 @@
-// What a branch or a push adds, by git's history.
+// What a branch or a push adds, and making its commits and refs.
 import type { Base } from './base.js';
 import { emptyTree, type GitPlace, git, splitLines, splitNul, tryGit } from './run.js';
 

@@ -1,5 +1,4 @@
 // Carries commits between clones that share a store, but of which only one may push.
-
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { usage } from '../base/failure.js';

@@ -3,14 +3,21 @@ import { mergeCommits, scaffold } from './merges.js';
 import { changedPaths, emptyTree, type GitPlace, git, resolveName, splitLines, splitNul } from './run.js';
 import { blobsAt, type Edit, editsBetween, editsOfCommits, treeOf } from './trees.js';
 
-export interface CommitChange {
+interface CommitChange {
   before: string;
   after: string;
   edits: Edit[];
 }
 
-/** Each try is one merge. Past this many, only commits with the very files of a change, or called reverts, are tried. */
+/** Each try costs a merge. Past this many, only exact matches, reverts and the last commit are tried. */
 const MOST_TRIES = 8;
+
+interface Step {
+  commit: string;
+  subject: string;
+  /** Each path that it changed, with the new blob. A deleted file's is all zeros. */
+  blobs: [string, string][];
+}
 
 export function changeBetween(place: GitPlace, before: string, after: string): CommitChange {
   return { before, after, edits: editsBetween(place, before, after) };
@@ -36,13 +43,6 @@ export function hasChange(place: GitPlace, commit: string, { before, after }: Co
   const [ours = '', theirs = ''] = [commit, after].map((one) => scaffold(place, `${one}^{tree}`, [root]));
   const { tree, conflicted } = mergeCommits(place, ours, theirs, commit);
   return conflicted.length > 0 ? 'conflict' : tree === treeOf(place, commit);
-}
-
-interface Step {
-  commit: string;
-  subject: string;
-  /** Each path that it changed, with the new blob. A deleted file's is all zeros. */
-  blobs: [string, string][];
 }
 
 /** The commits of `since..tip` along first parents that changed one of the paths, oldest first. */

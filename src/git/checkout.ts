@@ -1,6 +1,5 @@
 // Moves a worktree to another commit. Uncommitted edits stay in their files throughout: there is no stash, which all
 // worktrees share.
-
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { ownStatsOf } from '../base/disk.js';
@@ -12,16 +11,24 @@ import { withoutOwnDrivers } from './attributes.js';
 import { footprintBetween } from './comparison.js';
 import { moveBranch } from './history.js';
 import { mergeCommits, scaffold } from './merges.js';
-import type { Move } from './move-journal.js';
-import { beginMove, endMove, unfinishedMove } from './move-journal.js';
+import { beginMove, endMove, type Move, unfinishedMove } from './move-journal.js';
 import { worktreeState } from './places.js';
 import { withSlashes } from './program.js';
 import type { Repository } from './repository.js';
 import { emptyTree, type GitPlace, git, gitFailure, gitReason, resolveName, splitNul, tryGit } from './run.js';
 import { slowGit } from './simple-git.js';
 import { followSubmodules } from './submodules.js';
-import type { Edit, TreeEntry } from './trees.js';
-import { editsBetween, indexInfo, isFile, isSubmodule, sameEntry, stagedTree, treeWithFiles } from './trees.js';
+import {
+  type Edit,
+  editsBetween,
+  indexInfo,
+  isFile,
+  isSubmodule,
+  sameEntry,
+  stagedTree,
+  type TreeEntry,
+  treeWithFiles,
+} from './trees.js';
 import { type WorktreeStatus, workingTree } from './uncommitted.js';
 import { isCutShort, waitForGit } from './unfinished-worktree.js';
 import type { Worktree } from './worktrees.js';
@@ -106,7 +113,7 @@ async function finishMove(worktree: Worktree, { commits, files, index }: Move): 
   endMove(worktree);
 }
 
-/** Ends a move that was cut short: it is undone, unless the branch has moved already. Gives whether there was one. */
+/** Ends a move that was cut short: it is undone, unless the branch has moved already. Returns whether there was one. */
 export async function recoverMove(worktree: Repository): Promise<boolean> {
   const move = unfinishedMove(worktree);
   if (!move) return false;

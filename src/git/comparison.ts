@@ -1,4 +1,4 @@
-// How a commit stands to the base: what it adds, what it lacks, and how much of it has landed.
+// Compares a commit with the base: what it adds, what it lacks, and how much of it has landed.
 import { undecided } from '../base/failure.js';
 import { changeBetween, commitThatBrought, commitThatMerged, hasChange } from './changes-in-base.js';
 import { commitsBeyond, mergeBase } from './history.js';
@@ -10,7 +10,7 @@ export interface BaseComparison {
   base: string;
   ahead: number;
   behind: number;
-  /** Where its history left the base's. */
+  /** Where the history of `head` left the base's. */
   fork: string;
   /** Where its unlanded commits begin: the last one that has landed, or else `fork`. All has landed if this is `head`. */
   from: string;
@@ -86,7 +86,7 @@ function lastLanded(
   return undefined;
 }
 
-/** `earlier` is how it stood to the base before, which spares searching that part of the history again. */
+/** `earlier` is the last comparison of this branch. The history that it covered is not searched again. */
 export function compareWithBase(place: GitPlace, head: string, base: string, earlier?: BaseComparison): BaseComparison {
   const fork = head === base ? base : mergeBase(place, head, base);
   if (!fork) throw undecided('it shares no history with the base', 'in a shallow clone: `git fetch --unshallow`');
@@ -106,7 +106,7 @@ export function hasLanded({ from, head }: BaseComparison): boolean {
   return from === head;
 }
 
-/** The commit with which the base gained all of it, if it has. */
+/** The commit with which the base gained the whole branch, if it has. */
 export function landingCommit(place: GitPlace, comparison: BaseComparison): string | undefined {
   const { head, fork, base } = comparison;
   if (!hasLanded(comparison)) return undefined;

@@ -1,5 +1,4 @@
 // The ignored files, such as `.env`, that were copied into a worktree. Its branch may not ignore them.
-
 import { addLines, textIfPresent } from '../base/disk.js';
 import { patternFor } from '../base/paths.js';
 import { replaceFiles } from '../base/replace-file.js';

@@ -1,12 +1,12 @@
-// Questions about commits.
-
+// Questions about commits and refs.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { isFile, textIfPresent } from '../base/disk.js';
 import { clipped } from '../base/text.js';
 import type { Repository } from './repository.js';
-import type { GitPlace } from './run.js';
-import { EVERY_PATH, git, resolveName, splitLines, splitNul, tryGit } from './run.js';
+import { EVERY_PATH, type GitPlace, git, resolveName, splitLines, splitNul, tryGit } from './run.js';
+
+const FORMER_TIPS_READ = 2000;
 
 export interface Commit {
   id: string;
@@ -121,7 +121,7 @@ export function peeledCommits(place: GitPlace, ids: string[]): (string | undefin
   return rows.map((row) => (row.endsWith(' missing') ? undefined : row));
 }
 
-/** Drops each commit that is an ancestor of another in the list. */
+/** Drops each commit that is an ancestor of another in the list. The list goes on stdin, so it may be long. */
 export function outermostCommits(place: GitPlace, commits: string[]): string[] {
   const input = commits.map((id) => `${id}^!\n`).join('');
   return splitLines(git(place, ['rev-list', '--stdin'], { input }));
@@ -145,8 +145,6 @@ export function localBranches(place: GitPlace, ...filters: string[]): Map<string
   const rows = splitLines(git(place, ['for-each-ref', format, ...filters, 'refs/heads/']));
   return new Map(rows.map((row) => row.split(' ') as [string, string]));
 }
-
-const FORMER_TIPS_READ = 2000;
 
 /** The commits that a ref has had, by its reflog, and has lost since. */
 export function commitsLostBy(place: GitPlace, ref: string, alsoHad: string[] = []): Set<string> {
@@ -176,9 +174,7 @@ export function commitsToPick(place: GitPlace, commits: string[]): string[] {
   return splitLines(git(place, args, { input: `${commits.join('\n')}\n` })).reverse();
 }
 
-// Reads refs from git's files, for callers that cannot afford to start git.
-
-/** The commit of a branch or tracking branch, given in full. */
+/** The commit of a full ref name. Reads git's files, for callers that cannot afford to start git. */
 export function readRef(repository: Repository, ref: string): string | undefined {
   const [loose, packed] = [path.join(repository.commonDir, ref), path.join(repository.commonDir, 'packed-refs')];
   if (isFile(loose)) return /^[0-9a-f]{40,64}/.exec(readFileSync(loose, 'utf8'))?.[0] ?? resolveName(repository, ref);

@@ -6,7 +6,7 @@ import { readHead, rebasedBranch } from './history.js';
 import type { Repository } from './repository.js';
 import { currentBranch, resolveName, splitLines, tryGit } from './run.js';
 
-export interface InProgress {
+interface InProgress {
   operation: 'merge' | 'rebase' | 'cherry-pick';
   /** The commits that it brings in. */
   commits: string[];
@@ -34,7 +34,7 @@ function rebaseStep(repository: Repository): string | undefined {
   const [, command = '', listed] =
     /^\s*(pick|reword|edit|fixup|squash|[prefs]) (?:-[cC] )?([0-9a-f]{4,})\b/.exec(step) ?? [];
   const commit = listed ?? stateLines(repository, 'rebase-apply/original-commit')?.[0];
-  // A rebase works on no branch. On one, it was left without `--abort`.
+  // A rebase detaches HEAD. If a branch is checked out, the rebase was left without `--abort`.
   if (!commit || currentBranch(repository) || (listed && isCommitted(repository, command))) return undefined;
   return resolveName(repository, `${commit}^{commit}`);
 }

@@ -1,13 +1,10 @@
-// The index, and the working tree beside it.
-
+// The index, and the working tree beside it. The index is the one that the place's GIT_INDEX_FILE names, or else the
+// worktree's own.
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { spawnSync } from '../process/spawn.js';
 import type { Repository } from './repository.js';
-import type { GitPlace } from './run.js';
-import { git, gitReason, splitNul } from './run.js';
-
-// Works on an index: the one that the place's GIT_INDEX_FILE names, or else the worktree's own.
+import { type GitPlace, git, gitReason, splitNul } from './run.js';
 
 const LITERAL = '--literal-pathspecs';
 
@@ -62,8 +59,6 @@ export function resolvedSides(place: GitPlace, files: string[]): Map<string, str
   return sides;
 }
 
-// The files of a working tree, as git sees them. Nothing here takes the index's lock.
-
 /** Gives a function that lists the tracked files: the same array until the index changes. */
 export function trackedFiles(repository: Repository): () => string[] {
   let stamp: string | undefined;
@@ -78,7 +73,7 @@ export function trackedFiles(repository: Repository): () => string[] {
   };
 }
 
-/** Every path that is staged, edited or untracked: all, or those at or under `within`. */
+/** Every path that is staged, edited or untracked: all, or those at or under `within`. Takes no lock. */
 export function uncommittedPaths(place: GitPlace, within: string[] = []): string[] {
   const options = ['--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none'];
   const args = ['--literal-pathspecs', '--no-optional-locks', 'status', ...options, '--', ...within];

@@ -23,6 +23,18 @@ const WHOLE_INDEX = ['-c', 'index.sparse=false', '-c', 'sparse.expectFilesOutsid
 const OWN_SETTINGS = [...PLAIN_INDEX, ...NOTICE_EVERY_CHANGE, ...WHOLE_INDEX];
 const SMUDGE = ['filter.lfs.process=git-lfs filter-process', 'lfs.fetchinclude=', 'lfs.fetchexclude='];
 
+export interface CheckedOut {
+  tree: string;
+  submodules: string[];
+}
+
+interface CheckoutPlace {
+  root: string;
+  index: string;
+  /** Holds all that a fresh clone would. By default a checkout is as sparse as the working tree, and downloads no large file. */
+  isWhole?: boolean;
+}
+
 /** The settings that decide what a checkout looks like, and the remote. */
 export function checkoutSettings(place: GitPlace): Map<string, string> {
   return settingsMatching(place, `^(core\\.(${CORE_KEYS})|filter\\..*|remote\\.origin\\.url)$`);
@@ -48,18 +60,6 @@ const joinNul = (paths: string[]): string => paths.map((path) => `${path}\0`).jo
 const isAttributesFile = (path: string): boolean => posix.basename(path).toLowerCase() === '.gitattributes';
 /** Git does not write a file again because its attributes changed. */
 const changesAttributes = (edits: Edit[]): boolean => edits.some(({ path }) => isAttributesFile(path));
-
-export interface CheckedOut {
-  tree: string;
-  submodules: string[];
-}
-
-export interface CheckoutPlace {
-  root: string;
-  index: string;
-  /** Holds all that a fresh clone would. By default a checkout is as sparse as the working tree, and downloads no large file. */
-  isWhole?: boolean;
-}
 
 export class KeptCheckout {
   readonly place: GitPlace;

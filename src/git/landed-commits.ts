@@ -1,17 +1,20 @@
 // The commits of the base, with their authors and the handoffs that they landed.
 import { pastTips } from './history.js';
-import type { GitPlace } from './run.js';
-import { git, splitLines, splitNul, tryGit } from './run.js';
-import type { LandedWork } from './trailer-rules.js';
-import { HANDOFF_TRAILER, parseTrailer } from './trailer-rules.js';
+import { type GitPlace, git, splitLines, splitNul, tryGit } from './run.js';
+import { HANDOFF_TRAILER, type LandedWork, parseTrailer } from './trailer-rules.js';
+
+/** A commit of the base: a handoff that landed, or else somebody's own. */
+export interface BaseCommit {
+  id: string;
+  author: string;
+  landed?: LandedWork;
+}
 
 export interface AuthoredCommit {
   /** `Name <address>` */
   author: string;
   message: string;
 }
-
-// The commits that `land` makes, and reading them back from the base.
 
 const LOG = ['--literal-pathspecs', 'log', '-z', '--encoding=UTF-8', '--no-show-signature', '--reverse', '--stdin'];
 
@@ -73,11 +76,4 @@ export function asAuthor({ root, env }: GitPlace, author = ''): GitPlace {
 export function copiedInto(place: GitPlace, tip: string, old: string): string[] {
   const { stdout } = tryGit(place, ['rev-list', '--right-only', '--cherry-mark', `${tip}...${old}`, '--']);
   return splitLines(stdout).flatMap((row) => (row.startsWith('=') ? row.slice(1) : []));
-}
-
-/** A commit of the base: a handoff that landed, or else somebody's own. */
-export interface BaseCommit {
-  id: string;
-  author: string;
-  landed?: LandedWork;
 }

@@ -9,6 +9,8 @@ import { readBlobs } from './trees.js';
 const LARGEST_POINTER = 1024;
 const POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\r?\n(?:ext-.*\r?\n)*oid sha256:([0-9a-f]{64})\r?\n/;
 
+export type Clone = GitPlace & Pick<Repository, 'commonDir'>;
+
 /** The id of the object that this content stands for, if it is a pointer. */
 export function pointerId(content: Buffer): string | undefined {
   return content.length <= LARGEST_POINTER ? POINTER.exec(content.toString())?.[1] : undefined;
@@ -19,9 +21,7 @@ export function pointerIdIn(file: string): string | undefined {
   return stats?.isFile() && stats.size <= LARGEST_POINTER ? pointerId(readFileSync(file)) : undefined;
 }
 
-export type Clone = GitPlace & Pick<Repository, 'commonDir'>;
-
-/** The content that this clone has. It downloads none. */
+/** The Git LFS content that this clone has. Nothing is downloaded. */
 export class LargeFiles {
   private storage?: string;
 

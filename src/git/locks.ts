@@ -1,5 +1,4 @@
 // The lock files that a killed git leaves behind, and the git processes that could still hold them.
-
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import path from 'node:path';
 import { isFolder } from '../base/disk.js';

@@ -1,13 +1,12 @@
-// What git would have made of a merge or a pick by itself, worked out again without touching index or files.
+// Computes merges, picks and rebases without touching the index or files. That shows what git made of one by itself,
+// or what it would make.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { undecided } from '../base/failure.js';
 import { underAttributesOf } from './attributes.js';
 import { commitTree } from './branches.js';
-import type { Commit } from './history.js';
-import { parentsOf } from './history.js';
-import type { GitPlace } from './run.js';
-import { changedPaths, git, gitReason, splitNul, tryGit } from './run.js';
+import { type Commit, parentsOf } from './history.js';
+import { changedPaths, type GitPlace, git, gitReason, splitNul, tryGit } from './run.js';
 import { inScratchFolder, treeOf } from './trees.js';
 
 export interface AutomaticResult {
@@ -15,6 +14,12 @@ export interface AutomaticResult {
   conflicted: string[];
   /** For each conflicted path, its blobs: the merge base's, ours and theirs. */
   sides: Map<string, (string | undefined)[]>;
+}
+
+export interface Replayed {
+  tip: string;
+  /** Each new commit, with the one that it copies. */
+  made: { commit: string; original?: string }[];
 }
 
 const SCAFFOLD = Object.fromEntries(
@@ -125,15 +130,7 @@ export function automaticPick(place: GitPlace, ontoTree: string, picked: string,
   return parents.map((parent) => from(parent)).reduce((best, next) => (distance(next) < distance(best) ? next : best));
 }
 
-// Makes the commits of a rebase or a merge without touching index or files, so that the result is known beforehand.
-
-export interface Replayed {
-  tip: string;
-  /** Each new commit, with the one that it copies. */
-  made: { commit: string; original?: string }[];
-}
-
-/** Copies commits, oldest first, and drops any that become empty. At a conflict it returns the conflicted paths. */
+/** Copies commits, oldest first, and drops any that become empty. Returns the paths of a conflict. */
 export function replayOnto(place: GitPlace, commits: Commit[], onto: string): Replayed | string[] {
   const result: Replayed = { tip: onto, made: [] };
   for (const { id, parents } of commits) {

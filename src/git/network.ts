@@ -1,15 +1,23 @@
-// Git calls that may take long, or talk to a remote.
-
+// Runs the git commands that talk to a remote. They report progress, and time out when the remote is silent.
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { closePipesSoon, killTree } from '../process/process-tree.js';
 import { spawn } from '../process/spawn.js';
 import { scratchFolder } from './repository.js';
-import type { GitPlace, GitResult } from './run.js';
-import { commandOf, networkEnvironment, SILENCE_SECONDS, sshWithoutPrompts } from './run.js';
+import {
+  commandOf,
+  type GitPlace,
+  type GitResult,
+  networkEnvironment,
+  SILENCE_SECONDS,
+  sshWithoutPrompts,
+} from './run.js';
 
-// Runs the git commands that talk to a remote. They report progress, and none of them waits without end.
+export interface Controls {
+  signal?: AbortSignal;
+  onProgress?: (step: string) => void;
+}
 
 /** What `--progress` adds to stderr: counters that end in a carriage return or in `done.`, and two lines of totals. */
 const PROGRESS = /[^\r\n]*\r(?!\n)|[^\r\n]*, done\. *\n|^(remote: )?(Total \d|Delta compression).*\n/gm;
@@ -43,7 +51,7 @@ export async function networkGit(place: GitPlace, args: string[], controls: Cont
   const stop = (): void => void (child.pid && killTree(child.pid, 'SIGTERM'));
 
   const printed = { stdout: '', stderr: '' };
-  let [heardAt, shown, hasGivenUp] = [Date.now(), '', false];
+  let [heardAt, shown, hasTimedOut] = [Date.now(), '', false];
   for (const stream of ['stdout', 'stderr'] as const) {
     child[stream].setEncoding('utf8').on('data', (text: string) => {
       printed[stream] += text;
@@ -59,7 +67,7 @@ export async function networkGit(place: GitPlace, args: string[], controls: Cont
   const watch = setInterval(() => {
     if (isSilent() && trace) heardAt = Math.max(heardAt, lastTraced(trace));
     if (!isSilent()) return;
-    hasGivenUp = true;
+    hasTimedOut = true;
     stop();
   }, 500);
   child.once('exit', () => closePipesSoon(child));
@@ -72,13 +80,8 @@ export async function networkGit(place: GitPlace, args: string[], controls: Cont
     if (folder) rmSync(folder, { recursive: true, force: true });
   }
   signal?.throwIfAborted();
-  const stderr = hasGivenUp
+  const stderr = hasTimedOut
     ? `the remote was silent for ${SILENCE_SECONDS} seconds`
     : printed.stderr.replace(PROGRESS, '');
   return { status: child.exitCode ?? 128, stdout: printed.stdout, stderr };
-}
-
-export interface Controls {
-  signal?: AbortSignal;
-  onProgress?: (step: string) => void;
 }

@@ -11,7 +11,7 @@ const REFUSAL =
   '#!/bin/sh\necho "comunicate: a reviewer, fixer or check cannot commit or push [operation-not-allowed]" >&2\nexit 1\n';
 const SHA1_LENGTH = 40;
 
-export interface OwnRepository {
+interface OwnRepository {
   /** A later setting outranks an earlier one. */
   settings: [key: string, value: string][];
   /** By their names in the git dir, such as `HEAD`. */

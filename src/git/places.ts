@@ -15,6 +15,8 @@ type CloneState = 'conversations' | 'findings' | 'land.lock' | 'marks' | 'ports'
 type WorktreeState = 'copied' | 'last-agent' | 'move' | 'pending' | 'picks';
 type Cache = `decisions-${number}` | 'reviews' | 'work';
 
+const checkedHomes = new Set<string>();
+
 /** The main worktree's state shares a folder with the clone's, so no name may be in both lists. */
 export function worktreeState(gitDir: string, name: WorktreeState): string {
   return path.join(gitDir, 'comunicate', 'state', name);
@@ -25,7 +27,7 @@ export function cloneState(repository: Repository, name: CloneState): string {
   return path.join(homeOf(repository), 'state', name);
 }
 
-/** A clone has one cache. A value about one worktree has that worktree's name in its key. */
+/** A clone has one cache, so a value about one worktree has that worktree's name in its key. */
 export function cloneCache(repository: Repository, name: Cache): string {
   return path.join(homeOf(repository), 'cache', name);
 }
@@ -51,8 +53,6 @@ export function moveIfPresent(from: string, to: string): void {
     logIgnored(error);
   }
 }
-
-const checkedHomes = new Set<string>();
 
 /** Moves the first release's files into `state/`, before this process first uses that folder. */
 function moveOldState(repository: Repository): void {

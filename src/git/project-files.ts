@@ -11,6 +11,8 @@ export interface FileChange {
   change: 'created' | 'updated' | 'removed';
 }
 
+type Edits = { file: string; edit(text: string): string }[];
+
 /** The text of a file with its BOM, or '' if there is none. `name` is for errors. */
 function savedText(file: string, name: string): string {
   if (!existsSync(file)) return '';
@@ -42,8 +44,6 @@ function removeWithEmptyFolders(root: string, file: string): void {
     rmdirSync(folder);
   }
 }
-
-type Edits = { file: string; edit(text: string): string }[];
 
 /** The files that the edits would change, with their new text. */
 export function planEdits(repository: Repository, edits: Edits): { file: string; target: string; text: string }[] {

@@ -1,14 +1,12 @@
 // What this clone knows of its remotes.
-
 import { appendFileSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { textIfPresent } from '../base/disk.js';
 import { cloneRecords } from './places.js';
 import type { Repository } from './repository.js';
-import type { GitPlace } from './run.js';
-import { git, SILENCE_SECONDS, splitLines, sshWithoutPrompts, tryGit } from './run.js';
+import { type GitPlace, git, SILENCE_SECONDS, splitLines, sshWithoutPrompts, tryGit } from './run.js';
 
-// The clone's remotes.
+const TIPS_READ = 2000;
 
 export function listRemotes(place: GitPlace): string[] {
   return splitLines(git(place, ['remote']));
@@ -43,10 +41,6 @@ export function addressesOf(place: GitPlace, remote: string, { forPush }: { forP
   return splitLines(used.stdout + tryGit(place, ['config', `remote.${remote}.url`]).stdout);
 }
 
-// Commits that a remote has held, though no remote-tracking branch shows them now.
-
-const TIPS_READ = 2000;
-
 function linesOf(file: string): string[] {
   return splitLines(textIfPresent(file) ?? '');
 }
@@ -80,6 +74,7 @@ function justFetched(repository: Repository, remotes: string[]): string[] {
     .map((line) => line.slice(0, line.indexOf('\t')));
 }
 
+/** Commits that a remote has held, though no remote-tracking branch shows them now. */
 export function formerRemoteTips(repository: Repository, remotes: string[]): string[] {
   const reflogs = [
     'rev-list',

@@ -1,11 +1,11 @@
+// Finds the repository that a folder is in, and git's folders for it.
 import { existsSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import path, { join } from 'node:path';
+import path from 'node:path';
 import { isFile, isFolder } from '../base/disk.js';
 import { undecided, usage } from '../base/failure.js';
 import { STORE_LINK } from '../base/paths.js';
-import type { GitPlace } from './run.js';
-import { git, gitReason, tryGit } from './run.js';
+import { type GitPlace, git, gitReason, tryGit } from './run.js';
 
 /** All folders are absolute. In a folder that is no git repository, `.comunicate/` stands in for git's. */
 export interface Repository extends GitPlace {
@@ -112,7 +112,7 @@ export function requireGit(repository: Repository): void {
 
 /** A new private folder. An agent's sandbox may deny the temporary folder, but one that can commit may write to git's. */
 export function scratchFolder(place?: GitPlace, prefix = 'comunicate-'): string {
-  const makeIn = (parent: string): string => realpathSync.native(mkdtempSync(join(parent, prefix)));
+  const makeIn = (parent: string): string => realpathSync.native(mkdtempSync(path.join(parent, prefix)));
   try {
     return makeIn(tmpdir());
   } catch (error) {

@@ -1,4 +1,5 @@
-// States from which a commit may undo others' work unawares. Where neither holds, no git is started.
+// Finds the states in which a commit may undo others' work by accident: after a reset or a squash, and with a submodule
+// left behind. Starts no git unless the project has submodules.
 import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from './repository.js';
@@ -7,6 +8,12 @@ import { editsBetween, isSubmodule } from './trees.js';
 import { lastingEnvironment } from './worktrees.js';
 
 const REFLOG_BYTES_READ = 16 * 1024;
+
+/** `by` is `split` where part of what a reset left has been committed already. */
+export interface Folded {
+  tip: string;
+  by: 'reset' | 'split' | 'merge';
+}
 
 /** The commits that `git reset` took HEAD from, newest first, for as long as only resets and commits have moved it. */
 function resets({ gitDir }: Repository): { tip: string; hasCommitsSince: boolean }[] {
@@ -30,12 +37,6 @@ function resets({ gitDir }: Repository): { tip: string; hasCommitsSince: boolean
 /** The commit that HEAD was at, if the last thing that moved it was `git reset`. */
 export function headBeforeReset(repository: Repository): string | undefined {
   return resets(repository).find(({ hasCommitsSince }) => !hasCommitsSince)?.tip;
-}
-
-/** `by` is `split` where part of what a reset left has been committed already. */
-export interface Folded {
-  tip: string;
-  by: 'reset' | 'split' | 'merge';
 }
 
 /** The tips of the commits that the next commit may stand for, after `git merge --squash` or `git reset`. */

@@ -1,13 +1,11 @@
 // Runs git. Synchronous and on node:child_process, because hooks cannot afford to load simple-git, and need the
 // GIT_INDEX_FILE that it drops.
-
 import { once } from 'node:events';
 import { closeSync, openSync, unlinkSync, writeSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { logIgnored } from '../base/debug.js';
-import type { Failure } from '../base/failure.js';
-import { errorCode, undecided } from '../base/failure.js';
+import { errorCode, type Failure, undecided } from '../base/failure.js';
 import { maskAddresses } from '../base/masking-rules.js';
 import { spawn, spawnSync } from '../process/spawn.js';
 
@@ -17,6 +15,12 @@ export const EVERY_PATH = ['-r', '-z', '--no-renames', '--ignore-submodules=none
 /** Makes git run the command that follows. An alias with a space runs in git's sh, which on Windows is not on PATH. */
 export const IN_SHELL = ['-c', 'alias.comunicate-exec=! exec', 'comunicate-exec'];
 
+/** How long a call that uses the network may be silent. */
+export const SILENCE_SECONDS = 60;
+
+/** Keeps a partial clone from fetching the blobs that it lacks. */
+export const OFFLINE = { GIT_ALLOW_PROTOCOL: 'none' };
+
 export interface GitPlace {
   root: string;
   env: NodeJS.ProcessEnv;
@@ -24,21 +28,7 @@ export interface GitPlace {
   mayPrompt?: boolean;
 }
 
-/** How long a call that uses the network may be silent. */
-export const SILENCE_SECONDS = 60;
-
-/** The environment of a git that may use the network. In a partial clone any git may, to fetch missing objects. */
-export function networkEnvironment({ env, mayPrompt }: GitPlace): NodeJS.ProcessEnv {
-  const limited = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: `${SILENCE_SECONDS}`, ...env };
-  return mayPrompt ? limited : { ...limited, GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never' };
-}
-
-/** SSH opens the terminal by itself, unless it is made to ask a program. */
-export function sshWithoutPrompts({ env }: GitPlace): NodeJS.ProcessEnv {
-  return env.SSH_ASKPASS_REQUIRE === 'force' ? {} : { SSH_ASKPASS_REQUIRE: 'force', SSH_ASKPASS: 'false' };
-}
-
-export interface GitOptions {
+interface GitOptions {
   /** Ends git after this long, which then counts as failed. */
   seconds?: number;
   input?: string | Buffer;
@@ -50,6 +40,17 @@ export interface GitResult<Output = string> {
   status: number;
   stdout: Output;
   stderr: string;
+}
+
+/** The environment of a git that may use the network. In a partial clone any git may, to fetch missing objects. */
+export function networkEnvironment({ env, mayPrompt }: GitPlace): NodeJS.ProcessEnv {
+  const limited = { GIT_HTTP_LOW_SPEED_LIMIT: '1', GIT_HTTP_LOW_SPEED_TIME: `${SILENCE_SECONDS}`, ...env };
+  return mayPrompt ? limited : { ...limited, GIT_TERMINAL_PROMPT: '0', GCM_INTERACTIVE: 'never' };
+}
+
+/** SSH opens the terminal by itself, unless it is made to ask a program. */
+export function sshWithoutPrompts({ env }: GitPlace): NodeJS.ProcessEnv {
+  return env.SSH_ASKPASS_REQUIRE === 'force' ? {} : { SSH_ASKPASS_REQUIRE: 'force', SSH_ASKPASS: 'false' };
 }
 
 /**
@@ -171,9 +172,7 @@ export function emptyTree(place: GitPlace): string {
   return git(place, ['hash-object', '-t', 'tree', '--stdin'], { input: '' }).trim();
 }
 
-// Runs git while this process does other work. Worth it only for a call that walks a whole working tree.
-
-/** Starts git at once, and resolves to its whole output. */
+/** Runs git while this process does other work. Worth it only for a call that walks a whole working tree. */
 export async function gitInBackground(place: GitPlace, args: string[]): Promise<string> {
   const env = networkEnvironment(place);
   const child = spawn('git', args, { cwd: place.root, env, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
@@ -195,9 +194,6 @@ export async function allFinished<Jobs extends readonly unknown[] | []>(jobs: Jo
   await Promise.allSettled(jobs);
   return Promise.all(jobs);
 }
-
-/** A partial clone would fetch the blobs that it lacks. */
-export const OFFLINE = { GIT_ALLOW_PROTOCOL: 'none' };
 
 export function offline({ root, env }: GitPlace): GitPlace {
   return { root, env: { ...env, ...OFFLINE } };

@@ -1,8 +1,8 @@
-// Runs the local git commands that take a while, through simple-git, which leaves a server free to answer other calls. Too slow to load for a hook.
+// Runs slow local git commands through simple-git, which leaves a server free to answer other calls. The library is too
+// slow to load for a hook.
 import { simpleGit } from 'simple-git';
 import { timeProgram } from '../base/debug.js';
-import type { GitPlace, GitResult } from './run.js';
-import { networkEnvironment } from './run.js';
+import { type GitPlace, type GitResult, networkEnvironment } from './run.js';
 
 export async function slowGit(place: GitPlace, args: string[]): Promise<GitResult> {
   let result: GitResult = { status: 128, stdout: '', stderr: '' };

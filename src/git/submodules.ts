@@ -2,8 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { undecided } from '../base/failure.js';
-import type { Controls } from './network.js';
-import { networkGit } from './network.js';
+import { type Controls, networkGit } from './network.js';
 import { pushRemote } from './remotes.js';
 import { type GitPlace, git, gitReason, resolveName, splitLines, splitNul, tryGit } from './run.js';
 import { lastingEnvironment } from './worktrees.js';

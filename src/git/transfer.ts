@@ -1,11 +1,19 @@
 // Fetching from a remote, and pushing to it.
-
 import { logIgnored } from '../base/debug.js';
-import type { Controls } from './network.js';
-import { networkGit } from './network.js';
+import { type Controls, networkGit } from './network.js';
 import { headBranchIn } from './remotes.js';
 import { type GitPlace, git, gitFailure, gitReason, resolveName, splitLines } from './run.js';
 import { pushesSubmodules } from './submodules.js';
+
+const DEFAULT_BRANCH_TIMEOUT_MS = 15_000;
+
+interface Push {
+  remote: string;
+  ref: string;
+  commit: string;
+  /** Replaces what the remote has, provided that is still `from`. */
+  force?: { from?: string };
+}
 
 async function ask(place: GitPlace, args: string[], controls?: Controls): Promise<string> {
   const { status, stdout, stderr } = await networkGit(place, args, controls);
@@ -44,13 +52,11 @@ export async function fetchBranch(place: GitPlace, remote: string, branch: strin
   );
 }
 
-const LEARNING_MS = 15_000;
-
-/** Records a remote's default branch as `<remote>/HEAD`, as `git clone` does. A remote that is away changes nothing. */
+/** Records a remote's default branch as `<remote>/HEAD`, as `git clone` does. Does nothing if the remote is down. */
 export async function learnDefaultBranch({ root, env }: GitPlace, remote: string): Promise<void> {
   // Leave out `mayPrompt`, since nobody asked for this call.
   const place = { root, env };
-  const signal = AbortSignal.timeout(LEARNING_MS);
+  const signal = AbortSignal.timeout(DEFAULT_BRANCH_TIMEOUT_MS);
   try {
     const branch = headBranchIn(await ask(place, ['ls-remote', '--symref', '--', remote, 'HEAD'], { signal }));
     if (!branch) return;
@@ -67,14 +73,6 @@ export async function learnDefaultBranch({ root, env }: GitPlace, remote: string
 export async function remoteTip(place: GitPlace, remote: string, ref: string): Promise<string | undefined> {
   const rows = splitLines(await ask(place, ['ls-remote', '--', remote, ref])).map((row) => row.split('\t'));
   return rows.find(([, name]) => name === ref)?.[0];
-}
-
-export interface Push {
-  remote: string;
-  ref: string;
-  commit: string;
-  /** Replaces what the remote has, provided that is still `from`. */
-  force?: { from?: string };
 }
 
 /** `behind` says that the remote has commits which this one lacks. Any other refusal throws, with git's reason. */

@@ -1,16 +1,11 @@
 // The files of a commit, of a change and of the disk, read in one way.
-
 import { createHash } from 'node:crypto';
-import type { Dirent } from 'node:fs';
-import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { type Dirent, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { errorCode, usage } from '../base/failure.js';
-import type { GitPlace } from './run.js';
-import { git, splitNul } from './run.js';
+import { type GitPlace, git, splitNul } from './run.js';
 import { readBlobs, touchedLines } from './trees.js';
-
-// Reads files from a git tree, whatever the index and the working tree hold.
 
 export interface FileEntry {
   path: string;
@@ -33,6 +28,18 @@ export interface FileSource {
   read(files: readonly FileEntry[]): Iterable<[FileEntry, Buffer]>;
 }
 
+export interface DiskFiles extends FileSource {
+  /** What lies behind a link counts as there, unseen. */
+  exists(path: string): boolean;
+}
+
+interface ChangedFile {
+  path: string;
+  id: string;
+  /** What it was before, perhaps under another name. */
+  old?: { path: string; id: string };
+}
+
 /** `100644 blob 5716ca5…     120\tdocs/adr/0001-x.md` */
 function listTree(place: GitPlace, args: string[], prefix = ''): FileEntry[] {
   return splitNul(git(place, ['ls-tree', '-z', '--long', '--full-tree', ...args])).map((row) => {
@@ -51,7 +58,7 @@ export function* withContent<T extends { id: string }>(place: GitPlace, files: r
   }
 }
 
-/** `tree` names a tree or a commit. */
+/** The files of a tree or a commit, whatever the index and the working tree hold. */
 export function treeFiles(place: GitPlace, tree: string): FileSource {
   return {
     find(paths) {
@@ -69,14 +76,10 @@ export function treeFiles(place: GitPlace, tree: string): FileSource {
   };
 }
 
-// Reads files from the working tree without following any symbolic link, so nothing outside it is ever opened.
-
-export interface DiskFiles extends FileSource {
-  /** What lies behind a link counts as there, unseen. */
-  exists(path: string): boolean;
-}
-
-/** Files over `mostBytes` are listed with their size, and not opened. */
+/**
+ * The files of the working tree. Follows no symbolic link, so nothing outside the tree is ever opened. Files over
+ * `mostBytes` are listed with their size, and not opened.
+ */
 export function diskFiles(root: string, mostBytes: number): DiskFiles {
   const listings = new Map<string, Map<string, Dirent>>();
   // Names are looked up in listings, so that they match as exactly as they do in git, also where the disk ignores case.
@@ -133,13 +136,6 @@ export function diskFiles(root: string, mostBytes: number): DiskFiles {
       for (const file of files) yield [file, bytesOf(file.path)];
     },
   };
-}
-
-export interface ChangedFile {
-  path: string;
-  id: string;
-  /** What it was before, perhaps under another name. */
-  old?: { path: string; id: string };
 }
 
 /** The regular files that `to`, or without it the index, adds, edits or renames. */

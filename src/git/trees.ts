@@ -3,8 +3,7 @@ import { copyFileSync, existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { undecided, usage } from '../base/failure.js';
 import { scratchFolder } from './repository.js';
-import type { GitPlace } from './run.js';
-import { git, gitBytes, splitLines, splitNul } from './run.js';
+import { type GitPlace, git, gitBytes, splitLines, splitNul } from './run.js';
 
 export interface TreeEntry {
   mode: string;
@@ -19,7 +18,13 @@ export interface Edit {
   from?: string;
 }
 
-/** Settings under which an index of ours would be written beside the user's, or leave files out. */
+/** The first and last line of a run of lines. */
+export type LineRange = [number, number];
+
+const PATHS_IN_A_CALL = 200;
+const BATCH_BYTES = 16 * 1024 * 1024;
+
+/** Turns off the settings under which an index of ours would be written beside the user's, or leave files out. */
 export const PLAIN_INDEX = ['sparseCheckout', 'splitIndex', 'fsmonitor', 'untrackedCache', 'safecrlf'].flatMap(
   (key) => ['-c', `core.${key}=false`],
 );
@@ -105,8 +110,6 @@ export function entryAt(place: GitPlace, tree: string, path: string): TreeEntry 
   return mode && blob ? { mode, blob } : undefined;
 }
 
-const PATHS_IN_A_CALL = 200;
-
 /** The blob ids of the given paths that a tree has. Reads no blob, so a partial clone fetches none. */
 export function blobsAt(place: GitPlace, tree: string, paths: string[]): Map<string, string> {
   const found = new Map<string, string>();
@@ -143,8 +146,6 @@ export function touchedLines(place: GitPlace, { before, after }: Edit): LineRang
     .map(([, first, count = 1]): LineRange => [Number(first), Number(first) + Number(count) - 1])
     .filter(([first, last]) => last >= first);
 }
-
-const BATCH_BYTES = 16 * 1024 * 1024;
 
 /** Each blob's id and content, read a few megabytes at a time. Those over `mostBytes` come without content. */
 export function* readBlobs(place: GitPlace, blobs: string[], mostBytes: number): Generator<[string, Buffer?]> {
@@ -240,6 +241,3 @@ export function stagedTree(place: GitPlace): string {
     return git(place, ['write-tree'], { env: { GIT_INDEX_FILE: join(folder, 'index') } }).trim();
   }, place);
 }
-
-/** The first and last line of a run of lines. */
-export type LineRange = [number, number];

@@ -32,6 +32,9 @@ const OPERATIONS = [
 /** How many fields come before the path, by a line's first character. */
 const FIELDS: Record<string, number> = { '1': 8, u: 10, '?': 1 };
 
+const MIB = 1024 * 1024;
+const MOST = { files: 20_000, bytes: 256 * MIB };
+
 /** The status of all paths, or of those at or under `within`. */
 export function worktreeStatus(worktree: Worktree, within: string[] = []): WorktreeStatus {
   const options = ['--porcelain=v2', '--branch', '--no-ahead-behind', '-z', '--no-renames', '--untracked-files=all'];
@@ -82,9 +85,6 @@ export function isTouchedSince(root: string, file: string, time: number): boolea
   const stats = ownStatsOf(`${root}/${file}`);
   return stats ? stats.ctimeMs >= time : file === '.' || isTouchedSince(root, path.posix.dirname(file), time);
 }
-
-const MIB = 1024 * 1024;
-const MOST = { files: 20_000, bytes: 256 * MIB };
 
 /**
  * The index as a tree, with these paths as the working tree has them. No ref reaches its objects, so `git gc` collects

@@ -1,4 +1,4 @@
-// A worktree whose `git worktree add` was killed. Git lists it as any other, with only some of its files.
+// A worktree whose `git worktree add` was killed. Git lists it like any other, with only some of its files.
 import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { textIfPresent } from '../base/disk.js';

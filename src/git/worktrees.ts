@@ -1,16 +1,11 @@
 // The worktrees of a clone, and the agent that each is bound to.
-
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { filesIn, textIfPresent } from '../base/disk.js';
 import { BINDING_FILE, oldPlace, worktreeState } from './places.js';
-import type { Repository } from './repository.js';
-import { gitDirAt, isWorktreeOf } from './repository.js';
-import type { GitPlace } from './run.js';
-import { gitReason, OFFLINE, tryGit } from './run.js';
-
-// The worktrees of a repository.
+import { gitDirAt, isWorktreeOf, type Repository } from './repository.js';
+import { type GitPlace, gitReason, OFFLINE, tryGit } from './run.js';
 
 export interface Worktree extends GitPlace {
   gitDir: string;
@@ -53,8 +48,6 @@ export function deleteWorktree({ root, env }: GitPlace, folder: string): string 
   return status === 0 ? undefined : gitReason(stderr);
 }
 
-// Which agent a worktree is bound to.
-
 export function readBinding(gitDir: string): string | undefined {
   const agentId = textIfPresent(path.join(gitDir, BINDING_FILE))?.trim();
   // An emptied file is still a binding, to nobody: it must not turn its agent into a person.
@@ -67,7 +60,7 @@ export function writeBinding(gitDir: string, agentId: string | undefined): void 
   else rmSync(file, { force: true });
 }
 
-/** The agent that last edited or committed in a linked worktree. It counts when the worktree is not bound. */
+/** The agent that last edited or committed in a linked worktree, for when the worktree is not bound. */
 export function lastAgentIn(gitDir: string): string | undefined {
   return textIfPresent(worktreeState(gitDir, 'last-agent')) ?? textIfPresent(oldPlace(gitDir, 'last-agent'));
 }

@@ -3,11 +3,17 @@ import { parseDocument } from 'yaml';
 import { usage } from '../base/failure.js';
 import { SEVERITIES } from '../records/reviews.js';
 import { AGENT_ID, AGENT_ID_RULE } from '../records/team.js';
-import type { AgentDefinition } from './policy-rules.js';
-import { RESERVED_OPERATIONS } from './policy-rules.js';
+import { type AgentDefinition, RESERVED_OPERATIONS } from './policy-rules.js';
 import { BEHAVIORS, type Behavior, type ReviewSettings } from './review-settings.js';
 
 const YAML_BLOCK = /^ {0,3}(`{3,}|~{3,})[ \t]*ya?ml\b[^\n]*\n(.*?)(?:^ {0,3}\1[`~]*[ \t]*$|(?!.))/gims;
+
+const CAPABILITIES: [RegExp, string][] = [
+  [/^push\b/i, 'git push'],
+  [/^(create|open) (a )?(pull request|PR)/i, 'gh pr create'],
+  [/^merge (a )?(pull request|PR)/i, 'gh pr merge'],
+  [/^(create|publish) (a )?release/i, 'gh release create'],
+];
 
 /** A place in the YAML, which knows its own name for when it holds the wrong thing. */
 class Field {
@@ -86,13 +92,6 @@ function reviewOf(integration: Field): ReviewSettings {
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined));
 }
-
-const CAPABILITIES: [RegExp, string][] = [
-  [/^push\b/i, 'git push'],
-  [/^(create|open) (a )?(pull request|PR)/i, 'gh pr create'],
-  [/^merge (a )?(pull request|PR)/i, 'gh pr merge'],
-  [/^(create|publish) (a )?release/i, 'gh release create'],
-];
 
 /** AIOX's guide writes a capability in words, such as "push to remote". */
 function capability(text: string): string {

@@ -20,7 +20,7 @@ function isJson(text: string): boolean {
   return parse(text, errors, { allowTrailingComma: true }) !== undefined && errors.length === 0;
 }
 
-/** On one line, but for a list of maps, which gets a line for each. */
+/** A value is written on one line, except a list of maps, which gets a line for each map. */
 function nodeFor(value: unknown): Node {
   const node = new Document().createNode(value, { flow: true, aliasDuplicateObjects: false });
   if (isSeq(node) && node.items.some(isMap)) {

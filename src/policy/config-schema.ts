@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { patternFault, tidyPath } from '../base/paths.js';
 import { SEVERITIES } from '../records/reviews.js';
 import { AGENT_ID, AGENT_ID_RULE } from '../records/team.js';
-import type { SchemaNode } from './config-types.js';
-import { widened } from './config-types.js';
+import { type SchemaNode, widened } from './config-types.js';
 import { LAND_METHODS } from './land-settings.js';
 import {
   BEHAVIORS,

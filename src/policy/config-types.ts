@@ -1,5 +1,4 @@
 // Values that are typed in another form than the schema's, and can mean only one thing: `"45"`, `"true"`, `Dev`.
-
 import { entry, isFields } from '../base/collections.js';
 import { AGENT_ID } from '../records/team.js';
 

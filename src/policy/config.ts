@@ -11,7 +11,7 @@ import type { Config } from './policy-rules.js';
 
 const FAULTS_SHOWN = 20;
 
-/** The slips that a YAML error describes only by their effect. */
+/** The typing mistakes that a YAML error describes only by their effect. */
 function likelyCause(text: string, reason: string): string | undefined {
   const hidden = text.split('\n').findIndex((line) => line.includes('\u00a0'));
   if (/^```/m.test(text)) return "take out Markdown's ``` lines";
@@ -37,17 +37,17 @@ function load(file: string, text: string): unknown {
 /** A key with nothing after it is not set, but a role or an agent needs no more than its name. */
 function withoutBlanks(file: string, loaded: unknown): unknown {
   let budget = 0;
-  const visit = (value: unknown, keys: string[]): unknown => {
+  const copy = (value: unknown, keys: string[]): unknown => {
     // YAML aliases can make a small file stand for a huge or endless one.
     budget += keys.length + (typeof value === 'string' ? value.length : 0) / 2;
     checkLimit('configBytes', Math.ceil(budget / 2), `\`${file}\`, with its aliases written out,`);
-    if (Array.isArray(value)) return value.map((item) => visit(item, [...keys, '']));
+    if (Array.isArray(value)) return value.map((item) => copy(item, [...keys, '']));
     if (typeof value !== 'object' || value === null) return value;
     const named = keys.length === 1 && (keys[0] === 'roles' || keys[0] === 'agents');
     const entries = Object.entries(value).filter(([, item]) => named || item !== null);
-    return Object.fromEntries(entries.map(([key, item]) => [key, visit(item ?? {}, [...keys, key])]));
+    return Object.fromEntries(entries.map(([key, item]) => [key, copy(item ?? {}, [...keys, key])]));
   };
-  return visit(loaded ?? {}, []);
+  return copy(loaded ?? {}, []);
 }
 
 function keysAt(path: PropertyKey[]): string[] {

@@ -41,7 +41,7 @@ export function landSettings({ land }: { land?: Partial<LandSettings> }): LandSe
   return { checks: [], method: 'merge', timeoutMinutes: 30, regenerate: [], keep: [], hold: [], ...land };
 }
 
-/** Tells the files that these rules make. */
+/** Returns a test for the files that these rules generate. */
 export function generatedBy(rules: Regeneration[], ignoreCase: boolean): (path: string) => boolean {
   return matcher(
     rules.flatMap(({ paths }) => paths),

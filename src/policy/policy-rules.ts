@@ -1,5 +1,4 @@
 // The policy: what the config and the agent definitions come to.
-
 import { entry } from '../base/collections.js';
 import { usage } from '../base/failure.js';
 import { checkLimit } from '../base/limits.js';
@@ -7,7 +6,7 @@ import type { AgentRecord, Registry } from '../records/team.js';
 import type { LandSettings, WorktreeSettings } from './land-settings.js';
 import type { ReviewSettings } from './review-settings.js';
 
-export interface Role {
+interface Role {
   domains: string[];
   /** Reserved operations that the role may run, such as `git push`. */
   grant: string[];
@@ -17,7 +16,7 @@ export interface Role {
   review?: ReviewSettings;
 }
 
-export interface DeclaredAgent {
+interface DeclaredAgent {
   role?: string;
   domains: string[];
   capabilities: string[];
@@ -57,46 +56,6 @@ export interface Agent {
   capabilities: string[];
 }
 
-/** A role that the config has since dropped gives no rights. */
-export function roleOf(policy: Policy, role: string): Role {
-  return entry(policy.roles, role) ?? { domains: [], grant: [], block: [], tools: [] };
-}
-
-export function composeAgent(policy: Policy, id: string, record?: AgentRecord): Agent {
-  const declared = entry(policy.agents, id);
-  const role = record?.role ?? declared?.role ?? (entry(policy.roles, id) ? id : 'dev');
-  return {
-    id,
-    role,
-    domains: [...new Set([...roleOf(policy, role).domains, ...(declared?.domains ?? []), ...(record?.domains ?? [])])],
-    capabilities: [...new Set([...(declared?.capabilities ?? []), ...(record?.capabilities ?? [])])],
-  };
-}
-
-/** Every agent, by id. */
-export function team(policy: Policy, registry: Registry): Agent[] {
-  const records = new Map(registry.agents.map((record) => [record.id, record]));
-  const created = registry.agents.filter((record) => !record.declared).map((record) => record.id);
-  return [...new Set([...Object.keys(policy.agents), ...created])]
-    .sort()
-    .map((id) => composeAgent(policy, id, records.get(id)));
-}
-
-/** Refused to every role that does not `grant` them. */
-export const RESERVED_OPERATIONS = ['git push', 'gh pr create', 'gh pr merge', 'gh release create'];
-
-/** `-fd` is `-f` and `-d`. */
-export function splitFlags(word: string): string[] {
-  return /^-[a-z]{2,}$/i.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [word];
-}
-
-/** `git reset --hard` matches `git reset -q --hard main`: the command's name leads, and the rest comes in any order. */
-export function matchesOperation(pattern: string, words: readonly string[]): boolean {
-  const wanted = pattern.split(' ').flatMap(splitFlags);
-  const leading = wanted.slice(0, wanted[0] === 'gh' ? 3 : 2).filter((word) => !word.startsWith('-')).length;
-  return wanted.every((word, at) => (at < leading ? words[at] === word : words.includes(word, leading)));
-}
-
 /** A validated config file. Every key may be absent. */
 export interface Config {
   roles?: Record<string, Partial<Role> | undefined>;
@@ -125,12 +84,68 @@ export interface Surroundings {
   remotes: string[];
 }
 
+export interface AgentDefinition {
+  id: string;
+  /** Relative to the root. */
+  file: string;
+  tools: string[];
+  tasks: string[];
+  checklists: string[];
+  permitted: string[];
+  /** Operations that no other agent may run. */
+  exclusive: string[];
+  blocked: string[];
+  /** Set when CodeRabbit is enabled. `path` is where the definition expects its program. */
+  coderabbit?: { path?: string };
+  review?: ReviewSettings;
+}
+
+/** Refused to every role that does not `grant` them. */
+export const RESERVED_OPERATIONS = ['git push', 'gh pr create', 'gh pr merge', 'gh release create'];
+
 const BUILT_IN_ROLES: Record<string, Partial<Role>> = {
   dev: {},
   qa: {},
   architect: {},
   devops: { grant: RESERVED_OPERATIONS },
 };
+
+/** A role that the config has since dropped gives no rights. */
+export function roleOf(policy: Policy, role: string): Role {
+  return entry(policy.roles, role) ?? { domains: [], grant: [], block: [], tools: [] };
+}
+
+export function composeAgent(policy: Policy, id: string, record?: AgentRecord): Agent {
+  const declared = entry(policy.agents, id);
+  const role = record?.role ?? declared?.role ?? (entry(policy.roles, id) ? id : 'dev');
+  return {
+    id,
+    role,
+    domains: [...new Set([...roleOf(policy, role).domains, ...(declared?.domains ?? []), ...(record?.domains ?? [])])],
+    capabilities: [...new Set([...(declared?.capabilities ?? []), ...(record?.capabilities ?? [])])],
+  };
+}
+
+/** Every agent, by id. */
+export function team(policy: Policy, registry: Registry): Agent[] {
+  const records = new Map(registry.agents.map((record) => [record.id, record]));
+  const created = registry.agents.filter((record) => !record.declared).map((record) => record.id);
+  return [...new Set([...Object.keys(policy.agents), ...created])]
+    .sort()
+    .map((id) => composeAgent(policy, id, records.get(id)));
+}
+
+/** `-fd` is `-f` and `-d`. */
+export function splitFlags(word: string): string[] {
+  return /^-[a-z]{2,}$/i.test(word) ? [...word.slice(1)].map((letter) => `-${letter}`) : [word];
+}
+
+/** `git reset --hard` matches `git reset -q --hard main`: the command's name leads, and the rest comes in any order. */
+export function matchesOperation(pattern: string, words: readonly string[]): boolean {
+  const wanted = pattern.split(' ').flatMap(splitFlags);
+  const leading = wanted.slice(0, wanted[0] === 'gh' ? 3 : 2).filter((word) => !word.startsWith('-')).length;
+  return wanted.every((word, at) => (at < leading ? words[at] === word : words.includes(word, leading)));
+}
 
 /** A later layer replaces each key that it sets. A `grant` also lifts an earlier layer's `block` of the same words. */
 function overlay(role: Role, layer: Partial<Role> = {}): Role {
@@ -188,36 +203,18 @@ export function compilePolicy(config: Config, { definitions, remotes }: Surround
 
 export const DEFAULT_POLICY = compilePolicy({}, { remotes: [] });
 
-// Turns agent definitions into roles.
-
-export interface AgentDefinition {
-  id: string;
-  /** Relative to the root. */
-  file: string;
-  tools: string[];
-  tasks: string[];
-  checklists: string[];
-  permitted: string[];
-  /** Operations that no other agent may run. */
-  exclusive: string[];
-  blocked: string[];
-  /** Set when CodeRabbit is enabled. `path` is where the definition expects its program. */
-  coderabbit?: { path?: string };
-  review?: ReviewSettings;
-}
-
 function isReserved(operation: string): boolean {
   return RESERVED_OPERATIONS.some((reserved) => matchesOperation(reserved, operation.split(' ')));
 }
 
-/** Each role holds only the keys that its definition speaks of, so that a built-in role keeps the others. */
+/** Turns definitions into roles. Each has only the keys that its definition sets, so a built-in role keeps the rest. */
 export function definedRoles(definitions: AgentDefinition[]): Record<string, Partial<Role>> {
-  // A reserved operation is refused to the others as it is.
-  const monopolies = definitions.flatMap(({ exclusive }) => exclusive).filter((operation) => !isReserved(operation));
+  // Other roles are refused a reserved operation anyway.
+  const toBlock = definitions.flatMap(({ exclusive }) => exclusive).filter((operation) => !isReserved(operation));
   return Object.fromEntries(
     definitions.map(({ id, tools, permitted, exclusive, blocked, review }) => {
       const grant = [...new Set([...exclusive, ...permitted])].filter(isReserved);
-      const block = [...new Set([...blocked, ...monopolies.filter((operation) => !exclusive.includes(operation))])];
+      const block = [...new Set([...blocked, ...toBlock.filter((operation) => !exclusive.includes(operation))])];
       return [
         id,
         { tools, ...(grant.length > 0 && { grant }), ...(block.length > 0 && { block }), ...(review && { review }) },

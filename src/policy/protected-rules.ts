@@ -1,15 +1,22 @@
 // The paths that no agent may change, unless a person allows it.
-
 import { isWithin, matcher, pathKey, STORE_LINK } from '../base/paths.js';
-import type { Allowance } from '../records/claims.js';
-import { lasts } from '../records/claims.js';
-import type { Client } from './clients/client.js';
-import { launcherFile, oldLauncherFile } from './clients/client.js';
+import { type Allowance, lasts } from '../records/claims.js';
+import { type Client, launcherFile, oldLauncherFile } from './clients/client.js';
 import { CLIENTS } from './clients/index.js';
 import type { Policy } from './policy-rules.js';
 
 export const CONFIG_FILES = ['.comunicaterc', '.comunicaterc.json', '.comunicaterc.yaml', '.comunicaterc.yml'];
 export const AGENT_DEFINITION_FOLDERS = ['.aiox-core/development/agents', '.aios-core/development/agents'];
+const NOTE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?(?!comunicate)[^/]*(msg|message|body|\.(txt|md|patch|diff|log))$/i;
+const SUBMODULE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?modules(\/(?!hooks|config|comunicate)[^/*]+)+$/i;
+
+interface Facts {
+  policy: Policy;
+  ignoreCase: boolean;
+  now: number;
+  allowances?: readonly Allowance[];
+}
+
 function withExtensions(names: string[], extensions: string[]): string[] {
   return names.flatMap((name) => extensions.map((extension) => `${name}.${extension}`));
 }
@@ -40,7 +47,7 @@ const ALWAYS = [
   ...CLIENTS.flatMap(({ hooks, protects = [] }) => [hooks.folder, hooks.file, ...protects]),
 ];
 
-/** Tells the paths that no agent may change or claim. */
+/** Returns a test for the paths that no agent may change or claim. */
 export function protectedPaths(policy: Policy, ignoreCase: boolean): (path: string) => boolean {
   const { store, agentDefinitions } = policy;
   const listed = matcher([...ALWAYS, ...policy.protected, ...(store.dir ? [store.dir] : [])], ignoreCase);
@@ -58,34 +65,27 @@ export function isMadeAgain(path: string): boolean {
   return path === STORE_LINK || path === 'lefthook-local.yml' || path.startsWith('.husky/_/');
 }
 
-const NOTE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?(?!comunicate)[^/]*(msg|message|body|\.(txt|md|patch|diff|log))$/i;
-const SUBMODULE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?modules(\/(?!hooks|config|comunicate)[^/*]+)+$/i;
-
 /** What everyday work changes in git's folder, with no bearing on the hooks. `removes`: the path is only removed. */
 export function isOpenInGitFolder(path: string, removes: boolean): boolean {
   return path === '.git/info/exclude' || NOTE_IN_GIT.test(path) || (removes && SUBMODULE_IN_GIT.test(path));
 }
 
-// The project files that `setup` writes.
-
 export function clientFiles(client: Client): string[] {
   return [...new Set([client.hooks.file, launcherFile(client), client.server.file, client.instructions.file])];
 }
 
-/** Of every client and every version. */
+/** The project files that `setup` writes, for every client and in every version. */
 export const SETUP_FILES = [
   ...CONFIG_FILES,
   ...CLIENTS.flatMap((client) => [...clientFiles(client), oldLauncherFile(client)]),
 ];
 
-/** Those that no agent may change. */
+/** The files of `setup` that no agent may change. */
 export const GUARDING_FILES = [...CONFIG_FILES, ...lefthookConfigs(), ...CLIENTS.map(({ hooks }) => hooks.file)];
 
-// A person's permission for one agent to change a protected path for a while.
-
 /**
- * Tells the paths that the guard itself rests on: the store, git's folders, the hooks and the clients' settings. The
- * config and agent definitions are not among them, since a change there counts only after a person's `apply`.
+ * Returns a test for the paths that the guard depends on: the store, git's folders, the hooks and the clients' settings.
+ * The config and agent definitions are not among them, since a change there counts only after a person's `apply`.
  */
 export function guardsOwnPaths(policy: Policy, ignoreCase: boolean): (path: string) => boolean {
   const isBuiltIn = protectedPaths({ ...policy, protected: [], agentDefinitions: undefined }, ignoreCase);
@@ -93,20 +93,13 @@ export function guardsOwnPaths(policy: Policy, ignoreCase: boolean): (path: stri
   return (path) => isBuiltIn(path) && (!isPolicySource(path) || /(^|\/)\.git(\/|$)/i.test(path));
 }
 
-/** Tells the protected paths that `allow` can open. */
+/** Returns a test for the protected paths that `allow` can open. */
 export function allowablePaths(policy: Policy, ignoreCase: boolean): (path: string) => boolean {
   const [isProtected, isGuardsOwn] = [protectedPaths(policy, ignoreCase), guardsOwnPaths(policy, ignoreCase)];
   return (path) => isProtected(path) && !isGuardsOwn(path);
 }
 
-interface Facts {
-  policy: Policy;
-  ignoreCase: boolean;
-  now: number;
-  allowances?: readonly Allowance[];
-}
-
-/** Tells the protected paths that this agent may change now. An allowed folder may hold some that it may not. */
+/** Returns a test for the protected paths that a person has allowed this agent. The guard's own never count. */
 export function allowedPaths(id: string | undefined, facts: Facts): (path: string) => boolean {
   const { policy, ignoreCase, now, allowances = [] } = facts;
   const own = allowances.filter((one) => one.agentId === id && lasts(one, now));

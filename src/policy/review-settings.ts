@@ -1,5 +1,4 @@
 // The `review` settings, and the reviewers and fixers that they can name.
-
 import { entry } from '../base/collections.js';
 import type { Severity } from '../records/reviews.js';
 
@@ -59,10 +58,10 @@ export interface ReviewerPreset extends Preset {
   passFiles?: boolean;
   severity?: Record<string, Severity>;
   on?: Trigger[];
-  /** It asks git for the change, and takes no file names. */
+  /** The tool asks git for the change, and takes no file names. */
   findsChange?: boolean;
   wsl?: boolean;
-  /** Flags with which it lists the files that it would read, for a tool whose report does not say. */
+  /** Flags with which the tool lists the files that it would read, for a tool whose report does not say. */
   listFlags?: string[];
 }
 
@@ -71,7 +70,7 @@ export interface FixerPreset extends Preset {
   files?: string[];
   /** The flag that names a file holding the prompt, for a tool that does not read it from stdin. */
   promptFlag?: string;
-  /** A linter's own fixing. It exits with 1 when faults remain that it cannot mend. */
+  /** The fixer is a linter, which exits with 1 when problems remain that it cannot fix. */
   isLinter?: boolean;
 }
 
@@ -107,7 +106,7 @@ export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
   },
   ruff: {
     program: ['ruff'],
-    // Without E902 it only logs that it could not read a file.
+    // Without E902 Ruff only logs that it could not read a file.
     flags: words('check --output-format sarif --force-exclude --no-fix --no-cache --extend-select E902'),
     listFlags: words('check --show-files --force-exclude'),
     format: 'sarif',
@@ -120,7 +119,7 @@ export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
     files: ['**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs,vue}', '**/tsconfig*.json', '**/package.json'],
     passFiles: false,
   },
-  // Only its debug log tells a file that it found formatted from one that it ignored.
+  // Only Prettier's debug log tells a file that it found formatted from one that it ignored.
   prettier: {
     program: ['prettier'],
     flags: words('--list-different --log-level debug'),
@@ -136,7 +135,7 @@ export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
     program: ['gitleaks'],
     flags: words('git --pre-commit --staged --redact --no-banner -f sarif -r - --exit-code 0'),
     format: 'sarif',
-    // Its results have no level.
+    // Gitleaks gives its results no level.
     severity: { '*': 'CRITICAL' },
     findsChange: true,
   },

@@ -24,7 +24,7 @@ export function readConfigFile(root: string): { file: string; text: string } | u
   }
 }
 
-/** FNV-1a: it only has to notice an edit, and loading node:crypto would slow every commit. */
+/** FNV-1a, since the digest only has to notice an edit, and loading node:crypto would slow every commit. */
 function digest(file: string): string {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile() || stats.size > LIMITS.configBytes.most) return 'unreadable';

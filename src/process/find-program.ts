@@ -1,3 +1,4 @@
+// Finds an installed program, on PATH or in WSL.
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import { delimiter, resolve } from 'node:path';

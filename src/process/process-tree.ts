@@ -5,6 +5,9 @@ import { undecided } from '../base/failure.js';
 import { spawn, spawnSync } from './spawn.js';
 
 const WINDOWS = process.platform === 'win32';
+/** How long the pipes of a program that has ended may stay open. A daemon that it started can hold them for ever. */
+const LAST_OUTPUT_MS = 200;
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   try {
@@ -51,9 +54,6 @@ export function tieToThisProcess(pid: number): () => void {
   };
 }
 
-/** How long the pipes of a program that has ended may stay open. A daemon that it started can hold them for ever. */
-const LAST_OUTPUT_MS = 200;
-
 export function closePipes(child: ChildProcess): void {
   for (const stream of child.stdio) stream?.destroy();
 }
@@ -62,8 +62,6 @@ export function closePipes(child: ChildProcess): void {
 export function closePipesSoon(child: ChildProcess): void {
   setTimeout(() => setImmediate(closePipes, child), LAST_OUTPUT_MS).unref();
 }
-
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /**
  * Holds Ctrl-C back until `work` has ended its processes and tidied up, then lets it take its course. Reviewers run in

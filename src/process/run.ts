@@ -13,17 +13,11 @@ exec 3> >(exec setsid cat); apart
 exec 4> >(exec setsid cat >&2 3>&-); apart
 exec "$@" < <(cat 3>&- 4>&-) >&3 2>&4 3>&- 4>&-`;
 
-/**
- * The command, such that its output arrives in Codex's sandbox too. Node gives a child sockets for pipes, and on Linux
- * that sandbox forbids asking a socket what it is: a Node program there, such as ESLint, then prints into nothing.
- */
-export function withRealPipes(command: string[], env: NodeJS.ProcessEnv): string[] {
-  const isSandboxed = process.platform === 'linux' && env.CODEX_SANDBOX_NETWORK_DISABLED;
-  // Bash would read ~/.bashrc, taking a socket on stdin for a remote login.
-  return isSandboxed ? ['bash', '--norc', '-c', THROUGH_CAT, 'bash', ...command] : command;
-}
+const WINDOWS = process.platform === 'win32';
+/** cmd.exe takes 8,191 characters, and quoting for it can triple a name. */
+const ARGUMENT_CHARACTERS = WINDOWS ? 2500 : 60_000;
 
-export interface ProgramOptions {
+interface ProgramOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   input?: string;
@@ -33,7 +27,7 @@ export interface ProgramOptions {
   tail?: { all: string };
 }
 
-export interface ProgramResult {
+interface ProgramResult {
   status: number;
   stdout: string;
   stderr: string;
@@ -41,9 +35,17 @@ export interface ProgramResult {
   all: string;
 }
 
-const WINDOWS = process.platform === 'win32';
-
 type Spawn = (program: string, args: string[], options: SpawnOptions) => ChildProcess;
+
+/**
+ * The command, such that its output arrives in Codex's sandbox too. Node gives a child sockets for pipes, and on Linux
+ * that sandbox forbids asking a socket what it is: a Node program there, such as ESLint, then prints into nothing.
+ */
+function withRealPipes(command: string[], env: NodeJS.ProcessEnv): string[] {
+  const isSandboxed = process.platform === 'linux' && env.CODEX_SANDBOX_NETWORK_DISABLED;
+  // Bash would read ~/.bashrc, taking a socket on stdin for a remote login.
+  return isSandboxed ? ['bash', '--norc', '-c', THROUGH_CAT, 'bash', ...command] : command;
+}
 
 /** execa starts `.cmd` programs, and quotes for them. Outside Windows, loading execa would take longer than a quick linter runs. */
 async function spawner(): Promise<Spawn> {
@@ -118,9 +120,6 @@ export async function runProgram(
   if (child.exitCode === null) throw undecided(`it was ended by ${child.signalCode}`);
   return { status: child.exitCode, ...printed };
 }
-
-/** cmd.exe takes 8,191 characters, and quoting for it can triple a name. */
-const ARGUMENT_CHARACTERS = WINDOWS ? 2500 : 60_000;
 
 /** File names as arguments, in as many lists as a command line needs. No name can be taken for an option. */
 export function fileArguments(paths: string[]): string[][] {

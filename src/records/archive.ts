@@ -1,9 +1,7 @@
-// Which finished records move to the archive, and how its pages are read.
+// Which tasks and entries of shared context move to the archive: pages that are read only when someone asks for an old
+// item.
 import { hasOpenHandoff } from './history.js';
-import type { ContextEntry, Task, TaskState } from './tasks.js';
-import { isFinished, numberOf } from './tasks.js';
-
-// What a list has finished with goes to its archive: pages that are read only when someone asks for an old item.
+import { type ContextEntry, isFinished, numberOf, type Task, type TaskState } from './tasks.js';
 
 export interface Dated {
   updatedAt: string;
@@ -19,8 +17,15 @@ export interface Archiving<Item = Dated> {
   order?(a: Item, b: Item): number;
 }
 
+const FINISHED_KEPT = 100;
+const TASKS_IN_PAGE = 1000;
+const ENTRIES_KEPT = 800;
+const CONTEXT_PAGES = 16;
+/** Items move in batches of at least this many, so that archiving is rare. */
+const AT_ONCE = 100;
+
 /** All but the `kept` that changed last. */
-export function leastRecent<Item extends Dated>(items: Item[], kept: number): Item[] {
+function leastRecent<Item extends Dated>(items: Item[], kept: number): Item[] {
   const oldestFirst = [...items].sort((a, b) => Date.parse(a.updatedAt) - Date.parse(b.updatedAt));
   return oldestFirst.slice(0, Math.max(0, items.length - kept));
 }
@@ -35,7 +40,7 @@ export function pageWith<Item extends Dated>(page: Item[], items: Item[], keyOf:
   return [...byKey.values()];
 }
 
-/** An item can be in both, and then the list's is the one that counts. */
+/** If both the list and the archive hold an item, the list's copy counts. */
 export function withArchived<Item>(
   items: Item[],
   archived: Item[],
@@ -47,15 +52,6 @@ export function withArchived<Item>(
   const all = [...archived.filter((item) => !keys.has(keyOf(item))), ...items];
   return order ? all.sort(order) : all;
 }
-
-// Which tasks and which entries of shared context go to the archive.
-
-const FINISHED_KEPT = 100;
-const TASKS_IN_PAGE = 1000;
-const ENTRIES_KEPT = 800;
-const CONTEXT_PAGES = 16;
-/** So that archiving is rare. */
-const AT_ONCE = 100;
 
 export const lastNumber = (tasks: Task[]): number => tasks.reduce((most, { id }) => Math.max(most, numberOf(id)), 0);
 

@@ -1,7 +1,5 @@
 // Every collection that a store holds. Both stores, export and import, `doctor` and the watchers work from this.
-
-import type { Archiving } from './archive.js';
-import { CONTEXT_ARCHIVING, TASK_ARCHIVING } from './archive.js';
+import { type Archiving, CONTEXT_ARCHIVING, TASK_ARCHIVING } from './archive.js';
 import { ALLOWANCE, CLAIM, isLive, isWaiting, lasts, REFUSED_PATH, TURN } from './claims.js';
 import { DROPPED, HANDOFF, RUN, STOP } from './handoffs.js';
 import { APPROVAL, KEPT_CLAIMS, NOTIFIED, REQUEST } from './needs.js';
@@ -14,7 +12,7 @@ export interface List<Item = object> {
   shape: Shape<Item>;
   /** What no two items share, and what stays the same when one changes. */
   keyOf(item: Item): string;
-  /** An export leaves out the others. */
+  /** An export leaves out the items that are not live. */
   isLive?(item: Item, now: number): boolean;
   /** For at most one list of a collection, whose items have an `updatedAt`. */
   archive?: Archiving<Item>;
@@ -24,14 +22,6 @@ export interface List<Item = object> {
   table?: string;
 }
 
-export function list<Of extends Fields>(
-  fields: Of,
-  keyOf: (item: RecordOf<Of>) => string,
-  more?: Omit<List<RecordOf<Of>>, 'shape' | 'keyOf'>,
-): List<RecordOf<Of>> {
-  return { shape: record(fields), keyOf, ...more };
-}
-
 /** A new collection gives only `lists`. The rest is how version 1 laid out its own. */
 interface Declaration {
   /** By their names in an export, which no two collections may share. */
@@ -39,6 +29,14 @@ interface Declaration {
   values?: Fields;
   file?: string;
   topic?: string;
+}
+
+export function list<Of extends Fields>(
+  fields: Of,
+  keyOf: (item: RecordOf<Of>) => string,
+  more?: Omit<List<RecordOf<Of>>, 'shape' | 'keyOf'>,
+): List<RecordOf<Of>> {
+  return { shape: record(fields), keyOf, ...more };
 }
 
 export const CATALOGUE = {

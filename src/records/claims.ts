@@ -1,7 +1,6 @@
 // The stored claims, the waits for them and the allowances, with an index of claims by path.
 import { pathKey, selfAndFolders } from '../base/paths.js';
-import type { RecordOf } from './shape.js';
-import { count, laxTime, optional, text, texts, time } from './shape.js';
+import { count, laxTime, optional, type RecordOf, text, texts, time } from './shape.js';
 import { agentId } from './team.js';
 
 export interface Claim extends RecordOf<typeof CLAIM> {}
@@ -20,6 +19,17 @@ export interface ClaimState {
   /** May hold expired claims: expiry is computed on read. */
   claims: Claim[];
 }
+
+/** A `claim --wait` under way. The waiter keeps renewing `until`, so a killed one expires. */
+export interface Turn extends RecordOf<typeof TURN> {}
+export const TURN = { id: text, agentId, paths: texts, until: time };
+
+/** A path that an agent was refused because of another's claim. */
+export interface RefusedPath extends RecordOf<typeof REFUSED_PATH> {}
+export const REFUSED_PATH = { agentId, path: text, at: time, toldAt: optional(time) };
+
+export interface Allowance extends RecordOf<typeof ALLOWANCE> {}
+export const ALLOWANCE = { agentId, path: text, allowedAt: time, expiresAt: time };
 
 export function isLive(claim: Claim, now: number): boolean {
   return Date.parse(claim.expiresAt) > now;
@@ -69,20 +79,9 @@ function append(map: Map<string, Claim[]>, key: string, claim: Claim): void {
   else map.set(key, [claim]);
 }
 
-/** A `claim --wait` under way. It renews `until` while it lives, so one that was killed drops out. */
-export interface Turn extends RecordOf<typeof TURN> {}
-export const TURN = { id: text, agentId, paths: texts, until: time };
-
-/** A path that an agent was refused because of another's claim. */
-export interface RefusedPath extends RecordOf<typeof REFUSED_PATH> {}
-export const REFUSED_PATH = { agentId, path: text, at: time, toldAt: optional(time) };
-
 export function isWaiting({ until }: Turn, now: number): boolean {
   return Date.parse(until) > now;
 }
-
-export interface Allowance extends RecordOf<typeof ALLOWANCE> {}
-export const ALLOWANCE = { agentId, path: text, allowedAt: time, expiresAt: time };
 
 export function lasts({ expiresAt }: Allowance, now: number): boolean {
   return Date.parse(expiresAt) > now;

@@ -1,10 +1,8 @@
 // Everything that a store holds, as plain lists, and how two such compare.
-
 import { CATALOGUE, type List, list } from './catalogue.js';
 import type { Claim } from './claims.js';
 import { MESSAGE, type Message } from './messages.js';
-import type { Shape } from './shape.js';
-import { Misfit, misfit, oneOf, part, record, time } from './shape.js';
+import { Misfit, misfit, oneOf, part, record, type Shape, time } from './shape.js';
 import { CONTEXT_ENTRY, CONTEXT_SECTIONS } from './tasks.js';
 import { type AgentRecord, AUDIT_ENTRY, type AuditEntry, agentId } from './team.js';
 import type { WorkRecords } from './version-1.js';
@@ -22,6 +20,8 @@ export interface Contents {
   /** By the id of their handoff. */
   bundles: Map<string, Uint8Array>;
 }
+
+export type Counts = Record<string, number>;
 
 /** Every list of an export. Those with a key are work, and the others activity. */
 export function listKinds(): Map<string, Pick<List, 'shape'> & Partial<List>> {
@@ -77,7 +77,7 @@ function fingerprint(item: unknown): string {
   );
 }
 
-/** The items that `others` has no equal of. An equal one counts once, since a log may say the same thing twice. */
+/** The items that `others` lacks. Each of `others` matches only once, since a log may say the same thing twice. */
 export function lackingFrom<Item>(others: Item[], items: Item[]): Item[] {
   if (others.length === 0 || items.length === 0) return items;
   const left = new Map<string, number>();
@@ -89,8 +89,6 @@ export function lackingFrom<Item>(others: Item[], items: Item[]): Item[] {
     return count <= 0;
   });
 }
-
-export type Counts = Record<string, number>;
 
 /** How much of the work in `held` would be gone or changed if `incoming` took its place. Empty lists are left out. */
 export function losses(held: Lists, incoming: Lists): Counts {

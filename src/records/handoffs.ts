@@ -1,15 +1,16 @@
 // The stored handoffs, and the state of the queue.
-
 import { usage } from '../base/failure.js';
 import { MINUTE } from '../base/text.js';
-import type { Stage, TaskEvent } from './history.js';
-import { latestHandoffId } from './history.js';
+import { latestHandoffId, type Stage, type TaskEvent } from './history.js';
 import { FINDING } from './reviews.js';
-import type { RecordOf } from './shape.js';
-import { flag, lax, laxTime, listOf, oneOf, optional, record, text, texts, time } from './shape.js';
+import { flag, lax, laxTime, listOf, oneOf, optional, type RecordOf, record, text, texts, time } from './shape.js';
 import type { Task } from './tasks.js';
 
-/** A commit that a handoff builds on, and that is another piece of work's to hand off. */
+const ENDED_KEPT = 100;
+/** After this long, a shipped branch that is not in the base is taken for a pull request that was closed. */
+const SHIPPED_FOLLOWED = 14 * 24 * 60 * MINUTE;
+
+/** A commit that a handoff builds on, and that belongs to another branch's work. */
 export interface Borrowed extends RecordOf<typeof BORROWED> {}
 const BORROWED = { commit: text, branch: text, taskId: optional(text) };
 
@@ -48,19 +49,34 @@ export const HANDOFF = {
 export interface Handoff extends StoredHandoff {
   taskId: string;
   stage: Stage;
-  /** When it reached that stage. */
+  /** When the handoff reached that stage. */
   since: string;
-  /** Why `land` sent it back, while its stage is `returned`. */
+  /** Why `land` sent the handoff back, while its stage is `returned`. */
   returned?: TaskEvent;
-  /** Why it waits for a person, while its stage is `held`. */
+  /** Why the handoff waits for a person, while its stage is `held`. */
   held?: string;
   /** How often the work has come back since an earlier handoff of it landed. */
   returns: number;
 }
 
-const ENDED_KEPT = 100;
-/** After this long, a shipped branch that is not in the base is taken for a pull request that was closed. */
-const SHIPPED_FOLLOWED = 14 * 24 * 60 * MINUTE;
+/** A commit that was withdrawn or replaced under version 1 of the store. Handoffs of that time may be built on it. */
+export const DROPPED = { commit: text, branch: text, agentId: optional(text), at: time };
+
+/** Why the queue cannot move, through no author's fault. */
+export interface Stop extends RecordOf<typeof STOP> {}
+export const STOP = {
+  kind: oneOf(['red-base', 'no-verdict', 'cannot-push']),
+  base: text,
+  commit: text,
+  summary: text,
+  /** The file that holds the whole output, on the machine that ran `land`. */
+  log: optional(text),
+  at: time,
+};
+
+/** A `land` that is running. The process keeps renewing `until`, so a killed one expires. */
+export interface Run extends RecordOf<typeof RUN> {}
+export const RUN = { id: text, by: text, step: text, branches: texts, since: time, until: time };
 
 /** Nothing for a handoff that was replaced or withdrawn, or whose command was killed before it had told the task. */
 export function withStage(stored: StoredHandoff, task: Task | undefined): Handoff | undefined {
@@ -92,7 +108,7 @@ export function isWaiting({ stage }: Handoff): boolean {
   return stage === 'handed-off' || stage === 'held' || stage === 'returned';
 }
 
-/** Whether its commits are still expected in the base. */
+/** Whether the handoff's commits are still expected in the base. */
 export function isOnItsWay(handoff: Handoff, now: number): boolean {
   return isWaiting(handoff) || (handoff.stage === 'shipped' && now - Date.parse(handoff.since) <= SHIPPED_FOLLOWED);
 }
@@ -111,7 +127,7 @@ function fullName({ agentId = 'person', branch }: Handoff): string {
   return `${agentId}:${branch}`;
 }
 
-/** The name that tells it from the others that wait: its branch, or else `<agent>:<branch>`. No branch has a colon. */
+/** A name that is unique among waiting handoffs: the branch, or else `<agent>:<branch>`. No branch has a colon. */
 export function nameAmong(handoffs: Handoff[], handoff: Handoff): string {
   const isShared = handoffs.some((one) => one.branch === handoff.branch && one.id !== handoff.id && isWaiting(one));
   return isShared ? fullName(handoff) : handoff.branch;
@@ -121,7 +137,7 @@ export function waitingNames(handoffs: Handoff[]): string {
   return handoffs.flatMap((one) => (isWaiting(one) ? `\`${nameAmong(handoffs, one)}\`` : [])).join(', ');
 }
 
-/** One that waits is meant before one that is finished. */
+/** Prefers a waiting handoff to a finished one. */
 export function handoffNamed(handoffs: Handoff[], name: string): Handoff {
   const found = handoffs.filter((one) => one.branch === name || fullName(one) === name);
   const [chosen = found.at(-1), other] = found.filter(isWaiting);
@@ -130,25 +146,3 @@ export function handoffNamed(handoffs: Handoff[], name: string): Handoff {
   const names = waitingNames(handoffs);
   throw usage(`\`${name}\` was not handed off`, names ? `these were: ${names}` : undefined);
 }
-
-// What the store keeps about landing, besides the handoffs themselves.
-
-/** A commit that was withdrawn or replaced under version 1 of the store. Handoffs of that time may be built on it. */
-export interface Dropped extends RecordOf<typeof DROPPED> {}
-export const DROPPED = { commit: text, branch: text, agentId: optional(text), at: time };
-
-/** Why the queue cannot move, through no author's fault. */
-export interface Stop extends RecordOf<typeof STOP> {}
-export const STOP = {
-  kind: oneOf(['red-base', 'no-verdict', 'cannot-push']),
-  base: text,
-  commit: text,
-  summary: text,
-  /** The file that holds the whole output, on the machine that ran `land`. */
-  log: optional(text),
-  at: time,
-};
-
-/** A `land` that is at work. It renews `until` while it lives, so one that was killed drops out. */
-export interface Run extends RecordOf<typeof RUN> {}
-export const RUN = { id: text, by: text, step: text, branches: texts, since: time, until: time };

@@ -52,21 +52,6 @@ export const OWED_MESSAGE = { to: text, text, priority: oneOf(['normal', 'high']
 /** Set while `land` or `ship` pushes the work. The pusher renews it, so the mark of one that was killed expires. */
 export const PUSHING = { id: text, until: time };
 
-/** Whether work at this stage has a handoff that is still expected in the base. */
-export function hasOpenHandoff(stage: Stage | undefined): boolean {
-  return isQueued(stage) || stage === 'returned';
-}
-
-/** Whether work at this stage is on its way with no more doing of its author's. */
-export function isQueued(stage: Stage | undefined): boolean {
-  return stage === 'handed-off' || stage === 'held' || stage === 'shipped';
-}
-
-/** The task's newest handoff, unless a new branch was started since. */
-export function latestHandoffId(history: TaskEvent[]): string | undefined {
-  return history.findLast(({ event, commit }) => event === 'handed-off' || (event === 'started' && commit))?.handoffId;
-}
-
 /** A handoff that reached the base. */
 export interface PastLanding {
   handoffId: string;
@@ -77,6 +62,21 @@ export interface PastLanding {
   commit?: string;
   /** Set while the base lacks the change again. */
   reverted?: TaskEvent;
+}
+
+/** Whether work at this stage has a handoff that is still expected in the base. */
+export function hasOpenHandoff(stage: Stage | undefined): boolean {
+  return isQueued(stage) || stage === 'returned';
+}
+
+/** Whether work at this stage needs nothing more from its author to land. */
+export function isQueued(stage: Stage | undefined): boolean {
+  return stage === 'handed-off' || stage === 'held' || stage === 'shipped';
+}
+
+/** The task's newest handoff, unless a new branch was started since. */
+export function latestHandoffId(history: TaskEvent[]): string | undefined {
+  return history.findLast(({ event, commit }) => event === 'handed-off' || (event === 'started' && commit))?.handoffId;
 }
 
 export function landingsOf(history: TaskEvent[]): PastLanding[] {

@@ -1,3 +1,4 @@
+// The stored messages, and the rules for searching and ordering them that both stores share.
 import { count, lax, oneOf, optional, type RecordOf, text, time } from './shape.js';
 import { agentId } from './team.js';
 
@@ -10,6 +11,9 @@ export type Priority = (typeof PRIORITIES)[number];
 
 /** The sender of what the product itself has to say. The brackets keep an agent from having this id. */
 export const PRODUCT_SENDER = '(comunicate)';
+
+/** A thread id with this prefix names a topic. Only the latest notice on a topic stays unread. */
+export const TOPIC_THREAD = 'topic-';
 
 /** A message before it is delivered. */
 export interface OutgoingMessage extends RecordOf<typeof OUTGOING_MESSAGE> {}
@@ -29,7 +33,7 @@ const OUTGOING_MESSAGE = {
   sentAt: time,
 };
 
-/** A letter in one inbox. */
+/** A message in one inbox. */
 export interface Message extends RecordOf<typeof MESSAGE> {}
 export const MESSAGE = {
   ...OUTGOING_MESSAGE,
@@ -39,11 +43,21 @@ export const MESSAGE = {
   readAt: optional(time),
 };
 
-/** A thread id with this prefix names a topic. Only the latest notice on a topic stays unread. */
-export const TOPIC_THREAD = 'topic-';
-
-export function isNoticeOnTopic({ threadId, replyTo }: OutgoingMessage): boolean {
-  return threadId.startsWith(TOPIC_THREAD) && replyTo === undefined;
+/** A message that is still to be sent. */
+export interface Draft {
+  /** An agent's id, `role:<role>` or `*`. */
+  to: string;
+  text: string;
+  type?: MessageType;
+  priority?: Priority;
+  /** By default `(comunicate)`. */
+  from?: string;
+  /** The message replaces the reader's unread ones on this topic, so it must say all that still holds. */
+  topic?: string;
+  /** The message that this one replies to. */
+  answers?: Pick<OutgoingMessage, 'id' | 'threadId'>;
+  /** Names the event. Each reader gets a message with this key once, however many processes send it. */
+  key?: string;
 }
 
 /** Every field that is given must match. */
@@ -60,6 +74,10 @@ export interface MailQuery {
   /** Only lower sequences, or only higher ones. They need `recipientId`. */
   before?: number;
   after?: number;
+}
+
+export function isNoticeOnTopic({ threadId, replyTo }: OutgoingMessage): boolean {
+  return threadId.startsWith(TOPIC_THREAD) && replyTo === undefined;
 }
 
 export function matchesQuery(message: Message, query: MailQuery): boolean {
@@ -97,21 +115,4 @@ export function loadedInto(held: string[], last: number, messages: Message[]): {
 /** Most urgent first, then oldest first. */
 export function readingOrder(a: Message, b: Message): number {
   return PRIORITIES.indexOf(b.priority) - PRIORITIES.indexOf(a.priority) || a.sequence - b.sequence;
-}
-
-/** A message that is still to be sent. */
-export interface Draft {
-  /** An agent's id, `role:<role>` or `*`. */
-  to: string;
-  text: string;
-  type?: MessageType;
-  priority?: Priority;
-  /** By default `(comunicate)`. */
-  from?: string;
-  /** The message replaces the reader's unread ones on this topic, so it must say all that still holds. */
-  topic?: string;
-  /** The message that this one replies to. */
-  answers?: Pick<OutgoingMessage, 'id' | 'threadId'>;
-  /** Names the event. Each reader gets a message with this key once, however many processes send it. */
-  key?: string;
 }

@@ -13,7 +13,7 @@ export const REQUEST = {
   preview: text,
   /** The protected paths that it names and that `allow` could open. */
   paths: texts,
-  /** It asks nothing, so reading it is enough. */
+  /** The message asks nothing, so reading it is enough. */
   untilRead: optional(flag),
   at: time,
 };

@@ -2,8 +2,20 @@
 import { createHash } from 'node:crypto';
 import { entry } from '../base/collections.js';
 import type { LineRange } from '../git/trees.js';
-import type { RecordOf } from './shape.js';
-import { count, flag, lax, laxOneOf, laxTime, listOf, number, optional, record, text, time } from './shape.js';
+import {
+  count,
+  flag,
+  lax,
+  laxOneOf,
+  laxTime,
+  listOf,
+  number,
+  optional,
+  type RecordOf,
+  record,
+  text,
+  time,
+} from './shape.js';
 
 export const SEVERITIES = ['CRITICAL', 'HIGH', 'MEDIUM', 'LOW'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -17,9 +29,9 @@ export interface RawFinding {
   path?: string;
   line?: number;
   endLine?: number;
-  /** It counts wherever its line is: a syntax error hides the rest of the file, and a line given in prose is a guess. */
+  /** The finding counts wherever its line is: a syntax error hides the rest of the file, and a line given in prose is a guess. */
   anyLine?: boolean;
-  /** It counts even in a file that has not changed: it kept the tool from checking the project. */
+  /** The finding counts even in an unchanged file, since it kept the tool from checking the project. */
   anyFile?: boolean;
   log?: string;
 }
@@ -54,6 +66,52 @@ const USUAL_SEVERITY: Record<string, Severity> = {
   none: 'LOW',
 };
 
+export const SECRET_IN_HISTORY = 'secret-in-history';
+const FINDINGS_KEPT = 200;
+
+/** Our command that squashes a branch, so that a secret which a later commit removed is in no commit. */
+export const SQUASH = 'sync --squash';
+
+/** How often an agent has failed review on a branch. */
+export interface Attempts extends RecordOf<typeof ATTEMPTS> {}
+export const ATTEMPTS = {
+  agentId: text,
+  branch: text,
+  /** The attempts used up since the last clean review, with the first review that failed. */
+  failures: count,
+  /** The findings that the last attempt left. */
+  findings: listOf(record(FINDING)),
+  /** The review looked at the branch's commits, not only at one commit in the making. */
+  wholeBranch: lax(flag, false),
+  /** Set once the agent was told to stop. */
+  haltedAt: optional(time),
+};
+
+/** A finding that a person has accepted. */
+export interface Waiver extends RecordOf<typeof WAIVER> {}
+export const WAIVER = { finding: record(FINDING), reason: text, at: laxTime };
+
+interface ReviewLedger {
+  attempts: Attempts[];
+  waivers: Waiver[];
+}
+
+interface Failed extends Pick<Attempts, 'agentId' | 'branch' | 'findings' | 'wholeBranch'> {
+  /** The attempts that the fixer used up before this. */
+  spent: number;
+  maxIterations: number;
+  at: string;
+}
+
+interface CleanReview {
+  reviewers: string[];
+  configured: string[];
+  /** Those that ran on the whole project, and so saw every path. */
+  ofWholeProject: string[];
+  paths: string[];
+  wholeBranch: boolean;
+}
+
 /** `own` has lowercase keys, and `*` for every level it does not name. A level that nobody knows is not ignored. */
 export function severityOf(level: string, own: Record<string, Severity>): Severity {
   const key = level.toLowerCase();
@@ -71,7 +129,7 @@ export function withoutNumbers(message: string): string {
   return message.replace(/\d+/g, '');
 }
 
-/** Made of what is wrong and the text it is wrong in, and of no number, so that a waiver survives edits around it. */
+/** Hashes the problem and the flagged text without any number, so that a waiver survives edits nearby. */
 export function findingId(reviewer: string, { rule, path, message }: RawFinding, flaggedText: string): string {
   const parts = [reviewer, rule, path, withoutNumbers(message), flaggedText.trim()];
   return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
@@ -81,46 +139,8 @@ export function locationOf({ path, line }: Pick<Finding, 'path' | 'line'>): stri
   return path && line ? `${path}:${line}` : (path ?? '');
 }
 
-export const SECRET_IN_HISTORY = 'secret-in-history';
-
-/** Our command that makes one commit of a branch's own, so that what a later one removed is in none. */
-export const SQUASH = 'sync --squash';
-
 export function isSecret({ reviewer, rule = '' }: Finding): boolean {
   return rule === SECRET_IN_HISTORY || rule.startsWith('secret/') || reviewer === 'gitleaks';
-}
-
-// What is remembered between reviews: how often an agent has failed on a branch, and what a person has waived.
-
-const FINDINGS_KEPT = 200;
-
-export interface Attempts extends RecordOf<typeof ATTEMPTS> {}
-export const ATTEMPTS = {
-  agentId: text,
-  branch: text,
-  /** The attempts used up since the last clean review, with the first review that failed. */
-  failures: count,
-  /** What the last of them left. */
-  findings: listOf(record(FINDING)),
-  /** It looked at the branch's commits, not only at one commit in the making. */
-  wholeBranch: lax(flag, false),
-  /** Set once the agent was told to stop. */
-  haltedAt: optional(time),
-};
-
-export interface Waiver extends RecordOf<typeof WAIVER> {}
-export const WAIVER = { finding: record(FINDING), reason: text, at: laxTime };
-
-export interface ReviewLedger {
-  attempts: Attempts[];
-  waivers: Waiver[];
-}
-
-export interface Failed extends Pick<Attempts, 'agentId' | 'branch' | 'findings' | 'wholeBranch'> {
-  /** The attempts that the fixer used up before this. */
-  spent: number;
-  maxIterations: number;
-  at: string;
 }
 
 export function attemptsOf(ledger: ReviewLedger, agentId: string, branch: string): Attempts | undefined {
@@ -141,15 +161,6 @@ export function afterFailure(before: Attempts | undefined, failed: Failed): Atte
     wholeBranch: wholeBranch || carried.length > 0,
     haltedAt: before?.haltedAt ?? (failures > maxIterations ? at : undefined),
   };
-}
-
-export interface CleanReview {
-  reviewers: string[];
-  configured: string[];
-  /** Those that ran on the whole project, and so saw every path. */
-  ofWholeProject: string[];
-  paths: string[];
-  wholeBranch: boolean;
 }
 
 /**

@@ -15,7 +15,7 @@ export type RecordOf<Of extends Fields> = Flat<
   }
 >;
 
-/** It names the field and never quotes the value, which may be mail. */
+/** A value that does not fit its shape. The message names the field and never quotes the value, which may be mail. */
 export class Misfit extends Error {
   constructor(
     readonly rule: string,
@@ -81,7 +81,7 @@ export function listOf<Value>(shape: Shape<Value>): Shape<Value[]> {
     Array.isArray(value) ? value.map((item, at) => part(at, shape, item, strict)) : misfit('it must be a list');
 }
 
-/** A field that it does not know may be a newer version's. Reading keeps it, and an import refuses it. */
+/** An unknown field may be a newer version's. Reading keeps it, and an import refuses it. */
 export function record<Of extends Fields>(fields: Of): Shape<RecordOf<Of>> {
   const names = Object.keys(fields);
   return (value, strict) => {

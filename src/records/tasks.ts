@@ -1,9 +1,19 @@
 // The stored tasks and shared context, and what can be read from them.
-
-import type { PastLanding } from './history.js';
-import { hasOpenHandoff, landingsOf, OWED_MESSAGE, PUSHING, STAGES, TASK_EVENT } from './history.js';
-import type { RecordOf } from './shape.js';
-import { count, flag, lax, laxTime, listOf, oneOf, optional, record, text, texts, time } from './shape.js';
+import { hasOpenHandoff, landingsOf, OWED_MESSAGE, type PastLanding, PUSHING, STAGES, TASK_EVENT } from './history.js';
+import {
+  count,
+  flag,
+  lax,
+  laxTime,
+  listOf,
+  oneOf,
+  optional,
+  type RecordOf,
+  record,
+  text,
+  texts,
+  time,
+} from './shape.js';
 
 export const TASK_STATUSES = ['open', 'in_progress', 'blocked', 'done', 'cancelled'] as const;
 
@@ -47,6 +57,31 @@ export interface TaskState {
   tasks: Task[];
 }
 
+/** In the `started` event of a task that nobody planned. */
+export const MADE_BY_HANDOFF = 'made by its first handoff';
+
+const EDITABLE = ['title', 'description', 'dependencies', 'assignee', 'status'] as const;
+
+export type Landed = PastLanding & { taskId: string };
+
+export const CONTEXT_SECTIONS = ['api-contracts', 'decisions', 'progress'] as const;
+export type ContextSection = (typeof CONTEXT_SECTIONS)[number];
+
+export interface ContextEntry extends RecordOf<typeof CONTEXT_ENTRY> {}
+export const CONTEXT_ENTRY = {
+  key: text,
+  /** Empty once the entry is removed. The entry stays, so that its version never starts again. */
+  value: text,
+  author: text,
+  /** Rises by one with each write, from 1. */
+  version: count,
+  updatedAt: time,
+};
+
+export interface ContextState {
+  entries: ContextEntry[];
+}
+
 /** 7 for `T7`, and 0 for an id of another form. */
 export function numberOf(id: string): number {
   return /^T[1-9]\d{0,14}$/.test(id) ? Number(id.slice(1)) : 0;
@@ -56,12 +91,12 @@ export function isFinished({ status }: Task): boolean {
   return status === 'done' || status === 'cancelled';
 }
 
-/** Whether the tasks that depend on it may be finished. A cancelled task never gives them what they wait for. */
+/** Whether the tasks that depend on this one may be finished. A cancelled task never gives them what they wait for. */
 export function isDone({ status, isShipTask }: Task): boolean {
   return status === 'done' || isShipTask === true;
 }
 
-/** Whether the tasks that depend on it may start. */
+/** Whether the tasks that depend on this one may start. */
 export function canBeBuiltOn(task: Task): boolean {
   return isDone(task) || hasOpenHandoff(task.stage);
 }
@@ -78,9 +113,6 @@ export function branchFor(task: Task, agentId: string): string {
   const [name, earlier] = [[`agent/${agentId}`, ...parts].join('-'), branchesOf(task)];
   return earlier.includes(name) ? `${name}-${earlier.length + 1}` : name;
 }
-
-/** In the `started` event of a task that nobody planned. */
-export const MADE_BY_HANDOFF = 'made by its first handoff';
 
 export function isMadeByHandoff({ history }: Task): boolean {
   return history[0]?.summary === MADE_BY_HANDOFF;
@@ -116,33 +148,10 @@ export function waitsOn({ tasks }: TaskState, isMet = isDone): (task: Task) => s
   return ({ dependencies }) => dependencies.filter((id) => pending.has(id));
 }
 
-const EDITABLE = ['title', 'description', 'dependencies', 'assignee', 'status'] as const;
-
 export function editedFields(before: Task, after: Task): (typeof EDITABLE)[number][] {
   return EDITABLE.filter((key) => JSON.stringify(before[key]) !== JSON.stringify(after[key]));
 }
 
-export type Landed = PastLanding & { taskId: string };
-
 export function landingsIn({ tasks }: TaskState): Landed[] {
   return tasks.flatMap(({ id, history }) => landingsOf(history).map((one) => ({ ...one, taskId: id })));
-}
-
-export const CONTEXT_SECTIONS = ['api-contracts', 'decisions', 'progress'] as const;
-
-export type ContextSection = (typeof CONTEXT_SECTIONS)[number];
-
-export interface ContextEntry extends RecordOf<typeof CONTEXT_ENTRY> {}
-export const CONTEXT_ENTRY = {
-  key: text,
-  /** Empty once the entry is removed. It stays, so that its version never starts again. */
-  value: text,
-  author: text,
-  /** Rises by one with each write, from 1. */
-  version: count,
-  updatedAt: time,
-};
-
-export interface ContextState {
-  entries: ContextEntry[];
 }

@@ -1,8 +1,21 @@
 // The stored agents, and the log of what they did.
 import { badValue } from '../base/failure.js';
 import type { RuleId } from '../base/refusal.js';
-import type { RecordOf, Shape } from './shape.js';
-import { flag, lax, laxOneOf, laxTime, listOf, optional, record, strictly, text, texts, time } from './shape.js';
+import {
+  flag,
+  lax,
+  laxOneOf,
+  laxTime,
+  listOf,
+  optional,
+  type RecordOf,
+  record,
+  type Shape,
+  strictly,
+  text,
+  texts,
+  time,
+} from './shape.js';
 
 export const AGENT_ID = /^[a-z0-9][a-z0-9-]{0,63}$/;
 export const AGENT_ID_RULE = 'use lowercase letters, digits and `-`, at most 64, starting with a letter or digit';
@@ -28,13 +41,9 @@ export interface Registry {
   agents: AgentRecord[];
 }
 
-export function checkAgentId(id: string): void {
-  if (!AGENT_ID.test(id)) throw badValue('id', `\`${id}\` is no valid agent id: ${AGENT_ID_RULE}`);
-}
-
 export type Door = 'hook' | 'cli' | 'guard' | 'mcp' | 'board' | 'library';
 
-/** One decision or tool call. It never holds a token or the text of a message. */
+/** A decision or tool call. An entry never holds a token or the text of a message. */
 export interface AuditEntry extends RecordOf<typeof AUDIT_ENTRY> {}
 export const AUDIT_ENTRY = {
   at: time,
@@ -48,3 +57,7 @@ export const AUDIT_ENTRY = {
   subjects: lax(optional(texts)),
   violations: lax(optional(listOf(record({ rule: text as Shape<RuleId>, path: optional(text) })))),
 };
+
+export function checkAgentId(id: string): void {
+  if (!AGENT_ID.test(id)) throw badValue('id', `\`${id}\` is no valid agent id: ${AGENT_ID_RULE}`);
+}

@@ -1,10 +1,8 @@
 // Tasks and handoffs as version 1 stored them, and their upgrade. There a handoff held its own stage, and each had a
 // "Ship…" task. Every step gives the same result when it is made again.
-
 import { lastNumber } from './archive.js';
 import { HANDOFF, type StoredHandoff } from './handoffs.js';
-import type { Stage, TaskEvent } from './history.js';
-import { hasOpenHandoff } from './history.js';
+import { hasOpenHandoff, type Stage, type TaskEvent } from './history.js';
 import { PRODUCT_SENDER } from './messages.js';
 import { count, flag, optional, type RecordOf, record, text, time } from './shape.js';
 import { isFinished, numberOf, TASK, type Task } from './tasks.js';
@@ -28,6 +26,11 @@ export const OLD_SHAPES = {
 
 type OldTask = Task & RecordOf<typeof OLD_TASK>;
 type OldHandoff = StoredHandoff & RecordOf<typeof OLD_HANDOFF>;
+
+export interface WorkRecords {
+  tasks: Task[];
+  handoffs: StoredHandoff[];
+}
 
 export const isOldTask = ({ history }: Task): boolean => history === undefined;
 export const isOldHandoff = ({ borrowed }: StoredHandoff): boolean => borrowed === undefined;
@@ -107,11 +110,6 @@ function upgradedHandoff(handoff: OldHandoff, tasks: Task[]): StoredHandoff {
   const task = tasks.find(({ history }) => history.some(({ handoffId }) => handoffId === handoff.id));
   const [taskId, endedAt] = [task?.id ?? workTaskId, landedAt ?? (task ? undefined : handoff.createdAt)];
   return { ...rest, borrowed: [], ...(taskId && { taskId }), ...(endedAt && { endedAt }) };
-}
-
-export interface WorkRecords {
-  tasks: Task[];
-  handoffs: StoredHandoff[];
 }
 
 /** `archive` holds the archived tasks, of which only the "Ship…" tasks are counted. */

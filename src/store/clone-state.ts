@@ -2,8 +2,7 @@
 import { existsSync } from 'node:fs';
 import { undecided } from '../base/failure.js';
 import { homeOf, hookHome, type Repository } from '../git/repository.js';
-import type { Policy } from '../policy/policy-rules.js';
-import { DEFAULT_POLICY } from '../policy/policy-rules.js';
+import { DEFAULT_POLICY, type Policy } from '../policy/policy-rules.js';
 import { number, part, record, type Shape, text, texts } from '../records/shape.js';
 import { Documents, inspectDocument } from './files/documents.js';
 import type { DocumentSpec } from './files/format.js';
@@ -90,7 +89,7 @@ export class CloneState {
     return this.documents.read(BASELINE).tips;
   }
 
-  /** Only the first call has an effect: installing again must not bless what was committed around the guard. */
+  /** Only the first call has an effect: installing again must not come to trust what was committed around the guard. */
   async recordBaseline(tips: () => string[]): Promise<void> {
     await this.documents.locked(BASELINE.file, () => {
       const recorded = existsSync(this.documents.pathOf(BASELINE.file)) || this.documents.isExpected(BASELINE.file);

@@ -1,24 +1,37 @@
-// Reads and writes all that a store holds.
-
+// Reads all that a store holds, and puts it into another.
 import { cpSync, existsSync } from 'node:fs';
 import path from 'node:path';
 import { STORE_LINK } from '../base/paths.js';
-import type { Repository } from '../git/repository.js';
-import { homeOf } from '../git/repository.js';
+import { homeOf, type Repository } from '../git/repository.js';
 import type { Policy } from '../policy/policy-rules.js';
-import type { Dated } from '../records/archive.js';
-import { withArchived } from '../records/archive.js';
-import type { CollectionSpec } from '../records/catalogue.js';
-import { collectionSpecs } from '../records/catalogue.js';
-import type { Contents, Lists } from '../records/contents.js';
-import { lackingFrom } from '../records/contents.js';
+import { type Dated, withArchived } from '../records/archive.js';
+import { type CollectionSpec, collectionSpecs } from '../records/catalogue.js';
+import { type Contents, type Lists, lackingFrom } from '../records/contents.js';
 import { upgradedTask } from '../records/version-1.js';
 import { Archive } from './archive.js';
 import { storeFolder } from './open.js';
-import type { AnyState, StoreData } from './store.js';
-import { collectionIn } from './store.js';
+import { type AnyState, collectionIn, type StoreData } from './store.js';
 
-// Reading all that a store holds, and putting it into another.
+interface Writing {
+  /** What the store held a moment ago. */
+  held: Contents;
+  /** Called with each list under its lock, just before it is replaced, and throws to stop the import. */
+  admit(current: Lists): void;
+  clearMail: boolean;
+}
+
+/** What a file store holds. The registry is copied last, since with it the store counts as made. */
+const PARTS = [
+  'messages',
+  'context',
+  'review',
+  'collections',
+  'archive',
+  'audit',
+  'presence',
+  '.gitignore',
+  'registry',
+];
 
 /** A collection's lists as an export holds them. */
 function listsOf({ lists, section }: CollectionSpec, state: AnyState, now: number): Lists {
@@ -67,15 +80,7 @@ export async function readContents(store: StoreData, declared: string[]): Promis
   return { adminTokenHash, claimSequence: Math.max(0, Math.ceil(sequence)), work, activity, bundles };
 }
 
-export interface Writing {
-  /** What the store held a moment ago. */
-  held: Contents;
-  /** Is shown each list under its lock, just before it is replaced, and throws to stop the import. */
-  admit(current: Lists): void;
-  clearMail: boolean;
-}
-
-/** Running it again finishes one that was cut short. The agents go last, so that none works on half of the data. */
+/** Running this again finishes an import that was cut short. The agents go last, so that none works on half of the data. */
 export async function writeContents(store: StoreData, contents: Contents, writing: Writing): Promise<void> {
   const { held, admit, clearMail } = writing;
   const { work, activity, bundles } = contents;
@@ -102,22 +107,10 @@ export async function writeContents(store: StoreData, contents: Contents, writin
   for (const id of held.bundles.keys()) if (!bundles.has(id)) await store.bundles.remove(id);
 }
 
-// Agents, claims and mail can be stored before there is a policy to say where, and even before `git init`.
-
-/** The registry goes last: with it, the store counts as made. */
-const PARTS = [
-  'messages',
-  'context',
-  'review',
-  'collections',
-  'archive',
-  'audit',
-  'presence',
-  '.gitignore',
-  'registry',
-];
-
-/** Copies such a store to where the first policy keeps its files, if there is none. Gives what to tell the user. */
+/**
+ * Agents, claims and mail can be stored before a policy says where, and even before `git init`. Copies such a store to
+ * where the first policy keeps its files, unless one is there already. Returns what to tell the user.
+ */
 export function adoptEarlyStore(repository: Repository, settings: Policy['store']): string[] {
   const isStore = (folder: string): boolean => existsSync(path.join(folder, 'registry'));
   const early = [homeOf(repository), path.join(repository.mainRoot, STORE_LINK)].find(isStore);

@@ -18,6 +18,9 @@ const STORE = record({ adminTokenHash: optional(text), claimSequence: count });
 const BUNDLE_PART = record({ handoffId: text, base64 });
 const END = record({ records: count });
 
+const NO_EXPORT =
+  'give a file as `comunicate store export` writes it: one JSON record a line, in UTF-8, not compressed';
+
 /** In ASCII, so that no editor's or terminal's idea of the encoding can change what it says. */
 function lineOf(value: object): Buffer {
   const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
@@ -43,9 +46,6 @@ export function exportBytes(contents: Contents, now: number): Buffer {
   const header = lineOf({ format: FORMAT, version: VERSION, exportedAt: timestamp(now) });
   return Buffer.concat([header, ...records, lineOf({ end: { records: records.length } })]);
 }
-
-const NO_EXPORT =
-  'give a file as `comunicate store export` writes it: one JSON record a line, in UTF-8, not compressed';
 
 /** Refuses a line that is too long before it has all of it in memory. */
 export function linesOf(file: string, bytes: AsyncIterable<Buffer>): AsyncIterable<string> {

@@ -1,19 +1,17 @@
 // Opens the store that the policy names, and upgrades an earlier format.
-
 import path from 'node:path';
-import type { Repository } from '../git/repository.js';
-import { homeOf } from '../git/repository.js';
+import { homeOf, type Repository } from '../git/repository.js';
 import type { Policy } from '../policy/policy-rules.js';
 import type { Task } from '../records/tasks.js';
-import type { WorkRecords } from '../records/version-1.js';
-import { isOldHandoff, isOldTask, upgradedWork } from '../records/version-1.js';
+import { isOldHandoff, isOldTask, upgradedWork, type WorkRecords } from '../records/version-1.js';
 import { archived, keepTidy } from './archive.js';
 import { openFileStore } from './files/index.js';
 import type { Collection, Store, StoreData } from './store.js';
 
-// Opens the tasks and handoffs of version 1. A read upgrades them in memory, since a reader may have no right to write.
-// The first change stores the upgrade: the tasks first, which the handoffs' upgrade then follows from.
-
+/**
+ * Upgrades the tasks and handoffs of version 1. A read upgrades them in memory, since a reader may have no right to
+ * write. The first change stores the upgrade: the tasks first, since the handoffs' upgrade follows from them.
+ */
 function upgradeData<Data extends StoreData>(store: Data): Data {
   const [tasks, handoffs] = [{ ...store.tasks }, { ...store.handoffs }];
   const archive = (): Promise<Task[]> => archived<Task>(store, 'tasks');
@@ -62,7 +60,7 @@ function upgradeData<Data extends StoreData>(store: Data): Data {
   });
 }
 
-export function withUpgrade(store: Store): Store {
+function withUpgrade(store: Store): Store {
   const { whole } = store;
   store.whole = (access, work) => whole(access, (data) => work(upgradeData(data)));
   return upgradeData(store);

@@ -1,6 +1,6 @@
+// The interface that the file store and PostgreSQL both implement.
 import type { PageSize } from '../base/limits.js';
-import type { CollectionName, CollectionSpec, StateOf } from '../records/catalogue.js';
-import { collectionSpecs } from '../records/catalogue.js';
+import { type CollectionName, type CollectionSpec, collectionSpecs, type StateOf } from '../records/catalogue.js';
 import type { MailQuery, Message, OutgoingMessage } from '../records/messages.js';
 import type { ContextSection, ContextState } from '../records/tasks.js';
 import type { AuditEntry } from '../records/team.js';
@@ -19,22 +19,12 @@ export interface Collection<State> {
 /** A collection's state, to code that serves them all. */
 export type AnyState = Record<string, unknown>;
 
-export type Collections = { [Name in CollectionName]: Collection<StateOf<Name>> } & {
+type Collections = { [Name in CollectionName]: Collection<StateOf<Name>> } & {
   context: Record<ContextSection, Collection<ContextState>>;
 };
 
-export function openCollections(open: (spec: CollectionSpec) => Collection<AnyState>): Collections {
-  const all: AnyState & { context: AnyState } = { context: {} };
-  for (const spec of collectionSpecs()) (spec.section ? all.context : all)[spec.section ?? spec.name] = open(spec);
-  return all as Collections;
-}
-
-export function collectionIn(store: Collections, { name, section }: CollectionSpec): Collection<AnyState> {
-  return Reflect.get(section ? store.context : store, section ?? name);
-}
-
 /** The pages of the collections' archives. `archive.ts` works with them. */
-export interface Pages {
+interface Pages {
   /** The numbers of those that have been written. */
   pages(owner: CollectionSpec): Promise<number[]>;
   page(spec: CollectionSpec): Collection<AnyState>;
@@ -48,7 +38,7 @@ export interface Bundles {
 }
 
 export interface Presence {
-  /** A heartbeat. It takes no lock. Only an import gives `at`. */
+  /** Records a heartbeat, without a lock. Only an import gives `at`. */
   touch(agentId: string, at?: string): Promise<void>;
   /** Gives a function that tells when an agent was last heard from. */
   read(): Promise<(agentId: string) => string | undefined>;
@@ -62,60 +52,13 @@ export interface AuditLog {
   recent(limit: number, keep?: (entry: AuditEntry) => boolean): Promise<AuditEntry[]>;
 }
 
-/** Something wrong in a store, for `doctor`. */
-export interface StoreFault {
-  problem: string;
-  /** What to do about it by hand, when there is no `repair`. */
-  help?: string;
-  /** Mends it, and says what was done. */
-  repair?: () => Promise<string>;
-  /** The repair cannot bring the data back, and starts afresh. */
-  resets?: boolean;
-}
-
-/** `mail` is any inbox. `agents` is the registry, not heartbeats. `reviews` includes handoffs. */
-export type Topic = Exclude<CollectionName, 'handoffs'> | 'context' | `inbox:${string}` | 'mail' | 'audit';
-
-export type StopWatching = () => void;
-
-export interface StoreData extends Collections {
-  archive: Pages;
-  mail: Mail;
-  bundles: Bundles;
-  presence: Presence;
-  audit: AuditLog;
-  /** The clock that decides expiry. */
-  now(): Promise<number>;
-}
-
-export interface Store extends StoreData {
-  /** Where it is, for people. It holds no password. */
-  readonly location: string;
-  /**
-   * Marks the start of a call, a command or a hook. What is read after it is no older than this moment, this process's
-   * last change to a collection, or the last call of a watcher. It may lack what others did in the last second.
-   */
-  beginCall(): void;
-  /**
-   * Once it has resolved, `listener` is called soon after any process changes the topic. Several changes may give one
-   * call, and a call may come with no change. It keeps the process alive until it is stopped.
-   */
-  watch(topic: Topic, listener: () => void): Promise<StopWatching>;
-  /** For export and import. In PostgreSQL `work` is one transaction, and may be started again. */
-  whole<T>(access: 'read' | 'write', work: (data: StoreData) => Promise<T>): Promise<T>;
-  /** Makes an empty store if there is none yet. */
-  create(): Promise<void>;
-  inspect(): Promise<StoreFault[]>;
-  close(): Promise<void>;
-}
-
 export interface Mail {
-  /** Puts the letter in each inbox, with that inbox's next sequence. A notice on a topic withdraws the earlier ones. */
-  deliver(letter: OutgoingMessage, recipientIds: string[]): Promise<void>;
-  /** Marks the notices on a topic as read. In files it leaves those that a hundred later messages have buried. */
+  /** Puts the message in each inbox, with that inbox's next sequence. A notice on a topic withdraws the earlier ones. */
+  deliver(message: OutgoingMessage, recipientIds: string[]): Promise<void>;
+  /** Marks the notices on a topic as read. The file store checks only the newest 100 unread messages. */
   withdraw(agentId: string, threadId: string): Promise<void>;
   unreadCount(agentId: string): Promise<number>;
-  /** The first page of unread mail, in `readingOrder`. It changes nothing. */
+  /** The first page of unread mail, in `readingOrder`. Changes nothing. */
   peek(agentId: string, size: PageSize): Promise<Message[]>;
   /**
    * What `peek` would give, now with `readAt`. No two callers get the same message. If `signal` is aborted while it
@@ -142,7 +85,52 @@ export interface Mail {
   clear(): Promise<void>;
 }
 
-// Waiting for a change in the store.
+/** Something wrong in a store, for `doctor`. */
+export interface StoreFault {
+  problem: string;
+  /** What to do about it by hand, when there is no `repair`. */
+  help?: string;
+  /** Fixes the problem, and says what was done. */
+  repair?: () => Promise<string>;
+  /** The repair cannot bring the data back, and starts afresh. */
+  resets?: boolean;
+}
+
+/** `mail` is any inbox. `agents` is the registry, not heartbeats. `reviews` includes handoffs. */
+export type Topic = Exclude<CollectionName, 'handoffs'> | 'context' | `inbox:${string}` | 'mail' | 'audit';
+
+export type StopWatching = () => void;
+
+export interface StoreData extends Collections {
+  archive: Pages;
+  mail: Mail;
+  bundles: Bundles;
+  presence: Presence;
+  audit: AuditLog;
+  /** The clock that decides expiry. */
+  now(): Promise<number>;
+}
+
+export interface Store extends StoreData {
+  /** Where the store is, for people. Never holds a password. */
+  readonly location: string;
+  /**
+   * Marks the start of a call, a command or a hook. What is read after it is no older than this moment, this process's
+   * last change to a collection, or the last call of a watcher. It may lack what others did in the last second.
+   */
+  beginCall(): void;
+  /**
+   * Once this has resolved, `listener` is called soon after any process changes the topic. Several changes may give one
+   * call, and a call may come with no change. The watch keeps the process alive until it is stopped.
+   */
+  watch(topic: Topic, listener: () => void): Promise<StopWatching>;
+  /** For export and import. In PostgreSQL `work` is one transaction, and may be started again. */
+  whole<T>(access: 'read' | 'write', work: (data: StoreData) => Promise<T>): Promise<T>;
+  /** Makes an empty store if there is none yet. */
+  create(): Promise<void>;
+  inspect(): Promise<StoreFault[]>;
+  close(): Promise<void>;
+}
 
 export interface Waiting {
   signal?: AbortSignal;
@@ -150,6 +138,16 @@ export interface Waiting {
   until?: number;
   /** The longest time between two yields, for what changes with no write. */
   everyMs: number;
+}
+
+export function openCollections(open: (spec: CollectionSpec) => Collection<AnyState>): Collections {
+  const all: AnyState & { context: AnyState } = { context: {} };
+  for (const spec of collectionSpecs()) (spec.section ? all.context : all)[spec.section ?? spec.name] = open(spec);
+  return all as Collections;
+}
+
+export function collectionIn(store: Collections, { name, section }: CollectionSpec): Collection<AnyState> {
+  return Reflect.get(section ? store.context : store, section ?? name);
 }
 
 /** Yields at once, and then whenever the topic may have changed. A change while the caller is busy is not missed. */

@@ -1,12 +1,6 @@
 import { type Client, HOOK_SECONDS, type Moment } from './client.js';
 
-/** Claude Code's layout of hooks, which others have taken over. */
-export function nestedEntry(moment: Moment, ...hooks: object[]) {
-  return moment.endsWith('-tool') ? { matcher: '.*', hooks } : { hooks };
-}
-
-export const commandHook = (command: string) => ({ type: 'command', command, timeout: HOOK_SECONDS });
-
+const WAKE_SECONDS = 24 * 3600;
 /** The events of Claude Code that the clients which follow it have too. */
 export const COMMON_EVENTS: Client['events'] = {
   SessionStart: 'start',
@@ -17,7 +11,12 @@ export const COMMON_EVENTS: Client['events'] = {
   Stop: 'stop',
 };
 
-const WAKE_SECONDS = 24 * 3600;
+/** Claude Code's layout of hooks, which others have taken over. */
+export function nestedEntry(moment: Moment, ...hooks: object[]) {
+  return moment.endsWith('-tool') ? { matcher: '.*', hooks } : { hooks };
+}
+
+export const commandHook = (command: string) => ({ type: 'command', command, timeout: HOOK_SECONDS });
 
 export const claude: Client = {
   id: 'claude',

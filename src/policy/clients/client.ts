@@ -1,6 +1,6 @@
 // All that is particular to one agent client. A new client is one such record, and a line in index.ts.
+import type { Fields } from '../../base/collections.js';
 
-type Fields = Record<string, unknown>;
 type Environment = Record<string, string | undefined>;
 
 export type Moment = 'start' | 'prompt' | 'before-tool' | 'after-tool' | 'stop';
@@ -26,9 +26,9 @@ export interface Start {
 export interface Client {
   id: string;
   title: string;
-  /** What it sets in an agent's shell: `NAME` with any value, or `NAME=value` exactly. */
+  /** What the client sets in an agent's shell: `NAME` with any value, or `NAME=value` exactly. */
   markers: string[];
-  /** The variable in which its hooks are given the folder where the conversation began. */
+  /** The variable in which the client's hooks are given the folder where the conversation began. */
   projectVariable?: string;
   /** `folder` holds the launcher. `entry` is what the file lists under an event. */
   hooks: { folder: string; file: string; header?: Fields; entry(command: string, event: string, at: Moment): Fields };
@@ -46,9 +46,9 @@ export interface Client {
   /** Names, with spaces between. On Windows a shell tool is PowerShell, unless it is in `bash`. */
   tools: { shell: string; bash?: string; edit?: string; patch?: string };
   turnsGitHooksOff?: boolean;
-  /** Started in a subfolder, it loads none of the project's hooks. */
+  /** Started in a subfolder, the client loads none of the project's hooks. */
   startsAtRoot?: boolean;
-  /** Context from the start of a conversation would cost it the first prompt, so the briefing follows that prompt. */
+  /** Context at the start would make the client drop the first prompt, so the briefing comes with that prompt. */
   briefsWithPrompt?: boolean;
   /** For a client that also runs other clients' hooks: whether this payload is its own. */
   sent?(payload: Fields, env: Environment): boolean;
@@ -74,7 +74,7 @@ export interface OurHook {
 }
 
 export const HOOK_SECONDS = 30;
-/** It has no extension, so that the project's linters and formatters pass it by. */
+/** The launcher has no extension, so that the project's linters and formatters pass it by. */
 export const launcherFile = (client: Client): string => `${client.hooks.folder}/comunicate`;
-/** Where the first release put it. */
+/** Where the first release put the launcher. */
 export const oldLauncherFile = (client: Client): string => `${launcherFile(client)}.cjs`;

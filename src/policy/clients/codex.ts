@@ -1,18 +1,17 @@
 import { createHash } from 'node:crypto';
+import type { Fields } from '../../base/collections.js';
 import { COMMON_EVENTS, claude, commandHook, nestedEntry } from './claude.js';
 import type { Client, OurHook } from './client.js';
-
-type Table = Record<string, unknown>;
 
 /** The commands that never use the shared server. */
 const HEADLESS = /^(exec|e|review|app-server|mcp|login|logout|sandbox|doctor|features)$/;
 
 function valueAt(settings: unknown, ...keys: string[]): unknown {
-  return keys.reduce((table, key) => (table as Table | undefined)?.[key], settings);
+  return keys.reduce((table, key) => (table as Fields | undefined)?.[key], settings);
 }
 
 /** Codex trusts a hook by a hash of its settings, with their keys in this order. */
-function isTrusted(home: Table, file: string, { event, at, entry, handler }: OurHook): boolean {
+function isTrusted(home: Fields, file: string, { event, at, entry, handler }: OurHook): boolean {
   const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
   const { command, statusMessage, timeout = 600, type } = handler;
   const hooks = [{ async: handler.async ?? false, command, statusMessage, timeout, type }];

@@ -15,13 +15,13 @@ export const copilot: Client = {
     'Start it and trust the folder, and each worktree when it asks.',
     '`copilot -p` asks nothing: allow its tools with `--allow-tool`, and see with `comunicate log` that the hooks ran.',
   ],
-  // Under these spellings of the events it sends Claude Code's payloads and tool names.
+  // Under these spellings of the events, Copilot sends Claude Code's payloads and tool names.
   events: { ...COMMON_EVENTS, PostToolUseFailure: 'after-tool' },
   tools: { shell: 'Bash bash powershell', edit: 'Write Edit create edit', patch: 'apply_patch' },
   sent: (_payload, env) => env.COPILOT_PROJECT_DIR !== undefined,
   answer(answer, event, moment) {
     const nested = claude.answer(answer, event, moment);
-    // It reads context only at the top. VS Code, which runs this file's hooks too, reads only the nested form.
+    // Copilot reads context only at the top. VS Code, which runs this file's hooks too, reads only the nested form.
     return nested && { ...nested, additionalContext: answer.context };
   },
 };

@@ -26,10 +26,10 @@ export const gemini: Client = {
     AfterAgent: 'stop',
   },
   tools: { shell: 'run_shell_command', edit: 'write_file replace' },
-  // It empties `core.hooksPath` for every command of its shell tool.
+  // Gemini CLI empties `core.hooksPath` for every command of its shell tool.
   turnsGitHooksOff: true,
   startsAtRoot: true,
-  // It puts that context in front of the prompt, and `--resume` drops a message that starts with it.
+  // Gemini CLI puts the starting context in front of the prompt, and `--resume` drops a message that starts with it.
   briefsWithPrompt: true,
   answer({ deny, context }, event, moment) {
     if (deny) return { decision: 'deny', reason: deny };

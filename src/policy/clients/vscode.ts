@@ -12,7 +12,7 @@ export const vscode: Client = {
   server: { file: '.vscode/mcp.json', key: 'servers', root, fields, reference: '${env:NAME}' },
   instructions: { file: '.github/copilot-instructions.md' },
   steps: ['Trust the workspace, and start the `comunicate` MCP server.'],
-  // It takes no context with a prompt.
+  // VS Code takes no context with a prompt.
   events: Object.fromEntries(Object.entries(COMMON_EVENTS).filter(([, moment]) => moment !== 'prompt')),
   tools: {
     shell: 'run_in_terminal send_to_terminal runTerminalCommand create_and_run_task createAndRunTask',

@@ -1,3 +1,4 @@
+// The audit log, as files of JSON lines that are rotated by size.
 import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { logIgnored } from '../../base/debug.js';

@@ -1,13 +1,10 @@
 // A folder of versioned JSON files, each with a lock and a spare copy.
-
-import type { Stats } from 'node:fs';
-import { existsSync, mkdirSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, type Stats, statSync } from 'node:fs';
 import path from 'node:path';
 import { errorCode, undecided } from '../../base/failure.js';
 import { replaceFiles, whileBusy } from '../../base/replace-file.js';
 import type { Collection, StoreFault } from '../store.js';
-import type { DocumentSpec } from './format.js';
-import { damaged, documentText, parseDocument, stateOrThrow, tooNew, withLock } from './format.js';
+import { type DocumentSpec, damaged, documentText, parseDocument, stateOrThrow, tooNew, withLock } from './format.js';
 
 interface Cached {
   stamp: string;

@@ -1,21 +1,19 @@
-// The form of a store file.
-
+// The format of a store file, and the lock under which one is written.
 import { fstatSync, ftruncateSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { logIgnored } from '../../base/debug.js';
-import type { Failure } from '../../base/failure.js';
-import { undecided } from '../../base/failure.js';
+import { type Failure, undecided } from '../../base/failure.js';
 import { FileLock } from '../../base/file-lock.js';
 import type { Shape } from '../../records/shape.js';
 
 export const FORMAT_VERSION = 2;
 
-/** Version 1 has the same form. What differs in its tasks and handoffs is for `../upgrade.ts`. */
+/** Version 1 has the same form. What differs in its tasks and handoffs is for `records/version-1.ts`. */
 export const isKnownVersion = (version: unknown): boolean => version === 1 || version === FORMAT_VERSION;
 
 export interface DocumentSpec<State> {
-  /** Relative to the store's folder, with `/`. One that ends in `.gz` is compressed. */
+  /** Relative to the store's folder, with `/`. A name that ends in `.gz` is compressed. */
   file: string;
   empty: State;
   shape: Shape<unknown>;
@@ -23,11 +21,15 @@ export interface DocumentSpec<State> {
   partOf?: string;
 }
 
+type Parsed<State> = { state: State } | { damage: string } | { newer: number };
+
+const HELD_SECONDS = 20;
+const BUSY_SECONDS = 120;
+const LONGEST_RETRY_MS = 40;
+
 export function damaged(file: string, how: string): Failure {
   return undecided(`\`${file}\` is damaged: ${how}`, 'restore it from its spare copy: `comunicate doctor --fix`');
 }
-
-export type Parsed<State> = { state: State } | { damage: string } | { newer: number };
 
 export function parseDocument<State>(spec: DocumentSpec<State>, bytes: Uint8Array | undefined): Parsed<State> {
   if (!bytes) return { damage: 'it is missing' };
@@ -66,10 +68,6 @@ export function documentText(state: unknown): string {
   return `${JSON.stringify({ version: FORMAT_VERSION, ...(state as object) }, null, 1)}\n`;
 }
 
-const HELD_SECONDS = 20;
-const BUSY_SECONDS = 120;
-const LONGEST_NAP_MS = 40;
-
 /** Each holder stamps the file, so a waiter can tell one that is stuck from many that take turns. */
 async function waitFor(file: string, lock: FileLock): Promise<void> {
   const start = Date.now();
@@ -87,7 +85,7 @@ async function waitFor(file: string, lock: FileLock): Promise<void> {
     if (now - start > BUSY_SECONDS * 1000)
       throw undecided(`\`${file}\` has been busy for ${BUSY_SECONDS} seconds`, 'try again');
     // Waiters that ask too often take the processor from the holder.
-    await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * Math.min(2 ** tries, LONGEST_NAP_MS)));
+    await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * Math.min(2 ** tries, LONGEST_RETRY_MS)));
   }
 }
 

@@ -1,24 +1,24 @@
+// An inbox is a small head file, which is the commit point, and write-once parts: spills of unread mail that the head
+// lists, and gzip archives of read mail. So the cost of a send or a read does not grow with what the inbox holds.
 import { randomBytes } from 'node:crypto';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { logIgnored } from '../../base/debug.js';
-import type { MailQuery, Message } from '../../records/messages.js';
-import { loadedInto, MESSAGE, matchesQuery, PRIORITIES } from '../../records/messages.js';
-import type { RecordOf } from '../../records/shape.js';
-import { listOf, misfit, number, oneOf, record } from '../../records/shape.js';
-import type { Documents } from './documents.js';
-import { readIfPresent } from './documents.js';
-import type { DocumentSpec } from './format.js';
-import { documentText, parseDocument, stateOrThrow } from './format.js';
-
-// An inbox is a small head file, which is the commit point, and write-once parts: spills of unread mail that the head
-// lists, and gzip archives of read mail. So the cost of a send or a read does not grow with what the inbox holds.
+import { loadedInto, type MailQuery, MESSAGE, type Message, matchesQuery, PRIORITIES } from '../../records/messages.js';
+import { listOf, misfit, number, oneOf, type RecordOf, record } from '../../records/shape.js';
+import { type Documents, readIfPresent } from './documents.js';
+import { type DocumentSpec, documentText, parseDocument, stateOrThrow } from './format.js';
 
 /** `inbox-<agent>.<first sequence>-<last sequence>.<random>.json`, and `.gz` for an archive. */
-export const PART_NAME = /^inbox-([a-z0-9-]+)\.(\d+)-(\d+)\.[0-9a-f]+\.json(\.gz)?$/;
-export const HEAD_NAME = /^inbox-([a-z0-9-]+)\.json$/;
+const PART_NAME = /^inbox-([a-z0-9-]+)\.(\d+)-(\d+)\.[0-9a-f]+\.json(\.gz)?$/;
+const HEAD_NAME = /^inbox-([a-z0-9-]+)\.json$/;
 
-export type Spill = RecordOf<typeof SPILL>;
+const UNREAD_IN_HEAD = 100;
+const READ_IN_HEAD = 50;
+const CHARACTERS_IN_HEAD = 128 * 1024;
+const MESSAGES_IN_PART = 500;
+
+type Spill = RecordOf<typeof SPILL>;
 const SPILL = {
   /** A file in `messages/spill/`. Its messages have one priority, and are older than the head's of that priority. */
   name: (name: unknown) => (PART_NAME.test(String(name)) ? String(name) : misfit('it must name a spill')),
@@ -39,18 +39,9 @@ const HEAD = {
 
 const EMPTY_HEAD: Head = { sequence: 0, announced: 0, messages: [], spills: [] };
 
-export function headSpec(agentId: string): DocumentSpec<Head> {
-  return { file: `messages/inbox-${agentId}.json`, empty: EMPTY_HEAD, shape: record(HEAD) };
-}
+type PartKind = 'spill' | 'archive';
 
-export function partSpec({ file, agentId }: { file: string; agentId: string }): DocumentSpec<Pick<Head, 'messages'>> {
-  return { file, empty: EMPTY_HEAD, shape: record({ messages: HEAD.messages }), partOf: headSpec(agentId).file };
-}
-
-// The write-once files of an inbox.
-
-export type PartKind = 'spill' | 'archive';
-
+/** A write-once file of an inbox. */
 export interface Part {
   name: string;
   /** Relative to the store's folder. */
@@ -58,6 +49,20 @@ export interface Part {
   agentId: string;
   first: number;
   last: number;
+}
+
+interface Source {
+  first: number;
+  last: number;
+  load(): Message[];
+}
+
+function headSpec(agentId: string): DocumentSpec<Head> {
+  return { file: `messages/inbox-${agentId}.json`, empty: EMPTY_HEAD, shape: record(HEAD) };
+}
+
+export function partSpec({ file, agentId }: { file: string; agentId: string }): DocumentSpec<Pick<Head, 'messages'>> {
+  return { file, empty: EMPTY_HEAD, shape: record({ messages: HEAD.messages }), partOf: headSpec(agentId).file };
 }
 
 export function partNamed(name: string): Part {
@@ -109,11 +114,6 @@ export function removePart(documents: Documents, { file }: Part): void {
   }
 }
 
-const UNREAD_IN_HEAD = 100;
-const READ_IN_HEAD = 50;
-const CHARACTERS_IN_HEAD = 128 * 1024;
-const MESSAGES_IN_PART = 500;
-
 export const isUnread = (message: Message): boolean => message.readAt === undefined;
 
 function overflows(messages: Message[], most: number): boolean {
@@ -135,7 +135,7 @@ export class Inbox {
     this.spec = headSpec(agentId);
   }
 
-  /** Takes no lock. A writer may remove a spill that the head listed a moment ago: then it looks again. */
+  /** Takes no lock. Retries if a writer has removed a spill that the head listed a moment ago. */
   look<T>(work: (head: Head) => T): T {
     for (let head = this.documents.read(this.spec); ; ) {
       try {
@@ -169,7 +169,7 @@ export class Inbox {
     }
   }
 
-  /** Newest first. It opens only the files that can hold one of the newest `limit`. */
+  /** Newest first. Opens only the files that can hold one of the newest `limit`. */
   search(head: Head, query: MailQuery, limit: number): Message[] {
     const { read, before = Infinity, after = 0 } = query;
     const spills = read === true ? [] : head.spills;
@@ -226,17 +226,11 @@ export class Inbox {
     for (const { name } of before.spills) if (!kept.has(name)) removePart(documents, partNamed(name));
   }
 
-  /** Under the lock. Adds those whose ids it lacks, and gives their number. */
+  /** Under the lock. Adds the messages whose ids the inbox lacks, and returns their number. */
   load(head: Head, messages: Message[]): number {
     const held = this.search(head, {}, Infinity).map(({ id }) => id);
     const { added, sequence } = loadedInto(held, head.sequence, messages);
     if (added.length > 0) this.commit(head, { ...head, sequence, messages: [...head.messages, ...added] });
     return added.length;
   }
-}
-
-interface Source {
-  first: number;
-  last: number;
-  load(): Message[];
 }

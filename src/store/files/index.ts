@@ -1,6 +1,6 @@
-import type { FSWatcher } from 'node:fs';
 import {
   existsSync,
+  type FSWatcher,
   mkdirSync,
   readdirSync,
   renameSync,
@@ -14,15 +14,12 @@ import path from 'node:path';
 import { logIgnored } from '../../base/debug.js';
 import { replaceFiles, whileBusy } from '../../base/replace-file.js';
 import { timestamp } from '../../base/text.js';
-import type { CollectionSpec } from '../../records/catalogue.js';
-import { collectionSpecs, pageSpec } from '../../records/catalogue.js';
+import { type CollectionSpec, collectionSpecs, pageSpec } from '../../records/catalogue.js';
 import { listOf, record } from '../../records/shape.js';
-import type { AnyState, Presence, StopWatching, Store, Topic } from '../store.js';
-import { openCollections } from '../store.js';
+import { type AnyState, openCollections, type Presence, type StopWatching, type Store, type Topic } from '../store.js';
 import { auditFiles } from './audit.js';
 import { Documents, inspectDocument, readIfPresent } from './documents.js';
-import type { DocumentSpec } from './format.js';
-import { documentText } from './format.js';
+import { type DocumentSpec, documentText } from './format.js';
 import { mailFiles } from './mail.js';
 import { inspectMail } from './mail-repair.js';
 

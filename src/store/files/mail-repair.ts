@@ -1,8 +1,8 @@
+// Finds and repairs damaged inbox files, for `doctor`.
 import { asFailure } from '../../base/failure.js';
 import { counted } from '../../base/text.js';
 import type { StoreFault } from '../store.js';
-import type { Documents } from './documents.js';
-import { examine, inspectDocument, setAside } from './documents.js';
+import { type Documents, examine, inspectDocument, setAside } from './documents.js';
 import { tooNew } from './format.js';
 import {
   type Head,

@@ -1,3 +1,4 @@
+// Mail in the file store.
 import { once } from 'node:events';
 import { firstPage } from '../../base/limits.js';
 import { timestamp } from '../../base/text.js';
@@ -5,17 +6,16 @@ import { isNoticeOnTopic, type Message } from '../../records/messages.js';
 import { checkAgentId } from '../../records/team.js';
 import type { Mail } from '../store.js';
 import type { Documents } from './documents.js';
-import type { Head } from './inbox.js';
-import { Inbox, isUnread, listInboxes, listParts, partNamed, removePart } from './inbox.js';
+import { type Head, Inbox, isUnread, listInboxes, listParts, partNamed, removePart } from './inbox.js';
 
-/** An announcement rides on another answer, which a stopped writer must not hold up. The next call makes it instead. */
+/** An announcement is part of another reply, which a stopped writer must not delay. The next call announces instead. */
 const ANNOUNCE_WAIT_MS = 1000;
 
 function unreadCount({ messages, spills }: Head): number {
   return spills.reduce((sum, { unread }) => sum + unread, messages.filter(isUnread).length);
 }
 
-function hasNews({ sequence, announced, messages, spills }: Head): boolean {
+function hasUnannounced({ sequence, announced, messages, spills }: Head): boolean {
   if (sequence <= announced) return false;
   return (
     messages.some((message) => isUnread(message) && message.sequence > announced) ||
@@ -50,16 +50,16 @@ export function mailFiles(documents: Documents): Mail {
   const all = (): Inbox[] => listInboxes(documents).map(inboxOf);
 
   return {
-    async deliver(letter, recipientIds) {
+    async deliver(message, recipientIds) {
       const inboxes = recipientIds.map(inboxOf);
       // A damaged inbox stops the send before anyone has the message, so a retry delivers no duplicates.
       if (inboxes.length > 1) for (const inbox of inboxes) inbox.look(unreadCount);
       for (const inbox of inboxes) {
         await inbox.change((head) => {
           const sequence = head.sequence + 1;
-          const message = { ...letter, recipientId: inbox.agentId, sequence };
-          const earlier = isNoticeOnTopic(letter) ? withdrawn(head, letter.threadId) : head.messages;
-          inbox.commit(head, { ...head, sequence, messages: [...earlier, message] });
+          const delivered = { ...message, recipientId: inbox.agentId, sequence };
+          const earlier = isNoticeOnTopic(message) ? withdrawn(head, message.threadId) : head.messages;
+          inbox.commit(head, { ...head, sequence, messages: [...earlier, delivered] });
         });
       }
     },
@@ -91,14 +91,14 @@ export function mailFiles(documents: Documents): Mail {
 
     async announce(agentId) {
       const inbox = inboxOf(agentId);
-      if (!inbox.look(hasNews)) return [];
-      const patience = AbortSignal.timeout(ANNOUNCE_WAIT_MS);
+      if (!inbox.look(hasUnannounced)) return [];
+      const timeout = AbortSignal.timeout(ANNOUNCE_WAIT_MS);
       const announcing = inbox.change((head) => {
-        const news = patience.aborted ? [] : [...inbox.unread(head, head.announced)];
-        if (news.length > 0) inbox.commit(head, { ...head, announced: head.sequence });
-        return news;
+        const unannounced = timeout.aborted ? [] : [...inbox.unread(head, head.announced)];
+        if (unannounced.length > 0) inbox.commit(head, { ...head, announced: head.sequence });
+        return unannounced;
       });
-      return Promise.race([announcing, once(patience, 'abort').then(() => [])]);
+      return Promise.race([announcing, once(timeout, 'abort').then(() => [])]);
     },
 
     async archiveRead(agentId) {

@@ -1,6 +1,5 @@
 // Heartbeats and the audit log. Every call writes both, so neither waits for the database's disk, and a call does not
 // wait for their answer: what it sends next shares their round trip.
-
 import { entry } from '../../base/collections.js';
 import { timestamp } from '../../base/text.js';
 import type { AuditEntry } from '../../records/team.js';

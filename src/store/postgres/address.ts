@@ -33,7 +33,7 @@ export interface Address {
   options: Options & { user: string; dbname: string; passfile: string };
   /** `host:port/database`. This is all of the address that a message may show. */
   name: string;
-  /** How long the database may say nothing before it counts as away. */
+  /** How long the database may say nothing before a timeout. */
   timeoutMs: number;
 }
 
@@ -48,6 +48,12 @@ const IRREGULAR_VARIABLES: Options = {
   application_name: 'PGAPPNAME',
   connect_timeout: 'PGCONNECT_TIMEOUT',
 };
+
+const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
+const SSL_OPTIONS =
+  /^ssl(|mode|rootcert|cert|certmode|key|password|crl|crldir|sni|compression|negotiation|_m(in|ax)_protocol_version)$/;
+/** The driver's own `ssl=`. */
+const SSL_SWITCH: Options = { true: 'verify-full', 1: 'verify-full', 0: 'disable', false: 'disable' };
 
 const variableFor = (option: string): string =>
   IRREGULAR_VARIABLES[option] ?? `PG${option.replaceAll('_', '').toUpperCase()}`;
@@ -89,12 +95,6 @@ function optionsIn(address: string): Options {
   }
   return nonEmpty(pairs.map(([, name, quoted, bare]) => [name, (quoted ?? bare)?.replace(/\\(.)/g, '$1')]));
 }
-
-const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full'];
-const SSL_OPTIONS =
-  /^ssl(|mode|rootcert|cert|certmode|key|password|crl|crldir|sni|compression|negotiation|_m(in|ax)_protocol_version)$/;
-/** The driver's own `ssl=`. */
-const SSL_SWITCH: Options = { true: 'verify-full', 1: 'verify-full', 0: 'disable', false: 'disable' };
 
 function modeOf(own: Options, { sslmode: inherited, sslrootcert, sslnegotiation }: Options): string {
   const asked = own.sslmode ?? SSL_SWITCH[own.ssl ?? ''] ?? own.ssl ?? (own.requiressl === '1' ? 'require' : undefined);

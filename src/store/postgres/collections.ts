@@ -1,7 +1,6 @@
-// Reads and changes collections. One statement takes a snapshot: the clock, the heartbeats, who has new mail, every
+// Reads and changes collections. A single statement takes a snapshot: the clock, the heartbeats, who has new mail, every
 // collection's stamp, and the contents of those that have changed. All of a call's reads are served from it.
 // A collection's row in `collections` is its lock, and the stamp there tells a process whether what it read last holds.
-
 import { logIgnored } from '../../base/debug.js';
 import type { Collection, AnyState as State } from '../store.js';
 import type { Database } from './database.js';
@@ -16,6 +15,17 @@ const UNWRITTEN = 'unwritten';
 /** A call that lasts longer, such as one that waits for a reviewer, takes a new snapshot. */
 const GOOD_FOR_MS = 1000;
 
+/**
+ * Makes the row or, since `do update` locks even what its condition passes over, locks it unchanged. Each commit
+ * would wake all who wait for the row, so they queue for an advisory lock first.
+ */
+const LOCK = `insert into comunicate.collections (project, name, stamp)
+  select id, $2, '${UNWRITTEN}' from comunicate.projects
+  where id = $1 and pg_advisory_xact_lock(hashtext($1), hashtext($2)) is not null
+  on conflict (project, name) do update set stamp = '' where false`;
+const RESTAMP = `update comunicate.collections set stamp = $4 where project = $1 and name = $2 and stamp = $3
+  returning pg_notify($5, $6)`;
+
 export interface Snapshot {
   /** The database's clock, carried on by ours. */
   now(): number;
@@ -24,7 +34,7 @@ export interface Snapshot {
   /** By agent, in milliseconds. */
   heartbeats: Record<string, number>;
   /** The inboxes that may hold mail which nobody has announced. */
-  withNews: Set<string>;
+  unannounced: Set<string>;
   /** The counts of unread mail that have been asked for since. */
   unread: Map<string, number>;
 }
@@ -33,9 +43,11 @@ type Found = [
   version: number,
   now: number,
   heartbeats: Record<string, number> | null,
-  withNews: string[],
+  unannounced: string[],
   changed: [name: string, stamp: string, parts: Parts][],
 ];
+
+type Decide<Result> = (state: State, now: number) => { state?: State; result: Result };
 
 /**
  * `$2` gives, by name, the stamp of what the process holds of each collection, and `$3` names one to send whatever its
@@ -86,15 +98,15 @@ export class Snapshots {
     );
     const read = ([row]: Rows = []): Snapshot => {
       if (!row) throw noProject(database.address(), database.project);
-      const [[version, now, heartbeats, withNews, changed], heardAt] = [row.found as Found, performance.now()];
+      const [[version, now, heartbeats, unannounced, changed], heardAt] = [row.found as Found, performance.now()];
       checkCurrent(database.address(), version);
       const collections = new Map<string, Stamped>();
       layouts.forEach((layout, at) => {
         const { name } = layout;
-        const news = changed.find((one) => one[0] === name);
-        const stamp = news ? news[1] : (stamps[name] as string);
+        const change = changed.find((one) => one[0] === name);
+        const stamp = change ? change[1] : (stamps[name] as string);
         const same = [latest.get(name), before[at]].find((known) => known?.stamp === stamp);
-        const known = same ?? (news && layout.decoded(stamp, news[2]));
+        const known = same ?? (change && layout.decoded(stamp, change[2]));
         if (known) latest.set(name, known);
         if (known) collections.set(name, known);
         large.set(name, known ? '' : stamp);
@@ -103,7 +115,7 @@ export class Snapshots {
         now: () => now + Math.floor(performance.now() - heardAt),
         collections,
         heartbeats: heartbeats ?? {},
-        withNews: new Set(withNews),
+        unannounced: new Set(unannounced),
         unread: new Map(),
       };
     };
@@ -158,19 +170,6 @@ export class Snapshots {
     this.latest.set(name, known);
   }
 }
-
-type Decide<Result> = (state: State, now: number) => { state?: State; result: Result };
-
-/**
- * Makes the row or, since `do update` locks even what its condition passes over, locks it unchanged. Each commit
- * would wake all who wait for the row, so they queue for an advisory lock first.
- */
-const LOCK = `insert into comunicate.collections (project, name, stamp)
-  select id, $2, '${UNWRITTEN}' from comunicate.projects
-  where id = $1 and pg_advisory_xact_lock(hashtext($1), hashtext($2)) is not null
-  on conflict (project, name) do update set stamp = '' where false`;
-const RESTAMP = `update comunicate.collections set stamp = $4 where project = $1 and name = $2 and stamp = $3
-  returning pg_notify($5, $6)`;
 
 export function collectionOf(
   database: Database,
@@ -233,7 +232,7 @@ export function collectionOf(
 
   return {
     read: async () => stampedIn(await snapshots.current(name)).state,
-    // One process's changes queue here, so that they do not fill its connections with waiting for each other.
+    // This process's changes queue here, so that they do not fill its connections with waiting for each other.
     update(decide) {
       const done = turn.then(() => update(decide));
       turn = done.catch(logIgnored);

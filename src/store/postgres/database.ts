@@ -17,14 +17,14 @@ import {
 const MOST_SESSIONS = 4;
 const IDLE_MS = 30_000;
 const BUSY_WAIT_MS = 20_000;
-/** After a silence, calls fail at once for this long: a hook makes several, and must not sit out each one. */
+/** After a silence, calls fail at once for this long: a hook makes several, and must not wait for each to time out. */
 const AWAY_MS = 2000;
 
 export interface Database extends Sql {
   readonly project: string;
   /** Where the project's changes are announced. */
   readonly channel: string;
-  /** Throws when there is none to be had. */
+  /** Throws if the address is missing or invalid. */
   address(): Address;
   /** `work` may run more than once, and is committed at most once. */
   transaction<T>(work: (sql: Transaction) => Promise<T>, options?: TransactionOptions): Promise<T>;
@@ -36,13 +36,13 @@ export interface Database extends Sql {
   posted(): Promise<unknown>;
 }
 
+/** What a new connection does first. `trust` does nothing, unless the work has failed once. */
+type Preparation = typeof checkProject | 'trust';
+
 /** A digest, since a channel's name holds only 63 bytes. */
 export function channelOf(project: string): string {
   return `comunicate_${createHash('sha256').update(project).digest('hex').slice(0, 32)}`;
 }
-
-/** What a new connection does first. `trust` does nothing, unless the work has failed once. */
-type Preparation = typeof checkProject | 'trust';
 
 export class Connections implements Database {
   readonly channel: string;

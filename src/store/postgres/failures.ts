@@ -4,10 +4,10 @@ import { errorCode, Failure } from '../../base/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
 
 /**
- * `busy`: it did nothing, and may work in a moment. `stale`: this connection is of no more use, but a new one may be.
+ * `busy`: the call did nothing, and may work in a moment. `stale`: this connection is of no more use, but a new one may be.
  * `silent`: no answer came. `final`: trying again would change nothing.
  */
-export type Trouble = 'busy' | 'stale' | 'silent' | 'final';
+type Trouble = 'busy' | 'stale' | 'silent' | 'final';
 
 export class DatabaseFailure extends Failure {
   constructor(

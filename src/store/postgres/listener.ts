@@ -36,14 +36,14 @@ export class Listener {
   private session?: DatabaseSession;
   private connecting?: Promise<void>;
   private timer?: NodeJS.Timeout;
-  private missedSome = false;
+  private mayHaveMissed = false;
 
   constructor(
     private readonly address: () => Address,
     private readonly channel: string,
   ) {}
 
-  /** With the database away it resolves all the same, and calls `listener` once it is back. */
+  /** Resolves even while the database is down, and calls `listener` once the database is back. */
   async watch(topic: Topic, listener: () => void): Promise<StopWatching> {
     const watcher = { topic, listener };
     this.watchers.add(watcher);
@@ -80,7 +80,7 @@ export class Listener {
     if (this.session !== session) return;
     session.end();
     this.session = undefined;
-    this.missedSome = true;
+    this.mayHaveMissed = true;
     this.later(RECONNECT_MS);
   }
 
@@ -88,8 +88,8 @@ export class Listener {
     this.connecting ??= this.listen().then((session) => {
       this.connecting = undefined;
       this.session = session;
-      if (session && this.missedSome) this.tell(() => true);
-      this.missedSome = !session;
+      if (session && this.mayHaveMissed) this.tell(() => true);
+      this.mayHaveMissed = !session;
       this.later(session ? PING_MS : RECONNECT_MS);
     });
     return this.connecting;
@@ -117,6 +117,6 @@ export class Listener {
     this.watchers.clear();
     this.session?.end();
     this.session = undefined;
-    this.missedSome = false;
+    this.mayHaveMissed = false;
   }
 }

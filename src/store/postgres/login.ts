@@ -21,14 +21,14 @@ export function withSilenceTimeout<T>(
   client: Client,
   timeoutMs: number,
   answer: Promise<T>,
-  giveUp: () => void,
+  onTimeout: () => void,
 ): Promise<T> {
   const tickMs = Math.min(TICK_MS, timeoutMs / 10);
   let [heard, quietMs] = [socketOf(client).bytesRead, 0];
   const watchdog = setInterval(() => {
     quietMs = socketOf(client).bytesRead === heard ? quietMs + tickMs : 0;
     heard = socketOf(client).bytesRead;
-    if (quietMs >= timeoutMs) giveUp();
+    if (quietMs >= timeoutMs) onTimeout();
   }, tickMs);
   return answer.finally(() => clearInterval(watchdog));
 }
@@ -123,8 +123,8 @@ async function attempt(address: Address, target: Host, tls: Host['tls'][number])
     isReplica ||= /^(in_hot_standby|default_transaction_read_only)$/.test(parameterName) && parameterValue === 'on';
   });
   try {
-    const giveUp = (): unknown => socketOf(client).destroy(silence({ name, timeoutMs }));
-    await withSilenceTimeout(client, timeoutMs, client.connect(), giveUp);
+    const onTimeout = (): unknown => socketOf(client).destroy(silence({ name, timeoutMs }));
+    await withSilenceTimeout(client, timeoutMs, client.connect(), onTimeout);
     checkMethod(address, name, method, isBound);
     if (!isReplica || !options.host?.includes(',')) return client;
     throw new DatabaseFailure('final', `the database at ${name} is read-only`, `${URL_VARIABLE} must name the primary`);

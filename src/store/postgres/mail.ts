@@ -1,5 +1,5 @@
-// An inbox's row is its lock and its counter. The lock is held until the commit, so sequences become visible in order.
-
+// Mail in PostgreSQL. An inbox's row is its lock and its counter. The lock is held until the commit, so sequences become
+// visible in order.
 import { firstPage, type PageSize } from '../../base/limits.js';
 import { timestamp } from '../../base/text.js';
 import { isNoticeOnTopic, loadedInto, type MailQuery, type Message, matchesQuery } from '../../records/messages.js';
@@ -21,14 +21,14 @@ const COUNTS = `select to_json(agent) as id, (
 /** Taking a lock is a write, so an empty inbox is not locked. */
 const LOCK_IF_UNREAD = `select from comunicate.inboxes where ${INBOX}
   and exists (select from comunicate.messages where ${UNREAD}) for update`;
-const NO_NEWS_LEFT = `update comunicate.inboxes set announced = sequence where ${INBOX} and announced < sequence
+const ALL_ANNOUNCED = `update comunicate.inboxes set announced = sequence where ${INBOX} and announced < sequence
   and not exists (select from comunicate.messages where ${UNREAD})`;
 const MARK_READ = `with clock as (select ${NOW} as now), marked as (
   update comunicate.messages set read_at = to_timestamp(now / 1000) from clock
   where ${UNREAD} and sequence = any($3::bigint[])
 ) select now, pg_notify($4, 'inbox:' || $2) from clock`;
 const READING_ORDER = 'order by priority desc, sequence';
-/** Of callers that saw the same news, only the first moves the mark, and only it is given them. */
+/** Of callers that saw the same new mail, only the first moves the mark, and only it is given them. */
 const ANNOUNCE = `with seen as (select sequence, announced from comunicate.inboxes where ${INBOX}), moved as (
   update comunicate.inboxes inbox set announced = seen.sequence from seen
   where ${INBOX} and inbox.announced = seen.announced and ${unsynced('$3')} returning seen.announced
@@ -39,16 +39,16 @@ const ANNOUNCE = `with seen as (select sequence, announced from comunicate.inbox
 const LOCK_ALL = `insert into comunicate.inboxes (project, agent_id)
   select $1, id from json_array_elements_text($2) id group by id order by id
   on conflict (project, agent_id) do update set sequence = 0 where false`;
-const LETTER_COLUMNS = Object.keys(MESSAGES.rowOf('', {} as Message))
+const SHARED_COLUMNS = Object.keys(MESSAGES.rowOf('', {} as Message))
   .filter((column) => column !== 'recipient_id' && column !== 'sequence')
   .map((column) => `"${column}"`);
-/** Puts the letter `$4` into each inbox in the list `$2`. */
+/** Puts the message `$4` into each inbox in the list `$2`. */
 const DELIVER = `with inbox as (
   update comunicate.inboxes set sequence = sequence + 1
   where project = $1 and agent_id = any(array(select json_array_elements_text($2)))
   returning agent_id, sequence, pg_notify($3, 'inbox:' || agent_id)
-) insert into comunicate.messages (recipient_id, sequence, ${LETTER_COLUMNS})
-  select agent_id, inbox.sequence, ${LETTER_COLUMNS} from inbox, json_populate_record(null::comunicate.messages, $4)`;
+) insert into comunicate.messages (recipient_id, sequence, ${SHARED_COLUMNS})
+  select agent_id, inbox.sequence, ${SHARED_COLUMNS} from inbox, json_populate_record(null::comunicate.messages, $4)`;
 /** Marks as read the notices on the topic `$4` in each inbox in the list `$2`, except the one with the id `$5`. */
 const WITHDRAW = `update comunicate.messages set read_at = date_trunc('milliseconds', clock_timestamp())
   where project = $1 and recipient_id = any(array(select json_array_elements_text($2))) and thread_id = $4
@@ -72,7 +72,7 @@ function together<Item, Result>(run: (items: Item[]) => Promise<Result>): (item:
   };
 }
 
-/** All of a query but its text, whose case is folded by the core's rule and not by the database's locale. */
+/** All of a query but its text, whose case is folded by `matchesQuery` and not by the database's locale. */
 function conditionsOf(project: string, query: MailQuery): [clauses: string, values: unknown[]] {
   const conditions = Object.entries({
     'project = ?': project,
@@ -89,14 +89,14 @@ function conditionsOf(project: string, query: MailQuery): [clauses: string, valu
   return [`where ${where} order by ${order}`, conditions.map(([, value]) => value)];
 }
 
-/** The snapshot, once it has learnt what `COUNTS` found. An inbox with nothing unread has no news. */
+/** The snapshot, once it has learnt what `COUNTS` found. An inbox with nothing unread has nothing to announce. */
 function withCounts(snapshot: Snapshot, counts: Rows = [], announced?: string): Snapshot {
-  const [unread, withNews] = [new Map(snapshot.unread), new Set(snapshot.withNews)];
+  const [unread, unannounced] = [new Map(snapshot.unread), new Set(snapshot.unannounced)];
   for (const { id, count } of counts as { id: string; count: number }[]) {
     unread.set(id, count);
-    if (count === 0 || id === announced) withNews.delete(id);
+    if (count === 0 || id === announced) unannounced.delete(id);
   }
-  return { ...snapshot, unread, withNews };
+  return { ...snapshot, unread, unannounced };
 }
 
 async function loadMail(database: Database, messages: Message[]): Promise<void> {
@@ -144,26 +144,30 @@ export function mailTables(database: Database, snapshots: Snapshots): Mail {
   );
 
   /** Changes that are made at once share one round trip, and keep their order. */
-  const changeInboxes = together((changes: { agentIds: string[]; statements: Statement[]; isNews?: boolean }[]) =>
+  const changeInboxes = together((changes: { agentIds: string[]; statements: Statement[]; isDelivery?: boolean }[]) =>
     snapshots.writing(async () => {
       const agentIds = changes.flatMap((change) => change.agentIds);
       const statements = changes.flatMap((change) => change.statements);
-      const news = changes.flatMap((change) => (change.isNews ? change.agentIds : []));
+      const recipients = changes.flatMap((change) => (change.isDelivery ? change.agentIds : []));
       await database.transaction((sql) => sql.finish([[LOCK_ALL, [project, agentIds]], ...statements]));
       return [
         undefined,
-        (snapshot) => ({ ...snapshot, withNews: new Set([...snapshot.withNews, ...news]), unread: new Map() }),
+        (snapshot) => ({
+          ...snapshot,
+          unannounced: new Set([...snapshot.unannounced, ...recipients]),
+          unread: new Map(),
+        }),
       ];
     }),
   );
 
   return {
-    async deliver(letter, agentIds) {
+    async deliver(message, agentIds) {
       agentIds.forEach(checkAgentId);
       const inboxes = [project, agentIds, database.channel];
-      const statements: Statement[] = [[DELIVER, [...inboxes, MESSAGES.rowOf(project, letter as Message)]]];
-      if (isNoticeOnTopic(letter)) statements.push([WITHDRAW, [...inboxes, letter.threadId, letter.id]]);
-      if (agentIds.length > 0) await changeInboxes({ agentIds, statements, isNews: true });
+      const statements: Statement[] = [[DELIVER, [...inboxes, MESSAGES.rowOf(project, message as Message)]]];
+      if (isNoticeOnTopic(message)) statements.push([WITHDRAW, [...inboxes, message.threadId, message.id]]);
+      if (agentIds.length > 0) await changeInboxes({ agentIds, statements, isDelivery: true });
     },
 
     async withdraw(agentId, threadId) {
@@ -196,7 +200,7 @@ export function mailTables(database: Database, snapshots: Snapshots): Mail {
           const [marked, counts] = await sql.finish([
             [MARK_READ, [...inbox, `{${taken.map(({ sequence }) => sequence)}}`, database.channel]],
             counting(agentId),
-            [NO_NEWS_LEFT, inbox],
+            [ALL_ANNOUNCED, inbox],
           ]);
           const readAt = timestamp(Number(marked?.[0]?.now));
           return [taken.map((message) => ({ ...message, readAt })), (snapshot) => withCounts(snapshot, counts)];
@@ -206,7 +210,7 @@ export function mailTables(database: Database, snapshots: Snapshots): Mail {
 
     async announce(agentId) {
       const inbox = inboxOf(agentId);
-      if (!(await snapshots.current()).withNews.has(agentId)) return [];
+      if (!(await snapshots.current()).unannounced.has(agentId)) return [];
       const announcing: Statement = [ANNOUNCE, [...inbox, lockWaitMs(database.address())]];
       return snapshots.writing(async () => {
         const [found, counts] = await database.batch([announcing, counting(agentId)]);

@@ -210,7 +210,7 @@ export const MIGRATIONS: readonly string[] = [
     primary key (project, position)
   );
   `,
-  // The rows of version 1 are upgraded by `../upgrade.ts`, as the files are.
+  // The rows of version 1 are upgraded by `records/version-1.ts`, as the files are.
   `
   alter table comunicate.tasks
     add stage text,
@@ -258,6 +258,9 @@ export const IS_OUR_VERSION = `${VERSION} = ${MIGRATIONS.length}`;
 /** For a transaction that sends its changes before it has any answer: under another schema it divides by zero. */
 export const ONLY_OUR_VERSION = `1 / (${IS_OUR_VERSION})::int`;
 
+/** Any number will do, as long as it stays the same. */
+const MIGRATION_LOCK = 0x636f6d75;
+
 /**
  * The condition of a write that is one statement, and that a crash of the database may lose. It makes its own settings.
  * `lockWait` is the parameter that holds `lockWaitMs`.
@@ -266,9 +269,6 @@ export function unsynced(lockWait: string): string {
   return `${IS_OUR_VERSION}
     and set_config('synchronous_commit', 'off', true) || set_config('lock_timeout', ${lockWait}, true) is not null`;
 }
-
-/** Any number will do, as long as it stays the same. */
-const MIGRATION_LOCK = 0x636f6d75;
 
 function checkVersion({ name }: Address, version: number, known = MIGRATIONS.length): void {
   if (version <= known) return;

@@ -1,4 +1,4 @@
-// One connection, on which nothing waits for ever.
+// A connection to the database, on which every wait has a timeout.
 import { createHash } from 'node:crypto';
 import pg, { type Client } from 'pg';
 import type { Address } from './address.js';

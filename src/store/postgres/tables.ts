@@ -22,6 +22,24 @@ const NO_FIELD = ['project', 'collection', 'list', 'position', 'section', 'archi
 /** The single values of a collection are columns of `projects`. */
 const PROJECT_COLUMNS: Record<string, string> = { adminTokenHash: 'admin_token_hash', sequence: 'claim_sequence' };
 
+interface Placed {
+  item: object;
+  position: number;
+}
+
+/** A statement that writes to a collection, and its `$4`. */
+type Write = [text: string, value: unknown];
+
+/** A collection as it was at one stamp. */
+export interface Stamped {
+  stamp: string;
+  state: AnyState;
+  placed: Placed[][];
+}
+
+/** A list is null if it was too large to send. */
+export type Parts = [values: unknown[], lists: (StoredRow[] | null)[]];
+
 export class Table<Item extends object> {
   readonly name: string;
   private readonly columns: { field: string; column: string; isTime: boolean }[];
@@ -120,14 +138,6 @@ export class Table<Item extends object> {
   }
 }
 
-interface Placed {
-  item: object;
-  position: number;
-}
-
-/** A statement that writes to a collection, and its `$4`. */
-type Write = [text: string, value: unknown];
-
 /** A list kept as rows in the order of their `position`, and written by its differences. */
 class StoredList {
   private readonly table: Table<object>;
@@ -146,7 +156,7 @@ class StoredList {
     this.rows = `from ${this.table.name} t where project = $1${conditions.join('')}`;
   }
 
-  /** An expression for the rows of the project in `$1`. It gives null for a large list, unless `isWanted` holds. */
+  /** An expression for the rows of the project in `$1`. Gives null for a large list, unless it was requested. */
   expression(isWanted: string): string {
     const rows = `select t ${this.rows} order by position limit case when not ${isWanted} then ${SMALL_ROWS} end`;
     // With `offset 0` the planner leaves the inner query whole, and does not copy it to each use of `found`.
@@ -189,17 +199,7 @@ class StoredList {
   }
 }
 
-/** A collection as it was at one stamp. */
-export interface Stamped {
-  stamp: string;
-  state: AnyState;
-  placed: Placed[][];
-}
-
-/** A list is null if it was too large to send. */
-export type Parts = [values: unknown[], lists: (StoredRow[] | null)[]];
-
-/** How one collection lies in the tables. */
+/** How a collection is stored in the tables. */
 export class Layout {
   readonly name: string;
   /** An expression for its `Parts`, for the project in `$1`. They are whole if `$3` names the collection. */
