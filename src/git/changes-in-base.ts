@@ -62,7 +62,7 @@ function stepsOn(place: GitPlace, since: string, tip: string, paths: string[]): 
 }
 
 /**
- * Follows a change that `since` lacks through the commits up to `tip`. Gives the commit that last brought it in,
+ * Follows a change that `since` lacks through the commits up to `tip`. Returns the commit that last brought it in,
  * unless a later one took all of it out again. Later edits to the same lines do not take it out.
  */
 export function commitThatBrought(
@@ -129,8 +129,8 @@ function changedLines(place: GitPlace, walk: string[], input: string[]): Map<str
 }
 
 /**
- * Sifts many commits with a few git calls. Gives a function that tells whether the base, in its move from `before`, may
- * have lost all of a commit's change, or with `isOut`, may have got it back.
+ * Sifts many commits with a few git calls. Returns a function that tells whether the base, in its move from `before`,
+ * may have lost all of a commit's change, or with `isOut`, may have got it back.
  */
 export function siftCommits(
   place: GitPlace,

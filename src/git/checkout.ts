@@ -15,7 +15,7 @@ import { beginMove, endMove, type Move, unfinishedMove } from './move-journal.js
 import { worktreeState } from './places.js';
 import { withSlashes } from './program.js';
 import type { Repository } from './repository.js';
-import { emptyTree, type GitPlace, git, gitFailure, gitReason, resolveName, splitNul, tryGit } from './run.js';
+import { emptyTree, type GitPlace, git, gitFailure, gitReason, joinNul, resolveName, splitNul, tryGit } from './run.js';
 import { slowGit } from './simple-git.js';
 import { followSubmodules } from './submodules.js';
 import {
@@ -33,7 +33,7 @@ import { type WorktreeStatus, workingTree } from './uncommitted.js';
 import { isCutShort, waitForGit } from './unfinished-worktree.js';
 import type { Worktree } from './worktrees.js';
 
-/** Git would overwrite an ignored file without a word, also where a file takes a folder's place or a folder a file's. */
+/** Git would overwrite an ignored file silently, also where a file takes a folder's place or a folder a file's. */
 function ignoredInTheWay(place: GitPlace, head: string, tip: string): string | undefined {
   const isTaken = (file: string, depth: number): boolean => {
     const stats = ownStatsOf(path.join(place.root, file));
@@ -100,7 +100,7 @@ function undoMove(worktree: Worktree, { files, index }: Move): void {
   // Removing comes first, which makes room on a full disk.
   for (const edit of changed) if (now.has(edit.path)) rmSync(path.join(worktree.root, edit.path));
   stage(worktree, files[1], files[0]);
-  const input = changed.flatMap((edit) => (edit.before ? `${edit.path}\0` : [])).join('');
+  const input = joinNul(changed.flatMap((edit) => (edit.before ? edit.path : [])));
   git(worktree, ['checkout-index', '--force', '--index', '-z', '--stdin'], { input });
   stage(worktree, files[0], index[0]);
   endMove(worktree);
@@ -160,8 +160,9 @@ function markUnmerged(place: GitPlace, paths: string[]): void {
 }
 
 /**
- * Lets git itself put `picks` on a commit, oldest first, or without any merge it, so that a conflict leaves its usual state.
- * `foreseen` are the paths of the first conflict. Gives the conflicted paths. If git stops for another cause, all is put back.
+ * Lets git itself rebase `picks`, oldest first, onto a commit, or merge that commit if there are none, so that a
+ * conflict leaves git's usual state. `foreseen` are the paths of the first conflict. Returns the conflicted paths. If
+ * git stops for another cause, the operation is aborted.
  */
 export async function runUntilConflict(
   worktree: Worktree,

@@ -59,7 +59,7 @@ export function resolvedSides(place: GitPlace, files: string[]): Map<string, str
   return sides;
 }
 
-/** Gives a function that lists the tracked files: the same array until the index changes. */
+/** Returns a function that lists the tracked files: the same array until the index changes. */
 export function trackedFiles(repository: Repository): () => string[] {
   let stamp: string | undefined;
   let files: string[] = [];

@@ -7,7 +7,7 @@ import { isFile as isFileOnDisk, ownStatsOf } from '../base/disk.js';
 import { selfAndFolders } from '../base/paths.js';
 import { LargeFiles, pointerIdIn } from './large-files.js';
 import type { Repository } from './repository.js';
-import { allFinished, type GitPlace, git, gitInBackground, splitNul, tryGit } from './run.js';
+import { allFinished, type GitPlace, git, gitInBackground, joinNul, splitNul, tryGit } from './run.js';
 import { type Edit, editsBetween, indexInfo, PLAIN_INDEX } from './trees.js';
 
 /** The names of files that tools read their settings from. */
@@ -55,8 +55,6 @@ export function checkoutKind({ commonDir }: Repository, settings: Map<string, st
   return JSON.stringify([[...settings].filter(([key]) => !key.startsWith('remote.')), rules]);
 }
 
-const joinNul = (paths: string[]): string => paths.map((path) => `${path}\0`).join('');
-
 const isAttributesFile = (path: string): boolean => posix.basename(path).toLowerCase() === '.gitattributes';
 /** Git does not write a file again because its attributes changed. */
 const changesAttributes = (edits: Edit[]): boolean => edits.some(({ path }) => isAttributesFile(path));
@@ -86,8 +84,9 @@ export class KeptCheckout {
   }
 
   /**
-   * Leaves exactly the files of `tree`, whatever was done to them, and writes only those that differ. `needed` files are
-   * brought into a sparse checkout. Returns the submodules. The root exists as soon as this call returns its promise.
+   * Leaves exactly the files of `tree`, whatever was done to them, and writes only those that differ. `needed` files
+   * are brought into a sparse checkout. Returns the submodules. The root exists as soon as this call returns its
+   * promise.
    */
   async resetTo(tree: string, needed: string[]): Promise<string[]> {
     const move = this.beginMove(tree);

@@ -41,8 +41,7 @@ export class LargeFiles {
     const { repository } = this;
     for (const [, blob = '', id = ''] of git(repository, ['ls-tree', tree]).matchAll(/ (\w+)\t([0-9a-f]{64})$/gm)) {
       if (this.fileOf(id)) continue;
-      for (const [, content = ''] of readBlobs(repository, [blob], Number.POSITIVE_INFINITY))
-        replaceFiles([this.placeOf(id)], content);
+      for (const [, content = ''] of readBlobs(repository, [blob])) replaceFiles([this.placeOf(id)], content);
     }
   }
 

@@ -82,7 +82,7 @@ export function withSquashed(place: GitPlace, tip: string, squashed: string[]): 
   return squashed.length > 0 ? scaffold(place, `${tip}^{tree}`, [tip, ...squashed]) : tip;
 }
 
-/** A merge of three texts, in which `ours` wins each conflict. Gives nothing for binary content. */
+/** A merge of three texts, in which `ours` wins each conflict. Returns nothing for binary content. */
 export function mergeTexts(place: GitPlace, texts: Record<'ours' | 'base' | 'theirs', Buffer>): Buffer | undefined {
   return inScratchFolder((folder) => {
     const files = (['ours', 'base', 'theirs'] as const).map((side) => {

@@ -25,8 +25,8 @@ const PROGRESS = /[^\r\n]*\r(?!\n)|[^\r\n]*, done\. *\n|^(remote: )?(Total \d|De
 const COUNTER = /^(?:remote: )?(\w+)[\w ]*: +(\d+)%/;
 
 /**
- * When git last showed in its trace that it was alive. A local hook may rightly be silent for long, as one that runs the
- * tests before a push is, so while one runs the answer is now.
+ * When git last showed in its trace that it was alive. A local hook may rightly be silent for long, as one that runs
+ * the tests before a push is, so while one runs the answer is now.
  */
 function lastTraced(trace: string): number {
   if (!existsSync(trace)) return 0;

@@ -1,6 +1,7 @@
-// The `.git` of a kept checkout. It is a repository of its own that borrows the project's objects, and no linked worktree:
-// so it is nobody's work, and a tool cannot reach the project's refs, hooks or settings through it.
-// The folder is written anew for each tree, file by file, since a tool may have changed it and each start of git takes time.
+// The `.git` of a kept checkout. It is a repository of its own that borrows the project's objects, and no linked
+// worktree: so it is nobody's work, and a tool cannot reach the project's refs, hooks or settings through it. The
+// folder is written anew for each tree, file by file, since a tool may have changed it and each start of git takes
+// time.
 import { copyFileSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { ownStatsOf } from '../base/disk.js';

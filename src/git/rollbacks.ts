@@ -1,7 +1,8 @@
 // Finds the states in which a commit may undo others' work by accident: after a reset or a squash, and with a submodule
 // left behind. Starts no git unless the project has submodules.
-import { closeSync, existsSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
+import { textIfPresent } from '../base/disk.js';
 import type { Repository } from './repository.js';
 import { type GitPlace, isAncestor, resolveName, splitLines } from './run.js';
 import { editsBetween, isSubmodule } from './trees.js';
@@ -41,8 +42,8 @@ export function headBeforeReset(repository: Repository): string | undefined {
 
 /** The tips of the commits that the next commit may stand for, after `git merge --squash` or `git reset`. */
 export function foldedCommits(repository: Repository): Folded[] {
-  const message = join(repository.gitDir, 'SQUASH_MSG');
-  const squashed = existsSync(message) ? /^commit (\w{40,})/m.exec(readFileSync(message, 'utf8'))?.[1] : undefined;
+  const message = textIfPresent(join(repository.gitDir, 'SQUASH_MSG')) ?? '';
+  const squashed = /^commit (\w{40,})/m.exec(message)?.[1];
   return squashed
     ? [{ tip: squashed, by: 'merge' }]
     : resets(repository).map(({ tip, hasCommitsSince }) => ({ tip, by: hasCommitsSince ? 'split' : 'reset' }));

@@ -75,6 +75,10 @@ function inputFile(input: string | Buffer): number | undefined {
   }
 }
 
+function cannotStart({ root }: GitPlace, error: Error): never {
+  throw undecided(`could not run git in \`${root}\`: ${error.message}`, 'check that git is on PATH');
+}
+
 function run(place: GitPlace, args: string[], options: GitOptions): GitResult<Buffer> {
   const stdin = options.input?.length ? (inputFile(options.input) ?? 'pipe') : 'ignore';
   const { error, status, stdout, stderr } = spawnSync('git', args, {
@@ -88,9 +92,7 @@ function run(place: GitPlace, args: string[], options: GitOptions): GitResult<Bu
   });
   if (typeof stdin === 'number') closeSync(stdin);
   // EPIPE only says that git ended without reading all of its input. Its status tells the rest, as after a timeout.
-  if (error && errorCode(error) !== 'EPIPE' && errorCode(error) !== 'ETIMEDOUT') {
-    throw undecided(`could not run git in \`${place.root}\`: ${error.message}`, 'check that git is on PATH');
-  }
+  if (error && errorCode(error) !== 'EPIPE' && errorCode(error) !== 'ETIMEDOUT') cannotStart(place, error);
   return { status: status ?? 128, stdout, stderr: stderr.toString() };
 }
 
@@ -128,6 +130,11 @@ export function git(place: GitPlace, args: string[], options: GitOptions = {}): 
 /** The fields of `-z` output. */
 export function splitNul(output: string): string[] {
   return output.split('\0').filter(Boolean);
+}
+
+/** Input for a command that takes `-z --stdin`. */
+export function joinNul(paths: string[]): string {
+  return paths.map((path) => `${path}\0`).join('');
 }
 
 export function splitLines(output: string): string[] {
@@ -169,7 +176,7 @@ export function gitVersion(place: GitPlace): string {
 }
 
 export function emptyTree(place: GitPlace): string {
-  return git(place, ['hash-object', '-t', 'tree', '--stdin'], { input: '' }).trim();
+  return git(place, ['hash-object', '-t', 'tree', '--stdin']).trim();
 }
 
 /** Runs git while this process does other work. Worth it only for a call that walks a whole working tree. */
@@ -182,9 +189,7 @@ export async function gitInBackground(place: GitPlace, args: string[]): Promise<
       printed[stream] += text;
     });
   }
-  const [status] = await once(child, 'close').catch((error: Error) => {
-    throw undecided(`could not run git in \`${place.root}\`: ${error.message}`, 'check that git is on PATH');
-  });
+  const [status] = await once(child, 'close').catch((error) => cannotStart(place, error));
   if (status !== 0) throw gitFailure(args, printed.stderr);
   return printed.stdout;
 }

@@ -15,8 +15,8 @@ export function pushesSubmodules(place: GitPlace): boolean {
 }
 
 /**
- * Where the settings ask for it, pushes each submodule's unpublished commit to a branch of the same name. Git would hand
- * our refspec on to each submodule, and it names a commit, not a ref.
+ * Where the settings ask for it, pushes each submodule's unpublished commit to a branch of the same name. Git would
+ * hand our refspec on to each submodule, and it names a commit, not a ref.
  */
 export async function pushSubmodules(
   place: GitPlace,
@@ -46,8 +46,8 @@ export async function pushSubmodules(
 }
 
 /**
- * After the worktree has moved on from the commit `before`, moves each submodule that is still where that commit had it.
- * Left there, the next `commit -a` would put its pointer back. Gives a line for each that could not be moved.
+ * After the worktree has moved on from the commit `before`, moves each submodule that is still where that commit had
+ * it. Left there, the next `commit -a` would put its pointer back. Returns a line for each that could not be moved.
  */
 export async function followSubmodules(place: GitPlace, before: string | undefined): Promise<string[]> {
   if (!before || !existsSync(join(place.root, '.gitmodules'))) return [];

@@ -100,7 +100,7 @@ export async function pushCommit(place: GitPlace, push: Push, controls?: Control
   throw gitFailure(args, `${reason}\n${stdout.replace(/^(To .*|Done|.\t.*)$/gm, '')}\n${stderr}`);
 }
 
-/** Git LFS's own hook would do this, but a clone that has never seen such a file has none. Gives the cause of a failure. */
+/** Returns the cause of a failure. Git LFS's own hook would push, but a clone with no such file yet lacks the hook. */
 export async function pushLargeFiles(
   place: GitPlace,
   remote: string,

@@ -53,7 +53,7 @@ function listTree(place: GitPlace, args: string[], prefix = ''): FileEntry[] {
 /** Each of the files with its blob's content. */
 export function* withContent<T extends { id: string }>(place: GitPlace, files: readonly T[]): Iterable<[T, Buffer]> {
   const byId = groupBy(files, ({ id }) => [id]);
-  for (const [id, content = Buffer.alloc(0)] of readBlobs(place, [...byId.keys()], Number.POSITIVE_INFINITY)) {
+  for (const [id, content = Buffer.alloc(0)] of readBlobs(place, [...byId.keys()])) {
     for (const file of byId.get(id) ?? []) yield [file, content];
   }
 }

@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { undecided, usage } from '../base/failure.js';
 import { scratchFolder } from './repository.js';
-import { type GitPlace, git, gitBytes, splitLines, splitNul } from './run.js';
+import { type GitPlace, git, gitBytes, joinNul, splitLines, splitNul } from './run.js';
 
 export interface TreeEntry {
   mode: string;
@@ -14,7 +14,7 @@ export interface Edit {
   path: string;
   before?: TreeEntry;
   after?: TreeEntry;
-  /** Its old path, if it was moved. `before` is then what it held there. */
+  /** The old path, if the file was moved. `before` is then what it held there. */
   from?: string;
 }
 
@@ -148,7 +148,7 @@ export function touchedLines(place: GitPlace, { before, after }: Edit): LineRang
 }
 
 /** Each blob's id and content, read a few megabytes at a time. Those over `mostBytes` come without content. */
-export function* readBlobs(place: GitPlace, blobs: string[], mostBytes: number): Generator<[string, Buffer?]> {
+export function* readBlobs(place: GitPlace, blobs: string[], mostBytes = Infinity): Generator<[string, Buffer?]> {
   if (blobs.length === 0) return;
   const lines = (ids: string[]): string => `${ids.join('\n')}\n`;
   const batches: { id: string; size: number }[][] = [];
@@ -227,8 +227,7 @@ export function treeWithEdits(place: GitPlace, tree: string, edits: Edit[]): str
 
 /** `tree`, with these paths as the working tree has them. */
 export function treeWithFiles(place: GitPlace, tree: string, paths: string[]): string {
-  const input = paths.map((path) => `${path}\0`).join('');
-  return changeTree(place, tree, ['--add', '--remove', '--replace', '--stdin'], input);
+  return changeTree(place, tree, ['--add', '--remove', '--replace', '--stdin'], joinNul(paths));
 }
 
 export function stagedTree(place: GitPlace): string {

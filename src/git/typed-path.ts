@@ -21,7 +21,7 @@ function follow(file: string, links = 0): string {
   return follow(path.resolve(folder, readlinkSync(file)), links + 1);
 }
 
-/** One worktree may lie inside another, so the nearest root counts. */
+/** A worktree may lie inside another, so the nearest root counts. */
 function fromRoot(repository: Repository, file: string): string | undefined {
   for (let folder = file; ; folder = path.dirname(folder)) {
     if (folder === repository.root || (repository.isGit && isWorktreeOf(repository, folder)))

@@ -5,7 +5,7 @@ import { ownStatsOf, textIfPresent } from '../base/disk.js';
 import { undecided } from '../base/failure.js';
 import { selfAndFolders } from '../base/paths.js';
 import { rebasedBranch } from './history.js';
-import { git, splitNul } from './run.js';
+import { git, joinNul, splitNul } from './run.js';
 import { inScratchFolder, PLAIN_INDEX } from './trees.js';
 import type { Worktree } from './worktrees.js';
 
@@ -103,13 +103,8 @@ export function workingTree(worktree: Worktree, dirty: string[], matters: (path:
     copyFileSync(index, copy);
     // Git rereads a file that is as new as the index, since it may have changed again. A newer copy would hide that.
     utimesSync(copy, atime, new Date(mtimeMs - 1000));
-    const [env, input] = [
-      { GIT_INDEX_FILE: copy },
-      files
-        .map(({ file }) => `${file}\0`)
-        .sort()
-        .join(''),
-    ];
+    const env = { GIT_INDEX_FILE: copy };
+    const input = joinNul(files.map(({ file }) => file).sort());
     git(worktree, [...PLAIN_INDEX, 'update-index', '-z', '--add', '--remove', '--replace', '--stdin'], { env, input });
     return git(worktree, [...PLAIN_INDEX, 'write-tree'], { env }).trim();
   });

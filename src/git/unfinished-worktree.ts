@@ -5,7 +5,7 @@ import { textIfPresent } from '../base/disk.js';
 import { undecided } from '../base/failure.js';
 import { runningGits } from './locks.js';
 import type { Repository } from './repository.js';
-import { type GitPlace, git, gitBytes, splitNul } from './run.js';
+import { type GitPlace, git, gitBytes, joinNul, splitNul } from './run.js';
 
 /** The reason of the lock that a worktree has until it is whole. Git's own is `initializing`, in the user's language. */
 export const MAKING = 'comunicate is making it';
@@ -53,8 +53,6 @@ export async function completeWorktree(worktree: Repository): Promise<void> {
   const differing = (filter: string): string[] =>
     splitNul(git(worktree, ['diff-files', '-z', '--name-only', `--diff-filter=${filter}`]));
   const files = [...differing('D'), ...differing('M').filter((file) => isCutShort(worktree, file))];
-  git(worktree, ['checkout-index', '--force', '--index', '-z', '--stdin'], {
-    input: files.map((file) => `${file}\0`).join(''),
-  });
+  git(worktree, ['checkout-index', '--force', '--index', '-z', '--stdin'], { input: joinNul(files) });
   if (isLockedForMaking(gitDir)) rmSync(path.join(gitDir, 'locked'), { force: true });
 }

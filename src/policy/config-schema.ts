@@ -1,8 +1,9 @@
+// The schema of the config, for checking it and for editors.
 import { z } from 'zod';
+import { entry, isFields } from '../base/collections.js';
 import { patternFault, tidyPath } from '../base/paths.js';
 import { SEVERITIES } from '../records/reviews.js';
 import { AGENT_ID, AGENT_ID_RULE } from '../records/team.js';
-import { type SchemaNode, widened } from './config-types.js';
 import { LAND_METHODS } from './land-settings.js';
 import {
   BEHAVIORS,
@@ -14,26 +15,42 @@ import {
   TRIGGERS,
 } from './review-settings.js';
 
-// The kinds of value that a config is made of, as people type them.
+const LONGEST_CHECK_MINUTES = 7 * 24 * 60;
+const LONGEST_CLAIM_MINUTES = 366 * 24 * 60;
+const NUMBER = /^\s*\d+(\.\d+)?\s*$/;
+const TRUTHS: Record<string, boolean> = { true: true, false: false };
+
+export interface SchemaNode {
+  type?: string | string[];
+  pattern?: string;
+  enum?: unknown[];
+  properties?: Record<string, SchemaNode>;
+  additionalProperties?: SchemaNode;
+  items?: SchemaNode;
+}
+
+function section<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.strictObject(shape).partial();
+}
+
+function rejecting<Settings>(faultOf: (settings: Settings) => string | undefined) {
+  return (settings: Settings, context: z.RefinementCtx): void => {
+    const message = faultOf(settings);
+    if (message) context.addIssue({ code: 'custom', message });
+  };
+}
 
 /** A list. A single value stands for a list of one. */
-export function oneOrMore<Item extends z.ZodType>(item: Item) {
+function oneOrMore<Item extends z.ZodType>(item: Item) {
   return z.preprocess(
     (value) => (Array.isArray(value) ? value : [value]),
     z.array(item).meta({ type: ['array', 'string'] }),
   );
 }
 
-export const name = z.string().regex(AGENT_ID, AGENT_ID_RULE);
+const name = z.string().regex(AGENT_ID, AGENT_ID_RULE);
 
-export const pattern = z
-  .string()
-  .trim()
-  .superRefine((typed, context) => {
-    const message = patternFault(typed);
-    if (message) context.addIssue({ code: 'custom', message });
-  })
-  .transform(tidyPath);
+const pattern = z.string().trim().superRefine(rejecting(patternFault)).transform(tidyPath);
 
 /** Without its brackets, `[src, docs]` is one name that would silently match nothing. */
 const unlessJoined = (value: unknown, context: z.RefinementCtx): unknown => {
@@ -43,11 +60,11 @@ const unlessJoined = (value: unknown, context: z.RefinementCtx): unknown => {
   return value;
 };
 
-export const patterns = z.preprocess(unlessJoined, oneOrMore(pattern));
+const patterns = z.preprocess(unlessJoined, oneOrMore(pattern));
 
-export const words = z.preprocess(unlessJoined, oneOrMore(z.string().trim().min(1)));
+const words = z.preprocess(unlessJoined, oneOrMore(z.string().trim().min(1)));
 
-export const operations = z.preprocess(
+const operations = z.preprocess(
   unlessJoined,
   oneOrMore(
     z
@@ -61,54 +78,42 @@ export const operations = z.preprocess(
 // YAML reads the 0 of `[eslint, --max-warnings, 0]` as a number, and `[true]` as a boolean.
 const word = z.union([z.string(), z.number().transform(String), z.boolean().transform(String)]);
 
-export const commandWords = z
+const commandWords = z
   .array(word, 'write it as a list of words, such as `[node, tools/review.js]`: no shell splits it')
   .min(1);
 
-const LONGEST_CHECK_MINUTES = 7 * 24 * 60;
 const plainCommand = commandWords.describe('The program and its arguments, run without a shell');
 
-export const landSchema = z
-  .strictObject({
-    checks: oneOrMore(z.strictObject({ name: z.string().min(1).optional(), command: plainCommand })).describe(
-      'What must pass on the merged result before it becomes the base',
-    ),
-    method: z.enum(LAND_METHODS),
-    timeoutMinutes: z
-      .number()
-      .positive()
-      .max(LONGEST_CHECK_MINUTES)
-      .describe('For the setup and checks of one candidate'),
-    regenerate: oneOrMore(z.strictObject({ paths: patterns, command: plainCommand })).describe(
-      'Generated files, where a conflict is settled by running the command',
-    ),
-    keep: patterns.describe('Build caches that may stay in the checkout from one candidate to the next'),
-    hold: patterns.describe("An agent's work that touches these waits for a person's approval"),
-  })
-  .partial();
+const landSchema = section({
+  checks: oneOrMore(z.strictObject({ name: z.string().min(1).optional(), command: plainCommand })).describe(
+    'What must pass on the merged result before it becomes the base',
+  ),
+  method: z.enum(LAND_METHODS),
+  timeoutMinutes: z
+    .number()
+    .positive()
+    .max(LONGEST_CHECK_MINUTES)
+    .describe('For the setup and checks of one candidate'),
+  regenerate: oneOrMore(z.strictObject({ paths: patterns, command: plainCommand })).describe(
+    'Generated files, where a conflict is settled by running the command',
+  ),
+  keep: patterns.describe('Build caches that may stay in the checkout from one candidate to the next'),
+  hold: patterns.describe("An agent's work that touches these waits for a person's approval"),
+});
 
-export const worktreesSchema = z
-  .strictObject({
-    setup: z
-      .union(
-        [commandWords, z.array(commandWords).min(1)],
-        'write a command as a list of words, such as `[npm, ci]`, or several as a list of such lists',
-      )
-      .describe('Run in each checkout that comunicate makes, and again when a lockfile changes'),
-    copy: patterns.describe('Ignored files of the main working tree to copy into it'),
-  })
-  .partial();
+const worktreesSchema = section({
+  setup: z
+    .union(
+      [commandWords, z.array(commandWords).min(1)],
+      'write a command as a list of words, such as `[npm, ci]`, or several as a list of such lists',
+    )
+    .describe('Run in each checkout that comunicate makes, and again when a lockfile changes'),
+  copy: patterns.describe('Ignored files of the main working tree to copy into it'),
+});
 
 const command = commandWords.describe(
   'The program and its arguments, run without a shell. Beside a `preset` it replaces only the program',
 );
-
-function without<Settings>(faultOf: (settings: Settings) => string | undefined) {
-  return (settings: Settings, context: z.RefinementCtx): void => {
-    const message = faultOf(settings);
-    if (message) context.addIssue({ code: 'custom', message });
-  };
-}
 
 const reviewer = z
   .strictObject({
@@ -127,13 +132,13 @@ const reviewer = z
       .describe("From the tool's levels, in any case, to ours. `*` stands for every other level"),
     on: oneOrMore(z.enum(TRIGGERS)).optional().describe('When it runs'),
   })
-  .superRefine(without(reviewerFault));
+  .superRefine(rejecting(reviewerFault));
 
 const fixer = z
   .strictObject({ preset: z.enum(Object.keys(FIXER_PRESETS)).optional(), command: command.optional() })
-  .superRefine(without(fixerFault));
+  .superRefine(rejecting(fixerFault));
 
-export const reviewSchema = z.strictObject({
+const reviewSchema = z.strictObject({
   maxIterations: z.int().min(0).optional().describe('How many fixes are tried before a halt'),
   timeoutMinutes: z.number().positive().optional().describe('For all reviews and fixes of one loop together'),
   behavior: z.partialRecord(z.enum(SEVERITIES), z.enum(BEHAVIORS)).optional(),
@@ -141,12 +146,7 @@ export const reviewSchema = z.strictObject({
   fixer: fixer.optional().describe('Gets the findings as a prompt on stdin. Without one, the calling agent fixes them'),
 });
 
-const LONGEST_CLAIM_MINUTES = 366 * 24 * 60;
 const minutes = z.number().positive().max(LONGEST_CLAIM_MINUTES);
-
-function section<Shape extends z.ZodRawShape>(shape: Shape) {
-  return z.strictObject(shape).partial();
-}
 
 const role = section({
   domains: patterns.describe('Folders, files and globs that every agent of the role may edit'),
@@ -221,6 +221,43 @@ let exact: SchemaNode | undefined;
 export function exactJsonSchema(): SchemaNode {
   exact ??= z.toJSONSchema(configSchema, { io: 'input', target: 'draft-7' }) as SchemaNode;
   return exact;
+}
+
+function textAsMeant(text: string, node: SchemaNode): unknown {
+  const folded = text.trim().toLowerCase();
+  if (node.type === 'number' || node.type === 'integer') return NUMBER.test(text) ? Number(text) : text;
+  if (node.type === 'boolean') return entry(TRUTHS, folded) ?? text;
+  if (node.pattern === AGENT_ID.source) return folded;
+  return node.enum?.find((choice) => String(choice).toLowerCase() === folded) ?? text;
+}
+
+/**
+ * Converts values that are typed in another form than the schema's, and can mean only one thing: `"45"`, `"true"`,
+ * `Dev`. `node` is the JSON Schema of the value. Keys stay as they are.
+ */
+export function asMeant(value: unknown, node: SchemaNode | undefined): unknown {
+  if (!node) return value;
+  if (typeof value === 'string') return textAsMeant(value, node.items ?? node);
+  if (Array.isArray(value)) return value.map((item) => asMeant(item, node.items));
+  if (!isFields(value)) return value;
+  const inner = (key: string): SchemaNode | undefined => entry(node.properties ?? {}, key) ?? node.additionalProperties;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, asMeant(item, inner(key))]));
+}
+
+/** So that an editor does not mark a number in quotes, a name with capitals, or a key with nothing after it. */
+function widened(node: SchemaNode): SchemaNode {
+  const { type, pattern, properties, additionalProperties, items } = node;
+  const isNumber = type === 'number' || type === 'integer';
+  const inner = Object.entries(properties ?? {}).map(([key, one]) => [key, widened(one)]);
+  return {
+    ...node,
+    ...(type && !node.enum && { type: [type, isNumber ? 'string' : [], 'null'].flat() }),
+    ...(isNumber && { pattern: NUMBER.source }),
+    ...(pattern === AGENT_ID.source && { pattern: pattern.replaceAll('a-z', 'A-Za-z') }),
+    ...(properties && { properties: Object.fromEntries(inner) }),
+    ...(additionalProperties && { additionalProperties: widened(additionalProperties) }),
+    ...(items && { items: { ...widened(items), type: items.type } }),
+  };
 }
 
 /** For editors. */

@@ -5,8 +5,7 @@ import { type ParseError, parse, stripComments } from 'jsonc-parser';
 import type { z } from 'zod';
 import { usage } from '../base/failure.js';
 import { checkLimit } from '../base/limits.js';
-import { configSchema, exactJsonSchema } from './config-schema.js';
-import { asMeant, type SchemaNode } from './config-types.js';
+import { asMeant, configSchema, exactJsonSchema, type SchemaNode } from './config-schema.js';
 import type { Config } from './policy-rules.js';
 
 const FAULTS_SHOWN = 20;

@@ -84,8 +84,9 @@ export const SETUP_FILES = [
 export const GUARDING_FILES = [...CONFIG_FILES, ...lefthookConfigs(), ...CLIENTS.map(({ hooks }) => hooks.file)];
 
 /**
- * Returns a test for the paths that the guard depends on: the store, git's folders, the hooks and the clients' settings.
- * The config and agent definitions are not among them, since a change there counts only after a person's `apply`.
+ * Returns a test for the paths that the guard depends on: the store, git's folders, the hooks and the clients'
+ * settings. The config and agent definitions are not among them, since a change there counts only after a person's
+ * `apply`.
  */
 export function guardsOwnPaths(policy: Policy, ignoreCase: boolean): (path: string) => boolean {
   const isBuiltIn = protectedPaths({ ...policy, protected: [], agentDefinitions: undefined }, ignoreCase);

@@ -36,8 +36,8 @@ export function killTree(pid: number, signal?: NodeJS.Signals): void {
 }
 
 /**
- * Ends the program's group when this process dies, even by `kill -9`: a shell waits for a pipe that only we
- * hold. Returns the function that ends the group at once. On Windows, Node puts its children in a job that ends with it.
+ * Ends the program's group when this process dies, even by `kill -9`: a shell waits for a pipe that only we hold.
+ * Returns the function that ends the group at once. On Windows, Node puts its children in a job that ends with it.
  */
 export function tieToThisProcess(pid: number): () => void {
   if (WINDOWS) return () => {};

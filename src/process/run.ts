@@ -47,7 +47,7 @@ function withRealPipes(command: string[], env: NodeJS.ProcessEnv): string[] {
   return isSandboxed ? ['bash', '--norc', '-c', THROUGH_CAT, 'bash', ...command] : command;
 }
 
-/** execa starts `.cmd` programs, and quotes for them. Outside Windows, loading execa would take longer than a quick linter runs. */
+/** On Windows, execa starts `.cmd` programs and quotes for them. Elsewhere it takes too long to load. */
 async function spawner(): Promise<Spawn> {
   if (!WINDOWS) return spawn;
   const { execa } = await import('execa');

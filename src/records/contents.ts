@@ -39,7 +39,7 @@ export function listKinds(): Map<string, Pick<List, 'shape'> & Partial<List>> {
   ]);
 }
 
-/** Gives a function that takes each record of one store in turn, and throws a `Misfit` if it cannot be imported. */
+/** Returns a function that takes each record of one store in turn, and throws a `Misfit` if it cannot be imported. */
 export function recordChecker(shapes: Record<string, Shape<object>> = {}): (name: string, value: unknown) => object {
   const [kinds, keys] = [listKinds(), new Set<string>()];
   return (name, value) => {

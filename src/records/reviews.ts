@@ -29,7 +29,7 @@ export interface RawFinding {
   path?: string;
   line?: number;
   endLine?: number;
-  /** The finding counts wherever its line is: a syntax error hides the rest of the file, and a line given in prose is a guess. */
+  /** The finding counts on any line: a syntax error hides the rest of the file, and a line in prose is a guess. */
   anyLine?: boolean;
   /** The finding counts even in an unchanged file, since it kept the tool from checking the project. */
   anyFile?: boolean;

@@ -1,9 +1,10 @@
-// The shape of a stored record, from which its type and its checks follow. Not zod, which a commit cannot afford to load.
+// The shape of a stored record, from which its type and its checks follow. Not zod, which a commit cannot afford to
+// load.
 import { timestamp } from '../base/text.js';
 
 /**
- * Gives the value or throws a `Misfit`. A store's file need only hold what the code relies on, so that every file that
- * once opened still does. `strict` is what an import demands, and what `doctor` and an export warn of.
+ * Returns the value or throws a `Misfit`. A store's file need only hold what the code relies on, so that every file
+ * that once opened still does. `strict` is what an import demands, and what `doctor` and an export warn of.
  */
 export type Shape<Value> = (value: unknown, strict?: boolean) => Value;
 export type Fields = Record<string, Shape<unknown>>;

@@ -141,7 +141,7 @@ export function taskOfBranch({ tasks }: TaskState, branch: string, agentId: stri
   );
 }
 
-/** Gives a function that tells which of a task's dependencies are not done, or do not meet another test. */
+/** Returns a function that tells which of a task's dependencies are not done, or do not meet another test. */
 export function waitsOn({ tasks }: TaskState, isMet = isDone): (task: Task) => string[] {
   // A dependency of an unfinished task is never archived.
   const pending = new Set(tasks.filter((task) => !isMet(task)).map(({ id }) => id));

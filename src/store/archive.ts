@@ -1,6 +1,7 @@
 // Moving items to their archive, and finding them there. An item is copied before it is removed, so a move that is cut
 // short loses nothing.
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy } from '../base/collections.js';
 import { logIgnored } from '../base/debug.js';
 import { type Archiving, type Dated, pageWith } from '../records/archive.js';
 import { type CollectionSpec, collectionSpecs, type List, pageSpec } from '../records/catalogue.js';
@@ -30,13 +31,7 @@ export class Archive {
   }
 
   private byPage(items: Dated[]): Map<number, Dated[]> {
-    const pages = new Map<number, Dated[]>();
-    for (const item of items) {
-      const number = this.rules.pageOf(this.keyOf(item));
-      if (pages.has(number)) pages.get(number)?.push(item);
-      else pages.set(number, [item]);
-    }
-    return pages;
+    return groupBy(items, (item) => [this.rules.pageOf(this.keyOf(item))]);
   }
 
   /** The items with these keys, or all. */
@@ -71,7 +66,7 @@ export class Archive {
     });
   }
 
-  /** For an import: the archive comes to hold just what is due of `items`. Gives the rest. */
+  /** For an import: replaces the archive with what is due of `items`, and returns the rest. */
   async replace(items: Dated[]): Promise<Dated[]> {
     const due = new Set(this.rules.due(items));
     const pages = this.byPage([...due]);

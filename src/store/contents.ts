@@ -80,7 +80,7 @@ export async function readContents(store: StoreData, declared: string[]): Promis
   return { adminTokenHash, claimSequence: Math.max(0, Math.ceil(sequence)), work, activity, bundles };
 }
 
-/** Running this again finishes an import that was cut short. The agents go last, so that none works on half of the data. */
+/** A second run finishes an interrupted import. The agents go last, so that none works on half of the data. */
 export async function writeContents(store: StoreData, contents: Contents, writing: Writing): Promise<void> {
   const { held, admit, clearMail } = writing;
   const { work, activity, bundles } = contents;

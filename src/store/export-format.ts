@@ -72,7 +72,7 @@ function objectIn(line: string): Record<string, unknown> {
   }
 }
 
-/** Gives the file's version. */
+/** Returns the file's version. */
 function checkHeader(file: string, { format, version }: Record<string, unknown>): number {
   if (format === FORMAT && (version === 1 || version === VERSION)) return version;
   if (format === FORMAT && typeof version === 'number' && version > VERSION) {

@@ -40,7 +40,7 @@ export interface Bundles {
 export interface Presence {
   /** Records a heartbeat, without a lock. Only an import gives `at`. */
   touch(agentId: string, at?: string): Promise<void>;
-  /** Gives a function that tells when an agent was last heard from. */
+  /** Returns a function that tells when an agent was last heard from. */
   read(): Promise<(agentId: string) => string | undefined>;
 }
 
@@ -53,7 +53,7 @@ export interface AuditLog {
 }
 
 export interface Mail {
-  /** Puts the message in each inbox, with that inbox's next sequence. A notice on a topic withdraws the earlier ones. */
+  /** Puts the message in each inbox, with its next sequence. A notice on a topic withdraws the earlier ones. */
   deliver(message: OutgoingMessage, recipientIds: string[]): Promise<void>;
   /** Marks the notices on a topic as read. The file store checks only the newest 100 unread messages. */
   withdraw(agentId: string, threadId: string): Promise<void>;

@@ -67,7 +67,7 @@ export interface Client {
 /** A hook of ours in a client's settings. */
 export interface OurHook {
   event: string;
-  /** Its entry's place in the event's list, and its own in the entry's `hooks` if the entry has such a list. */
+  /** The entry's index in the event's list, and the handler's index in the entry's `hooks`, if it has that list. */
   at: [entry: number, handler?: number];
   entry: Fields;
   handler: Fields;

@@ -1,7 +1,8 @@
 // The audit log, as files of JSON lines that are rotated by size.
-import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { logIgnored } from '../../base/debug.js';
+import { filesIn } from '../../base/disk.js';
 import { record } from '../../records/shape.js';
 import { AUDIT_ENTRY, type AuditEntry } from '../../records/team.js';
 import type { AuditLog } from '../store.js';
@@ -26,16 +27,15 @@ function entryIn(line: string): AuditEntry | undefined {
 export function auditFiles(folder: string): AuditLog {
   const current = path.join(folder, 'log.jsonl');
   const newestFirst = (): string[] =>
-    (existsSync(folder) ? readdirSync(folder) : [])
-      .filter((name) => name.startsWith('log-'))
+    filesIn(folder)
+      .filter((file) => path.basename(file).startsWith('log-'))
       .sort()
-      .reverse()
-      .map((name) => path.join(folder, name));
+      .reverse();
 
   return {
     async append(entry) {
       if (!existsSync(folder)) mkdirSync(folder);
-      // One write in append mode needs no lock. The line break leads, so that a line cut short spoils no other.
+      // A single write in append mode needs no lock. The line break leads, so that a line cut short spoils no other.
       appendFileSync(current, `\n${JSON.stringify({ version: FORMAT_VERSION, ...entry })}`);
       if ((statSync(current, { throwIfNoEntry: false })?.size ?? 0) < ROTATE_AT_BYTES) return;
       renameSync(current, path.join(folder, `log-${Date.now()}-${process.pid}.jsonl`));

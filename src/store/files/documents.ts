@@ -1,5 +1,5 @@
 // A folder of versioned JSON files, each with a lock and a spare copy.
-import { existsSync, mkdirSync, readFileSync, renameSync, type Stats, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, type Stats, statSync } from 'node:fs';
 import path from 'node:path';
 import { errorCode, undecided } from '../../base/failure.js';
 import { replaceFiles, whileBusy } from '../../base/replace-file.js';
@@ -43,6 +43,12 @@ export class Documents {
 
   spareOf(file: string): string {
     return path.join(this.folder, 'spare', file);
+  }
+
+  /** The names in a folder, sorted. A file that is left only as a spare copy counts, so that its loss shows. */
+  namesIn(folder: string): string[] {
+    const folders = [this.pathOf(folder), this.spareOf(folder)].filter(existsSync);
+    return [...new Set(folders.flatMap((each) => readdirSync(each)))].sort();
   }
 
   /** Whether the file has been written before, or must have been. */

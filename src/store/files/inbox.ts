@@ -1,7 +1,7 @@
 // An inbox is a small head file, which is the commit point, and write-once parts: spills of unread mail that the head
 // lists, and gzip archives of read mail. So the cost of a send or a read does not grow with what the inbox holds.
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { logIgnored } from '../../base/debug.js';
 import { loadedInto, type MailQuery, MESSAGE, type Message, matchesQuery, PRIORITIES } from '../../records/messages.js';
@@ -71,21 +71,17 @@ export function partNamed(name: string): Part {
   return { name, file, agentId, first: Number(first), last: Number(last) };
 }
 
-/** A file that is left only as a spare copy counts, so that its loss shows. */
-function namesIn(documents: Documents, folder: string): string[] {
-  const folders = [documents.pathOf(folder), documents.spareOf(folder)];
-  return [...new Set(folders.flatMap((each) => (existsSync(each) ? readdirSync(each) : [])))].sort();
-}
-
 export function listParts(documents: Documents, kind: PartKind, agentId?: string): Part[] {
   const prefix = agentId === undefined ? '' : `inbox-${agentId}.`;
-  return namesIn(documents, `messages/${kind}`)
+  return documents
+    .namesIn(`messages/${kind}`)
     .filter((name) => name.startsWith(prefix) && PART_NAME.test(name))
     .map(partNamed);
 }
 
 export function listInboxes(documents: Documents): string[] {
-  return namesIn(documents, 'messages')
+  return documents
+    .namesIn('messages')
     .flatMap((name) => HEAD_NAME.exec(name)?.[1] ?? [])
     .sort();
 }
@@ -95,7 +91,7 @@ export function readPart(documents: Documents, part: Part): Message[] {
   return stateOrThrow(file, parseDocument(partSpec(part), readIfPresent(file))).messages;
 }
 
-/** Under the inbox's lock. Gives the new file's name. */
+/** Under the inbox's lock. Returns the new file's name. */
 export function writePart(documents: Documents, kind: PartKind, agentId: string, messages: Message[]): string {
   const sorted = messages.toSorted((a, b) => a.sequence - b.sequence);
   const range = `${sorted[0]?.sequence}-${sorted.at(-1)?.sequence}`;

@@ -1,30 +1,23 @@
-import {
-  existsSync,
-  type FSWatcher,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  watch,
-  writeFileSync,
-} from 'node:fs';
+// The store as files in a folder.
+import { existsSync, mkdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { logIgnored } from '../../base/debug.js';
 import { replaceFiles, whileBusy } from '../../base/replace-file.js';
 import { timestamp } from '../../base/text.js';
 import { type CollectionSpec, collectionSpecs, pageSpec } from '../../records/catalogue.js';
 import { listOf, record } from '../../records/shape.js';
-import { type AnyState, openCollections, type Presence, type StopWatching, type Store, type Topic } from '../store.js';
+import { type AnyState, openCollections, type Presence, type Store } from '../store.js';
 import { auditFiles } from './audit.js';
 import { Documents, inspectDocument, readIfPresent } from './documents.js';
 import { type DocumentSpec, documentText } from './format.js';
 import { mailFiles } from './mail.js';
 import { inspectMail } from './mail-repair.js';
+import { watchFiles } from './watch.js';
+
+/** What git should ignore in a `store.dir` that a team commits, since it belongs to one machine. */
+const IGNORED = ['/audit/', '/damaged/', '/locks/', '/presence/', '/spare/', '*.tmp', ''].join('\n');
 
 /** A heartbeat is the time of an empty file, so that it needs no lock and no sync. */
-export function presenceFiles(folder: string): Presence {
+function presenceFiles(folder: string): Presence {
   // The prefix keeps ids such as `con` and `aux` from naming a Windows device.
   const fileOf = (agentId: string): string => path.join(folder, `agent-${agentId}`);
   return {
@@ -46,69 +39,6 @@ export function presenceFiles(folder: string): Presence {
   };
 }
 
-const POLL_MS = 40;
-/** A watch can fail without a word, as on a network drive, so there is still a slow poll beside it. */
-const POLLS_BESIDE_A_WATCH = 12;
-
-/** The folder of a topic, and its one file there if it has only one. */
-function placeOf(topic: Topic): [folder: string, file?: string] {
-  const [first, second] = collectionSpecs().filter((spec) => spec.topic === topic);
-  if (first) return [path.dirname(first.file), second ? undefined : path.basename(first.file)];
-  if (topic === 'audit') return ['audit', 'log.jsonl'];
-  return topic === 'mail' ? ['messages'] : ['messages', `inbox-${topic.slice('inbox:'.length)}.json`];
-}
-
-export function watchFiles(store: string, topic: Topic, listener: () => void): StopWatching {
-  const [name, only] = placeOf(topic);
-  const folder = path.join(store, name);
-  const concerns = (file: string): boolean => (only ? file === only : file.endsWith('.json'));
-  const stampNow = (): string => {
-    try {
-      const files = only ? [only] : readdirSync(folder).filter(concerns);
-      const stats = files.map((file) => statSync(path.join(folder, file)));
-      return stats.map(({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`).join();
-    } catch (error) {
-      logIgnored(error);
-      return '';
-    }
-  };
-  let watcher: FSWatcher | undefined;
-  let stamp = stampNow();
-  let polls = 0;
-
-  const unwatch = (): void => {
-    watcher?.close();
-    watcher = undefined;
-  };
-  const startWatching = (): void => {
-    if (!existsSync(folder)) return;
-    try {
-      watcher = watch(folder, (_event, file) => {
-        // An event under the folder's own name means that it was moved or removed.
-        if (file === name) unwatch();
-        else if (file && !concerns(file)) return;
-        stamp = stampNow();
-        listener();
-      }).on('error', unwatch);
-    } catch (error) {
-      // The system has no watches left, or none for this file system. The poll goes on.
-      logIgnored(error);
-    }
-  };
-  const timer = setInterval(() => {
-    if (watcher && ++polls % POLLS_BESIDE_A_WATCH !== 0) return;
-    if (!watcher) startWatching();
-    const before = stamp;
-    stamp = stampNow();
-    if (stamp !== before) listener();
-  }, POLL_MS);
-  startWatching();
-  return () => {
-    clearInterval(timer);
-    unwatch();
-  };
-}
-
 function documentOf({ file, values, lists }: CollectionSpec): DocumentSpec<AnyState> {
   const [fields, empty]: [typeof values, AnyState] = [{ ...values }, values.sequence ? { sequence: 0 } : {}];
   for (const [name, { shape }] of Object.entries(lists)) [fields[name], empty[name]] = [listOf(shape), []];
@@ -117,9 +47,6 @@ function documentOf({ file, values, lists }: CollectionSpec): DocumentSpec<AnySt
 
 const inRegistry = (file: string): boolean => file.startsWith('registry/');
 const allDocuments = (): DocumentSpec<AnyState>[] => collectionSpecs().map(documentOf);
-
-/** What git should ignore in a `store.dir` that a team commits, since it belongs to one machine. */
-const IGNORED = ['/audit/', '/damaged/', '/locks/', '/presence/', '/spare/', '*.tmp', ''].join('\n');
 
 /** The registry appears whole, by one rename, so that a file missing from it is always damage. */
 function createRegistry(documents: Documents): void {
@@ -133,11 +60,9 @@ function createRegistry(documents: Documents): void {
   }
 }
 
-/** A page that has only its spare copy left is damaged, not absent. */
 function pagesOf(documents: Documents, { name }: CollectionSpec): number[] {
-  const folders = [documents.pathOf(`archive/${name}`), documents.spareOf(`archive/${name}`)].filter(existsSync);
-  const files = new Set(folders.flatMap((folder) => readdirSync(folder)));
-  return [...files].filter((file) => /^\d+\.json$/.test(file)).map((file) => Number.parseInt(file, 10));
+  const files = documents.namesIn(`archive/${name}`).filter((file) => /^\d+\.json$/.test(file));
+  return files.map((file) => Number.parseInt(file, 10));
 }
 
 export function openFileStore(folder: string, expected: boolean): Store {

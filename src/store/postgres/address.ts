@@ -1,5 +1,5 @@
-// Reads the database's address as `psql` does, with the `PG*` variables and `~/.postgresql/`. No message here quotes the
-// address: where it is malformed, any part of it may be the password.
+// Reads the database's address as `psql` does, with the `PG*` variables and `~/.postgresql/`. No message here quotes
+// the address: where it is malformed, any part of it may be the password.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
 import path from 'node:path';

@@ -1,6 +1,6 @@
-// Reads and changes collections. A single statement takes a snapshot: the clock, the heartbeats, who has new mail, every
-// collection's stamp, and the contents of those that have changed. All of a call's reads are served from it.
-// A collection's row in `collections` is its lock, and the stamp there tells a process whether what it read last holds.
+// Reads and changes collections. A single statement takes a snapshot: the clock, the heartbeats, who has new mail,
+// every collection's stamp, and the contents of those that have changed. All of a call's reads are served from it. A
+// collection's row in `collections` is its lock, and the stamp there tells a process whether what it read last holds.
 import { logIgnored } from '../../base/debug.js';
 import type { Collection, AnyState as State } from '../store.js';
 import type { Database } from './database.js';
@@ -190,7 +190,7 @@ export function collectionOf(
     return { statements: [restamp, ...statements], after };
   }
 
-  /** One round trip, and no lock is held across it. Returns nothing if the snapshot turns out to be behind. */
+  /** Takes one round trip, with no lock held across it. Returns undefined if the snapshot turns out to be stale. */
   async function unlocked<Result>(decide: Decide<Result>, snapshot: Snapshot): Promise<{ result: Result } | undefined> {
     const before = stampedIn(snapshot);
     const { state, result } = decide(before.state, snapshot.now());
@@ -204,7 +204,7 @@ export function collectionOf(
     });
   }
 
-  /** Two round trips, which cannot be overtaken. */
+  /** Takes two round trips under the lock, so no other writer can get in between. */
   function locked<Result>(decide: Decide<Result>, seen: Stamped): Promise<Result> {
     return snapshots.writing(async () => {
       const { result, snapshot, after } = await database.transaction(async (sql) => {

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logIgnored } from '../../base/debug.js';
 import type { Address } from './address.js';
-import { troubleOf } from './failures.js';
+import { DatabaseFailure } from './failures.js';
 import { checkProject, ONLY_OUR_VERSION } from './schema.js';
 import {
   DatabaseSession,
@@ -120,7 +120,7 @@ export class Connections implements Database {
         session ??= await this.connect(prepare === 'trust' && !mayReconnect ? checkProject : prepare);
         return await work(session);
       } catch (error) {
-        const trouble = troubleOf(error);
+        const trouble = error instanceof DatabaseFailure ? error.trouble : undefined;
         if (trouble === 'silent') this.away = { error, until: performance.now() + AWAY_MS };
         if (trouble === 'silent' || trouble === 'stale') this.endIdle();
         const waitMs = session ? BUSY_WAIT_MS : this.address().timeoutMs;

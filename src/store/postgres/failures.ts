@@ -4,8 +4,8 @@ import { errorCode, Failure } from '../../base/failure.js';
 import { type Address, URL_VARIABLE } from './address.js';
 
 /**
- * `busy`: the call did nothing, and may work in a moment. `stale`: this connection is of no more use, but a new one may be.
- * `silent`: no answer came. `final`: trying again would change nothing.
+ * `busy`: the call did nothing, and may work in a moment. `stale`: this connection is of no more use, but a new one may
+ * be. `silent`: no answer came. `final`: trying again would change nothing.
  */
 type Trouble = 'busy' | 'stale' | 'silent' | 'final';
 
@@ -62,8 +62,4 @@ export function inDoubt(error: DatabaseFailure): DatabaseFailure {
   if ((trouble !== 'stale' && trouble !== 'silent') || /^(42|3F|25P03)/.test(state)) return error;
   const help = 'the change may or may not have been made: look before you repeat it';
   return new DatabaseFailure(trouble === 'silent' ? trouble : 'final', error.message, help);
-}
-
-export function troubleOf(error: unknown): Trouble | undefined {
-  return error instanceof DatabaseFailure ? error.trouble : undefined;
 }

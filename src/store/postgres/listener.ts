@@ -8,7 +8,7 @@ import { channelOf, type Database } from './database.js';
 import { DatabaseSession } from './session.js';
 
 const RECONNECT_MS = 500;
-/** A connection that the network dropped without a word shows only when something is sent. */
+/** A connection that the network dropped silently shows only when something is sent. */
 const PING_MS = 10_000;
 const NOTIFY_WAIT_MS = 2000;
 

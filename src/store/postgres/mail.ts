@@ -1,5 +1,5 @@
-// Mail in PostgreSQL. An inbox's row is its lock and its counter. The lock is held until the commit, so sequences become
-// visible in order.
+// Mail in PostgreSQL. An inbox's row is its lock and its counter. The lock is held until the commit, so sequences
+// become visible in order.
 import { firstPage, type PageSize } from '../../base/limits.js';
 import { timestamp } from '../../base/text.js';
 import { isNoticeOnTopic, loadedInto, type MailQuery, type Message, matchesQuery } from '../../records/messages.js';

@@ -23,7 +23,7 @@ export type Rows = Record<string, unknown>[];
 export interface Sql {
   /** With no values, `text` may hold several statements, and the rows are those of the last. */
   query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]>;
-  /** One round trip. Returns the rows of each statement. Outside a transaction, each is committed by itself. */
+  /** Returns the rows of each statement, in one round trip. Outside a transaction, each is committed by itself. */
   batch(statements: Statement[]): Promise<Rows[]>;
 }
 

@@ -1,6 +1,6 @@
 // Maps records to rows. A field is the column of the same name in snake case, and an absent one is null. Fields with no
-// column are JSON in the column `fields`, and a list with no table is rows of `records`. So a new collection or field needs
-// no migration, which a user who may only read and write rows could not run.
+// column are JSON in the column `fields`, and a list with no table is rows of `records`. So a new collection or field
+// needs no migration, which a user who may only read and write rows could not run.
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { timestamp } from '../../base/text.js';
@@ -156,7 +156,7 @@ class StoredList {
     this.rows = `from ${this.table.name} t where project = $1${conditions.join('')}`;
   }
 
-  /** An expression for the rows of the project in `$1`. Gives null for a large list, unless it was requested. */
+  /** An expression for the rows of the project in `$1`. Returns null for a large list, unless it was requested. */
   expression(isWanted: string): string {
     const rows = `select t ${this.rows} order by position limit case when not ${isWanted} then ${SMALL_ROWS} end`;
     // With `offset 0` the planner leaves the inner query whole, and does not copy it to each use of `found`.

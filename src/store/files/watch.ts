@@ -1,0 +1,69 @@
+// Notices when any process changes the files of a topic.
+import { existsSync, type FSWatcher, readdirSync, statSync, watch } from 'node:fs';
+import path from 'node:path';
+import { logIgnored } from '../../base/debug.js';
+import { collectionSpecs } from '../../records/catalogue.js';
+import type { StopWatching, Topic } from '../store.js';
+
+const POLL_MS = 40;
+/** A watch can fail silently, as on a network drive, so there is still a slow poll beside it. */
+const POLLS_BESIDE_A_WATCH = 12;
+
+/** The folder of a topic, and its one file there if it has only one. */
+function placeOf(topic: Topic): [folder: string, file?: string] {
+  const [first, second] = collectionSpecs().filter((spec) => spec.topic === topic);
+  if (first) return [path.dirname(first.file), second ? undefined : path.basename(first.file)];
+  if (topic === 'audit') return ['audit', 'log.jsonl'];
+  return topic === 'mail' ? ['messages'] : ['messages', `inbox-${topic.slice('inbox:'.length)}.json`];
+}
+
+export function watchFiles(store: string, topic: Topic, listener: () => void): StopWatching {
+  const [name, only] = placeOf(topic);
+  const folder = path.join(store, name);
+  const concerns = (file: string): boolean => (only ? file === only : file.endsWith('.json'));
+  const stampNow = (): string => {
+    try {
+      const files = only ? [only] : readdirSync(folder).filter(concerns);
+      const stats = files.map((file) => statSync(path.join(folder, file)));
+      return stats.map(({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`).join();
+    } catch (error) {
+      logIgnored(error);
+      return '';
+    }
+  };
+  let watcher: FSWatcher | undefined;
+  let stamp = stampNow();
+  let polls = 0;
+
+  const unwatch = (): void => {
+    watcher?.close();
+    watcher = undefined;
+  };
+  const startWatching = (): void => {
+    if (!existsSync(folder)) return;
+    try {
+      watcher = watch(folder, (_event, file) => {
+        // An event under the folder's own name means that it was moved or removed.
+        if (file === name) unwatch();
+        else if (file && !concerns(file)) return;
+        stamp = stampNow();
+        listener();
+      }).on('error', unwatch);
+    } catch (error) {
+      // The system has no watches left, or none for this file system. The poll goes on.
+      logIgnored(error);
+    }
+  };
+  const timer = setInterval(() => {
+    if (watcher && ++polls % POLLS_BESIDE_A_WATCH !== 0) return;
+    if (!watcher) startWatching();
+    const before = stamp;
+    stamp = stampNow();
+    if (stamp !== before) listener();
+  }, POLL_MS);
+  startWatching();
+  return () => {
+    clearInterval(timer);
+    unwatch();
+  };
+}
