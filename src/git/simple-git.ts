@@ -18,8 +18,7 @@ export async function slowGit(place: GitPlace, args: string[]): Promise<GitResul
       return undefined;
     },
   });
-  const ended = timeProgram(['git', ...args]);
-  await client.env(env).raw(args);
-  ended();
+  // What simple-git returns is only a thenable, with no `finally`, whatever its types say.
+  await Promise.resolve(client.env(env).raw(args)).finally(timeProgram(['git', ...args]));
   return result;
 }
