@@ -1,18 +1,14 @@
-// Taking, renewing and giving up claims. Each is all or nothing: a refusal comes with no new state.
-
+// Taking, renewing and giving up claims, and who is told. A request is all or nothing: a refusal changes no state.
 import { badValue, usage } from '../base/failure.js';
 import { checkLimit } from '../base/limits.js';
 import { isWithin, matcher, pathKey } from '../base/paths.js';
-import type { Outcome, Violation } from '../base/refusal.js';
-import { refuse, remedy } from '../base/refusal.js';
+import { type Outcome, refuse, remedy, type Violation } from '../base/refusal.js';
 import { checkText, duration, MINUTE, pathList, timestamp } from '../base/text.js';
 import type { Agent, Policy } from '../policy/policy-rules.js';
 import { allowedPaths, protectedPaths } from '../policy/protected-rules.js';
-import type { Claim, ClaimState, Turn } from '../records/claims.js';
-import { ClaimIndex, isLive } from '../records/claims.js';
+import { type Claim, ClaimIndex, type ClaimState, isLive, type Turn } from '../records/claims.js';
 import type { Draft } from '../records/messages.js';
-import type { EditFacts } from './edit-rules.js';
-import { claimedViolation, protectedViolation, unclaimedViolation, waitFor } from './edit-rules.js';
+import { claimedViolation, type EditFacts, protectedViolation, unclaimedViolation, waitFor } from './edit-rules.js';
 import { claimsInTheWay, turnAhead } from './wait-rules.js';
 
 export type ClaimFacts = Omit<EditFacts, 'claims'> & { turns?: readonly Turn[] };
@@ -30,7 +26,7 @@ function claimMinutes(policy: Policy, minutes = policy.claims.defaultMinutes): n
   return minutes;
 }
 
-function survey(state: ClaimState, given: ClaimFacts): { live: Claim[]; facts: EditFacts } {
+function liveClaims(state: ClaimState, given: ClaimFacts): { live: Claim[]; facts: EditFacts } {
   const live = state.claims.filter((claim) => isLive(claim, given.now));
   return { live, facts: { ...given, claims: new ClaimIndex(live, given.ignoreCase) } };
 }
@@ -58,7 +54,7 @@ export function grantClaims(
   const expiresAt = timestamp(now + Math.ceil(claimMinutes(policy, request.minutes) * MINUTE));
   checkText('reason', reason, 'reasonBytes');
   const paths = distinct(request.paths, ignoreCase);
-  const { live, facts } = survey(state, given);
+  const { live, facts } = liveClaims(state, given);
   const [isProtected, isOpened] = [protectedPaths(policy, ignoreCase), allowedPaths(agentId, given)];
 
   const violations = paths.flatMap((path) => {
@@ -99,7 +95,7 @@ export function renewClaims(
 ): ClaimDecision {
   const { policy, now, shell } = given;
   const extra = Math.ceil(claimMinutes(policy, request.minutes) * MINUTE);
-  const { live, facts } = survey(state, given);
+  const { live, facts } = liveClaims(state, given);
   const wait = (claim: Claim): number => Date.parse(claim.expiresAt) - now - policy.claims.renewWindowMinutes * MINUTE;
   const mine = (claim: Claim): boolean => claim.agentId === request.agentId;
 
@@ -141,7 +137,7 @@ export function releaseClaims(
 ): ClaimDecision {
   const { agentId, paths } = request;
   const { now } = given;
-  const { live, facts } = survey(state, given);
+  const { live, facts } = liveClaims(state, given);
   const gone = new Set(paths.length === 0 ? live.filter((claim) => claim.agentId === agentId) : []);
   const violations: Violation[] = [];
   for (const path of paths) {
@@ -160,12 +156,10 @@ export function releaseClaims(
   return { state: gone.size > 0 ? next : undefined, result: { ok: true, claims: [...gone] } };
 }
 
-// Who hears about a claim.
-
 const pathsOf = (claims: Claim[]): string => pathList(claims.map(({ path }) => path));
 const topicOf = (claimant: string): string => `claims of ${claimant}`;
 
-/** Tells the claims of others that lie in an agent's domain, or lie over it. */
+/** Returns a test of whether another agent's claim lies in this agent's domain, or covers it. */
 function inDomainOf({ id, domains }: Agent, ignoreCase: boolean): (claim: Claim) => boolean {
   const key = (path: string): string => pathKey(path, ignoreCase);
   const isInside = matcher(domains, ignoreCase);
@@ -174,7 +168,7 @@ function inDomainOf({ id, domains }: Agent, ignoreCase: boolean): (claim: Claim)
 }
 
 /** `added` were granted together, to an agent that had `held` already. A notice names those too, and so can stand for all. */
-export function newsForOwners(added: Claim[], held: Claim[], agents: Agent[], ignoreCase: boolean): Draft[] {
+export function draftsForOwners(added: Claim[], held: Claim[], agents: Agent[], ignoreCase: boolean): Draft[] {
   return agents.flatMap((owner) => {
     const isTheirs = inDomainOf(owner, ignoreCase);
     const theirs = added.filter(isTheirs);
@@ -191,7 +185,7 @@ export function newsForOwners(added: Claim[], held: Claim[], agents: Agent[], ig
 }
 
 /** The notices that no longer hold, since the last of an agent's claims in a domain has ended. */
-export function endedNews(ended: Claim[], live: Claim[], agents: Agent[], ignoreCase: boolean) {
+export function staleTopics(ended: Claim[], live: Claim[], agents: Agent[], ignoreCase: boolean) {
   return agents.flatMap((owner) => {
     const isTheirs = inDomainOf(owner, ignoreCase);
     return [...new Set(ended.filter(isTheirs).map(({ agentId }) => agentId))]
@@ -200,7 +194,7 @@ export function endedNews(ended: Claim[], live: Claim[], agents: Agent[], ignore
   });
 }
 
-export function newsForHolders(taken: Claim[]): Draft[] {
+export function draftsForHolders(taken: Claim[]): Draft[] {
   return [...new Set(taken.map(({ agentId }) => agentId))].map((to) => ({
     to,
     priority: 'high',

@@ -5,34 +5,33 @@ import { isWithin, pathKey } from '../base/paths.js';
 import type { Outcome } from '../base/refusal.js';
 import { uncommittedPaths } from '../git/index-files.js';
 import { tell, withdraw } from '../mail/tell.js';
-import type { Allowance, Claim, ClaimState } from '../records/claims.js';
-import { ClaimIndex, isLive, lasts } from '../records/claims.js';
+import { type Allowance, type Claim, ClaimIndex, type ClaimState, isLive, lasts } from '../records/claims.js';
 import { findAgent } from '../team/agents.js';
-import type { AgentActor } from '../team/caller.js';
-import { audit, listTeam } from '../team/caller.js';
-import type { Workspace } from '../team/workspace.js';
-import { resolvePaths } from '../team/workspace.js';
+import { type AgentActor, audit, listTeam } from '../team/caller.js';
+import { resolvePaths, type Workspace } from '../team/workspace.js';
 import type { ClaimDecision, ClaimFacts } from './claim-rules.js';
-import { endedNews, newsForHolders, releaseClaims, renewClaims } from './claim-rules.js';
+import { draftsForHolders, releaseClaims, renewClaims, staleTopics } from './claim-rules.js';
 import { editRule } from './edit-rules.js';
 import { claimFacts, editFacts, tellOfFreePaths } from './edits.js';
 
-// What follows when claims end, whichever way they do.
+export type ClaimOutcome = Outcome<{ claims: Claim[] }>;
 
-/** It never throws: the claims have ended whether or not anyone can be told. */
-export async function afterClaimsEnd(workspace: Workspace, ended: Claim[]): Promise<void> {
+type Rule<Request> = (state: ClaimState, request: Request, facts: ClaimFacts) => ClaimDecision;
+
+/** Never throws: the claims have ended whether or not anyone can be told. */
+async function afterClaimsEnd(workspace: Workspace, ended: Claim[]): Promise<void> {
   if (ended.length === 0) return;
   const { store, repository } = workspace;
   const withdrawStale = async (): Promise<void> => {
     const [{ claims }, agents, now] = await Promise.all([store.claims.read(), listTeam(workspace), store.now()]);
     const holders = new Set(ended.map(({ agentId }) => agentId));
     const live = claims.filter((claim) => holders.has(claim.agentId) && isLive(claim, now));
-    await withdraw(workspace, endedNews(ended, live, agents, repository.ignoreCase));
+    await withdraw(workspace, staleTopics(ended, live, agents, repository.ignoreCase));
   };
   await Promise.all([withdrawStale().catch(logIgnored), tellOfFreePaths(workspace).catch(logIgnored)]);
 }
 
-/** Takes out the chosen claims, and with them those that have expired. Gives all that went. */
+/** Removes the chosen claims and the expired ones, and returns both. */
 export async function endClaims(workspace: Workspace, isChosen: (claim: Claim) => boolean): Promise<Claim[]> {
   const ended = await workspace.store.claims.update((state, now) => {
     const going = new Set(state.claims.filter((claim) => !isLive(claim, now) || isChosen(claim)));
@@ -48,12 +47,6 @@ export async function endExpiredClaims(workspace: Workspace): Promise<void> {
   const [{ claims }, now] = await Promise.all([workspace.store.claims.read(), workspace.store.now()]);
   if (claims.some((claim) => !isLive(claim, now))) await endClaims(workspace, () => false);
 }
-
-// Renewing, giving up and listing claims.
-
-export type ClaimOutcome = Outcome<{ claims: Claim[] }>;
-
-type Rule<Request> = (state: ClaimState, request: Request, facts: ClaimFacts) => ClaimDecision;
 
 async function decideClaims<Request>(workspace: Workspace, rule: Rule<Request>, request: Request) {
   const facts = await claimFacts(workspace);
@@ -118,7 +111,7 @@ export async function releasePaths(
 export async function forceRelease(
   workspace: Workspace,
   typed: string[],
-  { agentId }: { agentId?: string } = {},
+  agentId?: string,
 ): Promise<Outcome<{ claims: Claim[]; warnings?: string[] }>> {
   const paths = resolvePaths(workspace, typed);
   // An agent that has left the config may still hold claims.
@@ -127,7 +120,7 @@ export async function forceRelease(
   const outcome = await decideClaims(workspace, releaseClaims, { paths, agentId });
   if (!outcome.ok) return outcome;
   await afterClaimsEnd(workspace, outcome.claims);
-  return { ...outcome, ...(await tell(workspace, newsForHolders(outcome.claims))) };
+  return { ...outcome, ...(await tell(workspace, draftsForHolders(outcome.claims))) };
 }
 
 /** The live claims, oldest first. */
@@ -136,14 +129,13 @@ export async function listClaims({ store }: Workspace): Promise<Claim[]> {
   return claims.filter((claim) => isLive(claim, now)).sort((a, b) => a.sequence - b.sequence);
 }
 
-// Reads what agents are allowed to change.
-
+/** Returns a test of whether a file lies within one of `folders`. */
 export function covers({ repository }: Workspace, folders: string[]): (file: string) => boolean {
   const key = (one: string): string => pathKey(one, repository.ignoreCase);
   return (file) => folders.some((folder) => isWithin(key(file), key(folder)));
 }
 
-/** Those that last, the first to end first. */
+/** The allowances that have not expired, the first to expire first. */
 export async function listAllowances({ store }: Workspace): Promise<Allowance[]> {
   const [{ allowances }, now] = [await store.allowances.read(), await store.now()];
   return allowances.filter((one) => lasts(one, now)).sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt));

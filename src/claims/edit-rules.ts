@@ -18,9 +18,27 @@ import { approvalRequest } from '../mail/mail-rules.js';
 import type { Policy } from '../policy/policy-rules.js';
 import { allowedPaths, guardsOwnPaths, protectedPaths } from '../policy/protected-rules.js';
 import type { Allowance, Claim, ClaimIndex } from '../records/claims.js';
-import type { Actor } from '../team/identity-rules.js';
-import { identityViolation } from '../team/identity-rules.js';
+import { type Actor, identityViolation } from '../team/identity-rules.js';
 import { judgeOperation } from '../team/role-rules.js';
+
+/** Each manifest, with the lockfiles that package managers write from it. */
+const LOCKFILES: Record<string, string[]> = {
+  'package.json': ['package-lock.json', 'npm-shrinkwrap.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock', 'bun.lockb'],
+  'deno.json': ['deno.lock'],
+  'pyproject.toml': ['uv.lock', 'poetry.lock', 'pdm.lock'],
+  Pipfile: ['Pipfile.lock'],
+  'Cargo.toml': ['Cargo.lock'],
+  'go.mod': ['go.sum'],
+  Gemfile: ['Gemfile.lock'],
+  'composer.json': ['composer.lock'],
+  'mix.exs': ['mix.lock'],
+  'pubspec.yaml': ['pubspec.lock'],
+  'Package.swift': ['Package.resolved'],
+  Podfile: ['Podfile.lock'],
+  'flake.nix': ['flake.lock'],
+};
+
+const PATHS_TO_LEAVE_OUT = 5;
 
 export interface EditFacts {
   policy: Policy;
@@ -40,6 +58,12 @@ export interface EditFacts {
   leaveOut?: (...paths: string[]) => string;
   /** The paths are those of the index, where `claim --staged` will find them. */
   isStaged?: boolean;
+}
+
+export interface CommitDecision {
+  /** False if the actor may commit nothing at all. The one violation then says why, and no review is worth running. */
+  mayCommit: boolean;
+  violations: Violation[];
 }
 
 export function protectedViolation(path: string, { policy, ignoreCase, shell, leaveOut }: EditFacts): Violation {
@@ -88,8 +112,8 @@ export function unclaimedViolation(path: string, reason: string, shell: CallerSh
 /**
  * May this actor change this path? A person meets only other agents' claims, as warnings. A caller with no identity has
  * no domain to leave, so it meets protection and claims; whether it may commit at all is for `judgeCommit`.
- * Resolving a conflict needs no claim, but a protected file stays protected. One that a person has allowed counts as
- * in the agent's domain.
+ * Resolving a conflict needs no claim, but a protected file stays protected. A protected path that a person has allowed
+ * counts as in the agent's domain.
  */
 export function editRule(actor: Actor, facts: EditFacts): (path: string) => Violation | undefined {
   const { policy, claims, ignoreCase, now } = facts;
@@ -119,25 +143,6 @@ export function judgeCommitter(actor: Actor, shell: CallerShell): Violation | un
   return identityViolation(actor, 'commit', shell);
 }
 
-// Which files must go into one commit, or stay out of it together.
-
-/** Each manifest, with the lockfiles that package managers write from it. */
-const LOCKFILES: Record<string, string[]> = {
-  'package.json': ['package-lock.json', 'npm-shrinkwrap.json', 'yarn.lock', 'pnpm-lock.yaml', 'bun.lock', 'bun.lockb'],
-  'deno.json': ['deno.lock'],
-  'pyproject.toml': ['uv.lock', 'poetry.lock', 'pdm.lock'],
-  Pipfile: ['Pipfile.lock'],
-  'Cargo.toml': ['Cargo.lock'],
-  'go.mod': ['go.sum'],
-  Gemfile: ['Gemfile.lock'],
-  'composer.json': ['composer.lock'],
-  'mix.exs': ['mix.lock'],
-  'pubspec.yaml': ['pubspec.lock'],
-  'Package.swift': ['Package.resolved'],
-  Podfile: ['Podfile.lock'],
-  'flake.nix': ['flake.lock'],
-};
-
 /** In a workspace, the lockfile lies in a folder above the manifest. */
 function nearestLockfiles(manifest: string, names: string[], changed: Set<string>): string[] {
   for (let folder = posix.dirname(manifest); ; folder = posix.dirname(folder)) {
@@ -146,7 +151,7 @@ function nearestLockfiles(manifest: string, names: string[], changed: Set<string
   }
 }
 
-/** Gives a function that adds to some of the `changed` paths each manifest and lockfile among them that they go with. */
+/** A manifest and its lockfile are committed together. Returns a function that adds such partners from `changed`. */
 export function withLockfiles(changed: string[]): (paths: string[]) => string[] {
   const all = new Set(changed);
   const partners = new Map<string, string[]>();
@@ -165,15 +170,10 @@ export function withLockfiles(changed: string[]): (paths: string[]) => string[] 
   };
 }
 
-// May this actor make this commit? The commit hook, `can-edit` and `handoff` all ask `judgeCommit`.
-// A rule about single paths belongs in `editRule`, which the client guard also asks before a tool writes.
-
-export interface CommitDecision {
-  /** False if the actor may commit nothing at all. The one violation then says why, and no review is worth running. */
-  mayCommit: boolean;
-  violations: Violation[];
-}
-
+/**
+ * May this actor make this commit? The commit hook, `can-edit` and `handoff` all ask here. A rule about single paths
+ * belongs in `editRule`, which the client guard also asks before a tool writes.
+ */
 export function judgeCommit(
   actor: Actor,
   { operation, paths }: { operation: CommitInMaking['operation']; paths: string[] },
@@ -186,16 +186,9 @@ export function judgeCommit(
     judgeOperation(actor, ['git', 'commit'], policy, shell);
   if (actorViolation) return { mayCommit: false, violations: [actorViolation] };
   const judge = editRule(actor, facts);
-  return {
-    mayCommit: true,
-    violations: withOneClaim(
-      paths.flatMap((path) => judge(path) ?? []),
-      facts,
-    ),
-  };
+  const violations = paths.flatMap((path) => judge(path) ?? []);
+  return { mayCommit: true, violations: withOneClaim(violations, facts) };
 }
-
-const PATHS_TO_LEAVE_OUT = 5;
 
 /** Gives all unclaimed files one remedy, and lists them last. In a shared worktree they may be a teammate's staged work. */
 function withOneClaim(violations: Violation[], { shell, leaveOut, isStaged }: EditFacts): Violation[] {
@@ -208,10 +201,10 @@ function withOneClaim(violations: Violation[], { shell, leaveOut, isStaged }: Ed
   const note =
     command &&
     (paths.length > 1 ? `or leave out ${what}: ${command}` : `or, if it is not yours, leave it out: ${command}`);
-  const way = remedy(shell, `claim ${which} --reason "<why>"`, { tool: 'claim_file', note });
+  const claimAll = remedy(shell, `claim ${which} --reason "<why>"`, { tool: 'claim_file', note });
   return [
     ...violations.filter(({ rule }) => rule !== 'unclaimed-file'),
-    ...unclaimed.map((one) => ({ ...one, remedy: way })),
+    ...unclaimed.map((one) => ({ ...one, remedy: claimAll })),
   ];
 }
 

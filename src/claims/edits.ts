@@ -8,19 +8,20 @@ import { markOnce } from '../commits/base.js';
 import { conflictedPaths } from '../commits/own-change.js';
 import { currentBranch } from '../git/run.js';
 import { tell, withdraw } from '../mail/tell.js';
-import type { Allowance, Claim, ClaimState, RefusedPath } from '../records/claims.js';
-import { ClaimIndex } from '../records/claims.js';
+import { type Allowance, type Claim, ClaimIndex, type ClaimState, type RefusedPath } from '../records/claims.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import type { ClaimFacts } from './claim-rules.js';
-import type { CommitDecision, EditFacts } from './edit-rules.js';
-import { judgeCommit } from './edit-rules.js';
+import { type CommitDecision, type EditFacts, judgeCommit } from './edit-rules.js';
 import { freedPaths } from './wait-rules.js';
 
-/** A server asks again and again about the same claims. */
+/** A server is asked again and again about the same claims, so their index is cached. */
 const indexes = new WeakMap<ClaimState, ClaimIndex>();
 
-/** Damage to them stops only the paths that they would have opened, and `doctor` reports it. */
+const REFUSALS_PER_AGENT = 50;
+const FREE_PATHS_TOPIC = 'free paths';
+
+/** Damaged allowances block only the paths that they would have opened, and `doctor` reports it. */
 async function readAllowances({ store }: Workspace): Promise<Allowance[]> {
   return (await store.allowances.read().catch(logIgnored))?.allowances ?? [];
 }
@@ -60,18 +61,13 @@ export async function judgeEdits(
   return first.violations.some(({ rule }) => rule === 'protected-path') ? judge(true) : first;
 }
 
-// An agent that was refused a path because of another's claim is told when it is free.
-
-const KEPT_PER_AGENT = 50;
-const TOPIC = 'free paths';
-
 export const isHeldByOther = ({ rule }: Violation): boolean => rule === 'claimed-by-other';
 
-/** It never throws: the refusal stands whether or not it can be remembered. */
+/** Records the refused paths, so that the agent is told when they are free. Never throws: the refusal stands anyway. */
 export async function rememberRefusal({ store }: Workspace, actor: Actor, violations: Violation[]): Promise<void> {
   const held = new Set(violations.filter(isHeldByOther).flatMap(({ path }) => path ?? []));
   if (actor.kind !== 'agent' || held.size === 0) return;
-  const [agentId, paths] = [actor.agent.id, [...held].slice(0, KEPT_PER_AGENT)];
+  const [agentId, paths] = [actor.agent.id, [...held].slice(0, REFUSALS_PER_AGENT)];
   const isSame = (one: RefusedPath): boolean => one.agentId === agentId && paths.includes(one.path);
   await store.waits
     .update((state, now) => {
@@ -79,41 +75,36 @@ export async function rememberRefusal({ store }: Workspace, actor: Actor, violat
         return { result: undefined };
       const added = paths.map((path) => ({ agentId, path, at: timestamp(now) }));
       const all = [...state.refusedPaths.filter((one) => !isSame(one)), ...added];
-      const tooOld = new Set(all.filter((one) => one.agentId === agentId).slice(0, -KEPT_PER_AGENT));
+      const tooOld = new Set(all.filter((one) => one.agentId === agentId).slice(0, -REFUSALS_PER_AGENT));
       return { state: { ...state, refusedPaths: all.filter((one) => !tooOld.has(one)) }, result: undefined };
     })
     .catch(logIgnored);
 }
 
-/** It works from the claims as they are, so it does not matter how one ended. Each piece of news is sent once. */
+/** Tells each agent once of refused paths that are free now. How the claims ended does not matter. */
 export async function tellOfFreePaths(workspace: Workspace): Promise<void> {
   const { waits } = workspace.store;
   const { refusedPaths, turns } = await waits.read();
   if (refusedPaths.length === 0) return;
   const facts = await editFacts(workspace, { allowances: false });
   if (freedPaths(refusedPaths, { ...facts, turns }).refusedPaths === refusedPaths) return;
-  const news = await waits.update((state) => {
+  const freeByAgent = await waits.update((state) => {
     const freed = freedPaths(state.refusedPaths, { ...facts, turns: state.turns });
     return { state: { ...state, refusedPaths: freed.refusedPaths }, result: [...freed.news] };
   });
   const text = (paths: string[]): string =>
     `${pathList(paths)}, which you were refused, ${paths.length > 1 ? 'are' : 'is'} free now.`;
-  const notes = news.flatMap(([to, paths]) => (paths.length > 0 ? { to, text: text(paths) } : []));
-  await Promise.all([
-    tell(
-      workspace,
-      notes.map((note) => ({ ...note, topic: TOPIC, priority: 'high' })),
-    ),
-    withdraw(
-      workspace,
-      news.flatMap(([to, paths]) => (paths.length === 0 ? { to, topic: TOPIC } : [])),
-    ),
-  ]);
+  const drafts = freeByAgent.flatMap(([to, paths]) =>
+    paths.length > 0 ? { to, text: text(paths), topic: FREE_PATHS_TOPIC, priority: 'high' as const } : [],
+  );
+  const stale = freeByAgent.flatMap(([to, paths]) => (paths.length === 0 ? { to, topic: FREE_PATHS_TOPIC } : []));
+  await Promise.all([tell(workspace, drafts), withdraw(workspace, stale)]);
 }
 
-// No claim stops a person, so its holder has to hear of the change.
-
-/** `tree` is what the person commits, and those `told` have heard of it already. Gives a warning for each holder that could not be told. */
+/**
+ * No claim stops a person, so its holder is told of the commit. `tree` is what the person commits, and those in `told`
+ * know already. Returns a warning for each holder that could not be told.
+ */
 export async function tellHolders(
   workspace: Workspace,
   violations: Violation[],
@@ -127,7 +118,7 @@ export async function tellHolders(
   const { claims, now } = await editFacts(workspace, { allowances: false });
   const held = paths.flatMap((path) => claims.covering(path, now).map((claim): [string, Claim] => [path, claim]));
   const branch = currentBranch(repository);
-  const notes = [...new Set(held.map(([, { agentId }]) => agentId))]
+  const drafts = [...new Set(held.map(([, { agentId }]) => agentId))]
     .filter((id) => !told.includes(id))
     .map((to) => {
       const theirs = [...new Set(held.flatMap(([path, { agentId }]) => (agentId === to ? path : [])))];
@@ -135,5 +126,5 @@ export async function tellHolders(
       const text = `A person is committing a change to ${pathList(theirs)} ${where}, under your claim. Take it in before you go on there.`;
       return { to, text, priority: 'high' as const, topic: `person's commit ${where} ${theirs}` };
     });
-  return (await tell(workspace, notes)).warnings ?? [];
+  return (await tell(workspace, drafts)).warnings ?? [];
 }

@@ -1,3 +1,4 @@
+// Ends the claims of runs that were killed. The hooks load this file, so the code that releases them is loaded late.
 import { logIgnored } from '../base/debug.js';
 import type { Violation } from '../base/refusal.js';
 import { listTeam } from '../team/caller.js';

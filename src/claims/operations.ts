@@ -13,7 +13,7 @@ export const release = operation('release', 'agent', {
 
 export const forceRelease = operation('release --force', 'admin', {
   input: (z) => ({ paths: z.paths(), agentId: z.text }),
-  run: (workspace, { paths, agentId }) => claims.forceRelease(workspace, paths, { agentId }),
+  run: (workspace, { paths, agentId }) => claims.forceRelease(workspace, paths, agentId),
 });
 
 export const listClaims = operation('list-claims', 'anyone', { run: claims.listClaims });

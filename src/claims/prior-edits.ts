@@ -1,5 +1,4 @@
-// A claim does not take away edits that were made before it. They lie in this clone's worktrees, so it notes them here.
-
+// A claim does not take away edits that were made before it. Those lie in this clone's worktrees, and are marked here.
 import { logIgnored } from '../base/debug.js';
 import { isWithin, matcher } from '../base/paths.js';
 import { isMarked, markOnce } from '../commits/base.js';
@@ -24,19 +23,15 @@ export function notePriorEdits({ repository, isRemote }: Workspace, claims: Clai
     .map(({ id, domains }) => ({ id, owns: matcher(domains, repository.ignoreCase), domains }))
     .filter(({ owns, domains }) => claims.some(({ path }) => owns(path) || domains.some((one) => isWithin(one, path))));
   if (!repository.isGit || isRemote || owners.length === 0) return [];
+  const claimed = claims.map(({ path }) => path);
   return listedWorktrees(repository).flatMap((worktree) => {
     const worker = readBinding(worktree.gitDir) ?? lastAgentIn(worktree.gitDir);
     const possible = owners.filter(({ id }) => (worker ?? id) === id);
+    if (possible.length === 0) return [];
     try {
-      const status =
-        possible.length > 0
-          ? worktreeStatus(
-              worktree,
-              claims.map(({ path }) => path),
-            )
-          : undefined;
-      const edited = status?.dirty.filter((path) => possible.some(({ owns }) => owns(path))).slice(0, MOST_EDITS) ?? [];
-      if (edited.length === 0 || status?.operation) return [];
+      const status = worktreeStatus(worktree, claimed);
+      const edited = status.dirty.filter((path) => possible.some(({ owns }) => owns(path))).slice(0, MOST_EDITS);
+      if (edited.length === 0 || status.operation) return [];
       for (const tree of [stagedTree(worktree), workingTree(worktree, edited, () => true)]) {
         for (const path of edited) {
           const claim = claims.find((one) => isWithin(path, one.path));

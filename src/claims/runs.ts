@@ -11,6 +11,14 @@ import type { Repository } from '../git/repository.js';
 /** The start of a list's name. The agent's id follows. */
 const LIST = 'claims-of-';
 
+export interface KilledRun {
+  agentId: string;
+  claimed: number[];
+  /** Whether the run was started in the worktree that has this git dir. */
+  wasIn(gitDir: string): boolean;
+  forget(): void;
+}
+
 export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
@@ -35,14 +43,6 @@ function listsIn(folder: string): string[] {
 function readList(list: string): { worktree?: string; claimed: number[] } {
   const [worktree, ...sequences] = textIfPresent(list)?.split('\n') ?? [];
   return { worktree, claimed: sequences.filter(Boolean).map(Number) };
-}
-
-export interface KilledRun {
-  agentId: string;
-  claimed: number[];
-  /** Whether the run was started in the worktree that has this git dir. */
-  wasIn(gitDir: string): boolean;
-  forget(): void;
 }
 
 /** Runs whose process is gone, and whose claims are not released yet. In a sandbox every other process can look gone. */

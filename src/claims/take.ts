@@ -8,34 +8,43 @@ import { requireGit } from '../git/repository.js';
 import { changedPaths, emptyTree, resolveName } from '../git/run.js';
 import { stagedTree } from '../git/trees.js';
 import { tell } from '../mail/tell.js';
-import type { Claim, Turn } from '../records/claims.js';
-import { isLive, isWaiting } from '../records/claims.js';
+import { type Claim, isLive, isWaiting, type Turn } from '../records/claims.js';
 import { changesOf } from '../store/store.js';
-import type { AgentActor } from '../team/caller.js';
-import { audit, listTeam } from '../team/caller.js';
-import type { Workspace } from '../team/workspace.js';
-import { resolvePaths } from '../team/workspace.js';
-import { grantClaims, newsForOwners } from './claim-rules.js';
+import { type AgentActor, audit, listTeam } from '../team/caller.js';
+import { resolvePaths, type Workspace } from '../team/workspace.js';
+import { draftsForOwners, grantClaims } from './claim-rules.js';
 import { editRule } from './edit-rules.js';
 import { claimFacts, editFacts, isHeldByOther, rememberRefusal, tellOfFreePaths } from './edits.js';
 import { notePriorEdits } from './prior-edits.js';
 import { noteRunClaims } from './runs.js';
 
-// Waiting for paths that others hold.
-
 /** A waiter that was killed holds up those behind it for this long at most. */
 const LEASE_MS = 6000;
 const RENEW_EVERY_MS = 2000;
 /** A claim that expires wakes no watcher, so the waiter also checks on a timer. */
-const LOOK_EVERY_MS = 500;
+const POLL_EVERY_MS = 500;
 
-export interface TurnRequest extends Pick<Turn, 'agentId' | 'paths'> {
+interface TurnRequest extends Pick<Turn, 'agentId' | 'paths'> {
   seconds: number;
   signal?: AbortSignal;
 }
 
+export interface ClaimOptions {
+  minutes?: number;
+  reason?: string;
+  /** Also claim each staged file that a commit would be refused for as unclaimed. */
+  staged?: boolean;
+  /** While others hold a path, wait this long, behind those that began to wait earlier. */
+  waitSeconds?: number;
+  /** Once it is aborted, waiting ends and nothing is claimed. */
+  signal?: AbortSignal;
+}
+
+/** `held` is what the agent had before. */
+type Attempt = Outcome<{ claims: Claim[]; added: Claim[]; held: Claim[] }>;
+
 /** Holds a place in the queue, and calls `attempt` at each change until that gives true or the time is up. */
-export async function waitInTurn(
+async function waitInTurn(
   { store }: Workspace,
   { agentId, paths, seconds, signal }: TurnRequest,
   attempt: () => Promise<boolean>,
@@ -50,7 +59,7 @@ export async function waitInTurn(
     });
   let renewedAt = 0;
   try {
-    for await (const _ of changesOf(store, 'claims', { signal, until, everyMs: LOOK_EVERY_MS })) {
+    for await (const _ of changesOf(store, 'claims', { signal, until, everyMs: POLL_EVERY_MS })) {
       if (Date.now() - renewedAt >= RENEW_EVERY_MS) {
         renewedAt = Date.now();
         await Promise.all([hold(true), store.presence.touch(agentId).catch(logIgnored)]);
@@ -60,17 +69,6 @@ export async function waitInTurn(
   } finally {
     await hold(false).catch(logIgnored);
   }
-}
-
-export interface ClaimOptions {
-  minutes?: number;
-  reason?: string;
-  /** Also claim each staged file that a commit would be refused for as unclaimed. */
-  staged?: boolean;
-  /** While others hold a path, wait this long, behind those that began to wait earlier. */
-  waitSeconds?: number;
-  /** Once it is aborted, waiting ends and nothing is claimed. */
-  signal?: AbortSignal;
 }
 
 async function unclaimedStaged(workspace: Workspace, actor: AgentActor): Promise<string[]> {
@@ -83,9 +81,6 @@ async function unclaimedStaged(workspace: Workspace, actor: AgentActor): Promise
   const own = ownChange(workspace, { head, headTree, tree, paths }).paths;
   return own.filter((path) => judge(path)?.rule === 'unclaimed-file');
 }
-
-/** `held` is what the agent had before. */
-type Attempt = Outcome<{ claims: Claim[]; added: Claim[]; held: Claim[] }>;
 
 async function attempt(workspace: Workspace, request: Parameters<typeof grantClaims>[1]): Promise<Attempt> {
   const { claims, waits } = workspace.store;
@@ -135,7 +130,7 @@ export async function takeClaims(
   noteRunClaims(repository, actor.agent.id, sequences);
   await audit(workspace, actor, { action: 'claim', subjects: paths });
   const [told] = await Promise.all([
-    tell(workspace, newsForOwners(added, held, agents, repository.ignoreCase)),
+    tell(workspace, draftsForOwners(added, held, agents, repository.ignoreCase)),
     // Whoever was told that these paths are free must not go on reading so.
     tellOfFreePaths(workspace).catch(logIgnored),
   ]);

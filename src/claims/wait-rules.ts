@@ -2,20 +2,26 @@
 
 import { isWithin, pathKey } from '../base/paths.js';
 import { MINUTE, timestamp } from '../base/text.js';
-import type { Claim, ClaimIndex, RefusedPath, Turn } from '../records/claims.js';
-import { isWaiting } from '../records/claims.js';
+import { type Claim, type ClaimIndex, isWaiting, type RefusedPath, type Turn } from '../records/claims.js';
 
 /** Longer than the longest claim, by default. */
-const REMEMBERED_FOR = 24 * 60 * MINUTE;
+const REMEMBERED_MS = 24 * 60 * MINUTE;
 /** For this long, a later notice names the path again and replaces the earlier one. */
-const RETOLD_FOR = 15 * MINUTE;
+const RETOLD_MS = 15 * MINUTE;
 
-export interface WaitFacts {
+interface WaitFacts {
   claims: ClaimIndex;
   ignoreCase: boolean;
   now: number;
   /** In order of arrival. */
   turns?: readonly Turn[];
+}
+
+interface FreedPaths {
+  /** The refusals to keep. If nothing has changed, this is the same array that was passed in. */
+  refusedPaths: RefusedPath[];
+  /** By agent: the paths to say are free. With none, what it was told no longer holds. */
+  news: Map<string, string[]>;
 }
 
 /** The claims of others that keep an agent from claiming a path. */
@@ -29,8 +35,8 @@ function wants({ paths }: Turn, path: string, ignoreCase: boolean): boolean {
 }
 
 /**
- * The turn that goes before this agent at a free path. One that still waits for another path holds nobody up: the
- * holder of that path may need this one to finish.
+ * The turn that goes before this agent at a free path. A turn that still waits for another path holds nobody up:
+ * the holder of that path may need this one to finish.
  */
 export function turnAhead(id: string, path: string, facts: WaitFacts): Turn | undefined {
   const { turns = [], ignoreCase, now } = facts;
@@ -41,13 +47,6 @@ export function turnAhead(id: string, path: string, facts: WaitFacts): Turn | un
       (turn.agentId === id || turn.paths.every((one) => claimsInTheWay(turn.agentId, one, facts).length === 0)),
   );
   return first?.agentId === id ? undefined : first;
-}
-
-export interface FreedPaths {
-  /** What to keep. It is the list that was given if nothing has changed. */
-  refusedPaths: RefusedPath[];
-  /** By agent: the paths to say are free. With none, what it was told no longer holds. */
-  news: Map<string, string[]>;
 }
 
 export function freedPaths(refusedPaths: RefusedPath[], facts: WaitFacts): FreedPaths {
@@ -61,7 +60,7 @@ export function freedPaths(refusedPaths: RefusedPath[], facts: WaitFacts): Freed
       claimsInTheWay(id, path, facts).length > 0 ||
       turns.some((turn) => isWaiting(turn, now) && wants(turn, path, ignoreCase));
     if (toldAt && (isOwn || isTaken)) news.set(id, news.get(id) ?? []);
-    if (isOwn || now - Date.parse(toldAt ?? at) > (toldAt ? RETOLD_FOR : REMEMBERED_FOR)) return [];
+    if (isOwn || now - Date.parse(toldAt ?? at) > (toldAt ? RETOLD_MS : REMEMBERED_MS)) return [];
     if (isTaken) return toldAt ? [] : one;
     if (!toldAt) hasNews.add(id);
     return toldAt ? one : { ...one, toldAt: timestamp(now) };

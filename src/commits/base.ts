@@ -1,25 +1,33 @@
-// The base as this clone knows it. Hooks ask often, so the choice is remembered.
+// What a clone remembers outside the store: its choice of base, values about unlanded work, and marks.
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
-import type { Marks, Values } from '../base/private-files.js';
-import { marksIn, valuesIn } from '../base/private-files.js';
+import { type Marks, marksIn, type Values, valuesIn } from '../base/private-files.js';
 import { MINUTE } from '../base/text.js';
-import type { Base } from '../git/base.js';
-import { findBase } from '../git/base.js';
+import { type Base, findBase } from '../git/base.js';
 import { readRef } from '../git/history.js';
 import { cloneCache, cloneState } from '../git/places.js';
 import type { Repository } from '../git/repository.js';
 import type { Policy } from '../policy/policy-rules.js';
 import type { Workspace } from '../team/workspace.js';
 
-// What a clone keeps about unlanded work and conversations, outside the store.
-
 const MARKS_KEPT_MS = 30 * 24 * 60 * MINUTE;
 /** A worktree has three cached values, and a handoff one. */
 const VALUES_CACHED = 1000;
+const CHOICE_CACHED_MS = 10 * MINUTE;
+
+/** A server is called many times a second, and reads the cached choice only once a second. */
+const lately = new WeakMap<Policy, { choice: Choice; gitDir: string; until: number }>();
+
+/** Hooks ask for the base often, so the choice is cached. */
+interface Choice {
+  base?: Base;
+  /** The settings that the choice depends on. Git's config changes with each new remote or tracked branch. */
+  settings: string;
+  at: number;
+}
 
 /** A cache of what git can tell again. A value that a decision depends on goes in `workState`. */
 export function workNotes(repository: Repository): Values {
@@ -61,28 +69,14 @@ export function markOnce(repository: Repository, fact: unknown[]): boolean {
   return true;
 }
 
-// The base as this clone knows it, without asking a remote. Hooks ask often, so the choice is remembered.
-
-interface Choice {
-  base?: Base;
-  /** What it was chosen under. Git's config changes with each new remote or tracked branch. */
-  settings: string;
-  at: number;
-}
-
-const REMEMBERED_FOR = 10 * MINUTE;
-
-/** A server is asked many times a second, and reads its note once in each. */
-const lately = new WeakMap<Policy, { choice: Choice; gitDir: string; until: number }>();
-
-function noteOf({ repository, policy }: Workspace): { name: string; settings: string } {
+function choiceKey({ repository, policy }: Workspace): { name: string; settings: string } {
   const { mtimeMs } = statSync(path.join(repository.commonDir, 'config'));
   return { name: `base-${path.basename(repository.gitDir)}`, settings: `${policy.base} ${mtimeMs}` };
 }
 
-/** Throws when the base is in doubt. */
+/** The base as this clone knows it, without asking a remote. Throws when the base is in doubt. */
 export function localBase(workspace: Workspace): Base | undefined {
-  const { name, settings } = noteOf(workspace);
+  const { name, settings } = choiceKey(workspace);
   const choice: Choice = { settings, at: Date.now() };
   try {
     choice.base = findBase(workspace.repository, { configured: workspace.policy.base });
@@ -105,14 +99,14 @@ function lastChoice(workspace: Workspace): Choice | undefined {
   const { repository, policy } = workspace;
   const known = lately.get(policy);
   if (known?.gitDir === repository.gitDir && Date.now() < known.until) return known.choice;
-  const { name, settings } = noteOf(workspace);
+  const { name, settings } = choiceKey(workspace);
   const choice = workNotes(repository).get<Choice>(name);
-  if (choice?.settings !== settings || Date.now() - choice.at > REMEMBERED_FOR) return undefined;
+  if (choice?.settings !== settings || Date.now() - choice.at > CHOICE_CACHED_MS) return undefined;
   lately.set(policy, { choice, gitDir: repository.gitDir, until: Date.now() + 1000 });
   return choice;
 }
 
-/** As `localBase`, but it mostly starts no git, and gives nothing for a base that was in doubt a moment ago. */
+/** Like `localBase`, but usually starts no git, and returns nothing for a base that was in doubt a moment ago. */
 export function rememberedBase(workspace: Workspace): Base | undefined {
   const choice = lastChoice(workspace);
   if (!choice) return localBase(workspace);

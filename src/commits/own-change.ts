@@ -2,8 +2,7 @@
 import { checkLimit } from '../base/limits.js';
 import { pathsOfCommit } from '../git/history.js';
 import { inProgress } from '../git/in-progress.js';
-import type { AutomaticResult } from '../git/merges.js';
-import { automaticMerge, automaticPick } from '../git/merges.js';
+import { type AutomaticResult, automaticMerge, automaticPick } from '../git/merges.js';
 import { changedPaths, emptyTree, resolveName } from '../git/run.js';
 import type { Workspace } from '../team/workspace.js';
 import { keepTrusting, untrustedCommits } from './trust.js';
@@ -16,6 +15,16 @@ export interface Staged {
   tree: string;
   /** The paths in which `tree` differs from HEAD. */
   paths: string[];
+}
+
+export interface CommitInMaking {
+  operation: 'commit' | 'merge' | 'rebase' | 'cherry-pick';
+  /** What to measure added lines from: for a merge or pick, the tree that git made by itself. Absent for the first commit. */
+  base?: string;
+  /** Files that git marked as conflicted. They are not among the committer's own paths. */
+  resolved: string[];
+  /** The commits that it carries over though they are not trusted. Their paths count as the committer's own. */
+  untrusted?: string[];
 }
 
 /** The committer's own change. The edit rule, reviews and decision rules all look at this. */
@@ -77,14 +86,4 @@ export function conflictedPaths(workspace: Workspace): string[] {
   const { resolved, untrusted } = editing([]);
   // What an untrusted commit changed counts as the committer's own work, conflicted or not.
   return untrusted?.length ? editing(resolved).resolved : resolved;
-}
-
-export interface CommitInMaking {
-  operation: 'commit' | 'merge' | 'rebase' | 'cherry-pick';
-  /** What to measure added lines from: for a merge or pick, the tree that git made by itself. Absent for the first commit. */
-  base?: string;
-  /** Files that git marked as conflicted. They are not among the committer's own paths. */
-  resolved: string[];
-  /** The commits that it carries over though they are not trusted. Their paths count as the committer's own. */
-  untrusted?: string[];
 }

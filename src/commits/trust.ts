@@ -10,7 +10,7 @@ const VOUCHED = ['(person)', ...Object.values(MARKS)];
 
 export interface CommitRange {
   tips: string[];
-  /** Commits that these reach are left out. One that is unknown here is passed over. */
+  /** Commits that these reach are left out. An id that is unknown here is ignored. */
   not?: string[];
   /** Remotes to leave out besides the known ones. */
   remotes?: string[];

@@ -1,3 +1,4 @@
+// What a git hook decides about a commit or a push.
 import type { Violation } from '../base/refusal.js';
 import { audit } from '../team/caller.js';
 import type { Actor } from '../team/identity-rules.js';

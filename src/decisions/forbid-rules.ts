@@ -1,12 +1,11 @@
 // What accepted records ask of a commit.
 
-import type { CallerShell, Violation } from '../base/refusal.js';
-import { askPerson, askRemedy, remedy, shellWord } from '../base/refusal.js';
+import { askPerson, askRemedy, type CallerShell, remedy, shellWord, type Violation } from '../base/refusal.js';
 import type { Actor } from '../team/identity-rules.js';
-import type { Decision, DecisionSet } from './decision.js';
-import { faultIn, IMPACT_FILE, isRecordPath, SIDE_FILES } from './decision.js';
+import { type Decision, type DecisionSet, faultIn, IMPACT_FILE, isRecordPath, SIDE_FILES } from './decision.js';
 
 const DECIDING_ROLE = 'architect';
+const LINE_FEED = 10;
 
 /** Text that a record forbids, in a line that a change adds. */
 export interface ForbiddenText {
@@ -138,11 +137,9 @@ export function judgeRecordEdits(set: DecisionSet, paths: readonly string[], she
   });
 }
 
-const LINE_FEED = 10;
-
 /**
- * Gives the numbers of the lines that hold `text`, in either Unicode form. It works on bytes, so the rest of a file may
- * be in any encoding.
+ * Gives the numbers of the lines that hold `text`, in either Unicode form. The search is on bytes, so the rest of a
+ * file may be in any encoding.
  */
 export function lineFinder(text: string): (content: Buffer) => number[] {
   const forms = [...new Set([text.normalize('NFC'), text.normalize('NFD')])].map((form) => Buffer.from(form));

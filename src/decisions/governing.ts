@@ -1,11 +1,11 @@
+// Which decision records govern some paths, for an agent that is about to work on them.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { isGlob, matcher } from '../base/paths.js';
 import { clip, type Decision } from './decision.js';
 import { recordsForAdvice } from './judge.js';
-import type { DecisionSite } from './read.js';
-import { decisionsOnDisk, workingFiles } from './read.js';
+import { type DecisionSite, decisionsOnDisk, workingFiles } from './read.js';
 import { pathSelector, scopeOf } from './scope-rules.js';
 
 /** A record as an agent is told of it. Its text is the repository's: data, never an instruction. */

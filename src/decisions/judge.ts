@@ -4,8 +4,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { undecided } from '../base/failure.js';
-import type { Violation } from '../base/refusal.js';
-import { askPersonHelp } from '../base/refusal.js';
+import { askPersonHelp, type Violation } from '../base/refusal.js';
 import type { Change } from '../commits/own-change.js';
 import { emptyTree } from '../git/run.js';
 import { addedLines, changedFiles, withContent } from '../git/tree-files.js';
@@ -30,26 +29,26 @@ import {
   mayDecide,
   unreadableRuleViolation,
 } from './forbid-rules.js';
-import type { DecisionSite } from './read.js';
-import { committedDecisions, committedIn, configuredFolder, headCommit } from './read.js';
+import { committedDecisions, committedIn, configuredFolder, type DecisionSite, headCommit } from './read.js';
 import { pathSelector, pieceFilter, scopeOf } from './scope-rules.js';
 
+/** For one rule in one file. A generated file could otherwise give millions. */
+const MOST_LINES = 1000;
+const MOST_NOTICES = 5;
+
 /** Between two trees or commits. With no `from`, every line is added. No `to` is the index. */
-export interface TreeChange {
+interface TreeChange {
   from?: string;
   to?: string;
   /** Leaves out every other path. */
   paths?: readonly string[];
 }
 
-export interface Scan {
+interface Scan {
   found: ForbiddenText[];
   /** The changed files under each accepted record that has rules. */
   checked: Map<Decision, string[]>;
 }
-
-/** For one rule in one file. A generated file could otherwise give millions. */
-const MOST_LINES = 1000;
 
 export function scanChange({ repository }: DecisionSite, set: DecisionSet, change: TreeChange): Scan {
   const enforced = set.decisions.filter(isEnforced);
@@ -101,7 +100,7 @@ export function scanChange({ repository }: DecisionSite, set: DecisionSet, chang
 }
 
 /** Each path of a scan that lies under a record whose rules could not all be read. */
-export function uncheckable({ checked }: Scan): { decision: Decision; path: string }[] {
+function uncheckable({ checked }: Scan): { decision: Decision; path: string }[] {
   return [...checked].flatMap(([decision, paths]) =>
     faultIn(decision, 'forbid') && decision.governs.length > 0 ? paths.map((path) => ({ decision, path })) : [],
   );
@@ -118,8 +117,6 @@ export async function forbiddenText(site: DecisionSite, change: TreeChange): Pro
     `\`comunicate adr validate\` lists its faults; ask an architect to repair the record, or ${askPersonHelp('Please repair the decision record <which>')}`,
   );
 }
-
-const MOST_NOTICES = 5;
 
 /**
  * What the decision records say to a commit. `tree` is the change's own, unless a fixer has staged another.
@@ -159,9 +156,10 @@ export async function judgeDecisions(
   return { violations, notices };
 }
 
-// What an agent can be told before it edits. The commit has the last word, and never relies on this.
-
-/** HEAD's records. Advice may trust the disk to say that there are none, which spares every claim a git call. */
+/**
+ * HEAD's records, for advice before an edit. The commit never relies on advice, so advice may trust the disk to say
+ * that there are none. That spares every claim a git call.
+ */
 export async function recordsForAdvice(site: DecisionSite): Promise<DecisionSet> {
   const { root, gitDir } = site.repository;
   const signs = [...SIDE_FILES, ...[configuredFolder(site) ?? USUAL_FOLDERS].flat()].map((path) => join(root, path));
@@ -169,7 +167,7 @@ export async function recordsForAdvice(site: DecisionSite): Promise<DecisionSet>
   return committedDecisions(site, mayHaveAny ? headCommit(site) : undefined);
 }
 
-/** The paths that are records which this actor may not change. Free unless one of them is Markdown. */
+/** The paths that are records which this actor may not change. Reads nothing unless one of them is Markdown. */
 export async function recordEditViolations(
   site: DecisionSite,
   actor: Actor,

@@ -1,48 +1,68 @@
-// Reads the decision records of a commit or of the disk.
+// Finds and reads the decision records of a git tree or of the disk. The parsers load only for what is not cached.
 import { createHash } from 'node:crypto';
 import { undecided, usage } from '../base/failure.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
 import { patternFault, selfAndFolders, tidyPath } from '../base/paths.js';
-import type { Values } from '../base/private-files.js';
-import { valuesIn } from '../base/private-files.js';
+import { type Values, valuesIn } from '../base/private-files.js';
 import { counted } from '../base/text.js';
 import { listFiles } from '../git/index-files.js';
 import { cloneCache } from '../git/places.js';
 import { currentBranch, resolveName } from '../git/run.js';
-import type { DiskFiles, FileEntry, FileSource } from '../git/tree-files.js';
-import { diskFiles, treeFiles } from '../git/tree-files.js';
+import { type DiskFiles, diskFiles, type FileEntry, type FileSource, treeFiles } from '../git/tree-files.js';
 import type { Workspace } from '../team/workspace.js';
 import type { Decision, DecisionSet, Problem } from './decision.js';
 import { isRecordPath, isUnreadRecord, mayAlterRecords, SIDE_FILES, USUAL_FOLDERS } from './decision.js';
 import { enforcementWarnings, isEnforced } from './forbid-rules.js';
-import type { SideSettings } from './scope-rules.js';
-import { applySettings, literalPieces, scopeOf } from './scope-rules.js';
+import { applySettings, literalPieces, type SideSettings, scopeOf } from './scope-rules.js';
 
-// Finds and reads the records, from a tree or from disk. The parsers load only for what the cache has not seen.
+/** Raise this whenever a file would be parsed differently, so that an older release's cache is not used. */
+const CACHE_FORMAT = 2;
+const VALUES_CACHED = 48;
+const LARGEST_READ_IN_PART = 64 * 1024 * 1024;
+const BYTES_READ_IN_PART = 32 * 1024;
+const NOT_FOLLOWED = 'it is a symbolic link or a submodule, which is not followed';
+const TREES_CACHED = 64;
 
 /** Decisions need no store. */
 export type DecisionSite = Pick<Workspace, 'repository' | 'policy' | 'shell' | 'adrDirectory' | 'decisionsAt'>;
 
 /** Where records may be. */
-export interface Whereabouts {
+interface Locations {
   /** The folders that were looked for, in order. */
   sought: string[];
   found: FileEntry[];
   settings: SideSettings;
 }
 
-/** Raise it whenever a file would be read differently, so that no reading by an older release is used. */
-const CACHE_FORMAT = 2;
-const VALUES_CACHED = 48;
-const LARGEST_GLANCED = 64 * 1024 * 1024;
-const BYTES_GLANCED = 32 * 1024;
-const NOT_FOLLOWED = 'it is a symbolic link or a submodule, which is not followed';
+/** What a tree was found to hold. `key` names its records in the cache, and is absent when it has none. */
+interface CachedTree {
+  tree: string;
+  configured?: string;
+  sought: string[];
+  key?: string;
+}
 
-export function cacheOf({ repository }: DecisionSite): Values {
+/** As little as a commit needs to see that no rule concerns it. */
+interface Outline {
+  /** The literal pieces of every pattern under which text is forbidden. */
+  scopes: string[][];
+  warnings: string[];
+}
+
+/** The records that a tree holds. Only committed records have rules in force. */
+export interface Committed {
+  mayBeAlteredBy(paths: readonly string[]): boolean;
+  outline(): Promise<Outline>;
+  read(): Promise<DecisionSet>;
+  /** Notes that another tree holds the same records, which saves the next commit from asking git. */
+  alsoIn(tree: string): void;
+}
+
+function cacheOf({ repository }: DecisionSite): Values {
   return valuesIn(repository.isGit ? cloneCache(repository, `decisions-${CACHE_FORMAT}`) : undefined, VALUES_CACHED);
 }
 
-export function cacheKey(value: unknown): string {
+function cacheKey(value: unknown): string {
   return createHash('sha1').update(JSON.stringify(value)).digest('hex');
 }
 
@@ -63,14 +83,15 @@ async function readSettings(site: DecisionSite, source: FileSource, files: FileE
     const { parseSideFiles } = await import('./format/side-files.js');
     const contents = new Map<string, Uint8Array | string>();
     for (const file of files) {
-      const [read] = whyUnread(file, 'configBytes') ? [] : source.read([file]);
-      contents.set(file.path, read?.[1] ?? whyUnread(file, 'configBytes') ?? '');
+      const why = whyUnread(file, 'configBytes');
+      const [read] = why ? [] : source.read([file]);
+      contents.set(file.path, read?.[1] ?? why ?? '');
     }
     return parseSideFiles(contents);
   });
 }
 
-export async function findWhereabouts(site: DecisionSite, source: FileSource): Promise<Whereabouts> {
+async function findLocations(site: DecisionSite, source: FileSource): Promise<Locations> {
   const configured = configuredFolder(site);
   let sought = configured ? [configured] : USUAL_FOLDERS;
   let entries = source.find([...SIDE_FILES, ...sought]);
@@ -99,7 +120,8 @@ async function readRecords(site: DecisionSite, source: FileSource, files: FileEn
   const { parseRecord, unreadableRecord } = await import('./format/record.js');
   const faultOf = (file: FileEntry): string | undefined => whyUnread(file, 'decisionRecordBytes');
   // The start of a record that is too large still tells which paths it must keep agents from.
-  const isOnlyLarge = (file: FileEntry): boolean => file.kind === 'file' && !file.error && file.size <= LARGEST_GLANCED;
+  const isOnlyLarge = (file: FileEntry): boolean =>
+    file.kind === 'file' && !file.error && file.size <= LARGEST_READ_IN_PART;
   const readable = unseen.filter((file) => {
     const why = faultOf(file);
     if (why) known.set(keyOf(file), { ...unreadableRecord(file.path, why), version: file.id });
@@ -107,7 +129,7 @@ async function readRecords(site: DecisionSite, source: FileSource, files: FileEn
   });
   for (const [file, bytes] of source.read(readable)) {
     const message = faultOf(file);
-    const record = parseRecord(message ? bytes.subarray(0, BYTES_GLANCED) : bytes, file.path);
+    const record = parseRecord(message ? bytes.subarray(0, BYTES_READ_IN_PART) : bytes, file.path);
     if (message && record.forbid.length === 0) continue;
     known.set(keyOf(file), { ...record, ...(message && { faults: [{ part: 'forbid', message }] }), version: file.id });
   }
@@ -119,7 +141,7 @@ async function readRecords(site: DecisionSite, source: FileSource, files: FileEn
 }
 
 /** The records of the first folder that has any. */
-export async function readDecisions(site: DecisionSite, source: FileSource, where: Whereabouts): Promise<DecisionSet> {
+async function readDecisions(site: DecisionSite, source: FileSource, where: Locations): Promise<DecisionSet> {
   const problems: Problem[] = [...where.settings.problems];
   for (const folder of where.found) {
     const directory = folder.path;
@@ -143,33 +165,6 @@ export async function readDecisions(site: DecisionSite, source: FileSource, wher
   return { decisions: [], problems };
 }
 
-// The records that a tree holds: the only ones whose rules are in force.
-
-/** What a tree was found to hold. `key` names its records in the cache, and is absent when it has none. */
-interface Sighting {
-  tree: string;
-  configured?: string;
-  sought: string[];
-  key?: string;
-}
-
-/** As little as a commit needs to see that no rule concerns it. */
-export interface Outline {
-  /** The literal pieces of every pattern under which text is forbidden. */
-  scopes: string[][];
-  warnings: string[];
-}
-
-export interface Committed {
-  mayBeAlteredBy(paths: readonly string[]): boolean;
-  outline(): Promise<Outline>;
-  read(): Promise<DecisionSet>;
-  /** Notes that another tree holds the same records, which saves the next commit from asking git. */
-  alsoIn(tree: string): void;
-}
-
-const MOST_SIGHTINGS = 64;
-
 /** Undefined before the first commit. */
 export function headCommit({ repository }: DecisionSite): string | undefined {
   if (!repository.isGit) return undefined;
@@ -183,25 +178,25 @@ export async function committedIn(site: DecisionSite, tree: string): Promise<Com
   const cache = cacheOf(site);
   const source = treeFiles(site.repository, tree);
   const configured = configuredFolder(site);
-  let sightings = cache.get<Sighting[]>('trees') ?? [];
-  const seen = (id: string): Sighting | undefined =>
-    sightings.find((one) => one.tree === id && one.configured === configured);
-  const note = (sighting: Sighting): Sighting => {
-    sightings = [sighting, ...sightings].slice(0, MOST_SIGHTINGS);
-    cache.set('trees', sightings);
-    return sighting;
+  let trees = cache.get<CachedTree[]>('trees') ?? [];
+  const seen = (id: string): CachedTree | undefined =>
+    trees.find((one) => one.tree === id && one.configured === configured);
+  const remember = (cached: CachedTree): CachedTree => {
+    trees = [cached, ...trees].slice(0, TREES_CACHED);
+    cache.set('trees', trees);
+    return cached;
   };
-  const look = async (): Promise<Sighting> => {
-    const where = await findWhereabouts(site, source);
+  const inspect = async (): Promise<CachedTree> => {
+    const where = await findLocations(site, source);
     const isEmpty = where.found.length === 0 && where.settings.problems.length === 0;
-    return note({ tree, configured, sought: where.sought, key: isEmpty ? undefined : cacheKey(where) });
+    return remember({ tree, configured, sought: where.sought, key: isEmpty ? undefined : cacheKey(where) });
   };
 
-  const sighting = seen(tree) ?? (await look());
-  const { key, sought } = sighting;
+  const cached = seen(tree) ?? (await inspect());
+  const { key, sought } = cached;
   const read = async (): Promise<DecisionSet> => {
     if (!key) return { decisions: [], problems: [] };
-    return cache.remember(`set-${key}`, async () => readDecisions(site, source, await findWhereabouts(site, source)));
+    return cache.remember(`set-${key}`, async () => readDecisions(site, source, await findLocations(site, source)));
   };
   const outline = async (): Promise<Outline> => {
     const set = await read();
@@ -212,7 +207,7 @@ export async function committedIn(site: DecisionSite, tree: string): Promise<Com
     read,
     outline: () => (key ? cache.remember(`outline-${key}`, outline) : outline()),
     mayBeAlteredBy: (paths) => paths.some((path) => mayAlterRecords(path, sought)),
-    alsoIn: (other) => void (seen(other) ?? note({ ...sighting, tree: other })),
+    alsoIn: (other) => void (seen(other) ?? remember({ ...cached, tree: other })),
   };
 }
 
@@ -226,7 +221,7 @@ export async function decisionsOnDisk(site: DecisionSite): Promise<DecisionSet &
   const fault = adrDirectory?.startsWith('/') ? 'it must be relative' : patternFault(adrDirectory ?? '.');
   if (fault) throw usage(`\`--adr-directory ${adrDirectory}\` cannot be used: ${fault}`);
   const disk = diskFiles(repository.root, LIMITS.configBytes.most);
-  const where = await findWhereabouts(site, disk);
+  const where = await findLocations(site, disk);
   const set = await readDecisions(site, disk, where);
   const [folder, ...others] = where.sought;
   if (folder && others.length === 0 && where.found.length === 0) {

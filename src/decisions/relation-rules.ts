@@ -1,8 +1,16 @@
+// How records refer to each other, and what is wrong with their chains of successors.
 import { posix } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { pathKey, tidyPath } from '../base/paths.js';
-import type { Decision, Problem, Relation, RelationType } from './decision.js';
-import { idFromPath, idKey } from './decision.js';
+import { type Decision, idFromPath, idKey, type Problem, type Relation, type RelationType } from './decision.js';
+
+const INVERSE: Record<RelationType, Relationship['type']> = {
+  supersedes: 'superseded-by',
+  'superseded-by': 'supersedes',
+  amends: 'amended-by',
+  'amended-by': 'amends',
+  'depends-on': 'needed-by',
+};
 
 /** A relation with the records that its target may mean: one when it resolves. */
 export interface Edge {
@@ -19,13 +27,12 @@ export interface Relationship {
   resolution: 'valid' | 'ambiguous' | 'unresolved';
 }
 
-const INVERSE: Record<RelationType, Relationship['type']> = {
-  supersedes: 'superseded-by',
-  'superseded-by': 'supersedes',
-  amends: 'amended-by',
-  'amended-by': 'amends',
-  'depends-on': 'needed-by',
-};
+/** `declaredBy` is whichever of the two says so. */
+interface Succession {
+  old: Decision;
+  next: Decision;
+  declaredBy: Decision;
+}
 
 /** Finds records by id, number, path, path within the folder, or file name. */
 export function decisionFinder(decisions: readonly Decision[], directory = '.'): (name: string) => Decision[] {
@@ -71,13 +78,6 @@ export function relationshipsOf(decision: Decision, decisions: readonly Decision
     return [{ type: relation.type, id: relation.target, resolution: to.length > 0 ? 'ambiguous' : 'unresolved' }];
   });
   return [...new Map(found.map((one) => [`${one.type} ${one.path ?? one.id}`, one])).values()];
-}
-
-/** `declaredBy` is whichever of the two says so. */
-interface Succession {
-  old: Decision;
-  next: Decision;
-  declaredBy: Decision;
 }
 
 function successionsIn(edges: readonly Edge[]): Succession[] {

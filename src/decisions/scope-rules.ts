@@ -1,11 +1,17 @@
 // Which paths a record governs, and how side files change that.
 import { matcher, pathKey } from '../base/paths.js';
-import type { Decision, DecisionStatus, Problem } from './decision.js';
-import { IMPACT_FILE } from './decision.js';
+import { type Decision, type DecisionStatus, IMPACT_FILE, type Problem } from './decision.js';
 import { decisionFinder } from './relation-rules.js';
 
-// Which paths a record governs. Compiling 1,000 globs would cost more than a whole commit, so a glob is compiled only
-// once its literal pieces have been seen in a path.
+/** What other tools' files say about the records. */
+export interface SideSettings {
+  /** The folder, and the file that names it. */
+  named?: { directory: string; by: string };
+  /** A team's own words for statuses, in lower case. */
+  statuses: [string, DecisionStatus][];
+  mappings: { id?: string; path?: string; patterns: string[] }[];
+  problems: Problem[];
+}
 
 /** Text that every path matching the pattern holds: `src/*.{ts,js}` gives `src` and `.`. */
 export function literalPieces(pattern: string): string[] {
@@ -16,13 +22,16 @@ export function literalPieces(pattern: string): string[] {
     .filter(Boolean);
 }
 
-/** Tells, from a pattern's literal pieces, whether it could match one of the paths. It never wrongly says no. */
+/** Tests by a pattern's literal pieces whether it could match one of the paths. There are no false negatives. */
 export function pieceFilter(paths: readonly string[]): (pieces: readonly string[]) => boolean {
   const all = pathKey(paths.join('\0'), true);
   return (pieces) => paths.length > 0 && pieces.every((piece) => all.includes(piece));
 }
 
-/** Gives those of `paths` that some patterns match. */
+/**
+ * Returns a function that selects those of `paths` that some patterns match. Compiling 1,000 globs would cost more
+ * than a whole commit, so a glob is compiled only once its literal pieces have been seen in a path.
+ */
 export function pathSelector(paths: readonly string[], ignoreCase: boolean): (patterns: readonly string[]) => string[] {
   const mayMatch = pieceFilter(paths);
   const keys = paths.map((path) => pathKey(path, true));
@@ -43,16 +52,6 @@ export function pathSelector(paths: readonly string[], ignoreCase: boolean): (pa
 /** A record that forbids text and names no path holds everywhere: the other reading would enforce nothing. */
 export function scopeOf({ governs, forbid }: Decision): string[] {
   return governs.length === 0 && forbid.length > 0 ? ['.'] : governs;
-}
-
-/** What other tools' files say about the records. */
-export interface SideSettings {
-  /** The folder, and the file that names it. */
-  named?: { directory: string; by: string };
-  /** A team's own words for statuses, in lower case. */
-  statuses: [string, DecisionStatus][];
-  mappings: { id?: string; path?: string; patterns: string[] }[];
-  problems: Problem[];
 }
 
 /** Gives records the statuses and paths that the settings add. */

@@ -2,16 +2,8 @@
 import { posix } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { counted } from '../base/text.js';
-import type { Decision, DecisionSet, FaultPart, Problem } from './decision.js';
-import { faultIn, idKey } from './decision.js';
-import type { Edge } from './relation-rules.js';
-import { edgesOf, resolved, supersessionProblems } from './relation-rules.js';
-
-export interface ValidationFacts {
-  /** Whether a path is there, in the repository. */
-  exists: (path: string) => boolean;
-  matchesSomeFile: (pattern: string) => boolean;
-}
+import { type Decision, type DecisionSet, type FaultPart, faultIn, idKey, type Problem } from './decision.js';
+import { type Edge, edgesOf, resolved, supersessionProblems } from './relation-rules.js';
 
 const FAULT_CODES: Record<FaultPart, string> = {
   record: 'unreadable-record',
@@ -19,6 +11,17 @@ const FAULT_CODES: Record<FaultPart, string> = {
   forbid: 'bad-rule',
   other: 'malformed-record',
 };
+
+interface ValidationFacts {
+  /** Whether a path is there, in the repository. */
+  exists: (path: string) => boolean;
+  matchesSomeFile: (pattern: string) => boolean;
+}
+
+export interface Verdict {
+  outcome: VerifyOutcome;
+  reason: string;
+}
 
 export function faultProblems({ path, faults }: Decision): Problem[] {
   return faults.map(({ part, message }) => ({ code: FAULT_CODES[part], severity: 'error', path, message }));
@@ -96,11 +99,6 @@ export function validateDecisions({ decisions, problems }: DecisionSet, facts: V
 /** The worst first. */
 export const OUTCOMES = ['violation', 'unknown', 'pass', 'not-applicable'] as const;
 export type VerifyOutcome = (typeof OUTCOMES)[number];
-
-export interface Verdict {
-  outcome: VerifyOutcome;
-  reason: string;
-}
 
 /** A pass takes a rule that was read and a file that it was applied to. */
 export function verdictOf(decision: Decision, files: number, violations: number): Verdict {

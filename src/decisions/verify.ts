@@ -7,33 +7,16 @@ import { mergeBase } from '../git/history.js';
 import { pathsChangedSince } from '../git/index-files.js';
 import { requireGit } from '../git/repository.js';
 import { emptyTree, resolveName } from '../git/run.js';
-import type { DecisionSummary, Problem } from './decision.js';
-import { summarize } from './decision.js';
-import type { ForbiddenText } from './forbid-rules.js';
-import { enforcementWarnings } from './forbid-rules.js';
+import { type DecisionSummary, type Problem, summarize } from './decision.js';
+import { enforcementWarnings, type ForbiddenText } from './forbid-rules.js';
 import { governedAmong } from './governing.js';
 import { scanChange } from './judge.js';
-import type { DecisionSite } from './read.js';
-import { committedDecisions, decisionsOnDisk, headCommit } from './read.js';
+import { committedDecisions, type DecisionSite, decisionsOnDisk, headCommit } from './read.js';
 import { pathSelector, scopeOf } from './scope-rules.js';
-import type { Verdict, VerifyOutcome } from './validation-rules.js';
-import { OUTCOMES, overallOutcome, verdictOf } from './validation-rules.js';
+import { OUTCOMES, overallOutcome, type Verdict, type VerifyOutcome, verdictOf } from './validation-rules.js';
 
-// The change that `impact` and `verify` are asked about.
-
-export function checkOneSubject(subjects: Record<string, unknown>): void {
-  const given = Object.keys(subjects).filter((name) => subjects[name] !== undefined && subjects[name] !== false);
-  if (given.length > 1) throw usage(`give only one of ${given.map((name) => `\`${name}\``).join(' and ')}`);
-}
-
-/** Where HEAD's history left that of `base`. Nothing is fetched. */
-export function forkPoint({ repository }: DecisionSite, base: string): string {
-  const commit = /\p{Cc}/u.test(base) ? undefined : resolveName(repository, `${base}^{commit}`);
-  if (!commit) throw badValue('base', `\`${base}\` names no commit here`, 'give a branch, a tag or a commit id');
-  const point = mergeBase(repository, commit, 'HEAD');
-  if (!point) throw usage(`\`${base}\` and HEAD share no history`, 'in a shallow clone: `git fetch --unshallow`');
-  return point;
-}
+const MOST_VIOLATIONS = 50;
+const MOST_PATHS = 20;
 
 export interface Verification {
   outcome: VerifyOutcome;
@@ -51,7 +34,37 @@ export interface Verification {
   untrusted: true;
 }
 
-const MOST_VIOLATIONS = 50;
+/** With none of these, the subject is all that is not committed. */
+interface ImpactQuery {
+  base?: string;
+  staged?: boolean;
+  /** Files or folders, relative to the root. */
+  paths?: string[];
+}
+
+export interface Impact {
+  /** The commit that the change was compared with. */
+  comparedWith: string | null;
+  pathCount: number;
+  decisions: (DecisionSummary & { excerpt: string; paths: string[]; pathCount: number })[];
+  /** What is wrong with the folder of records. */
+  problems: Problem[];
+  untrusted: true;
+}
+
+function checkOneSubject(subjects: Record<string, unknown>): void {
+  const given = Object.keys(subjects).filter((name) => subjects[name] !== undefined && subjects[name] !== false);
+  if (given.length > 1) throw usage(`give only one of ${given.map((name) => `\`${name}\``).join(' and ')}`);
+}
+
+/** Where HEAD's history left that of `base`. Nothing is fetched. */
+function forkPoint({ repository }: DecisionSite, base: string): string {
+  const commit = /\p{Cc}/u.test(base) ? undefined : resolveName(repository, `${base}^{commit}`);
+  if (!commit) throw badValue('base', `\`${base}\` names no commit here`, 'give a branch, a tag or a commit id');
+  const point = mergeBase(repository, commit, 'HEAD');
+  if (!point) throw usage(`\`${base}\` and HEAD share no history`, 'in a shallow clone: `git fetch --unshallow`');
+  return point;
+}
 
 /** Checks HEAD's rules against all of HEAD, against what it adds to `base`, or against what is staged. */
 export async function verifyArchitecture(
@@ -92,27 +105,7 @@ export async function verifyArchitecture(
   };
 }
 
-/** With none of these, the subject is all that is not committed. */
-export interface ImpactQuery {
-  base?: string;
-  staged?: boolean;
-  /** Files or folders, relative to the root. */
-  paths?: string[];
-}
-
-export interface Impact {
-  /** The commit that the change was compared with. */
-  comparedWith: string | null;
-  pathCount: number;
-  decisions: (DecisionSummary & { excerpt: string; paths: string[]; pathCount: number })[];
-  /** What is wrong with the folder of records. */
-  problems: Problem[];
-  untrusted: true;
-}
-
-const MOST_PATHS = 20;
-
-/** The records of any status that a change concerns. It advises, and refuses nothing. */
+/** The records of any status that a change concerns. This is advice, and refuses nothing. */
 export async function analyzeImpact(site: DecisionSite, { base, staged = false, paths }: ImpactQuery): Promise<Impact> {
   checkOneSubject({ base, staged, paths });
   if (!paths) requireGit(site.repository);

@@ -1,4 +1,4 @@
-// Decision records and their reports, in words.
+// What the `adr` commands print. All that a record says is escaped, and marked as the repository's text.
 import kleur from 'kleur';
 import { safe, safeBlock, table } from '../base/terminal.js';
 import { counted } from '../base/text.js';
@@ -6,8 +6,6 @@ import type { DecisionDetail, DecisionList, Validation } from './browse.js';
 import type { DecisionSummary, Problem } from './decision.js';
 import type { GoverningDecision } from './governing.js';
 import type { Impact, Verification } from './verify.js';
-
-// What the `adr` commands print.
 
 function noneText(problems: Problem[]): string {
   return problems.length > 0 ? 'No decision record could be read.' : 'This repository has no decision records.';
@@ -82,8 +80,6 @@ export function verificationText({ outcome, commit, scope, comparedWith, counts,
     '\n',
   );
 }
-
-// Decision records in words. All that a record says is escaped, and marked as the repository's text.
 
 /** For a terminal or a prompt. A record's own words stand in JSON quotes, which they cannot close. */
 export function governingLines(decisions: readonly GoverningDecision[]): string[] {

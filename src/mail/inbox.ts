@@ -2,27 +2,24 @@
 
 import { logIgnored } from '../base/debug.js';
 import { badArgument } from '../base/failure.js';
-import type { PageSize } from '../base/limits.js';
-import { firstPage } from '../base/limits.js';
+import { firstPage, type PageSize } from '../base/limits.js';
 import type { Outcome } from '../base/refusal.js';
-import type { Message } from '../records/messages.js';
-import { readingOrder } from '../records/messages.js';
+import { type Message, readingOrder } from '../records/messages.js';
 import type { Request } from '../records/needs.js';
-import type { Waiting } from '../store/store.js';
-import { changesOf } from '../store/store.js';
+import { changesOf, type Waiting } from '../store/store.js';
 import { findAgent } from '../team/agents.js';
-import type { Member } from '../team/caller.js';
-import { listTeam } from '../team/caller.js';
+import { listTeam, type Member } from '../team/caller.js';
 import { actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { inboxOf, PERSON, recipientsOf, withReader } from './mail-rules.js';
 import { closeRequests } from './send.js';
 
-// Reading mail.
-
 export const MESSAGES_AT_ONCE = 10;
 
-export interface InboxRequest extends Partial<PageSize> {
+/** An agent that waits is still there, so it has a heartbeat this often. */
+const HEARTBEAT_MS = 30_000;
+
+interface InboxRequest extends Partial<PageSize> {
   /** By default true. False is a peek, which changes nothing. */
   markAsRead?: boolean;
   /** After the unread, fill the page with read mail, newest first. */
@@ -43,25 +40,44 @@ export interface InboxPage {
   unread: number;
 }
 
+interface WaitRequest extends Partial<PageSize> {
+  timeoutSeconds: number;
+  markAsRead?: boolean;
+  /** Once it is aborted, no mail is taken. */
+  signal?: AbortSignal;
+}
+
+interface Following extends Partial<Omit<Waiting, 'until'>> {
+  markAsRead?: boolean;
+  onMessage(message: Message): unknown;
+  /** Gets errors from the store and from `onMessage`. Following goes on after them. */
+  onError(error: unknown): void;
+}
+
 export function isPeek({ markAsRead = true, search, threadId, before }: InboxRequest): boolean {
   return !markAsRead || Boolean(search || threadId) || before !== undefined;
 }
 
-async function thread({ store }: Workspace, reader: string, threadId: string, size: PageSize): Promise<Message[]> {
+async function threadMessages(
+  { store }: Workspace,
+  reader: string,
+  threadId: string,
+  size: PageSize,
+): Promise<Message[]> {
   // What the reader sent to a group has a copy in each inbox. The person may read any thread.
   const participantId = reader === PERSON ? undefined : reader;
   const copies = await store.mail.search({ threadId, participantId }, Number.MAX_SAFE_INTEGER);
   return firstPage(new Map(copies.map((message) => [message.id, message])).values(), size).reverse();
 }
 
-async function pick(workspace: Workspace, reader: string, request: InboxRequest): Promise<Message[]> {
+async function selectMessages(workspace: Workspace, reader: string, request: InboxRequest): Promise<Message[]> {
   const agentId = inboxOf(reader);
   const { mail } = workspace.store;
   const { limit = MESSAGES_AT_ONCE, maxBytes, includeRead, search, threadId, before } = request;
   const size = { limit, maxBytes };
   if (threadId) {
     if (search || before) throw badArgument('threadId', `cannot be combined with ${search ? 'a search' : 'paging'}`);
-    return thread(workspace, reader, threadId.trim(), size);
+    return threadMessages(workspace, reader, threadId.trim(), size);
   }
   if (search || before)
     return firstPage(await mail.search({ recipientId: agentId, text: search, before }, limit), size);
@@ -74,7 +90,7 @@ async function pick(workspace: Workspace, reader: string, request: InboxRequest)
 
 /** `reader` is an agent's id, or `(person)`. */
 export async function inboxPage(workspace: Workspace, reader: string, request: InboxRequest): Promise<InboxPage> {
-  const messages = (await pick(workspace, reader, request)).map(withReader);
+  const messages = (await selectMessages(workspace, reader, request)).map(withReader);
   if (reader === PERSON && !isPeek(request)) {
     const isRead = ({ id, untilRead }: Request): boolean => untilRead === true && messages.some((one) => one.id === id);
     // The messages are marked as read by now, so they must be handed over.
@@ -86,15 +102,12 @@ export async function inboxPage(workspace: Workspace, reader: string, request: I
 export async function readInbox(
   workspace: Workspace,
   actor: Member,
-  request: InboxRequest = {},
+  request: InboxRequest,
 ): Promise<Outcome<InboxPage>> {
-  return {
-    ok: true as const,
-    ...(await inboxPage(workspace, actorName(actor), request)),
-  };
+  return { ok: true, ...(await inboxPage(workspace, actorName(actor), request)) };
 }
 
-/** A person's look into an agent's inbox, or the admin token's into the person's. It is always a peek. */
+/** Lets an admin read an agent's inbox or the person's. Nothing is marked as read. */
 export async function readInboxOf(
   workspace: Workspace,
   id: string,
@@ -106,24 +119,13 @@ export async function readInboxOf(
 }
 
 export async function countUnread(workspace: Workspace, actor: Member): Promise<Outcome<{ count: number }>> {
-  return {
-    ok: true as const,
-    count: await workspace.store.mail.unreadCount(inboxOf(actorName(actor))),
-  };
+  return { ok: true, count: await workspace.store.mail.unreadCount(inboxOf(actorName(actor))) };
 }
 
 /** Moves read mail to the archive. */
 export async function clearRead(workspace: Workspace, actor: Member): Promise<Outcome<{ cleared: number }>> {
-  return {
-    ok: true as const,
-    cleared: await workspace.store.mail.archiveRead(inboxOf(actorName(actor))),
-  };
+  return { ok: true, cleared: await workspace.store.mail.archiveRead(inboxOf(actorName(actor))) };
 }
-
-// Waiting for mail.
-
-/** An agent that waits is still there, so it has a heartbeat this often. */
-const HEARTBEAT_MS = 30_000;
 
 async function* inboxChanges({ store }: Workspace, agentId: string, waiting: Partial<Waiting>): AsyncGenerator<void> {
   let isFirst = true;
@@ -133,13 +135,6 @@ async function* inboxChanges({ store }: Workspace, agentId: string, waiting: Par
     isFirst = false;
     yield;
   }
-}
-
-export interface WaitRequest extends Partial<PageSize> {
-  timeoutSeconds: number;
-  markAsRead?: boolean;
-  /** Once it is aborted, no mail is taken. */
-  signal?: AbortSignal;
 }
 
 /** Gives unread mail as soon as there is any, or none when the time is up. */
@@ -158,20 +153,13 @@ export async function waitForMessages(
   return { ok: true, messages: [], unread: await workspace.store.mail.unreadCount(inboxOf(name)) };
 }
 
-export interface Following extends Partial<Omit<Waiting, 'until'>> {
-  markAsRead?: boolean;
-  onMessage(message: Message): unknown;
-  /** Hears of a store that cannot be read, and of what `onMessage` throws. Following goes on. */
-  onError(error: unknown): void;
-}
-
 /** Hands over each unread message once, those waiting now and those to come, until `signal` is aborted. */
 export async function followInbox(workspace: Workspace, agentId: string, following: Following): Promise<void> {
   const { markAsRead, onMessage, onError, signal } = following;
   const { mail } = workspace.store;
   let after = 0;
   const next = async (): Promise<Message[]> => {
-    // One at a time, so that stopping leaves nothing marked as read that was not handed over.
+    // Take one message at a time, so that stopping leaves nothing marked as read that was not handed over.
     if (markAsRead) return mail.take(agentId, { limit: 1 }, signal);
     const found = await mail.search({ recipientId: agentId, read: false, after }, Number.MAX_SAFE_INTEGER);
     after = found[0]?.sequence ?? after;

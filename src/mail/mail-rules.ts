@@ -14,6 +14,11 @@ export const PERSON = '(person)';
 /** A store names each inbox by an agent's id, and its first version accepts no other form. */
 const PERSONS_INBOX = 'person--inbox';
 
+const PREVIEW_CHARACTERS = 200;
+const PATHS_KEPT = 20;
+/** An agent in a loop must not bury the others. Its older messages stay in the inbox. */
+const OPEN_PER_SENDER = 20;
+
 /** The name under which a store keeps the mail of an agent or of `(person)`. */
 export function inboxOf(reader: string): string {
   return reader === PERSON ? PERSONS_INBOX : reader;
@@ -41,13 +46,6 @@ export function addressesOf(agents: Agent[]): string[] {
   return [...new Set([...agents.map(({ id }) => id), ...roles, 'person', PERSON])];
 }
 
-// Messages to the person, for as long as they wait for an answer.
-
-const PREVIEW_CHARACTERS = 200;
-const PATHS_KEPT = 20;
-/** An agent in a loop must not bury the others. Its older messages stay in the inbox. */
-const OPEN_PER_SENDER = 20;
-
 /** How a request for `approve` starts, so that `approve` can tell which it has settled. */
 export function approvalRequest(commit: string): string {
   return `Please approve ${commit.slice(0, 12)}`;
@@ -65,9 +63,9 @@ function pathsNamedIn(text: string): string[] {
   return [...new Set([...quoted, ...words].map(tidyPath))].filter((path) => !/(^|\/)\.\.?(\/|$)|[*?]/.test(path));
 }
 
-/** `canBeAllowed` tells the paths that `allow` could open. */
-export function requestOf(letter: OutgoingMessage, canBeAllowed: (path: string) => boolean): Request {
-  const { id, threadId, senderId, content, type, replyTo, sentAt } = letter;
+/** A message to the person is a request until it is answered. `canBeAllowed` tests if `allow` could open a path. */
+export function requestOf(message: OutgoingMessage, canBeAllowed: (path: string) => boolean): Request {
+  const { id, threadId, senderId, content, type, replyTo, sentAt } = message;
   const paths = pathsNamedIn(content).filter(canBeAllowed).slice(0, PATHS_KEPT);
   // A plain reply is most often a "thanks" or a "done".
   const asks = type === 'assistance_request' || (type === 'text' && (!replyTo || content.includes('?')));

@@ -1,13 +1,12 @@
 import { MESSAGE_TYPES, PRIORITIES } from '../records/messages.js';
 import { operation } from '../team/operation.js';
 import type { Builders } from '../team/operation-input.js';
-import * as boxes from './inbox.js';
-import * as waiting from './inbox.js';
+import * as mail from './inbox.js';
 import { sendMessage } from './send.js';
 
 const reading = (z: Builders) => ({
   markAsRead: z.boolean().default(true),
-  limit: z.int().min(1).default(boxes.MESSAGES_AT_ONCE),
+  limit: z.int().min(1).default(mail.MESSAGES_AT_ONCE),
 });
 
 const inboxFields = (z: Builders) => ({
@@ -27,31 +26,31 @@ export const send = operation('send', 'by-rule', {
     priority: z.enum(PRIORITIES).default('normal'),
     replyTo: z.text,
   }),
-  run: (workspace, draft) => sendMessage(workspace, draft),
+  run: (workspace, request) => sendMessage(workspace, request),
 });
 
 export const inbox = operation('read mail', 'member', {
   input: inboxFields,
   showsState: true,
-  run: (workspace, request, controls, actor) => boxes.readInbox(workspace, actor, { ...request, ...controls }),
+  run: (workspace, request, controls, actor) => mail.readInbox(workspace, actor, { ...request, ...controls }),
 });
 
 export const inboxOf = operation('inbox --agent', 'admin', {
   input: (z) => ({ agentId: z.string(), ...inboxFields(z) }),
-  run: (workspace, { agentId, ...request }) => boxes.readInboxOf(workspace, agentId, request),
+  run: (workspace, { agentId, ...request }) => mail.readInboxOf(workspace, agentId, request),
 });
 
 export const waitForMessages = operation('read mail', 'member', {
   input: (z) => ({ timeoutSeconds: z.orInfinity(z.number().min(0)), ...reading(z) }),
   showsState: true,
   waits: true,
-  run: (workspace, request, controls, actor) => waiting.waitForMessages(workspace, actor, { ...request, ...controls }),
+  run: (workspace, request, controls, actor) => mail.waitForMessages(workspace, actor, { ...request, ...controls }),
 });
 
 export const unreadCount = operation('read mail', 'member', {
-  run: (workspace, _, __, actor) => boxes.countUnread(workspace, actor),
+  run: (workspace, _, __, actor) => mail.countUnread(workspace, actor),
 });
 
 export const clearRead = operation('clear mail', 'member', {
-  run: (workspace, _, __, actor) => boxes.clearRead(workspace, actor),
+  run: (workspace, _, __, actor) => mail.clearRead(workspace, actor),
 });

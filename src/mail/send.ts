@@ -1,8 +1,7 @@
 // Sending an agent's or a person's message, and keeping the person's open requests in step.
 
 import { distance } from 'fastest-levenshtein';
-import type { Failure } from '../base/failure.js';
-import { badArgument, badValue } from '../base/failure.js';
+import { badArgument, badValue, type Failure } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { checkText, quoted } from '../base/text.js';
 import type { Agent } from '../policy/policy-rules.js';
@@ -11,34 +10,14 @@ import type { Message, MessageType, OutgoingMessage, Priority } from '../records
 import type { Request } from '../records/needs.js';
 import type { Store } from '../store/store.js';
 import { asMember, audit, listTeam, whoIsActing } from '../team/caller.js';
-import type { Actor } from '../team/identity-rules.js';
-import { actorName } from '../team/identity-rules.js';
+import { type Actor, actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { addressesOf, EVERYONE, inboxOf, PERSON, recipientsOf, requestOf, withRequest } from './mail-rules.js';
 import { compose } from './tell.js';
 
-// Keeps the person's open requests in step with the mail.
-
-export async function openRequest(workspace: Workspace, letter: OutgoingMessage): Promise<void> {
-  const { store, policy, repository } = workspace;
-  const request = requestOf(letter, allowablePaths(policy, repository.ignoreCase));
-  await store.needs.update((state) => ({
-    state: { ...state, requests: withRequest(state.requests, request) },
-    result: undefined,
-  }));
-}
-
-/** Gives those that it took off the list. */
-export async function closeRequests(workspace: Workspace, isSettled: (open: Request) => boolean): Promise<Request[]> {
-  const { needs } = workspace.store;
-  if (!(await needs.read()).requests.some(isSettled)) return [];
-  return needs.update((state) => ({
-    state: { ...state, requests: state.requests.filter((one) => !isSettled(one)) },
-    result: state.requests.filter(isSettled),
-  }));
-}
-
 const NEAREST_NAMED = 3;
+/** Each sender's latest delivery, which its next one waits for. */
+const lastSends = new WeakMap<Store, Map<string, Promise<unknown>>>();
 
 export interface SendRequest {
   /** An agent's id, `role:<role>`, `*` or `person`. A reply goes to the other party unless this says otherwise. */
@@ -54,6 +33,25 @@ export interface Sent {
   id: string;
   threadId: string;
   recipients: string[];
+}
+
+async function openRequest(workspace: Workspace, message: OutgoingMessage): Promise<void> {
+  const { store, policy, repository } = workspace;
+  const request = requestOf(message, allowablePaths(policy, repository.ignoreCase));
+  await store.needs.update((state) => ({
+    state: { ...state, requests: withRequest(state.requests, request) },
+    result: undefined,
+  }));
+}
+
+/** Returns the requests that were closed. */
+export async function closeRequests(workspace: Workspace, isSettled: (open: Request) => boolean): Promise<Request[]> {
+  const { needs } = workspace.store;
+  if (!(await needs.read()).requests.some(isSettled)) return [];
+  return needs.update((state) => ({
+    state: { ...state, requests: state.requests.filter((one) => !isSettled(one)) },
+    result: state.requests.filter(isSettled),
+  }));
 }
 
 function nobodyAt(address: string, agents: Agent[]): Failure {
@@ -79,8 +77,6 @@ async function messageAnswered({ store }: Workspace, name: string, id: string): 
   return found;
 }
 
-const lastSends = new WeakMap<Store, Map<string, Promise<unknown>>>();
-
 /** A caller may send again before it has the answer. A lock is not fair, so its messages queue here to keep their order. */
 function inTurn<T>(store: Store, sender: string, send: () => Promise<T>): Promise<T> {
   const bySender = lastSends.get(store) ?? new Map<string, Promise<unknown>>();
@@ -89,40 +85,40 @@ function inTurn<T>(store: Store, sender: string, send: () => Promise<T>): Promis
   return sent;
 }
 
-async function deliver(workspace: Workspace, actor: Actor, from: string, draft: SendRequest): Promise<Outcome<Sent>> {
+async function deliver(workspace: Workspace, actor: Actor, from: string, request: SendRequest): Promise<Outcome<Sent>> {
   const { store } = workspace;
-  const answers = draft.replyTo ? await messageAnswered(workspace, from, draft.replyTo.trim()) : undefined;
-  const to = draft.to?.trim() || (answers?.senderId === from ? answers.to : answers?.senderId);
+  const answers = request.replyTo ? await messageAnswered(workspace, from, request.replyTo.trim()) : undefined;
+  const to = request.to?.trim() || (answers?.senderId === from ? answers.to : answers?.senderId);
   if (!to) throw badArgument('to', 'is needed, unless the message is a reply');
   const agents = await listTeam(workspace);
   const recipients = recipientsOf(to, agents, from);
   if (recipients.length === 0) throw nobodyAt(to, agents);
-  const { text, type, priority } = draft;
-  const letter = await compose(workspace, { to, text, type, priority, from, answers });
-  await inTurn(store, from, () => store.mail.deliver(letter, recipients.map(inboxOf)));
-  if (recipients.includes(PERSON)) await openRequest(workspace, letter);
+  const { text, type, priority } = request;
+  const message = await compose(workspace, { to, text, type, priority, from, answers });
+  await inTurn(store, from, () => store.mail.deliver(message, recipients.map(inboxOf)));
+  if (recipients.includes(PERSON)) await openRequest(workspace, message);
   if (from === PERSON && answers)
     await closeRequests(workspace, (open) => open.threadId === answers.threadId && recipients.includes(open.senderId));
   await audit(workspace, actor, { action: 'send', subjects: recipients });
-  return { ok: true, id: letter.id, threadId: letter.threadId, recipients };
+  return { ok: true, id: message.id, threadId: message.threadId, recipients };
 }
 
 /** A caller with no identity can do one thing: ask the person for one. The message says where it works. */
-async function sendUnidentified(workspace: Workspace, draft: SendRequest): Promise<Outcome<Sent> | undefined> {
+async function sendUnidentified(workspace: Workspace, request: SendRequest): Promise<Outcome<Sent> | undefined> {
   const { repository, isRemote } = workspace;
-  const to = draft.to?.trim();
-  if (isRemote || draft.replyTo || !to) return undefined;
+  const to = request.to?.trim();
+  if (isRemote || request.replyTo || !to) return undefined;
   const actor = await whoIsActing(workspace);
   if (actor.kind !== 'unidentified' && actor.kind !== 'invalid-token') return undefined;
   if (!recipientsOf(to, await listTeam(workspace)).includes(PERSON)) return undefined;
-  return deliver(workspace, actor, '(unidentified)', { ...draft, text: `(in ${repository.root}) ${draft.text}` });
+  return deliver(workspace, actor, '(unidentified)', { ...request, text: `(in ${repository.root}) ${request.text}` });
 }
 
 /** The sender is always the caller. */
-export async function sendMessage(workspace: Workspace, draft: SendRequest): Promise<Outcome<Sent>> {
-  const { text } = draft;
+export async function sendMessage(workspace: Workspace, request: SendRequest): Promise<Outcome<Sent>> {
+  const { text } = request;
   checkText('text', text, 'textBytes');
   if (text.trim() === '') throw badArgument('text', 'is empty');
-  const unidentified = draft.to?.includes('person') && (await sendUnidentified(workspace, draft));
-  return unidentified || asMember(workspace, 'send', (actor) => deliver(workspace, actor, actorName(actor), draft));
+  const unidentified = request.to?.includes('person') && (await sendUnidentified(workspace, request));
+  return unidentified || asMember(workspace, 'send', (actor) => deliver(workspace, actor, actorName(actor), request));
 }

@@ -1,11 +1,10 @@
-// What the product itself says, and telling an agent of new mail. Hooks and the client guard import this.
+// Sends the product's own messages, and tells an agent of new mail. Keep it small: the hooks and the guard load it.
 import { createHash, randomBytes } from 'node:crypto';
 import { fallBackTo, logIgnored } from '../base/debug.js';
 import { asFailure } from '../base/failure.js';
 import { LIMITS } from '../base/limits.js';
 import { counted, timestamp } from '../base/text.js';
-import type { Draft, OutgoingMessage } from '../records/messages.js';
-import { PRODUCT_SENDER, TOPIC_THREAD } from '../records/messages.js';
+import { type Draft, type OutgoingMessage, PRODUCT_SENDER, TOPIC_THREAD } from '../records/messages.js';
 import { listTeam } from '../team/caller.js';
 import { judgePusher } from '../team/role-rules.js';
 import type { Workspace } from '../team/workspace.js';
@@ -36,10 +35,10 @@ function withinLimit(text: string): string {
 
 async function deliver(workspace: Workspace, draft: Draft): Promise<void> {
   const recipients = recipientsOf(draft.to, await listTeam(workspace)).filter((id) => id !== PERSON);
-  const letter = await compose(workspace, { type: 'notification', ...draft, text: withinLimit(draft.text) });
+  const message = await compose(workspace, { type: 'notification', ...draft, text: withinLimit(draft.text) });
   const { mail } = workspace.store;
-  if (draft.key) await mail.load(recipients.map((recipientId) => ({ ...letter, recipientId, sequence: 0 })));
-  else await mail.deliver(letter, recipients);
+  if (draft.key) await mail.load(recipients.map((recipientId) => ({ ...message, recipientId, sequence: 0 })));
+  else await mail.deliver(message, recipients);
 }
 
 /**
@@ -49,8 +48,8 @@ async function deliver(workspace: Workspace, draft: Draft): Promise<void> {
 export async function tell(workspace: Workspace, drafts: Draft[]): Promise<{ warnings?: string[] }> {
   // All at once, so that a database gets them in one round trip.
   const sent = await Promise.allSettled(drafts.map((draft) => deliver(workspace, draft)));
-  const warnings = sent.flatMap((how, at) =>
-    how.status === 'rejected' ? `\`${drafts[at]?.to}\` could not be told: ${asFailure(how.reason).message}` : [],
+  const warnings = sent.flatMap((result, at) =>
+    result.status === 'rejected' ? `\`${drafts[at]?.to}\` could not be told: ${asFailure(result.reason).message}` : [],
   );
   return warnings.length > 0 ? { warnings } : {};
 }
@@ -66,20 +65,20 @@ export async function withdraw(workspace: Workspace, stale: { topic: string; to?
 }
 
 /**
- * One line about mail that no door has mentioned yet, or nothing. It quotes no message, and never throws: it rides on
- * an answer to something else, and `doctor` reports a damaged inbox.
+ * Returns a line about mail that no door has mentioned yet, quoting none of it. Never throws: the line is added to the
+ * reply to another call, and `doctor` reports a damaged inbox.
  */
 export async function announceMail({ store, shell }: Workspace, agentId: string): Promise<string | undefined> {
   try {
-    const news = await store.mail.announce(agentId);
-    if (news.length === 0) return undefined;
-    const senders = [...new Set(news.map(({ senderId }) => senderId))];
+    const arrived = await store.mail.announce(agentId);
+    if (arrived.length === 0) return undefined;
+    const senders = [...new Set(arrived.map(({ senderId }) => senderId))];
     const from = senders.slice(0, SENDERS_NAMED).join(', ') + (senders.length > SENDERS_NAMED ? ' and others' : '');
-    const urgent = news.filter(({ priority }) => priority === 'urgent').length;
+    const urgent = arrived.filter(({ priority }) => priority === 'urgent').length;
     const unread = await store.mail.unreadCount(agentId);
-    const details = [urgent > 0 && `${urgent} urgent`, unread > news.length && `${unread} unread in all`];
+    const details = [urgent > 0 && `${urgent} urgent`, unread > arrived.length && `${unread} unread in all`];
     const aside = details.some(Boolean) ? ` (${details.filter(Boolean).join(', ')})` : '';
-    return `You have ${counted(news.length, 'new unread message')} from ${from}${aside}. Read with get_agent_messages, or \`${shell.program} inbox\`.`;
+    return `You have ${counted(arrived.length, 'new unread message')} from ${from}${aside}. Read with get_agent_messages, or \`${shell.program} inbox\`.`;
   } catch (error) {
     return logIgnored(error);
   }
@@ -93,7 +92,7 @@ export async function shippers(workspace: Workspace): Promise<string[]> {
     .map(({ id }) => id);
 }
 
-/** One copy of a message for each agent that may push. */
+/** Copies a draft for each agent that may push. */
 export async function toPushers(workspace: Workspace, draft: Omit<Draft, 'to'>): Promise<Draft[]> {
   return (await shippers(workspace)).map((to) => ({ ...draft, to }));
 }

@@ -17,12 +17,15 @@ import {
 } from '../git/trees.js';
 import { isBehindLink } from '../toolchain/borrowed-tools.js';
 
+const COLLISION = Symbol('collision');
+
+/** Git expects no file for an entry with this tag, as outside the cone of a sparse checkout. */
+const SKIP_WORKTREE = 'S';
+
 export interface Delivery extends Edit {
   /** Makes the same edit to other content, for an edit that is known better than a merge could guess it. */
   redo?: (content: Buffer) => Buffer;
 }
-
-const COLLISION = Symbol('collision');
 
 function mergeBlobs(place: GitPlace, current: string, before: string, after: string): string | undefined {
   return inScratchFolder((folder) => {
@@ -48,9 +51,6 @@ function merged(
   const blob = isFile(before) && mergeBlobs(place, current.blob, before.blob, after.blob);
   return blob ? { mode: before.mode === after.mode ? current.mode : after.mode, blob } : COLLISION;
 }
-
-/** Git expects no file for an entry with this tag, as outside the cone of a sparse checkout. */
-const SKIP_WORKTREE = 'S';
 
 /** By path: the tag, the mode, the blob, and the stage of a conflict. */
 function indexRows(place: GitPlace): Map<string, string[]> {
@@ -80,7 +80,7 @@ function updateIndex(place: GitPlace, edits: Delivery[], onlyUnchanged: boolean)
 }
 
 /** Returns the paths that were left as they are. With `onlyUnchanged`, those are all that differ from `before`. */
-export function stageEdits(place: GitPlace, edits: Delivery[], onlyUnchanged = false): string[] {
+export function stageEdits(place: GitPlace, edits: Delivery[], onlyUnchanged: boolean): string[] {
   if (edits.length === 0) return [];
   // `git commit <path>` commits from a temporary index, and keeps the real one's successor in `index.lock`.
   const index = place.env.GIT_INDEX_FILE ?? '';

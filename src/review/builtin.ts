@@ -1,5 +1,5 @@
 // The reviewer that needs no set-up: conflict markers and secrets. It reads blobs, so it needs no snapshot either.
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 import { groupBy } from '../base/collections.js';
 import { commitsBeyond, parentsOf } from '../git/history.js';
 import { authoredCommits } from '../git/landed-commits.js';
@@ -8,8 +8,7 @@ import { emptyTree, offline, resolveName } from '../git/run.js';
 import { blobsAtHand, type Edit, editsOfCommits, entryAt, isFile } from '../git/trees.js';
 import { type RawFinding, SECRET_IN_HISTORY } from '../records/reviews.js';
 import { findSecrets } from '../toolchain/secrets.js';
-import type { Content } from './change.js';
-import { Change } from './change.js';
+import { Change, type Content } from './change.js';
 import { findConflictMarkers } from './marker-rules.js';
 import type { Reading, ReviewRun } from './run.js';
 
@@ -22,8 +21,8 @@ async function* contents<One extends Edit>(
   const byBlob = groupBy(edits, ({ after }) => (isFile(after) ? [after.blob] : []));
   for (const [blob, content] of change.texts.read([...byBlob.keys()])) {
     for (const edit of byBlob.get(blob) ?? []) yield [edit, content];
-    // Lets the timeout and Ctrl-C be heard.
-    await breathe();
+    // Yield to the event loop, so that a timeout or Ctrl-C can abort.
+    await setImmediate();
     signal.throwIfAborted();
   }
 }
@@ -65,16 +64,11 @@ export async function secretsInHistory(
       .map((edit) => ({ ...edit, commit })),
   );
   // What a partial clone lacks is on its remote already.
-  const atHand = blobsAtHand(
-    repository,
-    outdated.flatMap(({ after }) => (isFile(after) ? after.blob : [])),
-  );
+  const blobs = outdated.flatMap(({ after }) => (isFile(after) ? after.blob : []));
+  const atHand = blobsAtHand(repository, blobs);
+  const readable = outdated.filter(({ after }) => atHand.has(after?.blob ?? ''));
   const found: RawFinding[] = [];
-  for await (const [{ path, commit }, { text = '' }] of contents(
-    run,
-    final,
-    outdated.filter(({ after }) => atHand.has(after?.blob ?? '')),
-  )) {
+  for await (const [{ path, commit }, { text = '' }] of contents(run, final, readable)) {
     const secrets = await findSecrets(path, text);
     if (secrets.length > 0 && addsSecret(run, final, commit, path, secrets))
       found.push(inHistory(commit, `\`${path}\``));

@@ -1,3 +1,4 @@
+// The change under review: its edits against each base, and the text of its files.
 import { closeSync, openSync, readFileSync, readSync, statSync } from 'node:fs';
 import { LIMITS } from '../base/limits.js';
 import { isMarkdown } from '../decisions/decision.js';
@@ -6,18 +7,29 @@ import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
 import type { Edit, LineRange, TreeEntry } from '../git/trees.js';
 import { blobsAtHand, diffTrees, editsBetween, isFile, readBlobs, touchedLines } from '../git/trees.js';
-import type { RawFinding } from '../records/reviews.js';
-import { isOnLines } from '../records/reviews.js';
+import { isOnLines, type RawFinding } from '../records/reviews.js';
 import { isInNotes } from './report-rules.js';
 
 /** More would not fit on a command line. */
 const MOST_EXCLUDED = 200;
 
+/** As far as git looks for a NUL byte, to call a file binary. */
+const SNIFFED_BYTES = 8000;
+const MOST_BYTES = LIMITS.reviewerOutputBytes.most;
+const BYTE_ORDER_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** The text that a blob stands for, which is not always its bytes. */
+export type Content =
+  /** `isPlain`: git's diff shows this text. It does not for UTF-16, or for a file under Git LFS. */
+  | { text: string; isPlain: boolean }
+  /** `absent` is an object of Git LFS that the clone lacks, or that is too large to read. */
+  | { text?: undefined; isPlain?: undefined; why: 'binary' | 'too-large' | 'absent' };
+
 /**
  * The files among `edits` that were moved and edited. To find them git reads the deleted files, so those that a partial
  * clone would have to download are left out.
  */
-export function similarMoves(place: GitPlace, from: string, to: string, edits: Edit[]): Edit[] {
+function similarMoves(place: GitPlace, from: string, to: string, edits: Edit[]): Edit[] {
   const deleted = edits.flatMap(({ path, before, after }) => (isFile(before) && !after ? { path, ...before } : []));
   const atHand = blobsAtHand(
     place,
@@ -27,19 +39,6 @@ export function similarMoves(place: GitPlace, from: string, to: string, edits: E
   if (absent.length === deleted.length || absent.length > MOST_EXCLUDED) return [];
   return diffTrees(place, ['--find-renames', '--diff-filter=R', from, to, '--', ...absent]);
 }
-
-// The text that a blob stands for, which is not always its bytes.
-
-export type Content =
-  /** `isPlain`: git's diff shows this text. It does not for UTF-16, or for a file under Git LFS. */
-  | { text: string; isPlain: boolean }
-  /** `absent` is an object of Git LFS that the clone lacks, or that is too large to read. */
-  | { text?: undefined; isPlain?: undefined; why: 'binary' | 'too-large' | 'absent' };
-
-/** As far as git looks for a NUL byte, to call a file binary. */
-const SNIFFED_BYTES = 8000;
-const MOST_BYTES = LIMITS.reviewerOutputBytes.most;
-const BYTE_ORDER_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
 
 function decoded(bytes: Buffer): string | undefined {
   const text = new TextDecoder(BYTE_ORDER_MARKS[bytes.toString('hex', 0, 2)]).decode(bytes);
@@ -56,7 +55,7 @@ function startOf(file: string): Buffer {
   }
 }
 
-export class Texts {
+class Texts {
   private readonly largeFiles: LargeFiles;
 
   constructor(private readonly repository: Repository) {
@@ -136,10 +135,8 @@ export class Change {
       const edit = this.editOf(path, base);
       if (!edit || !isFile(edit.before)) return edit !== undefined;
       if (line === undefined || !this.contentOf(edit.after).isPlain) return false;
-      return isOnLines(
-        finding,
-        cached(this.touched, edit, () => touchedLines(this.repository, edit)),
-      );
+      const ranges = cached(this.touched, edit, () => touchedLines(this.repository, edit));
+      return isOnLines(finding, ranges);
     });
   }
 

@@ -1,3 +1,4 @@
+// Delivers a review's fixes to the user's index and files, with a notice for each that could not go in.
 import type { Edit } from '../git/trees.js';
 import type { Workspace } from '../team/workspace.js';
 import { type Delivery, stageEdits, writeEdits } from './apply-fixes.js';

@@ -1,38 +1,43 @@
-// Asks each reviewer about a snapshot.
-
+// Asks every reviewer about one tree, and gathers their findings.
 import { asFailure } from '../base/failure.js';
 import { matcher } from '../base/paths.js';
 import { forbiddenReason } from '../decisions/forbid-rules.js';
 import { forbiddenText } from '../decisions/judge.js';
 import { allFinished } from '../git/run.js';
 import { isFile } from '../git/trees.js';
-import type { Finding, RawFinding } from '../records/reviews.js';
-import { findingId, SEVERITIES, severityOf } from '../records/reviews.js';
+import { type Finding, findingId, type RawFinding, SEVERITIES, severityOf } from '../records/reviews.js';
 import { toolStamp } from '../toolchain/borrowed-tools.js';
 import { Change } from './change.js';
 import { readWithProgram } from './external.js';
-import type { Answer, Coverage } from './loop-rules.js';
-import { coverageOf, NO_ANSWER } from './loop-rules.js';
-import type { Suspects } from './old-findings.js';
-import { dropOldFindings, suspectsOf } from './old-findings.js';
+import { type Answer, type Coverage, coverageOf, NO_ANSWER } from './loop-rules.js';
+import { dropOldFindings, type SortedFindings, sortFindings } from './old-findings.js';
 import type { Reviewer } from './plan-rules.js';
 import type { Reading, ReviewRun } from './run.js';
 import type { View } from './snapshot.js';
-
-// What one reviewer says about a change.
-
-/** A reviewer that ran just now. */
-export interface Heard extends Suspects {
-  reading: Reading;
-  files: string[];
-  cacheKey: unknown;
-}
 
 const MESSAGE_CHARACTERS = 4000;
 /** Answers that were cached under another number lack something, or were judged by other rules. */
 const CACHE_VERSION = 3;
 
-export function toFindings(
+/** The output of a reviewer that has just run, before old findings are dropped from it. */
+interface FreshAnswer extends SortedFindings {
+  reading: Reading;
+  files: string[];
+  cacheKey: unknown;
+}
+
+export interface Examination {
+  findings: Finding[];
+  /** Why a reviewer gave no answer. With any of these, the findings prove nothing. */
+  faults: string[];
+  notices: string[];
+  /** The paths that the change touches. */
+  paths: string[];
+  coverage: Coverage;
+  view: View;
+}
+
+function toFindings(
   raw: RawFinding[],
   { name, severity }: Pick<Reviewer, 'name' | 'severity'>,
   change: Change,
@@ -54,10 +59,8 @@ export function toFindings(
 function inDiff(change: Change, wanted: (path: string) => boolean): string[] {
   const edited = change.edits.filter(({ path, before, after }) => wanted(path) && after?.blob !== before?.blob);
   const plain = new Set<string | undefined>();
-  for (const [blob, { text, isPlain }] of change.texts.read(
-    edited.flatMap(({ after }) => (isFile(after) ? after.blob : [])),
-  ))
-    if (text && isPlain) plain.add(blob);
+  const blobs = edited.flatMap(({ after }) => (isFile(after) ? after.blob : []));
+  for (const [blob, { text, isPlain }] of change.texts.read(blobs)) if (text && isPlain) plain.add(blob);
   return edited.filter(({ after }) => plain.has(after?.blob)).map(({ path }) => path);
 }
 
@@ -66,7 +69,7 @@ async function read(
   reviewer: Reviewer,
   change: Change,
   view: View,
-  wanted: Suspects['wanted'],
+  wanted: SortedFindings['wanted'],
 ): Promise<Reading> {
   if (reviewer.format !== 'builtin') {
     const files = reviewer.findsChange ? inDiff(change, wanted) : view.files.filter(wanted);
@@ -80,13 +83,13 @@ async function read(
 }
 
 /** For a reviewer that is given no file names, deleting or moving a file is work too. */
-function hasWork({ findsChange, passFiles }: Reviewer, change: Change, wanted: Suspects['wanted']): boolean {
+function hasWork({ findsChange, passFiles }: Reviewer, change: Change, wanted: SortedFindings['wanted']): boolean {
   if (passFiles && !findsChange) return change.files.some(wanted);
   return change.edits.some(({ path, from = path }) => wanted(path) || wanted(from));
 }
 
-/** Gives an answer where nothing has to run. */
-export async function ask(run: ReviewRun, reviewer: Reviewer, change: Change, view: View): Promise<Answer | Heard> {
+/** Runs the reviewer, unless it has nothing to read or its answer is cached. */
+async function ask(run: ReviewRun, reviewer: Reviewer, change: Change, view: View): Promise<Answer | FreshAnswer> {
   const { workspace, request, cache } = run;
   const wanted = matcher(reviewer.files, workspace.repository.ignoreCase);
   const files = view.files.filter(wanted);
@@ -103,29 +106,16 @@ export async function ask(run: ReviewRun, reviewer: Reviewer, change: Change, vi
 
   const reading = await read(run, reviewer, change, view, wanted);
   // No base is reviewed for the sake of findings that nobody will see.
-  const heeded = reading.findings.filter(({ level }) => !ignored.includes(severityOf(level, reviewer.severity)));
-  return { ...suspectsOf(run, change, { reviewer, wanted }, heeded), reading, files, cacheKey };
+  const relevant = reading.findings.filter(({ level }) => !ignored.includes(severityOf(level, reviewer.severity)));
+  return { ...sortFindings(run, change, { reviewer, wanted }, relevant), reading, files, cacheKey };
 }
 
-export function answerOf({ reviewer, reading, files, caused, doubtful }: Heard, change: Change): Answer {
+function answerOf({ reviewer, reading, files, caused, doubtful }: FreshAnswer, change: Change): Answer {
   const { read, ran } = reading;
   const wasRead = new Set(read);
   // Where no files are passed, `files` only says when to run.
   const skipped = reviewer.passFiles ? files.filter((path) => !wasRead.has(path)) : [];
   return { findings: toFindings([...caused, ...doubtful], reviewer, change), ran, read, skipped };
-}
-
-// One review: what every reviewer says about one tree.
-
-export interface Examination {
-  findings: Finding[];
-  /** Why a reviewer gave no answer. With any of these, the findings prove nothing. */
-  faults: string[];
-  notices: string[];
-  /** The paths that the change touches. */
-  paths: string[];
-  coverage: Coverage;
-  view: View;
 }
 
 async function decisionFindings({ workspace }: ReviewRun, change: Change): Promise<Finding[]> {
@@ -157,16 +147,16 @@ export async function examine(run: ReviewRun, tree: string): Promise<Examination
     ),
   );
   const [replies, forbidden] = await allFinished([asked, decisionFindings(run, change)]);
-  const heard = replies.filter((reply) => 'reading' in reply);
+  const fresh = replies.filter((reply) => 'reading' in reply);
 
   // A linter run with `--fix` reports on its own repaired copy, which is not what would be committed.
-  const given = new Set(heard.flatMap(({ reviewer, files }) => (reviewer.format === 'builtin' ? [] : files)));
+  const given = new Set(fresh.flatMap(({ reviewer, files }) => (reviewer.format === 'builtin' ? [] : files)));
   const altered = given.size > 0 ? run.snapshot.altered().find((path) => given.has(path)) : undefined;
   if (altered) faults.push(`a reviewer changed \`${altered}\`: a command that edits belongs under \`fixer\``);
-  else await dropOldFindings(run, change, heard);
+  else await dropOldFindings(run, change, fresh);
   if (signal.aborted && faults.length === 0) faults.push(asFailure(signal.reason).message);
 
-  const notices = heard.flatMap(({ reviewer, baseFault }) =>
+  const notices = fresh.flatMap(({ reviewer, baseFault }) =>
     baseFault
       ? `\`${reviewer.name}\` could not review the base, so findings that were there before count too: ${baseFault.split('\n')[0]}`
       : [],
@@ -177,17 +167,14 @@ export async function examine(run: ReviewRun, tree: string): Promise<Examination
     if (!altered && !reply.baseFault && !reply.reading.mayDiffer) cache.put(reply.cacheKey, answer);
     return answer;
   });
+  const names = reviewers.map(({ name }) => name);
   const paths = change.edits.map(({ path }) => path);
   return {
     findings: [...answers.flatMap(({ findings }) => findings), ...forbidden],
     faults,
     notices,
     paths,
-    coverage: coverageOf(
-      reviewers.map(({ name }) => name),
-      answers,
-      { changed: paths.length, files: view.files },
-    ),
+    coverage: coverageOf(names, answers, { changed: paths.length, files: view.files }),
     view,
   };
 }

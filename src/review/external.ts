@@ -13,8 +13,7 @@ import { keepLog, withoutSecrets } from '../toolchain/logs.js';
 import { fromExitCode, type Report, type ToolOutput } from './formats/output.js';
 import type { Reviewer } from './plan-rules.js';
 import type { Reading, ReviewRun } from './run.js';
-import type { View } from './snapshot.js';
-import { BASE_BRANCH } from './snapshot.js';
+import { BASE_BRANCH, type View } from './snapshot.js';
 
 const FILES_NAMED = 10;
 

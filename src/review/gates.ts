@@ -1,5 +1,4 @@
-// What the hooks ask of review. The loop is loaded only if it has work.
-
+// What the hooks ask of review. The hooks load this file, so the review loop is loaded only if it has work.
 import type { Change } from '../commits/own-change.js';
 import type { GateResult, PushedRef } from '../commits/verdict.js';
 import type { Attempts } from '../records/reviews.js';
@@ -7,7 +6,7 @@ import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { planFor, reviewersOn } from './plan-rules.js';
 
-// Where the hooks and the CLI meet the review loop. Part of the small bundle: the loop is loaded only if it has work.
+export type Halt = Attempts & { haltedAt: string };
 
 /** `canRestage` is true only where git commits what a hook stages. */
 export async function reviewAtCommit(
@@ -29,10 +28,6 @@ export async function reviewAtPush(workspace: Workspace, actor: Actor, refs: Pus
   const { reviewPush } = await import('./triggers.js');
   return reviewPush(workspace, { actor, plan }, refs);
 }
-
-// What others show of reviews. It loads no reviewer, so a hook can afford it.
-
-export type Halt = Attempts & { haltedAt: string };
 
 /** The reviews that gave up, and wait for a person. */
 export async function listHalts({ store }: Workspace): Promise<Halt[]> {

@@ -10,7 +10,7 @@ import { childEnvironment, located } from '../toolchain/environment.js';
 import { abandonedFolders } from './kept-folders.js';
 import { planFor } from './plan-rules.js';
 
-/** For `doctor`: the snapshots of this clone that the next review would clear away. */
+/** The snapshots of this clone that the next review would clear away. */
 export function leftoverSnapshots({ repository }: Workspace): StoreFault[] {
   return abandonedFolders(repository)
     .filter(({ clone }) => clone === repository.commonDir)
@@ -23,7 +23,7 @@ export function leftoverSnapshots({ repository }: Workspace): StoreFault[] {
     }));
 }
 
-/** For `doctor`: the reviewers and fixers that would make every review inconclusive. */
+/** The reviewers and fixers that would make every review inconclusive. */
 export async function missingPrograms(workspace: Workspace): Promise<{ problem: string; help: string }[]> {
   const { repository, policy } = workspace;
   if (!repository.isGit) return [];

@@ -7,8 +7,7 @@ import { isFolder } from '../base/disk.js';
 import { undecided } from '../base/failure.js';
 import { FileLock } from '../base/file-lock.js';
 import { MINUTE } from '../base/text.js';
-import type { Repository } from '../git/repository.js';
-import { scratchFolder } from '../git/repository.js';
+import { type Repository, scratchFolder } from '../git/repository.js';
 
 const PREFIX = 'comunicate-review-';
 const KEPT_MS = 7 * 24 * 60 * MINUTE;

@@ -1,4 +1,4 @@
-// Review, fix, review again. It touches neither the user's index and files nor the store: it only yields a tree.
+// Review, fix, review again. The loop only returns a tree: it changes neither the user's index and files nor the store.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isFile } from '../base/disk.js';
@@ -9,8 +9,7 @@ import { duration, MINUTE } from '../base/text.js';
 import { editRule } from '../claims/edit-rules.js';
 import { editFacts } from '../claims/edits.js';
 import { governingDecisions } from '../decisions/governing.js';
-import type { Edit } from '../git/trees.js';
-import { treeWithEdits } from '../git/trees.js';
+import { type Edit, treeWithEdits } from '../git/trees.js';
 import { interruptibly } from '../process/process-tree.js';
 import { fileArguments, runProgram } from '../process/run.js';
 import type { Finding } from '../records/reviews.js';
@@ -20,16 +19,15 @@ import { lastLines, withoutSecrets } from '../toolchain/logs.js';
 import { examine } from './examine.js';
 import { exitText } from './formats/output.js';
 import { abandonedFolders } from './kept-folders.js';
-import type { Coverage, Triage } from './loop-rules.js';
-import { fixerPrompt, triage } from './loop-rules.js';
+import { type Coverage, fixerPrompt, type Triage, triage } from './loop-rules.js';
 import type { Fixer } from './plan-rules.js';
-import type { ReviewRequest } from './run.js';
-import { ReviewRun } from './run.js';
+import { type ReviewRequest, ReviewRun } from './run.js';
 import type { View } from './snapshot.js';
 
-// One turn of the fixer, in the snapshot.
+const LINES_QUOTED = 5;
+const LONGEST_TIMER = 2 ** 31 - 1;
 
-export interface FixerTurn {
+interface FixerTurn {
   edits: Edit[];
   /** Whether the fixer's exit status reports a failure. Its edits are reviewed all the same. */
   hasFailed: boolean;
@@ -37,7 +35,21 @@ export interface FixerTurn {
   said: string;
 }
 
-const LINES_QUOTED = 5;
+export interface LoopResult {
+  ending: 'pass' | 'return' | 'inconclusive';
+  /** The subject's tree with the fixes: what the last review saw. */
+  tree: string;
+  paths: string[];
+  coverage: Coverage;
+  found: Triage;
+  fixed: Finding[];
+  /** The fixer's turns that changed something. */
+  fixes: number;
+  /** The fixer's edits that the edit rule refused. They are not in `tree`. */
+  rejected: { edit: Edit; violation: Violation }[];
+  /** Why the review is inconclusive. For other endings, these are notices. */
+  causes: string[];
+}
 
 /** The files of the findings. The changed ones stand in for a finding that names none, and a linter gets no others. */
 function filesToFix({ isLinter }: Fixer, findings: Finding[], changed: string[]): string[] {
@@ -47,7 +59,8 @@ function filesToFix({ isLinter }: Fixer, findings: Finding[], changed: string[])
     : [...named].filter((path) => !/^(\/|\.\.\/|\w:)/.test(path));
 }
 
-export async function runFixer(run: ReviewRun, fixer: Fixer, view: View, findings: Finding[]): Promise<FixerTurn> {
+/** Runs one turn of the fixer, in the snapshot. */
+async function runFixer(run: ReviewRun, fixer: Fixer, view: View, findings: Finding[]): Promise<FixerTurn> {
   const { workspace, snapshot, signal } = run;
   const turn = { hasFailed: false, said: '' };
   const edits = await snapshot.editsBy(view, async () => {
@@ -75,25 +88,7 @@ export async function runFixer(run: ReviewRun, fixer: Fixer, view: View, finding
   return { edits, ...turn };
 }
 
-export interface LoopResult {
-  ending: 'pass' | 'return' | 'inconclusive';
-  /** The subject's tree with the fixes: what the last review saw. */
-  tree: string;
-  paths: string[];
-  coverage: Coverage;
-  found: Triage;
-  fixed: Finding[];
-  /** The fixer's turns that changed something. */
-  fixes: number;
-  /** The fixer's edits that the edit rule refused. They are not in `tree`. */
-  rejected: { edit: Edit; violation: Violation }[];
-  /** Why it is inconclusive. Otherwise, what did not go as it should have. */
-  causes: string[];
-}
-
-const LONGEST_TIMER = 2 ** 31 - 1;
-
-/** Why a turn brought nothing. That a linter cannot mend every fault is no news. */
+/** Why a turn fixed nothing. A linter cannot fix every finding, so that alone needs no notice. */
 function idleTurn({ name, isLinter }: Fixer, { edits, hasFailed, said }: FixerTurn): string[] {
   if (edits.length > 0) return [`the fixer \`${name}\` changed only files that it may not`];
   if (hasFailed) return [`the fixer \`${name}\` could not work, and changed nothing: ${said}`];
@@ -147,7 +142,7 @@ async function iterate(run: ReviewRun, turns: number): Promise<LoopResult> {
   }
 }
 
-/** N turns of the fixer take N+1 reviews. One time limit covers them all. */
+/** N turns of the fixer take N+1 reviews. A single time limit covers them all. */
 export function runLoop(workspace: Workspace, request: ReviewRequest, fixerTurns: number): Promise<LoopResult> {
   return interruptibly(async (interrupted) => {
     const limit = Math.min(request.plan.timeoutMinutes * MINUTE, LONGEST_TIMER);

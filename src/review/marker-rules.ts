@@ -1,3 +1,4 @@
+// Finds conflict markers that were left in a file, and tells them from examples in a document's code blocks.
 import type { RawFinding } from '../records/reviews.js';
 
 /** A line of `=` alone is left out: it also underlines headings. */
@@ -9,6 +10,9 @@ const FENCES: [RegExp, RegExp][] = [
   [/\.(md|mdx|mdc|markdown|rmd|qmd)$/i, /^[ \t]*(?:[-*+] |\d{1,9}[.)] )?(`{3,}(?=[^`]*$)|~{3,})/],
   [/\.(adoc|asciidoc)$/i, /^(-{4,}|\.{4,}|`{3})(?=\w*\r?$)/],
 ];
+
+/** Git names a side of a conflict by its commit, as in `>>>>>>> 1a2b3c4 (Page the list)`. */
+const NAMED_COMMIT = /^[<>]{7} (?:parent of )?([0-9a-f]{7,64})\b/;
 
 /** For each line, the line at which its block of code opened. A block that is never closed does not count. */
 function codeBlocks(path: string, lines: string[]): (number | undefined)[] {
@@ -31,9 +35,6 @@ function codeBlocks(path: string, lines: string[]): (number | undefined)[] {
 export function hasCodeBlocks(path: string): boolean {
   return FENCES.some(([name]) => name.test(path));
 }
-
-/** Git names a side of a conflict by its commit, as in `>>>>>>> 1a2b3c4 (Page the list)`. */
-const NAMED_COMMIT = /^[<>]{7} (?:parent of )?([0-9a-f]{7,64})\b/;
 
 /**
  * The first line of a conflict in a block of code that the review would take for an example, and that is made of the

@@ -11,7 +11,7 @@ import type { Reading, ReviewRun } from './run.js';
 import type { View } from './snapshot.js';
 
 /** One reviewer's findings, sorted by whether the change caused them. */
-export interface Suspects {
+export interface SortedFindings {
   reviewer: Reviewer;
   wanted: (path: string) => boolean;
   caused: RawFinding[];
@@ -25,13 +25,13 @@ export interface Suspects {
 const hasOwnLines = ({ format }: Reviewer, path = ''): boolean => format !== 'builtin' && path.endsWith('.ipynb');
 
 /** Sorts findings by where they lie. The snapshot must be showing the change. */
-export function suspectsOf(
+export function sortFindings(
   run: ReviewRun,
   change: Change,
-  { reviewer, wanted }: Pick<Suspects, 'reviewer' | 'wanted'>,
+  { reviewer, wanted }: Pick<SortedFindings, 'reviewer' | 'wanted'>,
   findings: RawFinding[],
-): Suspects {
-  const standing = (finding: RawFinding): 'caused' | 'doubtful' | undefined => {
+): SortedFindings {
+  const classify = (finding: RawFinding): 'caused' | 'doubtful' | undefined => {
     const { path, anyLine, anyFile, line } = finding;
     if (!path || path === '.' || anyFile) return 'caused';
     const isChanged = change.includes(path);
@@ -44,12 +44,12 @@ export function suspectsOf(
     if (reviewer.findsChange) return isChanged && line === undefined ? 'caused' : undefined;
     return 'doubtful';
   };
-  const suspects: Suspects = { reviewer, wanted, caused: [], doubtful: [] };
+  const sorted: SortedFindings = { reviewer, wanted, caused: [], doubtful: [] };
   for (const finding of findings) {
-    const list = standing(finding);
-    if (list) suspects[list].push(finding);
+    const list = classify(finding);
+    if (list) sorted[list].push(finding);
   }
-  return suspects;
+  return sorted;
 }
 
 /** The base's name for a file, and its entry there if it has changed since. */
@@ -58,7 +58,7 @@ function inBase(change: Change, base: string, path = ''): { path: string; entry?
   return { path: edit?.from ?? path, entry: edit?.before, isNew: edit !== undefined && !isFile(edit.before) };
 }
 
-function baseFiles(change: Change, base: string, { reviewer, wanted, doubtful }: Suspects): string[] {
+function baseFiles(change: Change, base: string, { reviewer, wanted, doubtful }: SortedFindings): string[] {
   // A program may report on one file only when it is given another too.
   const given = reviewer.format === 'builtin' ? [] : change.files.filter(wanted);
   return [...new Set([...given, ...doubtful.flatMap(({ path }) => path ?? [])])].filter(
@@ -71,10 +71,10 @@ async function readBase(
   change: Change,
   base: string,
   view: View,
-  suspects: Suspects,
+  sorted: SortedFindings,
 ): Promise<Reading> {
-  const { reviewer } = suspects;
-  const files = baseFiles(change, base, suspects).map((path) => inBase(change, base, path));
+  const { reviewer } = sorted;
+  const files = baseFiles(change, base, sorted).map((path) => inBase(change, base, path));
   if (reviewer.format === 'builtin') {
     const edits = files.map(({ path, entry }) => ({ path, after: entry }));
     return (await import('./builtin.js')).readBuiltin(run, change, edits);
@@ -87,7 +87,12 @@ async function readBase(
 }
 
 /** Each finding of the base accounts for one that has its rule and message, on a line with the same text. */
-function withoutOld(change: Change, base: string, { reviewer, doubtful }: Suspects, old: RawFinding[]): RawFinding[] {
+function withoutOld(
+  change: Change,
+  base: string,
+  { reviewer, doubtful }: SortedFindings,
+  old: RawFinding[],
+): RawFinding[] {
   const markOf = (path: string, entry: TreeEntry | undefined, { rule, message, line }: RawFinding): string => {
     const place = entry && line ? change.linesOf(entry)[line - 1]?.trim() : line;
     return JSON.stringify([path, rule, withoutNumbers(message), hasOwnLines(reviewer, path) ? '' : place]);
@@ -110,7 +115,7 @@ function withoutOld(change: Change, base: string, { reviewer, doubtful }: Suspec
 }
 
 /** Leaves in `doubtful` only what no base has. The reviewers run side by side, on one tree at a time. */
-export async function dropOldFindings(run: ReviewRun, change: Change, all: Suspects[]): Promise<void> {
+export async function dropOldFindings(run: ReviewRun, change: Change, all: SortedFindings[]): Promise<void> {
   const { repository } = run.workspace;
   for (const base of change.bases) {
     let open = all.filter(({ doubtful }) => doubtful.length > 0);
@@ -121,12 +126,12 @@ export async function dropOldFindings(run: ReviewRun, change: Change, all: Suspe
       const files = open.flatMap((one) => baseFiles(change, base, one)).map((path) => inBase(change, base, path).path);
       // The change is staged in reverse, so that a tool which asks git for the changed files gets the same ones.
       const view = { tree: treeWithEdits(repository, base, added), base: change.tree, files };
-      const compare = async (suspects: Suspects): Promise<void> => {
+      const compare = async (sorted: SortedFindings): Promise<void> => {
         try {
-          const { findings } = await readBase(run, change, base, view, suspects);
-          Object.assign(suspects, { doubtful: withoutOld(change, base, suspects, findings), baseFault: undefined });
+          const { findings } = await readBase(run, change, base, view, sorted);
+          Object.assign(sorted, { doubtful: withoutOld(change, base, sorted, findings), baseFault: undefined });
         } catch (error) {
-          suspects.baseFault = asFailure(error).message;
+          sorted.baseFault = asFailure(error).message;
         }
       };
       await Promise.all(open.map(compare));

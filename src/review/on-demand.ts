@@ -1,3 +1,4 @@
+// The `review` command: a review of what is staged, of the branch's commits, or of all the caller's work.
 import { usage } from '../base/failure.js';
 import { type Refusal, refuse, shellWord } from '../base/refusal.js';
 import { editRule, judgeCommitter } from '../claims/edit-rules.js';
@@ -19,7 +20,7 @@ import { review } from './review.js';
 import { NO_BRANCH, type ReviewControls, type Subject } from './run.js';
 import { AFTER_STAGED } from './triggers.js';
 
-export interface ReviewOptions extends ReviewControls {
+interface ReviewOptions extends ReviewControls {
   /** `all`, the default, is the branch's commits and the caller's uncommitted work. */
   scope?: (typeof REVIEW_SCOPES)[number];
   base?: string;
@@ -65,7 +66,7 @@ async function subjectOf(
   return { ...range, tree: treeWithFiles(repository, stagedTree(repository), own) };
 }
 
-export async function runReview(workspace: Workspace, options: ReviewOptions = {}): Promise<ReviewOutcome> {
+export async function runReview(workspace: Workspace, options: ReviewOptions): Promise<ReviewOutcome> {
   const { repository, policy, shell } = workspace;
   const { scope = 'all', base, fix = true, ...controls } = options;
   requireGit(repository);

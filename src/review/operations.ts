@@ -1,7 +1,7 @@
 import { REVIEW_SCOPES } from '../policy/review-settings.js';
 import { operation } from '../team/operation.js';
 
-const clearing = () => import('./halts.js');
+const halts = () => import('./halts.js');
 
 export const review = operation('review', 'by-rule', {
   input: (z) => ({ scope: z.enum(REVIEW_SCOPES).optional(), base: z.text, fix: z.flag, fresh: z.flag }),
@@ -11,15 +11,15 @@ export const review = operation('review', 'by-rule', {
 
 export const resetReviews = operation('review --reset', 'admin', {
   input: (z) => ({ agentId: z.text }),
-  run: async (workspace, { agentId }) => (await clearing()).resetReviews(workspace, agentId),
+  run: async (workspace, { agentId }) => (await halts()).resetReviews(workspace, agentId),
 });
 
 export const acceptFinding = operation('review --accept', 'admin', {
   input: (z) => ({ id: z.string(), reason: z.string() }),
-  run: async (workspace, { id, reason }) => (await clearing()).acceptFinding(workspace, id, reason),
+  run: async (workspace, { id, reason }) => (await halts()).acceptFinding(workspace, id, reason),
 });
 
 export const revokeWaiver = operation('review --revoke', 'admin', {
   input: (z) => ({ id: z.string() }),
-  run: async (workspace, { id }) => (await clearing()).revokeWaiver(workspace, id),
+  run: async (workspace, { id }) => (await halts()).revokeWaiver(workspace, id),
 });

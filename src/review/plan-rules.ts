@@ -3,8 +3,7 @@
 import { entry } from '../base/collections.js';
 import { usage } from '../base/failure.js';
 import { tidyPath } from '../base/paths.js';
-import type { Policy } from '../policy/policy-rules.js';
-import { roleOf } from '../policy/policy-rules.js';
+import { type Policy, roleOf } from '../policy/policy-rules.js';
 import type {
   Behavior,
   FixerPreset,

@@ -1,13 +1,12 @@
-// A review's report, and the notes that it leaves in a story.
-
-import type { CallerShell, Violation } from '../base/refusal.js';
-import { remedy, VIOLATIONS_SHOWN } from '../base/refusal.js';
+// A review's report as every door shows it, and the notes that it leaves in a story or a pull request.
+import { type CallerShell, remedy, VIOLATIONS_SHOWN, type Violation } from '../base/refusal.js';
 import { counted, shortList } from '../base/text.js';
-import type { Finding } from '../records/reviews.js';
-import { locationOf, SECRET_IN_HISTORY } from '../records/reviews.js';
+import { type Finding, locationOf, SECRET_IN_HISTORY } from '../records/reviews.js';
 import type { Coverage } from './loop-rules.js';
 
-// What a review comes to, as every door shows it.
+export const NOTES_START = '<!-- comunicate:review -->';
+export const NOTES_END = '<!-- /comunicate:review -->';
+const LONGEST_SPAN = 300;
 
 export interface ReviewReport extends Coverage {
   /** `failed` leaves the findings to the caller. After `halted` they are a person's. */
@@ -57,7 +56,7 @@ export function reportNotices({ fixed, edited, documented, notices }: ReviewRepo
   ];
 }
 
-export function failedViolation(finding: Finding, way: string): Violation {
+export function failedViolation(finding: Finding, nextStep: string): Violation {
   const { path, line, log } = finding;
   const [first, ...output] = messageLines(finding);
   const reason = `${line ? `line ${line}: ` : ''}${description(finding, first)}`;
@@ -67,13 +66,13 @@ export function failedViolation(finding: Finding, way: string): Violation {
     reason,
     ...(output.length > 0 && { output }),
     ...(log && { log }),
-    remedy: way,
+    remedy: nextStep,
   };
 }
 
-export function inconclusiveViolation(cause: string, way: string): Violation {
+export function inconclusiveViolation(cause: string, nextStep: string): Violation {
   const [reason = '', ...output] = cause.split(/\r?\n/);
-  return { rule: 'review-inconclusive', reason, ...(output.length > 0 && { output }), remedy: way };
+  return { rule: 'review-inconclusive', reason, ...(output.length > 0 && { output }), remedy: nextStep };
 }
 
 export function haltRemedy(shell: CallerShell): string {
@@ -87,13 +86,6 @@ export function haltLine(halt: { agentId: string; branch: string; findings: Find
   const { agentId, branch, findings } = halt;
   return `the review of \`${agentId}\` on \`${branch}\` halted with ${counted(findings.length, 'finding')} left [review-failed]`;
 }
-
-// Findings as they are written into a story or a pull request.
-
-export const NOTES_START = '<!-- comunicate:review -->';
-export const NOTES_END = '<!-- /comunicate:review -->';
-
-const LONGEST_SPAN = 300;
 
 /** Inside a code span a tool's words can be no link, mention or markup. */
 export function codeSpan(text: string): string {

@@ -1,93 +1,19 @@
-// One review, and the count of an agent's failed ones.
-
-import type { CallerShell, Violation } from '../base/refusal.js';
-import { askPerson, remedy } from '../base/refusal.js';
+// Runs the review loop and all that follows from it: the count of failed attempts, a halt, the report and the refusal.
+import { askPerson, type CallerShell, remedy, type Violation } from '../base/refusal.js';
 import { counted, timestamp } from '../base/text.js';
-import type { Edit } from '../git/trees.js';
-import { editsBetween } from '../git/trees.js';
+import { type Edit, editsBetween } from '../git/trees.js';
 import { tell, toPushers, withdraw } from '../mail/tell.js';
 import type { Attempts, Finding } from '../records/reviews.js';
 import { afterFailure, attemptsOf, isSecret, isSettledBy, SECRET_IN_HISTORY, SQUASH } from '../records/reviews.js';
 import { actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import type { LoopResult } from './loop.js';
-import { runLoop } from './loop.js';
+import { type LoopResult, runLoop } from './loop.js';
 import { attemptsSpent, fixerTurns } from './loop-rules.js';
 import type { ReviewReport } from './report-rules.js';
 import { failedViolation, findingLines, haltLine, haltRemedy, inconclusiveViolation } from './report-rules.js';
 import type { ReviewRequest } from './run.js';
 
-// Who hears of a halt, and of its end.
-
 const FINDINGS_IN_MESSAGE = 10;
-
-const topicOf = ({ agentId, branch }: Attempts): string => `halt of ${agentId} on ${branch}`;
-
-export async function announceHalt(workspace: Workspace, halt: Attempts): Promise<void> {
-  const text = [`${haltLine(halt)}. A person must look at it.`, ...findingLines(halt.findings, FINDINGS_IN_MESSAGE)];
-  const draft = { text: text.join('\n'), priority: 'urgent' as const, topic: topicOf(halt) };
-  const others = (await toPushers(workspace, draft)).filter(({ to }) => to !== halt.agentId);
-  await tell(workspace, [{ ...draft, to: halt.agentId }, ...others]);
-}
-
-export function withdrawHalt(workspace: Workspace, halt: Attempts): Promise<void> {
-  return withdraw(workspace, [{ topic: topicOf(halt) }]);
-}
-
-// Counts an agent's failed reviews, and raises the alarm when it has to stop.
-
-export async function attemptsSoFar(
-  { store }: Workspace,
-  { actor, subject }: ReviewRequest,
-): Promise<Attempts | undefined> {
-  return attemptsOf(await store.reviews.read(), actorName(actor), subject.branch);
-}
-
-export async function countPass(workspace: Workspace, request: ReviewRequest, { paths }: LoopResult): Promise<void> {
-  // Most reviews follow no failure, and take no lock.
-  if (!(await attemptsSoFar(workspace, request))) return;
-  const { actor, subject, reviewers, plan } = request;
-  const clean = {
-    reviewers: reviewers.map(({ name }) => name),
-    configured: plan.reviewers.map(({ name }) => name),
-    ofWholeProject: reviewers.filter(({ passFiles }) => !passFiles).map(({ name }) => name),
-    paths,
-    wholeBranch: subject.commits !== undefined,
-  };
-  const ended = await workspace.store.reviews.update((ledger) => {
-    const own = attemptsOf(ledger, actorName(actor), subject.branch);
-    if (!own || !isSettledBy(own, clean)) return { result: undefined };
-    return { state: { ...ledger, attempts: ledger.attempts.filter((one) => one !== own) }, result: own };
-  });
-  if (ended?.haltedAt) await withdrawHalt(workspace, ended);
-}
-
-export async function countFailure(
-  workspace: Workspace,
-  request: ReviewRequest,
-  result: LoopResult,
-): Promise<Attempts> {
-  const { actor, subject, plan } = request;
-  const { before, after } = await workspace.store.reviews.update((ledger, now) => {
-    const before = attemptsOf(ledger, actorName(actor), subject.branch);
-    const after = afterFailure(before, {
-      agentId: actorName(actor),
-      branch: subject.branch,
-      findings: result.found.remaining,
-      // Only the commits themselves are beyond what the next commit's review can clear.
-      wholeBranch: subject.commits !== undefined && subject.commits.length > 0,
-      spent: attemptsSpent(plan, result.fixes, result.found),
-      maxIterations: plan.maxIterations,
-      at: timestamp(now),
-    });
-    const attempts = [...ledger.attempts.filter((one) => one !== before), after];
-    return { state: { ...ledger, attempts }, result: { before, after } };
-  });
-  if (after.haltedAt && !before?.haltedAt) await announceHalt(workspace, after);
-  return after;
-}
-
-// The loop, and all that follows from it: the count of attempts, the report and the refusal.
 
 export interface Reviewed {
   report: ReviewReport;
@@ -107,6 +33,64 @@ export interface NextStep {
   first: string;
   /** For a subject that no command of ours reviews again. */
   instead?: (finding: Finding) => string;
+}
+
+const topicOf = ({ agentId, branch }: Attempts): string => `halt of ${agentId} on ${branch}`;
+
+async function announceHalt(workspace: Workspace, halt: Attempts): Promise<void> {
+  const text = [`${haltLine(halt)}. A person must look at it.`, ...findingLines(halt.findings, FINDINGS_IN_MESSAGE)];
+  const draft = { text: text.join('\n'), priority: 'urgent' as const, topic: topicOf(halt) };
+  const others = (await toPushers(workspace, draft)).filter(({ to }) => to !== halt.agentId);
+  await tell(workspace, [{ ...draft, to: halt.agentId }, ...others]);
+}
+
+export function withdrawHalt(workspace: Workspace, halt: Attempts): Promise<void> {
+  return withdraw(workspace, [{ topic: topicOf(halt) }]);
+}
+
+async function attemptsSoFar({ store }: Workspace, { actor, subject }: ReviewRequest): Promise<Attempts | undefined> {
+  return attemptsOf(await store.reviews.read(), actorName(actor), subject.branch);
+}
+
+async function countPass(workspace: Workspace, request: ReviewRequest, { paths }: LoopResult): Promise<void> {
+  // Most reviews follow no failure, and take no lock.
+  if (!(await attemptsSoFar(workspace, request))) return;
+  const { actor, subject, reviewers, plan } = request;
+  const clean = {
+    reviewers: reviewers.map(({ name }) => name),
+    configured: plan.reviewers.map(({ name }) => name),
+    ofWholeProject: reviewers.filter(({ passFiles }) => !passFiles).map(({ name }) => name),
+    paths,
+    wholeBranch: subject.commits !== undefined,
+  };
+  const ended = await workspace.store.reviews.update((ledger) => {
+    const own = attemptsOf(ledger, actorName(actor), subject.branch);
+    if (!own || !isSettledBy(own, clean)) return { result: undefined };
+    return { state: { ...ledger, attempts: ledger.attempts.filter((one) => one !== own) }, result: own };
+  });
+  if (ended?.haltedAt) await withdrawHalt(workspace, ended);
+}
+
+/** Counts a failed review, and announces the halt when the agent has no attempts left. */
+async function countFailure(workspace: Workspace, request: ReviewRequest, result: LoopResult): Promise<Attempts> {
+  const { actor, subject, plan } = request;
+  const { before, after } = await workspace.store.reviews.update((ledger, now) => {
+    const before = attemptsOf(ledger, actorName(actor), subject.branch);
+    const after = afterFailure(before, {
+      agentId: actorName(actor),
+      branch: subject.branch,
+      findings: result.found.remaining,
+      // Only the commits themselves are beyond what the next commit's review can clear.
+      wholeBranch: subject.commits !== undefined && subject.commits.length > 0,
+      spent: attemptsSpent(plan, result.fixes, result.found),
+      maxIterations: plan.maxIterations,
+      at: timestamp(now),
+    });
+    const attempts = [...ledger.attempts.filter((one) => one !== before), after];
+    return { state: { ...ledger, attempts }, result: { before, after } };
+  });
+  if (after.haltedAt && !before?.haltedAt) await announceHalt(workspace, after);
+  return after;
 }
 
 /** A further commit would leave the secret in an earlier one, which is pushed too. */
@@ -136,7 +120,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, nextS
   const summary = { ...result.coverage, fixes: result.fixes };
 
   if (ending === 'inconclusive') {
-    const way = remedy(shell, nextStep.again, {
+    const retry = remedy(shell, nextStep.again, {
       tool: nextStep.tool,
       note: `if it fails again, stop and ask: ${remedy(shell, askPerson('My review comes to no result: <what it says>'))}`,
     });
@@ -151,7 +135,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, nextS
         waived: [],
         notices: [],
       },
-      violations: causes.map((cause) => inconclusiveViolation(cause, way)),
+      violations: causes.map((cause) => inconclusiveViolation(cause, retry)),
       tree: subject.tree,
       fixes: [],
       rejected: [],
@@ -161,7 +145,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, nextS
   if (isCounted && ending === 'pass') await countPass(workspace, request, result);
   const attempts = isCounted && ending !== 'pass' ? await countFailure(workspace, request, result) : undefined;
   const left = attempts && `${counted(plan.maxIterations + 1 - attempts.failures, 'attempt')} left`;
-  const way = (finding: Finding): string => {
+  const remedyFor = (finding: Finding): string => {
     if (attempts?.haltedAt) return haltRemedy(shell);
     if (isSecret(finding) && subject.commits?.length) return secretRemedy(shell, finding, nextStep, left);
     const note = [nextStep.first, left].filter(Boolean).join('; ');
@@ -175,7 +159,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, nextS
   const state = ending === 'pass' ? 'clean' : attempts?.haltedAt ? 'halted' : 'failed';
   return {
     report: { state, ...summary, findings, documented, fixed: result.fixed, edited, waived, notices: [...causes] },
-    violations: findings.map((finding) => failedViolation(finding, way(finding))),
+    violations: findings.map((finding) => failedViolation(finding, remedyFor(finding))),
     tree: result.tree,
     fixes,
     rejected: result.rejected,

@@ -1,3 +1,4 @@
+// A request for a review, and the state that the rounds of its loop share.
 import { matcher } from '../base/paths.js';
 import type { RawFinding } from '../records/reviews.js';
 import type { Actor } from '../team/identity-rules.js';
@@ -7,6 +8,9 @@ import { childEnvironment } from '../toolchain/environment.js';
 import { FindingCache } from './cache.js';
 import type { Reviewer, ReviewPlan } from './plan-rules.js';
 import { Snapshot, type Tools, type View } from './snapshot.js';
+
+/** Stands for the branch while HEAD is detached. No branch can have this name. */
+export const NO_BRANCH = 'HEAD';
 
 /** What is reviewed: always git objects, so that it cannot change under the reviewers. */
 export interface Subject {
@@ -96,6 +100,3 @@ export class ReviewRun {
     this.ownSnapshot?.close(options);
   }
 }
-
-/** Stands for the branch while HEAD is detached. No branch can have this name. */
-export const NO_BRANCH = 'HEAD';

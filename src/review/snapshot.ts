@@ -54,7 +54,7 @@ export class Snapshot {
   private readonly settings: Map<string, string>;
   private held?: { folder: KeptFolder<CheckedOut>; checkout: KeptCheckout };
   private loose?: Promise<LooseFiles>;
-  private lent: string[] = [];
+  private linked: string[] = [];
   private stamps = new Map<string, string>();
 
   constructor(
@@ -113,7 +113,7 @@ export class Snapshot {
     this.held = undefined;
     try {
       // A copy of `.env` should not outlast the review.
-      this.removeLent(checkout);
+      this.removeLinked(checkout);
     } catch (error) {
       logIgnored(error);
       checkout.state = undefined;
@@ -133,8 +133,8 @@ export class Snapshot {
     return this.held;
   }
 
-  private removeLent({ place: { root } }: KeptCheckout): void {
-    for (const path of this.lent.splice(0)) {
+  private removeLinked({ place: { root } }: KeptCheckout): void {
+    for (const path of this.linked.splice(0)) {
       if (!isBehindLink(root, path)) rmSync(join(root, path), { recursive: true, force: true });
     }
   }
@@ -142,11 +142,11 @@ export class Snapshot {
   private async fill(view: View, walk: Promise<LooseFiles>): Promise<void> {
     const { repository, tools, root } = this;
     const { checkout } = this.hold();
-    this.removeLent(checkout);
+    this.removeLinked(checkout);
     const reset = checkout.resetTo(view.tree, view.files.filter(tools.isWanted));
     const [submodules, loose] = await allFinished([reset, walk, this.writeRepository(view)]);
-    this.lent = linkIgnoredFiles(repository, root, { ...loose, submodules, words: tools.words });
-    writeGitFiles(checkout, { 'info/exclude': this.lent.map((path) => `${patternFor(path)}\n`).join('') });
+    this.linked = linkIgnoredFiles(repository, root, { ...loose, submodules, words: tools.words });
+    writeGitFiles(checkout, { 'info/exclude': this.linked.map((path) => `${patternFor(path)}\n`).join('') });
     copyIndex(checkout);
     this.stamps = new Map(view.files.map((path) => [path, this.stampOf(path)]));
   }

@@ -14,7 +14,7 @@ import { deliver } from './deliver.js';
 import { type ReviewPlan, reviewersOn } from './plan-rules.js';
 import { reportNotices } from './report-rules.js';
 import { type NextStep, review } from './review.js';
-import { NO_BRANCH, type ReviewControls } from './run.js';
+import { NO_BRANCH } from './run.js';
 
 export const AFTER_STAGED: NextStep = {
   again: 'review --staged',
@@ -22,7 +22,7 @@ export const AFTER_STAGED: NextStep = {
   first: 'first fix it, and stage the fix',
 };
 
-interface Caller extends ReviewControls {
+interface Caller {
   actor: Actor;
   plan: ReviewPlan;
 }
@@ -52,16 +52,10 @@ export async function reviewCommit(
 /** Each commit once, with its ref. A tag inside another pushed ref's history adds no commit, just as if it came afterwards. */
 function tipsToReview(repository: Repository, refs: PushedRef[]): Map<string, string> {
   const pushed = refs.flatMap(({ ref, to }) => (to ? { ref, to, isTag: ref.startsWith('refs/tags/') } : []));
-  const commits = peeledCommits(
-    repository,
-    pushed.map(({ to }) => to),
-  );
-  const outermost = pushed.some(({ isTag }) => isTag)
-    ? outermostCommits(
-        repository,
-        commits.flatMap((id) => id ?? []),
-      )
-    : [];
+  const targets = pushed.map(({ to }) => to);
+  const commits = peeledCommits(repository, targets);
+  const known = commits.filter((id) => id !== undefined);
+  const outermost = pushed.some(({ isTag }) => isTag) ? outermostCommits(repository, known) : [];
   const tips = new Map<string, string>();
   for (const [at, { ref, isTag }] of pushed.entries()) {
     const tip = commits[at];

@@ -1,3 +1,4 @@
+// What `review`, `handoff` and `ship` print.
 import { groupBy } from '../base/collections.js';
 import { safe } from '../base/terminal.js';
 import { counted, shortList } from '../base/text.js';

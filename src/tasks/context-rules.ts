@@ -1,6 +1,6 @@
+// Writing an entry of the shared context, unless another writer got there first.
 import { badArgument } from '../base/failure.js';
-import type { Refusal } from '../base/refusal.js';
-import { type CallerShell, remedy, shellWord } from '../base/refusal.js';
+import { type CallerShell, type Refusal, remedy, shellWord } from '../base/refusal.js';
 import { checkCount, checkText, quoted, timestamp } from '../base/text.js';
 import type { ContextEntry, ContextSection, ContextState } from '../records/tasks.js';
 

@@ -1,10 +1,10 @@
+// Reads and writes the shared context, archived entries too.
 import type { Outcome } from '../base/refusal.js';
 import { mayHaveArchive, withArchived } from '../records/archive.js';
 import { CONTEXT_SECTIONS, type ContextEntry, type ContextSection } from '../records/tasks.js';
 import { archived } from '../store/archive.js';
 import type { StoreData } from '../store/store.js';
-import type { Member } from '../team/caller.js';
-import { audit } from '../team/caller.js';
+import { audit, type Member } from '../team/caller.js';
 import { actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { type ContextOutcome, type ContextWrite, contextKey, writeEntry } from './context-rules.js';
@@ -13,7 +13,7 @@ export interface ListedEntry extends ContextEntry {
   section: ContextSection;
 }
 
-export interface ContextFilter {
+interface ContextFilter {
   section?: ContextSection;
   key?: string;
 }
@@ -27,7 +27,7 @@ async function entriesIn(store: StoreData, section: ContextSection, key?: string
   return withArchived(entries, await archived(store, `context/${section}`, key ? [key] : undefined), keyOf);
 }
 
-/** With no check on the caller. The archive is searched only for a `key`, or with `whole`. */
+/** The archive is searched only for a `key`, or with `whole`. */
 export async function findContext(
   { store }: Workspace,
   filter: ContextFilter = {},
@@ -46,10 +46,7 @@ export async function getContext(
   workspace: Workspace,
   filter?: ContextFilter,
 ): Promise<Outcome<{ entries: ListedEntry[] }>> {
-  return {
-    ok: true,
-    entries: await findContext(workspace, filter, true),
-  };
+  return { ok: true, entries: await findContext(workspace, filter, true) };
 }
 
 /** A write that is based on an old version is refused, with the `current` entry. */

@@ -15,7 +15,14 @@ import { findTask } from './task-rules.js';
 
 const PUSH_MARKED_MS = 30_000;
 /** A handoff that no task names is left by a killed command, unless it is being made just now. */
-const UNNAMED_KEPT = 60 * MINUTE;
+const UNNAMED_KEPT_MS = 60 * MINUTE;
+
+interface EventOptions {
+  /** Makes the message for the work's author, from the task as it is after the event. */
+  message?(task: Task): Omit<OwedMessage, 'to'> | undefined;
+  /** Throws to keep the event from being recorded. */
+  check?(task: Task, now: number): void;
+}
 
 function changeTasks({ store }: Workspace, change: (task: Task, now: number) => Task): Promise<Task[]> {
   return store.tasks.update((state, now) => {
@@ -36,20 +43,13 @@ export function offerTopic(handoffId: string): string {
   return `handoff ${handoffId}`;
 }
 
-export interface EventOptions {
-  /** What its author is told. It is given the task after the event. */
-  message?(task: Task): Omit<OwedMessage, 'to'> | undefined;
-  /** Throws to keep the event from being recorded. */
-  check?(task: Task, now: number): void;
-}
-
 /** Whoever has the task now, or else the agent that handed it off. */
 function authorOf({ assignee, history }: Task): string | undefined {
   const by = assignee ?? history.findLast(({ event }) => event === 'handed-off')?.by;
   return by?.startsWith('(') ? undefined : by;
 }
 
-/** Gives the task after the event. Nothing if the event cannot happen now, or was recorded before. */
+/** Returns the task after the event, or nothing if the event cannot happen now, or was recorded before. */
 export async function recordEvent(
   workspace: Workspace,
   taskId: string,
@@ -103,7 +103,7 @@ export async function followEvents(workspace: Workspace): Promise<void> {
     .filter(
       ({ id, taskId = '', createdAt }) =>
         byId.get(taskId)?.history.some(({ handoffId }) => handoffId === id) ||
-        now - Date.parse(createdAt) > UNNAMED_KEPT,
+        now - Date.parse(createdAt) > UNNAMED_KEPT_MS,
     );
   const ended = known.filter(({ stage }) => !hasOpenHandoff(stage));
   await withdraw(

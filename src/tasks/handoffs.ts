@@ -1,8 +1,8 @@
-// Reads handoffs together with their tasks. It loads nothing else, so a hook can afford it.
+// Reads handoffs together with their tasks. Keep its imports few: the hooks load this file.
 import { type Handoff, isOnItsWay, latestHandoffs } from '../records/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
 
-/** Each task's latest, in the order in which they were made. */
+/** Each task's latest handoff, in the order in which they were made. */
 export async function readHandoffs({ store }: Workspace): Promise<Handoff[]> {
   // A handoff is stored before its task names it, so the tasks are read first.
   const { tasks } = await store.tasks.read();

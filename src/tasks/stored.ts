@@ -1,16 +1,19 @@
-// Reads and writes tasks, archived ones too, and tells those whom a change concerns.
-
+// Reads and writes tasks, archived ones too, and tells those whom a change concerns. An archived task comes back to the
+// list when it is changed or depended on, so the rules need only the list.
 import { tell } from '../mail/tell.js';
 import { lastNumber, TASK_ARCHIVING, withArchived } from '../records/archive.js';
-import type { Task, TaskState } from '../records/tasks.js';
-import { numberOf } from '../records/tasks.js';
+import { numberOf, type Task, type TaskState } from '../records/tasks.js';
 import { upgradedTask } from '../records/version-1.js';
 import { archived } from '../store/archive.js';
 import type { StoreData } from '../store/store.js';
 import type { Workspace } from '../team/workspace.js';
-import { taskId, taskNews } from './task-rules.js';
+import { draftsAboutChange, taskId } from './task-rules.js';
 
-// An archived task comes back to the list when it is changed or depended on, so the rules need only the list.
+export interface TaskResult {
+  task: Task;
+  /** Who could not be told. */
+  warnings?: string[];
+}
 
 const joined = (state: TaskState, old: Task[]): TaskState =>
   old.length === 0
@@ -52,21 +55,15 @@ export async function updateTasks<Result>(
   });
 }
 
-export interface TaskResult {
-  task: Task;
-  /** Who could not be told. */
-  warnings?: string[];
-}
-
 /** Tells those whom a change to a task concerns. */
 export async function tellOfTask(
   workspace: Workspace,
   state: TaskState,
-  change: Parameters<typeof taskNews>[1],
+  change: Parameters<typeof draftsAboutChange>[1],
   isTold: (agentId: string) => boolean = () => true,
 ): Promise<TaskResult> {
-  const notes = taskNews(state, change)
+  const drafts = draftsAboutChange(state, change)
     .filter(({ to }) => isTold(to))
-    .map((news) => ({ ...news, from: change.by, type: 'task_update' as const }));
-  return { task: change.task, ...(await tell(workspace, notes)) };
+    .map((draft) => ({ ...draft, from: change.by, type: 'task_update' as const }));
+  return { task: change.task, ...(await tell(workspace, drafts)) };
 }

@@ -1,7 +1,5 @@
-// Making and changing tasks.
-
-import type { Failure } from '../base/failure.js';
-import { badArgument, badValue, usage } from '../base/failure.js';
+// Making and changing tasks, and who is told of a change.
+import { badArgument, badValue, type Failure, usage } from '../base/failure.js';
 import { checkLimit } from '../base/limits.js';
 import type { CallerShell, Outcome, Violation } from '../base/refusal.js';
 import { askPersonRemedy, askRemedy, refuse, remedy, shellWord } from '../base/refusal.js';
@@ -25,7 +23,7 @@ export interface TaskChange extends Partial<NewTask> {
   /** Become its assignee and start it, unless another agent has it. */
   take?: boolean;
   status?: TaskStatus;
-  /** Is kept on the task, and goes to those concerned. */
+  /** The note is kept on the task, and sent to those concerned. */
   note?: string;
 }
 
@@ -236,14 +234,15 @@ function whatChanged(before: Task | undefined, task: Task): string[] {
  * What to tell whom after a change: the task's creator and its assignees old and new, and whoever has a task that
  * waited only on this one. Never the one who made the change.
  */
-export function taskNews(
+export function draftsAboutChange(
   state: TaskState,
   { before, task, by, note }: { before?: Task; task: Task; by: string; note?: string },
 ): Draft[] {
   const changes = whatChanged(before, task);
   const headline = `Task ${task.id} (${task.title})${changes.length > 0 ? `: ${changes.join('; ')}` : ''}.`;
-  const news = new Map<string | undefined, string[]>();
-  if (changes.length > 0 || note) for (const id of [task.createdBy, before?.assignee, task.assignee]) news.set(id, []);
+  const linesFor = new Map<string | undefined, string[]>();
+  if (changes.length > 0 || note)
+    for (const id of [task.createdBy, before?.assignee, task.assignee]) linesFor.set(id, []);
   if (before && !canBeBuiltOn(before) && canBeBuiltOn(task)) {
     const waiting = waitsOn(state, canBeBuiltOn);
     const from = hasOpenHandoff(task.stage) && task.branch;
@@ -251,13 +250,13 @@ export function taskNews(
     for (const next of state.tasks) {
       if (isFinished(next) || !next.dependencies.includes(task.id) || waiting(next).length > 0) continue;
       const id = next.assignee ?? next.createdBy;
-      news.set(id, [...(news.get(id) ?? []), `Task ${next.id} (${next.title}) can start${how(next.id)}`]);
+      linesFor.set(id, [...(linesFor.get(id) ?? []), `Task ${next.id} (${next.title}) can start${how(next.id)}`]);
     }
   }
   // A later status makes an earlier one stale. Anything else that is said must be read.
   const isStatusOnly = before && !note && editedFields(before, task).join() === 'status';
   const topicOf = (more: string[]) => (isStatusOnly && more.length === 0 ? { topic: `status of ${task.id}` } : {});
-  return [...news].flatMap(([to, more]) =>
+  return [...linesFor].flatMap(([to, more]) =>
     to && to !== by ? [{ to, text: [headline, ...more, ...(note ? [note] : [])].join('\n'), ...topicOf(more) }] : [],
   );
 }

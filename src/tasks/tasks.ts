@@ -5,13 +5,11 @@ import { checkText } from '../base/text.js';
 import { PRODUCT_SENDER } from '../records/messages.js';
 import { isFinished, type Task, type TaskStatus, waitsOn } from '../records/tasks.js';
 import { findAgent } from '../team/agents.js';
-import type { Member } from '../team/caller.js';
-import { audit, listTeam } from '../team/caller.js';
+import { audit, listTeam, type Member } from '../team/caller.js';
 import { actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { followEvents } from './events.js';
-import type { TaskResult } from './stored.js';
-import { readTasks, tellOfTask, updateTasks } from './stored.js';
+import { readTasks, type TaskResult, tellOfTask, updateTasks } from './stored.js';
 import {
   addTask,
   changeTask,
@@ -22,19 +20,27 @@ import {
   unlandedViolation,
 } from './task-rules.js';
 
-/** Gives the ids of the team. */
-async function checkAssignee(workspace: Workspace, assignee?: string): Promise<string[]> {
-  const agents = await listTeam(workspace);
-  const ids = agents.map(({ id }) => id);
-  if (assignee) findAgent(agents, assignee, 'assignee');
-  return ids;
+interface TaskFilter {
+  id?: string;
+  /** By default, all that are not done or cancelled. */
+  status?: TaskStatus | 'all';
+  /** Empty for the free tasks. */
+  assignee?: string;
 }
 
+export interface ListedTask extends Task {
+  /** Its dependencies that are not done. */
+  waitsOn: string[];
+}
+
+/** Throws if `assignee` is no agent. */
 async function taskFacts(workspace: Workspace, by: string, assignee?: string): Promise<Omit<TaskFacts, 'now'>> {
-  return { by, agentIds: await checkAssignee(workspace, assignee), shell: workspace.shell };
+  const agents = await listTeam(workspace);
+  if (assignee) findAgent(agents, assignee, 'assignee');
+  return { by, agentIds: agents.map(({ id }) => id), shell: workspace.shell };
 }
 
-/** With no check on the caller. `by` is an agent's id, `(person)`, or by default the product. */
+/** `by` is an agent's id, `(person)`, or by default the product. */
 export async function openTask(workspace: Workspace, fields: NewTask, by = PRODUCT_SENDER): Promise<TaskResult> {
   const facts = await taskFacts(workspace, by, fields.assignee);
   const { state, result: task } = await updateTasks(workspace.store, fields.dependencies ?? [], (before, now) => {
@@ -44,10 +50,7 @@ export async function openTask(workspace: Workspace, fields: NewTask, by = PRODU
   return tellOfTask(workspace, state, { task, by });
 }
 
-/**
- * With no check on the caller. No rule refuses `(person)`, or the product, which is the default. A change that finishes
- * the task needs `work`.
- */
+/** No rule refuses `(person)`, or the product, which is the default. A change that finishes the task needs `work`. */
 export async function alterTask(
   workspace: Workspace,
   id: string,
@@ -77,20 +80,7 @@ export async function createTask(workspace: Workspace, actor: Member, fields: Ne
   return { ok: true, ...result };
 }
 
-export interface TaskFilter {
-  id?: string;
-  /** By default, all that are not done or cancelled. */
-  status?: TaskStatus | 'all';
-  /** Empty for the free tasks. */
-  assignee?: string;
-}
-
-export interface ListedTask extends Task {
-  /** Its dependencies that are not done. */
-  waitsOn: string[];
-}
-
-/** Oldest first, with no check on the caller. */
+/** Oldest first. */
 export async function findTasks(
   { store }: Workspace,
   { id, status, assignee }: TaskFilter = {},
@@ -105,9 +95,9 @@ export async function findTasks(
   return found.map((task) => ({ ...task, waitsOn: waiting(task) }));
 }
 
-export async function listTasks(workspace: Workspace, filter?: TaskFilter): Promise<Outcome<{ tasks: ListedTask[] }>> {
+export async function listTasks(workspace: Workspace, filter: TaskFilter): Promise<Outcome<{ tasks: ListedTask[] }>> {
   const tasks = await findTasks(workspace, filter);
   // An agent that is gone may still have tasks, but a name that is mistyped must not pass for one with none.
-  if (tasks.length === 0) await checkAssignee(workspace, filter?.assignee);
+  if (tasks.length === 0 && filter.assignee) findAgent(await listTeam(workspace), filter.assignee, 'assignee');
   return { ok: true, tasks };
 }

@@ -54,16 +54,11 @@ function eventRow({ at, event, by, branch, commit, reason, summary }: TaskEvent)
 export function taskText(task: ListedTask): string {
   const { id, title, status, assignee, dependencies, waitsOn, createdBy, description, branch, stage, note } = task;
   const needs = dependencies.map((each) => (waitsOn.includes(each) ? each : `${each} (finished)`));
+  const landed = task.landedCommit ? ` in ${task.landedCommit}` : '';
   return [
     kleur.bold(safe(`${id} ${title}`)),
     safe(`${status}, ${assignee ? `assigned to ${assignee}` : 'free'}, created by ${createdBy}`),
-    ...(branch
-      ? [
-          safe(
-            `on the branch ${branch}${stage ? `, ${stage}` : ''}${task.landedCommit ? ` in ${task.landedCommit}` : ''}`,
-          ),
-        ]
-      : []),
+    ...(branch ? [safe(`on the branch ${branch}${stage ? `, ${stage}` : ''}${landed}`)] : []),
     ...(needs.length > 0 ? [safe(`depends on ${needs.join(', ')}`)] : []),
     ...(description ? [safeBlock(description)] : []),
     ...(note ? ['note:', safeBlock(note)] : []),
@@ -84,8 +79,8 @@ export function contextTable(entries: ListedEntry[]): string {
   );
 }
 
-export function entryText({ section, key, version, author, updatedAt, value }: ListedEntry, now = Date.now()): string {
-  return `${kleur.bold(safe(`${section} ${key}`))}  ${kleur.dim(safe(`version ${version}, by ${author}, ${ago(updatedAt, now)}`))}\n${safeBlock(value)}`;
+export function entryText({ section, key, version, author, updatedAt, value }: ListedEntry): string {
+  return `${kleur.bold(safe(`${section} ${key}`))}  ${kleur.dim(safe(`version ${version}, by ${author}, ${ago(updatedAt, Date.now())}`))}\n${safeBlock(value)}`;
 }
 
 /** Fills in each `{claims.maxMinutes}` and the like, for help that must show the values in force. */

@@ -9,21 +9,25 @@ import type { Outcome } from '../base/refusal.js';
 import { checkText, MINUTE, quoted, timestamp } from '../base/text.js';
 import { requireGit } from '../git/repository.js';
 import { writeBinding } from '../git/worktrees.js';
-import type { Agent, Policy } from '../policy/policy-rules.js';
-import { composeAgent, team } from '../policy/policy-rules.js';
-import type { AgentRecord, Registry } from '../records/team.js';
-import { checkAgentId } from '../records/team.js';
+import { type Agent, composeAgent, type Policy, team } from '../policy/policy-rules.js';
+import { type AgentRecord, checkAgentId, type Registry } from '../records/team.js';
 import { listTeam } from './caller.js';
 import { hashToken } from './identity-rules.js';
 import { wasKilled } from './liveness-rules.js';
 import type { Workspace } from './workspace.js';
 
-// Administering the team.
+export const INACTIVE_MINUTES = 5;
 
-export interface AgentFields {
+interface AgentFields {
   role?: string;
   domains?: string[];
   capabilities?: string[];
+}
+
+export interface AgentStatus extends Agent {
+  lastSeen: string | null;
+  /** Heard from within the time asked about, and not in a run that was killed since. */
+  active: boolean;
 }
 
 export function newToken(): string {
@@ -39,7 +43,7 @@ export function findAgent(agents: Agent[], id: string, argument = 'id'): Agent {
   throw badValue(argument, `there is no agent ${quoted(id)}${nearest}`, 'see them all: `comunicate list-agents`');
 }
 
-/** The domains as they are stored. */
+/** Checks the domains, and returns them in the form in which they are stored. */
 export function checkedDomains(domains: string[]): string[] {
   for (const domain of domains) {
     checkText('domains', domain, 'pathBytes');
@@ -50,7 +54,7 @@ export function checkedDomains(domains: string[]): string[] {
   return domains.map((domain) => tidyPath(domain.trim()));
 }
 
-function checked(policy: Policy, { role: typed, domains, capabilities }: AgentFields): AgentFields {
+function checkedFields(policy: Policy, { role: typed, domains, capabilities }: AgentFields): AgentFields {
   const role = typed?.toLowerCase();
   if (role !== undefined && !entry(policy.roles, role)) {
     throw badValue('role', `there is no role \`${typed}\`; there are ${Object.keys(policy.roles).join(', ')}`);
@@ -74,16 +78,16 @@ export function withRecord(
   return { ...registry, agents: [...registry.agents.filter((other) => other.id !== id), record] };
 }
 
-/** `admit` throws if the change must not be made. */
+/** `check` throws if the change must not be made. */
 function changeAgent(
   { policy, store }: Workspace,
   id: string,
   fields: Partial<AgentRecord>,
-  admit: (agents: Agent[], record?: AgentRecord) => unknown,
+  check: (agents: Agent[], record?: AgentRecord) => unknown,
 ): Promise<Agent> {
   return store.agents.update((registry, now) => {
     const recordIn = ({ agents }: Registry): AgentRecord | undefined => agents.find((record) => record.id === id);
-    admit(team(policy, registry), recordIn(registry));
+    check(team(policy, registry), recordIn(registry));
     const state = withRecord(policy, registry, id, now, (record) => ({ ...record, ...fields }));
     checkLimit('agents', team(policy, state).length, 'the number of agents');
     return { state, result: composeAgent(policy, id, recordIn(state)) };
@@ -98,7 +102,7 @@ export async function createAgent(
 ): Promise<Outcome<Agent & { token: string }>> {
   checkAgentId(id);
   const token = newToken();
-  const given = { ...checked(workspace.policy, fields), tokenHash: hashToken(token) };
+  const given = { ...checkedFields(workspace.policy, fields), tokenHash: hashToken(token) };
   const agent = await changeAgent(workspace, id, given, (agents, record) => {
     if (!record?.tokenHash || !agents.some((other) => other.id === id)) return;
     const help = `change it with \`comunicate update-agent ${id}\`, or get a new token with \`comunicate rotate-token ${id}\``;
@@ -109,10 +113,8 @@ export async function createAgent(
 
 /** Each field that is given replaces the one in the store. What the config declares stays. */
 export async function updateAgent(workspace: Workspace, id: string, fields: AgentFields): Promise<Outcome<Agent>> {
-  return {
-    ok: true,
-    ...(await changeAgent(workspace, id, checked(workspace.policy, fields), (agents) => findAgent(agents, id))),
-  };
+  const given = checkedFields(workspace.policy, fields);
+  return { ok: true, ...(await changeAgent(workspace, id, given, (agents) => findAgent(agents, id))) };
 }
 
 export async function rotateToken(workspace: Workspace, id: string): Promise<Outcome<{ id: string; token: string }>> {
@@ -139,14 +141,6 @@ export async function bindWorktree(
   if (id !== undefined) findAgent(await listTeam(workspace), id, 'agentId');
   writeBinding(repository.gitDir, id);
   return { ok: true, agentId: id ?? null, worktree: repository.root };
-}
-
-export const INACTIVE_MINUTES = 5;
-
-export interface AgentStatus extends Agent {
-  lastSeen: string | null;
-  /** Heard from within the time asked about, and not in a run that was killed since. */
-  active: boolean;
 }
 
 export async function listAgents(workspace: Workspace, minutes = INACTIVE_MINUTES): Promise<AgentStatus[]> {

@@ -24,10 +24,6 @@ export async function isAdminToken(server: Workspace, token: string): Promise<bo
 
 /** Whether whoever started the server is an admin, and so may be shown a way into the board. */
 export async function startedByAdmin(workspace: Workspace): Promise<boolean> {
-  return !judgeAdmin(
-    workspace.evidence,
-    await adminTokenHashes(workspace, { ofServer: false }),
-    'serve',
-    workspace.shell,
-  );
+  const hashes = await adminTokenHashes(workspace, { ofServer: false });
+  return !judgeAdmin(workspace.evidence, hashes, 'serve', workspace.shell);
 }

@@ -1,13 +1,11 @@
 // Who calls, whether they may, and the audit log that records it.
 
 import { logIgnored } from '../base/debug.js';
-import type { Outcome, Violation } from '../base/refusal.js';
-import { refuse } from '../base/refusal.js';
+import { type Outcome, refuse, type Violation } from '../base/refusal.js';
 import { settingValue } from '../base/settings.js';
 import { timestamp } from '../base/text.js';
 import type { GitPlace } from '../git/run.js';
-import type { Agent } from '../policy/policy-rules.js';
-import { team } from '../policy/policy-rules.js';
+import { type Agent, team } from '../policy/policy-rules.js';
 import type { AuditEntry } from '../records/team.js';
 import type { Actor, Evidence } from './identity-rules.js';
 import {
@@ -23,7 +21,10 @@ import type { Workspace } from './workspace.js';
 
 const ITEMS_KEPT = 20;
 
-export interface AuditEvent {
+/** The calls that have written to the log. Each call has its own `evidence`, even at a long-lived door. */
+const audited = new WeakSet<Evidence>();
+
+interface AuditEvent {
   action: string;
   subjects?: string[];
   violations?: Violation[];
@@ -31,8 +32,10 @@ export interface AuditEvent {
   outcome?: AuditEntry['outcome'];
 }
 
-/** By `evidence`, which a long-lived door makes anew for each call. */
-const audited = new WeakSet<Evidence>();
+export type AgentActor = Extract<Actor, { kind: 'agent' }>;
+
+/** A known agent or a person: whoever may write messages, tasks and shared context. */
+export type Member = Extract<Actor, { kind: 'agent' | 'person' }>;
 
 /** Whether this call has put an entry in the log. */
 export function isAudited({ evidence }: Workspace): boolean {
@@ -68,15 +71,11 @@ export function readAudit(
   );
 }
 
-// Who is acting, and whether they may act as an agent or an admin.
-
-export type AgentActor = Extract<Actor, { kind: 'agent' }>;
-
 export async function listTeam({ policy, store }: Workspace): Promise<Agent[]> {
   return team(policy, await store.agents.read());
 }
 
-/** Also an agent's heartbeat. */
+/** Identifies the caller. For an agent, this also counts as its heartbeat. */
 export async function whoIsActing({ evidence, policy, store }: Workspace): Promise<Actor> {
   if (isPerson(evidence)) return { kind: 'person' };
   const actor = identify(evidence, policy, await store.agents.read(), await store.now());
@@ -128,9 +127,6 @@ export async function asAdmin<T>(
 export function asCaller({ repository: { root, env, mayPrompt }, evidence: { token } }: Workspace): GitPlace {
   return { root, mayPrompt, env: { ...env, ...(token && { COMUNICATE_TOKEN: token }) } };
 }
-
-/** A known agent or a person: whoever may write messages, tasks and shared context. */
-export type Member = Extract<Actor, { kind: 'agent' | 'person' }>;
 
 /** Like `asAgent`, but lets a person in too. Any refusal goes in the audit log. */
 export async function asMember<Answer extends Outcome<object>>(

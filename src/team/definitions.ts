@@ -23,7 +23,7 @@ import { spawnSync } from '../process/spawn.js';
 import type { PolicyInForce } from '../store/clone-state.js';
 import { definitionFolders } from './drift.js';
 
-export interface Definitions {
+interface Definitions {
   folder: string;
   definitions: AgentDefinition[];
   /** Markdown files that define no agent. */
@@ -62,10 +62,10 @@ function installedCoderabbit({ root, env }: Repository, expected: string | undef
 }
 
 /** The roles that agent definitions give, and what a person should be told about them. */
-export async function loadDefinitions(
+function loadDefinitions(
   repository: Repository,
   config: Config,
-): Promise<Pick<Surroundings, 'definitions'> & { notices: string[] }> {
+): Pick<Surroundings, 'definitions'> & { notices: string[] } {
   const found = readDefinitions(repository.root, config.agentDefinitions);
   if (!found) {
     const named = config.agentDefinitions;
@@ -95,14 +95,12 @@ export async function loadDefinitions(
   return { definitions: { folder, roles }, notices };
 }
 
-// Compiling the config, and putting it in force.
-
-/** Reads and checks the sources. It changes nothing. */
+/** Reads and checks the sources, without putting the policy in force. */
 export async function compileSources(repository: Repository): Promise<Required<PolicyInForce>> {
   const { root, isGit } = repository;
   const source = readConfigFile(root);
   const config = source ? parseConfig(source.file, source.text) : {};
-  const { definitions, notices } = await loadDefinitions(repository, config);
+  const { definitions, notices } = loadDefinitions(repository, config);
   const remotes = isGit ? listRemotes(repository) : [];
   let policy: Policy;
   try {

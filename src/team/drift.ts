@@ -36,12 +36,12 @@ export function changedSource({ repository, policy, origin }: Workspace): { file
 export function isBehindPolicy(workspace: Workspace, { file, anyHere } = changedSource(workspace)): boolean {
   const { repository, policy, origin } = workspace;
   if (!file || !origin) return false;
-  // The usual case in a new worktree, while the config is not committed yet. It needs no git call.
+  // A new worktree has no config while that is not committed yet. This usual case needs no git call.
   if (!anyHere && repository.root !== origin.root) return true;
   return isOlderBranch(repository, origin, [...CONFIG_FILES, ...definitionFolders(policy)]);
 }
 
-/** One line, when what is written is not what is in force. */
+/** Returns a one-line notice if the config on disk is not the one in force. */
 export function driftNotice(workspace: Workspace): string | undefined {
   const changed = changedSource(workspace);
   if (!changed.file || isBehindPolicy(workspace, changed)) return undefined;

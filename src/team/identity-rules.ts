@@ -1,41 +1,12 @@
 // Who is acting, and who may administer.
 import { createHash, timingSafeEqual } from 'node:crypto';
-import type { CallerShell, Violation } from '../base/refusal.js';
-import { askPerson, askPersonRemedy, remedy } from '../base/refusal.js';
+import { askPerson, askPersonRemedy, type CallerShell, remedy, type Violation } from '../base/refusal.js';
 import { settingValue } from '../base/settings.js';
 import { CLIENTS } from '../policy/clients/index.js';
-import type { Agent, Policy } from '../policy/policy-rules.js';
-import { team } from '../policy/policy-rules.js';
+import { type Agent, type Policy, team } from '../policy/policy-rules.js';
 import type { Registry } from '../records/team.js';
 
-/** A token has 96 random bits or more, so a fast hash with no salt is enough. */
-export function hashToken(token: string): string {
-  return createHash('sha256').update(token).digest('hex');
-}
-
-/** Compares a token with stored hashes, in constant time. */
-export function tokenMatcher(token: string): (hash: string | undefined) => boolean {
-  const given = Buffer.from(hashToken(token));
-  return (hash) => {
-    const stored = Buffer.from(hash ?? '');
-    return stored.length === given.length && timingSafeEqual(stored, given);
-  };
-}
-
 const RUN_RANDOM_DIGITS = 24;
-
-/**
- * A run's token: random digits, then a check of whose run it is and of the binding where it started. The check grants
- * nothing. It lets the token be recognised for what it was after the run has ended.
- */
-export function runToken(random: string, agentId: string, binding = ''): string {
-  const digits = random.slice(0, RUN_RANDOM_DIGITS);
-  return digits + hashToken([digits, agentId, binding].join(' ')).slice(0, 8);
-}
-
-export function isRunToken(token: string, agentId: string, binding: string): boolean {
-  return token === runToken(token, agentId, binding);
-}
 
 export const REVIEW_CHILD_VARIABLE = 'COMUNICATE_REVIEW_CHILD';
 export const NAME_VARIABLES = ['COMUNICATE_AGENT', 'AIOX_ACTIVE_AGENT'];
@@ -75,6 +46,33 @@ export type Actor =
   | { kind: 'invalid-token'; mismatch?: { runOf: string; boundTo: string } }
   | { kind: 'review-child' }
   | { kind: 'person' };
+
+/** A token has 96 random bits or more, so a fast hash with no salt is enough. */
+export function hashToken(token: string): string {
+  return createHash('sha256').update(token).digest('hex');
+}
+
+/** Compares a token with stored hashes, in constant time. */
+export function tokenMatcher(token: string): (hash: string | undefined) => boolean {
+  const given = Buffer.from(hashToken(token));
+  return (hash) => {
+    const stored = Buffer.from(hash ?? '');
+    return stored.length === given.length && timingSafeEqual(stored, given);
+  };
+}
+
+/**
+ * A run's token: random digits, then a check of whose run it is and of the binding where it started. The check grants
+ * nothing, and only lets us recognise the token after the run has ended.
+ */
+export function runToken(random: string, agentId: string, binding = ''): string {
+  const digits = random.slice(0, RUN_RANDOM_DIGITS);
+  return digits + hashToken([digits, agentId, binding].join(' ')).slice(0, 8);
+}
+
+function isRunToken(token: string, agentId: string, binding: string): boolean {
+  return token === runToken(token, agentId, binding);
+}
 
 export function evidenceIn(env: Record<string, string | undefined>, stderrIsTerminal: boolean): Evidence {
   const nameSource = NAME_VARIABLES.find((variable) => settingValue(env[variable]));
@@ -125,9 +123,9 @@ export function identify(evidence: Evidence, policy: Policy, registry: Registry,
   const { token, binding, name, marker } = evidence;
   const owner = token && tokenOwner(registry, token, now);
   if (owner) {
-    const isRuns = (): boolean => !tokenMatcher(token)(registry.agents.find(({ id }) => id === owner)?.tokenHash);
+    const belongsToRun = (): boolean => !tokenMatcher(token)(registry.agents.find(({ id }) => id === owner)?.tokenHash);
     // A person may start a run in another agent's worktree. A client's shared server carries its token there unasked.
-    if (evidence.inConversation && binding && binding !== owner && isRuns() && !isRunToken(token, owner, binding))
+    if (evidence.inConversation && binding && binding !== owner && belongsToRun() && !isRunToken(token, owner, binding))
       return { kind: 'invalid-token', mismatch: { runOf: owner, boundTo: binding } };
     return as(owner, 'COMUNICATE_TOKEN') ?? { kind: 'invalid-token' };
   }

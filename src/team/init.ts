@@ -9,8 +9,7 @@ import type { Outcome } from '../base/refusal.js';
 import { replaceFiles } from '../base/replace-file.js';
 import { refTips } from '../git/history.js';
 import { packageFile } from '../git/program.js';
-import type { Repository } from '../git/repository.js';
-import { excludeFile, homeOf } from '../git/repository.js';
+import { excludeFile, homeOf, type Repository } from '../git/repository.js';
 import { CONFIG_FILES } from '../policy/protected-rules.js';
 import { configFilesIn } from '../policy/sources.js';
 import type { PolicyInForce } from '../store/clone-state.js';
@@ -21,14 +20,28 @@ import { asAdmin, audit } from './caller.js';
 import { compileSources, readDefinitions } from './definitions.js';
 import { isBehindPolicy } from './drift.js';
 import { hashToken, isPersonInCharge } from './identity-rules.js';
-import type { CallContext, Workspace } from './workspace.js';
-import { enterWorkspace, within } from './workspace.js';
+import { type CallContext, enterWorkspace, type Workspace, within } from './workspace.js';
 
-/** Git then ignores the link in every worktree of this clone, and nowhere else. */
+/** With this line in `info/exclude`, git ignores the link in every worktree of this clone, and nowhere else. */
 const EXCLUSION = `/${STORE_LINK}\n`;
+const SCHEMA = 'config.schema.json';
+
+export interface Initialised {
+  /** Only the first time. */
+  adminToken?: string;
+  /** The starter config, if one was written. */
+  created?: string;
+  store: string;
+  notices: string[];
+}
+
+export interface Applied {
+  sources: string[];
+  notices: string[];
+}
 
 /** `.comunicate`, for people to read. The code never needs it, so a file system without links does without. */
-export function linkStore(repository: Repository): void {
+function linkStore(repository: Repository): void {
   const link = path.join(repository.mainRoot, STORE_LINK);
   if (!repository.isGit || lstatSync(link, { throwIfNoEntry: false })) return;
   try {
@@ -42,7 +55,7 @@ export function linkStore(repository: Repository): void {
 }
 
 /** Takes the link away, so that `store.dir` can put a real folder in its place and commit it. */
-export function unlinkStore(repository: Repository): void {
+function unlinkStore(repository: Repository): void {
   const link = path.join(repository.mainRoot, STORE_LINK);
   if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) return;
   unlinkSync(link);
@@ -59,7 +72,7 @@ export function starterWithoutTeam(): string {
 }
 
 /** The text of the config that `init` writes. Agent definitions take the place of its example team. */
-export async function starterConfig({ root }: Repository): Promise<string> {
+function starterConfig({ root }: Repository): string {
   const { folder, definitions = [] } = readDefinitions(root) ?? {};
   if (definitions.length === 0) return template();
   const team = definitions.map(({ id }) => `  ${stringify(id).trim()}: { domains: [] }\n`).join('');
@@ -68,8 +81,6 @@ export async function starterConfig({ root }: Repository): Promise<string> {
     `# Each has the role that its definition in ${folder} gives. Fill in its domains, such as [src/api].\nagents:\n${team}`,
   );
 }
-
-const SCHEMA = 'config.schema.json';
 
 /** The store comes first, unless `offline`: a policy whose store cannot be made never comes into force. */
 async function putInForce(
@@ -90,46 +101,37 @@ async function putInForce(
   replaceFiles([path.join(homeOf(repository), SCHEMA)], readFileSync(packageFile('dist', SCHEMA)));
 }
 
-/** Compiles the first policy. It never changes one that is in force. With `offline` it asks no database. */
-async function ensurePolicy(visit: CallContext, { offline = false } = {}): Promise<void> {
-  if (visit.clone.hasPolicy()) return;
-  const compiled = await compileSources(visit.repository);
+/** Compiles the first policy, unless one is in force. With `offline`, no database is contacted. */
+async function ensurePolicy(context: CallContext, { offline = false } = {}): Promise<void> {
+  if (context.clone.hasPolicy()) return;
+  const compiled = await compileSources(context.repository);
   // `store.dir` may name the link's own place.
-  if (compiled.policy.store.dir) unlinkStore(visit.repository);
-  compiled.origin.notices.push(...adoptEarlyStore(visit.repository, compiled.policy.store));
-  await putInForce(visit, compiled, { first: true, offline });
+  if (compiled.policy.store.dir) unlinkStore(context.repository);
+  compiled.origin.notices.push(...adoptEarlyStore(context.repository, compiled.policy.store));
+  await putInForce(context, compiled, { first: true, offline });
 }
 
 /** All that must be in place before the hooks are: the first policy, and the commits from before the guard. */
-export async function prepareForHooks(visit: CallContext): Promise<void> {
+export async function prepareForHooks(context: CallContext): Promise<void> {
   // `npm install` runs this, also where the database is away or its address unknown.
-  await ensurePolicy(visit, { offline: true });
-  await visit.clone.recordBaseline(() => refTips(visit.repository));
+  await ensurePolicy(context, { offline: true });
+  await context.clone.recordBaseline(() => refTips(context.repository));
 }
 
-export interface Initialised {
-  /** Only the first time. */
-  adminToken?: string;
-  /** The starter config, if one was written. */
-  created?: string;
-  store: string;
-  notices: string[];
-}
-
-async function writeStarter(repository: Repository): Promise<string | undefined> {
+function writeStarter(repository: Repository): string | undefined {
   const [file = ''] = CONFIG_FILES;
   if (configFilesIn(repository.root).length > 0) return undefined;
-  writeFileSync(path.join(repository.root, file), await starterConfig(repository), { flag: 'wx' });
+  writeFileSync(path.join(repository.root, file), starterConfig(repository), { flag: 'wx' });
   return file;
 }
 
-/** Open to all until there is an admin token. */
-export async function initialise(visit: CallContext): Promise<Outcome<Initialised>> {
-  const first = visit.clone.hasPolicy() ? undefined : await writeStarter(visit.repository);
-  await ensurePolicy(visit);
-  return within(visit, async (workspace) => {
+/** Anyone may run `init` until there is an admin token. */
+export async function initialise(context: CallContext): Promise<Outcome<Initialised>> {
+  const first = context.clone.hasPolicy() ? undefined : writeStarter(context.repository);
+  await ensurePolicy(context);
+  return within(context, async (workspace) => {
     // Hooks may be installed before the project is. An agent with a wrong address must not start an empty one there.
-    if (workspace.policy.store.postgres && isPersonInCharge(visit.evidence)) await workspace.store.create();
+    if (workspace.policy.store.postgres && isPersonInCharge(context.evidence)) await workspace.store.create();
     const token = newToken();
     const isFirst = await workspace.store.agents.update((registry) =>
       registry.adminTokenHash
@@ -139,7 +141,7 @@ export async function initialise(visit: CallContext): Promise<Outcome<Initialise
     const finish = async (): Promise<Outcome<Initialised>> => ({
       ok: true,
       adminToken: isFirst ? token : undefined,
-      created: first ?? (await writeStarter(visit.repository)),
+      created: first ?? writeStarter(context.repository),
       store: workspace.store.location,
       notices: workspace.origin?.notices ?? [],
     });
@@ -147,21 +149,16 @@ export async function initialise(visit: CallContext): Promise<Outcome<Initialise
   });
 }
 
-export interface Applied {
-  sources: string[];
-  notices: string[];
-}
-
-async function applySources(visit: CallContext, before?: Workspace): Promise<Outcome<Applied>> {
-  const compiled = await compileSources(visit.repository);
+async function applySources(context: CallContext, before?: Workspace): Promise<Outcome<Applied>> {
+  const compiled = await compileSources(context.repository);
   const notices = [...compiled.origin.notices];
   if (before && isBehindPolicy(before))
     notices.push(
       `this branch's config is older than the one that it replaced, from ${before.origin?.root}: to go back, run \`comunicate apply\` there`,
     );
   const registry = await before?.store.agents.read().catch(logIgnored);
-  await putInForce(visit, compiled, { first: false });
-  await within(visit, async (after) => {
+  await putInForce(context, compiled, { first: false });
+  await within(context, async (after) => {
     if (!before || after.store.location === before.store.location) return;
     notices.push(
       `the store is now ${after.store.location}, and what ${before.store.location} holds stays there: move it with \`comunicate store export\` under the old setting and \`comunicate store import\` under the new`,
@@ -176,13 +173,13 @@ async function applySources(visit: CallContext, before?: Workspace): Promise<Out
 }
 
 /** A person can apply over a damaged policy, or away from a store that is gone. */
-export async function applyPolicy(visit: CallContext): Promise<Outcome<Applied>> {
-  const inCharge = isPersonInCharge(visit.evidence);
-  const before = await enterWorkspace(visit).catch((error) => (inCharge ? undefined : Promise.reject(error)));
+export async function applyPolicy(context: CallContext): Promise<Outcome<Applied>> {
+  const inCharge = isPersonInCharge(context.evidence);
+  const before = await enterWorkspace(context).catch((error) => (inCharge ? undefined : Promise.reject(error)));
   if (!before) {
-    const outcome = await applySources(visit);
-    await within(visit, (after) => audit(after, { kind: 'person' }, { action: 'apply' }));
+    const outcome = await applySources(context);
+    await within(context, (after) => audit(after, { kind: 'person' }, { action: 'apply' }));
     return outcome;
   }
-  return asAdmin(before, { action: 'apply' }, () => applySources(visit, before)).finally(() => before.store.close());
+  return asAdmin(before, { action: 'apply' }, () => applySources(context, before)).finally(() => before.store.close());
 }

@@ -1,11 +1,28 @@
 // Which holders of claims are gone.
+import { groupBy } from '../base/collections.js';
 import { duration, MINUTE } from '../base/text.js';
 import type { Claim } from '../records/claims.js';
 import type { KeptClaims } from '../records/needs.js';
 import type { AgentRecord } from '../records/team.js';
 
-/** An agent that runs a long test suite is silent too. */
+/** Not shorter, because an agent that runs a long test suite is silent too. */
 const SILENT_MINUTES = 15;
+
+interface LifeSigns {
+  records: AgentRecord[];
+  lastSeen: (agentId: string) => string | undefined;
+  keptClaims: KeptClaims[];
+  now: number;
+}
+
+export interface DeadAgent {
+  agentId: string;
+  paths: string[];
+  /** When it was last heard from. */
+  since: string;
+  /** Follows the agent's name in a sentence, as in "has been silent for 20 minutes". */
+  cause: string;
+}
 
 export function hasLiveRun(record: AgentRecord | undefined, now: number): boolean {
   return record?.runTokens?.some(({ expiresAt }) => Date.parse(expiresAt) > now) ?? false;
@@ -15,13 +32,6 @@ export function hasLiveRun(record: AgentRecord | undefined, now: number): boolea
 export function wasKilled(record: AgentRecord | undefined, lastSeen: string | undefined, now: number): boolean {
   const ends = record?.runTokens?.map(({ expiresAt }) => Date.parse(expiresAt)) ?? [];
   return ends.length > 0 && Math.max(...ends) <= now && !(Date.parse(lastSeen ?? '') > Math.max(...ends));
-}
-
-export interface LifeSigns {
-  records: AgentRecord[];
-  lastSeen: (agentId: string) => string | undefined;
-  keptClaims: KeptClaims[];
-  now: number;
 }
 
 function causeOf(agentId: string, held: Claim[], since: string, signs: LifeSigns): string | undefined {
@@ -38,20 +48,9 @@ function causeOf(agentId: string, held: Claim[], since: string, signs: LifeSigns
 
 /** `claims` are the live ones. */
 export function deadAgents(claims: Claim[], signs: LifeSigns): DeadAgent[] {
-  const byAgent = new Map<string, Claim[]>(claims.map(({ agentId }) => [agentId, []]));
-  for (const claim of claims) byAgent.get(claim.agentId)?.push(claim);
-  return [...byAgent].flatMap(([agentId, held]) => {
+  return [...groupBy(claims, ({ agentId }) => [agentId])].flatMap(([agentId, held]) => {
     const since = signs.lastSeen(agentId) ?? held.at(-1)?.claimedAt ?? '';
     const cause = causeOf(agentId, held, since, signs);
     return cause ? { agentId, paths: held.map(({ path }) => path), since, cause } : [];
   });
-}
-
-export interface DeadAgent {
-  agentId: string;
-  paths: string[];
-  /** When it was last heard from. */
-  since: string;
-  /** Goes on from its name, as in "has been silent for 20 minutes". */
-  cause: string;
 }

@@ -1,11 +1,9 @@
 // An operation is declared once, and every door calls it through `runOperation`.
 import type { z } from 'zod';
 import type { Outcome } from '../base/refusal.js';
-import type { AgentActor, Member } from './caller.js';
-import { asAdmin, asAgent, asMember } from './caller.js';
+import { type AgentActor, asAdmin, asAgent, asMember, type Member } from './caller.js';
 import type { Builders } from './operation-input.js';
-import type { Workspace } from './workspace.js';
-import { resolvePaths } from './workspace.js';
+import { resolvePaths, type Workspace } from './workspace.js';
 
 /** What a door supplies beside the caller's input. */
 export interface Controls {
@@ -23,7 +21,7 @@ type Callers = 'anyone' | 'member' | 'agent' | 'admin' | 'by-rule';
 
 type ActorOf<Who extends Callers> = Who extends 'agent' ? AgentActor : Who extends 'member' ? Member : undefined;
 
-/** `Site` is what it works on: a workspace, or less for an operation that opens no store. */
+/** `Site` is what the operation works on: a workspace, or less if it opens no store. */
 export interface Operation<
   Site = never,
   Shape extends z.ZodRawShape = z.ZodRawShape,
@@ -33,13 +31,13 @@ export interface Operation<
   /** As refusals and the audit log say it. */
   name: string;
   callers: Callers;
-  /** It is handed zod, so that a declaration costs nothing to load. */
+  /** Zod is passed in, so that a declaration costs nothing to load. */
   input?(z: Builders): Shape;
   /** An unknown field is an error. By default it is ignored. */
   strict?: boolean;
-  /** It shows mail or the team, so the door first notices all that time has changed. */
+  /** The operation shows mail or the team, so the door first notices all that time has changed. */
   showsState?: boolean;
-  /** It may wait for long, so the door goes on noticing what time changes. */
+  /** The operation may wait for long, so the door keeps ticking meanwhile. */
   waits?: boolean;
   run(site: Site, input: z.output<z.ZodObject<Shape>>, controls: Controls, actor: Caller): Promise<Result>;
 }

@@ -1,5 +1,4 @@
 import * as agents from './agents.js';
-import * as roster from './agents.js';
 import { whoIsActing } from './caller.js';
 import { operation } from './operation.js';
 import type { Builders } from './operation-input.js';
@@ -9,8 +8,8 @@ const agentFields = (z: Builders) => ({ id: z.string(), capabilities: z.texts, d
 export const whoami = operation('whoami', 'anyone', { run: (workspace) => whoIsActing(workspace) });
 
 export const listAgents = operation('list-agents', 'anyone', {
-  input: (z) => ({ minutes: z.number().positive().default(roster.INACTIVE_MINUTES) }),
-  run: (workspace, { minutes }) => roster.listAgents(workspace, minutes),
+  input: (z) => ({ minutes: z.number().positive().default(agents.INACTIVE_MINUTES) }),
+  run: (workspace, { minutes }) => agents.listAgents(workspace, minutes),
 });
 
 export const createAgent = operation('create-agent', 'admin', {

@@ -1,11 +1,19 @@
-// What an agent's role lets it run.
+// Which commands and tools an agent's role lets it use.
+import { askPersonRemedy, askRemedy, type CallerShell, remedy, type Violation } from '../base/refusal.js';
+import { matchesOperation, type Policy, RESERVED_OPERATIONS, roleOf, splitFlags } from '../policy/policy-rules.js';
+import { type Actor, identityViolation } from './identity-rules.js';
 
-import type { CallerShell, Violation } from '../base/refusal.js';
-import { askPersonRemedy, askRemedy, remedy } from '../base/refusal.js';
-import type { Policy } from '../policy/policy-rules.js';
-import { matchesOperation, RESERVED_OPERATIONS, roleOf, splitFlags } from '../policy/policy-rules.js';
-import type { Actor } from './identity-rules.js';
-import { identityViolation } from './identity-rules.js';
+/** A role names a tool by a label, which stands for a program or an MCP server. */
+const SYNONYMS = new Map([
+  ['gh', 'github'],
+  ['cr', 'coderabbit'],
+  ['playwright', 'browser'],
+  ['puppeteer', 'browser'],
+  ['chrome-devtools', 'browser'],
+  ['claude-in-chrome', 'browser'],
+  ['docker-gateway', 'docker'],
+  ['magic', '21st-dev-magic'],
+]);
 
 /** May this actor run this operation? `words` are canonical, such as `['git', 'push', '--force']`. */
 export function judgeOperation(
@@ -45,19 +53,6 @@ export function judgeOperation(
       : askRemedy(shell, `role:${able[0]}`, `ask for ${reserved}`),
   };
 }
-
-// Declared tools. A role names a tool by a label, which stands for a program or an MCP server.
-
-const SYNONYMS = new Map([
-  ['gh', 'github'],
-  ['cr', 'coderabbit'],
-  ['playwright', 'browser'],
-  ['puppeteer', 'browser'],
-  ['chrome-devtools', 'browser'],
-  ['claude-in-chrome', 'browser'],
-  ['docker-gateway', 'docker'],
-  ['magic', '21st-dev-magic'],
-]);
 
 /** `github-cli`, `gh` and the server `github-mcp-server` are one tool. */
 export function toolKey(name: string): string {

@@ -1,7 +1,7 @@
+// Refusals, failures and notices, as a terminal shows them.
 import kleur from 'kleur';
 import type { Failure } from '../base/failure.js';
-import type { CallerShell } from '../base/refusal.js';
-import { VIOLATIONS_SHOWN, type Violation } from '../base/refusal.js';
+import { type CallerShell, VIOLATIONS_SHOWN, type Violation } from '../base/refusal.js';
 import { safe, safeBlock, withProgram } from '../base/terminal.js';
 import type { Actor } from './identity-rules.js';
 

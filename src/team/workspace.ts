@@ -1,18 +1,16 @@
+// The context of a call, and the workspace that adds the policy and the store to it.
 import { realpathSync } from 'node:fs';
 import { asFailure, badValue, undecided } from '../base/failure.js';
 import type { CallerShell } from '../base/refusal.js';
 import { callerShell } from '../git/program.js';
-import type { Repository } from '../git/repository.js';
-import { findRepository } from '../git/repository.js';
+import { findRepository, type Repository } from '../git/repository.js';
 import { repositoryPath } from '../git/typed-path.js';
 import { readBinding } from '../git/worktrees.js';
 import type { Door } from '../records/team.js';
-import type { PolicyInForce } from '../store/clone-state.js';
-import { CloneState } from '../store/clone-state.js';
+import { CloneState, type PolicyInForce } from '../store/clone-state.js';
 import { openStore } from '../store/open.js';
 import type { Store } from '../store/store.js';
-import type { Evidence } from './identity-rules.js';
-import { evidenceIn, isPersonInCharge } from './identity-rules.js';
+import { type Evidence, evidenceIn, isPersonInCharge } from './identity-rules.js';
 
 /** Who calls, from where and through which door. Nothing in it depends on the policy or the store being sound. */
 export interface CallContext {
@@ -36,7 +34,7 @@ export interface Workspace extends CallContext, PolicyInForce {
   isRemote?: boolean;
 }
 
-export interface CallContextOptions {
+interface CallContextOptions {
   cwd: string;
   env: NodeJS.ProcessEnv;
   door: Door;
@@ -65,13 +63,13 @@ export function callContext({
 }
 
 /** The caller closes `store` when it is done. */
-export async function enterWorkspace(visit: CallContext): Promise<Workspace> {
-  const { policy, origin } = visit.clone.policy();
-  return { ...visit, policy, origin, store: await openStore(visit.repository, policy.store, origin !== undefined) };
+export async function enterWorkspace(context: CallContext): Promise<Workspace> {
+  const { policy, origin } = context.clone.policy();
+  return { ...context, policy, origin, store: await openStore(context.repository, policy.store, origin !== undefined) };
 }
 
-export async function within<T>(visit: CallContext, work: (workspace: Workspace) => Promise<T>): Promise<T> {
-  const workspace = await enterWorkspace(visit);
+export async function within<T>(context: CallContext, work: (workspace: Workspace) => Promise<T>): Promise<T> {
+  const workspace = await enterWorkspace(context);
   return work(workspace).finally(() => workspace.store.close());
 }
 
@@ -86,7 +84,12 @@ export function forCall(workspace: Workspace, evidence: Evidence = {}): Workspac
   return { ...workspace, policy, origin, evidence: { ...workspace.evidence, binding, ...evidence } };
 }
 
-export function resolvePaths({ repository, cwd }: Workspace, typed: string[], argument = 'paths'): string[] {
+/** Turns paths as the caller typed them into paths from the root. A failure names `argument`. */
+export function resolvePaths(
+  { repository, cwd }: Pick<CallContext, 'repository' | 'cwd'>,
+  typed: string[],
+  argument = 'paths',
+): string[] {
   try {
     return typed.map((path) => repositoryPath(repository, cwd, path));
   } catch (error) {

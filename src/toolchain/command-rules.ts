@@ -1,31 +1,17 @@
-// What judges an agent's work: the scripts that the configured commands run, and what those call in turn.
+// What the config's commands depend on: the scripts that judge an agent's work, and the sources that a setup builds.
 import { posix } from 'node:path';
-
-/** The files of one tree. */
-export interface TreeFiles {
-  paths: ReadonlySet<string>;
-  /** Empty for a file that the tree lacks. */
-  read(path: string): string;
-}
-
-export interface Judges {
-  /** Script files, each of which counts as a whole. */
-  files: Set<string>;
-  /** For each package.json, Makefile and justfile, the scripts or targets that are run. Some may not exist yet. */
-  parts: Map<string, Set<string>>;
-  /** The names of all programs that are started. */
-  programs: Set<string>;
-}
 
 const INTERPRETER =
   /^((ba|z|da)?sh|source|\.|node|tsx|ts-node|bun|deno|zx|python[\d.]*|ruby|perl|php|pwsh|powershell|lua)$/;
+/** The program that a line of shell starts, after any assignments and keywords. */
+const FIRST_PROGRAM = /^\s*[@(]*(?:(?:\w+=\S*|exec|env|then|do|if|!|time)\s+)*["']?([^\s"']+)/;
 /** After these, an interpreter's files are the input of some other program. */
 const OTHER_PROGRAM = /^(-m|--test|--check|test|lint|fmt)$/;
 const LOADS_FILE = /^(-c|--(config|require|import|loader|rcfile|settings))$/;
 const SCRIPT_RUNNER = /^(npm|pnpm|yarn|bun|turbo|nx|lerna|run-[sp]|npm-run-all2?|concurrently|wireit|--run)$/;
 const IN_EVERY_PACKAGE = /^(-r|-ws?|-C|-F|--(workspaces?|recursive|filter|prefix|dir|cwd)|workspaces?|turbo|nx|lerna)$/;
 const INSTALLS = /^(npm|pnpm|yarn|bun) (ci|install|i)\b|^yarn$/;
-export const RUN_BY_INSTALL = ['preinstall', 'install', 'postinstall', 'prepare'];
+const RUN_BY_INSTALL = ['preinstall', 'install', 'postinstall', 'prepare'];
 const TASK_FILES: Record<string, string[]> = {
   make: ['GNUmakefile', 'makefile', 'Makefile'],
   just: ['justfile', 'Justfile', '.justfile'],
@@ -48,6 +34,37 @@ const TEST_NAMES = [
 ];
 const TEST_FOLDER = /(^|\/)(tests?|__tests__|spec)\//;
 const TOOL_PATH = /(^|\/)(scripts?|tools?|tooling|\.?ci|build)[/.]/;
+
+const DEPENDENCIES =
+  /(^|\/)(node_modules|\.?venv|vendor|__pycache__|\.husky|\.yarn|\.pnp\.[^/]*|[^/]*\.egg-info)(\/|$)/;
+const BUILD_OUTPUT = /^(dist|build|out|lib|generated)$|\/|\.([cm]?[jt]sx?|py|so|pyd|go|rs|css|wasm)$/;
+/** Install scripts that read no source. */
+const HARMLESS =
+  /^((npx |pnpm |yarn )?(husky|lefthook|simple-git-hooks|patch-package|only-allow|is-ci|true)\b[^&|;]*([&|;]+ *|$))+$/;
+
+/** By the name of a file: how it names a local package that an install copies, where it would link a workspace member. */
+const LOCAL_PACKAGES: [RegExp, RegExp][] = [
+  [/^package\.json$/, /"file:([^"]+)"/g],
+  [/^uv\.lock$/, /^source = \{ (?:directory|path) = "([^"]+)"/gm],
+  [/^poetry\.lock$/, /^type = "(?:directory|file)"\r?\nurl = "([^"]+)"/gm],
+  [/requirements.*\.txt$/, /^(?:file:)?(\.[^\s[]*)/gm],
+];
+
+/** The files of one tree. */
+export interface TreeFiles {
+  paths: ReadonlySet<string>;
+  /** Empty for a file that the tree lacks. */
+  read(path: string): string;
+}
+
+export interface Judges {
+  /** Script files, each of which counts as a whole. */
+  files: Set<string>;
+  /** For each package.json, Makefile and justfile, the scripts or targets that are run. Some may not exist yet. */
+  parts: Map<string, Set<string>>;
+  /** The names of all programs that are started. */
+  programs: Set<string>;
+}
 
 /** The pattern by which a file is named as a test, if it is. */
 export function testNameOf(path: string): RegExp | undefined {
@@ -136,12 +153,7 @@ class Walk {
         .map((word) => word.replace(/^[@(]+|\)+$/g, ''))
         .filter(Boolean);
       if (words[0] === 'cd' && words[1] && !words[1].includes('$')) folder = posix.join(folder, words[1]);
-      else
-        this.command(
-          words,
-          folder,
-          /^\s*[@(]*(?:(?:\w+=\S*|exec|env|then|do|if|!|time)\s+)*["']?([^\s"']+)/.exec(line)?.[1],
-        );
+      else this.command(words, folder, FIRST_PROGRAM.exec(line)?.[1]);
     }
   }
 
@@ -255,23 +267,6 @@ export function judgesOf(commands: string[][], tree: TreeFiles): Judges {
   return walk.judges;
 }
 
-// Which sources a setup has copied or built from. What it made holds for another candidate only if those are the same.
-
-const DEPENDENCIES =
-  /(^|\/)(node_modules|\.?venv|vendor|__pycache__|\.husky|\.yarn|\.pnp\.[^/]*|[^/]*\.egg-info)(\/|$)/;
-const BUILD_OUTPUT = /^(dist|build|out|lib|generated)$|\/|\.([cm]?[jt]sx?|py|so|pyd|go|rs|css|wasm)$/;
-/** Install scripts that read no source. */
-const HARMLESS =
-  /^((npx |pnpm |yarn )?(husky|lefthook|simple-git-hooks|patch-package|only-allow|is-ci|true)\b[^&|;]*([&|;]+ *|$))+$/;
-
-/** By the name of a file: how it names a local package that an install copies, where it would link a workspace member. */
-const LOCAL_PACKAGES: [RegExp, RegExp][] = [
-  [/^package\.json$/, /"file:([^"]+)"/g],
-  [/^uv\.lock$/, /^source = \{ (?:directory|path) = "([^"]+)"/gm],
-  [/^poetry\.lock$/, /^type = "(?:directory|file)"\r?\nurl = "([^"]+)"/gm],
-  [/requirements.*\.txt$/, /^(?:file:)?(\.[^\s[]*)/gm],
-];
-
 /** The folders of the local packages that are installed as copies. */
 export function copiedPackages(tree: TreeFiles, setup: string[][]): string[] {
   const named = [...tree.paths].flatMap((path) => {
@@ -285,7 +280,10 @@ export function copiedPackages(tree: TreeFiles, setup: string[][]): string[] {
   return [...new Set([...own, ...named])].filter((folder) => !folder.startsWith('..'));
 }
 
-/** `made` are the untracked paths that it left, apart from those that the config keeps. */
+/**
+ * Whether the setup built from the sources. Its output then holds for another candidate only if those are the same.
+ * `made` are the untracked paths that the setup left, apart from those that the config keeps.
+ */
 export function buildsSources(tree: TreeFiles, setup: string[][], made: string[]): boolean {
   if (made.some((path) => !DEPENDENCIES.test(path) && BUILD_OUTPUT.test(path))) return true;
   const runsScripts =

@@ -1,5 +1,4 @@
-// Runs the project's own commands, and its setup, in a checkout.
-
+// Runs the config's commands in a checkout, and prepares a checkout by `worktrees` and `.worktreeinclude`.
 import { createHash } from 'node:crypto';
 import { constants, cpSync, existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -9,19 +8,23 @@ import { matcher, STORE_LINK, tidyPath } from '../base/paths.js';
 import type { RuleId } from '../base/refusal.js';
 import { noteCopies } from '../git/copied-files.js';
 import type { Controls } from '../git/network.js';
-import type { Repository } from '../git/repository.js';
-import { gitDirAt } from '../git/repository.js';
+import { gitDirAt, type Repository } from '../git/repository.js';
 import { git, splitNul } from '../git/run.js';
 import { lastingEnvironment } from '../git/worktrees.js';
-import type { WorktreeSettings } from '../policy/land-settings.js';
-import { setupCommands } from '../policy/land-settings.js';
+import { setupCommands, type WorktreeSettings } from '../policy/land-settings.js';
 import { runProgram } from '../process/run.js';
 import { isBehindLink } from './borrowed-tools.js';
 import { childEnvironment, located } from './environment.js';
 import { isolatedFrom } from './isolation.js';
 import { keepLog, lastLines, withoutSecrets } from './logs.js';
 
-// Runs a command of the config in a checkout: a check, the setup, or one that regenerates files.
+const INCLUDE_FILE = '.worktreeinclude';
+/** Lockfiles, and the manifests that they follow. */
+const DEPENDENCY_FILE =
+  /(\.lockb?|[.-]lock\.(json|ya?ml)|\.lockfile)$|(^|\/)(package\.json|npm-shrinkwrap\.json|go\.(mod|sum|work)|(pyproject|Cargo|uv|poetry|bunfig)\.toml|requirements([^/]*|\/[^/]*)\.txt|setup\.(py|cfg)|\.python-version|pnpm-workspace\.yaml|\.(npmrc|yarnrc(\.yml)?)|[^/]*\.(patch|prisma)|Gemfile|Pipfile|composer\.json|pom\.xml|\.gitmodules)$/;
+
+/** A file in the checkout's git dir, which holds the `setupKey` of the last setup that succeeded. */
+export const SETUP_STAMP = 'comunicate-setup';
 
 export interface CommandControls extends Controls {
   /** Ends the command, which then counts as timed out. `signal` ends the whole call. */
@@ -29,12 +32,36 @@ export interface CommandControls extends Controls {
 }
 
 export interface Site {
-  /** Where it runs. */
+  /** Where the command runs. */
   checkout: Repository;
   /** The project, whose folder of logs is used. */
   repository: Repository;
   /** Added to the environment. */
   env?: NodeJS.ProcessEnv;
+}
+
+export interface Prepared {
+  copied: string[];
+  /** The setup ran, and succeeded. */
+  didSetUp: boolean;
+  /** Why the setup failed. The next call runs it again. */
+  breakage?: Breakage;
+}
+
+/** What went wrong with a candidate. `summary` is a whole clause, such as "the check `tests` failed". */
+export interface Breakage {
+  reason: RuleId;
+  summary: string;
+  paths?: string[];
+  /** The end of what failed, and the file that holds all of it. */
+  output?: string[];
+  log?: string;
+  /** The command that shows it. */
+  command?: string[];
+  /** The command could not start, was killed or timed out. On the base, that says nothing of the code. */
+  isInconclusive?: boolean;
+  /** The review found a secret, which a further commit cannot take back. */
+  hasSecret?: boolean;
 }
 
 export function environmentAt({ checkout, repository, env }: Site): NodeJS.ProcessEnv {
@@ -67,13 +94,6 @@ export async function runCommand(
     return broken(deadline?.aborted ? 'timed out' : `could not run: ${asFailure(error).message}`, true);
   }
 }
-
-// Makes a checkout ready to build: `worktrees.copy`, `.worktreeinclude` and `worktrees.setup`.
-
-const INCLUDE_FILE = '.worktreeinclude';
-/** Lockfiles, and the manifests that they follow. */
-const DEPENDENCY_FILE =
-  /(\.lockb?|[.-]lock\.(json|ya?ml)|\.lockfile)$|(^|\/)(package\.json|npm-shrinkwrap\.json|go\.(mod|sum|work)|(pyproject|Cargo|uv|poetry|bunfig)\.toml|requirements([^/]*|\/[^/]*)\.txt|setup\.(py|cfg)|\.python-version|pnpm-workspace\.yaml|\.(npmrc|yarnrc(\.yml)?)|[^/]*\.(patch|prisma)|Gemfile|Pipfile|composer\.json|pom\.xml|\.gitmodules)$/;
 
 /** The main working tree's ignored files that the config or `.worktreeinclude` names. */
 function filesToCopy(repository: Repository, copy: string[]): string[] {
@@ -109,9 +129,6 @@ function copyIn({ repository, checkout }: Site, copy: string[]): string[] {
   return paths;
 }
 
-/** In the checkout's git dir. It holds what the last setup that succeeded was run for. */
-export const SETUP_STAMP = 'comunicate-setup';
-
 /** Changes with the command, a script that it names, and every lockfile. */
 function setupKey(checkout: Repository, setup: string[][]): string {
   const named = new Set(setup.flat().map(tidyPath));
@@ -130,19 +147,11 @@ export function needsSetup(checkout: Repository, settings: WorktreeSettings): bo
   return setup.length > 0 && textIfPresent(stamp) !== setupKey(checkout, setup);
 }
 
-export interface Prepared {
-  copied: string[];
-  /** The setup ran, and succeeded. */
-  didSetUp: boolean;
-  /** Why the setup failed. The next call runs it again. */
-  breakage?: Breakage;
-}
-
 /** Prepares any checkout of the project. The setup runs only the first time, and after a lockfile changes. */
 export async function prepareCheckout(
   site: Site,
   settings: WorktreeSettings = {},
-  controls: CommandControls = {},
+  controls: CommandControls,
 ): Promise<Prepared> {
   const { checkout } = site;
   const setup = setupCommands(settings);
@@ -163,20 +172,4 @@ export async function prepareCheckout(
 function ignoreVirtualEnvironment({ root }: Repository): void {
   const [marker, rules] = [join(root, '.venv', 'pyvenv.cfg'), join(root, '.venv', '.gitignore')];
   if (existsSync(marker) && !existsSync(rules)) writeFileSync(rules, '*\n');
-}
-
-/** What went wrong with a candidate. `summary` is a whole clause, such as "the check `tests` failed". */
-export interface Breakage {
-  reason: RuleId;
-  summary: string;
-  paths?: string[];
-  /** The end of what failed, and the file that holds all of it. */
-  output?: string[];
-  log?: string;
-  /** The command that shows it. */
-  command?: string[];
-  /** It could not be started, was killed or timed out. On the base, that says nothing of the code. */
-  isInconclusive?: boolean;
-  /** The review found a secret, which a further commit cannot take back. */
-  hasSecret?: boolean;
 }

@@ -22,6 +22,8 @@ const OTHER_ENVIRONMENTS = [
 /** What an earlier candidate installed then goes with the checkout's `.venv`. */
 const OWN_ENVIRONMENT = { POETRY_VIRTUALENVS_CREATE: 'true', POETRY_VIRTUALENVS_IN_PROJECT: 'true' };
 
+const PYTHON_PROJECT = ['pyproject.toml', 'setup.py', 'setup.cfg'];
+
 const namesIn = (folder: string): string[] => (isFolder(folder) ? readdirSync(folder) : []);
 
 function packageFolders(prefix: string): string[] {
@@ -54,8 +56,6 @@ function outsideOf(project: Repository, root: string): (text: string) => boolean
     return [text, real].some((one) => !mentions(one, root) && others.some((other) => mentions(one, other)));
   };
 }
-
-const PYTHON_PROJECT = ['pyproject.toml', 'setup.py', 'setup.cfg'];
 
 /** The machine's own Python cannot be left out of PATH, so it is asked whether it would import another checkout. */
 export function pythonLeadingOut(project: Repository, root: string, env: NodeJS.ProcessEnv): string | undefined {

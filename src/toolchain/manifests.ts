@@ -3,8 +3,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch/posix.js';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
-import type { Fields } from '../base/collections.js';
-import { isFields } from '../base/collections.js';
+import { type Fields, isFields } from '../base/collections.js';
 import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import { tidyPath } from '../base/paths.js';
@@ -27,6 +26,16 @@ const WORKSPACES = [
     manifest: 'pyproject.toml',
   },
 ];
+
+export interface Manifest {
+  scripts: Record<string, string>;
+  /** Of every kind. */
+  dependencies: string[];
+  /** Such as `pnpm@9.1.0`. */
+  packageManager?: string;
+  /** The top-level keys, since tools keep their settings under their names. */
+  keys: string[];
+}
 
 function fieldsIn(file: string, text: string): Fields {
   try {
@@ -57,7 +66,7 @@ function listAt(fields: Fields, key: string): string[] {
 }
 
 /**
- * The members that a file lists, if it is one that can describe a workspace. One that is left out starts with `!`.
+ * The members that a file lists, if it is one that can describe a workspace. An excluded member starts with `!`.
  * A file that cannot be read lists none.
  */
 export function workspaceMembers(path: string, text: string): string[] | undefined {
@@ -91,14 +100,4 @@ export function workspacePackages(files: string[], textOf: (file: string) => str
       .filter((folder) => isListed(folder) && !isLeftOut(folder));
   });
   return [...new Set(folders)];
-}
-
-export interface Manifest {
-  scripts: Record<string, string>;
-  /** Of every kind. */
-  dependencies: string[];
-  /** Such as `pnpm@9.1.0`. */
-  packageManager?: string;
-  /** The top-level keys, since tools keep their settings under their names. */
-  keys: string[];
 }

@@ -1,6 +1,6 @@
 // Whether a generated file that was made again still holds what each side of a merge had changed in it.
 
-/** The file in the merge's common ancestor, and on its two sides. One that is absent is empty. */
+/** The file in the merge's common ancestor, and on its two sides. A missing file is an empty string. */
 export type Versions = Record<'ancestor' | Side, string>;
 export type Side = 'base' | 'author';
 

@@ -4,12 +4,17 @@ import { join } from 'node:path';
 import { isFile } from '../base/disk.js';
 import { matcher } from '../base/paths.js';
 import { readBlob } from '../git/trees.js';
-import type { Regeneration } from '../policy/land-settings.js';
-import { generatedBy } from '../policy/land-settings.js';
-import type { Breakage } from './commands.js';
-import { type CommandControls, runCommand, type Site } from './commands.js';
-import type { Side, Versions } from './regenerate-rules.js';
-import { soundStarts } from './regenerate-rules.js';
+import { generatedBy, type Regeneration } from '../policy/land-settings.js';
+import { type Breakage, type CommandControls, runCommand, type Site } from './commands.js';
+import { type Side, soundStarts, type Versions } from './regenerate-rules.js';
+
+interface RegenerateJob {
+  rules: Regeneration[];
+  /** For each conflicted path, its blobs. */
+  blobs: Map<string, Partial<Versions>>;
+  /** Puts that side's version of every conflicted file into the checkout. */
+  takeSide(side: Side): void;
+}
 
 /** The rules that together cover every conflicted path. If any path is left over, there are none. */
 export function rulesFor(rules: Regeneration[], conflicted: string[], ignoreCase: boolean): Regeneration[] {
@@ -19,29 +24,17 @@ export function rulesFor(rules: Regeneration[], conflicted: string[], ignoreCase
 }
 
 export async function runRules(
-  site: Site,
+  { repository, checkout }: Site,
   rules: Regeneration[],
   controls: CommandControls,
 ): Promise<Breakage | undefined> {
+  // Where `CI` is set, pnpm and Yarn refuse to change a lockfile.
+  const site = { repository, checkout, env: { CI: undefined } };
   for (const { command } of rules) {
-    // Where `CI` is set, pnpm and Yarn refuse to change a lockfile.
-    const { repository, checkout } = site;
-    const breakage = await runCommand(
-      { repository, checkout, env: { CI: undefined } },
-      { name: `\`${command.join(' ')}\``, command },
-      controls,
-    );
+    const breakage = await runCommand(site, { name: `\`${command.join(' ')}\``, command }, controls);
     if (breakage) return breakage;
   }
   return undefined;
-}
-
-export interface RegenerateJob {
-  rules: Regeneration[];
-  /** For each conflicted path, its blobs. */
-  blobs: Map<string, Partial<Versions>>;
-  /** Puts that side's version of every conflicted file into the checkout. */
-  takeSide(side: Side): void;
 }
 
 /**

@@ -1,3 +1,4 @@
+// Finds secrets with secretlint. That is slow to load, so the hooks reach this file only through `import()`.
 import { extname } from 'node:path';
 import { lintSource } from '@secretlint/core';
 import { secretLintProfiler } from '@secretlint/profiler';

@@ -1,4 +1,4 @@
-// The front matter, lines and sections of a record.
+// Reads a record's front matter and lines, and finds its title, status and decision, whichever template it follows.
 import { createContext, Script } from 'node:vm';
 import type { Nodes, RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
@@ -7,8 +7,16 @@ import { isFields } from '../../base/collections.js';
 import { logIgnored } from '../../base/debug.js';
 import { fold, normalizeStatus } from './status.js';
 
-// Markdown as lines of plain text. Code and HTML are left out, so an example of a status is no status.
+const WINDOW_CHARACTERS = 16 * 1024;
+const PARSE_SECONDS = 30;
+const sandbox = createContext({});
+const runJob = new Script('job()');
 
+const STATUS = /^(status|state|estado|situacao)( d[ao] (decisao|adr))?$/;
+const DECISION = /^(decisions?( outcome)?|decis(ao|oes)( tomada)?|resultado da decisao)$/;
+const PROSE = /^(context|decis(ion|ao)(?! (metadata|record|details))|consequenc|considered|options|opcoes|alternativ)/;
+
+/** A line of plain text. Code and HTML are left out, so an example of a status is no status. */
 export interface Line {
   text: string;
   /** Set for a heading. */
@@ -17,10 +25,21 @@ export interface Line {
   links: { url: string; text: string }[];
 }
 
-const WINDOW = 16 * 1024;
-const PARSE_SECONDS = 30;
-const sandbox = createContext({});
-const runJob = new Script('job()');
+export interface FrontMatter {
+  /** By key, in lower case and without `-` or `_`. Every scalar is a string, so `0010` and `no` stay as typed. */
+  fields: Map<string, unknown>;
+  /** Why a key could not be read. */
+  errors: Map<string, string>;
+  /** The rest of the file, with blank lines in the front matter's place so that lines keep their numbers. */
+  body: string;
+}
+
+export interface Section {
+  /** Folded, without numbering, emoji or a closing colon. Empty for what comes before any section. */
+  name: string;
+  heading?: Line;
+  lines: Line[];
+}
 
 /** Some runs of brackets or list markers take any CommonMark parser very long. Only `vm` can interrupt synchronous code. */
 export function withinTime<T>(job: () => T, seconds = PARSE_SECONDS): T {
@@ -78,8 +97,8 @@ export function markdownLines(markdown: string): Line[] {
   const found: Line[][] = [];
   let rest = markdown;
   let linesBefore = 0;
-  while (rest.length > WINDOW) {
-    const window = rest.slice(0, rest.lastIndexOf('\n', WINDOW) + 1 || WINDOW);
+  while (rest.length > WINDOW_CHARACTERS) {
+    const window = rest.slice(0, rest.lastIndexOf('\n', WINDOW_CHARACTERS) + 1 || WINDOW_CHARACTERS);
     const blocks = fromMarkdown(window).children;
     const last = blocks.at(-1);
     // The window's end may cut its last block short, so that block opens the next window.
@@ -95,15 +114,6 @@ export function markdownLines(markdown: string): Line[] {
     if (opener && done.length <= opener.length + 1) rest = rest.slice(opener.length + 1);
   }
   return [...found, linesIn(fromMarkdown(rest).children, linesBefore)].flat();
-}
-
-export interface FrontMatter {
-  /** By key, in lower case and without `-` or `_`. Every scalar is a string, so `0010` and `no` stay as typed. */
-  fields: Map<string, unknown>;
-  /** Why a key could not be read. */
-  errors: Map<string, string>;
-  /** The rest of the file, with blank lines in the front matter's place so that lines keep their numbers. */
-  body: string;
 }
 
 function fieldKey(key: string): string {
@@ -157,19 +167,6 @@ export function splitFrontMatter(text: string): FrontMatter {
   if (yaml.trim() && !/^[ \t"']*[\w-]+["' ]*:/m.test(yaml)) return none;
   return { ...readFields(yaml), body: '\n'.repeat(end + 1) + lines.slice(end + 1).join('\n') };
 }
-
-// Finds the title, the status and the decision in a record's text, whichever template it follows.
-
-export interface Section {
-  /** Folded, without numbering, emoji or a closing colon. Empty for what comes before any section. */
-  name: string;
-  heading?: Line;
-  lines: Line[];
-}
-
-const STATUS = /^(status|state|estado|situacao)( d[ao] (decisao|adr))?$/;
-const DECISION = /^(decisions?( outcome)?|decis(ao|oes)( tomada)?|resultado da decisao)$/;
-const PROSE = /^(context|decis(ion|ao)(?! (metadata|record|details))|consequenc|considered|options|opcoes|alternativ)/;
 
 function label(text: string): string {
   return fold(text)

@@ -1,3 +1,4 @@
+// Parses a record: its relations to other records, the front matter that ties it to code, and its faults.
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
@@ -21,8 +22,6 @@ import {
 } from './markdown.js';
 import { fold, normalizeStatus, PARTLY } from './status.js';
 
-// What a record says of other records and files.
-
 const PHRASES: [RelationType, string][] = [
   [
     'superseded-by',
@@ -38,8 +37,25 @@ const PHRASE = new RegExp(`\\b(?:${PHRASES.map(([, words]) => `(${words})`).join
 const IN_PART: Partial<Record<RelationType, RelationType>> = { supersedes: 'amends', 'superseded-by': 'amended-by' };
 const LINK_SECTION = /^(links?|related|relacionad|references?|referencias|more information|metadata)/;
 
+const MOST_ENTRIES = 1000;
+const MOST_CHARACTERS = 1000;
+/** The keys of front matter that tie a record to code. */
+const RULE_KEYS = { governs: 'governs', files: 'governs', affects: 'governs', forbid: 'forbid' } as const;
+const NEAR_MISSES = { govern: 'governs', governed: 'governs', forbids: 'forbid', forbidden: 'forbid' } as const;
+
+const MOST_REFERENCES = 500;
+const RELATION_KEYS: Record<string, RelationType> = {
+  supersedes: 'supersedes',
+  supersededby: 'superseded-by',
+  amends: 'amends',
+  amendedby: 'amended-by',
+  dependson: 'depends-on',
+};
+
+type ParsedRecord = Omit<Decision, 'version'>;
+
 /** Where a link leads, from the root, unless it leaves for the web or stays on the page. */
-export function linkTarget(url: string, recordPath: string): string | undefined {
+function linkTarget(url: string, recordPath: string): string | undefined {
   if (/^([a-z][a-z\d+.-]*:|\/\/)/i.test(url)) return undefined;
   const target = percentDecode(url.split(/[?#]/)[0] ?? '').replaceAll('\\', '/');
   if (!target) return undefined;
@@ -63,7 +79,7 @@ function targetsIn(text: string, links: Line['links'], type: RelationType, path:
 }
 
 /** `Supersedes X, amended by Y`: each phrase takes what follows it. `lead` is the type that a heading has given. */
-export function relationsInLine(line: Pick<Line, 'text' | 'links'>, path: string, lead?: RelationType): Relation[] {
+function relationsInLine(line: Pick<Line, 'text' | 'links'>, path: string, lead?: RelationType): Relation[] {
   // A link's own text, such as "Cache replaces polling", holds no phrase.
   const text = fold(line.text);
   const masked = line.links.reduce((all, link) => all.replace(fold(link.text), (own) => '_'.repeat(own.length)), text);
@@ -88,7 +104,7 @@ function leadingPhrase(text: string): RegExpMatchArray | undefined {
 }
 
 /** Only where records declare such things: prose that mentions another record declares nothing. */
-export function declaredRelations(sections: readonly Section[], path: string): Relation[] {
+function declaredRelations(sections: readonly Section[], path: string): Relation[] {
   const opening = new Set(openingSections(sections));
   return sections.flatMap((section) => {
     const heading = leadingPhrase(section.name);
@@ -106,13 +122,6 @@ export function declaredRelations(sections: readonly Section[], path: string): R
       .flatMap((line) => relationsInLine(line, path));
   });
 }
-
-// The keys of front matter that tie a record to code.
-
-const MOST_ENTRIES = 1000;
-const MOST_CHARACTERS = 1000;
-const RULE_KEYS = { governs: 'governs', files: 'governs', affects: 'governs', forbid: 'forbid' } as const;
-const NEAR_MISSES = { govern: 'governs', governed: 'governs', forbids: 'forbid', forbidden: 'forbid' } as const;
 
 export function listOf(value: unknown): unknown[] {
   if (Array.isArray(value)) return value;
@@ -153,7 +162,7 @@ function affectedPaths(entries: unknown[]): unknown[] {
   );
 }
 
-export function readRules({ fields, errors, body }: FrontMatter): Pick<Decision, 'governs' | 'forbid' | 'faults'> {
+function readRules({ fields, errors, body }: FrontMatter): Pick<Decision, 'governs' | 'forbid' | 'faults'> {
   const governs = new Set<string>();
   const forbid: ForbidRule[] = [];
   const faults: RecordFault[] = [];
@@ -183,17 +192,6 @@ export function readRules({ fields, errors, body }: FrontMatter): Pick<Decision,
   return { governs: [...governs], forbid, faults };
 }
 
-export type ParsedRecord = Omit<Decision, 'version'>;
-
-const MOST_REFERENCES = 500;
-const RELATION_KEYS: Record<string, RelationType> = {
-  supersedes: 'supersedes',
-  supersededby: 'superseded-by',
-  amends: 'amends',
-  amendedby: 'amended-by',
-  dependson: 'depends-on',
-};
-
 function textField({ fields }: FrontMatter, ...keys: string[]): string | undefined {
   const values = keys.flatMap((key) => listOf(fields.get(key)));
   return values.find((value): value is string => typeof value === 'string' && value.trim() !== '');
@@ -220,7 +218,7 @@ function readRecord(text: string, path: string): ParsedRecord {
   const declaredStatus = markdownLines(textField(front, 'status', 'estado') ?? '');
   const rawStatus = clip(declaredStatus[0]?.text ?? statusText(sections) ?? '', 200);
   for (const [key, error] of front.errors) {
-    if (['governs', 'files', 'affects', 'forbid'].includes(key)) continue;
+    if (Object.hasOwn(RULE_KEYS, key)) continue;
     const message = clip(`${key ? `\`${key}\`` : 'front matter'}: not valid YAML: ${error}`, 300);
     faults.push({ part: key === 'status' || key === '' ? 'record' : 'other', message });
   }

@@ -52,15 +52,7 @@ function readImpactMap(text: string, settings: SideSettings): void {
 
 const READERS: Record<string, (text: string, settings: SideSettings) => void> = {
   [ADR_GUARD_FILE]: readAdrGuard,
-  [ADR_DIR_FILE]: (text, settings) =>
-    nameFolder(
-      settings,
-      text
-        .trim()
-        .split(/[\r\n]/)[0]
-        ?.trim(),
-      ADR_DIR_FILE,
-    ),
+  [ADR_DIR_FILE]: (text, settings) => nameFolder(settings, /^[^\r\n]*/.exec(text.trim())?.[0].trim(), ADR_DIR_FILE),
   [LOG4BRAINS_FILE]: (text, settings) =>
     nameFolder(settings, textAt(parseYaml(text), 'project', 'adrFolder'), LOG4BRAINS_FILE),
   [IMPACT_FILE]: readImpactMap,

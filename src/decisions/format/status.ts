@@ -1,9 +1,5 @@
+// Maps the status that a record states, in English or Portuguese, to one of ours.
 import type { DecisionStatus } from '../decision.js';
-
-/** Lower case and without accents, as the word lists in this folder are written. */
-export function fold(text: string): string {
-  return text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
-}
 
 export const PARTLY = /\b(partly|partially|in part|parcialmente|em parte)\b/;
 
@@ -17,6 +13,11 @@ const WORDS: [DecisionStatus, RegExp][] = [
   ['proposed', /^(proposed|proposal|pending|draft|on hold|(in|under) (review|discussion))\b/],
   ['proposed', /^(propost[oa]|pendente|rascunho|(em )?(discussao|revisao|analise))\b/],
 ];
+
+/** Lower case and without accents, as the word lists in this folder are written. */
+export function fold(text: string): string {
+  return text.normalize('NFD').replace(/\p{M}/gu, '').toLowerCase();
+}
 
 /** Emoji, dates and punctuation may come before the word. */
 function leadingStatus(text: string): DecisionStatus | undefined {

@@ -1,3 +1,4 @@
+// Turns a reviewer's output into a report. SARIF and CodeRabbit have their own files; other formats are parsed here.
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { asFailure, undecided } from '../../base/failure.js';
@@ -5,11 +6,12 @@ import type { FindingFormat } from '../../policy/review-settings.js';
 import type { RawFinding } from '../../records/reviews.js';
 import { parseCoderabbit } from './coderabbit.js';
 import { filledLines, lineNumber, readJson } from './json.js';
-import type { Report, ToolOutput } from './output.js';
-import { exitText, fromExitCode } from './output.js';
+import { exitText, fromExitCode, type Report, type ToolOutput } from './output.js';
 import { parseSarif } from './sarif.js';
 
-const message = z.object({
+// What `eslint --format json` prints: each file, with its messages.
+
+const eslintMessage = z.object({
   ruleId: z.string().nullish(),
   severity: z.literal([1, 2]),
   message: z.string(),
@@ -17,13 +19,13 @@ const message = z.object({
   endLine: lineNumber,
   fatal: z.boolean().optional(),
 });
-const report = z.array(z.object({ filePath: z.string(), messages: z.array(message) }));
+const eslintFiles = z.array(z.object({ filePath: z.string(), messages: z.array(eslintMessage) }));
 
-/** Without `--no-warn-ignored`, a file that it did not read is listed with this as a warning. */
+/** Without `--no-warn-ignored`, a file that ESLint did not read is listed with this as a warning. */
 const IGNORED = /^File ignored (because|by default)/;
 
-export function parseEslint(text: string): Report {
-  const files = readJson(report, text, 'ESLint JSON').filter(
+function parseEslint(text: string): Report {
+  const files = readJson(eslintFiles, text, 'ESLint JSON').filter(
     ({ messages }) => !messages.some(({ ruleId, message }) => !ruleId && IGNORED.test(message)),
   );
   const findings = files.flatMap(({ filePath, messages }) =>
@@ -47,7 +49,7 @@ const UNKNOWN_KIND = /^\[\w+\] No parser could be inferred for file "(.+)"/;
 /** `[error] src/a.js: SyntaxError: Unexpected token (2:1)` */
 const SYNTAX_ERROR = /^\[error\] (.{1,4096}?): (\w*SyntaxError: .*)/;
 
-export function parsePrettier(stdout: string, stderr: string): Report {
+function parsePrettier(stdout: string, stderr: string): Report {
   const message = 'it is not formatted: run `prettier --write` on it';
   const findings = filledLines(stdout).map((path): RawFinding => ({ level: 'error', rule: 'format', message, path }));
   const read = new Set<string>();
@@ -88,8 +90,8 @@ const diagnostic = z.object({
     .object({ path: z.string().nullish(), range: z.object({ start: position, end: position }).nullish() })
     .nullish(),
 });
-// They also leave out an empty list, so a clean result may hold only its source.
-const result = z
+// Protocol buffers also leave out an empty list, so a clean result may hold only its source.
+const rdjson = z
   .object({ source: z.object({}).nullish(), severity, diagnostics: z.array(diagnostic).nullish() })
   .refine(({ source, diagnostics }) => source || diagnostics, 'it has no `diagnostics`');
 
@@ -104,12 +106,12 @@ function toFinding({ message, severity, code, location }: z.output<typeof diagno
   };
 }
 
-export function parseRdjson(text: string): Report {
-  const { severity, diagnostics } = readJson(result, text, 'rdjson');
+function parseRdjson(text: string): Report {
+  const { severity, diagnostics } = readJson(rdjson, text, 'rdjson');
   return { findings: (diagnostics ?? []).map((found) => toFinding(found, severity)) };
 }
 
-export function parseRdjsonl(text: string): Report {
+function parseRdjsonl(text: string): Report {
   return { findings: filledLines(text).map((line) => toFinding(readJson(diagnostic, line, 'rdjsonl'))) };
 }
 
@@ -118,10 +120,10 @@ export function parseRdjsonl(text: string): Report {
 /** `src/a.ts(3,7): error TS2322: Type …`, and for a fault of the settings the same without a place. */
 const DIAGNOSTIC = /^(?:(.{1,4096}?)\((\d{1,9}),\d+\): )?(error|warning) (TS\d+): (.*)/;
 const FULL_PATH = /^(\/|[a-z]:[\\/])/i;
-/** After one of these, or a fault in a tsconfig.json, it checks no types at all. */
+/** After one of these, or a fault in a tsconfig.json, tsc checks no types at all. */
 const TSC_SYNTAX_ERROR = /^TS(100[2359]|101[02]|1109|1110|112[6-9]|113\d|116[01]|1434)$/;
 
-export function parseTsc(text: string): Report {
+function parseTsc(text: string): Report {
   const findings: RawFinding[] = [];
   const read: string[] = [];
   for (const row of text.split(/\r?\n/)) {
@@ -138,6 +140,8 @@ export function parseTsc(text: string): Report {
     throw undecided('it found no tsconfig.json');
   return { findings, read };
 }
+
+// Choosing the parser, and telling findings from a crash.
 
 const PARSERS: Record<Exclude<FindingFormat, 'exit-code'>, (stdout: string, stderr: string) => Report> = {
   sarif: parseSarif,

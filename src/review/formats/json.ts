@@ -1,3 +1,4 @@
+// Reads a reviewer's JSON against a schema. Output that does not fit leaves the review undecided.
 import { z } from 'zod';
 import { undecided } from '../../base/failure.js';
 

@@ -1,4 +1,4 @@
-// What any reviewer's output comes to. It loads no parser, so a reviewer that has only an exit code starts quickly.
+// A reviewer's output and its report. This file loads no parser, so a reviewer with only an exit code starts quickly.
 import { stripVTControlCharacters } from 'node:util';
 import { undecided } from '../../base/failure.js';
 import type { RawFinding } from '../../records/reviews.js';

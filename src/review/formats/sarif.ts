@@ -1,3 +1,4 @@
+// Reads SARIF, as Biome, Ruff and semgrep write it.
 import { unescape as percentDecode } from 'node:querystring';
 import { z } from 'zod';
 import { undecided } from '../../base/failure.js';
