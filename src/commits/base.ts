@@ -10,16 +10,12 @@ import { type Base, findBase } from '../git/base.js';
 import { readRef } from '../git/history.js';
 import { cloneCache, cloneState } from '../git/places.js';
 import type { Repository } from '../git/repository.js';
-import type { Policy } from '../policy/policy-rules.js';
 import type { Workspace } from '../team/workspace.js';
 
 const MARKS_KEPT_MS = 30 * 24 * 60 * MINUTE;
 /** A worktree has three cached values, and a handoff one. */
 const VALUES_CACHED = 1000;
 const CHOICE_CACHED_MS = 10 * MINUTE;
-
-/** A server is called many times a second, and reads the cached choice only once a second. */
-const lately = new WeakMap<Policy, { choice: Choice; gitDir: string; until: number }>();
 
 /** Hooks ask for the base often, so the choice is cached. */
 interface Choice {
@@ -83,7 +79,6 @@ export function localBase(workspace: Workspace): Base | undefined {
     return choice.base;
   } finally {
     workNotes(workspace.repository).set(name, choice);
-    lately.delete(workspace.policy);
   }
 }
 
@@ -95,21 +90,11 @@ export function requireBase(base: Base | undefined): Base {
   );
 }
 
-function lastChoice(workspace: Workspace): Choice | undefined {
-  const { repository, policy } = workspace;
-  const known = lately.get(policy);
-  if (known?.gitDir === repository.gitDir && Date.now() < known.until) return known.choice;
-  const { name, settings } = choiceKey(workspace);
-  const choice = workNotes(repository).get<Choice>(name);
-  if (choice?.settings !== settings || Date.now() - choice.at > CHOICE_CACHED_MS) return undefined;
-  lately.set(policy, { choice, gitDir: repository.gitDir, until: Date.now() + 1000 });
-  return choice;
-}
-
 /** Like `localBase`, but usually starts no git, and returns nothing for a base that was in doubt a moment ago. */
 export function rememberedBase(workspace: Workspace): Base | undefined {
-  const choice = lastChoice(workspace);
-  if (!choice) return localBase(workspace);
+  const { name, settings } = choiceKey(workspace);
+  const choice = workNotes(workspace.repository).get<Choice>(name);
+  if (choice?.settings !== settings || Date.now() - choice.at > CHOICE_CACHED_MS) return localBase(workspace);
   if (!choice.base?.ref) return undefined;
   const commit = readRef(workspace.repository, choice.base.ref);
   return commit ? { ...choice.base, commit } : localBase(workspace);
