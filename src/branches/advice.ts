@@ -15,10 +15,8 @@ import { scaffold } from '../git/merges.js';
 import { currentBranch, isAncestor, offline, resolveName } from '../git/run.js';
 import { noteAgent } from '../git/worktrees.js';
 import { listTeam } from '../team/caller.js';
-import type { Actor } from '../team/identity-rules.js';
-import { agentIdOf } from '../team/identity-rules.js';
+import { type Actor, agentIdOf } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import type { SeenChange } from './compare.js';
 import {
   changeBy,
   changeInBase,
@@ -26,6 +24,7 @@ import {
   conflictsWithBase,
   isPrivate,
   isSameWork,
+  type SeenChange,
   tellOfConflict,
 } from './compare.js';
 import {
@@ -37,19 +36,23 @@ import {
   stopsCommit,
   waitsThrough,
 } from './conflict-rules.js';
-import type { Unknown, UnlandedBranch } from './survey.js';
-import { cachedComparison, idOf, survey } from './survey.js';
-
-// Tells whoever is about to edit a file that it has a change which their branch lacks.
+import { cachedComparison, idOf, survey, type Unknown, type UnlandedBranch } from './survey.js';
 
 export const FILES_NAMED = 10;
 
 /** What the caller's paths may meet, with the caller's own branch as it is committed. */
-export interface Neighbours {
+interface Neighbours {
   base: Base;
   own: UnlandedBranch;
   /** Visits each of the others' pieces. One that fails is reported as unknown, and hides no other. */
   withEach(visit: (other: UnlandedBranch) => void | Promise<void>): Promise<void>;
+}
+
+/** A commit on `branch` was refused because of the work on `behind`. */
+interface Wait {
+  branch: string;
+  behind: string;
+  at: number;
 }
 
 function baseMayHaveChanged({ repository }: Workspace, base: Base, paths: string[]): boolean {
@@ -62,7 +65,7 @@ function baseMayHaveChanged({ repository }: Workspace, base: Base, paths: string
  * Gives `look` the work near these paths, if there is any. What cannot be read stops nobody: it becomes a line beside
  * those that `look` gives, said once, or each time where the rule would refuse.
  */
-export async function lookNear(
+async function lookNear(
   workspace: Workspace,
   agentId: string | undefined,
   paths: string[],
@@ -129,15 +132,6 @@ export function adviseOnEdit(workspace: Workspace, agentId: string | undefined, 
     advise(own.comparison.incoming, (path) => changeInBase(repository, base, own, path));
     return lines;
   });
-}
-
-// The conflicts that a commit would make with others' unlanded work.
-
-/** A commit on `branch` was refused because of the work on `behind`. */
-interface Wait {
-  branch: string;
-  behind: string;
-  at: number;
 }
 
 /** Whether the other side goes first. The first refusal settles who waits, so two branches never wait for each other. */

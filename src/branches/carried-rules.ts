@@ -2,8 +2,7 @@
 import { askPerson, type CallerShell, remedy, shellWord, VIOLATIONS_SHOWN, type Violation } from '../base/refusal.js';
 import { approvalRequest } from '../mail/mail-rules.js';
 import type { Borrowed, Handoff } from '../records/handoffs.js';
-import type { Landed, Task } from '../records/tasks.js';
-import { landingsIn } from '../records/tasks.js';
+import { type Landed, landingsIn, type Task } from '../records/tasks.js';
 import { type ForeignCause, foreignText } from './ownership-rules.js';
 
 /** Another piece of work that this one builds on. */

@@ -1,7 +1,6 @@
 // What a branch or a handoff holds besides its own commits, against the base as it is now.
 
-import type { Violation } from '../base/refusal.js';
-import { shellWord } from '../base/refusal.js';
+import { shellWord, type Violation } from '../base/refusal.js';
 import { receiptFinder } from '../commits/receipts.js';
 import { type Base, findBase } from '../git/base.js';
 import { commitThatMerged } from '../git/changes-in-base.js';
@@ -11,34 +10,18 @@ import { copiedInto } from '../git/landed-commits.js';
 import { isAncestor, resolveName } from '../git/run.js';
 import type { Borrowed, Handoff } from '../records/handoffs.js';
 import { landingsOf } from '../records/history.js';
-import type { Landed, Task } from '../records/tasks.js';
-import { isMadeByHandoff, landingsIn } from '../records/tasks.js';
+import { isMadeByHandoff, type Landed, landingsIn, type Task } from '../records/tasks.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
 import { type Carried, type CarriedFacts, carriedViolations, judgeBorrowed, revertedFor } from './carried-rules.js';
 import { revertOf } from './landed.js';
 import { type SortedCommit, sortBranch, UnlandedGraph } from './own-commits.js';
 
+/** Of work with no task, where it began is not known. */
+const EARLY_COMMITS_READ = 20;
+
 /** What a handoff records of its commits. */
-export type CommitRecord = { own: string[]; borrowed: Borrowed[] };
-
-export function recordOf(sorted: SortedCommit[]): CommitRecord {
-  return {
-    own: sorted.filter(({ kind }) => kind !== 'borrowed' && kind !== 'foreign').map(({ id }) => id),
-    borrowed: sorted.flatMap((one) =>
-      one.kind === 'borrowed' ? { commit: one.id, branch: one.branch, taskId: one.taskId } : [],
-    ),
-  };
-}
-
-/** The branch that work goes to in the end: another of the project's if it names one, and else the base. */
-export async function destinationOf(workspace: Workspace, baseBranch: string | undefined, base: Base): Promise<Base> {
-  const { repository, store } = workspace;
-  if (baseBranch === undefined || baseBranch === base.branch) return base;
-  const isStacked = (await store.tasks.read()).tasks.some(({ branch }) => branch === baseBranch);
-  const ref = base.remote ? `refs/remotes/${base.remote}/${baseBranch}` : `refs/heads/${baseBranch}`;
-  return (!isStacked && resolveName(repository, ref) && findBase(repository, { given: ref })) || base;
-}
+type CommitRecord = { own: string[]; borrowed: Borrowed[] };
 
 export interface Contents extends Carried {
   /** Its commits that have not landed, newest first. */
@@ -56,6 +39,24 @@ interface Work {
   borrowed: Borrowed[];
   own: string[];
   foreign: Carried['foreign'];
+}
+
+export function recordOf(sorted: SortedCommit[]): CommitRecord {
+  return {
+    own: sorted.filter(({ kind }) => kind !== 'borrowed' && kind !== 'foreign').map(({ id }) => id),
+    borrowed: sorted.flatMap((one) =>
+      one.kind === 'borrowed' ? { commit: one.id, branch: one.branch, taskId: one.taskId } : [],
+    ),
+  };
+}
+
+/** The branch that work goes to in the end: another of the project's if it names one, and else the base. */
+export async function destinationOf(workspace: Workspace, baseBranch: string | undefined, base: Base): Promise<Base> {
+  const { repository, store } = workspace;
+  if (baseBranch === undefined || baseBranch === base.branch) return base;
+  const isStacked = (await store.tasks.read()).tasks.some(({ branch }) => branch === baseBranch);
+  const ref = base.remote ? `refs/remotes/${base.remote}/${baseBranch}` : `refs/heads/${baseBranch}`;
+  return (!isStacked && resolveName(repository, ref) && findBase(repository, { given: ref })) || base;
 }
 
 export function foreignAmong(sorted: SortedCommit[]): Carried['foreign'] {
@@ -90,9 +91,6 @@ function redoCommand(
     `git cherry-pick --keep-redundant-commits ${picks.join(' ')}`,
   ].join(' && ');
 }
-
-/** Of work with no task, where it began is not known. */
-const EARLY_COMMITS_READ = 20;
 
 /**
  * Part of a piece of work may reach the base with no landing, as when a colleague merges an earlier handoff by hand. If the

@@ -1,4 +1,5 @@
-// How two pieces of work, or one and the base, conflict.
+// Asks git's merge how two unlanded branches, or one and the base, conflict, and tells the agent whose work is hit.
+// Nothing is checked out.
 
 import { meets, overlap } from '../base/paths.js';
 import { markOnce } from '../commits/base.js';
@@ -6,26 +7,30 @@ import { receiptFinder } from '../commits/receipts.js';
 import type { Base } from '../git/base.js';
 import type { BaseComparison } from '../git/comparison.js';
 import { lastCommitOn, patchOf } from '../git/history.js';
-import type { BaseCommit } from '../git/landed-commits.js';
-import { baseCommits } from '../git/landed-commits.js';
+import { type BaseCommit, baseCommits } from '../git/landed-commits.js';
 import { conflictsBetween, mergeCommits, scaffold, withSquashed } from '../git/merges.js';
 import type { Repository } from '../git/repository.js';
-import type { GitPlace } from '../git/run.js';
-import { offline } from '../git/run.js';
+import { type GitPlace, offline } from '../git/run.js';
 import { entryAt, isFile, readBlob } from '../git/trees.js';
 import { workingTree } from '../git/uncommitted.js';
 import { tell } from '../mail/tell.js';
 import type { Workspace } from '../team/workspace.js';
-import type { UnlandedChange } from './conflict-rules.js';
-import { changeText, nextStepText, whereText } from './conflict-rules.js';
+import { changeText, nextStepText, type UnlandedChange, whereText } from './conflict-rules.js';
 import type { UnlandedBranch } from './survey.js';
 
-// Which of the base's commits a branch conflicts with. Many may have changed the same file elsewhere.
-
+const COMMITS_SEARCHED = 200;
 /** Matches the base's side of a conflict: from `<<<<<<<` to `=======` or `|||||||`. */
 const BASE_SIDE = /^<{7,} .*\n([\s\S]*?)^(?:={7,}|\|{7,} .*)\r?$/gm;
 
-/** Oldest first. A commit counts if it changes the conflicts on these paths. */
+/** A side's change to a file, with the patch that tells one state of it from the next. */
+export type SeenChange = UnlandedChange & { patch: string };
+
+const snapshots = new WeakMap<UnlandedBranch, { tip: string; covers: Set<string> }>();
+
+/**
+ * The base's commits that change the conflicts on these paths, oldest first. Others may have edited the same files
+ * elsewhere.
+ */
 export function conflictingCommits(place: GitPlace, standing: BaseComparison, paths: string[]): BaseCommit[] {
   const { fork, base, head, squashed } = standing;
   const commits = baseCommits(place, fork, base, paths);
@@ -52,12 +57,6 @@ export function conflictingCommits(place: GitPlace, standing: BaseComparison, pa
   const found = within(-1, '[]', commits.length - 1, conflictsAt(commits.length - 1));
   return found.length > 0 ? found : commits;
 }
-
-// Asks git's merge whether two pieces of work conflict. Nothing is checked out.
-
-const COMMITS_SEARCHED = 200;
-
-const snapshots = new WeakMap<UnlandedBranch, { tip: string; covers: Set<string> }>();
 
 /** A commit that stands for the piece, with its uncommitted files if they can bear on these paths. */
 export function tipOf(place: GitPlace, piece: UnlandedBranch, paths: string[]): string {
@@ -108,9 +107,6 @@ export function isSameWork(a: Pick<UnlandedBranch, 'branch' | 'agentId' | 'hando
   return a.branch === b.branch && !(isTwoAgents && (a.handoff?.hasBundle || b.handoff?.hasBundle));
 }
 
-/** A side's change to a file, with the patch that tells one state of it from the next. */
-export type SeenChange = UnlandedChange & { patch: string };
-
 export function isPrivate({ agentId, handoff, comparison }: UnlandedBranch): boolean {
   return !agentId && !handoff && comparison.ahead > 0;
 }
@@ -157,8 +153,6 @@ export function changeInBase(
   const agentId = isSearched ? lastInBase(repository, { ...comparison, head }, path, isConflict)?.by : undefined;
   return { path, branch: base.name, agentId, isBase: true, where: whereText(patch), committed: true, patch };
 }
-
-// The message to an agent whose work has come into conflict through somebody else's doing.
 
 /**
  * `changes` are all of one side, the branch `side`. A state of a change is told once, so a person's commit on the base's

@@ -1,8 +1,11 @@
 // What is said about others' unlanded work, and when it stops a commit.
 
-import type { Violation } from '../base/refusal.js';
-import { type CallerShell, remedy, shellWord } from '../base/refusal.js';
+import { type CallerShell, remedy, shellWord, type Violation } from '../base/refusal.js';
 import { MINUTE } from '../base/text.js';
+
+/** Work that has stood still for this long stops nobody, and a refusal is forgotten. */
+export const ABANDONED_AFTER = 24 * 60 * MINUTE;
+const RANGES_NAMED = 6;
 
 /** One side's change to one file. */
 export interface UnlandedChange {
@@ -29,9 +32,6 @@ export interface Precedence {
   /** It has been refused because of the committer's work, directly or through others. */
   waitsForUs: boolean;
 }
-
-/** Work that has stood still for this long stops nobody, and a refusal is forgotten. */
-export const ABANDONED_AFTER = 24 * 60 * MINUTE;
 
 export function stopsCommit({ activeAt, isOrphaned, waitsForUs }: Precedence, now: number): boolean {
   return !waitsForUs && !isOrphaned && now - activeAt < ABANDONED_AFTER;
@@ -75,8 +75,6 @@ export function conflictViolation(change: UnlandedChange, shell: CallerShell): V
     remedy: remedy(shell, buildOn(change), { tool: 'sync_branch', note }),
   };
 }
-
-const RANGES_NAMED = 6;
 
 /** Where a patch without context changes its file. */
 export function whereText(patch: string): string {

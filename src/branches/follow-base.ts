@@ -1,4 +1,4 @@
-// What follows when the base has moved.
+// When the base has moved: records what has landed, tells agents of new conflicts, and deletes landed branches.
 
 import { logIgnored } from '../base/debug.js';
 import { matcher } from '../base/paths.js';
@@ -7,8 +7,7 @@ import { deleteUnusedBranches } from '../git/branches.js';
 import { compareWithBase, footprintBetween } from '../git/comparison.js';
 import { localBranches, pastTips } from '../git/history.js';
 import { offline, resolveName } from '../git/run.js';
-import type { Handoff } from '../records/handoffs.js';
-import { isSameBranch } from '../records/handoffs.js';
+import { type Handoff, isSameBranch } from '../records/handoffs.js';
 import type { PastLanding } from '../records/history.js';
 import { isUnderWay, landingsIn } from '../records/tasks.js';
 import { followEvents } from '../tasks/events.js';
@@ -18,11 +17,9 @@ import { FILES_NAMED } from './advice.js';
 import { destinationOf } from './carried.js';
 import { changeInBase, conflictsWithBase, tellOfConflict } from './compare.js';
 import { settleFromBase, watchReverts } from './landed.js';
-import type { UnlandedBranch } from './survey.js';
-import { survey } from './survey.js';
+import { survey, type UnlandedBranch } from './survey.js';
 
-// Removes the local branches of tasks, once all that they hold has landed.
-
+/** Deletes the local branch of each task whose commits have all landed. */
 export async function removeLandedBranches({ repository, store, policy }: Workspace, base: Base): Promise<void> {
   const { tasks } = await store.tasks.read();
   const inUse = new Set([

@@ -1,4 +1,4 @@
-// The conflicts that unlanded work would have, and an overview of the worktrees.
+// `conflicts`, and the overview of the worktrees that `status`, the briefing and the board show.
 
 import { logIgnored } from '../base/debug.js';
 import { asFailure } from '../base/failure.js';
@@ -9,19 +9,17 @@ import { hasLanded } from '../git/comparison.js';
 import { patchOf } from '../git/history.js';
 import { requireGit } from '../git/repository.js';
 import { offline } from '../git/run.js';
-import type { WorktreeStatus } from '../git/uncommitted.js';
-import { worktreeStatus } from '../git/uncommitted.js';
-import type { Worktree } from '../git/worktrees.js';
-import { listedWorktrees, readBinding } from '../git/worktrees.js';
-import type { Stage } from '../records/history.js';
-import { hasOpenHandoff } from '../records/history.js';
+import { type WorktreeStatus, worktreeStatus } from '../git/uncommitted.js';
+import { listedWorktrees, readBinding, type Worktree } from '../git/worktrees.js';
+import { hasOpenHandoff, type Stage } from '../records/history.js';
 import type { Task } from '../records/tasks.js';
 import type { Workspace } from '../team/workspace.js';
 import { conflictsOfPair, conflictsWithBase, isSameWork, tipOf } from './compare.js';
-import type { Survey, Unknown, UnlandedBranch } from './survey.js';
-import { survey } from './survey.js';
+import { type Survey, survey, type Unknown, type UnlandedBranch } from './survey.js';
 
-// `conflicts`: which pieces of unlanded work conflict with each other, or with the base.
+const FILES_DIFFED = 50;
+const CONTEXT_LINES = 3;
+const NOTHING_KNOWN = { taskId: null, stage: null, ahead: null, behind: null, conflicts: [] };
 
 export interface Conflict {
   /** The base, if it is a side, comes second. */
@@ -38,8 +36,27 @@ export interface Forecast {
   unknown: Unknown[];
 }
 
-const FILES_DIFFED = 50;
-const CONTEXT_LINES = 3;
+/** What could not be found out is `null`, and `unknown` says why. */
+export interface WorktreeOverview {
+  path: string;
+  agentId: string | null;
+  branch: string | null;
+  taskId: string | null;
+  stage: Stage | null;
+  ahead: number | null;
+  behind: number | null;
+  /** How many files are uncommitted. */
+  dirty: number | null;
+  operation: WorktreeStatus['operation'] | null;
+  conflicts: { with: string; paths: string[] }[];
+  unknown?: string;
+}
+
+export interface WorkOverview {
+  base: string | null;
+  worktrees: WorktreeOverview[];
+  conflicts: Conflict[];
+}
 
 /** The pairs whose footprints meet, found through the paths so that pieces which share nothing cost nothing. */
 function pairsAmong(pieces: UnlandedBranch[]): [UnlandedBranch, UnlandedBranch][] {
@@ -56,7 +73,7 @@ function pairsAmong(pieces: UnlandedBranch[]): [UnlandedBranch, UnlandedBranch][
   return [...pairs.values()];
 }
 
-export function forecast(workspace: Workspace, base: Base, surveyed: Survey, { diff = false } = {}): Forecast {
+function forecast(workspace: Workspace, base: Base, surveyed: Survey, { diff = false } = {}): Forecast {
   const place = offline(workspace.repository);
   const unknown = [...surveyed.unknown];
   const conflicts = new Map<string, Conflict>();
@@ -107,32 +124,6 @@ export async function findConflicts(workspace: Workspace, options: { diff?: bool
   const base = requireBase(localBase(workspace));
   return forecast(workspace, base, await survey(workspace, base), options);
 }
-
-// Each worktree at a glance, for `status`, the briefing and the board.
-
-/** What could not be found out is `null`, and `unknown` says why. */
-export interface WorktreeOverview {
-  path: string;
-  agentId: string | null;
-  branch: string | null;
-  taskId: string | null;
-  stage: Stage | null;
-  ahead: number | null;
-  behind: number | null;
-  /** How many files are uncommitted. */
-  dirty: number | null;
-  operation: WorktreeStatus['operation'] | null;
-  conflicts: { with: string; paths: string[] }[];
-  unknown?: string;
-}
-
-export interface WorkOverview {
-  base: string | null;
-  worktrees: WorktreeOverview[];
-  conflicts: Conflict[];
-}
-
-const NOTHING_KNOWN = { taskId: null, stage: null, ahead: null, behind: null, conflicts: [] };
 
 /** Its task's stage, unless the worktree has gone on since that task's handoff. */
 function stageIn({ comparison, dirty }: UnlandedBranch, task: Task | undefined): Stage {

@@ -1,4 +1,5 @@
-// Records that work has landed in the base, or was reverted there.
+// Records that work has landed in the base, that a revert or a forced push took it out, or that it is back.
+
 import { shellWord } from '../base/refusal.js';
 import { workState } from '../commits/base.js';
 import type { Base } from '../git/base.js';
@@ -11,22 +12,24 @@ import {
   reversed,
   siftCommits,
 } from '../git/changes-in-base.js';
-import type { BaseComparison } from '../git/comparison.js';
-import { compareWithBase, landingCommit } from '../git/comparison.js';
+import { type BaseComparison, compareWithBase, landingCommit } from '../git/comparison.js';
 import { commitsLostBy, describeCommit, mergeBase } from '../git/history.js';
 import { landedCommits } from '../git/landed-commits.js';
-import type { GitPlace } from '../git/run.js';
-import { isAncestor, resolveName } from '../git/run.js';
+import { type GitPlace, isAncestor, resolveName } from '../git/run.js';
 import type { Handoff } from '../records/handoffs.js';
-import type { Landed, Task } from '../records/tasks.js';
-import { landingsIn } from '../records/tasks.js';
+import { type Landed, landingsIn, type Task } from '../records/tasks.js';
 import { followEvents, recordEvent } from '../tasks/events.js';
 import { readTasks } from '../tasks/stored.js';
 import type { Workspace } from '../team/workspace.js';
 
-// Notices that the base has lost landed work, by a revert or a forced push, and that it has it back.
+interface Move {
+  place: GitPlace;
+  base: Base;
+  /** The commits that were forced out of it. */
+  lost: Set<string>;
+}
 
-export async function recordReverted(
+async function recordReverted(
   workspace: Workspace,
   base: Base,
   { taskId, handoffId, branch }: Landed,
@@ -64,13 +67,6 @@ function landedAgain(
   if (!fork) return has === true ? base : undefined;
   const copy = landedCommits(place, fork, base).find(({ landed }) => landed.commit === tip)?.id;
   return commitThatBrought(place, change, fork, base) ?? (has === true ? (copy ?? base) : undefined);
-}
-
-interface Move {
-  place: GitPlace;
-  base: Base;
-  /** The commits that were forced out of it. */
-  lost: Set<string>;
 }
 
 async function followLanding(

@@ -1,8 +1,8 @@
-// Gathers what is recorded of a branch's commits, and asks whose each one is.
+// Gathers what is recorded of a branch's commits, so that `ownership-rules.ts` can say whose each one is.
+// Also finds the unpushed commit of `setup`, which belongs on every branch.
 
 import { reachedFrom } from '../base/collections.js';
-import type { Receipt } from '../commits/receipts.js';
-import { MARKS, receiptFinder, recordReceipts } from '../commits/receipts.js';
+import { MARKS, type Receipt, receiptFinder, recordReceipts } from '../commits/receipts.js';
 import { untrustedCommits } from '../commits/trust.js';
 import type { Base } from '../git/base.js';
 import type { Commit } from '../git/history.js';
@@ -12,15 +12,17 @@ import type { Repository } from '../git/repository.js';
 import { isAncestor, resolveName } from '../git/run.js';
 import { GUARDING_FILES, SETUP_FILES } from '../policy/protected-rules.js';
 import { landingsOf } from '../records/history.js';
-import type { Task } from '../records/tasks.js';
-import { branchesOf, isUnderWay, taskOfBranch } from '../records/tasks.js';
-import type { Actor } from '../team/identity-rules.js';
-import { agentIdOf } from '../team/identity-rules.js';
+import { branchesOf, isUnderWay, type Task, taskOfBranch } from '../records/tasks.js';
+import { type Actor, agentIdOf } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import type { CommitFacts, Origin, Ownership, WorkSubject } from './ownership-rules.js';
 import { cancelledTip, sortCommits } from './ownership-rules.js';
 
-// Nobody may have pushed the commit of `setup` yet. A branch without it would take the client's hooks out of the worktree.
+/** `isRewritten` says that it was amended or rebased on another branch than it was made on. `makers` are its first authors. */
+export type SortedCommit = Commit &
+  Ownership & { isPurged: boolean; isRewritten: boolean; makers: (string | undefined)[] };
+
+type MakerOf = (commit: string) => Receipt | undefined;
 
 /** Whether a commit holds only comunicate's own files. `setup` marks its own, which may follow a link to another file. */
 export function isSetupCommit(repository: Repository, commit: Commit, forms = [commit.id]): boolean {
@@ -38,7 +40,8 @@ function isWanted(repository: Repository, commit: Commit, base: Base): boolean {
 }
 
 /**
- * The base, with those of the person's commits that change only comunicate's own files. They then land with the first
+ * The base, plus the person's commits that change only comunicate's own files. The commit of `setup` may not be pushed
+ * yet, and a branch without it would take the client's hooks out of the worktree. These commits land with the first
  * work that does. The person's other commits stay theirs to publish.
  */
 export function withUnlandedSetup(workspace: Workspace, base: Base): string {
@@ -101,12 +104,6 @@ export class UnlandedGraph {
 
   readonly reaches = (tip: string, commit: string): boolean => this.reachedBy(tip).has(commit);
 }
-
-/** `isRewritten` says that it was amended or rebased on another branch than it was made on. `makers` are its first authors. */
-export type SortedCommit = Commit &
-  Ownership & { isPurged: boolean; isRewritten: boolean; makers: (string | undefined)[] };
-
-type MakerOf = (commit: string) => Receipt | undefined;
 
 /** For each commit, the earlier forms that it was made from: by a rebase, by an amend, or by both in a fixup. */
 function earlierForms(commits: Commit[], makerOf: MakerOf, graph: UnlandedGraph): Map<string, string[]> {

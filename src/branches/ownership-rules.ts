@@ -46,7 +46,7 @@ export type Ownership =
   | { kind: 'borrowed'; branch: string; taskId?: string }
   | { kind: 'foreign'; cause: ForeignCause; taskId?: string };
 
-export interface OwnershipFacts {
+interface OwnershipFacts {
   tasks: Task[];
   /** Whether `tip` has `commit` in its history, for commits that the base lacks. */
   reaches(tip: string, commit: string): boolean;

@@ -1,8 +1,7 @@
 // `start`: takes or makes a task, and gives it a branch of its own.
 
 import { badArgument, usage } from '../base/failure.js';
-import type { Outcome } from '../base/refusal.js';
-import { askPersonHelp, shellWord } from '../base/refusal.js';
+import { askPersonHelp, type Outcome, shellWord } from '../base/refusal.js';
 import { checkText, counted } from '../base/text.js';
 import { editRule } from '../claims/edit-rules.js';
 import { editFacts } from '../claims/edits.js';
@@ -25,15 +24,14 @@ import { branchFor, type Task } from '../records/tasks.js';
 import { followEvents, recordEvent } from '../tasks/events.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import { alterTask, findTasks, openTask } from '../tasks/tasks.js';
-import type { AgentActor } from '../team/caller.js';
-import { audit } from '../team/caller.js';
+import { type AgentActor, audit } from '../team/caller.js';
 import type { Workspace } from '../team/workspace.js';
 import { removeLandedBranches } from './follow-base.js';
 import { withUnlandedSetup } from './own-commits.js';
 import { findTarget, handoffTarget, namedTarget, type Target, unfinishedOperation } from './target.js';
 import { watchBase } from './watch-base.js';
 
-export interface StartOptions extends Controls {
+interface StartOptions extends Controls {
   /** A branch to start from, in place of the base. */
   on?: string;
 }

@@ -1,4 +1,4 @@
-// The unlanded work of this clone: each worktree's, and each handoff's.
+// Finds this clone's unlanded work, in each worktree and each handoff: all of it, or only what may touch some paths.
 
 import { existsSync } from 'node:fs';
 import path from 'node:path';
@@ -9,22 +9,21 @@ import { workNotes } from '../commits/base.js';
 import { receiptFinder } from '../commits/receipts.js';
 import type { Base } from '../git/base.js';
 import { unpackBundle } from '../git/bundles.js';
-import type { BaseComparison } from '../git/comparison.js';
-import { compareWithBase } from '../git/comparison.js';
+import { type BaseComparison, compareWithBase } from '../git/comparison.js';
 import { isStillAt, readHead } from '../git/history.js';
-import type { Repository } from '../git/repository.js';
-import { isWorktreeOf } from '../git/repository.js';
+import { isWorktreeOf, type Repository } from '../git/repository.js';
 import { offline, resolveName } from '../git/run.js';
-import type { WorktreeStatus } from '../git/uncommitted.js';
-import { isTouchedSince, worktreeStatus } from '../git/uncommitted.js';
-import type { Worktree } from '../git/worktrees.js';
-import { lastAgentIn, listedWorktrees, readBinding } from '../git/worktrees.js';
+import { isTouchedSince, type WorktreeStatus, worktreeStatus } from '../git/uncommitted.js';
+import { lastAgentIn, listedWorktrees, readBinding, type Worktree } from '../git/worktrees.js';
 import type { Handoff } from '../records/handoffs.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
 import { isCancelledWork } from './ownership-rules.js';
 
-// A piece of work, and reading one: a worktree's, or a handoff's.
+/** Some file systems keep times only to two seconds. */
+const CLOCK_SLACK = 2000;
+/** Past this many paths, git looks at the files faster than we do. */
+const MOST_PATHS_CHECKED = 2000;
 
 export interface UnlandedBranch {
   /** For a detached HEAD, the start of its commit's id. */
@@ -40,6 +39,28 @@ export interface UnlandedBranch {
   status?: WorktreeStatus;
   /** Its task was cancelled, so it will not land, and nobody is told to build on it. */
   isCancelled?: boolean;
+}
+
+/** Work that could not be read or compared. It is never taken for clean. */
+export interface Unknown {
+  branch: string;
+  path?: string;
+  agentId?: string;
+  reason: string;
+}
+
+export interface Survey {
+  pieces: UnlandedBranch[];
+  unknown: Unknown[];
+}
+
+/**
+ * The last look at a worktree or handoff. Whatever changes a path in a worktree, a commit or a checkout too, writes
+ * that file. So a path outside `footprint` whose file is older than `at` is still unchanged, and git need not be asked.
+ */
+interface WorktreeSnapshot {
+  at: number;
+  footprint: string[];
 }
 
 export function checkReadable(repository: Repository, { root, gitDir }: Worktree): void {
@@ -69,7 +90,7 @@ function agentIn(repository: Repository, { gitDir }: Worktree, { head, ahead }: 
   return found?.startsWith('(') ? undefined : found;
 }
 
-export function branchInWorktree(
+function branchInWorktree(
   workspace: Workspace,
   worktree: Worktree,
   status: WorktreeStatus,
@@ -85,7 +106,7 @@ export function branchInWorktree(
 }
 
 /** A handoff from another clone is unpacked from the store. */
-export async function branchOfHandoff(workspace: Workspace, handoff: Handoff, base: Base): Promise<UnlandedBranch> {
+async function branchOfHandoff(workspace: Workspace, handoff: Handoff, base: Base): Promise<UnlandedBranch> {
   const { repository, store } = workspace;
   const { id, branch, agentId, commit, hasBundle } = handoff;
   const isHere = (): boolean => resolveName(offline(repository), `${commit}^{commit}`) !== undefined;
@@ -97,35 +118,6 @@ export async function branchOfHandoff(workspace: Workspace, handoff: Handoff, ba
   const comparison = cachedComparison(workspace, commit, commit, base);
   return { branch, agentId, handoff, comparison, dirty: [], footprint: comparison.paths };
 }
-
-// Finds the unlanded work: all of it, or only what may touch some paths.
-
-/** Work that could not be read or compared. It is never taken for clean. */
-export interface Unknown {
-  branch: string;
-  path?: string;
-  agentId?: string;
-  reason: string;
-}
-
-export interface Survey {
-  pieces: UnlandedBranch[];
-  unknown: Unknown[];
-}
-
-/**
- * The last look at a worktree or handoff. Whatever changes a path in a worktree, a commit or a checkout too, writes
- * that file. So a path outside `footprint` whose file is older than `at` is still unchanged, and git need not be asked.
- */
-interface WorktreeSnapshot {
-  at: number;
-  footprint: string[];
-}
-
-/** Some file systems keep times only to two seconds. */
-const CLOCK_SLACK = 2000;
-/** Past this many paths, git looks at the files faster than we do. */
-const MOST_PATHS_CHECKED = 2000;
 
 function unknownWorktree({ root, gitDir }: Worktree, error: unknown): Unknown {
   const branch = readHead(gitDir).replace('refs/heads/', '');

@@ -1,4 +1,5 @@
-// What `sync` does at a conflict: it makes generated files again, or stops and says how to go on.
+// What `sync` does at a conflict: it regenerates generated files, or stops and gives the next step.
+
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isFile } from '../base/disk.js';
@@ -9,8 +10,7 @@ import type { BaseComparison } from '../git/comparison.js';
 import { conflictsBetween, sidesIn } from '../git/merges.js';
 import type { Move } from '../git/move-journal.js';
 import type { Controls } from '../git/network.js';
-import type { GitPlace } from '../git/run.js';
-import { git, gitFailure, splitNul, tryGit } from '../git/run.js';
+import { type GitPlace, git, gitFailure, splitNul, tryGit } from '../git/run.js';
 import { slowGit } from '../git/simple-git.js';
 import { generatedBy, landSettings } from '../policy/land-settings.js';
 import { findConflictMarkers } from '../review/marker-rules.js';
@@ -20,22 +20,32 @@ import { regenerate, rulesFor } from '../toolchain/regenerate.js';
 import type { Side, Versions } from '../toolchain/regenerate-rules.js';
 import { lastInBase } from './compare.js';
 
-// A rebase or merge that has stopped at a conflict, in a worktree that had no uncommitted edits.
-
-export type Operation = 'rebase' | 'merge';
-
 const LISTED = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
+type Operation = 'rebase' | 'merge';
+
+export interface Stop {
+  conflicts: string[];
+  /** The newest commit of the other side on each path. `by` is an agent's id, or else git's author. */
+  otherSide: { path: string; by: string; commit: string; subject: string }[];
+  /** Command lines, each with a comment. Without `back`, nothing was changed. */
+  next: string;
+  back?: string;
+}
+
 /** How `git restore` names a side. In a rebase "ours" is the base. */
-export function flagFor(operation: string, side: Side): string {
+function flagFor(operation: string, side: Side): string {
   return (operation === 'merge') === (side === 'author') ? '--ours' : '--theirs';
 }
 
 const editedFiles = (place: GitPlace): string[] =>
   splitNul(git(place, ['ls-files', '-z', '--modified', '--deduplicate']));
 
-/** Remembers the conflicted files as git left them, before a command works on them. */
-export function conflictSnapshot(place: GitPlace, operation: Operation, conflicted: string[]) {
+/**
+ * Remembers the conflicted files as git left them, before a command works on them. The worktree had no uncommitted
+ * edits when the rebase or merge began.
+ */
+function conflictSnapshot(place: GitPlace, operation: Operation, conflicted: string[]) {
   const files = conflicted.map((path) => join(place.root, path));
   const contents = files.map((file) => existsSync(file) && readFileSync(file));
   const edited = (): string[] => editedFiles(place);
@@ -82,28 +92,13 @@ export function isAsGitLeftIt(place: GitPlace, conflicted: string[]): boolean {
 }
 
 /** Returns the next conflict's paths, if any. Throws if git stops for another cause, after aborting if `mayAbort`. */
-export async function continueOperation(
-  { root, env }: GitPlace,
-  operation: Operation,
-  mayAbort: boolean,
-): Promise<string[]> {
+async function continueOperation({ root, env }: GitPlace, operation: Operation, mayAbort: boolean): Promise<string[]> {
   const [place, args] = [{ root, env: { ...env, GIT_EDITOR: 'true' } }, [operation, '--continue']];
   const { status, stderr } = await slowGit(place, args);
   const conflicted = unmergedPaths(place);
   if (status === 0 || conflicted.length > 0) return conflicted;
   if (mayAbort) tryGit(place, [operation, '--abort']);
   throw gitFailure(args, stderr);
-}
-
-// What `sync` says when it stops at a conflict: who changed the other side, and the ways on and back.
-
-export interface Stop {
-  conflicts: string[];
-  /** The newest commit of the other side on each path. `by` is an agent's id, or else git's author. */
-  otherSide: { path: string; by: string; commit: string; subject: string }[];
-  /** Command lines, each with a comment. Without `back`, nothing was changed. */
-  next: string;
-  back?: string;
 }
 
 function sides(
@@ -168,8 +163,6 @@ export function stopAt(
     back: `git --literal-pathspecs restore --source=${move.files[0].slice(0, 12)} -- ${pathWords(workspace.shell, conflicts)}  # your version of those files`,
   };
 }
-
-// The part of `sync` that settles a conflict in generated files.
 
 /** Goes on for as long as only generated files conflict. Gives whether git has finished; if not, it is in its usual state. */
 export async function settleGenerated(

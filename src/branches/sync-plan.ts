@@ -4,10 +4,8 @@ import { shellWord } from '../base/refusal.js';
 import { recordReceipts } from '../commits/receipts.js';
 import type { Base } from '../git/base.js';
 import { putBranch } from '../git/branches.js';
-import type { BaseComparison } from '../git/comparison.js';
-import { compareWithBase } from '../git/comparison.js';
-import type { Commit } from '../git/history.js';
-import { commitsBeyond, describeCommit, localBranches, pathsOfCommit, readRef } from '../git/history.js';
+import { type BaseComparison, compareWithBase } from '../git/comparison.js';
+import { type Commit, commitsBeyond, describeCommit, localBranches, pathsOfCommit, readRef } from '../git/history.js';
 import { mergeInto } from '../git/merges.js';
 import { listRemotes } from '../git/remotes.js';
 import { isAncestor } from '../git/run.js';
@@ -15,14 +13,19 @@ import { isUnderWay } from '../records/tasks.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
 import { contentsOf, recordOf } from './carried.js';
-import type { CarriedFacts, Parent, StaleCause } from './carried-rules.js';
-import { fateOf, parentName } from './carried-rules.js';
-import type { SortedCommit } from './own-commits.js';
-import { sortBranch, UnlandedGraph } from './own-commits.js';
-import type { WorkSubject } from './ownership-rules.js';
-import { foreignText } from './ownership-rules.js';
-import type { Target } from './target.js';
-import { findTarget } from './target.js';
+import { type CarriedFacts, fateOf, type Parent, parentName, type StaleCause } from './carried-rules.js';
+import { type SortedCommit, sortBranch, UnlandedGraph } from './own-commits.js';
+import { foreignText, type WorkSubject } from './ownership-rules.js';
+import { findTarget, type Target } from './target.js';
+
+const COMMITS_NAMED = 10;
+
+const STALE_REASONS: Record<StaleCause, (name: string) => string> = {
+  rewritten: (name) => `is an earlier form of the work on ${name}`,
+  withdrawn: (name) => `belongs to ${name}`,
+  cancelled: (name) => `belongs to ${name}, which was cancelled`,
+  reverted: (name) => `belongs to ${name}, which the base has reverted`,
+};
 
 export interface SyncPlan {
   onto: string;
@@ -32,13 +35,6 @@ export interface SyncPlan {
   leftOut: { commit: SortedCommit; why: string }[];
   notices: string[];
 }
-
-const STALE_REASONS: Record<StaleCause, (name: string) => string> = {
-  rewritten: (name) => `is an earlier form of the work on ${name}`,
-  withdrawn: (name) => `belongs to ${name}`,
-  cancelled: (name) => `belongs to ${name}, which was cancelled`,
-  reverted: (name) => `belongs to ${name}, which the base has reverted`,
-};
 
 /** Nothing for a commit that stays. The other work's branch is what its author means now, even if its handoff is older. */
 function fateInSync(
@@ -166,8 +162,6 @@ export async function planSync(
   const onto = joined(workspace, subject, [target, fork, ...borrowed, ...present], notices);
   return { onto, picks: picks.toReversed(), leftOut, notices };
 }
-
-const COMMITS_NAMED = 10;
 
 /** Says what was left out. What is on no other branch, and is nobody's to have withdrawn, is kept on one. */
 export function keepLeftOut({ repository }: Workspace, branch: string, head: string, { leftOut }: SyncPlan): string[] {

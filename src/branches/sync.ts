@@ -1,8 +1,7 @@
 // `sync`: brings a branch up to date with the base, or builds it on another's work.
 
 import { usage } from '../base/failure.js';
-import type { Outcome, Violation } from '../base/refusal.js';
-import { refuse } from '../base/refusal.js';
+import { type Outcome, refuse, type Violation } from '../base/refusal.js';
 import { counted } from '../base/text.js';
 import { editRule, judgeCommit } from '../claims/edit-rules.js';
 import { editFacts } from '../claims/edits.js';
@@ -12,13 +11,11 @@ import { untrustedCommits } from '../commits/trust.js';
 import type { Base } from '../git/base.js';
 import { commitTree, independentCommits } from '../git/branches.js';
 import { makeMove, planMove, recoverMove, runUntilConflict, unmergedPaths } from '../git/checkout.js';
-import type { BaseComparison } from '../git/comparison.js';
-import { compareWithBase } from '../git/comparison.js';
+import { type BaseComparison, compareWithBase } from '../git/comparison.js';
 import { excludeCopies } from '../git/copied-files.js';
 import { commitsAhead, commitsBeyond, moveBranch } from '../git/history.js';
 import { asAuthor, authoredCommits } from '../git/landed-commits.js';
-import type { Replayed } from '../git/merges.js';
-import { mergeInto, replayOnto } from '../git/merges.js';
+import { mergeInto, type Replayed, replayOnto } from '../git/merges.js';
 import type { Controls } from '../git/network.js';
 import { listRemotes } from '../git/remotes.js';
 import { requireGit } from '../git/repository.js';
@@ -28,24 +25,41 @@ import { treeOf } from '../git/trees.js';
 import { worktreeStatus } from '../git/uncommitted.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import { asCaller, audit, whoIsActing } from '../team/caller.js';
-import type { Actor } from '../team/identity-rules.js';
-import { actorName } from '../team/identity-rules.js';
+import { type Actor, actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { findSecrets } from '../toolchain/secrets.js';
 import { watchReverts } from './landed.js';
 import { sortBranch, subjectOn } from './own-commits.js';
 import type { WorkSubject } from './ownership-rules.js';
-import type { Stop } from './sync-conflicts.js';
-import { isAsGitLeftIt, settleGenerated, stopAt, stoppedOperation } from './sync-conflicts.js';
-import type { SyncPlan } from './sync-plan.js';
-import { keepLeftOut, planSync } from './sync-plan.js';
+import { isAsGitLeftIt, type Stop, settleGenerated, stopAt, stoppedOperation } from './sync-conflicts.js';
+import { keepLeftOut, planSync, type SyncPlan } from './sync-plan.js';
 import { namedTarget, unfinishedOperation } from './target.js';
 import { watchBase } from './watch-base.js';
 
-// `sync --squash`: makes one commit of a branch's own, so that what a later commit removed is in none of them.
+interface SyncOptions extends Controls {
+  /** A branch to build on, in place of the base. */
+  on?: string;
+  /** First makes one commit of the branch's own. */
+  squash?: boolean;
+}
 
-/** The files stay as they are, and so do commits that are published or are another task's. Gives a notice. */
-export async function squashOwn(workspace: Workspace, subject: WorkSubject, head: string, base: Base): Promise<string> {
+/** With `conflicts` it has stopped, and the rest of `Stop` says what to do. */
+export interface Synced extends Partial<Stop> {
+  branch: string;
+  base: string;
+  on?: string;
+  conflicts: string[];
+  /** Whether the branch has changed, and how many of its commits were dropped: those that have landed, and those that may not. */
+  moved: boolean;
+  dropped: number;
+  notices: string[];
+}
+
+/**
+ * `sync --squash`: makes one commit of the branch's own, so that no commit keeps what a later one removed. The files
+ * stay as they are, and so do commits that are published or are another task's. Returns a notice.
+ */
+async function squashOwn(workspace: Workspace, subject: WorkSubject, head: string, base: Base): Promise<string> {
   const { repository } = workspace;
   const { branch, agentId = '(person)', task } = subject;
   const unpublished = new Set(
@@ -73,25 +87,6 @@ export async function squashOwn(workspace: Workspace, subject: WorkSubject, head
   if (isTrusted) recordReceipts(repository, [{ commit, actor: agentId, head: 'none', branch }]);
   moveBranch(repository, branch, { from: head, to: commit, why: 'comunicate sync --squash' });
   return `made one commit of ${counted(own.size, 'commit')}`;
-}
-
-export interface SyncOptions extends Controls {
-  /** A branch to build on, in place of the base. */
-  on?: string;
-  /** First makes one commit of the branch's own. */
-  squash?: boolean;
-}
-
-/** With `conflicts` it has stopped, and the rest of `Stop` says what to do. */
-export interface Synced extends Partial<Stop> {
-  branch: string;
-  base: string;
-  on?: string;
-  conflicts: string[];
-  /** Whether the branch has changed, and how many of its commits were dropped: those that have landed, and those that may not. */
-  moved: boolean;
-  dropped: number;
-  notices: string[];
 }
 
 /** Git's own result of trusted commits is trusted, as it would be by the hooks. */

@@ -1,4 +1,6 @@
-// The kept checkout as `land` uses it: with what the setup made, and emptied of whatever else a candidate left.
+// Where `land` runs the checks. The checkout looks like a fresh clone to them: it keeps what the setup made, and loses
+// whatever else a candidate left.
+
 import {
   existsSync,
   lstatSync,
@@ -20,14 +22,11 @@ import type { CheckedOut } from '../git/kept-checkout.js';
 import { checkoutKind, checkoutSettings, KeptCheckout, settingsMatching } from '../git/kept-checkout.js';
 import { networkGit } from '../git/network.js';
 import { writeOwnRepository } from '../git/own-repository.js';
-import type { Repository } from '../git/repository.js';
-import { repositoryAt } from '../git/repository.js';
+import { type Repository, repositoryAt } from '../git/repository.js';
 import { git, resolveName, splitNul, tryGit } from '../git/run.js';
-import type { Edit } from '../git/trees.js';
-import { PLAIN_INDEX } from '../git/trees.js';
+import { type Edit, PLAIN_INDEX } from '../git/trees.js';
 import { lastingEnvironment } from '../git/worktrees.js';
-import type { WorktreeSettings } from '../policy/land-settings.js';
-import { setupCommands } from '../policy/land-settings.js';
+import { setupCommands, type WorktreeSettings } from '../policy/land-settings.js';
 import { buildsSources, copiedPackages } from '../toolchain/command-rules.js';
 import type { Breakage, CommandControls, Site } from '../toolchain/commands.js';
 import { environmentAt, needsSetup, prepareCheckout, SETUP_STAMP } from '../toolchain/commands.js';
@@ -35,16 +34,37 @@ import { pythonLeadingOut } from '../toolchain/isolation.js';
 import { lastLines } from '../toolchain/logs.js';
 import { filesOfCommit } from './holds.js';
 
-// Where `land` runs the checks, and what makes that place look like a fresh clone to them.
-
 const MARKER = 'comunicate-land';
 const SETTING = 'comunicate.landCheckout';
+
+/** What a partial clone needs to fetch the objects that it lacks. */
+const FOR_FETCHING =
+  '^(remote\\..*\\.(promisor|partialclonefilter)|credential\\..*|http\\..*|url\\..*|core\\.sshcommand)$';
+
+/** Caches whose tools notice by themselves when an entry is out of date. */
+const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '__pycache__']);
+/** In its git dir, our own files and the submodules' outlast a candidate. */
+const LASTING = /^(comunicate-[a-z]+|modules)$/;
+
+interface BaseRef {
+  ref?: string;
+  remote?: string;
+  branch?: string;
+  commit: string;
+}
+
+/** What the last setup made, and the folders of sources that went into it, with their trees. */
+interface Made {
+  paths: string[];
+  sources: string[];
+  trees: string;
+}
 
 /**
  * The checkout is beside the project: inside, Node and others would find the project's own `node_modules` and settings
  * by looking upwards. A folder that holds anything else is never taken over.
  */
-export function claimFolder(repository: Repository): string {
+function claimFolder(repository: Repository): string {
   const chosen = tryGit(repository, ['config', '--type=path', SETTING]).stdout.trim();
   const root = chosen ? resolve(repository.mainRoot, chosen) : `${repository.mainRoot}.land`;
   const gitDir = join(root, '.git');
@@ -61,19 +81,8 @@ export function claimFolder(repository: Repository): string {
   }
 }
 
-export interface BaseRef {
-  ref?: string;
-  remote?: string;
-  branch?: string;
-  commit: string;
-}
-
-/** What a partial clone needs to fetch the objects that it lacks. */
-const FOR_FETCHING =
-  '^(remote\\..*\\.(promisor|partialclonefilter)|credential\\..*|http\\..*|url\\..*|core\\.sshcommand)$';
-
 /** The base's remote, and each that holds objects which this clone lacks. With no remote, the project stands for one. */
-export function remoteSettings(repository: Repository, { remote }: BaseRef): [string, string][] {
+function remoteSettings(repository: Repository, { remote }: BaseRef): [string, string][] {
   const { mainRoot } = repository;
   const own = [...settingsMatching(repository, FOR_FETCHING, ['--local'])];
   const promisors = own.flatMap(([key]) => /^remote\.(.*)\.promisor$/.exec(key)?.[1] ?? []);
@@ -90,11 +99,7 @@ export function remoteSettings(repository: Repository, { remote }: BaseRef): [st
 }
 
 /** Builds take their version from the tags, and tools that test only what changed compare with the base. */
-export function cloneFiles(
-  repository: Repository,
-  head: string,
-  { ref, branch, commit }: BaseRef,
-): Record<string, string> {
+function cloneFiles(repository: Repository, head: string, { ref, branch, commit }: BaseRef): Record<string, string> {
   const shallow = join(repository.commonDir, 'shallow');
   const names = [ref ?? [], branch ? [`refs/heads/${branch}`, `refs/remotes/origin/${branch}`] : []].flat();
   return {
@@ -105,19 +110,6 @@ export function cloneFiles(
     ...(existsSync(shallow) && { shallow: readFileSync(shallow, 'utf8') }),
   };
 }
-
-/** Caches whose tools notice by themselves when an entry is out of date. */
-const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '__pycache__']);
-
-/** What the last setup made, and the folders of sources that went into it, with their trees. */
-interface Made {
-  paths: string[];
-  sources: string[];
-  trees: string;
-}
-
-/** In its git dir, our own files and the submodules' outlast a candidate. */
-const LASTING = /^(comunicate-[a-z]+|modules)$/;
 
 export class LandCheckout implements Site {
   readonly checkout: Repository;

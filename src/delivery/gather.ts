@@ -11,8 +11,7 @@ import { untrustedCommits } from '../commits/trust.js';
 import type { BaseComparison } from '../git/comparison.js';
 import type { Handoff } from '../records/handoffs.js';
 import { handoffsOnTheirWay, readHandoffs } from '../tasks/handoffs.js';
-import type { Landing } from './landing.js';
-import { sendBack } from './landing.js';
+import { type Landing, sendBack } from './landing.js';
 import { carriedFault, isSettledByApproval, unreadableFault } from './message-rules.js';
 import { type Entry, isFor, orderQueue } from './queue-rules.js';
 

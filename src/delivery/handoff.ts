@@ -1,17 +1,14 @@
-// From dev to devops: review the branch, commit the fixes and the story, and ask for it to be shipped.
+// `handoff`: checks and reviews the branch, commits the fixes and the story, and offers the result to be shipped or landed.
 
 import { fallBackTo, logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
-import type { Violation } from '../base/refusal.js';
-import { pathWord, remedy, shellWord } from '../base/refusal.js';
+import { pathWord, remedy, shellWord, type Violation } from '../base/refusal.js';
 import { counted } from '../base/text.js';
 import { FILES_NAMED } from '../branches/advice.js';
-import type { Contents } from '../branches/carried.js';
-import { contentsOf, destinationOf, foreignAmong, recordOf, violationsOf } from '../branches/carried.js';
+import { type Contents, contentsOf, destinationOf, foreignAmong, recordOf, violationsOf } from '../branches/carried.js';
 import { parentText } from '../branches/carried-rules.js';
 import { buildOn } from '../branches/conflict-rules.js';
-import type { SortedCommit } from '../branches/own-commits.js';
-import { sortBranch, subjectOn } from '../branches/own-commits.js';
+import { type SortedCommit, sortBranch, subjectOn } from '../branches/own-commits.js';
 import type { WorkSubject } from '../branches/ownership-rules.js';
 import { unfinishedOperation } from '../branches/target.js';
 import { judgeCommit } from '../claims/edit-rules.js';
@@ -44,17 +41,21 @@ import { planFor, reviewersOn } from '../review/plan-rules.js';
 import { review } from '../review/review.js';
 import type { ReviewControls } from '../review/run.js';
 import { audit, whoIsActing } from '../team/caller.js';
-import type { Actor } from '../team/identity-rules.js';
-import { actorName, agentIdOf, identityViolation } from '../team/identity-rules.js';
-import type { Workspace } from '../team/workspace.js';
-import { resolvePaths } from '../team/workspace.js';
+import { type Actor, actorName, agentIdOf, identityViolation } from '../team/identity-rules.js';
+import { resolvePaths, type Workspace } from '../team/workspace.js';
 import { rulesFor } from '../toolchain/regenerate.js';
 import { holdSummary } from './hold-rules.js';
 import { holdsAhead } from './holds.js';
 import { offer } from './offer.js';
 import { judgeStory, updateStory } from './story.js';
 
-// The branch that is handed off, and what stands between it and the base.
+interface HandoffOptions extends ReviewControls {
+  base?: string;
+  story?: string;
+}
+
+/** `warnings` are the violations that did not stop a person. */
+type HandoffOutcome = ReviewOutcome<{ handoff: Handoff; warnings: Violation[] }>;
 
 interface Branch {
   branch: string;
@@ -64,7 +65,15 @@ interface Branch {
   commits: string[];
 }
 
-export async function branchToHandOff(workspace: Workspace, given: string | undefined): Promise<Branch> {
+/** A branch with what its commits are, against the branch that they go to in the end. */
+interface Examined {
+  subject: WorkSubject;
+  sorted: SortedCommit[];
+  contents: Contents;
+  destination: Base;
+}
+
+async function branchToHandOff(workspace: Workspace, given: string | undefined): Promise<Branch> {
   const { repository } = workspace;
   requireGit(repository);
   const branch = currentBranch(repository);
@@ -84,16 +93,8 @@ export async function branchToHandOff(workspace: Workspace, given: string | unde
   return { branch, head, base, ...range };
 }
 
-export function syncFor(givenBase: string | undefined): string {
+function syncFor(givenBase: string | undefined): string {
   return buildOn({ branch: givenBase ?? '', isBase: givenBase === undefined });
-}
-
-/** A branch with what its commits are, against the branch that they go to in the end. */
-export interface Examined {
-  subject: WorkSubject;
-  sorted: SortedCommit[];
-  contents: Contents;
-  destination: Base;
 }
 
 async function examine(
@@ -110,12 +111,7 @@ async function examine(
   return { subject, sorted, contents, destination };
 }
 
-export async function examineBranch(
-  workspace: Workspace,
-  actor: Actor,
-  found: Branch,
-  given?: string,
-): Promise<Examined> {
+async function examineBranch(workspace: Workspace, actor: Actor, found: Branch, given?: string): Promise<Examined> {
   const usual = given === undefined ? found.base : await baseOf(workspace).catch(logIgnored);
   let examined = await examine(workspace, actor, found, usual ?? found.base);
   // A commit that looks foreign may have been pushed since the last fetch.
@@ -132,7 +128,7 @@ export async function examineBranch(
 }
 
 /** As `land` would find them: it leaves out what was squashed, and settles a conflict in generated files. */
-export function baseConflicts(
+function baseConflicts(
   workspace: Workspace,
   head: string,
   { contents }: Examined,
@@ -158,7 +154,7 @@ export function baseConflicts(
 }
 
 /** What the author had better hear now than from whoever ships it. */
-export async function obstacles(
+async function obstacles(
   workspace: Workspace,
   actor: Actor,
   { subject: { branch }, contents }: Examined,
@@ -175,14 +171,6 @@ export async function obstacles(
       `no agent may push, so a person must run \`comunicate ${workspace.policy.land ? 'land' : 'ship'}\``,
   ].filter((notice) => notice !== false);
 }
-
-export interface HandoffOptions extends ReviewControls {
-  base?: string;
-  story?: string;
-}
-
-/** `warnings` are the violations that did not stop a person. */
-export type HandoffOutcome = ReviewOutcome<{ handoff: Handoff; warnings: Violation[] }>;
 
 /** The commit of the fixes and the story, which no hook sees. The story needs no claim: `judgeStory` decides on it. */
 async function judgeOwnCommit(workspace: Workspace, actor: Actor, head: string, tree: string, story?: string) {

@@ -37,6 +37,10 @@ export interface HoldFacts {
   membersIn(path: string, text: string): string[] | undefined;
 }
 
+const REASONS_GIVEN = 5;
+/** They count only where a configured command starts that program. */
+const SETTINGS_OF: Record<string, RegExp> = { tsc: /^tsconfig.*\.json$/, turbo: /^turbo\.jsonc?$/, nx: /^nx\.json$/ };
+
 const CI_FILE =
   /^(\.(github|gitea|forgejo)\/(workflows|actions)|\.gitlab\/ci|\.(circleci|buildkite|woodpecker|ci))\/|^(\.(gitlab-ci|travis|drone|woodpecker|cirrus|appveyor)|azure-pipelines|bitbucket-pipelines|cloudbuild)\.ya?ml$|^Jenkinsfile$/;
 const SETTINGS_FILES = [
@@ -96,9 +100,6 @@ function lostMember(
   ];
   return gone && `takes ${gone} out of the workspace in ${path}`;
 }
-
-/** They count only where a configured command starts that program. */
-const SETTINGS_OF: Record<string, RegExp> = { tsc: /^tsconfig.*\.json$/, turbo: /^turbo\.jsonc?$/, nx: /^nx\.json$/ };
 
 function isSettingsFile(path: string, { programs }: Judges): boolean {
   const used = Object.entries(SETTINGS_OF).flatMap(([program, name]) => (programs.has(program) ? name : []));
@@ -166,8 +167,6 @@ export function holdsOf(changes: ChangedFile[], facts: HoldFacts): Hold[] {
     });
   });
 }
-
-const REASONS_GIVEN = 5;
 
 export function holdSummary(holds: Hold[]): string {
   const worstFirst = [...holds.filter(({ isListed }) => !isListed), ...holds.filter(({ isListed }) => isListed)];

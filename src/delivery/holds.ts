@@ -3,22 +3,23 @@ import { createHash } from 'node:crypto';
 import { matcher } from '../base/paths.js';
 import { allowedNow, covers } from '../claims/claims.js';
 import { compareWithBase } from '../git/comparison.js';
-import type { GitPlace } from '../git/run.js';
-import { git, gitBytes, isAncestor, splitNul } from '../git/run.js';
-import type { TreeEntry } from '../git/trees.js';
-import { diffTrees, isFile, readBlob } from '../git/trees.js';
+import { type GitPlace, git, gitBytes, isAncestor, splitNul } from '../git/run.js';
+import { diffTrees, isFile, readBlob, type TreeEntry } from '../git/trees.js';
 import { landSettings, setupCommands } from '../policy/land-settings.js';
 import type { Handoff } from '../records/handoffs.js';
 import { planFor } from '../review/plan-rules.js';
 import { listTeam } from '../team/caller.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import type { TreeFiles } from '../toolchain/command-rules.js';
-import { judgesOf } from '../toolchain/command-rules.js';
-import type { Hold, HoldFacts } from './hold-rules.js';
-import { holdsOf } from './hold-rules.js';
+import { judgesOf, type TreeFiles } from '../toolchain/command-rules.js';
+import { type Hold, type HoldFacts, holdsOf } from './hold-rules.js';
 
-// What a commit holds and changes, as holds and the kept checkout need to know it.
+interface Judged {
+  /** All that the change does to what judges it. */
+  holds: Hold[];
+  /** Those that no person has allowed or approved. */
+  open: Hold[];
+}
 
 /** A file is read only when it is asked for, and then once. */
 export function filesOfCommit(place: GitPlace, commit: string): TreeFiles {
@@ -65,13 +66,6 @@ export async function holdFacts(workspace: Workspace, commit: string): Promise<H
     isListed: matcher(hold, repository.ignoreCase),
     membersIn: workspaceMembers,
   };
-}
-
-export interface Judged {
-  /** All that the change does to what judges it. */
-  holds: Hold[];
-  /** Those that no person has allowed or approved. */
-  open: Hold[];
 }
 
 /** `change` is what the handoff would do to the base: from a commit or tree, to another. A person's own work is never held. */

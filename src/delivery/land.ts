@@ -7,8 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, undecided, usage } from '../base/failure.js';
 import { FileLock } from '../base/file-lock.js';
-import type { Outcome } from '../base/refusal.js';
-import { refuse } from '../base/refusal.js';
+import { type Outcome, refuse } from '../base/refusal.js';
 import { MINUTE, timestamp } from '../base/text.js';
 import { watchReverts } from '../branches/landed.js';
 import { watchBase } from '../branches/watch-base.js';
@@ -18,34 +17,29 @@ import { judgePush } from '../gates/push-rules.js';
 import type { Base } from '../git/base.js';
 import type { Controls } from '../git/network.js';
 import { cloneState } from '../git/places.js';
-import type { Repository } from '../git/repository.js';
-import { requireGit } from '../git/repository.js';
+import { type Repository, requireGit } from '../git/repository.js';
 import { resolveName } from '../git/run.js';
 import { fetchBranch } from '../git/transfer.js';
-import type { Run } from '../records/handoffs.js';
-import { handoffNamed } from '../records/handoffs.js';
+import { handoffNamed, type Run } from '../records/handoffs.js';
 import { hasOpenHandoff } from '../records/history.js';
 import { followEvents } from '../tasks/events.js';
 import { handoffsOnTheirWay, readHandoffs } from '../tasks/handoffs.js';
 import { audit, whoIsActing } from '../team/caller.js';
-import type { Actor } from '../team/identity-rules.js';
-import { actorName } from '../team/identity-rules.js';
+import { type Actor, actorName } from '../team/identity-rules.js';
 import { judgePusher } from '../team/role-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { landBatch } from './batch.js';
-import type { Ready } from './gather.js';
-import { gather } from './gather.js';
-import type { LandOptions, LandReport } from './landing.js';
-import { Landing, Stopped } from './landing.js';
+import { gather, type Ready } from './gather.js';
+import { Landing, type LandOptions, type LandReport, Stopped } from './landing.js';
 import { NO_REMOTE } from './publish.js';
 import { rehearse } from './trial.js';
 
-// One `land` at a time in a clone, since they share a checkout.
-
 const RETRY_MS = 200;
+const RENEW_EVERY_MS = 20_000;
+const MOST_REBUILDS = 20;
 
-/** Waits for the lock with no timeout. */
-export async function inTurn<Result>(
+/** Only one `land` runs in a clone at a time, since they share a checkout. Waits for the lock with no timeout. */
+async function inTurn<Result>(
   repository: Repository,
   { signal, onProgress }: Controls,
   work: () => Promise<Result>,
@@ -64,12 +58,11 @@ export async function inTurn<Result>(
   }
 }
 
-// What `land` shows of itself in the store: the check under way, and why the queue has stopped.
-
-const RENEW_EVERY_MS = 20_000;
-
-/** Gives the function that ends it. It is only for show, so a write that fails stops nothing. */
-export function showRun(landing: Landing): () => Promise<void> {
+/**
+ * Publishes the check under way for `status` and the board, and returns the function that ends that. The record is only
+ * for display, so a failed write stops nothing.
+ */
+function showRun(landing: Landing): () => Promise<void> {
   const { workspace, actor } = landing;
   const id = randomUUID();
   let shown: Pick<Run, 'step' | 'branches' | 'since'> | undefined;
@@ -98,7 +91,7 @@ export function showRun(landing: Landing): () => Promise<void> {
 }
 
 /** Keeps the report's stop for the person's list. Without one, it clears the last. */
-export async function recordStop({ workspace: { store }, base, report }: Landing): Promise<void> {
+async function recordStop({ workspace: { store }, base, report }: Landing): Promise<void> {
   if (!report.stopped && (await store.landing.read()).stops.length === 0) return;
   await store.landing.update((state, now) => {
     const { kind, summary = '', log } = report.stopped ?? {};
@@ -107,8 +100,6 @@ export async function recordStop({ workspace: { store }, base, report }: Landing
     return { state: { ...state, stops }, result: undefined };
   });
 }
-
-const MOST_REBUILDS = 20;
 
 async function fetchBase({ workspace: { repository }, base, options }: Landing): Promise<Base> {
   const { remote, branch = '', ref = '' } = base;

@@ -1,10 +1,9 @@
-// One pass over the queue, and what it decides about each handoff.
+// One pass of `land` over the queue: the state that its steps share, its report, and returning or holding a handoff.
 
 import type { Base } from '../git/base.js';
 import type { Controls } from '../git/network.js';
 import { withdraw } from '../mail/tell.js';
-import type { LandSettings } from '../policy/land-settings.js';
-import { landSettings } from '../policy/land-settings.js';
+import { type LandSettings, landSettings } from '../policy/land-settings.js';
 import type { Handoff, Stop } from '../records/handoffs.js';
 import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
 import { audit } from '../team/caller.js';
@@ -12,12 +11,8 @@ import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import type { Breakage } from '../toolchain/commands.js';
 import { LandCheckout } from './checkout.js';
-import type { Hold } from './hold-rules.js';
-import { holdSummary } from './hold-rules.js';
-import type { ReturnCause } from './message-rules.js';
-import { returnMessage } from './message-rules.js';
-
-// One run of `land`: what its steps share, and what it reports.
+import { type Hold, holdSummary } from './hold-rules.js';
+import { type ReturnCause, returnMessage } from './message-rules.js';
 
 export interface LandOptions extends Controls {
   /** By default all that wait. One that is named is tried even if it was returned or shipped. */
@@ -125,9 +120,10 @@ export class Landing {
   }
 }
 
-// Returns a handoff to its author, or holds it for a person. The message is stored with the return, so a run that is killed still owes it.
-
-/** One that was tried again by name, and fails as before, is not counted or told again. */
+/**
+ * Returns a handoff to its author. The message is stored with the return, so a killed run still owes it. A handoff that
+ * was retried by name, and fails as before, is not counted or told again.
+ */
 export async function sendBack(landing: Landing, handoff: Handoff, fault: ReturnCause): Promise<void> {
   const { workspace, actor, options, report, decided } = landing;
   const { steps: _, ...shown } = fault;
@@ -147,7 +143,10 @@ export async function sendBack(landing: Landing, handoff: Handoff, fault: Return
   await audit(workspace, actor, { action: 'return', subjects: [handoff.branch, reason] });
 }
 
-/** Its author was told at the handoff, and can do nothing about it. The person's list follows from the stage. */
+/**
+ * Holds a handoff for a person, whose list follows from the stage. The author gets no message: it was told at the
+ * handoff, and can do nothing about it.
+ */
 export async function hold(landing: Landing, handoff: Handoff, holds: Hold[]): Promise<void> {
   const { workspace, actor, options, report, decided } = landing;
   const { id: handoffId, taskId, branch } = handoff;

@@ -1,20 +1,23 @@
 // What `land` writes: why work is returned, and the messages of its commits.
 
-import type { CallerShell, Violation } from '../base/refusal.js';
-import { remedy, shellWord } from '../base/refusal.js';
+import { type CallerShell, remedy, shellWord, type Violation } from '../base/refusal.js';
 import { shortList } from '../base/text.js';
 import type { AuthoredCommit, BaseCommit } from '../git/landed-commits.js';
-import type { LandedWork } from '../git/trailer-rules.js';
-import { HANDOFF_TRAILER } from '../git/trailer-rules.js';
+import { HANDOFF_TRAILER, type LandedWork } from '../git/trailer-rules.js';
 import type { Handoff } from '../records/handoffs.js';
 import type { TaskEvent } from '../records/history.js';
 import { SQUASH } from '../records/reviews.js';
 import type { Breakage } from '../toolchain/commands.js';
 
-// What an author is told of a handoff that goes back.
-
 export const RETURNS_BEFORE_A_PERSON = 3;
 const NAMED = 20;
+const CO_AUTHOR = /^Co-authored-by: *(.+?) *$/gim;
+/** A picked or amended commit may carry the trailer of an earlier landing. */
+const OUR_TRAILER = new RegExp(`^${HANDOFF_TRAILER}:.*$`, 'gim');
+
+/** A forge reads these on a push's last commit, and then skips CI for all that the push brings. */
+const SKIPS_CI =
+  /[ \t]*(\[(skip[ _-](ci|actions|azp|azurepipelines|tests?)|(ci|actions|azp|azurepipelines)[ _-]skip|no[ _-]ci)\]|\*\*\*NO_CI\*\*\*|^skip-checks: *true *$)/gim;
 
 export interface ReturnCause extends Pick<Breakage, 'reason' | 'paths' | 'output' | 'log'> {
   /** Goes on from the branch's name, as in "conflicts with `paging` in a.ts". */
@@ -106,16 +109,7 @@ export function returnMessage({ branch }: Handoff, fault: ReturnCause, returns: 
   ].join('\n');
 }
 
-// The messages of the commits that `land` makes. A trailer names the handoff, so any clone can tell what has landed.
-
-const CO_AUTHOR = /^Co-authored-by: *(.+?) *$/gim;
-/** A picked or amended commit may carry the trailer of an earlier landing. */
-const OUR_TRAILER = new RegExp(`^${HANDOFF_TRAILER}:.*$`, 'gim');
-
-/** A forge reads these on a push's last commit, and then skips CI for all that the push brings. */
-const SKIPS_CI =
-  /[ \t]*(\[(skip[ _-](ci|actions|azp|azurepipelines|tests?)|(ci|actions|azp|azurepipelines)[ _-]skip|no[ _-]ci)\]|\*\*\*NO_CI\*\*\*|^skip-checks: *true *$)/gim;
-
+/** Names the handoff in its commit, so that any clone can tell what has landed. */
 function trailer({ commit, branch, agentId }: LandedWork): string {
   return `${HANDOFF_TRAILER}: ${[commit, branch, agentId ?? []].flat().join(' ')}`;
 }

@@ -18,7 +18,7 @@ import { afterEvent } from '../tasks/stage-rules.js';
 import { addTask } from '../tasks/task-rules.js';
 import type { Workspace } from '../team/workspace.js';
 
-export type Offered = Pick<
+type Offered = Pick<
   Handoff,
   'agentId' | 'branch' | 'commit' | 'baseBranch' | 'title' | 'story' | 'documented' | 'own' | 'borrowed'
 >;

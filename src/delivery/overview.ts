@@ -2,8 +2,7 @@
 import type { Handoff, Run, Stop } from '../records/handoffs.js';
 import { readHandoffs } from '../tasks/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
-import type { Flake } from './search-rules.js';
-import { recentFlakes } from './search-rules.js';
+import { type Flake, recentFlakes } from './search-rules.js';
 
 const RESULTS_KEPT = 20;
 

@@ -16,16 +16,20 @@ import { followEvents, whilePushing } from '../tasks/events.js';
 import { asCaller } from '../team/caller.js';
 import { actorName } from '../team/identity-rules.js';
 import type { Link } from './build.js';
-import type { Landing } from './landing.js';
-import { named, Stopped } from './landing.js';
+import { type Landing, named, Stopped } from './landing.js';
 
-// Moves a base that has no remote.
+/** Git's name for the repository itself, as a remote. */
+export const NO_REMOTE = '.';
+
+/** `moved` says that the base or the queue changed meanwhile, so the batch has to be built again. */
+export type Progress = 'made' | 'moved';
 
 /**
- * A checkout of the branch moves with it. If an edit there is in the way, nothing moves: a checkout that stayed behind its
- * branch would undo the landing with its next commit. Returns a line for each submodule that could not follow.
+ * Moves a base that has no remote, and any checkout of it. If an edit there is in the way, nothing moves: a checkout
+ * that stayed behind its branch would undo the landing with its next commit. Returns a line for each submodule that
+ * could not follow.
  */
-export async function advanceLocalBase(
+async function advanceLocalBase(
   repository: Repository,
   branch: string,
   move: { from: string; to: string },
@@ -48,12 +52,6 @@ export async function advanceLocalBase(
   moveBranch(repository, branch, { ...move, why: 'comunicate land' });
   return [];
 }
-
-/** `moved` says that the base or the queue changed meanwhile, so the batch has to be built again. */
-export type Progress = 'made' | 'moved';
-
-/** Git's name for the repository itself, as a remote. */
-export const NO_REMOTE = '.';
 
 async function hasBaseMoved({ workspace: { repository }, base }: Landing): Promise<boolean> {
   const ref = `refs/heads/${base.branch}`;

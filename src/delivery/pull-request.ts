@@ -1,3 +1,5 @@
+// Opens a handoff's pull request with `gh`.
+
 import { logIgnored } from '../base/debug.js';
 import { asFailure, undecided } from '../base/failure.js';
 import { maskAddresses } from '../base/masking-rules.js';
@@ -7,25 +9,26 @@ import { networkEnvironment, SILENCE_SECONDS } from '../git/run.js';
 import { interruptibly } from '../process/process-tree.js';
 import { runProgram } from '../process/run.js';
 import type { Handoff } from '../records/handoffs.js';
-import type { ToolOutput } from '../review/formats/output.js';
-import { excerpt } from '../review/formats/output.js';
+import { excerpt, type ToolOutput } from '../review/formats/output.js';
 import { codeSpan, findingNotes } from '../review/report-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { located } from '../toolchain/environment.js';
 
-// A remote's address, as `gh` names a repository.
-
-export interface HostedRepository {
-  /** `owner/name`, with the host in front unless it is GitHub's own. */
-  name: string;
-  owner: string;
-}
+/** GitHub takes 65,536 characters, and a note has at most about 900. */
+const NOTES_WRITTEN = 60;
+const REQUEST_ADDRESS = /https?:\/\/\S+\/pull\/\d+/;
 
 // https://user@github.com/shop/web.git, ssh://git@github.com:22/shop/web and git@github.com:shop/web.git
 const ADDRESS =
   /^(?:(?:https?|ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/|(?:[^/]*@)?([^/:]{2,}):\/?)([^/]+)\/([^/]+?)(?:\.git)?\/?$/;
 
-/** Nothing for a folder, or an address of another shape. */
+interface HostedRepository {
+  /** `owner/name`, with the host in front unless it is GitHub's own. */
+  name: string;
+  owner: string;
+}
+
+/** A remote's address, as `gh` names a repository. Returns undefined for a folder, or an address of another shape. */
 export function hostedRepository(address: string): HostedRepository | undefined {
   const [, webHost, sshHost, owner, name] = ADDRESS.exec(address) ?? [];
   const host = webHost ?? sshHost;
@@ -34,10 +37,6 @@ export function hostedRepository(address: string): HostedRepository | undefined 
   const isOwnHost = host.includes('.') && !/(^|\.)github\.com($|[-_])/i.test(host);
   return { name: [...(isOwnHost ? [host] : []), owner, name].join('/'), owner };
 }
-
-/** GitHub takes 65,536 characters, and a note has at most about 900. */
-const NOTES_WRITTEN = 60;
-const REQUEST_ADDRESS = /https?:\/\/\S+\/pull\/\d+/;
 
 function bodyOf({ agentId, commit, story, documented }: Handoff): string {
   const notes = findingNotes(documented, NOTES_WRITTEN);

@@ -19,7 +19,7 @@ export interface Queue<Item extends Entry> {
   waiting: { entry: Item; behind: Carried['parents'][number] }[];
 }
 
-export interface QueueFacts {
+interface QueueFacts {
   /** The ids of the handoffs that the caller named. Without any, all that wait are taken. */
   named?: ReadonlySet<string>;
   /** The ids of those that this run has returned. They stay out, and nothing carries them. */

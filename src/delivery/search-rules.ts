@@ -2,7 +2,9 @@
 import { counted, MINUTE } from '../base/text.js';
 import type { Task } from '../records/tasks.js';
 
-// Which candidate to check next, and whom the results blame.
+/** With the one run for the rest of the batch, a handoff that fails alone costs at most 9. */
+const RUNS_FOR_ONE_CULPRIT = 8;
+const COUNTED_FOR = 7 * 24 * 60 * MINUTE;
 
 /** One run of the checks, on the base with the first `count` handoffs of the batch. */
 export interface Trial {
@@ -16,6 +18,21 @@ export type Step =
   /** The last of the first `count` handoffs. */
   | { kind: 'blame'; count: number }
   | { kind: 'red-base' };
+
+interface PartnerSearch {
+  /** How many commits the base has gained since the culprit left it. With all of them, it fails. */
+  gained: number;
+  /** How many of those were there before this batch. */
+  beforeBatch: number;
+  /** The runs that finding the culprit took. */
+  spent: number;
+}
+
+/** A check that failed and then passed on the same tree. Nobody is blamed, but somebody should fix it. */
+export interface Flake {
+  summary: string;
+  times: number;
+}
 
 /** How often this count has failed. None, if it has passed since: then the check is flaky. */
 function failuresOf(trials: Trial[], count: number): number {
@@ -48,18 +65,6 @@ export function nextStep(size: number, trials: Trial[], doubtsBase = false): Ste
   return sinceFailure.some(({ passed }) => passed) ? { kind: 'blame', count: red } : { kind: 'check', count: green };
 }
 
-/** With the one run for the rest of the batch, a handoff that fails alone costs at most 9. */
-const RUNS_FOR_ONE_CULPRIT = 8;
-
-export interface PartnerSearch {
-  /** How many commits the base has gained since the culprit left it. With all of them, it fails. */
-  gained: number;
-  /** How many of those were there before this batch. */
-  beforeBatch: number;
-  /** The runs that finding the culprit took. */
-  spent: number;
-}
-
 /**
  * Whose change does a culprit collide with? Here a trial is the culprit with the first `count` of the base's new commits.
  * `suspects` are positions among those, from 1. There are none for a culprit that fails alone. One in the same batch is
@@ -78,15 +83,6 @@ export function nextPartnerStep(
   // With all of them it has failed twice already.
   if (red < gained && failuresOf(trials, red) < 2) return { count: red };
   return { suspects: Array.from({ length: red - green }, (_, at) => green + 1 + at) };
-}
-
-// Checks that failed and then passed on the same tree. They blame nobody, but somebody should repair them.
-
-const COUNTED_FOR = 7 * 24 * 60 * MINUTE;
-
-export interface Flake {
-  summary: string;
-  times: number;
 }
 
 /** Those of the last week, the most frequent first. */

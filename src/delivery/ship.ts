@@ -1,11 +1,11 @@
 // Pushes a handoff, and opens its pull request. Each step is recorded, so a second run does what is left.
 
 import { undecided, usage } from '../base/failure.js';
-import type { RuleId } from '../base/refusal.js';
 import {
   askPersonRemedy,
   askRemedy,
   type Outcome,
+  type RuleId,
   refuse,
   remedy,
   shellWord,
@@ -37,7 +37,7 @@ import { holdsAhead } from './holds.js';
 import { isSettledByApproval } from './message-rules.js';
 import { openPullRequest } from './pull-request.js';
 
-export interface ShipOptions {
+interface ShipOptions {
   /** By default the only one that waits, or else the one that is checked out. */
   branch?: string;
   remote?: string;

@@ -1,4 +1,5 @@
-// The story's part in a handoff.
+// Marks a handoff's story ready for review. A story is Markdown with a status and a Dev Notes section, and is edited by
+// offsets, so that every other byte stays.
 
 import { isUtf8 } from 'node:buffer';
 import { lstatSync, readFileSync } from 'node:fs';
@@ -17,9 +18,8 @@ import { findingNotes, NOTES_END, NOTES_START } from '../review/report-rules.js'
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 
-// A story file: Markdown with a status and a Dev Notes section. It is edited by offsets, so that every other byte stays.
-
 const READY = 'Ready for Review';
+const NOTES_WRITTEN = 200;
 
 const FRONT_MATTER = /^---[ \t]*\r?\n[\s\S]*?\n---[ \t]*(?:\r?\n|$)/;
 const BOM = '\uFEFF';
@@ -125,8 +125,6 @@ export function storyTitle(story: string): string | undefined {
   return first?.type === 'heading' && first.title !== 'status' ? first.text : undefined;
 }
 
-const NOTES_WRITTEN = 200;
-
 function readStory({ repository }: Workspace, path: string): Buffer {
   const file = join(repository.root, path);
   if (!lstatSync(file, { throwIfNoEntry: false })?.isFile()) throw badValue('story', `\`${path}\` is no file`);
@@ -143,7 +141,7 @@ export async function judgeStory(workspace: Workspace, actor: Actor, path: strin
   return violation?.rule === 'unclaimed-file' ? undefined : violation;
 }
 
-export interface StoryUpdate {
+interface StoryUpdate {
   edit: Delivery;
   /** Git ignores the story, so only the file changes. */
   ignored: boolean;

@@ -7,8 +7,7 @@ import { planFor, reviewersOn } from '../review/plan-rules.js';
 import { reviewPush } from '../review/triggers.js';
 import { recordEvent } from '../tasks/events.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
-import type { Breakage } from '../toolchain/commands.js';
-import { runCommand } from '../toolchain/commands.js';
+import { type Breakage, runCommand } from '../toolchain/commands.js';
 import { type Landing, Stopped } from './landing.js';
 
 const FINDINGS_SHOWN = 20;

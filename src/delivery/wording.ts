@@ -1,3 +1,5 @@
+// The report of `land`, in words.
+
 import kleur from 'kleur';
 import type { CallerShell } from '../base/refusal.js';
 import { safe, safeBlock, withProgram } from '../base/terminal.js';

@@ -1,20 +1,17 @@
 // What gets into a commit by accident, in files that the committer may well edit.
 
 import { reachedFrom } from '../base/collections.js';
-import type { Violation } from '../base/refusal.js';
-import { pathWord } from '../base/refusal.js';
+import { pathWord, type Violation } from '../base/refusal.js';
 import type { Change } from '../commits/own-change.js';
 import { receiptFinder } from '../commits/receipts.js';
 import { copiedFiles } from '../git/copied-files.js';
-import type { Commit } from '../git/history.js';
-import { commitsBeyond } from '../git/history.js';
+import { type Commit, commitsBeyond } from '../git/history.js';
 import { whereCommitted } from '../git/in-progress.js';
 import type { Repository } from '../git/repository.js';
 import { foldedCommits, submodulesMovedBack } from '../git/rollbacks.js';
 import { entryAt } from '../git/trees.js';
 import { hasCodeBlocks } from '../review/marker-rules.js';
-import type { Actor } from '../team/identity-rules.js';
-import { actorName } from '../team/identity-rules.js';
+import { type Actor, actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { markersInCode, undoneAfterReset, undoneByResolution } from './resolution.js';
 import { putsSubmoduleBack } from './resolution-rules.js';

@@ -1,3 +1,5 @@
+// The decision on a commit: asks each rule in turn, and gathers the violations and notices.
+
 import type { Violation } from '../base/refusal.js';
 import { conflictsAtCommit } from '../branches/advice.js';
 import { watchBase } from '../branches/watch-base.js';

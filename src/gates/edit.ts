@@ -2,25 +2,28 @@
 import type { Outcome, Violation } from '../base/refusal.js';
 import { adviseOnEdit } from '../branches/advice.js';
 import { judgeEdits } from '../claims/edits.js';
-import type { ClaimOptions } from '../claims/take.js';
-import { takeClaims } from '../claims/take.js';
-import type { GoverningDecision } from '../decisions/governing.js';
-import { governingDecisions } from '../decisions/governing.js';
+import { type ClaimOptions, takeClaims } from '../claims/take.js';
+import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
 import { recordEditViolations } from '../decisions/judge.js';
 import { inProgress } from '../git/in-progress.js';
 import type { Claim } from '../records/claims.js';
-import type { AgentActor } from '../team/caller.js';
-import { whoIsActing } from '../team/caller.js';
-import type { Actor } from '../team/identity-rules.js';
-import { agentIdOf } from '../team/identity-rules.js';
-import type { Workspace } from '../team/workspace.js';
-import { resolvePaths } from '../team/workspace.js';
+import { type AgentActor, whoIsActing } from '../team/caller.js';
+import { type Actor, agentIdOf } from '../team/identity-rules.js';
+import { resolvePaths, type Workspace } from '../team/workspace.js';
 
 export interface EditAnswer {
   allowed: boolean;
   /** For a person these are warnings. */
   violations: Violation[];
   /** Others' changes to the paths that this branch lacks. Each is said once. */
+  warnings?: string[];
+}
+
+export interface Granted {
+  claims: Claim[];
+  /** The decision records that govern the paths. */
+  decisions: GoverningDecision[];
+  /** Others' changes to the paths that this branch lacks, and who could not be told. */
   warnings?: string[];
 }
 
@@ -37,14 +40,6 @@ export async function canEdit(workspace: Workspace, typed: string[], actor?: Act
     violations,
     ...(warnings.length > 0 && { warnings }),
   };
-}
-
-export interface Granted {
-  claims: Claim[];
-  /** The decision records that govern the paths. */
-  decisions: GoverningDecision[];
-  /** Others' changes to the paths that this branch lacks, and who could not be told. */
-  warnings?: string[];
 }
 
 export async function claimPaths(

@@ -1,10 +1,8 @@
 // May this actor make this tool call? The client guard and the shims of `comunicate run` both ask here.
 
-import type { Violation } from '../base/refusal.js';
-import { askPerson, type CallerShell, remedy } from '../base/refusal.js';
+import { askPerson, type CallerShell, remedy, type Violation } from '../base/refusal.js';
 import { judgeCommitter } from '../claims/edit-rules.js';
-import type { Policy } from '../policy/policy-rules.js';
-import { RESERVED_OPERATIONS, roleOf } from '../policy/policy-rules.js';
+import { type Policy, RESERVED_OPERATIONS, roleOf } from '../policy/policy-rules.js';
 import { type Actor, identityViolation } from '../team/identity-rules.js';
 import { judgeOperation, toolRule } from '../team/role-rules.js';
 import type { Effect, HookedEffect } from './effects.js';

@@ -1,7 +1,9 @@
+// What a tool call would do, as the shell reader and the client guard describe it to the rules.
+
 /** Stands in a word for text that is known only when the command runs. No real argument can hold it. */
 export const UNKNOWN = '\0';
 
-export interface RunEffect {
+interface RunEffect {
   kind: 'run';
   /** Canonical: wrappers, aliases, global options and option values are gone, as in `['git', 'push', '--force']`. */
   words: string[];

@@ -1,7 +1,6 @@
 // A squash by hand would make others' commits look like the agent's own. Loaded only for a commit that follows one.
 
-import type { Violation } from '../base/refusal.js';
-import { pathWords, remedy } from '../base/refusal.js';
+import { pathWords, remedy, type Violation } from '../base/refusal.js';
 import { parentName } from '../branches/carried-rules.js';
 import { sortBranch, subjectOn } from '../branches/own-commits.js';
 import { foreignText } from '../branches/ownership-rules.js';
@@ -11,8 +10,7 @@ import { changeOf, hasChange } from '../git/changes-in-base.js';
 import { describeCommit, pathsOfCommit } from '../git/history.js';
 import type { Folded } from '../git/rollbacks.js';
 import { changedPaths, currentBranch } from '../git/run.js';
-import type { Edit } from '../git/trees.js';
-import { treeWithEdits } from '../git/trees.js';
+import { type Edit, treeWithEdits } from '../git/trees.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 

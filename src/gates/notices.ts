@@ -1,3 +1,5 @@
+// Notices that a command or a hook adds to its answer.
+
 import { existsSync } from 'node:fs';
 import { fallBackTo } from '../base/debug.js';
 import { hookHome } from '../git/repository.js';

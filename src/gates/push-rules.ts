@@ -1,12 +1,15 @@
-// May this actor push? `judgePush` decides one push, and `judgePusher` whether it could make any.
+// May this actor make this push?
 
 import { matcher } from '../base/paths.js';
-import type { CallerShell, Violation } from '../base/refusal.js';
-import { askPersonRemedy, shellWord, VIOLATIONS_SHOWN } from '../base/refusal.js';
+import { askPersonRemedy, type CallerShell, shellWord, VIOLATIONS_SHOWN, type Violation } from '../base/refusal.js';
 import { shortList } from '../base/text.js';
 import type { Policy } from '../policy/policy-rules.js';
 import type { Actor } from '../team/identity-rules.js';
 import { judgeOperation } from '../team/role-rules.js';
+
+const BRANCHES = 'refs/heads/';
+const FLAGS = { create: [], 'fast-forward': [], force: ['--force'], delete: ['--delete'] };
+const FILES_NAMED = 10;
 
 export interface RefUpdate {
   /** The full name on the remote. */
@@ -22,9 +25,6 @@ export interface Push {
   /** The commits that it sends though they are not trusted. Asked only for an agent that may push these refs. */
   untrusted(): { id: string; paths(): string[] }[];
 }
-
-const BRANCHES = 'refs/heads/';
-const FLAGS = { create: [], 'fast-forward': [], force: ['--force'], delete: ['--delete'] };
 
 function protectedBranchViolation({ ref, kind }: RefUpdate, remote: string, shell: CallerShell): Violation {
   const branch = ref.slice(BRANCHES.length);
@@ -69,8 +69,6 @@ function judgeRefs(
       : [];
   });
 }
-
-const FILES_NAMED = 10;
 
 function unguardedViolation(id: string, paths: string[], shell: CallerShell): Violation {
   const short = id.slice(0, 12);

@@ -2,13 +2,10 @@
 
 import { logIgnored } from '../base/debug.js';
 import { timestamp } from '../base/text.js';
-import type { CommitRange } from '../commits/trust.js';
-import { keepTrusting, untrustedCommits } from '../commits/trust.js';
-import type { PushedRef, Verdict } from '../commits/verdict.js';
-import { conclude } from '../commits/verdict.js';
+import { type CommitRange, keepTrusting, untrustedCommits } from '../commits/trust.js';
+import { conclude, type PushedRef, type Verdict } from '../commits/verdict.js';
 import { baseCandidates, defaultBranches, findBase } from '../git/base.js';
-import type { Commit } from '../git/history.js';
-import { pathsOfCommit } from '../git/history.js';
+import { type Commit, pathsOfCommit } from '../git/history.js';
 import { askDefaultBranch } from '../git/remotes.js';
 import { isAncestor } from '../git/run.js';
 import type { Approval } from '../records/needs.js';
@@ -17,8 +14,7 @@ import { whoIsActing } from '../team/caller.js';
 import { actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { standingNotices } from './notices.js';
-import type { RefUpdate } from './push-rules.js';
-import { judgePush } from './push-rules.js';
+import { judgePush, type RefUpdate } from './push-rules.js';
 
 const COMMITS_KEPT = 200;
 

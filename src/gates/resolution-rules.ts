@@ -1,7 +1,6 @@
 // What the resolution of a conflict may not do: undo landed work away from the conflict, or keep git's markers.
 
-import type { Violation } from '../base/refusal.js';
-import { type CallerShell, pathWord } from '../base/refusal.js';
+import { type CallerShell, pathWord, type Violation } from '../base/refusal.js';
 
 const ON_PURPOSE = 'to undo landed work, make a commit of its own afterwards';
 

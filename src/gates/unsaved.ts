@@ -1,16 +1,13 @@
-// What a command would discard: unsaved files, and entries of the stash.
+// What a command would discard: unsaved files, and entries of the stash. Nothing here takes the index's lock.
 
 import { rebasedBranch } from '../git/history.js';
 import { inProgress } from '../git/in-progress.js';
 import type { Repository } from '../git/repository.js';
-import type { GitPlace } from '../git/run.js';
-import { currentBranch, git, resolveName, splitLines, splitNul, tryGit } from '../git/run.js';
+import { currentBranch, type GitPlace, git, resolveName, splitLines, splitNul, tryGit } from '../git/run.js';
 import type { DiscardEffect, UnsavedState } from './effects.js';
 import type { StashEntry } from './work-rules.js';
 
-// The unsaved changes that a command would discard. Nothing here takes the index's lock.
-
-export interface UnsavedFile {
+interface UnsavedFile {
   /** From the root. It ends in a slash for a repository inside this one. */
   path: string;
   state: UnsavedState;
@@ -85,8 +82,6 @@ export function discardedFiles(checkout: Repository, effect: DiscardEffect): Uns
   );
 }
 
-// The stash, which all worktrees share. Git does not record which of them made an entry, only on which branch.
-
 function reflog(place: GitPlace, ref: string, format: string): string[] {
   const args = ['log', '--walk-reflogs', '--no-show-signature', '--date=unix', `--format=${format}`, ref, '--'];
   return splitLines(tryGit(place, args).stdout);
@@ -105,7 +100,10 @@ function pastCheckouts(worktree: Repository): { name: string; until: number }[] 
   return [...left, ...[current, rebased ?? current].map((name) => ({ name, until: Infinity }))];
 }
 
-/** Newest first. A branch is checked out in one worktree at a time, which tells where an entry was made. */
+/**
+ * Newest first. All worktrees share the stash, and git records only the branch on which an entry was made. A branch is
+ * checked out in one worktree at a time, so the reflog tells which worktree that was.
+ */
 export function stashEntries(worktree: Repository): StashEntry[] {
   const lines = reflog(worktree, 'refs/stash', '%H %ct %P%x00%s');
   const held = lines.length > 0 ? pastCheckouts(worktree) : [];

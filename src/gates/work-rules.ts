@@ -2,15 +2,15 @@
 // several share, a change belongs to whoever may edit its file.
 
 import { matcher } from '../base/paths.js';
-import type { CallerShell, Violation } from '../base/refusal.js';
-import { askRemedy, pathWords, remedy, shellWord } from '../base/refusal.js';
+import { askRemedy, type CallerShell, pathWords, remedy, shellWord, type Violation } from '../base/refusal.js';
 import { shortList } from '../base/text.js';
-import type { EditFacts } from '../claims/edit-rules.js';
-import { editRule } from '../claims/edit-rules.js';
+import { type EditFacts, editRule } from '../claims/edit-rules.js';
 import type { Agent } from '../policy/policy-rules.js';
 import { isMadeAgain } from '../policy/protected-rules.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { UnsavedState, UnstashEffect } from './effects.js';
+
+const PATHS_NAMED = 10;
 
 export interface Checkout {
   root: string;
@@ -18,6 +18,19 @@ export interface Checkout {
   isLinked: boolean;
   /** The conversation works in it, or was started in it. */
   isCurrent: boolean;
+}
+
+/** Somebody other than the actor. With `nobody`, no agent holds the file, so the change may be a person's. */
+export type Owner = { kind: 'claim' | 'domain' | 'worktree'; id: string } | { kind: 'protected' | 'nobody' };
+
+export type OwnerOf = (path: string, state: UnsavedState) => Owner | undefined;
+
+export interface StashEntry {
+  id: string;
+  /** The branch on which it was made. */
+  branch?: string;
+  /** It was made in the worktree where the command runs. */
+  isFromHere: boolean;
 }
 
 export function isOwnCheckout(actor: Actor, { boundTo, isLinked, isCurrent }: Checkout): boolean {
@@ -43,10 +56,6 @@ export function otherCheckoutViolation(
     ? { ...found, reason, remedy: askRemedy(shell, target.boundTo, 'the change that you need there') }
     : undefined;
 }
-
-/** Somebody other than the actor. With `nobody`, no agent holds the file, so the change may be a person's. */
-export type Owner = { kind: 'claim' | 'domain' | 'worktree'; id: string } | { kind: 'protected' | 'nobody' };
-export type OwnerOf = (path: string, state: UnsavedState) => Owner | undefined;
 
 /** For a checkout that the actor shares. A new file that no agent holds is taken for scratch output. */
 export function sharedOwners(actor: Actor, team: Agent[], facts: EditFacts): OwnerOf {
@@ -75,8 +84,6 @@ export function ownersIn(actor: Actor, checkout: Checkout, shared: OwnerOf): Own
   }
   return boundTo ? (_, state) => (state === 'ignored' ? undefined : { kind: 'worktree', id: boundTo }) : shared;
 }
-
-const PATHS_NAMED = 10;
 
 function nextStep(owner: Owner, paths: string[], shell: CallerShell): { whose: string; remedy: string } {
   const files = pathWords(shell, paths);
@@ -132,16 +139,6 @@ export function judgeDiscard(
       remedy: way,
     };
   });
-}
-
-// May this command take this entry off the stash?
-
-export interface StashEntry {
-  id: string;
-  /** The branch on which it was made. */
-  branch?: string;
-  /** It was made in the worktree where the command runs. */
-  isFromHere: boolean;
 }
 
 /** `made` entries are put on top by earlier commands of the same call. An entry that is named in no plain way could be any. */

@@ -1,17 +1,17 @@
-// Our git settings live in files of our own, which one `include.path` line at the end of the repository's config
-// reads. There they outrank a `core.hooksPath` that husky sets again and again, and never change it.
+// Our git settings, and the dispatcher route, on which they send git to a folder of ours whose hooks go on to the folder
+// that git would have used. The settings live in files of our own, which one `include.path` line at the end of the
+// repository's config reads. There they outrank a `core.hooksPath` that husky sets again and again, and never change it.
 
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { withSlashes } from '../git/program.js';
 import type { Repository } from '../git/repository.js';
-import type { GitPlace } from '../git/run.js';
-import { git, splitNul, tryGit } from '../git/run.js';
+import { type GitPlace, git, splitNul, tryGit } from '../git/run.js';
 import { lastingEnvironment } from '../git/worktrees.js';
-import type { HookLayout } from './hook-files.js';
 import {
   authorOf,
   canRun,
+  type HookLayout,
   hookLayout,
   namesIn,
   renderHook,
@@ -23,7 +23,21 @@ import {
 } from './hook-files.js';
 import { HOOK_EVENTS } from './scripts.js';
 
-export interface HooksPath {
+const INCLUDED = 'comunicate-hooks/gitconfig';
+const PINNED = 'gitconfig-dispatch';
+
+const ALWAYS_FORWARDED = [
+  ...['applypatch-msg', 'pre-applypatch', 'post-applypatch', 'sendemail-validate'],
+  ...['pre-commit', 'pre-merge-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'],
+  ...['pre-rebase', 'post-rewrite', 'post-checkout', 'post-merge', 'pre-push', 'pre-auto-gc'],
+  ...['pre-receive', 'update', 'post-receive', 'post-update'],
+  ...['p4-changelist', 'p4-prepare-changelist', 'p4-post-changelist', 'p4-pre-submit'],
+];
+
+// The first two run many times in one command. The mere presence of the others changes what a push does.
+const FORWARDED_IF_USED = ['reference-transaction', 'post-index-change', 'push-to-checkout', 'proc-receive'];
+
+interface HooksPath {
   /** `system`, `global`, `local`, `worktree` or `command`. */
   scope: string;
   folder: string;
@@ -47,9 +61,6 @@ export function foreignHooksPath(place: GitPlace): HooksPath | undefined {
     .filter(({ ours }) => !ours)
     .at(-1);
 }
-
-const INCLUDED = 'comunicate-hooks/gitconfig';
-const PINNED = 'gitconfig-dispatch';
 
 function quoted(value: string): string {
   return `"${value.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
@@ -131,19 +142,6 @@ export function removeSettings(repository: Repository, worktrees: GitPlace[]): v
   removeInclude(...sharedConfig(repository));
   for (const worktree of worktrees) removeInclude(worktree, worktreeConfig(worktree));
 }
-
-// The dispatcher route: git is sent to a folder of ours, whose hooks go on to the folder that it would have used.
-
-const ALWAYS_FORWARDED = [
-  ...['applypatch-msg', 'pre-applypatch', 'post-applypatch', 'sendemail-validate'],
-  ...['pre-commit', 'pre-merge-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'],
-  ...['pre-rebase', 'post-rewrite', 'post-checkout', 'post-merge', 'pre-push', 'pre-auto-gc'],
-  ...['pre-receive', 'update', 'post-receive', 'post-update'],
-  ...['p4-changelist', 'p4-prepare-changelist', 'p4-post-changelist', 'p4-pre-submit'],
-];
-
-// The first two run many times in one command. The mere presence of the others changes what a push does.
-const FORWARDED_IF_USED = ['reference-transaction', 'post-index-change', 'push-to-checkout', 'proc-receive'];
 
 /** `folders` are those that the dispatcher goes on to, one for each worktree. */
 export function forwardedHooks(folders: string[]): string[] {

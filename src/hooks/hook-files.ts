@@ -1,17 +1,31 @@
-// Reads, recognises and writes single hook files.
+// Locates, reads, recognises and writes single hook files.
+
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { isFile, isFolder } from '../base/disk.js';
 import { replaceFiles } from '../base/replace-file.js';
 import { packageFile } from '../git/program.js';
-import type { Repository } from '../git/repository.js';
-import { hookHome } from '../git/repository.js';
+import { hookHome, type Repository } from '../git/repository.js';
 
 const FIRST_WORDS = '# Written by comunicate';
 const LAST_LINE = "# End of comunicate's hook: nothing after this line is run.\n";
 
 export type HookManager = 'husky' | 'lefthook' | 'pre-commit' | 'simple-git-hooks' | 'git-lfs';
+
 export type HookAuthor = HookManager | 'comunicate' | 'unknown';
+
+/** Where the hooks' files are. The shell scripts in the package's hooks/ folder spell the same names. */
+export interface HookLayout {
+  /** Git's own hooks folder. */
+  hooks: string;
+  /** Hooks that stood where ours do. As deep as `hooks`, so that their relative paths and links still lead right. */
+  kept: string;
+  home: string;
+  /** What `core.hooksPath` names on the dispatcher route. */
+  dispatch: string;
+  /** Copies of our shims, to put back one that lefthook deletes. */
+  spare: string;
+}
 
 const FINGERPRINTS: [HookAuthor, RegExp][] = [
   ['comunicate', new RegExp(`^#!.*\\r?\\n${FIRST_WORDS}`)],
@@ -92,20 +106,6 @@ export function setAside(file: string, folder: string): string {
 export function rescueAppendedLines(file: string, folder: string): string[] {
   if (!hasAppendedLines(file)) return [];
   return [`lines added to the end of \`${file}\` were never run; they are saved in \`${setAside(file, folder)}\``];
-}
-
-// Where the hooks' files are. The scripts in hooks/ spell the same names.
-
-export interface HookLayout {
-  /** Git's own hooks folder. */
-  hooks: string;
-  /** Hooks that stood where ours do. As deep as `hooks`, so that their relative paths and links still lead right. */
-  kept: string;
-  home: string;
-  /** What `core.hooksPath` names on the dispatcher route. */
-  dispatch: string;
-  /** Copies of our shims, to put back one that lefthook deletes. */
-  spare: string;
 }
 
 export function hookLayout(repository: Repository): HookLayout {

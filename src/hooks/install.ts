@@ -15,8 +15,28 @@ import { removeHiddenLefthookLines } from './lefthook-upgrade.js';
 import { HOOK_EVENTS, writeHookScripts } from './scripts.js';
 import { placeShims, removeShims } from './shims.js';
 
-// Which hook managers a repository uses, whether or not they have installed their hooks yet.
+export interface HookInstall {
+  route: 'hooks-folder' | 'dispatcher';
+  beside: HookManager[];
+  /** The events whose earlier hook now runs through ours. */
+  kept: string[];
+  notices: string[];
+}
 
+export interface HookUninstall {
+  /** False when there was nothing to remove. */
+  removed: boolean;
+  restored: string[];
+  notices: string[];
+}
+
+export interface HookPlan extends Pick<HookInstall, 'route' | 'beside'> {
+  worktrees: GitPlace[];
+  /** The hooks folders that the worktrees would use without us. */
+  folders: string[];
+}
+
+/** The hook managers that the project's files name, whether or not they have installed their hooks yet. */
 function configuredIn(root: string): HookManager[] {
   const has = (...names: string[]): boolean => names.some((name) => existsSync(path.join(root, name)));
   const manifest = textOf(path.join(root, 'package.json'));
@@ -44,27 +64,6 @@ export function findManagers(roots: string[], hookFolders: string[]): Managers {
   );
   const installed = authors.filter((author) => author !== undefined && author !== 'comunicate' && author !== 'unknown');
   return { configured: [...new Set(roots.flatMap(configuredIn))], installed: [...new Set(installed)] };
-}
-
-export interface HookInstall {
-  route: 'hooks-folder' | 'dispatcher';
-  beside: HookManager[];
-  /** The events whose earlier hook now runs through ours. */
-  kept: string[];
-  notices: string[];
-}
-
-export interface HookUninstall {
-  /** False when there was nothing to remove. */
-  removed: boolean;
-  restored: string[];
-  notices: string[];
-}
-
-export interface HookPlan extends Pick<HookInstall, 'route' | 'beside'> {
-  worktrees: GitPlace[];
-  /** The hooks folders that the worktrees would use without us. */
-  folders: string[];
 }
 
 /** A link leads to a folder that is tracked, or shared with other repositories. */

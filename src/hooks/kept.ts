@@ -13,8 +13,7 @@ import {
   unlinkSync,
 } from 'node:fs';
 import path from 'node:path';
-import type { HookLayout } from './hook-files.js';
-import { authorOf, isLink, isPresent, namesIn, setAside, textOf } from './hook-files.js';
+import { authorOf, type HookLayout, isLink, isPresent, namesIn, setAside, textOf } from './hook-files.js';
 import { HOOK_EVENTS } from './scripts.js';
 
 const GUARDED: readonly string[] = HOOK_EVENTS;

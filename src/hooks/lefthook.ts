@@ -6,8 +6,7 @@ import { editProjectFiles, type FileChange } from '../git/project-files.js';
 import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
 import { lefthookConfigs } from '../policy/protected-rules.js';
-import type { HookLayout } from './hook-files.js';
-import { shippedScript, textOf, writeSettings } from './hook-files.js';
+import { type HookLayout, shippedScript, textOf, writeSettings } from './hook-files.js';
 import { OUR_RC, rcIn, stepFor, withoutStep, withStep } from './lefthook-config.js';
 import { LEFTHOOK_SCRIPT, leadsToUs } from './reach.js';
 

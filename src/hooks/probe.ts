@@ -1,15 +1,16 @@
-// Finds out whether git would reach the guard, by running the file that git would run. Nobody else's hook is run.
+// Checks the installed hooks. Whether git reaches the guard is proved by running the file that git would run.
+// Nobody else's hook is run.
+
 import path from 'node:path';
 import { withSlashes } from '../git/program.js';
-import type { Repository } from '../git/repository.js';
-import { gitDirAt } from '../git/repository.js';
-import type { GitPlace } from '../git/run.js';
-import { hooksFolder, IN_SHELL, splitLines, tryGit } from '../git/run.js';
+import { gitDirAt, type Repository } from '../git/repository.js';
+import { type GitPlace, hooksFolder, IN_SHELL, splitLines, tryGit } from '../git/run.js';
 import { foreignHooksPath, forwardedHooks, hooksPaths } from './git-config.js';
-import type { HookAuthor, HookLayout } from './hook-files.js';
 import {
   authorOf,
   canRun,
+  type HookAuthor,
+  type HookLayout,
   hasAppendedLines,
   hookLayout,
   isPresent,
@@ -24,7 +25,7 @@ import { manualLine, startsWithGuard } from './reach.js';
 import { HOOK_EVENTS } from './scripts.js';
 import { shimText, slotFor } from './shims.js';
 
-export type HookState = 'ok' | 'missing' | 'not-executable' | 'foreign' | 'broken' | 'missing-program';
+type HookState = 'ok' | 'missing' | 'not-executable' | 'foreign' | 'broken' | 'missing-program';
 
 export interface HookProbe {
   event: string;
@@ -91,8 +92,7 @@ export function hasConfigHook(worktree: GitPlace, event: string): boolean {
   return splitLines(tryGit(worktree, ['hook', 'list', event]).stdout).includes(`comunicate-${event}`);
 }
 
-// Whether an install would change anything, as it would after an upgrade or a new hook manager.
-
+/** The files that an install would change, as after an upgrade or with a new hook manager. */
 export function outdatedFiles(repository: Repository, { route, beside, folders, worktrees }: HookPlan): string[] {
   const layout = hookLayout(repository);
   const { home, hooks, dispatch } = layout;
@@ -114,11 +114,10 @@ export function outdatedFiles(repository: Repository, { route, beside, folders, 
   return outdated;
 }
 
-// Whether the project's own hooks run in a linked worktree.
-
 /**
- * A relative `core.hooksPath` leads to another folder in each worktree. husky's, `.husky/_`, is ignored and written by
- * the install, and git says nothing where it is missing.
+ * Returns the folder, if the project's own hooks do not run in this linked worktree. A relative `core.hooksPath` leads
+ * to another folder in each worktree. husky's, `.husky/_`, is ignored and written by the install, and git says nothing
+ * where it is missing.
  */
 export function silentHooksFolder({ mainRoot }: Repository, worktree: GitPlace): string | undefined {
   if (worktree.root === mainRoot || !gitDirAt(mainRoot)) return undefined;

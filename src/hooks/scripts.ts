@@ -7,10 +7,19 @@ import { replaceFiles } from '../base/replace-file.js';
 import { moveOldPendingReceipts } from '../commits/receipts.js';
 import { BINDING_FILE } from '../git/places.js';
 import { packageFile, withSlashes } from '../git/program.js';
-import type { Repository } from '../git/repository.js';
-import { homeOf, hookHome } from '../git/repository.js';
+import { homeOf, hookHome, type Repository } from '../git/repository.js';
 import type { Client } from '../policy/clients/client.js';
 import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../team/identity-rules.js';
+
+export const HOOK_EVENTS = [
+  'pre-commit',
+  'pre-applypatch',
+  'prepare-commit-msg',
+  'post-commit',
+  'post-merge',
+  'post-applypatch',
+  'pre-push',
+] as const;
 
 /** Whether the client's settings call the guard. It parses nothing, so it is quick, and a broken file is no failure. */
 export function hasHooks(root: string, { id, hooks }: Client): boolean {
@@ -22,16 +31,6 @@ export function hasHooks(root: string, { id, hooks }: Client): boolean {
 export function recordProgram(repository: Repository, program: string): void {
   replaceFiles([path.join(homeOf(repository), 'program')], `${program}\n`);
 }
-
-export const HOOK_EVENTS = [
-  'pre-commit',
-  'pre-applypatch',
-  'prepare-commit-msg',
-  'post-commit',
-  'post-merge',
-  'post-applypatch',
-  'pre-push',
-] as const;
 
 function isInside(file: string, folder: string): boolean {
   return file.startsWith(folder + path.sep);

@@ -1,10 +1,8 @@
 // The files that common programs write or remove.
 import { isKnown, UNKNOWN } from '../effects.js';
-import type { OptionSpec, Options } from './options.js';
-import { readOptions } from './options.js';
+import { type OptionSpec, type Options, readOptions } from './options.js';
 import { entriesAt, listIn, pathsOf } from './paths.js';
-import type { Command, Scope } from './scope.js';
-import { locate, report } from './scope.js';
+import { type Command, locate, report, type Scope } from './scope.js';
 
 // A line that starts with a space is context, whatever follows.
 const FILE_LINE = /^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
@@ -15,7 +13,7 @@ export function patchedPaths(patch: string): string[] {
 }
 
 /** The files that a unified diff touches, each without its first `strip` folders, as `patch -p` counts them. */
-export function diffedPaths(diff: string, strip: number): string[] {
+function diffedPaths(diff: string, strip: number): string[] {
   // --- a/src/old.ts TAB 2020-01-01 LF +++ b/src/new.ts
   const sides = [...diff.matchAll(/^--- ([^\t\r\n]+).*\r?\n\+\+\+ ([^\t\r\n]+)/gm)].flatMap((match) => match.slice(1));
   const stripped = sides

@@ -5,7 +5,7 @@ import { type Options, readOptions } from './options.js';
 import { argumentsOf, exists, listIn, listOf } from './paths.js';
 import { type Command, locate, report, type Scope } from './scope.js';
 
-export interface GitCall {
+interface GitCall {
   subcommand: string;
   args: string[];
   given: Options;

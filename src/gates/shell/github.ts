@@ -1,10 +1,17 @@
-// Which operation a call to GitHub is: by `gh`, by `curl` or by an MCP tool.
+// Which reserved operation a call to GitHub amounts to, whether it is made by `gh`, `curl` or an MCP tool.
+
 import { isKnown, UNKNOWN } from '../effects.js';
 import { readOptions } from './options.js';
-import type { Command, Scope } from './scope.js';
-import { report, subshell } from './scope.js';
+import { type Command, report, type Scope, subshell } from './scope.js';
 
-// The requests to GitHub, by API or by MCP tool, that do what a reserved operation does.
+const GH_COMMANDS =
+  /^(alias|api|attestation|auth|browse|cache|codespace|completion|config|extension|gist|gpg-key|help|issue|label|org|pr|project|release|repo|ruleset|run|search|secret|ssh-key|status|variable|version|workflow)$/;
+
+const VALUED =
+  '-R --repo --hostname -t --title --subject -b --body -F --body-file -B --base -H --head --notes -q --jq --json';
+
+const API_VALUED =
+  '-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --cache --hostname -R --repo';
 
 const PUSH = 'git push';
 const CREATE = 'gh pr create';
@@ -39,12 +46,12 @@ const TOOLS: [name: RegExp, operation: string][] = [
 /** Other servers have tools of these names too. */
 const GITHUB_ONLY_TOOLS = /(^|_)(delete_file|create_branch|create_file|update_file|update_ref)$/;
 
-export function restOperation(method: string, endpoint: string): string[] | undefined {
+function restOperation(method: string, endpoint: string): string[] | undefined {
   const path = `/${endpoint.split(/[?#]/, 1)[0]}`.replace(/\/$/, '');
   return ENDPOINTS.find(([verb, form]) => verb.test(method.toUpperCase()) && form.test(path))?.[2].split(' ');
 }
 
-export function graphqlOperations(query: string): string[][] {
+function graphqlOperations(query: string): string[][] {
   if (!/\bmutation\b/.test(query)) return [];
   return MUTATIONS.filter(([name]) => name.test(query)).map(([, operation]) => operation.split(' '));
 }
@@ -59,15 +66,6 @@ export function mcpOperation(name: string, input: Record<string, unknown>): stri
   const operation = isGithub && GITHUB_ONLY_TOOLS.test(plain) ? PUSH : TOOLS.find(([form]) => form.test(plain))?.[1];
   return operation?.split(' ');
 }
-
-// What a `gh` command line does, and `curl` when it speaks to GitHub's API.
-
-const GH_COMMANDS =
-  /^(alias|api|attestation|auth|browse|cache|codespace|completion|config|extension|gist|gpg-key|help|issue|label|org|pr|project|release|repo|ruleset|run|search|secret|ssh-key|status|variable|version|workflow)$/;
-const VALUED =
-  '-R --repo --hostname -t --title --subject -b --body -F --body-file -B --base -H --head --notes -q --jq --json';
-const API_VALUED =
-  '-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --cache --hostname -R --repo';
 
 function readRequest(method: string, endpoint: string, body: string, scope: Scope): void {
   const isGraphql = /(^|\/)graphql$/.test(endpoint);

@@ -1,4 +1,4 @@
-// How programs, and git, read their options.
+// Reads a program's options as getopt does, and knows those of git's subcommands.
 
 export interface OptionSpec {
   /** The options that take a value, separated by spaces. */
@@ -15,6 +15,67 @@ export interface Options {
   has(...names: string[]): boolean;
   values(...names: string[]): string[];
 }
+
+interface Subcommand extends OptionSpec {
+  /** Short options and their long names. Git also takes any unambiguous start of a long name. */
+  names?: Record<string, string>;
+  long?: string[];
+}
+
+/** Git ignores an alias that has the name of a command, so these need no look-up. */
+export const GIT_COMMANDS = new Set(
+  `add am apply archive bisect blame branch bundle cat-file check-ignore checkout cherry cherry-pick clean clone commit
+  commit-tree config describe diff diff-files diff-index diff-tree fast-import fetch for-each-ref format-patch fsck gc
+  grep hash-object help http-push init log ls-files ls-remote ls-tree merge merge-base mv notes pull push range-diff
+  rebase reflog remote reset restore rev-list rev-parse revert rm send-pack shortlog show show-ref stash status
+  submodule subtree switch symbolic-ref tag update-index update-ref version worktree write-tree`.split(/\s+/),
+);
+
+/** The subcommands that make commits or push, and so call our hooks. */
+export const HOOKED = new Set(['commit', 'merge', 'rebase', 'cherry-pick', 'revert', 'am', 'pull', 'push', 'subtree']);
+
+export const GLOBAL_OPTIONS: OptionSpec = {
+  valued: '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source',
+  leading: true,
+};
+
+const MESSAGE = '-m --message -F --file';
+const STRATEGY = '-s --strategy -X --strategy-option';
+
+const SUBCOMMANDS: Record<string, Subcommand> = {
+  commit: {
+    valued: `${MESSAGE} -C -c -t --author --date --reuse-message --reedit-message --fixup --squash --template --cleanup --trailer`,
+    attached: '-S -u',
+    names: { '-n': '--no-verify', '-a': '--all' },
+    long: ['--amend'],
+  },
+  push: {
+    valued: '-o --push-option --repo --receive-pack --exec',
+    names: { '-f': '--force', '-d': '--delete', '-n': '--dry-run', '-u': '--set-upstream' },
+    long: ['--force-with-lease', '--mirror', '--tags'],
+  },
+  am: { attached: '-S -C -p', names: { '-n': '--no-verify' } },
+  merge: { valued: `${MESSAGE} ${STRATEGY}`, attached: '-S' },
+  rebase: { valued: `${STRATEGY} --onto -x --exec`, attached: '-S', names: { '-i': '--interactive', '-x': '--exec' } },
+  reset: { long: ['--hard', '--soft', '--keep', '--merge'] },
+  clean: { valued: '-e --exclude', names: { '-f': '--force', '-n': '--dry-run', '-e': '--exclude' } },
+  branch: { names: { '-d': '--delete', '-f': '--force', '-a': '--all' } },
+  checkout: { valued: '-b -B --orphan', names: { '-f': '--force', '-m': '--merge', '-p': '--patch' } },
+  'checkout-index': { names: { '-f': '--force', '-a': '--all' } },
+  switch: {
+    valued: '-c -C --create --force-create --orphan',
+    names: { '-f': '--force', '-m': '--merge' },
+    long: ['--discard-changes'],
+  },
+  restore: { valued: '-s --source', names: { '-s': '--source', '-S': '--staged', '-W': '--worktree' } },
+  worktree: { names: { '-f': '--force' } },
+  init: { valued: '-b --initial-branch --template' },
+  clone: { valued: '-b --branch -o --origin --depth -c --config --reference --template' },
+  tag: { valued: `${MESSAGE} -u`, names: { '-d': '--delete', '-f': '--force' } },
+  stash: { valued: '-m --message', names: { '-u': '--include-untracked', '-a': '--all', '-S': '--staged' } },
+  subtree: { valued: '-P --prefix -m --message -b --branch --onto --annotate' },
+  config: { valued: '-f --file --blob -t --type --default --comment --value' },
+};
 
 /** Reads arguments as getopt does. Options that the spec does not name are flags. */
 export function readOptions(args: readonly string[], spec: OptionSpec = {}): Options {
@@ -59,69 +120,6 @@ export function splitSetting(word: string): [string, string | undefined] {
   const equals = word.indexOf('=');
   return equals < 0 ? [word, undefined] : [word.slice(0, equals), word.slice(equals + 1)];
 }
-
-// What the guard needs to know of git's subcommands and their options.
-
-/** Git ignores an alias that has the name of a command, so these need no look-up. */
-export const GIT_COMMANDS = new Set(
-  `add am apply archive bisect blame branch bundle cat-file check-ignore checkout cherry cherry-pick clean clone commit
-  commit-tree config describe diff diff-files diff-index diff-tree fast-import fetch for-each-ref format-patch fsck gc
-  grep hash-object help http-push init log ls-files ls-remote ls-tree merge merge-base mv notes pull push range-diff
-  rebase reflog remote reset restore rev-list rev-parse revert rm send-pack shortlog show show-ref stash status
-  submodule subtree switch symbolic-ref tag update-index update-ref version worktree write-tree`.split(/\s+/),
-);
-
-/** The subcommands that make commits or push, and so call our hooks. */
-export const HOOKED = new Set(['commit', 'merge', 'rebase', 'cherry-pick', 'revert', 'am', 'pull', 'push', 'subtree']);
-
-export const GLOBAL_OPTIONS: OptionSpec = {
-  valued: '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source',
-  leading: true,
-};
-
-const MESSAGE = '-m --message -F --file';
-const STRATEGY = '-s --strategy -X --strategy-option';
-
-interface Subcommand extends OptionSpec {
-  /** Short options and their long names. Git also takes any unambiguous start of a long name. */
-  names?: Record<string, string>;
-  long?: string[];
-}
-
-const SUBCOMMANDS: Record<string, Subcommand> = {
-  commit: {
-    valued: `${MESSAGE} -C -c -t --author --date --reuse-message --reedit-message --fixup --squash --template --cleanup --trailer`,
-    attached: '-S -u',
-    names: { '-n': '--no-verify', '-a': '--all' },
-    long: ['--amend'],
-  },
-  push: {
-    valued: '-o --push-option --repo --receive-pack --exec',
-    names: { '-f': '--force', '-d': '--delete', '-n': '--dry-run', '-u': '--set-upstream' },
-    long: ['--force-with-lease', '--mirror', '--tags'],
-  },
-  am: { attached: '-S -C -p', names: { '-n': '--no-verify' } },
-  merge: { valued: `${MESSAGE} ${STRATEGY}`, attached: '-S' },
-  rebase: { valued: `${STRATEGY} --onto -x --exec`, attached: '-S', names: { '-i': '--interactive', '-x': '--exec' } },
-  reset: { long: ['--hard', '--soft', '--keep', '--merge'] },
-  clean: { valued: '-e --exclude', names: { '-f': '--force', '-n': '--dry-run', '-e': '--exclude' } },
-  branch: { names: { '-d': '--delete', '-f': '--force', '-a': '--all' } },
-  checkout: { valued: '-b -B --orphan', names: { '-f': '--force', '-m': '--merge', '-p': '--patch' } },
-  'checkout-index': { names: { '-f': '--force', '-a': '--all' } },
-  switch: {
-    valued: '-c -C --create --force-create --orphan',
-    names: { '-f': '--force', '-m': '--merge' },
-    long: ['--discard-changes'],
-  },
-  restore: { valued: '-s --source', names: { '-s': '--source', '-S': '--staged', '-W': '--worktree' } },
-  worktree: { names: { '-f': '--force' } },
-  init: { valued: '-b --initial-branch --template' },
-  clone: { valued: '-b --branch -o --origin --depth -c --config --reference --template' },
-  tag: { valued: `${MESSAGE} -u`, names: { '-d': '--delete', '-f': '--force' } },
-  stash: { valued: '-m --message', names: { '-u': '--include-untracked', '-a': '--all', '-S': '--staged' } },
-  subtree: { valued: '-P --prefix -m --message -b --branch --onto --annotate' },
-  config: { valued: '-f --file --blob -t --type --default --comment --value' },
-};
 
 /** A subcommand's arguments, with each option under all of its names. */
 export function gitOptions(subcommand: string, args: string[]): Options {

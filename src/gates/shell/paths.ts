@@ -1,13 +1,29 @@
-// The files that a word stands for. Patterns and lists are expanded only for a command that changes files.
+// The files that a word stands for: a pattern, or a list that a command prints, as in `grep -rl old . | xargs sed -i …`.
+// Words are expanded only for a command that changes files. A listing is then run, but only in a form that changes nothing.
+
 import { isGlob, matcher } from '../../base/paths.js';
 import { isKnown, UNKNOWN } from '../effects.js';
-import type { Options } from './options.js';
-import { readOptions } from './options.js';
-import type { FileList, Scope } from './scope.js';
-import { deeper, locate, spend } from './scope.js';
+import { type Options, readOptions } from './options.js';
+import { deeper, type FileList, locate, type Scope, spend } from './scope.js';
 
 const LIST = new RegExp(`${UNKNOWN}list:(\\d+)${UNKNOWN}`);
 const NOT_WALKED = new Set(['.git', 'node_modules']);
+const FIND_FLAGS = /^(-(a|and|o|or|not|true|false|empty|prune|depth|xdev|mount|readable|writable|executable)|[()!])$/;
+
+const FIND_TESTS =
+  /^-(i?(name|path|wholename|regex)|regextype|type|size|perm|user|group|newer(mt)?|[acm](time|min)|(max|min)depth)$/;
+
+const FIND_RUNS = /^-(exec|ok)(dir)?$/;
+
+const SEARCH_OPTIONS =
+  /^(-[lLirRwFEPIzZ0egt]|--(files(-with-matches|-without-match)?|include|exclude(-dir)?|glob|null))$/;
+
+interface Find {
+  starts: string[];
+  /** A test is its words. An action is the command that it amounts to, and `['echo']` if it prints. */
+  terms: ({ test: string[] } | { action: string[] })[];
+  isUnderstood: boolean;
+}
 
 /** A word that stands for each file of a list. To every other reader it is an unknown word. */
 export function listWord({ reading }: Scope, list: FileList): string {
@@ -62,14 +78,6 @@ export function argumentsOf(word: string, scope: Scope): string[] {
   return isKnown(word) && !scope.reading.unquoted.has(word) ? [word] : pathsOf(word, scope);
 }
 
-// Commands that print the names of files, as in `grep -rl old . | xargs sed -i …`. When a command that changes files
-// is given such a list, the listing is run to learn it, but only in a form that can change nothing.
-
-const FIND_FLAGS = /^(-(a|and|o|or|not|true|false|empty|prune|depth|xdev|mount|readable|writable|executable)|[()!])$/;
-const FIND_TESTS =
-  /^-(i?(name|path|wholename|regex)|regextype|type|size|perm|user|group|newer(mt)?|[acm](time|min)|(max|min)depth)$/;
-const FIND_RUNS = /^-(exec|ok)(dir)?$/;
-
 /** `under` is a folder that holds all the files, for when the listing cannot be run. */
 export function listOf(words: string[] | undefined, scope: Scope, under = '.'): string {
   const here = { ...scope };
@@ -78,13 +86,6 @@ export function listOf(words: string[] | undefined, scope: Scope, under = '.'): 
     return args?.every(isKnown) && here.folder ? here.reading.surroundings.listedBy(args, here.folder) : undefined;
   };
   return listWord(scope, { files, under: locate(scope.folder, under) });
-}
-
-interface Find {
-  starts: string[];
-  /** A test is its words. An action is the command that it amounts to, and `['echo']` if it prints. */
-  terms: ({ test: string[] } | { action: string[] })[];
-  isUnderstood: boolean;
 }
 
 function parseFind(args: string[]): Find {
@@ -128,8 +129,6 @@ export function readFind(args: string[], scope: Scope): void {
 
 const only = (given: Options, allowed: RegExp): boolean => given.options.every(({ name }) => allowed.test(name));
 const namesFiles = (given: Options): boolean => given.has('-l', '-L', '--files-with-matches', '--files-without-match');
-const SEARCH_OPTIONS =
-  /^(-[lLirRwFEPIzZ0egt]|--(files(-with-matches|-without-match)?|include|exclude(-dir)?|glob|null))$/;
 
 /** Whether these arguments make the program print names, and do nothing else. */
 const LISTERS = new Map<string, (given: Options) => boolean>([

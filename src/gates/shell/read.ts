@@ -1,9 +1,10 @@
+// Reads a shell command into its effects. Each simple command goes to the reader for its program.
+
 import { homedir } from 'node:os';
 import { runInNewContext } from 'node:vm';
 import { errorCode } from '../../base/failure.js';
 import { splitFlags } from '../../policy/policy-rules.js';
-import type { Effect } from '../effects.js';
-import { isKnown, UNKNOWN } from '../effects.js';
+import { type Effect, isKnown, UNKNOWN } from '../effects.js';
 import { readBash } from './bash.js';
 import { patchedPaths, readFileCommand } from './files.js';
 import { readGit } from './git.js';
@@ -15,13 +16,34 @@ import { deeper, locate, noteEnvironment, programName, report, setVariable, spen
 import { readWindows } from './windows.js';
 import { quoted, WRAPPERS } from './wrappers.js';
 
-// What one simple command does, by its program.
-
 const UNINSTALLS = /^(lefthook|pre-commit|husky) uninstall$/;
 const OWN_UNINSTALLS = /^comunicate (uninstall-hooks|disconnect|bind|unbind)$/;
 /** `HUSKY=0 npm ci` only keeps husky from installing itself. */
 const INSTALLS = /^(npm|pnpm|yarn|bun) (ci|i|install|add|)$/;
 const TESTS = /^\w+ (run )?test(:\S+)?( -|$)/;
+/** Text with none of these cannot concern the guard, so it may be zsh, fish or simply wrong. */
+const OF_CONCERN = /\b(git|gh|github|comunicate)\b/i;
+/** Past this length, thousands of unclosed `$(` could keep the parser busy for minutes. */
+const LONG_TEXT = 20_000;
+
+/** For a caller that judges only operations, and not files. */
+const NO_DISK: Disk = {
+  exists: () => false,
+  entriesIn: () => [],
+  textOf: () => '',
+  isRevision: () => false,
+  worktreeNamed: () => undefined,
+  listedBy: () => undefined,
+};
+
+export interface ShellCall {
+  /** A script, or the arguments of one program. */
+  command: string | string[];
+  dialect: Dialect;
+  folder: string;
+  /** Half of the time that `connect` gives a hook: a client lets the call through when a hook runs out of it. */
+  timeoutMs?: number;
+}
 
 /** The shell's own commands that change its state. Returns whether this was one. */
 function readBuiltin(program: string, args: string[], scope: Scope): boolean {
@@ -50,7 +72,7 @@ function likelyProgram([first, second]: string[]): string {
   return /^(pr|release) (create|new|merge)$/.test(`${first} ${second}`) ? 'gh' : UNKNOWN;
 }
 
-export function readCommand(command: Command, scope: Scope): void {
+function readCommand(command: Command, scope: Scope): void {
   const [typed = '', ...args] = command.words;
   const { reading } = scope;
   spend(
@@ -109,31 +131,6 @@ function readProgram(program: string, command: Command, scope: Scope): void {
   if (program === 'comunicate') noteEnvironment(scope);
   else if (runsScript && !isExcused) noteEnvironment({ ...scope, emptiedBy: undefined });
 }
-
-export interface ShellCall {
-  /** A script, or the arguments of one program. */
-  command: string | string[];
-  dialect: Dialect;
-  folder: string;
-  /** Half of the time that `connect` gives a hook: a client lets the call through when a hook runs out of it. */
-  timeoutMs?: number;
-}
-
-/** Text with none of these cannot concern the guard, so it may be zsh, fish or simply wrong. */
-const OF_CONCERN = /\b(git|gh|github|comunicate)\b/i;
-
-/** Past this length, thousands of unclosed `$(` could keep the parser busy for minutes. */
-const LONG_TEXT = 20_000;
-
-/** For a caller that judges only operations, and not files. */
-const NO_DISK: Disk = {
-  exists: () => false,
-  entriesIn: () => [],
-  textOf: () => '',
-  isRevision: () => false,
-  worktreeNamed: () => undefined,
-  listedBy: () => undefined,
-};
 
 function readScript(text: string, dialect: Dialect, scope: Scope): void {
   spend(scope, text.length);

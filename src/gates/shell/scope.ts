@@ -1,9 +1,18 @@
+// The state of a shell while its command is read, including the variables that say who is acting or whether hooks run.
+
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { SyntaxNode } from 'unbash';
 import { MARKERS, NAME_VARIABLES, WEAK_MARKER } from '../../team/identity-rules.js';
-import type { Effect } from '../effects.js';
-import { isKnown } from '../effects.js';
+import { type Effect, isKnown } from '../effects.js';
+
+const MAX_DEPTH = 64;
+/** What AIOX's own hook reads, beside the name that we read. */
+const AIOX_NAMES = /^(AIO[XS]_(ACTIVE_|CURRENT_)?AGENT|ACTIVE_AGENT|CLAUDE_AGENT_NAME|CLAUDE_CODE_AGENT)$/;
+const OURS = /^COMUNICATE_(TOKEN|ADMIN_TOKEN|REVIEW_CHILD)$/;
+
+const HOOK_SWITCHES =
+  /^(GIT_CONFIG(_\w+)?|HUSKY(_SKIP_HOOKS)?|LEFTHOOK(_EXCLUDE|_BIN|_CONFIG)?|SKIP_SIMPLE_GIT_HOOKS)$/;
 
 export type Dialect = 'bash' | 'powershell' | 'cmd';
 
@@ -89,8 +98,6 @@ export interface Scope {
   emptiedBy?: string;
 }
 
-const MAX_DEPTH = 64;
-
 export function spend(scope: Scope, characters: number): void {
   scope.reading.budget -= characters + 8;
   if (scope.reading.budget < 0) throw new RangeError('it expands to too much text');
@@ -125,14 +132,6 @@ export function programName(word: string): string {
   const name = word.slice(Math.max(word.lastIndexOf('/'), word.lastIndexOf('\\')) + 1);
   return name.toLowerCase().replace(/\.(exe|cmd|bat|com|ps1)$/, '');
 }
-
-// The environment variables that say who is acting, or whether hooks run.
-
-/** What AIOX's own hook reads, beside the name that we read. */
-const AIOX_NAMES = /^(AIO[XS]_(ACTIVE_|CURRENT_)?AGENT|ACTIVE_AGENT|CLAUDE_AGENT_NAME|CLAUDE_CODE_AGENT)$/;
-const OURS = /^COMUNICATE_(TOKEN|ADMIN_TOKEN|REVIEW_CHILD)$/;
-const HOOK_SWITCHES =
-  /^(GIT_CONFIG(_\w+)?|HUSKY(_SKIP_HOOKS)?|LEFTHOOK(_EXCLUDE|_BIN|_CONFIG)?|SKIP_SIMPLE_GIT_HOOKS)$/;
 
 function noteIdentity(variable: string, value: string | undefined, scope: Scope): void {
   const how = `${value === undefined ? 'unsetting' : 'setting'} \`${variable}\``;

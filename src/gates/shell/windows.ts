@@ -1,12 +1,16 @@
-// Splits a PowerShell or cmd.exe line into simple commands. It follows quoting, and knows no other grammar.
+// Splits a PowerShell or cmd.exe line into simple commands, and translates them into their POSIX equivalents.
+// The splitting follows quoting, and knows no other grammar.
 
 import { UNKNOWN } from '../effects.js';
 import { reportWrite } from './files.js';
 import { splitSetting } from './options.js';
-import type { Command, Scope } from './scope.js';
-import { deeper, setVariable, spend } from './scope.js';
+import { type Command, deeper, type Scope, setVariable, spend } from './scope.js';
 
-// Puts the commands of PowerShell and cmd.exe into the terms of their POSIX kin.
+const TOKENS = {
+  powershell:
+    /(?<skip><#.*?(?:#>|$)|(?<![^\s;])#[^\n]*|`\r?\n|[^\S\n]+)|(?<redirect>[\d*]?>>?(?:&\d)?)|(?<stop>&&|\|\||[$@]?\(|[;\n|&){}])|@'\r?\n(?<here>.*?)(?:\n'@|$)|@"\r?\n(?<hereSoft>.*?)(?:\n"@|$)|'(?<hard>(?:[^']+|'')*)'?|"(?<soft>(?:[^"`]+|`.?|"")*)"?|(?<bare>\$\{[^}\s]{0,64}\}|`.|[^\s;|&(){}'"`>$]+|\$[\w:]*|.)/gs,
+  cmd: /(?<skip>\^\r?\n|[^\S\n]+)|(?<redirect>\d?>>?(?:&\d)?)|(?<stop>[\n|&()])|"(?<hard>[^"]*)"?|\^?(?<here>[^\s|&()"^>]+|.)/gs,
+};
 
 const KIN: [names: RegExp, program: string][] = [
   [/^(remove-item|ri|rm|del|erase|rd|rmdir|clear-item)$/, 'rm'],
@@ -30,7 +34,7 @@ function runKin(program: string, args: string[], scope: Scope): void {
   if (variables.length === 0) scope.reading.run({ words: [program, ...operands] }, scope);
 }
 
-export function runWindowsCommand(command: Command, scope: Scope): void {
+function runWindowsCommand(command: Command, scope: Scope): void {
   const redirected = (at: number): boolean => command.words[at] === '>' || command.words[at - 1] === '>';
   for (const [at, word] of command.words.entries()) {
     if (command.words[at - 1] === '>' && !/^nul$/i.test(word)) reportWrite(word.replaceAll('\\', '/'), scope);
@@ -62,12 +66,6 @@ export function runWindowsCommand(command: Command, scope: Scope): void {
   } else if (kin) runKin(kin[1], args, scope);
   else if (first) scope.reading.run({ ...command, words: [first.replace(/^@/, ''), ...args] }, scope);
 }
-
-const TOKENS = {
-  powershell:
-    /(?<skip><#.*?(?:#>|$)|(?<![^\s;])#[^\n]*|`\r?\n|[^\S\n]+)|(?<redirect>[\d*]?>>?(?:&\d)?)|(?<stop>&&|\|\||[$@]?\(|[;\n|&){}])|@'\r?\n(?<here>.*?)(?:\n'@|$)|@"\r?\n(?<hereSoft>.*?)(?:\n"@|$)|'(?<hard>(?:[^']+|'')*)'?|"(?<soft>(?:[^"`]+|`.?|"")*)"?|(?<bare>\$\{[^}\s]{0,64}\}|`.|[^\s;|&(){}'"`>$]+|\$[\w:]*|.)/gs,
-  cmd: /(?<skip>\^\r?\n|[^\S\n]+)|(?<redirect>\d?>>?(?:&\d)?)|(?<stop>[\n|&()])|"(?<hard>[^"]*)"?|\^?(?<here>[^\s|&()"^>]+|.)/gs,
-};
 
 function interpolate(text: string, scope: Scope): string {
   return text.replace(/`(.)|\$\(([^()]*)\)|\$\{?((?:env:)?\w+)\}?/gis, (_, escaped, script, name) => {
