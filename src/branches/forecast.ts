@@ -1,5 +1,6 @@
 // `conflicts`, and the overview of the worktrees that `status`, the briefing and the board show.
 
+import { groupBy } from '../base/collections.js';
 import { logIgnored } from '../base/debug.js';
 import { asFailure } from '../base/failure.js';
 import { selfAndFolders } from '../base/paths.js';
@@ -60,8 +61,7 @@ export interface WorkOverview {
 
 /** The pairs whose footprints meet, found through the paths so that pieces which share nothing cost nothing. */
 function pairsAmong(pieces: UnlandedBranch[]): [UnlandedBranch, UnlandedBranch][] {
-  const at = new Map<string, UnlandedBranch[]>();
-  for (const piece of pieces) for (const path of piece.footprint) at.set(path, [...(at.get(path) ?? []), piece]);
+  const at = groupBy(pieces, ({ footprint }) => footprint);
   const pairs = new Map<string, [UnlandedBranch, UnlandedBranch]>();
   for (const piece of pieces) {
     for (const other of new Set(piece.footprint.flatMap(selfAndFolders).flatMap((path) => at.get(path) ?? []))) {

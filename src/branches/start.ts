@@ -31,11 +31,6 @@ import { withUnlandedSetup } from './own-commits.js';
 import { findTarget, handoffTarget, namedTarget, type Target, unfinishedOperation } from './target.js';
 import { watchBase } from './watch-base.js';
 
-interface StartOptions extends Controls {
-  /** A branch to start from, in place of the base. */
-  on?: string;
-}
-
 export interface Started {
   task: Task;
   branch: string;
@@ -122,11 +117,12 @@ async function taskNamed(workspace: Workspace, agentId: string, typed: string): 
   return (await findTasks(workspace)).find(({ title, assignee = agentId }) => title === typed && assignee === agentId);
 }
 
+/** `on` is a branch to start from, in place of the base. */
 export async function startTask(
   workspace: Workspace,
   actor: AgentActor,
   task: string,
-  { on, ...controls }: StartOptions = {},
+  { on, ...controls }: Controls & { on?: string },
 ): Promise<Outcome<Started>> {
   const { repository } = workspace;
   requireGit(repository);

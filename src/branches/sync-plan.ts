@@ -142,7 +142,10 @@ export async function planSync(
 
   const borrowed = kept.flatMap((one) => (one.kind === 'borrowed' ? { name: one.branch, commit: one.id } : []));
   const present: Target[] = [];
-  for (const parent of rewritten.values()) present.push(...[(await presentTip(workspace, parent, facts)) ?? []].flat());
+  for (const parent of rewritten.values()) {
+    const tip = await presentTip(workspace, parent, facts);
+    if (tip) present.push(tip);
+  }
   const tainted = [...borrowed, ...present].find((one) =>
     leftOut.some(({ commit }) => graph.reaches(one.commit, commit.id)),
   );

@@ -207,7 +207,7 @@ async function syncAs(
   return { ...result, moved: true, dropped: picks ? lacking - replayed.made.length : 0, ...stop };
 }
 
-export async function syncBranch(workspace: Workspace, options: SyncOptions = {}): Promise<Outcome<Synced>> {
+export async function syncBranch(workspace: Workspace, options: SyncOptions): Promise<Outcome<Synced>> {
   requireGit(workspace.repository);
   const actor = await whoIsActing(workspace);
   const outcome = await syncAs(workspace, actor, options);

@@ -1,5 +1,4 @@
 // Makes the candidate: a commit for each handoff, on top of the base. Only a generated file needs a checkout for that.
-import { MINUTE } from '../base/text.js';
 import { conflictingCommits } from '../branches/compare.js';
 import { committedIn } from '../decisions/read.js';
 import { commitTree } from '../git/branches.js';
@@ -33,7 +32,7 @@ type Merged = Pick<Link, 'tree' | 'regenerated'> | Conflicted;
 
 /** `squashed` are commits of the handoff whose change `tip` has under another id. Git merges only what came after them. */
 export async function mergeOnto(landing: Landing, tip: string, commit: string, squashed: string[]): Promise<Merged> {
-  const { workspace, settings, base, options } = landing;
+  const { workspace, settings, base } = landing;
   const { repository } = workspace;
   const ours = withSquashed(repository, tip, squashed);
   const { tree, conflicted, sides } = mergeCommits(repository, ours, commit, tip);
@@ -43,7 +42,7 @@ export async function mergeOnto(landing: Landing, tip: string, commit: string, s
   if (rules.length === 0 || sides.size === 0) return { conflicted: conflictsBetween(repository, ours, commit, tip) };
 
   const { checkout } = landing;
-  const controls = { ...options, deadline: AbortSignal.timeout(settings.timeoutMinutes * MINUTE) };
+  const controls = landing.timedControls();
   let shown = tree;
   const takeSide = (side: Side): void => {
     const edits = editsBetween(repository, tree, side === 'base' ? tip : commit);
@@ -78,7 +77,7 @@ async function conflictWithBase(
   entry: Ready,
   { conflicted, breakage }: Conflicted,
 ): Promise<ReturnCause> {
-  const { workspace, settings, base, options } = landing;
+  const { workspace, settings, base } = landing;
   const { repository, shell } = workspace;
   const others = conflictingCommits(
     repository,
@@ -94,7 +93,7 @@ async function conflictWithBase(
     log: breakage.log,
   };
   if (breakage.reason === 'merge-conflict') return explained;
-  const controls = { ...options, deadline: AbortSignal.timeout(settings.timeoutMinutes * MINUTE) };
+  const controls = landing.timedControls();
   await landing.checkout.prepare(base.commit, base, controls);
   const onBase = await runRules(
     landing.checkout,

@@ -289,7 +289,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
   return { ok: true, handoff, review: report, warnings: [...carried, ...violations] };
 }
 
-export async function handOff(workspace: Workspace, options: HandoffOptions = {}): Promise<HandoffOutcome> {
+export async function handOff(workspace: Workspace, options: HandoffOptions): Promise<HandoffOutcome> {
   const actor = await whoIsActing(workspace);
   const outcome: HandoffOutcome =
     actor.kind === 'agent' || actor.kind === 'person'

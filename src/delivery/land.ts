@@ -189,11 +189,14 @@ async function landAs(
   return { ok: true, ...landing.report };
 }
 
-/** One pass over the queue. A watch gives each pass the same `failedTrees`. */
-export async function landOnce(
+/**
+ * Makes one pass over the queue. A returned handoff is in the report, and does not refuse the caller. A watch gives
+ * each pass the same `failedTrees`.
+ */
+export async function land(
   workspace: Workspace,
   options: LandOptions,
-  failedTrees: Set<string>,
+  failedTrees = new Set<string>(),
 ): Promise<Outcome<LandReport>> {
   requireGit(workspace.repository);
   const actor = await whoIsActing(workspace);
@@ -203,9 +206,4 @@ export async function landOnce(
     await audit(workspace, actor, { action: 'land', subjects: outcome.landed.map(({ branch }) => branch) });
   }
   return outcome;
-}
-
-/** A handoff that goes back to its author is in the report, and does not refuse the caller. */
-export function land(workspace: Workspace, options: LandOptions = {}): Promise<Outcome<LandReport>> {
-  return landOnce(workspace, options, new Set());
 }

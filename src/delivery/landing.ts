@@ -1,5 +1,6 @@
 // One pass of `land` over the queue: the state that its steps share, its report, and returning or holding a handoff.
 
+import { MINUTE } from '../base/text.js';
 import type { Base } from '../git/base.js';
 import type { Controls } from '../git/network.js';
 import { withdraw } from '../mail/tell.js';
@@ -9,7 +10,7 @@ import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
 import { audit } from '../team/caller.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import type { Breakage } from '../toolchain/commands.js';
+import type { Breakage, CommandControls } from '../toolchain/commands.js';
 import { LandCheckout } from './checkout.js';
 import { type Hold, holdSummary } from './hold-rules.js';
 import { type ReturnCause, returnMessage } from './message-rules.js';
@@ -109,6 +110,11 @@ export class Landing {
   /** A rule only warns a person, but nobody reads the warnings of a whole queue. So a person overrules one by naming the branch. */
   isHeldToRules({ agentId }: Handoff): boolean {
     return this.actor.kind !== 'person' || (agentId !== undefined && !this.chosen);
+  }
+
+  /** The caller's controls, with a timeout that starts now. */
+  timedControls(): CommandControls {
+    return { ...this.options, deadline: AbortSignal.timeout(this.settings.timeoutMinutes * MINUTE) };
   }
 
   notice(line: string): void {

@@ -232,7 +232,7 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
     : outcome;
 }
 
-export async function ship(workspace: Workspace, options: ShipOptions = {}): Promise<Outcome<Shipped>> {
+export async function ship(workspace: Workspace, options: ShipOptions): Promise<Outcome<Shipped>> {
   requireGit(workspace.repository);
   const actor = await whoIsActing(workspace);
   const outcome = await shipAs(workspace, actor, options);

@@ -1,5 +1,4 @@
 // Tries a candidate: first the review that a push must pass, then the project's checks.
-import { MINUTE } from '../base/text.js';
 import { entryAt, treeOf } from '../git/trees.js';
 import type { Handoff } from '../records/handoffs.js';
 import { SQUASH } from '../records/reviews.js';
@@ -44,7 +43,6 @@ export async function reviewCandidate(
 /** A tree that failed earlier in this run and passes now shows a flaky check. */
 async function noteResult(landing: Landing, commit: string, handoffs: Handoff[], breakage?: Breakage): Promise<void> {
   const { workspace, options, report, failures } = landing;
-  if (!breakage && failures.size === 0) return;
   const tree = treeOf(workspace.repository, commit);
   const earlier = failures.get(tree);
   if (breakage) failures.set(tree, breakage);
@@ -72,11 +70,7 @@ export async function checkCandidate(
     options.onProgress?.(`${what}: ${step}`);
     void landing.onStep?.(step, branches);
   };
-  const controls = {
-    signal: options.signal,
-    onProgress,
-    deadline: AbortSignal.timeout(settings.timeoutMinutes * MINUTE),
-  };
+  const controls = { ...landing.timedControls(), onProgress };
   report.runs++;
   options.onProgress?.(`${what}: checking out`);
   let breakage = await checkout.prepare(commit, base, controls);

@@ -9,7 +9,7 @@ import { baseOf } from '../commits/fetch-base.js';
 import { fetchBranch } from '../git/transfer.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import { forCall, type Workspace } from '../team/workspace.js';
-import { landOnce } from './land.js';
+import { land } from './land.js';
 import type { LandReport } from './landing.js';
 
 /** The store's watcher does not see a push by somebody else, a new policy or an approval. */
@@ -59,7 +59,7 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
         const before = stuck && (await situation(workspace, signal));
         if (!stuck || before !== stuck.on) {
           const ids = new Set((await handoffsOnTheirWay(workspace)).map(({ id }) => id));
-          const outcome = await landOnce(workspace, { signal, onProgress }, failedTrees);
+          const outcome = await land(workspace, { signal, onProgress }, failedTrees);
           if (!outcome.ok) return outcome;
           const { ok: _, ...report } = outcome;
           await watcher.onReport(report);

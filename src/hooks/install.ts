@@ -7,12 +7,12 @@ import type { GitPlace } from '../git/run.js';
 import { worktreesOf } from '../git/worktrees.js';
 import { lefthookConfigs, SIMPLE_GIT_HOOKS_CONFIGS } from '../policy/protected-rules.js';
 import { foreignHooksPath, includeSettings, placeDispatcher, removeDispatcher, removeSettings } from './git-config.js';
-import type { HookLayout, HookManager } from './hook-files.js';
+import type { HookManager } from './hook-files.js';
 import { authorOf, hookLayout, isLink, namesIn, shippedScript, textOf, writeScript } from './hook-files.js';
 import { keptHooks } from './kept.js';
 import { removeLefthookScripts, writeLefthookScripts } from './lefthook.js';
 import { removeHiddenLefthookLines } from './lefthook-upgrade.js';
-import { HOOK_EVENTS, writeHookScripts } from './scripts.js';
+import { writeHookScripts } from './scripts.js';
 import { placeShims, removeShims } from './shims.js';
 
 export interface HookInstall {
@@ -49,21 +49,14 @@ function configuredIn(root: string): HookManager[] {
   return signs.filter(([, found]) => found).map(([manager]) => manager);
 }
 
-export interface Managers {
-  /** Named by the project's files. */
-  configured: HookManager[];
-  /** Those whose hooks are in the folders. */
-  installed: HookManager[];
-}
-
-export function findManagers(roots: string[], hookFolders: string[]): Managers {
+/** The hook managers whose hooks are in these folders. */
+function installedIn(hookFolders: string[]): HookManager[] {
   const authors = [...new Set(hookFolders)].flatMap((folder) =>
     namesIn(folder)
       .filter((name) => !name.includes('.'))
       .map((name) => authorOf(path.join(folder, name))),
   );
-  const installed = authors.filter((author) => author !== undefined && author !== 'comunicate' && author !== 'unknown');
-  return { configured: [...new Set(roots.flatMap(configuredIn))], installed: [...new Set(installed)] };
+  return authors.filter((author) => author !== undefined && author !== 'comunicate' && author !== 'unknown');
 }
 
 /** A link leads to a folder that is tracked, or shared with other repositories. */
@@ -78,12 +71,12 @@ function isOursToWrite(folder: string): boolean {
   }
 }
 
-export function planHooks(repository: Repository, layout: HookLayout = hookLayout(repository)): HookPlan {
+export function planHooks(repository: Repository): HookPlan {
+  const layout = hookLayout(repository);
   const worktrees = worktreesOf(repository);
   const folders = worktrees.map((worktree) => foreignHooksPath(worktree)?.folder ?? layout.hooks);
-  const roots = worktrees.map(({ root }) => root);
-  const { configured, installed } = findManagers(roots, [...folders, layout.kept]);
-  const beside = [...new Set([...configured, ...installed])];
+  const installed = installedIn([...folders, layout.kept]);
+  const beside = [...new Set([...worktrees.flatMap(({ root }) => configuredIn(root)), ...installed])];
   // Shims would be switched off by husky and deleted by simple-git-hooks. But the other two refuse to install once
   // there is a `core.hooksPath`, so with them a trace of the first two is not enough.
   const needsHooksFolder = beside.includes('lefthook') || beside.includes('pre-commit');
@@ -99,7 +92,7 @@ export function installHooks(repository: Repository): HookInstall {
   const layout = hookLayout(repository);
   writeHookScripts(repository);
   removeHiddenLefthookLines(repository, worktreesOf(repository));
-  const { route, beside, worktrees, folders } = planHooks(repository, layout);
+  const { route, beside, worktrees, folders } = planHooks(repository);
   const withLefthook = beside.includes('lefthook');
   writeScript(path.join(layout.home, 'chain.sh'), shippedScript('chain.sh'));
   if (withLefthook) writeLefthookScripts(layout);
@@ -107,14 +100,14 @@ export function installHooks(repository: Repository): HookInstall {
   includeSettings(repository, worktrees, route === 'dispatcher');
   notices.push(...(route === 'dispatcher' ? removeShims(layout) : removeDispatcher(layout)));
   if (!withLefthook) removeLefthookScripts(layout);
-  return { route, beside, kept: keptHooks(layout, HOOK_EVENTS), notices };
+  return { route, beside, kept: keptHooks(layout), notices };
 }
 
 export function uninstallHooks(repository: Repository): HookUninstall {
   const layout = hookLayout(repository);
   const worktrees = worktreesOf(repository);
   const removed = existsSync(layout.home);
-  const restored = keptHooks(layout, HOOK_EVENTS);
+  const restored = keptHooks(layout);
   removeHiddenLefthookLines(repository, worktrees);
   removeSettings(repository, worktrees);
   const notices = [...removeShims(layout), ...removeDispatcher(layout)];

@@ -38,14 +38,14 @@ function linkSibling({ hooks, kept }: HookLayout, name: string): void {
   }
 }
 
-export function keptHooks(layout: HookLayout, events: readonly string[]): string[] {
+export function keptHooks(layout: HookLayout, events = GUARDED): string[] {
   return events.filter((event) => isPresent(path.join(layout.kept, event)) && !isSiblingLink(layout, event));
 }
 
-export function linkSiblings(layout: HookLayout, events: readonly string[]): void {
+export function linkSiblings(layout: HookLayout): void {
   if (!existsSync(layout.kept)) return;
   for (const name of namesIn(layout.hooks)) {
-    const wanted = !name.endsWith('.sample') && !events.includes(name.replace(/\.legacy$/, ''));
+    const wanted = !name.endsWith('.sample') && !GUARDED.includes(name.replace(/\.legacy$/, ''));
     if (wanted && !isPresent(path.join(layout.kept, name))) linkSibling(layout, name);
   }
 }

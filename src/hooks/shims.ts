@@ -62,7 +62,7 @@ export function placeShims(layout: HookLayout, withLefthook: boolean): string[] 
   } else rmSync(layout.spare, { recursive: true, force: true });
   rmSync(path.join(layout.spare, OLD_EVENT), { force: true });
   notices.push(...removeShim(layout, OLD_EVENT));
-  linkSiblings(layout, HOOK_EVENTS);
+  linkSiblings(layout);
   return notices;
 }
 
