@@ -1,4 +1,5 @@
-// Tells whoever edits or commits a file about changes to it that their branch lacks.
+// Tells whoever edits or commits a file about changes to it that their branch lacks, and refuses a conflicting commit
+// under `conflicts: deny`.
 
 import { existsSync } from 'node:fs';
 import { asFailure } from '../base/failure.js';
@@ -44,8 +45,11 @@ export const FILES_NAMED = 10;
 interface Neighbours {
   base: Base;
   own: UnlandedBranch;
-  /** Visits each of the others' pieces. One that fails is reported as unknown, and hides no other. */
-  withEach(visit: (other: UnlandedBranch) => void | Promise<void>): Promise<void>;
+  /**
+   * Calls `action` for each of the other branches. A branch for which that fails is reported as unknown, and hides no
+   * other.
+   */
+  withEach(action: (other: UnlandedBranch) => void | Promise<void>): Promise<void>;
 }
 
 /** A commit on `branch` was refused because of the work on `behind`. */
@@ -62,14 +66,14 @@ function baseMayHaveChanged({ repository }: Workspace, base: Base, paths: string
 }
 
 /**
- * Gives `look` the work near these paths, if there is any. What cannot be read stops nobody: it becomes a line beside
- * those that `look` gives, said once, or each time where the rule would refuse.
+ * Calls `check` with the work near these paths, if there is any. Unreadable work stops nobody: it adds a line to those
+ * that `check` returns. That line is said once, or each time under `conflicts: deny`.
  */
-async function lookNear(
+async function checkNearbyWork(
   workspace: Workspace,
   agentId: string | undefined,
   paths: string[],
-  look: (neighbours: Neighbours) => Promise<string[]>,
+  check: (neighbours: Neighbours) => Promise<string[]>,
 ): Promise<string[]> {
   const { repository, policy } = workspace;
   if (!repository.isGit || workspace.isRemote || policy.conflicts === 'off' || paths.length === 0) return [];
@@ -81,46 +85,46 @@ async function lookNear(
     if (agentId) noteAgent(repository, agentId);
     const base = rememberedBase(workspace);
     if (!base) return [];
-    const { pieces, unknown } = await survey(workspace, base, { paths, others: true });
+    const { unlanded, unknown } = await survey(workspace, base, { paths, others: true });
     const lines = unknown.flatMap(unknownLine);
-    const head = (pieces.length > 0 || baseMayHaveChanged(workspace, base, paths)) && resolveName(repository, 'HEAD');
+    const head = (unlanded.length > 0 || baseMayHaveChanged(workspace, base, paths)) && resolveName(repository, 'HEAD');
     // In a rebase or merge, HEAD is only a step on the way.
     if (!head || inProgress(repository)) return lines;
     const comparison = cachedComparison(workspace, idOf(repository), head, base);
     const branch = currentBranch(repository) ?? head.slice(0, 12);
     const own: UnlandedBranch = { branch, agentId, comparison, dirty: [], footprint: comparison.paths };
-    // Those with the fewest commits come first: where one branch builds on another, a change is the first one's.
-    const others = pieces
+    // Fewest commits first: where one branch builds on another, a change belongs to the lower branch.
+    const others = unlanded
       .filter((one) => !one.isCancelled && !isSameWork(own, one))
       .sort((a, b) => a.comparison.ahead - b.comparison.ahead);
-    const withEach: Neighbours['withEach'] = async (visit) => {
+    const withEach: Neighbours['withEach'] = async (action) => {
       for (const other of others) {
         await Promise.resolve(other)
-          .then(visit)
+          .then(action)
           .catch((error) => lines.push(...unknownLine({ ...other, reason: asFailure(error).message })));
       }
     };
-    return (await look({ base, own, withEach })).concat(lines);
+    return (await check({ base, own, withEach })).concat(lines);
   } catch (error) {
     const { message, help } = asFailure(error);
     return once(`conflicts with others' work were not looked for: ${message}${help ? `; ${help}` : ''}`);
   }
 }
 
-/** Lines for `claim`, `can-edit` and an edit tool. Each is said once for each file and state of the change. */
+/** Warnings for `claim`, `can-edit` and an edit tool. Each is given once for each file and state of the change. */
 export function adviseOnEdit(workspace: Workspace, agentId: string | undefined, paths: string[]): Promise<string[]> {
   const { repository } = workspace;
-  return lookNear(workspace, agentId, paths, async ({ base, own, withEach }) => {
+  return checkNearbyWork(workspace, agentId, paths, async ({ base, own, withEach }) => {
     const place = offline(repository);
     const lines: string[] = [];
-    const isNews = ({ patch, isBase }: SeenChange): boolean =>
+    const isNew = ({ patch, isBase }: SeenChange): boolean =>
       patch !== '' && markOnce(repository, ['advised', repository.gitDir, agentId, isBase, patch]);
     const advise = (changed: string[], see: (path: string) => SeenChange): void => {
       const files = [...new Set(changed)].filter((one) => paths.some((path) => isWithin(one, path)));
-      const news = files.slice(0, FILES_NAMED).map(see).filter(isNews);
-      lines.push(...news.map(adviceText));
-      if (news[0] && files.length > FILES_NAMED)
-        lines.push(`\`${news[0].branch}\` changes ${files.length - FILES_NAMED} more files there`);
+      const unseen = files.slice(0, FILES_NAMED).map(see).filter(isNew);
+      lines.push(...unseen.map(adviceText));
+      if (unseen[0] && files.length > FILES_NAMED)
+        lines.push(`\`${unseen[0].branch}\` changes ${files.length - FILES_NAMED} more files there`);
     };
     await withEach((other) => {
       const { head, from, paths: committed } = other.comparison;
@@ -159,7 +163,10 @@ function warningLines(changes: SeenChange[], count: number): string[] {
   return [...changes.map(line), ...more];
 }
 
-/** `tree` is what would be committed. A step of a rebase or merge only carries commits over, so it is not asked. */
+/**
+ * The conflicts that a commit of `tree` would make with others' unlanded work. A step of a rebase or merge only carries
+ * commits over, so it is not checked.
+ */
 export async function conflictsAtCommit(
   workspace: Workspace,
   actor: Actor,
@@ -178,29 +185,29 @@ export async function conflictsAtCommit(
   // Where the rule refuses, a base in doubt must not switch it off.
   if (mayRefuse && paths.length > 0 && !rememberedBase(workspace)) localBase(workspace);
 
-  const notices = await lookNear(workspace, agentIdOf(actor), paths, async ({ base, own, withEach }) => {
+  const notices = await checkNearbyWork(workspace, agentIdOf(actor), paths, async ({ base, own, withEach }) => {
     const place = offline(repository);
     const comparison = { ...own.comparison, head: scaffold(place, tree, [own.comparison.head]) };
     const next: UnlandedBranch = { ...own, comparison, footprint: [...new Set([...own.footprint, ...paths])] };
-    const newIn = (conflictsOf: (piece: UnlandedBranch) => string[]): string[] => {
+    const newIn = (conflictsOf: (work: UnlandedBranch) => string[]): string[] => {
       const now = conflictsOf(next);
       const before = new Set(now.length > 0 ? conflictsOf(own) : []);
       return now.filter((path) => !before.has(path));
     };
 
-    const withBase = newIn((piece) => conflictsWithBase(place, piece));
+    const withBase = newIn((work) => conflictsWithBase(place, work));
     const inBase = withBase.slice(0, FILES_NAMED).map((path) => changeInBase(repository, base, next, path, true));
     const lines = warningLines(inBase, withBase.length);
     const named = new Set<string>();
     await withEach(async (other) => {
-      const found = newIn((piece) => conflictsOfPair(place, piece, other)).filter(
+      const found = newIn((work) => conflictsOfPair(place, work, other)).filter(
         (path) => !named.has(`${other.branch} ${path}`),
       );
       if (found.length === 0) return;
       for (const path of found) named.add(`${other.branch} ${path}`);
       // Only what can be built on can refuse: commits that are to land.
       const withCommits =
-        mayRefuse && !isPrivate(other) ? newIn((piece) => conflictsOfPair(place, piece, { ...other, dirty: [] })) : [];
+        mayRefuse && !isPrivate(other) ? newIn((work) => conflictsOfPair(place, work, { ...other, dirty: [] })) : [];
       const isRefused = withCommits.length > 0 && (await goesFirst(workspace, own, other));
       const changes = (isRefused ? withCommits : found)
         .slice(0, FILES_NAMED)

@@ -18,7 +18,7 @@ export type StaleCause = 'rewritten' | 'withdrawn' | 'cancelled' | 'reverted';
 
 export interface Carried {
   foreign: { commit: string; cause: ForeignCause; taskId?: string }[];
-  /** Work of which it holds a form that will not land. `redo` is a command that brings the author's reverted work back. */
+  /** Work of which the branch holds a version that will not land. `redo` is a command that restores reverted work. */
   stale: (Parent & { cause: StaleCause; redo?: string })[];
   /** Work that must land first. */
   parents: (Parent & Awaited)[];
@@ -34,7 +34,7 @@ export interface CarriedFacts {
   /** Whether the commit was handed off by its own task, and `tip` has a copy of it. */
   hasCopy(tip: string, commit: string): boolean;
   reaches(tip: string, commit: string): boolean;
-  /** Nothing for a branch that this clone lacks. If the store is shared, that may be another clone's. */
+  /** Undefined for a branch that this clone lacks. If the store is shared, that may be another clone's. */
   tipOf(branch: string): string | undefined;
   isShared: boolean;
 }
@@ -49,16 +49,16 @@ export function fateOf(
   if (facts.isReverted(commit)) return 'reverted';
   if (facts.hasLanded(commit)) return 'landed';
   if (task?.status === 'cancelled') return 'cancelled';
-  const its = facts.open.filter((one) => one.taskId === taskId || one.branch === branch);
-  const handoff = its.find((one) => one.own?.includes(commit) ?? facts.reaches(one.commit, commit));
+  const offered = facts.open.filter((one) => one.taskId === taskId || one.branch === branch);
+  const handoff = offered.find((one) => one.own?.includes(commit) ?? facts.reaches(one.commit, commit));
   if (handoff) return { handoff };
-  const rebased = its.find((one) => facts.hasCopy(one.commit, commit));
+  const rebased = offered.find((one) => facts.hasCopy(one.commit, commit));
   if (rebased) return { handoff: rebased, asCopy: true };
   const withdrawn = task?.stage === 'working' && task.history.findLast(({ event }) => event === 'withdrawn');
   if (withdrawn && since && Date.parse(withdrawn.at) > Date.parse(since)) return 'withdrawn';
   const tip = facts.tipOf(task?.branch ?? branch);
   if (tip) return facts.reaches(tip, commit) ? {} : facts.hasCopy(tip, commit) ? { asCopy: true } : 'rewritten';
-  const hasMovedOn = its.length > 0 || (task !== undefined && task.stage !== 'working');
+  const hasMovedOn = offered.length > 0 || (task !== undefined && task.stage !== 'working');
   return facts.isShared && !hasMovedOn ? {} : 'rewritten';
 }
 
@@ -91,7 +91,7 @@ export function revertedFor(work: Parent, borrowed: Borrowed[], tasks: Task[]): 
 
 export const parentName = ({ branch, taskId }: Parent): string => `\`${branch}\`${taskId ? ` (${taskId})` : ''}`;
 
-/** Goes on from "it builds on". */
+/** Continues the words "it builds on". */
 export function parentText({ handoff, ...parent }: Carried['parents'][number]): string {
   const state = !handoff
     ? 'has to be handed off and land first'
@@ -124,7 +124,7 @@ function staleViolation(one: Carried['stale'][number], base: string, shell: Call
   };
 }
 
-/** Each reason goes on from the branch's name. `describe` gives a commit's short id and subject. */
+/** Each reason follows the branch's name. `describe` gives a commit's short id and subject. */
 export function carriedViolations(
   { foreign, stale }: Pick<Carried, 'foreign' | 'stale'>,
   words: { base: string; shell: CallerShell; describe(commit: string): string },

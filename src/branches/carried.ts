@@ -17,16 +17,16 @@ import { type Carried, type CarriedFacts, carriedViolations, judgeBorrowed, reve
 import { revertOf } from './landed.js';
 import { type SortedCommit, sortBranch, UnlandedGraph } from './own-commits.js';
 
-/** Of work with no task, where it began is not known. */
+/** Work with no task has no known start, so only this many earlier commits are searched. */
 const EARLY_COMMITS_READ = 20;
 
 /** What a handoff records of its commits. */
 type CommitRecord = { own: string[]; borrowed: Borrowed[] };
 
 export interface Contents extends Carried {
-  /** Its commits that have not landed, newest first. */
+  /** The commits that have not landed, newest first. */
   unlanded: string[];
-  /** Its commits whose change the base has under other ids, each with all before it. */
+  /** The commits whose change, with that of all before them, the base has under other ids. */
   squashed: string[];
   facts: CarriedFacts;
 }
@@ -34,7 +34,7 @@ export interface Contents extends Carried {
 interface Work {
   branch: string;
   taskId?: string;
-  /** When it was handed off. */
+  /** When the work was handed off. */
   since?: string;
   borrowed: Borrowed[];
   own: string[];
@@ -200,7 +200,10 @@ export async function contentsOf(
   };
 }
 
-/** By what was recorded at the handoff. A commit that the record lacks was in the base then, or was foreign. */
+/**
+ * Judges a handoff by the commits that it recorded. A commit that the record lacks was in the base then, or was
+ * foreign.
+ */
 export async function contentsOfHandoff(
   workspace: Workspace,
   handoff: Handoff,

@@ -31,8 +31,8 @@ const snapshots = new WeakMap<UnlandedBranch, { tip: string; covers: Set<string>
  * The base's commits that change the conflicts on these paths, oldest first. Others may have edited the same files
  * elsewhere.
  */
-export function conflictingCommits(place: GitPlace, standing: BaseComparison, paths: string[]): BaseCommit[] {
-  const { fork, base, head, squashed } = standing;
+export function conflictingCommits(place: GitPlace, comparison: BaseComparison, paths: string[]): BaseCommit[] {
+  const { fork, base, head, squashed } = comparison;
   const commits = baseCommits(place, fork, base, paths);
   if (commits.length < 2) return commits;
   const conflictsAt = (at: number): string => {
@@ -58,31 +58,31 @@ export function conflictingCommits(place: GitPlace, standing: BaseComparison, pa
   return found.length > 0 ? found : commits;
 }
 
-/** A commit that stands for the piece, with its uncommitted files if they can bear on these paths. */
-export function tipOf(place: GitPlace, piece: UnlandedBranch, paths: string[]): string {
-  const { worktree, comparison, dirty, status } = piece;
+/** A commit that stands for the work, with its uncommitted files if they can affect these paths. */
+export function tipOf(place: GitPlace, work: UnlandedBranch, paths: string[]): string {
+  const { worktree, comparison, dirty, status } = work;
   const matters = meets([...paths, ...comparison.paths]);
   const needed = [...dirty, ...(dirty.length > 0 ? (status?.vacated ?? []) : [])].filter(matters);
   if (!worktree || needed.length === 0) return comparison.head;
-  const known = snapshots.get(piece);
+  const known = snapshots.get(work);
   if (known && needed.every((path) => known.covers.has(path))) return known.tip;
   const tip = scaffold(place, workingTree(worktree, dirty, matters), [comparison.head]);
-  snapshots.set(piece, { tip, covers: new Set(needed) });
+  snapshots.set(work, { tip, covers: new Set(needed) });
   return tip;
 }
 
 /** Commits that have landed under other ids would conflict with whatever came after them, so they are left out. */
-function unlandedTip(place: GitPlace, piece: UnlandedBranch, paths: string[]): string {
-  const { from, fork, base } = piece.comparison;
-  const tip = tipOf(place, piece, paths);
+function unlandedTip(place: GitPlace, work: UnlandedBranch, paths: string[]): string {
+  const { from, fork, base } = work.comparison;
+  const tip = tipOf(place, work, paths);
   if (from === fork) return tip;
   return scaffold(place, mergeCommits(place, scaffold(place, `${base}^{tree}`, [from]), tip, base).tree, [base]);
 }
 
-export function conflictsWithBase(place: GitPlace, piece: UnlandedBranch): string[] {
-  const { incoming, base, squashed } = piece.comparison;
-  if (!overlap(piece.footprint, incoming)) return [];
-  return conflictsBetween(place, tipOf(place, piece, incoming), withSquashed(place, base, squashed), base);
+export function conflictsWithBase(place: GitPlace, work: UnlandedBranch): string[] {
+  const { incoming, base, squashed } = work.comparison;
+  if (!overlap(work.footprint, incoming)) return [];
+  return conflictsBetween(place, tipOf(place, work, incoming), withSquashed(place, base, squashed), base);
 }
 
 export function conflictsOfPair(place: GitPlace, a: UnlandedBranch, b: UnlandedBranch): string[] {
@@ -101,7 +101,7 @@ export function conflictsOfPair(place: GitPlace, a: UnlandedBranch, b: UnlandedB
   return paths.filter((path) => (inA(path) && inB(path)) || !inBase(path));
 }
 
-/** A worktree and the handoff of its branch are one piece of work at two moments. Another clone's is not. */
+/** A worktree and the handoff of its branch are the same work at two moments. Another clone's is not. */
 export function isSameWork(a: Pick<UnlandedBranch, 'branch' | 'agentId' | 'handoff'>, b: typeof a): boolean {
   const isTwoAgents = a.agentId && b.agentId && a.agentId !== b.agentId;
   return a.branch === b.branch && !(isTwoAgents && (a.handoff?.hasBundle || b.handoff?.hasBundle));
@@ -111,16 +111,11 @@ export function isPrivate({ agentId, handoff, comparison }: UnlandedBranch): boo
   return !agentId && !handoff && comparison.ahead > 0;
 }
 
-export function changeBy(
-  place: GitPlace,
-  piece: UnlandedBranch,
-  path: string,
-  from = piece.comparison.from,
-): SeenChange {
-  const { branch, agentId, comparison, dirty } = piece;
-  const patch = patchOf(place, from, tipOf(place, piece, [path]), path);
+export function changeBy(place: GitPlace, work: UnlandedBranch, path: string, from = work.comparison.from): SeenChange {
+  const { branch, agentId, comparison, dirty } = work;
+  const patch = patchOf(place, from, tipOf(place, work, [path]), path);
   const committed = !dirty.includes(path) || (from !== comparison.head && comparison.paths.includes(path));
-  return { path, branch, agentId, where: whereText(patch), committed, isPrivate: isPrivate(piece), patch };
+  return { path, branch, agentId, where: whereText(patch), committed, isPrivate: isPrivate(work), patch };
 }
 
 /** The newest commit of the base on a path, or the newest that the branch conflicts with there. `by` is an agent's id, or else git's author. */
@@ -137,17 +132,17 @@ export function lastInBase(
   return last && { by: agentId ?? last.author, commit: last.id, subject: last.subject };
 }
 
-/** What the base has done to a file since the piece left it. */
+/** What the base has done to a file since the work forked from it. */
 export function changeInBase(
   repository: Repository,
   base: Base,
-  piece: UnlandedBranch,
+  work: UnlandedBranch,
   path: string,
   isConflict = false,
 ): SeenChange {
-  const { comparison } = piece;
+  const { comparison } = work;
   const patch = patchOf(offline(repository), comparison.from, base.commit, path);
-  const head = isConflict ? tipOf(offline(repository), piece, [path]) : comparison.head;
+  const head = isConflict ? tipOf(offline(repository), work, [path]) : comparison.head;
   // Another agent's commit may be waiting for this, so a long history is not searched for whose change it is.
   const isSearched = !isConflict || comparison.behind <= COMMITS_SEARCHED;
   const agentId = isSearched ? lastInBase(repository, { ...comparison, head }, path, isConflict)?.by : undefined;
@@ -155,8 +150,9 @@ export function changeInBase(
 }
 
 /**
- * `changes` are all of one side, the branch `side`. A state of a change is told once, so a person's commit on the base's
- * own branch is not told again when it becomes the base. Gives a warning if the message could not be sent.
+ * Tells an agent that somebody else's change conflicts with its work. `changes` are all on the branch `side`. Each
+ * state of a change is told once, so a person's commit on the base's own branch is not told again when it becomes the
+ * base. Returns a warning if the message could not be sent.
  */
 export async function tellOfConflict(
   workspace: Workspace,
@@ -166,14 +162,14 @@ export async function tellOfConflict(
 ): Promise<string[]> {
   // index <old blob>..<new blob>
   const stateOf = ({ patch }: SeenChange): string | undefined => /^index \w+\.\.(\w+)/m.exec(patch)?.[1];
-  const isNews = (one: SeenChange): boolean =>
+  const isNew = (one: SeenChange): boolean =>
     markOnce(workspace.repository, ['told', agentId, branch, side, one.path, stateOf(one)]);
-  const news = agentId ? changes.filter(isNews) : [];
-  if (!agentId || !news[0]) return [];
+  const untold = agentId ? changes.filter(isNew) : [];
+  if (!agentId || !untold[0]) return [];
   const text = [
-    `Your work on \`${branch}\` conflicts with ${news[0].isBase ? 'the base, which has moved' : "another's"}:`,
-    ...news.map((change) => `\`${change.path}\`: ${changeText(change)}`),
-    isRefused ? 'That commit was refused, so your work goes first: hand it off when you can.' : nextStepText(news[0]),
+    `Your work on \`${branch}\` conflicts with ${untold[0].isBase ? 'the base, which has moved' : "another's"}:`,
+    ...untold.map((change) => `\`${change.path}\`: ${changeText(change)}`),
+    isRefused ? 'That commit was refused, so your work goes first: hand it off when you can.' : nextStepText(untold[0]),
   ].join('\n');
   return (await tell(workspace, [{ to: agentId, text }])).warnings ?? [];
 }

@@ -19,7 +19,7 @@ export interface UnlandedChange {
   where: string;
   /** Only what is committed can be built on. */
   committed: boolean;
-  /** It is a person's, and not handed off. Built on, it would be a foreign commit. */
+  /** The change is a person's, and not handed off. A branch that built on it would hold a foreign commit. */
   isPrivate?: boolean;
 }
 
@@ -27,9 +27,9 @@ export interface UnlandedChange {
 export interface Precedence {
   /** When the side last committed or handed off. */
   activeAt: number;
-  /** Its agent has been removed from the team. */
+  /** The side's agent has been removed from the team. */
   isOrphaned: boolean;
-  /** It has been refused because of the committer's work, directly or through others. */
+  /** A commit of the side was refused because of the committer's work, directly or through others. */
   waitsForUs: boolean;
 }
 

@@ -55,22 +55,21 @@ async function settleIfLanded(
   await settleFromBase(workspace, handoff, destination, there, { place: offline(workspace.repository) });
 }
 
-/** `before` is the commit that the base had at the last look. With it, only work near the new changes is read. */
+/** `before` is the base's commit when it was last followed. With it, only work near the new changes is read. */
 export async function followBase(workspace: Workspace, base: Base, before?: string): Promise<void> {
   const place = offline(workspace.repository);
   const moved =
     before && resolveName(place, `${before}^{commit}`) ? footprintBetween(place, before, base.commit) : undefined;
   const returned = (await handoffsOnTheirWay(workspace)).filter((one) => one.returned);
-  for (const piece of (await survey(workspace, base, { paths: moved, everyHandoff: true })).pieces) {
-    if (piece.handoff) await settleIfLanded(workspace, piece.handoff, piece, base);
-    if (workspace.policy.conflicts === 'off' || !piece.agentId || piece.isCancelled || piece.status?.operation)
-      continue;
+  for (const work of (await survey(workspace, base, { paths: moved, everyHandoff: true })).unlanded) {
+    if (work.handoff) await settleIfLanded(workspace, work.handoff, work, base);
+    if (workspace.policy.conflicts === 'off' || !work.agentId || work.isCancelled || work.status?.operation) continue;
     // The author of a returned handoff has been told already.
-    if (returned.some((one) => isSameBranch(one, piece))) continue;
-    const changes = conflictsWithBase(place, piece)
+    if (returned.some((one) => isSameBranch(one, work))) continue;
+    const changes = conflictsWithBase(place, work)
       .slice(0, FILES_NAMED)
-      .map((path) => changeInBase(workspace.repository, base, piece, path, true));
-    await tellOfConflict(workspace, piece, changes, { side: base.branch });
+      .map((path) => changeInBase(workspace.repository, base, work, path, true));
+    await tellOfConflict(workspace, work, changes, { side: base.branch });
   }
   // A partial clone may lack what this needs. `sync` and `land`, which may fetch, then catch up.
   await watchReverts(workspace, base, place).catch(logIgnored);

@@ -59,15 +59,15 @@ export interface WorkOverview {
   conflicts: Conflict[];
 }
 
-/** The pairs whose footprints meet, found through the paths so that pieces which share nothing cost nothing. */
-function pairsAmong(pieces: UnlandedBranch[]): [UnlandedBranch, UnlandedBranch][] {
-  const at = groupBy(pieces, ({ footprint }) => footprint);
+/** The pairs whose footprints overlap. They are found through the paths, so branches that share none cost nothing. */
+function pairsAmong(unlanded: UnlandedBranch[]): [UnlandedBranch, UnlandedBranch][] {
+  const at = groupBy(unlanded, ({ footprint }) => footprint);
   const pairs = new Map<string, [UnlandedBranch, UnlandedBranch]>();
-  for (const piece of pieces) {
-    for (const other of new Set(piece.footprint.flatMap(selfAndFolders).flatMap((path) => at.get(path) ?? []))) {
-      const places = [pieces.indexOf(piece), pieces.indexOf(other)].sort((a, b) => a - b);
-      if (!isSameWork(piece, other))
-        pairs.set(places.join(), places.map((place) => pieces[place]) as [UnlandedBranch, UnlandedBranch]);
+  for (const work of unlanded) {
+    for (const other of new Set(work.footprint.flatMap(selfAndFolders).flatMap((path) => at.get(path) ?? []))) {
+      const places = [unlanded.indexOf(work), unlanded.indexOf(other)].sort((a, b) => a - b);
+      if (!isSameWork(work, other))
+        pairs.set(places.join(), places.map((place) => unlanded[place]) as [UnlandedBranch, UnlandedBranch]);
     }
   }
   return [...pairs.values()];
@@ -82,8 +82,8 @@ function forecast(workspace: Workspace, base: Base, surveyed: Survey, { diff = f
       .slice(0, FILES_DIFFED)
       .map((path) => patchOf(place, from, to, path, CONTEXT_LINES))
       .join('');
-  const sideOf = (piece: UnlandedBranch, paths: string[]): string =>
-    diffOf(piece.comparison.from, tipOf(place, piece, paths), paths);
+  const sideOf = (work: UnlandedBranch, paths: string[]): string =>
+    diffOf(work.comparison.from, tipOf(place, work, paths), paths);
 
   const compare = (a: UnlandedBranch, b?: UnlandedBranch): void => {
     const branches: Conflict['branches'] = [a.branch, b?.branch ?? base.name];
@@ -103,29 +103,26 @@ function forecast(workspace: Workspace, base: Base, surveyed: Survey, { diff = f
     }
   };
 
-  // A handoff that its worktree still holds as it is need not be compared again.
-  const isHeld = (piece: UnlandedBranch): boolean =>
-    surveyed.pieces.some(
+  // A handoff that its worktree still holds unchanged need not be compared again.
+  const isHeld = (work: UnlandedBranch): boolean =>
+    surveyed.unlanded.some(
       (one) =>
-        one.worktree &&
-        isSameWork(one, piece) &&
-        one.comparison.head === piece.comparison.head &&
-        one.dirty.length === 0,
+        one.worktree && isSameWork(one, work) && one.comparison.head === work.comparison.head && one.dirty.length === 0,
     );
-  const pieces = surveyed.pieces.filter((piece) => !piece.isCancelled && (piece.worktree || !isHeld(piece)));
-  for (const piece of pieces) compare(piece);
-  for (const [a, b] of pairsAmong(pieces)) compare(a, b);
+  const unlanded = surveyed.unlanded.filter((work) => !work.isCancelled && (work.worktree || !isHeld(work)));
+  for (const work of unlanded) compare(work);
+  for (const [a, b] of pairsAmong(unlanded)) compare(a, b);
   return { base: base.name, conflicts: [...conflicts.values()], unknown };
 }
 
-/** It asks no remote, and changes no worktree. */
+/** Asks no remote, and changes no worktree. */
 export async function findConflicts(workspace: Workspace, options: { diff?: boolean } = {}): Promise<Forecast> {
   requireGit(workspace.repository);
   const base = requireBase(localBase(workspace));
   return forecast(workspace, base, await survey(workspace, base), options);
 }
 
-/** Its task's stage, unless the worktree has gone on since that task's handoff. */
+/** The stage of the worktree's task, unless the worktree has changed since that task's handoff. */
 function stageIn({ comparison, dirty }: UnlandedBranch, task: Task | undefined): Stage {
   const handedOff = task?.history.findLast(({ event }) => event === 'handed-off')?.commit;
   const isAtRest = hasLanded(comparison) && dirty.length === 0;
@@ -133,7 +130,7 @@ function stageIn({ comparison, dirty }: UnlandedBranch, task: Task | undefined):
   return (hasOpenHandoff(task.stage) ? handedOff === comparison.head : isAtRest) ? task.stage : 'working';
 }
 
-/** All that needs no base. */
+/** The facts of a worktree that can be read without a base. */
 function bareRow(worktree: Worktree, unknown: string): WorktreeOverview {
   const row = { path: worktree.root, agentId: readBinding(worktree.gitDir) ?? null, ...NOTHING_KNOWN, unknown };
   try {
@@ -145,7 +142,7 @@ function bareRow(worktree: Worktree, unknown: string): WorktreeOverview {
   }
 }
 
-/** It never throws over git: a worktree or a base that cannot be read must not hide the rest of the team. */
+/** Throws no git error: a worktree or a base that cannot be read must not hide the rest of the team. */
 export async function readWork(workspace: Workspace): Promise<WorkOverview> {
   const { repository, store } = workspace;
   const worktrees = repository.isGit ? listedWorktrees(repository) : [];
@@ -155,17 +152,17 @@ export async function readWork(workspace: Workspace): Promise<WorkOverview> {
     const surveyed = await survey(workspace, base);
     const { conflicts, unknown } = forecast(workspace, base, surveyed);
     const rows = worktrees.map((worktree): WorktreeOverview => {
-      const piece = surveyed.pieces.find((one) => one.worktree?.root === worktree.root);
+      const work = surveyed.unlanded.find((one) => one.worktree?.root === worktree.root);
       const reason = unknown.find(({ path }) => path === worktree.root)?.reason;
-      if (!piece) return bareRow(worktree, reason ?? 'it was added just now');
-      const { branch, agentId = null, comparison, status } = piece;
+      if (!work) return bareRow(worktree, reason ?? 'it was added just now');
+      const { branch, agentId = null, comparison, status } = work;
       const task = tasks.findLast((one) => one.branch === branch);
       return {
         path: worktree.root,
         agentId,
         branch,
         taskId: task?.id ?? null,
-        stage: stageIn(piece, task),
+        stage: stageIn(work, task),
         ahead: comparison.ahead,
         behind: comparison.behind,
         dirty: status?.dirty.length ?? 0,

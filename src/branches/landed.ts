@@ -43,7 +43,10 @@ async function recordReverted(
   await recordEvent(workspace, taskId, event, { message: () => ({ text, priority: 'high' }) });
 }
 
-/** The commit after `landing` that says that it reverts one of the work's commits and still holds, or else that took its change out. */
+/**
+ * The commit after `landing` that reverts the work: one whose message names a commit of the work and that is not
+ * reverted itself, or else the one that took the change out.
+ */
 export function revertOf(place: GitPlace, landing: string, own: string[], base: string): string | undefined {
   const named = namedReverts(place, landing, base);
   const stillHolds = (revert: string | undefined): boolean => revert !== undefined && !stillHolds(named.get(revert));
@@ -102,7 +105,10 @@ function searchedLanding(place: GitPlace, { tip }: Landed, base: string): string
   return isHere ? landingCommit(place, compareWithBase(place, tip, base)) : undefined;
 }
 
-/** Looks at how the base has moved since this clone last did. With `place`, a partial clone can be kept from fetching. */
+/**
+ * Records the landings that were reverted or restored since this clone last checked the base. With `place`, a partial
+ * clone can be kept from fetching.
+ */
 export async function watchReverts(
   workspace: Workspace,
   base: Base,
@@ -110,8 +116,8 @@ export async function watchReverts(
 ): Promise<void> {
   const { repository, store } = workspace;
   const notes = workState(repository);
-  const looked = notes.get<Record<string, string>>('reverts') ?? {};
-  const last = base.ref && looked[base.ref];
+  const lastSeen = notes.get<Record<string, string>>('reverts') ?? {};
+  const last = base.ref && lastSeen[base.ref];
   if (!base.ref || last === base.commit) return;
   let landings = landingsIn(await store.tasks.read());
   if (landings.length > 0) {
@@ -121,7 +127,7 @@ export async function watchReverts(
     const named = before ? namedReverts(place, before, base.commit) : new Map<string, string>();
     if (named.size + lost.size > 0) landings = landingsIn(await readTasks(store, 'all'));
     const { handoffs } = await store.handoffs.read();
-    const mayHaveTurned = siftCommits(
+    const mayHaveChanged = siftCommits(
       place,
       landings.flatMap(({ commit }) => commit ?? []),
       isForward ? before : undefined,
@@ -131,30 +137,30 @@ export async function watchReverts(
       const { commit, reverted, handoffId, tip } = landing;
       const own = handoffs.find(({ id }) => id === handoffId)?.own ?? [tip];
       const isNamed = [commit, reverted?.commit, ...own].some((id) => id && (named.has(id) || lost.has(id)));
-      if (!isNamed && !(commit ? mayHaveTurned(commit, reverted !== undefined) : named.size > 0)) continue;
+      if (!isNamed && !(commit ? mayHaveChanged(commit, reverted !== undefined) : named.size > 0)) continue;
       const landedIn = commit ?? searchedLanding(place, landing, base.commit);
       if (landedIn) await followLanding(workspace, { place, base, lost }, landing, landedIn, own);
     }
     await followEvents(workspace);
   }
-  notes.set('reverts', { ...looked, [base.ref]: base.commit });
+  notes.set('reverts', { ...lastSeen, [base.ref]: base.commit });
 }
 
 /** `commit` is the commit of the base that landed it. */
 export async function recordLanded(workspace: Workspace, handoff: Handoff, base: Base, commit: string): Promise<void> {
   const { id: handoffId, taskId, branch, stage } = handoff;
   // Whoever hands off the base's own branch has heard that it is shipped.
-  const isNews = !(stage === 'shipped' && branch === base.branch);
+  const mayTell = !(stage === 'shipped' && branch === base.branch);
   const message = (task: Task) => {
     const text = `Branch ${branch} has landed in ${base.name}, and ${taskId} is done. For your next piece of work: \`comunicate start <task or title>\``;
-    return isNews && task.stage === 'landed' ? { text, priority: 'normal' as const } : undefined;
+    return mayTell && task.stage === 'landed' ? { text, priority: 'normal' as const } : undefined;
   };
   await recordEvent(workspace, taskId, { event: 'landed', handoffId, commit }, { message });
 }
 
 /**
- * For a handoff that got into the base while nobody was looking: records that, unless `dryRun`. Gives its stage there,
- * or nothing if the base lacks it.
+ * Records, unless `dryRun`, a handoff that reached the base without `land`. Returns its stage there, or undefined if
+ * the base lacks it.
  */
 export async function settleFromBase(
   workspace: Workspace,

@@ -18,7 +18,7 @@ import type { Workspace } from '../team/workspace.js';
 import type { CommitFacts, Origin, Ownership, WorkSubject } from './ownership-rules.js';
 import { cancelledTip, sortCommits } from './ownership-rules.js';
 
-/** `isRewritten` says that it was amended or rebased on another branch than it was made on. `makers` are its first authors. */
+/** `isRewritten` says that the commit was amended or rebased on another branch. `makers` are its first authors. */
 export type SortedCommit = Commit &
   Ownership & { isPurged: boolean; isRewritten: boolean; makers: (string | undefined)[] };
 
@@ -31,7 +31,10 @@ export function isSetupCommit(repository: Repository, commit: Commit, forms = [c
   return commit.parents.length < 2 && pathsOfCommit(repository, commit).every((path) => SETUP_FILES.includes(path));
 }
 
-/** If the base has since changed each of its guarding files, it has landed as a copy or was overtaken. */
+/**
+ * Whether the base still lacks a setup commit. If the base has since changed each of the commit's guarding files, the
+ * commit has landed as a copy or was superseded.
+ */
 function isWanted(repository: Repository, commit: Commit, base: Base): boolean {
   const isUntouched = (path: string): boolean =>
     commitsChanging(repository, [base.commit], commit.id, [path]).length === 0;
@@ -86,7 +89,7 @@ export class UnlandedGraph {
     private readonly base: string,
   ) {}
 
-  /** Reads the history of all of them with one git call. Gives the commits that it read, newest first. */
+  /** Reads the history of all the tips with one git call. Returns the commits that it read, newest first. */
   load(tips: string[]): Commit[] {
     const wanted = tips.filter((tip) => !this.asked.has(tip) && !this.parents.has(tip));
     const commits = wanted.length > 0 ? commitsBeyond(this.workspace.repository, wanted, [this.base], []) : [];

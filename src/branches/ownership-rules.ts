@@ -10,7 +10,7 @@ export interface Origin {
   agentId?: string;
   /** Absent where that is not known. */
   branch?: string;
-  /** It was made around the guard, which `unguarded-commit` deals with. */
+  /** The commit bypassed the guard, which `unguarded-commit` deals with. */
   isUnguarded?: boolean;
   /** A remote has it on a branch with the name of the work's. */
   isPublished?: boolean;
@@ -19,14 +19,14 @@ export interface Origin {
 export interface CommitFacts {
   id: string;
   parents: string[];
-  /** Itself and its earlier forms. */
+  /** The commit's own id, and those of its earlier forms. */
   forms: string[];
   /** More than one where commits were folded together. */
   origins: Origin[];
   /** The base has had one of its forms, and was then rewritten without it. */
   isPurged: boolean;
   isApproved: boolean;
-  /** It holds only what `setup` wrote. */
+  /** The commit holds only what `setup` wrote. */
   isSetup: boolean;
 }
 
@@ -147,7 +147,7 @@ const CAUSES: Record<ForeignCause, (taskId?: string) => string> = {
   unpublished: () => "is no task's work, and may be a person's that is not meant to be published",
 };
 
-/** Goes on from a commit's name. */
+/** Follows a commit's name in a sentence. */
 export function foreignText({ cause, taskId }: { cause: ForeignCause; taskId?: string }): string {
   return CAUSES[cause](taskId);
 }

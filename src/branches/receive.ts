@@ -16,7 +16,7 @@ import { fetchEverything, fetchRemote, pushLargeFiles } from '../git/transfer.js
 import type { Handoff } from '../records/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
 
-/** Brings in what was handed off in another clone. Gives the cause, if its commit cannot be had. */
+/** Fetches what was handed off in another clone. Returns the reason, if the commit cannot be fetched. */
 export async function receive(
   { repository, store }: Workspace,
   handoff: Handoff,
@@ -28,16 +28,16 @@ export async function receive(
     const bundle = hasBundle ? await store.bundles.get(id) : undefined;
     const remote = pushRemote(repository);
     const unpack = (): string | undefined => bundle && unpackBundle(repository, bundle).fault;
-    let fault = unpack();
+    let problem = unpack();
     // The bundle leaves out what the remote has, which a shallow or single-branch clone does not fetch by itself.
     for (const fetch of listRemotes(repository).includes(remote)
       ? [fetchRemote, ...(bundle ? [fetchEverything] : [])]
       : []) {
       if (isHere()) break;
       await fetch(repository, remote, controls);
-      fault = unpack();
+      problem = unpack();
     }
-    if (!isHere()) return `its commit is not in this clone${fault ? `: ${fault}` : ''}`;
+    if (!isHere()) return `its commit is not in this clone${problem ? `: ${problem}` : ''}`;
   }
   const receiptsOf = receiptFinder(repository);
   const lacking = receipts.filter((one) => !receiptsOf(one).some(({ head, branch }) => head === 'none' || branch));
@@ -71,10 +71,10 @@ export async function pushWhatItNeeds(
   const stored = new LargeFiles(repository);
   const bundle = ids.some((one) => !stored.fileOf(one)) && (await store.bundles.get(id));
   if (bundle) unpackBundle(repository, bundle);
-  const fault = await pushLargeFiles(repository, remote, commit, controls);
-  if (!fault) return;
+  const problem = await pushLargeFiles(repository, remote, commit, controls);
+  if (!problem) return;
   throw undecided(
-    `the Git LFS content of \`${branch}\` could not be uploaded: ${fault}`,
+    `the Git LFS content of \`${branch}\` could not be uploaded: ${problem}`,
     "install git-lfs here, or run the same command in its author's clone, which has the content",
   );
 }

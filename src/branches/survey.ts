@@ -22,7 +22,7 @@ import { isCancelledWork } from './ownership-rules.js';
 
 /** Some file systems keep times only to two seconds. */
 const CLOCK_SLACK = 2000;
-/** Past this many paths, git looks at the files faster than we do. */
+/** Past this many paths, git checks the files faster than we do. */
 const MOST_PATHS_CHECKED = 2000;
 
 export interface UnlandedBranch {
@@ -32,12 +32,12 @@ export interface UnlandedBranch {
   worktree?: Worktree;
   handoff?: Handoff;
   comparison: BaseComparison;
-  /** Its uncommitted paths. None are counted during a rebase or merge, when the files are half git's. */
+  /** The uncommitted paths. Empty during a rebase or merge, when git has written some of the files. */
   dirty: string[];
-  /** Of its commits and its uncommitted files together. */
+  /** The paths that the commits and the uncommitted files change. */
   footprint: string[];
   status?: WorktreeStatus;
-  /** Its task was cancelled, so it will not land, and nobody is told to build on it. */
+  /** The branch's task was cancelled, so it will not land, and nobody is told to build on it. */
   isCancelled?: boolean;
 }
 
@@ -50,12 +50,12 @@ export interface Unknown {
 }
 
 export interface Survey {
-  pieces: UnlandedBranch[];
+  unlanded: UnlandedBranch[];
   unknown: Unknown[];
 }
 
 /**
- * The last look at a worktree or handoff. Whatever changes a path in a worktree, a commit or a checkout too, writes
+ * A worktree or handoff as last read. Whatever changes a path in a worktree, a commit or a checkout too, writes
  * that file. So a path outside `footprint` whose file is older than `at` is still unchanged, and git need not be asked.
  */
 interface WorktreeSnapshot {
@@ -68,12 +68,12 @@ export function checkReadable(repository: Repository, { root, gitDir }: Worktree
   throw undecided('its folder is gone or has moved: see `git worktree prune` and `git worktree repair`');
 }
 
-/** What its notes are kept under. Git gives each linked worktree's git dir a name of its own. */
+/** The cache key of a worktree or handoff. Git gives each linked worktree's git dir a name of its own. */
 export function idOf(source: { gitDir: string } | Handoff): string {
   return 'gitDir' in source ? path.basename(source.gitDir) : source.commit;
 }
 
-/** Working it out takes several git calls, so the last one is kept for each worktree and handoff. */
+/** A comparison takes several git calls, so the last one is cached for each worktree and handoff. */
 export function cachedComparison({ repository }: Workspace, id: string, head: string, base: Base): BaseComparison {
   const notes = workNotes(repository);
   const known = notes.get<BaseComparison>(`standing-${id}`);
@@ -125,7 +125,7 @@ function unknownWorktree({ root, gitDir }: Worktree, error: unknown): Unknown {
 }
 
 /**
- * With `paths`, it gives only the pieces whose footprints meet them, and for the others mostly starts no git.
+ * With `paths`, returns only the branches whose footprints overlap them, and mostly starts no git for the rest.
  * `others` leaves out the caller's own worktree, and `everyHandoff` keeps handoffs whatever their paths.
  */
 export async function survey(
@@ -137,33 +137,33 @@ export async function survey(
   const worktrees = listedWorktrees(repository);
   checkLimit('worktrees', worktrees.length, 'the number of worktrees');
   const handoffs = await handoffsOnTheirWay(workspace);
-  const found: Survey = { pieces: [], unknown: [] };
+  const found: Survey = { unlanded: [], unknown: [] };
   if (others && worktrees.length < 2 && handoffs.length === 0) return found;
 
   const notes = workNotes(repository);
-  const looks = new Map(notes.get<[string, WorktreeSnapshot][]>('looks'));
+  const snapshots = new Map(notes.get<[string, WorktreeSnapshot][]>('looks'));
   const isAsked = paths && meets(paths);
-  let hasLooked = false;
-  const keep = (id: string, at: number, piece: UnlandedBranch): void => {
-    looks.set(id, { at, footprint: piece.footprint });
-    hasLooked = true;
-    if (!isAsked || piece.footprint.some(isAsked) || (everyHandoff && piece.handoff)) found.pieces.push(piece);
+  let hasRead = false;
+  const keep = (id: string, at: number, work: UnlandedBranch): void => {
+    snapshots.set(id, { at, footprint: work.footprint });
+    hasRead = true;
+    if (!isAsked || work.footprint.some(isAsked) || (everyHandoff && work.handoff)) found.unlanded.push(work);
   };
 
   for (const worktree of worktrees.filter(({ gitDir }) => !others || gitDir !== repository.gitDir)) {
     const id = idOf(worktree);
-    const look = looks.get(id);
+    const snapshot = snapshots.get(id);
     const isCurrent =
-      look &&
+      snapshot &&
       paths &&
       paths.length <= MOST_PATHS_CHECKED &&
-      !paths.some((one) => isTouchedSince(worktree.root, one, look.at));
-    if (isAsked && (isCurrent ? !look.footprint.some(isAsked) : !existsSync(worktree.root))) continue;
+      !paths.some((one) => isTouchedSince(worktree.root, one, snapshot.at));
+    if (isAsked && (isCurrent ? !snapshot.footprint.some(isAsked) : !existsSync(worktree.root))) continue;
     try {
       checkReadable(repository, worktree);
       const last = isCurrent ? notes.get<WorktreeStatus>(`status-${id}`) : undefined;
-      const holds = look && last && isStillAt(repository, worktree.gitDir, last);
-      const [at, status] = holds ? [look.at, last] : [Date.now() - CLOCK_SLACK, worktreeStatus(worktree)];
+      const holds = snapshot && last && isStillAt(repository, worktree.gitDir, last);
+      const [at, status] = holds ? [snapshot.at, last] : [Date.now() - CLOCK_SLACK, worktreeStatus(worktree)];
       if (!holds) notes.set(`status-${id}`, status);
       // A rebase or merge goes on to write files, and until then its own are not counted.
       keep(id, status.operation ? 0 : at, branchInWorktree(workspace, worktree, status, base));
@@ -173,23 +173,23 @@ export async function survey(
   }
 
   for (const handoff of handoffs) {
-    if (isAsked && !everyHandoff && looks.get(idOf(handoff))?.footprint.some(isAsked) === false) continue;
+    if (isAsked && !everyHandoff && snapshots.get(idOf(handoff))?.footprint.some(isAsked) === false) continue;
     const { branch, agentId } = handoff;
     await branchOfHandoff(workspace, handoff, base).then(
-      (piece) => keep(idOf(handoff), 0, piece),
+      (work) => keep(idOf(handoff), 0, work),
       (error) => found.unknown.push({ branch, agentId, reason: asFailure(error).message }),
     );
   }
-  if (found.pieces.some(({ worktree }) => worktree)) {
+  if (found.unlanded.some(({ worktree }) => worktree)) {
     const { tasks } = await workspace.store.tasks.read();
-    for (const piece of found.pieces)
-      piece.isCancelled = !piece.handoff && isCancelledWork(tasks, piece.branch, piece.comparison.head);
+    for (const work of found.unlanded)
+      work.isCancelled = !work.handoff && isCancelledWork(tasks, work.branch, work.comparison.head);
   }
   const ids = new Set([...worktrees, ...handoffs].map(idOf));
-  if (hasLooked)
+  if (hasRead)
     notes.set(
       'looks',
-      [...looks].filter(([id]) => ids.has(id)),
+      [...snapshots].filter(([id]) => ids.has(id)),
     );
   return found;
 }

@@ -113,7 +113,7 @@ function sides(
   return { conflicts, otherSide };
 }
 
-/** Generated files are not resolved by hand. `sync` makes them again, since it notices when that loses a change. */
+/** Generated files are not resolved by hand. `sync` regenerates them, since it notices when that loses a change. */
 function nextStep({ repository, policy, shell }: Workspace, operation: string, conflicts: string[]): string {
   const { regenerate } = landSettings(policy);
   const generated = conflicts.filter(generatedBy(regenerate, repository.ignoreCase));
@@ -132,7 +132,7 @@ function nextStep({ repository, policy, shell }: Workspace, operation: string, c
   return `${add(others)} && ${shell.program} sync  # first resolve the conflicts in those files; it then makes the generated ones with: ${making}`;
 }
 
-/** Git has stopped in its usual state. */
+/** Describes a rebase or merge that git has stopped at a conflict. */
 export function stoppedOperation(workspace: Workspace, operation: string, comparison: BaseComparison): Stop {
   const conflicts = unmergedPaths(workspace.repository);
   return {
@@ -164,7 +164,10 @@ export function stopAt(
   };
 }
 
-/** Goes on for as long as only generated files conflict. Gives whether git has finished; if not, it is in its usual state. */
+/**
+ * Continues for as long as only generated files conflict. Returns whether git has finished. If not, git is left at the
+ * conflict as usual.
+ */
 export async function settleGenerated(
   workspace: Workspace,
   operation: Operation,

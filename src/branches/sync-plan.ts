@@ -31,12 +31,12 @@ export interface SyncPlan {
   onto: string;
   /** Oldest first. Without any list, `onto` is merged in. */
   picks?: Commit[];
-  /** The commits that it leaves out though they have not landed, newest first, each with the reason. */
+  /** The unlanded commits that are left out, newest first, each with the reason. */
   leftOut: { commit: SortedCommit; why: string }[];
   notices: string[];
 }
 
-/** Nothing for a commit that stays. The other work's branch is what its author means now, even if its handoff is older. */
+/** Undefined for a commit that stays. The other work's branch is what its author means now, even if its handoff is older. */
 function fateInSync(
   commit: SortedCommit & Parent,
   facts: CarriedFacts,
@@ -62,7 +62,10 @@ async function presentTip(
   return isLive && isKnown ? findTarget(workspace, name) : undefined;
 }
 
-/** One commit that has them all. Where the base conflicts with another's work, that is for its author to settle first. */
+/**
+ * Returns a commit that contains all the targets. If the base conflicts with another's work, its author must resolve
+ * that first.
+ */
 function joined(workspace: Workspace, subject: WorkSubject, targets: Target[], notices: string[]): string {
   const { repository } = workspace;
   let [point] = targets as [Target];
@@ -91,7 +94,7 @@ function joined(workspace: Workspace, subject: WorkSubject, targets: Target[], n
   return point.commit;
 }
 
-/** `onBaseAlone` is for `--on` with the base itself, which leaves others' work out. Gives nothing if there is nothing to do. */
+/** `onBaseAlone` is for `--on <base>`, which leaves others' work out. Returns undefined if there is nothing to do. */
 export async function planSync(
   workspace: Workspace,
   subject: WorkSubject,
@@ -166,7 +169,7 @@ export async function planSync(
   return { onto, picks: picks.toReversed(), leftOut, notices };
 }
 
-/** Says what was left out. What is on no other branch, and is nobody's to have withdrawn, is kept on one. */
+/** Returns notices of what was left out. If that would lose a commit, keeps the old tip on a `dropped/` branch. */
 export function keepLeftOut({ repository }: Workspace, branch: string, head: string, { leftOut }: SyncPlan): string[] {
   const named = leftOut
     .slice(0, COMMITS_NAMED)

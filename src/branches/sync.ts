@@ -43,7 +43,7 @@ interface SyncOptions extends Controls {
   squash?: boolean;
 }
 
-/** With `conflicts` it has stopped, and the rest of `Stop` says what to do. */
+/** If `conflicts` is not empty, `sync` has stopped, and the rest of `Stop` says what to do. */
 export interface Synced extends Partial<Stop> {
   branch: string;
   base: string;

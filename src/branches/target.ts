@@ -14,9 +14,9 @@ export interface Target {
 }
 
 export async function handoffTarget(workspace: Workspace, handoff: Handoff): Promise<Target> {
-  const fault = await receive(workspace, handoff);
-  if (fault)
-    throw undecided(`\`${handoff.branch}\` cannot be built on: ${fault}`, 'ask its author to hand it off again');
+  const problem = await receive(workspace, handoff);
+  if (problem)
+    throw undecided(`\`${handoff.branch}\` cannot be built on: ${problem}`, 'ask its author to hand it off again');
   return { name: handoff.branch, commit: handoff.commit };
 }
 

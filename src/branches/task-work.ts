@@ -31,10 +31,10 @@ export async function settleKilledPush(workspace: Workspace, task: Task): Promis
 async function holdersBranch(workspace: Workspace, { assignee }: Task): Promise<{ branch?: string; owner?: Task }> {
   const { repository, store } = workspace;
   if (!assignee || workspace.isRemote || !repository.isGit) return {};
-  const its = listedWorktrees(repository).find(
+  const worktree = listedWorktrees(repository).find(
     ({ gitDir }) => (readBinding(gitDir) ?? lastAgentIn(gitDir)) === assignee,
   );
-  const branch = currentBranch(its ?? repository);
+  const branch = currentBranch(worktree ?? repository);
   return { branch, owner: branch ? taskOfBranch(await store.tasks.read(), branch, assignee) : undefined };
 }
 

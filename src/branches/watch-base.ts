@@ -1,11 +1,11 @@
-// Notices that the base has moved. No hook runs when it does, as on a fetch, so each door asks at the start of a call.
+// Notices that the base has moved. No hook runs when it does, as on a fetch, so `tick` and the commit gate ask here.
 
 import { logIgnored } from '../base/debug.js';
 import { rememberedBase, workNotes } from '../commits/base.js';
 import { readHead } from '../git/history.js';
 import type { Workspace } from '../team/workspace.js';
 
-/** It never throws, since the call is about something else. `atCommit` skips a commit that itself moves the base. */
+/** Never throws, since the call is about something else. `atCommit` skips a commit that itself moves the base. */
 export async function watchBase(workspace: Workspace, { atCommit = false } = {}): Promise<void> {
   const { repository, origin } = workspace;
   try {

@@ -65,7 +65,7 @@ export function syncedText({
   ].join('\n');
 }
 
-/** All but whose it is and its branch. Not escaped. */
+/** A worktree's facts, apart from its agent and branch. The text is not escaped. */
 export function worktreeFacts({
   taskId,
   stage,

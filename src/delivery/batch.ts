@@ -20,8 +20,8 @@ async function tryLinks(landing: Landing, links: Link[]): Promise<Breakage | und
   return (await reviewCandidate(landing, commit, handoffs)) ?? checkCandidate(landing, commit, what, handoffs);
 }
 
-/** After these have passed. One that must wait for a person is always a batch by itself. */
-async function letThrough(landing: Landing, links: Link[]): Promise<Progress> {
+/** For links that have passed the checks. A handoff that must wait for a person is always a batch by itself. */
+async function landOrHold(landing: Landing, links: Link[]): Promise<Progress> {
   const [first] = links;
   if (!first?.holds.length) return publish(landing, links);
   await hold(landing, first.entry.handoff, first.holds);
@@ -48,21 +48,21 @@ async function partnersOf(landing: Landing, { handoff, comparison }: Ready, spen
   }
 }
 
-/** On a red base, each handoff is tried by itself, the newest first: that is the likeliest to be the repair. */
-async function landRepair(landing: Landing, ready: Ready[], onBase: Breakage): Promise<Progress> {
+/** On a red base, each handoff is tried by itself, the newest first: that is the likeliest to be the fix. */
+async function landFix(landing: Landing, ready: Ready[], onBase: Breakage): Promise<Progress> {
   for (const { handoff, after } of ready.toReversed()) {
     const group = ready.filter((one) => [handoff, ...after].some(({ id }) => id === one.handoff.id));
     if (group.some((one) => landing.decided.has(one.handoff.id))) continue;
     const links = await buildBatch(landing, group);
     const tree = links.at(-1)?.tree;
     if (!tree || landing.failedTrees.has(tree)) continue;
-    if (!(await tryLinks(landing, links))) return letThrough(landing, links);
+    if (!(await tryLinks(landing, links))) return landOrHold(landing, links);
     landing.failedTrees.add(tree);
   }
   throw redBase(landing, onBase);
 }
 
-/** `doubtsBase` says that the base was red at the last look. */
+/** `doubtsBase` says that the base was red in the last run. */
 export async function landBatch(landing: Landing, ready: Ready[], doubtsBase: boolean): Promise<Progress> {
   const links = await buildBatch(landing, ready);
   if (links.length === 0) return 'made';
@@ -76,7 +76,7 @@ export async function landBatch(landing: Landing, ready: Ready[], doubtsBase: bo
       const breakage = await tryLinks(landing, tried);
       trials.push({ count: step.count, passed: !breakage, breakage });
       if (breakage || tried.length === 0) continue;
-      if ((await letThrough(landing, tried)) === 'moved') return 'moved';
+      if ((await landOrHold(landing, tried)) === 'moved') return 'moved';
       landed = step.count;
       continue;
     }
@@ -85,7 +85,7 @@ export async function landBatch(landing: Landing, ready: Ready[], doubtsBase: bo
     if (step.kind === 'red-base') {
       for (const { count } of trials.filter(({ passed }) => !passed))
         landing.failedTrees.add(links[count - 1]?.tree ?? '');
-      return landRepair(landing, ready, breakage);
+      return landFix(landing, ready, breakage);
     }
     const { entry } = links[landed] as Link;
     const partners = breakage.reason === 'checks-failed' ? await partnersOf(landing, entry, trials.length) : [];

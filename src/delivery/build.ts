@@ -22,7 +22,7 @@ export interface Link {
   tree: string;
   /** The files whose conflict was settled by generating them again. */
   regenerated: string[];
-  /** Why it must wait for a person once it has passed. */
+  /** Why the handoff must wait for a person once it has passed. */
   holds: Hold[];
 }
 
@@ -84,11 +84,11 @@ async function conflictWithBase(
     { ...entry.comparison, base: base.commit, squashed: entry.squashed },
     conflicted,
   );
-  const fault = conflictFault(base.name, conflicted, others, shell);
-  if (!breakage) return fault;
+  const cause = conflictFault(base.name, conflicted, others, shell);
+  if (!breakage) return cause;
   const explained = {
-    ...fault,
-    summary: `${fault.summary}, and ${breakage.summary}`,
+    ...cause,
+    summary: `${cause.summary}, and ${breakage.summary}`,
     output: breakage.output,
     log: breakage.log,
   };
@@ -105,9 +105,9 @@ async function conflictWithBase(
 }
 
 /**
- * A handoff that conflicts with the base goes back. One that conflicts only with another of the batch is left for the
- * next batch, since that other may yet fail. So are those that build on either. One that must wait for a person is
- * checked by itself, since nothing may land on top of it.
+ * A handoff that conflicts with the base goes back to its author. A handoff that conflicts only with another of the
+ * batch is left for the next batch, since that other may yet fail, and so are those that build on either. A handoff
+ * that must wait for a person is checked by itself, since nothing may land on top of it.
  */
 export async function buildBatch(landing: Landing, ready: Ready[]): Promise<Link[]> {
   const { workspace, settings, base, options } = landing;

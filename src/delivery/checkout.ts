@@ -43,7 +43,7 @@ const FOR_FETCHING =
 
 /** Caches whose tools notice by themselves when an entry is out of date. */
 const CACHES = new Set(['.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '__pycache__']);
-/** In its git dir, our own files and the submodules' outlast a candidate. */
+/** In the checkout's git dir, our own files and the submodules' outlast a candidate. */
 const LASTING = /^(comunicate-[a-z]+|modules)$/;
 
 interface BaseRef {
@@ -54,7 +54,7 @@ interface BaseRef {
 }
 
 /** What the last setup made, and the folders of sources that went into it, with their trees. */
-interface Made {
+interface SetupOutput {
   paths: string[];
   sources: string[];
   trees: string;
@@ -117,7 +117,7 @@ export class LandCheckout implements Site {
   private readonly files: KeptCheckout;
   private readonly gitSettings: Map<string, string>;
   private remotes?: [string, string][];
-  /** Says which tree the files are of. It is absent while they change. */
+  /** Records which tree is checked out. The file is absent while the checkout changes. */
   private readonly stateFile: string;
   private readonly madeFile: string;
 
@@ -155,7 +155,7 @@ export class LandCheckout implements Site {
   /** Leaves the commit's files, the copies, what the setup made, and nothing else but what the config keeps. */
   async prepare(commit: string, base: BaseRef, controls: CommandControls): Promise<Breakage | undefined> {
     this.restore(commit, base);
-    const made = this.soundSetup(commit);
+    const made = this.reusableSetup(commit);
     if (!made) this.forgetSetup();
     this.files.clean([...(made ?? []).map(patternFor), ...this.settings.keep.map((path) => `/${path}`)]);
     const broken = await this.fillSubmodules(controls);
@@ -165,22 +165,22 @@ export class LandCheckout implements Site {
     if (!didSetUp) return breakage;
     this.restore(commit, base);
     const untracked = this.untracked('--directory').map((path) => path.replace(/\/$/, ''));
-    this.noteSetup(
+    this.recordSetup(
       commit,
       untracked.filter((path) => !copied.includes(path)),
     );
     return undefined;
   }
 
-  /** Why no check could be believed here, if that is so. */
-  fault(): Breakage | undefined {
+  /** Returns an error if the checks would test another checkout's code. */
+  isolationError(): Breakage | undefined {
     const python = pythonLeadingOut(this.repository, this.checkout.root, environmentAt(this));
     if (!python) return undefined;
     const summary = `no check ran, since \`${python}\` imports the project from another checkout: let \`worktrees.setup\` make a \`.venv\` and install the project there`;
     return { reason: 'checks-failed', summary, isInconclusive: true };
   }
 
-  /** What has been done to those of its files that match, since it was restored. */
+  /** The edits to the matching files since the checkout was restored. */
   editsOf(isTaken: (path: string) => boolean): Edit[] {
     rmSync(this.stateFile, { force: true });
     return this.files.takeIn([...this.files.modified(), ...this.untracked('--exclude-standard')].filter(isTaken));
@@ -200,7 +200,7 @@ export class LandCheckout implements Site {
     return folders.map((folder) => resolveName(this.repository, `${commit}:${folder === '.' ? '' : folder}`)).join();
   }
 
-  private noteSetup(commit: string, paths: string[]): void {
+  private recordSetup(commit: string, paths: string[]): void {
     const [tree, setup] = [filesOfCommit(this.repository, commit), setupCommands(this.settings)];
     const isKept = matcher(this.settings.keep, false);
     const isBuild = buildsSources(
@@ -209,7 +209,7 @@ export class LandCheckout implements Site {
       paths.filter((path) => !isKept(path)),
     );
     const sources = isBuild ? ['.'] : copiedPackages(tree, setup);
-    const made: Made = { paths, sources, trees: this.treesAt(commit, sources) };
+    const made: SetupOutput = { paths, sources, trees: this.treesAt(commit, sources) };
     writeFileSync(this.madeFile, JSON.stringify(made));
   }
 
@@ -225,21 +225,25 @@ export class LandCheckout implements Site {
   }
 
   /** What the last setup made, if that still holds for this commit and no check has written to it since. */
-  private soundSetup(commit: string): string[] | undefined {
+  private reusableSetup(commit: string): string[] | undefined {
     if (!this.settings.setup || !existsSync(this.madeFile) || needsSetup(this.checkout, this.settings))
       return undefined;
     // A kill can leave the file empty.
-    const { paths, sources = [], trees }: Partial<Made> = JSON.parse(readFileSync(this.madeFile, 'utf8') || '{}');
+    const {
+      paths,
+      sources = [],
+      trees,
+    }: Partial<SetupOutput> = JSON.parse(readFileSync(this.madeFile, 'utf8') || '{}');
     if (trees !== this.treesAt(commit, sources)) return undefined;
     const [since, isKept] = [statSync(this.madeFile).mtimeMs, matcher(this.settings.keep, false)];
-    const isSpoilt = (path: string): boolean => {
+    const isModified = (path: string): boolean => {
       if (CACHES.has(basename(path)) || isKept(path)) return false;
       const file = join(this.checkout.root, path);
       const stats = lstatSync(file, { throwIfNoEntry: false });
       if (!stats?.isDirectory()) return !stats || stats.mtimeMs > since;
-      return readdirSync(file).some((name) => isSpoilt(`${path}/${name}`));
+      return readdirSync(file).some((name) => isModified(`${path}/${name}`));
     };
-    return paths?.some(isSpoilt) ? undefined : paths;
+    return paths?.some(isModified) ? undefined : paths;
   }
 
   private async fillSubmodules(controls: CommandControls): Promise<Breakage | undefined> {

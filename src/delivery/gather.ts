@@ -17,9 +17,9 @@ import { type Entry, isFor, orderQueue } from './queue-rules.js';
 
 export interface Queued extends Entry {
   comparison: BaseComparison;
-  /** Its commits whose change the base has under another id, with all before them. */
+  /** The commits whose change, with that of all before them, the base has under another id. */
   squashed: string[];
-  /** Its commits that did not pass through the guard, newest first. */
+  /** The commits that did not pass through the guard, newest first. */
   unguarded: string[];
 }
 
@@ -29,11 +29,11 @@ function isTaken({ chosen, decided }: Landing, handoff: Handoff): boolean {
   return !decided.has(handoff.id) && (chosen ? chosen.has(handoff.id) : handoff.stage === 'handed-off');
 }
 
-/** Gives the cause, if the handoff cannot be read. A shallow clone is deepened when that is why. */
-async function readStanding(landing: Landing, handoff: Handoff): Promise<BaseComparison | string> {
+/** Returns the reason, if the handoff cannot be read. Deepens a shallow clone that lacks the history. */
+async function readComparison(landing: Landing, handoff: Handoff): Promise<BaseComparison | string> {
   const { workspace, base, options } = landing;
-  const fault = await receive(workspace, handoff, options);
-  if (fault) return fault;
+  const problem = await receive(workspace, handoff, options);
+  if (problem) return problem;
   await deepenFor(workspace, handoff.commit, base, options);
   try {
     return cachedComparison(workspace, handoff.commit, handoff.commit, base);
@@ -42,10 +42,10 @@ async function readStanding(landing: Landing, handoff: Handoff): Promise<BaseCom
   }
 }
 
-/** Gives nothing for one that has landed, or cannot be read. */
-async function standingOfUnlanded(landing: Landing, handoff: Handoff): Promise<BaseComparison | undefined> {
+/** Returns undefined for a handoff that has landed, or cannot be read. */
+async function compareIfUnlanded(landing: Landing, handoff: Handoff): Promise<BaseComparison | undefined> {
   const { workspace, base, options } = landing;
-  const comparison = await readStanding(landing, handoff);
+  const comparison = await readComparison(landing, handoff);
   if (typeof comparison === 'string') {
     if (isTaken(landing, handoff)) await sendBack(landing, handoff, unreadableFault(comparison));
     return undefined;
@@ -59,7 +59,7 @@ async function standingOfUnlanded(landing: Landing, handoff: Handoff): Promise<B
   return undefined;
 }
 
-/** Returns each handoff that holds what may not land with it, and gives the others. */
+/** Makes the queue's entries. A handoff that holds commits which may not land with it goes back to its author. */
 async function entriesOf(
   landing: Landing,
   found: { handoff: Handoff; comparison: BaseComparison }[],
@@ -79,11 +79,11 @@ async function entriesOf(
       for (const { reason, rule } of [first, ...more])
         landing.notice(`warning: \`${handoff.branch}\` ${reason} [${rule}]`);
     } else if (first) {
-      const fault = carriedFault(
+      const cause = carriedFault(
         [first, ...more],
         contents.stale.map(({ branch }) => branch),
       );
-      if (isTaken(landing, handoff)) await sendBack(landing, handoff, fault);
+      if (isTaken(landing, handoff)) await sendBack(landing, handoff, cause);
       continue;
     }
     const isApproved =
@@ -103,7 +103,7 @@ export async function gather(landing: Landing, ids: ReadonlySet<string>): Promis
   for (const handoff of await handoffsOnTheirWay(workspace)) {
     if (decided.get(handoff.id) === 'landed') continue;
     if (isFor(base.branch, handoff, all)) {
-      const comparison = await standingOfUnlanded(landing, handoff);
+      const comparison = await compareIfUnlanded(landing, handoff);
       if (comparison) found.push({ handoff, comparison });
     } else if (isTaken(landing, handoff)) {
       landing.wait(handoff, `it is for \`${handoff.baseBranch}\`: \`comunicate ship ${shellWord(handoff.branch)}\``);

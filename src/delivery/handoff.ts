@@ -1,4 +1,4 @@
-// `handoff`: checks and reviews the branch, commits the fixes and the story, and offers the result to be shipped or landed.
+// `handoff`: checks and reviews the branch, commits the fixes and the story, and offers the result to those who push.
 
 import { fallBackTo, logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
@@ -127,7 +127,7 @@ async function examineBranch(workspace: Workspace, actor: Actor, found: Branch, 
   );
 }
 
-/** As `land` would find them: it leaves out what was squashed, and settles a conflict in generated files. */
+/** The conflicts that `land` would find: it leaves out what was squashed, and settles a conflict in generated files. */
 function baseConflicts(
   workspace: Workspace,
   head: string,
@@ -144,17 +144,17 @@ function baseConflicts(
     base.commit,
   );
   if (rulesFor(landSettings(policy).regenerate, paths, repository.ignoreCase).length > 0) return [];
-  const way = remedy(shell, sync, { tool: 'sync_branch', note: 'then hand off again' });
+  const fix = remedy(shell, sync, { tool: 'sync_branch', note: 'then hand off again' });
   return paths.map((path) => ({
     rule: 'merge-conflict',
     path,
     reason: `conflicts with \`${base.name}\``,
-    remedy: way,
+    remedy: fix,
   }));
 }
 
-/** What the author had better hear now than from whoever ships it. */
-async function obstacles(
+/** What will hold the handoff up. The author should hear that now, and not later from whoever ships it. */
+async function obstacleNotices(
   workspace: Workspace,
   actor: Actor,
   { subject: { branch }, contents }: Examined,
@@ -246,7 +246,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
     recordReceipts(repository, [{ commit, actor: actorName(actor), head, branch }]);
     moveBranch(repository, branch, { from: head, to: commit, why: 'comunicate handoff' });
   }
-  report.notices.push(...(await obstacles(workspace, actor, examined, commit)));
+  report.notices.push(...(await obstacleNotices(workspace, actor, examined, commit)));
   if (conflicts.length > 0) {
     const paths = conflicts
       .slice(0, FILES_NAMED)

@@ -13,15 +13,15 @@ import {
 
 export interface Hold {
   path: string;
-  /** Goes on from "it", as in "deletes the test a.test.js". */
+  /** Follows the word "it", as in "deletes the test a.test.js". */
   why: string;
-  /** It is held only because `land.hold` names it. */
+  /** The path is held only because `land.hold` names it. */
   isListed?: boolean;
 }
 
 export interface ChangedFile {
   path: string;
-  /** Its old path, if it was moved. */
+  /** The old path, if the file was moved. */
   from?: string;
   isDeleted: boolean;
   /** The texts of `path`, which are empty where there is no such file. */
@@ -33,12 +33,12 @@ export interface HoldFacts {
   judges: Judges;
   base: TreeFiles;
   isListed(path: string): boolean;
-  /** The workspace members that a file lists, with `!` before one that is left out. Nothing for other kinds of file. */
+  /** The workspace members that a file lists, with `!` before one that is left out. Undefined for other files. */
   membersIn(path: string, text: string): string[] | undefined;
 }
 
 const REASONS_GIVEN = 5;
-/** They count only where a configured command starts that program. */
+/** These settings count only where a configured command starts that program. */
 const SETTINGS_OF: Record<string, RegExp> = { tsc: /^tsconfig.*\.json$/, turbo: /^turbo\.jsonc?$/, nx: /^nx\.json$/ };
 
 const CI_FILE =

@@ -47,7 +47,7 @@ export function changeHash(place: GitPlace, commit: string, base: string): strin
   return createHash('sha256').update(lines, 'latin1').digest('hex').slice(0, 32);
 }
 
-/** What judges work on top of this commit of the base. */
+/** The checks, reviewers and settings that judge work on top of this commit of the base. */
 export async function holdFacts(workspace: Workspace, commit: string): Promise<HoldFacts> {
   const { repository, policy } = workspace;
   const { checks, regenerate, hold } = landSettings(policy);
@@ -106,7 +106,7 @@ export async function judgeHolds(
 /** What `land` will hold a handoff for, going by its branch alone. */
 export async function holdsAhead(workspace: Workspace, handoff: Handoff, base: string): Promise<Hold[]> {
   const { from } = compareWithBase(workspace.repository, handoff.commit, base);
-  // What it builds on is held for itself.
+  // The work that it builds on is held separately.
   const start =
     handoff.borrowed.map(({ commit }) => commit).find((one) => isAncestor(workspace.repository, from, one)) ?? from;
   const facts = await holdFacts(workspace, base);

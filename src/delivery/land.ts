@@ -39,7 +39,7 @@ const RENEW_EVERY_MS = 20_000;
 const MOST_REBUILDS = 20;
 
 /** Only one `land` runs in a clone at a time, since they share a checkout. Waits for the lock with no timeout. */
-async function inTurn<Result>(
+async function withLandLock<Result>(
   repository: Repository,
   { signal, onProgress }: Controls,
   work: () => Promise<Result>,
@@ -90,7 +90,7 @@ function showRun(landing: Landing): () => Promise<void> {
   };
 }
 
-/** Keeps the report's stop for the person's list. Without one, it clears the last. */
+/** Keeps the report's stop for the person's list. A report with no stop clears the last one. */
 async function recordStop({ workspace: { store }, base, report }: Landing): Promise<void> {
   if (!report.stopped && (await store.landing.read()).stops.length === 0) return;
   await store.landing.update((state, now) => {
@@ -178,7 +178,7 @@ async function landAs(
   if (violations.length > 0) return refuse(...violations);
 
   const landing = new Landing(workspace, actor, base, options, failedTrees);
-  await inTurn(repository, options, async () => {
+  await withLandLock(repository, options, async () => {
     if (options.dryRun) return landQueue(landing);
     await followEvents(workspace);
     const endRun = showRun(landing);

@@ -16,7 +16,7 @@ import { type Hold, holdSummary } from './hold-rules.js';
 import { type ReturnCause, returnMessage } from './message-rules.js';
 
 export interface LandOptions extends Controls {
-  /** By default all that wait. One that is named is tried even if it was returned or shipped. */
+  /** By default all that wait. A named branch is tried even if it was returned or shipped. */
   branches?: string[];
   /** Builds and checks, but pushes nothing, returns nothing and tells nobody. */
   dryRun?: boolean;
@@ -28,9 +28,9 @@ export interface LandReport {
   base: string;
   landed: Named[];
   returned: (Named & Omit<ReturnCause, 'steps'>)[];
-  /** Those that passed the checks in this run, and now wait for a person. */
+  /** The handoffs that passed the checks in this run, and now wait for a person. */
   held: (Named & { taskId: string; summary: string; paths: string[] })[];
-  /** Those that keep their place in the queue. */
+  /** The handoffs that keep their place in the queue. */
   waiting: (Named & { why: string })[];
   /** Why nothing more can land, through no author's fault. */
   stopped?: Pick<Stop, 'kind' | 'summary' | 'log'> & { output?: string[] };
@@ -95,7 +95,7 @@ export class Landing {
     };
   }
 
-  /** It is made only when a command has to run. */
+  /** The checkout is made only when a command has to run. */
   get checkout(): LandCheckout {
     const { repository, policy } = this.workspace;
     this.kept ??= new LandCheckout(repository, { ...policy.worktrees, keep: this.settings.keep });
@@ -130,16 +130,16 @@ export class Landing {
  * Returns a handoff to its author. The message is stored with the return, so a killed run still owes it. A handoff that
  * was retried by name, and fails as before, is not counted or told again.
  */
-export async function sendBack(landing: Landing, handoff: Handoff, fault: ReturnCause): Promise<void> {
+export async function sendBack(landing: Landing, handoff: Handoff, cause: ReturnCause): Promise<void> {
   const { workspace, actor, options, report, decided } = landing;
-  const { steps: _, ...shown } = fault;
-  const { reason, summary } = fault;
+  const { steps: _, ...shown } = cause;
+  const { reason, summary } = cause;
   decided.set(handoff.id, 'returned');
   report.returned.push({ ...named(handoff), ...shown });
   if (options.dryRun) return;
   options.onProgress?.(`returning ${handoff.branch}`);
   const message = () => ({
-    text: returnMessage(handoff, fault, handoff.returns + 1, workspace.shell),
+    text: returnMessage(handoff, cause, handoff.returns + 1, workspace.shell),
     priority: 'high' as const,
   });
   await withdraw(workspace, [{ topic: offerTopic(handoff.id) }]);

@@ -20,7 +20,7 @@ const SKIPS_CI =
   /[ \t]*(\[(skip[ _-](ci|actions|azp|azurepipelines|tests?)|(ci|actions|azp|azurepipelines)[ _-]skip|no[ _-]ci)\]|\*\*\*NO_CI\*\*\*|^skip-checks: *true *$)/gim;
 
 export interface ReturnCause extends Pick<Breakage, 'reason' | 'paths' | 'output' | 'log'> {
-  /** Goes on from the branch's name, as in "conflicts with `paging` in a.ts". */
+  /** Follows the branch's name, as in "conflicts with `paging` in a.ts". */
   summary: string;
   /** The branches whose change it collides with. The base stands for what came into it without a handoff. */
   with?: string[];
@@ -96,8 +96,8 @@ export function unreadableFault(cause: string): ReturnCause {
 }
 
 /** `returns` counts this one. */
-export function returnMessage({ branch }: Handoff, fault: ReturnCause, returns: number, shell: CallerShell): string {
-  const { reason, summary, output = [], log, steps } = fault;
+export function returnMessage({ branch }: Handoff, cause: ReturnCause, returns: number, shell: CallerShell): string {
+  const { reason, summary, output = [], log, steps } = cause;
   const again = remedy(shell, 'handoff', { tool: 'handoff', note: 'queues it again' });
   return [
     `Branch ${branch} was returned [${reason}]: it ${summary}.`,

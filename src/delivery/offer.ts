@@ -80,7 +80,7 @@ function taskOfWork(
   });
 }
 
-/** Every step can be made twice, so a second call finishes what a first left, whether it was killed or runs at once. */
+/** Every step may be repeated, so a second call finishes the work of a first that was killed or is still running. */
 export async function offer(
   workspace: Workspace,
   subject: WorkSubject,

@@ -1,4 +1,4 @@
-// Landing at a glance, for `status` and the board. It loads none of `land` itself.
+// Landing at a glance, for `status` and the board. This file loads none of `land` itself.
 import type { Handoff, Run, Stop } from '../records/handoffs.js';
 import { readHandoffs } from '../tasks/handoffs.js';
 import type { Workspace } from '../team/workspace.js';

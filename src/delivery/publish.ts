@@ -111,8 +111,8 @@ async function pushBase(landing: Landing, links: Link[], to: string): Promise<Pr
     // Of two pushes at once, the server refuses one for a lock that it cannot get.
     if (await hasBaseMoved(landing).catch(fallBackTo(false))) return 'moved';
     const { message, help } = asFailure(error);
-    const way = help ?? 'if the server takes only pull requests, use `comunicate ship`';
-    throw new Stopped({ kind: 'cannot-push', summary: `${message}; ${way}` });
+    const nextStep = help ?? 'if the server takes only pull requests, use `comunicate ship`';
+    throw new Stopped({ kind: 'cannot-push', summary: `${message}; ${nextStep}` });
   }
 }
 

@@ -58,7 +58,7 @@ async function headFlags(workspace: Workspace, branch: string, remote: string): 
   return [...(target ? ['--repo', target.name] : []), '--head', head];
 }
 
-/** Gives the pull request's address. One that the branch has already gets the text as a comment. */
+/** Returns the pull request's address. If the branch has a pull request already, the text becomes a comment there. */
 export async function openPullRequest(
   workspace: Workspace,
   handoff: Handoff,

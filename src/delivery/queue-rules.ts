@@ -4,11 +4,11 @@ import type { Handoff } from '../records/handoffs.js';
 
 export interface Entry {
   handoff: Handoff;
-  /** Its commits that have not landed. */
+  /** The handoff's commits that have not landed. */
   commits: ReadonlySet<string>;
   /** The other work that it builds on. */
   parents: Carried['parents'];
-  /** It was returned, and a person has since approved what it was returned for. */
+  /** The handoff was returned, and a person has since approved what it was returned for. */
   isApproved?: boolean;
 }
 

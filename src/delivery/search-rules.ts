@@ -66,9 +66,10 @@ export function nextStep(size: number, trials: Trial[], doubtsBase = false): Ste
 }
 
 /**
- * Whose change does a culprit collide with? Here a trial is the culprit with the first `count` of the base's new commits.
- * `suspects` are positions among those, from 1. There are none for a culprit that fails alone. One in the same batch is
- * always found exactly, and earlier ones are narrowed down as far as the runs allow. The failure that names them is confirmed.
+ * Whose change does a culprit collide with? Here a trial is the culprit with the first `count` of the base's new
+ * commits. `suspects` are positions among those, from 1. There are none for a culprit that fails alone. A suspect in
+ * the same batch is always found exactly, and earlier ones are narrowed down as far as the runs allow. The failure that
+ * names them is confirmed.
  */
 export function nextPartnerStep(
   { gained, beforeBatch, spent }: PartnerSearch,
@@ -85,7 +86,7 @@ export function nextPartnerStep(
   return { suspects: Array.from({ length: red - green }, (_, at) => green + 1 + at) };
 }
 
-/** Those of the last week, the most frequent first. */
+/** The flakes of the last week, the most frequent first. */
 export function recentFlakes(tasks: Task[], now: number): Flake[] {
   const counts = new Map<string, number>();
   for (const { event, at, summary = '' } of tasks.flatMap(({ history }) => history)) {

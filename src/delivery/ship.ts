@@ -69,7 +69,7 @@ async function chooseHandoff(workspace: Workspace, branch: string | undefined): 
   throw usage('nothing was handed off', 'the author of a branch does that with `comunicate handoff`');
 }
 
-/** What to do about commits on the remote's branch. It never offers to replace the base's, or another author's. */
+/** What to do about commits on the remote's branch. Never offers to replace the base's, or another author's. */
 async function pushRejectedHelp(
   workspace: Workspace,
   { id, branch }: Handoff,
@@ -115,9 +115,9 @@ async function push(
 async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress }: ShipOptions): Promise<Violation[]> {
   const { repository, shell } = workspace;
   const { branch, commit, taskId, agentId = '*' } = handoff;
-  const fault = await receive(workspace, handoff, { onProgress });
-  if (fault)
-    throw undecided(`\`${branch}\` cannot be shipped: ${fault}`, 'ask its author to run `comunicate handoff` again');
+  const problem = await receive(workspace, handoff, { onProgress });
+  if (problem)
+    throw undecided(`\`${branch}\` cannot be shipped: ${problem}`, 'ask its author to run `comunicate handoff` again');
   const { base: usual } = await freshBase(workspace, { onProgress }).catch((error) => {
     const base = handoff.baseBranch && findBase(repository, { given: handoff.baseBranch });
     return base ? { base } : Promise.reject(error);
@@ -139,11 +139,11 @@ async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress
   // In a pull request a person sees it anyway.
   const holds = handoff.held || branch === base.branch ? await holdsAhead(workspace, handoff, base.commit) : [];
   if (holds.length > 0) {
-    const way = askPersonRemedy(shell, `Please approve ${taskId}`);
+    const fix = askPersonRemedy(shell, `Please approve ${taskId}`);
     violations.push({
       rule: 'task-blocked',
       reason: `\`${branch}\` ${holdSummary(holds)}, so a person must approve it`,
-      remedy: way,
+      remedy: fix,
     });
   }
   // Handing the same commit off again gives `land` another try, and does not make it pass.
@@ -153,13 +153,13 @@ async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress
   const returned =
     handoff.returned ?? history.findLast((one) => one.reason === 'checks-failed' && isOfCommit(one.handoffId));
   if (returned && !isSettledByApproval(returned) && violations.length === 0) {
-    const way = handoff.returned
+    const fix = handoff.returned
       ? remedy(shell, `task show ${taskId}`, { note: 'its author has been told, and hands it off again' })
       : remedy(shell, `land ${shellWord(branch)}`, { note: 'it is the same commit, so it has to pass the checks' });
     violations.push({
       rule: returned.reason as RuleId,
       reason: `\`${branch}\` was returned: it ${returned.summary}`,
-      remedy: way,
+      remedy: fix,
     });
   }
   return violations;

@@ -148,7 +148,7 @@ interface StoryUpdate {
   title?: string;
 }
 
-/** The story as `tree` has it, marked ready. One that was never committed is taken as it is on disk. */
+/** The story as `tree` has it, marked ready. A story that was never committed is read from disk. */
 export function updateStory(workspace: Workspace, path: string, tree: string, documented: Finding[]): StoryUpdate {
   const { repository } = workspace;
   const notes = findingNotes(documented, NOTES_WRITTEN);

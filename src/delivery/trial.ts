@@ -41,7 +41,7 @@ export async function reviewCandidate(
 }
 
 /** A tree that failed earlier in this run and passes now shows a flaky check. */
-async function noteResult(landing: Landing, commit: string, handoffs: Handoff[], breakage?: Breakage): Promise<void> {
+async function recordFlake(landing: Landing, commit: string, handoffs: Handoff[], breakage?: Breakage): Promise<void> {
   const { workspace, options, report, failures } = landing;
   const tree = treeOf(workspace.repository, commit);
   const earlier = failures.get(tree);
@@ -74,14 +74,14 @@ export async function checkCandidate(
   report.runs++;
   options.onProgress?.(`${what}: checking out`);
   let breakage = await checkout.prepare(commit, base, controls);
-  if (settings.checks.length > 0) breakage ??= checkout.fault();
+  if (settings.checks.length > 0) breakage ??= checkout.isolationError();
   for (const [at, { command }] of settings.checks.entries()) {
     if (breakage) break;
     // An earlier check may have changed tracked files, as a formatter does, and what lands is the commit.
     if (at > 0) checkout.restore(commit, base);
     breakage = await runCommand(checkout, { name: `the check \`${report.checks[at]}\``, command }, controls);
   }
-  await noteResult(landing, commit, handoffs, breakage);
+  await recordFlake(landing, commit, handoffs, breakage);
   return breakage;
 }
 

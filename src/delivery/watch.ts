@@ -13,7 +13,7 @@ import { land } from './land.js';
 import type { LandReport } from './landing.js';
 
 /** The store's watcher does not see a push by somebody else, a new policy or an approval. */
-const LOOK_EVERY_MS = 15_000;
+const POLL_EVERY_MS = 15_000;
 /** A stop may pass with nothing in git changing, as when a service comes back. */
 const RETRY_STOP_AFTER = 10 * MINUTE;
 
@@ -63,16 +63,16 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
           if (!outcome.ok) return outcome;
           const { ok: _, ...report } = outcome;
           await watcher.onReport(report);
-          // One that came during the pass has not been tried.
-          const hasNews = (await handoffsOnTheirWay(workspace)).some(({ id }) => !ids.has(id));
-          const on = hasNews ? '' : report.stopped && (await situation(workspace, signal));
+          // A handoff that came during the pass has not been tried.
+          const hasNewHandoff = (await handoffsOnTheirWay(workspace)).some(({ id }) => !ids.has(id));
+          const on = hasNewHandoff ? '' : report.stopped && (await situation(workspace, signal));
           stuck = report.stopped && { on: on ?? '', since: stuck?.since ?? Date.now(), policy };
         }
       } catch (error) {
         if (!signal.aborted) watcher.onFailure(asFailure(error));
         woken = new AbortController();
       }
-      await sleep(LOOK_EVERY_MS, undefined, { signal: AbortSignal.any([signal, woken.signal]) }).catch(logIgnored);
+      await sleep(POLL_EVERY_MS, undefined, { signal: AbortSignal.any([signal, woken.signal]) }).catch(logIgnored);
     }
     return undefined;
   } finally {

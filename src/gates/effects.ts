@@ -7,7 +7,7 @@ interface RunEffect {
   kind: 'run';
   /** Canonical: wrappers, aliases, global options and option values are gone, as in `['git', 'push', '--force']`. */
   words: string[];
-  /** It is done by a request to a server, and the program that `words` name is not used. */
+  /** The operation is a request to a server, and the program that `words` name is not used. */
   remote?: boolean;
   /** Where a program other than git or gh runs, if that is known. */
   folder?: string;
@@ -27,7 +27,7 @@ export interface HookedEffect {
   typed: string[];
 }
 
-/** How a file differs from the last commit. One that was edited after it was staged is in both states. */
+/** How a file differs from the last commit. A file that was edited after it was staged is in both states. */
 export type UnsavedState = 'staged' | 'edited' | 'untracked' | 'ignored';
 
 /** A command that throws unsaved changes away, or takes them out of the checkout. */
@@ -37,16 +37,16 @@ export interface DiscardEffect {
   how: string;
   /** Absolute, if it is known. */
   folder?: string;
-  /** Git's pathspecs, from `folder`. With none it is the whole checkout. */
+  /** Git's pathspecs, from `folder`. With none, the command takes the whole checkout. */
   pathspecs?: string[];
   takes: UnsavedState[];
   /** The commit whose files it puts in their place. */
   source?: string;
-  /** It leaves the source's version as a change to commit, so files without unsaved changes count too. */
+  /** The command leaves the source's version as a change to commit, so files without unsaved changes count too. */
   rewrites?: boolean;
-  /** It touches only the files in which the source differs from HEAD. */
+  /** The command touches only the files in which the source differs from HEAD. */
   onlyDiffering?: boolean;
-  /** It makes a stash entry of them. */
+  /** The command stashes the changes. */
   stashes?: boolean;
   /** `git clean`: the patterns of `-e`, the lack of `-d`, and `-ff`. */
   spared?: string[];

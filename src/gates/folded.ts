@@ -14,7 +14,7 @@ import { type Edit, treeWithEdits } from '../git/trees.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 
-function wayBack({ shell }: Workspace, { tip, by }: Folded, paths: string[]): string {
+function undoRemedy({ shell }: Workspace, { tip, by }: Folded, paths: string[]): string {
   if (by === 'merge') return 'git reset --merge  # undoes the squash';
   if (by === 'split')
     return `git --literal-pathspecs reset -q -- ${pathWords(shell, paths)}  # leaves that out; then commit again`;
@@ -54,7 +54,7 @@ export async function othersFoldedIn(
     if (taken.length === 0) continue;
     const whose = other.kind === 'foreign' ? foreignText(other) : `belongs to ${parentName(other)}`;
     const reason = `this would fold in the commit ${describeCommit(repository, other.id)}, which ${whose}`;
-    return [{ rule: 'foreign-commit', reason, remedy: wayBack(workspace, folded, taken) }];
+    return [{ rule: 'foreign-commit', reason, remedy: undoRemedy(workspace, folded, taken) }];
   }
   return [];
 }

@@ -17,7 +17,7 @@ export async function standingNotices(workspace: Workspace): Promise<string[]> {
   return [...(drift ? [drift] : []), ...halts.map((halt) => `${haltLine(halt)}: see \`comunicate status\``)];
 }
 
-/** For what suggests that agents are guarded. `doctor` looks closer. */
+/** For commands whose answer suggests that agents are guarded. `doctor` checks the hooks in full. */
 export function hooksNotice({ repository }: Workspace): string | undefined {
   if (!repository.isGit || existsSync(hookHome(repository))) return undefined;
   return 'the git hooks are not installed, so no commit is guarded: run `comunicate install-hooks`';

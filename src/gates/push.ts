@@ -18,7 +18,7 @@ import { judgePush, type RefUpdate } from './push-rules.js';
 
 const COMMITS_KEPT = 200;
 
-/** Puts the commits, newest first, on the person's list. It never throws: the caller's refusal or warning must still be given. */
+/** Puts the commits, newest first, on the person's list. Never throws: the caller's refusal or warning must still be given. */
 export async function askApproval(workspace: Workspace, asked: Omit<Approval, 'id' | 'at'>): Promise<void> {
   const commits = asked.commits.slice(-COMMITS_KEPT);
   if (commits.length === 0) return;

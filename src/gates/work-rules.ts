@@ -16,7 +16,7 @@ export interface Checkout {
   root: string;
   boundTo?: string;
   isLinked: boolean;
-  /** The conversation works in it, or was started in it. */
+  /** The conversation works in this checkout, or was started in it. */
   isCurrent: boolean;
 }
 
@@ -29,7 +29,7 @@ export interface StashEntry {
   id: string;
   /** The branch on which it was made. */
   branch?: string;
-  /** It was made in the worktree where the command runs. */
+  /** The entry was made in the worktree where the command runs. */
   isFromHere: boolean;
 }
 
@@ -132,11 +132,11 @@ export function judgeDiscard(
   }
   return [...groups.values()].map(({ owner, paths }) => {
     const named = [...paths].slice(0, PATHS_NAMED);
-    const { whose, remedy: way } = nextStep(owner, named, shell);
+    const { whose, remedy: fix } = nextStep(owner, named, shell);
     return {
       rule: 'destroys-work',
       reason: `${what} ${shortList(named, PATHS_NAMED, paths.size)} (${whose})`,
-      remedy: way,
+      remedy: fix,
     };
   });
 }

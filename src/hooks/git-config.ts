@@ -1,6 +1,6 @@
-// Our git settings, and the dispatcher route, on which they send git to a folder of ours whose hooks go on to the folder
-// that git would have used. The settings live in files of our own, which one `include.path` line at the end of the
-// repository's config reads. There they outrank a `core.hooksPath` that husky sets again and again, and never change it.
+// Our git settings, and the dispatcher: a hooks folder of ours, whose hooks call those that git would have run.
+// The settings live in files of our own, which one `include.path` line at the end of the repository's config reads.
+// There they outrank a `core.hooksPath` that husky sets again and again, and never change it.
 
 import { rmSync } from 'node:fs';
 import path from 'node:path';

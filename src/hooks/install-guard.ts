@@ -19,7 +19,7 @@ import { manualLine } from './reach.js';
 import { HOOK_EVENTS } from './scripts.js';
 
 export interface Installed extends HookInstall {
-  /** The roots of those in which git was shown to reach the guard: all of them. */
+  /** The roots of all the worktrees. In each, git was shown to reach the guard. */
   worktrees: string[];
 }
 
@@ -37,7 +37,7 @@ export function lefthookWarnings(worktrees: GitPlace[]): string[] {
   return [...new Set(causes)].map((cause) => `lefthook would drop the guard when it next writes its hooks: ${cause}`);
 }
 
-function cannotGetIn(unreached: HookProbe[], cause: Failure | undefined): Failure {
+function notInstalledError(unreached: HookProbe[], cause: Failure | undefined): Failure {
   const [first] = unreached;
   const events = HOOK_EVENTS.filter((event) => unreached.some((probe) => probe.event === event));
   const why = cause?.message ?? first?.output ?? `\`${first?.file}\` is ${first?.state}`;
@@ -60,18 +60,18 @@ function installAndProve(repository: Repository): Installed {
   }
   const worktrees = worktreesOf(repository);
   const unreached = worktrees.flatMap(hookProber(hookLayout(repository))).filter(({ state }) => state !== 'ok');
-  if (unreached.length > 0) throw cannotGetIn(unreached, cause);
+  if (unreached.length > 0) throw notInstalledError(unreached, cause);
   return { ...installed, worktrees: worktrees.map(({ root }) => root) };
 }
 
 /** `edited` lists lefthook's config if `addStep` changed it. A config that cannot be edited only gets a notice. */
 export async function placeGuard(
-  visit: CallContext,
+  context: CallContext,
   { addStep = false } = {},
 ): Promise<Installed & { edited: string[] }> {
-  const { repository } = visit;
+  const { repository } = context;
   requireGit(repository);
-  await prepareForHooks(visit);
+  await prepareForHooks(context);
   return exclusively(repository, () => {
     const installed = installAndProve(repository);
     const notices = [...installed.notices];
@@ -86,10 +86,10 @@ export async function placeGuard(
   });
 }
 
-export async function installGuard(visit: CallContext): Promise<Installed> {
+export async function installGuard(context: CallContext): Promise<Installed> {
   // lefthook's config is protected, so an agent could neither commit the edit nor undo it. In CI nobody would commit it.
-  const addStep = isPerson(visit.evidence) && !visit.repository.env.CI;
-  const { edited, ...installed } = await placeGuard(visit, { addStep });
+  const addStep = isPerson(context.evidence) && !context.repository.env.CI;
+  const { edited, ...installed } = await placeGuard(context, { addStep });
   const added = edited.map(
     (file) =>
       `added a step (\`rc\`) to \`${file}\`, so that lefthook's hooks run the guard: commit it. It does nothing in a clone without comunicate`,
@@ -108,8 +108,8 @@ export function takeOutStep(repository: Repository): string[] {
   }
 }
 
-export async function uninstallGuard(visit: CallContext): Promise<Outcome<HookUninstall>> {
-  const { repository } = visit;
+export async function uninstallGuard(context: CallContext): Promise<Outcome<HookUninstall>> {
+  const { repository } = context;
   const entry = { action: 'uninstall-hooks' };
   requireGit(repository);
   const remove = (): Promise<Outcome<HookUninstall>> =>
@@ -117,9 +117,9 @@ export async function uninstallGuard(visit: CallContext): Promise<Outcome<HookUn
       const removed = uninstallHooks(repository);
       return { ok: true, ...removed, notices: [...removed.notices, ...takeOutStep(repository)] };
     });
-  if (!isPersonInCharge(visit.evidence)) return within(visit, (workspace) => asAdmin(workspace, entry, remove));
+  if (!isPersonInCharge(context.evidence)) return within(context, (workspace) => asAdmin(workspace, entry, remove));
   const outcome = await remove();
   // A person must be able to get out even when the policy or the store is damaged.
-  await within(visit, (workspace) => audit(workspace, { kind: 'person' }, entry)).catch(logIgnored);
+  await within(context, (workspace) => audit(workspace, { kind: 'person' }, entry)).catch(logIgnored);
   return outcome;
 }

@@ -50,7 +50,7 @@ export function linkSiblings(layout: HookLayout): void {
   }
 }
 
-/** Makes way for a newer hook, which was written over ours as it would have been over the kept one. */
+/** Removes or sets aside the kept hook, since a newer hook was written over ours and would have replaced it. */
 export function retire(layout: HookLayout, event: string, newer: string): string[] {
   const older = path.join(layout.kept, event);
   if (!isPresent(older)) return [];

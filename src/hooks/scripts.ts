@@ -21,7 +21,7 @@ export const HOOK_EVENTS = [
   'pre-push',
 ] as const;
 
-/** Whether the client's settings call the guard. It parses nothing, so it is quick, and a broken file is no failure. */
+/** Whether the client's settings call the guard. Nothing is parsed, so this is quick, and a broken file is no error. */
 export function hasHooks(root: string, { id, hooks }: Client): boolean {
   const file = path.join(root, hooks.file);
   return isFile(file) && readFileSync(file, 'utf8').includes(` guard ${id}`);
@@ -43,7 +43,9 @@ function lastingProgram({ root, mainRoot }: Repository): string {
   return isInside(running, root) && existsSync(inMain) ? inMain : running;
 }
 
-/** The shell's only copy of who is an agent, for when the program is gone. It is written from the core's lists. */
+/**
+ * The shell's test for an agent, for when the program is gone. It is generated from the lists in `identity-rules.ts`.
+ */
 function showsAgent(): string[] {
   const set = (name: string): string => `[ -n "\${${name}-}" ]`;
   return [

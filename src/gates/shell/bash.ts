@@ -71,7 +71,7 @@ function visit(node: SyntaxNode, scope: Scope): void {
       return;
     }
     case 'Function':
-      // It is read here too, since the client's shell may keep it for a later tool call.
+      // The body is read here too, since the client's shell may keep it for a later tool call.
       callFunction(node.name.value, node.body, [], subshell(scope));
       return;
     case 'For': {

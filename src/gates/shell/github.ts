@@ -6,10 +6,8 @@ import { type Command, report, type Scope, subshell } from './scope.js';
 
 const GH_COMMANDS =
   /^(alias|api|attestation|auth|browse|cache|codespace|completion|config|extension|gist|gpg-key|help|issue|label|org|pr|project|release|repo|ruleset|run|search|secret|ssh-key|status|variable|version|workflow)$/;
-
 const VALUED =
   '-R --repo --hostname -t --title --subject -b --body -F --body-file -B --base -H --head --notes -q --jq --json';
-
 const API_VALUED =
   '-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template -p --preview --cache --hostname -R --repo';
 

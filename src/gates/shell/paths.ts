@@ -1,5 +1,5 @@
-// The files that a word stands for: a pattern, or a list that a command prints, as in `grep -rl old . | xargs sed -i …`.
-// Words are expanded only for a command that changes files. A listing is then run, but only in a form that changes nothing.
+// The files that a word stands for: a pattern, or a list that a command prints, as in `grep -rl old . | xargs sed -i`.
+// Words are expanded only for a command that changes files. A listing is then run, in a form that changes nothing.
 
 import { isGlob, matcher } from '../../base/paths.js';
 import { isKnown, UNKNOWN } from '../effects.js';

@@ -138,7 +138,7 @@ function readScript(text: string, dialect: Dialect, scope: Scope): void {
   else readWindows(text, dialect, scope);
 }
 
-/** All that a shell command could do, as far as its text tells. It is parsed, and none of its changes is made. */
+/** All that a shell command could do, as far as its text tells. None of the command's changes is made. */
 export function readShell(
   { command, dialect, folder, timeoutMs = 15_000 }: ShellCall,
   surroundings: Surroundings & Partial<Disk>,

@@ -25,7 +25,7 @@ export interface Surroundings {
   gitPath(args: string[], folder: string | undefined): string | undefined;
 }
 
-/** What tells the files that a command would hit. */
+/** Questions to the disk, which show the files that a command would hit. */
 export interface Disk {
   exists(path: string): boolean;
   /** Empty for what is no folder. A link does not count as a folder here. */
@@ -35,14 +35,14 @@ export interface Disk {
   isRevision(name: string, folder: string | undefined): boolean;
   /** The root of the one linked worktree whose path ends in this name. */
   worktreeNamed(name: string): string | undefined;
-  /** Runs a command that only prints the names of files. Nothing if it fails or takes too long. */
+  /** Runs a command that only prints the names of files. Undefined if it fails or times out. */
   listedBy(words: string[], folder: string): string[] | undefined;
 }
 
 /** A simple command, after expansion. */
 export interface Command {
   words: string[];
-  /** What it reads, where the script spells that out. */
+  /** The command's input, where the script spells that out. */
   input?: string;
   /** The file that it reads, after `<`. */
   inputFile?: string;

@@ -12,7 +12,7 @@ const TOKENS = {
   cmd: /(?<skip>\^\r?\n|[^\S\n]+)|(?<redirect>\d?>>?(?:&\d)?)|(?<stop>[\n|&()])|"(?<hard>[^"]*)"?|\^?(?<here>[^\s|&()"^>]+|.)/gs,
 };
 
-const KIN: [names: RegExp, program: string][] = [
+const POSIX_EQUIVALENTS: [names: RegExp, program: string][] = [
   [/^(remove-item|ri|rm|del|erase|rd|rmdir|clear-item)$/, 'rm'],
   [/^(move-item|mi|mv|move|rename-item|ren|rni)$/, 'mv'],
   [/^(copy-item|cpi|cp|copy)$/, 'cp'],
@@ -25,7 +25,7 @@ function operandsOf(args: string[]): string[] {
   return args.filter((word, at) => !/^(-\w|\/[a-z]$)/i.test(word) && !NO_PATH.test(args[at - 1] ?? ''));
 }
 
-function runKin(program: string, args: string[], scope: Scope): void {
+function runEquivalent(program: string, args: string[], scope: Scope): void {
   const all = operandsOf(args).flatMap((word) => word.split(',').filter(Boolean));
   const operands = (program === 'tee' ? all.slice(0, 1) : all).map((word) => word.replaceAll('\\', '/'));
   const variables = operands.filter((word) => /^env:/i.test(word));
@@ -43,7 +43,7 @@ function runWindowsCommand(command: Command, scope: Scope): void {
   const [first = '', ...args] = words;
   const name = first.toLowerCase().replace(/^@/, '');
   const rest = (from: number): Command => ({ words: words.slice(from), ends: command.ends?.slice(from) });
-  const kin = KIN.find(([names]) => names.test(name));
+  const equivalent = POSIX_EQUIVALENTS.find(([names]) => names.test(name));
 
   if (first.startsWith('$') && args[0] === '=') {
     const variable = first.replace(/^\$\{?|\}$/g, '');
@@ -63,7 +63,7 @@ function runWindowsCommand(command: Command, scope: Scope): void {
     );
     const split = started.flatMap((word, at) => (at === 0 ? word : word.split(/[ ,]+/).filter(Boolean)));
     if (split.length > 0) scope.reading.run({ words: split }, deeper(scope));
-  } else if (kin) runKin(kin[1], args, scope);
+  } else if (equivalent) runEquivalent(equivalent[1], args, scope);
   else if (first) scope.reading.run({ ...command, words: [first.replace(/^@/, ''), ...args] }, scope);
 }
 
