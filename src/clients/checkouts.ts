@@ -1,26 +1,17 @@
-// Which checkout a tool call works in, and what is unsaved there.
+// The checkouts that a tool call reaches, and whose they are.
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { isFolder } from '../base/disk.js';
-import { isWithin, pathKey } from '../base/paths.js';
 import type { CallerShell, Violation } from '../base/refusal.js';
-import type { EditFacts } from '../claims/edit-rules.js';
-import { editRule } from '../claims/edit-rules.js';
-import { editFacts } from '../claims/edits.js';
-import type { Checkout, OwnerOf } from '../gates/work-rules.js';
-import { isOwnCheckout, otherCheckoutViolation, ownersIn, sharedOwners } from '../gates/work-rules.js';
-import type { Repository } from '../git/repository.js';
-import { hookHome } from '../git/repository.js';
+import { type Checkout, isOwnCheckout, otherCheckoutViolation } from '../gates/work-rules.js';
+import { hookHome, type Repository } from '../git/repository.js';
 import { editedPath } from '../git/typed-path.js';
 import { readBinding, worktreesOf } from '../git/worktrees.js';
 import { isLink } from '../hooks/hook-files.js';
 import { CLIENTS } from '../policy/clients/index.js';
-import { listTeam } from '../team/caller.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { repositoriesAround, worktreeAt } from './surroundings.js';
-
-// The checkouts that a tool call reaches, and whose they are.
 
 export interface Place extends Checkout {
   repository: Repository;
@@ -35,13 +26,13 @@ interface Located {
 }
 
 export interface Checkouts {
-  /** The one in which git would work from a folder. An unknown folder counts as the conversation's. */
+  /** The checkout in which git would work from a folder. An unknown folder counts as the conversation's. */
   at(folder: string | undefined): Place | undefined;
   /** What a write to a path would reach. Removing a link leaves what it leads to. */
   locate(absolute: string, removes: boolean): Located;
-  /** Those that lie in a folder, or are that folder. */
+  /** The checkouts that lie in a folder, or are that folder. */
   inside(folder: string): Place[];
-  /** Objects to a change, at this path from its root, in a checkout that is not for the actor to change. */
+  /** Refuses a change in a checkout that is not the actor's to change. `file` starts from the checkout's root. */
   judge(target: Place, file?: string): Violation | undefined;
 }
 
@@ -100,37 +91,5 @@ export function checkoutsFor({ repository, shell }: Workspace, actor: Actor): Ch
       return roots.filter((root) => (root + path.sep).startsWith(start)).flatMap((root) => at(root) ?? []);
     },
     judge: (target, file) => otherCheckoutViolation(actor, { target, home, path: file }, shell),
-  };
-}
-
-// What the rules on a tool call's files need to know.
-
-export interface FileFacts {
-  workspace: Workspace;
-  actor: Actor;
-  edits: EditFacts;
-  checkouts: Checkouts;
-  /** Both count the claims that earlier commands of the call have asked for. */
-  judgeEdit(path: string): Violation | undefined;
-  ownersIn(checkout: Place): OwnerOf;
-}
-
-/** The caller adds to `claimed` as it goes through the call's commands. */
-export async function fileFacts(workspace: Workspace, actor: Actor, claimed: string[]): Promise<FileFacts> {
-  const edits = await editFacts(workspace);
-  const judge = editRule(actor, edits);
-  const shared = sharedOwners(actor, await listTeam(workspace), edits);
-  const key = (path: string): string => pathKey(path, edits.ignoreCase);
-  // A claim on what is protected, or another's, would be refused.
-  const willBeClaimed = (path: string): boolean =>
-    claimed.some((claim) => isWithin(key(path), key(claim))) && judge(path)?.rule === 'unclaimed-file';
-  return {
-    workspace,
-    actor,
-    edits,
-    checkouts: checkoutsFor(workspace, actor),
-    judgeEdit: (path) => (willBeClaimed(path) ? undefined : judge(path)),
-    ownersIn: (checkout) =>
-      ownersIn(actor, checkout, (path, state) => (willBeClaimed(path) ? undefined : shared(path, state))),
   };
 }

@@ -1,24 +1,20 @@
-// Joins an agent client to the project, and parts them again.
+// `connect` and `disconnect`, and whether the files that `connect` wrote still guard.
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Fields } from '../base/collections.js';
 import type { Outcome } from '../base/refusal.js';
 import { packageFile } from '../git/program.js';
-import type { FileChange } from '../git/project-files.js';
-import { editProjectFiles, isSameFile, planEdits, readUserFile } from '../git/project-files.js';
-import type { Repository } from '../git/repository.js';
-import { hookHome, requireGit } from '../git/repository.js';
+import { editProjectFiles, type FileChange, isSameFile, planEdits, readUserFile } from '../git/project-files.js';
+import { hookHome, type Repository, requireGit } from '../git/repository.js';
 import { recordProgram } from '../hooks/scripts.js';
-import type { Client } from '../policy/clients/client.js';
-import { launcherFile, oldLauncherFile } from '../policy/clients/client.js';
+import { type Client, launcherFile, oldLauncherFile } from '../policy/clients/client.js';
 import { CLIENTS, clientNamed } from '../policy/clients/index.js';
 import type { StoreFault } from '../store/store.js';
 import { asAdmin } from '../team/caller.js';
 import { isPersonInCharge } from '../team/identity-rules.js';
 import type { CallContext, Workspace } from '../team/workspace.js';
-import type { FileEdit } from './settings.js';
-import { connectEdits, disconnectEdits, ourHooks, readSettings } from './settings.js';
+import { connectEdits, disconnectEdits, type FileEdit, ourHooks, readSettings } from './settings.js';
 
 export const DESKTOP = 'claude-desktop';
 
@@ -50,20 +46,22 @@ function editsFor({ repository, shell }: CallContext, client: Client): FileEdit[
 }
 
 /** Of the hooks and the launcher, the files that `connect` would change. */
-export function outdatedFiles(visit: CallContext, client: Client): string[] {
-  const edits = editsFor(visit, client).filter(({ file }) => [client.hooks.file, launcherFile(client)].includes(file));
-  return planEdits(visit.repository, edits).map(({ file }) => file);
+function outdatedFiles(context: CallContext, client: Client): string[] {
+  const edits = editsFor(context, client).filter(({ file }) =>
+    [client.hooks.file, launcherFile(client)].includes(file),
+  );
+  return planEdits(context.repository, edits).map(({ file }) => file);
 }
 
-export function connectClient(visit: CallContext, name: string): Connection & { notices: string[] } {
-  const { repository, clone, evidence } = visit;
+export function connectClient(context: CallContext, name: string): Connection & { notices: string[] } {
+  const { repository, clone, evidence } = context;
   const client = clientNamed(name, DESKTOP);
   requireGit(repository);
   // A running client may go on starting the old launcher, or distrust the new hooks, and would then be unguarded.
   const isOld = readUserFile(repository.root, client.hooks.file).includes(oldLauncherFile(client));
   if (isOld && !isPersonInCharge(evidence))
     return { client: name, changes: [], notices: [`a person can renew its files: \`comunicate connect ${name}\``] };
-  const changes = editProjectFiles(repository, editsFor(visit, client));
+  const changes = editProjectFiles(repository, editsFor(context, client));
   if (clone.hasPolicy()) recordProgram(repository, packageFile('dist', 'comunicate.cjs'));
 
   const notices = [];
@@ -98,8 +96,6 @@ export function desktopSettings({ repository }: CallContext): object {
   };
 }
 
-// Whether what `connect` wrote still guards: for `doctor`, and for `run` before it starts a client.
-
 /** A worktree's conversations use the hooks, and the trust, of the main checkout. */
 export function trustFaults({ mainRoot: root, env }: Repository, client: Client): StoreFault[] {
   const { file } = client.hooks;
@@ -110,17 +106,18 @@ export function trustFaults({ mainRoot: root, env }: Repository, client: Client)
   return untrusted.length > 0 ? [{ problem, help: client.steps[0] }] : [];
 }
 
-export function connectionFaults(visit: CallContext, client: Client): StoreFault[] {
-  const { repository, evidence } = visit;
+/** For `doctor`: the client's files that are out of date, and the hooks that it does not trust. */
+export function connectionFaults(context: CallContext, client: Client): StoreFault[] {
+  const { repository, evidence } = context;
   const { root } = repository;
   if (!repository.isGit || !isConnected(root, client)) return [];
-  const outdated = outdatedFiles(visit, client);
+  const outdated = outdatedFiles(context, client);
   if (outdated.length === 0) return trustFaults(repository, client);
   const state = (file: string): string => `${file} is ${existsSync(path.join(root, file)) ? 'out of date' : 'gone'}`;
   const problem = `${client.title}'s files need renewing: ${outdated.map(state).join(', ')}`;
   if (!isPersonInCharge(evidence)) return [{ problem, help: `a person can run \`comunicate connect ${client.id}\`` }];
   const repair = async (): Promise<string> => {
-    const files = connectClient(visit, client.id).changes.map(({ file }) => file);
+    const files = connectClient(context, client.id).changes.map(({ file }) => file);
     return `renewed ${files.join(', ')}: commit them, and restart ${client.title}`;
   };
   return [{ problem, repair }, ...trustFaults(repository, client)];

@@ -1,32 +1,83 @@
-// Judges what a tool call would write or discard.
+// Judges, command by command, the files that a tool call would write and the unsaved work that it would discard.
 
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import { isFolder } from '../base/disk.js';
 import { undecided } from '../base/failure.js';
-import { isWithin } from '../base/paths.js';
+import { isWithin, pathKey } from '../base/paths.js';
 import type { Violation } from '../base/refusal.js';
-import { protectedViolation } from '../claims/edit-rules.js';
+import { type EditFacts, editRule, protectedViolation } from '../claims/edit-rules.js';
+import { editFacts } from '../claims/edits.js';
 import { bypassViolation } from '../gates/effect-rules.js';
 import type { DiscardEffect, Effect, UnstashEffect, WriteEffect } from '../gates/effects.js';
 import { differingFiles, discardedFiles, stashEntries, stashedPaths } from '../gates/unsaved.js';
-import { entriesRemoved, foreignStashViolation, isOwnCheckout, judgeDiscard } from '../gates/work-rules.js';
+import {
+  entriesRemoved,
+  foreignStashViolation,
+  isOwnCheckout,
+  judgeDiscard,
+  type OwnerOf,
+  ownersIn,
+  sharedOwners,
+} from '../gates/work-rules.js';
 import { listFiles } from '../git/index-files.js';
 import { withSlashes } from '../git/program.js';
 import { isIgnored } from '../git/run.js';
 import { editedPath } from '../git/typed-path.js';
 import { CLIENTS } from '../policy/clients/index.js';
 import { isOpenInGitFolder, protectedPaths } from '../policy/protected-rules.js';
+import { listTeam } from '../team/caller.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import type { FileFacts, Place } from './checkouts.js';
-import { fileFacts } from './checkouts.js';
+import { type Checkouts, checkoutsFor, type Place } from './checkouts.js';
 
-// Brings the rules on unsaved work to the commands that discard it, and to those that empty the stash.
+/** Of the paths that are always protected, those that decide whether hooks run, and for whom. */
+const HOOK_FILES =
+  /^\.git($|\/(hooks|config|comunicate|worktrees\/[^/]+\/(comunicate|config)))|husky|hooks|lefthook|pre-commit|^\.\w+\/(settings|config)/i;
+/** A client's settings in the home folder can turn the project's hooks off. */
+const HOME_SETTINGS = CLIENTS.flatMap(({ home }) => home?.settings ?? []);
+const GIT_LOCK = /^\.git\/.*\.lock$/;
+/** Past this many paths, as a pattern can give, one listing of the whole checkout is quicker. */
+const MOST_SINGLE_LISTINGS = 4;
+/** A client lets the call through when its hook takes 30 seconds. */
+const JUDGING_MS = 12_000;
+const ABOUT_FILES = new Set(['write', 'discard', 'unstash', 'checkout']);
+
+interface FileFacts {
+  workspace: Workspace;
+  actor: Actor;
+  edits: EditFacts;
+  checkouts: Checkouts;
+  /** Both count the claims that earlier commands of the call have asked for. */
+  judgeEdit(path: string): Violation | undefined;
+  ownersIn(checkout: Place): OwnerOf;
+}
+
+type Listed = ReturnType<typeof listFiles>;
+
+/** The caller adds to `claimed` as it goes through the call's commands. */
+async function fileFacts(workspace: Workspace, actor: Actor, claimed: string[]): Promise<FileFacts> {
+  const edits = await editFacts(workspace);
+  const judge = editRule(actor, edits);
+  const shared = sharedOwners(actor, await listTeam(workspace), edits);
+  const key = (path: string): string => pathKey(path, edits.ignoreCase);
+  // A claim on what is protected, or another's, would be refused.
+  const willBeClaimed = (path: string): boolean =>
+    claimed.some((claim) => isWithin(key(path), key(claim))) && judge(path)?.rule === 'unclaimed-file';
+  return {
+    workspace,
+    actor,
+    edits,
+    checkouts: checkoutsFor(workspace, actor),
+    judgeEdit: (path) => (willBeClaimed(path) ? undefined : judge(path)),
+    ownersIn: (checkout) =>
+      ownersIn(actor, checkout, (path, state) => (willBeClaimed(path) ? undefined : shared(path, state))),
+  };
+}
 
 /** Every unsaved change of a checkout. */
-export function everything(how: string): DiscardEffect {
+function everything(how: string): DiscardEffect {
   return { kind: 'discard', how, takes: ['staged', 'edited', 'untracked'] };
 }
 
@@ -35,7 +86,7 @@ function checkoutAt({ checkouts }: FileFacts, folder: string | undefined): Place
   return folder === undefined || isFolder(folder) ? checkouts.at(folder) : undefined;
 }
 
-export function judgeIn(checkout: Place, effect: DiscardEffect, facts: FileFacts): Violation[] {
+function judgeIn(checkout: Place, effect: DiscardEffect, facts: FileFacts): Violation[] {
   const { repository, root, shell } = checkout;
   const found = discardedFiles(repository, effect);
   const files = found.filter((file) => !file.path.endsWith('/'));
@@ -51,7 +102,7 @@ export function judgeIn(checkout: Place, effect: DiscardEffect, facts: FileFacts
   ];
 }
 
-export function discardRule(facts: FileFacts): (effect: DiscardEffect) => Violation[] {
+function discardRule(facts: FileFacts): (effect: DiscardEffect) => Violation[] {
   return (effect) => {
     const checkout = checkoutAt(facts, effect.folder);
     if (!checkout) return [];
@@ -68,7 +119,7 @@ export function discardRule(facts: FileFacts): (effect: DiscardEffect) => Violat
   };
 }
 
-export function unstashRule(facts: FileFacts, effects: Effect[]): (effect: UnstashEffect) => Violation[] {
+function unstashRule(facts: FileFacts, effects: Effect[]): (effect: UnstashEffect) => Violation[] {
   // `git stash && … && git stash pop` takes back its own entry, unless there was nothing to stash.
   function entriesMadeBefore(effect: UnstashEffect): number {
     return effects.slice(0, effects.indexOf(effect)).reduce((made, earlier) => {
@@ -93,19 +144,6 @@ export function unstashRule(facts: FileFacts, effects: Effect[]): (effect: Unsta
   };
 }
 
-// Brings the edit rule to the files that a tool call would write.
-
-/** Of the paths that are always protected, those that decide whether hooks run, and for whom. */
-const HOOK_FILES =
-  /^\.git($|\/(hooks|config|comunicate|worktrees\/[^/]+\/(comunicate|config)))|husky|hooks|lefthook|pre-commit|^\.\w+\/(settings|config)/i;
-/** A client's settings in the home folder can turn the project's hooks off. */
-const HOME_SETTINGS = CLIENTS.flatMap(({ home }) => home?.settings ?? []);
-const GIT_LOCK = /^\.git\/.*\.lock$/;
-/** Past this many paths, as a pattern can give, one listing of the whole checkout is quicker. */
-const MOST_SINGLE_LISTINGS = 4;
-
-type Listed = ReturnType<typeof listFiles>;
-
 /** Lists the files at or under a path that git does not ignore. */
 function lister(): (checkout: Place, file: string, isTree: boolean) => Listed {
   const whole = new Map<Place, Map<string, Listed[number]>>();
@@ -119,7 +157,7 @@ function lister(): (checkout: Place, file: string, isTree: boolean) => Listed {
   };
 }
 
-export function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[]; workAtStake(): Violation[] } {
+function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[]; workAtStake(): Violation[] } {
   const { actor, checkouts, edits, judgeEdit } = facts;
   const { repository, shell } = facts.workspace;
   const list = lister();
@@ -202,13 +240,7 @@ export function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Viola
   };
 }
 
-// Judges what a tool call would do to files, command by command.
-
-/** A client lets the call through when its hook takes 30 seconds. */
-const JUDGING_MS = 12_000;
-const ABOUT_FILES = new Set(['write', 'discard', 'unstash', 'checkout']);
-
-/** It reads the claims and starts git only for a call that changes files. */
+/** Reads the claims and starts git only for a call that changes files. */
 export async function judgeFiles(workspace: Workspace, actor: Actor, effects: Effect[]): Promise<Violation[]> {
   if (!effects.some(({ kind }) => ABOUT_FILES.has(kind))) return [];
   const deadline = Date.now() + JUDGING_MS;

@@ -1,46 +1,45 @@
-// Judges a client's tool call before it runs.
+// Judges a client's tool call before it runs, or a `git` or `gh` command that a shim of `comunicate run` has caught.
 
-import type { Fields } from '../base/collections.js';
-import { isFields } from '../base/collections.js';
+import { type Fields, isFields } from '../base/collections.js';
 import { usage } from '../base/failure.js';
-import type { Violation } from '../base/refusal.js';
-import { shellWord } from '../base/refusal.js';
+import { shellWord, type Violation } from '../base/refusal.js';
 import { adviseOnEdit } from '../branches/advice.js';
 import { isHeldByOther, rememberRefusal } from '../claims/edits.js';
 import { judgeWithoutKilledRuns } from '../claims/killed-runs.js';
 import { recordEditViolations } from '../decisions/judge.js';
-import type { EffectFacts } from '../gates/effect-rules.js';
-import { judgeCommand, judgeEffects, toolUsed } from '../gates/effect-rules.js';
+import { type EffectFacts, judgeCommand, judgeEffects, toolUsed } from '../gates/effect-rules.js';
 import type { Effect } from '../gates/effects.js';
 import { patchedPaths } from '../gates/shell/files.js';
 import { gitFolder } from '../gates/shell/git.js';
 import { mcpOperation } from '../gates/shell/github.js';
 import { GIT_COMMANDS, GLOBAL_OPTIONS, readOptions } from '../gates/shell/options.js';
-import type { ShellCall } from '../gates/shell/read.js';
-import { readShell } from '../gates/shell/read.js';
-import type { Surroundings } from '../gates/shell/scope.js';
-import { locate } from '../gates/shell/scope.js';
+import { readShell, type ShellCall } from '../gates/shell/read.js';
+import { locate, type Surroundings } from '../gates/shell/scope.js';
 import { editedPath } from '../git/typed-path.js';
 import { restoreHooks } from '../hooks/restore.js';
 import { callPerson } from '../person/tick.js';
 import type { Client } from '../policy/clients/client.js';
 import { anyClientLists } from '../policy/clients/index.js';
 import { audit, whoIsActing } from '../team/caller.js';
-import type { Actor } from '../team/identity-rules.js';
-import { agentIdOf, identityViolation } from '../team/identity-rules.js';
+import { type Actor, agentIdOf, identityViolation } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { isUnrelatedRepository } from './checkouts.js';
 import { judgeFiles } from './file-effects.js';
 import { withHooksOn } from './hooks-on.js';
-import type { ToolCall } from './payload.js';
-import { texts } from './payload.js';
+import { type ToolCall, texts } from './payload.js';
 import { placeViolations } from './placement.js';
 import { isHooksFolder, shellDisk, shellSurroundings, worktreeAt } from './surroundings.js';
 
-// What a client's tool call would do.
-
 const MCP_EDIT_TOOLS = /(^|[_:])(write_file|edit_file|move_file)$/;
 const PATH_KEYS = ['file_path', 'notebook_path', 'filePath', 'path', 'target_file', 'target_notebook', 'files'];
+
+export interface ToolVerdict {
+  actor: Actor;
+  violations: Violation[];
+  warnings: Violation[];
+  /** Others' changes to the files that the call would write, which this branch lacks. */
+  advice?: string[];
+}
 
 /** VS Code hands a task's `command` to the shell as it is, and quotes only an argument with a space in it. */
 function taskCommand({ command, args }: Fields): string | undefined {
@@ -48,7 +47,7 @@ function taskCommand({ command, args }: Fields): string | undefined {
   return typeof command === 'string' ? [command, ...words].join(' ') : undefined;
 }
 
-export function shellCall(client: Client, { name, input }: ToolCall, folder: string): ShellCall | undefined {
+function shellCall(client: Client, { name, input }: ToolCall, folder: string): ShellCall | undefined {
   if (!anyClientLists(name, ({ tools }) => tools.shell)) return undefined;
   const task = isFields(input.task) ? input.task : undefined;
   const command = task ? taskCommand(task) : (input.command ?? input.cmd);
@@ -75,7 +74,7 @@ function editedPaths({ name, input, servers }: ToolCall): string[] {
   return paths;
 }
 
-export function toolEffects(client: Client, tool: ToolCall, folder: string, surroundings: Surroundings): Effect[] {
+function toolEffects(client: Client, tool: ToolCall, folder: string, surroundings: Surroundings): Effect[] {
   const shell = shellCall(client, tool, folder);
   if (shell) return readShell(shell, surroundings);
   const operation = mcpOperation([tool.servers?.[0], tool.name].join('_'), tool.input);
@@ -89,14 +88,6 @@ export function toolEffects(client: Client, tool: ToolCall, folder: string, surr
     ...(operation ? [{ kind: 'run', words: operation, remote: true } as const] : []),
     ...writes,
   ];
-}
-
-export interface ToolVerdict {
-  actor: Actor;
-  violations: Violation[];
-  warnings: Violation[];
-  /** Others' changes to the files that it would write, which this branch lacks. */
-  advice?: string[];
 }
 
 /** For the log: programs and git's subcommands. Any other argument may hold a secret. */
@@ -164,8 +155,6 @@ export async function guardToolCall(
   const advice = violations.length === 0 ? await adviseOnEdit(workspace, agentIdOf(actor), edited) : [];
   return { actor, violations, warnings, advice };
 }
-
-// Judges a `git` or `gh` command that a shim of `comunicate run` has caught.
 
 /** Git in another repository is none of our business. `gh` can reach ours from anywhere. */
 export async function guardShimmed(workspace: Workspace, command: string[], folder: string): Promise<ToolVerdict> {

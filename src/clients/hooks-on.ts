@@ -2,8 +2,7 @@
 import path from 'node:path';
 import { shellWord } from '../base/refusal.js';
 import { replaceFiles } from '../base/replace-file.js';
-import type { Effect, HookedEffect } from '../gates/effects.js';
-import { UNKNOWN } from '../gates/effects.js';
+import { type Effect, type HookedEffect, UNKNOWN } from '../gates/effects.js';
 import { HOOKS_ON_FILE } from '../git/places.js';
 import { withSlashes } from '../git/program.js';
 import type { Repository } from '../git/repository.js';
@@ -15,7 +14,7 @@ import { worktreeAt } from './surroundings.js';
  * Writes a config file that sets `core.hooksPath` in this repository alone, and gives its path. Git hands a `-c` down
  * to all that a hook starts, so the plain setting would make the fixtures of a project's tests run the project's hooks.
  */
-export function writeHooksOn({ gitDir, commonDir }: Repository, hooksFolder: string): string {
+function writeHooksOn({ gitDir, commonDir }: Repository, hooksFolder: string): string {
   const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
   const file = path.join(gitDir, HOOKS_ON_FILE);
   const common = withSlashes(commonDir).replace(/[*?[\\]/g, '\\$&');

@@ -2,10 +2,10 @@
 import { type Client, launcherFile } from '../policy/clients/client.js';
 
 /**
- * A script for `node -e`, since Node cannot load a file while the `package.json` above it has conflict markers. It
- * finds git's folder and starts the program recorded there, so it needs nothing of the working tree. Only if that
- * fails does it run the launcher, its first argument. It holds no `$`, `%`, backtick, backslash or double quote,
- * and so means the same to sh, PowerShell and cmd.exe.
+ * A script for `node -e`, since Node cannot load a file while the `package.json` above it has conflict markers. The
+ * script finds git's folder and starts the program recorded there, so it needs nothing of the working tree. Only if
+ * that fails does it run the launcher, its first argument. The text holds no `$`, `%`, backtick, backslash or double
+ * quote, and so means the same to sh, PowerShell and cmd.exe.
  */
 function script({ projectVariable }: Client): string {
   return [

@@ -14,7 +14,7 @@ export interface HookPayload {
   /** The subagent's name. The client supplies it, so no command can forge it. */
   agentType?: string;
   tool?: ToolCall;
-  /** The client that sent it. Several also run the hooks that were written for another. */
+  /** The client that sent the payload. Some clients also run the hooks that were written for another. */
   sender: Client;
   session: string;
   isSubagent: boolean;

@@ -1,8 +1,7 @@
 // Which repository a client's hook speaks of, and whose worktree its conversation lives in.
 
 import { isFolder } from '../base/disk.js';
-import type { Violation } from '../base/refusal.js';
-import { remedy } from '../base/refusal.js';
+import { remedy, type Violation } from '../base/refusal.js';
 import type { Effect } from '../gates/effects.js';
 import type { Repository } from '../git/repository.js';
 import { readBinding } from '../git/worktrees.js';
@@ -29,8 +28,8 @@ function leftWorktree(repository: Repository, { projectVariable = '' }: Client):
 }
 
 /**
- * The visit to the first guarded repository around these folders. The project's own folder comes last, for an agent
- * that has left it. Whoever calls through a client's hook is an agent, with or without a name.
+ * The context of the first guarded repository around the payload's folders. The project's folder comes last, for an
+ * agent that has left it. Whoever calls through a client's hook is an agent, with or without a name.
  */
 export function guardContext(
   client: Client,
@@ -41,14 +40,14 @@ export function guardContext(
   const project = [...CLIENTS.flatMap(({ projectVariable = '' }) => env[projectVariable] || []), cwd];
   for (const folder of [...payload.folders, ...project]) {
     for (const repository of repositoriesAround(folder, env)) {
-      const visit = callContext({ cwd: isFolder(folder) ? folder : repository.root, env, door: 'guard', repository });
-      if (!visit.clone.hasPolicy()) continue;
-      const { evidence } = visit;
+      const context = callContext({ cwd: isFolder(folder) ? folder : repository.root, env, door: 'guard', repository });
+      if (!context.clone.hasPolicy()) continue;
+      const { evidence } = context;
       const began = leftWorktree(repository, client);
       if (began) evidence.binding = readBinding(began.gitDir);
       evidence.marker ??= `the ${client.id} hook`;
       if (payload.agentType) evidence.name ??= { value: payload.agentType, source: 'agent_type' };
-      return visit;
+      return context;
     }
   }
   return undefined;
@@ -78,7 +77,7 @@ function borrowedIdentity({ repository, evidence, shell }: Workspace, effects: E
   return [];
 }
 
-/** What is wrong with a call for where it is made, whatever it does. */
+/** Refuses a call that is made in the wrong worktree, whatever it does. */
 export function placeViolations(workspace: Workspace, client: Client, tool: ToolCall, effects: Effect[]): Violation[] {
   return [
     ...misdirectedTool(workspace, client, tool),

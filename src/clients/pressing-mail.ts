@@ -5,15 +5,15 @@ import { notesOn } from '../commits/base.js';
 import type { Message } from '../records/messages.js';
 import type { Workspace } from '../team/workspace.js';
 
-const LOOKED_AT = 1000;
+const MESSAGES_CHECKED = 1000;
 const SHOWN = 5;
 /** Two hooks start at the end of a turn. The one that waits lets the one that holds the turn read the mail first. */
 const HEAD_START_MS = 2000;
-const LOOK_EVERY_MS = 2000;
+const POLL_EVERY_MS = 2000;
 
 /** Unread high and urgent messages that no call has given before. They stay unread, in case the client drops them. */
 export async function takePressingMail({ store, repository }: Workspace, agentId: string): Promise<Message[]> {
-  const unread = await store.mail.peek(agentId, { limit: LOOKED_AT });
+  const unread = await store.mail.peek(agentId, { limit: MESSAGES_CHECKED });
   const pressing = unread.filter(({ priority }) => priority === 'high' || priority === 'urgent');
   const held = notesOn(repository, `held/${agentId}`);
   held.keepOnly(pressing.map(({ id }) => id));
@@ -21,14 +21,14 @@ export async function takePressingMail({ store, repository }: Workspace, agentId
   return fresh.filter(({ id }) => held.add(id));
 }
 
-/** Gives none once the client's process has gone, or a later turn has started a wait of its own. */
+/** Returns no messages once the client's process has gone, or a later turn has started a wait of its own. */
 export async function awaitPressingMail(workspace: Workspace, agentId: string, client: number): Promise<Message[]> {
   const waits = notesOn(workspace.repository, `waits/${client}`);
   const own = String(process.pid);
   waits.keepOnly([]);
   waits.add(own);
   try {
-    for (await sleep(HEAD_START_MS); waits.has(own) && isRunning(client); await sleep(LOOK_EVERY_MS)) {
+    for (await sleep(HEAD_START_MS); waits.has(own) && isRunning(client); await sleep(POLL_EVERY_MS)) {
       const messages = await takePressingMail(workspace, agentId);
       if (messages.length > 0) return messages;
     }

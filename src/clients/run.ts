@@ -1,4 +1,4 @@
-// Starts a command as an agent.
+// `comunicate run`: starts a command as an agent, with its own token, ports and shims.
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
@@ -7,22 +7,19 @@ import { asFailure, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { counted, timestamp } from '../base/text.js';
 import { withUnlandedSetup } from '../branches/own-commits.js';
-import type { RunClaims } from '../claims/run-claims.js';
-import { endRunClaims } from '../claims/run-claims.js';
+import { endRunClaims, type RunClaims } from '../claims/run-claims.js';
 import { noteRunClaims, openRun } from '../claims/runs.js';
 import { baseOf } from '../commits/fetch-base.js';
 import { hooksNotice, standingNotices } from '../gates/notices.js';
 import { commitsAhead } from '../git/history.js';
 import { cloneState } from '../git/places.js';
-import type { Repository } from '../git/repository.js';
-import { requireGit } from '../git/repository.js';
+import { type Repository, requireGit } from '../git/repository.js';
 import { readBinding, writeBinding } from '../git/worktrees.js';
 import { restoreHooks } from '../hooks/restore.js';
 import { hasHooks } from '../hooks/scripts.js';
 import { callPerson, tick } from '../person/tick.js';
 import { CLIENTS } from '../policy/clients/index.js';
-import type { Agent } from '../policy/policy-rules.js';
-import { team } from '../policy/policy-rules.js';
+import { type Agent, team } from '../policy/policy-rules.js';
 import { findProgram } from '../process/find-program.js';
 import { findAgent, newToken, withRecord } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
@@ -33,15 +30,42 @@ import { writeShims } from './shims.js';
 import { clientStart, runInForeground } from './start.js';
 import { agentWorktree, makeReady } from './worktree.js';
 
-// COMUNICATE_PORT: a block of ports for each agent, which stays the same when the team changes.
-
 /** Below the ports that systems hand out by themselves, and above those that tools take by default. */
-const FIRST = 20_000;
+const FIRST_PORT = 20_000;
 const BLOCKS = 1000;
 const BLOCK_SIZE = 10;
 
-/** Each clone starts at a block of its own, so that two projects' agents seldom meet. */
-export function agentPort(repository: Repository, agentId: string): number {
+const LEASE_MS = 120_000;
+const RENEW_AFTER_MS = 30_000;
+/** Timers stand still while a machine sleeps, so the clock is checked often. */
+const CHECK_CLOCK_EVERY_MS = 1000;
+
+interface Lease {
+  token: string;
+  /** Returns whether another run of the same agent is still going. */
+  end(): Promise<boolean>;
+}
+
+interface RunRequest {
+  agentId: string;
+  command: string[];
+  worktree?: boolean;
+  atTerminal: boolean;
+  /** Shows a notice at once, without waiting for the command to end. */
+  notify(notice: string): void;
+}
+
+interface RunResult extends RunClaims {
+  agentId: string;
+  worktree: string;
+  exitCode: number;
+}
+
+/**
+ * COMUNICATE_PORT: the start of the agent's block of ports, which stays the same when the team changes. Each clone
+ * starts at a block of its own, so that two projects' agents seldom meet.
+ */
+function agentPort(repository: Repository, agentId: string): number {
   const file = cloneState(repository, 'ports');
   mkdirSync(path.dirname(file), { recursive: true });
   // The first line numbers the clone's first block, and each other is an agent. Lines are only appended, so racing runs need no lock.
@@ -52,23 +76,13 @@ export function agentPort(repository: Repository, agentId: string): number {
   const seed = `#${createHash('sha256').update(repository.commonDir).digest().readUInt32BE()}`;
   if (!known.includes(agentId)) appendFileSync(file, `${known.length === 0 ? `${seed}\n` : ''}${agentId}\n`);
   const [first = '', ...agents] = lines();
-  return FIRST + (((Number(first.slice(1)) || 0) + agents.indexOf(agentId)) % BLOCKS) * BLOCK_SIZE;
+  return FIRST_PORT + (((Number(first.slice(1)) || 0) + agents.indexOf(agentId)) % BLOCKS) * BLOCK_SIZE;
 }
 
-// The token of one run. It is a lease that the run renews, so it ends even when the run is killed.
-
-const LEASE_MS = 120_000;
-const RENEW_AFTER_MS = 30_000;
-/** Timers stand still while a machine sleeps, so the clock is looked at often. */
-const LOOK_EVERY_MS = 1000;
-
-export interface Lease {
-  token: string;
-  /** Gives whether another run of the same agent goes on. */
-  end(): Promise<boolean>;
-}
-
-/** `binding` is that of the worktree in which the run starts. */
+/**
+ * The token of a run is a lease that the run renews, so it expires even when the run is killed. `binding` is that of
+ * the worktree in which the run starts.
+ */
 export async function leaseToken(workspace: Workspace, agentId: string, binding?: string): Promise<Lease> {
   const { clone, store } = workspace;
   const token = runToken(newToken(), agentId, binding);
@@ -98,7 +112,7 @@ export async function leaseToken(workspace: Workspace, agentId: string, binding?
     renewal = write(true)
       .then(() => tick(workspace))
       .catch(logIgnored);
-  }, LOOK_EVERY_MS);
+  }, CHECK_CLOCK_EVERY_MS);
 
   return {
     token,
@@ -108,21 +122,6 @@ export async function leaseToken(workspace: Workspace, agentId: string, binding?
       return write(false);
     },
   };
-}
-
-export interface RunRequest {
-  agentId: string;
-  command: string[];
-  worktree?: boolean;
-  atTerminal: boolean;
-  /** Told before the command starts. */
-  notify(notice: string): void;
-}
-
-export interface RunResult extends RunClaims {
-  agentId: string;
-  worktree: string;
-  exitCode: number;
 }
 
 async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {

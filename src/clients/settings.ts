@@ -2,40 +2,53 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { parse, stringify } from 'smol-toml';
-import type { Fields } from '../base/collections.js';
-import { isFields } from '../base/collections.js';
+import { type Fields, isFields } from '../base/collections.js';
 import { usage } from '../base/failure.js';
 import { JsonSettings } from '../base/json-settings.js';
-import type { Client, OurHook } from '../policy/clients/client.js';
-import { launcherFile, oldLauncherFile } from '../policy/clients/client.js';
+import { type Client, launcherFile, type OurHook, oldLauncherFile } from '../policy/clients/client.js';
 import { NAME_VARIABLES, REVIEW_CHILD_VARIABLE } from '../team/identity-rules.js';
 import { hookCommand, isGenerated, launcherText, startArguments } from './launcher.js';
 
-// A block of ours inside a file of the user's, between two comment lines.
+const NAME = 'comunicate';
+/** Passed to the MCP server by name, since several clients do not pass their environment on. */
+const SERVER_VARIABLES = ['COMUNICATE_TOKEN', ...NAME_VARIABLES, 'COMUNICATE_DATABASE_URL'];
+const ROLE_TOOLS = ['--tools', 'role'];
+const MARKS = { start: '<!-- comunicate:start -->', end: '<!-- comunicate:end -->' };
+const OUR_TABLES = /\n?^\[mcp_servers\.["']?comunicate["']?[.\]].*(?:\n(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#[].*)*\n?/gm;
+const TOML_ARGS = /\bargs *= *\[(?:"(?:[^"\\]|\\.)*"|'[^']*'|[\s,])*\]/;
 
-export interface Marks {
-  start: string;
-  end: string;
+/** The new text of one file. Empty text stands for no file. */
+export interface FileEdit {
+  file: string;
+  edit(text: string): string;
 }
 
-/** Puts `body` in place of the block, or at the end of the text. With no `body` it takes the block out. */
-export function withBlock(text: string, marks: Marks, body: string | undefined, file: string): string {
-  const start = text.indexOf(marks.start);
-  const end = text.indexOf(marks.end, start);
+/** What `connect` writes. */
+interface Contents {
+  launcher: string;
+  instructions: string;
+  /** The program can be started by its name, with no launcher. */
+  onPath: boolean;
+  /** For a new JSON file: the project's own, which its formatter is likely to insist on. */
+  indent?: string;
+}
+
+/** Puts `body` between our two `MARKS` in a file of the user's, or appends the block. No `body` removes the block. */
+function withBlock(text: string, body: string | undefined, file: string): string {
+  const start = text.indexOf(MARKS.start);
+  const end = text.indexOf(MARKS.end, start);
   if (start < 0 !== end < 0) {
     throw usage(
-      `${file} has only one of the lines \`${marks.start}\` and \`${marks.end}\``,
+      `${file} has only one of the lines \`${MARKS.start}\` and \`${MARKS.end}\``,
       'restore the other, or remove both',
     );
   }
-  const block = body === undefined ? '' : `${marks.start}\n${body.trim()}\n${marks.end}\n`;
+  const block = body === undefined ? '' : `${MARKS.start}\n${body.trim()}\n${MARKS.end}\n`;
   if (start < 0) return block && text ? `${text}\n${block}` : text + block;
   const before = text.slice(0, start);
-  const after = text.slice(end + marks.end.length).replace(/^\n/, '');
+  const after = text.slice(end + MARKS.end.length).replace(/^\n/, '');
   return (block || (after && !before.endsWith('\n\n')) ? before : before.replace(/\n$/, '')) + block + after;
 }
-
-// Our hooks in a client's settings. A command of ours that the user has changed stays as it is.
 
 function handlers(entry: unknown): unknown[] {
   return isFields(entry) && Array.isArray(entry.hooks) ? entry.hooks : [entry];
@@ -60,7 +73,7 @@ function pathOf({ event, at: [index, inner] }: OurHook): (string | number)[] {
   return ['hooks', event, index, ...(inner === undefined ? [] : ['hooks', inner])];
 }
 
-export function addHooks(settings: JsonSettings, client: Client): void {
+function addHooks(settings: JsonSettings, client: Client): void {
   const { header = {}, entry } = client.hooks;
   for (const [key, value] of Object.entries(header)) if (!settings.get([key])) settings.set([key], value);
   for (const [event, moment] of Object.entries(client.events)) {
@@ -75,24 +88,10 @@ export function addHooks(settings: JsonSettings, client: Client): void {
   }
 }
 
-export function removeHooks(settings: JsonSettings): void {
+function removeHooks(settings: JsonSettings): void {
   for (let hook = hooksIn(settings).at(-1); hook; hook = hooksIn(settings).at(-1))
     settings.remove(pathOf(hook).slice(0, handlers(hook.entry).length > 1 ? undefined : 3));
 }
-
-/** The new text of one file. Empty text stands for no file. */
-export interface FileEdit {
-  file: string;
-  edit(text: string): string;
-}
-
-const NAME = 'comunicate';
-/** Passed to the MCP server by name, since several clients do not pass their environment on. */
-const SERVER_VARIABLES = ['COMUNICATE_TOKEN', ...NAME_VARIABLES, 'COMUNICATE_DATABASE_URL'];
-const ROLE_TOOLS = ['--tools', 'role'];
-const MARKS = { start: '<!-- comunicate:start -->', end: '<!-- comunicate:end -->' };
-const OUR_TABLES = /\n?^\[mcp_servers\.["']?comunicate["']?[.\]].*(?:\n(?:[ \t]*(?:#.*)?\n)*[ \t]*[^\s#[].*)*\n?/gm;
-const TOML_ARGS = /\bargs *= *\[(?:"(?:[^"\\]|\\.)*"|'[^']*'|[\s,])*\]/;
 
 function inJson(
   file: string,
@@ -128,15 +127,6 @@ export function serversIn(text: string, file: string, key: string): Fields {
   return isFields(servers) ? servers : {};
 }
 
-interface Ours {
-  launcher: string;
-  instructions: string;
-  /** The program can be started by its name, with no launcher. */
-  onPath: boolean;
-  /** For a new JSON file: the project's own, which its formatter is likely to insist on. */
-  indent?: string;
-}
-
 /** Returns the arguments that replace those an earlier `connect` wrote. Arguments that the user has added stay. */
 function renewedArguments(client: Client, { command, args }: Fields): unknown[] | undefined {
   if (!Array.isArray(args) || !args.includes('mcp')) return undefined;
@@ -154,7 +144,7 @@ function renewedArguments(client: Client, { command, args }: Fields): unknown[] 
   return isDeepStrictEqual(renewed, args) ? undefined : renewed;
 }
 
-function addServer(client: Client, { onPath, indent }: Ours): FileEdit {
+function addServer(client: Client, { onPath, indent }: Contents): FileEdit {
   const { file, key, root, fields, args = [], reference } = client.server;
   const launch = onPath ? [] : startArguments(client, root);
   const start = { command: onPath ? NAME : 'node', args: [...launch, 'mcp', ...args, ...ROLE_TOOLS] };
@@ -203,17 +193,17 @@ function withOldLauncherGone(client: Client, edits: FileEdit[]): FileEdit[] {
   return [...watched, { file: old, edit: (text) => (isUnused() ? '' : text) }];
 }
 
-export function connectEdits(client: Client, ours: Ours): FileEdit[] {
+export function connectEdits(client: Client, contents: Contents): FileEdit[] {
   const { hooks, instructions } = client;
   return withOldLauncherGone(client, [
-    { file: launcherFile(client), edit: () => launcherText(client, ours.launcher) },
-    inJson(hooks.file, (settings) => addHooks(settings, client), { indent: ours.indent }),
-    addServer(client, ours),
+    { file: launcherFile(client), edit: () => launcherText(client, contents.launcher) },
+    inJson(hooks.file, (settings) => addHooks(settings, client), { indent: contents.indent }),
+    addServer(client, contents),
     {
       file: instructions.file,
       // With the blank lines that a Markdown formatter would add.
       edit: (text) =>
-        withBlock(text || (instructions.header ?? ''), MARKS, ours.instructions, instructions.file)
+        withBlock(text || (instructions.header ?? ''), contents.instructions, instructions.file)
           .replace(MARKS.start, '$&\n')
           .replace(MARKS.end, '\n$&'),
     },
@@ -229,7 +219,7 @@ export function disconnectEdits(client: Client): FileEdit[] {
     return rest;
   };
   const removeBlock = (text: string): string => {
-    const rest = withBlock(text, MARKS, undefined, instructions.file);
+    const rest = withBlock(text, undefined, instructions.file);
     return rest === instructions.header ? '' : rest;
   };
   return withOldLauncherGone(client, [

@@ -1,5 +1,5 @@
-// What `comunicate run` puts between its command and git or gh. It lives in the environment and in one folder, and
-// changes nothing for any other process.
+// The shims that `comunicate run` puts between its command and git or gh. They live in the environment and in one
+// folder, and change nothing for any other process.
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { shellWord } from '../base/refusal.js';

@@ -1,4 +1,4 @@
-// Starts a client in the foreground, with the flags that it needs.
+// Starts the command of `comunicate run` in the foreground. An agent client gets the flags that it needs.
 import { constants } from 'node:os';
 import path from 'node:path';
 import { execa, execaSync } from 'execa';
@@ -16,9 +16,11 @@ import { readSettings } from './settings.js';
 /** A terminal sends these to every process in it, so passing them on would deliver each twice. */
 const FROM_KEYBOARD: NodeJS.Signals[] = ['SIGINT', process.platform === 'win32' ? 'SIGBREAK' : 'SIGQUIT'];
 const FROM_OTHERS: NodeJS.Signals[] = ['SIGTERM', 'SIGHUP'];
+/** Programs whose arguments name the one that matters. */
+const STARTERS = /^(npx|bunx|pnpx|npm|pnpm|yarn|node|env|nice|time)(\.\w+)?$/;
 
 /** What a program prints for `--help`, or nothing. */
-export function helpOf([program = '', ...args]: string[], place: { cwd: string; env: NodeJS.ProcessEnv }): string {
+function helpOf([program = '', ...args]: string[], place: { cwd: string; env: NodeJS.ProcessEnv }): string {
   const options = { ...place, extendEnv: false, stdin: 'ignore', reject: false, timeout: 10_000 } as const;
   const ended = timeProgram([program, ...args, '--help']);
   const { stdout = '' } = execaSync(program, [...args, '--help'], options);
@@ -51,11 +53,6 @@ export async function runInForeground(
   if (exitCode === undefined) throw undecided(`could not start \`${program}\`: ${originalMessage}`);
   return exitCode;
 }
-
-// What `comunicate run` does when its command is an agent client.
-
-/** Programs whose arguments name the one that matters. */
-const STARTERS = /^(npx|bunx|pnpx|npm|pnpm|yarn|node|env|nice|time)(\.\w+)?$/;
 
 /** The client that a command starts, and the place of the word that names it. */
 function clientIn(command: string[]): { client: Client; at: number } | undefined {

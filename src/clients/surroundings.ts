@@ -5,13 +5,15 @@ import path from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { isFile, isFolder } from '../base/disk.js';
 import { withSlashes } from '../git/program.js';
-import type { Repository } from '../git/repository.js';
-import { gitDirAt, repositoryAt } from '../git/repository.js';
+import { gitDirAt, type Repository, repositoryAt } from '../git/repository.js';
 import { hooksFolder, resolveName, tryGit } from '../git/run.js';
 import { lastingEnvironment, linkedWorktrees } from '../git/worktrees.js';
 import { spawnSync } from '../process/spawn.js';
 
-/** The repositories around a folder, innermost first. It reads the disk: a start of git would cost each tool call. */
+/** The timeout for all listings of one tool call. A client lets the call through when its hook takes 30 seconds. */
+const LISTING_MS = 8000;
+
+/** The repositories around a folder, innermost first. Reads the disk, since starting git would slow each tool call. */
 export function* repositoriesAround(start: string, env: NodeJS.ProcessEnv): Generator<Repository> {
   let root = start;
   while (!isFolder(root) && root !== path.dirname(root)) root = path.dirname(root);
@@ -35,7 +37,7 @@ export function isHooksFolder(repository: Repository, typed: string): boolean {
   return real(path.resolve(repository.root, typed)) === real(hooksFolder(repository));
 }
 
-function once<T>(ask: (key: string) => T): (key: string) => T {
+function cached<T>(ask: (key: string) => T): (key: string) => T {
   const answers = new Map<string, T>();
   return (key) => (answers.has(key) ? answers : answers.set(key, ask(key))).get(key) as T;
 }
@@ -47,11 +49,11 @@ export function shellSurroundings({ root, env }: Repository) {
     env,
   });
   // alias.st LF status NUL
-  const gitAliases = once((folder) =>
+  const gitAliases = cached((folder) =>
     tryGit(placeAt(folder), ['config', '-z', '--get-regexp', '^alias\\.']).stdout.split('\0'),
   );
   // co: pr checkout
-  const ghAliases = once(
+  const ghAliases = cached(
     () =>
       spawnSync('gh', ['alias', 'list'], {
         env,
@@ -61,7 +63,7 @@ export function shellSurroundings({ root, env }: Repository) {
         windowsHide: true,
       }).stdout ?? '',
   );
-  const gitPath = once((question) => {
+  const gitPath = cached((question) => {
     const [folder, ...args] = question.split('\0');
     return tryGit(placeAt(folder), ['rev-parse', ...args]).stdout.trim() || undefined;
   });
@@ -83,11 +85,6 @@ export function shellSurroundings({ root, env }: Repository) {
   };
 }
 
-// What the shell reader asks of the disk, to learn which files a command would hit.
-
-/** The timeout for all listings of one tool call. A client lets the call through when its hook takes 30 seconds. */
-const LISTING_MS = 8000;
-
 function entriesIn(folder: string): { name: string; isFolder: boolean }[] {
   try {
     return readdirSync(folder, { withFileTypes: true }).map((entry) => ({
@@ -101,12 +98,13 @@ function entriesIn(folder: string): { name: string; isFolder: boolean }[] {
   }
 }
 
+/** What the shell reader asks of the disk, to learn which files a command would change. */
 export function shellDisk(repository: Repository) {
   const { root, env } = repository;
   let timeLeft = LISTING_MS;
-  const listings = new Map<string, string[] | undefined>();
 
-  function runListing([program = '', ...args]: string[], cwd: string): string[] | undefined {
+  const listing = cached((key): string[] | undefined => {
+    const [cwd, program = '', ...args] = JSON.parse(key) as string[];
     const start = Date.now();
     const { status, stdout } = spawnSync(program, program === 'git' ? ['-c', 'core.quotePath=false', ...args] : args, {
       cwd,
@@ -121,7 +119,7 @@ export function shellDisk(repository: Repository) {
     // With 1, grep has found nothing, and find could not read some folder.
     if (status !== 0 && status !== 1) return undefined;
     return stdout.split(stdout.includes('\0') ? '\0' : /\r?\n/).filter(Boolean);
-  }
+  });
 
   return {
     entriesIn,
@@ -133,10 +131,6 @@ export function shellDisk(repository: Repository) {
       const named = linkedWorktrees(repository).filter((other) => withSlashes(other.root).endsWith(`/${name}`));
       return named.length === 1 ? named[0]?.root : undefined;
     },
-    listedBy(words: string[], folder: string): string[] | undefined {
-      const key = [folder, ...words].join('\0');
-      if (!listings.has(key)) listings.set(key, runListing(words, folder));
-      return listings.get(key);
-    },
+    listedBy: (words: string[], folder: string) => listing(JSON.stringify([folder, ...words])),
   };
 }

@@ -10,8 +10,7 @@ import { checkReadable } from '../branches/survey.js';
 import { localBase, requireBase } from '../commits/base.js';
 import { receiptFinder } from '../commits/receipts.js';
 import { compareWithBase, hasLanded } from '../git/comparison.js';
-import type { Commit } from '../git/history.js';
-import { commitsBeyond } from '../git/history.js';
+import { type Commit, commitsBeyond } from '../git/history.js';
 import { ignoredFiles } from '../git/index-files.js';
 import { isAncestor } from '../git/run.js';
 import { worktreeStatus } from '../git/uncommitted.js';
@@ -64,7 +63,7 @@ export function unlandedIn(
   return found.join(' and ') || undefined;
 }
 
-/** Gives the reason for which it stays, if it does. Its branch always stays. */
+/** Returns the reason if the worktree is kept. Its branch is always kept. */
 export function removeWorktree(workspace: Workspace, worktree: Worktree): string | undefined {
   const { repository } = workspace;
   if (worktree.gitDir === repository.commonDir) return 'it is the main one';

@@ -1,4 +1,5 @@
-// Makes an agent's worktree, and gets it ready for work.
+// Makes an agent's worktree, gets it ready for work, and tells `doctor` what is wrong with a worktree.
+
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { isFolder } from '../base/disk.js';
@@ -6,20 +7,21 @@ import { undecided, usage } from '../base/failure.js';
 import { shellWord } from '../base/refusal.js';
 import { shortList } from '../base/text.js';
 import { excludeCopies } from '../git/copied-files.js';
-import type { Repository } from '../git/repository.js';
-import { findRepository, gitDirAt, isWorktreeOf } from '../git/repository.js';
-import type { GitPlace } from '../git/run.js';
-import { git, gitReason, resolveName } from '../git/run.js';
+import { findRepository, gitDirAt, isWorktreeOf, type Repository } from '../git/repository.js';
+import { type GitPlace, git, gitReason, resolveName } from '../git/run.js';
 import { slowGit } from '../git/simple-git.js';
 import { worktreeStatus } from '../git/uncommitted.js';
 import { completeWorktree, isUnfinished, MAKING } from '../git/unfinished-worktree.js';
 import { lastingEnvironment, linkedWorktrees, readBinding } from '../git/worktrees.js';
 import { silentHooksFolder } from '../hooks/probe.js';
 import { interruptibly } from '../process/process-tree.js';
+import type { StoreFault } from '../store/store.js';
 import type { Workspace } from '../team/workspace.js';
 import { borrowedTools } from '../toolchain/borrowed-tools.js';
 import { prepareCheckout } from '../toolchain/commands.js';
 import { unlandedCount } from './worktree-removal.js';
+
+const STILL_RUNNING_SECONDS = 10;
 
 /** Whether the worktree's `.git` file names a git dir that does not exist. */
 function hasLostItsRepository(root: string): boolean {
@@ -28,11 +30,11 @@ function hasLostItsRepository(root: string): boolean {
 }
 
 /** Where a listed worktree is now, if it or the repository has moved. Often both have, with the folder above them. */
-export function movedTo({ mainRoot }: Repository, listedRoot: string): string | undefined {
+function movedTo({ mainRoot }: Repository, listedRoot: string): string | undefined {
   return [listedRoot, path.join(path.dirname(mainRoot), path.basename(listedRoot))].find(hasLostItsRepository);
 }
 
-export function repairCommand({ mainRoot }: Repository, root: string): string {
+function repairCommand({ mainRoot }: Repository, root: string): string {
   return `git -C ${shellWord(mainRoot)} worktree repair ${shellWord(root)}`;
 }
 
@@ -94,30 +96,14 @@ export async function agentWorktree(
   const start = resolveName(place, `refs/heads/${branch}`)
     ? [beside, branch]
     : ['--no-track', '-b', branch, beside, await startingPoint()];
-  const { status, stderr } = await slowGit(place, [
-    'worktree',
-    'add',
-    '--quiet',
-    '--lock',
-    '--reason',
-    MAKING,
-    ...start,
-  ]);
+  const args = ['worktree', 'add', '--quiet', '--lock', '--reason', MAKING, ...start];
+  const { status, stderr } = await slowGit(place, args);
   if (status !== 0) throw usage(`git could not make the worktree: ${gitReason(stderr)}`);
   git(place, ['worktree', 'unlock', beside]);
   return findRepository(beside, env);
 }
 
-// Makes an agent's worktree ready to work in, and says what still keeps one from being so.
-
-interface WorktreeProblem {
-  problem: string;
-  help: string;
-}
-
-const STILL_RUNNING_SECONDS = 10;
-
-function hooksFault({ repository, policy }: Workspace, worktree: GitPlace): WorktreeProblem | undefined {
+function hooksFault({ repository, policy }: Workspace, worktree: GitPlace): StoreFault | undefined {
   const folder = silentHooksFolder(repository, worktree);
   if (!folder) return undefined;
   return {
@@ -128,7 +114,7 @@ function hooksFault({ repository, policy }: Workspace, worktree: GitPlace): Work
   };
 }
 
-/** An agent whose own change broke the setup has to be started to mend it. */
+/** An agent whose own change broke the setup has to be started to fix it. */
 function holdsWork(workspace: Workspace, own: Repository): boolean {
   const { dirty, untracked, head } = worktreeStatus(own);
   return dirty.length > untracked.length || (head !== undefined && unlandedCount(workspace, head) > 0);
@@ -169,8 +155,7 @@ export async function makeReady(
   if (fault) notify(`${fault.problem}: ${fault.help}`);
 }
 
-/** For `doctor`. */
-export function worktreeFaults(workspace: Workspace): WorktreeProblem[] {
+export function worktreeFaults(workspace: Workspace): StoreFault[] {
   const { repository } = workspace;
   return (repository.isGit ? linkedWorktrees(repository) : []).flatMap(({ root, gitDir }) => {
     const moved = movedTo(repository, root);

@@ -3,9 +3,11 @@ import { usage } from '../base/failure.js';
 import { MINUTE } from '../base/text.js';
 import { hashToken } from '../team/identity-rules.js';
 
-// Which requests are meant for this server. A web page can point its own name at 127.0.0.1, and post to any address.
+const MOST_FAILURES = 10;
+const WINDOW_MS = MINUTE;
+const MOST_REMEMBERED = 10_000;
 
-export interface Arrival {
+interface Arrival {
   host?: string;
   origin?: string;
   /** The server's own address that the connection came in on. */
@@ -22,7 +24,7 @@ export function hostnameOf(address: string): string {
   return plain.includes(':') ? `[${plain}]` : plain;
 }
 
-/** An address that clients use, as typed after `--url`. It comes back ending in `/`. */
+/** An address that clients use, as typed after `--url`. The result ends in `/`. */
 export function publicUrl(typed: string): URL {
   const url = URL.canParse(typed) ? new URL(typed) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search || url.hash) {
@@ -32,7 +34,10 @@ export function publicUrl(typed: string): URL {
   return url;
 }
 
-/** Why the request must be turned away, if it must. `listensOn` is the name or address given to `--host`. */
+/**
+ * Why the request must be turned away, if it must: a web page can point its own name at 127.0.0.1, and post to any
+ * address. `listensOn` is the name or address given to `--host`.
+ */
 export function arrivalFault(arrival: Arrival, listensOn: string, urls: URL[]): string | undefined {
   const { host = '', origin, localAddress = '' } = arrival;
   const asked = /^[\w.:[\]-]+$/.test(host) && URL.canParse(`http://${host}`) ? new URL(`http://${host}`) : undefined;
@@ -45,10 +50,6 @@ export function arrivalFault(arrival: Arrival, listensOn: string, urls: URL[]): 
   }
   return undefined;
 }
-
-const MOST_FAILURES = 10;
-const WINDOW_MS = MINUTE;
-const MOST_REMEMBERED = 10_000;
 
 function putNewest<V>(map: Map<string, V>, key: string, value: V): void {
   map.delete(key);

@@ -6,6 +6,10 @@ import { asFailure, errorCode, type Failure, undecided, usage } from '../base/fa
 import { settingValue } from '../base/settings.js';
 import { Attempts, arrivalFault, hostnameOf } from './http-rules.js';
 
+const REQUEST_TIMEOUT_MS = 30_000;
+const MOST_CONNECTIONS = 4096;
+const ALWAYS = { 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff', 'Referrer-Policy': 'no-referrer' };
+
 /** Ends a request with this status. */
 export class HttpError extends Error {
   constructor(
@@ -42,10 +46,6 @@ export interface Listener {
   /** Something that is no fault of the caller, who is told less. */
   onFailure(failure: Failure): void;
 }
-
-const REQUEST_TIMEOUT_MS = 30_000;
-const MOST_CONNECTIONS = 4096;
-const ALWAYS = { 'Cache-Control': 'no-store', 'X-Content-Type-Options': 'nosniff', 'Referrer-Policy': 'no-referrer' };
 
 export function sendJson(response: ServerResponse, status: number, body: unknown, headers?: OutgoingHttpHeaders): void {
   response.writeHead(status, { 'Content-Type': 'application/json', ...headers }).end(JSON.stringify(body));

@@ -16,8 +16,7 @@ import { allowablePaths, guardsOwnPaths } from '../policy/protected-rules.js';
 import { type Allowance, lasts } from '../records/claims.js';
 import { findAgent } from '../team/agents.js';
 import { listTeam } from '../team/caller.js';
-import type { Workspace } from '../team/workspace.js';
-import { resolvePaths } from '../team/workspace.js';
+import { resolvePaths, type Workspace } from '../team/workspace.js';
 
 export type AllowOutcome = Outcome<{ allowances: Allowance[]; warnings?: string[] }>;
 
@@ -55,12 +54,12 @@ async function checkProtected(workspace: Workspace, agentId: string, paths: stri
     throw badValue('paths', `${quoted(open)} is not protected`, `\`${agentId}\` needs only a claim to change it`);
 }
 
-/** The agent is told, and its requests that named only these paths are answered by that. */
+/** Tells the agent. That message also answers the agent's requests that named only these paths. */
 export async function allowPaths(
   workspace: Workspace,
   agentId: string,
   typed: string[],
-  { minutes = workspace.policy.claims.defaultMinutes }: { minutes?: number } = {},
+  minutes = workspace.policy.claims.defaultMinutes,
 ): Promise<AllowOutcome> {
   const { store, policy } = workspace;
   const paths = [...new Set(resolvePaths(workspace, typed))];
@@ -89,11 +88,7 @@ export async function allowPaths(
 }
 
 /** Ends an agent's allowances at or under these paths, or with no paths all of them. */
-export async function revokeAllowances(
-  workspace: Workspace,
-  agentId: string,
-  typed: string[] = [],
-): Promise<AllowOutcome> {
+export async function revokeAllowances(workspace: Workspace, agentId: string, typed: string[]): Promise<AllowOutcome> {
   const paths = resolvePaths(workspace, typed);
   const isNamed = paths.length > 0 ? covers(workspace, paths) : () => true;
   findAgent(await listTeam(workspace), agentId, 'agentId');
@@ -106,6 +101,6 @@ export async function revokeAllowances(
     return { state: { ...state, allowances: left }, result };
   });
   const text = `You may no longer change ${pathList(allowances.map((one) => one.path))}.`;
-  const notes = allowances.length > 0 ? [{ to: agentId, from: PERSON, text }] : [];
-  return { ok: true, allowances, ...(await tell(workspace, notes)) };
+  const drafts = allowances.length > 0 ? [{ to: agentId, from: PERSON, text }] : [];
+  return { ok: true, allowances, ...(await tell(workspace, drafts)) };
 }

@@ -3,8 +3,7 @@
 import { fallBackTo, logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
-import type { SortedCommit } from '../branches/own-commits.js';
-import { sortBranch } from '../branches/own-commits.js';
+import { type SortedCommit, sortBranch } from '../branches/own-commits.js';
 import { localBase, requireBase } from '../commits/base.js';
 import { MARKS, recordReceipts } from '../commits/receipts.js';
 import { untrustedCommits } from '../commits/trust.js';
@@ -14,18 +13,22 @@ import { commitsNamed, outermostCommits } from '../git/history.js';
 import { resolveName } from '../git/run.js';
 import { approvalRequest } from '../mail/mail-rules.js';
 import { tell, toPushers } from '../mail/tell.js';
-import type { Handoff } from '../records/handoffs.js';
-import { isWaiting } from '../records/handoffs.js';
+import { type Handoff, isWaiting } from '../records/handoffs.js';
 import type { Request } from '../records/needs.js';
-import type { Task } from '../records/tasks.js';
-import { isUnderWay } from '../records/tasks.js';
+import { isUnderWay, type Task } from '../records/tasks.js';
 import { offerTopic, recordEvent } from '../tasks/events.js';
 import { readHandoffs } from '../tasks/handoffs.js';
 import { findTask } from '../tasks/task-rules.js';
 import type { Workspace } from '../team/workspace.js';
 
+export interface Approved {
+  approved: string[];
+  /** The work that no longer has to wait for a person, with what it would have waited for. */
+  released: { taskId: string; branch: string; summary: string }[];
+}
+
 /** Takes approved commits off the person's list, and tells each agent that has nothing left to wait for. */
-export async function afterApproval(workspace: Workspace, approved: string[]): Promise<void> {
+async function afterApproval(workspace: Workspace, approved: string[]): Promise<void> {
   if (approved.length === 0) return;
   const done = new Set(approved);
   const isAnswered = ({ preview }: Request): boolean => approved.some((id) => preview.startsWith(approvalRequest(id)));
@@ -88,12 +91,6 @@ async function sortedCommits(
     logIgnored(error);
   }
   return sorted;
-}
-
-export interface Approved {
-  approved: string[];
-  /** The work that no longer has to wait for a person, with what it would have waited for. */
-  released: { taskId: string; branch: string; summary: string }[];
 }
 
 /** A range ends only a hold that is on the person's list, and only if it has all of that work's commits. */

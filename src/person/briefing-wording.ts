@@ -22,20 +22,9 @@ function teammateText({ id, role, domains, active, claims, claimCount }: Teammat
   return `${id}: ${facts.filter(Boolean).join('; ')}`;
 }
 
-/** For a model, at the start of a conversation. It states facts, since clients distrust context that gives orders. */
-export function briefingText({
-  now,
-  agent,
-  allowances,
-  claims,
-  teammates,
-  unread,
-  tasks,
-  worktrees,
-  decisions,
-  halts,
-  counts,
-}: Briefing): string {
+/** For a model, at the start of a conversation. The text only states facts, since clients distrust context that gives orders. */
+export function briefingText(briefing: Briefing): string {
+  const { now, agent, allowances, claims, teammates, unread, tasks, worktrees, decisions, halts, counts } = briefing;
   const withTimeLeft = ({ path, expiresAt }: Briefing['allowances'][number]): string =>
     `${path}, ${duration(Date.parse(expiresAt) - Date.parse(now))} left`;
   return [

@@ -1,3 +1,4 @@
+// The briefing: what an agent needs to know at the start of a conversation.
 import { firstPage } from '../base/limits.js';
 import { clipped, timestamp } from '../base/text.js';
 import { readWork, type WorktreeOverview } from '../branches/forecast.js';
@@ -52,7 +53,7 @@ export interface Briefing {
   counts: Record<'claims' | 'teammates' | 'worktrees' | 'unread' | 'tasks' | 'freeTasks' | 'contextEntries', number>;
 }
 
-/** With no check on the caller. It changes nothing. */
+/** Does not check the caller, and changes nothing. */
 export async function briefingFor(workspace: Workspace, agent: Agent): Promise<Briefing> {
   const { mail } = workspace.store;
   const live = await listClaims(workspace);

@@ -1,17 +1,17 @@
 // All that waits for a person. Each item is worked out from the state that causes it, so it leaves once that is settled.
 
-import type { CallerShell } from '../base/refusal.js';
-import { pathWords, remedy, shellWord } from '../base/refusal.js';
+import { type CallerShell, pathWords, remedy, shellWord } from '../base/refusal.js';
 import { clipped, counted, pathList } from '../base/text.js';
 import { RETURNS_BEFORE_A_PERSON } from '../delivery/message-rules.js';
-import type { Handoff, Stop } from '../records/handoffs.js';
-import { nameAmong } from '../records/handoffs.js';
+import { type Handoff, nameAmong, type Stop } from '../records/handoffs.js';
 import type { Approval, Request } from '../records/needs.js';
 import type { Attempts } from '../records/reviews.js';
-import type { Task, TaskState } from '../records/tasks.js';
-import { isDone, isFinished } from '../records/tasks.js';
+import { isDone, isFinished, type Task, type TaskState } from '../records/tasks.js';
 import { findingLine, haltLine } from '../review/report-rules.js';
 import type { DeadAgent } from '../team/liveness-rules.js';
+
+const LONGEST_QUOTE = 200;
+const PATHS_GIVEN = 100;
 
 export type NeedKind =
   | 'request'
@@ -49,9 +49,7 @@ export interface Need {
   taskId?: string;
 }
 
-const LONGEST_QUOTE = 200;
-
-/** Without `forPerson` it only says who wrote: mail is for its reader. */
+/** Without `forPerson` the item only says who wrote, since the text is the person's mail. */
 export function requestNeed(request: Request, shell: CallerShell, forPerson: boolean): Need {
   const { id, threadId, senderId, preview, paths, untilRead, at } = request;
   const isAgent = !senderId.startsWith('(');
@@ -153,8 +151,6 @@ export function cancelledDependencyNeeds({ tasks }: TaskState, shell: CallerShel
   });
 }
 
-const PATHS_GIVEN = 100;
-
 export function deadAgentNeed({ agentId, paths, since, cause }: DeadAgent, shell: CallerShell): Need {
   return {
     id: `dead-${agentId}-${Date.parse(since)}`,
@@ -166,8 +162,6 @@ export function deadAgentNeed({ agentId, paths, since, cause }: DeadAgent, shell
     paths: paths.slice(0, PATHS_GIVEN),
   };
 }
-
-// What landing needs a person for.
 
 function stopNeed({ kind, base, at, summary, log }: Stop, shell: CallerShell): Need {
   return {

@@ -15,7 +15,6 @@ import { readHandoffs } from '../tasks/handoffs.js';
 import { isPersonInCharge } from '../team/identity-rules.js';
 import { deadAgents } from '../team/liveness-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import type { Need } from './needs-rules.js';
 import {
   approvalNeed,
   blockedNeed,
@@ -23,10 +22,9 @@ import {
   deadAgentNeed,
   haltNeed,
   landingNeeds,
+  type Need,
   requestNeed,
 } from './needs-rules.js';
-
-// Commits that wait for a person's `approve`.
 
 /** Those of the commits that are still untrusted, and on a branch. A clone that lacks them cannot tell. */
 function stillWaiting(workspace: Workspace, commits: string[]): string[] {
@@ -39,7 +37,7 @@ function stillWaiting(workspace: Workspace, commits: string[]): string[] {
 }
 
 /** Commits stop waiting when they are approved, but also when a person pushes them or their author drops them. */
-export async function openApprovals(workspace: Workspace): Promise<Approval[]> {
+async function openApprovals(workspace: Workspace): Promise<Approval[]> {
   const { needs } = workspace.store;
   const stored = (await needs.read()).approvals;
   const open = stored.map((one) => ({ ...one, commits: stillWaiting(workspace, one.commits) }));

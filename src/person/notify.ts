@@ -14,9 +14,9 @@ import type { Workspace } from '../team/workspace.js';
 import { listNeeds } from './needs.js';
 import type { Need } from './needs-rules.js';
 
-// Starts the person's `notify.command`, and leaves it to itself.
-
-const AGENTS_OWN = ['COMUNICATE_TOKEN', 'COMUNICATE_ADMIN_TOKEN', ...NAME_VARIABLES];
+const CALLER_VARIABLES = ['COMUNICATE_TOKEN', 'COMUNICATE_ADMIN_TOKEN', ...NAME_VARIABLES];
+/** The rest are started by the next call. */
+const MOST_AT_ONCE = 10;
 
 /** The notifier runs in the main working tree, so an agent's own worktree cannot put another program in its place. */
 export function notifierProgram({ mainRoot, env }: Repository, [program = '']: string[]): string | undefined {
@@ -24,10 +24,12 @@ export function notifierProgram({ mainRoot, env }: Repository, [program = '']: s
 }
 
 /** Resolves once the program has started and has been given its line. Not execa, which takes longer to load than a commit. */
-export async function startNotifier(repository: Repository, command: string[], need: Need): Promise<void> {
+async function startNotifier(repository: Repository, command: string[], need: Need): Promise<void> {
   const program = notifierProgram(repository, command);
   if (!program) throw usage(`the program \`${command[0]}\` was not found`);
-  const inherited = Object.entries(lastingEnvironment(repository.env)).filter(([name]) => !AGENTS_OWN.includes(name));
+  const inherited = Object.entries(lastingEnvironment(repository.env)).filter(
+    ([name]) => !CALLER_VARIABLES.includes(name),
+  );
   const child = spawn(program, command.slice(1), {
     cwd: repository.mainRoot,
     // Without the caller's token or name the notifier would pass for a person, which an agent's action must never lead to.
@@ -45,28 +47,25 @@ export async function startNotifier(repository: Repository, command: string[], n
   );
 }
 
-/** The rest are started at the next look. */
-const MOST_AT_ONCE = 10;
-
-/** A mark made after `lookedAt` may be for an item that this look was too early to see. */
-function compare(notified: Notified[], needs: Need[], lookedAt: number): { kept: Notified[]; fresh: Need[] } {
+/** Keeps a mark made after `readAt`: its item may be newer than `needs`. */
+function compare(notified: Notified[], needs: Need[], readAt: number): { kept: Notified[]; fresh: Need[] } {
   const [known, waiting] = [new Set(notified.map(({ id }) => id)), new Set(needs.map(({ id }) => id))];
   return {
-    kept: notified.filter(({ id, at }) => waiting.has(id) || Date.parse(at) >= lookedAt),
+    kept: notified.filter(({ id, at }) => waiting.has(id) || Date.parse(at) >= readAt),
     fresh: needs.filter(({ id }) => !known.has(id)).slice(0, MOST_AT_ONCE),
   };
 }
 
 export async function notifyPerson(workspace: Workspace): Promise<void> {
   const { store, policy, repository } = workspace;
-  const lookedAt = await store.now();
+  const readAt = await store.now();
   // The reader is not the caller, and is at the root.
   const needs = await listNeeds({ ...workspace, shell: { program: workspace.shell.program, folder: '' } }, true);
   const { notified } = await store.needs.read();
-  const seen = compare(notified, needs, lookedAt);
+  const seen = compare(notified, needs, readAt);
   if (!policy.notify || (seen.fresh.length === 0 && seen.kept.length === notified.length)) return;
   const fresh = await store.needs.update((state, now) => {
-    const { kept, fresh } = compare(state.notified, needs, lookedAt);
+    const { kept, fresh } = compare(state.notified, needs, readAt);
     const marks = fresh.map(({ id }) => ({ id, at: timestamp(now) }));
     return { state: { ...state, notified: [...kept, ...marks] }, result: fresh };
   });

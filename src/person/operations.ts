@@ -3,14 +3,13 @@ import { readAudit } from '../team/caller.js';
 import { operation } from '../team/operation.js';
 import * as allowances from './allow.js';
 import { approveCommits } from './approve.js';
-import type { Briefing } from './briefing.js';
-import { briefingFor } from './briefing.js';
+import { type Briefing, briefingFor } from './briefing.js';
 import { dismissNeed, listNeeds } from './needs.js';
 import { readOverview } from './overview.js';
 
 export const allow = operation('allow', 'admin', {
   input: (z) => ({ agentId: z.string(), paths: z.paths(), minutes: z.number().optional() }),
-  run: (workspace, { agentId, paths, minutes }) => allowances.allowPaths(workspace, agentId, paths, { minutes }),
+  run: (workspace, { agentId, paths, minutes }) => allowances.allowPaths(workspace, agentId, paths, minutes),
 });
 
 export const revokeAllowances = operation('allow --revoke', 'admin', {

@@ -16,12 +16,24 @@ import type { CallContext } from '../team/workspace.js';
 import type { Overview } from './overview.js';
 
 const FINDINGS_OF_A_HALT = 10;
+const SUBJECTS_SHOWN = 3;
+const REFUSALS_SHOWN = 5;
+const RESULTS_SHOWN = 5;
+
+type Reader = Pick<CallContext, 'shell' | 'evidence'>;
+
+interface StatusSection {
+  title: string;
+  header?: string;
+  /** Already escaped. */
+  rows: string[];
+}
 
 /** Only a person is shown the commands: to an agent they would read as a way around the guard. */
-export function needLines({ needsYou, halts, now }: Overview, forPerson: boolean): string[] {
+function needLines({ needsYou, halts, now }: Overview, forPerson: boolean): string[] {
   return needsYou.flatMap(({ kind, text, command, since, agentId, branch }) => {
     const halt = kind === 'halt' ? halts.find((one) => one.agentId === agentId && one.branch === branch) : undefined;
-    // The item's text has the first.
+    // The item's own text names the first finding.
     const findings = findingLines(halt?.findings.slice(1) ?? [], FINDINGS_OF_A_HALT - 1);
     return [
       `${safe(text)}  ${kleur.dim(`(${ago(since, Date.parse(now))})`)}`,
@@ -59,13 +71,12 @@ export function claimsTable(claims: Claim[], now: number): string {
   );
 }
 
-const SUBJECTS_SHOWN = 3;
+function auditDetail({ violations, subjects = [] }: Partial<AuditEntry>, most: number): string {
+  const items = violations?.map(({ rule, path }) => `${path ? `${path} ` : ''}[${rule}]`) ?? subjects;
+  return items.slice(0, most).join(', ') + (items.length > most ? ', …' : '');
+}
 
 export function auditTable(entries: AuditEntry[]): string {
-  const detail = ({ violations, subjects = [] }: AuditEntry): string => {
-    const items = violations?.map(({ rule, path }) => `${path ? `${path} ` : ''}[${rule}]`) ?? subjects;
-    return items.slice(0, SUBJECTS_SHOWN).join(', ') + (items.length > SUBJECTS_SHOWN ? ', …' : '');
-  };
   return table(
     ['TIME', 'WHO', 'DOOR', 'ACTION', 'OUTCOME', 'DETAIL'],
     entries.map((entry) => [
@@ -74,34 +85,14 @@ export function auditTable(entries: AuditEntry[]): string {
       entry.door,
       entry.action,
       entry.outcome,
-      detail(entry),
+      auditDetail(entry, SUBJECTS_SHOWN),
     ]),
   );
 }
 
-// The overview for a terminal.
-
-type Reader = Pick<CallContext, 'shell' | 'evidence'>;
-
-interface StatusSection {
-  title: string;
-  header?: string;
-  /** Already escaped. */
-  rows: string[];
-}
-
-const REFUSALS_SHOWN = 5;
-const RESULTS_SHOWN = 5;
-
 function tableSection(title: string, text: string): StatusSection {
   const [header, ...rows] = text.split('\n');
   return { title, header, rows };
-}
-
-function refusalDetail({ violations = [] }: AuditEntry): string {
-  const [first] = violations;
-  if (!first) return '';
-  return `${first.path ? `${first.path} ` : ''}[${first.rule}]${violations.length > 1 ? ', …' : ''}`;
 }
 
 function statusHeadline({ agents, claims, tasks, halts, needsYou }: Overview): string {
@@ -160,7 +151,7 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     ]);
   const refusalRows = refusals
     .slice(0, REFUSALS_SHOWN)
-    .map((entry) => [ago(entry.at), entry.actor, entry.action, refusalDetail(entry)]);
+    .map(({ at, actor, action, violations }) => [ago(at), actor, action, auditDetail({ violations }, 1)]);
   const allowanceRows = allowances.map((one) => [one.path, one.agentId, duration(Date.parse(one.expiresAt) - now)]);
   const inCharge = isPersonInCharge(evidence);
   const noAgents = `No agents yet. Make one: ${shell.program} create-agent backend --domain src/api`;

@@ -3,15 +3,13 @@ import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync 
 import path from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { undecided, usage } from '../base/failure.js';
-import type { Outcome } from '../base/refusal.js';
-import { refuse, shellWord } from '../base/refusal.js';
+import { type Outcome, refuse, shellWord } from '../base/refusal.js';
 import { connectClient } from '../clients/connect.js';
 import { MARKS, recordReceipts } from '../commits/receipts.js';
 import { subjectOf } from '../git/history.js';
 import { commitIndex, copyOutOfIndex, resetIndex, stagedAmong, stageFiles, unstageFiles } from '../git/index-files.js';
 import { editProjectFiles } from '../git/project-files.js';
-import type { GitPlace } from '../git/run.js';
-import { currentBranch, emptyTree, isIgnored, resolveName } from '../git/run.js';
+import { currentBranch, emptyTree, type GitPlace, isIgnored, resolveName } from '../git/run.js';
 import { readBlob } from '../git/trees.js';
 import { editedPath } from '../git/typed-path.js';
 import { worktreeStatus } from '../git/uncommitted.js';
@@ -25,34 +23,38 @@ import { asAdmin } from '../team/caller.js';
 import { driftNotice } from '../team/drift.js';
 import { isPersonInCharge, judgeAdmin } from '../team/identity-rules.js';
 import { applyPolicy, initialise } from '../team/init.js';
-import type { CallContext } from '../team/workspace.js';
-import { within } from '../team/workspace.js';
-import type { Diagnosis } from './doctor/index.js';
-import { diagnose } from './doctor/index.js';
-import type { Planned, SetupPlan } from './plan.js';
-import { planSetup } from './plan.js';
-import type { Choices } from './proposal-rules.js';
-import { isSetUp } from './proposal-rules.js';
+import { type CallContext, within } from '../team/workspace.js';
+import { type Diagnosis, diagnose } from './doctor/index.js';
+import { type Planned, planSetup, type SetupPlan } from './plan.js';
+import { type Choices, isSetUp } from './proposal-rules.js';
 
-// Commits what `setup` wrote, and nothing else: not what the person has staged, nor their own edits to the same files.
-
-export interface Written {
+interface Written {
   clients: string[];
-  /** The config file, if it is to be committed. It goes in whole, since all of it is in force. */
+  /** The config file, if it is to be committed. The whole file goes in, since all of it is in force. */
   config?: string;
   /** lefthook's config, if it has our step. */
   lefthook?: string;
 }
 
+export interface SetUp extends SetupPlan {
+  applied: true;
+  /** The project files that were made or changed. */
+  written: string[];
+  committed: string[];
+  /** Only the first time. */
+  adminToken?: string;
+  doctor: Diagnosis;
+}
+
 /** Repeats the edits of the clients' and lefthook's files in copies of what `index` holds, and puts those of `files` back into it. */
 function writeInto(
-  visit: CallContext,
+  context: CallContext,
   index: GitPlace,
   { clients, config, lefthook }: Written,
   files: string[],
   folder: string,
 ): void {
-  const { repository } = visit;
+  const { repository } = context;
   mkdirSync(folder);
   const wanted = [
     ...files,
@@ -61,7 +63,7 @@ function writeInto(
     'package.json',
   ];
   const held = new Set(copyOutOfIndex(index, wanted, folder));
-  for (const id of clients) connectClient({ ...visit, repository: { ...repository, root: folder } }, id);
+  for (const id of clients) connectClient({ ...context, repository: { ...repository, root: folder } }, id);
   if (lefthook) addLefthookStep({ ...repository, root: folder });
   if (config) {
     mkdirSync(path.dirname(path.join(folder, config)), { recursive: true });
@@ -88,9 +90,12 @@ function commit({ evidence }: CallContext, index: GitPlace, subject: string, fil
   );
 }
 
-/** Returns the committed files, or none if HEAD already has the edits. Safe to retry after a failed commit. */
-export function commitWritten(visit: CallContext, written: Written): string[] {
-  const { repository } = visit;
+/**
+ * Commits what `setup` wrote, and nothing else: not what the person has staged, nor their own edits to the same files.
+ * Returns the committed files, or none if HEAD already has the edits. Safe to retry after a failed commit.
+ */
+function commitWritten(context: CallContext, written: Written): string[] {
+  const { repository } = context;
   const real = (file: string): string => editedPath(repository, repository.root, file) ?? file;
   const config = written.config && real(written.config);
   const ofClients = written.clients
@@ -109,39 +114,29 @@ export function commitWritten(visit: CallContext, written: Written): string[] {
     if (existsSync(path.join(repository.gitDir, 'index')))
       copyFileSync(path.join(repository.gitDir, 'index'), index.env.GIT_INDEX_FILE);
     resetIndex(index, tree);
-    writeInto(visit, index, { ...written, config }, files, path.join(scratch, 'committed'));
+    writeInto(context, index, { ...written, config }, files, path.join(scratch, 'committed'));
     const changed = stagedAmong(index, tree, files);
     if (changed.length === 0) return [];
 
     const staged = stagedAmong(repository, tree, changed).filter((file) => file !== config);
-    commit(visit, index, subjectAfter(repository, head), changed);
+    commit(context, index, subjectAfter(repository, head), changed);
     recordReceipts(repository, [{ commit: resolveName(repository, 'HEAD') ?? '', actor: MARKS.setup, head: 'none' }]);
     // Left as it was, the real index would undo this commit with the next one.
     const unstaged = changed.filter((file) => !staged.includes(file));
     if (unstaged.length > 0) unstageFiles(repository, unstaged);
     if (staged.length > 0)
-      writeInto(visit, repository, { ...written, config: undefined }, staged, path.join(scratch, 'staged'));
+      writeInto(context, repository, { ...written, config: undefined }, staged, path.join(scratch, 'staged'));
     return changed;
   } finally {
     rmSync(scratch, { recursive: true, force: true });
   }
 }
 
-export interface SetUp extends SetupPlan {
-  applied: true;
-  /** The project files that were made or changed. */
-  written: string[];
-  committed: string[];
-  /** Only the first time. */
-  adminToken?: string;
-  doctor: Diagnosis;
-}
-
 function isCommitted({ repository }: CallContext, file: string): boolean {
   try {
     return isSetUp(parseConfig(file, `${readBlob(repository, `HEAD:${file}`)}`));
   } catch (error) {
-    // No config is committed, or a faulty one that the one on disk has mended.
+    // No config is committed, or a faulty one that the one on disk has fixed.
     logIgnored(error);
     return false;
   }
@@ -154,28 +149,28 @@ function checkCanCommit({ repository }: CallContext, { config }: SetupPlan): voi
     throw usage('HEAD is on no branch, so the commit would be left behind', 'switch to the branch that work is for');
 }
 
-async function putInForce(visit: CallContext, isEdited: boolean): Promise<Outcome<{ adminToken?: string }>> {
-  if (!visit.clone.hasPolicy()) return initialise(visit);
-  const { drift, hasAdmin } = await within(visit, async (workspace) => ({
+async function putInForce(context: CallContext, isEdited: boolean): Promise<Outcome<{ adminToken?: string }>> {
+  if (!context.clone.hasPolicy()) return initialise(context);
+  const { drift, hasAdmin } = await within(context, async (workspace) => ({
     drift: driftNotice(workspace),
     hasAdmin: (await workspace.store.agents.read()).adminTokenHash !== undefined,
   }));
-  const applied = isEdited || drift ? await applyPolicy(visit) : { ok: true as const };
-  return applied.ok && !hasAdmin ? initialise(visit) : applied;
+  const applied = isEdited || drift ? await applyPolicy(context) : { ok: true as const };
+  return applied.ok && !hasAdmin ? initialise(context) : applied;
 }
 
-async function carryOut(visit: CallContext, { plan, editConfig }: Planned): Promise<Outcome<SetUp>> {
-  const { repository } = visit;
+async function carryOut(context: CallContext, { plan, editConfig }: Planned): Promise<Outcome<SetUp>> {
+  const { repository } = context;
   const { file } = plan.config;
-  checkCanCommit(visit, plan);
+  checkCanCommit(context, plan);
   const edited = editProjectFiles(repository, [{ file, edit: editConfig }]);
-  const inForce = await putInForce(visit, edited.length > 0);
+  const inForce = await putInForce(context, edited.length > 0);
   if (!inForce.ok) return inForce;
-  const { notices, edited: withStep } = await placeGuard(visit, { addStep: true });
-  const connections = plan.clients.map((id) => connectClient(visit, id));
-  const config = edited.length > 0 || !isCommitted(visit, file) ? file : undefined;
+  const { notices, edited: withStep } = await placeGuard(context, { addStep: true });
+  const connections = plan.clients.map((id) => connectClient(context, id));
+  const config = edited.length > 0 || !isCommitted(context, file) ? file : undefined;
   const lefthook = configWithoutStep(repository.root) ? undefined : lefthookConfig(repository.root);
-  const committed = commitWritten(visit, { clients: plan.clients, config, lefthook });
+  const committed = commitWritten(context, { clients: plan.clients, config, lefthook });
 
   const changed = [...edited, ...connections.flatMap(({ changes }) => changes)].map((one) => one.file);
   const written = [...new Set([...changed, ...withStep])];
@@ -189,25 +184,25 @@ async function carryOut(visit: CallContext, { plan, editConfig }: Planned): Prom
     written,
     committed,
     adminToken: inForce.adminToken,
-    doctor: await diagnose(visit),
+    doctor: await diagnose(context),
     notices: [...plan.notices, ...notices, ...connections.flatMap((one) => one.notices)],
   };
 }
 
-export async function acceptPlan(visit: CallContext, planned: Planned): Promise<Outcome<SetUp>> {
-  const { evidence, clone, shell } = visit;
-  if (isPersonInCharge(evidence)) return carryOut(visit, planned);
+export async function acceptPlan(context: CallContext, planned: Planned): Promise<Outcome<SetUp>> {
+  const { evidence, clone, shell } = context;
+  if (isPersonInCharge(evidence)) return carryOut(context, planned);
   // Before the first policy there is no admin token to compare with, and no log to write to.
   const violation = !clone.hasPolicy() && judgeAdmin(evidence, [], 'setup', shell);
   if (violation) return refuse(violation);
-  return within(visit, (workspace) => asAdmin(workspace, { action: 'setup' }, () => carryOut(visit, planned)));
+  return within(context, (workspace) => asAdmin(workspace, { action: 'setup' }, () => carryOut(context, planned)));
 }
 
-/** Without `yes` it gives the plan and changes nothing. */
+/** Without `yes`, returns the plan and changes nothing. */
 export async function setUpProject(
-  visit: CallContext,
-  { yes, ...choices }: Choices & { yes?: boolean } = {},
+  context: CallContext,
+  { yes, ...choices }: Choices & { yes?: boolean },
 ): Promise<Outcome<SetUp | (SetupPlan & { applied: false })>> {
-  const planned = await planSetup(visit, choices);
-  return yes ? acceptPlan(visit, planned) : { ok: true, ...planned.plan, applied: false };
+  const planned = await planSetup(context, choices);
+  return yes ? acceptPlan(context, planned) : { ok: true, ...planned.plan, applied: false };
 }

@@ -15,32 +15,32 @@ export const setup = operation('setup', 'by-rule', {
     without: z.array(z.enum(OPTIONAL_PARTS)).optional(),
   }),
   strict: true,
-  run: async (visit: CallContext, choices) => (await import('./accept.js')).setUpProject(visit, choices),
+  run: async (context: CallContext, choices) => (await import('./accept.js')).setUpProject(context, choices),
 });
 
 export const uninstall = operation('uninstall', 'by-rule', {
-  run: async (visit: CallContext) => (await import('./uninstall.js')).uninstall(visit),
+  run: async (context: CallContext) => (await import('./uninstall.js')).uninstall(context),
 });
 
 export const init = operation('init', 'by-rule', {
-  run: async (visit: CallContext) => (await policy()).initialise(visit),
+  run: async (context: CallContext) => (await policy()).initialise(context),
 });
 
 export const apply = operation('apply', 'by-rule', {
-  run: async (visit: CallContext) => (await policy()).applyPolicy(visit),
+  run: async (context: CallContext) => (await policy()).applyPolicy(context),
 });
 
 export const installHooks = operation('install-hooks', 'anyone', {
-  run: async (visit: CallContext) => (await hooks()).installGuard(visit),
+  run: async (context: CallContext) => (await hooks()).installGuard(context),
 });
 
 export const uninstallHooks = operation('uninstall-hooks', 'by-rule', {
-  run: async (visit: CallContext) => (await hooks()).uninstallGuard(visit),
+  run: async (context: CallContext) => (await hooks()).uninstallGuard(context),
 });
 
 export const doctor = operation('doctor', 'anyone', {
   input: (z) => ({ fix: z.flag }),
-  run: async (visit: CallContext, options) => (await import('./doctor/index.js')).diagnose(visit, options),
+  run: async (context: CallContext, options) => (await import('./doctor/index.js')).diagnose(context, options),
 });
 
 /** Not among the team's operations, since it also edits the config, and frees the agent's claims, tasks and worktree. */

@@ -1,4 +1,5 @@
-// What `setup` would do. Working it out changes nothing, and asks no remote.
+// What `setup` would do. Working that out only reads files: it changes nothing, asks no remote, and runs none of the
+// project's code.
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
@@ -8,17 +9,14 @@ import { counted } from '../base/text.js';
 import { isConnected } from '../clients/connect.js';
 import { baseCandidates, findBase } from '../git/base.js';
 import { listFiles, uncommittedPaths } from '../git/index-files.js';
-import type { Repository } from '../git/repository.js';
-import { requireGit } from '../git/repository.js';
+import { type Repository, requireGit } from '../git/repository.js';
 import { currentBranch, isIgnored } from '../git/run.js';
 import { configWithoutStep } from '../hooks/lefthook.js';
 import { CLIENTS, clientNamed } from '../policy/clients/index.js';
 import { parseConfig } from '../policy/config.js';
 import { editConfig } from '../policy/config-edit.js';
-import type { Check, Regeneration } from '../policy/land-settings.js';
-import { setupCommands } from '../policy/land-settings.js';
-import type { Agent, Config } from '../policy/policy-rules.js';
-import { compilePolicy, definedRoles, team } from '../policy/policy-rules.js';
+import { type Check, type Regeneration, setupCommands } from '../policy/land-settings.js';
+import { type Agent, type Config, compilePolicy, definedRoles, team } from '../policy/policy-rules.js';
 import { CONFIG_FILES, clientFiles } from '../policy/protected-rules.js';
 import { readConfigFile } from '../policy/sources.js';
 import { findProgram } from '../process/find-program.js';
@@ -27,17 +25,38 @@ import { checkedDomains } from '../team/agents.js';
 import { listTeam } from '../team/caller.js';
 import { readDefinitions } from '../team/definitions.js';
 import { starterWithoutTeam } from '../team/init.js';
-import type { CallContext } from '../team/workspace.js';
-import { within } from '../team/workspace.js';
+import { type CallContext, within } from '../team/workspace.js';
 import { childEnvironment } from '../toolchain/environment.js';
 import { parseManifest, workspacePackages } from '../toolchain/manifests.js';
 import type { Project } from './project-rules.js';
-import type { Addition, Choices } from './proposal-rules.js';
-import { propose, proposeClients } from './proposal-rules.js';
+import { type Addition, type Choices, propose, proposeClients } from './proposal-rules.js';
 import { isCode } from './team-rules.js';
 
 /** In the order in which GitHub looks for it, and then GitLab's. */
-export const CODEOWNERS_FILES = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'];
+const CODEOWNERS_FILES = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'];
+
+/** The project as it will be, with what the config says already. */
+export interface SetupPlan {
+  agents: Agent[];
+  /** What the team follows, such as "the workspace packages". */
+  teamFrom: string;
+  clients: string[];
+  base: string | null;
+  reviewers: string[];
+  checks: Check[];
+  install: string[] | string[][] | null;
+  copy: string[];
+  regenerate: Regeneration[];
+  /** The config file, and the keys that `setup` adds to it. */
+  config: { file: string; adds: string[] };
+  notices: string[];
+}
+
+export interface Planned {
+  plan: SetupPlan;
+  /** Returns the config's new text. Empty text stands for no file. */
+  editConfig(text: string): string;
+}
 
 /** Each rule's pattern as a path from the root: `/src/api/**` is `src/api`. */
 export function parseCodeowners(text: string): Project['owned'] {
@@ -53,8 +72,6 @@ export function parseCodeowners(text: string): Project['owned'] {
     return path && owners ? { path, owners } : [];
   });
 }
-
-// Looks at a project for `setup`. It only reads files: none of the project's code runs.
 
 /** Agents' worktrees have only what is committed. So new files count only in a project that has no code in git yet. */
 export function readProject(repository: Repository): Project {
@@ -92,30 +109,7 @@ export function readProject(repository: Repository): Project {
   };
 }
 
-/** The project as it will be, with what the config says already. */
-export interface SetupPlan {
-  agents: Agent[];
-  /** What the team follows, such as "the workspace packages". */
-  teamFrom: string;
-  clients: string[];
-  base: string | null;
-  reviewers: string[];
-  checks: Check[];
-  install: string[] | string[][] | null;
-  copy: string[];
-  regenerate: Regeneration[];
-  /** The config file, and the keys that `setup` adds to it. */
-  config: { file: string; adds: string[] };
-  notices: string[];
-}
-
-export interface Planned {
-  plan: SetupPlan;
-  /** Gives the config's new text. Empty text stands for no file. */
-  editConfig(text: string): string;
-}
-
-/** A plain name suits every clone, whatever it calls its remotes. It is used if it means the same branch here. */
+/** A plain name suits every clone, whatever it calls its remotes, so it is used if it means the same branch here. */
 function proposeBase(repository: Repository): { base?: string; notices: string[] } {
   const [candidates, branch] = [baseCandidates(repository), currentBranch(repository)];
   const chosen = candidates.find((one) => one.branch === branch) ?? candidates[0];
@@ -146,7 +140,7 @@ function checkedChoices({ agents, clients, without }: Choices): Choices {
 }
 
 /** Once a client is connected, the project's files say which are in use, and not what one machine has installed. */
-function clientsInUse(root: string, project: Parameters<typeof proposeClients>[0]): string[] {
+function clientsInUse(root: string, project: Project): string[] {
   const connected = CLIENTS.filter((client) => isConnected(root, client)).map(({ id }) => id);
   return connected.length > 0 ? connected : proposeClients(project, (file) => existsSync(path.join(root, file)));
 }
@@ -184,8 +178,8 @@ function configEditor(file: string, additions: Addition[]): Planned['editConfig'
     );
 }
 
-export async function planSetup(visit: CallContext, given: Choices = {}): Promise<Planned> {
-  const { repository, clone } = visit;
+export async function planSetup(context: CallContext, given: Choices): Promise<Planned> {
+  const { repository, clone } = context;
   const { root } = repository;
   requireGit(repository);
   const choices = checkedChoices(given);
@@ -202,7 +196,7 @@ export async function planSetup(visit: CallContext, given: Choices = {}): Promis
       project,
       config,
       base,
-      created: hasTeam || !clone.hasPolicy() ? [] : await within(visit, listTeam),
+      created: hasTeam || !clone.hasPolicy() ? [] : await within(context, listTeam),
       defined: definitions.map(({ id }) => id),
       roles: Object.keys(compilePolicy({ roles: config.roles }, surroundings).roles),
       ignored: [...new Set(clients.flatMap((id) => clientFiles(clientNamed(id))))].filter((one) =>

@@ -1,13 +1,10 @@
+// What `setup` proposes to add to the config, and which linters and agent clients a project uses.
 import { entry } from '../base/collections.js';
 import type { Config } from '../policy/policy-rules.js';
 import type { ReviewerSettings, Trigger } from '../policy/review-settings.js';
-import type { Project } from './project-rules.js';
-import { hasFile } from './project-rules.js';
-import type { Member } from './team-rules.js';
-import { proposeDevops, proposeTeam } from './team-rules.js';
+import { hasFile, type Project } from './project-rules.js';
+import { type Member, proposeDevops, proposeTeam } from './team-rules.js';
 import { proposeCommands } from './toolchain-rules.js';
-
-// The linters and the agent clients that a project uses.
 
 interface Linter {
   /** Also the name of its program. */
@@ -49,19 +46,6 @@ const LINTERS: Linter[] = [
   },
 ];
 
-/** A reviewer that cannot start would refuse every commit, so a linter that nothing installs is only named as `missing`. */
-export function proposeReviewers(project: Project): { reviewers: ReviewerSettings[]; missing: string[] } {
-  const configured = LINTERS.filter((linter) => linter.isConfigured(project));
-  const willRun = ({ preset, dependency = '' }: Linter): boolean =>
-    project.canRun(preset) ||
-    (!!project.manifests['.']?.dependencies.includes(dependency) && !hasFile(project, /^\.pnp\.c?js$/)) ||
-    project.text('uv.lock').includes(`name = "${preset}"`);
-  return {
-    reviewers: configured.filter(willRun).map(({ preset, on = ['commit', 'handoff'] }) => ({ preset, on })),
-    missing: configured.filter((linter) => !willRun(linter)).map(({ preset }) => preset),
-  };
-}
-
 /** By client: the program that starts it, and the paths that show that a project uses it. */
 const CLIENT_SIGNS: Record<string, { program?: string; paths: string[] }> = {
   claude: { program: 'claude', paths: ['.claude', 'CLAUDE.md'] },
@@ -71,20 +55,6 @@ const CLIENT_SIGNS: Record<string, { program?: string; paths: string[] }> = {
   gemini: { program: 'gemini', paths: ['.gemini', 'GEMINI.md'] },
   vscode: { paths: ['.vscode/mcp.json', '.github/copilot-instructions.md'] },
 };
-
-/** `exists` also sees what git ignores, which a client's folder often is. */
-export function proposeClients({ canRun }: Project, exists: (path: string) => boolean): string[] {
-  const found = Object.entries(CLIENT_SIGNS)
-    .filter(([, { program, paths }]) => paths.some(exists) || (program && canRun(program)))
-    .map(([id]) => id);
-  // Many clients read this file, so it counts only when nothing else does.
-  return found.length === 0 && exists('AGENTS.md') ? ['codex'] : found;
-}
-
-/** The command that starts the first of these clients that has one. */
-export function clientProgram(clients: string[]): string | undefined {
-  return clients.map((id) => CLIENT_SIGNS[id]?.program).find(Boolean);
-}
 
 export const OPTIONAL_PARTS = ['reviewers', 'checks', 'install', 'regenerate'] as const;
 export type OptionalPart = (typeof OPTIONAL_PARTS)[number];
@@ -103,7 +73,7 @@ export interface Addition {
   value: unknown;
 }
 
-export interface Facts {
+interface Facts {
   project: Project;
   config: Config;
   base?: string;
@@ -117,11 +87,38 @@ export interface Facts {
   ignored: string[];
 }
 
-export interface Proposal {
+interface Proposal {
   additions: Addition[];
   /** What the team follows. */
   teamFrom: string;
   notices: string[];
+}
+
+/** A reviewer that cannot start would refuse every commit, so a linter that nothing installs is only named as `missing`. */
+export function proposeReviewers(project: Project): { reviewers: ReviewerSettings[]; missing: string[] } {
+  const configured = LINTERS.filter((linter) => linter.isConfigured(project));
+  const willRun = ({ preset, dependency = '' }: Linter): boolean =>
+    project.canRun(preset) ||
+    (!!project.manifests['.']?.dependencies.includes(dependency) && !hasFile(project, /^\.pnp\.c?js$/)) ||
+    project.text('uv.lock').includes(`name = "${preset}"`);
+  return {
+    reviewers: configured.filter(willRun).map(({ preset, on = ['commit', 'handoff'] }) => ({ preset, on })),
+    missing: configured.filter((linter) => !willRun(linter)).map(({ preset }) => preset),
+  };
+}
+
+/** `exists` also sees what git ignores, which a client's folder often is. */
+export function proposeClients({ canRun }: Project, exists: (path: string) => boolean): string[] {
+  const found = Object.entries(CLIENT_SIGNS)
+    .filter(([, { program, paths }]) => paths.some(exists) || (program && canRun(program)))
+    .map(([id]) => id);
+  // Many clients read this file, so it counts only when nothing else does.
+  return found.length === 0 && exists('AGENTS.md') ? ['codex'] : found;
+}
+
+/** The command that starts the first of these clients that has one. */
+export function clientProgram(clients: string[]): string | undefined {
+  return clients.map((id) => CLIENT_SIGNS[id]?.program).find(Boolean);
 }
 
 /** `setup` writes both keys. What such a config lacks was left out on purpose, and is not proposed again. */

@@ -7,8 +7,7 @@ import type { Outcome } from '../base/refusal.js';
 import { endClaims } from '../claims/claims.js';
 import { removeWorktree } from '../clients/worktree-removal.js';
 import { editProjectFiles } from '../git/project-files.js';
-import type { Worktree } from '../git/worktrees.js';
-import { listedWorktrees, readBinding, writeBinding } from '../git/worktrees.js';
+import { listedWorktrees, readBinding, type Worktree, writeBinding } from '../git/worktrees.js';
 import { parseConfig } from '../policy/config.js';
 import { editConfig } from '../policy/config-edit.js';
 import { configFilesIn } from '../policy/sources.js';
@@ -64,7 +63,7 @@ async function undeclare(workspace: Workspace, id: string): Promise<string> {
   return `\`${id}\` is taken out of ${file}: commit that`;
 }
 
-/** Its mail, its branches and its handoffs stay. It also tidies up after an agent that was taken out of the config. */
+/** The agent's mail, branches and handoffs stay. Also cleans up after an agent that was taken out of the config. */
 export async function removeAgent(workspace: Workspace, id: string): Promise<Outcome<Removed>> {
   const { policy, store, repository } = workspace;
   const isIts = ({ agentId }: { agentId: string }): boolean => agentId === id;

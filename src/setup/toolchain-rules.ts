@@ -6,7 +6,7 @@ import type { Check, Regeneration } from '../policy/land-settings.js';
 import type { Manifest } from '../toolchain/manifests.js';
 import { firstFile, hasFile, type Project, projectIn } from './project-rules.js';
 
-export interface Toolchain {
+interface Toolchain {
   installs: string[][];
   checks: Check[];
   regenerate: Regeneration[];
@@ -16,7 +16,7 @@ interface Manager {
   lockfiles: string[];
   /** Installs exactly what is locked, and fails if the lockfile is out of date. Several commands are joined by ` && `. */
   install: string;
-  /** For a project that commits no lockfile. It must leave none behind. */
+  /** For a project that commits no lockfile. The command must leave none behind. */
   unlocked?: string;
   relock: string;
 }
@@ -62,6 +62,7 @@ const YARN_1_WORKSPACES: Manager = { ...NODE_MANAGERS.yarn, install: 'yarn insta
 
 /** Manifests in these folders are the data of tests, or other people's code. */
 const NOT_OURS = /(^|\/)(_[^/]*|\.[^/]*|testdata|(test[_-]?)?fixtures?|vendor|third_party|fuzz)\//;
+const PYTHON_TEST = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 
 const words = (line: string): string[] => line.split(' ');
 const tests = (line?: string): Check[] => (line ? [{ name: 'tests', command: words(line) }] : []);
@@ -180,8 +181,6 @@ function pipInstalls(project: Project, interpreter: string, usesPytest: boolean)
   const newerPip = groups.length > 0 ? [[...pip, 'pip>=25.1']] : [];
   return wanted.length > 0 ? [[interpreter, '-m', 'venv', '.venv'], ...newerPip, [...pip, ...wanted]] : [];
 }
-
-const PYTHON_TEST = /(^|\/)(test_[^/]*|[^/]*_test)\.py$/;
 
 /** unittest looks only into packages and at one pattern of names, and passes when it finds no test. */
 function unittestChecks(project: Project, run: string[]): Check[] {

@@ -20,7 +20,7 @@ import { exportBytes, linesOf, parseExport } from '../store/export-format.js';
 import { asAdmin } from '../team/caller.js';
 import type { Workspace } from '../team/workspace.js';
 
-export interface Transferred {
+interface Transferred {
   file: string;
   store: string;
   counts: Counts;
@@ -35,7 +35,7 @@ export interface Imported extends Transferred {
   keptAdminToken: boolean;
 }
 
-/** Only its owner may read it: it holds everyone's mail. */
+/** Only the file's owner may read it, since it holds everyone's mail. */
 function save(file: string, contents: Contents): void {
   try {
     replaceFiles([file], exportBytes(contents, Date.now()), { mode: 0o600 });
@@ -50,11 +50,7 @@ function fileNamed({ cwd }: Workspace, typed: string): string {
   return file;
 }
 
-export function exportStore(
-  workspace: Workspace,
-  typed: string,
-  { force = false }: { force?: boolean } = {},
-): Promise<Outcome<Transferred>> {
+export function exportStore(workspace: Workspace, typed: string, force = false): Promise<Outcome<Transferred>> {
   const { policy, store } = workspace;
   return asAdmin(workspace, { action: 'store export' }, async () => {
     const file = fileNamed(workspace, typed);
@@ -68,12 +64,8 @@ export function exportStore(
   });
 }
 
-/** Without `replace` it changes and removes nothing that the store holds. */
-export function importStore(
-  workspace: Workspace,
-  typed: string,
-  { replace = false }: { replace?: boolean } = {},
-): Promise<Outcome<Imported>> {
+/** Without `replace`, changes and removes nothing that the store holds. */
+export function importStore(workspace: Workspace, typed: string, replace = false): Promise<Outcome<Imported>> {
   const { repository, policy, store } = workspace;
   return asAdmin(workspace, { action: 'store import' }, async () => {
     const file = fileNamed(workspace, typed);

@@ -53,8 +53,8 @@ async function unlandedBranches(workspace: Workspace): Promise<Unlanded[]> {
   const { repository, store } = workspace;
   const handedOff = (await handoffsOnTheirWay(workspace)).map(({ branch }) => branch);
   const ofAgents = (branches: Map<string, string>) => [...branches].filter(([branch]) => branch.startsWith('agent/'));
-  const listed = (branches: string[], what: string): Unlanded[] =>
-    [...new Set([...handedOff, ...branches])].map((branch) => ({ branch, what }));
+  const listed = (branches: [name: string, tip: string][], what: string): Unlanded[] =>
+    [...new Set([...handedOff, ...branches.map(([name]) => name)])].map((branch) => ({ branch, what }));
   try {
     const base = requireBase(localBase(workspace));
     const landings = landingsIn(await readTasks(store, 'all'));
@@ -65,15 +65,9 @@ async function unlandedBranches(workspace: Workspace): Promise<Unlanded[]> {
     const unmerged = ofAgents(localBranches(repository, `--no-merged=${base.commit}`)).filter(
       ([, tip]) => !landed.has(tip),
     );
-    return listed(
-      unmerged.map(([branch]) => branch),
-      `commits that \`${base.name}\` lacks`,
-    );
+    return listed(unmerged, `commits that \`${base.name}\` lacks`);
   } catch (error) {
-    return listed(
-      ofAgents(localBranches(repository)).map(([branch]) => branch),
-      asFailure(error).message,
-    );
+    return listed(ofAgents(localBranches(repository)), asFailure(error).message);
   }
 }
 
@@ -115,12 +109,12 @@ function disconnectWorktree(
   return { path: root, changes, unbound };
 }
 
-async function takeOut(visit: CallContext): Promise<Outcome<Uninstalled>> {
-  const { repository, clone } = visit;
+async function takeOut(context: CallContext): Promise<Outcome<Uninstalled>> {
+  const { repository, clone } = context;
   const nothingKnown = { store: homeOf(repository), unlanded: [] };
   // A person must be able to get out even when the policy or the store is damaged.
   const staying = clone.hasPolicy()
-    ? await within(visit, async (workspace) => ({
+    ? await within(context, async (workspace) => ({
         store: workspace.store.location,
         unlanded: await unlandedWork(workspace),
       })).catch((error) => ({
@@ -128,7 +122,7 @@ async function takeOut(visit: CallContext): Promise<Outcome<Uninstalled>> {
         unlanded: [{ path: repository.mainRoot, what: asFailure(error).message }],
       }))
     : nothingKnown;
-  const outcome = await uninstallGuard(visit);
+  const outcome = await uninstallGuard(context);
   if (!outcome.ok) return outcome;
   const { ok, ...hooks } = outcome;
   const faults: string[] = [];
@@ -142,8 +136,8 @@ async function takeOut(visit: CallContext): Promise<Outcome<Uninstalled>> {
   return { ok, complete: faults.length === 0, hooks, worktrees, ...staying, notices };
 }
 
-export function uninstall(visit: CallContext): Promise<Outcome<Uninstalled>> {
-  requireGit(visit.repository);
-  if (isPersonInCharge(visit.evidence)) return takeOut(visit);
-  return within(visit, (workspace) => asAdmin(workspace, { action: 'uninstall' }, () => takeOut(visit)));
+export function uninstall(context: CallContext): Promise<Outcome<Uninstalled>> {
+  requireGit(context.repository);
+  if (isPersonInCharge(context.evidence)) return takeOut(context);
+  return within(context, (workspace) => asAdmin(workspace, { action: 'uninstall' }, () => takeOut(context)));
 }

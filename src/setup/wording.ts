@@ -1,7 +1,6 @@
-// `setup`, `doctor` and the demo, in words.
+// What `setup`, `doctor`, `remove-agent`, `uninstall` and the demo print.
 import kleur from 'kleur';
-import type { CallerShell } from '../base/refusal.js';
-import { shellWord } from '../base/refusal.js';
+import { type CallerShell, shellWord } from '../base/refusal.js';
 import { safe, safeBlock, withProgram } from '../base/terminal.js';
 import { counted } from '../base/text.js';
 import { clientNamed } from '../policy/clients/index.js';
@@ -37,8 +36,6 @@ export function diagnosisText({ worktrees, findings, fixed }: Diagnosis, shell: 
       : `${counted(errors, 'error')}, ${counted(findings.length - errors, 'warning')}.`,
   ].join('\n');
 }
-
-// What `setup`, `remove-agent` and `uninstall` print.
 
 const typed = (command: string[]): string => command.map(shellWord).join(' ');
 

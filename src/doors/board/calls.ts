@@ -66,7 +66,7 @@ const id = z.string().min(1);
 const limit = z.int().min(1);
 const agentId = id.optional();
 
-/** What a page can ask for beyond the feed. None of it changes anything. */
+/** What a page can ask for beyond the feed. A lookup changes nothing. */
 export const LOOKUPS = {
   search: call({ text: z.string().max(4096), limit }, ({ text, limit }, workspace, sources) =>
     searchBoard(workspace, sources, text, limit),

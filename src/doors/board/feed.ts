@@ -3,7 +3,7 @@ import type { ServerResponse } from 'node:http';
 import { withProgram } from '../../base/terminal.js';
 import { boardSources, type Sources } from '../../person/board/sources.js';
 import { type BoardView, boardReader } from '../../person/board/view.js';
-import { follow } from '../../person/overview.js';
+import { follow } from '../../person/follow.js';
 import type { Workspace } from '../../team/workspace.js';
 import type { Passes } from './passes.js';
 
@@ -18,7 +18,7 @@ export class Feed {
   private readonly viewers = new Set<Viewer>();
   private following?: AbortController;
   private ended: Promise<unknown> = Promise.resolve();
-  /** Each section's JSON. Every look changes `now`, which also keeps a quiet connection open. */
+  /** Each section's JSON. Every update changes `now`, which also keeps a quiet connection open. */
   private sections = new Map<string, string>();
   private kept?: Sources;
 
@@ -27,7 +27,7 @@ export class Feed {
     private readonly passes: Passes,
   ) {}
 
-  /** Those of the open pages. They hold all the mail, so they go when the last page does. */
+  /** The open pages share their sources, which hold all the mail and so are dropped when the last page closes. */
   get sources(): Sources {
     return this.kept ?? boardSources(this.workspace);
   }

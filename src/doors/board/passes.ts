@@ -57,7 +57,7 @@ export class Passes {
     return pass;
   }
 
-  /** Gives a function that tells why a pass has ended, and nothing for one that is valid now. */
+  /** Returns a function that tells why a pass has ended, and nothing for one that is valid now. */
   async checker(): Promise<(pass: string) => PassEnd | undefined> {
     const admins = await this.readAdmins();
     return (token) => {
@@ -76,7 +76,7 @@ export class Passes {
     return [code, ...this.admins].some(tokenMatcher(secret));
   }
 
-  /** Whether it was given for the token in the server's environment, which whoever starts a server can choose. */
+  /** Whether the pass was issued for the token in the server's environment, which whoever starts a server can choose. */
   isByServersToken(token: string): boolean {
     return this.passes.get(hashToken(token))?.isByServersToken ?? true;
   }

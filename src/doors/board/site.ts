@@ -1,3 +1,4 @@
+// The board's routes: the page's files, signing in, the feed and the calls.
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { packageFile } from '../../git/program.js';
@@ -7,6 +8,9 @@ import { bearer, type Exchange, HttpError, type Site, sendJson } from '../http.j
 import { ACTIONS, answer, type Call, explained, LOOKUPS } from './calls.js';
 import { Feed } from './feed.js';
 import { type PassEnd, Passes } from './passes.js';
+
+const READ_ONLY =
+  'an agent started this server and chose its admin token, so that token changes nothing: sign in with the one from `init` [admin-only]';
 
 const TYPES: Record<string, string> = {
   '.html': 'text/html',
@@ -37,9 +41,6 @@ function pageRoutes(): Site['routes'] {
   }
   return routes;
 }
-
-const READ_ONLY =
-  'an agent started this server and chose its admin token, so that token changes nothing: sign in with the one from `init` [admin-only]';
 
 /** `newLink` gives the board's address under `base`, with a code that opens it once. */
 export function boardSite(
@@ -88,7 +89,7 @@ export function boardSite(
           );
           sendJson(exchange.response, 200, { pass: holder });
         },
-        // It does not read the store, so a pass can be ended while that is away.
+        // Signing out does not read the store, so it works while the store is down.
         async DELETE(exchange) {
           const { token } = await bearer(
             exchange,

@@ -8,8 +8,7 @@ import type { Outcome, Violation } from '../../base/refusal.js';
 import { safe } from '../../base/terminal.js';
 import { standingNotices } from '../../gates/notices.js';
 import { tick } from '../../person/tick.js';
-import type { Policy } from '../../policy/policy-rules.js';
-import { DEFAULT_POLICY } from '../../policy/policy-rules.js';
+import { DEFAULT_POLICY, type Policy } from '../../policy/policy-rules.js';
 import { withClaimValues } from '../../tasks/wording.js';
 import { type InputOf, loadInputs, type Operation, type ResultOf, type SiteOf } from '../../team/operation.js';
 import { failureText, noticeText, refusalText } from '../../team/wording.js';
@@ -17,6 +16,25 @@ import { type CallContext, callContext, enterWorkspace, type Workspace } from '.
 import { perform } from '../perform.js';
 
 export const EXIT = { done: 0, refused: 1, usage: 2, undecided: 3 } as const;
+
+/** What else an operation's field may be called in a command. */
+const ALIASES: Record<string, string[]> = {
+  id: ['task', 'dismiss', 'accept', 'revoke'],
+  agentId: ['agent'],
+  agents: ['agent'],
+  branches: ['branch'],
+  name: ['record'],
+  paths: ['path'],
+  threadId: ['thread'],
+  dependencies: ['dependsOn'],
+  domains: ['domain'],
+  capabilities: ['capability'],
+  includeRead: ['all'],
+  pullRequest: ['pr'],
+  refusedOnly: ['refused'],
+  timeoutSeconds: ['wait'],
+  waitSeconds: ['wait'],
+};
 
 export interface Reply {
   /** The one document that `--json` prints. A command that has written its own output leaves it out. */
@@ -35,7 +53,7 @@ type Lines = (string | false | null | undefined)[];
 export interface Call<Options> {
   args: string[];
   options: Options & { json?: boolean };
-  visit(): CallContext;
+  context(): CallContext;
   /** Opened on first use, and closed when the command ends. */
   workspace(): Promise<Workspace>;
   /** Runs an operation on what was typed, with `input` laid over it. By default it runs in the workspace. */
@@ -44,13 +62,15 @@ export interface Call<Options> {
   now(): Promise<number>;
 }
 
-export interface CommandSpec<Options> {
+export type OptionSpec = [flags: string, description: string, parse?: (value: string, previous: never) => unknown];
+
+interface CommandSpec<Options> {
   /** The name and arguments, such as `claim <path...>`. */
   usage: string;
   summary: string;
   /** Without the program's name. */
   example: string;
-  options?: [flags: string, description: string, parse?: (value: string, previous: never) => unknown][];
+  options?: OptionSpec[];
   /** Leaves out the lines on a changed config and halted reviews. */
   withoutNotices?: boolean;
   run(call: Call<Options>): Promise<Reply>;
@@ -113,14 +133,18 @@ export function answer<T>(outcome: Outcome<T>, action: string, describe: (done: 
   };
 }
 
-export function failed(error: unknown, visit?: CallContext): Reply {
+export function failed(error: unknown, context?: CallContext): Reply {
   const failure = asFailure(error);
   const { kind, message, help } = failure;
-  return { json: { error: { kind, message, help } }, complaint: failureText(failure, visit?.shell), code: EXIT[kind] };
+  return {
+    json: { error: { kind, message, help } },
+    complaint: failureText(failure, context?.shell),
+    code: EXIT[kind],
+  };
 }
 
-export function print(reply: Reply, asJson: boolean, visit?: CallContext): void {
-  for (const notice of reply.notices ?? []) console.error(noticeText(notice, visit?.shell));
+export function print(reply: Reply, asJson: boolean, context?: CallContext): void {
+  for (const notice of reply.notices ?? []) console.error(noticeText(notice, context?.shell));
   if (asJson && reply.json !== undefined) {
     // JSON leaves these controls as they are, and a terminal would obey them.
     const escaped = (character: string): string => `\\u00${character.charCodeAt(0).toString(16)}`;
@@ -130,25 +154,6 @@ export function print(reply: Reply, asJson: boolean, visit?: CallContext): void 
   if (reply.complaint && (!asJson || (reply.code ?? 0) > EXIT.refused)) console.error(reply.complaint);
   process.exitCode = reply.code ?? EXIT.done;
 }
-
-/** What else an operation's field may be called in a command. */
-const ALIASES: Record<string, string[]> = {
-  id: ['task', 'dismiss', 'accept', 'revoke'],
-  agentId: ['agent'],
-  agents: ['agent'],
-  branches: ['branch'],
-  name: ['record'],
-  paths: ['path'],
-  threadId: ['thread'],
-  dependencies: ['dependsOn'],
-  domains: ['domain'],
-  capabilities: ['capability'],
-  includeRead: ['all'],
-  pullRequest: ['pr'],
-  refusedOnly: ['refused'],
-  timeoutSeconds: ['wait'],
-  waitSeconds: ['wait'],
-};
 
 /** The flag or `<positional>` that stands for an operation's field in this command, and what was typed for it. */
 function typedFor(command: Command, field: string): { name?: string; value?: unknown } {
@@ -182,14 +187,14 @@ function policyForHelp(): Policy {
 async function execute<Options>(spec: CommandSpec<Options>, command: Command): Promise<void> {
   const { args } = command;
   const options = command.optsWithGlobals() as Call<Options>['options'];
-  let visit: CallContext | undefined;
+  let context: CallContext | undefined;
   let workspace: Workspace | undefined;
   const terminal = { stdin: process.stdin.isTTY === true, stderr: process.stderr.isTTY === true };
-  const open = async (): Promise<Workspace> => (workspace ??= await enterWorkspace(call.visit()));
+  const open = async (): Promise<Workspace> => (workspace ??= await enterWorkspace(call.context()));
   const call: Call<Options> = {
     args,
     options,
-    visit: () => (visit ??= callContext({ cwd: process.cwd(), env: process.env, door: 'cli', terminal })),
+    context: () => (context ??= callContext({ cwd: process.cwd(), env: process.env, door: 'cli', terminal })),
     async workspace() {
       if (!workspace) await tick(await open());
       return open();
@@ -210,10 +215,10 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
   } catch (error) {
     reply = failed(
       withArgumentName(error, (argument) => typedFor(command, argument).name),
-      visit,
+      context,
     );
   }
-  print(reply, options.json === true, visit);
+  print(reply, options.json === true, context);
   await workspace?.store.close();
 }
 

@@ -1,5 +1,6 @@
+// The door for the command line.
 import { readFileSync } from 'node:fs';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Help } from 'commander';
 import { errorCode, usage } from '../../base/failure.js';
 import { chooseColour } from '../../base/terminal.js';
 import { packageFile } from '../../git/program.js';
@@ -15,18 +16,18 @@ import { addReviewCommands } from './commands/review.js';
 import { addSetupCommands } from './commands/setup.js';
 import { addContextCommands, addTaskCommands } from './commands/tasks.js';
 import { addTeamCommands } from './commands/team.js';
-import { arrangeHelp } from './help.js';
 
-const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
-
-const program = new Command('comunicate')
-  .description(description)
-  .version(version)
-  .option('--json', 'print one JSON document')
-  .enablePositionalOptions()
-  .exitOverride()
-  .configureOutput({ outputError: () => {} })
-  .addHelpText('after', '\nExit codes: 0 done or allowed, 1 refused, 2 bad usage or config, 3 could not decide.');
+/** The first screen of `comunicate --help`: the everyday commands, then the others by topic. */
+const HELP_GROUPS = {
+  'Every day:': 'setup run status land doctor',
+  "An agent's work:": 'start claim can-edit renew release sync conflicts review handoff ship',
+  'Messages, tasks and notes:': 'send inbox task context',
+  'Looking on:': 'serve whoami list-agents list-claims check-health log adr',
+  'Running the team (a person or the admin token):':
+    'apply allow approve create-agent update-agent remove-agent rotate-token generate-token bind unbind',
+  'Set-up step by step, and ways out:': 'demo init install-hooks connect store disconnect uninstall-hooks uninstall',
+  'Started by agent clients:': 'mcp guard',
+};
 
 const ADDERS = [
   addSetupCommands,
@@ -42,6 +43,33 @@ const ADDERS = [
   addReviewCommands,
   addClientCommands,
 ];
+
+/** Call this once every command is added. */
+function arrangeHelp(program: Command): void {
+  const order = Object.values(HELP_GROUPS).join(' ').split(' ');
+  const groupOf = (name: string): string | undefined =>
+    Object.entries(HELP_GROUPS).find(([, names]) => names.split(' ').includes(name))?.[0];
+  const rank = (command: Command): number => order.indexOf(command.name()) + 1 || order.length + 1;
+  for (const command of program.commands) command.helpGroup(groupOf(command.name()) ?? 'More:');
+  program.commandsGroup('More:').helpCommand(true);
+  program.configureHelp({
+    visibleCommands: (parent) => new Help().visibleCommands(parent).sort((a, b) => rank(a) - rank(b)),
+    // Commander would order the groups by when their first commands were added.
+    groupItems: (_added, visible, group) => new Help().groupItems(visible, visible, group),
+    subcommandTerm: (command) => new Help().subcommandTerm(command).replace(' [options]', ''),
+  });
+}
+
+const { version, description } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
+
+const program = new Command('comunicate')
+  .description(description)
+  .version(version)
+  .option('--json', 'print one JSON document')
+  .enablePositionalOptions()
+  .exitOverride()
+  .configureOutput({ outputError: () => {} })
+  .addHelpText('after', '\nExit codes: 0 done or allowed, 1 refused, 2 bad usage or config, 3 could not decide.');
 for (const add of ADDERS) add(program);
 arrangeHelp(program);
 

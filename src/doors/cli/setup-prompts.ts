@@ -20,12 +20,12 @@ const PARTS: { value: OptionalPart; label: string; key: string }[] = [
 const ON_STDERR = { output: process.stderr };
 
 /** A question that is cancelled changes nothing. */
-async function changed(what: string, { plan }: Planned, choices: Choices): Promise<Choices> {
+async function changed(what: string, planned: Planned, choices: Choices): Promise<Choices> {
   if (what === 'team') {
     const line = await text({
       ...ON_STDERR,
       message: 'The team, as <id>=<path>[,<path>], with a space between agents',
-      initialValue: plan.agents.map(({ id, domains }) => `${id}=${safe(domains.join(','))}`).join(' '),
+      initialValue: planned.plan.agents.map(({ id, domains }) => `${id}=${safe(domains.join(','))}`).join(' '),
     });
     // A path may hold spaces, so an agent starts only where a word has an `=`.
     return isCancel(line) ? choices : { ...choices, agents: parseAgentFlags(line.split(/(?<!,\s*)\s+(?=[^\s,]*=)/)) };
@@ -36,12 +36,12 @@ async function changed(what: string, { plan }: Planned, choices: Choices): Promi
       ...ON_STDERR,
       message: 'Clients to connect',
       options,
-      initialValues: plan.clients,
+      initialValues: planned.plan.clients,
       required: false,
     });
     return isCancel(clients) ? choices : { ...choices, clients };
   }
-  const options = optionalParts({ plan }, choices);
+  const options = optionalParts(planned, choices);
   const initialValues = options.map(({ value }) => value).filter((part) => !choices.without?.includes(part));
   const kept = await multiselect({ ...ON_STDERR, message: 'What to keep', options, initialValues, required: false });
   return isCancel(kept)
@@ -49,7 +49,7 @@ async function changed(what: string, { plan }: Planned, choices: Choices): Promi
     : { ...choices, without: options.map(({ value }) => value).filter((part) => !kept.includes(part)) };
 }
 
-function optionalParts({ plan }: Pick<Planned, 'plan'>, { without = [] }: Choices): typeof PARTS {
+function optionalParts({ plan }: Planned, { without = [] }: Choices): typeof PARTS {
   return PARTS.filter(({ value, key }) => plan.config.adds.includes(key) || without.includes(value));
 }
 
@@ -68,14 +68,14 @@ async function nextStep(planned: Planned, choices: Choices): Promise<string> {
   return isCancel(step) ? 'stop' : step;
 }
 
-/** Gives the plan that was accepted, if one was. */
-export async function askForPlan(visit: CallContext, given: Choices): Promise<Planned | undefined> {
-  let [choices, planned] = [given, await planSetup(visit, given)];
+/** Returns the plan that was accepted, if one was. */
+export async function askForPlan(context: CallContext, given: Choices): Promise<Planned | undefined> {
+  let [choices, planned] = [given, await planSetup(context, given)];
   intro('comunicate setup', ON_STDERR);
   for (let isNew = true; ; ) {
     if (isNew) {
       note(planText(planned.plan), 'The plan', { ...ON_STDERR, format: (line) => line });
-      for (const notice of planned.plan.notices) log.warn(safe(withProgram(notice, visit.shell)), ON_STDERR);
+      for (const notice of planned.plan.notices) log.warn(safe(withProgram(notice, context.shell)), ON_STDERR);
     }
     const step = await nextStep(planned, choices);
     if (step === 'accept' || step === 'stop') {
@@ -85,7 +85,7 @@ export async function askForPlan(visit: CallContext, given: Choices): Promise<Pl
     try {
       const next = await changed(step, planned, choices);
       isNew = next !== choices;
-      [choices, planned] = [next, await planSetup(visit, next)];
+      [choices, planned] = [next, await planSetup(context, next)];
     } catch (error) {
       isNew = false;
       log.error(safe(asFailure(error).message), ON_STDERR);

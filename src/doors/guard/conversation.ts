@@ -17,6 +17,7 @@ import type { Workspace } from '../../team/workspace.js';
 
 const MESSAGE_CHARACTERS = 1500;
 const pressingMail = () => import('../../clients/pressing-mail.js');
+const howToRead = ({ shell }: Workspace): string => `Read with get_agent_messages, or \`${shell.program} inbox\`.`;
 
 async function briefing(workspace: Workspace, actor: Actor, isSubagent: boolean): Promise<string | undefined> {
   const { shell } = workspace;
@@ -45,8 +46,6 @@ async function mailNotice(workspace: Workspace, agentId: string, payload: HookPa
   const unread = missed.take(agentId) && !notice ? await workspace.store.mail.unreadCount(agentId) : 0;
   return unread > 0 ? `You have ${counted(unread, 'unread message')}. ${howToRead(workspace)}` : notice;
 }
-
-const howToRead = ({ shell }: Workspace): string => `Read with get_agent_messages, or \`${shell.program} inbox\`.`;
 
 function pressingText(workspace: Workspace, messages: Message[]): string | undefined {
   if (messages.length === 0) return undefined;

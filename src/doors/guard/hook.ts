@@ -1,3 +1,4 @@
+// Answers a client's hook: judges a tool call, or tells the agent what is new.
 import { asFailure } from '../../base/failure.js';
 import { safe } from '../../base/terminal.js';
 import { guardToolCall, type ToolVerdict } from '../../clients/guard.js';
@@ -28,21 +29,21 @@ function verdictAnswer(
   return { context: [...warned, ...advice.map((line) => noticeText(line, shell))].join('\n') };
 }
 
-async function decide(client: Client, payload: HookPayload, visit: CallContext): Promise<Answer> {
+async function decide(client: Client, payload: HookPayload, call: CallContext): Promise<Answer> {
   const { moment, tool, folders, sender } = payload;
   if (tool) {
-    const call = client.turnsGitHooksOff ? withSettingRead(visit.repository, tool) : tool;
+    const toolCall = client.turnsGitHooksOff ? withSettingRead(call.repository, tool) : tool;
     return verdictAnswer(
-      await within(visit, (workspace) => guardToolCall(workspace, client, call, folders[0])),
+      await within(call, (workspace) => guardToolCall(workspace, client, toolCall, folders[0])),
       tool.name,
-      visit,
+      call,
     );
   }
   // A client that also runs another's hooks is told once, by its own.
-  if (sender !== client && hasHooks(visit.repository.root, sender)) return {};
+  if (sender !== client && hasHooks(call.repository.root, sender)) return {};
   // These moments stop nothing, and a failure here would only hide a tool's result. The next tool call is blocked.
-  return within(visit, (workspace) => converse(workspace, payload)).catch((error) =>
-    moment === 'stop' ? {} : { context: failureText(asFailure(error), visit.shell) },
+  return within(call, (workspace) => converse(workspace, payload)).catch((error) =>
+    moment === 'stop' ? {} : { context: failureText(asFailure(error), call.shell) },
   );
 }
 
@@ -54,8 +55,8 @@ export function printed(document: object | undefined): string {
 export async function answerHook(client: Client, input: string): Promise<string> {
   const payload = parsePayload(input, client, process.env);
   const { event, moment, sender } = payload;
-  const visit = moment && guardContext(client, payload, process.cwd(), process.env);
-  const { deny, context } = visit ? await decide(client, payload, visit) : ({} as Answer);
+  const call = moment && guardContext(client, payload, process.cwd(), process.env);
+  const { deny, context } = call ? await decide(client, payload, call) : ({} as Answer);
   const answer = { deny, context: context?.slice(0, MAX_CONTEXT) || undefined };
   return printed((moment === 'before-tool' ? client : sender).answer(answer, event, moment));
 }
@@ -64,6 +65,6 @@ export async function answerHook(client: Client, input: string): Promise<string>
 export async function answerWaker(client: Client, input: string): Promise<string | undefined> {
   const payload = parsePayload(input, client, process.env);
   const idle = payload.sender.idleProcess?.(process.env, payload.session);
-  const visit = idle && !payload.isSubagent && guardContext(client, payload, process.cwd(), process.env);
-  return visit ? within(visit, (workspace) => reasonToWake(workspace, idle)) : undefined;
+  const call = idle && !payload.isSubagent && guardContext(client, payload, process.cwd(), process.env);
+  return call ? within(call, (workspace) => reasonToWake(workspace, idle)) : undefined;
 }

@@ -1,11 +1,15 @@
 // The door for agent clients' hooks, `guard <client>`, and for the shims of `comunicate run`.
-import { asFailure } from '../../base/failure.js';
+// Input and output use plain descriptors, since setting up Node's streams would slow every tool call.
+import { readSync, writeSync } from 'node:fs';
+import { asFailure, errorCode, undecided } from '../../base/failure.js';
+import { checkLimit } from '../../base/limits.js';
 import { chooseColour } from '../../base/terminal.js';
+import { guardShimmed } from '../../clients/guard.js';
+import { repositoriesAround } from '../../clients/surroundings.js';
 import { CLIENTS, clientNamed } from '../../policy/clients/index.js';
-import { failureText } from '../../team/wording.js';
+import { actorText, failureText, refusalText } from '../../team/wording.js';
+import { callContext, within } from '../../team/workspace.js';
 import { answerHook, answerWaker, printed } from './hook.js';
-import { answerShim } from './shim.js';
-import { readInput, writeAll } from './streams.js';
 
 /** Every client blocks on 2 with a reason on stderr. They take 1 for a pass. */
 const BLOCKED = 2;
@@ -14,6 +18,48 @@ const [door, ...args] = process.argv.slice(2);
 /** `tell` and `wake` mark the hooks that judge nothing. Their failure must not block a prompt, or keep a turn going. */
 const mode = door === 'shim' ? undefined : args[1];
 const FAILED = mode === 'tell' || mode === 'wake' ? 1 : BLOCKED;
+
+/** A client may hand over a pipe that does not block. */
+function whenReady(transfer: () => number): number {
+  for (;;) {
+    try {
+      return transfer();
+    } catch (error) {
+      if (errorCode(error) === 'EOF') return 0;
+      if (errorCode(error) !== 'EAGAIN') throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}
+
+function readInput(): string {
+  const chunks: Buffer[] = [];
+  const buffer = Buffer.allocUnsafe(64 * 1024);
+  for (let size = 0; ; ) {
+    const count = whenReady(() => readSync(0, buffer));
+    if (count === 0) return new TextDecoder().decode(Buffer.concat(chunks));
+    size += count;
+    checkLimit('hookInputBytes', size, 'the input');
+    chunks.push(Buffer.from(buffer.subarray(0, count)));
+  }
+}
+
+function writeAll(descriptor: number, text: string): void {
+  const bytes = Buffer.from(text);
+  for (let at = 0; at < bytes.length; ) at += whenReady(() => writeSync(descriptor, bytes, at));
+}
+
+/** `shim <root> <agent> <program> <argument>…`. The shim names the agent, since a client may drop the token. */
+async function answerShim([root = '', agentId, ...command]: string[]): Promise<number> {
+  const [repository] = repositoriesAround(root, process.env);
+  if (!repository) throw undecided(`the repository \`${root}\` is gone`);
+  const context = callContext({ cwd: repository.root, env: process.env, door: 'guard', repository });
+  context.evidence = { binding: agentId };
+  const { actor, violations } = await within(context, (workspace) => guardShimmed(workspace, command, process.cwd()));
+  if (violations.length === 0) return 0;
+  writeAll(2, `${refusalText(`${actorText(actor)} cannot run this \`${command[0]}\` command`, violations)}\n`);
+  return 1;
+}
 
 async function main(): Promise<number> {
   if (door === 'shim') return answerShim(args);

@@ -16,31 +16,10 @@ import { splitLines, splitNul } from '../../git/run.js';
 import { callPerson } from '../../person/tick.js';
 import { actorName, isPerson } from '../../team/identity-rules.js';
 import { actorText, failureText, noticeText, refusalText } from '../../team/wording.js';
-import type { CallContext, Workspace } from '../../team/workspace.js';
-import { callContext, within } from '../../team/workspace.js';
+import { type CallContext, callContext, type Workspace, within } from '../../team/workspace.js';
 
-// What hooks/guard.sh and git send on stdin.
-
-/** core.ignorecase; HEAD and its tree, or `none`; the index's tree. One on each line. */
+/** What hooks/guard.sh sends first, a line each: core.ignorecase; HEAD and its tree, or `none`; the index's tree. */
 const HEADER = /^(true|false)\n(?:none|([0-9a-f]+)\n([0-9a-f]+))\n([0-9a-f]+)\n/;
-
-/** After the header comes each path with a NUL, and then `/end`, which no path can be. */
-export function parseCommitFacts(input: string): { ignoreCase: boolean; staged: Staged } {
-  const [header = '', ignoreCase, head, headTree, tree] = HEADER.exec(input) ?? [];
-  const paths = splitNul(input.slice(header.length));
-  if (!tree || paths.pop() !== '/end') throw undecided('git could not tell what is staged');
-  return { ignoreCase: ignoreCase === 'true', staged: { head, headTree, tree, paths } };
-}
-
-/** `<local ref> <new id> <remote ref> <old id>`. The local ref is as typed and may hold spaces; zeros mean none. */
-export function parsePushedRefs(input: string): PushedRef[] {
-  const present = (id: string): string | undefined => (/^0+$/.test(id) ? undefined : id);
-  return splitLines(input).map((line) => {
-    const [, to, ref, from] = / ([0-9a-f]{40,64}) ([^ ]+) ([0-9a-f]{40,64})\r?$/.exec(line) ?? [];
-    if (!to || !ref || !from) throw undecided('git sent the pre-push hook a line that names no ref');
-    return { ref, to: present(to), from: present(from) };
-  });
-}
 
 /** Not 1, which the shell could not tell from a crash. */
 const REFUSED = 65;
@@ -51,6 +30,24 @@ const isTerminal = fstatSync(2).isCharacterDevice() && process.stderr.isTTY === 
 
 let hasSpoken = false;
 
+/** After the header comes each path with a NUL, and then `/end`, which no path can be. */
+function parseCommitFacts(input: string): { ignoreCase: boolean; staged: Staged } {
+  const [header = '', ignoreCase, head, headTree, tree] = HEADER.exec(input) ?? [];
+  const paths = splitNul(input.slice(header.length));
+  if (!tree || paths.pop() !== '/end') throw undecided('git could not tell what is staged');
+  return { ignoreCase: ignoreCase === 'true', staged: { head, headTree, tree, paths } };
+}
+
+/** Git sends `<local ref> <new id> <remote ref> <old id>`. The local ref may hold spaces; zeros mean none. */
+function parsePushedRefs(input: string): PushedRef[] {
+  const present = (id: string): string | undefined => (/^0+$/.test(id) ? undefined : id);
+  return splitLines(input).map((line) => {
+    const [, to, ref, from] = / ([0-9a-f]{40,64}) ([^ ]+) ([0-9a-f]{40,64})\r?$/.exec(line) ?? [];
+    if (!to || !ref || !from) throw undecided('git sent the pre-push hook a line that names no ref');
+    return { ref, to: present(to), from: present(from) };
+  });
+}
+
 function say(text: string): void {
   hasSpoken = true;
   console.error(text);
@@ -59,10 +56,10 @@ function say(text: string): void {
 function contextOf(ignoreCase?: boolean): CallContext {
   const [cwd, env] = [realpathSync.native('.'), process.env];
   const repository = repositoryAt({ root: cwd, env }, realpathSync.native(gitDir), ignoreCase);
-  const visit = callContext({ cwd, env, door: 'hook', terminal: { stdin: false, stderr: isTerminal }, repository });
-  if (!env.GIT_PREFIX) return visit;
+  const context = callContext({ cwd, env, door: 'hook', terminal: { stdin: false, stderr: isTerminal }, repository });
+  if (!env.GIT_PREFIX) return context;
   // Git was called in a subfolder, or with `-C` from anywhere, and a remedy must run in both cases.
-  return { ...visit, shell: Object.assign(visit.shell, { root: withSlashes(cwd) }) };
+  return { ...context, shell: Object.assign(context.shell, { root: withSlashes(cwd) }) };
 }
 
 function report(
@@ -82,19 +79,19 @@ function report(
 }
 
 /** "Could not decide" refuses an agent, and only warns a person. */
-function reportFailure(error: unknown, visit: CallContext): boolean {
-  say(failureText(asFailure(error), visit.shell));
-  const passes = isPerson(visit.evidence);
+function reportFailure(error: unknown, context: CallContext): boolean {
+  say(failureText(asFailure(error), context.shell));
+  const passes = isPerson(context.evidence);
   if (passes) say('  you are not an agent, so git goes on');
   return passes;
 }
 
 /** A refusal may have halted a review, or asked for an approval. */
 function decide<Found extends Verdict>(
-  visit: CallContext,
+  context: CallContext,
   gate: (workspace: Workspace) => Promise<Found>,
 ): Promise<Found> {
-  return within(visit, async (workspace) => {
+  return within(context, async (workspace) => {
     const verdict = await gate(workspace);
     if (verdict.violations.length > 0) await callPerson(workspace);
     return verdict;
@@ -103,24 +100,24 @@ function decide<Found extends Verdict>(
 
 async function commit(input: string): Promise<boolean> {
   const { ignoreCase, staged } = parseCommitFacts(input);
-  const visit = contextOf(ignoreCase);
+  const context = contextOf(ignoreCase);
   const options = { canRestage: event === 'pre-commit' };
   let pending = { ...staged, actor: actorName({ kind: 'person' }) };
   try {
-    const verdict = await decide(visit, (workspace) => guardCommit(workspace, staged, options));
-    if (!report(verdict, visit, 'commit', 'file')) return false;
+    const verdict = await decide(context, (workspace) => guardCommit(workspace, staged, options));
+    if (!report(verdict, context, 'commit', 'file')) return false;
     pending = { ...staged, tree: verdict.tree, actor: actorName(verdict.actor) };
   } catch (error) {
-    if (!reportFailure(error, visit)) return false;
+    if (!reportFailure(error, context)) return false;
   }
-  writePendingReceipt(visit.repository, argument, { ...pending, ...whereCommitted(visit.repository) });
+  writePendingReceipt(context.repository, argument, { ...pending, ...whereCommitted(context.repository) });
   return true;
 }
 
 async function push(input: string): Promise<boolean> {
-  const visit = contextOf();
-  const verdict = await decide(visit, (workspace) => guardPush(workspace, argument, parsePushedRefs(input)));
-  return report(verdict, visit, 'push', 'ref');
+  const context = contextOf();
+  const verdict = await decide(context, (workspace) => guardPush(workspace, argument, parsePushedRefs(input)));
+  return report(verdict, context, 'push', 'ref');
 }
 
 async function main(): Promise<void> {

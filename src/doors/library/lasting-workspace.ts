@@ -32,7 +32,7 @@ export class LastingWorkspace {
   }
 
   /** For set-up, which may leave the policy naming another store. */
-  async setUp<T>(evidence: Evidence, work: (visit: CallContext) => Promise<T>): Promise<T> {
+  async setUp<T>(evidence: Evidence, work: (context: CallContext) => Promise<T>): Promise<T> {
     const { repository, clone, evidence: own } = this.start;
     if (this.closed) throw usage('this workspace is closed');
     const result = await work({

@@ -21,7 +21,7 @@ type Answer<T> = Outcome<T> | { failure: Pick<Failure, 'kind' | 'message' | 'hel
 
 /** Throws only when it could not decide. `caller` is an agent's id or token. */
 function call<T>(name: FunctionName, caller: string | undefined, input?: object): SyncResult<T> {
-  // One worker is made at the first call, and does not keep the process alive.
+  // The worker is made at the first call, and does not keep the process alive.
   const ask = createSyncFn(packageFile('dist', 'library-worker.js'), { execArgv: [] });
   const answer = ask({ cwd: process.cwd(), env: { ...process.env } }, name, caller, input) as Answer<T>;
   if ('failure' in answer) {

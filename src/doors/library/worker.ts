@@ -1,4 +1,4 @@
-// The thread behind the synchronous functions. It keeps the workspace of the last folder and environment open.
+// The thread behind the synchronous functions, which keeps the workspace of the last folder and environment open.
 import { runAsWorker } from 'synckit';
 import { withArgumentName } from '../../base/failure.js';
 import { type Outcome, refuse, remedy } from '../../base/refusal.js';
@@ -53,7 +53,7 @@ export type FunctionName = keyof typeof FUNCTIONS;
 
 let last: { key: string; lasting: LastingWorkspace } | undefined;
 
-async function sessionAt(place: Place): Promise<LastingWorkspace> {
+async function workspaceAt(place: Place): Promise<LastingWorkspace> {
   const key = JSON.stringify(place);
   if (last?.key === key) return last.lasting;
   await last?.lasting.close();
@@ -64,7 +64,7 @@ async function sessionAt(place: Place): Promise<LastingWorkspace> {
 
 runAsWorker(async (place: Place, name: FunctionName, caller: string, input: object) => {
   try {
-    const workspace = await (await sessionAt(place)).workspace();
+    const workspace = await (await workspaceAt(place)).workspace();
     return await FUNCTIONS[name](workspace, caller, input);
   } catch (error) {
     const { kind, message, help } = withArgumentName(error, (argument) => NAMES[argument]);

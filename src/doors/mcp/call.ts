@@ -1,4 +1,4 @@
-// One call of a tool: its arguments, its caller, its time limit, the audit log and the line on unread mail.
+// Runs a call of a tool: its arguments, its caller, its timeout, the audit log and the line on unread mail.
 
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import type { CallToolResult, ServerNotification, ServerRequest } from '@modelcontextprotocol/sdk/types.js';
@@ -11,13 +11,15 @@ import { announceMail } from '../../mail/tell.js';
 import { audit, isAudited, whoIsActing } from '../../team/caller.js';
 import { type Actor, identityViolation } from '../../team/identity-rules.js';
 import { forCall, type Workspace } from '../../team/workspace.js';
-import { PAGE_BYTES } from './paging.js';
-import { failureResult, toolResult } from './results.js';
+import { failureResult, PAGE_BYTES, toolResult } from './results.js';
 import { type Args, isRefusal, parseArguments, type Tool } from './tool.js';
+
+/** Whoever speaks MCP is a program, so a caller that shows nothing else is an unidentified agent, never a person. */
+const MARKER = 'its MCP connection';
 
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
-export interface Serving {
+interface Serving {
   workspace: Workspace;
   timeoutSeconds: number;
   /** Set for a remote caller. */
@@ -28,9 +30,6 @@ export interface Serving {
 }
 
 const text = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
-
-/** Whoever speaks MCP is a program, so a caller that shows nothing else is an unidentified agent, never a person. */
-const MARKER = 'its MCP connection';
 
 /** The server's own admin token says what is valid, and is never a caller's evidence. */
 export function callerWorkspace(workspace: Workspace, given: Args, bearer?: string): Workspace {

@@ -30,7 +30,7 @@ export class HttpSessions {
     private readonly timeoutSeconds: number,
   ) {}
 
-  /** It is kept once its transport has accepted `initialize`. */
+  /** The session is kept once its transport has accepted `initialize`. */
   async open(token: string, holder: string): Promise<HttpSession> {
     const transport = new StreamableHTTPServerTransport({
       sessionIdGenerator: randomUUID,

@@ -9,6 +9,9 @@ import { judgePusher } from '../../team/role-rules.js';
 import type { Workspace } from '../../team/workspace.js';
 import type { Tool } from './tool.js';
 
+/** The protocol takes these hints to be false when they are left out. */
+const FALSE_BY_DEFAULT = ['readOnlyHint', 'idempotentHint'];
+
 export function listing(tool: Tool, policy: Policy): ListedTool {
   const { name, description, credential, effect, idempotent = false, openWorld = false } = tool;
   const { $schema: _, ...schema } = z.toJSONSchema(inputSchema(tool), {
@@ -28,9 +31,6 @@ export function listing(tool: Tool, policy: Policy): ListedTool {
     annotations: { readOnlyHint: !writing, ...writing, openWorldHint: openWorld },
   };
 }
-
-/** The protocol takes these hints to be false when they are left out. */
-const FALSE_BY_DEFAULT = ['readOnlyHint', 'idempotentHint'];
 
 function shortened({ inputSchema, annotations = {}, ...rest }: ListedTool, isKnown: boolean): ListedTool {
   const properties = Object.entries(inputSchema.properties ?? {}).filter(([name]) => !(isKnown && name === 'token'));

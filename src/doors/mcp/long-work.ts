@@ -7,6 +7,16 @@ import type { Call } from './tool.js';
 
 /** Clients give up on a call after a minute. */
 const LONGEST_DEFAULT_WAIT_SECONDS = 50;
+/** The share of the call's time that is kept for sending the answer. */
+const SPARE_SHARE = 0.25;
+
+interface Job<Result> {
+  result: Promise<Result>;
+  isDone: boolean;
+  step: string;
+  waiters: Set<Call>;
+  stopIfAbandoned(): void;
+}
 
 export function secondsToWait({ deadline }: Call, asked = LONGEST_DEFAULT_WAIT_SECONDS): number {
   const left = Math.max(0, deadline - Date.now()) / 1000;
@@ -21,17 +31,6 @@ export function whileConnected({ options, ending }: Call): CallOptions {
 export function running(tool: string, step: string): object {
   return { state: 'running', step, next: `not finished: call ${tool} again with the same arguments` };
 }
-
-interface Job<Result> {
-  result: Promise<Result>;
-  isDone: boolean;
-  step: string;
-  waiters: Set<Call>;
-  stopIfAbandoned(): void;
-}
-
-/** Left of the call's time, to send the answer in. */
-const SPARE_SHARE = 0.25;
 
 export class LongWork<Op extends Operation<Workspace>> {
   private readonly jobs = new Map<string, Job<ResultOf<Op>>>();

@@ -48,8 +48,8 @@ function isRoleOnly(typed = 'all'): boolean {
 async function open(folder: string, adrDirectory?: string): Promise<Workspace> {
   const { repository } = callContext({ cwd: folder, env: process.env, door: 'mcp' });
   // A relative path in a call starts from the root, wherever the client started the server.
-  const visit = callContext({ cwd: repository.root, env: process.env, door: 'mcp', repository });
-  const workspace = { ...(await enterWorkspace(visit)), adrDirectory };
+  const context = callContext({ cwd: repository.root, env: process.env, door: 'mcp', repository });
+  const workspace = { ...(await enterWorkspace(context)), adrDirectory };
   try {
     if (adrDirectory !== undefined) await decisionsOnDisk(workspace);
     await workspace.store.agents.read();

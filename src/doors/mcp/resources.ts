@@ -17,8 +17,7 @@ import type { StopWatching, Topic } from '../../store/store.js';
 import { findTasks } from '../../tasks/tasks.js';
 import { asAgent } from '../../team/caller.js';
 import type { Workspace } from '../../team/workspace.js';
-import { PAGE_BYTES, paged } from './paging.js';
-import { plainFailure } from './results.js';
+import { PAGE_BYTES, paged, plainFailure } from './results.js';
 
 const NOT_FOUND = -32002;
 const MESSAGES_SHOWN = 50;

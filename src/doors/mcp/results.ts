@@ -1,18 +1,23 @@
-// From what a use case gives to what a client gets.
+// Turns an outcome or a failure into a reply that fits the size limit and shows no token.
+
 import { stripVTControlCharacters } from 'node:util';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { z } from 'zod';
 import { asFailure, Failure } from '../../base/failure.js';
 import { firstPage, jsonBytes } from '../../base/limits.js';
-import type { CallerShell } from '../../base/refusal.js';
-import { type Outcome, VIOLATIONS_SHOWN } from '../../base/refusal.js';
+import { type CallerShell, type Outcome, VIOLATIONS_SHOWN } from '../../base/refusal.js';
 import { withProgram } from '../../base/terminal.js';
 import { clipped } from '../../base/text.js';
 import { failureText, refusalText } from '../../team/wording.js';
-import { PAGE_BYTES, REPLY_BYTES } from './paging.js';
 
 const LONGEST_FAILURE = 8000;
 const ENVELOPE_BYTES = 1024;
 const SHORTEST_SECRET = 8;
+const REPLY_BYTES = 1024 * 1024;
+/** A result is sent twice, as data and as JSON text, where escaping can double it. */
+export const PAGE_BYTES = 300 * 1024;
+
+export const offset = z.int().min(0).default(0).describe('nextOffset of the last page');
 
 export interface Wording {
   shell: CallerShell;
@@ -20,6 +25,18 @@ export interface Wording {
   secrets: (string | undefined)[];
   /** What rides on the result, such as the line on unread mail. */
   notice?: string;
+}
+
+/** A page of a list under `name`, with the `total`, and a `nextOffset` while there is more. */
+export function paged<T>(name: string, items: T[], from = 0, limit = Infinity): Record<string, unknown> {
+  const page = firstPage(items.slice(from), { limit, maxBytes: PAGE_BYTES });
+  const next = from + page.length;
+  return { [name]: page, total: items.length, ...(next < items.length && { nextOffset: next }) };
+}
+
+/** Returns a function that cuts a list to one of so many `parts` of a page. */
+export function partOfPage(parts: number, limit = Infinity): <T>(items: T[]) => T[] {
+  return (items) => firstPage(items, { limit, maxBytes: PAGE_BYTES / parts });
 }
 
 function hiding(text: string, { secrets }: Wording): string {

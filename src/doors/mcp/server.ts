@@ -1,8 +1,8 @@
+// An MCP server for one connection, over stdio or HTTP.
 import { readFileSync } from 'node:fs';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { closest } from 'fastest-levenshtein';
-import { CALL_SECONDS } from '../../base/limits.js';
 import { packageFile } from '../../git/program.js';
 import { driftNotice } from '../../team/drift.js';
 import type { Workspace } from '../../team/workspace.js';
@@ -23,11 +23,11 @@ Leave out \`token\` when this server already knows you. When a result has a \`no
 /** `connect` puts the routine into the client's instruction file, so the server that it sets up does not repeat it. */
 const SHORT_INSTRUCTIONS = 'Claims, mail and tasks for the agents that share this git repository.';
 
-export interface ServerOptions {
+interface ServerOptions {
   /** Lists only the tools that the caller's role uses. */
   roleOnly?: boolean;
   /** For each call. */
-  timeoutSeconds?: number;
+  timeoutSeconds: number;
   /**
    * The caller is on another machine. The workspace's `evidence.token` is then its bearer token and its only identity:
    * no `token` argument, binding or name counts, and the tools that need its working tree are left out.
@@ -37,9 +37,9 @@ export interface ServerOptions {
   ending?: AbortSignal;
 }
 
-/** A server for one connection. Its `onclose` ends its subscriptions; the store is for whoever opened it to close. */
-export function createServer(workspace: Workspace, options: ServerOptions = {}): Server {
-  const { timeoutSeconds = CALL_SECONDS.usual, remote, ending, roleOnly } = options;
+/** Closing the server ends its subscriptions. The caller closes the store. */
+export function createServer(workspace: Workspace, options: ServerOptions): Server {
+  const { timeoutSeconds, remote, ending, roleOnly } = options;
   const bearer = remote ? (workspace.evidence.token ?? '') : undefined;
   const { version } = JSON.parse(readFileSync(packageFile('package.json'), 'utf8'));
   const server = new Server(

@@ -8,6 +8,8 @@ import { inputSchema, parseInput } from '../../team/operation-input.js';
 import type { Workspace } from '../../team/workspace.js';
 import { type CallOptions, perform } from '../perform.js';
 
+const UNKNOWN_NAMED = 5;
+
 export interface Call {
   /** As it is now, with this call's token as its evidence. */
   workspace: Workspace;
@@ -30,11 +32,11 @@ interface Listed {
   effect: 'reads' | 'writes' | 'removes';
   /** Calling it again with the same arguments changes nothing more. */
   idempotent?: boolean;
-  /** It starts programs that the config names. */
+  /** The tool starts programs that the config names. */
   openWorld?: boolean;
-  /** It works on the caller's working tree, so a remote caller does not get it. */
+  /** The tool works on the caller's working tree, so a remote caller does not get it. */
   needsWorktree?: boolean;
-  /** The roles to which `--tools role` lists it, if not all. It lists no admin tool. */
+  /** The roles to which `--tools role` lists the tool, if not all. Admin tools are never listed there. */
   listedFor?: 'pushers' | 'architects' | 'nobody';
 }
 
@@ -50,7 +52,7 @@ interface Wording<Op extends Operation, Own extends z.ZodRawShape, Given = Input
   isPeek?(args: Given): boolean;
   /** Shortens a result that is no refusal. */
   reply?(result: Exclude<ResultOf<Op>, { ok: false }>, args: Given): object;
-  /** For a tool that does more than pass its arguments on. With `reply`, it gives the operation's result. */
+  /** For a tool that does more than pass its arguments on. With `reply`, `run` returns the operation's result. */
   run?(args: Given, call: Call): Promise<object>;
 }
 
@@ -61,7 +63,7 @@ export interface Tool extends Listed {
   /** By the tool's names. */
   input(): z.ZodRawShape;
   isPeek?(args: Args): boolean;
-  /** Gives the `structuredContent`, or a refusal. */
+  /** Returns the `structuredContent`, or a refusal. */
   answer(args: Args, call: Call): Promise<object>;
 }
 
@@ -85,8 +87,6 @@ export function defineTool(operation: Operation<Workspace>, spec: Listed & Wordi
 }
 
 export const isRefusal = (result: unknown): result is Refusal => (result as { ok?: boolean }).ok === false;
-
-const UNKNOWN_NAMED = 5;
 
 /** `args` go by the operation's names. Some clients add arguments of their own, so those are only `ignored`. */
 export function parseArguments(tool: Tool, given: Args): { args: Args; ignored?: string } {

@@ -1,8 +1,9 @@
-// Each task once, in the stage that its work has reached.
+// The board's cards: each task once, in the stage that its work has reached.
 import { type Handoff, isOnItsWay, isWaiting, nameAmong } from '../../records/handoffs.js';
 import type { Stage } from '../../records/history.js';
-import type { Task } from '../../records/tasks.js';
-import { isFinished, type TaskState, waitsOn } from '../../records/tasks.js';
+import { isFinished, type Task, type TaskState, waitsOn } from '../../records/tasks.js';
+
+const LANDED_KEPT = 20;
 
 export interface WorkCard {
   key: string;
@@ -23,8 +24,6 @@ export interface WorkCard {
   returned?: { summary: string; times: number };
   pullRequest?: string;
 }
-
-const LANDED_KEPT = 20;
 
 function cardOf(task: Task, waitingFor: string[], handoff: Handoff | undefined, all: Handoff[]): WorkCard {
   const { id, title, status, assignee, branch, updatedAt } = task;

@@ -1,14 +1,33 @@
-// The board's map of the project's files, and who holds each.
+// The board's map of who holds which files. A folder is split only where ownership changes or a claim lies.
 
+import { groupBy } from '../../base/collections.js';
 import { isGlob, matcher, pathKey, selfAndFolders } from '../../base/paths.js';
 import type { Agent, Policy } from '../../policy/policy-rules.js';
 import { protectedPaths } from '../../policy/protected-rules.js';
 import type { Claim } from '../../records/claims.js';
 
-// The repository as few parts as can be: a folder is split only where ownership changes or a claim lies.
+const PARTS_IN_A_FOLDER = 48;
+const PARTS_IN_ALL = 1000;
+const DEEPEST = 32;
+/** More entries than this with one holding become one part. More of the root's folders keep their names. */
+const NAMED = { files: 2, folders: 4, foldersOfRoot: 16 };
+
+/** Who may edit a path while nobody has claimed it. */
+export interface Holding {
+  /** The agents whose domain it lies in. */
+  owners: string[];
+  access?: 'protected' | 'open';
+}
+
+export interface Territory {
+  /** Equal holdings are the same object, so `===` compares them. */
+  compareWithBase(path: string): Holding;
+  /** The domains that name a folder or file, which need not exist yet. */
+  places: string[];
+}
 
 export interface MapPart extends Holding {
-  /** `files` and `folders` stand for `count` of them that lie in one folder and have the same standing. */
+  /** `files` and `folders` stand for `count` of them that lie in one folder and have the same holding. */
   kind: 'folder' | 'file' | 'files' | 'folders';
   count?: number;
   /** From the part above. Folders with nothing else in them are joined: `src/main/java`. */
@@ -28,15 +47,9 @@ interface Entry {
   files: number;
   claim?: Claim;
   children?: Map<string, Entry>;
-  /** Set when all in it has this standing, and nothing below it is claimed. */
+  /** Set when everything in the entry has this holding, and nothing below it is claimed. */
   uniform?: Holding;
 }
-
-const PARTS_IN_A_FOLDER = 48;
-const PARTS_IN_ALL = 1000;
-const DEEPEST = 32;
-/** More alike than this become one part. The root's folders are the landmarks, so more of them keep their names. */
-const NAMED = { files: 2, folders: 4, foldersOfRoot: 16 };
 
 /** `isFile` counts the path as a tracked file. */
 function entryAt(root: Entry, path: string, ignoreCase: boolean, isFile = false): Entry {
@@ -56,8 +69,8 @@ function entryAt(root: Entry, path: string, ignoreCase: boolean, isFile = false)
 function markUniform(entry: Entry, land: Territory): void {
   const children = [...(entry.children?.values() ?? [])];
   for (const child of children) markUniform(child, land);
-  const standing = children.length > 0 ? children[0]?.uniform : land.compareWithBase(entry.path);
-  if (children.every(({ uniform, claim }) => uniform === standing && !claim)) entry.uniform = standing;
+  const holding = children.length > 0 ? children[0]?.uniform : land.compareWithBase(entry.path);
+  if (children.every(({ uniform, claim }) => uniform === holding && !claim)) entry.uniform = holding;
 }
 
 function partOf(entry: Entry, land: Territory): MapPart {
@@ -124,20 +137,6 @@ export function drawMap(files: string[], claims: Claim[], land: Territory, ignor
   return map;
 }
 
-/** Who may edit a path while nobody has claimed it. */
-export interface Holding {
-  /** The agents whose domain it lies in. */
-  owners: string[];
-  access?: 'protected' | 'open';
-}
-
-export interface Territory {
-  /** Equal standings are one object. */
-  compareWithBase(path: string): Holding;
-  /** The domains that name a folder or file, which need not exist yet. */
-  places: string[];
-}
-
 /** The folder that holds all that a pattern can match; empty for the root. */
 function baseOf(pattern: string): string {
   const segments = pattern.split('/');
@@ -149,13 +148,8 @@ function baseOf(pattern: string): string {
 export function territory(agents: Agent[], policy: Policy, ignoreCase: boolean): Territory {
   const isProtected = protectedPaths(policy, ignoreCase);
   const isOpen = matcher(policy.open, ignoreCase);
-  const byBase = new Map<string, { id: string; owns: (path: string) => boolean }[]>();
-  for (const { id, domains } of agents) {
-    const candidate = { id, owns: matcher(domains, ignoreCase) };
-    for (const base of new Set(domains.map((domain) => baseOf(pathKey(domain, ignoreCase))))) {
-      byBase.set(base, [...(byBase.get(base) ?? []), candidate]);
-    }
-  }
+  const matchers = agents.map(({ id, domains }) => ({ id, domains, owns: matcher(domains, ignoreCase) }));
+  const byBase = groupBy(matchers, ({ domains }) => domains.map((domain) => baseOf(pathKey(domain, ignoreCase))));
   const decide = (path: string): Holding => {
     if (isProtected(path)) return { owners: [], access: 'protected' };
     const candidates = [...selfAndFolders(pathKey(path, ignoreCase)), ''].flatMap((base) => byBase.get(base) ?? []);
@@ -171,10 +165,10 @@ export function territory(agents: Agent[], policy: Policy, ignoreCase: boolean):
       if (known) return known;
       const fresh = decide(path);
       const name = `${fresh.access} ${fresh.owners}`;
-      const standing = distinct.get(name) ?? fresh;
-      distinct.set(name, standing);
-      byPath.set(path, standing);
-      return standing;
+      const holding = distinct.get(name) ?? fresh;
+      distinct.set(name, holding);
+      byPath.set(path, holding);
+      return holding;
     },
   };
 }

@@ -7,6 +7,9 @@ import type { Agent } from '../../policy/policy-rules.js';
 import type { Claim } from '../../records/claims.js';
 import type { AuditEntry } from '../../records/team.js';
 
+const OPEN_FOR = 60 * MINUTE;
+const PATH_RULES: RuleId[] = ['unclaimed-file', 'claimed-by-other', 'protected-path'];
+
 export interface LoggedRefusal extends AuditEntry {
   /** Its place among all refusals, from 1. */
   number: number;
@@ -15,7 +18,7 @@ export interface LoggedRefusal extends AuditEntry {
 }
 
 /** What would refuse a path now. */
-export interface Obstacle {
+interface Obstacle {
   path: string;
   rule: RuleId;
   /** Another agent's claim. */
@@ -29,9 +32,6 @@ export interface FollowedRefusal extends LoggedRefusal {
   standing: 'open' | 'settled' | 'clear' | 'past';
   obstacles: Obstacle[];
 }
-
-const OPEN_FOR = 60 * MINUTE;
-const PATH_RULES: RuleId[] = ['unclaimed-file', 'claimed-by-other', 'protected-path'];
 
 function refusedPaths({ violations = [] }: AuditEntry): string[] {
   return violations.flatMap(({ path }) => path ?? []);
@@ -67,7 +67,7 @@ function obstaclesOf(refusal: AuditEntry, agent: Agent, facts: EditFacts): Obsta
   });
 }
 
-/** The log keeps only a rule and a path, so the edit rule is asked again for the holder and the way on. */
+/** The log keeps only a rule and a path, so the edit rule is asked again for the holder and the next step. */
 export function followRefusal(refusal: LoggedRefusal, team: Agent[], facts: EditFacts): FollowedRefusal {
   if (refusal.settled) return { ...refusal, standing: 'settled', obstacles: [] };
   const standing = facts.now - Date.parse(refusal.at) < OPEN_FOR ? 'open' : 'past';

@@ -1,22 +1,20 @@
-// One search over files, claims, tasks and messages.
+// Groups the board's messages into threads, and searches files, claims, tasks and messages.
 
 import { tidyPath } from '../../base/paths.js';
 import { PERSON, withReader } from '../../mail/mail-rules.js';
-import type { Claim } from '../../records/claims.js';
-import { ClaimIndex } from '../../records/claims.js';
-import type { Message, OutgoingMessage } from '../../records/messages.js';
-import { PRODUCT_SENDER } from '../../records/messages.js';
+import { type Claim, ClaimIndex } from '../../records/claims.js';
+import { type Message, type OutgoingMessage, PRODUCT_SENDER } from '../../records/messages.js';
 import type { Task } from '../../records/tasks.js';
 import type { Holding, Territory } from './map-rules.js';
 
-/** The first of a list, and how long the whole is. */
+const AROUND_A_MATCH = { before: 60, after: 160 };
+const POSTS_KEPT = 20;
+const CHARACTERS_KEPT = 4000;
+
+/** The first items of a list, and the length of the whole list. */
 export interface Some<T> {
   items: T[];
   total: number;
-}
-
-export function some<T, Shown = T>(all: T[], limit: number, show: (one: T) => Shown): Some<Shown> {
-  return { items: all.slice(0, limit).map(show), total: all.length };
 }
 
 export interface FoundFile extends Holding {
@@ -28,10 +26,6 @@ export interface FoundFile extends Holding {
 
 export type TaskLine = Pick<Task, 'id' | 'title' | 'status' | 'assignee' | 'updatedAt'>;
 
-export function taskLine({ id, title, status, assignee, updatedAt }: Task): TaskLine {
-  return { id, title, status, assignee, updatedAt };
-}
-
 export interface Found {
   files: Some<FoundFile>;
   claims: Some<Claim>;
@@ -39,7 +33,7 @@ export interface Found {
   messages: Some<Pick<Post, 'id' | 'senderId' | 'to' | 'sentAt'> & { threadId: string; excerpt: string }>;
 }
 
-export interface Searched {
+interface Searched {
   files: string[];
   /** The live ones. */
   claims: Claim[];
@@ -50,7 +44,32 @@ export interface Searched {
   now: number;
 }
 
-const AROUND_A_MATCH = { before: 60, after: 160 };
+export interface Post extends Omit<OutgoingMessage, 'threadId' | 'replyTo'> {
+  recipients: string[];
+  unreadBy: string[];
+  /** How many characters of the content are left out. */
+  cut: number;
+}
+
+export interface Thread {
+  id: string;
+  /** A thread of notices holds nothing that somebody wrote as a message or a request. */
+  kind: 'conversation' | 'notice';
+  /** Oldest first. */
+  posts: Post[];
+  /** All of its posts, also when `posts` has only the latest. */
+  count: number;
+  /** How many of them an agent has yet to read. */
+  unread: number;
+}
+
+export function some<T, Shown = T>(all: T[], limit: number, show: (one: T) => Shown): Some<Shown> {
+  return { items: all.slice(0, limit).map(show), total: all.length };
+}
+
+export function taskLine({ id, title, status, assignee, updatedAt }: Task): TaskLine {
+  return { id, title, status, assignee, updatedAt };
+}
 
 const folded = (text: string): string => text.normalize('NFC').toLowerCase();
 
@@ -112,40 +131,18 @@ export function search(typed: string, searched: Searched, limit: number): Found 
   };
 }
 
-export interface Post extends Omit<OutgoingMessage, 'threadId' | 'replyTo'> {
-  recipients: string[];
-  unreadBy: string[];
-  /** How many characters of the content are left out. */
-  cut: number;
-}
-
-export interface Thread {
-  id: string;
-  /** A thread of notices holds nothing that somebody wrote as a message or a request. */
-  kind: 'conversation' | 'notice';
-  /** Oldest first. */
-  posts: Post[];
-  /** All of its posts, also when `posts` has only the latest. */
-  count: number;
-  /** How many of them an agent has yet to read. */
-  unread: number;
-}
-
-const POSTS_KEPT = 20;
-const CHARACTERS_KEPT = 4000;
-
 function isNotice({ senderId, type }: Pick<OutgoingMessage, 'senderId' | 'type'>): boolean {
   return senderId === PRODUCT_SENDER || type === 'notification' || type === 'task_update';
 }
 
-/** Groups messages, given newest first, into threads, the latest first. A letter to many inboxes is one post. */
+/** Groups messages, given newest first, into threads, the latest first. A message to many inboxes is one post. */
 export function threadsOf(messages: Message[]): Thread[] {
   const threads = new Map<string, Map<string, Post>>();
   for (const message of messages) {
     const { id, threadId, senderId, to, content, type, priority, sentAt, recipientId, readAt } = withReader(message);
     const posts = threads.get(threadId) ?? new Map<string, Post>();
-    const letter = { id, senderId, to, content, cut: 0, type, priority, sentAt };
-    const post: Post = posts.get(id) ?? { ...letter, recipients: [], unreadBy: [] };
+    const fields = { id, senderId, to, content, cut: 0, type, priority, sentAt };
+    const post: Post = posts.get(id) ?? { ...fields, recipients: [], unreadBy: [] };
     post.recipients.push(recipientId);
     // Reading on the board marks nothing, so the person's mark would mislead.
     if (!readAt && recipientId !== PERSON) post.unreadBy.push(recipientId);

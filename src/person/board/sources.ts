@@ -1,5 +1,6 @@
 // What the board keeps in memory: the mail, and the log of refusals.
 
+import { groupBy } from '../../base/collections.js';
 import { editFacts } from '../../claims/edits.js';
 import { trackedFiles } from '../../git/index-files.js';
 import { inboxOf, PERSON } from '../../mail/mail-rules.js';
@@ -7,16 +8,24 @@ import type { Message } from '../../records/messages.js';
 import type { AuditEntry } from '../../records/team.js';
 import type { Mail } from '../../store/store.js';
 import { listTeam } from '../../team/caller.js';
-import type { Workspace } from '../../team/workspace.js';
-import { forCall } from '../../team/workspace.js';
-import type { FollowedRefusal, LoggedRefusal } from './refusal-rules.js';
-import { followRefusal, settledBy } from './refusal-rules.js';
-import type { Thread } from './search-rules.js';
-import { threadsOf } from './search-rules.js';
-
-// True counts need all of the mail. It is read whole once, and after that only from each inbox's first unread message on.
+import { forCall, type Workspace } from '../../team/workspace.js';
+import { type FollowedRefusal, followRefusal, type LoggedRefusal, settledBy } from './refusal-rules.js';
+import { type Thread, threadsOf } from './search-rules.js';
 
 const ALL = Number.MAX_SAFE_INTEGER;
+
+const END_READ = 500;
+/** At the first reading: how far back it looks for what settled a refusal. */
+const ENTRIES_SEARCHED = 5000;
+/** Older refusals than these are no longer expected to be settled. */
+const FOLLOWED = 500;
+
+/** The costly readers, which the feed and the look-ups share. Each keeps what it has read. */
+export interface Sources {
+  files: ReturnType<typeof trackedFiles>;
+  threads: ReturnType<typeof mailCopy>;
+  refusals: ReturnType<typeof refusalLog>;
+}
 
 /** `known` is oldest first, and so is the result. */
 async function inboxNow(mail: Mail, recipientId: string, known: Message[]): Promise<Message[]> {
@@ -28,19 +37,20 @@ async function inboxNow(mail: Mail, recipientId: string, known: Message[]): Prom
   return !last || fresh[0]?.id === last.id ? [...settled.slice(0, -1), ...fresh] : inboxNow(mail, recipientId, []);
 }
 
-/** Gives a function that reads every thread, the latest first. */
-export function mailCopy(): (workspace: Workspace) => Promise<Thread[]> {
+/**
+ * Returns a function that reads every thread, the latest first. True counts need all of the mail, so the first call
+ * reads it whole, and later calls read from each inbox's first unread message on.
+ */
+function mailCopy(): (workspace: Workspace) => Promise<Thread[]> {
   let inboxes: Map<string, Message[]> | undefined;
   return async (workspace) => {
     const { mail } = workspace.store;
-    const next = new Map<string, Message[]>();
+    let next = new Map<string, Message[]>();
     if (inboxes) {
       const ids = [...inboxes.keys(), ...(await listTeam(workspace)).map(({ id }) => id), inboxOf(PERSON)];
       for (const id of new Set(ids)) next.set(id, await inboxNow(mail, id, inboxes.get(id) ?? []));
     } else {
-      for (const message of await mail.everything()) {
-        if (!next.get(message.recipientId)?.push(message)) next.set(message.recipientId, [message]);
-      }
+      next = groupBy(await mail.everything(), ({ recipientId }) => [recipientId]);
     }
     inboxes = next;
     const dated = [...next.values()].flat().map((message) => ({ message, at: Date.parse(message.sentAt) }));
@@ -53,14 +63,6 @@ export function mailCopy(): (workspace: Workspace) => Promise<Thread[]> {
   };
 }
 
-// Every refusal in the log. The log is read whole once, and after that only its end.
-
-const END_READ = 500;
-/** At the first reading: how far back it looks for what settled a refusal. */
-const ENTRIES_SEARCHED = 5000;
-/** Older refusals than these are no longer expected to be settled. */
-const FOLLOWED = 500;
-
 const isRefusal = ({ outcome }: AuditEntry): boolean => outcome === 'refused';
 const keyOf = (entry: AuditEntry): string => JSON.stringify(entry);
 
@@ -69,8 +71,8 @@ function extended(known: LoggedRefusal[], added: AuditEntry[], entries: AuditEnt
   return [...all.slice(0, -FOLLOWED), ...all.slice(-FOLLOWED).map((one) => settledBy(one, entries))];
 }
 
-/** Gives a function that reads them, newest first. */
-export function refusalLog(): (workspace: Workspace) => Promise<LoggedRefusal[]> {
+/** Returns a function that reads every refusal, newest first. The log is read whole once, and later only its end. */
+function refusalLog(): (workspace: Workspace) => Promise<LoggedRefusal[]> {
   let copy = { refusals: [] as LoggedRefusal[], end: new Set<string>() };
   return async ({ store: { audit } }) => {
     const before = copy;
@@ -79,7 +81,7 @@ export function refusalLog(): (workspace: Workspace) => Promise<LoggedRefusal[]>
     if (fresh.length < end.length) {
       copy = { refusals: extended(before.refusals, fresh.filter(isRefusal), fresh), end: new Set(end.map(keyOf)) };
     } else {
-      const all = await audit.recent(Number.MAX_SAFE_INTEGER, isRefusal);
+      const all = await audit.recent(ALL, isRefusal);
       // What was logged between the two readings is in `all`, and must not be added again by the next one.
       const seen = new Set([...end, ...all.slice(-END_READ)].map(keyOf));
       copy = { refusals: extended([], all, await audit.recent(ENTRIES_SEARCHED)), end: seen };
@@ -95,13 +97,6 @@ export async function followRefusals(workspace: Workspace, refusals: LoggedRefus
   const shell = { program: workspace.shell.program, folder: '' };
   const facts = { ...(await editFacts(workspace)), shell, isConflicted: undefined };
   return refusals.map((refusal) => followRefusal(refusal, team, facts));
-}
-
-/** The costly readers, which the feed and the look-ups share. Each keeps what it has read. */
-export interface Sources {
-  files: ReturnType<typeof trackedFiles>;
-  threads: ReturnType<typeof mailCopy>;
-  refusals: ReturnType<typeof refusalLog>;
 }
 
 export function boardSources({ repository }: Workspace): Sources {

@@ -1,4 +1,5 @@
 // What the board shows: the overview, with a map, the work by stage, and the messages that only an admin may read.
+// Also what a page asks for later: a whole thread, the rest of a list, a search.
 import path from 'node:path';
 import { usage } from '../../base/failure.js';
 import { quoted } from '../../base/text.js';
@@ -11,16 +12,14 @@ import { findTasks } from '../../tasks/tasks.js';
 import { listTeam } from '../../team/caller.js';
 import type { Workspace } from '../../team/workspace.js';
 import type { Overview } from '../overview.js';
-import type { WorkCard } from './card-rules.js';
-import { workCards } from './card-rules.js';
-import type { MapPart, Territory } from './map-rules.js';
-import { drawMap, territory } from './map-rules.js';
+import { type WorkCard, workCards } from './card-rules.js';
+import { drawMap, type MapPart, type Territory, territory } from './map-rules.js';
 import type { FollowedRefusal, LoggedRefusal } from './refusal-rules.js';
-import type { Found, Some, Thread } from './search-rules.js';
-import { abridged, search, some, takesPart } from './search-rules.js';
-import type { Sources } from './sources.js';
-import { followRefusals } from './sources.js';
+import { abridged, type Found, type Some, search, some, type Thread, takesPart } from './search-rules.js';
+import { followRefusals, type Sources } from './sources.js';
 
+const ROWS_SENT = 500;
+const LATEST_SENT = 50;
 const REVISED = ['mail', 'audit', 'tasks', 'claims'] as const;
 
 export interface BoardView extends Omit<Overview, 'agents'> {
@@ -39,11 +38,20 @@ export interface BoardView extends Omit<Overview, 'agents'> {
 
 type Reader = (overview: Overview, workspace: Workspace, changed: ReadonlySet<Topic>) => Promise<BoardView>;
 
-const ROWS_SENT = 500;
-const LATEST_SENT = 50;
+interface Wanted {
+  limit: number;
+  /** Only what concerns this agent. */
+  agentId?: string;
+}
+
+export interface CommitSummary {
+  id: string;
+  subject: string;
+  paths: string[];
+}
 
 /** Keeps a result for as long as it is asked for with the same keys. */
-function remembered<T>(): (keys: unknown[], make: () => T) => T {
+function lastResultCache<T>(): (keys: unknown[], make: () => T) => T {
   let last: { keys: unknown[]; value: T } | undefined;
   return (keys, make) => {
     if (!last?.keys.every((key, index) => key === keys[index])) last = { keys, value: make() };
@@ -70,7 +78,7 @@ async function countFinished(workspace: Workspace): Promise<{ done: number; canc
 export function boardReader({ repository }: Workspace, sources: Sources): Reader {
   const { ignoreCase } = repository;
   const name = path.basename(repository.mainRoot);
-  const [keptTerritory, keptMap] = [remembered<Territory>(), remembered<MapPart>()];
+  const [cachedTerritory, cachedMap] = [lastResultCache<Territory>(), lastResultCache<MapPart>()];
   const revisions = { mail: 0, audit: 0, tasks: 0, claims: 0 };
   let mail = latestThreads([]);
   let refusals: LoggedRefusal[] = [];
@@ -85,7 +93,7 @@ export function boardReader({ repository }: Workspace, sources: Sources): Reader
     for (const topic of REVISED) if (changed.has(topic)) revisions[topic] = Date.parse(now);
     const files = sources.files();
     const domains = JSON.stringify(agents.map(({ id, domains }) => [id, domains]));
-    const land = keptTerritory([policy, domains], () => territory(agents, policy, ignoreCase));
+    const land = cachedTerritory([policy, domains], () => territory(agents, policy, ignoreCase));
     const held = new Map<string, number>();
     for (const { agentId } of claims) held.set(agentId, (held.get(agentId) ?? 0) + 1);
     const { threads, ...threadCounts } = mail;
@@ -99,19 +107,11 @@ export function boardReader({ repository }: Workspace, sources: Sources): Reader
       totals: { claims: claims.length, tasks: tasks.length, refusals: refusals.length, ...finished, ...threadCounts },
       revisions: { ...revisions },
       work: workCards(await store.tasks.read(), await readHandoffs(workspace), Date.parse(now)),
-      map: keptMap([files, land, JSON.stringify(claims)], () => drawMap(files, claims, land, ignoreCase)),
+      map: cachedMap([files, land, JSON.stringify(claims)], () => drawMap(files, claims, land, ignoreCase)),
       threads,
       refusals: await followRefusals(workspace, refusals.slice(0, LATEST_SENT)),
     };
   };
-}
-
-// What a page asks for beyond the feed: a whole thread, the rest of a list, a search.
-
-interface Wanted {
-  limit: number;
-  /** Only what concerns this agent. */
-  agentId?: string;
 }
 
 export async function wholeThread(workspace: Workspace, sources: Sources, id: string): Promise<Thread> {
@@ -137,12 +137,6 @@ export async function someRefusals(
 ): Promise<Some<FollowedRefusal>> {
   const wanted = (await sources.refusals(workspace)).filter(({ actor }) => !agentId || actor === agentId);
   return { items: await followRefusals(workspace, wanted.slice(0, limit)), total: wanted.length };
-}
-
-export interface CommitSummary {
-  id: string;
-  subject: string;
-  paths: string[];
 }
 
 /** The commits that `approve` would vouch for, newest first. */

@@ -3,14 +3,27 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import type { DemoEvent } from './stage.js';
-import { Stage, template } from './stage.js';
+import { type DemoEvent, Stage, template } from './stage.js';
+
+const STORY = 'docs/stories/1.1.orders.md';
+
+const REVIEW_CONFIG = `review:
+  reviewers:
+    - preset: builtin
+    - { name: lint, command: [node, tools/lint.cjs], format: rdjsonl, on: [commit, handoff] }
+  fixer: { command: [node, tools/fix.cjs] }
+`;
+
+const LAND_CONFIG = `open: [README.md]
+land:
+  checks: [{ name: tests, command: [node, tools/check.cjs] }]
+`;
 
 /** Leaves `main` pushed, with the agents `frontend` (src/web), `backend` (src/api) and `devops`. */
-export async function guardScenes(stage: Stage): Promise<void> {
+async function guardScenes(stage: Stage): Promise<void> {
   stage.scene('A repository with a remote, and three agents');
   stage.write({ 'README.md': '# Shop\n', 'src/types/cart.js': 'export const fields = [];\n' });
-  for (const words of [
+  await stage.prepare([
     ['git', 'init'],
     ['git', 'init', '--bare', '../origin.git'],
     ['git', 'remote', 'add', 'origin', '../origin.git'],
@@ -18,9 +31,7 @@ export async function guardScenes(stage: Stage): Promise<void> {
     ['git', 'add', '--all'],
     ['git', 'commit', '-m', 'Start the shop'],
     ['git', 'push', '--set-upstream', 'origin', 'main'],
-  ]) {
-    await stage.unseen('you', words);
-  }
+  ]);
   await stage.run('you', ['comunicate', 'install-hooks']);
   await stage.createAgent('frontend', '--domain', 'src/web');
   await stage.createAgent('backend', '--domain', 'src/api');
@@ -45,82 +56,21 @@ export async function guardScenes(stage: Stage): Promise<void> {
   await stage.run('devops', ['git', 'push']);
 }
 
-const LAND_CONFIG = `open: [README.md]
-land:
-  checks: [{ name: tests, command: [node, tools/check.cjs] }]
-`;
-
-/** Follows `reviewScenes`. */
-export async function landScenes(stage: Stage): Promise<void> {
-  await stage.unseen('you', ['git', 'switch', 'main']);
-  stage.write({
-    '.comunicaterc': LAND_CONFIG,
-    'tools/check.cjs': template('check.cjs'),
-    'src/api/cart.js': 'export const cart = { sum: 0 };\n',
-  });
-  for (const words of [
-    ['comunicate', 'apply'],
-    ['git', 'add', '--all'],
-    ['git', 'commit', '-m', 'Add the tests'],
-    ['git', 'push'],
-  ]) {
-    await stage.unseen('you', words);
-  }
-  for (const id of ['backend', 'frontend']) await stage.addWorktree(id);
-
-  stage.scene('Two agents start in worktrees of their own, and a conflict is seen before it is committed');
-  await stage.run('backend', ['comunicate', 'start', 'Rename sum']);
-  await stage.run('frontend', ['comunicate', 'start', 'Show the sum']);
-  await stage.commit('backend', 'Rename sum to total', {
-    'src/api/cart.js': 'export const cart = { total: 0 };\n',
-    'README.md': '# Shop, with totals\n',
-  });
-  stage.write({ 'README.md': '# Shop, with sums\n' }, 'frontend');
-  await stage.run('frontend', ['comunicate', 'conflicts']);
-  await stage.run('frontend', ['git', 'restore', 'README.md']);
-
-  stage.scene('Each branch passes the tests, but together they fail: one lands, and the other goes back');
-  await stage.commit('frontend', 'Show the sum', { 'src/web/cart.js': 'export const label = (cart) => cart.sum;\n' });
-  await stage.run('backend', ['comunicate', 'handoff']);
-  await stage.run('frontend', ['comunicate', 'handoff']);
-  await stage.run('devops', ['comunicate', 'land'], 'checks-failed');
-
-  stage.scene('Its author follows the message, and then it lands too');
-  await stage.run('frontend', ['comunicate', 'inbox']);
-  await stage.run('frontend', ['comunicate', 'sync']);
-  await stage.commit('frontend', 'Use the total', {
-    'src/web/cart.js': 'export const label = (cart) => cart.total;\n',
-  });
-  await stage.run('frontend', ['comunicate', 'handoff']);
-  await stage.run('devops', ['comunicate', 'land']);
-}
-
-const STORY = 'docs/stories/1.1.orders.md';
-
-const REVIEW_CONFIG = `review:
-  reviewers:
-    - preset: builtin
-    - { name: lint, command: [node, tools/lint.cjs], format: rdjsonl, on: [commit, handoff] }
-  fixer: { command: [node, tools/fix.cjs] }
-`;
-
 /** Follows `guardScenes`. */
-export async function reviewScenes(stage: Stage): Promise<void> {
+async function reviewScenes(stage: Stage): Promise<void> {
   stage.write({
     '.comunicaterc': REVIEW_CONFIG,
     'tools/lint.cjs': template('lint.cjs'),
     'tools/fix.cjs': template('fix.cjs'),
     [STORY]: '# Story 1.1: Orders\n\n## Status\n\nInProgress\n\n## Dev Notes\n\nOrders come in pages.\n',
   });
-  for (const words of [
+  await stage.prepare([
     ['comunicate', 'apply'],
     ['git', 'add', '--all'],
     ['git', 'commit', '-m', 'Add a reviewer and a fixer'],
     ['git', 'push'],
     ['git', 'switch', '--create', 'orders'],
-  ]) {
-    await stage.unseen('you', words);
-  }
+  ]);
 
   stage.scene('With a reviewer and a fixer configured, a commit heals itself');
   await stage.commit('backend', 'Add orders', {
@@ -150,6 +100,49 @@ export async function reviewScenes(stage: Stage): Promise<void> {
   await stage.run('backend', ['comunicate', 'handoff', '--story', STORY]);
   await stage.run('backend', ['git', 'show', `HEAD:${STORY}`]);
   await stage.run('devops', ['comunicate', 'ship', '--no-pr']);
+}
+
+/** Follows `reviewScenes`. */
+async function landScenes(stage: Stage): Promise<void> {
+  await stage.unseen('you', ['git', 'switch', 'main']);
+  stage.write({
+    '.comunicaterc': LAND_CONFIG,
+    'tools/check.cjs': template('check.cjs'),
+    'src/api/cart.js': 'export const cart = { sum: 0 };\n',
+  });
+  await stage.prepare([
+    ['comunicate', 'apply'],
+    ['git', 'add', '--all'],
+    ['git', 'commit', '-m', 'Add the tests'],
+    ['git', 'push'],
+  ]);
+  for (const id of ['backend', 'frontend']) await stage.addWorktree(id);
+
+  stage.scene('Two agents start in worktrees of their own, and a conflict is seen before it is committed');
+  await stage.run('backend', ['comunicate', 'start', 'Rename sum']);
+  await stage.run('frontend', ['comunicate', 'start', 'Show the sum']);
+  await stage.commit('backend', 'Rename sum to total', {
+    'src/api/cart.js': 'export const cart = { total: 0 };\n',
+    'README.md': '# Shop, with totals\n',
+  });
+  stage.write({ 'README.md': '# Shop, with sums\n' }, 'frontend');
+  await stage.run('frontend', ['comunicate', 'conflicts']);
+  await stage.run('frontend', ['git', 'restore', 'README.md']);
+
+  stage.scene('Each branch passes the tests, but together they fail: one lands, and the other goes back');
+  await stage.commit('frontend', 'Show the sum', { 'src/web/cart.js': 'export const label = (cart) => cart.sum;\n' });
+  await stage.run('backend', ['comunicate', 'handoff']);
+  await stage.run('frontend', ['comunicate', 'handoff']);
+  await stage.run('devops', ['comunicate', 'land'], 'checks-failed');
+
+  stage.scene('Its author follows the message, and then it lands too');
+  await stage.run('frontend', ['comunicate', 'inbox']);
+  await stage.run('frontend', ['comunicate', 'sync']);
+  await stage.commit('frontend', 'Use the total', {
+    'src/web/cart.js': 'export const label = (cart) => cart.total;\n',
+  });
+  await stage.run('frontend', ['comunicate', 'handoff']);
+  await stage.run('devops', ['comunicate', 'land']);
 }
 
 /** Tells each step as it ends. Nothing is left behind. */

@@ -3,8 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { undecided } from '../../base/failure.js';
-import type { RuleId } from '../../base/refusal.js';
-import { shellWord } from '../../base/refusal.js';
+import { type RuleId, shellWord } from '../../base/refusal.js';
 import { packageFile, withSlashes } from '../../git/program.js';
 
 export type DemoEvent =
@@ -92,6 +91,11 @@ export class Stage {
       );
     }
     return { exitCode: run.exitCode ?? 1, output, stdout: run.stdout };
+  }
+
+  /** Runs the person's commands without showing them. */
+  async prepare(commands: string[][]): Promise<void> {
+    for (const words of commands) await this.unseen('you', words);
   }
 
   /** `who` is an agent's id, or `you` for the person. */

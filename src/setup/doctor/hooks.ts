@@ -8,7 +8,10 @@ import { type HookPlan, planHooks } from '../../hooks/install.js';
 import { installGuard, lefthookWarnings } from '../../hooks/install-guard.js';
 import { type HookProbe, hasConfigHook, hookProber, outdatedFiles } from '../../hooks/probe.js';
 import type { CallContext } from '../../team/workspace.js';
-import type { DoctorFinding } from './finding.js';
+import { type DoctorFinding, errors, warning } from './finding.js';
+
+/** The first version with `git merge-tree --write-tree`, which the guard needs to find a merge's own edits. */
+const OLDEST_GIT = [2, 38] as const;
 
 export interface WorktreeState {
   root: string;
@@ -18,21 +21,11 @@ export interface WorktreeState {
 
 type HookProblem = Pick<DoctorFinding, 'level' | 'problem'>;
 
-// `git merge-tree --write-tree`, which tells a merge's own edits, came with it.
-const OLDEST_GIT = [2, 38] as const;
-
 export function gitFindings({ repository }: CallContext): DoctorFinding[] {
   const version = gitVersion(repository);
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
   if ((major - OLDEST_GIT[0] || minor - OLDEST_GIT[1]) >= 0) return [];
-  return [
-    {
-      area: 'git',
-      level: 'error',
-      problem: `${version} is too old`,
-      help: `install git ${OLDEST_GIT.join('.')} or later`,
-    },
-  ];
+  return errors('git', [{ problem: `${version} is too old`, help: `install git ${OLDEST_GIT.join('.')} or later` }]);
 }
 
 function causeOf({ state, file, author, output }: HookProbe): string {
@@ -78,13 +71,13 @@ function environmentFindings({ repository }: CallContext): DoctorFinding[] {
   return [{ area: 'hooks', level: 'error', problem, help: 'take it out of GIT_CONFIG_COUNT or GIT_CONFIG_PARAMETERS' }];
 }
 
-export function examineHooks(visit: CallContext): { worktrees: WorktreeState[]; findings: DoctorFinding[] } {
-  const layout = hookLayout(visit.repository);
-  const plan = planHooks(visit.repository);
+export function examineHooks(context: CallContext): { worktrees: WorktreeState[]; findings: DoctorFinding[] } {
+  const layout = hookLayout(context.repository);
+  const plan = planHooks(context.repository);
   // One install fixes every finding, so they share it.
   let installing: Promise<string> | undefined;
   const repair = (): Promise<string> =>
-    (installing ??= installGuard(visit).then(({ notices }) => ['installed the hooks', ...notices].join('; ')));
+    (installing ??= installGuard(context).then(({ notices }) => ['installed the hooks', ...notices].join('; ')));
   const fixable = (problem: HookProblem): DoctorFinding => ({ area: 'hooks', ...problem, repair });
   const probe = hookProber(layout);
   const probed = plan.worktrees.map((worktree) => ({ worktree, probes: probe(worktree) }));
@@ -96,19 +89,13 @@ export function examineHooks(visit: CallContext): { worktrees: WorktreeState[]; 
     const help = 'run `comunicate install-hooks`';
     return { worktrees, findings: [{ ...fixable({ level: 'error', problem: 'the hooks are not installed' }), help }] };
   }
-  const errors = probed.flatMap(({ worktree, probes }) => unreached(worktree, probes));
-  const problems =
-    errors.length > 0
-      ? errors
-      : atRisk(
-          visit,
-          plan,
-          probed.flatMap(({ probes }) => probes),
-        );
+  const unguarded = probed.flatMap(({ worktree, probes }) => unreached(worktree, probes));
+  const allProbes = probed.flatMap(({ probes }) => probes);
+  const problems = unguarded.length > 0 ? unguarded : atRisk(context, plan, allProbes);
   const findings: DoctorFinding[] = [
     ...problems.map(fixable),
-    ...lefthookWarnings(plan.worktrees).map((problem): DoctorFinding => ({ area: 'hooks', level: 'warning', problem })),
-    ...environmentFindings(visit),
+    ...lefthookWarnings(plan.worktrees).map((problem) => warning('hooks', problem)),
+    ...environmentFindings(context),
   ];
   return { worktrees, findings };
 }

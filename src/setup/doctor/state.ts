@@ -1,4 +1,4 @@
-// The policy, the store, and the agents that they name.
+// `doctor`'s checks of the policy, the store and the agents, and of the tools and files that they name.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import path from 'node:path';
@@ -22,13 +22,12 @@ import { listTeam } from '../../team/caller.js';
 import { compileSources, readDefinitions } from '../../team/definitions.js';
 import { driftNotice } from '../../team/drift.js';
 import { toolKey, toolPrograms } from '../../team/role-rules.js';
-import type { CallContext, Workspace } from '../../team/workspace.js';
+import type { Workspace } from '../../team/workspace.js';
 import { readProject } from '../plan.js';
 import { weakCommands } from '../weak-command-rules.js';
-import type { Area, DoctorFinding } from './finding.js';
-import { checked } from './finding.js';
+import { checked, type DoctorFinding, errors, warning, warnings } from './finding.js';
 
-// For `doctor`: what roles and agent definitions name, and this machine or project lacks.
+const APPLY = 'a person can run `comunicate apply`';
 
 /** A file that cannot be read is a finding, and hides no other. */
 function attempt<T>(findings: StoreFault[], read: () => T[]): T[] {
@@ -82,7 +81,7 @@ function missingFiles({ policy, repository: { root } }: Workspace): StoreFault[]
   );
 }
 
-export async function definitionFindings(workspace: Workspace): Promise<StoreFault[]> {
+function definitionFindings(workspace: Workspace): StoreFault[] {
   const unreadable: StoreFault[] = [];
   const findings = [
     ...CLIENTS.flatMap((client) => attempt(unreadable, () => connectionFaults(workspace, client))),
@@ -90,24 +89,6 @@ export async function definitionFindings(workspace: Workspace): Promise<StoreFau
     ...attempt(unreadable, () => missingFiles(workspace)),
   ];
   return [...unreadable, ...findings];
-}
-
-const APPLY = 'a person can run `comunicate apply`';
-
-function warning(area: Area, problem: string, help?: string): DoctorFinding {
-  return { area, level: 'warning', problem, help };
-}
-
-function warnings(area: Area, faults: StoreFault[]): DoctorFinding[] {
-  return faults.map((fault) => ({ area, level: 'warning', ...fault }));
-}
-
-function errors(area: Area, faults: StoreFault[]): DoctorFinding[] {
-  return faults.map((fault) => ({ area, level: 'error', ...fault }));
-}
-
-export function cloneFindings({ clone }: CallContext): DoctorFinding[] {
-  return errors('policy', clone.inspect());
 }
 
 async function sourceFindings(workspace: Workspace): Promise<DoctorFinding[]> {
@@ -125,19 +106,13 @@ function remoteFindings({ repository, policy, origin }: Workspace): DoctorFindin
   if (!origin || !repository.isGit) return [];
   return listRemotes(repository).flatMap((remote) => {
     if (!policy.remotes.includes(remote)) {
-      return warning(
-        'policy',
-        `the remote \`${remote}\` is newer than the policy, so its commits are not trusted`,
-        APPLY,
-      );
+      const problem = `the remote \`${remote}\` is newer than the policy, so its commits are not trusted`;
+      return warning('policy', problem, APPLY);
     }
     if (hasTrackingBranches(repository, remote)) return [];
     const fix = ['git', 'remote', 'set-branches', remote, '*'].map(shellWord).join(' ');
-    return warning(
-      'git',
-      `the remote \`${remote}\` has no tracking branches, so what it holds may not be trusted`,
-      `run \`${fix}\`, and fetch`,
-    );
+    const problem = `the remote \`${remote}\` has no tracking branches, so what it holds may not be trusted`;
+    return warning('git', problem, `run \`${fix}\`, and fetch`);
   });
 }
 
@@ -185,12 +160,12 @@ export async function workspaceFindings(workspace: Workspace): Promise<DoctorFin
     ...inStore,
     ...(await checked('policy', () => sourceFindings(workspace))),
     ...(await checked('policy', () => remoteFindings(workspace))),
-    ...(await checked('agents', async () => warnings('agents', await definitionFindings(workspace)))),
+    ...(await checked('agents', () => warnings('agents', definitionFindings(workspace)))),
     ...(await checked('git', () => warnings('git', worktreeFaults(workspace)))),
     ...(await checked('policy', async () => warnings('policy', await missingPrograms(workspace)))),
     ...(await checked('policy', () => commandFindings(workspace))),
     ...notifierFindings(workspace),
-    ...leftoverSnapshots(workspace).map((fault): DoctorFinding => ({ area: 'git', level: 'warning', ...fault })),
+    ...warnings('git', leftoverSnapshots(workspace)),
     // A damaged store would only be reported a second time.
     ...(inStore.some(({ level }) => level === 'error') ? [] : await checked('agents', () => agentFindings(workspace))),
   ];

@@ -24,7 +24,7 @@ export function useBoard(): BoardState {
   return useContext(BoardContext);
 }
 
-/** Gives a test of whether something that concerns these agents is to be shown. */
+/** Returns a test of whether something that concerns these agents is to be shown. */
 export function useChosen(): (...agentIds: (string | null | undefined)[]) => boolean {
   const { chosen } = useBoard();
   return (...agentIds) => !chosen || agentIds.includes(chosen);

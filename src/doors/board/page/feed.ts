@@ -1,4 +1,4 @@
-// Staying connected.
+// Keeps the page connected to the server's feed, and retries when the connection ends.
 import { useEffect, useState } from 'preact/hooks';
 import type { BoardView } from '../../../person/board/view.js';
 import { setClock } from './clock.js';
@@ -8,9 +8,9 @@ import type { Session } from './session.js';
 const RETRY_MS = 2000;
 
 export interface Feed {
-  /** The last that could be read. */
+  /** The last view that arrived. */
   view?: BoardView;
-  /** Why that is out of date. */
+  /** Why the view is out of date. */
   fault?: ServerError;
 }
 

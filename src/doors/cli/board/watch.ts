@@ -1,8 +1,8 @@
 // `status --watch`: one screen that is redrawn on a terminal, and a report after each change anywhere else.
 import kleur from 'kleur';
 import { chooseColour, safe } from '../../../base/terminal.js';
+import { type Follower, follow } from '../../../person/follow.js';
 import type { Overview } from '../../../person/overview.js';
-import { type Follower, follow } from '../../../person/overview.js';
 import { statusText } from '../../../person/wording.js';
 import { failureText } from '../../../team/wording.js';
 import type { Workspace } from '../../../team/workspace.js';
@@ -34,26 +34,26 @@ async function watchOnScreen(workspace: Workspace, signal: AbortSignal): Promise
   await follow(workspace, follower, signal).finally(() => stdout.off('resize', draw).write(LEAVE));
 }
 
-/** The passing of time and an active agent's heartbeats are no news. */
+/** The passing of time and an active agent's heartbeats do not count as a change. */
 function gist({ now: _, agents, ...rest }: Overview): string {
   return JSON.stringify([rest, agents.map(({ lastSeen: _, ...agent }) => agent)]);
 }
 
 function watchAsLog(workspace: Workspace, asJson: boolean, signal: AbortSignal): Promise<void> {
   let last = '';
-  const ifNews = (news: string, tell: () => void): void => {
-    if (news !== last) tell();
-    last = news;
+  const ifChanged = (current: string, tell: () => void): void => {
+    if (current !== last) tell();
+    last = current;
   };
   // What `safe` writes for a control character is JSON's own escape.
   const json = (document: unknown): string => safe(JSON.stringify(document));
   const follower: Follower = {
     look(overview) {
       const text = (): string => `${overview.now}\n${statusText(overview, workspace)}\n`;
-      ifNews(gist(overview), () => console.log(asJson ? json(overview) : text()));
+      ifChanged(gist(overview), () => console.log(asJson ? json(overview) : text()));
     },
     failed: (failure) =>
-      ifNews(failure.message, () => {
+      ifChanged(failure.message, () => {
         const { kind, message, help } = failure;
         if (asJson) console.log(json({ error: { kind, message, help } }));
         console.error(failureText(failure, workspace.shell));

@@ -6,8 +6,7 @@ import type { LandReport } from '../../../delivery/landing.js';
 import { land } from '../../../delivery/operations.js';
 import { landText } from '../../../delivery/wording.js';
 import { callPerson } from '../../../person/tick.js';
-import type { Workspace } from '../../../team/workspace.js';
-import { forCall } from '../../../team/workspace.js';
+import { forCall, type Workspace } from '../../../team/workspace.js';
 import { answer, defineCommand, EXIT, failed, onProgress, print, type Reply, refused, stopSignal } from '../command.js';
 
 /** Says only what is new: a quiet queue prints nothing. */
@@ -82,12 +81,12 @@ export function addBranchCommands(program: Command): void {
       ['--watch', 'land work as it arrives, until Ctrl-C; with --json, one document a line'],
       ['--dry-run', 'build and check, but push nothing and tell nobody; with an empty queue, check the base'],
     ],
-    async run({ args: branches, options, perform, visit, workspace }) {
+    async run({ args: branches, options, perform, context, workspace }) {
       if (options.watch && (options.dryRun || branches.length > 0))
         throw usage('`--watch` takes every handoff, and goes with neither a branch nor `--dry-run`');
       if (options.watch) return watch(await workspace(), options.json === true);
       return answer(await perform(land), 'land', (report) => ({
-        text: landText(report, visit().shell),
+        text: landText(report, context().shell),
         code: exitCode(report),
       }));
     },

@@ -17,14 +17,14 @@ export function addClientCommands(program: Command): void {
     usage: 'connect <client>',
     summary: `add the MCP server, hooks and instructions to a client's project files (${NAMES}, claude-desktop)`,
     example: 'connect claude',
-    async run({ args: [name = ''], visit }) {
+    async run({ args: [name = ''], context }) {
       const { connectClient, DESKTOP, desktopSettings } = await import('../../../clients/connect.js');
       if (name === DESKTOP) {
-        const settings = desktopSettings(visit());
+        const settings = desktopSettings(context());
         const notices = [`paste this into ${DESKTOP_PLACE}, with a token from \`comunicate create-agent\``];
         return { json: settings, text: JSON.stringify(settings, null, 2), notices };
       }
-      const { notices, client, changes } = connectClient(visit(), name);
+      const { notices, client, changes } = connectClient(context(), name);
       const { title, steps } = clientNamed(client);
       const lines = [
         `Connected ${title}.`,
@@ -61,7 +61,7 @@ export function addClientCommands(program: Command): void {
     summary: 'start a command as an agent, with a token that ends with it (for a person or the admin token)',
     example: 'run backend --worktree -- claude',
     options: [['--worktree', "in the agent's own worktree and branch, made if need be"]],
-    // They are given before the command starts. When it ends they would be out of date.
+    // The notices are shown before the command starts. When it ends they would be out of date.
     withoutNotices: true,
     async run({ args: [agentId = '', ...command], options, workspace }) {
       const { runAsAgent } = await import('../../../clients/run.js');

@@ -22,8 +22,8 @@ const FOLDER: [string, string] = ['--adr-directory <path>', "the records' folder
 const VERIFY_EXIT = { violation: EXIT.refused, unknown: EXIT.undecided, pass: EXIT.done, 'not-applicable': EXIT.done };
 
 /** Opens no store, so these commands work in CI and while a database is down. */
-async function siteOf({ visit, options }: Call<Folder>): Promise<DecisionSite & { cwd: string }> {
-  const { repository, clone, shell, cwd } = visit();
+async function siteOf({ context, options }: Call<Folder>): Promise<DecisionSite & { cwd: string }> {
+  const { repository, clone, shell, cwd } = context();
   // In a fresh clone no policy is in force, and `verify` must not pass for want of the folder that the config names.
   const { policy } = clone.hasPolicy()
     ? clone.policy()

@@ -13,8 +13,8 @@ function isInstallScript({ npm_lifecycle_event: event = '' }: NodeJS.ProcessEnv)
   return /^((pre|post)?(install|prepare|pack)|prepublish|dependencies)$/.test(event);
 }
 
-async function install(visit: CallContext): Promise<Reply> {
-  const installed = await perform(installHooks, visit);
+async function install(context: CallContext): Promise<Reply> {
+  const installed = await perform(installHooks, context);
   const { worktrees, beside, kept, notices } = installed;
   const where = worktrees.length === 1 ? 'this repository' : `all ${worktrees.length} worktrees`;
   const text = [
@@ -25,16 +25,17 @@ async function install(visit: CallContext): Promise<Reply> {
 }
 
 /** Says what went wrong, and never fails the package manager. */
-async function installFromScript(callContext: () => CallContext): Promise<Reply> {
-  let visit: CallContext | undefined;
+async function installFromScript(getContext: () => CallContext): Promise<Reply> {
+  let context: CallContext | undefined;
   try {
-    visit = callContext();
+    context = getContext();
     // The script is a dependency's, and the repository around it is its user's.
-    if (path.relative(visit.repository.root, visit.cwd).split(path.sep).includes('node_modules')) return { json: {} };
-    return await install(visit);
+    if (path.relative(context.repository.root, context.cwd).split(path.sep).includes('node_modules'))
+      return { json: {} };
+    return await install(context);
   } catch (error) {
     const notices = ['the git hooks were not installed, so commits and pushes may be unguarded'];
-    return { ...failed(error, visit), notices, code: EXIT.done };
+    return { ...failed(error, context), notices, code: EXIT.done };
   }
 }
 
@@ -43,15 +44,15 @@ export function addInstallCommands(program: Command): void {
     usage: 'install-hooks',
     summary: 'put the git hooks in place for every worktree, beside those you have',
     example: 'install-hooks',
-    run: async ({ visit }) => (isInstallScript(process.env) ? installFromScript(visit) : install(visit())),
+    run: async ({ context }) => (isInstallScript(process.env) ? installFromScript(context) : install(context())),
   });
 
   defineCommand(program, {
     usage: 'uninstall-hooks',
     summary: 'take the git hooks out, and put back those you had (a person or the admin token)',
     example: 'uninstall-hooks',
-    async run({ visit }) {
-      return answer(await perform(uninstallHooks, visit()), 'uninstall the hooks', ({ removed, restored }) => [
+    async run({ context }) {
+      return answer(await perform(uninstallHooks, context()), 'uninstall the hooks', ({ removed, restored }) => [
         removed ? 'The hooks are removed. The store and the policy stay.' : 'The hooks were not installed.',
         restored.length > 0 && `Put back: ${restored.join(', ')}.`,
       ]);
@@ -63,10 +64,10 @@ export function addInstallCommands(program: Command): void {
     summary: 'prove that git runs the guard in each worktree, and check the policy and the store',
     example: 'doctor --fix',
     options: [['--fix', 'install the hooks again and restore damaged files, where that is needed']],
-    async run({ visit, options }) {
-      const diagnosis = await perform(doctor, visit(), options);
+    async run({ context, options }) {
+      const diagnosis = await perform(doctor, context(), options);
       const code = diagnosis.healthy ? EXIT.done : EXIT.refused;
-      return { json: diagnosis, text: diagnosisText(diagnosis, visit().shell), code };
+      return { json: diagnosis, text: diagnosisText(diagnosis, context().shell), code };
     },
   });
 
@@ -80,7 +81,7 @@ export function addInstallCommands(program: Command): void {
     options: [['--force', 'write over the file if it exists']],
     async run({ args: [typed = ''], options, workspace }) {
       const { exportStore } = await import('../../../setup/transfer.js');
-      const exported = await exportStore(await workspace(), typed, options);
+      const exported = await exportStore(await workspace(), typed, options.force);
       return answer(exported, 'export the store', ({ file, counts, warning }) => [
         `Exported ${countsText(counts)} to ${safe(file)}.`,
         "It holds everyone's mail: do not commit it.",
@@ -96,7 +97,7 @@ export function addInstallCommands(program: Command): void {
     options: [['--replace', 'also when the store holds other data, which is saved to a file first']],
     async run({ args: [typed = ''], options, workspace }) {
       const { importStore } = await import('../../../setup/transfer.js');
-      return answer(await importStore(await workspace(), typed, options), 'import a store', (imported) => [
+      return answer(await importStore(await workspace(), typed, options.replace), 'import a store', (imported) => [
         `Imported ${countsText(imported.counts)} into ${safe(imported.store)}.`,
         imported.backup && `What it held before is in ${safe(imported.backup)}.`,
         imported.keptAdminToken && "The store keeps its own admin token, which is not the file's.",

@@ -1,4 +1,4 @@
-// Looking on, and what only a person may settle.
+// The commands that show the team, and those that only a person may run.
 import { type Command, InvalidArgumentError } from 'commander';
 import { usage } from '../../../base/failure.js';
 import { CALL_SECONDS } from '../../../base/limits.js';
@@ -26,7 +26,7 @@ export function addPersonCommands(program: Command): void {
     summary: 'show what needs a person, then agents, worktrees, claims, tasks and the latest refusals',
     example: 'status --watch',
     options: [['--watch', 'keep it up to date until Ctrl-C; with --json, one document a line']],
-    // It shows halts itself.
+    // The status shows halts itself.
     withoutNotices: true,
     async run({ options, perform, workspace }) {
       if (options.watch) {

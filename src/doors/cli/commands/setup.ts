@@ -14,16 +14,16 @@ interface SetupOptions {
   client?: string[];
 }
 
-async function setUp({ visit, options }: Call<SetupOptions>): Promise<Reply> {
-  const { shell, evidence } = visit();
+async function setUp({ context, options }: Call<SetupOptions>): Promise<Reply> {
+  const { shell, evidence } = context();
   const choices = {
     agents: options.agent && parseAgentFlags(options.agent),
     clients: options.client?.flatMap((names) => names.toLowerCase().split(/\s*,\s*/)).filter((name) => name !== 'none'),
   };
   const asks = evidence.atTerminal && !options.yes && !options.json;
   const planned = asks
-    ? await (await import('../setup-prompts.js')).askForPlan(visit(), choices)
-    : await (await import('../../../setup/plan.js')).planSetup(visit(), choices);
+    ? await (await import('../setup-prompts.js')).askForPlan(context(), choices)
+    : await (await import('../../../setup/plan.js')).planSetup(context(), choices);
   if (!planned) return { code: EXIT.refused };
   const { plan } = planned;
   if (!asks && !options.yes) {
@@ -31,7 +31,7 @@ async function setUp({ visit, options }: Call<SetupOptions>): Promise<Reply> {
     return { json: { ...plan, applied: false }, text, notices: plan.notices };
   }
   const { acceptPlan } = await import('../../../setup/accept.js');
-  return answer(await acceptPlan(visit(), planned), 'set up the project', (done) => ({
+  return answer(await acceptPlan(context(), planned), 'set up the project', (done) => ({
     notices: done.notices.filter((notice) => !asks || !plan.notices.includes(notice)),
     text: `${asks ? '' : `${planText(done)}\n\n`}${setUpText(done, shell)}`,
     code: done.doctor.healthy ? EXIT.done : EXIT.refused,
@@ -55,8 +55,8 @@ export function addSetupCommands(program: Command): void {
     usage: 'uninstall',
     summary: 'take the hooks, client files and bindings out of every worktree',
     example: 'uninstall',
-    async run({ visit }) {
-      return answer(await perform(uninstall, visit()), 'uninstall', (done) => ({
+    async run({ context }) {
+      return answer(await perform(uninstall, context()), 'uninstall', (done) => ({
         text: uninstalledText(done),
         code: done.complete ? EXIT.done : EXIT.undecided,
       }));
@@ -67,9 +67,9 @@ export function addSetupCommands(program: Command): void {
     usage: 'init',
     summary: 'make the store, a starter config and the admin token',
     example: 'init',
-    async run({ visit }) {
-      const outcome = await perform(init, visit());
-      const start = visit().shell.program;
+    async run({ context }) {
+      const outcome = await perform(init, context());
+      const start = context().shell.program;
       return answer(outcome, 'run `init` again', ({ adminToken, created, store }) => [
         created && `Wrote ${created}.`,
         `The store is ${adminToken ? '' : 'already '}at ${safe(store)}.`,
@@ -83,8 +83,8 @@ export function addSetupCommands(program: Command): void {
     usage: 'apply',
     summary: 'check the config and put it in force',
     example: 'apply',
-    run: async ({ visit }) =>
-      answer(await perform(apply, visit()), 'apply the config', ({ sources }) => [
+    run: async ({ context }) =>
+      answer(await perform(apply, context()), 'apply the config', ({ sources }) => [
         `In force: ${safe(sources.join(', ')) || 'the defaults, since there is no config'}.`,
       ]),
   });

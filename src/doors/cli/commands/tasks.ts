@@ -8,24 +8,22 @@ import { CONTEXT_SECTIONS, type ContextSection, TASK_STATUSES, type TaskStatus }
 import { createTask, getContext, listTasks, setContext } from '../../../tasks/operations.js';
 import type { TaskResult } from '../../../tasks/stored.js';
 import { contextTable, entryText, taskTable, taskText } from '../../../tasks/wording.js';
-import { answer, type CommandSpec, defineCommand, defineGroup, type Reply, refused, textArgument } from '../command.js';
+import { answer, defineCommand, defineGroup, type OptionSpec, type Reply, refused, textArgument } from '../command.js';
 
 interface Fields {
   description?: string;
 }
 
-type Options = NonNullable<CommandSpec<object>['options']>;
-
 function ids(value: string, previous: string[] = []): string[] {
   return [...previous, ...value.split(/[\s,]+/).filter(Boolean)];
 }
 
-const FIELDS: Options = [
+const FIELDS: OptionSpec[] = [
   ['--description <text>', 'what is to be done; - reads stdin'],
   ['--assignee <id>', "an agent; '' frees the task"],
   ['--depends-on <tasks>', 'tasks to finish first, such as T1,T2', ids],
 ];
-const NOTE: Options = [['--note <text>', 'sent to those concerned, with the news']];
+const NOTE: OptionSpec[] = [['--note <text>', 'sent to those concerned, with the news']];
 
 async function withText({ description }: Fields): Promise<Fields> {
   return { description: description && (await textArgument(description)) };

@@ -13,9 +13,9 @@ import { INACTIVE_MINUTES, newToken } from '../../../team/agents.js';
 import { identityViolation } from '../../../team/identity-rules.js';
 import * as team from '../../../team/operations.js';
 import { actorText } from '../../../team/wording.js';
-import { answer, type CommandSpec, defineCommand, refused, repeated } from '../command.js';
+import { answer, defineCommand, type OptionSpec, refused, repeated } from '../command.js';
 
-const AGENT_OPTIONS: NonNullable<CommandSpec<object>['options']> = [
+const AGENT_OPTIONS: OptionSpec[] = [
   ['--role <role>', 'dev, qa, architect, devops, or a role from the config'],
   ['--domain <path>', 'a folder, file or glob from the root that it may edit; repeat for more', repeated],
   ['--capability <name>', 'what it is good at; repeat for more', repeated],
@@ -31,10 +31,10 @@ export function addTeamCommands(program: Command): void {
     summary: 'register an agent and print its token',
     example: 'create-agent backend --role dev --domain src/api --domain src/models',
     options: AGENT_OPTIONS,
-    run: async ({ options: { domain }, perform, visit }) =>
+    run: async ({ options: { domain }, perform, context }) =>
       answer(await perform(team.createAgent), 'create an agent', (agent) => ({
         notices: (domain ?? [])
-          .filter((typed) => !isGlob(typed) && !existsSync(join(visit().repository.root, tidyPath(typed))))
+          .filter((typed) => !isGlob(typed) && !existsSync(join(context().repository.root, tidyPath(typed))))
           .map((typed) => `the domain \`${typed}\` does not exist yet`),
         text: `Created ${agentText(agent)}.\n${shownOnce('Its COMUNICATE_TOKEN', agent.token)}`,
       })),
@@ -57,7 +57,7 @@ export function addTeamCommands(program: Command): void {
     usage: 'remove-agent <id>',
     summary: 'remove an agent, free its claims and tasks, and remove its worktree if nothing would be lost',
     example: 'remove-agent backend',
-    // They would describe the policy as it was before this command.
+    // The notices would describe the policy as it was before this command.
     withoutNotices: true,
     run: async ({ perform }) => answer(await perform(removeAgent), 'remove an agent', removedText),
   });
@@ -104,11 +104,11 @@ export function addTeamCommands(program: Command): void {
     usage: 'whoami',
     summary: 'show who you act as, and why',
     example: 'whoami',
-    async run({ perform, visit }) {
+    async run({ perform, context }) {
       const actor = await perform(team.whoami);
       const { kind } = actor;
       if (kind === 'invalid-token') {
-        const violations = [identityViolation(actor, 'act', visit().shell)];
+        const violations = [identityViolation(actor, 'act', context().shell)];
         return { ...refused('COMUNICATE_TOKEN is wrong', violations), json: { kind, violations } };
       }
       const source = 'source' in actor ? actor.source : undefined;
@@ -122,10 +122,10 @@ export function addTeamCommands(program: Command): void {
     usage: 'list-agents',
     summary: 'list the agents, with their roles and domains',
     example: 'list-agents',
-    async run({ perform, now, visit }) {
+    async run({ perform, now, context }) {
       const agents = await perform(team.listAgents);
       const none = (): string =>
-        `No agents yet. Make one: ${visit().shell.program} create-agent backend --domain src/api`;
+        `No agents yet. Make one: ${context().shell.program} create-agent backend --domain src/api`;
       return { json: { agents }, text: agents.length > 0 ? agentsTable(agents, await now()) : none() };
     },
   });

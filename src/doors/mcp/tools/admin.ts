@@ -4,7 +4,7 @@ import { asAdmin } from '../../../team/caller.js';
 import { createAgent, listAgents } from '../../../team/operations.js';
 import type { Workspace } from '../../../team/workspace.js';
 import { perform } from '../../perform.js';
-import { offset, paged } from '../paging.js';
+import { offset, paged } from '../results.js';
 import { defineTool } from '../tool.js';
 
 const LIST = { credential: 'adminToken', effect: 'reads', own: { offset } } as const;

@@ -1,4 +1,4 @@
-// A branch's way: start, sync, review, handoff and landing.
+// The tools for a branch: start, sync, review, handoff and landing.
 import { z } from 'zod';
 import { VIOLATIONS_SHOWN } from '../../../base/refusal.js';
 import { clipped } from '../../../base/text.js';
@@ -9,7 +9,7 @@ import type { ReviewOutcome } from '../../../review/on-demand.js';
 import { review } from '../../../review/operations.js';
 import { perform } from '../../perform.js';
 import { LongWork, running } from '../long-work.js';
-import { partOfPage } from '../paging.js';
+import { partOfPage } from '../results.js';
 import { defineTool } from '../tool.js';
 
 const DIFF_CHARACTERS = 8000;

@@ -3,7 +3,7 @@ import { release, renew } from '../../../claims/operations.js';
 import { canEdit, claim } from '../../../gates/operations.js';
 import { perform } from '../../perform.js';
 import { secondsToWait, whileConnected } from '../long-work.js';
-import { partOfPage } from '../paging.js';
+import { partOfPage } from '../results.js';
 import { defineTool } from '../tool.js';
 
 const path = z.string();
@@ -33,15 +33,11 @@ export const CLAIM_TOOLS = [
     },
     without: ['staged'],
     own: { paths: z.union([path, z.array(path).min(1)]), waitSeconds: z.number().min(0).optional() },
-    run: (args, call) =>
-      args.waitSeconds
-        ? perform(
-            claim,
-            call.workspace,
-            { ...args, waitSeconds: secondsToWait(call, args.waitSeconds) },
-            whileConnected(call),
-          )
-        : perform(claim, call.workspace, args, call.options),
+    run(args, call) {
+      if (!args.waitSeconds) return perform(claim, call.workspace, args, call.options);
+      const waitSeconds = secondsToWait(call, args.waitSeconds);
+      return perform(claim, call.workspace, { ...args, waitSeconds }, whileConnected(call));
+    },
     reply: (granted) => ({ ...granted, claims: some(granted.claims), total: granted.claims.length }),
   }),
   defineTool(renew, {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { usage } from '../../../base/failure.js';
 import { analyzeImpact, getAdr, listAdrs, validateAdrs, verifyArchitecture } from '../../../decisions/operations.js';
 import { perform } from '../../perform.js';
-import { offset, paged, partOfPage } from '../paging.js';
+import { offset, paged, partOfPage } from '../results.js';
 import { defineTool } from '../tool.js';
 
 const CONTENT_CHARACTERS = 40_000;

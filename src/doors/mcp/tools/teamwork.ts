@@ -8,7 +8,7 @@ import { briefing } from '../../../person/operations.js';
 import { createTask, getContext, listTasks, setContext } from '../../../tasks/operations.js';
 import { perform } from '../../perform.js';
 import { secondsToWait, whileConnected } from '../long-work.js';
-import { offset, paged } from '../paging.js';
+import { offset, paged } from '../results.js';
 import { defineTool } from '../tool.js';
 
 /** A list is for choosing from. The whole text comes when one item is asked for. */
