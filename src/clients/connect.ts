@@ -18,7 +18,7 @@ import { connectEdits, disconnectEdits, type FileEdit, ourHooks, readSettings } 
 
 export const DESKTOP = 'claude-desktop';
 
-export interface Connection {
+interface Connection {
   client: string;
   changes: FileChange[];
 }

@@ -39,7 +39,7 @@ export interface Site {
   close(): Promise<void>;
 }
 
-export interface Listener {
+interface Listener {
   host: string;
   port: number;
   urls: URL[];

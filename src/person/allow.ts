@@ -18,7 +18,7 @@ import { findAgent } from '../team/agents.js';
 import { listTeam } from '../team/caller.js';
 import { resolvePaths, type Workspace } from '../team/workspace.js';
 
-export type AllowOutcome = Outcome<{ allowances: Allowance[]; warnings?: string[] }>;
+type AllowOutcome = Outcome<{ allowances: Allowance[]; warnings?: string[] }>;
 
 function guardsOwnViolations(workspace: Workspace, paths: string[]): Violation[] {
   const { policy, repository, shell } = workspace;

@@ -37,18 +37,18 @@ export interface Teammate extends Pick<Agent, 'id' | 'role' | 'domains'> {
 export interface Briefing {
   now: string;
   agent: Agent;
-  /** The protected paths that a person lets it change for now. */
+  /** The protected paths that a person lets the agent change for now. */
   allowances: Pick<Allowance, 'path' | 'expiresAt'>[];
   claims: Pick<Claim, 'path' | 'reason' | 'expiresAt'>[];
-  /** Those that hold claims first, then the active ones. */
+  /** Teammates that hold claims first, then the active ones. */
   teammates: Teammate[];
-  /** The start of each. They stay unread. */
+  /** The start of each message. The messages stay unread. */
   unread: (Pick<Message, 'id' | 'senderId' | 'type' | 'priority'> & { preview: string })[];
   tasks: Pick<ListedTask, 'id' | 'title' | 'status' | 'waitsOn' | 'branch' | 'stage'>[];
-  /** Its own first, then those with conflicts. */
+  /** The agent's own first, then those with conflicts. */
   worktrees: WorktreeOverview[];
   decisions: GoverningDecision[];
-  /** Its own reviews that have halted, and wait for a person. */
+  /** The agent's reviews that have halted, and wait for a person. */
   halts: { branch: string; haltedAt: string; findings: string[] }[];
   counts: Record<'claims' | 'teammates' | 'worktrees' | 'unread' | 'tasks' | 'freeTasks' | 'contextEntries', number>;
 }

@@ -26,7 +26,7 @@ import {
   requestNeed,
 } from './needs-rules.js';
 
-/** Those of the commits that are still untrusted, and on a branch. A clone that lacks them cannot tell. */
+/** The commits that are still untrusted, and on a branch. A clone that lacks them cannot tell. */
 function stillWaiting(workspace: Workspace, commits: string[]): string[] {
   const { repository, policy } = workspace;
   const isShared = policy.store.postgres === true;

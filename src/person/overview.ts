@@ -31,7 +31,7 @@ interface AgentOverview extends AgentStatus {
 
 interface TaskOverview extends Pick<Task, 'id' | 'title' | 'status' | 'assignee' | 'updatedAt' | 'branch'> {
   stage?: Stage;
-  /** Those of its dependencies that are not finished. */
+  /** The dependencies that are not finished. */
   waitingFor: string[];
 }
 

@@ -110,7 +110,6 @@ function statusHeadline({ agents, claims, tasks, halts, needsYou }: Overview): s
 function statusSections(overview: Overview, { shell, evidence }: Reader): StatusSection[] {
   const { agents, claims, tasks, allowances, landing, refusals, worktrees, base } = overview;
   const now = Date.parse(overview.now);
-  const ago = (time: string): string => `${duration(now - Date.parse(time))} ago`;
   const titles = new Map(tasks.map(({ id, title }) => [id, `${id} ${title}`]));
   const stuck = new Map(worktrees.map(({ agentId, operation }) => [agentId, operation]));
   const agentRows = agents.map(({ id, role, active, lastSeen, unread, taskId }) => [
@@ -135,23 +134,23 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
   const handoffRows = landing.queue.map((one) => [
     one.branch,
     one.agentId ?? '(person)',
-    ago(one.createdAt),
+    ago(one.createdAt, now),
     one.title,
   ]);
   const checkRows = landing.checking.map(({ step, branches, since }) =>
-    safe(`${step} on ${branches.join(', ') || 'the base'}, since ${ago(since)}`),
+    safe(`${step} on ${branches.join(', ') || 'the base'}, since ${ago(since, now)}`),
   );
   const resultRows = landing.results
     .filter(({ stage }, at) => at < RESULTS_SHOWN || stage === 'returned')
     .map(({ branch, agentId = '(person)', at, stage, summary }) => [
       branch,
       agentId,
-      ago(at),
+      ago(at, now),
       summary ? `${stage}: it ${summary}` : stage,
     ]);
   const refusalRows = refusals
     .slice(0, REFUSALS_SHOWN)
-    .map(({ at, actor, action, violations }) => [ago(at), actor, action, auditDetail({ violations }, 1)]);
+    .map(({ at, actor, action, violations }) => [ago(at, now), actor, action, auditDetail({ violations }, 1)]);
   const allowanceRows = allowances.map((one) => [one.path, one.agentId, duration(Date.parse(one.expiresAt) - now)]);
   const inCharge = isPersonInCharge(evidence);
   const noAgents = `No agents yet. Make one: ${shell.program} create-agent backend --domain src/api`;

@@ -26,7 +26,7 @@ export interface Removed {
   freed: string[];
   /** The branches on which its review had halted. */
   halts: string[];
-  /** Those that were bound to it. `kept` says why one was not removed. */
+  /** The worktrees that were bound to the agent. `kept` says why one was not removed. */
   worktrees: { path: string; kept?: string }[];
   notices: string[];
 }

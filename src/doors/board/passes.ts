@@ -68,11 +68,11 @@ export class Passes {
   }
 
   /** Whether a pass, the code or an admin token was valid when the store was last read. */
-  knows(secret: string, now = Date.now()): boolean {
+  knows(secret: string): boolean {
     const admins = this.admins.join();
     const pass = this.passes.get(hashToken(secret));
     if (pass) return !pass.ended && pass.admins === admins;
-    const code = this.code?.admins === admins && this.code.expiresAt > now ? this.code.hash : undefined;
+    const code = this.code?.admins === admins && this.code.expiresAt > Date.now() ? this.code.hash : undefined;
     return [code, ...this.admins].some(tokenMatcher(secret));
   }
 

@@ -19,7 +19,7 @@ export const PAGE_BYTES = 300 * 1024;
 
 export const offset = z.int().min(0).default(0).describe('nextOffset of the last page');
 
-export interface Wording {
+interface Wording {
   shell: CallerShell;
   /** Tokens that the call or the server holds. A caller may have put one where a name belongs. */
   secrets: (string | undefined)[];

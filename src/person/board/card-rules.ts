@@ -18,7 +18,7 @@ export interface WorkCard {
   waitingFor?: string[];
   /** What `handoff --withdraw` takes, while it can be withdrawn. */
   handoff?: string;
-  /** Its place in the queue, from 1. */
+  /** The position in the queue, from 1. */
   place?: number;
   /** Why it came back, and how often it has. */
   returned?: { summary: string; times: number };

@@ -11,7 +11,7 @@ const OPEN_FOR = 60 * MINUTE;
 const PATH_RULES: RuleId[] = ['unclaimed-file', 'claimed-by-other', 'protected-path'];
 
 export interface LoggedRefusal extends AuditEntry {
-  /** Its place among all refusals, from 1. */
+  /** The position among all refusals, from 1. */
   number: number;
   /** The same caller was later allowed the same action: with a refused path, or `without` any of them. */
   settled?: { at: string; without: boolean };

@@ -7,7 +7,7 @@ import type { Session } from './session.js';
 
 const RETRY_MS = 2000;
 
-export interface Feed {
+interface Feed {
   /** The last view that arrived. */
   view?: BoardView;
   /** Why the view is out of date. */
