@@ -3,8 +3,6 @@ import kleur from 'kleur';
 import type { CallerShell } from './refusal.js';
 import { safe } from './text.js';
 
-export { safe };
-
 const WIDEST_COLUMN = 48;
 
 /** Like `safe`, but line breaks stay, and each line is indented so that none can pass for one of ours. */

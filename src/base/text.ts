@@ -80,3 +80,11 @@ export function lastSeenText(lastSeen: string | undefined, now: number): string 
 export function timestamp(milliseconds: number): string {
   return new Date(milliseconds).toISOString();
 }
+
+// Values from the environment.
+
+/** A client that cannot expand `${NAME}` passes it on as it is, and means "not set". */
+export function settingValue(raw: string | undefined): string | undefined {
+  const value = raw?.trim();
+  return value && !value.startsWith('${') ? value : undefined;
+}

@@ -2,7 +2,7 @@
 // Nothing is checked out.
 
 import { meets, overlap } from '../base/paths.js';
-import { markOnce } from '../commits/base.js';
+import { markOnce } from '../commits/marks.js';
 import { receiptFinder } from '../commits/receipts.js';
 import type { Base } from '../git/base.js';
 import type { BaseComparison } from '../git/comparison.js';

@@ -1,7 +1,7 @@
 // Records that work has landed in the base, that a revert or a forced push took it out, or that it is back.
 
 import { shellWord } from '../base/refusal.js';
-import { workState } from '../commits/base.js';
+import { workState } from '../commits/marks.js';
 import type { Base } from '../git/base.js';
 import {
   changeBetween,

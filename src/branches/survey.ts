@@ -5,7 +5,7 @@ import path from 'node:path';
 import { asFailure, undecided } from '../base/failure.js';
 import { checkLimit } from '../base/limits.js';
 import { meets } from '../base/paths.js';
-import { workNotes } from '../commits/base.js';
+import { workNotes } from '../commits/marks.js';
 import { receiptFinder } from '../commits/receipts.js';
 import type { Base } from '../git/base.js';
 import { unpackBundle } from '../git/bundles.js';

@@ -1,7 +1,8 @@
 // Notices that the base has moved. No hook runs when it does, as on a fetch, so `tick` and the commit gate ask here.
 
 import { logIgnored } from '../base/debug.js';
-import { rememberedBase, workNotes } from '../commits/base.js';
+import { rememberedBase } from '../commits/base.js';
+import { workNotes } from '../commits/marks.js';
 import { readHead } from '../git/history.js';
 import type { Workspace } from '../team/workspace.js';
 

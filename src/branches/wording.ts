@@ -1,8 +1,8 @@
 // Unlanded work in words.
 
 import { VIOLATIONS_SHOWN } from '../base/refusal.js';
-import { safe, safeBlock } from '../base/terminal.js';
-import { counted } from '../base/text.js';
+import { safeBlock } from '../base/terminal.js';
+import { counted, safe } from '../base/text.js';
 import type { Conflict, Forecast, WorktreeOverview } from './forecast.js';
 import type { Started } from './start.js';
 import type { Synced } from './sync.js';

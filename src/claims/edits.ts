@@ -4,7 +4,7 @@ import { logIgnored } from '../base/debug.js';
 import { pathKey } from '../base/paths.js';
 import type { Violation } from '../base/refusal.js';
 import { pathList, timestamp } from '../base/text.js';
-import { markOnce } from '../commits/base.js';
+import { markOnce } from '../commits/marks.js';
 import { conflictedPaths } from '../commits/own-change.js';
 import { currentBranch } from '../git/run.js';
 import { tell, withdraw } from '../mail/tell.js';

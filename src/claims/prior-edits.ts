@@ -1,7 +1,7 @@
 // A claim does not take away edits that were made before it. Those lie in this clone's worktrees, and are marked here.
 import { logIgnored } from '../base/debug.js';
 import { isWithin, matcher } from '../base/paths.js';
-import { isMarked, markOnce } from '../commits/base.js';
+import { isMarked, markOnce } from '../commits/marks.js';
 import { entryAt, stagedTree } from '../git/trees.js';
 import { workingTree, worktreeStatus } from '../git/uncommitted.js';
 import { lastAgentIn, listedWorktrees, readBinding } from '../git/worktrees.js';

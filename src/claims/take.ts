@@ -75,10 +75,9 @@ async function unclaimedStaged(workspace: Workspace, actor: AgentActor): Promise
   const { repository } = workspace;
   requireGit(repository);
   const [head, tree] = [resolveName(repository, 'HEAD'), stagedTree(repository)];
-  const headTree = head && resolveName(repository, 'HEAD^{tree}');
-  const paths = changedPaths(repository, headTree || emptyTree(repository), tree);
+  const paths = changedPaths(repository, head ?? emptyTree(repository), tree);
   const judge = editRule(actor, await editFacts(workspace));
-  const own = ownChange(workspace, { head, headTree, tree, paths }).paths;
+  const own = ownChange(workspace, { head, tree, paths }).paths;
   return own.filter((path) => judge(path)?.rule === 'unclaimed-file');
 }
 

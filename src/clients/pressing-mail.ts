@@ -1,7 +1,7 @@
 // Mail that must not wait until the agent next looks: it holds the end of a turn, or wakes an idle client.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isRunning } from '../claims/runs.js';
-import { notesOn } from '../commits/base.js';
+import { notesOn } from '../commits/marks.js';
 import type { Message } from '../records/messages.js';
 import type { Workspace } from '../team/workspace.js';
 

@@ -5,27 +5,29 @@ import path from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
-import { counted, timestamp } from '../base/text.js';
+import { counted } from '../base/text.js';
 import { withUnlandedSetup } from '../branches/own-commits.js';
-import { endRunClaims, type RunClaims } from '../claims/run-claims.js';
+import type { RunClaims } from '../claims/run-claims.js';
+import { endRunClaims } from '../claims/run-claims.js';
 import { noteRunClaims, openRun } from '../claims/runs.js';
 import { baseOf } from '../commits/fetch-base.js';
 import { hooksNotice, standingNotices } from '../gates/notices.js';
 import { commitsAhead } from '../git/history.js';
 import { cloneState } from '../git/places.js';
-import { type Repository, requireGit } from '../git/repository.js';
+import type { Repository } from '../git/repository.js';
+import { requireGit } from '../git/repository.js';
 import { readBinding, writeBinding } from '../git/worktrees.js';
 import { restoreHooks } from '../hooks/restore.js';
 import { hasHooks } from '../hooks/scripts.js';
-import { callPerson, tick } from '../person/tick.js';
+import { callPerson } from '../person/tick.js';
 import { CLIENTS } from '../policy/clients/index.js';
-import { type Agent, team } from '../policy/policy-rules.js';
+import type { Agent } from '../policy/policy-rules.js';
 import { findProgram } from '../process/find-program.js';
-import { findAgent, newToken, withRecord } from '../team/agents.js';
+import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
-import { hashToken, runToken } from '../team/identity-rules.js';
 import { judgePusher } from '../team/role-rules.js';
 import type { Workspace } from '../team/workspace.js';
+import { leaseToken } from './lease.js';
 import { writeShims } from './shims.js';
 import { clientStart, runInForeground } from './start.js';
 import { agentWorktree, makeReady } from './worktree.js';
@@ -34,17 +36,6 @@ import { agentWorktree, makeReady } from './worktree.js';
 const FIRST_PORT = 20_000;
 const BLOCKS = 1000;
 const BLOCK_SIZE = 10;
-
-const LEASE_MS = 120_000;
-const RENEW_AFTER_MS = 30_000;
-/** Timers stand still while a machine sleeps, so the clock is checked often. */
-const CHECK_CLOCK_EVERY_MS = 1000;
-
-interface Lease {
-  token: string;
-  /** Returns whether another run of the same agent is still going. */
-  end(): Promise<boolean>;
-}
 
 interface RunRequest {
   agentId: string;
@@ -77,51 +68,6 @@ function agentPort(repository: Repository, agentId: string): number {
   if (!known.includes(agentId)) appendFileSync(file, `${known.length === 0 ? `${seed}\n` : ''}${agentId}\n`);
   const [first = '', ...agents] = lines();
   return FIRST_PORT + (((Number(first.slice(1)) || 0) + agents.indexOf(agentId)) % BLOCKS) * BLOCK_SIZE;
-}
-
-/**
- * The token of a run is a lease that the run renews, so it expires even when the run is killed. `binding` is that of
- * the worktree in which the run starts.
- */
-export async function leaseToken(workspace: Workspace, agentId: string, binding?: string): Promise<Lease> {
-  const { clone, store } = workspace;
-  const token = runToken(newToken(), agentId, binding);
-  const hash = hashToken(token);
-  const write = (keep: boolean): Promise<boolean> =>
-    store.agents.update((registry, now) => {
-      const { policy } = clone.policy();
-      // A renewal must not bring back an agent that was removed.
-      if (!team(policy, registry).some(({ id }) => id === agentId)) return { result: false };
-      const leases = registry.agents.find(({ id }) => id === agentId)?.runTokens ?? [];
-      const others = leases.filter((lease) => lease.hash !== hash && Date.parse(lease.expiresAt) > now);
-      const runTokens = keep ? [...others, { hash, expiresAt: timestamp(now + LEASE_MS) }] : others;
-      const state = withRecord(policy, registry, agentId, now, (record) => ({
-        ...record,
-        runTokens: runTokens.length > 0 ? runTokens : undefined,
-      }));
-      return { state, result: others.length > 0 };
-    });
-
-  await write(true);
-  let renewedAt = Date.now();
-  let renewal: Promise<unknown> = Promise.resolve();
-  const timer = setInterval(() => {
-    if (Math.abs(Date.now() - renewedAt) < RENEW_AFTER_MS) return;
-    renewedAt = Date.now();
-    // A lease outlasts three failed renewals, and the terminal belongs to the command.
-    renewal = write(true)
-      .then(() => tick(workspace))
-      .catch(logIgnored);
-  }, CHECK_CLOCK_EVERY_MS);
-
-  return {
-    token,
-    async end() {
-      clearInterval(timer);
-      await renewal;
-      return write(false);
-    },
-  };
 }
 
 async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {

@@ -1,20 +1,14 @@
-// What a clone remembers outside the store: its choice of base, values about unlanded work, and marks.
-import { createHash } from 'node:crypto';
+// The base as this clone knows it, without asking a remote. Hooks ask often, so the choice is cached.
 import { statSync } from 'node:fs';
 import path from 'node:path';
-import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
-import { type Marks, marksIn, type Values, valuesIn } from '../base/private-files.js';
 import { MINUTE } from '../base/text.js';
-import { type Base, findBase } from '../git/base.js';
+import type { Base } from '../git/base.js';
+import { findBase } from '../git/base.js';
 import { readRef } from '../git/history.js';
-import { cloneCache, cloneState } from '../git/places.js';
-import type { Repository } from '../git/repository.js';
 import type { Workspace } from '../team/workspace.js';
+import { workNotes } from './marks.js';
 
-const MARKS_KEPT_MS = 30 * 24 * 60 * MINUTE;
-/** A worktree has three cached values, and a handoff one. */
-const VALUES_CACHED = 1000;
 const CHOICE_CACHED_MS = 10 * MINUTE;
 
 /** Hooks ask for the base often, so the choice is cached. */
@@ -23,46 +17,6 @@ interface Choice {
   /** The settings that the choice depends on. Git's config changes with each new remote or tracked branch. */
   settings: string;
   at: number;
-}
-
-/** A cache of what git can tell again. A value that a decision depends on goes in `workState`. */
-export function workNotes(repository: Repository): Values {
-  return valuesIn(cloneCache(repository, 'work'), VALUES_CACHED);
-}
-
-export function workState(repository: Repository): Values {
-  return valuesIn(cloneState(repository, 'work'));
-}
-
-/** What one call of a client's hook leaves for a later call. */
-export function notesOn(repository: Repository, subject: string): Marks {
-  return marksIn(path.join(cloneState(repository, 'conversations'), subject), '-');
-}
-
-function factMarks(repository: Repository): Marks {
-  return marksIn(cloneState(repository, 'marks'), 'mark-');
-}
-
-function hashOf(fact: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(fact)).digest('hex');
-}
-
-export function isMarked(repository: Repository, fact: unknown[]): boolean {
-  return factMarks(repository).has(hashOf(fact));
-}
-
-/** Returns true for the first caller alone, also among processes. Where nothing can be written, it always does. */
-export function markOnce(repository: Repository, fact: unknown[]): boolean {
-  const [marks, hash] = [factMarks(repository), hashOf(fact)];
-  try {
-    if (!marks.add(hash)) return false;
-    // Delete old marks on about 1 call in 256.
-    if (hash.endsWith('00')) marks.removeOlderThan(MARKS_KEPT_MS);
-  } catch (error) {
-    // Saying something twice is better than never saying it.
-    logIgnored(error);
-  }
-  return true;
 }
 
 function choiceKey({ repository, policy }: Workspace): { name: string; settings: string } {

@@ -4,6 +4,7 @@ import { pathsOfCommit } from '../git/history.js';
 import { inProgress } from '../git/in-progress.js';
 import { type AutomaticResult, automaticMerge, automaticPick } from '../git/merges.js';
 import { changedPaths, emptyTree, resolveName } from '../git/run.js';
+import { treeOf } from '../git/trees.js';
 import type { Workspace } from '../team/workspace.js';
 import { keepTrusting, untrustedCommits } from './trust.js';
 
@@ -11,6 +12,7 @@ import { keepTrusting, untrustedCommits } from './trust.js';
 export interface Staged {
   /** Absent before the first commit. */
   head?: string;
+  /** HEAD's tree, where the caller has it already. */
   headTree?: string;
   tree: string;
   /** The paths in which `tree` differs from HEAD. */
@@ -46,7 +48,7 @@ export function ownChange(workspace: Workspace, staged: Staged): Change {
   const merging = operation === 'merge' && head !== undefined;
   const automatic = merging
     ? automaticMerge(repository, head, commits)
-    : automaticPick(repository, staged.headTree ?? emptyTree(repository), commits[0] ?? '', tree);
+    : automaticPick(repository, head ? treeOf(repository, head) : emptyTree(repository), commits[0] ?? '', tree);
   const untrusted = untrustedCommits(
     workspace,
     merging ? { tips: commits, not: [head] } : { tips: commits, tipsOnly: true },
@@ -82,7 +84,7 @@ export function conflictedPaths(workspace: Workspace): string[] {
   if (!repository.isGit || !inProgress(repository)) return [];
   const head = resolveName(repository, 'HEAD');
   const tree = resolveName(repository, 'HEAD^{tree}') ?? emptyTree(repository);
-  const editing = (paths: string[]): Change => ownChange(workspace, { head, headTree: tree, tree, paths });
+  const editing = (paths: string[]): Change => ownChange(workspace, { head, tree, paths });
   const { resolved, untrusted } = editing([]);
   // What an untrusted commit changed counts as the committer's own work, conflicted or not.
   return untrusted?.length ? editing(resolved).resolved : resolved;

@@ -1,7 +1,7 @@
 // What the `adr` commands print. All that a record says is escaped, and marked as the repository's text.
 import kleur from 'kleur';
-import { safe, safeBlock, table } from '../base/terminal.js';
-import { counted } from '../base/text.js';
+import { safeBlock, table } from '../base/terminal.js';
+import { counted, safe } from '../base/text.js';
 import type { DecisionDetail, DecisionList, Validation } from './browse.js';
 import type { DecisionSummary, Problem } from './decision.js';
 import type { GoverningDecision } from './governing.js';

@@ -27,11 +27,11 @@ import { git, resolveName, splitNul, tryGit } from '../git/run.js';
 import { type Edit, PLAIN_INDEX } from '../git/trees.js';
 import { lastingEnvironment } from '../git/worktrees.js';
 import { setupCommands, type WorktreeSettings } from '../policy/land-settings.js';
-import { buildsSources, copiedPackages } from '../toolchain/command-rules.js';
 import type { Breakage, CommandControls, Site } from '../toolchain/commands.js';
 import { environmentAt, needsSetup, prepareCheckout, SETUP_STAMP } from '../toolchain/commands.js';
 import { pythonLeadingOut } from '../toolchain/isolation.js';
 import { lastLines } from '../toolchain/logs.js';
+import { buildsSources, copiedPackages } from '../toolchain/setup-rules.js';
 import { filesOfCommit } from './holds.js';
 
 const MARKER = 'comunicate-land';

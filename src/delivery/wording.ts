@@ -1,9 +1,9 @@
 // The report of `land`, in words.
-
 import kleur from 'kleur';
 import type { CallerShell } from '../base/refusal.js';
-import { safe, safeBlock, withProgram } from '../base/terminal.js';
-import { counted } from '../base/text.js';
+import { safeBlock, withProgram } from '../base/terminal.js';
+import { counted, safe } from '../base/text.js';
+import type { Handoff } from '../records/handoffs.js';
 import type { LandReport } from './landing.js';
 
 function evidence({ output = [], log }: { output?: string[]; log?: string }): string[] {
@@ -44,4 +44,18 @@ export function landText(report: LandReport, shell: CallerShell): string {
     ...waiting.map(({ branch, why }) => line(`\`${branch}\` waits: ${why}.`)),
   ];
   return lines.join('\n') || 'No handoff is waiting.';
+}
+
+export function handoffText({ branch, commit, taskId, stage }: Handoff): string {
+  const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
+  return stage === 'shipped' ? `${what} is shipped already.` : `Handed off ${what}, as task ${safe(taskId)}.`;
+}
+
+export function shippedText({ branch, commit, pushedTo = '', pullRequest, stage }: Handoff, did: string[]): string {
+  const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
+  const first =
+    did.length > 0
+      ? `Shipped ${what} to ${safe(pushedTo)}.`
+      : `${what} ${stage === 'shipped' ? 'is shipped' : 'has landed'} already.`;
+  return pullRequest ? `${first}\nPull request: ${safe(pullRequest)}` : first;
 }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type OutgoingHttpHeaders, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { asFailure, errorCode, type Failure, undecided, usage } from '../base/failure.js';
-import { settingValue } from '../base/settings.js';
+import { settingValue } from '../base/text.js';
 import { Attempts, arrivalFault, hostnameOf } from './http-rules.js';
 
 const REQUEST_TIMEOUT_MS = 30_000;

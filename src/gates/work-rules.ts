@@ -6,7 +6,7 @@ import { askRemedy, type CallerShell, pathWords, remedy, shellWord, type Violati
 import { shortList } from '../base/text.js';
 import { type EditFacts, editRule } from '../claims/edit-rules.js';
 import type { Agent } from '../policy/policy-rules.js';
-import { isMadeAgain } from '../policy/protected-rules.js';
+import { GUARDING_FILES, isMadeAgain } from '../policy/protected-rules.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { UnsavedState, UnstashEffect } from './effects.js';
 
@@ -79,8 +79,11 @@ export function ownersIn(actor: Actor, checkout: Checkout, shared: OwnerOf): Own
   const { boundTo } = checkout;
   if (isOwnCheckout(actor, checkout)) {
     // A protected file that was never committed, such as a client's new hook settings, is not the agent's own work.
+    // Nor is an ignored copy of those settings, without which the client would go on unguarded.
+    const isKept = (path: string, state: UnsavedState): boolean =>
+      state === 'untracked' || (state === 'ignored' && GUARDING_FILES.includes(path));
     return (path, state) =>
-      state === 'untracked' && shared(path, state)?.kind === 'protected' ? { kind: 'protected' } : undefined;
+      isKept(path, state) && shared(path, state)?.kind === 'protected' ? { kind: 'protected' } : undefined;
   }
   return boundTo ? (_, state) => (state === 'ignored' ? undefined : { kind: 'worktree', id: boundTo }) : shared;
 }

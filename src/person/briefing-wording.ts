@@ -1,5 +1,4 @@
-import { safe } from '../base/terminal.js';
-import { counted, duration, shortList } from '../base/text.js';
+import { counted, duration, safe, shortList } from '../base/text.js';
 import { worktreeFacts } from '../branches/wording.js';
 import { governingLines } from '../decisions/wording.js';
 import type { Briefing, Teammate } from './briefing.js';

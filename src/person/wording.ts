@@ -2,8 +2,8 @@
 
 import { basename } from 'node:path';
 import kleur from 'kleur';
-import { safe, table } from '../base/terminal.js';
-import { ago, counted, duration, lastSeenText } from '../base/text.js';
+import { table } from '../base/terminal.js';
+import { ago, counted, duration, lastSeenText, safe } from '../base/text.js';
 import { worktreeFacts } from '../branches/wording.js';
 import { flakeText } from '../delivery/search-rules.js';
 import type { Agent } from '../policy/policy-rules.js';

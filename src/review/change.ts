@@ -7,7 +7,8 @@ import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
 import type { Edit, LineRange, TreeEntry } from '../git/trees.js';
 import { blobsAtHand, diffTrees, editsBetween, isFile, readBlobs, touchedLines } from '../git/trees.js';
-import { isOnLines, type RawFinding } from '../records/reviews.js';
+import type { RawFinding } from '../records/reviews.js';
+import { isOnLines } from './finding-rules.js';
 import { isInNotes } from './report-rules.js';
 
 /** More would not fit on a command line. */

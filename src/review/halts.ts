@@ -5,8 +5,9 @@ import { checkLimit } from '../base/limits.js';
 import type { Outcome } from '../base/refusal.js';
 import { timestamp } from '../base/text.js';
 import { tell } from '../mail/tell.js';
-import { type Attempts, type Waiver, withWaiver } from '../records/reviews.js';
+import type { Attempts, Waiver } from '../records/reviews.js';
 import type { Workspace } from '../team/workspace.js';
+import { withWaiver } from './attempt-rules.js';
 import { FindingCache } from './cache.js';
 import { withdrawHalt } from './review.js';
 

@@ -13,7 +13,7 @@ import type { REVIEW_SCOPES } from '../policy/review-settings.js';
 import { audit, whoIsActing } from '../team/caller.js';
 import { type Actor, identityViolation } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import { deliver } from './deliver.js';
+import { deliver } from './apply-fixes.js';
 import { planFor, reviewersOn } from './plan-rules.js';
 import type { ReviewReport } from './report-rules.js';
 import { review } from './review.js';

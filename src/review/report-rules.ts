@@ -1,7 +1,8 @@
 // A review's report as every door shows it, and the notes that it leaves in a story or a pull request.
 import { type CallerShell, remedy, VIOLATIONS_SHOWN, type Violation } from '../base/refusal.js';
 import { counted, shortList } from '../base/text.js';
-import { type Finding, locationOf, SECRET_IN_HISTORY } from '../records/reviews.js';
+import { type Finding, SECRET_IN_HISTORY } from '../records/reviews.js';
+import { locationOf } from './finding-rules.js';
 import type { Coverage } from './loop-rules.js';
 
 export const NOTES_START = '<!-- comunicate:review -->';

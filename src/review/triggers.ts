@@ -10,7 +10,7 @@ import { currentBranch, emptyTree } from '../git/run.js';
 import { treeOf } from '../git/trees.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import { deliver } from './deliver.js';
+import { deliver } from './apply-fixes.js';
 import { type ReviewPlan, reviewersOn } from './plan-rules.js';
 import { reportNotices } from './report-rules.js';
 import { type NextStep, review } from './review.js';

@@ -1,8 +1,6 @@
-// What `review`, `handoff` and `ship` print.
+// What `review` prints.
 import { groupBy } from '../base/collections.js';
-import { safe } from '../base/terminal.js';
-import { counted, shortList } from '../base/text.js';
-import type { Handoff } from '../records/handoffs.js';
+import { counted, safe, shortList } from '../base/text.js';
 import type { Unread } from './loop-rules.js';
 import type { ReviewReport } from './report-rules.js';
 
@@ -35,18 +33,4 @@ export function refusalHeadline({ state, findings, fixes }: ReviewReport): strin
   if (state === 'inconclusive') return 'the review came to no result';
   const after = fixes > 0 ? ` after ${fixes} ${fixes === 1 ? 'fix' : 'fixes'}` : '';
   return `the review ${state === 'halted' ? 'halted' : 'failed'}${after}, with ${counted(findings.length, 'finding')} left`;
-}
-
-export function handoffText({ branch, commit, taskId, stage }: Handoff): string {
-  const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
-  return stage === 'shipped' ? `${what} is shipped already.` : `Handed off ${what}, as task ${safe(taskId)}.`;
-}
-
-export function shippedText({ branch, commit, pushedTo = '', pullRequest, stage }: Handoff, did: string[]): string {
-  const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
-  const first =
-    did.length > 0
-      ? `Shipped ${what} to ${safe(pushedTo)}.`
-      : `${what} ${stage === 'shipped' ? 'is shipped' : 'has landed'} already.`;
-  return pullRequest ? `${first}\nPull request: ${safe(pullRequest)}` : first;
 }

@@ -1,8 +1,8 @@
 // What `setup`, `doctor`, `remove-agent`, `uninstall` and the demo print.
 import kleur from 'kleur';
 import { type CallerShell, shellWord } from '../base/refusal.js';
-import { safe, safeBlock, withProgram } from '../base/terminal.js';
-import { counted } from '../base/text.js';
+import { safeBlock, withProgram } from '../base/terminal.js';
+import { counted, safe } from '../base/text.js';
 import { clientNamed } from '../policy/clients/index.js';
 import { setupCommands } from '../policy/land-settings.js';
 import type { SetUp } from './accept.js';

@@ -1,8 +1,8 @@
 // Messages, tasks and shared context for a terminal. What agents wrote is escaped, and indented under our own lines.
 
 import kleur from 'kleur';
-import { safe, safeBlock, table } from '../base/terminal.js';
-import { ago, clipped } from '../base/text.js';
+import { safeBlock, table } from '../base/terminal.js';
+import { ago, clipped, safe } from '../base/text.js';
 import type { Policy } from '../policy/policy-rules.js';
 import type { TaskEvent } from '../records/history.js';
 import type { Message } from '../records/messages.js';

@@ -2,8 +2,7 @@
 
 import { logIgnored } from '../base/debug.js';
 import { type Outcome, refuse, type Violation } from '../base/refusal.js';
-import { settingValue } from '../base/settings.js';
-import { timestamp } from '../base/text.js';
+import { settingValue, timestamp } from '../base/text.js';
 import type { GitPlace } from '../git/run.js';
 import { type Agent, team } from '../policy/policy-rules.js';
 import type { AuditEntry } from '../records/team.js';

@@ -1,7 +1,7 @@
 // Who is acting, and who may administer.
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { askPerson, askPersonRemedy, type CallerShell, remedy, type Violation } from '../base/refusal.js';
-import { settingValue } from '../base/settings.js';
+import { settingValue } from '../base/text.js';
 import { CLIENTS } from '../policy/clients/index.js';
 import { type Agent, type Policy, team } from '../policy/policy-rules.js';
 import type { Registry } from '../records/team.js';

@@ -2,7 +2,8 @@
 import kleur from 'kleur';
 import type { Failure } from '../base/failure.js';
 import { type CallerShell, VIOLATIONS_SHOWN, type Violation } from '../base/refusal.js';
-import { safe, safeBlock, withProgram } from '../base/terminal.js';
+import { safeBlock, withProgram } from '../base/terminal.js';
+import { safe } from '../base/text.js';
 import type { Actor } from './identity-rules.js';
 
 const WIDEST_PATH = 48;

@@ -1,7 +1,7 @@
 import { mock } from 'node:test';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { leaseToken } from '../../src/clients/run.js';
+import { leaseToken } from '../../src/clients/lease.js';
 import { identify } from '../../src/team/identity-rules.js';
 import { callContext, enterWorkspace } from '../../src/team/workspace.js';
 import { guarded, ok } from '../support/sandbox.js';

@@ -21,6 +21,15 @@ test('its own worktree gives an agent no way to bring in other hook settings', (
   judged(boundWorktree(repo, 'backend'), 'protected-path', ['git restore --source HEAD~ .']);
 });
 
+test("in its own worktree an agent may clean away ignored files, but not an ignored copy of a client's hooks", () => {
+  const own = boundWorktree(project(), 'backend').write({
+    '.gitignore': '.claude\n',
+    '.claude/settings.local.json': '{}',
+  });
+  judged(own, undefined, ['git clean -fdX']);
+  judged(own.write({ '.claude/settings.json': '{}' }), 'destroys-work', ['git clean -fdX']);
+});
+
 test('an agent with a worktree of its own changes no other checkout', () => {
   const repo = project().write({ 'dist/out.js': '' });
   const own = boundWorktree(repo, 'backend');

@@ -8,6 +8,17 @@ const A = 'src/api/a.txt';
 const text = (first, last = 'end') => `${first}\n2\n3\n4\n5\n6\n${last}\n`;
 const committed = (repo, path) => repo.git('show', `HEAD:${path}`).stdout;
 
+test('`review --staged` during a cherry-pick reads only what the resolution changes', () => {
+  const { repo } = reviewed({ files: { [A]: 'one\n', 'src/api/old.txt': 'BAD\n' } });
+  ok(repo.git('switch', '-qc', 'side'));
+  ok(repo.commit({ [A]: 'side\n' }));
+  ok(repo.git('switch', '-q', '-'));
+  ok(repo.commit({ [A]: 'main\n' }));
+  assert.is(repo.git('cherry-pick', 'side').code, 1);
+  repo.stage({ [A]: 'both\n' });
+  assert.is(repo.json('review', '--staged').review.changed, 1);
+});
+
 test('every way to commit gets the fix, in the commit, the index and the file', () => {
   const { repo, backend, reviewer } = reviewed({ fixer: FIX_WORDS, files: { [A]: 'one\n' } });
   const ways = [

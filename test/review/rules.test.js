@@ -2,7 +2,8 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { DEFAULT_POLICY } from '../../src/policy/policy-rules.js';
 import { reviewerFault } from '../../src/policy/review-settings.js';
-import { afterFailure, findingId, isOnLines, isSettledBy, severityOf, withWaiver } from '../../src/records/reviews.js';
+import { afterFailure, isSettledBy, withWaiver } from '../../src/review/attempt-rules.js';
+import { findingId, isOnLines, severityOf } from '../../src/review/finding-rules.js';
 import { attemptsSpent, fixerTurns, triage } from '../../src/review/loop-rules.js';
 import { planFor, reviewersOn } from '../../src/review/plan-rules.js';
 

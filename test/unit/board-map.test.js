@@ -87,7 +87,7 @@ test('the map gives a file to exactly the agents that the edit rule lets change 
       const agents = team({ one, two });
       const facts = { policy, claims: new ClaimIndex([], ignoreCase), ignoreCase, shell: { program: '', folder: '' } };
       const allowed = agents.filter((agent) => !editRule({ kind: 'agent', agent }, facts)(path)).map(({ id }) => id);
-      assert.equal(territory(agents, policy, ignoreCase).compareWithBase(path).owners, allowed);
+      assert.equal(territory(agents, policy, ignoreCase).holdingOf(path).owners, allowed);
     },
   );
   fc.assert(property, { seed: 7, numRuns: 1000 });

@@ -14,7 +14,7 @@ import {
 import { flakeText, recentFlakes } from '../../src/delivery/search-rules.js';
 import { generatedBy, landSettings } from '../../src/policy/land-settings.js';
 import { handoffNamed, isOnItsWay, latestHandoffs, withoutOldest } from '../../src/records/handoffs.js';
-import { buildsSources, copiedPackages } from '../../src/toolchain/command-rules.js';
+import { buildsSources, copiedPackages } from '../../src/toolchain/setup-rules.js';
 import { at, commandOf, commitId, DAY, NOW, numbered, SHELL, task } from './facts.js';
 import { having, pairs, table, usageError } from './table.js';
 

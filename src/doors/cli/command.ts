@@ -5,7 +5,7 @@ import { fallBackTo, logIgnored } from '../../base/debug.js';
 import { asFailure, usage, withArgumentName } from '../../base/failure.js';
 import { checkLimit } from '../../base/limits.js';
 import type { Outcome, Violation } from '../../base/refusal.js';
-import { safe } from '../../base/terminal.js';
+import { safe } from '../../base/text.js';
 import { standingNotices } from '../../gates/notices.js';
 import { tick } from '../../person/tick.js';
 import { DEFAULT_POLICY, type Policy } from '../../policy/policy-rules.js';

@@ -1,7 +1,8 @@
 // `setup` at a terminal: shows the plan, and lets the person change it before they accept it.
 import { intro, isCancel, log, multiselect, note, outro, select, text } from '@clack/prompts';
 import { asFailure } from '../../base/failure.js';
-import { safe, withProgram } from '../../base/terminal.js';
+import { withProgram } from '../../base/terminal.js';
+import { safe } from '../../base/text.js';
 import { CLIENTS } from '../../policy/clients/index.js';
 import { type Planned, planSetup } from '../../setup/plan.js';
 import type { Choices, OptionalPart } from '../../setup/proposal-rules.js';

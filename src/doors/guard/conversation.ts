@@ -3,7 +3,7 @@
 import { withProgram } from '../../base/terminal.js';
 import { clipped, counted } from '../../base/text.js';
 import type { HookPayload } from '../../clients/payload.js';
-import { notesOn } from '../../commits/base.js';
+import { notesOn } from '../../commits/marks.js';
 import { restoreHooks } from '../../hooks/restore.js';
 import { announceMail } from '../../mail/tell.js';
 import { briefingText } from '../../person/briefing-wording.js';

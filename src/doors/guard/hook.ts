@@ -1,6 +1,6 @@
 // Answers a client's hook: judges a tool call, or tells the agent what is new.
 import { asFailure } from '../../base/failure.js';
-import { safe } from '../../base/terminal.js';
+import { safe } from '../../base/text.js';
 import { guardToolCall, type ToolVerdict } from '../../clients/guard.js';
 import { withSettingRead } from '../../clients/hooks-on.js';
 import { type HookPayload, parsePayload } from '../../clients/payload.js';

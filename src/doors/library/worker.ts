@@ -2,8 +2,7 @@
 import { runAsWorker } from 'synckit';
 import { withArgumentName } from '../../base/failure.js';
 import { type Outcome, refuse, remedy } from '../../base/refusal.js';
-import { settingValue } from '../../base/settings.js';
-import { quoted } from '../../base/text.js';
+import { quoted, settingValue } from '../../base/text.js';
 import { release } from '../../claims/operations.js';
 import { canEdit, claim } from '../../gates/operations.js';
 import { send } from '../../mail/operations.js';

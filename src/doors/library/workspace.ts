@@ -1,6 +1,6 @@
 // The operations as methods. An operation's exported name is its method's name, and is public for ever.
 import { asFailure, usage } from '../../base/failure.js';
-import { settingValue } from '../../base/settings.js';
+import { settingValue } from '../../base/text.js';
 import * as branches from '../../branches/operations.js';
 import * as claims from '../../claims/operations.js';
 import * as decisions from '../../decisions/operations.js';

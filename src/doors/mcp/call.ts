@@ -5,8 +5,7 @@ import type { CallToolResult, ServerNotification, ServerRequest } from '@modelco
 import { logIgnored } from '../../base/debug.js';
 import { undecided, usage, withArgumentName } from '../../base/failure.js';
 import { type Outcome, refuse } from '../../base/refusal.js';
-import { settingValue } from '../../base/settings.js';
-import { counted } from '../../base/text.js';
+import { counted, settingValue } from '../../base/text.js';
 import { announceMail } from '../../mail/tell.js';
 import { audit, isAudited, whoIsActing } from '../../team/caller.js';
 import { type Actor, identityViolation } from '../../team/identity-rules.js';

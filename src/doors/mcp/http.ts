@@ -1,7 +1,7 @@
 // MCP over Streamable HTTP. Every request shows a bearer token, which is the caller's only identity.
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { CancelledNotificationSchema, isJSONRPCRequest } from '@modelcontextprotocol/sdk/types.js';
-import { settingValue } from '../../base/settings.js';
+import { settingValue } from '../../base/text.js';
 import { holderOf, isAdminToken } from '../../team/bearer.js';
 import type { Workspace } from '../../team/workspace.js';
 import { bearer, type Exchange, HttpError, type Site } from '../http.js';

@@ -21,7 +21,7 @@ export interface Holding {
 
 export interface Territory {
   /** Equal holdings are the same object, so `===` compares them. */
-  compareWithBase(path: string): Holding;
+  holdingOf(path: string): Holding;
   /** The domains that name a folder or file, which need not exist yet. */
   places: string[];
 }
@@ -69,13 +69,13 @@ function entryAt(root: Entry, path: string, ignoreCase: boolean, isFile = false)
 function markUniform(entry: Entry, land: Territory): void {
   const children = [...(entry.children?.values() ?? [])];
   for (const child of children) markUniform(child, land);
-  const holding = children.length > 0 ? children[0]?.uniform : land.compareWithBase(entry.path);
+  const holding = children.length > 0 ? children[0]?.uniform : land.holdingOf(entry.path);
   if (children.every(({ uniform, claim }) => uniform === holding && !claim)) entry.uniform = holding;
 }
 
 function partOf(entry: Entry, land: Territory): MapPart {
   const { name, path, files, claim, children, uniform } = entry;
-  return { kind: children ? 'folder' : 'file', name, path, files, claim, ...(uniform ?? land.compareWithBase(path)) };
+  return { kind: children ? 'folder' : 'file', name, path, files, claim, ...(uniform ?? land.holdingOf(path)) };
 }
 
 function joined(entry: Entry): Entry {
@@ -160,7 +160,7 @@ export function territory(agents: Agent[], policy: Policy, ignoreCase: boolean):
   const [byPath, distinct] = [new Map<string, Holding>(), new Map<string, Holding>()];
   return {
     places: agents.flatMap(({ domains }) => domains.filter((domain) => baseOf(domain) === domain)),
-    compareWithBase(path) {
+    holdingOf(path) {
       const known = byPath.get(path);
       if (known) return known;
       const fresh = decide(path);

@@ -104,7 +104,7 @@ export function search(typed: string, searched: Searched, limit: number): Found 
       path: file,
       isTracked: !isNew,
       claim: index.covering(file, now)[0],
-      ...land.compareWithBase(file),
+      ...land.holdingOf(file),
     })),
     claims: some(
       claims.filter((claim) => over.includes(claim) || matches(claim.path, claim.reason, claim.agentId)),

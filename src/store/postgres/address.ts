@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { ConnectionOptions, SecureVersion } from 'node:tls';
 import { parse } from 'pg-connection-string';
 import { errorCode, undecided } from '../../base/failure.js';
-import { settingValue } from '../../base/settings.js';
+import { settingValue } from '../../base/text.js';
 
 export const URL_VARIABLE = 'COMUNICATE_DATABASE_URL';
 export const SOCKET_FOLDERS = ['/var/run/postgresql', '/tmp'];

@@ -1,6 +1,7 @@
 // `status --watch`: one screen that is redrawn on a terminal, and a report after each change anywhere else.
 import kleur from 'kleur';
-import { chooseColour, safe } from '../../../base/terminal.js';
+import { chooseColour } from '../../../base/terminal.js';
+import { safe } from '../../../base/text.js';
 import { type Follower, follow } from '../../../person/follow.js';
 import type { Overview } from '../../../person/overview.js';
 import { statusText } from '../../../person/wording.js';

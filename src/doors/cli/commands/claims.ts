@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { usage } from '../../../base/failure.js';
-import { safe } from '../../../base/terminal.js';
-import { counted, duration } from '../../../base/text.js';
+import { counted, duration, safe } from '../../../base/text.js';
 import { forceRelease, listClaims, release, renew } from '../../../claims/operations.js';
 import { governingLines } from '../../../decisions/wording.js';
 import { canEdit, claim } from '../../../gates/operations.js';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Command } from 'commander';
-import { safe } from '../../../base/terminal.js';
+import { safe } from '../../../base/text.js';
 import { countsText } from '../../../records/contents.js';
 import { doctor, installHooks, uninstallHooks } from '../../../setup/operations.js';
 import { diagnosisText } from '../../../setup/wording.js';

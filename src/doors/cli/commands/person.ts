@@ -2,8 +2,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { usage } from '../../../base/failure.js';
 import { CALL_SECONDS } from '../../../base/limits.js';
-import { safe } from '../../../base/terminal.js';
-import { counted, duration } from '../../../base/text.js';
+import { counted, duration, safe } from '../../../base/text.js';
 import { hooksNotice } from '../../../gates/notices.js';
 import * as person from '../../../person/operations.js';
 import { auditTable, statusText } from '../../../person/wording.js';

@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import { usage } from '../../../base/failure.js';
 import type { Violation } from '../../../base/refusal.js';
-import { safe } from '../../../base/terminal.js';
+import { safe } from '../../../base/text.js';
 import * as delivery from '../../../delivery/operations.js';
+import { handoffText, shippedText } from '../../../delivery/wording.js';
 import type { ReviewOutcome } from '../../../review/on-demand.js';
 import { acceptFinding, resetReviews, revokeWaiver, review as runReview } from '../../../review/operations.js';
 import { findingLine, reportNotices } from '../../../review/report-rules.js';
-import { cleanText, handoffText, refusalHeadline, shippedText } from '../../../review/wording.js';
+import { cleanText, refusalHeadline } from '../../../review/wording.js';
 import { refusalText } from '../../../team/wording.js';
 import { answer, type Call, defineCommand, EXIT, type Reply, refused } from '../command.js';
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import kleur from 'kleur';
-import { safe } from '../../../base/terminal.js';
+import { safe } from '../../../base/text.js';
 import type { DemoEvent } from '../../../setup/demo/stage.js';
 import { apply, init, uninstall } from '../../../setup/operations.js';
 import { demoText, planText, setUpText, uninstalledText } from '../../../setup/wording.js';

@@ -1,8 +1,7 @@
 import type { Command } from 'commander';
 import { usage } from '../../../base/failure.js';
 import type { Outcome } from '../../../base/refusal.js';
-import { safe } from '../../../base/terminal.js';
-import { quoted } from '../../../base/text.js';
+import { quoted, safe } from '../../../base/text.js';
 import { updateTask } from '../../../branches/operations.js';
 import { CONTEXT_SECTIONS, type ContextSection, TASK_STATUSES, type TaskStatus } from '../../../records/tasks.js';
 import { createTask, getContext, listTasks, setContext } from '../../../tasks/operations.js';
