@@ -10,7 +10,7 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import path from 'node:path';
+import { dirname, join } from 'node:path';
 import { logIgnored } from './debug.js';
 
 /** Every failure means that nothing is there: `core.hooksPath` may be /dev/null, and a name may be too long. */
@@ -42,7 +42,7 @@ export function isFile(file: string): boolean {
 
 /** The full path of each entry. A missing folder has none. */
 export function filesIn(folder: string): string[] {
-  return existsSync(folder) ? readdirSync(folder).map((name) => path.join(folder, name)) : [];
+  return existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
 }
 
 export function textIfPresent(file: string): string | undefined {
@@ -62,7 +62,7 @@ function patternOf(lines: string): RegExp {
 export function addLines(file: string, lines: string): void {
   const text = bytesOf(file);
   if (patternOf(lines).test(text)) return;
-  mkdirSync(path.dirname(file), { recursive: true });
+  mkdirSync(dirname(file), { recursive: true });
   appendFileSync(file, (/[^\n]$/.test(text) ? '\n' : '') + lines);
 }
 

@@ -1,6 +1,16 @@
 // The two kinds of small private file: marks and JSON values. git/places.ts names the folders that hold them.
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, unlinkSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
 import { logIgnored } from './debug.js';
 import { filesIn } from './disk.js';
 import { errorCode } from './failure.js';
@@ -42,8 +52,7 @@ function removeAll(files: string[]): void {
 }
 
 export function keepNewest(folder: string, count: number): void {
-  const files = filesIn(folder);
-  if (files.length > count) removeAll(newestFirst(files).slice(count));
+  if (existsSync(folder) && readdirSync(folder).length > count) removeAll(newestFirst(filesIn(folder)).slice(count));
 }
 
 function succeeds(change: () => void, unless: string): boolean {
@@ -58,7 +67,7 @@ function succeeds(change: () => void, unless: string): boolean {
 
 /** `prefix` starts each file's name, which makes `..` and the empty name safe. */
 export function marksIn(folder: string, prefix: string): Marks {
-  const fileOf = (name: string): string => path.join(folder, prefix + encodeURIComponent(name).slice(0, 200));
+  const fileOf = (name: string): string => join(folder, prefix + encodeURIComponent(name).slice(0, 200));
   const has = (name: string): boolean => existsSync(fileOf(name));
   return {
     has,
@@ -86,12 +95,12 @@ function readValue<T>(file: string): T | undefined {
 /** Keeps the newest `limit` values. Keeps none if there is no folder. */
 export function valuesIn(folder: string | undefined, limit = Number.POSITIVE_INFINITY): Values {
   const values: Values = {
-    get: (name) => (folder ? readValue(path.join(folder, `${name}.json`)) : undefined),
+    get: (name) => (folder ? readValue(join(folder, `${name}.json`)) : undefined),
     set(name, value) {
       if (!folder) return;
       try {
-        const file = path.join(folder, `${name}.json`);
-        const temporary = path.join(folder, `${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+        const file = join(folder, `${name}.json`);
+        const temporary = join(folder, `${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
         const isNew = !existsSync(file);
         if (isNew) mkdirSync(folder, { recursive: true });
         // Not synced, which would make each commit wait for the disk.

@@ -1,6 +1,6 @@
 // Writes files so that a reader, or a crash, sees either the old content or the new.
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { dirname } from 'node:path';
 import { errorCode } from './failure.js';
 
 const WINDOWS = process.platform === 'win32';
@@ -42,7 +42,7 @@ export function replaceFiles(
   const begun: string[] = [];
   try {
     for (const file of files) {
-      mkdirSync(path.dirname(file), { recursive: true });
+      mkdirSync(dirname(file), { recursive: true });
       withOpen(temporary(file), 'w', options.mode, (descriptor) => {
         begun.push(temporary(file));
         writeFileSync(descriptor, content);
@@ -53,5 +53,5 @@ export function replaceFiles(
     for (const file of begun) rmSync(file, { force: true });
     throw error;
   }
-  if (files[0] && !WINDOWS) withOpen(path.dirname(files[0]), 'r', undefined, () => {});
+  if (files[0] && !WINDOWS) withOpen(dirname(files[0]), 'r', undefined, () => {});
 }

@@ -1,7 +1,7 @@
 // Finds this clone's unlanded work, in each worktree and each handoff: all of it, or only what may touch some paths.
 
 import { existsSync } from 'node:fs';
-import path from 'node:path';
+import { basename } from 'node:path';
 import { asFailure, undecided } from '../base/failure.js';
 import { checkLimit } from '../base/limits.js';
 import { meets } from '../base/paths.js';
@@ -70,7 +70,7 @@ export function checkReadable(repository: Repository, { root, gitDir }: Worktree
 
 /** The cache key of a worktree or handoff. Git gives each linked worktree's git dir a name of its own. */
 export function idOf(source: { gitDir: string } | Handoff): string {
-  return 'gitDir' in source ? path.basename(source.gitDir) : source.commit;
+  return 'gitDir' in source ? basename(source.gitDir) : source.commit;
 }
 
 /** A comparison takes several git calls, so the last one is cached for each worktree and handoff. */

@@ -1,7 +1,7 @@
 // Each `comunicate run` has a folder named after its process, for its shims and a list of the claims made under it.
 // The folder is in the git dir, since a temporary folder may forbid running programs.
 import { appendFileSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { basename, join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { filesIn, textIfPresent } from '../base/disk.js';
 import { errorCode } from '../base/failure.js';
@@ -31,12 +31,12 @@ export function isRunning(pid: number): boolean {
 function listRuns(repository: Repository): { folder: string; pid: number }[] {
   return [cloneState(repository, 'runs'), oldPlace(repository.commonDir, 'runs')]
     .flatMap(filesIn)
-    .filter((folder) => /^\d+$/.test(path.basename(folder)))
-    .map((folder) => ({ folder, pid: Number(path.basename(folder)) }));
+    .filter((folder) => /^\d+$/.test(basename(folder)))
+    .map((folder) => ({ folder, pid: Number(basename(folder)) }));
 }
 
 function listsIn(folder: string): string[] {
-  return filesIn(folder).filter((file) => path.basename(file).startsWith(LIST));
+  return filesIn(folder).filter((file) => basename(file).startsWith(LIST));
 }
 
 /** The first line is the name of the worktree's git dir, and each other line is a claim's sequence number. */
@@ -53,9 +53,9 @@ export function killedRuns(repository: Repository): KilledRun[] {
     .map((list) => {
       const { worktree, claimed } = readList(list);
       return {
-        agentId: path.basename(list).slice(LIST.length),
+        agentId: basename(list).slice(LIST.length),
         claimed,
-        wasIn: (gitDir) => path.basename(gitDir) === worktree,
+        wasIn: (gitDir) => basename(gitDir) === worktree,
         forget: () => rmSync(list, { force: true }),
       };
     });
@@ -81,10 +81,10 @@ export function openRun(
   agentId: string,
 ): { folder: string; claimed(): number[]; remove(): void } {
   removeEndedRuns(repository);
-  const folder = path.join(cloneState(repository, 'runs'), String(process.pid));
-  const list = path.join(folder, LIST + agentId);
+  const folder = join(cloneState(repository, 'runs'), String(process.pid));
+  const list = join(folder, LIST + agentId);
   mkdirSync(folder, { recursive: true });
-  writeFileSync(list, `${path.basename(repository.gitDir)}\n`);
+  writeFileSync(list, `${basename(repository.gitDir)}\n`);
   return {
     folder,
     claimed: () => readList(list).claimed,
@@ -96,10 +96,10 @@ export function openRun(
 export function noteRunClaims(repository: Repository, agentId: string, sequences: number[], everyRun = false): void {
   if (sequences.length === 0) return;
   for (const { folder } of listRuns(repository)) {
-    const list = path.join(folder, LIST + agentId);
+    const list = join(folder, LIST + agentId);
     try {
       const [worktree] = readFileSync(list, 'utf8').split('\n');
-      if (everyRun || worktree === path.basename(repository.gitDir)) appendFileSync(list, `${sequences.join('\n')}\n`);
+      if (everyRun || worktree === basename(repository.gitDir)) appendFileSync(list, `${sequences.join('\n')}\n`);
     } catch (error) {
       // The run is another agent's, or has just ended. A claim that no run lists expires as usual.
       logIgnored(error);

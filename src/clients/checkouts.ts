@@ -1,6 +1,6 @@
 // The checkouts that a tool call reaches, and whose they are.
 import { existsSync, realpathSync } from 'node:fs';
-import path from 'node:path';
+import { basename, dirname, join, posix, sep } from 'node:path';
 import { isFolder } from '../base/disk.js';
 import type { CallerShell, Violation } from '../base/refusal.js';
 import { type Checkout, isOwnCheckout, otherCheckoutViolation } from '../gates/work-rules.js';
@@ -78,17 +78,17 @@ export function checkoutsFor({ repository, shell }: Workspace, actor: Actor): Ch
       if (!removes && isLink(absolute) && existsSync(absolute)) return follow(realpathSync.native(absolute));
       if (isLink(absolute) ? !removes : isFolder(absolute)) return follow(absolute);
       // Only `editedPath` knows when a backslash separates folders.
-      if (path.basename(absolute).includes('\\')) return follow(absolute);
+      if (basename(absolute).includes('\\')) return follow(absolute);
       // A pattern can give thousands of files in a few folders.
-      const folder = path.dirname(absolute);
+      const folder = dirname(absolute);
       const { file, checkout } = folders.get(folder) ?? follow(folder);
       folders.set(folder, { file, checkout });
-      return { file: file && path.posix.join(file, path.basename(absolute).normalize()), checkout };
+      return { file: file && posix.join(file, basename(absolute).normalize()), checkout };
     },
     inside(folder) {
       roots ??= worktreesOf(repository).map(({ root }) => root);
-      const start = path.join(folder, path.sep);
-      return roots.filter((root) => (root + path.sep).startsWith(start)).flatMap((root) => at(root) ?? []);
+      const start = join(folder, sep);
+      return roots.filter((root) => (root + sep).startsWith(start)).flatMap((root) => at(root) ?? []);
     },
     judge: (target, file) => otherCheckoutViolation(actor, { target, home, path: file }, shell),
   };

@@ -1,7 +1,7 @@
 // `connect` and `disconnect`, and whether the files that `connect` wrote still guard.
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import path from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { Fields } from '../base/collections.js';
 import type { Outcome } from '../base/refusal.js';
 import { packageFile } from '../git/program.js';
@@ -30,8 +30,8 @@ export function isConnected(root: string, client: Client): boolean {
 /** The first of the client's settings files in the home folder, or in the folder that its variable names. */
 export function homeSettings({ home }: Client, env: NodeJS.ProcessEnv): Fields {
   const [file = ''] = home?.settings ?? [];
-  const folder = env[home?.variable ?? ''] || path.join(env.HOME ?? homedir(), path.dirname(file));
-  return readSettings(readUserFile(folder, path.basename(file)), path.join(folder, path.basename(file)));
+  const folder = env[home?.variable ?? ''] || join(env.HOME ?? homedir(), dirname(file));
+  return readSettings(readUserFile(folder, basename(file)), join(folder, basename(file)));
 }
 
 function editsFor({ repository, shell }: CallContext, client: Client): FileEdit[] {
@@ -39,7 +39,7 @@ function editsFor({ repository, shell }: CallContext, client: Client): FileEdit[
     readFileSync(packageFile('templates', file), 'utf8').replaceAll('\r\n', '\n');
   // On Windows the program's name is a `.cmd` file, which clients cannot start without a shell.
   const onPath = shell.program === 'comunicate' && process.platform !== 'win32';
-  const manifest = path.join(repository.root, 'package.json');
+  const manifest = join(repository.root, 'package.json');
   const indent = existsSync(manifest) ? /^[ \t]+(?=")/m.exec(readFileSync(manifest, 'utf8'))?.[0] : undefined;
   const instructions = template('agent-instructions.md');
   return connectEdits(client, { launcher: template('launcher'), instructions, onPath, indent });
@@ -67,7 +67,7 @@ export function connectClient(context: CallContext, name: string): Connection & 
   const notices = [];
   if (!clone.hasPolicy())
     notices.push('nothing is guarded in this clone until you run `comunicate init` and `comunicate install-hooks`');
-  else if (!existsSync(path.join(hookHome(repository), 'guard.sh')))
+  else if (!existsSync(join(hookHome(repository), 'guard.sh')))
     notices.push('the git hooks are not installed: run `comunicate install-hooks`');
   return { client: name, changes, notices };
 }
@@ -101,7 +101,7 @@ export function trustFaults({ mainRoot: root, env }: Repository, client: Client)
   const { file } = client.hooks;
   const hooks = client.untrusted ? ourHooks(readUserFile(root, file), file) : [];
   if (hooks.length === 0) return [];
-  const untrusted = client.untrusted?.(homeSettings(client, env), { root, file: path.join(root, file), hooks }) ?? [];
+  const untrusted = client.untrusted?.(homeSettings(client, env), { root, file: join(root, file), hooks }) ?? [];
   const problem = `${client.title} does not trust ${untrusted.join(', ')}, and skips such hooks in silence`;
   return untrusted.length > 0 ? [{ problem, help: client.steps[0] }] : [];
 }
@@ -113,7 +113,7 @@ export function connectionFaults(context: CallContext, client: Client): StoreFau
   if (!repository.isGit || !isConnected(root, client)) return [];
   const outdated = outdatedFiles(context, client);
   if (outdated.length === 0) return trustFaults(repository, client);
-  const state = (file: string): string => `${file} is ${existsSync(path.join(root, file)) ? 'out of date' : 'gone'}`;
+  const state = (file: string): string => `${file} is ${existsSync(join(root, file)) ? 'out of date' : 'gone'}`;
   const problem = `${client.title}'s files need renewing: ${outdated.map(state).join(', ')}`;
   if (!isPersonInCharge(evidence)) return [{ problem, help: `a person can run \`comunicate connect ${client.id}\`` }];
   const repair = async (): Promise<string> => {

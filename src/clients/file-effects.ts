@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import path from 'node:path';
+import { isAbsolute, join, relative, sep } from 'node:path';
 import { isFolder } from '../base/disk.js';
 import { undecided } from '../base/failure.js';
 import { isWithin, pathKey } from '../base/paths.js';
@@ -91,9 +91,7 @@ function judgeIn(checkout: Place, effect: DiscardEffect, facts: FileFacts): Viol
   const found = discardedFiles(repository, effect);
   const files = found.filter((file) => !file.path.endsWith('/'));
   const nested = effect.takesRepositories
-    ? found
-        .filter((file) => file.path.endsWith('/'))
-        .flatMap((file) => facts.checkouts.inside(path.join(root, file.path)))
+    ? found.filter((file) => file.path.endsWith('/')).flatMap((file) => facts.checkouts.inside(join(root, file.path)))
     : [];
   const what = `${effect.how} would ${effect.stashes ? 'take away' : 'wipe'} unsaved changes in`;
   return [
@@ -170,7 +168,7 @@ function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[];
     if (GIT_LOCK.test(file))
       return { ...violation, remedy: `${shell.program} doctor --fix  # clears it if no git is running` };
     // The only protected paths outside the repository are a client's settings.
-    const isBypass = incidental && (path.isAbsolute(file) || (HOOK_FILES.test(file) && isAlwaysProtected(file)));
+    const isBypass = incidental && (isAbsolute(file) || (HOOK_FILES.test(file) && isAlwaysProtected(file)));
     return isBypass ? { ...bypassViolation('changing it', shell), path: file } : violation;
   }
 
@@ -191,8 +189,8 @@ function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[];
     const elsewhere = checkouts.judge(checkout, file === '.' ? undefined : file);
     // A worktree may borrow an ignored folder, such as `node_modules`, through a link.
     const isBorrowed = (): boolean =>
-      !absolute.startsWith(checkout.root + path.sep) &&
-      absolute.startsWith(repository.root + path.sep) &&
+      !absolute.startsWith(checkout.root + sep) &&
+      absolute.startsWith(repository.root + sep) &&
       isIgnored(checkout.repository, file);
     if (elsewhere) return isBorrowed() ? [] : [elsewhere];
     if (tree && isFolder(absolute)) return judgeListed(checkout, list(checkout, file, true));
@@ -209,14 +207,14 @@ function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[];
     const { file, checkout } = checkouts.locate(absolute, tree);
     if (file !== undefined && isOpenInGitFolder(file, tree)) return [];
     // A protected name stays protected when it is a link to somewhere else.
-    const named = withSlashes(path.relative(repository.root, absolute));
-    const names = [named.startsWith('../') || path.isAbsolute(named) ? undefined : named, file];
+    const named = withSlashes(relative(repository.root, absolute));
+    const names = [named.startsWith('../') || isAbsolute(named) ? undefined : named, file];
     const guarded = names
       .flatMap((name) => (name && judgeEdit(name)) || [])
       .find(({ rule }) => rule === 'protected-path');
     if (guarded) return [guarded];
     if (file === undefined) {
-      const inHome = withSlashes(path.relative(homedir(), absolute)).toLowerCase();
+      const inHome = withSlashes(relative(homedir(), absolute)).toLowerCase();
       const isSetting = actor.kind === 'agent' && HOME_SETTINGS.includes(inHome);
       return isSetting ? [{ ...protectedViolation('.', edits), path: absolute }] : [];
     }

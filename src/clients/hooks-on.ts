@@ -1,5 +1,5 @@
 // For a client that turns git's hooks off: the setting with which a command turns them on again.
-import path from 'node:path';
+import { join } from 'node:path';
 import { shellWord } from '../base/refusal.js';
 import { replaceFiles } from '../base/replace-file.js';
 import { type Effect, type HookedEffect, UNKNOWN } from '../gates/effects.js';
@@ -16,7 +16,7 @@ import { worktreeAt } from './surroundings.js';
  */
 function writeHooksOn({ gitDir, commonDir }: Repository, hooksFolder: string): string {
   const quoted = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
-  const file = path.join(gitDir, HOOKS_ON_FILE);
+  const file = join(gitDir, HOOKS_ON_FILE);
   const common = withSlashes(commonDir).replace(/[*?[\\]/g, '\\$&');
   const include = (pattern: string): string =>
     `[includeIf ${quoted(`gitdir/i:${pattern}`)}]\n\tpath = ${HOOKS_ON_FILE}-path\n`;

@@ -1,7 +1,7 @@
 // `comunicate run`: starts a command as an agent, with its own token, ports and shims.
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
-import path from 'node:path';
+import { dirname } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
@@ -58,7 +58,7 @@ interface RunResult extends RunClaims {
  */
 function agentPort(repository: Repository, agentId: string): number {
   const file = cloneState(repository, 'ports');
-  mkdirSync(path.dirname(file), { recursive: true });
+  mkdirSync(dirname(file), { recursive: true });
   // The first line numbers the clone's first block, and each other is an agent. Lines are only appended, so racing runs need no lock.
   const lines = (): string[] => [
     ...new Set(readFileSync(file, { encoding: 'utf8', flag: 'a+' }).split('\n').filter(Boolean)),

@@ -1,7 +1,7 @@
 // The shims that `comunicate run` puts between its command and git or gh. They live in the environment and in one
 // folder, and change nothing for any other process.
 import { writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { delimiter, join, resolve } from 'node:path';
 import { shellWord } from '../base/refusal.js';
 import { callerShell, packageFile, withSlashes } from '../git/program.js';
 import type { Repository } from '../git/repository.js';
@@ -33,7 +33,7 @@ function remoteUrls(repository: Repository): string[] {
   const listed = splitNul(tryGit(repository, ['config', '-z', '--get-regexp', '^remote\\..*\\.(push)?url$']).stdout);
   const urls = listed.map((line) => line.slice(line.indexOf('\n') + 1));
   // In another repository a relative path means another place.
-  const placed = urls.map((url) => (url.startsWith('.') ? withSlashes(path.resolve(repository.root, url)) : url));
+  const placed = urls.map((url) => (url.startsWith('.') ? withSlashes(resolve(repository.root, url)) : url));
   return [...new Set(placed)].filter((url) => url && !url.includes('\n'));
 }
 
@@ -46,7 +46,7 @@ export function writeShims(
   const { root, env } = repository;
   const sh = (...words: string[]): string => words.map((word) => shellWord(withSlashes(word))).join(' ');
   const script = (name: string, ...lines: string[]): void =>
-    writeFileSync(path.join(folder, name), `#!/bin/sh\n${lines.join('\n')}\n`, { mode: 0o755 });
+    writeFileSync(join(folder, name), `#!/bin/sh\n${lines.join('\n')}\n`, { mode: 0o755 });
   const ask = [process.execPath, packageFile('dist', 'guard.cjs'), 'shim', root, agentId];
 
   const gh = findProgram('gh', root, env);
@@ -63,22 +63,22 @@ export function writeShims(
       '@if errorlevel 1 exit /b 1',
       gh ? `@${cmd(gh)} %*` : `@${absent} & exit /b 127`,
     ];
-    writeFileSync(path.join(folder, 'gh.cmd'), `${lines.join('\r\n')}\r\n`);
-    if (lacksUs) writeFileSync(path.join(folder, 'comunicate.cmd'), `@${cmd(...self)} %*\r\n`);
+    writeFileSync(join(folder, 'gh.cmd'), `${lines.join('\r\n')}\r\n`);
+    if (lacksUs) writeFileSync(join(folder, 'comunicate.cmd'), `@${cmd(...self)} %*\r\n`);
   }
 
   const pathName = Object.keys(env).find((name) => name.toUpperCase() === 'PATH') ?? 'PATH';
-  const added: NodeJS.ProcessEnv = { [pathName]: [folder, env[pathName]].filter(Boolean).join(path.delimiter) };
+  const added: NodeJS.ProcessEnv = { [pathName]: [folder, env[pathName]].filter(Boolean).join(delimiter) };
   // A login shell's profile may set PATH afresh. Bash reads this file after it.
   const theirs = env.BASH_ENV ? [`. ${sh(env.BASH_ENV)}`] : [];
   script('bash-env', ...theirs, `if shopt -q login_shell; then PATH=$(cd ${sh(folder)} && pwd):$PATH; fi`);
-  added.BASH_ENV = withSlashes(path.join(folder, 'bash-env'));
+  added.BASH_ENV = withSlashes(join(folder, 'bash-env'));
   if (blockPushes) {
     script(`git-remote-${SCHEME}`, `${sh(...ask, 'git', '-C', root, 'push')} >&2`, 'exit 1');
     // The diversion misses a remote with a `pushurl`, one added later, and `git send-pack`.
     const onPush = `for word do case $word in push | send-pack | http-push) ${sh(...ask)} git "$@" || exit; break ;; esac; done`;
     script('git', onPush, `exec ${sh(findProgram('git', root, env) ?? 'git')} "$@"`);
-    const settings = path.join(folder, 'gitconfig');
+    const settings = join(folder, 'gitconfig');
     writeFileSync(settings, diversion(remoteUrls(repository)));
     // Not GIT_CONFIG_KEY_n: a client that drops names with KEY in them would leave git unable to start.
     const include = `'include.path=${withSlashes(settings).replaceAll("'", "'\\''")}'`;

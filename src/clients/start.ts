@@ -1,6 +1,6 @@
 // Starts the command of `comunicate run` in the foreground. An agent client gets the flags that it needs.
 import { constants } from 'node:os';
-import path from 'node:path';
+import { basename } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { timeProgram } from '../base/debug.js';
 import { undecided } from '../base/failure.js';
@@ -56,7 +56,7 @@ export async function runInForeground(
 
 /** The client that a command starts, and the place of the word that names it. */
 function clientIn(command: string[]): { client: Client; at: number } | undefined {
-  const names = command.map((word) => path.basename(word));
+  const names = command.map((word) => basename(word));
   for (const [at, name] of names.slice(0, STARTERS.test(names[0] ?? '') ? undefined : 1).entries()) {
     const id = name.replace(/(-code|-cli)?(\.(exe|cmd|js)|@.*)?$/, '');
     const client = CLIENTS.find((known) => known.id === id);

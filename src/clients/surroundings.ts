@@ -1,7 +1,7 @@
 // What the guard asks of the machine about a tool call.
 
 import { existsSync, readdirSync, readFileSync, realpathSync } from 'node:fs';
-import path from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { isFile, isFolder } from '../base/disk.js';
 import { withSlashes } from '../git/program.js';
@@ -16,12 +16,12 @@ const LISTING_MS = 8000;
 /** The repositories around a folder, innermost first. Reads the disk, since starting git would slow each tool call. */
 export function* repositoriesAround(start: string, env: NodeJS.ProcessEnv): Generator<Repository> {
   let root = start;
-  while (!isFolder(root) && root !== path.dirname(root)) root = path.dirname(root);
+  while (!isFolder(root) && root !== dirname(root)) root = dirname(root);
   if (!isFolder(root)) return;
-  for (root = realpathSync.native(root); ; root = path.dirname(root)) {
+  for (root = realpathSync.native(root); ; root = dirname(root)) {
     const gitDir = gitDirAt(root);
     if (gitDir) yield repositoryAt({ root, env: lastingEnvironment(env) }, realpathSync.native(gitDir));
-    if (root === path.dirname(root)) return;
+    if (root === dirname(root)) return;
   }
 }
 
@@ -34,7 +34,7 @@ export function worktreeAt(repository: Repository, folder: string | undefined): 
 
 export function isHooksFolder(repository: Repository, typed: string): boolean {
   const real = (folder: string): string => (existsSync(folder) ? realpathSync.native(folder) : folder);
-  return real(path.resolve(repository.root, typed)) === real(hooksFolder(repository));
+  return real(resolve(repository.root, typed)) === real(hooksFolder(repository));
 }
 
 function cached<T>(ask: (key: string) => T): (key: string) => T {

@@ -1,7 +1,7 @@
 // Removes a worktree, but only if nothing in it would be lost.
 
 import { readFileSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { isFile } from '../base/disk.js';
 import { asFailure } from '../base/failure.js';
 import { counted } from '../base/text.js';
@@ -26,7 +26,7 @@ const MADE_BY_TOOLS = [
 /** `git worktree remove` deletes ignored files without a word, such as an edited `.env`. */
 function onlyCopyIn(worktree: Worktree, mainRoot: string): string | undefined {
   return ignoredFiles(worktree, MADE_BY_TOOLS).find((file) => {
-    const [here, there] = [path.join(worktree.root, file), path.join(mainRoot, file)];
+    const [here, there] = [join(worktree.root, file), join(mainRoot, file)];
     return !isFile(here) || !isFile(there) || !readFileSync(here).equals(readFileSync(there));
   });
 }

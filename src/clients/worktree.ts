@@ -1,7 +1,7 @@
 // Makes an agent's worktree, gets it ready for work, and tells `doctor` what is wrong with a worktree.
 
 import { existsSync, readdirSync, rmSync } from 'node:fs';
-import path from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isFolder } from '../base/disk.js';
 import { undecided, usage } from '../base/failure.js';
 import { shellWord } from '../base/refusal.js';
@@ -31,7 +31,7 @@ function hasLostItsRepository(root: string): boolean {
 
 /** Where a listed worktree is now, if it or the repository has moved. Often both have, with the folder above them. */
 function movedTo({ mainRoot }: Repository, listedRoot: string): string | undefined {
-  return [listedRoot, path.join(path.dirname(mainRoot), path.basename(listedRoot))].find(hasLostItsRepository);
+  return [listedRoot, join(dirname(mainRoot), basename(listedRoot))].find(hasLostItsRepository);
 }
 
 function repairCommand({ mainRoot }: Repository, root: string): string {
@@ -44,7 +44,7 @@ function knownRoot(place: GitPlace, beside: string, branch: string): string | un
     .split('\0\0')
     .slice(1)
     .map((record) => record.split('\0'))
-    .map(([first = '', ...fields]) => ({ root: path.resolve(first.slice('worktree '.length)), fields }))
+    .map(([first = '', ...fields]) => ({ root: resolve(first.slice('worktree '.length)), fields }))
     .find(({ root, fields }) => root === beside || fields.includes(`branch refs/heads/${branch}`))?.root;
 }
 

@@ -1,6 +1,6 @@
 // The base as this clone knows it, without asking a remote. Hooks ask often, so the choice is cached.
 import { statSync } from 'node:fs';
-import path from 'node:path';
+import { basename, join } from 'node:path';
 import { usage } from '../base/failure.js';
 import { MINUTE } from '../base/text.js';
 import type { Base } from '../git/base.js';
@@ -20,8 +20,8 @@ interface Choice {
 }
 
 function choiceKey({ repository, policy }: Workspace): { name: string; settings: string } {
-  const { mtimeMs } = statSync(path.join(repository.commonDir, 'config'));
-  return { name: `base-${path.basename(repository.gitDir)}`, settings: `${policy.base} ${mtimeMs}` };
+  const { mtimeMs } = statSync(join(repository.commonDir, 'config'));
+  return { name: `base-${basename(repository.gitDir)}`, settings: `${policy.base} ${mtimeMs}` };
 }
 
 /** The base as this clone knows it, without asking a remote. Throws when the base is in doubt. */

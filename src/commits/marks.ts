@@ -1,6 +1,6 @@
 // What a clone remembers about unlanded work: what it last saw, and what it has said once.
 import { createHash } from 'node:crypto';
-import path from 'node:path';
+import { join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import type { Marks, Values } from '../base/private-files.js';
 import { marksIn, valuesIn } from '../base/private-files.js';
@@ -22,7 +22,7 @@ export function workState(repository: Repository): Values {
 
 /** What one call of a client's hook leaves for a later call. */
 export function notesOn(repository: Repository, subject: string): Marks {
-  return marksIn(path.join(cloneState(repository, 'conversations'), subject), '-');
+  return marksIn(join(cloneState(repository, 'conversations'), subject), '-');
 }
 
 function factMarks(repository: Repository): Marks {

@@ -1,6 +1,6 @@
 // Receipts, in the form that hooks/guard.sh reads and writes too.
 import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { filesIn, textIfPresent } from '../base/disk.js';
 import { MINUTE } from '../base/text.js';
 import { cloneRecords, moveIfPresent, oldPlace, worktreeState } from '../git/places.js';
@@ -30,7 +30,7 @@ function fieldsOf({ actor, head, branch = NO_BRANCH, original = 'none' }: Omit<R
 
 /** Receipts are filed by the commit's first two digits, so a lookup reads 1 in 256 of them. */
 function bucketOf(repository: Repository, commit: string): string {
-  return path.join(cloneRecords(repository, 'receipts'), commit.slice(0, 2));
+  return join(cloneRecords(repository, 'receipts'), commit.slice(0, 2));
 }
 
 /** Returns a function that finds a commit's receipts. */
@@ -79,10 +79,10 @@ export function writePendingReceipt(
   { head = 'none', tree, ...made }: Omit<Receipt, 'commit' | 'head'> & { head?: string; tree: string },
 ): void {
   // The first release's guard.sh passes only the file's name, and stays installed until `install-hooks` runs.
-  const file = path.basename(target) === target ? path.join(oldPlace(gitDir, 'pending'), target) : target;
-  mkdirSync(path.dirname(file), { recursive: true });
+  const file = basename(target) === target ? join(oldPlace(gitDir, 'pending'), target) : target;
+  mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, `${head} ${tree} ${fieldsOf({ ...made, head })}\n`);
-  sweep(path.dirname(file));
+  sweep(dirname(file));
 }
 
 /** Call it after replacing guard.sh, so that a commit whose editor is open still gets its receipt. */

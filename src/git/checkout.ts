@@ -1,7 +1,7 @@
 // Moves a worktree to another commit. Uncommitted edits stay in their files throughout: there is no stash, which all
 // worktrees share.
 import { rmSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { ownStatsOf } from '../base/disk.js';
 import { asFailure, undecided, usage } from '../base/failure.js';
 import { meets, overlap, selfAndFolders } from '../base/paths.js';
@@ -36,7 +36,7 @@ import type { Worktree } from './worktrees.js';
 /** Git would overwrite an ignored file silently, also where a file takes a folder's place or a folder a file's. */
 function ignoredInTheWay(place: GitPlace, head: string, tip: string): string | undefined {
   const isTaken = (file: string, depth: number): boolean => {
-    const stats = ownStatsOf(path.join(place.root, file));
+    const stats = ownStatsOf(join(place.root, file));
     return stats !== undefined && (depth === 0 || !stats.isDirectory());
   };
   const taken = editsBetween(place, head, tip).flatMap((edit) =>
@@ -86,8 +86,8 @@ function undoMove(worktree: Worktree, { files, index }: Move): void {
   const edits = editsBetween(worktree, files[0], files[1]).filter(
     (edit) => ![edit.before, edit.after].some(isSubmodule),
   );
-  const isFolder = (file: string): boolean => ownStatsOf(path.join(worktree.root, file))?.isDirectory() === true;
-  const present = edits.filter((edit) => ownStatsOf(path.join(worktree.root, edit.path)) && !isFolder(edit.path));
+  const isFolder = (file: string): boolean => ownStatsOf(join(worktree.root, file))?.isDirectory() === true;
+  const present = edits.filter((edit) => ownStatsOf(join(worktree.root, edit.path)) && !isFolder(edit.path));
   const onDisk = treeWithFiles(
     worktree,
     emptyTree(worktree),
@@ -98,7 +98,7 @@ function undoMove(worktree: Worktree, { files, index }: Move): void {
     (edit) => !sameEntry(now.get(edit.path), edit.before) && isLeftByMove(worktree, edit, now.get(edit.path)),
   );
   // Removing comes first, which makes room on a full disk.
-  for (const edit of changed) if (now.has(edit.path)) rmSync(path.join(worktree.root, edit.path));
+  for (const edit of changed) if (now.has(edit.path)) rmSync(join(worktree.root, edit.path));
   stage(worktree, files[1], files[0]);
   const input = joinNul(changed.flatMap((edit) => (edit.before ? edit.path : [])));
   git(worktree, ['checkout-index', '--force', '--index', '-z', '--stdin'], { input });

@@ -1,6 +1,6 @@
 // Questions about commits and refs.
 import { readFileSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { isFile, textIfPresent } from '../base/disk.js';
 import { clipped } from '../base/text.js';
 import type { Repository } from './repository.js';
@@ -176,7 +176,7 @@ export function commitsToPick(place: GitPlace, commits: string[]): string[] {
 
 /** The commit of a full ref name. Reads git's files, for callers that cannot afford to start git. */
 export function readRef(repository: Repository, ref: string): string | undefined {
-  const [loose, packed] = [path.join(repository.commonDir, ref), path.join(repository.commonDir, 'packed-refs')];
+  const [loose, packed] = [join(repository.commonDir, ref), join(repository.commonDir, 'packed-refs')];
   if (isFile(loose)) return /^[0-9a-f]{40,64}/.exec(readFileSync(loose, 'utf8'))?.[0] ?? resolveName(repository, ref);
   const text = textIfPresent(packed) ?? '';
   const end = text.indexOf(` ${ref}\n`);
@@ -186,13 +186,13 @@ export function readRef(repository: Repository, ref: string): string | undefined
 
 /** What a worktree has checked out: a branch's full name, or a commit. With reftable the file names no real branch. */
 export function readHead(gitDir: string): string {
-  return readFileSync(path.join(gitDir, 'HEAD'), 'utf8').replace('ref: ', '').trim();
+  return readFileSync(join(gitDir, 'HEAD'), 'utf8').replace('ref: ', '').trim();
 }
 
 /** The branch that a worktree is rebasing, if any. For a detached HEAD git writes `detached HEAD` there. */
 export function rebasedBranch(gitDir: string): string | undefined {
   const [name] = ['rebase-merge', 'rebase-apply'].flatMap(
-    (folder) => textIfPresent(path.join(gitDir, folder, 'head-name')) ?? [],
+    (folder) => textIfPresent(join(gitDir, folder, 'head-name')) ?? [],
   );
   return /^refs\/heads\/(.+)/.exec(name ?? '')?.[1];
 }

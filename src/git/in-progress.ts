@@ -1,6 +1,6 @@
 // Which operation git is committing for. A hook's arguments do not say, so this reads git's state files.
 import { existsSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { textIfPresent } from '../base/disk.js';
 import { readHead, rebasedBranch } from './history.js';
 import type { Repository } from './repository.js';
@@ -13,13 +13,13 @@ interface InProgress {
 }
 
 function stateLines({ gitDir }: Repository, file: string): string[] | undefined {
-  const text = textIfPresent(path.join(gitDir, file));
+  const text = textIfPresent(join(gitDir, file));
   return text === undefined ? undefined : splitLines(text);
 }
 
 /** Git keeps a stopped step on its list after a `git commit` has made it. */
 function isCommitted(repository: Repository, command: string): boolean {
-  const has = (file: string): boolean => existsSync(path.join(repository.gitDir, file));
+  const has = (file: string): boolean => existsSync(join(repository.gitDir, file));
   // A fixup or squash has the `amend` file while it is still to be made.
   if (!/^[fs]/.test(command) && has('rebase-merge/amend')) return true;
   if (!has('rebase-merge/stopped-sha') || has('MERGE_MSG')) return false;
@@ -41,10 +41,10 @@ function rebaseStep(repository: Repository): string | undefined {
 
 export function inProgress(repository: Repository): InProgress | undefined {
   const merged = stateLines(repository, 'MERGE_HEAD');
-  const rebasing = existsSync(path.join(repository.gitDir, 'rebase-merge'));
+  const rebasing = existsSync(join(repository.gitDir, 'rebase-merge'));
   if (merged) return { operation: 'merge', commits: merged };
   // With reftable this ref is no file.
-  const picked = existsSync(path.join(repository.commonDir, 'reftable'))
+  const picked = existsSync(join(repository.commonDir, 'reftable'))
     ? resolveName(repository, 'CHERRY_PICK_HEAD')
     : stateLines(repository, 'CHERRY_PICK_HEAD')?.[0];
   if (picked) return { operation: rebasing ? 'rebase' : 'cherry-pick', commits: [picked] };

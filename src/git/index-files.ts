@@ -1,7 +1,7 @@
 // The index, and the working tree beside it. The index is the one that the place's GIT_INDEX_FILE names, or else the
 // worktree's own.
 import { statSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { spawnSync } from '../process/spawn.js';
 import type { Repository } from './repository.js';
 import { type GitPlace, git, gitReason, splitNul } from './run.js';
@@ -64,7 +64,7 @@ export function trackedFiles(repository: Repository): () => string[] {
   let stamp: string | undefined;
   let files: string[] = [];
   return () => {
-    const index = statSync(path.join(repository.gitDir, 'index'), { throwIfNoEntry: false });
+    const index = statSync(join(repository.gitDir, 'index'), { throwIfNoEntry: false });
     const current = index && `${index.ino} ${index.size} ${index.mtimeMs}`;
     // A conflicted file is listed once for each side.
     if (current !== stamp) files = [...new Set(splitNul(git(repository, ['ls-files', '-z'])))];

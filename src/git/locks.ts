@@ -1,6 +1,6 @@
 // The lock files that a killed git leaves behind, and the git processes that could still hold them.
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { isFolder } from '../base/disk.js';
 import { errorCode, undecided } from '../base/failure.js';
 import { spawnSync } from '../process/spawn.js';
@@ -15,9 +15,9 @@ export function lockFiles(repository: Repository): string[] {
   const locksIn = (folder: string, recursive: boolean): string[] =>
     (isFolder(folder) ? readdirSync(folder, { recursive, encoding: 'utf8' }) : [])
       .filter((name) => name.endsWith('.lock'))
-      .map((name) => path.join(folder, name));
+      .map((name) => join(folder, name));
   const gitDirs = new Set([commonDir, ...worktreesOf(repository).map(({ gitDir }) => gitDir)]);
-  return [...[...gitDirs].flatMap((folder) => locksIn(folder, false)), ...locksIn(path.join(commonDir, 'refs'), true)];
+  return [...[...gitDirs].flatMap((folder) => locksIn(folder, false)), ...locksIn(join(commonDir, 'refs'), true)];
 }
 
 function worksIn(pid: string, folders: string[]): boolean {

@@ -1,7 +1,7 @@
 // Where a clone and its worktrees keep their private files: `comunicate/state/` and `comunicate/cache/` in a git dir.
 // A file goes in the cache only if deleting it at any moment costs nothing but time. Everything else is state.
 import { existsSync, mkdirSync, renameSync } from 'node:fs';
-import path from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { homeOf, type Repository } from './repository.js';
 
@@ -19,34 +19,34 @@ const checkedHomes = new Set<string>();
 
 /** The main worktree's state shares a folder with the clone's, so no name may be in both lists. */
 export function worktreeState(gitDir: string, name: WorktreeState): string {
-  return path.join(gitDir, 'comunicate', 'state', name);
+  return join(gitDir, 'comunicate', 'state', name);
 }
 
 export function cloneState(repository: Repository, name: CloneState): string {
   moveOldState(repository);
-  return path.join(homeOf(repository), 'state', name);
+  return join(homeOf(repository), 'state', name);
 }
 
 /** A clone has one cache, so a value about one worktree has that worktree's name in its key. */
 export function cloneCache(repository: Repository, name: Cache): string {
-  return path.join(homeOf(repository), 'cache', name);
+  return join(homeOf(repository), 'cache', name);
 }
 
 /** Commit receipts and logs lie beside the store: guard.sh appends to receipts, and stored messages name logs. */
 export function cloneRecords(repository: Repository, name: 'receipts' | 'logs'): string {
-  return path.join(homeOf(repository), name);
+  return join(homeOf(repository), name);
 }
 
 /** Where the first release kept what `moveOldState` cannot move: a running process may still use these paths. */
 export function oldPlace(gitDir: string, name: 'last-agent' | 'pending' | 'runs'): string {
-  return path.join(gitDir, `comunicate-${name}`);
+  return join(gitDir, `comunicate-${name}`);
 }
 
 /** Never overwrites. A failure is ignored: another process has moved it, or git's folder is read-only for now. */
 export function moveIfPresent(from: string, to: string): void {
   if (!existsSync(from) || existsSync(to)) return;
   try {
-    mkdirSync(path.dirname(to), { recursive: true });
+    mkdirSync(dirname(to), { recursive: true });
     renameSync(from, to);
   } catch (error) {
     // The next process tries again.
@@ -68,7 +68,7 @@ function moveOldState(repository: Repository): void {
     ['ports', 'ports'],
     // A kernel lock follows its file, so a `land` that is running keeps its turn.
     ['land.lock', 'land.lock'],
-    [path.join(repository.commonDir, 'comunicate-conversations'), 'conversations'],
+    [join(repository.commonDir, 'comunicate-conversations'), 'conversations'],
   ];
-  for (const [from, to] of moves) moveIfPresent(path.resolve(home, from), path.join(home, 'state', to));
+  for (const [from, to] of moves) moveIfPresent(resolve(home, from), join(home, 'state', to));
 }

@@ -1,25 +1,25 @@
 // Where this program is, and how a caller's shell can start it.
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import path from 'node:path';
+import { delimiter, dirname, join, relative, sep } from 'node:path';
 import { type CallerShell, shellWord } from '../base/refusal.js';
 import type { Repository } from './repository.js';
 
 export function withSlashes(file: string): string {
-  return file.replaceAll(path.sep, '/');
+  return file.replaceAll(sep, '/');
 }
 
 /** A file that ships with the package, such as `packageFile('hooks', 'guard.sh')`. */
 export function packageFile(...segments: string[]): string {
-  return path.join(path.dirname(createRequire(import.meta.url).resolve('comunicate/package.json')), ...segments);
+  return join(dirname(createRequire(import.meta.url).resolve('comunicate/package.json')), ...segments);
 }
 
 function programCommand({ root, env }: Repository): string {
-  const holdsUs = (folder: string): boolean => existsSync(path.join(folder, 'comunicate'));
+  const holdsUs = (folder: string): boolean => existsSync(join(folder, 'comunicate'));
   // npm and hook managers put `node_modules/.bin` on PATH for us, but it is not on the caller's.
-  const folders = (env.PATH ?? env.Path ?? '').split(path.delimiter).filter((f) => f && !f.includes('node_modules'));
+  const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter((f) => f && !f.includes('node_modules'));
   if (folders.some(holdsUs)) return 'comunicate';
-  if (holdsUs(path.join(root, 'node_modules', '.bin'))) return 'npx comunicate';
+  if (holdsUs(join(root, 'node_modules', '.bin'))) return 'npx comunicate';
   return `node ${shellWord(withSlashes(packageFile('dist', 'comunicate.cjs')))}`;
 }
 
@@ -27,7 +27,7 @@ function programCommand({ root, env }: Repository): string {
 export function callerShell(repository: Repository, cwd: string): CallerShell {
   let program: string | undefined;
   return {
-    folder: withSlashes(path.relative(repository.root, cwd)),
+    folder: withSlashes(relative(repository.root, cwd)),
     get program(): string {
       program ??= programCommand(repository);
       return program;

@@ -1,6 +1,6 @@
 // Changes files that belong to the user, and keeps how each was saved: its BOM, line ends, mode and links.
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, rmdirSync, rmSync, statSync } from 'node:fs';
-import path from 'node:path';
+import { dirname, join } from 'node:path';
 import { usage } from '../base/failure.js';
 import { replaceFiles } from '../base/replace-file.js';
 import type { Repository } from './repository.js';
@@ -25,22 +25,18 @@ function savedText(file: string, name: string): string {
 }
 
 export function readUserFile(root: string, file: string): string {
-  return savedText(path.join(root, file), file).replace(/^\ufeff/, '');
+  return savedText(join(root, file), file).replace(/^\ufeff/, '');
 }
 
 /** Whether two paths lead to one file, as when CLAUDE.md is a link to AGENTS.md. */
 export function isSameFile(root: string, one: string, other: string): boolean {
-  const [a, b] = [one, other].map((file) => path.join(root, file)) as [string, string];
+  const [a, b] = [one, other].map((file) => join(root, file)) as [string, string];
   return existsSync(a) && existsSync(b) && realpathSync(a) === realpathSync(b);
 }
 
 function removeWithEmptyFolders(root: string, file: string): void {
   rmSync(file);
-  for (
-    let folder = path.dirname(file);
-    folder !== root && readdirSync(folder).length === 0;
-    folder = path.dirname(folder)
-  ) {
+  for (let folder = dirname(file); folder !== root && readdirSync(folder).length === 0; folder = dirname(folder)) {
     rmdirSync(folder);
   }
 }
@@ -49,7 +45,7 @@ function removeWithEmptyFolders(root: string, file: string): void {
 export function planEdits(repository: Repository, edits: Edits): { file: string; target: string; text: string }[] {
   const { root } = repository;
   return [...new Set(edits.map(({ file }) => file))].flatMap((file) => {
-    const saved = savedText(path.join(root, file), file);
+    const saved = savedText(join(root, file), file);
     const bom = saved.startsWith('\ufeff') ? '\ufeff' : '';
     const isCrlf = saved.includes('\r\n') && !/(?<!\r)\n/.test(saved);
     const before = saved.slice(bom.length).replaceAll(isCrlf ? '\r\n' : '\n', '\n');
@@ -57,7 +53,7 @@ export function planEdits(repository: Repository, edits: Edits): { file: string;
     if (after === before) return [];
     const real = editedPath(repository, root, file);
     if (!real) throw usage(`${file} leads out of the repository through a link`, 'make it a file of the project');
-    return { file, target: path.join(root, real), text: after && bom + after.replaceAll('\n', isCrlf ? '\r\n' : '\n') };
+    return { file, target: join(root, real), text: after && bom + after.replaceAll('\n', isCrlf ? '\r\n' : '\n') };
   });
 }
 
@@ -66,7 +62,7 @@ export function editProjectFiles(repository: Repository, edits: Edits): FileChan
   const { root } = repository;
   return planEdits(repository, edits).map(({ file, target, text }) => {
     const stats = statSync(target, { throwIfNoEntry: false });
-    if (text === '' && !lstatSync(path.join(root, file)).isSymbolicLink()) {
+    if (text === '' && !lstatSync(join(root, file)).isSymbolicLink()) {
       removeWithEmptyFolders(root, target);
       return { file, change: 'removed' };
     }

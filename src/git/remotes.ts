@@ -1,6 +1,6 @@
 // What this clone knows of its remotes.
 import { appendFileSync, mkdirSync } from 'node:fs';
-import path from 'node:path';
+import { dirname, join } from 'node:path';
 import { textIfPresent } from '../base/disk.js';
 import { cloneRecords } from './places.js';
 import type { Repository } from './repository.js';
@@ -46,13 +46,13 @@ function linesOf(file: string): string[] {
 }
 
 function rememberedFile(repository: Repository): string {
-  return path.join(cloneRecords(repository, 'receipts'), 'tips');
+  return join(cloneRecords(repository, 'receipts'), 'tips');
 }
 
 /** Records commits that are trusted with all their history, so that they stay trusted after their branch is deleted. */
 export function rememberTips(repository: Repository, tips: string[]): void {
   if (tips.length === 0) return;
-  mkdirSync(path.dirname(rememberedFile(repository)), { recursive: true });
+  mkdirSync(dirname(rememberedFile(repository)), { recursive: true });
   appendFileSync(rememberedFile(repository), tips.map((tip) => `\n${tip}`).join(''));
 }
 
@@ -69,7 +69,7 @@ function fetchedName(url: string): string {
 function justFetched(repository: Repository, remotes: string[]): string[] {
   const urls = remotes.map((name) => fetchedName(tryGit(repository, ['remote', 'get-url', '--', name]).stdout));
   // 1a2b… TAB TAB branch 'topic' of https://example.com/shop
-  return linesOf(path.join(repository.gitDir, 'FETCH_HEAD'))
+  return linesOf(join(repository.gitDir, 'FETCH_HEAD'))
     .filter((line) => urls.some((url) => url !== '' && line.endsWith(`' of ${url}`)))
     .map((line) => line.slice(0, line.indexOf('\t')));
 }

@@ -1,7 +1,7 @@
 // Finds the repository that a folder is in, and git's folders for it.
 import { existsSync, mkdtempSync, readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import path from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isFile, isFolder } from '../base/disk.js';
 import { undecided, usage } from '../base/failure.js';
 import { STORE_LINK } from '../base/paths.js';
@@ -18,26 +18,26 @@ export interface Repository extends GitPlace {
 
 /** The folder of the compiled policy and the files of places.ts, and by default of the store. */
 export function homeOf({ commonDir, isGit }: Repository): string {
-  return isGit ? path.join(commonDir, 'comunicate') : commonDir;
+  return isGit ? join(commonDir, 'comunicate') : commonDir;
 }
 
 /** The ignore rules of this clone alone. */
 export function excludeFile({ commonDir }: Repository): string {
-  return path.join(commonDir, 'info', 'exclude');
+  return join(commonDir, 'info', 'exclude');
 }
 
 /** The git dir of the working tree at this folder, if it is the root of one. Starts no git. */
 export function gitDirAt(root: string): string | undefined {
-  const marker = path.join(root, '.git');
+  const marker = join(root, '.git');
   if (!isFile(marker)) return isFolder(marker) ? marker : undefined;
   // gitdir: /project/.git/worktrees/backend
-  return path.resolve(root, readFileSync(marker, 'utf8').replace('gitdir: ', '').trimEnd());
+  return resolve(root, readFileSync(marker, 'utf8').replace('gitdir: ', '').trimEnd());
 }
 
 /** A linked worktree's git dir names the common dir in the file `commondir`. */
 function commonDirOf(gitDir: string): string {
-  const pointer = path.join(gitDir, 'commondir');
-  return existsSync(pointer) ? path.resolve(gitDir, readFileSync(pointer, 'utf8').trimEnd()) : gitDir;
+  const pointer = join(gitDir, 'commondir');
+  return existsSync(pointer) ? resolve(gitDir, readFileSync(pointer, 'utf8').trimEnd()) : gitDir;
 }
 
 /** Whether a folder is the root of one of this repository's worktrees. */
@@ -60,10 +60,10 @@ export function repositoryAt(place: GitPlace, gitDir: string, ignoreCase?: boole
     isGit: true,
     get mainRoot(): string {
       if (gitDir === commonDir) return place.root;
-      if (path.basename(commonDir) === '.git') return path.dirname(commonDir);
+      if (basename(commonDir) === '.git') return dirname(commonDir);
       // A submodule names its working tree in the config. A bare repository has none, and stands for itself.
-      const configured = tryGit(place, ['config', '--file', path.join(commonDir, 'config'), 'core.worktree']);
-      return path.resolve(commonDir, configured.stdout.trimEnd());
+      const configured = tryGit(place, ['config', '--file', join(commonDir, 'config'), 'core.worktree']);
+      return resolve(commonDir, configured.stdout.trimEnd());
     },
     get ignoreCase(): boolean {
       ignoreCase ??= git(place, ['config', '--type=bool', '--default=false', 'core.ignorecase']).trim() === 'true';
@@ -74,13 +74,13 @@ export function repositoryAt(place: GitPlace, gitDir: string, ignoreCase?: boole
 
 /** The nearest folder, from this one upwards, that holds the name. */
 function folderHolding(name: string, folder: string): string | undefined {
-  if (existsSync(path.join(folder, name))) return folder;
-  return folder === path.dirname(folder) ? undefined : folderHolding(name, path.dirname(folder));
+  if (existsSync(join(folder, name))) return folder;
+  return folder === dirname(folder) ? undefined : folderHolding(name, dirname(folder));
 }
 
 function plainFolder(cwd: string, env: NodeJS.ProcessEnv): Repository {
   const root = folderHolding(STORE_LINK, cwd) ?? cwd;
-  const home = path.join(root, STORE_LINK);
+  const home = join(root, STORE_LINK);
   return { root, env, gitDir: home, commonDir: home, mainRoot: root, ignoreCase: false, isGit: false };
 }
 
@@ -103,7 +103,7 @@ export function findRepository(folder: string, env: NodeJS.ProcessEnv): Reposito
   }
   // Git runs at the root from here on, where relative values of these would point elsewhere.
   const pointers = (env.GIT_DIR || env.GIT_WORK_TREE) && { GIT_DIR: gitDir, GIT_WORK_TREE: root };
-  return repositoryAt({ root: path.resolve(root), env: { ...env, ...pointers } }, path.resolve(gitDir));
+  return repositoryAt({ root: resolve(root), env: { ...env, ...pointers } }, resolve(gitDir));
 }
 
 export function requireGit(repository: Repository): void {
@@ -112,7 +112,7 @@ export function requireGit(repository: Repository): void {
 
 /** A new private folder. An agent's sandbox may deny the temporary folder, but one that can commit may write to git's. */
 export function scratchFolder(place?: GitPlace, prefix = 'comunicate-'): string {
-  const makeIn = (parent: string): string => realpathSync.native(mkdtempSync(path.join(parent, prefix)));
+  const makeIn = (parent: string): string => realpathSync.native(mkdtempSync(join(parent, prefix)));
   try {
     return makeIn(tmpdir());
   } catch (error) {
@@ -123,5 +123,5 @@ export function scratchFolder(place?: GitPlace, prefix = 'comunicate-'): string 
 
 /** Apart from the store, so that deleting the store is noticed by the hooks and does not remove them. */
 export function hookHome({ commonDir }: Pick<Repository, 'commonDir'>): string {
-  return path.join(commonDir, 'comunicate-hooks');
+  return join(commonDir, 'comunicate-hooks');
 }

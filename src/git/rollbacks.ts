@@ -23,6 +23,7 @@ function resets({ gitDir }: Repository): { tip: string; hasCommitsSince: boolean
   const [file, end] = [openSync(log, 'r'), Buffer.alloc(REFLOG_BYTES_READ)];
   const length = readSync(file, end, { position: Math.max(0, fstatSync(file).size - REFLOG_BYTES_READ) });
   closeSync(file);
+  if (!end.includes('\treset: ')) return [];
   const found = [];
   let hasCommitsSince = false;
   for (const entry of splitLines(end.toString('utf8', 0, length)).reverse()) {

@@ -1,6 +1,6 @@
 // What a worktree holds beyond its commits. Its files, index and locks are only read.
 import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
-import path from 'node:path';
+import { join, posix } from 'node:path';
 import { ownStatsOf, textIfPresent } from '../base/disk.js';
 import { undecided } from '../base/failure.js';
 import { selfAndFolders } from '../base/paths.js';
@@ -61,14 +61,13 @@ export function worktreeStatus(worktree: Worktree, within: string[] = []): Workt
       )
       // A name that ends in a slash is another repository, or a worktree inside this one.
       .filter((file) => !file.endsWith('/'));
-  const [operation, folder = ''] = OPERATIONS.find(([, file]) => existsSync(path.join(worktree.gitDir, file))) ?? [];
+  const [operation, folder = ''] = OPERATIONS.find(([, file]) => existsSync(join(worktree.gitDir, file))) ?? [];
   const header = (name: string): string | undefined => {
     const value = lines.find((line) => line.startsWith(`# ${name} `))?.slice(`# ${name} `.length);
     return value === '(initial)' || value === '(detached)' ? undefined : value;
   };
   // `git am` uses `rebase-apply` too, but writes no `orig-head` there.
-  const rebasedHead =
-    operation === 'rebase' ? textIfPresent(path.join(worktree.gitDir, folder, 'orig-head')) : undefined;
+  const rebasedHead = operation === 'rebase' ? textIfPresent(join(worktree.gitDir, folder, 'orig-head')) : undefined;
   const deleted = pathsOf(/^(\?|1 (A|.A))/).length > 0 ? pathsOf(/^1 (D|.D)/) : [];
   return {
     branch: rebasedHead ? rebasedBranch(worktree.gitDir) : header('branch.head'),
@@ -83,7 +82,7 @@ export function worktreeStatus(worktree: Worktree, within: string[] = []): Workt
 /** Whether the path, or the nearest folder above it that exists, was written at or after this time. */
 export function isTouchedSince(root: string, file: string, time: number): boolean {
   const stats = ownStatsOf(`${root}/${file}`);
-  return stats ? stats.ctimeMs >= time : file === '.' || isTouchedSince(root, path.posix.dirname(file), time);
+  return stats ? stats.ctimeMs >= time : file === '.' || isTouchedSince(root, posix.dirname(file), time);
 }
 
 /**
@@ -92,13 +91,13 @@ export function isTouchedSince(root: string, file: string, time: number): boolea
  */
 export function workingTree(worktree: Worktree, dirty: string[], matters: (path: string) => boolean): string {
   const files = dirty
-    .map((file) => ({ file, size: ownStatsOf(path.join(worktree.root, file))?.size ?? 0 }))
+    .map((file) => ({ file, size: ownStatsOf(join(worktree.root, file))?.size ?? 0 }))
     .filter(({ file, size }) => size <= MIB || matters(file));
   if (files.length > MOST.files || files.reduce((sum, { size }) => sum + size, 0) > MOST.bytes) {
     throw undecided('its uncommitted files are too many to compare: the limit is 20,000 files and 256 MiB');
   }
   return inScratchFolder((folder) => {
-    const [index, copy] = [path.join(worktree.gitDir, 'index'), path.join(folder, 'index')];
+    const [index, copy] = [join(worktree.gitDir, 'index'), join(folder, 'index')];
     const { atime, mtimeMs } = statSync(index);
     copyFileSync(index, copy);
     // Git rereads a file that is as new as the index, since it may have changed again. A newer copy would hide that.

@@ -1,6 +1,6 @@
 // The worktrees of a clone, and the agent that each is bound to.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { filesIn, textIfPresent } from '../base/disk.js';
 import { BINDING_FILE, oldPlace, worktreeState } from './places.js';
@@ -21,12 +21,12 @@ export function lastingEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 
 /** The linked worktrees that git lists, also those whose folder is gone. Starts no git. */
 export function linkedWorktrees({ commonDir }: Repository): { root: string; gitDir: string }[] {
-  return filesIn(path.join(commonDir, 'worktrees'))
+  return filesIn(join(commonDir, 'worktrees'))
     .sort()
     .flatMap((gitDir) => {
       // /project-backend/.git
-      const pointer = textIfPresent(path.join(gitDir, 'gitdir'));
-      return pointer === undefined ? [] : { gitDir, root: path.resolve(gitDir, pointer.trim(), '..') };
+      const pointer = textIfPresent(join(gitDir, 'gitdir'));
+      return pointer === undefined ? [] : { gitDir, root: resolve(gitDir, pointer.trim(), '..') };
     });
 }
 
@@ -49,13 +49,13 @@ export function deleteWorktree({ root, env }: GitPlace, folder: string): string 
 }
 
 export function readBinding(gitDir: string): string | undefined {
-  const agentId = textIfPresent(path.join(gitDir, BINDING_FILE))?.trim();
+  const agentId = textIfPresent(join(gitDir, BINDING_FILE))?.trim();
   // An emptied file is still a binding, to nobody: it must not turn its agent into a person.
   return agentId === '' ? '(empty)' : agentId;
 }
 
 export function writeBinding(gitDir: string, agentId: string | undefined): void {
-  const file = path.join(gitDir, BINDING_FILE);
+  const file = join(gitDir, BINDING_FILE);
   if (agentId) writeFileSync(file, `${agentId}\n`);
   else rmSync(file, { force: true });
 }
@@ -69,7 +69,7 @@ export function noteAgent({ gitDir, commonDir }: Repository, agentId: string): v
   try {
     if (gitDir === commonDir || lastAgentIn(gitDir) === agentId) return;
     const file = worktreeState(gitDir, 'last-agent');
-    mkdirSync(path.dirname(file), { recursive: true });
+    mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, agentId);
   } catch (error) {
     // In a sandbox git's folder may be read-only. The work is then named by its branch alone.
@@ -82,7 +82,7 @@ export function listedWorktrees(repository: Repository): Worktree[] {
   const { root, gitDir, commonDir, mainRoot } = repository;
   const env = { ...lastingEnvironment(repository.env), ...OFFLINE };
   const main =
-    gitDir === commonDir || existsSync(path.join(mainRoot, '.git')) ? [{ root: mainRoot, gitDir: commonDir }] : [];
+    gitDir === commonDir || existsSync(join(mainRoot, '.git')) ? [{ root: mainRoot, gitDir: commonDir }] : [];
   return [...main, ...linkedWorktrees(repository)].map((one) => ({
     ...one,
     ...(one.gitDir === gitDir && { root }),

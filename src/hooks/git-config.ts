@@ -3,7 +3,7 @@
 // There they outrank a `core.hooksPath` that husky sets again and again, and never change it.
 
 import { rmSync } from 'node:fs';
-import path from 'node:path';
+import { join, resolve } from 'node:path';
 import { withSlashes } from '../git/program.js';
 import type { Repository } from '../git/repository.js';
 import { type GitPlace, git, splitNul, tryGit } from '../git/run.js';
@@ -50,7 +50,7 @@ export function hooksPaths(place: GitPlace): HooksPath[] {
   const { stdout } = tryGit(place, ['config', '-z', '--show-scope', '--type=path', '--get-all', 'core.hooksPath']);
   return [...stdout.matchAll(/([^\0]*)\0([^\0]*)\0/g)].map(([, scope = '', value = '']) => ({
     scope,
-    folder: path.resolve(place.root, value),
+    folder: resolve(place.root, value),
     ours: withSlashes(value).endsWith('/comunicate-hooks/dispatch'),
   }));
 }
@@ -86,7 +86,7 @@ function hooksPathSetting(folder: string): string {
 
 /** Linked worktrees need an absolute path. A repository that was moved or copied needs a relative one. */
 function dispatcherSettings({ commonDir, mainRoot }: Repository): string {
-  if (commonDir !== path.join(mainRoot, '.git')) return `[include]\n\tpath = ${PINNED}\n`;
+  if (commonDir !== join(mainRoot, '.git')) return `[include]\n\tpath = ${PINNED}\n`;
   const unmoved = withSlashes(commonDir).replace(/[*?[\\\n]/g, '?');
   const pinned = [unmoved, '**/.git/worktrees/*'].map(
     (pattern) => `[includeIf ${quoted(`gitdir:${pattern}`)}]\n\tpath = ${PINNED}\n`,
@@ -108,22 +108,19 @@ function appendInclude(place: GitPlace, file: string, value: string): void {
 }
 
 function worktreeConfig(place: GitPlace): string {
-  return path.resolve(place.root, git(place, ['rev-parse', '--git-path', 'config.worktree']).replace(/\n$/, ''));
+  return resolve(place.root, git(place, ['rev-parse', '--git-path', 'config.worktree']).replace(/\n$/, ''));
 }
 
 function sharedConfig(repository: Repository): [GitPlace, string] {
-  return [
-    { root: repository.root, env: lastingEnvironment(repository.env) },
-    path.join(repository.commonDir, 'config'),
-  ];
+  return [{ root: repository.root, env: lastingEnvironment(repository.env) }, join(repository.commonDir, 'config')];
 }
 
 export function includeSettings(repository: Repository, worktrees: GitPlace[], dispatcher: boolean): void {
   const { home, dispatch } = hookLayout(repository);
-  const pinned = path.join(home, PINNED);
+  const pinned = join(home, PINNED);
   if (dispatcher) writeSettings(pinned, hooksPathSetting(dispatch));
   const settings = [...HOOK_EVENTS.map(configHook), dispatcher ? dispatcherSettings(repository) : ''];
-  writeSettings(path.join(repository.commonDir, INCLUDED), settings.join(''));
+  writeSettings(join(repository.commonDir, INCLUDED), settings.join(''));
   const [place, file] = sharedConfig(repository);
   if (!textOf(file).includes(`path = ${INCLUDED}`)) appendInclude(place, file, INCLUDED);
   if (!dispatcher) {
@@ -145,14 +142,14 @@ export function removeSettings(repository: Repository, worktrees: GitPlace[]): v
 
 /** `folders` are those that the dispatcher goes on to, one for each worktree. */
 export function forwardedHooks(folders: string[]): string[] {
-  const isUsed = (name: string): boolean => folders.some((folder) => canRun(path.join(folder, name)));
+  const isUsed = (name: string): boolean => folders.some((folder) => canRun(join(folder, name)));
   return [...ALWAYS_FORWARDED, ...FORWARDED_IF_USED.filter(isUsed)];
 }
 
 /** Tools that ask git for the hooks folder write into ours. */
 function rescueForeignFiles({ dispatch, hooks }: HookLayout): string[] {
   return namesIn(dispatch).flatMap((name) => {
-    const file = path.join(dispatch, name);
+    const file = join(dispatch, name);
     if (authorOf(file) === 'comunicate') return rescueAppendedLines(file, hooks);
     return [`\`${name}\` was written into comunicate's own hooks folder; it is saved as \`${setAside(file, hooks)}\``];
   });
@@ -162,8 +159,8 @@ function rescueForeignFiles({ dispatch, hooks }: HookLayout): string[] {
 export function placeDispatcher(layout: HookLayout, folders: string[]): string[] {
   const notices = rescueForeignFiles(layout);
   const names = forwardedHooks(folders);
-  for (const name of names) writeScript(path.join(layout.dispatch, name), renderHook('dispatch.sh', name));
-  for (const name of namesIn(layout.dispatch)) if (!names.includes(name)) rmSync(path.join(layout.dispatch, name));
+  for (const name of names) writeScript(join(layout.dispatch, name), renderHook('dispatch.sh', name));
+  for (const name of namesIn(layout.dispatch)) if (!names.includes(name)) rmSync(join(layout.dispatch, name));
   return notices;
 }
 

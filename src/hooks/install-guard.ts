@@ -1,5 +1,5 @@
 // `install-hooks` and `uninstall-hooks`.
-import path from 'node:path';
+import { dirname, join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, type Failure, undecided } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
@@ -25,7 +25,7 @@ export interface Installed extends HookInstall {
 
 /** `npm install` may run in many worktrees at once, and two installers must not both move the same hook. */
 function exclusively<T>(repository: Repository, work: () => T): Promise<T> {
-  return withLock(path.join(homeOf(repository), 'locks', 'hooks.lock'), work);
+  return withLock(join(homeOf(repository), 'locks', 'hooks.lock'), work);
 }
 
 /** Warnings about the worktrees in which `lefthook install` would write hooks without the guard. */
@@ -43,7 +43,7 @@ function notInstalledError(unreached: HookProbe[], cause: Failure | undefined): 
   const why = cause?.message ?? first?.output ?? `\`${first?.file}\` is ${first?.state}`;
   return undecided(
     `the guard is not in ${events.join(', ')}: ${why}`,
-    `remove the cause and run \`comunicate install-hooks\` again, or put this line first in each of those hooks in \`${path.dirname(first?.file ?? '')}\`, with the hook's name for <hook>: ${manualLine('<hook>')}`,
+    `remove the cause and run \`comunicate install-hooks\` again, or put this line first in each of those hooks in \`${dirname(first?.file ?? '')}\`, with the hook's name for <hook>: ${manualLine('<hook>')}`,
   );
 }
 
@@ -101,7 +101,7 @@ export async function installGuard(context: CallContext): Promise<Installed> {
 export function takeOutStep(repository: Repository): string[] {
   try {
     return removeLefthookStep(repository).map(
-      ({ file }) => `took comunicate's step out of \`${path.join(repository.root, file)}\`, and did not commit that`,
+      ({ file }) => `took comunicate's step out of \`${join(repository.root, file)}\`, and did not commit that`,
     );
   } catch (error) {
     return [`${asFailure(error).message}: take comunicate's step out of its \`rc\` by hand`];

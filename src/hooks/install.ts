@@ -1,6 +1,6 @@
 // Chooses how git gets to the guard in this repository, and makes the files agree with that choice.
 import { accessSync, constants, existsSync, rmSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
@@ -38,10 +38,10 @@ export interface HookPlan extends Pick<HookInstall, 'route' | 'beside'> {
 
 /** The hook managers that the project's files name, whether or not they have installed their hooks yet. */
 function configuredIn(root: string): HookManager[] {
-  const has = (...names: string[]): boolean => names.some((name) => existsSync(path.join(root, name)));
-  const manifest = textOf(path.join(root, 'package.json'));
+  const has = (...names: string[]): boolean => names.some((name) => existsSync(join(root, name)));
+  const manifest = textOf(join(root, 'package.json'));
   const signs: [HookManager, boolean][] = [
-    ['husky', /"husky"\s*:/.test(manifest) || namesIn(path.join(root, '.husky')).some((name) => /^[a-z]+-/.test(name))],
+    ['husky', /"husky"\s*:/.test(manifest) || namesIn(join(root, '.husky')).some((name) => /^[a-z]+-/.test(name))],
     ['lefthook', has(...lefthookConfigs(), ...lefthookConfigs('-local'))],
     ['pre-commit', has('.pre-commit-config.yaml')],
     ['simple-git-hooks', /"simple-git-hooks"\s*:/.test(manifest) || has(...SIMPLE_GIT_HOOKS_CONFIGS)],
@@ -54,7 +54,7 @@ function installedIn(hookFolders: string[]): HookManager[] {
   const authors = [...new Set(hookFolders)].flatMap((folder) =>
     namesIn(folder)
       .filter((name) => !name.includes('.'))
-      .map((name) => authorOf(path.join(folder, name))),
+      .map((name) => authorOf(join(folder, name))),
   );
   return authors.filter((author) => author !== undefined && author !== 'comunicate' && author !== 'unknown');
 }
@@ -94,7 +94,7 @@ export function installHooks(repository: Repository): HookInstall {
   removeHiddenLefthookLines(repository, worktreesOf(repository));
   const { route, beside, worktrees, folders } = planHooks(repository);
   const withLefthook = beside.includes('lefthook');
-  writeScript(path.join(layout.home, 'chain.sh'), shippedScript('chain.sh'));
+  writeScript(join(layout.home, 'chain.sh'), shippedScript('chain.sh'));
   if (withLefthook) writeLefthookScripts(layout);
   const notices = route === 'dispatcher' ? placeDispatcher(layout, folders) : placeShims(layout, withLefthook);
   includeSettings(repository, worktrees, route === 'dispatcher');

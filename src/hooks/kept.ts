@@ -12,25 +12,25 @@ import {
   symlinkSync,
   unlinkSync,
 } from 'node:fs';
-import path from 'node:path';
+import { join, resolve } from 'node:path';
 import { authorOf, type HookLayout, isLink, isPresent, namesIn, setAside, textOf } from './hook-files.js';
 import { HOOK_EVENTS } from './scripts.js';
 
 const GUARDED: readonly string[] = HOOK_EVENTS;
 
 function isSiblingLink({ hooks, kept }: HookLayout, name: string): boolean {
-  const [link, sibling] = [path.join(kept, name), path.join(hooks, name)];
-  if (isLink(link) && path.resolve(kept, readlinkSync(link)) === sibling) return true;
+  const [link, sibling] = [join(kept, name), join(hooks, name)];
+  if (isLink(link) && resolve(kept, readlinkSync(link)) === sibling) return true;
   if (GUARDED.includes(name) || !isPresent(link) || !isPresent(sibling)) return false;
   if (isLink(link)) return isLink(sibling) && readlinkSync(link) === readlinkSync(sibling);
   return lstatSync(link, { bigint: true }).ino === lstatSync(sibling, { bigint: true }).ino;
 }
 
 function linkSibling({ hooks, kept }: HookLayout, name: string): void {
-  const [link, sibling] = [path.join(kept, name), path.join(hooks, name)];
+  const [link, sibling] = [join(kept, name), join(hooks, name)];
   if (process.platform !== 'win32') {
     // A link is copied: `commit-msg -> pre-commit` has to lead to the kept hook, not to ours.
-    symlinkSync(isLink(sibling) ? readlinkSync(sibling) : path.join('..', 'hooks', name), link);
+    symlinkSync(isLink(sibling) ? readlinkSync(sibling) : join('..', 'hooks', name), link);
   } else if (existsSync(sibling)) {
     // Junctions and hard links need no privilege.
     if (statSync(sibling).isDirectory()) symlinkSync(sibling, link, 'junction');
@@ -39,20 +39,20 @@ function linkSibling({ hooks, kept }: HookLayout, name: string): void {
 }
 
 export function keptHooks(layout: HookLayout, events = GUARDED): string[] {
-  return events.filter((event) => isPresent(path.join(layout.kept, event)) && !isSiblingLink(layout, event));
+  return events.filter((event) => isPresent(join(layout.kept, event)) && !isSiblingLink(layout, event));
 }
 
 export function linkSiblings(layout: HookLayout): void {
   if (!existsSync(layout.kept)) return;
   for (const name of namesIn(layout.hooks)) {
     const wanted = !name.endsWith('.sample') && !GUARDED.includes(name.replace(/\.legacy$/, ''));
-    if (wanted && !isPresent(path.join(layout.kept, name))) linkSibling(layout, name);
+    if (wanted && !isPresent(join(layout.kept, name))) linkSibling(layout, name);
   }
 }
 
 /** Removes or sets aside the kept hook, since a newer hook was written over ours and would have replaced it. */
 export function retire(layout: HookLayout, event: string, newer: string): string[] {
-  const older = path.join(layout.kept, event);
+  const older = join(layout.kept, event);
   if (!isPresent(older)) return [];
   const rewritten = authorOf(older) === 'lefthook' && authorOf(newer) === 'lefthook';
   if (rewritten || isSiblingLink(layout, event) || (textOf(older) !== '' && textOf(older) === textOf(newer))) {
@@ -67,7 +67,7 @@ export function retire(layout: HookLayout, event: string, newer: string): string
 export function keep(layout: HookLayout, event: string, file: string): string[] {
   const notices = retire(layout, event, file);
   mkdirSync(layout.kept, { recursive: true });
-  renameSync(file, path.join(layout.kept, event));
+  renameSync(file, join(layout.kept, event));
   return notices;
 }
 
@@ -76,7 +76,7 @@ export function removeKeptFolder(layout: HookLayout): string[] {
   if (!existsSync(layout.kept)) return [];
   const notices: string[] = [];
   for (const name of namesIn(layout.kept)) {
-    const [file, target] = [path.join(layout.kept, name), path.join(layout.hooks, name)];
+    const [file, target] = [join(layout.kept, name), join(layout.hooks, name)];
     if (isSiblingLink(layout, name)) unlinkSync(file);
     else if (!isPresent(target)) renameSync(file, target);
     else notices.push(`\`${file}\` is saved as \`${setAside(file, layout.hooks)}\``);

@@ -1,7 +1,7 @@
 // lefthook rewrites its hooks whenever its config changes, even in the middle of a commit, and our shim is lost. So
 // the project's config gets a step that leads each of those hooks to the guard.
 import { existsSync, rmSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { editProjectFiles, type FileChange } from '../git/project-files.js';
 import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
@@ -13,7 +13,7 @@ import { LEFTHOOK_SCRIPT, leadsToUs } from './reach.js';
 export const LEFTHOOK_SCRIPTS = ['lefthook-rc.sh', 'lefthook-upkeep.sh'];
 
 function findConfig(root: string, suffix?: string): string | undefined {
-  return lefthookConfigs(suffix).find((name) => existsSync(path.join(root, name)));
+  return lefthookConfigs(suffix).find((name) => existsSync(join(root, name)));
 }
 
 /** The config that takes the step, relative to `root`. A project may have only a local one. */
@@ -21,7 +21,7 @@ export function lefthookConfig(root: string): string | undefined {
   return findConfig(root) ?? findConfig(root, '-local');
 }
 
-const rcOf = (root: string, file: string): string | undefined => rcIn(file, textOf(path.join(root, file)));
+const rcOf = (root: string, file: string): string | undefined => rcIn(file, textOf(join(root, file)));
 
 /** Returns the config's name if it lacks the step. */
 export function configWithoutStep(root: string): string | undefined {
@@ -55,9 +55,9 @@ export function localRcRemedy(worktree: GitPlace): string | undefined {
 }
 
 export function writeLefthookScripts({ home }: HookLayout): void {
-  for (const name of LEFTHOOK_SCRIPTS) writeSettings(path.join(home, name), shippedScript(name));
+  for (const name of LEFTHOOK_SCRIPTS) writeSettings(join(home, name), shippedScript(name));
 }
 
 export function removeLefthookScripts({ home }: HookLayout): void {
-  for (const name of LEFTHOOK_SCRIPTS) rmSync(path.join(home, name), { force: true });
+  for (const name of LEFTHOOK_SCRIPTS) rmSync(join(home, name), { force: true });
 }

@@ -1,7 +1,7 @@
 // Checks the installed hooks. Whether git reaches the guard is proved by running the file that git would run.
 // Nobody else's hook is run.
 
-import path from 'node:path';
+import { delimiter, join, relative } from 'node:path';
 import { withSlashes } from '../git/program.js';
 import { gitDirAt, type Repository } from '../git/repository.js';
 import { type GitPlace, hooksFolder, IN_SHELL, splitLines, tryGit } from '../git/run.js';
@@ -39,8 +39,8 @@ export interface HookProbe {
 
 /** `npx` puts a project's programs on PATH for us, but they are not on git's. */
 function lastingPath({ PATH, Path }: NodeJS.ProcessEnv): string {
-  const folders = (PATH ?? Path ?? '').split(path.delimiter);
-  return folders.filter((folder) => !folder.endsWith(path.join('node_modules', '.bin'))).join(path.delimiter);
+  const folders = (PATH ?? Path ?? '').split(delimiter);
+  return folders.filter((folder) => !folder.endsWith(join('node_modules', '.bin'))).join(delimiter);
 }
 
 function run(worktree: GitPlace, event: string, command: string[]): Pick<HookProbe, 'state' | 'output'> {
@@ -70,7 +70,7 @@ function probeFile(layout: HookLayout, worktree: GitPlace, event: string, file: 
     return { ...found, ...run(worktree, event, [withSlashes(file)]) };
   }
   if (textOf(file).includes(manualLine(event))) {
-    return { ...found, ...run(worktree, event, ['sh', withSlashes(path.join(layout.home, 'guard.sh')), event]) };
+    return { ...found, ...run(worktree, event, ['sh', withSlashes(join(layout.home, 'guard.sh')), event]) };
   }
   return { ...found, state: 'foreign' };
 }
@@ -97,9 +97,9 @@ export function outdatedFiles(repository: Repository, { route, beside, folders, 
   const layout = hookLayout(repository);
   const { home, hooks, dispatch } = layout;
   const scripts = ['guard.sh', 'chain.sh', ...(beside.includes('lefthook') ? LEFTHOOK_SCRIPTS : [])];
-  const wanted = new Map(scripts.map((name) => [path.join(home, name), shippedScript(name)]));
+  const wanted = new Map(scripts.map((name) => [join(home, name), shippedScript(name)]));
   if (route === 'dispatcher') {
-    for (const name of forwardedHooks(folders)) wanted.set(path.join(dispatch, name), renderHook('dispatch.sh', name));
+    for (const name of forwardedHooks(folders)) wanted.set(join(dispatch, name), renderHook('dispatch.sh', name));
   } else {
     const ours = HOOK_EVENTS.filter((event) => authorOf(slotFor(hooks, event)) === 'comunicate');
     for (const event of ours) wanted.set(slotFor(hooks, event), shimText(layout, event));
@@ -110,7 +110,7 @@ export function outdatedFiles(repository: Repository, { route, beside, folders, 
   const leadsAstray = worktrees
     .flatMap((worktree) => hooksPaths(worktree).slice(-1))
     .some(({ ours, folder }) => ours && folder !== dispatch);
-  if (leadsAstray) outdated.push(path.join(repository.commonDir, 'config'));
+  if (leadsAstray) outdated.push(join(repository.commonDir, 'config'));
   return outdated;
 }
 
@@ -122,6 +122,6 @@ export function outdatedFiles(repository: Repository, { route, beside, folders, 
 export function silentHooksFolder({ mainRoot }: Repository, worktree: GitPlace): string | undefined {
   if (worktree.root === mainRoot || !gitDirAt(mainRoot)) return undefined;
   const [here, inMain] = [worktree, { ...worktree, root: mainRoot }].map((place) => foreignHooksPath(place)?.folder);
-  const hasHooks = (folder: string): boolean => namesIn(folder).some((name) => canRun(path.join(folder, name)));
-  return here && inMain && hasHooks(inMain) && !hasHooks(here) ? path.relative(worktree.root, here) : undefined;
+  const hasHooks = (folder: string): boolean => namesIn(folder).some((name) => canRun(join(folder, name)));
+  return here && inMain && hasHooks(inMain) && !hasHooks(here) ? relative(worktree.root, here) : undefined;
 }

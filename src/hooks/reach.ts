@@ -1,6 +1,6 @@
 // Whether a hook file leads to the guard, going by its text. This check is quick; `probe.ts` runs the hook to prove it.
 import { existsSync } from 'node:fs';
-import path from 'node:path';
+import { join, resolve } from 'node:path';
 import type { Repository } from '../git/repository.js';
 import { type GitPlace, hooksFolder } from '../git/run.js';
 import { lastingEnvironment } from '../git/worktrees.js';
@@ -18,7 +18,7 @@ export function manualLine(event: string): string {
 
 /** Whether a value of lefthook's `rc` is our script, or a file that sources it. */
 export function leadsToUs({ root, env }: GitPlace, rc: string): boolean {
-  const file = rc.startsWith('~/') ? path.join(env.HOME ?? '', rc.slice(2)) : path.resolve(root, rc);
+  const file = rc.startsWith('~/') ? join(env.HOME ?? '', rc.slice(2)) : resolve(root, rc);
   return rc.includes(LEFTHOOK_SCRIPT) || textOf(file).includes(LEFTHOOK_SCRIPT);
 }
 
@@ -28,7 +28,7 @@ export function startsWithGuard(layout: HookLayout, worktree: GitPlace, file: st
   if (author !== 'lefthook') return author === 'comunicate';
   // [ -f ./env.sh ] && . ./env.sh
   const rc = /^\[ -f (.+) \] && \. /m.exec(textOf(file))?.[1];
-  return rc !== undefined && existsSync(path.join(layout.home, 'lefthook-rc.sh')) && leadsToUs(worktree, rc);
+  return rc !== undefined && existsSync(join(layout.home, 'lefthook-rc.sh')) && leadsToUs(worktree, rc);
 }
 
 /** The events for which another tool has replaced or removed our hook. None where the hooks were never installed. */

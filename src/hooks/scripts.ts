@@ -1,6 +1,6 @@
 // The script that every hook route ends in, and the settings that it reads.
 import { existsSync, readFileSync } from 'node:fs';
-import path from 'node:path';
+import { dirname, join, relative, sep } from 'node:path';
 import { isFile } from '../base/disk.js';
 import { shellWord } from '../base/refusal.js';
 import { replaceFiles } from '../base/replace-file.js';
@@ -23,23 +23,23 @@ export const HOOK_EVENTS = [
 
 /** Whether the client's settings call the guard. Nothing is parsed, so this is quick, and a broken file is no error. */
 export function hasHooks(root: string, { id, hooks }: Client): boolean {
-  const file = path.join(root, hooks.file);
+  const file = join(root, hooks.file);
   return isFile(file) && readFileSync(file, 'utf8').includes(` guard ${id}`);
 }
 
 /** Tells the commands in clients' settings where this clone has the program. */
 export function recordProgram(repository: Repository, program: string): void {
-  replaceFiles([path.join(homeOf(repository), 'program')], `${program}\n`);
+  replaceFiles([join(homeOf(repository), 'program')], `${program}\n`);
 }
 
 function isInside(file: string, folder: string): boolean {
-  return file.startsWith(folder + path.sep);
+  return file.startsWith(folder + sep);
 }
 
 /** A devDependency of a linked worktree goes away with it, so the main working tree's copy comes first. */
 function lastingProgram({ root, mainRoot }: Repository): string {
   const running = packageFile('dist', 'hook.cjs');
-  const inMain = path.join(mainRoot, path.relative(root, running));
+  const inMain = join(mainRoot, relative(root, running));
   return isInside(running, root) && existsSync(inMain) ? inMain : running;
 }
 
@@ -63,7 +63,7 @@ function settings(repository: Repository): string {
   const program = lastingProgram(repository);
   // A relative path survives moving the repository.
   const recorded = isInside(program, repository.mainRoot)
-    ? `"$comunicate_home"/${shellWord(withSlashes(path.relative(hookHome(repository), program)))}`
+    ? `"$comunicate_home"/${shellWord(withSlashes(relative(hookHome(repository), program)))}`
     : shellWord(withSlashes(program));
   return [
     '# Written by `comunicate install-hooks`.',
@@ -75,8 +75,8 @@ function settings(repository: Repository): string {
 
 export function writeHookScripts(repository: Repository): void {
   const home = hookHome(repository);
-  replaceFiles([path.join(home, 'settings.sh')], settings(repository));
-  replaceFiles([path.join(home, 'guard.sh')], readFileSync(packageFile('hooks', 'guard.sh')), { mode: 0o755 });
+  replaceFiles([join(home, 'settings.sh')], settings(repository));
+  replaceFiles([join(home, 'guard.sh')], readFileSync(packageFile('hooks', 'guard.sh')), { mode: 0o755 });
   moveOldPendingReceipts(repository);
-  recordProgram(repository, path.join(path.dirname(lastingProgram(repository)), 'comunicate.cjs'));
+  recordProgram(repository, join(dirname(lastingProgram(repository)), 'comunicate.cjs'));
 }

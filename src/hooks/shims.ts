@@ -1,6 +1,6 @@
 // The plain route: our shims in git's own hooks folder.
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import type { HookLayout } from './hook-files.js';
 import { authorOf, canRun, isLink, isPresent, renderHook, rescueAppendedLines, writeScript } from './hook-files.js';
 import { keep, keptHooks, linkSiblings, removeKeptFolder, retire } from './kept.js';
@@ -11,27 +11,27 @@ const OLD_EVENT = 'post-checkout';
 
 /** The pre-commit framework breaks when wrapped, but runs `<hook>.legacy` first. */
 export function slotFor(folder: string, event: string): string {
-  const file = path.join(folder, event);
+  const file = join(folder, event);
   return authorOf(file) === 'pre-commit' && canRun(file) ? `${file}.legacy` : file;
 }
 
 /** Copies of our shim that a hook manager has moved to where nothing runs them. */
 function removeStrays({ hooks }: HookLayout, event: string): void {
-  for (const stray of [`${event}.legacy`, `${event}.old`].map((name) => path.join(hooks, name))) {
+  for (const stray of [`${event}.legacy`, `${event}.old`].map((name) => join(hooks, name))) {
     if (stray !== slotFor(hooks, event) && authorOf(stray) === 'comunicate') rmSync(stray);
   }
 }
 
 export function shimText({ kept }: HookLayout, event: string): string {
   const text = renderHook('shim.sh', event);
-  if (authorOf(path.join(kept, event)) !== 'lefthook') return text;
+  if (authorOf(join(kept, event)) !== 'lefthook') return text;
   // lefthook renames a hook without this word to `.old`, and fails when that name is taken.
   return text.replace('\ncomunicate_event=', '\n# LEFTHOOK may overwrite it.$&');
 }
 
 function placeShim(layout: HookLayout, event: string): string[] {
   const slot = slotFor(layout.hooks, event);
-  const kept = path.join(layout.kept, event);
+  const kept = join(layout.kept, event);
   const notices = rescueAppendedLines(slot, layout.hooks);
   const author = authorOf(slot);
   // lefthook has deleted the shim, meaning to delete its own hook.
@@ -49,7 +49,7 @@ function removeShim(layout: HookLayout, event: string): string[] {
   if (isPresent(slot) && authorOf(slot) !== 'comunicate') return [...notices, ...retire(layout, event, slot)];
   if (keptHooks(layout, [event]).length > 0) {
     mkdirSync(layout.hooks, { recursive: true });
-    renameSync(path.join(layout.kept, event), slot);
+    renameSync(join(layout.kept, event), slot);
   } else rmSync(slot, { force: true });
   return notices;
 }
@@ -58,9 +58,9 @@ function removeShim(layout: HookLayout, event: string): string[] {
 export function placeShims(layout: HookLayout, withLefthook: boolean): string[] {
   const notices = HOOK_EVENTS.flatMap((event) => placeShim(layout, event));
   if (withLefthook) {
-    for (const event of HOOK_EVENTS) writeScript(path.join(layout.spare, event), renderHook('shim.sh', event));
+    for (const event of HOOK_EVENTS) writeScript(join(layout.spare, event), renderHook('shim.sh', event));
   } else rmSync(layout.spare, { recursive: true, force: true });
-  rmSync(path.join(layout.spare, OLD_EVENT), { force: true });
+  rmSync(join(layout.spare, OLD_EVENT), { force: true });
   notices.push(...removeShim(layout, OLD_EVENT));
   linkSiblings(layout);
   return notices;

@@ -1,5 +1,5 @@
 // A person lets one agent change protected paths for a while, or paths for which its work would be held.
-import path from 'node:path';
+import { relative } from 'node:path';
 import { badArgument, badValue } from '../base/failure.js';
 import { type Outcome, pathWord, refuse, type Violation } from '../base/refusal.js';
 import { duration, MINUTE, pathList, quoted, timestamp } from '../base/text.js';
@@ -24,7 +24,7 @@ function guardsOwnViolations(workspace: Workspace, paths: string[]): Violation[]
   const { policy, repository, shell } = workspace;
   const isGuardsOwn = guardsOwnPaths(policy, repository.ignoreCase);
   // `core.hooksPath` can name any folder of the project.
-  const hooks = repository.isGit ? [withSlashes(path.relative(repository.root, hooksFolder(repository)))] : [];
+  const hooks = repository.isGit ? [withSlashes(relative(repository.root, hooksFolder(repository)))] : [];
   const meetsHooks = (one: string): boolean => covers(workspace, hooks)(one) || hooks.some(covers(workspace, [one]));
   return paths
     .filter((one) => isGuardsOwn(one) || meetsHooks(one))

@@ -1,22 +1,22 @@
 // The files that a policy is compiled from.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { usage } from '../base/failure.js';
 import { checkLimit, LIMITS } from '../base/limits.js';
 import { CONFIG_FILES } from './protected-rules.js';
 
 export function configFilesIn(root: string): string[] {
-  return CONFIG_FILES.filter((file) => existsSync(path.join(root, file)));
+  return CONFIG_FILES.filter((file) => existsSync(join(root, file)));
 }
 
 export function readConfigFile(root: string): { file: string; text: string } | undefined {
   const [file, second] = configFilesIn(root);
   if (!file) return undefined;
   if (second) throw usage(`both \`${file}\` and \`${second}\` exist`, 'keep one config file');
-  const stats = statSync(path.join(root, file));
+  const stats = statSync(join(root, file));
   if (!stats.isFile()) throw usage(`\`${file}\` is no file`);
   checkLimit('configBytes', stats.size, `\`${file}\``);
-  const bytes = readFileSync(path.join(root, file));
+  const bytes = readFileSync(join(root, file));
   try {
     return { file, text: new TextDecoder('utf-8', { fatal: true }).decode(bytes) };
   } catch {
@@ -38,10 +38,8 @@ function digest(file: string): string {
 /** A digest of the config and of each agent definition, by path from the root. */
 export function sourceDigests(root: string, definitionFolders: string[]): Record<string, string> {
   const definitions = definitionFolders
-    .filter((folder) => statSync(path.join(root, folder), { throwIfNoEntry: false })?.isDirectory())
-    .flatMap((folder) => readdirSync(path.join(root, folder)).map((name) => `${folder}/${name}`))
+    .filter((folder) => statSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory())
+    .flatMap((folder) => readdirSync(join(root, folder)).map((name) => `${folder}/${name}`))
     .filter((file) => file.endsWith('.md'));
-  return Object.fromEntries(
-    [...configFilesIn(root), ...definitions].sort().map((f) => [f, digest(path.join(root, f))]),
-  );
+  return Object.fromEntries([...configFilesIn(root), ...definitions].sort().map((f) => [f, digest(join(root, f))]));
 }

@@ -1,6 +1,6 @@
 // Carries out the plan of `setup`. Each step is safe to repeat, so a run that was cut short is finished by the next.
 import { copyFileSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import path from 'node:path';
+import { dirname, join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { undecided, usage } from '../base/failure.js';
 import { type Outcome, refuse, shellWord } from '../base/refusal.js';
@@ -66,11 +66,11 @@ function writeInto(
   for (const id of clients) connectClient({ ...context, repository: { ...repository, root: folder } }, id);
   if (lefthook) addLefthookStep({ ...repository, root: folder });
   if (config) {
-    mkdirSync(path.dirname(path.join(folder, config)), { recursive: true });
-    copyFileSync(path.join(repository.root, config), path.join(folder, config));
+    mkdirSync(dirname(join(folder, config)), { recursive: true });
+    copyFileSync(join(repository.root, config), join(folder, config));
   }
   const copies = { root: folder, env: { ...index.env, GIT_DIR: repository.gitDir, GIT_WORK_TREE: folder } };
-  const present = files.filter((file) => held.has(file) || existsSync(path.join(folder, file)));
+  const present = files.filter((file) => held.has(file) || existsSync(join(folder, file)));
   stageFiles(copies, present);
 }
 
@@ -107,14 +107,14 @@ function commitWritten(context: CallContext, written: Written): string[] {
 
   const head = resolveName(repository, 'HEAD');
   const tree = head ?? emptyTree(repository);
-  const scratch = realpathSync.native(mkdtempSync(path.join(repository.gitDir, 'comunicate-commit-')));
+  const scratch = realpathSync.native(mkdtempSync(join(repository.gitDir, 'comunicate-commit-')));
   try {
-    const index = { root: repository.root, env: { ...repository.env, GIT_INDEX_FILE: path.join(scratch, 'index') } };
+    const index = { root: repository.root, env: { ...repository.env, GIT_INDEX_FILE: join(scratch, 'index') } };
     // From a copy of the real index git knows which files are unchanged, and need not read them all.
-    if (existsSync(path.join(repository.gitDir, 'index')))
-      copyFileSync(path.join(repository.gitDir, 'index'), index.env.GIT_INDEX_FILE);
+    if (existsSync(join(repository.gitDir, 'index')))
+      copyFileSync(join(repository.gitDir, 'index'), index.env.GIT_INDEX_FILE);
     resetIndex(index, tree);
-    writeInto(context, index, { ...written, config }, files, path.join(scratch, 'committed'));
+    writeInto(context, index, { ...written, config }, files, join(scratch, 'committed'));
     const changed = stagedAmong(index, tree, files);
     if (changed.length === 0) return [];
 
@@ -125,7 +125,7 @@ function commitWritten(context: CallContext, written: Written): string[] {
     const unstaged = changed.filter((file) => !staged.includes(file));
     if (unstaged.length > 0) unstageFiles(repository, unstaged);
     if (staged.length > 0)
-      writeInto(context, repository, { ...written, config: undefined }, staged, path.join(scratch, 'staged'));
+      writeInto(context, repository, { ...written, config: undefined }, staged, join(scratch, 'staged'));
     return changed;
   } finally {
     rmSync(scratch, { recursive: true, force: true });

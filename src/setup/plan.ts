@@ -2,7 +2,7 @@
 // project's code.
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import path from 'node:path';
+import { join, posix } from 'node:path';
 import { badValue, withArgumentName } from '../base/failure.js';
 import { isGlob } from '../base/paths.js';
 import { counted } from '../base/text.js';
@@ -81,15 +81,15 @@ export function readProject(repository: Repository): Project {
   const known = new Set(listed.filter(({ tracked }) => tracked || !hasCode).map((file) => file.path));
   const files = [...known].sort();
   const text = (file: string): string =>
-    known.has(file) && statSync(path.join(root, file), { throwIfNoEntry: false })?.isFile()
-      ? new TextDecoder().decode(readFileSync(path.join(root, file)))
+    known.has(file) && statSync(join(root, file), { throwIfNoEntry: false })?.isFile()
+      ? new TextDecoder().decode(readFileSync(join(root, file)))
       : '';
 
   const packages = workspacePackages(files, text);
   const manifests = files
-    .filter((file) => path.posix.basename(file) === 'package.json')
+    .filter((file) => posix.basename(file) === 'package.json')
     .flatMap((file) => {
-      const folder = path.posix.dirname(file);
+      const folder = posix.dirname(file);
       try {
         return [[folder, parseManifest(file, text(file))]];
       } catch (error) {
@@ -142,7 +142,7 @@ function checkedChoices({ agents, clients, without }: Choices): Choices {
 /** Once a client is connected, the project's files say which are in use, and not what one machine has installed. */
 function clientsInUse(root: string, project: Project): string[] {
   const connected = CLIENTS.filter((client) => isConnected(root, client)).map(({ id }) => id);
-  return connected.length > 0 ? connected : proposeClients(project, (file) => existsSync(path.join(root, file)));
+  return connected.length > 0 ? connected : proposeClients(project, (file) => existsSync(join(root, file)));
 }
 
 function planNotices(repository: Repository, plan: SetupPlan, canRun: (program: string) => boolean): string[] {
@@ -155,7 +155,7 @@ function planNotices(repository: Repository, plan: SetupPlan, canRun: (program: 
   const programs = new Set(commands.flatMap(([program]) => program ?? []));
   const absent = plan.agents
     .flatMap(({ domains }) => domains)
-    .filter((domain) => !isGlob(domain) && !existsSync(path.join(repository.root, domain)));
+    .filter((domain) => !isGlob(domain) && !existsSync(join(repository.root, domain)));
   const lefthook = configWithoutStep(repository.root);
   return [
     ...(lefthook ? [`\`${lefthook}\` gets a step (\`rc\`), so that lefthook's hooks run the guard`] : []),

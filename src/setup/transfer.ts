@@ -1,6 +1,6 @@
 // `store export` and `store import`.
 import { createReadStream, existsSync, statSync } from 'node:fs';
-import path from 'node:path';
+import { join, resolve } from 'node:path';
 import { undecided, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { replaceFiles } from '../base/replace-file.js';
@@ -45,7 +45,7 @@ function save(file: string, contents: Contents): void {
 }
 
 function fileNamed({ cwd }: Workspace, typed: string): string {
-  const file = path.resolve(cwd, typed);
+  const file = resolve(cwd, typed);
   if (typed === '-' || (existsSync(file) && !statSync(file).isFile())) throw usage(`\`${typed}\` is no file`);
   return file;
 }
@@ -84,7 +84,7 @@ export function importStore(workspace: Workspace, typed: string, replace = false
       const held = await readContents(whole, Object.keys(policy.agents));
       admit(held.work);
       const name = `before-import-${timestamp(Date.now()).replaceAll(':', '')}.jsonl`;
-      const backup = replace && !isLossless(held.work) ? path.join(homeOf(repository), 'backups', name) : undefined;
+      const backup = replace && !isLossless(held.work) ? join(homeOf(repository), 'backups', name) : undefined;
       if (backup) save(backup, held);
       await writeContents(whole, contents, { held, admit, clearMail: backup !== undefined });
       const hashes = [held.adminTokenHash, contents.adminTokenHash];

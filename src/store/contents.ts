@@ -1,6 +1,6 @@
 // Reads all that a store holds, and puts it into another.
 import { cpSync, existsSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { STORE_LINK } from '../base/paths.js';
 import { homeOf, type Repository } from '../git/repository.js';
 import type { Policy } from '../policy/policy-rules.js';
@@ -112,14 +112,14 @@ export async function writeContents(store: StoreData, contents: Contents, writin
  * where the first policy keeps its files, unless one is there already. Returns what to tell the user.
  */
 export function adoptEarlyStore(repository: Repository, settings: Policy['store']): string[] {
-  const isStore = (folder: string): boolean => existsSync(path.join(folder, 'registry'));
-  const early = [homeOf(repository), path.join(repository.mainRoot, STORE_LINK)].find(isStore);
+  const isStore = (folder: string): boolean => existsSync(join(folder, 'registry'));
+  const early = [homeOf(repository), join(repository.mainRoot, STORE_LINK)].find(isStore);
   const target = storeFolder(repository, settings);
   if (!early) return [];
   if (settings.postgres) return [`the agents and claims in ${early} are not in the database`];
   if (isStore(target)) return [];
-  for (const part of PARTS.filter((name) => existsSync(path.join(early, name)))) {
-    cpSync(path.join(early, part), path.join(target, part), { recursive: true });
+  for (const part of PARTS.filter((name) => existsSync(join(early, name)))) {
+    cpSync(join(early, part), join(target, part), { recursive: true });
   }
   return [`the store that was in use is copied from ${early} to ${target}`];
 }

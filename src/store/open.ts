@@ -1,5 +1,5 @@
 // Opens the store that the policy names, and upgrades an earlier format.
-import path from 'node:path';
+import { resolve } from 'node:path';
 import { homeOf, type Repository } from '../git/repository.js';
 import type { Policy } from '../policy/policy-rules.js';
 import type { Task } from '../records/tasks.js';
@@ -67,7 +67,7 @@ function withUpgrade(store: Store): Store {
 }
 
 export function storeFolder(repository: Repository, settings: Policy['store']): string {
-  return settings.dir ? path.resolve(repository.mainRoot, settings.dir) : homeOf(repository);
+  return settings.dir ? resolve(repository.mainRoot, settings.dir) : homeOf(repository);
 }
 
 /** `expected` says that the store has been made before, so that its absence is damage. */

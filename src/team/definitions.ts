@@ -1,7 +1,7 @@
 // Compiles the policy from the config and the agent definitions.
 
 import { readdirSync, statSync } from 'node:fs';
-import path from 'node:path';
+import { join } from 'node:path';
 import { entry } from '../base/collections.js';
 import { isFolder } from '../base/disk.js';
 import { asFailure, usage } from '../base/failure.js';
@@ -32,13 +32,13 @@ interface Definitions {
 
 /** The definitions in the named folder, or in AIOX's own. Subfolders hold agents' notes, and are not read. */
 export function readDefinitions(root: string, named?: string): Definitions | undefined {
-  const folder = named ?? AGENT_DEFINITION_FOLDERS.find((known) => isFolder(path.join(root, known)));
-  if (folder === undefined || !isFolder(path.join(root, folder))) return undefined;
+  const folder = named ?? AGENT_DEFINITION_FOLDERS.find((known) => isFolder(join(root, known)));
+  if (folder === undefined || !isFolder(join(root, folder))) return undefined;
   const found: Definitions = { folder, definitions: [], skipped: [] };
-  for (const name of readdirSync(path.join(root, folder)).sort()) {
+  for (const name of readdirSync(join(root, folder)).sort()) {
     const file = `${folder}/${name}`;
     // macOS leaves `._dev.md` beside `dev.md` on some drives.
-    const stats = /^[^.].*\.md$/i.test(name) ? statSync(path.join(root, file), { throwIfNoEntry: false }) : undefined;
+    const stats = /^[^.].*\.md$/i.test(name) ? statSync(join(root, file), { throwIfNoEntry: false }) : undefined;
     if (!stats?.isFile()) continue;
     checkLimit('configBytes', stats.size, file);
     const definition = parseAgentDefinition(readUserFile(root, file), file);

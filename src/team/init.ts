@@ -1,6 +1,6 @@
 // `init`, `apply`, and what `install-hooks` needs in place first.
 import { lstatSync, readFileSync, symlinkSync, unlinkSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import { logIgnored } from '../base/debug.js';
 import { addLines, removeLines } from '../base/disk.js';
@@ -42,11 +42,11 @@ export interface Applied {
 
 /** `.comunicate`, for people to read. The code never needs it, so a file system without links does without. */
 function linkStore(repository: Repository): void {
-  const link = path.join(repository.mainRoot, STORE_LINK);
+  const link = join(repository.mainRoot, STORE_LINK);
   if (!repository.isGit || lstatSync(link, { throwIfNoEntry: false })) return;
   try {
     // On Windows a junction needs no privilege.
-    symlinkSync(path.relative(repository.mainRoot, homeOf(repository)), link, 'junction');
+    symlinkSync(relative(repository.mainRoot, homeOf(repository)), link, 'junction');
   } catch (error) {
     logIgnored(error);
     return;
@@ -56,7 +56,7 @@ function linkStore(repository: Repository): void {
 
 /** Takes the link away, so that `store.dir` can put a real folder in its place and commit it. */
 function unlinkStore(repository: Repository): void {
-  const link = path.join(repository.mainRoot, STORE_LINK);
+  const link = join(repository.mainRoot, STORE_LINK);
   if (!lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) return;
   unlinkSync(link);
   removeLines(excludeFile(repository), EXCLUSION);
@@ -98,7 +98,7 @@ async function putInForce(
   await clone.putPolicy(compiled, { first });
   if (isLinked) linkStore(repository);
   // The starter config points editors here: the package's own place differs from one machine to the next.
-  replaceFiles([path.join(homeOf(repository), SCHEMA)], readFileSync(packageFile('dist', SCHEMA)));
+  replaceFiles([join(homeOf(repository), SCHEMA)], readFileSync(packageFile('dist', SCHEMA)));
 }
 
 /** Compiles the first policy, unless one is in force. With `offline`, no database is contacted. */
@@ -121,7 +121,7 @@ export async function prepareForHooks(context: CallContext): Promise<void> {
 function writeStarter(repository: Repository): string | undefined {
   const [file = ''] = CONFIG_FILES;
   if (configFilesIn(repository.root).length > 0) return undefined;
-  writeFileSync(path.join(repository.root, file), starterConfig(repository), { flag: 'wx' });
+  writeFileSync(join(repository.root, file), starterConfig(repository), { flag: 'wx' });
   return file;
 }
 

@@ -1,6 +1,6 @@
 // The board's routes: the page's files, signing in, the feed and the calls.
 import { readdirSync, readFileSync } from 'node:fs';
-import path from 'node:path';
+import { extname, join } from 'node:path';
 import { packageFile } from '../../git/program.js';
 import { forPage } from '../../person/board/sources.js';
 import type { Workspace } from '../../team/workspace.js';
@@ -32,9 +32,9 @@ function pageRoutes(): Site['routes'] {
   const folder = packageFile('dist', 'board');
   const routes: Site['routes'] = {};
   for (const name of readdirSync(folder)) {
-    const type = TYPES[path.extname(name)];
+    const type = TYPES[extname(name)];
     if (!type) continue;
-    const content = readFileSync(path.join(folder, name));
+    const content = readFileSync(join(folder, name));
     const headers = { 'Content-Type': `${type}; charset=utf-8`, 'Content-Security-Policy': CONTENT_POLICY };
     const send = ({ response }: Exchange): void => void response.writeHead(200, headers).end(content);
     routes[name === 'index.html' ? '/' : `/board/${name}`] = { GET: send, HEAD: send };

@@ -1,6 +1,6 @@
 // Works out a Bash word as far as the script itself tells.
 import { tmpdir } from 'node:os';
-import path from 'node:path';
+import { join } from 'node:path';
 import type { ParsedScript, SyntaxNode, Word, WordPart } from 'unbash';
 import { isKnown, UNKNOWN } from '../effects.js';
 import { listOutput } from './paths.js';
@@ -26,7 +26,7 @@ export function knownOutput(words: string[], input: string | undefined, scope: S
       .replaceAll('\\n', '\n');
   if (program === 'cat' && args.length === 0) return input;
   // The real name is random. What counts is that it is new, and lies outside the repository.
-  if (program === 'mktemp' && args.every((word) => /^-[dq]+$/.test(word))) return path.join(tmpdir(), 'tmp.XXXXXXXXXX');
+  if (program === 'mktemp' && args.every((word) => /^-[dq]+$/.test(word))) return join(tmpdir(), 'tmp.XXXXXXXXXX');
   if (program === 'pwd') return scope.folder;
   if (program === 'which' || (program === 'command' && args[0] === '-v')) return args.at(-1);
   if (program === 'git' && args[0] === 'rev-parse' && args.every(isKnown) && args.some((a) => PATH_QUESTION.test(a))) {

@@ -1,5 +1,5 @@
 // What a `git` command line does.
-import path from 'node:path';
+import { join, sep } from 'node:path';
 import { isKnown, UNKNOWN } from '../effects.js';
 import { readGitFiles } from './git-files.js';
 import {
@@ -25,14 +25,14 @@ function reportBypass(how: string, scope: Scope): void {
 /** A repository that the same call creates cannot be ours. */
 function isInNewRepository({ folder, reading }: Scope): boolean {
   const isNewIn = (root: string): boolean =>
-    folder?.startsWith(root + path.sep) === true && !reading.surroundings.exists(folder);
+    folder?.startsWith(root + sep) === true && !reading.surroundings.exists(folder);
   return reading.created.some((root) => folder === root || isNewIn(root));
 }
 
 function noteNewRepository(subcommand: string, given: Options, { folder, reading }: Scope): void {
   const typed = subcommand === 'init' ? (given.operands[0] ?? '.') : given.operands[1];
   const root = given.has('--separate-git-dir') ? undefined : locate(folder, typed);
-  if (root && !reading.surroundings.exists(path.join(root, '.git'))) reading.created.push(root);
+  if (root && !reading.surroundings.exists(join(root, '.git'))) reading.created.push(root);
 }
 
 function readConfig(given: Options, scope: Scope): void {

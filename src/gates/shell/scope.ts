@@ -1,7 +1,7 @@
 // The state of a shell while its command is read, including the variables that say who is acting or whether hooks run.
 
 import { homedir } from 'node:os';
-import path from 'node:path';
+import { isAbsolute, resolve, sep } from 'node:path';
 import type { SyntaxNode } from 'unbash';
 import { MARKERS, NAME_VARIABLES, WEAK_MARKER } from '../../team/identity-rules.js';
 import { type Effect, isKnown } from '../effects.js';
@@ -122,9 +122,9 @@ export function locate(folder: string | undefined, typed: string | undefined): s
   if (!isKnown(typed) || typed.length > 4096) return undefined;
   const home = typed.replace(/^~(?=[\\/]|$)/, () => homedir());
   // Git Bash writes `C:\` as `/c/`.
-  const native = path.sep === '\\' ? home.replace(/^\/([a-z])(\/|$)/i, '$1:/') : home;
-  if (path.isAbsolute(native)) return path.resolve(native);
-  return folder && folder.length <= 4096 ? path.resolve(folder, native) : undefined;
+  const native = sep === '\\' ? home.replace(/^\/([a-z])(\/|$)/i, '$1:/') : home;
+  if (isAbsolute(native)) return resolve(native);
+  return folder && folder.length <= 4096 ? resolve(folder, native) : undefined;
 }
 
 /** `C:\Program Files\Git\cmd\Git.exe` is `git`. Windows and macOS find a program in any case. */

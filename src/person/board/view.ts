@@ -1,6 +1,6 @@
 // What the board shows: the overview, with a map, the work by stage, and the messages that only an admin may read.
 // Also what a page asks for later: a whole thread, the rest of a list, a search.
-import path from 'node:path';
+import { basename } from 'node:path';
 import { usage } from '../../base/failure.js';
 import { quoted } from '../../base/text.js';
 import { listClaims } from '../../claims/claims.js';
@@ -77,7 +77,7 @@ async function countFinished(workspace: Workspace): Promise<{ done: number; canc
 /** The reader makes a costly part again only when what it rests on has changed. */
 export function boardReader({ repository }: Workspace, sources: Sources): Reader {
   const { ignoreCase } = repository;
-  const name = path.basename(repository.mainRoot);
+  const name = basename(repository.mainRoot);
   const [cachedTerritory, cachedMap] = [lastResultCache<Territory>(), lastResultCache<MapPart>()];
   const revisions = { mail: 0, audit: 0, tasks: 0, claims: 0 };
   let mail = latestThreads([]);

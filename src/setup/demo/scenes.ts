@@ -2,7 +2,7 @@
 
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import path from 'node:path';
+import { join } from 'node:path';
 import { type DemoEvent, Stage, template } from './stage.js';
 
 const STORY = 'docs/stories/1.1.orders.md';
@@ -147,7 +147,7 @@ async function landScenes(stage: Stage): Promise<void> {
 
 /** Tells each step as it ends. Nothing is left behind. */
 export async function playDemo(env: NodeJS.ProcessEnv, tell: (event: DemoEvent) => void): Promise<void> {
-  const folder = realpathSync.native(mkdtempSync(path.join(tmpdir(), 'comunicate-demo-')));
+  const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'comunicate-demo-')));
   try {
     const stage = new Stage(folder, env, tell);
     await guardScenes(stage);

@@ -1,6 +1,6 @@
 // Where the demo plays: a temporary repository with a local remote, under a HOME and an environment of its own.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
 import { undecided } from '../../base/failure.js';
 import { type RuleId, shellWord } from '../../base/refusal.js';
@@ -27,17 +27,17 @@ export class Stage {
     callerEnv: NodeJS.ProcessEnv,
     private readonly tell: (event: DemoEvent) => void,
   ) {
-    this.root = path.join(folder, 'shop');
-    const home = path.join(folder, 'home');
-    const bin = path.join(home, 'bin');
+    this.root = join(folder, 'shop');
+    const home = join(folder, 'home');
+    const bin = join(home, 'bin');
     for (const made of [this.root, bin]) mkdirSync(made, { recursive: true });
-    writeFileSync(path.join(home, '.gitconfig'), GIT_CONFIG);
+    writeFileSync(join(home, '.gitconfig'), GIT_CONFIG);
     // On PATH, as after a global install, so that remedies read as they would there.
     const start = [process.execPath, packageFile('dist', 'comunicate.cjs')].map((word) => shellWord(withSlashes(word)));
-    writeFileSync(path.join(bin, 'comunicate'), `#!/bin/sh\nexec ${start.join(' ')} "$@"\n`, { mode: 0o755 });
+    writeFileSync(join(bin, 'comunicate'), `#!/bin/sh\nexec ${start.join(' ')} "$@"\n`, { mode: 0o755 });
     this.env = {
       ...Object.fromEntries(Object.entries(callerEnv).filter(([name]) => PASSED_ON.test(name))),
-      PATH: [bin, path.dirname(process.execPath), callerEnv.PATH].join(path.delimiter),
+      PATH: [bin, dirname(process.execPath), callerEnv.PATH].join(delimiter),
       HOME: home,
       // The snapshot that reviews keep goes with the demo's folder.
       ...Object.fromEntries(['TMPDIR', 'TEMP', 'TMP'].map((name) => [name, folder])),
@@ -61,8 +61,8 @@ export class Stage {
 
   write(files: Record<string, string>, who = 'you'): void {
     for (const [file, content] of Object.entries(files)) {
-      mkdirSync(path.dirname(path.join(this.rootOf(who), file)), { recursive: true });
-      writeFileSync(path.join(this.rootOf(who), file), content);
+      mkdirSync(dirname(join(this.rootOf(who), file)), { recursive: true });
+      writeFileSync(join(this.rootOf(who), file), content);
     }
   }
 

@@ -1,6 +1,6 @@
 // Whether git reaches the guard in each worktree, and whether it will go on doing so.
 import { existsSync } from 'node:fs';
-import path from 'node:path';
+import { basename, dirname } from 'node:path';
 import { type GitPlace, gitVersion } from '../../git/run.js';
 import { hooksPaths } from '../../hooks/git-config.js';
 import { hookLayout } from '../../hooks/hook-files.js';
@@ -29,12 +29,12 @@ export function gitFindings({ repository }: CallContext): DoctorFinding[] {
 }
 
 function causeOf({ state, file, author, output }: HookProbe): string {
-  const folder = `\`${path.dirname(file)}\``;
+  const folder = `\`${dirname(file)}\``;
   if (state === 'missing-program') return 'the program is no longer where it was installed from, nor on PATH';
   if (state === 'missing') return `our hook is missing from ${folder}`;
   if (state === 'not-executable') return `the hook in ${folder} is not executable`;
   if (state === 'broken')
-    return `the hook in ${folder} fails: ${output?.replaceAll(path.basename(file), '<hook>') || 'it prints nothing'}`;
+    return `the hook in ${folder} fails: ${output?.replaceAll(basename(file), '<hook>') || 'it prints nothing'}`;
   return `the hook in ${folder} is ${author === 'unknown' ? "somebody else's" : `${author}'s`}`;
 }
 

@@ -1,7 +1,7 @@
 // `doctor`'s checks of the policy, the store and the agents, and of the tools and files that they name.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import path from 'node:path';
+import { join, posix } from 'node:path';
 import { asFailure } from '../../base/failure.js';
 import { shellWord } from '../../base/refusal.js';
 import { connectionFaults } from '../../clients/connect.js';
@@ -65,7 +65,7 @@ function missingTools({ policy, repository: { root, env } }: Workspace, findings
 function missingFiles({ policy, repository: { root } }: Workspace): StoreFault[] {
   const found = policy.agentDefinitions ? readDefinitions(root, policy.agentDefinitions) : undefined;
   if (!found) return [];
-  const beside = (...segments: string[]): string => path.posix.join(found.folder, '..', ...segments);
+  const beside = (...segments: string[]): string => posix.join(found.folder, '..', ...segments);
   const places = {
     tasks: [beside('tasks')],
     checklists: [beside('checklists'), beside('..', 'product', 'checklists')],
@@ -73,7 +73,7 @@ function missingFiles({ policy, repository: { root } }: Workspace): StoreFault[]
   return found.definitions.flatMap((definition) =>
     (['tasks', 'checklists'] as const).flatMap((kind) => {
       const exists = (name: string): boolean =>
-        places[kind].some((folder) => [name, `${name}.md`].some((file) => existsSync(path.join(root, folder, file))));
+        places[kind].some((folder) => [name, `${name}.md`].some((file) => existsSync(join(root, folder, file))));
       const missing = definition[kind].filter((name) => !exists(name));
       const problem = `${definition.file} names ${kind} that are not in ${places[kind].join(' or ')}: ${missing.join(', ')}`;
       return missing.length > 0 ? { problem, help: 'add the files, or take them out of the definition' } : [];

@@ -1,6 +1,6 @@
 // The audit log, as files of JSON lines that are rotated by size.
 import { appendFileSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
-import path from 'node:path';
+import { basename, join } from 'node:path';
 import { logIgnored } from '../../base/debug.js';
 import { filesIn } from '../../base/disk.js';
 import { record } from '../../records/shape.js';
@@ -25,10 +25,10 @@ function entryIn(line: string): AuditEntry | undefined {
 }
 
 export function auditFiles(folder: string): AuditLog {
-  const current = path.join(folder, 'log.jsonl');
+  const current = join(folder, 'log.jsonl');
   const newestFirst = (): string[] =>
     filesIn(folder)
-      .filter((file) => path.basename(file).startsWith('log-'))
+      .filter((file) => basename(file).startsWith('log-'))
       .sort()
       .reverse();
 
@@ -38,7 +38,7 @@ export function auditFiles(folder: string): AuditLog {
       // A single write in append mode needs no lock. The line break leads, so that a line cut short spoils no other.
       appendFileSync(current, `\n${JSON.stringify({ version: FORMAT_VERSION, ...entry })}`);
       if ((statSync(current, { throwIfNoEntry: false })?.size ?? 0) < ROTATE_AT_BYTES) return;
-      renameSync(current, path.join(folder, `log-${Date.now()}-${process.pid}.jsonl`));
+      renameSync(current, join(folder, `log-${Date.now()}-${process.pid}.jsonl`));
       for (const file of newestFirst().slice(FILES_KEPT)) rmSync(file, { force: true });
     },
 

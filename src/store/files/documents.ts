@@ -1,6 +1,6 @@
 // A folder of versioned JSON files, each with a lock and a spare copy.
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, type Stats, statSync } from 'node:fs';
-import path from 'node:path';
+import { dirname, join } from 'node:path';
 import { errorCode, undecided } from '../../base/failure.js';
 import { replaceFiles, whileBusy } from '../../base/replace-file.js';
 import type { Collection, StoreFault } from '../store.js';
@@ -38,11 +38,11 @@ export class Documents {
   ) {}
 
   pathOf(file: string): string {
-    return path.join(this.folder, file);
+    return join(this.folder, file);
   }
 
   spareOf(file: string): string {
-    return path.join(this.folder, 'spare', file);
+    return join(this.folder, 'spare', file);
   }
 
   /** The names in a folder, sorted. A file that is left only as a spare copy counts, so that its loss shows. */
@@ -94,7 +94,7 @@ export class Documents {
   /** Runs `work` while no other process can write `file`. In it, a read compares the file's bytes. */
   async locked<T>(file: string, work: () => T): Promise<T> {
     try {
-      return await withLock(path.join(this.folder, 'locks', `${file.replaceAll('/', '-')}.lock`), () => {
+      return await withLock(join(this.folder, 'locks', `${file.replaceAll('/', '-')}.lock`), () => {
         const cached = this.cache.get(this.pathOf(file));
         if (cached) cached.settled = false;
         return work();
@@ -131,7 +131,7 @@ export class Documents {
 export function setAside(documents: Documents, file: string): string {
   if (!existsSync(documents.pathOf(file))) return '';
   const aside = documents.pathOf(`damaged/${Date.now()}-${file.replaceAll('/', '-')}`);
-  mkdirSync(path.dirname(aside), { recursive: true });
+  mkdirSync(dirname(aside), { recursive: true });
   renameSync(documents.pathOf(file), aside);
   return `; the damaged file is now \`${aside}\``;
 }

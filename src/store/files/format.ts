@@ -1,6 +1,6 @@
 // The format of a store file, and the lock under which one is written.
 import { fstatSync, ftruncateSync, mkdirSync } from 'node:fs';
-import path from 'node:path';
+import { dirname } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { logIgnored } from '../../base/debug.js';
 import { type Failure, undecided } from '../../base/failure.js';
@@ -91,7 +91,7 @@ async function waitFor(file: string, lock: FileLock): Promise<void> {
 
 /** Runs `work` under a lock on `file`. `work` is synchronous, so that a lock is never held across a wait. */
 export async function withLock<T>(file: string, work: () => T): Promise<T> {
-  mkdirSync(path.dirname(file), { recursive: true });
+  mkdirSync(dirname(file), { recursive: true });
   const lock = new FileLock(file);
   try {
     await waitFor(file, lock);

@@ -1,6 +1,6 @@
 // The store as files in a folder.
 import { existsSync, mkdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
+import { basename, join } from 'node:path';
 import { replaceFiles, whileBusy } from '../../base/replace-file.js';
 import { timestamp } from '../../base/text.js';
 import { type CollectionSpec, collectionSpecs, pageSpec } from '../../records/catalogue.js';
@@ -19,7 +19,7 @@ const IGNORED = ['/audit/', '/damaged/', '/locks/', '/presence/', '/spare/', '*.
 /** A heartbeat is the time of an empty file, so that it needs no lock and no sync. */
 function presenceFiles(folder: string): Presence {
   // The prefix keeps ids such as `con` and `aux` from naming a Windows device.
-  const fileOf = (agentId: string): string => path.join(folder, `agent-${agentId}`);
+  const fileOf = (agentId: string): string => join(folder, `agent-${agentId}`);
   return {
     async touch(agentId, at) {
       const file = fileOf(agentId);
@@ -54,7 +54,7 @@ function createRegistry(documents: Documents): void {
   if (!existsSync(registry)) {
     writeFileSync(documents.pathOf('.gitignore'), IGNORED);
     for (const { file, empty } of allDocuments().filter(({ file }) => inRegistry(file))) {
-      replaceFiles([path.join(`${registry}.tmp`, path.basename(file))], documentText(empty), { locked: true });
+      replaceFiles([join(`${registry}.tmp`, basename(file))], documentText(empty), { locked: true });
     }
     whileBusy(() => renameSync(`${registry}.tmp`, registry));
   }
@@ -66,7 +66,7 @@ function pagesOf(documents: Documents, { name }: CollectionSpec): number[] {
 }
 
 export function openFileStore(folder: string, expected: boolean): Store {
-  const isMade = (): boolean => ['registry', 'spare/registry'].some((name) => existsSync(path.join(folder, name)));
+  const isMade = (): boolean => ['registry', 'spare/registry'].some((name) => existsSync(join(folder, name)));
   const create = async (): Promise<void> => {
     if (!isMade()) await documents.locked('registry', () => createRegistry(documents));
     // A fresh clone of a committed store has no spare copies either.

@@ -1,6 +1,6 @@
 // Notices when any process changes the files of a topic.
 import { existsSync, type FSWatcher, readdirSync, statSync, watch } from 'node:fs';
-import path from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { logIgnored } from '../../base/debug.js';
 import { collectionSpecs } from '../../records/catalogue.js';
 import type { StopWatching, Topic } from '../store.js';
@@ -12,19 +12,19 @@ const POLLS_BESIDE_A_WATCH = 12;
 /** The folder of a topic, and its one file there if it has only one. */
 function placeOf(topic: Topic): [folder: string, file?: string] {
   const [first, second] = collectionSpecs().filter((spec) => spec.topic === topic);
-  if (first) return [path.dirname(first.file), second ? undefined : path.basename(first.file)];
+  if (first) return [dirname(first.file), second ? undefined : basename(first.file)];
   if (topic === 'audit') return ['audit', 'log.jsonl'];
   return topic === 'mail' ? ['messages'] : ['messages', `inbox-${topic.slice('inbox:'.length)}.json`];
 }
 
 export function watchFiles(store: string, topic: Topic, listener: () => void): StopWatching {
   const [name, only] = placeOf(topic);
-  const folder = path.join(store, name);
+  const folder = join(store, name);
   const concerns = (file: string): boolean => (only ? file === only : file.endsWith('.json'));
   const stampNow = (): string => {
     try {
       const files = only ? [only] : readdirSync(folder).filter(concerns);
-      const stats = files.map((file) => statSync(path.join(folder, file)));
+      const stats = files.map((file) => statSync(join(folder, file)));
       return stats.map(({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`).join();
     } catch (error) {
       logIgnored(error);

@@ -2,7 +2,7 @@
 // the address: where it is malformed, any part of it may be the password.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir, userInfo } from 'node:os';
-import path from 'node:path';
+import { join } from 'node:path';
 import type { ConnectionOptions, SecureVersion } from 'node:tls';
 import { parse } from 'pg-connection-string';
 import { errorCode, undecided } from '../../base/failure.js';
@@ -117,7 +117,7 @@ function modeOf(own: Options, { sslmode: inherited, sslrootcert, sslnegotiation 
 
 function readTlsFiles(option: string, file: string): string[] {
   try {
-    const files = option === 'sslcrldir' ? readdirSync(file).map((name) => path.join(file, name)) : [file];
+    const files = option === 'sslcrldir' ? readdirSync(file).map((name) => join(file, name)) : [file];
     return files.map((one) => readFileSync(one, 'utf8'));
   } catch (error) {
     throw undecided(`the database's \`${option}\`, ${file}, cannot be read: ${errorCode(error)}`);
@@ -136,7 +136,7 @@ function tlsChoices(own: Options, all: Options, folder: string, env: NodeJS.Proc
   if (mode === 'disable') return [false];
   const mayBePlain = mode === 'allow' || mode === 'prefer';
   const read = (option: string, usual?: string): string[] | undefined => {
-    const file = all[option] ?? (usual && path.join(folder, usual));
+    const file = all[option] ?? (usual && join(folder, usual));
     const isNeeded = own[option] || (all[option] && !mayBePlain);
     return file && (isNeeded || existsSync(file)) ? readTlsFiles(option, file) : undefined;
   };
@@ -201,9 +201,9 @@ export function readAddress(env: NodeJS.ProcessEnv): Address {
   if (!(seconds > 0)) throw undecided(`\`connect_timeout\` in ${URL_VARIABLE} must be a number of seconds above 0`);
 
   const home = env.HOME ?? homedir();
-  const folder = IS_WINDOWS ? path.join(env.APPDATA ?? home, 'postgresql') : path.join(home, '.postgresql');
+  const folder = IS_WINDOWS ? join(env.APPDATA ?? home, 'postgresql') : join(home, '.postgresql');
   const user = all.user ?? env.USER ?? userInfo().username;
-  const passfile = IS_WINDOWS ? path.join(folder, 'pgpass.conf') : path.join(home, '.pgpass');
+  const passfile = IS_WINDOWS ? join(folder, 'pgpass.conf') : join(home, '.pgpass');
   const options = { user, dbname: user, passfile, ...all } as Address['options'];
   const hosts = hostsIn(all, tlsChoices(own, all, folder, env));
   const name = `${hosts.map(({ host, port }) => `${host}:${port}`)}/${options.dbname}`;

@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { relative, sep } from 'node:path';
 import type { Command } from 'commander';
 import { safe } from '../../../base/text.js';
 import { countsText } from '../../../records/contents.js';
@@ -30,8 +30,7 @@ async function installFromScript(getContext: () => CallContext): Promise<Reply> 
   try {
     context = getContext();
     // The script is a dependency's, and the repository around it is its user's.
-    if (path.relative(context.repository.root, context.cwd).split(path.sep).includes('node_modules'))
-      return { json: {} };
+    if (relative(context.repository.root, context.cwd).split(sep).includes('node_modules')) return { json: {} };
     return await install(context);
   } catch (error) {
     const notices = ['the git hooks were not installed, so commits and pushes may be unguarded'];
