@@ -1,50 +1,11 @@
 // What `setup` proposes to add to the config, and which linters and agent clients a project uses.
 import { entry } from '../base/collections.js';
 import type { Config } from '../policy/policy-rules.js';
-import type { ReviewerSettings, Trigger } from '../policy/review-settings.js';
-import { hasFile, type Project } from './project-rules.js';
-import { type Member, proposeDevops, proposeTeam } from './team-rules.js';
+import type { Project } from './project-rules.js';
+import { proposeReviewers } from './reviewer-rules.js';
+import type { Member } from './team-rules.js';
+import { proposeDevops, proposeTeam } from './team-rules.js';
 import { proposeCommands } from './toolchain-rules.js';
-
-interface Linter {
-  /** Also the name of its program. */
-  preset: string;
-  /** The npm package that brings the program. */
-  dependency?: string;
-  isConfigured(project: Project): boolean;
-  on?: Trigger[];
-}
-
-const LINTERS: Linter[] = [
-  // The preset's flags need the flat config.
-  {
-    preset: 'eslint',
-    dependency: 'eslint',
-    isConfigured: (project) => hasFile(project, /^eslint\.config\.[cm]?[jt]s$/),
-  },
-  { preset: 'biome', dependency: '@biomejs/biome', isConfigured: (project) => hasFile(project, /^biome\.jsonc?$/) },
-  {
-    preset: 'prettier',
-    dependency: 'prettier',
-    isConfigured: (project) =>
-      hasFile(project, /^(\.prettierrc|prettier\.config\.)/) || !!project.manifests['.']?.keys.includes('prettier'),
-  },
-  {
-    preset: 'tsc',
-    dependency: 'typescript',
-    // With `references`, plain `tsc` checks none of the referenced projects.
-    isConfigured: (project) =>
-      hasFile(project, /^tsconfig\.json$/) && !project.text('tsconfig.json').includes('"references"'),
-    on: ['handoff'],
-  },
-  {
-    preset: 'ruff',
-    isConfigured: (project) =>
-      hasFile(project, /^\.?ruff\.toml$/) ||
-      /^\[tool\.ruff|["']ruff\b/m.test(project.text('pyproject.toml')) ||
-      project.text('.pre-commit-config.yaml').includes('ruff'),
-  },
-];
 
 /** By client: the program that starts it, and the paths that show that a project uses it. */
 const CLIENT_SIGNS: Record<string, { program?: string; paths: string[] }> = {
@@ -92,19 +53,6 @@ interface Proposal {
   /** What the team follows. */
   teamFrom: string;
   notices: string[];
-}
-
-/** A reviewer that cannot start would refuse every commit, so a linter that nothing installs is only named as `missing`. */
-export function proposeReviewers(project: Project): { reviewers: ReviewerSettings[]; missing: string[] } {
-  const configured = LINTERS.filter((linter) => linter.isConfigured(project));
-  const willRun = ({ preset, dependency = '' }: Linter): boolean =>
-    project.canRun(preset) ||
-    (!!project.manifests['.']?.dependencies.includes(dependency) && !hasFile(project, /^\.pnp\.c?js$/)) ||
-    project.text('uv.lock').includes(`name = "${preset}"`);
-  return {
-    reviewers: configured.filter(willRun).map(({ preset, on = ['commit', 'handoff'] }) => ({ preset, on })),
-    missing: configured.filter((linter) => !willRun(linter)).map(({ preset }) => preset),
-  };
 }
 
 /** `exists` also sees what git ignores, which a client's folder often is. */
