@@ -3,7 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import { asFailure } from '../base/failure.js';
-import { isWithin, overlap, selfAndFolders } from '../base/paths.js';
+import { isWithin, overlap, pathKey, selfAndFolders } from '../base/paths.js';
 import type { Violation } from '../base/refusal.js';
 import { localBase, rememberedBase } from '../commits/base.js';
 import { markOnce, workNotes, workState } from '../commits/marks.js';
@@ -15,7 +15,7 @@ import { committedAt, readHead } from '../git/history.js';
 import { inProgress } from '../git/in-progress.js';
 import { scaffold } from '../git/merges.js';
 import { currentBranch, isAncestor, offline, resolveName } from '../git/run.js';
-import { noteAgent } from '../git/worktrees.js';
+import { listedWorktrees, noteAgent, readBinding } from '../git/worktrees.js';
 import { listTeam } from '../team/caller.js';
 import { type Actor, agentIdOf } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
@@ -222,4 +222,31 @@ export async function conflictsAtCommit(
     return lines;
   });
   return { violations, notices, told };
+}
+
+/**
+ * Returns a test of whether an agent has unlanded changes at or under one of `paths`. Work that cannot be read, or whose
+ * author is not known, may be anybody's.
+ */
+export async function mayHaveChanges(
+  workspace: Workspace,
+  paths: string[],
+): Promise<(agentId: string, path: string) => boolean> {
+  const { repository, policy } = workspace;
+  const base = repository.isGit ? rememberedBase(workspace) : undefined;
+  if (!base) return () => true;
+  const { unlanded, unknown } = await survey(workspace, base, { paths });
+  // Several agents may work in a main checkout that is bound to none.
+  const authorOf = ({ worktree, agentId }: UnlandedBranch): string | undefined =>
+    worktree?.gitDir === repository.commonDir ? readBinding(worktree.gitDir) : agentId;
+  // With a shared database, an agent that has no worktree here may be at work in another clone.
+  const isElsewhere = (id: string): boolean =>
+    policy.store.postgres === true && !listedWorktrees(repository).some(({ gitDir }) => readBinding(gitDir) === id);
+  const key = (path: string): string => pathKey(path, repository.ignoreCase);
+  return (id, path) =>
+    unlanded.some(
+      (work) => (authorOf(work) ?? id) === id && work.footprint.some((one) => isWithin(key(one), key(path))),
+    ) ||
+    unknown.some(({ agentId = id }) => agentId === id) ||
+    isElsewhere(id);
 }

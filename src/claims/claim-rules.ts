@@ -167,10 +167,23 @@ function inDomainOf({ id, domains }: Agent, ignoreCase: boolean): (claim: Claim)
   return ({ agentId, path }) => agentId !== id && (isInside(path) || isOver(path));
 }
 
-/** `added` were granted together, to an agent that had `held` already. A notice names those too, and so can stand for all. */
-export function draftsForOwners(added: Claim[], held: Claim[], agents: Agent[], ignoreCase: boolean): Draft[] {
+/** The agents in whose domains these claims lie. */
+export function ownersOf(claims: Claim[], agents: Agent[], ignoreCase: boolean): Agent[] {
+  return agents.filter((owner) => claims.some(inDomainOf(owner, ignoreCase)));
+}
+
+/**
+ * An owner hears only of claims under which it has unlanded changes. `added` were granted together, to an agent that had
+ * `held` already. A message names those too, and so can stand for all.
+ */
+export function draftsForOwners(
+  { added, held }: { added: Claim[]; held: Claim[] },
+  agents: Agent[],
+  { ignoreCase, hasChanges }: { ignoreCase: boolean; hasChanges(agentId: string, path: string): boolean },
+): Draft[] {
   return agents.flatMap((owner) => {
-    const isTheirs = inDomainOf(owner, ignoreCase);
+    const isInDomain = inDomainOf(owner, ignoreCase);
+    const isTheirs = (claim: Claim): boolean => isInDomain(claim) && hasChanges(owner.id, claim.path);
     const theirs = added.filter(isTheirs);
     if (!theirs[0]) return [];
     const { agentId, claimedAt, expiresAt, reason } = theirs[0];

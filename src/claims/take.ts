@@ -7,15 +7,14 @@ import { ownChange } from '../commits/own-change.js';
 import { requireGit } from '../git/repository.js';
 import { changedPaths, emptyTree, resolveName } from '../git/run.js';
 import { stagedTree } from '../git/trees.js';
-import { tell } from '../mail/tell.js';
 import { type Claim, isLive, isWaiting, type Turn } from '../records/claims.js';
 import { changesOf } from '../store/store.js';
-import { type AgentActor, audit, listTeam } from '../team/caller.js';
+import { type AgentActor, audit } from '../team/caller.js';
 import { resolvePaths, type Workspace } from '../team/workspace.js';
-import { draftsForOwners, grantClaims } from './claim-rules.js';
+import { grantClaims } from './claim-rules.js';
 import { editRule } from './edit-rules.js';
 import { claimFacts, editFacts, isHeldByOther, rememberRefusal, tellOfFreePaths } from './edits.js';
-import { notePriorEdits } from './prior-edits.js';
+import { priorEditIn } from './prior-edits.js';
 import { noteRunClaims } from './runs.js';
 
 /** A waiter that was killed holds up those behind it for this long at most. */
@@ -32,7 +31,7 @@ interface TurnRequest extends Pick<Turn, 'agentId' | 'paths'> {
 export interface ClaimOptions {
   minutes?: number;
   reason?: string;
-  /** Also claim each staged file that a commit would be refused for as unclaimed. */
+  /** Also claim each staged file that a commit would be refused for as unclaimed or held. */
   staged?: boolean;
   /** While others hold a path, wait this long, behind those that began to wait earlier. */
   waitSeconds?: number;
@@ -71,14 +70,15 @@ async function waitInTurn(
   }
 }
 
+/** Those that others hold too, since the commit needs them as well. */
 async function unclaimedStaged(workspace: Workspace, actor: AgentActor): Promise<string[]> {
   const { repository } = workspace;
   requireGit(repository);
   const [head, tree] = [resolveName(repository, 'HEAD'), stagedTree(repository)];
   const paths = changedPaths(repository, head ?? emptyTree(repository), tree);
-  const judge = editRule(actor, await editFacts(workspace));
+  const judge = editRule(actor, { ...(await editFacts(workspace)), isPriorEdit: priorEditIn(workspace, tree) });
   const own = ownChange(workspace, { head, tree, paths }).paths;
-  return own.filter((path) => judge(path)?.rule === 'unclaimed-file');
+  return own.filter((path) => ['unclaimed-file', 'claimed-by-other'].includes(judge(path)?.rule ?? ''));
 }
 
 async function attempt(workspace: Workspace, request: Parameters<typeof grantClaims>[1]): Promise<Attempt> {
@@ -107,13 +107,12 @@ async function attemptInTurn(workspace: Workspace, agentId: string, paths: strin
   return outcome;
 }
 
-/** The owner of a domain gets one notice for all that an agent holds in it. */
 export async function takeClaims(
   workspace: Workspace,
   actor: AgentActor,
   typed: string[],
   options: ClaimOptions = {},
-): Promise<Outcome<{ claims: Claim[]; warnings: string[] }>> {
+): Promise<Attempt> {
   const { repository } = workspace;
   const named = resolvePaths(workspace, typed);
   const wanted = options.staged ? [...named, ...(await unclaimedStaged(workspace, actor))] : named;
@@ -123,15 +122,10 @@ export async function takeClaims(
     await rememberRefusal(workspace, actor, outcome.violations);
     return outcome;
   }
-  const { claims, added, held } = outcome;
-  const [paths, agents] = [claims.map(({ path }) => path), await listTeam(workspace)];
-  const sequences = added.map(({ sequence }) => sequence);
+  const sequences = outcome.added.map(({ sequence }) => sequence);
   noteRunClaims(repository, actor.agent.id, sequences);
-  await audit(workspace, actor, { action: 'claim', subjects: paths });
-  const [told] = await Promise.all([
-    tell(workspace, draftsForOwners(added, held, agents, repository.ignoreCase)),
-    // Whoever was told that these paths are free must not go on reading so.
-    tellOfFreePaths(workspace).catch(logIgnored),
-  ]);
-  return { ok: true, claims, warnings: [...notePriorEdits(workspace, added, agents), ...(told.warnings ?? [])] };
+  await audit(workspace, actor, { action: 'claim', subjects: outcome.claims.map(({ path }) => path) });
+  // Whoever was told that these paths are free must not go on reading so.
+  await tellOfFreePaths(workspace).catch(logIgnored);
+  return outcome;
 }

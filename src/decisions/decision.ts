@@ -30,8 +30,8 @@ const OTHER_MARKUP = /\.(rst|adoc|asciidoc|org|mdx|textile)$/i;
 /** Each is tried on a name whose separators are all `-`. Not `0005-email-template` or `0012-template-engine`, which are records. */
 const TEMPLATES = [
   /^-?(adr-?)?((\d+|n+|x+)-)?((m?adr|decision)-)?(template|modelo)$|^m?adr-template-/,
-  // ARCH-000-template, 0000-short-template, YYYY-MM-DD-template
-  /^([a-z]+-?)?(0+|yyyy[-mdy]*)-(.*-)?(template|modelo)$/,
+  // ARCH-000-template, ODH-ADR-0000-template, 0000-short-template, YYYY-MM-DD-template
+  /^([a-z]+-){0,3}[a-z]*(0+|nnn+|xxx+|yyyy[-mdy]*)-(.*-)?(template|modelo)$/,
   // ADR-NNNN-title
   /^(adr-?)?(nnn+|xxx+)(-|$)/,
 ];

@@ -1,13 +1,18 @@
 // What an agent asks before it edits: whether it may, or for a claim. Both answers say what the edit would meet.
+
+import { fallBackTo } from '../base/debug.js';
 import type { Outcome, Violation } from '../base/refusal.js';
-import { adviseOnEdit } from '../branches/advice.js';
+import { adviseOnEdit, mayHaveChanges } from '../branches/advice.js';
+import { draftsForOwners, ownersOf } from '../claims/claim-rules.js';
 import { judgeEdits } from '../claims/edits.js';
+import { notePriorEdits } from '../claims/prior-edits.js';
 import { type ClaimOptions, takeClaims } from '../claims/take.js';
 import { type GoverningDecision, governingDecisions } from '../decisions/governing.js';
 import { recordEditViolations } from '../decisions/judge.js';
 import { inProgress } from '../git/in-progress.js';
+import { tell } from '../mail/tell.js';
 import type { Claim } from '../records/claims.js';
-import { type AgentActor, whoIsActing } from '../team/caller.js';
+import { type AgentActor, listTeam, whoIsActing } from '../team/caller.js';
 import { type Actor, agentIdOf } from '../team/identity-rules.js';
 import { resolvePaths, type Workspace } from '../team/workspace.js';
 
@@ -42,6 +47,17 @@ export async function canEdit(workspace: Workspace, typed: string[], actor?: Act
   };
 }
 
+/** Tells the owners of the domains in which new claims lie, and returns warnings for the claimant. */
+async function tellOwners(workspace: Workspace, claims: { added: Claim[]; held: Claim[] }): Promise<string[]> {
+  const { ignoreCase } = workspace.repository;
+  const owners = ownersOf(claims.added, await listTeam(workspace), ignoreCase);
+  if (owners.length === 0) return [];
+  const paths = [...claims.added, ...claims.held].map(({ path }) => path);
+  const hasChanges = await mayHaveChanges(workspace, paths).catch(fallBackTo(() => true));
+  const { warnings = [] } = await tell(workspace, draftsForOwners(claims, owners, { ignoreCase, hasChanges }));
+  return [...notePriorEdits(workspace, claims.added, owners), ...warnings];
+}
+
 export async function claimPaths(
   workspace: Workspace,
   actor: AgentActor,
@@ -52,7 +68,10 @@ export async function claimPaths(
   if (!outcome.ok) return outcome;
   const { claims } = outcome;
   const paths = claims.map(({ path }) => path);
-  const warnings = [...outcome.warnings, ...(await adviseOnEdit(workspace, actor.agent.id, paths))];
+  const warnings = [
+    ...(await tellOwners(workspace, outcome)),
+    ...(await adviseOnEdit(workspace, actor.agent.id, paths)),
+  ];
   const decisions = await governingDecisions(workspace, paths);
   return { ok: true, claims, decisions, ...(warnings.length > 0 && { warnings }) };
 }

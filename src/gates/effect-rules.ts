@@ -5,7 +5,7 @@ import { judgeCommitter } from '../claims/edit-rules.js';
 import { type Policy, RESERVED_OPERATIONS, roleOf } from '../policy/policy-rules.js';
 import { type Actor, identityViolation } from '../team/identity-rules.js';
 import { judgeOperation, toolRule } from '../team/role-rules.js';
-import type { Effect, HookedEffect } from './effects.js';
+import type { Effect, HookedEffect, RunEffect } from './effects.js';
 
 /** Each function is asked only for an effect of its kind, since it may have to run git or read the store. */
 export interface EffectFacts {
@@ -59,9 +59,28 @@ function mayRunAnything(actor: Actor, policy: Policy, shell: CallerShell): boole
   return RESERVED_OPERATIONS.every((operation) => !judgeOperation(actor, operation.split(' '), policy, shell));
 }
 
+/** Git fills in what a push leaves out. It passes here if some grant would cover it, and `pre-push` judges what git chose. */
+function judgeRun(
+  actor: Actor,
+  { words, implied }: RunEffect,
+  policy: Policy,
+  shell: CallerShell,
+): Violation | undefined {
+  const grants = implied && actor.kind === 'agent' ? roleOf(policy, actor.agent.role).grant : [];
+  const mayBeCovered = (grant: string): boolean => {
+    const operands = grant
+      .split(' ')
+      .filter((word) => !word.startsWith('-'))
+      .slice(2);
+    const isThatRemote = grant.startsWith('git push ') && (implied?.remote ?? operands[0]) === operands[0];
+    return isThatRemote && !judgeOperation(actor, [...words, ...operands], policy, shell);
+  };
+  return grants.some(mayBeCovered) ? undefined : judgeOperation(actor, words, policy, shell);
+}
+
 /** Only what the role may run. Every other kind of effect passes here. */
 export function judgeCommand(actor: Actor, effect: Effect, policy: Policy, shell: CallerShell): Violation | undefined {
-  if (effect.kind === 'run') return judgeOperation(actor, effect.words, policy, shell);
+  if (effect.kind === 'run') return judgeRun(actor, effect, policy, shell);
   if (effect.kind !== 'unreadable' || mayRunAnything(actor, policy, shell)) return undefined;
   return {
     rule: 'operation-not-allowed',

@@ -3,12 +3,14 @@
 /** Stands in a word for text that is known only when the command runs. No real argument can hold it. */
 export const UNKNOWN = '\0';
 
-interface RunEffect {
+export interface RunEffect {
   kind: 'run';
   /** Canonical: wrappers, aliases, global options and option values are gone, as in `['git', 'push', '--force']`. */
   words: string[];
   /** The operation is a request to a server, and the program that `words` name is not used. */
   remote?: boolean;
+  /** A push that leaves its branch to git, and its remote too unless that is given. */
+  implied?: { remote?: string };
   /** Where a program other than git or gh runs, if that is known. */
   folder?: string;
 }

@@ -6,12 +6,12 @@ import { claim as claimOperation } from '../../src/gates/operations.js';
 import { boardSources } from '../../src/person/board/sources.js';
 import { runOperation } from '../../src/team/operation.js';
 import { acting, inStore, letter } from '../support/busy-team.js';
-import { guarded } from '../support/sandbox.js';
+import { guarded, MARKER } from '../support/sandbox.js';
 import { asked, serving, stopAll } from '../support/serve.js';
 
 const repo = guarded({ hooks: false, files: { 'README.md': '', 'src/api/a.ts': '' } });
 // Neither who started the server, nor where, may reach what a page does.
-const server = await serving(repo.in('src').as('backend').with({ COMUNICATE_ADMIN_TOKEN: 'its-own-choice' }));
+const server = await serving(repo.in('src').with({ ...MARKER, COMUNICATE_ADMIN_TOKEN: 'its-own-choice' }));
 test.after(stopAll);
 
 const passFor = async (token) =>

@@ -5,10 +5,18 @@ import { ok, repository } from '../support/sandbox.js';
 
 test('a template is no record, however it is numbered', () => {
   const isRecord = (name) => isRecordPath(`docs/adr/${name}.md`, 'docs/adr');
-  const templates = ['ADR-0000-template', 'ADR-0000 - Template', 'ARCH-000-template', '0000-short-template'];
+  const templates = [
+    'ADR-0000-template',
+    'ADR-0000 - Template',
+    'ARCH-000-template',
+    'ODH-ADR-0000-template',
+    'ODH-ADR-XXXX-template',
+    '0000-short-template',
+  ];
   assert.equal([...templates, '0000-adr.template', 'YYYY-MM-DD-template', 'ADR-NNNN-title'].filter(isRecord), []);
   const records = [
     'ADR-0005-email-template',
+    'ODH-ADR-0007-email-template',
     '0000-use-madr',
     '0010-template-engine',
     'ADR-0100-page-template',

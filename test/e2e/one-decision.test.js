@@ -60,6 +60,23 @@ test('a role that may push to one remote gets the handoff, and ships there only'
   assert.equal(release.json('ship', '--no-pr').did, ['push', 'close']);
 });
 
+test('a push that leaves its remote or branch to git gets one answer from the client guard and the hook', () => {
+  const config = { roles: { release: { grant: ['git push origin'] }, keeper: { grant: ['git push origin main'] } } };
+  const repo = guarded({ config, agents: { ...backendOnly, release: {}, keeper: {} }, remote: true });
+  ok(repo.git('init', '-q', '--bare', '../other.git'));
+  ok(repo.git('remote', 'add', 'other', repo.path('../other.git')));
+  for (const agent of [repo.as('release'), repo.as('keeper')]) {
+    for (const command of ['git push', 'git push origin', 'git push -u origin HEAD']) {
+      ok(repo.git('commit', '-q', '--allow-empty', '-m', 'More'));
+      passes(client(agent).shell(command));
+      ok(agent.run('sh', ['-c', command]));
+    }
+    denied(client(agent).shell('git push other'), 'push-not-allowed');
+    refused(agent.git('push', 'other', 'HEAD'), 'push-not-allowed');
+  }
+  denied(client(repo.as('backend')).shell('git push'), 'push-not-allowed');
+});
+
 test('release and the end of a run single out only the claims that a commit will need', () => {
   const repo = guarded({ config: { open: ['notes'] }, agents: backendOnly, hooks: false });
   const files = ['src/api/a.ts', 'notes/a.md', 'lib/a.ts'];

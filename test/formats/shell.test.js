@@ -145,6 +145,9 @@ table(
   lines`
   gh pr create --fill
   gh pr new
+  glab mr create --fill --yes
+  glab -R o/r mr new
+  glab api -X POST projects/:id/merge_requests -f title=x
   gh --repo o/r pr create
   gh pr -R o/r create
   gh pr create --title --help
@@ -158,6 +161,15 @@ table(
   'gh pr merge',
   lines`
   gh pr merge 1
+  gh stack merge
+  gh pr review 1 --approve
+  gh pr review -a -b fine
+  gh api repos/o/r/pulls/1/reviews -f event=APPROVE
+  gh api graphql -f query='mutation { addPullRequestReview(input: {event: APPROVE}) { clientMutationId } }'
+  glab mr merge 1 --yes
+  glab mr accept 1
+  glab mr approve 1
+  glab api -X PUT projects/:id/merge_requests/1/merge
   gh -R o/r pr merge 1
   gh land 1
   gh alias set m 'pr merge'; gh m 1
@@ -167,7 +179,25 @@ table(
   curl -X PUT -H "Authorization: Bearer $T" https://api.github.com/repos/o/r/pulls/1/merge`,
 );
 
+table('finds a push by a forge’s program', 'git push', [
+  'gh stack push',
+  'gh stack sync',
+  'glab mr rebase 1',
+  'glab api -X POST projects/:id/repository/commits',
+  'gh pr close 1 --delete-branch',
+  'gh pr close -d 1',
+  'gh release delete v1 --cleanup-tag',
+  'glab api -X DELETE projects/:id/repository/branches/topic',
+]);
+
+table('finds a new pull request that is pushed too', 'gh pr create, git push', [
+  'gh stack submit --auto',
+  'gh stack link a b',
+  'glab mr create --push',
+]);
+
 table('finds a release', 'gh release create', [
+  'glab release create v1',
   'gh release create v1',
   'gh release new v1',
   'gh api repos/o/r/releases -F tag_name=v1',
@@ -269,6 +299,12 @@ table('passes what only mentions a command, reads, or is harmless', '', [
   command -v git push
   # git push
   gh pr view 1 --json title
+  gh pr close 1 --comment "-d"
+  gh pr review 1 --comment -b "I would not APPROVE"
+  gh stack view
+  glab mr view 1
+  glab mr merge --help
+  glab api projects/:id/merge_requests
   gh pr list --search "pr create"
   gh pr create --help
   gh pr comment 1 -b "gh pr merge"

@@ -71,7 +71,9 @@ test('it lends nobody its token, binding, name or admin token', async () => {
   const { call } = await connect(server, tokens.backend);
   assert.is((await call('claim_file', { filePath: 'mine.txt', token: '' })).claims[0].agentId, 'backend');
   assert.is((await call('list_agents')).violations[0].rule, 'admin-only');
-  for (const given of [adminToken, own]) assert.is((await call('list_agents', { adminToken: given })).total, 3);
+  assert.is((await call('list_agents', { adminToken })).total, 3);
+  assert.is((await call('list_agents', { adminToken: own })).violations[0].rule, 'admin-only');
+  assert.is((await post(server, own, INITIALIZE)).status, 401);
 
   const admin = await connect(server, adminToken);
   assert.is((await admin.call('get_all_claims')).total, 1);

@@ -47,11 +47,21 @@ test('a running server follows a new binding, policy and token', async () => {
 });
 
 test("the server's admin token is one that callers may show, and makes nobody an admin", async () => {
-  const server = await connect(repo.as('backend').with({ COMUNICATE_ADMIN_TOKEN: 'the-servers-own' }));
+  const server = await connect(repo.with({ COMUNICATE_ADMIN_TOKEN: 'the-servers-own' }));
   for (const tool of ['list_agents', 'get_all_claims', 'get_inactive_agents']) {
     for (const adminToken of [undefined, '', WRONG, repo.tokens.backend])
       await server.refused(tool, { adminToken }, 'admin-only');
     for (const adminToken of ['the-servers-own', repo.adminToken]) await server.call(tool, { adminToken });
+  }
+});
+
+test('a server that a known agent started has no admin token of its own', async () => {
+  const bound = repo.worktree('bound-server');
+  ok(bound.cli('bind', 'backend'));
+  for (const starter of [repo.as('backend'), bound, repo.with({ COMUNICATE_TOKEN: WRONG })]) {
+    const server = await connect(starter.with({ COMUNICATE_ADMIN_TOKEN: 'its-own-choice' }));
+    await server.refused('create_agent', { adminToken: 'its-own-choice', agentId: 'me', role: 'devops' }, 'admin-only');
+    await server.call('list_agents', { adminToken: repo.adminToken });
   }
 });
 

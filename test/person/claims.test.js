@@ -100,6 +100,7 @@ test('leaving out a manifest leaves out its lockfile', () => {
 test('claims in a domain are one notice to its owner, which leaves with the last of them', () => {
   const repo = guarded({ hooks: false });
   const [backend, frontend] = [repo.as('backend'), repo.as('frontend')];
+  frontend.write({ 'src/web/a.ts': 'a', 'src/web/b.ts': 'b' });
   for (const name of ['a', 'b']) ok(backend.cli('claim', `src/web/${name}.ts`, '--minutes', '149'));
   assert.equal(unread(frontend), [
     '`backend` claimed `src/web/b.ts` in your domain for 2 hours 29 minutes.\nIt also holds `src/web/a.ts`.',
@@ -110,6 +111,39 @@ test('claims in a domain are one notice to its owner, which leaves with the last
   ok(backend.cli('release'));
   assert.equal(unread(frontend), []);
   assert.is(frontend.json('inbox', '--all').messages.length, 2);
+});
+
+test('an owner hears of a claim only where it has unlanded changes', () => {
+  const repo = guarded({ remote: true, files: { 'src/web/old.ts': 'old' } });
+  const [backend, frontend] = ['backend', 'frontend'].map((id) => {
+    const own = repo.worktree(id);
+    ok(own.cli('bind', id));
+    return own;
+  });
+  ok(frontend.commit({ 'src/web/committed/a.ts': 'a' }));
+  frontend.write({ 'src/web/edited.ts': 'b' });
+  backend.write({ 'src/web/old.ts': "the claimant's own edit" });
+  ok(backend.cli('claim', 'src/web/old.ts', 'src/web/new.ts'));
+  assert.equal(unread(frontend), []);
+  ok(backend.cli('claim', 'src/web/committed'));
+  ok(backend.cli('claim', 'src/web/edited.ts'));
+  assert.equal(unread(frontend), [
+    '`backend` claimed `src/web/edited.ts` in your domain for 30 minutes.\nIt also holds `src/web/committed`.',
+  ]);
+});
+
+test('`claim --staged` takes all that the commit needs or nothing, and waits for a file that is held', () => {
+  const repo = guarded();
+  const [backend, frontend] = [repo.as('backend'), repo.as('frontend')];
+  backend.stage({ 'free.md': 'x', 'held.md': 'x' });
+  ok(frontend.cli('claim', 'held.md'));
+  for (const more of [[], ['--wait', '0.2']])
+    refused(backend.cli('claim', '--staged', ...more), 'claimed-by-other', 'held.md');
+  assert.is(repo.json('list-claims').claims.length, 1);
+  ok(frontend.cli('release'));
+  ok(frontend.cli('claim', 'held.md', '--minutes', '0.05'));
+  ok(backend.cli('claim', '--staged', '--wait', '60'));
+  ok(backend.git('commit', '-qm', 'x'));
 });
 
 test.run();

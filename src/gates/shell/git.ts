@@ -129,6 +129,8 @@ export function readGit(command: Command, outer: Scope): void {
   report(scope, {
     kind: 'run',
     words: pushes ? ['git', 'push', ...rest, ...pushWords(given)] : ['git', subcommand, ...rest],
+    ...(subcommand === 'push' &&
+      given.operands.slice(1).every((ref) => ref === 'HEAD') && { implied: { remote: given.operands[0] } }),
   });
   readSideEffects(subcommand, args, given, scope);
   if (isInNewRepository(scope)) return;

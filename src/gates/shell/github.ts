@@ -1,6 +1,7 @@
-// Which reserved operation a call to GitHub amounts to, whether it is made by `gh`, `curl` or an MCP tool.
+// Which reserved operation a call to GitHub or GitLab amounts to, whether it is made by `gh`, `glab`, `curl` or an MCP tool.
 
 import { isKnown, UNKNOWN } from '../effects.js';
+import type { Options } from './options.js';
 import { readOptions } from './options.js';
 import { type Command, report, type Scope, subshell } from './scope.js';
 
@@ -15,27 +16,43 @@ const PUSH = 'git push';
 const CREATE = 'gh pr create';
 const MERGE = 'gh pr merge';
 const RELEASE = 'gh release create';
+const DELETE = `${PUSH} --delete`;
+
+/** Commands that do what a reserved one does, when given one of `flags` if any are listed. An approval lets work merge. */
+const LIKE_COMMANDS: [command: RegExp, operations: string[], flags?: string[]][] = [
+  [/^gh pr revert$|^glab mr (create|new|for|new-for|create-for)$/, [CREATE]],
+  [/^gh stack merge$|^glab mr (merge|accept|approve)$/, [MERGE]],
+  [/^gh pr review$/, [MERGE], ['--approve', '-a']],
+  [/^gh stack (submit|link)$|^glab stack sync$/, [CREATE, PUSH]],
+  [/^gh (pr update-branch|stack (push|sync))$|^glab mr rebase$/, [PUSH]],
+  [/^gh repo create$|^glab mr (create|new)$/, [PUSH], ['--push']],
+  [/^gh pr close$/, [DELETE], ['--delete-branch', '-d']],
+  [/^gh release delete$/, [DELETE], ['--cleanup-tag']],
+  [/^glab release (create|new)$/, [RELEASE]],
+];
 
 const ENDPOINTS: [method: RegExp, path: RegExp, operation: string][] = [
-  [/POST/, /\/pulls$/, CREATE],
-  [/PUT|POST/, /\/pulls\/[^/]+\/merge(-async)?$/, MERGE],
+  [/POST/, /\/(pulls|merge_requests)$/, CREATE],
+  [/PUT|POST/, /\/(pulls|merge_requests)\/[^/]+\/(merge(-async)?|approve)$/, MERGE],
   [/POST/, /\/releases$/, RELEASE],
-  [/DELETE/, /\/git\/refs\//, `${PUSH} --delete`],
+  [/DELETE/, /\/(git\/refs|repository\/(branches|tags))\//, DELETE],
+  [/POST|PUT|DELETE/, /\/repository\/(branches|tags|commits|files)(\/|$)/, PUSH],
   [/POST|PATCH/, /\/git\/refs(\/|$)/, PUSH],
   [/PUT|DELETE/, /\/contents\//, PUSH],
-  [/POST|PUT/, /\/(merges|merge-upstream|update-branch|rename)$/, PUSH],
+  [/POST|PUT/, /\/(merges|merge-upstream|update-branch|rebase|rename)$/, PUSH],
 ];
 
 const MUTATIONS: [name: RegExp, operation: string][] = [
   [/\b(createPullRequest|revertPullRequest)\s*\(/, CREATE],
   [/\b(mergePullRequest|enablePullRequestAutoMerge|enqueuePullRequest)\s*\(/, MERGE],
-  [/\bdeleteRef\s*\(/, `${PUSH} --delete`],
+  [/\b(add|submit)PullRequestReview\s*\([\s\S]*\bAPPROVE\b/, MERGE],
+  [/\bdeleteRef\s*\(/, DELETE],
   [/\b(createCommitOnBranch|createRef|updateRefs?|mergeBranch|updatePullRequestBranch)\s*\(/, PUSH],
 ];
 
 const TOOLS: [name: RegExp, operation: string][] = [
-  [/(^|_)(create_pull_request(_with_copilot)?|pull_request_create)$/, CREATE],
-  [/(^|_)(merge_pull_request|enable_pr_auto_merge)$/, MERGE],
+  [/(^|_)(create_(pull|merge)_request(_with_copilot)?|pull_request_create)$/, CREATE],
+  [/(^|_)(merge_(pull|merge)_request|(?<!un)approve_merge_request|enable_pr_auto_merge)$/, MERGE],
   [/(^|_)create_release$/, RELEASE],
   [/(^|_)(push_files|create_or_update_file|update_pull_request_branch|git_push)$/, PUSH],
   [/(^|_)git_commit$/, 'git commit'],
@@ -44,8 +61,9 @@ const TOOLS: [name: RegExp, operation: string][] = [
 /** Other servers have tools of these names too. */
 const GITHUB_ONLY_TOOLS = /(^|_)(delete_file|create_branch|create_file|update_file|update_ref)$/;
 
-function restOperation(method: string, endpoint: string): string[] | undefined {
+function restOperation(method: string, endpoint: string, body: string): string[] | undefined {
   const path = `/${endpoint.split(/[?#]/, 1)[0]}`.replace(/\/$/, '');
+  if (/\/pulls\/[^/]+\/reviews/.test(path) && /\bAPPROVE\b/.test(body)) return MERGE.split(' ');
   return ENDPOINTS.find(([verb, form]) => verb.test(method.toUpperCase()) && form.test(path))?.[2].split(' ');
 }
 
@@ -60,6 +78,7 @@ export function mcpOperation(name: string, input: Record<string, unknown>): stri
     .replace(/([a-z])([A-Z])/g, '$1_$2')
     .toLowerCase()
     .replace(/[^a-z\d]+/g, '_');
+  if (/pull_request_review/.test(plain) && input.event === 'APPROVE') return MERGE.split(' ');
   const isGithub = /git_?hub/.test(plain) || ('owner' in input && 'repo' in input);
   const operation = isGithub && GITHUB_ONLY_TOOLS.test(plain) ? PUSH : TOOLS.find(([form]) => form.test(plain))?.[1];
   return operation?.split(' ');
@@ -67,7 +86,7 @@ export function mcpOperation(name: string, input: Record<string, unknown>): stri
 
 function readRequest(method: string, endpoint: string, body: string, scope: Scope): void {
   const isGraphql = /(^|\/)graphql$/.test(endpoint);
-  const operations = isGraphql ? graphqlOperations(body) : [restOperation(method, endpoint) ?? []];
+  const operations = isGraphql ? graphqlOperations(body) : [restOperation(method, endpoint, body) ?? []];
   for (const words of operations) if (words.length > 0) report(scope, { kind: 'run', words, remote: true });
   const hidden = isGraphql
     ? !body.includes('{')
@@ -91,16 +110,34 @@ export function readCurl({ words, input }: Command, scope: Scope): void {
   readRequest(method, url, [...given.values(...data), input].join('\n'), scope);
 }
 
+function reportLike(command: string, given: Options, scope: Scope): void {
+  for (const [form, operations, flags] of LIKE_COMMANDS) {
+    if (!form.test(command) || (flags && !given.has(...flags))) continue;
+    for (const operation of operations) report(scope, { kind: 'run', words: operation.split(' '), remote: true });
+  }
+}
+
+export function readGlab({ words, input }: Command, scope: Scope): void {
+  const given = readOptions(words.slice(1), { valued: VALUED });
+  const [group = '', action = ''] = given.has('--help') ? [] : given.operands;
+  report(scope, { kind: 'run', words: ['glab', group, action, ...words.slice(1)] });
+  if (!isKnown(group) || (/^(mr|release|stack)$/.test(group) && !isKnown(action)))
+    report(scope, { kind: 'unreadable', why: "glab's subcommand is known only when it runs" });
+  if (group === 'api') readApi(words.slice(1), input, scope);
+  reportLike(`glab ${group} ${action}`, given, scope);
+}
+
 export function readGh({ words, input }: Command, scope: Scope): void {
   const args = words.slice(1);
-  const given = readOptions(args, { valued: VALUED });
+  // Elsewhere `--comment` is a plain flag.
+  const given = readOptions(args, { valued: args.includes('close') ? `${VALUED} -c --comment` : VALUED });
   const [group, typed, ...rest] = given.operands;
   const { aliases, surroundings } = scope.reading;
   if (!group || given.has('--help')) {
     report(scope, { kind: 'run', words: ['gh'] });
     return;
   }
-  if (!isKnown(group) || (/^(pr|release)$/.test(group) && typed?.includes(UNKNOWN))) {
+  if (!isKnown(group) || (/^(pr|release|stack)$/.test(group) && typed?.includes(UNKNOWN))) {
     report(scope, { kind: 'unreadable', why: "gh's subcommand is known only when it runs" });
     return;
   }
@@ -120,12 +157,6 @@ export function readGh({ words, input }: Command, scope: Scope): void {
   const name = `${group} ${action}`;
   if (group === 'api') readApi(args, input, scope);
   if (name === 'alias set' && rest[1]) aliases.set(`gh ${rest[0]}`, (given.has('-s', '--shell') ? '!' : '') + rest[1]);
-  if (name === 'pr revert') report(scope, { kind: 'run', words: ['gh', 'pr', 'create'] });
-  if (
-    name === 'pr update-branch' ||
-    (name === 'repo sync' && rest.length > 0) ||
-    (name === 'repo create' && given.has('--push'))
-  ) {
-    report(scope, { kind: 'run', words: ['git', 'push'], remote: true });
-  }
+  if (name === 'repo sync' && rest.length > 0) report(scope, { kind: 'run', words: PUSH.split(' '), remote: true });
+  reportLike(`gh ${name}`, given, scope);
 }

@@ -8,7 +8,7 @@ import { type Effect, isKnown, UNKNOWN } from '../effects.js';
 import { readBash } from './bash.js';
 import { patchedPaths, readFileCommand } from './files.js';
 import { readGit } from './git.js';
-import { readCurl, readGh } from './github.js';
+import { readCurl, readGh, readGlab } from './github.js';
 import { readOptions, splitSetting } from './options.js';
 import { listIn, pathsOf } from './paths.js';
 import type { Command, Dialect, Disk, Reading, Scope, Surroundings } from './scope.js';
@@ -22,7 +22,7 @@ const OWN_UNINSTALLS = /^comunicate (uninstall-hooks|disconnect|bind|unbind)$/;
 const INSTALLS = /^(npm|pnpm|yarn|bun) (ci|i|install|add|)$/;
 const TESTS = /^\w+ (run )?test(:\S+)?( -|$)/;
 /** Text with none of these cannot concern the guard, so it may be zsh, fish or simply wrong. */
-const OF_CONCERN = /\b(git|gh|github|comunicate)\b/i;
+const OF_CONCERN = /\b(git|gh|glab|github|comunicate)\b/i;
 /** Past this length, thousands of unclosed `$(` could keep the parser busy for minutes. */
 const LONG_TEXT = 20_000;
 
@@ -92,6 +92,7 @@ function readCommand(command: Command, scope: Scope): void {
   if (program === 'git' || program === 'hub') readGit(command, scope);
   else if (program.startsWith('git-')) readGit({ words: ['git', program.slice(4), ...args] }, scope);
   else if (program === 'gh') readGh(command, scope);
+  else if (program === 'glab') readGlab(command, scope);
   else if (program === 'node' && /(^|[\\/])comunicate(\.cjs)?$/.test(args[0] ?? '')) {
     readCommand({ words: ['comunicate', ...args.slice(1)] }, scope);
   } else if (!readBuiltin(program, args, scope)) readProgram(program, command, scope);
