@@ -113,6 +113,7 @@ test('openWorkspace takes a repository from nothing to a guarded team', async ()
   const [a, b] = [await workspace.createAgent('a', { domains: ['a'] }), await workspace.createAgent('b')];
   const [first, second] = [workspace.as(a.token), workspace.as(b.token)];
   assert.equal(rules(await first.createAgent('c')), ['admin-only']);
+  fresh.write({ 'a/x.ts': 'unsaved' });
   assert.is((await second.claim('a/x.ts', { reason: 'borrowed' })).ok, true);
   assert.equal(rules(await first.canEdit(['a/x.ts', 'a/y.ts'])), ['claimed-by-other']);
   refused(fresh.with({ COMUNICATE_TOKEN: a.token }).commit({ 'a/x.ts': '' }), 'claimed-by-other');

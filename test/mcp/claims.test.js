@@ -49,8 +49,9 @@ test('releasing a path with changes warns', async () => {
   assert.match(warnings[0], 'will need the claim');
 });
 
-test("a domain's owner hears of each new claim in it or over it, once", async () => {
+test("a domain's owner hears of each new claim on its changes or over them, once", async () => {
   const token = repo.tokens.devops;
+  repo.write({ 'deploy/app.yml': 'edited', 'src/api/a.ts': 'edited' });
   await server.call('claim_file', { token: backend, filePath: 'deploy/app.yml', reason: 'a new port' });
   await server.call('claim_file', { token: backend, filePath: 'deploy/app.yml' });
   await server.call('claim_file', { token, filePath: 'deploy/own.yml' });
