@@ -27,6 +27,7 @@ import { alterTask, findTasks, openTask } from '../tasks/tasks.js';
 import { type AgentActor, audit } from '../team/caller.js';
 import type { Workspace } from '../team/workspace.js';
 import { removeLandedBranches } from './follow-base.js';
+import { keepReady } from './keep-ready.js';
 import { withUnlandedSetup } from './own-commits.js';
 import { findTarget, handoffTarget, namedTarget, type Target, unfinishedOperation } from './target.js';
 import { watchBase } from './watch-base.js';
@@ -149,6 +150,7 @@ export async function startTask(
   if (!taken.ok) return taken;
   const branch = own?.name ?? branchFor(taken.task, agentId);
   const left = resolveName(repository, 'HEAD');
+  const getReady = keepReady(workspace);
   await switchBranch(repository, branch, point.commit);
   notices.push(...(await followSubmodules(repository, left)));
   excludeCopies(repository);
@@ -173,6 +175,8 @@ export async function startTask(
   await removeLandedBranches(workspace, fetched);
   if (known?.stage === 'reverted')
     notices.push(`the earlier work of ${id} was reverted, so this branch lacks it: see \`comunicate task show ${id}\``);
+  // Last, so that the task has started whatever becomes of the install.
+  notices.push(...(await getReady(controls)));
   return {
     ok: true,
     task: started ?? taken.task,

@@ -28,6 +28,7 @@ import { asCaller, audit, whoIsActing } from '../team/caller.js';
 import { type Actor, actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { findSecrets } from '../toolchain/secrets.js';
+import { keepReady } from './keep-ready.js';
 import { watchReverts } from './landed.js';
 import { sortBranch, subjectOn } from './own-commits.js';
 import type { WorkSubject } from './ownership-rules.js';
@@ -210,11 +211,14 @@ async function syncAs(
 export async function syncBranch(workspace: Workspace, options: SyncOptions): Promise<Outcome<Synced>> {
   requireGit(workspace.repository);
   const actor = await whoIsActing(workspace);
+  const getReady = keepReady(workspace);
   const outcome = await syncAs(workspace, actor, options);
   // Afterwards, so that the caller gets no message about a conflict that it has just been shown.
   await watchBase(workspace);
   await audit(workspace, actor, { action: 'sync', ...(outcome.ok ? { subjects: [outcome.branch] } : outcome) });
-  if (!outcome.ok || !outcome.moved) return outcome;
+  if (!outcome.ok) return outcome;
+  outcome.notices.push(...(await getReady(options, outcome.conflicts.length > 0)));
+  if (!outcome.moved) return outcome;
   const waiting = (await handoffsOnTheirWay(workspace)).find(({ branch }) => branch === outcome.branch);
   if (waiting) outcome.notices.push('what was handed off is the branch from before: run `comunicate handoff` again');
   return outcome;

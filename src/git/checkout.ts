@@ -194,6 +194,8 @@ export async function runUntilConflict(
 /** Makes the branch at `start` unless it exists. Uncommitted edits go along, or it fails and changes nothing. */
 export async function switchBranch(place: GitPlace, branch: string, start: string): Promise<void> {
   const target = resolveName(place, `refs/heads/${branch}`) ? [branch] : ['--no-track', '--create', branch, start];
-  const { status, stderr } = await slowGit(place, ['switch', '--quiet', '--no-overwrite-ignore', ...target]);
+  // Under `submodule.recurse`, git would fail at a submodule that only another worktree has cloned.
+  const flags = ['--quiet', '--no-overwrite-ignore', '--no-recurse-submodules'];
+  const { status, stderr } = await slowGit(place, ['switch', ...flags, ...target]);
   if (status !== 0) throw usage(`git could not switch to \`${branch}\`: ${gitReason(stderr)}`);
 }

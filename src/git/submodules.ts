@@ -1,11 +1,45 @@
-// Submodules: pushing them on demand, and moving them with their worktree.
-import { existsSync } from 'node:fs';
+// Submodules: checking them out, moving them with their worktree, and pushing them on demand.
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { isFolder } from '../base/disk.js';
 import { undecided } from '../base/failure.js';
 import { type Controls, networkGit } from './network.js';
 import { pushRemote } from './remotes.js';
 import { type GitPlace, git, gitReason, resolveName, splitLines, splitNul, tryGit } from './run.js';
 import { lastingEnvironment } from './worktrees.js';
+
+/** The paths that the index has as submodules. */
+export function submodulePaths(place: GitPlace): string[] {
+  // 160000 1a2b… 0 TAB lib
+  return splitNul(git(place, ['ls-files', '-z', '--stage'])).flatMap(
+    (row) => /^160000 .*?\t(.*)/s.exec(row)?.[1] ?? [],
+  );
+}
+
+/**
+ * Checks out each submodule whose folder is empty, at any depth. The others may hold work, and stay as they are. Returns
+ * a line for each that failed.
+ */
+export async function checkOutSubmodules(place: GitPlace, controls: Controls): Promise<string[]> {
+  if (!existsSync(join(place.root, '.gitmodules'))) return [];
+  const faults: string[] = [];
+  // A sparse checkout has no folder for those that it leaves out.
+  for (const path of submodulePaths(place).filter((one) => isFolder(join(place.root, one)))) {
+    const inner = { root: join(place.root, path), env: lastingEnvironment(place.env), mayPrompt: place.mayPrompt };
+    // A checkout that was cut short leaves only `.git`, and git mends that only by force.
+    if (readdirSync(inner.root).every((name) => name === '.git')) {
+      controls.onProgress?.(`checking out the submodule \`${path}\``);
+      const update = ['--literal-pathspecs', 'submodule', 'update', '--init', '--force', '--progress', '--', path];
+      const { status, stderr } = await networkGit(place, update, controls);
+      if (status !== 0)
+        faults.push(
+          `the submodule \`${path}\` is not checked out, and the next \`sync\` tries again: ${gitReason(stderr)}`,
+        );
+    }
+    if (existsSync(join(inner.root, '.git'))) faults.push(...(await checkOutSubmodules(inner, controls)));
+  }
+  return faults;
+}
 
 /** Of the two settings, the last one counts. */
 export function pushesSubmodules(place: GitPlace): boolean {

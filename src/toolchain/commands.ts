@@ -1,30 +1,30 @@
 // Runs the config's commands in a checkout, and prepares a checkout by `worktrees` and `.worktreeinclude`.
 import { createHash } from 'node:crypto';
-import { constants, cpSync, existsSync, lstatSync, rmSync, writeFileSync } from 'node:fs';
+import { constants, cpSync, existsSync, lstatSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { textIfPresent } from '../base/disk.js';
 import { asFailure } from '../base/failure.js';
-import { matcher, STORE_LINK, tidyPath } from '../base/paths.js';
+import { matcher, STORE_LINK } from '../base/paths.js';
 import type { RuleId } from '../base/refusal.js';
 import { noteCopies } from '../git/copied-files.js';
 import type { Controls } from '../git/network.js';
 import { gitDirAt, type Repository } from '../git/repository.js';
 import { git, splitNul } from '../git/run.js';
+import { readBlobs } from '../git/trees.js';
 import { lastingEnvironment } from '../git/worktrees.js';
 import { setupCommands, type WorktreeSettings } from '../policy/land-settings.js';
 import { runProgram } from '../process/run.js';
 import { isBehindLink } from './borrowed-tools.js';
 import { childEnvironment, located } from './environment.js';
+import { isManifest, setupInputs } from './install-rules.js';
 import { isolatedFrom } from './isolation.js';
 import { keepLog, lastLines, withoutSecrets } from './logs.js';
 
 const INCLUDE_FILE = '.worktreeinclude';
-/** Lockfiles, and the manifests that they follow. */
-const DEPENDENCY_FILE =
-  /(\.lockb?|[.-]lock\.(json|ya?ml)|\.lockfile)$|(^|\/)(package\.json|npm-shrinkwrap\.json|go\.(mod|sum|work)|(pyproject|Cargo|uv|poetry|bunfig)\.toml|requirements([^/]*|\/[^/]*)\.txt|setup\.(py|cfg)|\.python-version|pnpm-workspace\.yaml|\.(npmrc|yarnrc(\.yml)?)|[^/]*\.(patch|prisma)|Gemfile|Pipfile|composer\.json|pom\.xml|\.gitmodules)$/;
 
-/** A file in the checkout's git dir, which holds the `setupKey` of the last setup that succeeded. */
+/** A file in the checkout's git dir, which holds the `setupKey` of the last setup, if that succeeded. */
 export const SETUP_STAMP = 'comunicate-setup';
+const UNFINISHED = 'unfinished';
 
 export interface CommandControls extends Controls {
   /** Ends the command, which then counts as timed out. `signal` ends the whole call. */
@@ -129,17 +129,24 @@ function copyIn({ repository, checkout }: Site, copy: string[]): string[] {
   return paths;
 }
 
-/** Changes with the command, a script that it names, and every lockfile. */
-function setupKey(checkout: Repository, setup: string[][]): string {
-  const named = new Set(setup.flat().map(tidyPath));
-  // 100644 5716ca5… 0 TAB package-lock.json
-  const rows = splitNul(git(checkout, ['ls-files', '-z', '--stage'])).filter((row) => {
-    const path = row.slice(row.indexOf('\t') + 1);
-    return DEPENDENCY_FILE.test(path) || named.has(path);
-  });
+/** Changes with the commands, and with what they read of the files in the index. */
+export function setupKey(checkout: Repository, setup: string[][]): string {
+  // H 100644 5716ca5… 0 TAB package-lock.json. `S` is outside a sparse checkout, and a partial clone may lack its blob.
+  const rows = [...git(checkout, ['ls-files', '-z', '-t', '--stage']).matchAll(/(\S) \d+ (\w+) \d\t([^\0]*)\0/g)];
+  const blobs = new Map(rows.map(([, , blob = '', path = '']) => [path, blob]));
+  const manifests = rows.flatMap(([, tag, blob = '', path = '']) => (tag !== 'S' && isManifest(path) ? blob : []));
+  const texts = new Map([...readBlobs(checkout, manifests)].map(([blob, content]) => [blob, `${content}`]));
+  const textOf = (blob = ''): string => texts.get(blob) ?? blob;
+  const tree = { paths: new Set(blobs.keys()), read: (path: string) => textOf(blobs.get(path)) };
+  const inputs = setupInputs(tree, setup).map(([path, part]) => [path, part ?? blobs.get(path)]);
   return createHash('sha256')
-    .update(JSON.stringify([setup, rows]))
+    .update(JSON.stringify([setup, inputs]))
     .digest('hex');
+}
+
+/** Whether the last setup failed or was interrupted. */
+export function isSetupUnfinished({ gitDir }: Repository): boolean {
+  return textIfPresent(join(gitDir, SETUP_STAMP)) === UNFINISHED;
 }
 
 export function needsSetup(checkout: Repository, settings: WorktreeSettings): boolean {
@@ -147,7 +154,7 @@ export function needsSetup(checkout: Repository, settings: WorktreeSettings): bo
   return setup.length > 0 && textIfPresent(stamp) !== setupKey(checkout, setup);
 }
 
-/** Prepares any checkout of the project. The setup runs only the first time, and after a lockfile changes. */
+/** Prepares any checkout of the project. The setup runs until it has succeeded, and again when `setupKey` changes. */
 export async function prepareCheckout(
   site: Site,
   settings: WorktreeSettings = {},
@@ -158,7 +165,7 @@ export async function prepareCheckout(
   const copied = copyIn(site, settings.copy ?? []);
   if (!needsSetup(checkout, settings)) return { copied, didSetUp: false };
   const [stamp, key] = [join(checkout.gitDir, SETUP_STAMP), setupKey(checkout, setup)];
-  rmSync(stamp, { force: true });
+  writeFileSync(stamp, UNFINISHED);
   for (const command of setup) {
     const breakage = await runCommand(site, { name: `the setup \`${command.join(' ')}\``, command }, controls);
     ignoreVirtualEnvironment(checkout);
