@@ -2,17 +2,19 @@
 
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { isFolder } from '../base/disk.js';
 import { undecided, usage } from '../base/failure.js';
 import { shellWord } from '../base/refusal.js';
 import { shortList } from '../base/text.js';
 import { excludeCopies } from '../git/copied-files.js';
 import { findRepository, gitDirAt, isWorktreeOf, type Repository } from '../git/repository.js';
-import { type GitPlace, git, gitReason, resolveName } from '../git/run.js';
+import { type GitPlace, git, gitReason, resolveName, tryGit } from '../git/run.js';
 import { slowGit } from '../git/simple-git.js';
+import { checkOutSubmodules } from '../git/submodules.js';
 import { worktreeStatus } from '../git/uncommitted.js';
 import { completeWorktree, isUnfinished, MAKING } from '../git/unfinished-worktree.js';
-import { lastingEnvironment, linkedWorktrees, readBinding } from '../git/worktrees.js';
+import { lastingEnvironment, linkedWorktrees, linkGitCryptKeys, readBinding, usesGitCrypt } from '../git/worktrees.js';
 import { silentHooksFolder } from '../hooks/probe.js';
 import { interruptibly } from '../process/process-tree.js';
 import type { StoreFault } from '../store/store.js';
@@ -29,13 +31,82 @@ function hasLostItsRepository(root: string): boolean {
   return gitDir !== undefined && !isFolder(gitDir);
 }
 
-/** Where a listed worktree is now, if it or the repository has moved. Often both have, with the folder above them. */
-function movedTo({ mainRoot }: Repository, listedRoot: string): string | undefined {
-  return [listedRoot, join(dirname(mainRoot), basename(listedRoot))].find(hasLostItsRepository);
+/** The folders in this one. Any may be another user's, or go while we look. */
+function foldersIn(folder: string): string[] {
+  try {
+    const entries = readdirSync(folder, { withFileTypes: true });
+    return entries.flatMap((entry) => (entry.isDirectory() ? join(folder, entry.name) : []));
+  } catch (error) {
+    logIgnored(error);
+    return [];
+  }
 }
 
-function repairCommand({ mainRoot }: Repository, root: string): string {
-  return `git -C ${shellWord(mainRoot)} worktree repair ${shellWord(root)}`;
+function namesGitDir(folder: string, gitDir: string): boolean {
+  try {
+    return gitDirAt(folder) === gitDir;
+  } catch (error) {
+    logIgnored(error);
+    return false;
+  }
+}
+
+/**
+ * Where a listed worktree is now, if it or the repository has moved. Often both have, with the folder above them. One
+ * that has moved alone is looked for beside its old place, and one level down.
+ */
+function movedTo({ mainRoot }: Repository, listedRoot: string, gitDir?: string): string | undefined {
+  const unlinked = [listedRoot, join(dirname(mainRoot), basename(listedRoot))].find(hasLostItsRepository);
+  if (unlinked || !gitDir || existsSync(listedRoot)) return unlinked;
+  const beside = foldersIn(dirname(listedRoot));
+  const isIt = (folder: string): boolean => namesGitDir(folder, gitDir);
+  return beside.find(isIt) ?? beside.flatMap(foldersIn).find(isIt);
+}
+
+/** Without a root, the command has a placeholder for it. */
+function repairCommand({ mainRoot }: Repository, root?: string): string {
+  return `git -C ${shellWord(mainRoot)} worktree repair ${root ? shellWord(root) : '<its new path>'}`;
+}
+
+/**
+ * Frees the path and the branch of a worktree whose folder is gone, and returns a notice. The folder may only have moved,
+ * so its git dir stays: git would give that name to the next worktree, and the two would share an index.
+ */
+function forgetMissing(repository: Repository, root: string, gitDir: string): string {
+  const place = { root: gitDir, env: { ...lastingEnvironment(repository.env), GIT_DIR: gitDir } };
+  const isLocked = existsSync(join(gitDir, 'locked'));
+  const ifMoved = `if it was moved: ${repairCommand(repository)}`;
+  if (isLocked || tryGit(place, ['diff-index', '--cached', '--quiet', 'HEAD', '--']).status !== 0) {
+    const remove = `git -C ${shellWord(repository.mainRoot)} worktree remove ${isLocked ? '-f -f ' : ''}${shellWord(root)}`;
+    throw undecided(
+      `the worktree \`${root}\` is gone, and ${isLocked ? 'is locked' : 'has staged changes'}`,
+      `${ifMoved}; if it was deleted: ${remove}`,
+    );
+  }
+  git(place, ['update-ref', '--no-deref', 'HEAD', 'HEAD']);
+  rmSync(join(gitDir, 'gitdir'));
+  return `the worktree ${root} is gone, and a new one takes its place; ${ifMoved}`;
+}
+
+/** Locked until it is whole, so that a later run can tell if this one was killed. */
+async function addWorktree(repository: Repository, root: string, start: string[]): Promise<Repository> {
+  const env = lastingEnvironment(repository.env);
+  const place = { root: repository.root, env };
+  const run = async (at: GitPlace, args: string[]): Promise<void> => {
+    const { status, stderr } = await slowGit(at, args);
+    if (status !== 0) throw usage(`git could not make the worktree: ${gitReason(stderr)}`);
+  };
+  // git-crypt can write no file until the new git dir has its keys.
+  const needsKeys = usesGitCrypt(repository);
+  const flags = ['--quiet', '--lock', '--reason', MAKING, ...(needsKeys ? ['--no-checkout'] : [])];
+  await run(place, ['worktree', 'add', ...flags, ...start]);
+  const own = findRepository(root, env);
+  if (needsKeys) {
+    linkGitCryptKeys(repository, own.gitDir);
+    await run(own, ['checkout', '--quiet', '--force', '--no-recurse-submodules']);
+  }
+  git(place, ['worktree', 'unlock', root]);
+  return own;
 }
 
 function knownRoot(place: GitPlace, beside: string, branch: string): string | undefined {
@@ -61,15 +132,17 @@ export async function agentWorktree(
   const place = { root: repository.root, env };
   const [beside, branch] = [`${repository.mainRoot}-${agentId}`, `agent/${agentId}`];
   const linked = linkedWorktrees(repository);
-  const known =
-    linked.find(({ root, gitDir }) => root.endsWith(`-${agentId}`) && readBinding(gitDir) === agentId)?.root ??
-    knownRoot(place, beside, branch);
-  const moved = known && movedTo(repository, known);
+  // A git dir keeps the first name of its folder, with a number if that was taken.
+  const wasMadeForIt = (name: string): boolean =>
+    [name, name.replace(/\d$/, '')].some((one) => one.endsWith(`-${agentId}`));
+  const its = linked.filter(({ root, gitDir }) => [root, gitDir].some(wasMadeForIt) && readBinding(gitDir) === agentId);
+  const known = (its.find(({ root }) => root === beside) ?? its[0])?.root ?? knownRoot(place, beside, branch);
+  const gitDir = linked.find(({ root }) => root === known)?.gitDir;
+  const moved = known && movedTo(repository, known, gitDir);
   if (moved) {
     const help = `run \`git worktree repair\` with its path: ${repairCommand(repository, moved)}`;
-    throw undecided(`the repository has moved, and the worktree \`${moved}\` has lost its link to it`, help);
+    throw undecided(`the worktree \`${moved}\` has lost its link to the repository, since one of them has moved`, help);
   }
-  const gitDir = linked.find(({ root }) => root === known)?.gitDir;
   if (known && gitDir && existsSync(known)) {
     const isEmpty = readdirSync(known).every((name) => name === '.git');
     // Killed before git had written HEAD, or the link to its git dir.
@@ -87,8 +160,8 @@ export async function agentWorktree(
       return own;
     }
   } else if (known && gitDir) {
-    // Git still lists a worktree whose folder was deleted by hand. A lock of the person's keeps it listed.
-    git(place, ['worktree', 'remove', '--force', ...(isUnfinished(gitDir) ? ['--force'] : []), known]);
+    if (isUnfinished(gitDir)) git(place, ['worktree', 'remove', '--force', '--force', known]);
+    else notify(forgetMissing(repository, known, gitDir));
   }
 
   if (!resolveName(place, 'HEAD')) throw usage('a worktree needs a commit to start from', 'make the first commit');
@@ -96,11 +169,7 @@ export async function agentWorktree(
   const start = resolveName(place, `refs/heads/${branch}`)
     ? [beside, branch]
     : ['--no-track', '-b', branch, beside, await startingPoint()];
-  const args = ['worktree', 'add', '--quiet', '--lock', '--reason', MAKING, ...start];
-  const { status, stderr } = await slowGit(place, args);
-  if (status !== 0) throw usage(`git could not make the worktree: ${gitReason(stderr)}`);
-  git(place, ['worktree', 'unlock', beside]);
-  return findRepository(beside, env);
+  return addWorktree(repository, beside, start);
 }
 
 function hooksFault({ repository, policy }: Workspace, worktree: GitPlace): StoreFault | undefined {
@@ -126,6 +195,8 @@ export async function makeReady(
   notify: (notice: string) => void,
 ): Promise<void> {
   const { repository, policy } = workspace;
+  for (const fault of await checkOutSubmodules({ ...own, mayPrompt: repository.mayPrompt }, { onProgress: notify }))
+    notify(fault);
   const started = Date.now();
   const seconds = (): number => Math.round((Date.now() - started) / 1000);
   const ticker = setInterval(
@@ -158,7 +229,7 @@ export async function makeReady(
 export function worktreeFaults(workspace: Workspace): StoreFault[] {
   const { repository } = workspace;
   return (repository.isGit ? linkedWorktrees(repository) : []).flatMap(({ root, gitDir }) => {
-    const moved = movedTo(repository, root);
+    const moved = movedTo(repository, root, gitDir);
     if (moved)
       return {
         problem: `the worktree \`${moved}\` has lost its link to the repository`,

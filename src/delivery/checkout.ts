@@ -13,22 +13,25 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, join, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { isFile } from '../base/disk.js';
 import { asFailure, undecided } from '../base/failure.js';
+import { FileLock } from '../base/file-lock.js';
 import { maskAddresses } from '../base/masking-rules.js';
-import { matcher, patternFor } from '../base/paths.js';
+import { isWithin, matcher, patternFor } from '../base/paths.js';
 import type { CheckedOut } from '../git/kept-checkout.js';
 import { checkoutKind, checkoutSettings, KeptCheckout, settingsMatching } from '../git/kept-checkout.js';
 import { networkGit } from '../git/network.js';
 import { writeOwnRepository } from '../git/own-repository.js';
+import { cloneState } from '../git/places.js';
 import { type Repository, repositoryAt } from '../git/repository.js';
 import { git, resolveName, splitNul, tryGit } from '../git/run.js';
 import { type Edit, PLAIN_INDEX } from '../git/trees.js';
-import { lastingEnvironment } from '../git/worktrees.js';
+import { lastingEnvironment, linkGitCryptKeys } from '../git/worktrees.js';
 import { setupCommands, type WorktreeSettings } from '../policy/land-settings.js';
 import type { Breakage, CommandControls, Site } from '../toolchain/commands.js';
 import { environmentAt, needsSetup, prepareCheckout, SETUP_STAMP } from '../toolchain/commands.js';
+import { installedTree } from '../toolchain/install-rules.js';
 import { pythonLeadingOut } from '../toolchain/isolation.js';
 import { lastLines } from '../toolchain/logs.js';
 import { buildsSources, copiedPackages } from '../toolchain/setup-rules.js';
@@ -60,13 +63,44 @@ interface SetupOutput {
   trees: string;
 }
 
+const usualFolder = ({ mainRoot }: Repository): string => `${mainRoot}.land`;
+
+function chosenFolder(repository: Repository): string {
+  const chosen = tryGit(repository, ['config', '--type=path', SETTING]).stdout.trim();
+  return chosen ? resolve(repository.mainRoot, chosen) : usualFolder(repository);
+}
+
+/** Deletes the checkout, which holds copies of files such as `.env`. Returns a line for each folder that stays. */
+export function removeLandCheckout(repository: Repository): string[] {
+  // The usual folder may be left from before another was chosen.
+  const roots = [...new Set([chosenFolder(repository), usualFolder(repository)])];
+  const remove = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+  return roots.flatMap((root) => {
+    if (!existsSync(join(root, '.git', MARKER))) return [];
+    let lock: FileLock | undefined;
+    try {
+      const file = cloneState(repository, 'land.lock');
+      mkdirSync(dirname(file), { recursive: true });
+      lock = new FileLock(file);
+      if (!lock.take()) throw undecided('a `land` is using it');
+      // The marker goes last, so that a half-removed folder is still recognised as ours.
+      for (const name of readdirSync(root)) if (name !== '.git') remove(join(root, name));
+      for (const path of [join(root, '.git'), root]) remove(path);
+      return [];
+    } catch (error) {
+      return `${root} stays, with its copies of your files: ${asFailure(error).message}. Delete it, or run this again`;
+    } finally {
+      lock?.close();
+    }
+  });
+}
+
 /**
  * The checkout is beside the project: inside, Node and others would find the project's own `node_modules` and settings
  * by looking upwards. A folder that holds anything else is never taken over.
  */
 function claimFolder(repository: Repository): string {
-  const chosen = tryGit(repository, ['config', '--type=path', SETTING]).stdout.trim();
-  const root = chosen ? resolve(repository.mainRoot, chosen) : `${repository.mainRoot}.land`;
+  const root = chosenFolder(repository);
   const gitDir = join(root, '.git');
   const help = `name another folder: \`git config ${SETTING} <folder>\``;
   const holds = (folder: string): string[] => (existsSync(folder) ? readdirSync(folder) : []);
@@ -149,6 +183,7 @@ export class LandCheckout implements Site {
       files: cloneFiles(repository, commit, base),
       kept: LASTING,
     });
+    linkGitCryptKeys(repository, this.checkout.gitDir);
     writeFileSync(this.stateFile, JSON.stringify([checkoutKind(repository, gitSettings), files.state]));
   }
 
@@ -165,9 +200,14 @@ export class LandCheckout implements Site {
     if (!didSetUp) return breakage;
     this.restore(commit, base);
     const untracked = this.untracked('--directory').map((path) => path.replace(/\/$/, ''));
+    // A folder that holds only copies would pass for build output, and make every candidate install.
+    const isCopy = (path: string): boolean =>
+      copied.includes(path) ||
+      (copied.some((file) => isWithin(file, path)) &&
+        readdirSync(join(this.checkout.root, path)).every((name) => isCopy(`${path}/${name}`)));
     this.recordSetup(
       commit,
-      untracked.filter((path) => !copied.includes(path)),
+      untracked.filter((path) => !isCopy(path)),
     );
     return undefined;
   }
@@ -204,7 +244,7 @@ export class LandCheckout implements Site {
     const [tree, setup] = [filesOfCommit(this.repository, commit), setupCommands(this.settings)];
     const isKept = matcher(this.settings.keep, false);
     const isBuild = buildsSources(
-      tree,
+      installedTree(tree, setup) ?? tree,
       setup,
       paths.filter((path) => !isKept(path)),
     );

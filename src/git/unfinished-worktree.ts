@@ -6,6 +6,7 @@ import { undecided } from '../base/failure.js';
 import { runningGits } from './locks.js';
 import type { Repository } from './repository.js';
 import { type GitPlace, git, gitBytes, joinNul, splitNul } from './run.js';
+import { linkGitCryptKeys } from './worktrees.js';
 
 /** The reason of the lock that a worktree has until it is whole. Git's own is `initializing`, in the user's language. */
 export const MAKING = 'comunicate is making it';
@@ -48,6 +49,7 @@ export function isCutShort(worktree: GitPlace, file: string, blob = `HEAD:${file
 export async function completeWorktree(worktree: Repository): Promise<void> {
   await waitForGit(worktree);
   const { gitDir } = worktree;
+  linkGitCryptKeys(worktree, gitDir);
   if (!existsSync(join(gitDir, 'index'))) git(worktree, ['read-tree', 'HEAD']);
   git(worktree, ['update-index', '-q', '--ignore-missing', '--refresh']);
   const differing = (filter: string): string[] =>

@@ -1,8 +1,8 @@
 // The worktrees of a clone, and the agent that each is bound to.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { logIgnored } from '../base/debug.js';
-import { filesIn, textIfPresent } from '../base/disk.js';
+import { filesIn, ownStatsOf, textIfPresent } from '../base/disk.js';
 import { BINDING_FILE, oldPlace, worktreeState } from './places.js';
 import { gitDirAt, isWorktreeOf, type Repository } from './repository.js';
 import { type GitPlace, gitReason, OFFLINE, tryGit } from './run.js';
@@ -42,9 +42,21 @@ export function worktreesOf(repository: Repository): Worktree[] {
   return [{ root, gitDir, env: { ...env, ...pointers } }, ...others];
 }
 
-/** Returns git's reason if git refuses. */
-export function deleteWorktree({ root, env }: GitPlace, folder: string): string | undefined {
-  const { status, stderr } = tryGit({ root, env: lastingEnvironment(env) }, ['worktree', 'remove', folder]);
+export function usesGitCrypt({ commonDir }: Repository): boolean {
+  return existsSync(join(commonDir, 'git-crypt', 'keys'));
+}
+
+/** git-crypt looks for its keys in each checkout's own git dir. With a link, `git-crypt lock` still removes the only copy. */
+export function linkGitCryptKeys(repository: Repository, gitDir: string): void {
+  const link = join(gitDir, 'git-crypt');
+  if (!usesGitCrypt(repository) || ownStatsOf(link)) return;
+  symlinkSync(relative(gitDir, join(repository.commonDir, 'git-crypt')), link, 'junction');
+}
+
+/** Returns git's reason if git refuses. With `force`, it refuses only a locked worktree. */
+export function deleteWorktree({ root, env }: GitPlace, folder: string, force = false): string | undefined {
+  const args = ['worktree', 'remove', ...(force ? ['--force'] : []), folder];
+  const { status, stderr } = tryGit({ root, env: lastingEnvironment(env) }, args);
   return status === 0 ? undefined : gitReason(stderr);
 }
 

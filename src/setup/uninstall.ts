@@ -6,6 +6,7 @@ import { checkReadable } from '../branches/survey.js';
 import { disconnectEdits } from '../clients/settings.js';
 import { unlandedIn } from '../clients/worktree-removal.js';
 import { localBase, requireBase } from '../commits/base.js';
+import { removeLandCheckout } from '../delivery/checkout.js';
 import { localBranches, readHead } from '../git/history.js';
 import { landedCommits } from '../git/landed-commits.js';
 import { editProjectFiles, type FileChange, readUserFile } from '../git/project-files.js';
@@ -31,7 +32,7 @@ interface Unlanded {
 }
 
 export interface Uninstalled {
-  /** False if some client's files could not be changed. A notice names each. */
+  /** False if some client's files could not be changed, or `land`'s checkout could not be deleted. A notice names each. */
   complete: boolean;
   hooks: HookUninstall;
   worktrees: { path: string; changes: FileChange[]; unbound?: string }[];
@@ -127,7 +128,9 @@ async function takeOut(context: CallContext): Promise<Outcome<Uninstalled>> {
   const { ok, ...hooks } = outcome;
   const faults: string[] = [];
   const worktrees = listedWorktrees(repository).map((worktree) => disconnectWorktree(repository, worktree, faults));
-  removeKeptFolders(repository);
+  // In a sandbox a review keeps its snapshot in its worktree's git dir.
+  for (const { gitDir } of listedWorktrees(repository)) removeKeptFolders({ ...repository, gitDir });
+  faults.push(...removeLandCheckout(repository));
   const others = worktreesOf(repository).filter(({ root }) => root !== repository.root);
   const notices = [...hooks.notices, ...others.flatMap((other) => takeOutStep({ ...repository, ...other })), ...faults];
   if (/comunicate (install-hooks|setup)/.test(readUserFile(repository.root, 'package.json'))) {

@@ -1,6 +1,7 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { landingTeam } from '../support/land.js';
 import { guarded, MARKER, ok, refused, repository } from '../support/sandbox.js';
 
 function boundWorktree(repo, id, name = id) {
@@ -57,6 +58,68 @@ test('its worktrees are unbound, and only one with nothing to lose is removed', 
     assert.match(kept(shell), why);
     assert.not.ok(existsSync(`${shell.out('rev-parse', '--absolute-git-dir')}/comunicate-agent`));
   }
+});
+
+test('an edit that git is told to pass over keeps its worktree', () => {
+  const repo = guarded({ files: { a: 'a\n', b: 'b\n' }, hooks: false });
+  const shells = ['skip-worktree', 'assume-unchanged'].flatMap((flag) =>
+    ['edited', 'same'].map((how) => {
+      const own = boundWorktree(repo, 'backend', `${flag}-${how}`);
+      ok(own.git('update-index', `--${flag}`, 'a', 'b'));
+      rmSync(own.path('b'));
+      return own.write({ a: how === 'edited' ? 'x\n' : 'a\n' });
+    }),
+  );
+  assert.match(ok(repo.cli('remove-agent', 'backend')).stdout, '1 uncommitted file, such as `a`');
+  assert.equal(
+    shells.map(({ cwd }) => existsSync(cwd)),
+    [true, false, true, false],
+  );
+});
+
+test('a worktree with submodules is removed, unless they hold something that is nowhere else', () => {
+  const repo = guarded({ hooks: false });
+  ok(repo.git('submodule', '-q', 'add', repository({ files: { a: '', '.gitignore': '.env\n' } }).cwd, 'deps/lib'));
+  ok(repo.git('commit', '-qm', 'Add'));
+  const onBranch = 'git switch -qc mine; git commit -q --allow-empty -m Mine; git checkout -q HEAD~';
+  const cases = {
+    clean: ['true'],
+    edited: ['echo x > a', 'deps/lib/a'],
+    hidden: ['git update-index --skip-worktree a; echo x > a', 'deps/lib/a'],
+    ignored: ['echo x > .env', '.env'],
+    committed: [onBranch, 'no remote has'],
+    emptied: [`${onBranch}; cd ../..; git submodule -q deinit deps/lib`, 'no remote has'],
+    nested: ['git init -q ../../own; touch ../../own/a', 'own/'],
+  };
+  for (const [name, [script]] of Object.entries(cases)) {
+    const own = boundWorktree(repo, 'backend', name);
+    ok(own.run('sh', ['-ec', `git submodule -q update --init; cd deps/lib; ${script}`]));
+  }
+  const { worktrees } = repo.json('remove-agent', 'backend');
+  const kept = (name) => worktrees.find(({ path }) => path === repo.path('..', name)).kept;
+  for (const [name, [, why]] of Object.entries(cases)) {
+    assert.is(existsSync(repo.path('..', name)), why !== undefined, `${name}: ${kept(name)}`);
+    if (why) assert.match(kept(name), why);
+  }
+  ok(repo.run('sh', ['-c', /git -C .*/.exec(kept('edited'))[0]]));
+  assert.not.ok(existsSync(repo.path('../edited')));
+});
+
+test("uninstall deletes land's checkouts with their copies, and nobody else's folder", () => {
+  const { repo, land } = landingTeam({ config: { worktrees: { copy: ['.env'] } } });
+  repo.write({ '.env': 'A=1\n' });
+  land('--dry-run');
+  ok(repo.git('config', 'comunicate.landCheckout', '../chosen'));
+  land('--dry-run');
+  const folders = ['../work.land', '../chosen'];
+  for (const folder of folders) assert.is(repo.read(`${folder}/.env`), 'A=1\n');
+  ok(repo.cli('uninstall'));
+  assert.equal(
+    folders.filter((folder) => existsSync(repo.path(folder))),
+    [],
+  );
+  ok(repo.write({ '../work.land/mine': 'mine\n' }).cli('uninstall'));
+  assert.equal([repo.read('../work.land/mine'), repo.read('.env')], ['mine\n', 'A=1\n']);
 });
 
 test('it tidies up after an agent that was taken out of the config by hand', () => {

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, renameSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { guarded, ok, PROGRAM, repository } from '../support/sandbox.js';
@@ -94,6 +94,40 @@ test('after a move the error names `git worktree repair`, and that mends it', ()
     ok(main.run('sh', ['-c', /git -C .*/.exec(stderr)[0]]));
     assert.is(ok(run(main, 'api', 'git status --porcelain')).stdout, 'M  api/a\n');
   }
+});
+
+test('a worktree that was moved is found, and after the repair it has its index', () => {
+  for (const to of ['../renamed', '../home/renamed']) {
+    const repo = project({}, { 'api/a': '' });
+    ok(run(repo, 'api', 'git switch -qc other; echo 1 > api/a; git add api/a'));
+    renameSync(repo.path('../work-api'), repo.path(to));
+    assert.match(repo.cli('doctor').stdout, `worktree repair ${repo.path(to)}`);
+    const { code, stderr } = run(repo, 'api');
+    assert.equal([code, existsSync(repo.path('../work-api'))], [3, false]);
+    ok(repo.run('sh', ['-c', /git -C .*/.exec(stderr)[0]]));
+    assert.is(ok(run(repo, 'api', 'pwd; git status --porcelain')).stdout, `${repo.path(to)}\nM  api/a\n`);
+  }
+});
+
+test('a worktree that cannot be found never shares its git dir with the next', () => {
+  const repo = project({}, { 'api/a': '' });
+  ok(run(repo, 'api', 'echo 1 > api/a; git add api/a'));
+  mkdirSync(repo.path('../far/away'), { recursive: true });
+  const far = repo.in('../far/away/api');
+  renameSync(repo.path('../work-api'), far.cwd);
+  const { code, stderr } = run(repo, 'api');
+  assert.is(code, 3);
+  assert.match(stderr, /has staged changes[\s\S]*worktree repair/);
+
+  ok(far.git('reset', '-q'));
+  assert.match(ok(run(repo, 'api', 'echo 2 > api/b; git add api/b')).stderr, 'worktree repair');
+  ok(repo.git('worktree', 'repair', far.cwd));
+  assert.equal([far.out('status', '-sb'), far.read('api/a')], ['## HEAD (no branch)\n M api/a', '1\n']);
+  assert.is(ok(run(repo, 'api', 'git status --porcelain')).stdout, 'A  api/b\n');
+
+  rmSync(repo.path('../work-api'), { recursive: true });
+  ok(repo.run('sh', ['-c', /if it was deleted: (.*)/.exec(run(repo, 'api').stderr)[1]]));
+  assert.is(ok(run(repo, 'api', 'pwd')).stdout, `${far.cwd}\n`);
 });
 
 test.run();
