@@ -1,6 +1,6 @@
 // Makes an agent's worktree, gets it ready for work, and tells `doctor` what is wrong with a worktree.
 
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { isFolder } from '../base/disk.js';
@@ -74,15 +74,15 @@ function repairCommand({ mainRoot }: Repository, root?: string): string {
  */
 function forgetMissing(repository: Repository, root: string, gitDir: string): string {
   const place = { root: gitDir, env: { ...lastingEnvironment(repository.env), GIT_DIR: gitDir } };
-  const isLocked = existsSync(join(gitDir, 'locked'));
+  const lock = join(gitDir, 'locked');
   const ifMoved = `if it was moved: ${repairCommand(repository)}`;
-  if (isLocked || tryGit(place, ['diff-index', '--cached', '--quiet', 'HEAD', '--']).status !== 0) {
-    const remove = `git -C ${shellWord(repository.mainRoot)} worktree remove ${isLocked ? '-f -f ' : ''}${shellWord(root)}`;
-    throw undecided(
-      `the worktree \`${root}\` is gone, and ${isLocked ? 'is locked' : 'has staged changes'}`,
-      `${ifMoved}; if it was deleted: ${remove}`,
-    );
+  if (existsSync(lock)) {
+    const remove = `git -C ${shellWord(repository.mainRoot)} worktree remove -f -f ${shellWord(root)}`;
+    throw undecided(`the worktree \`${root}\` is gone, and is locked`, `${ifMoved}; if it was deleted: ${remove}`);
   }
+  // `git gc` prunes a git dir that names no folder, unless it is locked.
+  if (tryGit(place, ['diff-index', '--cached', '--quiet', 'HEAD', '--']).status !== 0)
+    writeFileSync(lock, 'its folder went missing with staged changes\n');
   git(place, ['update-ref', '--no-deref', 'HEAD', 'HEAD']);
   rmSync(join(gitDir, 'gitdir'));
   return `the worktree ${root} is gone, and a new one takes its place; ${ifMoved}`;

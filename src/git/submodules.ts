@@ -1,10 +1,12 @@
 // Submodules: checking them out, moving them with their worktree, and pushing them on demand.
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { isFolder } from '../base/disk.js';
 import { undecided } from '../base/failure.js';
 import { type Controls, networkGit } from './network.js';
+import { withSlashes } from './program.js';
 import { pushRemote } from './remotes.js';
+import { gitDirAt } from './repository.js';
 import { type GitPlace, git, gitReason, resolveName, splitLines, splitNul, tryGit } from './run.js';
 import { lastingEnvironment } from './worktrees.js';
 
@@ -14,6 +16,14 @@ export function submodulePaths(place: GitPlace): string[] {
   return splitNul(git(place, ['ls-files', '-z', '--stage'])).flatMap(
     (row) => /^160000 .*?\t(.*)/s.exec(row)?.[1] ?? [],
   );
+}
+
+/** A submodule and its git dir name each other by relative paths, which `git worktree repair` leaves as they were. */
+function relinkIfMoved(place: GitPlace, inner: GitPlace, path: string): void {
+  const gitDir = gitDirAt(inner.root);
+  if (!gitDir || tryGit(inner, ['rev-parse', '--git-dir']).status === 0) return;
+  const back = ['config', '--file', join(gitDir, 'config'), 'core.worktree', withSlashes(relative(gitDir, inner.root))];
+  tryGit(place, isFolder(gitDir) ? back : ['--literal-pathspecs', 'submodule', 'absorbgitdirs', '--', path]);
 }
 
 /**
@@ -26,6 +36,7 @@ export async function checkOutSubmodules(place: GitPlace, controls: Controls): P
   // A sparse checkout has no folder for those that it leaves out.
   for (const path of submodulePaths(place).filter((one) => isFolder(join(place.root, one)))) {
     const inner = { root: join(place.root, path), env: lastingEnvironment(place.env), mayPrompt: place.mayPrompt };
+    relinkIfMoved(place, inner, path);
     // A checkout that was cut short leaves only `.git`, and git mends that only by force.
     if (readdirSync(inner.root).every((name) => name === '.git')) {
       controls.onProgress?.(`checking out the submodule \`${path}\``);

@@ -99,6 +99,8 @@ test('after a move the error names `git worktree repair`, and that mends it', ()
 test('a worktree that was moved is found, and after the repair it has its index', () => {
   for (const to of ['../renamed', '../home/renamed']) {
     const repo = project({}, { 'api/a': '' });
+    ok(repo.git('submodule', '-q', 'add', repository().cwd, 'lib'));
+    ok(repo.git('commit', '-qm', 'Add'));
     ok(run(repo, 'api', 'git switch -qc other; echo 1 > api/a; git add api/a'));
     renameSync(repo.path('../work-api'), repo.path(to));
     assert.match(repo.cli('doctor').stdout, `worktree repair ${repo.path(to)}`);
@@ -115,16 +117,13 @@ test('a worktree that cannot be found never shares its git dir with the next', (
   mkdirSync(repo.path('../far/away'), { recursive: true });
   const far = repo.in('../far/away/api');
   renameSync(repo.path('../work-api'), far.cwd);
-  const { code, stderr } = run(repo, 'api');
-  assert.is(code, 3);
-  assert.match(stderr, /has staged changes[\s\S]*worktree repair/);
-
-  ok(far.git('reset', '-q'));
   assert.match(ok(run(repo, 'api', 'echo 2 > api/b; git add api/b')).stderr, 'worktree repair');
+  ok(repo.git('worktree', 'prune'));
   ok(repo.git('worktree', 'repair', far.cwd));
-  assert.equal([far.out('status', '-sb'), far.read('api/a')], ['## HEAD (no branch)\n M api/a', '1\n']);
+  assert.equal([far.out('status', '-sb'), far.read('api/a')], ['## HEAD (no branch)\nM  api/a', '1\n']);
   assert.is(ok(run(repo, 'api', 'git status --porcelain')).stdout, 'A  api/b\n');
 
+  ok(repo.git('worktree', 'lock', '../work-api'));
   rmSync(repo.path('../work-api'), { recursive: true });
   ok(repo.run('sh', ['-c', /if it was deleted: (.*)/.exec(run(repo, 'api').stderr)[1]]));
   assert.is(ok(run(repo, 'api', 'pwd')).stdout, `${far.cwd}\n`);
