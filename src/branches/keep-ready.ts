@@ -8,12 +8,14 @@ import type { Controls } from '../git/network.js';
 import { findRepository } from '../git/repository.js';
 import { checkOutSubmodules } from '../git/submodules.js';
 import { lastingEnvironment, readBinding } from '../git/worktrees.js';
+import { restoreHooks } from '../hooks/restore.js';
 import { landSettings, setupCommands } from '../policy/land-settings.js';
 import { interruptibly } from '../process/process-tree.js';
 import type { Workspace } from '../team/workspace.js';
 import { isSetupUnfinished, needsSetup, prepareCheckout, SETUP_STAMP, setupKey } from '../toolchain/commands.js';
 
-async function install({ repository, policy, shell }: Workspace, controls: Controls): Promise<string[]> {
+async function install(workspace: Workspace, controls: Controls): Promise<string[]> {
+  const { repository, policy, shell } = workspace;
   // As a checkout of its own, so that the setup gets none of the variables that lead to the person's.
   const checkout = findRepository(repository.root, lastingEnvironment(repository.env));
   const retry = `\`${shell.program} sync\` tries it again`;
@@ -28,9 +30,13 @@ async function install({ repository, policy, shell }: Workspace, controls: Contr
     );
   });
   excludeCopies(checkout);
-  if (!breakage) return [`installed the dependencies, since ${why}`];
+  // An install may run a hook manager's, which replaces our hooks.
+  const restored = (await restoreHooks(workspace)) ?? [];
+  if (!breakage) return [`installed the dependencies, since ${why}`].concat(restored);
   const log = breakage.log ? `; its output is in ${breakage.log}` : '';
-  return [`the branch is ready, but its dependencies are not installed: ${breakage.summary}${log}. ${retry}`];
+  return [`the branch is ready, but its dependencies are not installed: ${breakage.summary}${log}. ${retry}`].concat(
+    restored,
+  );
 }
 
 /**

@@ -3,6 +3,7 @@ import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { branches, handOff, landAs, through } from '../support/land.js';
+import { closeSessions, connect, eventually } from '../support/mcp.js';
 import { deskTeam } from '../support/own-work.js';
 import { until } from '../support/processes.js';
 import { ok, repository } from '../support/sandbox.js';
@@ -75,6 +76,27 @@ test('an install that fails or is interrupted leaves the sync done, and is tried
   rmSync(repo.path('../slow'));
   assert.match(ok(ann.cli('sync')).stderr, 'installed the dependencies, since the last setup had not finished');
   assert.is(installs().length, 4);
+});
+
+test('over MCP, an install goes on after the call has ended', async () => {
+  const { repo, ann, asColleague, installs } = team(`${INSTALL}; while [ -e ../slow ]; do sleep 0.1; done`);
+  asColleague('echo v2 > deps.lock; git commit -qam Lock');
+  repo.write({ '../slow': '' });
+  const server = await connect(ann, ['--timeout-seconds', '20']);
+  let result = await server.call('sync_branch');
+  assert.is(result.state, 'running');
+  rmSync(repo.path('../slow'));
+  await eventually(async () => {
+    result = await server.call('sync_branch');
+    return result.state !== 'running';
+  });
+  assert.equal([result.moved, installs().length], [true, 2]);
+});
+
+test('hooks that an install has replaced are put back', () => {
+  const { ann, asColleague } = team('rm "$(git rev-parse --git-path hooks)/pre-commit"');
+  asColleague('echo v2 > deps.lock; git commit -qam Lock');
+  assert.match(ok(ann.cli('sync')).stderr, 'the hooks were installed again');
 });
 
 test('at a conflict the install waits for the next sync', () => {
@@ -156,4 +178,5 @@ test('over a backlog with two changes of the lockfile, a checkout installs at fi
   );
 });
 
+test.after(closeSessions);
 test.run();

@@ -10,7 +10,7 @@ import { review } from '../../../review/operations.js';
 import { perform } from '../../perform.js';
 import { LongWork, running } from '../long-work.js';
 import { partOfPage } from '../results.js';
-import { defineTool } from '../tool.js';
+import { type Call, defineTool } from '../tool.js';
 
 const DIFF_CHARACTERS = 8000;
 const PATHS_LISTED = 20;
@@ -19,6 +19,18 @@ const IN_WORKTREE = { effect: 'writes', needsWorktree: true } as const;
 const reviews = new LongWork(review);
 const handoffs = new LongWork(handoff);
 const landings = new LongWork(land);
+
+/** `start` and `sync` may install, which can outlast a call. */
+function joining(tool: string, work: LongWork<typeof start> | LongWork<typeof sync>) {
+  return async (args: object, call: Call): Promise<object> => {
+    const joined = await work.join(call, args);
+    if ('step' in joined) return running(tool, joined.step);
+    const { result, isLate } = joined;
+    if (isLate && result.ok)
+      result.notices.push('this is the result of your earlier call: if you have worked since, call again');
+    return result;
+  };
+}
 
 const on = 'A branch to build on instead';
 const base = "Default: the project's base";
@@ -51,6 +63,7 @@ export const BRANCH_TOOLS = [
     description: 'Take a task, or make one from a title, and switch to a fresh branch for it from the base.',
     idempotent: true,
     hints: { task: 'An id or a title', on },
+    run: joining('start_task', new LongWork(start)),
   }),
   defineTool(sync, {
     ...IN_WORKTREE,
@@ -59,6 +72,7 @@ export const BRANCH_TOOLS = [
       'Bring your branch up to date with the base; use instead of git pull. With conflicts, do what `next` says.',
     idempotent: true,
     hints: { on, squash: 'First make one commit of yours' },
+    run: joining('sync_branch', new LongWork(sync)),
   }),
   defineTool(conflicts, {
     name: 'get_conflicts',
