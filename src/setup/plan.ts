@@ -3,6 +3,7 @@
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { textIfPresent } from '../base/disk.js';
 import { badValue, withArgumentName } from '../base/failure.js';
 import { isGlob } from '../base/paths.js';
 import { counted } from '../base/text.js';
@@ -10,14 +11,14 @@ import { isConnected } from '../clients/connect.js';
 import { baseCandidates, findBase } from '../git/base.js';
 import { listFiles, uncommittedPaths } from '../git/index-files.js';
 import { type Repository, requireGit } from '../git/repository.js';
-import { currentBranch, isIgnored } from '../git/run.js';
+import { currentBranch, EVERY_PATH, git, isIgnored, joinNul, offline, splitNul, tryGit } from '../git/run.js';
 import { configWithoutStep } from '../hooks/lefthook.js';
 import { CLIENTS, clientNamed } from '../policy/clients/index.js';
 import { parseConfig } from '../policy/config.js';
 import { editConfig } from '../policy/config-edit.js';
 import { type Check, type Regeneration, setupCommands } from '../policy/land-settings.js';
 import { type Agent, type Config, compilePolicy, definedRoles, team } from '../policy/policy-rules.js';
-import { CONFIG_FILES, clientFiles } from '../policy/protected-rules.js';
+import { CONFIG_FILES, clientFiles, SETUP_FILES } from '../policy/protected-rules.js';
 import { readConfigFile } from '../policy/sources.js';
 import { findProgram } from '../process/find-program.js';
 import { checkAgentId } from '../records/team.js';
@@ -28,18 +29,24 @@ import { starterWithoutTeam } from '../team/init.js';
 import { type CallContext, within } from '../team/workspace.js';
 import { childEnvironment } from '../toolchain/environment.js';
 import { parseManifest, workspacePackages } from '../toolchain/manifests.js';
+import { changelogs, isCode } from './layout-rules.js';
 import type { Project } from './project-rules.js';
-import { type Addition, type Choices, propose, proposeClients } from './proposal-rules.js';
-import { isCode } from './team-rules.js';
+import { type Addition, type Choices, isSetUp, propose, proposeClients } from './proposal-rules.js';
+import { type Fit, fitOf, hasUnionLine } from './sharing-rules.js';
+import type { History } from './team-rules.js';
 
-/** In the order in which GitHub looks for it, and then GitLab's. */
-const CODEOWNERS_FILES = ['.github/CODEOWNERS', 'CODEOWNERS', 'docs/CODEOWNERS', '.gitlab/CODEOWNERS'];
+const RECENT_CHANGES = 200;
 
 /** The project as it will be, with what the config says already. */
 export interface SetupPlan {
   agents: Agent[];
-  /** What the team follows, such as "the workspace packages". */
+  /** What the team follows, such as "CODEOWNERS". */
   teamFrom: string;
+  /** What every agent may edit. */
+  open: string[];
+  fit: Fit;
+  /** The names of the changelogs that get `merge=union` in `.gitattributes`. */
+  union: string[];
   clients: string[];
   base: string | null;
   reviewers: string[];
@@ -56,21 +63,6 @@ export interface Planned {
   plan: SetupPlan;
   /** Returns the config's new text. Empty text stands for no file. */
   editConfig(text: string): string;
-}
-
-/** Each rule's pattern as a path from the root: `/src/api/**` is `src/api`. */
-export function parseCodeowners(text: string): Project['owned'] {
-  // GitLab's `[Section] @team` gives its owners to the rules under it that name none.
-  let sectionOwners = '';
-  return text.split(/\r?\n/).flatMap((line) => {
-    const rule = line.replace(/(^|\s)#.*/, '').trim();
-    const section = /^\^?\[[^\]]+\](?:\[\d+\])?(\s.*|$)/.exec(rule);
-    if (section) sectionOwners = section[1]?.trim() ?? '';
-    const [pattern = '', ...named] = section ? [] : rule.split(/(?<!\\)\s+/);
-    const owners = named.sort().join(' ') || sectionOwners;
-    const path = pattern.replace(/\\(.)/g, '$1').replace(/^\/|(\/\*{0,2})+$/g, '');
-    return path && owners ? { path, owners } : [];
-  });
 }
 
 /** Agents' worktrees have only what is committed. So new files count only in a project that has no code in git yet. */
@@ -103,10 +95,37 @@ export function readProject(repository: Repository): Project {
     files,
     packages,
     manifests: Object.fromEntries(manifests),
-    owned: parseCodeowners(text(CODEOWNERS_FILES.find((file) => known.has(file)) ?? '')),
     text,
     canRun: (program) => findProgram(program, root, env) !== undefined,
   };
+}
+
+/**
+ * A merged branch counts as one change. Left out are empty commits, `setup`'s own, and one with no parent: that adds
+ * every file, as a shallow clone's oldest seems to. Git fails before the first commit, and where a partial clone lacks
+ * a tree; what it has printed by then counts.
+ */
+function recentChanges(repository: Repository): History {
+  const walk = [`--max-count=${2 * RECENT_CHANGES}`, '--first-parent', '--min-parents=1', '--diff-merges=first-parent'];
+  const args = ['log', ...walk, '--format=tformat:/', '--no-show-signature', ...EVERY_PATH, 'HEAD', '--'];
+  // / NUL LF src/a.ts NUL src/b.ts NUL / NUL …
+  return tryGit(offline(repository), args)
+    .stdout.split(/(?<=^|\0)\/\0\n?/)
+    .map(splitNul)
+    .filter((paths) => paths.some((path) => !SETUP_FILES.includes(path)))
+    .slice(0, RECENT_CHANGES);
+}
+
+/** A changelog that has a way to merge keeps it. A line that an earlier run wrote counts, as it may await its commit. */
+function unionNames(repository: Repository, project: Project, mayAdd: boolean): string[] {
+  const files = changelogs(project);
+  // NEWS NUL merge NUL unspecified NUL
+  const answer = git(repository, ['check-attr', '-z', '--stdin', 'merge'], { input: joinNul(files) }).split('\0');
+  const settled = files.filter((_, at) => answer[at * 3 + 2] !== 'unspecified').map((file) => posix.basename(file));
+  const attributes = textIfPresent(join(repository.root, '.gitattributes')) ?? '';
+  return [...new Set(files.map((file) => posix.basename(file)))].filter(
+    (name) => hasUnionLine(attributes, name) || (mayAdd && !settled.includes(name)),
+  );
 }
 
 /** A plain name suits every clone, whatever it calls its remotes, so it is used if it means the same branch here. */
@@ -186,6 +205,7 @@ export async function planSetup(context: CallContext, given: Choices): Promise<P
   const { file = CONFIG_FILES[0] ?? '', text = '' } = readConfigFile(root) ?? {};
   const config: Config = parseConfig(file, text);
   const project = readProject(repository);
+  const history = recentChanges(repository);
   const clients = choices.clients ?? clientsInUse(root, project);
   const { folder = '', definitions = [] } = readDefinitions(root, config.agentDefinitions) ?? {};
   const surroundings = { definitions: { folder, roles: definedRoles(definitions) }, remotes: [] };
@@ -194,7 +214,9 @@ export async function planSetup(context: CallContext, given: Choices): Promise<P
   const { additions, teamFrom, ...proposal } = propose(
     {
       project,
+      history,
       config,
+      lockfiles: parseConfig('starter.yaml', starterWithoutTeam()).open ?? [],
       base,
       created: hasTeam || !clone.hasPolicy() ? [] : await within(context, listTeam),
       defined: definitions.map(({ id }) => id),
@@ -211,6 +233,9 @@ export async function planSetup(context: CallContext, given: Choices): Promise<P
   const plan: SetupPlan = {
     agents: team(policy, { agents: [] }),
     teamFrom,
+    open: policy.open,
+    fit: fitOf(policy, history, context.shell),
+    union: unionNames(repository, project, !isSetUp(config) && !choices.without?.includes('union')),
     clients,
     base: policy.base ?? null,
     reviewers: policy.review.reviewers?.map(

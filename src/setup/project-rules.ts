@@ -8,8 +8,6 @@ export interface Project {
   packages: string[];
   /** Each package.json that can be read, by its folder. The root's is `.`. */
   manifests: Record<string, Manifest>;
-  /** The paths that CODEOWNERS gives to someone. */
-  owned: { path: string; owners: string }[];
   /** The text of a file, or '' if there is none. */
   text(file: string): string;
   /** Whether a program is on PATH or among the project's installed tools. */

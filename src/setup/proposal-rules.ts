@@ -1,10 +1,11 @@
 // What `setup` proposes to add to the config, and which linters and agent clients a project uses.
 import { entry } from '../base/collections.js';
 import type { Config } from '../policy/policy-rules.js';
+import { type Layout, layoutOf } from './layout-rules.js';
 import type { Project } from './project-rules.js';
 import { proposeReviewers } from './reviewer-rules.js';
-import type { Member } from './team-rules.js';
-import { proposeDevops, proposeTeam } from './team-rules.js';
+import { proposeOpen } from './sharing-rules.js';
+import { type History, type Member, proposeDevops, proposeTeam } from './team-rules.js';
 import { proposeCommands } from './toolchain-rules.js';
 
 /** By client: the program that starts it, and the paths that show that a project uses it. */
@@ -17,7 +18,7 @@ const CLIENT_SIGNS: Record<string, { program?: string; paths: string[] }> = {
   vscode: { paths: ['.vscode/mcp.json', '.github/copilot-instructions.md'] },
 };
 
-export const OPTIONAL_PARTS = ['reviewers', 'checks', 'install', 'regenerate'] as const;
+export const OPTIONAL_PARTS = ['reviewers', 'checks', 'install', 'regenerate', 'open', 'union'] as const;
 export type OptionalPart = (typeof OPTIONAL_PARTS)[number];
 
 export interface Choices {
@@ -36,7 +37,10 @@ export interface Addition {
 
 interface Facts {
   project: Project;
+  history: History;
   config: Config;
+  /** What the starter config opens. */
+  lockfiles: string[];
   base?: string;
   /** Agents that `create-agent` made in this clone. */
   created: Member[];
@@ -75,13 +79,14 @@ export function isSetUp({ base, agents = {} }: Config): boolean {
 }
 
 function newMembers(
-  { project, config, created, defined, roles }: Facts,
+  { project, history, config, created, defined, roles }: Facts,
+  layout: Layout,
   chosen: Choices['agents'],
 ): [Member[], string] {
   const declared = Object.keys(config.agents ?? {});
   const withDevops = (members: Member[]): Member[] => {
     const hasOne = declared.length > 0 || members.some(({ id, role }) => id === 'devops' || role === 'devops');
-    return hasOne ? members : [...members, proposeDevops(project, members)];
+    return hasOne ? members : [...members, proposeDevops(layout, members)];
   };
   if (chosen) {
     const roleOf = (id: string): string =>
@@ -90,7 +95,7 @@ function newMembers(
   }
   if (declared.length > 0) return [[], 'the config'];
   if (created.length > 0) return [withDevops(created), 'the agents that this clone has'];
-  const { developers, from } = proposeTeam(project);
+  const { developers, from } = proposeTeam(layout, project.files, history);
   if (defined.length === 0) return [withDevops(developers), from];
   const domains = developers.flatMap((one) => one.domains);
   return [
@@ -106,6 +111,18 @@ function teamAdditions(config: Config, members: Member[]): Addition[] {
       return [{ key: ['agents', id], value: { role, domains, ...(capabilities.length > 0 && { capabilities }) } }];
     return String(known.domains ?? []) === String(domains) ? [] : [{ key: ['agents', id, 'domains'], value: domains }];
   });
+}
+
+/** A list that a person wrote stays as it is. The starter config's list is nobody's choice, and is extended. */
+function openAdditions({ project, config, lockfiles }: Facts, layout: Layout, members: Member[]): Addition[] {
+  if (config.open && String(config.open) !== String(lockfiles)) return [];
+  const holders = [...members, ...Object.values(config.agents ?? {}), ...Object.values(config.roles ?? {})];
+  const shared = proposeOpen(
+    project,
+    layout,
+    holders.flatMap((one) => one?.domains ?? []),
+  );
+  return shared.length > 0 ? [{ key: ['open'], value: [...lockfiles, ...shared] }] : [];
 }
 
 function toolAdditions({ project, config, ignored }: Facts, without: OptionalPart[]): Omit<Proposal, 'teamFrom'> {
@@ -134,10 +151,12 @@ function toolAdditions({ project, config, ignored }: Facts, without: OptionalPar
 
 export function propose(facts: Facts, { agents, without = [] }: Choices): Proposal {
   const { config, base } = facts;
-  const [members, teamFrom] = newMembers(facts, agents);
+  const layout = layoutOf(facts.project);
+  const [members, teamFrom] = newMembers(facts, layout, agents);
   const team = teamAdditions(config, members);
   if (isSetUp(config)) return { additions: team, teamFrom, notices: [] };
   const { additions, notices } = toolAdditions(facts, without);
   const named = config.base === undefined && base !== undefined ? [{ key: ['base'], value: base }] : [];
-  return { additions: [...team, ...named, ...additions], teamFrom, notices };
+  const open = without.includes('open') ? [] : openAdditions(facts, layout, members);
+  return { additions: [...team, ...open, ...named, ...additions], teamFrom, notices };
 }

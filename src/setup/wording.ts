@@ -11,9 +11,11 @@ import type { Diagnosis } from './doctor/index.js';
 import type { SetupPlan } from './plan.js';
 import { clientProgram } from './proposal-rules.js';
 import type { Removed } from './remove-agent.js';
+import { unionLine } from './sharing-rules.js';
 import type { Uninstalled } from './uninstall.js';
 
 const LABEL_WIDTH = 'unguarded'.length;
+const PLAN_WIDTH = 88;
 
 function line(label: string, colour: (text: string) => string, text: string): string {
   return `${colour(label.padEnd(LABEL_WIDTH))}  ${text}`;
@@ -39,15 +41,38 @@ export function diagnosisText({ worktrees, findings, fixed }: Diagnosis, shell: 
 
 const typed = (command: string[]): string => command.map(shellWord).join(' ');
 
+/** Breaks a list of paths into lines that fit beside the plan's labels. */
+function wrapped(paths: string[], width: number): string[] {
+  const lines: string[] = [];
+  for (const path of paths) {
+    const last = lines.pop();
+    if (last === undefined) lines.push(path);
+    else lines.push(...(last.length + path.length + 3 > width ? [`${last},`, path] : [`${last}, ${path}`]));
+  }
+  return lines;
+}
+
+function fitText({ changes, withoutClaim }: SetupPlan['fit']): string {
+  if (changes === 0) return 'there is no history to try the team on';
+  const share = Math.floor((100 * withoutClaim) / changes);
+  return `${share}% of the last ${counted(changes, 'change')} would have needed no claim`;
+}
+
 export function planText(plan: SetupPlan): string {
   const { agents, config } = plan;
   const width = Math.max(...agents.map(({ id }) => id.length));
-  const team = agents.map(({ id, role, domains }) => {
+  const team = agents.flatMap(({ id, role, domains }) => {
     const named = role === 'dev' || role === id ? '' : ` (${role})`;
-    return `  ${id.padEnd(width)}  ${domains.join(', ') || 'no files of its own'}${named}`;
+    const lines = domains.length > 0 ? wrapped(domains, PLAN_WIDTH - width - 4) : ['no files of its own'];
+    return lines.map(
+      (text, at) => `  ${(at === 0 ? id : '').padEnd(width)}  ${text}${at === lines.length - 1 ? named : ''}`,
+    );
   });
   const rows: [string, string[]][] = [
     ['Team', [plan.teamFrom, ...team]],
+    ['Open', wrapped(plan.open, PLAN_WIDTH)],
+    ['Fit', [fitText(plan.fit)]],
+    ['Changelog', plan.union.map((name) => `${unionLine(name)}, in .gitattributes`)],
     ['Base', plan.base ? [plan.base] : []],
     ['Clients', [plan.clients.map((id) => clientNamed(id).title).join(', ')]],
     ['Reviewers', [plan.reviewers.join(', ')]],

@@ -57,6 +57,50 @@ test('it sets up, a second run changes nothing, and a clone gets the same team',
   assert.equal(state(colleague), before);
 });
 
+/** A project of two packages, with four changes after its first commit. One agent could have made three. */
+function withHistory(files = {}) {
+  const repo = repository({ files: { ...FILES, 'CHANGELOG.md': '# Changes\n', 'docs/a.md': 'a\n', ...files } });
+  const commit = (...paths) => {
+    repo.stage(Object.fromEntries(paths.map((path) => [path, `${paths}\n`])));
+    ok(repo.git('commit', '-qm', 'Change'));
+  };
+  commit('packages/api/é "a".js', 'CHANGELOG.md');
+  commit('packages/web/a.js', 'docs/a.md');
+  ok(repo.git('switch', '-qc', 'both'));
+  commit('packages/api/b.js');
+  commit('packages/web/b.js');
+  ok(repo.git('switch', '-q', 'main'));
+  ok(repo.git('merge', '-q', '--no-ff', '-m', 'Merge', 'both'));
+  ok(repo.git('commit', '-q', '--allow-empty', '-m', 'Nothing'));
+  commit('docs/b.md');
+  return repo;
+}
+
+test('the plan says how many recent changes would have needed no claim, also in a shallow or partial clone', () => {
+  const repo = withHistory();
+  assert.match(ok(repo.cli('setup')).stdout, '75% of the last 4 changes would have needed no claim');
+  assert.equal(repo.json('setup', '--agent', 'all=packages').fit, { changes: 4, withoutClaim: 4 });
+  ok(repo.git('config', 'uploadpack.allowFilter', 'true'));
+  for (const [flag, changes] of [
+    ['--depth=1', 0],
+    ['--depth=2', 1],
+    ['--filter=tree:0', 0],
+  ]) {
+    const folder = `../clone${flag.replace(/\W/g, '')}`;
+    ok(repo.git('clone', '-q', flag, `file://${repo.cwd}`, folder));
+    const { agents, fit } = repo.in(folder).json('setup');
+    assert.equal([teamOf(agents), fit.changes], [TEAM, changes], flag);
+  }
+});
+
+test('an agent commits shared files with no claim', () => {
+  const repo = withHistory({ 'test/a.js': '1\n' });
+  repo.json(...YES);
+  const edit = (files) => repo.cli('run', 'api', '--', 'sh', '-c', `echo | tee -a ${files} && git commit -qam a`);
+  ok(edit('CHANGELOG.md docs/a.md test/a.js package.json package-lock.json packages/api/b.js'));
+  refused(edit('packages/web/package.json'), 'unclaimed-file');
+});
+
 test('uncommitted work stays as it was, also in a file that it writes to', () => {
   const repo = repository({ files: { ...FILES, 'a.txt': 'a\n' } });
   repo.stage({ 'staged.txt': 'new\n', 'CLAUDE.md': '# Staged\n' });

@@ -1,36 +1,12 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { REVIEWER_PRESETS } from '../../src/policy/review-settings.js';
-import { parseCodeowners } from '../../src/setup/plan.js';
 import { propose, proposeClients } from '../../src/setup/proposal-rules.js';
 import { proposeReviewers } from '../../src/setup/reviewer-rules.js';
-import { proposeTeam } from '../../src/setup/team-rules.js';
 import { proposeCommands } from '../../src/setup/toolchain-rules.js';
 import { weakCommands } from '../../src/setup/weak-command-rules.js';
 import { parseAgentFlags } from '../../src/team/agents.js';
-import { parseManifest, workspacePackages } from '../../src/toolchain/manifests.js';
-
-/** `names` are files with no text. In `texts`, an object stands for its JSON. */
-function project(names, texts = {}, programs = []) {
-  const files = [...names.split(' '), ...Object.keys(texts)].filter(Boolean).sort();
-  const text = (file) => (typeof texts[file] === 'object' ? JSON.stringify(texts[file]) : (texts[file] ?? ''));
-  const manifests = files
-    .filter((file) => file.endsWith('package.json'))
-    .map((file) => [file.slice(0, -13) || '.', parseManifest(file, text(file))]);
-  return {
-    files,
-    text,
-    packages: workspacePackages(files, text),
-    manifests: Object.fromEntries(manifests),
-    owned: parseCodeowners(text('CODEOWNERS')),
-    canRun: (program) => programs.includes(program),
-  };
-}
-
-const teamOf = (...args) =>
-  proposeTeam(project(...args))
-    .developers.map(({ id, domains }) => `${id}=${domains}`)
-    .join(' ');
+import { project } from '../support/project.js';
 
 function commandsOf(...args) {
   const { installs, checks, regenerate } = proposeCommands(project(...args));
@@ -41,41 +17,19 @@ function commandsOf(...args) {
   ].map((commands) => commands.map((words) => words.join(' ')).join('; '));
 }
 
-test('each workspace package gets an agent, in the form of each package manager', () => {
+test('the workspace packages are read in the form of each package manager', () => {
+  const packages = (...args) => project(...args).packages.join(' ');
   const files =
     'packages/api/package.json packages/api/test/x/package.json packages/old/package.json packages/notes/a.md';
   const patterns = ['./packages/*/', '!packages/old'];
-  assert.is(teamOf(files, { 'package.json': { workspaces: patterns } }), 'api=packages/api');
-  assert.is(teamOf(files, { 'package.json': { workspaces: { packages: patterns } } }), 'api=packages/api');
+  assert.is(packages(files, { 'package.json': { workspaces: patterns } }), 'packages/api');
+  assert.is(packages(files, { 'package.json': { workspaces: { packages: patterns } } }), 'packages/api');
   assert.is(
-    teamOf(files, { 'pnpm-workspace.yaml': "packages:\n  - 'packages/**'\n  - '!**/test/**'\n" }),
-    'api=packages/api old=packages/old',
+    packages(files, { 'pnpm-workspace.yaml': "packages:\n  - 'packages/**'\n  - '!**/test/**'\n" }),
+    'packages/api packages/old',
   );
-  assert.is(teamOf('crates/db/Cargo.toml', { 'Cargo.toml': '[workspace]\nmembers = ["crates/*"]' }), 'db=crates/db');
+  assert.is(packages('crates/db/Cargo.toml', { 'Cargo.toml': '[workspace]\nmembers = ["crates/*"]' }), 'crates/db');
   assert.throws(() => project('', { 'package.json': '{ "a": }' }), /`package.json` cannot be read/);
-});
-
-test('ids are valid and distinct, and no folder name gives the right to push', () => {
-  const folders = ['apps/web', 'libs/web', 'libs/Café_UI', 'libs/devops', 'libs/qa', '包/支付', '包/用户'];
-  const { developers } = proposeTeam(
-    project(folders.map((one) => `${one}/package.json`).join(' '), { 'package.json': { workspaces: ['*/*'] } }),
-  );
-  assert.equal(
-    developers.map(({ id }) => id),
-    ['apps-web', 'cafe-ui', 'libs-devops', 'qa', 'libs-web', 'dev', 'dev-2'],
-  );
-  assert.ok(developers.every(({ role }) => role === 'dev'));
-});
-
-test('without a workspace the team follows CODEOWNERS, and else the source folders', () => {
-  const files = 'src/api/a.js src/api/v2/a.js src/web/a.js lib/a.js docs/a.js tests/web/a.js .github/a.yml';
-  const rules =
-    '* @all\r\n*.js @js\n/src/api/** @a @b # why\nsrc/api/v2 @b @a\n/.github/ @ops\n/gone/ @x\nlib/\n[Web] @web\n/src/web/\n';
-  assert.is(teamOf(files, { CODEOWNERS: rules }), 'api=src/api web=src/web,tests/web');
-  assert.is(teamOf(files, { CODEOWNERS: '* @all\n' }), 'lib=lib api=src/api web=src/web,tests/web');
-  assert.is(teamOf('src/shop/a.py tests/test_a.py'), 'shop=src/shop,tests');
-  assert.is(teamOf('src/index.js src/util/a.js deploy/a.js'), 'src=src');
-  assert.is(teamOf(''), 'dev=**');
 });
 
 test('the commands are those of the package manager whose lockfile is there', () => {
@@ -236,22 +190,35 @@ test('clients are found by their files or their programs', () => {
 
 test('what the config says stays, and one that is set up gains nothing', () => {
   const found = project('src/a.js package-lock.json', { 'package.json': { scripts: { test: 'jest' } } });
-  const facts = { project: found, base: 'main', created: [], defined: [], roles: ['dev', 'qa', 'devops'], ignored: [] };
+  const facts = {
+    project: found,
+    history: [],
+    lockfiles: ['**/uv.lock'],
+    base: 'main',
+    created: [],
+    defined: [],
+    roles: ['dev', 'qa', 'devops'],
+    ignored: [],
+  };
   const keys = (more, choices = {}) =>
     propose({ ...facts, config: {}, ...more }, choices)
       .additions.map(({ key }) => key.join('.'))
       .join(' ');
-  assert.is(keys(), 'agents.src agents.devops base land.checks land.regenerate worktrees.setup');
+  assert.is(keys(), 'agents.src agents.devops open base land.checks land.regenerate worktrees.setup');
   assert.is(
     keys({ config: { agents: { a: {} }, land: { checks: [] } } }, { without: ['install'] }),
-    'base land.regenerate',
+    'open base land.regenerate',
   );
+  assert.not.match(keys({ config: { open: ['docs'] } }), 'open');
+  assert.not.match(keys({ config: { open: [] } }), 'open');
+  assert.not.match(keys({}, { without: ['open'] }), 'open');
+  assert.match(keys({ config: { open: facts.lockfiles } }), 'open');
   const config = { base: 'main', agents: { a: { domains: ['x'] } } };
   assert.is(keys({ config }), '');
   assert.is(keys({ config }, { agents: { a: ['x'] } }), '');
   assert.is(keys({ config }, { agents: { a: ['y'], b: [] } }), 'agents.a.domains agents.b');
-  assert.match(keys({ created: [{ id: 'ops', role: 'devops', domains: [] }] }), /^agents.ops base/);
-  assert.match(keys({ defined: ['dev', 'qa'] }), /^agents.dev agents.qa agents.devops base/);
+  assert.match(keys({ created: [{ id: 'ops', role: 'devops', domains: [] }] }), /^agents.ops open base/);
+  assert.match(keys({ defined: ['dev', 'qa'] }), /^agents.dev agents.qa agents.devops open base/);
 });
 
 test('`--agent` takes lists, globs with commas, and an agent named twice', () => {

@@ -10,11 +10,13 @@ import { planText } from '../../setup/wording.js';
 import { parseAgentFlags } from '../../team/agents.js';
 import type { CallContext } from '../../team/workspace.js';
 
-const PARTS: { value: OptionalPart; label: string; key: string }[] = [
+const PARTS: { value: OptionalPart; label: string; key?: string }[] = [
   { value: 'reviewers', label: 'The linters as reviewers', key: 'review.reviewers' },
   { value: 'checks', label: 'The tests as checks', key: 'land.checks' },
   { value: 'install', label: 'Installing in new worktrees', key: 'worktrees.setup' },
   { value: 'regenerate', label: 'Regenerating lockfiles', key: 'land.regenerate' },
+  { value: 'open', label: 'Opening shared files to every agent', key: 'open' },
+  { value: 'union', label: '`merge=union` for the changelog' },
 ];
 
 /** stdout is kept for the result. */
@@ -51,7 +53,9 @@ async function changed(what: string, planned: Planned, choices: Choices): Promis
 }
 
 function optionalParts({ plan }: Planned, { without = [] }: Choices): typeof PARTS {
-  return PARTS.filter(({ value, key }) => plan.config.adds.includes(key) || without.includes(value));
+  const { adds } = plan.config;
+  const isProposed = (key?: string): boolean => (key ? adds.includes(key) : adds.length > 0 && plan.union.length > 0);
+  return PARTS.filter(({ value, key }) => isProposed(key) || without.includes(value));
 }
 
 async function nextStep(planned: Planned, choices: Choices): Promise<string> {
@@ -61,7 +65,7 @@ async function nextStep(planned: Planned, choices: Choices): Promise<string> {
     { value: 'team', label: 'Change the team' },
     { value: 'clients', label: 'Change the clients' },
     ...(optionalParts(planned, choices).length > 0
-      ? [{ value: 'parts', label: 'Leave out linters, tests or installing' }]
+      ? [{ value: 'parts', label: 'Leave out linters, tests, installing or sharing' }]
       : []),
     { value: 'stop', label: 'No' },
   ];
