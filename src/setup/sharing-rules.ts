@@ -1,6 +1,7 @@
 // What `setup` opens to every agent, and how well a team and its open files fit the project's history.
 import { posix } from 'node:path';
-import { isWithin, matcher, patternFault } from '../base/paths.js';
+import { groupBy } from '../base/collections.js';
+import { matcher, patternFault, selfAndFolders } from '../base/paths.js';
 import type { CallerShell } from '../base/refusal.js';
 import { editRule } from '../claims/edit-rules.js';
 import { type Policy, team } from '../policy/policy-rules.js';
@@ -22,8 +23,11 @@ export function proposeOpen(project: Project, { shared }: Layout, domains: strin
     domains.filter((domain) => domain !== '**' && domain !== '.'),
     false,
   );
+  const paths = new Set(shared);
+  const sharedAround = (file: string): string[] => selfAndFolders(file).filter((path) => paths.has(path));
+  const filesIn = groupBy(project.files, sharedAround);
   const free = shared.flatMap((path) => {
-    const files = project.files.filter((file) => isWithin(file, path));
+    const files = filesIn.get(path) ?? [];
     const wanted = new Set(files.filter((file) => !isGiven(file)));
     if (wanted.size === files.length) return [path];
     // New files beside the folders that are given away are shared too, unless the glob would match such a folder.
@@ -31,9 +35,7 @@ export function proposeOpen(project: Project, { shared }: Layout, domains: strin
     return isGiven(path) ? [] : [...patternsFor(wanted, files, path), ...(isLooseFree ? [`${path}/*.*`] : [])];
   });
   // A release changes the changelog of every package.
-  const inPackages = changelogs(project).filter(
-    (file) => file.includes('/') && !shared.some((path) => isWithin(file, path)),
-  );
+  const inPackages = changelogs(project).filter((file) => file.includes('/') && sharedAround(file).length === 0);
   const anywhere = inPackages.map((file) => (posix.extname(file) ? `**/${posix.basename(file)}` : file));
   return [...new Set([...free, ...anywhere])].filter((pattern) => !patternFault(pattern));
 }
