@@ -9,6 +9,7 @@ const STYLE = { lineWidth: 0, flowCollectionPadding: false, verifyAliasOrder: fa
 /** Above each top-level key that is added. */
 const COMMENTS: Record<string, string> = {
   agents: 'The team, and what each agent may edit without a claim.',
+  open: 'What every agent may edit, unless another has claimed it.',
   base: 'The branch that work is for.',
   review: "What looks at an agent's changes, and when.",
   land: 'What must pass before work is in the base, and how a conflict in a lockfile is settled.',
@@ -20,10 +21,10 @@ function isJson(text: string): boolean {
   return parse(text, errors, { allowTrailingComma: true }) !== undefined && errors.length === 0;
 }
 
-/** A value is written on one line, except a list of maps, which gets a line for each map. */
-function nodeFor(value: unknown): Node {
+/** A value is written on one line, except `open` and a list of maps, which get a line for each item. */
+function nodeFor(key: string[], value: unknown): Node {
   const node = new Document().createNode(value, { flow: true, aliasDuplicateObjects: false });
-  if (isSeq(node) && node.items.some(isMap)) {
+  if (isSeq(node) && (key[0] === 'open' || node.items.some(isMap))) {
     node.flow = false;
     for (const item of node.items) if (isMap(item)) item.flow = true;
   }
@@ -38,7 +39,7 @@ function replaceIn(document: Document, key: string[], node: Node): void {
 /** A new top-level key is written below the text, which then stays exactly as it is. */
 function appended(text: string, key: string[], value: unknown): string {
   const addition = new Document();
-  addition.setIn(key, nodeFor(value));
+  addition.setIn(key, nodeFor(key, value));
   const comment = COMMENTS[key[0] ?? ''];
   return `${text.trim() && text.replace(/\n*$/, '\n\n')}${comment ? `# ${comment}\n` : ''}${addition.toString(STYLE)}`;
 }
@@ -68,7 +69,7 @@ function editYaml(text: string, key: string[], value: unknown): string {
       const parent = key.slice(0, depth);
       if (isScalar(document.getIn(parent, true))) replaceIn(document, parent, document.createNode({}));
     }
-    replaceIn(document, key, nodeFor(value));
+    replaceIn(document, key, nodeFor(key, value));
   }
   return document.toString(STYLE);
 }

@@ -76,6 +76,7 @@ export function clientFiles(client: Client): string[] {
 
 /** The project files that `setup` writes, for every client and in every version. */
 export const SETUP_FILES = [
+  '.gitattributes',
   ...CONFIG_FILES,
   ...CLIENTS.flatMap((client) => [...clientFiles(client), oldLauncherFile(client)]),
 ];

@@ -27,6 +27,7 @@ import { type CallContext, within } from '../team/workspace.js';
 import { type Diagnosis, diagnose } from './doctor/index.js';
 import { type Planned, planSetup, type SetupPlan } from './plan.js';
 import { type Choices, isSetUp } from './proposal-rules.js';
+import { withUnionLines } from './sharing-rules.js';
 
 interface Written {
   clients: string[];
@@ -34,6 +35,8 @@ interface Written {
   config?: string;
   /** lefthook's config, if it has our step. */
   lefthook?: string;
+  /** The changelogs whose lines in `.gitattributes` are to be committed. */
+  union: string[];
 }
 
 export interface SetUp extends SetupPlan {
@@ -46,11 +49,15 @@ export interface SetUp extends SetupPlan {
   doctor: Diagnosis;
 }
 
+function unionEdits(union: string[]): { file: string; edit(text: string): string }[] {
+  return union.length > 0 ? [{ file: '.gitattributes', edit: (text) => withUnionLines(text, union) }] : [];
+}
+
 /** Repeats the edits of the clients' and lefthook's files in copies of what `index` holds, and puts those of `files` back into it. */
 function writeInto(
   context: CallContext,
   index: GitPlace,
-  { clients, config, lefthook }: Written,
+  { clients, config, lefthook, union }: Written,
   files: string[],
   folder: string,
 ): void {
@@ -65,6 +72,7 @@ function writeInto(
   const held = new Set(copyOutOfIndex(index, wanted, folder));
   for (const id of clients) connectClient({ ...context, repository: { ...repository, root: folder } }, id);
   if (lefthook) addLefthookStep({ ...repository, root: folder });
+  editProjectFiles({ ...repository, root: folder }, unionEdits(union));
   if (config) {
     mkdirSync(dirname(join(folder, config)), { recursive: true });
     copyFileSync(join(repository.root, config), join(folder, config));
@@ -101,7 +109,11 @@ function commitWritten(context: CallContext, written: Written): string[] {
   const ofClients = written.clients
     .map((id) => clientNamed(id))
     .flatMap((one) => [...clientFiles(one), oldLauncherFile(one)]);
-  const edited = [...ofClients, ...(written.lefthook ? [written.lefthook] : [])].map(real);
+  const edited = [
+    ...ofClients,
+    ...(written.lefthook ? [written.lefthook] : []),
+    ...unionEdits(written.union).map(({ file }) => file),
+  ].map(real);
   const files = [...new Set([...(config ? [config] : []), ...edited])].filter((file) => !isIgnored(repository, file));
   if (files.length === 0) return [];
 
@@ -163,14 +175,19 @@ async function carryOut(context: CallContext, { plan, editConfig }: Planned): Pr
   const { repository } = context;
   const { file } = plan.config;
   checkCanCommit(context, plan);
-  const edited = editProjectFiles(repository, [{ file, edit: editConfig }]);
+  const edited = editProjectFiles(repository, [...unionEdits(plan.union), { file, edit: editConfig }]);
   const inForce = await putInForce(context, edited.length > 0);
   if (!inForce.ok) return inForce;
   const { notices, edited: withStep } = await placeGuard(context, { addStep: true });
   const connections = plan.clients.map((id) => connectClient(context, id));
   const config = edited.length > 0 || !isCommitted(context, file) ? file : undefined;
   const lefthook = configWithoutStep(repository.root) ? undefined : lefthookConfig(repository.root);
-  const committed = commitWritten(context, { clients: plan.clients, config, lefthook });
+  const committed = commitWritten(context, {
+    clients: plan.clients,
+    config,
+    lefthook,
+    union: config ? plan.union : [],
+  });
 
   const changed = [...edited, ...connections.flatMap(({ changes }) => changes)].map((one) => one.file);
   const written = [...new Set([...changed, ...withStep])];

@@ -101,6 +101,37 @@ test('an agent commits shared files with no claim', () => {
   refused(edit('packages/web/package.json'), 'unclaimed-file');
 });
 
+test("a changelog's `merge=union` is committed alone, also after a refused commit, and merges two entries", () => {
+  const repo = withHook(withHistory({ '.gitattributes': '*.png binary\n' }), 'test -f ../allowed');
+  repo.write({ '.gitattributes': '*.png binary\n*.jpg binary\n' });
+  assert.is(repo.cli(...YES).code, 3);
+  repo.write({ '../allowed': '' });
+  assert.ok(repo.json(...YES).committed.includes('.gitattributes'));
+  assert.is(repo.out('show', 'HEAD:.gitattributes'), '*.png binary\nCHANGELOG.md merge=union');
+  assert.is(repo.read('.gitattributes'), '*.png binary\n*.jpg binary\nCHANGELOG.md merge=union\n');
+  assert.is(repo.git('status', '--porcelain').stdout, ' M .gitattributes\n');
+  assert.match(repo.read('.comunicaterc'), '\n  - docs\n');
+
+  const before = repo.read('CHANGELOG.md');
+  ok(repo.git('switch', '-qc', 'other'));
+  repo.commit({ 'CHANGELOG.md': `${before}- theirs\n` });
+  ok(repo.git('switch', '-q', 'main'));
+  repo.commit({ 'CHANGELOG.md': `${before}- ours\n` });
+  ok(repo.git('merge', '--no-edit', 'other'));
+  assert.is(repo.read('CHANGELOG.md'), `${before}- ours\n- theirs\n`);
+
+  repo.commit({ '.gitattributes': '*.png binary\n' });
+  assert.equal(repo.json(...YES).written, [], 'a line that was taken out is not proposed again');
+});
+
+test('a changelog that has a way to merge keeps it, and the sharing can be left out', async () => {
+  assert.equal(withHistory({ '.gitattributes': '*.md merge=ours\n' }).json('setup').union, []);
+  const workspace = await openWorkspace(withHistory());
+  const { open, union } = await workspace.setup({ without: ['open', 'union'] });
+  await workspace.close();
+  assert.equal([open.includes('docs'), union], [false, []]);
+});
+
 test('uncommitted work stays as it was, also in a file that it writes to', () => {
   const repo = repository({ files: { ...FILES, 'a.txt': 'a\n' } });
   repo.stage({ 'staged.txt': 'new\n', 'CLAUDE.md': '# Staged\n' });
