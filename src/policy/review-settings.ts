@@ -9,6 +9,7 @@ export const FINDING_FORMATS = [
   'sarif',
   'rdjson',
   'rdjsonl',
+  'github',
   'eslint',
   'tsc',
   'prettier',
@@ -63,6 +64,8 @@ export interface ReviewerPreset extends Preset {
   wsl?: boolean;
   /** Flags with which the tool lists the files that it would read, for a tool whose report does not say. */
   listFlags?: string[];
+  /** Flags to add when `setup` or `doctor` tries the tool. One without them is never tried: it may be slow, or cost money. */
+  trialFlags?: string[];
 }
 
 export interface FixerPreset extends Preset {
@@ -96,13 +99,22 @@ export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
   builtin: { program: [], flags: [], format: 'builtin', on: ['push', 'handoff'] },
   coderabbit,
   'coderabbit-wsl': { ...coderabbit, wsl: true },
-  eslint: { program: ['eslint'], flags: words('--format json --no-warn-ignored'), format: 'eslint', files: SCRIPTS },
+  eslint: {
+    program: ['eslint'],
+    flags: words('--format json --no-warn-ignored'),
+    format: 'eslint',
+    files: SCRIPTS,
+    trialFlags: [],
+  },
   biome: {
     program: ['biome'],
-    flags: ['lint', '--reporter=sarif', '--max-diagnostics=none', ...BIOME_FLAGS],
-    listFlags: ['lint', '--verbose', '--max-diagnostics=0', ...BIOME_FLAGS],
-    format: 'sarif',
+    // Biome has had this reporter since version 1, and SARIF only lately.
+    flags: ['lint', '--reporter=github', '--max-diagnostics=none', ...BIOME_FLAGS],
+    // One rule keeps the listing short. It still tells of files that could not be read, which that reporter omits.
+    listFlags: [...words('lint --verbose --only=suspicious/noDebugger --max-diagnostics=none'), ...BIOME_FLAGS],
+    format: 'github',
     files: BIOME_FILES,
+    trialFlags: [],
   },
   ruff: {
     program: ['ruff'],
@@ -111,6 +123,7 @@ export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
     listFlags: words('check --show-files --force-exclude'),
     format: 'sarif',
     files: PYTHON,
+    trialFlags: [],
   },
   tsc: {
     program: ['tsc'],
@@ -118,13 +131,16 @@ export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
     format: 'tsc',
     files: ['**/*.{ts,tsx,mts,cts,js,jsx,mjs,cjs,vue}', '**/tsconfig*.json', '**/package.json'],
     passFiles: false,
+    trialFlags: ['--listFilesOnly'],
   },
   // Only Prettier's debug log tells a file that it found formatted from one that it ignored.
   prettier: {
     program: ['prettier'],
-    flags: words('--list-different --log-level debug'),
+    // The second spelling is Prettier 2's. Each version ignores the other.
+    flags: words('--list-different --log-level=debug --loglevel=debug'),
     format: 'prettier',
     files: PRETTIER_FILES,
+    trialFlags: [],
   },
   semgrep: {
     program: words('semgrep scan --config p/default'),
@@ -137,6 +153,7 @@ export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
     format: 'sarif',
     // Gitleaks gives its results no level.
     severity: { '*': 'CRITICAL' },
+    trialFlags: [],
     findsChange: true,
   },
 };
@@ -145,7 +162,7 @@ export const FIXER_PRESETS: Record<string, FixerPreset> = {
   eslint: { program: ['eslint'], flags: words('--fix --no-warn-ignored'), files: SCRIPTS, isLinter: true },
   biome: { program: ['biome'], flags: ['lint', '--write', ...BIOME_FLAGS], files: BIOME_FILES, isLinter: true },
   ruff: { program: ['ruff'], flags: words('check --fix --force-exclude --no-cache'), files: PYTHON, isLinter: true },
-  prettier: { program: ['prettier'], flags: words('--write --log-level warn'), files: PRETTIER_FILES, isLinter: true },
+  prettier: { program: ['prettier'], flags: words('--write --log-level=warn'), files: PRETTIER_FILES, isLinter: true },
   claude: {
     program: ['claude'],
     flags: [

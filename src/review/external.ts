@@ -30,6 +30,15 @@ async function readerOf(format: FindingFormat): Promise<(output: ToolOutput) => 
   return (output) => readReport(format, output);
 }
 
+/** A listing has a path to a line, perhaps as an item. Biome's also has `a.js fs/io  INTERNAL ━━` for an unreadable file. */
+function withListing(report: Report, listing: string): Report {
+  const unreadable = [...listing.matchAll(/^(\S.*?) ((?:fs|internalError)\/io) .*━\s+(?:× )?(.*)/gm)].map(
+    ([, path, rule, message = '']) => ({ level: 'error', message, rule, path, anyLine: true }),
+  );
+  const read = listing.match(/(?<=^\s{0,9}(- )?)(?!- )\S.*/gm) ?? [];
+  return { ...report, findings: [...report.findings, ...unreadable], read };
+}
+
 /** Gives a function from a path as a tool wrote it to the path as git has it. */
 function pathFinder(
   { workspace: { repository } }: ReviewRun,
@@ -87,10 +96,7 @@ export async function readWithProgram(
     if (format === 'exit-code') {
       for (const finding of report.findings) finding.log = keepLog(run.workspace.repository, reviewer.name, all);
     }
-    // A path to a line, perhaps as an item of a list.
-    if (listFlags)
-      report.read = (await start([...listFlags, ...args])).all.match(/(?<=^\s{0,9}(- )?)(?!- )\S.*/gm) ?? [];
-    reports.push(report);
+    reports.push(listFlags ? withListing(report, (await start([...listFlags, ...args])).all) : report);
   }
 
   const gitPath = pathFinder(run, root, view.files);

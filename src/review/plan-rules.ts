@@ -48,7 +48,7 @@ function check(fault: string | undefined): void {
   if (fault) throw usage(fault, 'correct `review` in the config, then run `comunicate apply`');
 }
 
-function reviewerOf(settings: ReviewerSettings): Reviewer {
+export function reviewerOf(settings: ReviewerSettings): Reviewer {
   check(reviewerFault(settings));
   const preset = entry(REVIEWER_PRESETS, settings.preset ?? '');
   const program = settings.command ?? preset?.program ?? [];

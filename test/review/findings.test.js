@@ -69,6 +69,16 @@ test('SARIF paths come as file URLs, bare paths and relative URIs', () => {
   );
 });
 
+test("GitHub's annotations are unescaped, and other lines are no findings", () => {
+  const printed =
+    'Checked\r\n::notice title=parse,file=a%2C%2541.js,line=2,endLine=3,col=1::x::y%0Az\r\n::error::Bad\n';
+  assert.equal(read('github', printed, 1), [
+    { level: 'note', message: 'x::y\nz', rule: 'parse', path: 'a,%41.js', line: 2, endLine: 3, anyLine: true },
+    { level: 'error', message: 'Bad' },
+  ]);
+  assert.throws(() => read('github', '', 1, 'no such reporter'), /exited with 1: no such reporter/);
+});
+
 test('rdjson falls back to the severity of the whole result, and rdjsonl takes CRLF', () => {
   const expected = { message: 'Problem', rule: 'R1', path: 'a.ts', line: 3, endLine: 4 };
   assert.equal(read('rdjson', json({ severity: 'WARNING', diagnostics: [diagnostic] }), 1), [
@@ -246,6 +256,7 @@ const SAMPLES = {
   rdjsonl: diagnostic,
   eslint,
   coderabbit: rabbit,
+  github: {},
   tsc: {},
   prettier: {},
   'exit-code': {},

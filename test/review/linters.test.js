@@ -55,8 +55,11 @@ test('ESLint: a deleted import counts though no flagged line is touched, and a f
   assert.not.match(refused(backend.commit({ [A]: rest }), 'review-failed', "'join' is not defined").all, 'no-eval');
 });
 
-test('a broken ESLint config is inconclusive', () => {
+test('a broken ESLint config is inconclusive, and `doctor` says so beforehand', () => {
   const backend = eslint({ 'eslint.config.mjs': 'throw new Error("bad config");\n' });
+  const { code, stdout } = backend.cli('doctor');
+  assert.is(code, 1);
+  assert.match(stdout, /`eslint` failed when tried.*bad config/);
   refused(backend.commit({ [A]: 'export {};\n' }), 'review-inconclusive', 'bad config');
 });
 
@@ -70,6 +73,16 @@ test('Biome finds a fault, and its --write heals the commit', () => {
   assert.is(backend.out('show', `HEAD:${file}`), 'const a = 1;\nexport default a;');
   refused(backend.commit({ [A]: 'debugger;\n' }), 'review-failed', 'noDebugger');
   refused(backend.commit({ [A]: 'export function f() {\n' }), 'review-failed', 'biome/parse');
+  refused(backend.commit({ [A]: Buffer.from('a = "\xff";\n', 'latin1') }), 'review-failed', 'valid UTF-8');
+});
+
+test('Biome 2.1, which writes no SARIF, reviews and fixes', () => {
+  const settings = JSON.stringify({ linter: { rules: { style: { useConst: 'error' } } } });
+  const backend = project(healedBy('biome'), TOOLS, { 'biome.json': settings });
+  assert.match(backend.run('node_modules/.bin/biome', ['--version']).stdout, '2.1.');
+  assert.not.match(ok(backend.cli('doctor')).all, 'biome');
+  assert.match(ok(backend.commit({ [A]: 'let a = 1;\nexport default a;\n' })).all, `fixed: ${A}:1 CRITICAL`);
+  refused(backend.commit({ [A]: 'debugger;\n' }), 'review-failed', 'noDebugger');
 });
 
 for (const [name, make] of Object.entries({ eslint, biome })) {
@@ -88,6 +101,7 @@ test('tsc reports what a change breaks in another file, and not what was broken 
     'src/api/a.ts': 'export const a = 1;\n',
     'src/web/b.ts': "import { a } from '../api/a';\nexport const b: number = a;\nexport const old: boolean = 1;\n",
   });
+  assert.not.match(ok(backend.cli('doctor')).all, 'tsc');
   backend.stage({ 'src/api/a.ts': 'export const a = 2;\n' });
   assert.is(ok(backend.cli('review', '--staged')).stdout, '1 file passed review by tsc.\n');
   const { all } = refused(

@@ -7,7 +7,7 @@ import type { RawFinding } from '../../records/reviews.js';
 import { parseCoderabbit } from './coderabbit.js';
 import { filledLines, lineNumber, readJson } from './json.js';
 import { exitText, fromExitCode, type Report, type ToolOutput } from './output.js';
-import { parseSarif } from './sarif.js';
+import { parseSarif, UNREADABLE_RULES } from './sarif.js';
 
 // What `eslint --format json` prints: each file, with its messages.
 
@@ -115,6 +115,34 @@ function parseRdjsonl(text: string): Report {
   return { findings: filledLines(text).map((line) => toFinding(readJson(diagnostic, line, 'rdjsonl'))) };
 }
 
+// GitHub's workflow commands, as `biome --reporter=github` prints them.
+
+/** `::error title=lint/style/useConst,file=src/a.js,line=2,endLine=2,col=1,endColumn=4::This let declares…` */
+const ANNOTATION = /^::(error|warning|notice)(?: (.*?))?::(.*)/;
+
+const unescaped = (text: string): string => text.replace(/%(25|0A|0D|3A|2C)/g, decodeURIComponent);
+
+function parseGithub(text: string): Report {
+  const findings = filledLines(text).flatMap((row): RawFinding | [] => {
+    const [, level, properties = '', message = ''] = ANNOTATION.exec(row) ?? [];
+    if (!level) return [];
+    const pairs = properties.split(/,(?=(?:title|file|line|endLine|col|endColumn)=)/).map((one) => one.split(/=(.*)/));
+    const { title, file, line, endLine } = Object.fromEntries(
+      pairs.map(([key, value = '']) => [key, unescaped(value)]),
+    );
+    return {
+      level: level === 'notice' ? 'note' : level,
+      message: unescaped(message),
+      rule: title,
+      path: file,
+      line: Number(line) || undefined,
+      endLine: Number(endLine) || undefined,
+      anyLine: UNREADABLE_RULES.includes(title) || undefined,
+    };
+  });
+  return { findings };
+}
+
 // What `tsc --pretty false` prints: diagnostics, and with `--listFiles` the full path of each file that it read.
 
 /** `src/a.ts(3,7): error TS2322: Type …`, and for a fault of the settings the same without a place. */
@@ -147,6 +175,7 @@ const PARSERS: Record<Exclude<FindingFormat, 'exit-code'>, (stdout: string, stde
   sarif: parseSarif,
   rdjson: parseRdjson,
   rdjsonl: parseRdjsonl,
+  github: parseGithub,
   eslint: parseEslint,
   tsc: parseTsc,
   prettier: parsePrettier,

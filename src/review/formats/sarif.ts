@@ -7,7 +7,7 @@ import { lineNumber, readJson } from './json.js';
 import { excerpt, type Report } from './output.js';
 
 /** The rules under which Biome and Ruff report a file that they could not read or parse. */
-const UNREADABLE_RULES = ['parse', 'internalError/io', 'invalid-syntax', 'E902', 'E999'];
+export const UNREADABLE_RULES = ['parse', 'internalError/io', 'invalid-syntax', 'E902', 'E999'];
 const NO_FAULT = ['pass', 'notApplicable'];
 /** semgrep gives these the level `warning` in some releases, though it has then skipped a file. */
 const GAVE_UP = /^(timeout|out of memory|stack overflow)/i;

@@ -15,7 +15,7 @@ import { CLIENTS } from '../../policy/clients/index.js';
 import { landSettings } from '../../policy/land-settings.js';
 import { findProgram } from '../../process/find-program.js';
 import { importProblem } from '../../records/contents.js';
-import { leftoverSnapshots, missingPrograms } from '../../review/health.js';
+import { brokenReviewers, leftoverSnapshots, missingPrograms } from '../../review/health.js';
 import { readWork } from '../../store/contents.js';
 import type { StoreFault } from '../../store/store.js';
 import { listTeam } from '../../team/caller.js';
@@ -163,6 +163,7 @@ export async function workspaceFindings(workspace: Workspace): Promise<DoctorFin
     ...(await checked('agents', () => warnings('agents', definitionFindings(workspace)))),
     ...(await checked('git', () => warnings('git', worktreeFaults(workspace)))),
     ...(await checked('policy', async () => warnings('policy', await missingPrograms(workspace)))),
+    ...(await checked('policy', async () => errors('policy', await brokenReviewers(workspace)))),
     ...(await checked('policy', () => commandFindings(workspace))),
     ...notifierFindings(workspace),
     ...warnings('git', leftoverSnapshots(workspace)),
