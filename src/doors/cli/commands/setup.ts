@@ -1,12 +1,25 @@
 import type { Command } from 'commander';
 import kleur from 'kleur';
 import { safe } from '../../../base/text.js';
+import { land } from '../../../delivery/operations.js';
+import { landText } from '../../../delivery/wording.js';
 import type { DemoEvent } from '../../../setup/demo/stage.js';
 import { apply, init, uninstall } from '../../../setup/operations.js';
+import type { Planned } from '../../../setup/plan.js';
 import { demoText, planText, setUpText, uninstalledText } from '../../../setup/wording.js';
 import { parseAgentFlags } from '../../../team/agents.js';
 import { perform } from '../../perform.js';
-import { answer, type Call, defineCommand, EXIT, type Reply, repeated } from '../command.js';
+import {
+  answer,
+  type Call,
+  defineCommand,
+  EXIT,
+  onProgress,
+  print,
+  type Reply,
+  repeated,
+  stopSignal,
+} from '../command.js';
 
 interface SetupOptions {
   yes?: boolean;
@@ -14,14 +27,24 @@ interface SetupOptions {
   client?: string[];
 }
 
-async function setUp({ context, options }: Call<SetupOptions>): Promise<Reply> {
+/** As `land --dry-run`. */
+async function rehearse({ context, workspace }: Call<SetupOptions>, signal: AbortSignal): Promise<Reply> {
+  const outcome = await perform(land, await workspace(), { dryRun: true }, { signal, onProgress });
+  return answer(outcome, 'rehearse the checks', (report) => ({
+    text: `\n${landText(report, context().shell)}`,
+    code: report.stopped ? EXIT.undecided : EXIT.done,
+  }));
+}
+
+async function setUp(call: Call<SetupOptions>): Promise<Reply> {
+  const { context, options } = call;
   const { shell, evidence } = context();
   const choices = {
     agents: options.agent && parseAgentFlags(options.agent),
     clients: options.client?.flatMap((names) => names.toLowerCase().split(/\s*,\s*/)).filter((name) => name !== 'none'),
   };
   const asks = evidence.atTerminal && !options.yes && !options.json;
-  const planned = asks
+  const planned: (Planned & { rehearses?: boolean }) | undefined = asks
     ? await (await import('../setup-prompts.js')).askForPlan(context(), choices)
     : await (await import('../../../setup/plan.js')).planSetup(context(), choices);
   if (!planned) return { code: EXIT.refused };
@@ -31,11 +54,15 @@ async function setUp({ context, options }: Call<SetupOptions>): Promise<Reply> {
     return { json: { ...plan, applied: false }, text, notices: plan.notices };
   }
   const { acceptPlan } = await import('../../../setup/accept.js');
-  return answer(await acceptPlan(context(), planned), 'set up the project', (done) => ({
+  const signal = stopSignal();
+  const reply = answer(await acceptPlan(context(), planned, signal), 'set up the project', (done) => ({
     notices: done.notices.filter((notice) => !asks || !plan.notices.includes(notice)),
     text: `${asks ? '' : `${planText(done)}\n\n`}${setUpText(done, shell)}`,
     code: done.doctor.healthy ? EXIT.done : EXIT.refused,
   }));
+  if (!planned.rehearses || reply.code !== EXIT.done || signal.aborted) return reply;
+  print(reply, false, context());
+  return rehearse(call, signal);
 }
 
 export function addSetupCommands(program: Command): void {
