@@ -9,6 +9,7 @@ import {
   partText,
   type TreeFiles,
   testNameOf,
+  withoutComments,
 } from '../toolchain/command-rules.js';
 
 export interface Hold {
@@ -39,7 +40,14 @@ export interface HoldFacts {
 
 const REASONS_GIVEN = 5;
 /** These settings count only where a configured command starts that program. */
-const SETTINGS_OF: Record<string, RegExp> = { tsc: /^tsconfig.*\.json$/, turbo: /^turbo\.jsonc?$/, nx: /^nx\.json$/ };
+const SETTINGS_OF: [programs: string[], path: RegExp][] = [
+  [['tsc'], /(^|\/)tsconfig[^/]*\.json$/],
+  [['turbo'], /(^|\/)turbo\.jsonc?$/],
+  [['nx'], /(^|\/)nx\.json$/],
+  [['mvn', 'mvnw'], /(^|\/)(\.mvn\/|mvnw(\.cmd)?$)/],
+  [['gradle', 'gradlew'], /(^|\/)(gradle\/wrapper\/|(buildSrc|build-logic)\/(.*\/)?src\/main\/|gradlew(\.bat)?$)/],
+  [['rake', 'rails'], /(^|\/)(rakelib\/|[Rr]akefile(\.rb)?$)/],
+];
 
 const CI_FILE =
   /^(\.(github|gitea|forgejo)\/(workflows|actions)|\.gitlab\/ci|\.(circleci|buildkite|woodpecker|ci))\/|^(\.(gitlab-ci|travis|drone|woodpecker|cirrus|appveyor)|azure-pipelines|bitbucket-pipelines|cloudbuild)\.ya?ml$|^Jenkinsfile$/;
@@ -48,6 +56,7 @@ const SETTINGS_FILES = [
   /^\.(mocha|nyc|c8|tap|eslint|prettier|stylelint|secretlint|oxlint|shellcheck|coverage|pylint)(rc|ignore)/,
   /^\.?(biome\.jsonc?|ruff\.toml|pytest\.(ini|toml)|tox\.(ini|toml)|noxfile\.py|mypy\.ini|pyrightconfig\.json|flake8|rspec)$/,
   /^\.?(golangci|rubocop|coderabbit|semgrep|gitleaks|clippy|nextest|phpunit|phpstan|pre-commit-config)(ignore|\.(ya?ml|toml|json|xml|neon)(\.dist)?)$/,
+  /^(junit-platform\.properties|testng\.xml|\.rspec-local|\.simplecov)$/,
 ];
 const MANIFEST_KEYS = [
   'jest',
@@ -68,6 +77,28 @@ const matches = (text: string, pattern: RegExp): string =>
 const tables = (text: string, name: string): string =>
   matches(text.replace(/^\s*#.*\n/gm, ''), new RegExp(`^\\[+(${name})\\b.*(\\n(?!\\[[\\w[]).*)*`, 'gm'));
 
+/** What in a POM can run, skip or excuse tests: such a plugin, a property, or what turns on a profile or a parent. */
+function mavenSettings(text: string): string {
+  const pom = withoutComments(text).replace(/<version>[^<]*<\/version>|\s+/g, '');
+  const plugins = (pom.match(/<plugin>.*?<\/plugin>/g) ?? []).filter((plugin) =>
+    /surefire|failsafe|jacoco|checkstyle|pmd|spotbugs|spotless|enforcer|invoker|scalatest|skip|<test|<exclude|<phase>none/i.test(
+      plugin,
+    ),
+  );
+  const elements =
+    /<([\w.-]*(?:skip|surefire|failsafe)[\w.-]*(?<!version)|maven\.test\.[\w.]+|(?:it\.)?test|test(?:FailureIgnore|(?:Source|Output)Directory)|(?:excluded)?groups|argLine|packaging|activation|parent)>.*?<\/\1>/gi;
+  return plugins.join('') + matches(pom, elements);
+}
+
+/** A Gradle script is a program, so all of it counts but its dependencies, its modules and its version. */
+function gradleSettings(text: string): string {
+  const harmless =
+    /^\s*((\w*([iI]mplementation|[aA]pi|Only|[pP]rocessor)|kapt|ksp)[ (]+(["']|libs\.|projects\.|(project|platform|kotlin)\(|group\b)[^{;\n]*|include[ (]+["'][^;\n]*|["']:[\w:-]+["'],?|version(Code|Name)?[ =]+[^;\n]*|dependencies *\{)$/gm;
+  return withoutComments(text)
+    .replace(harmless, '')
+    .replace(/[\s})]+/g, '');
+}
+
 /** For files that hold other things too, by name: the part that a test runner or a reviewer reads. */
 const SETTINGS_PARTS: [RegExp, (text: string) => string][] = [
   [/^package\.json$/, (text) => MANIFEST_KEYS.map((key) => JSON.stringify(manifestOf(text)[key]) ?? '').join('')],
@@ -79,6 +110,13 @@ const SETTINGS_PARTS: [RegExp, (text: string) => string][] = [
   ],
   [/^conftest\.py$/, (text) => matches(text, /^(collect_ignore|def pytest_).*(\n([ \t\])].*|\r?$))*/gm)],
   [/^vite\.config\./, (text) => matches(text, /^([ \t]*)test *:.*(\n\1[ \t].*)*/gm)],
+  [/^pom\.xml$/, mavenSettings],
+  [/\.gradle(\.kts)?$/, gradleSettings],
+  [/^gradle\.properties$/, (text) => matches(text, /^(?!#|[\w.-]*version *=).*(test|skip|dry.?run).*/gim)],
+  [
+    /^(spec|rails|test)_helper\.rb$/,
+    (text) => matches(text, /^[^#\n]*(filter_run|pattern\b|exit_code|dry_run|autorun|minimum_coverage).*/gm),
+  ],
   [/^bunfig\.toml$/, (text) => tables(text, 'test')],
   [/^\.npmrc$/, (text) => matches(text, /^(script-shell|ignore-scripts|node-options)\b.*/gm)],
   [/^config(\.toml)?$/, (text) => matches(text, /^runner *=.*/gm)],
@@ -102,8 +140,10 @@ function lostMember(
 }
 
 function isSettingsFile(path: string, { programs }: Judges): boolean {
-  const used = Object.entries(SETTINGS_OF).flatMap(([program, name]) => (programs.has(program) ? name : []));
-  return [...SETTINGS_FILES, ...used].some((name) => name.test(posix.basename(path)));
+  return (
+    SETTINGS_FILES.some((name) => name.test(posix.basename(path))) ||
+    SETTINGS_OF.some(([readers, pattern]) => readers.some((one) => programs.has(one)) && pattern.test(path))
+  );
 }
 
 const settingsPartOf = (path: string) => SETTINGS_PARTS.find(([name]) => name.test(posix.basename(path)))?.[1];
@@ -122,7 +162,11 @@ export function mayBeHeld(path: string, { judges, isListed }: HoldFacts): boolea
 /** A new package brings its own settings, which judge nothing that was there. */
 function isInNewFolder(path: string, { paths }: TreeFiles): boolean {
   const folder = `${posix.dirname(path)}/`;
-  return folder !== './' && !folder.startsWith('.') && ![...paths].some((one) => one.startsWith(folder));
+  return (
+    folder !== './' &&
+    !/^\.|(^|\/)(\.mvn|buildSrc|build-logic|rakelib)\//.test(folder) &&
+    ![...paths].some((one) => one.startsWith(folder))
+  );
 }
 
 function judgingChange({ path, before, after }: ChangedFile, { judges, base }: HoldFacts): string | undefined {

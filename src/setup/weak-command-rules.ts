@@ -58,13 +58,13 @@ const WEAKNESSES: Weakness[] = [
   {
     command: /^python3? -m unittest discover/,
     key: 'land.checks',
-    proposed: /^python3? -m unittest /,
+    proposed: /^python -m unittest /,
     why: 'finds only some of the tests',
   },
   {
     command: /^python3? -m (pytest|unittest)/,
     key: 'worktrees.setup',
-    proposed: /^python3? -m (venv|pip) /,
+    proposed: /^python -m (venv|pip) /,
     why: "uses this machine's packages, which may lead to another checkout of the project",
   },
 ];
@@ -95,7 +95,9 @@ export function weakCommands(
       line.startsWith('python') &&
       key === 'worktrees.setup' &&
       configured[key].some(([program = '']) => !/^(npm|pnpm|yarn|bun)$/.test(program));
-    if (isSeenTo || wanted.every((words) => lines.includes(words.join(' ')))) return [];
+    const isConfigured = (words: string[]): boolean =>
+      lines.some((one) => one.replace(/^python3 /, 'python ') === words.join(' '));
+    if (isSeenTo || wanted.every(isConfigured)) return [];
     const shown = wanted.map((words) => `\`${words.map(shellWord).join(' ')}\``).join(', ');
     return {
       problem: `\`${line}\` ${why}, so broken work can land`,

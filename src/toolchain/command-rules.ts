@@ -16,7 +16,7 @@ const TASK_FILES: Record<string, string[]> = {
   make: ['GNUmakefile', 'makefile', 'Makefile'],
   just: ['justfile', 'Justfile', '.justfile'],
 };
-const CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|cs|php|swift|exs?|c|cc|cpp|sh|bats|lua|dart|feature)$/;
+const CODE = /\.([cm]?[jt]sx?|py|rb|go|rs|java|kt|groovy|scala|cs|php|swift|exs?|c|cc|cpp|sh|bats|lua|dart|feature)$/;
 
 /** The ways in which runners tell a test by its name. */
 const TEST_NAMES = [
@@ -29,6 +29,7 @@ const TEST_NAMES = [
   /(^|\/)test_[^/]*$/,
   /(^|\/)test-[^/]*\.[cm]?js$/,
   /(Tests?|Spec)\.\w+$/,
+  /[a-z\d]IT\.(java|kt)$/,
   /\.(bats|feature)$/,
   /^tests?\.([cm]?[jt]s|py)$|(^|\/)tests\.(py|rs)$/,
 ];
@@ -72,6 +73,11 @@ export function manifestOf(text: string): Record<string, Record<string, string> 
   } catch {
     return {};
   }
+}
+
+/** The text of a Maven or Gradle file without its comments. */
+export function withoutComments(text: string): string {
+  return text.replace(/<!--[\s\S]*?-->|^[ \t]*\/\*[\s\S]*?\*\/|(^|[ \t])\/\/.*/gm, '');
 }
 
 /** Every rule for this target in a Makefile or justfile: its first line, and the indented lines below. */

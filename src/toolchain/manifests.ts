@@ -7,6 +7,7 @@ import { type Fields, isFields } from '../base/collections.js';
 import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import { tidyPath } from '../base/paths.js';
+import { withoutComments } from './command-rules.js';
 
 const PARSERS: Record<string, (text: string) => unknown> = {
   '.json': JSON.parse,
@@ -27,7 +28,16 @@ const WORKSPACES = [
   },
 ];
 
+/** How Maven and Gradle name their modules. Their files are searched, not parsed. */
+const MODULES: [file: RegExp, list: RegExp, name: RegExp][] = [
+  [/^pom\.xml$/, /<(module|subproject)>[^<]*</g, /(?<=>\s*)[^<\s]+/g],
+  [/^settings\.gradle(\.kts)?$/, /^\s*include\w*\s*(\([^)]*\)|(.*,\s*\n)*.*)/gm, /(?<=["']:?)\w[^"',\s]*(?=["'])/g],
+];
+
 export interface Manifest {
+  name?: string;
+  /** The files that importing the package loads. */
+  entries: string[];
   scripts: Record<string, string>;
   /** Of every kind. */
   dependencies: string[];
@@ -49,10 +59,15 @@ function fieldsOf(value: unknown): Fields {
   return isFields(value) ? value : {};
 }
 
+const stringsIn = (value: unknown): string[] =>
+  typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
+
 export function parseManifest(file: string, text: string): Manifest {
   const fields = fieldsIn(file, text);
   const scripts = Object.entries(fieldsOf(fields.scripts)).map(([name, script]) => [name, String(script)]);
   return {
+    name: typeof fields.name === 'string' ? fields.name : undefined,
+    entries: stringsIn([fields.main, fields.exports]),
     scripts: Object.fromEntries(scripts),
     dependencies: [fields.dependencies, fields.devDependencies].flatMap((table) => Object.keys(fieldsOf(table))),
     packageManager: typeof fields.packageManager === 'string' ? fields.packageManager : undefined,
@@ -70,6 +85,8 @@ function listAt(fields: Fields, key: string): string[] {
  * A file that cannot be read lists none.
  */
 export function workspaceMembers(path: string, text: string): string[] | undefined {
+  const [, list, name] = MODULES.find(([file]) => file.test(posix.basename(path))) ?? [];
+  if (list && name) return (withoutComments(text).match(list) ?? []).flatMap((one) => one.match(name) ?? []);
   const kind = WORKSPACES.find(({ file }) => file === posix.basename(path));
   if (!kind) return undefined;
   try {

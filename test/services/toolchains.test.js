@@ -1,5 +1,6 @@
 // What `setup` proposes, run with the real tools. TOOLCHAINS names a folder that has uv, Poetry, Python with pytest and
-// setuptools, Cargo, Go and Bun. Yarn and pnpm are among the test tools. Every package comes from a server on loopback.
+// setuptools, Cargo, Go and Bun. Yarn and pnpm are among the test tools. Maven and Bundler are Debian's, with
+// its libraries. Every other package comes from a server on loopback.
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -30,6 +31,8 @@ function project(files, lock = 'true') {
   const registry = `${server.url}/npm/`;
   bare.write({
     '../home/.cargo/config.toml': `[source.crates-io]\nreplace-with = "own"\n[source.own]\nregistry = "sparse+${server.url}/crates/"\n`,
+    '../home/.m2/settings.xml':
+      '<settings><mirrors><mirror><id>own</id><mirrorOf>*</mirrorOf><url>file:///usr/share/maven-repo</url></mirror></mirrors></settings>',
     '../home/.npmrc': `registry=${registry}\naudit=false\nupdate-notifier=false\n`,
     '../home/.yarnrc': `registry "${registry}"\ndisable-self-update-check true\n`,
   });
@@ -43,6 +46,8 @@ function project(files, lock = 'true') {
       GOPROXY: 'off',
       GOTOOLCHAIN: 'local',
       CGO_ENABLED: '0',
+      // Java does not read HOME.
+      MAVEN_OPTS: `-Duser.home=${bare.env.HOME} -XX:TieredStopAtLevel=1`,
     },
   });
   sh(repo, `${lock}; git add -A; git commit -q --allow-empty -m lock`);
@@ -227,6 +232,60 @@ test('Go: every module is tested', async () => {
   });
   await work('good', { 'b.go': 'package shop\n' });
   await work('broken', { 'tax/b.go': 'package tax\n\nvar a int = "text"\n' });
+  assert.equal(land(), [['good'], ['broken']]);
+});
+
+test('Maven: modules are tested, and work that skips the tests does not land', async () => {
+  const id = (name) => `<groupId>shop</groupId><artifactId>${name}</artifactId><version>1</version>`;
+  const pom = (rest) => `<project><modelVersion>4.0.0</modelVersion>${rest}</project>\n`;
+  const root = (property) =>
+    pom(`${id('shop')}<packaging>pom</packaging><modules><module>tax</module></modules>
+<properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target>${property}</properties>
+<dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>`);
+  const rate = (value) => ({ 'tax/src/main/java/Tax.java': `class Tax { static int rate = ${value}; }\n` });
+  const { repo, work } = project({
+    'pom.xml': root(''),
+    'tax/pom.xml': pom(`<parent>${id('shop')}</parent><artifactId>tax</artifactId>`),
+    'tax/src/test/java/TaxTest.java':
+      'public class TaxTest { @org.junit.Test public void rate() { assert Tax.rate == 1; } }\n',
+    ...rate(1),
+  });
+  await work('broken', rate(2));
+  repo.write({ '../pom.xml': root('<skipTests>true</skipTests>') });
+  const skip = 'cp ../pom.xml . && git commit -qam skip && comunicate handoff';
+  ok(repo.cli('run', 'dev', '--worktree', '--', 'sh', '-c', skip));
+  const { landed, returned, held } = landAs(repo);
+  assert.equal([landed, branches(returned), branches(held)], [[], ['broken'], ['agent/dev']]);
+});
+
+test('Bundler: specs and tests run, and a stale lockfile is returned', async () => {
+  const gems = "gem 'rspec-core'\n";
+  const { work, land } = project(
+    {
+      Gemfile: gems,
+      'lib/shop.rb': 'PRICE = 1\n',
+      'lib/tax.rb': 'RATE = 1\n',
+      'spec/shop_spec.rb': "require 'shop'\nRSpec.describe('price') { it { raise unless PRICE == 1 } }\n",
+      'test/tax_test.rb': "require 'tax'\nraise unless RATE == 1\n",
+    },
+    'bundle lock --local',
+  );
+  await work('good', { notes: '\n' });
+  await work('price', { 'lib/shop.rb': 'PRICE = 2\n' });
+  await work('rate', { 'lib/tax.rb': 'RATE = 2\n' });
+  await work('stale', { Gemfile: `${gems}gem 'rspec-support'\n` });
+  assert.equal(land(), [['good'], ['price', 'rate', 'stale']]);
+});
+
+test("the tests get the candidate's build", async () => {
+  const { work, land } = project({
+    '.gitignore': 'dist\n',
+    'package.json': json({ scripts: { build: 'mkdir -p dist && cp src/a.js dist', test: 'node a.test.js' } }),
+    'src/a.js': 'module.exports = 0\n',
+    'a.test.js': "process.exit(require('./dist/a.js'))\n",
+  });
+  await work('good', { notes: '\n' });
+  await work('broken', { 'src/a.js': 'module.exports = 1\n' });
   assert.equal(land(), [['good'], ['broken']]);
 });
 
