@@ -21,11 +21,10 @@ import { driftNotice } from '../team/drift.js';
 import { isPersonInCharge, judgeAdmin } from '../team/identity-rules.js';
 import { applyPolicy, initialise } from '../team/init.js';
 import { type CallContext, within } from '../team/workspace.js';
-import { commitWritten } from './commit.js';
+import { commitWritten, unionEdits } from './commit.js';
 import { type Diagnosis, diagnose } from './doctor/index.js';
 import { type Planned, planSetup, type SetupPlan } from './plan.js';
 import { type Choices, isSetUp } from './proposal-rules.js';
-import { withUnionLines } from './sharing-rules.js';
 
 export interface SetUp extends SetupPlan {
   applied: true;
@@ -97,7 +96,13 @@ async function connectAndCommit(context: CallContext, plan: SetupPlan, edited: {
   const connections = plan.clients.map((id) => connectClient(context, id));
   const withConfig = edited.length > 0 || !isCommitted(context, file);
   const lefthook = configWithoutStep(repository.root) ? undefined : lefthookConfig(repository.root);
-  const committed = commitWritten(context, { clients: plan.clients, config: file, withConfig, lefthook });
+  const committed = commitWritten(context, {
+    clients: plan.clients,
+    config: file,
+    withConfig,
+    lefthook,
+    union: plan.union,
+  });
 
   const changed = [...edited, ...connections.flatMap(({ changes }) => changes)].map((one) => one.file);
   const written = [...new Set([...changed, ...withStep])];
@@ -119,7 +124,10 @@ async function carryOut(context: CallContext, proposed: Planned, signal?: AbortS
   const planned = await withWorkingReviewers(context, proposed);
   if (signal?.aborted) throw undecided('it was interrupted, and nothing was changed');
   const { plan } = planned;
-  const edited = editProjectFiles(context.repository, [{ file: plan.config.file, edit: planned.editConfig }]);
+  const edited = editProjectFiles(context.repository, [
+    ...unionEdits(plan.union),
+    { file: plan.config.file, edit: planned.editConfig },
+  ]);
   const inForce = await putInForce(context, edited.length > 0);
   if (!inForce.ok) return inForce;
   const { adminToken } = inForce;

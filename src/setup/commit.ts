@@ -7,6 +7,7 @@ import { connectClient } from '../clients/connect.js';
 import { MARKS, recordReceipts } from '../commits/receipts.js';
 import { subjectOf } from '../git/history.js';
 import { commitIndex, copyOutOfIndex, resetIndex, stagedAmong, stageFiles, unstageFiles } from '../git/index-files.js';
+import { editProjectFiles } from '../git/project-files.js';
 import { emptyTree, type GitPlace, git, isIgnored, resolveName, splitNul } from '../git/run.js';
 import { editedPath } from '../git/typed-path.js';
 import { addLefthookStep } from '../hooks/lefthook.js';
@@ -14,6 +15,7 @@ import { oldLauncherFile } from '../policy/clients/client.js';
 import { clientNamed } from '../policy/clients/index.js';
 import { clientFiles, lefthookConfigs } from '../policy/protected-rules.js';
 import type { CallContext } from '../team/workspace.js';
+import { withUnionLines } from './sharing-rules.js';
 
 /** Starts the name of a folder in git's, which is removed only once the commit is settled. */
 const SCRATCH = 'comunicate-commit-';
@@ -25,13 +27,19 @@ interface Written {
   withConfig: boolean;
   /** lefthook's config, if it has our step. */
   lefthook?: string;
+  /** The changelogs whose lines in `.gitattributes` are committed with the config. */
+  union: string[];
+}
+
+export function unionEdits(union: string[]): { file: string; edit(text: string): string }[] {
+  return union.length > 0 ? [{ file: '.gitattributes', edit: (text) => withUnionLines(text, union) }] : [];
 }
 
 /** Repeats the edits of the clients' and lefthook's files in copies of what `index` holds, and puts those of `files` back into it. */
 function writeInto(
   context: CallContext,
   index: GitPlace,
-  { clients, config, withConfig, lefthook }: Written,
+  { clients, config, withConfig, lefthook, union }: Written,
   files: string[],
   folder: string,
 ): void {
@@ -46,6 +54,7 @@ function writeInto(
   const held = new Set(copyOutOfIndex(index, wanted, folder));
   for (const id of clients) connectClient({ ...context, repository: { ...repository, root: folder } }, id);
   if (lefthook) addLefthookStep({ ...repository, root: folder });
+  if (files.includes('.gitattributes')) editProjectFiles({ ...repository, root: folder }, unionEdits(union));
   if (withConfig) {
     mkdirSync(dirname(join(folder, config)), { recursive: true });
     copyFileSync(join(repository.root, config), join(folder, config));
@@ -104,8 +113,9 @@ export function commitWritten(context: CallContext, given: Written): string[] {
     .map((id) => clientNamed(id))
     .flatMap((one) => [...clientFiles(one), oldLauncherFile(one)]);
   const edited = [...ofClients, ...(written.lefthook ? [written.lefthook] : [])].map(real);
-  finishKilledRun(context, written, [written.config, ...edited]);
-  const files = [...new Set([...(written.withConfig ? [written.config] : []), ...edited])].filter(
+  const ofConfig = [written.config, ...unionEdits(written.union).map(({ file }) => file)];
+  finishKilledRun(context, written, [...ofConfig, ...edited]);
+  const files = [...new Set([...(written.withConfig ? ofConfig : []), ...edited])].filter(
     (file) => !isIgnored(repository, file),
   );
   if (files.length === 0) return [];

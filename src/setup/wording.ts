@@ -107,6 +107,9 @@ export function setUpText(done: SetUp, shell: CallerShell): string {
     diagnosisText(done.doctor, shell),
     ...steps,
     ...(clients.length > 0 ? [] : [`\nFirst connect a client, such as:\n  ${shell.program} setup --client claude`]),
+    ...(done.checks.length > 0
+      ? [`\nTo rehearse the checks, which lands nothing:\n  ${shell.program} land --dry-run`]
+      : []),
     '\nNext, in a terminal for each agent:',
     `  ${shell.program} run ${first?.id} --worktree -- ${clientProgram(clients.length > 0 ? clients : ['claude']) ?? '<its command>'}`,
   ].join('\n');

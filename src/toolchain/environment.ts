@@ -40,6 +40,8 @@ export function childEnvironment(place: Repository): NodeJS.ProcessEnv {
   }
   // An editor that runs the hook may have no `node` on its PATH.
   env.PATH = [...projectBins(place), env.PATH, dirname(process.execPath)].filter(Boolean).join(delimiter);
+  // `setup` proposes `sh` and `env`, which Git for Windows has but keeps off PATH.
+  if (WINDOWS) env.PATH += delimiter + join(git(place, ['--exec-path']).trim(), '../../../usr/bin');
   if (WINDOWS) env.WSLENV = [env.WSLENV, REVIEW_CHILD_VARIABLE].filter(Boolean).join(':');
   return { ...env, [REVIEW_CHILD_VARIABLE]: '1', NO_COLOR: '1', FORCE_COLOR: undefined };
 }

@@ -1,9 +1,12 @@
 // What happens once the plan is accepted: the trial of the reviewers, and a commit that fails or is interrupted.
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { execa } from 'execa';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { parse } from 'yaml';
-import { MARKER, ok, repository } from '../support/sandbox.js';
+import { shellWord } from '../../src/base/refusal.js';
+import { findProgram } from '../../src/process/find-program.js';
+import { MARKER, ok, PROJECT, repository } from '../support/sandbox.js';
 
 const FILES = { '.gitignore': 'node_modules\n', 'src/a.js': '\n', 'CLAUDE.md': '# Notes\n' };
 const YES = ['setup', '--yes', '--client', 'claude', '--agent', 'dev=**'];
@@ -46,6 +49,36 @@ test('`doctor` starts no reviewer that may cost money, be slow or edit', () => {
   assert.equal([repo.json('doctor').findings, existsSync(repo.path('../tried'))], [[], false]);
 });
 
+const withTerminal = process.platform === 'linux' ? test : test.skip;
+
+withTerminal('at a terminal it offers to rehearse the checks, and tells that they fail', async () => {
+  const manifest = JSON.stringify({ scripts: { test: 'echo it is red; exit 1' } });
+  const { cwd, env } = repository({ files: { ...FILES, 'package.json': manifest } });
+  const line = `stty cols 100 rows 50; node ${shellWord(`${PROJECT}/dist/comunicate.cjs`)} setup --client none`;
+  const child = execa('script', ['-qec', line, '/dev/null'], {
+    cwd,
+    env,
+    extendEnv: false,
+    reject: false,
+    timeout: 300_000,
+  });
+  let shown = '';
+  child.stdout.on('data', function untilAsked(chunk) {
+    shown += chunk;
+    if (!shown.includes('Change the team')) return;
+    child.stdout.off('data', untilAsked);
+    child.stdin.write('j\r');
+  });
+  const { stdout, exitCode } = await child;
+  assert.match(stdout, /Admin token[\s\S]*land --dry-run[\s\S]*the check `tests` failed[\s\S]*it is red/);
+  assert.is(exitCode, 3);
+});
+
+test('the committed `python` runs on a machine that has only `python3`', () => {
+  const repo = withScript(repository(), '../bin/python3', 'true');
+  assert.is(findProgram('python', repo.cwd, { PATH: repo.path('../bin') }), repo.path('../bin/python3'));
+});
+
 test('the admin token is shown though a hook refuses the commit', () => {
   const repo = withScript(repository({ files: FILES }), '.git/hooks/pre-commit', 'exit 1');
   const { code, stderr } = repo.cli(...YES);
@@ -55,7 +88,7 @@ test('the admin token is shown though a hook refuses the commit', () => {
 
 /** Runs `setup` with a hook that sends the signal to it and to git, as a terminal would. */
 function interrupted(signal) {
-  const repo = repository({ files: FILES, remote: true });
+  const repo = repository({ files: { ...FILES, 'CHANGELOG.md': '# Changes\n' }, remote: true });
   repo.stage({ 'CLAUDE.md': '# Staged\n' });
   const hook = `test -f ../once || exit 0; rm ../once; git=$PPID
 until [ "$(basename "$(ps -o comm= -p $git)")" = git ]; do git=$(ps -o ppid= -p $git); done

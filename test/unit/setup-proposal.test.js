@@ -58,7 +58,7 @@ test('the commands are those of the package manager whose lockfile is there', ()
   ]);
   assert.is(
     commandsOf('', { 'tests/test_a.py': 'import unittest' }, ['python3'])[1],
-    'python3 -m unittest discover -s tests',
+    'python -m unittest discover -s tests',
   );
   assert.equal(commandsOf('go.mod go.sum'), ['', 'go test ./...', 'go.sum: go mod tidy']);
   assert.is(commandsOf('', { Makefile: 'all:\ntest: all\n' })[1], 'make test');

@@ -62,6 +62,7 @@ async function nextStep(planned: Planned, choices: Choices): Promise<string> {
   const message = 'Write the config, install the hooks, connect the clients and commit?';
   const options = [
     { value: 'accept', label: 'Yes' },
+    ...(planned.plan.checks.length > 0 ? [{ value: 'rehearse', label: 'Yes, and then rehearse the checks' }] : []),
     { value: 'team', label: 'Change the team' },
     { value: 'clients', label: 'Change the clients' },
     ...(optionalParts(planned, choices).length > 0
@@ -74,7 +75,10 @@ async function nextStep(planned: Planned, choices: Choices): Promise<string> {
 }
 
 /** Returns the plan that was accepted, if one was. */
-export async function askForPlan(context: CallContext, given: Choices): Promise<Planned | undefined> {
+export async function askForPlan(
+  context: CallContext,
+  given: Choices,
+): Promise<(Planned & { rehearses: boolean }) | undefined> {
   let [choices, planned] = [given, await planSetup(context, given)];
   intro('comunicate setup', ON_STDERR);
   for (let isNew = true; ; ) {
@@ -83,9 +87,9 @@ export async function askForPlan(context: CallContext, given: Choices): Promise<
       for (const notice of planned.plan.notices) log.warn(safe(withProgram(notice, context.shell)), ON_STDERR);
     }
     const step = await nextStep(planned, choices);
-    if (step === 'accept' || step === 'stop') {
-      outro(step === 'accept' ? 'Setting up' : 'Nothing was changed.', ON_STDERR);
-      return step === 'accept' ? planned : undefined;
+    if (['accept', 'rehearse', 'stop'].includes(step)) {
+      outro(step === 'stop' ? 'Nothing was changed.' : 'Setting up', ON_STDERR);
+      return step === 'stop' ? undefined : { ...planned, rehearses: step === 'rehearse' };
     }
     try {
       const next = await changed(step, planned, choices);
