@@ -1,8 +1,6 @@
 // The client guard, started as a client's hook starts it, against an empty Node start.
 
-import { startArguments } from '../src/clients/launcher.js';
-import { claude } from '../src/policy/clients/claude.js';
-import { PROTOCOLS } from '../test/support/clients.js';
+import { hookCommand, PROTOCOLS } from '../test/support/clients.js';
 import { guarded, ok } from '../test/support/sandbox.js';
 import { interleaved } from './measure.js';
 
@@ -13,15 +11,12 @@ export default async function () {
   ok(repo.cli('connect', 'claude'));
   const agent = repo.as('backend');
   const { shell, edit, after } = PROTOCOLS.claude;
-  const hook = (payload) => () =>
-    ok(
-      agent.run(process.execPath, [...startArguments(claude), 'guard', 'claude'], {
-        input: JSON.stringify(payload),
-      }),
-    );
+  // A client gives every hook's command to a shell, so the empty start gets one too.
+  const inShell = (command, input) => () => ok(agent.run('sh', ['-c', command], { input }));
+  const hook = (payload) => inShell(hookCommand(repo, 'claude'), JSON.stringify(payload));
   const { empty, ...calls } = await interleaved(
     {
-      empty: () => ok(agent.run(process.execPath, ['../empty.cjs'])),
+      empty: inShell('node ../empty.cjs'),
       'on a shell command': hook(
         shell(repo.cwd, 'npm test 2>&1 | tail -5 && git add -A && git commit -m "Add paging"'),
       ),

@@ -7,14 +7,15 @@ import type { Outcome } from '../base/refusal.js';
 import { packageFile } from '../git/program.js';
 import { editProjectFiles, type FileChange, isSameFile, planEdits, readUserFile } from '../git/project-files.js';
 import { hookHome, type Repository, requireGit } from '../git/repository.js';
-import { recordProgram } from '../hooks/scripts.js';
-import { type Client, launcherFile, oldLauncherFile } from '../policy/clients/client.js';
+import { launcherText, recordProgram } from '../hooks/scripts.js';
+import { type Client, launcherFile, oldLauncherFiles } from '../policy/clients/client.js';
 import { CLIENTS, clientNamed } from '../policy/clients/index.js';
 import type { StoreFault } from '../store/store.js';
 import { asAdmin } from '../team/caller.js';
 import { isPersonInCharge } from '../team/identity-rules.js';
 import type { CallContext, Workspace } from '../team/workspace.js';
-import { connectEdits, disconnectEdits, type FileEdit, ourHooks, readSettings } from './settings.js';
+import { forgetPlaceholders } from './placeholders.js';
+import { connectEdits, disconnectEdits, type FileEdit, namesFile, ourHooks, readSettings } from './settings.js';
 
 export const DESKTOP = 'claude-desktop';
 
@@ -27,6 +28,10 @@ export function isConnected(root: string, client: Client): boolean {
   return ourHooks(readUserFile(root, client.hooks.file), client.hooks.file).length > 0;
 }
 
+function startsOldLauncher(root: string, client: Client): boolean {
+  return oldLauncherFiles(client).some((old) => namesFile(readUserFile(root, client.hooks.file), old));
+}
+
 /** The first of the client's settings files in the home folder, or in the folder that its variable names. */
 export function homeSettings({ home }: Client, env: NodeJS.ProcessEnv): Fields {
   const [file = ''] = home?.settings ?? [];
@@ -35,14 +40,12 @@ export function homeSettings({ home }: Client, env: NodeJS.ProcessEnv): Fields {
 }
 
 function editsFor({ repository, shell }: CallContext, client: Client): FileEdit[] {
-  const template = (file: string): string =>
-    readFileSync(packageFile('templates', file), 'utf8').replaceAll('\r\n', '\n');
   // On Windows the program's name is a `.cmd` file, which clients cannot start without a shell.
   const onPath = shell.program === 'comunicate' && process.platform !== 'win32';
   const manifest = join(repository.root, 'package.json');
   const indent = existsSync(manifest) ? /^[ \t]+(?=")/m.exec(readFileSync(manifest, 'utf8'))?.[0] : undefined;
-  const instructions = template('agent-instructions.md');
-  return connectEdits(client, { launcher: template('launcher'), instructions, onPath, indent });
+  const instructions = readFileSync(packageFile('templates', 'agent-instructions.md'), 'utf8').replaceAll('\r\n', '\n');
+  return connectEdits(client, { launcher: launcherText(), instructions, onPath, indent });
 }
 
 /** Of the hooks and the launcher, the files that `connect` would change. */
@@ -58,10 +61,15 @@ export function connectClient(context: CallContext, name: string): Connection & 
   const client = clientNamed(name, DESKTOP);
   requireGit(repository);
   // A running client may go on starting the old launcher, or distrust the new hooks, and would then be unguarded.
-  const isOld = readUserFile(repository.root, client.hooks.file).includes(oldLauncherFile(client));
+  const isOld = startsOldLauncher(repository.root, client);
   if (isOld && !isPersonInCharge(evidence))
     return { client: name, changes: [], notices: [`a person can renew its files: \`comunicate connect ${name}\``] };
-  const changes = editProjectFiles(repository, editsFor(context, client));
+  // Copilot CLI and VS Code share a folder, and the one that is renewed last deletes the old launcher there.
+  const isStillStarted = (file: string): boolean =>
+    oldLauncherFiles(client).includes(file) &&
+    CLIENTS.some((other) => other !== client && namesFile(readUserFile(repository.root, other.hooks.file), file));
+  const edits = editsFor(context, client).filter(({ file }) => !isStillStarted(file));
+  const changes = editProjectFiles(repository, edits);
   if (clone.hasPolicy()) recordProgram(repository, packageFile('dist', 'comunicate.cjs'));
 
   const notices = [];
@@ -80,10 +88,12 @@ export function disconnectClient(workspace: Workspace, name: string): Promise<Ou
     const isShared = (file: string): boolean =>
       others.some(
         (other) =>
-          [other.instructions.file, launcherFile(other)].some((its) => isSameFile(repository.root, file, its)) &&
-          isConnected(repository.root, other),
+          [other.instructions.file, launcherFile(other), ...oldLauncherFiles(other)].some((its) =>
+            isSameFile(repository.root, file, its),
+          ) && isConnected(repository.root, other),
       );
     const edits = disconnectEdits(client).filter(({ file }) => !isShared(file));
+    if (client.placeholders) forgetPlaceholders(repository);
     return { ok: true, client: name, changes: editProjectFiles(repository, edits) };
   });
 }

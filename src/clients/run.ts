@@ -1,7 +1,7 @@
 // `comunicate run`: starts a command as an agent, with its own token, ports and shims.
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { delimiter, dirname } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
@@ -42,6 +42,8 @@ interface RunRequest {
   command: string[];
   worktree?: boolean;
   atTerminal: boolean;
+  /** Stdin is a terminal. */
+  canAsk: boolean;
   /** Shows a notice at once, without waiting for the command to end. */
   notify(notice: string): void;
 }
@@ -91,7 +93,7 @@ async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest
 }
 
 export async function runAsAgent(workspace: Workspace, request: RunRequest): Promise<Outcome<RunResult>> {
-  const { agentId, command, atTerminal, notify } = request;
+  const { agentId, command, atTerminal, canAsk, notify } = request;
   const [typed = '', ...args] = command;
   requireGit(workspace.repository);
   const admitted = await asAdmin<{ agent: Agent; program: string }>(
@@ -113,7 +115,7 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
   const repository = request.worktree ? await ownWorktree(workspace, request) : workspace.repository;
   const restored = await restoreHooks({ ...workspace, repository });
   if (restored) notify(restored);
-  const asked = { command: [program, ...args], cwd: request.worktree ? repository.root : workspace.cwd };
+  const asked = { command: [program, ...args], cwd: request.worktree ? repository.root : workspace.cwd, canAsk };
   const { command: started, cwd, detaches } = clientStart(repository, asked, notify);
   const binding = readBinding(repository.gitDir);
   if (detaches && binding !== agentId) {
@@ -136,7 +138,9 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
     const own = { COMUNICATE_TOKEN: token, COMUNICATE_PORT: String(agentPort(repository, agentId)), PWD: cwd };
     const env = { ...Object.fromEntries(inherited), ...shims, ...names, ...own };
     try {
-      result.exitCode = await runInForeground(started, { cwd, env, atTerminal });
+      // The shims' folder is on the PATH of all that the command starts. A daemon serves other agents too.
+      const mark = detaches ? undefined : run.folder + delimiter;
+      result.exitCode = await runInForeground(started, { cwd, env, atTerminal, mark });
     } finally {
       // The command's exit code stands, whatever becomes of the tidying.
       await lease

@@ -5,9 +5,9 @@ import { parse, stringify } from 'smol-toml';
 import { type Fields, isFields } from '../base/collections.js';
 import { usage } from '../base/failure.js';
 import { JsonSettings } from '../base/json-settings.js';
-import { type Client, launcherFile, type OurHook, oldLauncherFile } from '../policy/clients/client.js';
+import { type Client, launcherFile, type OurHook, oldLauncherFiles } from '../policy/clients/client.js';
 import { NAME_VARIABLES, REVIEW_CHILD_VARIABLE } from '../team/identity-rules.js';
-import { hookCommand, isGenerated, launcherText, startArguments } from './launcher.js';
+import { hookCommand, isGenerated, startArguments } from './launcher.js';
 
 const NAME = 'comunicate';
 /** Passed to the MCP server by name, since several clients do not pass their environment on. */
@@ -127,34 +127,28 @@ export function serversIn(text: string, file: string, key: string): Fields {
   return isFields(servers) ? servers : {};
 }
 
-/** Returns the arguments that replace those an earlier `connect` wrote. Arguments that the user has added stay. */
-function renewedArguments(client: Client, { command, args }: Fields): unknown[] | undefined {
+/** Returns what replaces the start that an earlier `connect` wrote. Arguments that the user has added stay. */
+function renewedStart(client: Client, { command, args }: Fields): { command: unknown; args: unknown[] } | undefined {
   if (!Array.isArray(args) || !args.includes('mcp')) return undefined;
   const [start, rest] = [args.slice(0, args.indexOf('mcp')), args.slice(args.indexOf('mcp'))];
-  const namesLauncher = [launcherFile(client), oldLauncherFile(client)].some((name) =>
-    String(start.at(-1)).endsWith(name),
-  );
-  const isOurStart = command === 'node' && namesLauncher && (start.length === 1 || start[0] === '-e');
+  const namesLauncher = oldLauncherFiles(client).some((name) => String(start.at(-1)).endsWith(name));
+  const isOldStart = command === 'node' && namesLauncher && (start.length === 1 || start[0] === '-e');
   const lacksRole = isDeepStrictEqual(rest, ['mcp', ...(client.server.args ?? [])]);
-  const renewed = [
-    ...(isOurStart ? startArguments(client, client.server.root) : start),
-    ...rest,
-    ...(lacksRole ? ROLE_TOOLS : []),
-  ];
-  return isDeepStrictEqual(renewed, args) ? undefined : renewed;
+  const renewed = [...(isOldStart ? startArguments(client) : start), ...rest, ...(lacksRole ? ROLE_TOOLS : [])];
+  return isDeepStrictEqual(renewed, args) ? undefined : { command: isOldStart ? 'git' : command, args: renewed };
 }
 
 function addServer(client: Client, { onPath, indent }: Contents): FileEdit {
-  const { file, key, root, fields, args = [], reference } = client.server;
-  const launch = onPath ? [] : startArguments(client, root);
-  const start = { command: onPath ? NAME : 'node', args: [...launch, 'mcp', ...args, ...ROLE_TOOLS] };
+  const { file, key, fields, args = [], reference } = client.server;
+  const launch = onPath ? [] : startArguments(client);
+  const start = { command: onPath ? NAME : 'git', args: [...launch, 'mcp', ...args, ...ROLE_TOOLS] };
   if (reference) {
     return inJson(
       file,
       (settings) => {
         if (!settings.get([key, NAME])) settings.set([key, NAME], { ...fields, ...start });
-        const renewed = renewedArguments(client, settings.get([key, NAME]) as Fields);
-        if (renewed) settings.set([key, NAME, 'args'], renewed);
+        const renewed = renewedStart(client, settings.get([key, NAME]) as Fields);
+        for (const [field, value] of Object.entries(renewed ?? {})) settings.set([key, NAME, field], value);
         for (const name of SERVER_VARIABLES) {
           if (settings.get([key, NAME, 'env', name]) === undefined)
             settings.set([key, NAME, 'env', name], reference.replace('NAME', name));
@@ -166,9 +160,14 @@ function addServer(client: Client, { onPath, indent }: Contents): FileEdit {
   const edit = (text: string): string => {
     const entry = serversIn(text, file, key)[NAME];
     if (entry) {
-      const renewed = renewedArguments(client, entry as Fields);
+      const renewed = renewedStart(client, entry as Fields);
       if (!renewed) return text;
-      return text.replace(OUR_TABLES, (table) => table.replace(TOML_ARGS, () => stringify({ args: renewed }).trim()));
+      const { command, args } = renewed;
+      return text.replace(OUR_TABLES, (table) =>
+        table
+          .replace(TOML_ARGS, () => stringify({ args }).trim())
+          .replace(/\bcommand *= *["']node["']/, () => stringify({ command }).trim()),
+      );
     }
     const added = `${text && `${text}\n`}${stringify({ [key]: { [NAME]: { ...start, env_vars: [...SERVER_VARIABLES, REVIEW_CHILD_VARIABLE] } } }).trim()}\n`;
     readToml(added, `${file} with our server added`);
@@ -177,15 +176,22 @@ function addServer(client: Client, { onPath, indent }: Contents): FileEdit {
   return { file, edit };
 }
 
-/** Deletes the old launcher once no entry starts it. Sooner, Node would exit with 1, which clients take for a pass. */
-function withOldLauncherGone(client: Client, edits: FileEdit[]): FileEdit[] {
-  const old = oldLauncherFile(client);
+/** Whether the text names this file, and not one whose name only starts the same. */
+export function namesFile(text: string, file: string): boolean {
+  return text
+    .split(file)
+    .slice(1)
+    .some((after) => !/^[\w.-]/.test(after));
+}
+
+/** Deletes an old launcher once no entry starts it. Sooner, Node would exit with 1, which clients take for a pass. */
+function withOldLauncherGone(edits: FileEdit[], old: string): FileEdit[] {
   const namedIn = new Map<string, boolean>();
   const watched = edits.map(({ file, edit }) => ({
     file,
     edit(text: string): string {
       const after = edit(text);
-      if (text.includes(old)) namedIn.set(file, after.includes(old));
+      if (namesFile(text, old)) namedIn.set(file, namesFile(after, old));
       return after;
     },
   }));
@@ -195,8 +201,8 @@ function withOldLauncherGone(client: Client, edits: FileEdit[]): FileEdit[] {
 
 export function connectEdits(client: Client, contents: Contents): FileEdit[] {
   const { hooks, instructions } = client;
-  return withOldLauncherGone(client, [
-    { file: launcherFile(client), edit: () => launcherText(client, contents.launcher) },
+  return oldLauncherFiles(client).reduce<FileEdit[]>(withOldLauncherGone, [
+    { file: launcherFile(client), edit: () => contents.launcher },
     inJson(hooks.file, (settings) => addHooks(settings, client), { indent: contents.indent }),
     addServer(client, contents),
     {
@@ -222,7 +228,7 @@ export function disconnectEdits(client: Client): FileEdit[] {
     const rest = withBlock(text, undefined, instructions.file);
     return rest === instructions.header ? '' : rest;
   };
-  return withOldLauncherGone(client, [
+  return oldLauncherFiles(client).reduce<FileEdit[]>(withOldLauncherGone, [
     inJson(hooks.file, removeHooks, { bare: hooks.header }),
     server.reference
       ? inJson(server.file, (settings) => settings.remove([server.key, NAME]))

@@ -3,14 +3,16 @@ import { constants } from 'node:os';
 import { basename } from 'node:path';
 import { execa, execaSync } from 'execa';
 import { timeProgram } from '../base/debug.js';
-import { undecided } from '../base/failure.js';
+import { undecided, usage } from '../base/failure.js';
 import { shellWord } from '../base/refusal.js';
 import { readUserFile } from '../git/project-files.js';
 import type { Repository } from '../git/repository.js';
 import { hasHooks } from '../hooks/scripts.js';
-import type { Client } from '../policy/clients/client.js';
+import type { Client, Start } from '../policy/clients/client.js';
 import { CLIENTS } from '../policy/clients/index.js';
+import { Offspring } from '../process/process-tree.js';
 import { homeSettings, trustFaults } from './connect.js';
+import { hidePlaceholders } from './placeholders.js';
 import { readSettings } from './settings.js';
 
 /** A terminal sends these to every process in it, so passing them on would deliver each twice. */
@@ -28,14 +30,22 @@ function helpOf([program = '', ...args]: string[], place: { cwd: string; env: No
   return stdout;
 }
 
-/** Runs a command in our place, and gives the exit code that a shell would report for it. */
+/**
+ * Runs a command in our place, and gives the exit code that a shell would report for it. If a signal ends the command,
+ * all that it started ends first: Copilot CLI's launcher dies alone, and its agent would work on. `mark` is a text
+ * that only this command's environment holds. Without one, what it started is meant to outlive it.
+ */
 export async function runInForeground(
   [program = '', ...args]: string[],
-  options: { cwd: string; env: NodeJS.ProcessEnv; atTerminal: boolean },
+  options: { cwd: string; env: NodeJS.ProcessEnv; atTerminal: boolean; mark?: string },
 ): Promise<number> {
-  const { cwd, env, atTerminal } = options;
+  const { cwd, env, atTerminal, mark } = options;
+  let isStopped = false;
   const pass = (signal: NodeJS.Signals): void => {
-    if (!atTerminal || FROM_OTHERS.includes(signal)) child.kill(signal);
+    if (atTerminal && !FROM_OTHERS.includes(signal)) return;
+    isStopped = true;
+    offspring?.find();
+    child.kill(signal);
   };
   // The listeners stay, so that a second Ctrl-C cannot cut short the tidying that follows the run.
   for (const signal of [...FROM_KEYBOARD, ...FROM_OTHERS]) process.on(signal, pass);
@@ -48,7 +58,9 @@ export async function runInForeground(
     cleanup: false,
     forceKillAfterDelay: false,
   });
+  const offspring = mark && child.pid ? new Offspring(child.pid, mark) : undefined;
   const { exitCode, signal, originalMessage } = await child.finally(timeProgram([program]));
+  if (isStopped || signal) await offspring?.end();
   if (signal) return 128 + constants.signals[signal];
   if (exitCode === undefined) throw undecided(`could not start \`${program}\`: ${originalMessage}`);
   return exitCode;
@@ -68,11 +80,11 @@ function clientIn(command: string[]): { client: Client; at: number } | undefined
 /** The folder and the words with which to start the command, so that a client in it is guarded and can work. */
 export function clientStart(
   repository: Repository,
-  asked: { command: string[]; cwd: string },
+  asked: { command: string[]; cwd: string; canAsk: boolean },
   notify: (notice: string) => void,
 ): { command: string[]; cwd: string; detaches?: boolean } {
   const { root, env, commonDir, gitDir } = repository;
-  const { command, cwd } = asked;
+  const { command, cwd, canAsk } = asked;
   const found = clientIn(command);
   if (!found) {
     const blind = CLIENTS.filter((client) => cwd !== root && client.startsAtRoot && hasHooks(root, client));
@@ -82,16 +94,22 @@ export function clientStart(
   }
   const { client, at } = found;
   const [program, args] = [command.slice(0, at + 1), command.slice(at + 1)];
-  const added =
-    client.runArguments?.({
-      args,
-      gitFolders: [...new Set([commonDir, gitDir])],
-      settings: () => [
-        homeSettings(client, env),
-        readSettings(readUserFile(root, client.server.file), client.server.file),
-      ],
-      help: () => helpOf(program, { cwd, env }),
-    }) ?? [];
+  const start: Start = {
+    args,
+    env,
+    root,
+    canAsk,
+    gitFolders: [...new Set([commonDir, gitDir])],
+    settings: () => [
+      homeSettings(client, env),
+      readSettings(readUserFile(root, client.server.file), client.server.file),
+    ],
+    help: () => helpOf(program, { cwd, env }),
+  };
+  const skipped = client.skipsHooks?.(start);
+  if (skipped) throw usage(`${client.title} would run none of our hooks: ${skipped.why}`, skipped.step);
+  hidePlaceholders(repository, client);
+  const added = client.runArguments?.(start) ?? [];
   for (const { args: words, why } of added)
     notify(`${client.title} gets \`${words.map(shellWord).join(' ')}\`: ${why}`);
   for (const { problem, help } of trustFaults(repository, client)) notify(`${problem}. ${help}`);

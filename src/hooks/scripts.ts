@@ -1,4 +1,4 @@
-// The script that every hook route ends in, and the settings that it reads.
+// The scripts that git's hooks and the clients' hooks end in, and the settings that they read.
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
 import { isFile } from '../base/disk.js';
@@ -9,6 +9,7 @@ import { BINDING_FILE } from '../git/places.js';
 import { packageFile, withSlashes } from '../git/program.js';
 import { homeOf, hookHome, type Repository } from '../git/repository.js';
 import type { Client } from '../policy/clients/client.js';
+import { CLIENTS } from '../policy/clients/index.js';
 import { MARKERS, NAME_VARIABLES, REVIEW_CHILD_VARIABLE, WEAK_MARKER } from '../team/identity-rules.js';
 
 export const HOOK_EVENTS = [
@@ -27,9 +28,24 @@ export function hasHooks(root: string, { id, hooks }: Client): boolean {
   return isFile(file) && readFileSync(file, 'utf8').includes(` guard ${id}`);
 }
 
-/** Tells the commands in clients' settings where this clone has the program. */
+export const CLONE_LAUNCHER = 'launcher.sh';
+
+/** The script that starts the program for a client, with the answers that it gives when there is no program. */
+export function launcherText(): string {
+  const cases = (deny?: string): string[] =>
+    CLIENTS.flatMap(({ id, answer }) => {
+      const document = JSON.stringify(answer({ deny }, 'PreToolUse', 'before-tool'));
+      return document ? `${id}) echo '${document.replaceAll('REASON', () => `'"$reason"'`)}' ;;` : [];
+    });
+  return readFileSync(packageFile('hooks', 'launcher.sh'), 'utf8')
+    .replace('PASSES) ;;', () => cases().join(' '))
+    .replace('DENIALS) ;;', () => cases('REASON').join('\n    '));
+}
+
+/** Tells the commands in clients' settings where this clone has the program, and how to start it. */
 export function recordProgram(repository: Repository, program: string): void {
   replaceFiles([join(homeOf(repository), 'program')], `${program}\n`);
+  replaceFiles([join(homeOf(repository), CLONE_LAUNCHER)], launcherText());
 }
 
 function isInside(file: string, folder: string): boolean {

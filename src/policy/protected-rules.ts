@@ -1,7 +1,7 @@
 // The paths that no agent may change, unless a person allows it.
 import { isWithin, matcher, pathKey, STORE_LINK } from '../base/paths.js';
 import { type Allowance, lasts } from '../records/claims.js';
-import { type Client, launcherFile, oldLauncherFile } from './clients/client.js';
+import { type Client, launcherFile, oldLauncherFiles } from './clients/client.js';
 import { CLIENTS } from './clients/index.js';
 import type { Policy } from './policy-rules.js';
 
@@ -78,7 +78,7 @@ export function clientFiles(client: Client): string[] {
 export const SETUP_FILES = [
   '.gitattributes',
   ...CONFIG_FILES,
-  ...CLIENTS.flatMap((client) => [...clientFiles(client), oldLauncherFile(client)]),
+  ...CLIENTS.flatMap((client) => [...clientFiles(client), ...oldLauncherFiles(client)]),
 ];
 
 /** The files of `setup` that no agent may change. */

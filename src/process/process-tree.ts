@@ -1,5 +1,7 @@
 // Ends a program together with the processes that it started. Outside Windows, the program leads a process group.
 import type { ChildProcess } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { logIgnored } from '../base/debug.js';
 import { undecided } from '../base/failure.js';
 import { spawn, spawnSync } from './spawn.js';
@@ -7,6 +9,8 @@ import { spawn, spawnSync } from './spawn.js';
 const WINDOWS = process.platform === 'win32';
 /** How long the pipes of a program that has ended may stay open. A daemon that it started can hold them for ever. */
 const LAST_OUTPUT_MS = 200;
+/** How long a process may tidy up after SIGTERM. */
+const GRACE_MS = 5000;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
@@ -18,21 +22,74 @@ function kill(pid: number, signal: NodeJS.Signals = 'SIGKILL'): void {
   }
 }
 
+/** Each running process, with its parent. A zombie has ended. */
+function parents(): Map<number, number> {
+  const columns = ['-o', 'pid=', '-o', 'ppid=', '-o', 'stat='];
+  const { stdout } = spawnSync('ps', ['-A', ...columns], { stdio: ['ignore', 'pipe', 'ignore'] });
+  const rows = String(stdout ?? '').matchAll(/^ *(\d+) +(\d+) +[^Z\s]/gm);
+  return new Map([...rows].map(([, pid, parent]) => [Number(pid), Number(parent)]));
+}
+
 /** A process that started a session of its own has left the group, and is found only through its parent. */
-function withDescendants(pid: number): number[] {
-  const { stdout } = spawnSync('ps', ['-A', '-o', 'pid=', '-o', 'ppid='], { stdio: ['ignore', 'pipe', 'ignore'] });
-  const rows = String(stdout ?? '').split('\n');
-  const table = rows.map((row) => row.trim().split(/\s+/).map(Number));
-  const found = new Set([pid]);
-  for (const parent of found)
-    for (const [child, itsParent] of table) if (child && itsParent === parent) found.add(child);
+function withDescendants(pids: number[], table = parents()): number[] {
+  const found = new Set(pids);
+  for (const parent of found) for (const [child, itsParent] of table) if (itsParent === parent) found.add(child);
   return [...found];
 }
 
 export function killTree(pid: number, signal?: NodeJS.Signals): void {
   if (WINDOWS) spawnSync('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore', windowsHide: true });
   // The program itself is ended even where taskkill fails, or the wait for it would have no end.
-  for (const member of WINDOWS ? [pid] : withDescendants(pid).flatMap((one) => [-one, one])) kill(member, signal);
+  for (const member of WINDOWS ? [pid] : withDescendants([pid]).flatMap((one) => [-one, one])) kill(member, signal);
+}
+
+function environmentHolds(pid: number, mark: string): boolean {
+  try {
+    return process.platform === 'linux' && readFileSync(`/proc/${pid}/environ`).includes(mark);
+  } catch (error) {
+    // The process has ended, or is another user's.
+    logIgnored(error);
+    return false;
+  }
+}
+
+/**
+ * All that a program in our own process group has started. A process whose parent has ended is known only by `mark`,
+ * a text in the environment that it inherited. Only Linux shows that.
+ */
+export class Offspring {
+  private known: number[];
+  private readonly signalled = new Set<number>();
+  private readonly mark: string;
+
+  constructor(pid: number, mark: string) {
+    this.known = [pid];
+    this.mark = mark;
+  }
+
+  /** Call it before the program ends: its children then get another parent. */
+  find(): number[] {
+    if (WINDOWS) return [];
+    const table = parents();
+    const ours = [...table.keys()].filter((pid) => this.known.includes(pid) || environmentHolds(pid, this.mark));
+    this.known = withDescendants(ours, table);
+    return this.known;
+  }
+
+  /** Asks those that are running to end, each once, and kills those that outlast `GRACE_MS`. */
+  async end(): Promise<void> {
+    for (const start = Date.now(); this.find().length > 0; await sleep(100)) {
+      const waited = Date.now() - start;
+      // A process of another user, as under sudo, takes no signal from us.
+      if (waited > 2 * GRACE_MS)
+        throw undecided(`these processes of the command would not end: ${this.known.join(', ')}`);
+      for (const pid of this.known) {
+        if (waited > GRACE_MS) kill(pid);
+        else if (!this.signalled.has(pid)) kill(pid, 'SIGTERM');
+        this.signalled.add(pid);
+      }
+    }
+  }
 }
 
 /**

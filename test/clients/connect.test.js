@@ -2,7 +2,7 @@ import { existsSync, lstatSync, rmSync, symlinkSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { clientNamed } from '../../src/policy/clients/index.js';
-import { hookCommand, PROTOCOLS } from '../support/clients.js';
+import { client, hookCommand, PROTOCOLS } from '../support/clients.js';
 import { guarded, ok, PROJECT, refused, repository } from '../support/sandbox.js';
 
 /** Runs the hook command that `connect` wrote, as the client would. */
@@ -49,6 +49,16 @@ test('the committed files guard a worktree, and do nothing in a clone until it i
   const gone = callHook(clone, 'cursor', 'ls');
   assert.is(gone.code, 2);
   assert.match(gone.stderr, 'the program is gone');
+});
+
+test("git ignores the placeholders of Claude Code's sandbox, and real folders of those names as it did before", () => {
+  const repo = guarded().write({ '../home/.config/git/ignore': '.idea/\n' });
+  const before = repo.read('.git/info/exclude');
+  for (const _ of [1, 2]) ok(client(repo.as('backend')).start());
+  repo.write({ '.bashrc': '', '.claude/agents': '', '.idea/a': '', '.vscode/a': '', 'src/.bashrc': '' });
+  assert.is(repo.out('status', '--porcelain', '-uall'), '?? .vscode/a\n?? src/.bashrc');
+  ok(repo.cli('disconnect', 'claude'));
+  assert.is(repo.read('.git/info/exclude'), before);
 });
 
 test('the MCP server starts as its settings say', () => {

@@ -56,6 +56,45 @@ test('a signal reaches the command, and the run still tidies up', async () => {
   refused(repo.with({ COMUNICATE_TOKEN: String(token) }).cli('claim', 'a'), 'invalid-token');
 });
 
+test('after SIGTERM, all that the command started ends before its claims are released', async () => {
+  // Like Copilot CLI's launcher, the first shell dies alone. Its worker is slow to end, and another process is deaf.
+  repo.write({
+    '../worker.sh': `trap 'sleep 1; cat .git/comunicate/registry/claims.json >../at-the-end; exit' TERM
+"$@" claim src/types/a.ts --reason work >/dev/null
+(trap '' TERM; setsid sleep 300 & echo $! $$)
+sleep 300 & wait`,
+  });
+  const command = ['sh', '-c', 'sh ../worker.sh "$@" & wait', 'sh', process.execPath, PROGRAM];
+  const child = spawn(process.execPath, [PROGRAM, 'run', 'backend', '--', ...command], {
+    cwd: repo.cwd,
+    env: repo.env,
+  });
+  const [pids] = await once(child.stdout, 'data');
+  child.kill('SIGTERM');
+  assert.equal(await once(child, 'exit'), [143, null]);
+  assert.not.match(repo.run('ps', ['-o', 'stat=', '-p', String(pids).trim()]).stdout, /^[^Z]/m);
+  assert.match(repo.read('../at-the-end'), 'src/types/a.ts');
+  assert.not.match(repo.cli('status').stdout, 'src/types/a.ts');
+});
+
+test('a client that would run none of our hooks is refused, with the step to take', () => {
+  for (const name of ['gemini', 'copilot'])
+    chmodSync(repo.write({ [`../bin/${name}`]: '#!/bin/sh\necho ran\n' }).path('../bin', name), 0o755);
+  const person = repo.with({ PATH: repo.path('../bin') + path.delimiter + repo.env.PATH });
+  const start = (...command) => person.cli('run', 'backend', '--worktree', '--', ...command);
+  const stopped = ({ code, stdout, stderr }, step) => {
+    assert.equal([code, stdout], [2, '']);
+    assert.match(stderr, step);
+  };
+  stopped(start('gemini', '--skip-trust', '-p', 'x'), 'leave out `--skip-trust`');
+  stopped(start('copilot', '-p', 'x'), 'add `--trust-folder`');
+  assert.is(ok(start('copilot', '--trust-folder', '-p', 'x')).stdout, 'ran\n');
+  repo.write({
+    '../home/.copilot/config.json': `// managed\n${JSON.stringify({ trustedFolders: [`${repo.cwd}-backend`] })}`,
+  });
+  assert.is(ok(start('copilot', '-p', 'x')).stdout, 'ran\n');
+});
+
 test('a role that may not push cannot, even with --no-verify; fetches go on', () => {
   const url = repo.path('../origin.git');
   for (const push of [

@@ -123,4 +123,16 @@ scenario('idle at its screen, it is woken by urgent mail, and hears of other mai
   tmux('kill-server');
 });
 
+scenario('in its sandbox, `git add -A` and a handoff work', async () => {
+  const repo = await project(claude);
+  const script = model.script(
+    claude.shell('test -c .bashrc && mkdir -p src/api && echo x > src/api/a && git add -A && git commit -m Add'),
+    hears('1 file changed'),
+    claude.shell('comunicate handoff && echo status $?'),
+    hears('status 0'),
+  );
+  const sandbox = { enabled: true, failIfUnavailable: true, allowUnsandboxedCommands: false };
+  await play(repo, claude, script, { args: ['--settings', JSON.stringify({ sandbox })] });
+});
+
 test.run();

@@ -1,7 +1,11 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { copilot } from './drivers.js';
-import { hears, model, play, project, scenario } from './rig.js';
+import { hears, model, play, project, scenario, started, until } from './rig.js';
 
 for (const connect of [['claude'], ['claude', 'vscode', 'copilot']]) {
   scenario(`with ${connect.join(', ')} connected, it and its subagent are briefed once, and guarded`, async () => {
@@ -13,5 +17,30 @@ for (const connect of [['claude'], ['claude', 'vscode', 'copilot']]) {
     assert.is(subagent.steps.length, 0);
   });
 }
+
+scenario('headless, it is refused until the worktree is trusted, and then guarded', async () => {
+  const repo = (await project(copilot)).with({ COPILOT_ALLOW_ALL: undefined });
+  const run = ['comunicate', 'run', 'backend', '--worktree', '--', copilot.program];
+  const { code, all } = await started(repo, [...run, '-p', 'x']);
+  assert.is(code, 2, all);
+  assert.match(all, '--trust-folder');
+  const isGuarded = (...args) => play(repo, copilot, model.script(hears('You are `backend`')), { args });
+  await isGuarded('--trust-folder');
+  for (const folder of [`${repo.cwd}-backend`, path.dirname(repo.cwd)]) {
+    repo.in(repo.env.HOME).write({ '.copilot/config.json': JSON.stringify({ trustedFolders: [folder] }) });
+    await isGuarded();
+  }
+});
+
+scenario('SIGTERM to the run ends the agent, and what it left in the background', async () => {
+  const repo = await project(copilot);
+  const { prompt } = model.script(copilot.shell('(nohup sleep 987 >/dev/null 2>&1 &); touch ../working; sleep 986'));
+  const run = ['run', 'backend', '--', copilot.program, '-p', prompt];
+  const child = spawn('comunicate', run, { cwd: repo.cwd, env: repo.env, stdio: 'ignore' });
+  await until(() => existsSync(repo.path('../working')), 'the command');
+  child.kill('SIGTERM');
+  await once(child, 'exit');
+  assert.not.match(repo.run('ps', ['-Ao', 'args=']).stdout, new RegExp(`sleep 98|${prompt}`));
+});
 
 test.run();

@@ -3,6 +3,7 @@
 import { withProgram } from '../../base/terminal.js';
 import { clipped, counted } from '../../base/text.js';
 import type { HookPayload } from '../../clients/payload.js';
+import { hidePlaceholders } from '../../clients/placeholders.js';
 import { notesOn } from '../../commits/marks.js';
 import { restoreHooks } from '../../hooks/restore.js';
 import { announceMail } from '../../mail/tell.js';
@@ -69,6 +70,7 @@ export async function converse(workspace: Workspace, payload: HookPayload): Prom
     return {};
   }
   if (moment === 'start' || (moment === 'prompt' && unbriefed?.take(session))) {
+    hidePlaceholders(workspace.repository, sender);
     const restored = await restoreHooks(workspace);
     const parts = [await briefing(workspace, actor, isSubagent), restored && noticeText(restored, workspace.shell)];
     return { context: parts.filter(Boolean).join('\n') };

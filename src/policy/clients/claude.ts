@@ -1,6 +1,7 @@
-import { type Client, HOOK_SECONDS, type Moment } from './client.js';
+import { type Client, HOOK_SECONDS, type Moment, optionAmong } from './client.js';
 
 const WAKE_SECONDS = 24 * 3600;
+const inOwnFolder = (name: string): string => `.claude/${name}`;
 /** The events of Claude Code that the clients which follow it have too. */
 export const COMMON_EVENTS: Client['events'] = {
   SessionStart: 'start',
@@ -26,6 +27,7 @@ export const claude: Client = {
   hooks: {
     folder: '.claude/hooks',
     file: '.claude/settings.json',
+    roam: true,
     entry(command, _event, moment) {
       const waker = { ...commandHook(command.replace(/tell$/, 'wake')), timeout: WAKE_SECONDS, asyncRewake: true };
       return nestedEntry(moment, commandHook(command), ...(moment === 'stop' ? [waker] : []));
@@ -43,6 +45,23 @@ export const claude: Client = {
   tools: { shell: 'Bash PowerShell Monitor', bash: 'Bash Monitor', edit: 'Edit MultiEdit Write NotebookEdit' },
   startsAtRoot: true,
   detaches: (args) => args.includes('--bg') || args.includes('--background'),
+  skipsHooks({ args }) {
+    const option = optionAmong(args, '--bare', '--safe-mode');
+    if (option) return { why: `\`${option}\` turns them off`, step: `leave out \`${option}\`` };
+    const sources = /(?:^| )--setting-sources[= ](\S*)/.exec(args.filter((word) => !word.includes(' ')).join(' '))?.[1];
+    if (sources === undefined || sources.includes('project')) return undefined;
+    return { why: "it would not read the project's settings", step: 'add `project` to `--setting-sources`' };
+  },
+  placeholders: {
+    files: [
+      ...['.bash_profile', '.bashrc', '.gitconfig', '.gitmodules', '.profile', '.ripgreprc', '.zprofile', '.zshrc'],
+      ...['launch.json', 'loop.md', 'scheduled_tasks.json', 'settings.local.json'].map(inOwnFolder),
+    ],
+    folders: [
+      ...['.idea', '.vscode'],
+      ...['agents', 'commands', 'output-styles', 'routines', 'skills', 'workflows'].map(inOwnFolder),
+    ],
+  },
   // `claude -p` and other clients would wait for the hook to end.
   idleProcess: (env, session) =>
     env.CLAUDE_CODE_SESSION_ID === session && !env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk')

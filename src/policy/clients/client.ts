@@ -15,6 +15,11 @@ export interface Answer {
 /** What `comunicate run` knows as it starts a client. */
 export interface Start {
   args: string[];
+  env: Environment;
+  /** The worktree's top folder. */
+  root: string;
+  /** Stdin is a terminal, so the client can ask the person. */
+  canAsk: boolean;
   /** Git's folders for the worktree. */
   gitFolders: string[];
   /** The client's settings in the home folder, and in the project. */
@@ -30,8 +35,16 @@ export interface Client {
   markers: string[];
   /** The variable in which the client's hooks are given the folder where the conversation began. */
   projectVariable?: string;
-  /** `folder` holds the launcher. `entry` is what the file lists under an event. */
-  hooks: { folder: string; file: string; header?: Fields; entry(command: string, event: string, at: Moment): Fields };
+  hooks: {
+    /** Holds the launcher. */
+    folder: string;
+    file: string;
+    header?: Fields;
+    /** The hooks run wherever the conversation has gone, which may be outside the project. */
+    roam?: boolean;
+    /** What the file lists under an event. */
+    entry(command: string, event: string, at: Moment): Fields;
+  };
   /** `reference` is how the file names a variable. Without one, the file is TOML and lists their names. */
   server: { file: string; key: string; root?: string; fields?: Fields; args?: string[]; reference?: string };
   instructions: { file: string; header?: string };
@@ -56,6 +69,10 @@ export interface Client {
   idleProcess?(env: Environment, session: string): number | undefined;
   /** Whether these arguments hand the conversation to a daemon, which outlives the run and serves other agents too. */
   detaches?(args: string[]): boolean;
+  /** Why the client, started so, would run none of our hooks and not say so. `run` then refuses. */
+  skipsHooks?(start: Start): { why: string; step: string } | undefined;
+  /** What its sandbox on Linux puts in a worktree, as devices, wherever the project has nothing of that name. */
+  placeholders?: { files: string[]; folders: string[] };
   /** The arguments that `run` adds, each with the reason that it prints. */
   runArguments?(start: Start): { args: string[]; why: string }[];
   /** For a client that skips hooks in silence: what its settings in the home folder do not trust. */
@@ -73,8 +90,15 @@ export interface OurHook {
   handler: Fields;
 }
 
+/** The first of these options that the arguments hold, alone or with `=value`. */
+export function optionAmong(args: string[], ...options: string[]): string | undefined {
+  return options.find((option) => args.some((word) => word === option || word.startsWith(`${option}=`)));
+}
+
 export const HOOK_SECONDS = 30;
-/** The launcher has no extension, so that the project's linters and formatters pass it by. */
-export const launcherFile = (client: Client): string => `${client.hooks.folder}/comunicate`;
-/** Where the first release put the launcher. */
-export const oldLauncherFile = (client: Client): string => `${launcherFile(client)}.cjs`;
+export const launcherFile = ({ hooks }: Client): string => `${hooks.folder}/comunicate.sh`;
+/** Where earlier versions put their launchers, which were Node scripts. */
+export const oldLauncherFiles = ({ hooks }: Client): string[] => [
+  `${hooks.folder}/comunicate.cjs`,
+  `${hooks.folder}/comunicate`,
+];

@@ -1,5 +1,5 @@
 import { claude, nestedEntry } from './claude.js';
-import { type Client, HOOK_SECONDS } from './client.js';
+import { type Client, HOOK_SECONDS, optionAmong } from './client.js';
 
 const file = '.gemini/settings.json';
 const hook = (command: string) => ({ name: 'comunicate', type: 'command', command, timeout: HOOK_SECONDS * 1000 });
@@ -31,6 +31,15 @@ export const gemini: Client = {
   startsAtRoot: true,
   // Gemini CLI puts the starting context in front of the prompt, and `--resume` drops a message that starts with it.
   briefsWithPrompt: true,
+  skipsHooks({ args }) {
+    const acp = optionAmong(args, '--acp', '--experimental-acp');
+    if (acp)
+      return { why: `it has none under \`${acp}\``, step: `leave out \`${acp}\`, and give a prompt with \`-p\`` };
+    const skip = optionAmong(args, '--skip-trust', '--skipTrust');
+    if (!skip) return undefined;
+    const step = `leave out \`${skip}\`, and trust the folder: in Gemini CLI, or with GEMINI_CLI_TRUST_WORKSPACE=true`;
+    return { why: `\`${skip}\` starts it without the project's settings`, step };
+  },
   answer({ deny, context }, event, moment) {
     if (deny) return { decision: 'deny', reason: deny };
     return !context || moment === 'before-tool' ? { systemMessage: context } : claude.answer({ context }, event);

@@ -68,7 +68,15 @@ export function addClientCommands(program: Command): void {
       const entered = await workspace();
       const notify = (notice: string): void => console.error(noticeText(notice, entered.shell));
       const atTerminal = [process.stdin, process.stdout, process.stderr].some(({ isTTY }) => isTTY);
-      const outcome = await runAsAgent(entered, { agentId, command, worktree: options.worktree, atTerminal, notify });
+      const request = {
+        agentId,
+        command,
+        worktree: options.worktree,
+        atTerminal,
+        canAsk: Boolean(process.stdin.isTTY),
+        notify,
+      };
+      const outcome = await runAsAgent(entered, request);
       return answer(outcome, `run a command as \`${agentId}\``, ({ exitCode, released, kept }) => ({
         code: exitCode,
         notices: [
