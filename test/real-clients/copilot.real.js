@@ -34,10 +34,14 @@ scenario('headless, it is refused until the worktree is trusted, and then guarde
 
 scenario('SIGTERM to the run ends the agent, and what it left in the background', async () => {
   const repo = await project(copilot);
-  const { prompt } = model.script(copilot.shell('(nohup sleep 987 >/dev/null 2>&1 &); touch ../working; sleep 986'));
+  const script = model.script(copilot.shell('(nohup sleep 987 >/dev/null 2>&1 &); touch working; sleep 986'));
+  const { prompt } = script;
   const run = ['run', 'backend', '--', copilot.program, '-p', prompt];
   const child = spawn('comunicate', run, { cwd: repo.cwd, env: repo.env, stdio: 'ignore' });
-  await until(() => existsSync(repo.path('../working')), 'the command');
+  await until(
+    () => existsSync(repo.path('working')),
+    () => `the command, after:\n${script.all.slice(-1500)}`,
+  );
   child.kill('SIGTERM');
   await once(child, 'exit');
   assert.not.match(repo.run('ps', ['-Ao', 'args=']).stdout, new RegExp(`sleep 98|${prompt}`));
