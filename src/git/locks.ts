@@ -7,8 +7,9 @@ import { spawnSync } from '../process/spawn.js';
 import type { Repository } from './repository.js';
 import { worktreesOf } from './worktrees.js';
 
-/** These run for hours beside an editor or a pager, and hold no lock. */
-const HOLDS_NO_LOCK = /^\S+ (fsmonitor--daemon|credential-cache--daemon|cat-file|log|show|blame)( |$)/;
+/** These run for hours beside an editor, a pager or an agent client, and hold no lock. */
+const HOLDS_NO_LOCK =
+  /^\S+ (fsmonitor--daemon|credential-cache--daemon|cat-file|log|show|blame)( |$)| -c alias\.comunicate=!/;
 
 export function lockFiles(repository: Repository): string[] {
   const { commonDir } = repository;

@@ -11,7 +11,7 @@ import { editProjectFiles } from '../git/project-files.js';
 import { emptyTree, type GitPlace, git, isIgnored, resolveName, splitNul } from '../git/run.js';
 import { editedPath } from '../git/typed-path.js';
 import { addLefthookStep } from '../hooks/lefthook.js';
-import { oldLauncherFile } from '../policy/clients/client.js';
+import { oldLauncherFiles } from '../policy/clients/client.js';
 import { clientNamed } from '../policy/clients/index.js';
 import { clientFiles, lefthookConfigs } from '../policy/protected-rules.js';
 import type { CallContext } from '../team/workspace.js';
@@ -111,7 +111,7 @@ export function commitWritten(context: CallContext, given: Written): string[] {
   const written = { ...given, config: real(given.config) };
   const ofClients = written.clients
     .map((id) => clientNamed(id))
-    .flatMap((one) => [...clientFiles(one), oldLauncherFile(one)]);
+    .flatMap((one) => [...clientFiles(one), ...oldLauncherFiles(one)]);
   const edited = [...ofClients, ...(written.lefthook ? [written.lefthook] : [])].map(real);
   const ofConfig = [written.config, ...unionEdits(written.union).map(({ file }) => file)];
   finishKilledRun(context, written, [...ofConfig, ...edited]);

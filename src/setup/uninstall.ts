@@ -3,6 +3,7 @@
 import { asFailure } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { checkReadable } from '../branches/survey.js';
+import { forgetPlaceholders } from '../clients/placeholders.js';
 import { disconnectEdits } from '../clients/settings.js';
 import { unlandedIn } from '../clients/worktree-removal.js';
 import { localBase, requireBase } from '../commits/base.js';
@@ -131,6 +132,7 @@ async function takeOut(context: CallContext): Promise<Outcome<Uninstalled>> {
   // In a sandbox a review keeps its snapshot in its worktree's git dir.
   for (const { gitDir } of listedWorktrees(repository)) removeKeptFolders({ ...repository, gitDir });
   faults.push(...removeLandCheckout(repository));
+  forgetPlaceholders(repository);
   const others = worktreesOf(repository).filter(({ root }) => root !== repository.root);
   const notices = [...hooks.notices, ...others.flatMap((other) => takeOutStep({ ...repository, ...other })), ...faults];
   if (/comunicate (install-hooks|setup)/.test(readUserFile(repository.root, 'package.json'))) {

@@ -11,7 +11,9 @@ import { PROJECT, repository } from '../support/sandbox.js';
 
 /** Flags that the manual shows without their program, which is git, npm, a client or the test runner. */
 const FOREIGN_FLAGS = `--abort --add-dir --autostash --bg --no-daemon --no-verify --omit --resume --reverse --shuffle
-  --skip --skip-repo --test`.split(/\s+/);
+  --skip --skip-repo --test --acp --bare --git-common-dir --safe-mode --setting-sources --skip-trust --trust-folder`.split(
+  /\s+/,
+);
 
 const manual = ['README.md', ...PAGES].map(read).join('\n');
 const code = codeIn(manual);

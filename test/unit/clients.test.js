@@ -6,9 +6,39 @@ import { clientFiles } from '../../src/policy/protected-rules.js';
 import { pairs, table, usageError } from './table.js';
 
 pairs('the files that `connect` writes', (name) => clientFiles(clientNamed(name)), [
-  ['claude', ['.claude/settings.json', '.claude/hooks/comunicate', '.mcp.json', 'CLAUDE.md']],
-  ['gemini', ['.gemini/settings.json', '.gemini/hooks/comunicate', 'GEMINI.md']],
+  ['claude', ['.claude/settings.json', '.claude/hooks/comunicate.sh', '.mcp.json', 'CLAUDE.md']],
+  ['gemini', ['.gemini/settings.json', '.gemini/hooks/comunicate.sh', 'GEMINI.md']],
   ['aider', usageError('`aider` is no client; there are claude, codex, copilot, cursor, gemini, vscode')],
+]);
+
+const skipping = ([name, words, facts]) => {
+  const start = { args: words.split(' '), env: {}, root: '/work/app', canAsk: false, ...facts };
+  return clientNamed(name)
+    .skipsHooks({ ...start, settings: () => [{ trustedFolders: facts?.trusted }] })
+    ?.step.split('`')[1];
+};
+
+pairs('the option that `run` names when a client would skip our hooks', skipping, [
+  [['gemini', '--yolo -p x'], undefined],
+  [['gemini', '--skip-trust=true'], '--skip-trust'],
+  [['gemini', '--acp'], '--acp'],
+  [['gemini', '--experimental-acp'], '--experimental-acp'],
+  [['claude', '-p x'], undefined],
+  [['claude', '--bare'], '--bare'],
+  [['claude', '--safe-mode'], '--safe-mode'],
+  [['claude', '--setting-sources user,local'], 'project'],
+  [['claude', '--setting-sources=user,project'], undefined],
+  [['copilot', '--no-ask-user'], '--trust-folder'],
+  [['copilot', '--no-ask-user', { canAsk: true }], undefined],
+  [['copilot', '-p x', { canAsk: true }], '--trust-folder'],
+  [['copilot', '--version'], undefined],
+  [['copilot', 'login'], undefined],
+  [['copilot', '-p x --trust-folder'], undefined],
+  [['copilot', '-p x', { env: { COPILOT_ALLOW_ALL: 'true' } }], undefined],
+  [['copilot', '-p x', { env: { COPILOT_ALLOW_ALL: '1' } }], '--trust-folder'],
+  [['copilot', '-p x', { trusted: ['/work/app'] }], undefined],
+  [['copilot', '-p x', { trusted: ['/work/'] }], undefined],
+  [['copilot', '-p x', { trusted: ['/work/ap'] }], '--trust-folder'],
 ]);
 
 /** The answer as the client reads it. */

@@ -85,10 +85,8 @@ test('rules and records have no I/O, clock or environment, and neither has anyth
 
 test('only doors touch the environment, the streams and the exit code', () => {
   const outside = /\bconsole\.(log|error|warn)\(|\bprocess\.(env|stdin|stdout|stderr|exit|argv)/;
-  // The second holds the text of the script that starts the guard's door.
   assert.equal(filesWhere(({ file, code }) => folderOf(file) !== 'doors' && outside.test(code)).sort(), [
     'base/debug.ts',
-    'clients/launcher.ts',
   ]);
 });
 

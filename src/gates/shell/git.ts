@@ -16,6 +16,8 @@ import { type Command, deeper, locate, noteEnvironment, report, type Scope, subs
 import { quoted } from './wrappers.js';
 
 const HOOK_SETTING = /^(core\.hookspath$|hook\.|include\.|includeif\.)/i;
+/** With a wrong value git finds no repository, or another folder, and so cannot start a client's hook. */
+const LAYOUT_SETTING = /^(core\.(bare|worktree|repositoryformatversion)$|extensions\.)/i;
 const UNHOOKED = new Set(['send-pack', 'http-push', 'commit-tree', 'fast-import']);
 
 function reportBypass(how: string, scope: Scope): void {
@@ -43,7 +45,7 @@ function readConfig(given: Options, scope: Scope): void {
   if (asks('get') || asks('list')) return;
   const section = asks('remove-section') || asks('rename-section');
   if (value === undefined && !asks('unset') && !section) return;
-  if (HOOK_SETTING.test(section ? `${key}.hooksPath` : key)) {
+  if (HOOK_SETTING.test(section ? `${key}.hooksPath` : key) || LAYOUT_SETTING.test(key)) {
     const isLocal = !given.options.some(({ name }) => /^(-f$|--(gl|sy|fil))/.test(name)) && !scope.hookSwitch;
     reportBypass(`changing git's \`${key}\` setting`, isLocal ? scope : { ...scope, folder: undefined });
   }
