@@ -1,4 +1,4 @@
-// The shims that `comunicate run` puts between its command and git or gh. They live in the environment and in one
+// The shims that `comunicate run` puts between its command and git, gh or glab. They live in the environment and in one
 // folder, and change nothing for any other process.
 import { writeFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
@@ -52,6 +52,8 @@ export function writeShims(
   const gh = findProgram('gh', root, env);
   const absent = 'echo gh is not installed >&2';
   script('gh', `${sh(...ask)} gh "$@" || exit`, gh ? `exec ${sh(gh)} "$@"` : `${absent}; exit 127`);
+  const glab = findProgram('glab', root, env);
+  if (glab) script('glab', `${sh(...ask)} glab "$@" || exit`, `exec ${sh(glab)} "$@"`);
   // A worktree may lack the project's own copy, and `npx` would then ask the registry for a package of our name.
   const self = [process.execPath, packageFile('dist', 'comunicate.cjs')];
   const lacksUs = callerShell(repository, root).program !== 'comunicate';

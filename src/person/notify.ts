@@ -6,7 +6,7 @@ import { safe, timestamp } from '../base/text.js';
 import type { Repository } from '../git/repository.js';
 import { lastingEnvironment } from '../git/worktrees.js';
 import { findProgram } from '../process/find-program.js';
-import { spawn } from '../process/spawn.js';
+import { spawner } from '../process/run.js';
 import type { Notified } from '../records/needs.js';
 import { audit } from '../team/caller.js';
 import { NAME_VARIABLES } from '../team/identity-rules.js';
@@ -23,14 +23,14 @@ export function notifierProgram({ mainRoot, env }: Repository, [program = '']: s
   return findProgram(program, mainRoot, env);
 }
 
-/** Resolves once the program has started and has been given its line. Not execa, which takes longer to load than a commit. */
+/** Resolves once the program has started and has been given its line. */
 async function startNotifier(repository: Repository, command: string[], need: Need): Promise<void> {
   const program = notifierProgram(repository, command);
   if (!program) throw usage(`the program \`${command[0]}\` was not found`);
   const inherited = Object.entries(lastingEnvironment(repository.env)).filter(
     ([name]) => !CALLER_VARIABLES.includes(name),
   );
-  const child = spawn(program, command.slice(1), {
+  const child = (await spawner())(program, command.slice(1), {
     cwd: repository.mainRoot,
     // Without the caller's token or name the notifier would pass for a person, which an agent's action must never lead to.
     env: { ...Object.fromEntries(inherited), AI_AGENT: 'notify', COMUNICATE_EVENT: JSON.stringify(need) },
@@ -43,7 +43,7 @@ async function startNotifier(repository: Repository, command: string[], need: Ne
   child.unref();
   // A program that reads nothing may have ended already. One line fits the pipe, so this waits for no reader.
   await new Promise((resolve) =>
-    child.stdin.on('error', resolve).end(`${safe(need.text)}\n`, () => resolve(undefined)),
+    child.stdin?.on('error', resolve).end(`${safe(need.text)}\n`, () => resolve(undefined)),
   );
 }
 

@@ -48,7 +48,7 @@ function withRealPipes(command: string[], env: NodeJS.ProcessEnv): string[] {
 }
 
 /** On Windows, execa starts `.cmd` programs and quotes for them. Elsewhere it takes too long to load. */
-async function spawner(): Promise<Spawn> {
+export async function spawner(): Promise<Spawn> {
   if (!WINDOWS) return spawn;
   const { execa } = await import('execa');
   const start = execa({ extendEnv: false, buffer: false, reject: false }) as unknown as Spawn;

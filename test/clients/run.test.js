@@ -131,6 +131,9 @@ test('the gh shim refuses what the role lacks, and hands on the rest', () => {
   refused(run('backend', 'unset COMUNICATE_TOKEN; gh land 1', shell), 'operation-not-allowed');
   assert.is(ok(run('backend', 'gh pr view "a b" --help', shell)).all, 'gh got: pr view a b --help\n');
   assert.is(ok(run('devops', 'gh pr merge 1', shell)).all, 'gh got: pr merge 1\n');
+  ok(repo.run('cp', ['../bin/gh', '../bin/glab']));
+  refused(run('backend', 'glab mr merge 1', shell), 'operation-not-allowed');
+  assert.is(ok(run('backend', 'glab mr view 1', shell)).all, 'gh got: mr view 1\n');
 });
 
 test('at the end, only claims with uncommitted changes stay', () => {
