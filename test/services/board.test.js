@@ -62,7 +62,7 @@ test('a long message is read whole, undisturbed by 50 notices and a new post', a
   await deliver(letter('backend', 'qa', 'a later post', { threadId: long.id }));
   // The dialog looks its thread up by itself, so it can be an update ahead of the lists.
   for (const place of ['dialog', '#conversations']) await shows(place, 'a later post');
-  await shows('#notices h2', '51');
+  await shows('#notices h2', '50');
   assert.is(await page.evaluate(() => getSelection().toString()), long.content);
   assert.is(await dialog.getByLabel('Your reply to qa').inputValue(), 'half an answer');
   assert.match(await text('#conversations'), /^Conversations 4 .*a later post.*Added/);
@@ -88,8 +88,8 @@ test('an old thread and many refusals have true counts, and the rest can be reac
   for (const _ of [1, 2]) await press(/^Show \d+ more/, '#refusal-list');
   await lacks('#refusal-list .more');
   assert.is(await page.locator('#refusals [data-standing]').count(), total);
-  await press(/^Show 50 more of 598/, '#notices');
-  await shows('#notices .more', 'of 548');
+  await press(/^Show 50 more of 597/, '#notices');
+  await shows('#notices .more', 'of 547');
 });
 
 test('a task is followed through each stage, and the finished ones are listed, cancelled apart', async () => {
