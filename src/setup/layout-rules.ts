@@ -18,7 +18,7 @@ const CHANGELOG =
 /** Prose that is not for agents to change in passing. */
 const NOT_DOCS = /^(AGENTS|CLAUDE|GEMINI|LICEN[CS]E|COPYING)/i;
 const ROOT_TOOLING =
-  /^(.*\.(config|conf|workspace)\..*|[jt]sconfig.*\.json|(Make|Docker|Jenkins|[Jj]ust|Rake)file.*|(docker-)?compose.*\.ya?ml|(gulp|Grunt|nox)file\..*|tox\.ini|(netlify|rustfmt)\.toml|(nx|turbo|knip|biome|renovate)\.jsonc?|\.(git(ignore|lab-ci\.yml)|dockerignore|editorconfig|(eslint|prettier|golangci|goreleaser|readthedocs).*|npmrc|nvmrc|node-version|tool-versions|.*rc\.[cm]?js))$/;
+  /^(.*\.(config|conf|workspace)\..*|[jt]sconfig.*\.json|(Make|Docker|Jenkins|[Jj]ust|Rake)file.*|(docker-)?compose.*\.ya?ml|(gulp|Grunt|nox)file\..*|tox\.ini|(netlify|rustfmt)\.toml|(nx|turbo|knip|biome|renovate)\.jsonc?|\.(gitignore|gitlab-ci\.yml|dockerignore|editorconfig|(eslint|prettier|golangci|goreleaser|readthedocs).*|npmrc|nvmrc|node-version|tool-versions|.*rc\.[cm]?js))$/;
 
 const TESTS = /^(specs?|acceptance|testing|testdata)$|(^|[-_.])(tests?|e2e)$|^_*(tests?|e2e)[-_]/i;
 const SAMPLES =
