@@ -26,8 +26,9 @@ export function tool(source, name = 'tool') {
   const calls = () =>
     existsSync(log)
       ? readFileSync(log, 'utf8')
-          .trim()
           .split('\n')
+          // What follows the last line break is still being written.
+          .slice(0, -1)
           .map((line) => JSON.parse(line))
       : [];
   return { command: [process.execPath, file], folder, calls };
