@@ -10,6 +10,7 @@ export type RuleId =
   | 'conflicts-with-unlanded'
   | 'merge-conflict'
   | 'checks-failed'
+  | 'changes-requested'
   | 'built-on-withdrawn'
   | 'unreadable-handoff'
   | 'foreign-commit'

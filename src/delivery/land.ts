@@ -131,7 +131,7 @@ async function landQueue(landing: Landing): Promise<void> {
       if (round === 0 || !options.dryRun) landing.base = await fetchBase(landing);
       // A revert bears on the work that was stacked on it.
       if (!options.dryRun) await watchReverts(workspace, landing.base);
-      ready = await gather(landing, ids);
+      ready = options.baseOnly ? [] : await gather(landing, ids);
       const isRehearsal = options.dryRun && round === 0 && ready.length === 0 && !landing.chosen;
       if (ready.length === 0 && !isRehearsal) return;
       if (report.checks.length === 0) landing.notice('no checks ran, since `land.checks` names none');

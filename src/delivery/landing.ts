@@ -20,6 +20,8 @@ export interface LandOptions extends Controls {
   branches?: string[];
   /** Builds and checks, but pushes nothing, returns nothing and tells nobody. */
   dryRun?: boolean;
+  /** With `dryRun`: tries the base alone, whatever waits. */
+  baseOnly?: boolean;
 }
 
 type Named = Pick<Handoff, 'branch' | 'agentId' | 'commit'>;

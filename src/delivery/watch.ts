@@ -7,6 +7,7 @@ import { MINUTE } from '../base/text.js';
 import { watchBase } from '../branches/watch-base.js';
 import { baseOf } from '../commits/fetch-base.js';
 import { fetchBranch } from '../git/transfer.js';
+import { queueState } from '../records/handoffs.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import { forCall, type Workspace } from '../team/workspace.js';
 import { land } from './land.js';
@@ -23,6 +24,8 @@ export interface Watcher {
   onReport(report: LandReport): Promise<void>;
   /** The watch goes on, and tries again. */
   onFailure(failure: Failure): void;
+  /** The watch has done what it can for the queue as `queueState` described it beforehand. */
+  onRest?(seen: string): void;
 }
 
 /** Everything that a pass depends on. While it stays the same, another would end as the last did. */
@@ -37,7 +40,7 @@ async function situation(workspace: Workspace, signal: AbortSignal): Promise<str
     isReached = false;
   }
   await watchBase(workspace);
-  const queue = open.map((one) => [one.id, one.stage, one.createdAt]);
+  const queue = queueState(open);
   return JSON.stringify([queue, isReached, known && (await baseOf(workspace))?.commit, workspace.origin?.compiledAt]);
 }
 
@@ -53,6 +56,7 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
       woken = new AbortController();
       try {
         const workspace = forCall(opened);
+        const seen = queueState(await handoffsOnTheirWay(workspace));
         const policy = workspace.origin?.compiledAt;
         if (stuck && (Date.now() - stuck.since > RETRY_STOP_AFTER || stuck.policy !== policy)) stuck = undefined;
         if (!stuck) failedTrees.clear();
@@ -68,6 +72,7 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
           const on = hasNewHandoff ? '' : report.stopped && (await situation(workspace, signal));
           stuck = report.stopped && { on: on ?? '', since: stuck?.since ?? Date.now(), policy };
         }
+        watcher.onRest?.(seen);
       } catch (error) {
         if (!signal.aborted) watcher.onFailure(asFailure(error));
         woken = new AbortController();

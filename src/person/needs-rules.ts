@@ -23,7 +23,10 @@ export type NeedKind =
   | 'cannot-push'
   | 'returned-often'
   | 'blocked-task'
-  | 'dead-agent';
+  | 'dead-agent'
+  | 'pull-request'
+  | 'stranded'
+  | 'work-stopped';
 
 export interface Need {
   /** The same for as long as the item waits. Should its cause come back, that is a new item. */

@@ -146,3 +146,8 @@ export function handoffNamed(handoffs: Handoff[], name: string): Handoff {
   const names = waitingNames(handoffs);
   throw usage(`\`${name}\` was not handed off`, names ? `these were: ${names}` : undefined);
 }
+
+/** The same text for as long as the same handoffs wait at the same stages. */
+export function queueState(handoffs: Handoff[]): string {
+  return JSON.stringify(handoffs.map(({ id, stage, since }) => [id, stage, since]));
+}

@@ -6,6 +6,7 @@ export type Stage = (typeof STAGES)[number];
 
 export const EVENTS = [
   'started',
+  'attempted',
   'handed-off',
   'withdrawn',
   'returned',

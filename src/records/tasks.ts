@@ -30,6 +30,10 @@ export const TASK = {
   assignee: optional(text),
   /** The ids of the tasks that must be finished first. */
   dependencies: texts,
+  /** Where it is expected to work, as patterns like a domain's. They are its holder's domain meanwhile. */
+  paths: optional(texts),
+  /** The GitHub issue that it was made from, which its pull request closes. */
+  issue: optional(record({ number: count, url: text })),
   /** The latest note that came with an update. */
   note: optional(text),
   /** Where its work is done. */

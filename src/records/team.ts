@@ -33,6 +33,8 @@ export const AGENT_RECORD = {
   runTokens: optional(listOf(record({ hash: text, expiresAt: time }))),
   /** The config declares this agent, and it ends when the config no longer does. */
   declared: lax(optional(flag)),
+  /** `work` made this agent. While it holds a task that names no paths, its domain is the project. */
+  isWorker: optional(flag),
   createdAt: laxTime,
 };
 

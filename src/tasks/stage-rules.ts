@@ -11,6 +11,7 @@ const staying = (stages: Stage[]): Moves => Object.fromEntries(stages.map((one) 
 /** For each event, the stage that follows each stage in which it can happen. */
 const MOVES: Record<TaskEvent['event'], Moves> = {
   started: from(['none', 'working', 'returned', 'shipped', 'landed', 'reverted'], 'working'),
+  attempted: staying(['working']),
   'handed-off': from(['working', 'handed-off', 'held', 'returned', 'shipped', 'landed'], 'handed-off'),
   withdrawn: from(['handed-off', 'held', 'returned'], 'working'),
   returned: from(['handed-off', 'held', 'returned', 'shipped'], 'returned'),

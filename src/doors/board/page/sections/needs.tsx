@@ -22,6 +22,9 @@ export const NEED_NAMES: Record<NeedKind, string> = {
   'returned-often': 'Returned again and again',
   'blocked-task': 'Blocked task',
   'dead-agent': 'Claims of a dead agent',
+  'pull-request': 'Pull request',
+  stranded: 'Stranded task',
+  'work-stopped': 'Work stopped',
 };
 
 /** By the words on its button, the likeliest first. What must be mended outside the board has none. */
