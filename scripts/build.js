@@ -13,6 +13,7 @@ rmSync('dist', { recursive: true, force: true });
 const entries = {
   'policy/config-schema.ts': 'config-schema',
   'doors/mcp/main.ts': 'mcp-server',
+  'doors/job.ts': 'job',
   'index.ts': 'index',
   'doors/library/worker.ts': 'library-worker',
 };

@@ -19,6 +19,7 @@ import { requireGit } from '../git/repository.js';
 import { isAncestor, resolveName } from '../git/run.js';
 import { followSubmodules } from '../git/submodules.js';
 import { worktreeStatus } from '../git/uncommitted.js';
+import { takeUpUnfinished } from '../git/unfinished-work.js';
 import { noteAgent } from '../git/worktrees.js';
 import { branchFor, type Task } from '../records/tasks.js';
 import { followEvents, recordEvent } from '../tasks/events.js';
@@ -153,6 +154,8 @@ export async function startTask(
   const getReady = keepReady(workspace);
   await switchBranch(repository, branch, point.commit);
   notices.push(...(await followSubmodules(repository, left)));
+  if (own && takeUpUnfinished(repository))
+    notices.push('what was left unfinished here is uncommitted again: see `git status`');
   excludeCopies(repository);
   noteAgent(repository, agentId);
 

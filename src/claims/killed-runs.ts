@@ -5,23 +5,26 @@ import { listTeam } from '../team/caller.js';
 import { hasLiveRun } from '../team/liveness-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { isHeldByOther } from './edits.js';
-import { killedRuns } from './runs.js';
+import { changeRun, isRunning, removeRun, runsOfClone } from './runs.js';
 
 /**
  * Ends the claims of this clone's killed runs, once their token has expired: until then, what the run started may
  * still be at work. An agent that has been started again keeps them. Gives whether any ended, and never throws.
  */
 export async function endKilledRuns(workspace: Workspace): Promise<boolean> {
-  const { repository, store } = workspace;
+  const { store } = workspace;
   let hasEnded = false;
   try {
-    for (const run of repository.isGit ? killedRuns(repository) : []) {
+    for (const run of await runsOfClone(workspace)) {
+      // In a sandbox every other process can look gone, so the token decides.
+      if (isRunning(run.pid) || (run.taskId && !run.claims?.length)) continue;
       const record = (await store.agents.read()).agents.find(({ id }) => id === run.agentId);
       if (hasLiveRun(record, await store.now())) continue;
       const agent = (await listTeam(workspace)).find(({ id }) => id === run.agentId);
       const { endRunClaims } = await import('./run-claims.js');
-      if (agent && (await endRunClaims(workspace, agent, run.claimed, run)).released[0]) hasEnded = true;
-      run.forget();
+      if (agent && (await endRunClaims(workspace, agent, run.claims ?? [], run)).released[0]) hasEnded = true;
+      // The next `work` saves what a killed attempt left.
+      await (run.taskId ? changeRun(workspace, run.id, { claims: [] }) : removeRun(workspace, run.id));
     }
   } catch (error) {
     // The claims then expire as usual, and meanwhile are on the person's list.

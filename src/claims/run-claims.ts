@@ -1,14 +1,15 @@
 // What becomes of the claims that were made under a `run`, once it has ended.
 
+import { basename } from 'node:path';
 import { timestamp } from '../base/text.js';
 import { uncommittedPaths } from '../git/index-files.js';
 import { lastAgentIn, readBinding, worktreesOf } from '../git/worktrees.js';
 import type { Agent } from '../policy/policy-rules.js';
 import { type Claim, ClaimIndex } from '../records/claims.js';
+import type { AgentRun } from '../records/runs.js';
 import { audit } from '../team/caller.js';
 import type { Workspace } from '../team/workspace.js';
 import { claimsStillNeeded, endClaims, listClaims } from './claims.js';
-import type { KilledRun } from './runs.js';
 
 export interface RunClaims {
   released: string[];
@@ -30,14 +31,15 @@ export async function endRunClaims(
   workspace: Workspace,
   agent: Agent,
   sequences: number[],
-  killed?: KilledRun,
+  killed?: AgentRun,
 ): Promise<RunClaims> {
   const { repository, store } = workspace;
   const ofRun = new Set(sequences);
   const own = (await listClaims(workspace)).filter((one) => one.agentId === agent.id && ofRun.has(one.sequence));
   if (own.length === 0) return { released: [], kept: [] };
   const places = worktreesOf(repository).filter(
-    ({ gitDir }) => !killed || killed.wasIn(gitDir) || (readBinding(gitDir) ?? lastAgentIn(gitDir)) === agent.id,
+    ({ gitDir }) =>
+      !killed || basename(gitDir) === killed.worktree || (readBinding(gitDir) ?? lastAgentIn(gitDir)) === agent.id,
   );
   const staying = await Promise.all(
     places.map((place) =>

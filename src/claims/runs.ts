@@ -1,23 +1,19 @@
-// Each `comunicate run` has a folder named after its process, for its shims and a list of the claims made under it.
+// The stored record of each run that is under way. A run also has a folder, for its shims, by which a clone knows its own.
 // The folder is in the git dir, since a temporary folder may forbid running programs.
-import { appendFileSync, mkdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { randomBytes } from 'node:crypto';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
-import { filesIn, textIfPresent } from '../base/disk.js';
+import { filesIn } from '../base/disk.js';
 import { errorCode } from '../base/failure.js';
-import { cloneState, oldPlace } from '../git/places.js';
+import { MINUTE, timestamp } from '../base/text.js';
+import { cloneState } from '../git/places.js';
 import type { Repository } from '../git/repository.js';
+import type { AgentRun } from '../records/runs.js';
+import type { Workspace } from '../team/workspace.js';
 
-/** The start of a list's name. The agent's id follows. */
-const LIST = 'claims-of-';
-
-export interface KilledRun {
-  agentId: string;
-  claimed: number[];
-  /** Whether the run was started in the worktree that has this git dir. */
-  wasIn(gitDir: string): boolean;
-  forget(): void;
-}
+/** By then the run was killed, in a clone that has not been used since. */
+const FORGOTTEN_AFTER_MS = 365 * 24 * 60 * MINUTE;
 
 export function isRunning(pid: number): boolean {
   try {
@@ -27,82 +23,87 @@ export function isRunning(pid: number): boolean {
   }
 }
 
-/** The first release's runs are not moved, because a live one has its folder on PATH. */
-function listRuns(repository: Repository): { folder: string; pid: number }[] {
-  return [cloneState(repository, 'runs'), oldPlace(repository.commonDir, 'runs')]
-    .flatMap(filesIn)
-    .filter((folder) => /^\d+$/.test(basename(folder)))
-    .map((folder) => ({ folder, pid: Number(basename(folder)) }));
+export function runFolder(repository: Repository, runId: string): string {
+  return join(cloneState(repository, 'runs'), runId);
 }
 
-function listsIn(folder: string): string[] {
-  return filesIn(folder).filter((file) => basename(file).startsWith(LIST));
+export function isOfThisClone(repository: Repository, { id }: AgentRun): boolean {
+  return existsSync(runFolder(repository, id));
 }
 
-/** The first line is the name of the worktree's git dir, and each other line is a claim's sequence number. */
-function readList(list: string): { worktree?: string; claimed: number[] } {
-  const [worktree, ...sequences] = textIfPresent(list)?.split('\n') ?? [];
-  return { worktree, claimed: sequences.filter(Boolean).map(Number) };
+/** Reads the store only if this clone has a run. */
+export async function runsOfClone({ repository, store }: Workspace): Promise<AgentRun[]> {
+  if (!repository.isGit || filesIn(cloneState(repository, 'runs')).length === 0) return [];
+  return (await store.runs.read()).agentRuns.filter((run) => isOfThisClone(repository, run));
 }
 
-/** Runs whose process is gone, and whose claims are not released yet. In a sandbox every other process can look gone. */
-export function killedRuns(repository: Repository): KilledRun[] {
-  return listRuns(repository)
-    .filter(({ pid }) => !isRunning(pid))
-    .flatMap(({ folder }) => listsIn(folder))
-    .map((list) => {
-      const { worktree, claimed } = readList(list);
-      return {
-        agentId: basename(list).slice(LIST.length),
-        claimed,
-        wasIn: (gitDir) => basename(gitDir) === worktree,
-        forget: () => rmSync(list, { force: true }),
-      };
-    });
+export function newRunId(): string {
+  return randomBytes(8).toString('hex');
 }
 
-/** Keeps the folder of a killed run that still lists claims. */
-function removeEndedRuns(repository: Repository): void {
-  const hasClaims = (folder: string): boolean => listsIn(folder).some((list) => readList(list).claimed.length > 0);
-  for (const { folder, pid } of listRuns(repository)) {
-    if (pid === process.pid || (!isRunning(pid) && !hasClaims(folder)))
-      rmSync(folder, { recursive: true, force: true });
-  }
-  try {
-    rmdirSync(oldPlace(repository.commonDir, 'runs'));
-  } catch (error) {
-    // The folder is gone already, or still holds a run.
-    logIgnored(error);
-  }
-}
-
-export function openRun(
-  repository: Repository,
-  agentId: string,
-): { folder: string; claimed(): number[]; remove(): void } {
-  removeEndedRuns(repository);
-  const folder = join(cloneState(repository, 'runs'), String(process.pid));
-  const list = join(folder, LIST + agentId);
+/** Stores a run of this process. `check` is given the other runs, and throws to keep it from being stored. */
+export async function openRun(
+  { repository, store }: Workspace,
+  fields: Omit<AgentRun, 'pid' | 'startedAt'>,
+  check?: (others: AgentRun[]) => void,
+): Promise<AgentRun> {
+  const folder = runFolder(repository, fields.id);
   mkdirSync(folder, { recursive: true });
-  writeFileSync(list, `${basename(repository.gitDir)}\n`);
-  return {
-    folder,
-    claimed: () => readList(list).claimed,
-    remove: () => rmSync(folder, { recursive: true, force: true }),
-  };
+  try {
+    return await store.runs.update((state, now) => {
+      const others = state.agentRuns.filter(({ startedAt }) => now - Date.parse(startedAt) < FORGOTTEN_AFTER_MS);
+      check?.(others);
+      const run = { ...fields, pid: process.pid, startedAt: timestamp(now) };
+      return { state: { ...state, agentRuns: [...others, run] }, result: run };
+    });
+  } catch (error) {
+    rmSync(folder, { recursive: true, force: true });
+    throw error;
+  }
 }
 
-/** Adds claims, by their sequence numbers, to the lists of the agent's runs: those in this worktree, or all. */
-export function noteRunClaims(repository: Repository, agentId: string, sequences: number[], everyRun = false): void {
+export async function readRun({ store }: Workspace, runId: string): Promise<AgentRun | undefined> {
+  store.beginCall();
+  return (await store.runs.read()).agentRuns.find(({ id }) => id === runId);
+}
+
+function changeRuns({ store }: Workspace, change: (runs: AgentRun[]) => AgentRun[]): Promise<void> {
+  return store.runs.update((state) => ({ state: { ...state, agentRuns: change(state.agentRuns) }, result: undefined }));
+}
+
+export function changeRun(workspace: Workspace, runId: string, fields: Partial<AgentRun>): Promise<void> {
+  return changeRuns(workspace, (runs) => runs.map((run) => (run.id === runId ? { ...run, ...fields } : run)));
+}
+
+export async function removeRun(workspace: Workspace, runId: string): Promise<void> {
+  await changeRuns(workspace, (runs) => runs.filter(({ id }) => id !== runId));
+  rmSync(runFolder(workspace.repository, runId), { recursive: true, force: true });
+}
+
+/** Adds claims, by their sequence numbers, to the agent's runs in this clone: those in this worktree, or all. */
+export async function noteRunClaims(
+  workspace: Workspace,
+  agentId: string,
+  sequences: number[],
+  everyRun = false,
+): Promise<void> {
   if (sequences.length === 0) return;
-  for (const { folder } of listRuns(repository)) {
-    const list = join(folder, LIST + agentId);
-    try {
-      const [worktree] = readFileSync(list, 'utf8').split('\n');
-      if (everyRun || worktree === basename(repository.gitDir)) appendFileSync(list, `${sequences.join('\n')}\n`);
-    } catch (error) {
-      // The run is another agent's, or has just ended. A claim that no run lists expires as usual.
-      logIgnored(error);
-    }
+  const here = basename(workspace.repository.gitDir);
+  try {
+    const its = (await runsOfClone(workspace)).filter(
+      (run) => run.agentId === agentId && (everyRun || run.worktree === here),
+    );
+    if (its.length === 0) return;
+    const held = new Set((await workspace.store.claims.read()).claims.map(({ sequence }) => sequence));
+    const withThem = (run: AgentRun): AgentRun => ({
+      ...run,
+      claims: [...(run.claims ?? []).filter((one) => held.has(one)), ...sequences],
+    });
+    await changeRuns(workspace, (runs) =>
+      runs.map((run) => (its.some(({ id }) => id === run.id) ? withThem(run) : run)),
+    );
+  } catch (error) {
+    // A claim that no run lists expires as usual.
+    logIgnored(error);
   }
 }

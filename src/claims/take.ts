@@ -113,7 +113,6 @@ export async function takeClaims(
   typed: string[],
   options: ClaimOptions = {},
 ): Promise<Attempt> {
-  const { repository } = workspace;
   const named = resolvePaths(workspace, typed);
   const wanted = options.staged ? [...named, ...(await unclaimedStaged(workspace, actor))] : named;
   const outcome = await attemptInTurn(workspace, actor.agent.id, wanted, options);
@@ -123,7 +122,7 @@ export async function takeClaims(
     return outcome;
   }
   const sequences = outcome.added.map(({ sequence }) => sequence);
-  noteRunClaims(repository, actor.agent.id, sequences);
+  await noteRunClaims(workspace, actor.agent.id, sequences);
   await audit(workspace, actor, { action: 'claim', subjects: outcome.claims.map(({ path }) => path) });
   // Whoever was told that these paths are free must not go on reading so.
   await tellOfFreePaths(workspace).catch(logIgnored);

@@ -3,52 +3,60 @@ import { logIgnored } from '../base/debug.js';
 import { timestamp } from '../base/text.js';
 import { tick } from '../person/tick.js';
 import { team } from '../policy/policy-rules.js';
+import type { AgentRun } from '../records/runs.js';
 import { newToken, withRecord } from '../team/agents.js';
 import { hashToken, runToken } from '../team/identity-rules.js';
+import { LEASE_MS } from '../team/liveness-rules.js';
 import type { Workspace } from '../team/workspace.js';
 
-const LEASE_MS = 120_000;
 const RENEW_AFTER_MS = 30_000;
 /** Timers stand still while a machine sleeps, so the clock is checked often. */
 const CHECK_CLOCK_EVERY_MS = 1000;
 
-interface Lease {
+export interface Lease {
   token: string;
   /** Returns whether another run of the same agent is still going. */
   end(): Promise<boolean>;
 }
 
-/**
- * The token of a run is a lease that the run renews, so it expires even when the run is killed. `binding` is that of
- * the worktree in which the run starts.
- */
-export async function leaseToken(workspace: Workspace, agentId: string, binding?: string): Promise<Lease> {
-  const { clone, store } = workspace;
-  const token = runToken(newToken(), agentId, binding);
-  const hash = hashToken(token);
-  const write = (keep: boolean): Promise<boolean> =>
-    store.agents.update((registry, now) => {
-      const { policy } = clone.policy();
-      // A renewal must not bring back an agent that was removed.
-      if (!team(policy, registry).some(({ id }) => id === agentId)) return { result: false };
-      const leases = registry.agents.find(({ id }) => id === agentId)?.runTokens ?? [];
-      const others = leases.filter((lease) => lease.hash !== hash && Date.parse(lease.expiresAt) > now);
-      const runTokens = keep ? [...others, { hash, expiresAt: timestamp(now + LEASE_MS) }] : others;
-      const state = withRecord(policy, registry, agentId, now, (record) => ({
-        ...record,
-        runTokens: runTokens.length > 0 ? runTokens : undefined,
-      }));
-      return { state, result: others.length > 0 };
-    });
+type Held = Pick<AgentRun, 'id' | 'agentId'>;
 
-  await write(true);
+/** Renews the lease on `hash`, or without one ends the run's lease. Returns whether the agent has another. */
+function writeLease({ clone, store }: Workspace, { id: runId, agentId }: Held, hash?: string): Promise<boolean> {
+  return store.agents.update((registry, now) => {
+    const { policy } = clone.policy();
+    // A renewal must not bring back an agent that was removed.
+    if (!team(policy, registry).some(({ id }) => id === agentId)) return { result: false };
+    const leases = registry.agents.find(({ id }) => id === agentId)?.runTokens ?? [];
+    const others = leases.filter((lease) => lease.runId !== runId && Date.parse(lease.expiresAt) > now);
+    const runTokens = hash ? [...others, { hash, expiresAt: timestamp(now + LEASE_MS), runId }] : others;
+    const state = withRecord(policy, registry, agentId, now, (record) => ({
+      ...record,
+      runTokens: runTokens.length > 0 ? runTokens : undefined,
+      ...(!hash && { runEndedAt: timestamp(now) }),
+    }));
+    return { state, result: others.length > 0 };
+  });
+}
+
+/** For a run whose own process was killed. Returns whether another run of the same agent is still going. */
+export function revokeLease(workspace: Workspace, run: Held): Promise<boolean> {
+  return writeLease(workspace, run);
+}
+
+/** `binding` is that of the worktree in which the run starts. */
+export async function leaseToken(workspace: Workspace, run: Held, binding?: string): Promise<Lease> {
+  const token = runToken(newToken(), run.agentId, binding);
+  const renew = (): Promise<boolean> => writeLease(workspace, run, hashToken(token));
+
+  await renew();
   let renewedAt = Date.now();
   let renewal: Promise<unknown> = Promise.resolve();
   const timer = setInterval(() => {
     if (Math.abs(Date.now() - renewedAt) < RENEW_AFTER_MS) return;
     renewedAt = Date.now();
     // A lease outlasts three failed renewals, and the terminal belongs to the command.
-    renewal = write(true)
+    renewal = renew()
       .then(() => tick(workspace))
       .catch(logIgnored);
   }, CHECK_CLOCK_EVERY_MS);
@@ -58,7 +66,7 @@ export async function leaseToken(workspace: Workspace, agentId: string, binding?
     async end() {
       clearInterval(timer);
       await renewal;
-      return write(false);
+      return revokeLease(workspace, run);
     },
   };
 }

@@ -1,7 +1,7 @@
 // `comunicate run`: starts a command as an agent, with its own token, ports and shims.
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
-import { delimiter, dirname } from 'node:path';
+import { basename, delimiter, dirname } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
@@ -9,7 +9,7 @@ import { counted } from '../base/text.js';
 import { withUnlandedSetup } from '../branches/own-commits.js';
 import type { RunClaims } from '../claims/run-claims.js';
 import { endRunClaims } from '../claims/run-claims.js';
-import { noteRunClaims, openRun } from '../claims/runs.js';
+import { newRunId, noteRunClaims, openRun, readRun, removeRun, runFolder } from '../claims/runs.js';
 import { baseOf } from '../commits/fetch-base.js';
 import { hooksNotice, standingNotices } from '../gates/notices.js';
 import { commitsAhead } from '../git/history.js';
@@ -37,6 +37,8 @@ const FIRST_PORT = 20_000;
 const BLOCKS = 1000;
 const BLOCK_SIZE = 10;
 
+type Notify = (notice: string) => void;
+
 interface RunRequest {
   agentId: string;
   command: string[];
@@ -45,7 +47,7 @@ interface RunRequest {
   /** Stdin is a terminal. */
   canAsk: boolean;
   /** Shows a notice at once, without waiting for the command to end. */
-  notify(notice: string): void;
+  notify: Notify;
 }
 
 interface RunResult extends RunClaims {
@@ -72,7 +74,8 @@ function agentPort(repository: Repository, agentId: string): number {
   return FIRST_PORT + (((Number(first.slice(1)) || 0) + agents.indexOf(agentId)) % BLOCKS) * BLOCK_SIZE;
 }
 
-async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {
+/** The agent's worktree, made if need be, and bound to it. */
+export async function boundWorktree(workspace: Workspace, agentId: string, notify: Notify): Promise<Repository> {
   const { repository } = workspace;
   // The person's checkout may hold commits that are not meant to be published. With no base, a handoff refuses those.
   const base = await baseOf(workspace).catch(logIgnored);
@@ -80,16 +83,61 @@ async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest
   const own = await agentWorktree(repository, agentId, { notify, startingPoint });
   writeBinding(own.gitDir, agentId);
   notify(`\`${agentId}\` works in ${own.root}`);
+  return own;
+}
+
+async function ownWorktree(workspace: Workspace, { agentId, notify }: RunRequest): Promise<Repository> {
+  const { repository } = workspace;
+  const own = await boundWorktree(workspace, agentId, notify);
   await makeReady(workspace, own, notify);
   for (const client of CLIENTS.filter((one) => hasHooks(repository.root, one) && !hasHooks(own.root, one))) {
     notify(
       `that worktree lacks our hooks in ${client.hooks.file}: commit what \`comunicate connect\` wrote, and merge it in`,
     );
   }
+  const base = await baseOf(workspace).catch(logIgnored);
   const behind = base ? commitsAhead(own, base.commit, 'HEAD') : 0;
   if (behind > 0)
     notify(`its branch lacks ${counted(behind, 'commit')} of the base; \`comunicate sync\` there catches up`);
   return own;
+}
+
+/**
+ * Writes the run's shims, and returns the environment of its command. `repository` is where it works. The shims' folder
+ * is on the PATH of all that the command starts, which `runMark` relies on.
+ */
+export function runEnvironment(
+  { repository, policy, shell }: Workspace,
+  { agent, runId, token, cwd }: { agent: Agent; runId: string; token?: string; cwd: string },
+): NodeJS.ProcessEnv {
+  const pushes = !judgePusher({ kind: 'agent', agent, source: 'run' }, policy, shell);
+  const inherited = Object.entries(repository.env).filter(([name]) => name.toUpperCase() !== 'COMUNICATE_ADMIN_TOKEN');
+  return {
+    ...Object.fromEntries(inherited),
+    ...writeShims(repository, agent.id, { folder: runFolder(repository, runId), blockPushes: !pushes }),
+    COMUNICATE_AGENT: agent.id,
+    // AIOX's own hook lets only the name `devops` push.
+    AIOX_ACTIVE_AGENT: pushes ? 'devops' : agent.id,
+    COMUNICATE_TOKEN: token,
+    COMUNICATE_PORT: String(agentPort(repository, agent.id)),
+    PWD: cwd,
+  };
+}
+
+/** A text that is in the environment of the run's processes, and of no other. */
+export function runMark(repository: Repository, runId: string): string {
+  return runFolder(repository, runId) + delimiter;
+}
+
+/** Call it once the run's token has ended. If another run of the agent goes on, the claims become that one's. */
+export async function releaseRunClaims(
+  workspace: Workspace,
+  { agent, runId, othersRun }: { agent: Agent; runId: string; othersRun: boolean },
+): Promise<RunClaims> {
+  const claimed = (await readRun(workspace, runId))?.claims ?? [];
+  if (!othersRun) return endRunClaims(workspace, agent, claimed);
+  await noteRunClaims(workspace, agent.id, claimed, true);
+  return { released: [], kept: [] };
 }
 
 export async function runAsAgent(workspace: Workspace, request: RunRequest): Promise<Outcome<RunResult>> {
@@ -122,38 +170,29 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
     const help = `give it a worktree that is bound to it: \`comunicate run ${agentId} --worktree -- …\``;
     throw usage('a conversation in the background outlives the run, and so its token', help);
   }
-  const pushes = !judgePusher({ kind: 'agent', agent, source: 'run' }, workspace.policy, workspace.shell);
-  const run = openRun(repository, agentId);
+  const run = await openRun(workspace, { id: newRunId(), agentId, worktree: basename(repository.gitDir) });
   const result: RunResult = { agentId, worktree: repository.root, exitCode: 0, released: [], kept: [] };
   try {
-    const shims = writeShims(repository, agentId, { folder: run.folder, blockPushes: !pushes });
-    const lease = await leaseToken(workspace, agentId, binding);
-    const inherited = Object.entries(repository.env).filter(
-      ([name]) => name.toUpperCase() !== 'COMUNICATE_ADMIN_TOKEN',
-    );
-    // AIOX's own hook lets only the name `devops` push.
-    const names = { COMUNICATE_AGENT: agentId, AIOX_ACTIVE_AGENT: pushes ? 'devops' : agentId };
-    // A daemon would hand the token on to the next agent's conversation. The binding says who this one is.
-    const token = detaches ? undefined : lease.token;
-    const own = { COMUNICATE_TOKEN: token, COMUNICATE_PORT: String(agentPort(repository, agentId)), PWD: cwd };
-    const env = { ...Object.fromEntries(inherited), ...shims, ...names, ...own };
+    const lease = await leaseToken(workspace, run, binding);
     try {
-      // The shims' folder is on the PATH of all that the command starts. A daemon serves other agents too.
-      const mark = detaches ? undefined : run.folder + delimiter;
+      // A daemon would hand the token on to the next agent's conversation. The binding says who this one is.
+      const token = detaches ? undefined : lease.token;
+      const env = runEnvironment({ ...workspace, repository }, { agent, runId: run.id, token, cwd });
+      // A daemon serves other agents too, so it is not ended with the run.
+      const mark = detaches ? undefined : runMark(repository, run.id);
       result.exitCode = await runInForeground(started, { cwd, env, atTerminal, mark });
     } finally {
       // The command's exit code stands, whatever becomes of the tidying.
       await lease
         .end()
         .then(async (othersRun) => {
-          if (othersRun) noteRunClaims(repository, agentId, run.claimed(), true);
-          else Object.assign(result, await endRunClaims(workspace, agent, run.claimed()));
+          Object.assign(result, await releaseRunClaims(workspace, { agent, runId: run.id, othersRun }));
           await callPerson(workspace);
         })
         .catch((error) => notify(`the run's token and claims are left to expire: ${asFailure(error).message}`));
     }
   } finally {
-    run.remove();
+    await removeRun(workspace, run.id).catch(logIgnored);
   }
   return { ok: true, ...result };
 }

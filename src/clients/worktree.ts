@@ -193,6 +193,7 @@ export async function makeReady(
   workspace: Workspace,
   own: Repository,
   notify: (notice: string) => void,
+  deadline?: AbortSignal,
 ): Promise<void> {
   const { repository, policy } = workspace;
   for (const fault of await checkOutSubmodules({ ...own, mayPrompt: repository.mayPrompt }, { onProgress: notify }))
@@ -204,7 +205,10 @@ export async function makeReady(
     STILL_RUNNING_SECONDS * 1000,
   );
   const { copied, didSetUp, breakage } = await interruptibly((signal) =>
-    prepareCheckout({ repository, checkout: own }, policy.worktrees, { signal, onProgress: notify }),
+    prepareCheckout({ repository, checkout: own }, policy.worktrees, {
+      signal: AbortSignal.any([signal, deadline ?? []].flat()),
+      onProgress: notify,
+    }),
   ).finally(() => clearInterval(ticker));
   excludeCopies(own);
   if (copied.length > 0) notify(`copied ${shortList(copied, 5)}`);

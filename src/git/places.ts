@@ -10,7 +10,7 @@ export const BINDING_FILE = 'comunicate-agent';
 /** Outside `comunicate/`, because agents type this path in their commands. */
 export const HOOKS_ON_FILE = 'comunicate-hooks-on';
 
-type CloneState = 'conversations' | 'findings' | 'land.lock' | 'marks' | 'ports' | 'runs' | 'work';
+type CloneState = 'conversations' | 'findings' | 'land.lock' | 'marks' | 'ports' | 'runs' | 'work' | 'work.lock';
 /** hooks/guard.sh has the same path for `pending`. */
 type WorktreeState = 'copied' | 'last-agent' | 'move' | 'pending' | 'picks';
 type Cache = `decisions-${number}` | 'reviews' | 'work';
@@ -33,12 +33,12 @@ export function cloneCache(repository: Repository, name: Cache): string {
 }
 
 /** Commit receipts and logs lie beside the store: guard.sh appends to receipts, and stored messages name logs. */
-export function cloneRecords(repository: Repository, name: 'receipts' | 'logs'): string {
+export function cloneRecords(repository: Repository, name: 'receipts' | 'logs' | 'attempts'): string {
   return join(homeOf(repository), name);
 }
 
 /** Where the first release kept what `moveOldState` cannot move: a running process may still use these paths. */
-export function oldPlace(gitDir: string, name: 'last-agent' | 'pending' | 'runs'): string {
+export function oldPlace(gitDir: string, name: 'last-agent' | 'pending'): string {
   return join(gitDir, `comunicate-${name}`);
 }
 

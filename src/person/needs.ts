@@ -25,6 +25,8 @@ import {
   type Need,
   requestNeed,
 } from './needs-rules.js';
+import { strandedFacts } from './stranded.js';
+import { strandedNeeds } from './stranded-rules.js';
 
 /** The commits that are still untrusted, and on a branch. A clone that lacks them cannot tell. */
 function stillWaiting(workspace: Workspace, commits: string[]): string[] {
@@ -73,7 +75,7 @@ export async function listNeeds(
   const ids = new Set(team(policy, registry).map(({ id }) => id));
   const held = claims.filter((claim) => isLive(claim, now));
   const dead = deadAgents(held, { records: registry.agents, lastSeen, keptClaims, now });
-  return [
+  const others = [
     ...requests.map((one) => requestNeed(one, shell, forPerson)).filter(({ agentId }) => !agentId || ids.has(agentId)),
     ...halts.map((one) => haltNeed(one, shell, forPerson)),
     ...(await openApprovals(workspace)).map((one) => approvalNeed(one, shell)),
@@ -81,7 +83,13 @@ export async function listNeeds(
     ...tasks.filter(({ status }) => status === 'blocked').map((one) => blockedNeed(one, shell)),
     ...cancelledDependencyNeeds({ tasks }, shell),
     ...dead.map((one) => deadAgentNeed(one, shell)),
-  ].sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
+  ];
+  const stranded = strandedNeeds(await strandedFacts(workspace), others, requests);
+  const isRepeated = ({ kind, branch }: Need): boolean =>
+    kind === 'returned-often' && stranded.some((one) => one.branch === branch);
+  return [...others.filter((one) => !isRepeated(one)), ...stranded].sort(
+    (a, b) => Date.parse(a.since) - Date.parse(b.since),
+  );
 }
 
 /** Takes a request or an approval off the list without an answer. Every other item leaves only with its cause. */

@@ -53,8 +53,14 @@ function environmentHolds(pid: number, mark: string): boolean {
   }
 }
 
+export interface ProcessInfo {
+  pid: number;
+  seconds: number;
+  args: string;
+}
+
 /**
- * All that a program in our own process group has started. A process whose parent has ended is known only by `mark`,
+ * A program, and all that it has started. A process whose parent has ended is known only by `mark`,
  * a text in the environment that it inherited. Only Linux shows that.
  */
 export class Offspring {
@@ -62,8 +68,8 @@ export class Offspring {
   private readonly signalled = new Set<number>();
   private readonly mark: string;
 
-  constructor(pid: number, mark: string) {
-    this.known = [pid];
+  constructor(pid: number | undefined, mark: string) {
+    this.known = pid ? [pid] : [];
     this.mark = mark;
   }
 
@@ -74,6 +80,22 @@ export class Offspring {
     const ours = [...table.keys()].filter((pid) => this.known.includes(pid) || environmentHolds(pid, this.mark));
     this.known = withDescendants(ours, table);
     return this.known;
+  }
+
+  /** What each of them runs, and the processor time that it has used. */
+  describe(): ProcessInfo[] {
+    const pids = this.find().join(',');
+    const columns = ['-o', 'pid=', '-o', 'time=', '-o', 'args='];
+    const listed =
+      pids && spawnSync('ps', ['-ww', ...columns, '-p', pids], { stdio: ['ignore', 'pipe', 'ignore'] }).stdout;
+    // 1234 00:01:02 npm test. On macOS the time is 1:02.50.
+    return [...String(listed ?? '').matchAll(/^ *(\d+) +(?:\d+-)?([\d:.]+) +(.*)/gm)].map(
+      ([, pid, time = '', args = '']) => ({
+        pid: Number(pid),
+        seconds: time.split(':').reduce((sum, part) => sum * 60 + Number(part), 0),
+        args,
+      }),
+    );
   }
 
   /** Asks those that are running to end, each once, and kills those that outlast `GRACE_MS`. */

@@ -4,6 +4,7 @@ import { ALLOWANCE, CLAIM, isLive, isWaiting, lasts, REFUSED_PATH, TURN } from '
 import { DROPPED, HANDOFF, RUN, STOP } from './handoffs.js';
 import { APPROVAL, KEPT_CLAIMS, NOTIFIED, REQUEST } from './needs.js';
 import { ATTEMPTS, WAIVER } from './reviews.js';
+import { AGENT_RUN, SUPERVISOR } from './runs.js';
 import { count, type Fields, optional, type RecordOf, record, type Shape, text } from './shape.js';
 import { CONTEXT_ENTRY, CONTEXT_SECTIONS, type ContextSection, TASK } from './tasks.js';
 import { AGENT_RECORD } from './team.js';
@@ -93,6 +94,12 @@ export const CATALOGUE = {
       dropped: list(DROPPED, ({ commit }) => commit, { nouns: ['withdrawn commit', 'withdrawn commits'] }),
       stops: list(STOP, ({ base }) => base),
       runs: list(RUN, ({ id }) => id, { isLive: () => false }),
+    },
+  },
+  runs: {
+    lists: {
+      agentRuns: list(AGENT_RUN, ({ id }) => id, { isLive: () => false, nouns: ['run', 'runs'] }),
+      supervisors: list(SUPERVISOR, ({ id }) => id, { isLive: () => false }),
     },
   },
 } satisfies Record<string, Declaration>;

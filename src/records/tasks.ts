@@ -1,5 +1,6 @@
 // The stored tasks and shared context, and what can be read from them.
 import { hasOpenHandoff, landingsOf, OWED_MESSAGE, type PastLanding, PUSHING, STAGES, TASK_EVENT } from './history.js';
+import { AGENT_RUN } from './runs.js';
 import {
   count,
   flag,
@@ -45,6 +46,8 @@ export const TASK = {
   landedCommit: optional(text),
   /** Oldest first. A task of version 1 has none until it is upgraded. */
   history: lax(listOf(record(TASK_EVENT))),
+  /** The runs that `work` gave it, once they have ended. Oldest first. */
+  attempts: optional(listOf(record(AGENT_RUN))),
   unsent: optional(record(OWED_MESSAGE)),
   pushing: optional(record(PUSHING)),
   /** Version 1 made a "Ship…" task for each handoff. The newest of them says how many there are. */

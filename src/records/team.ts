@@ -30,7 +30,9 @@ export const AGENT_RECORD = {
   capabilities: texts,
   tokenHash: optional(text),
   /** Tokens of `comunicate run`. Each is a lease that its run renews, so it ends even if the run is killed. */
-  runTokens: optional(listOf(record({ hash: text, expiresAt: time }))),
+  runTokens: optional(listOf(record({ hash: text, expiresAt: time, runId: optional(text) }))),
+  /** When a run last gave its token back. */
+  runEndedAt: optional(time),
   /** The config declares this agent, and it ends when the config no longer does. */
   declared: lax(optional(flag)),
   /** `work` made this agent. While it holds a task that names no paths, its domain is the project. */

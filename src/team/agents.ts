@@ -13,7 +13,7 @@ import { type Agent, composeAgent, type Policy, team } from '../policy/policy-ru
 import { type AgentRecord, checkAgentId, type Registry } from '../records/team.js';
 import { listTeam } from './caller.js';
 import { hashToken } from './identity-rules.js';
-import { wasKilled } from './liveness-rules.js';
+import { departureOf } from './liveness-rules.js';
 import type { Workspace } from './workspace.js';
 
 export const INACTIVE_MINUTES = 5;
@@ -26,7 +26,7 @@ interface AgentFields {
 
 export interface AgentStatus extends Agent {
   lastSeen: string | null;
-  /** Heard from within the time asked about, and not in a run that was killed since. */
+  /** Heard from within the time asked about, and not in a run that has ended since. */
   active: boolean;
 }
 
@@ -111,6 +111,11 @@ export async function createAgent(
   return { ok: true, ...agent, token };
 }
 
+/** For the agents that `work` makes. They get no lasting token. */
+export async function addAgent(workspace: Workspace, id: string, fields: Partial<AgentRecord>): Promise<void> {
+  await changeAgent(workspace, id, fields, () => {});
+}
+
 /** Each field that is given replaces the one in the store. What the config declares stays. */
 export async function updateAgent(workspace: Workspace, id: string, fields: AgentFields): Promise<Outcome<Agent>> {
   const given = checkedFields(workspace.policy, fields);
@@ -151,7 +156,7 @@ export async function listAgents(workspace: Workspace, minutes = INACTIVE_MINUTE
   return agents.map((agent) => {
     const lastSeen = lastSeenOf(agent.id) ?? null;
     const isRecent = lastSeen !== null && Date.parse(lastSeen) >= now - minutes * MINUTE;
-    return { ...agent, lastSeen, active: isRecent && !wasKilled(records.get(agent.id), lastSeen, now) };
+    return { ...agent, lastSeen, active: isRecent && !departureOf(records.get(agent.id), lastSeen, now) };
   });
 }
 

@@ -1,12 +1,15 @@
-// Which holders of claims are gone.
+// Which agents and runs are gone.
 import { groupBy } from '../base/collections.js';
 import { duration, MINUTE } from '../base/text.js';
 import type { Claim } from '../records/claims.js';
 import type { KeptClaims } from '../records/needs.js';
+import type { AgentRun } from '../records/runs.js';
 import type { AgentRecord } from '../records/team.js';
 
 /** Not shorter, because an agent that runs a long test suite is silent too. */
-const SILENT_MINUTES = 15;
+export const SILENT_MINUTES = 15;
+/** How long a run's token lasts unless it is renewed. */
+export const LEASE_MS = 2 * MINUTE;
 
 interface LifeSigns {
   records: AgentRecord[];
@@ -29,9 +32,28 @@ export function hasLiveRun(record: AgentRecord | undefined, now: number): boolea
 }
 
 /** A run removes its token as it ends, so an expired one is a killed run's. The agent may have been heard from since. */
-export function wasKilled(record: AgentRecord | undefined, lastSeen: string | undefined, now: number): boolean {
+function wasKilled(record: AgentRecord | undefined, lastSeen: string | undefined, now: number): boolean {
   const ends = record?.runTokens?.map(({ expiresAt }) => Date.parse(expiresAt)) ?? [];
   return ends.length > 0 && Math.max(...ends) <= now && !(Date.parse(lastSeen ?? '') > Math.max(...ends));
+}
+
+/** A run is stored just before it has its token. */
+export function isLiveRun({ id, startedAt }: AgentRun, record: AgentRecord | undefined, now: number): boolean {
+  const lease = record?.runTokens?.find(({ runId }) => runId === id);
+  return (lease ? Date.parse(lease.expiresAt) : Date.parse(startedAt) + LEASE_MS) > now;
+}
+
+/** How the agent's last run ended, if it has no other and has not been heard from since. */
+export function departureOf(
+  record: AgentRecord | undefined,
+  lastSeen: string | undefined,
+  now: number,
+): 'was killed' | 'has ended' | undefined {
+  if (wasKilled(record, lastSeen, now)) return 'was killed';
+  const endedAt = record?.runEndedAt;
+  return endedAt && !hasLiveRun(record, now) && !(Date.parse(lastSeen ?? '') > Date.parse(endedAt))
+    ? 'has ended'
+    : undefined;
 }
 
 function causeOf(agentId: string, held: Claim[], since: string, signs: LifeSigns): string | undefined {

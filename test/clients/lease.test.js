@@ -1,6 +1,7 @@
 import { mock } from 'node:test';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { newRunId } from '../../src/claims/runs.js';
 import { leaseToken } from '../../src/clients/lease.js';
 import { identify } from '../../src/team/identity-rules.js';
 import { callContext, enterWorkspace } from '../../src/team/workspace.js';
@@ -13,6 +14,7 @@ test.before.each(async () => {
   repo = guarded({ hooks: false });
   workspace = await enterWorkspace(callContext({ cwd: repo.cwd, env: repo.env, door: 'cli' }));
 });
+const leaseFor = (agentId) => leaseToken(workspace, { id: newRunId(), agentId });
 const kindAt = async ({ token }, time) =>
   identify({ token }, workspace.policy, await workspace.store.agents.read(), time).kind;
 
@@ -28,7 +30,7 @@ async function sleepFor(minutes) {
 test.after.each(() => mock.restoreAll());
 
 test("a run's token lapses unless the run renews it", async () => {
-  const lease = await leaseToken(workspace, 'backend');
+  const lease = await leaseFor('backend');
   assert.equal(
     [await kindAt(lease, Date.now()), await kindAt(lease, Date.now() + 2 * MINUTE)],
     ['agent', 'invalid-token'],
@@ -39,14 +41,14 @@ test("a run's token lapses unless the run renews it", async () => {
 });
 
 test('the end of one run leaves the token of another', async () => {
-  const [first, second] = [await leaseToken(workspace, 'backend'), await leaseToken(workspace, 'backend')];
+  const [first, second] = [await leaseFor('backend'), await leaseFor('backend')];
   assert.is(await first.end(), true);
   assert.equal([await kindAt(first, Date.now()), await kindAt(second, Date.now())], ['invalid-token', 'agent']);
   assert.is(await second.end(), false);
 });
 
 test('a renewal does not bring back a removed agent', async () => {
-  const lease = await leaseToken(workspace, 'frontend');
+  const lease = await leaseFor('frontend');
   ok(repo.cli('remove-agent', 'frontend'));
   await sleepFor(1);
   assert.is(await kindAt(lease, Date.now()), 'invalid-token');

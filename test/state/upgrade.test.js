@@ -71,24 +71,12 @@ test('the mark of an edit from before a claim, and the order of two conflicting 
     assert.not(existsSync(repo.path('.git', old)), old);
 });
 
-test('a live run keeps its shims and lists new claims, a killed run loses its claims, and ports stay', () => {
+test('a live run keeps its shims, and ports stay', () => {
   const repo = guarded({ hooks: false });
-  const [live, killed] = [process.pid, ok(repo.run('sh', ['-c', 'echo $$'])).stdout.trim()];
-  ok(repo.as('frontend').cli('claim', 'killed.ts'));
-  const list = `.git/comunicate-runs/${live}/claims-of-backend`;
-  withOldFiles(repo, {
-    [list]: '.git\n',
-    [`.git/comunicate-runs/${killed}/claims-of-frontend`]: '.git\n1\n',
-    '.git/comunicate/ports': '#7\nbackend\ndevops\n',
-  });
-  ok(repo.as('backend').cli('claim', 'live.ts'));
-  assert.equal(
-    repo.json('status').claims.map(({ path }) => path),
-    ['live.ts'],
-  );
+  const shim = `.git/comunicate-runs/${process.pid}/gh`;
+  withOldFiles(repo, { [shim]: 'shim\n', '.git/comunicate/ports': '#7\nbackend\ndevops\n' });
   assert.is(ok(repo.cli('run', 'devops', '--', 'sh', '-c', 'echo $COMUNICATE_PORT')).stdout, '20080\n');
-  assert.is(repo.read(list), '.git\n2\n');
-  assert.not(existsSync(repo.path(`.git/comunicate-runs/${killed}`)));
+  assert.is(repo.read(shim), 'shim\n');
 });
 
 test("an unbound worktree's work is still its last agent's", () => {

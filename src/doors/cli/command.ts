@@ -10,7 +10,14 @@ import { standingNotices } from '../../gates/notices.js';
 import { tick } from '../../person/tick.js';
 import { DEFAULT_POLICY, type Policy } from '../../policy/policy-rules.js';
 import { withClaimValues } from '../../tasks/wording.js';
-import { type InputOf, loadInputs, type Operation, type ResultOf, type SiteOf } from '../../team/operation.js';
+import {
+  type Controls,
+  type InputOf,
+  loadInputs,
+  type Operation,
+  type ResultOf,
+  type SiteOf,
+} from '../../team/operation.js';
 import { failureText, noticeText, refusalText } from '../../team/wording.js';
 import { type CallContext, callContext, enterWorkspace, type Workspace } from '../../team/workspace.js';
 import { perform } from '../perform.js';
@@ -57,7 +64,12 @@ export interface Call<Options> {
   /** Opened on first use, and closed when the command ends. */
   workspace(): Promise<Workspace>;
   /** Runs an operation on what was typed, with `input` laid over it. By default it runs in the workspace. */
-  perform<Op extends Operation>(operation: Op, input?: Partial<InputOf<Op>>, site?: SiteOf<Op>): Promise<ResultOf<Op>>;
+  perform<Op extends Operation>(
+    operation: Op,
+    input?: Partial<InputOf<Op>>,
+    site?: SiteOf<Op>,
+    controls?: Controls,
+  ): Promise<ResultOf<Op>>;
   /** The store's time. */
   now(): Promise<number>;
 }
@@ -199,9 +211,9 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
       if (!workspace) await tick(await open());
       return open();
     },
-    async perform(operation, input, site) {
+    async perform(operation, input, site, controls) {
       const given = { ...(await typedInput(command, operation)), ...input };
-      return perform(operation, site ?? ((await open()) as never), given, { onProgress });
+      return perform(operation, site ?? ((await open()) as never), given, { onProgress, ...controls });
     },
     // An operation has run by now, so nothing may keep its result from being shown.
     now: async () => (await open()).store.now().catch(Date.now),

@@ -16,10 +16,11 @@ import { addReviewCommands } from './commands/review.js';
 import { addSetupCommands } from './commands/setup.js';
 import { addContextCommands, addTaskCommands } from './commands/tasks.js';
 import { addTeamCommands } from './commands/team.js';
+import { addWorkCommands } from './commands/work.js';
 
 /** The first screen of `comunicate --help`: the everyday commands, then the others by topic. */
 const HELP_GROUPS = {
-  'Every day:': 'setup run status land doctor',
+  'Every day:': 'setup work report run status land doctor',
   "An agent's work:": 'start claim can-edit renew release sync conflicts review handoff ship',
   'Messages, tasks and notes:': 'send inbox task context',
   'Looking on:': 'serve whoami list-agents list-claims check-health log adr',
@@ -42,6 +43,7 @@ const ADDERS = [
   addContextCommands,
   addReviewCommands,
   addClientCommands,
+  addWorkCommands,
 ];
 
 /** Call this once every command is added. */

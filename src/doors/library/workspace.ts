@@ -14,6 +14,7 @@ import * as tasks from '../../tasks/operations.js';
 import type { Evidence } from '../../team/identity-rules.js';
 import type { Controls, InputOf, Operation, ResultOf } from '../../team/operation.js';
 import * as team from '../../team/operations.js';
+import * as work from '../../work/operations.js';
 import { perform } from '../perform.js';
 import { LastingWorkspace, type Place } from './lasting-workspace.js';
 
@@ -30,6 +31,7 @@ const all = {
   ...branches,
   ...delivery,
   ...person,
+  ...work,
 };
 // These two are only commands.
 const { status: _, inboxOf: __, ...inWorkspace } = all;

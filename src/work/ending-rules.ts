@@ -1,0 +1,83 @@
+// What an attempt came to. A handoff finishes it, and an exit code never does.
+import { clipped, duration, MINUTE, timestamp } from '../base/text.js';
+import type { ClientEnding, ClientFailure } from '../policy/clients/driver.js';
+import type { AgentRun, Ending } from '../records/runs.js';
+import type { Task } from '../records/tasks.js';
+
+const FIRST_BACKOFF_MS = 5000;
+const LONGEST_BACKOFF_MS = 15 * MINUTE;
+const LONGEST_QUOTE = 300;
+
+const FAILURES: Record<ClientFailure['kind'], string> = {
+  'signed-out': 'is signed out',
+  'no-credit': 'is out of credit',
+  'usage-limit': 'met a usage limit',
+  overloaded: 'found its model overloaded',
+  'context-full': 'filled its context',
+  'unknown-session': 'could not resume its conversation',
+};
+
+/** Why we ended the program. `after` is the limit that it passed, in milliseconds. */
+export interface Stopping {
+  why: 'stuck' | 'looping' | 'timed-out' | 'interrupted' | 'lingering';
+  after?: number;
+}
+
+export interface Exit extends ClientEnding {
+  exitCode?: number;
+  signal?: string;
+  stopped?: Stopping;
+}
+
+interface EndingFacts {
+  run: AgentRun;
+  task: Task;
+  exit: Exit;
+  /** The threads in which the agent asked the person during the run. */
+  asked: string[];
+  wasResumed: boolean;
+  now: number;
+}
+
+export type Verdict = Pick<AgentRun, 'cause' | 'retryAt' | 'asked'> & { ending: Ending };
+
+/** Whether the run made a handoff, and did not take it back. */
+export function hasHandedOff({ history, stage }: Task, { startedAt }: AgentRun): boolean {
+  return stage !== 'working' && history.some(({ event, at }) => event === 'handed-off' && at >= startedAt);
+}
+
+function quote(words: string | undefined): string {
+  const line = words?.trim().replace(/\s+/g, ' ');
+  return line ? `: ${clipped(line, LONGEST_QUOTE)}` : '';
+}
+
+/** Doubles with each limit in a row. A reset time that has passed must not make a loop. */
+function retryTime({ attempts = [] }: Task, resetsAt: number | undefined, now: number): string {
+  const inARow = attempts.length - 1 - attempts.findLastIndex(({ retryAt }) => !retryAt);
+  const backoff = Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** inARow);
+  return timestamp(resetsAt && resetsAt > now ? resetsAt : now + backoff);
+}
+
+export function verdictOn({ run, task, exit, asked, wasResumed, now }: EndingFacts): Verdict {
+  const { exitCode, signal, stopped, failure, lastWords } = exit;
+  if (hasHandedOff(task, run)) return { ending: 'handed-off' };
+  if (stopped?.why === 'interrupted') return { ending: 'interrupted', cause: 'was interrupted' };
+  if (failure && (wasResumed || failure.kind !== 'unknown-session')) {
+    const { kind, text, resetsAt } = failure;
+    const waits = kind === 'usage-limit' || kind === 'overloaded';
+    return {
+      ending: kind,
+      cause: FAILURES[kind] + quote(text),
+      ...(waits && { retryAt: retryTime(task, resetsAt, now) }),
+    };
+  }
+  if (asked.length > 0) return { ending: 'asked', cause: 'asked the person', asked };
+  const limit = duration(stopped?.after ?? 0);
+  if (stopped?.why === 'stuck') return { ending: 'stuck', cause: `was stuck, with no progress for ${limit}` };
+  if (stopped?.why === 'looping')
+    return { ending: 'stuck', cause: `was stuck, repeating a refused call with no progress for ${limit}` };
+  if (stopped?.why === 'timed-out') return { ending: 'timed-out', cause: `ran out of time after ${limit}` };
+  if (exitCode === 0) return { ending: 'no-handoff', cause: `ended with no handoff${quote(lastWords)}` };
+  const how = signal ? `was ended by ${signal}` : `exited with code ${exitCode}`;
+  return { ending: 'crashed', cause: `${how}, with no handoff${quote(lastWords)}` };
+}

@@ -1,0 +1,132 @@
+// The report: where each task stands, and what the work has cost.
+import { type CallerShell, remedy } from '../base/refusal.js';
+import type { Need } from '../person/needs-rules.js';
+import { needOfTask, queueStop, workCommand } from '../person/stranded-rules.js';
+import { isQueued, type Stage } from '../records/history.js';
+import { type AgentRun, isSupervising, latestSupervisor, type Supervisor, totalOf } from '../records/runs.js';
+import { isFinished, type Task, waitsOn } from '../records/tasks.js';
+import { lastAttempt, setbackOf, usesAttempt } from '../tasks/attempt-rules.js';
+
+export interface TaskReport {
+  id: string;
+  title: string;
+  stage?: Stage;
+  /** The commit of the base that landed it. */
+  commit?: string;
+  /** Why it has not landed, and the next step. */
+  cause?: string;
+  command?: string;
+  attempts: number;
+  /** Of its latest run. */
+  log?: string;
+  /** The branches that hold what its agent left uncommitted. */
+  savedOn?: string[];
+  tokens?: number;
+  dollars?: number;
+}
+
+/** The totals are of the runs that began at or after `since`. Tokens and dollars are absent where no client reported any. */
+export interface Report {
+  since?: string;
+  tasks: TaskReport[];
+  /** Why `work` stopped early. */
+  stopped?: Pick<Need, 'text' | 'command'>;
+  seconds: number;
+  attempts: number;
+  tokens?: number;
+  dollars?: number;
+}
+
+export interface ReportFacts {
+  tasks: Task[];
+  /** The runs under way. */
+  runs: AgentRun[];
+  supervisors: Supervisor[];
+  needs: Need[];
+  /** Why a task's handoff waits, where the queue or its pull request tells. */
+  waitOf(task: Task): string | undefined;
+  since?: string;
+  now: number;
+  shell: CallerShell;
+}
+
+type Standing = Pick<TaskReport, 'cause' | 'command'>;
+
+function workStop({ needs, supervisors }: ReportFacts): Need | undefined {
+  return needs.find(({ kind }) => kind === latestSupervisor(supervisors)?.stop?.kind);
+}
+
+function standingOf(task: Task, facts: ReportFacts, waiting: string[]): Standing {
+  const { id, status, stage, assignee, note } = task;
+  const { needs, runs, supervisors, now, shell } = facts;
+  const show = (taskId: string): string => remedy(shell, `task show ${taskId}`);
+  const fromNeed = ({ text, command }: Need): Standing => ({ cause: text, command });
+  if (status === 'done' && stage === 'landed') return {};
+  if (isFinished(task) && !isQueued(stage)) {
+    const how = status === 'done' ? 'it was marked as done, with nothing landed' : 'it was cancelled';
+    return { cause: note ? `${how}: ${note}` : how, command: show(id) };
+  }
+  const run = runs.find(({ taskId }) => taskId === id);
+  if (run && !isQueued(stage)) return { cause: `\`${run.agentId}\` is at work on it`, command: show(id) };
+  const need = needOfTask(task, needs) ?? (stage === 'handed-off' ? queueStop(needs) : undefined);
+  if (need) return fromNeed(need);
+  if (isQueued(stage)) return { cause: facts.waitOf(task) ?? 'it waits to land', command: remedy(shell, 'land') };
+  if (waiting[0]) return { cause: `it waits on ${waiting.join(', ')}`, command: show(waiting[0]) };
+  const stop = workStop(facts);
+  if (stop) return fromNeed(stop);
+  if (status === 'in_progress' && !lastAttempt(task)) return { cause: `\`${assignee}\` has it`, command: show(id) };
+  const isSupervised = supervisors.some((one) => isSupervising(one, now));
+  const cause = setbackOf(task) ?? (assignee ? `it waits for \`${assignee}\`` : 'no agent has started it');
+  return { cause, command: isSupervised ? show(id) : workCommand(supervisors, shell) };
+}
+
+/** When the task was finished. */
+function finishedAt({ history, updatedAt }: Task): string {
+  return history.findLast(({ event }) => ['landed', 'cancelled', 'closed'].includes(event))?.at ?? updatedAt;
+}
+
+/** With no `since`, no `work` has run, and every task is listed. */
+export function reportOf(facts: ReportFacts): Report {
+  const { tasks, runs, supervisors, since = '', now } = facts;
+  const waiting = waitsOn({ tasks });
+  const lines = tasks
+    .filter((task) => !task.isShipTask && (!isFinished(task) || finishedAt(task) >= since))
+    .map((task): TaskReport => {
+      const { id, title, stage, landedCommit: commit, attempts = [] } = task;
+      const run = runs.find(({ taskId }) => taskId === id);
+      return {
+        ...{ id, title, stage, commit },
+        ...standingOf(task, facts, waiting(task)),
+        attempts: attempts.filter(usesAttempt).length + (run ? 1 : 0),
+        log: (run ?? lastAttempt(task))?.log,
+        savedOn: lastAttempt(task)?.savedOn,
+        tokens: totalOf(attempts, 'tokens'),
+        dollars: totalOf(attempts, 'dollars'),
+      };
+    });
+  const made = tasks.flatMap(({ attempts = [] }) => attempts).filter(({ startedAt }) => startedAt >= since);
+  const last = latestSupervisor(supervisors);
+  const began = [last?.startedAt ?? [], made.map(({ startedAt }) => startedAt)].flat().map(Date.parse);
+  const end = last && !isSupervising(last, now) ? Math.min(now, Date.parse(last.endedAt ?? last.until)) : now;
+  const stop = workStop(facts);
+  return {
+    since: facts.since,
+    tasks: lines,
+    stopped: stop && { text: stop.text, command: stop.command },
+    seconds: Math.round((end - began.reduce((first, one) => Math.min(first, one), end)) / 1000),
+    attempts: made.filter(usesAttempt).length + runs.filter(({ taskId }) => taskId).length,
+    tokens: totalOf(made, 'tokens'),
+    dollars: totalOf(made, 'dollars'),
+  };
+}
+
+/** Takes a time such as `2030-01-02 18:00`, or a span before now such as `12h`. Gives nothing for anything else. */
+export function parseSince(typed: string, now: number): number | undefined {
+  const [, amount, unit = ''] =
+    /^(\d+(?:\.\d+)?) ?(m|min|minutes?|h|hours?|d|days?)(?: ago)?$/.exec(typed.trim()) ?? [];
+  if (amount) return now - Number(amount) * ({ m: 60, h: 3600, d: 86_400 }[unit[0] as 'm'] * 1000);
+  const [date, time] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:.+))?$/.exec(typed.trim())?.slice(1) ?? [];
+  // With no zone, a time is local. A date alone would be read as UTC.
+  const parsed = date ? Date.parse(`${date}T${time ?? '00:00'}`) : Number.NaN;
+  return Number.isNaN(parsed) ? undefined : parsed;
+}

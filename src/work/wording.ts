@@ -1,0 +1,59 @@
+// The report, and the workers, for a terminal.
+import kleur from 'kleur';
+import { table } from '../base/terminal.js';
+import { counted, duration, safe } from '../base/text.js';
+import type { AgentRun } from '../records/runs.js';
+import type { Report, TaskReport } from './report-rules.js';
+
+export function hasLanded({ cause }: TaskReport): boolean {
+  return cause === undefined;
+}
+
+/** A stop that holds up many tasks is spelled out once, above them. */
+function taskLines(task: TaskReport, { stopped }: Report, withCommands: boolean): string[] {
+  const { id, title, commit, cause, command, log, savedOn } = task;
+  const saved = savedOn ? `; what its agent left uncommitted is on ${savedOn.join(' and ')}` : '';
+  if (cause === undefined)
+    return [
+      `${kleur.green(safe(id))} ${safe(`${title}: landed${commit ? ` in ${commit.slice(0, 12)}` : ''}${saved}`)}`,
+    ];
+  const isStopped = cause === stopped?.text;
+  const why = isStopped ? 'not done, since `work` stopped' : cause.replace(`nobody is moving ${id} (${title}): `, '');
+  return [
+    `${kleur.red(safe(id))} ${safe(`${title}: ${why}${saved}`)}`,
+    ...(log ? [kleur.dim(`  log: ${safe(log)}`)] : []),
+    ...(command && withCommands && !isStopped ? [`  ${kleur.cyan(safe(command))}`] : []),
+  ];
+}
+
+/** Only a person is shown the commands, as in `status`. */
+export function reportText(report: Report, withCommands: boolean): string {
+  const { tasks, stopped, seconds, attempts, tokens, dollars } = report;
+  if (tasks.length === 0 && !stopped) return 'No task is unfinished, or was finished lately.';
+  const totals = [
+    `${tasks.filter(hasLanded).length} of ${counted(tasks.length, 'task')} landed`,
+    seconds > 0 && duration(seconds * 1000),
+    counted(attempts, 'attempt'),
+    tokens !== undefined && `${tokens.toLocaleString('en')} tokens`,
+    dollars !== undefined && `$${dollars.toFixed(2)}`,
+  ];
+  return [
+    ...(stopped ? [kleur.red(safe(stopped.text))] : []),
+    ...(stopped && withCommands ? [`  ${kleur.cyan(safe(stopped.command))}`] : []),
+    ...tasks.flatMap((task) => taskLines(task, report, withCommands)),
+    kleur.bold(totals.filter(Boolean).join(', ')),
+  ].join('\n');
+}
+
+export function workersTable(runs: AgentRun[], now: number): string {
+  return table(
+    ['AGENT', 'TASK', 'ATTEMPT', 'FOR', 'DOING'],
+    runs.map(({ agentId, taskId = '', number, startedAt, doing = 'starting' }) => [
+      agentId,
+      taskId,
+      `${number}`,
+      duration(now - Date.parse(startedAt)),
+      doing,
+    ]),
+  );
+}

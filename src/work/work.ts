@@ -1,0 +1,147 @@
+// `work`: takes the clone's one turn, rehearses, supervises, and reports.
+import { createHash } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { hostname } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import { logIgnored } from '../base/debug.js';
+import { asFailure, badArgument, badValue } from '../base/failure.js';
+import { FileLock } from '../base/file-lock.js';
+import { checkLimit } from '../base/limits.js';
+import { type Outcome, refuse, remedy, shellWord } from '../base/refusal.js';
+import { timestamp } from '../base/text.js';
+import { reportsCost } from '../clients/headless.js';
+import { cloneState } from '../git/places.js';
+import { requireGit } from '../git/repository.js';
+import { shippers } from '../mail/tell.js';
+import { isSupervising, type Supervisor } from '../records/runs.js';
+import { addAgent } from '../team/agents.js';
+import { listTeam } from '../team/caller.js';
+import { LEASE_MS } from '../team/liveness-rules.js';
+import type { Controls } from '../team/operation.js';
+import { forCall, type Workspace } from '../team/workspace.js';
+import { withoutSecrets } from '../toolchain/logs.js';
+import type { Problem } from './queue.js';
+import { rehearse } from './rehearsal.js';
+import { readReport } from './report.js';
+import type { Report } from './report-rules.js';
+import { Supervision } from './supervisor.js';
+
+const DEFAULTS = { agents: 4, attempts: 3, taskMinutes: 60, quietMinutes: 10 };
+/** Another clone's `work` that ended this long ago is forgotten. */
+const FORGOTTEN_AFTER_MS = 30 * 24 * 3600 * 1000;
+
+export interface WorkOptions extends Partial<typeof DEFAULTS> {
+  command: string[];
+  budget?: number;
+  watch?: boolean;
+  allowRedBase?: boolean;
+}
+
+function commandLine({ command, ...options }: WorkOptions): string {
+  const flags = Object.entries(options).flatMap(([name, value]) => {
+    const flag = `--${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
+    return value === true ? flag : typeof value === 'number' ? [flag, `${value}`] : [];
+  });
+  return ['work', ...flags, '--', ...command].map(shellWord).join(' ');
+}
+
+/** A team in which nobody may push gets a devops agent. */
+async function landerOf(workspace: Workspace): Promise<string> {
+  const [able, team] = [await shippers(workspace), await listTeam(workspace)];
+  const known = team.find(({ id, role }) => role === 'devops' && able.includes(id))?.id ?? able[0];
+  if (known) return known;
+  const id = team.some((agent) => agent.id === 'devops') ? 'queue' : 'devops';
+  await addAgent(workspace, id, { role: 'devops' });
+  return id;
+}
+
+/** Stores this clone's supervisor, with a new lease. */
+function keep(
+  { store, repository }: Workspace,
+  change: (last: Supervisor | undefined, now: number) => Omit<Supervisor, 'id' | 'until'>,
+): Promise<Supervisor> {
+  const id = createHash('sha256').update(`${hostname()} ${repository.commonDir}`).digest().toString('hex', 0, 8);
+  return store.runs.update((state, now) => {
+    const others = state.supervisors.filter(
+      (one) => one.id !== id && (isSupervising(one, now) || now - Date.parse(one.until) < FORGOTTEN_AFTER_MS),
+    );
+    const own = {
+      ...change(
+        state.supervisors.find((one) => one.id === id),
+        now,
+      ),
+      id,
+      until: timestamp(now + LEASE_MS),
+    };
+    return { state: { ...state, supervisors: [...others, own] }, result: own };
+  });
+}
+
+async function supervise(
+  workspace: Workspace,
+  options: WorkOptions,
+  { signal, onProgress }: Controls,
+): Promise<string> {
+  const settings = { ...DEFAULTS, watch: false, allowRedBase: false, ...options };
+  const { attempts, command } = settings;
+  const say = (line: string): void => onProgress?.(line);
+  const line = await withoutSecrets(commandLine(options), workspace.repository);
+  let own = await keep(workspace, (last, now) => ({
+    command: line,
+    attempts,
+    startedAt: last && !last.endedAt && last.command === line ? last.startedAt : timestamp(now),
+  }));
+  const store = async (fields: (now: number) => Partial<Supervisor>): Promise<void> => {
+    own = await keep(workspace, (last, now) => ({ ...(last ?? own), ...fields(now) }));
+  };
+  const onStop = async (problem: Problem): Promise<void> => {
+    await store((now) => ({ stop: { ...problem, at: timestamp(now) } }));
+    say(`no more agents start: ${problem.problem}`);
+  };
+  const renewal = setInterval(() => store(() => ({})).catch(logIgnored), LEASE_MS / 4);
+  try {
+    say('trying the client, the reviewers and the base');
+    const problem = await rehearse(workspace, command);
+    if (problem) await onStop(problem);
+    else {
+      const lander = await landerOf(workspace);
+      await new Supervision(workspace, { ...settings, lander, since: own.startedAt, signal, say, onStop }).run();
+    }
+  } catch (error) {
+    await onStop({ kind: 'work-stopped', problem: asFailure(error).message }).catch(logIgnored);
+    throw error;
+  } finally {
+    clearInterval(renewal);
+    await store((now) => ({ endedAt: timestamp(now) })).catch(logIgnored);
+  }
+  return own.startedAt;
+}
+
+export async function work(workspace: Workspace, given: WorkOptions, controls: Controls): Promise<Outcome<Report>> {
+  const { repository, shell, cwd } = workspace;
+  requireGit(repository);
+  const [typed = '', ...args] = given.command;
+  if (typed === '') throw badArgument('command', 'is empty');
+  checkLimit('workers', given.agents ?? 0, 'the number of agents');
+  if (given.budget !== undefined && !reportsCost(given.command))
+    throw badValue(
+      'budget',
+      `\`${typed}\` reports no cost, so no budget could be kept`,
+      'limit `--attempts` and `--task-minutes` instead',
+    );
+  // The program starts in another folder.
+  const command = [/[\\/]/.test(typed) ? resolve(cwd, typed) : typed, ...args];
+  const file = cloneState(repository, 'work.lock');
+  mkdirSync(dirname(file), { recursive: true });
+  const lock = new FileLock(file);
+  try {
+    if (!lock.take()) {
+      const reason = 'another `work` is running in this clone, and takes up new tasks by itself';
+      return refuse({ rule: 'operation-not-allowed', reason, remedy: remedy(shell, 'report') });
+    }
+    const since = await supervise(workspace, { ...given, command }, controls);
+    return { ok: true, ...(await readReport(forCall(workspace), since)) };
+  } finally {
+    lock.close();
+  }
+}

@@ -1,0 +1,138 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { test } from 'uvu';
+import * as assert from 'uvu/assert';
+import { backlogTeam, endings, stages } from '../support/backlog.js';
+import { follow, needs, silence } from '../support/person.js';
+import { isRunning, until } from '../support/processes.js';
+import { ok } from '../support/sandbox.js';
+
+/** Leaves an edit, a claim and a process in a session of its own, and then hangs. */
+const DIG_IN = `echo half > src/half.txt; comunicate claim src/half.txt
+(setsid sleep 300 > /dev/null 2>&1 & mark orphan $!); mark agent $$; mark parent $PPID; hang`;
+const pidsOf = (team) =>
+  Promise.all(['agent', 'orphan', 'parent'].map(async (name) => Number(await team.marked(name))));
+const QUIET = ['--quiet-minutes', '0.1'];
+
+test('silence and a repeated refusal are stuck, and output, edits and a long check are not', () => {
+  const check = ['sh', '-c', '[ -z "$COMUNICATE_TASK" ] || sleep 9; true'];
+  const slowly = (step) => `for i in 1 2 3 4 5 6 7 8 9; do ${step}; sleep 1; done; usual`;
+  const team = backlogTeam(
+    [
+      ['Silent', ['mark silent $$; exec sleep 300']],
+      ['Looping', ['echo "{}" > .comunicaterc; while :; do git commit -qam again; sleep 0.2; done']],
+      ['Talking', [slowly('echo thinking')]],
+      ['Editing', [slowly('echo $i > src/count.txt')]],
+      ['Testing', [`sh -c '${check[2]}'; usual`]],
+    ],
+    { land: { checks: [{ command: check }] } },
+  );
+  const report = team.work('--agents', '5', '--attempts', '1', ...QUIET);
+  assert.equal(
+    stages(report),
+    ['T1 working 1', 'T2 working 1', 'T3 landed 1', 'T4 landed 1', 'T5 landed 1'],
+    report.news,
+  );
+  assert.match(report.tasks[0].cause, 'was stuck, with no progress for 6 seconds');
+  assert.match(report.tasks[1].cause, 'was stuck');
+  assert.not(isRunning(Number(team.note('silent'))));
+});
+
+test('an attempt that talks for ever runs out of time, and the end of its output is kept', () => {
+  const team = backlogTeam([
+    ['Loud', [`head -c 40000000 /dev/zero | tr '\\0' x; echo; echo the end; exit 1`]],
+    ['Endless', ['while :; do echo still here; sleep 0.2; done']],
+  ]);
+  const [loud, endless] = team.work('--attempts', '1', '--task-minutes', '0.4').tasks;
+  assert.match(endless.cause, 'ran out of time after 24 seconds');
+  assert.ok(statSync(loud.log).size <= 32 * 1024 * 1024);
+  const kept = readFileSync(loud.log, 'utf8');
+  assert.ok(kept.startsWith('[comunicate] earlier output is left out') && kept.includes('x\nthe end\n'));
+});
+
+test('Ctrl-C ends all that the agent started, saves its edits and frees its claims, and uses no attempt', async () => {
+  const team = backlogTeam([['Long', [DIG_IN]], ['Next']]);
+  const { child, ended } = team.begin('--agents', '1');
+  const pids = await pidsOf(team);
+  child.kill('SIGINT');
+  const report = await ended;
+  assert.equal([report.code, stages(report), pids.filter(isRunning)], [1, ['T1 working 0', 'T2 undefined 0'], []]);
+  assert.equal(team.repo.json('list-claims').claims, []);
+  assert.is(team.repo.out('show', `${report.tasks[0].savedOn[0]}:src/half.txt`), 'half');
+  const [stranded, ...others] = needs(team.repo);
+  assert.equal([stranded.kind, stranded.taskId, others], ['stranded', 'T1', []]);
+  ok(follow(team.repo, stranded.command));
+  assert.equal([team.inBase('src/half.txt'), team.inBase('src/T2.txt')], ['half\n', 'T2\n']);
+});
+
+for (const alsoItsJobs of [false, true]) {
+  test(`after kill -9 of ${alsoItsJobs ? 'all its processes' : 'work'}, the same command goes on with one agent`, async () => {
+    const alone = 'for p in agent orphan; do ps -o stat= -p $(cat "$NOTES/$p") | grep -v Z && exit; done; usual';
+    const team = backlogTeam([['Long', [DIG_IN, alone]]]);
+    const { child, ended } = team.begin('--attempts', '1');
+    const pids = await pidsOf(team);
+    if (alsoItsJobs) {
+      process.kill(child.pid, 'SIGSTOP');
+      process.kill(pids[2], 'SIGKILL');
+    }
+    child.kill('SIGKILL');
+    await ended;
+    const report = team.work('--attempts', '1');
+    assert.equal(
+      [stages(report), endings(team.task('T1'))],
+      [['T1 landed 1'], ['interrupted', 'handed-off']],
+      report.news,
+    );
+    assert.equal([team.inBase('src/half.txt'), pids.filter(isRunning)], ['half\n', []]);
+    assert.equal(readdirSync(team.repo.path('.git/comunicate/state/runs')), []);
+  });
+}
+
+test('cancelling a task stops its agent', async () => {
+  const team = backlogTeam([['Unwanted', [DIG_IN]]]);
+  const { ended } = team.begin();
+  const pids = await pidsOf(team);
+  ok(team.repo.cli('task', 'update', 'T1', '--status', 'cancelled'));
+  assert.equal([(await ended).tasks[0].cause, pids.filter(isRunning)], ['it was cancelled', []]);
+});
+
+test("`work` leaves a task to the agent that has it, and that agent's uncommitted work alone", async () => {
+  const team = backlogTeam([['By hand'], ['For Bob', [], '--assignee', 'bob']]);
+  ok(team.repo.worktree('ann').as('ann').cli('start', 'T1'));
+  ok(team.repo.cli('run', 'bob', '--worktree', '--', 'sh', '-c', 'echo mine >> src/list.txt'));
+  const { tasks } = team.work('--attempts', '1');
+  assert.equal([tasks[0].cause, team.starts()], ['`ann` has it', []]);
+  assert.match(tasks[1].cause, "has uncommitted changes that are not this task's");
+  assert.is(team.repo.read('../work-bob/src/list.txt'), 'one\nmine\n');
+});
+
+test('without `work`, a task is stranded when its run has ended or its agent hangs', async () => {
+  const team = backlogTeam([['Returned'], ['Hung'], ['Only planned', [], '--assignee', 'cy']]);
+  const { repo } = team;
+  const stranded = () => needs(repo).map(({ kind, taskId, text }) => `${kind} ${taskId}: ${text}`);
+  const script = 'comunicate start T1 && echo BAD > src/a && git add -A && git commit -qm a && comunicate handoff';
+  ok(repo.cli('run', 'ann', '--worktree', '--', 'sh', '-c', script));
+  ok(repo.worktree('bob').as('bob').cli('start', 'T2'));
+  assert.equal(stranded(), []);
+  team.land();
+  silence(repo, 'bob', 17);
+  const [hung, returned, ...others] = stranded();
+  assert.match(hung, /^stranded T2: .*`bob` has been silent for 17 minutes/);
+  assert.match(returned, /^stranded T1: .*the run of `ann` has ended; it was returned \[checks-failed\]/);
+  assert.equal(
+    [
+      others,
+      repo
+        .json('status')
+        .agents.filter(({ active }) => active)
+        .map(({ id }) => id),
+    ],
+    [[], ['devops']],
+  );
+
+  ok(repo.as('bob').cli('inbox'));
+  const report = team.work();
+  assert.equal(stages(report), ['T1 landed 1', 'T2 working 0', 'T3 landed 1'], report.news);
+  await until(() => stranded().length === 0);
+});
+
+test.run();
