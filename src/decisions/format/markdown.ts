@@ -1,5 +1,4 @@
 // Reads a record's front matter and lines, and finds its title, status and decision, whichever template it follows.
-import { createContext, Script } from 'node:vm';
 import type { Nodes, RootContent } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { parseDocument } from 'yaml';
@@ -8,9 +7,6 @@ import { logIgnored } from '../../base/debug.js';
 import { fold, normalizeStatus } from './status.js';
 
 const WINDOW_CHARACTERS = 16 * 1024;
-const PARSE_SECONDS = 30;
-const sandbox = createContext({});
-const runJob = new Script('job()');
 
 const STATUS = /^(status|state|estado|situacao)( d[ao] (decisao|adr))?$/;
 const DECISION = /^(decisions?( outcome)?|decis(ao|oes)( tomada)?|resultado da decisao)$/;
@@ -39,12 +35,6 @@ export interface Section {
   name: string;
   heading?: Line;
   lines: Line[];
-}
-
-/** Some runs of brackets or list markers take any CommonMark parser very long. Only `vm` can interrupt synchronous code. */
-export function withinTime<T>(job: () => T, seconds = PARSE_SECONDS): T {
-  sandbox.job = job;
-  return runJob.runInContext(sandbox, { timeout: seconds * 1000 });
 }
 
 function descendants(root: Nodes): Nodes[] {

@@ -1,10 +1,12 @@
 // Parses a record: its relations to other records, the front matter that ties it to code, and its faults.
+
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { unescape as percentDecode } from 'node:querystring';
 import { isFields } from '../../base/collections.js';
 import { errorCode } from '../../base/failure.js';
 import { patternFault, tidyPath } from '../../base/paths.js';
+import { withinTime } from '../../base/within-time.js';
 import type { Decision, ForbidRule, RecordFault, Relation, RelationType } from '../decision.js';
 import { clip, idFromPath, idKey, isMarkdown } from '../decision.js';
 import type { FrontMatter, Line, Section } from './markdown.js';
@@ -18,7 +20,6 @@ import {
   splitFrontMatter,
   statusText,
   titleLine,
-  withinTime,
 } from './markdown.js';
 import { fold, normalizeStatus, PARTLY } from './status.js';
 
