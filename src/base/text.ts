@@ -42,16 +42,10 @@ export function checkText(name: string, value: unknown, limit: keyof typeof LIMI
   if (bytes > most) throw badArgument(name, `is over the limit: ${text}, and this is ${bytes}`);
 }
 
-export function checkChoice(name: string, value: unknown, choices: readonly string[]): void {
-  if (!choices.includes(value as string)) {
-    throw badArgument(name, `must be one of ${choices.join(', ')}, not ${quoted(String(value))}`);
-  }
-}
-
-export function checkCount(name: string, value: number, least: number): void {
-  if (!Number.isInteger(value) || value < least) {
-    throw badArgument(name, `must be a whole number from ${least}, not ${quoted(String(value))}`);
-  }
+/** The text, cut to fit a limit that is counted in bytes. */
+export function fitted(text: string, limit: keyof typeof LIMITS): string {
+  const [bytes, { most }] = [Buffer.from(text), LIMITS[limit]];
+  return bytes.length > most ? `${`${bytes.subarray(0, most - 8)}`.replace(/\uFFFD$/, '')}…` : text;
 }
 
 export function counted(count: number, noun: string): string {

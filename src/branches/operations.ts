@@ -1,4 +1,5 @@
 import { TASK_STATUSES } from '../records/tasks.js';
+import { asEditor } from '../tasks/tasks.js';
 import { operation } from '../team/operation.js';
 import * as taskWork from './task-work.js';
 
@@ -20,7 +21,7 @@ export const conflicts = operation('conflicts', 'anyone', {
 });
 
 /** Not among the tasks' operations, since finishing a task depends on its branch. */
-export const updateTask = operation('update a task', 'member', {
+export const updateTask = operation('update a task', 'by-rule', {
   input: (z) => ({
     id: z.string(),
     take: z.flag,
@@ -29,7 +30,9 @@ export const updateTask = operation('update a task', 'member', {
     title: z.text,
     description: z.text,
     dependencies: z.texts,
+    paths: z.paths().optional(),
     note: z.text,
   }),
-  run: (workspace, { id, ...change }, _, actor) => taskWork.updateTask(workspace, actor, id, change),
+  run: (workspace, { id, ...change }) =>
+    asEditor(workspace, 'update a task', change, (actor) => taskWork.updateTask(workspace, actor, id, change)),
 });

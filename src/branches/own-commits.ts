@@ -6,13 +6,14 @@ import { MARKS, type Receipt, receiptFinder, recordReceipts } from '../commits/r
 import { untrustedCommits } from '../commits/trust.js';
 import type { Base } from '../git/base.js';
 import type { Commit } from '../git/history.js';
-import { commitsBeyond, commitsChanging, commitsLostBy, pathsOfCommit, wasRenamed } from '../git/history.js';
+import { commitsBeyond, commitsChanging, commitsLostBy, pathsOfCommit } from '../git/history.js';
 import { replayOnto } from '../git/merges.js';
 import type { Repository } from '../git/repository.js';
-import { isAncestor, resolveName } from '../git/run.js';
+import { resolveName } from '../git/run.js';
 import { GUARDING_FILES, SETUP_FILES } from '../policy/protected-rules.js';
 import { landingsOf } from '../records/history.js';
-import { branchesOf, isUnderWay, type Task, taskOfBranch } from '../records/tasks.js';
+import { branchesOf, type Task } from '../records/tasks.js';
+import { taskOn } from '../tasks/current.js';
 import { type Actor, agentIdOf } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import type { CommitFacts, Origin, Ownership, WorkSubject } from './ownership-rules.js';
@@ -220,19 +221,9 @@ export async function sortBranch(
   }));
 }
 
-/**
- * The work that the caller does on a branch. An agent that takes its task's commits along to a branch that is no
- * task's takes the task along too.
- */
+/** The work that the caller does on a branch. */
 export async function subjectOn(workspace: Workspace, branch: string, tip: string, actor: Actor): Promise<WorkSubject> {
-  const { repository, store } = workspace;
-  const [state, agentId] = [await store.tasks.read(), agentIdOf(actor)];
-  const isTakenAlong = ({ assignee, stage, branch: from, startedFrom }: Task): boolean => {
-    if (!agentId || assignee !== agentId || (stage !== 'working' && stage !== 'returned')) return false;
-    const old = resolveName(repository, `refs/heads/${from}`);
-    return old ? old !== startedFrom && isAncestor(repository, old, tip) : wasRenamed(repository, from ?? '', branch);
-  };
-  const own = taskOfBranch(state, branch, agentId);
-  const task = own?.branch ? own : (state.tasks.filter(isUnderWay).findLast(isTakenAlong) ?? own);
+  const agentId = agentIdOf(actor);
+  const task = taskOn(workspace.repository, await workspace.store.tasks.read(), { branch, tip }, agentId);
   return { branch, task, agentId, isPersons: actor.kind === 'person' && !task?.assignee };
 }

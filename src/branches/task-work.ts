@@ -5,9 +5,9 @@ import { localBase } from '../commits/base.js';
 import { freshBase } from '../commits/fetch-base.js';
 import { compareWithBase } from '../git/comparison.js';
 import { currentBranch, resolveName } from '../git/run.js';
-import { lastAgentIn, listedWorktrees, readBinding } from '../git/worktrees.js';
 import { hasOpenHandoff, isQueued } from '../records/history.js';
 import { isFinished, type Task, taskOfBranch } from '../records/tasks.js';
+import { worktreeOf } from '../tasks/current.js';
 import { readHandoffs } from '../tasks/handoffs.js';
 import { isBeingPushed } from '../tasks/stage-rules.js';
 import { readTasks, type TaskResult } from '../tasks/stored.js';
@@ -31,10 +31,7 @@ export async function settleKilledPush(workspace: Workspace, task: Task): Promis
 async function holdersBranch(workspace: Workspace, { assignee }: Task): Promise<{ branch?: string; owner?: Task }> {
   const { repository, store } = workspace;
   if (!assignee || workspace.isRemote || !repository.isGit) return {};
-  const worktree = listedWorktrees(repository).find(
-    ({ gitDir }) => (readBinding(gitDir) ?? lastAgentIn(gitDir)) === assignee,
-  );
-  const branch = currentBranch(worktree ?? repository);
+  const branch = currentBranch(worktreeOf(repository, assignee) ?? repository);
   return { branch, owner: branch ? taskOfBranch(await store.tasks.read(), branch, assignee) : undefined };
 }
 

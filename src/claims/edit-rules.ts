@@ -15,7 +15,7 @@ import {
 import { duration, lastSeenText } from '../base/text.js';
 import type { CommitInMaking } from '../commits/own-change.js';
 import { approvalRequest } from '../mail/mail-rules.js';
-import type { Policy } from '../policy/policy-rules.js';
+import type { Agent, Policy } from '../policy/policy-rules.js';
 import { allowedPaths, guardsOwnPaths, protectedPaths } from '../policy/protected-rules.js';
 import type { Allowance, Claim, ClaimIndex } from '../records/claims.js';
 import { type Actor, identityViolation } from '../team/identity-rules.js';
@@ -50,6 +50,8 @@ export interface EditFacts {
   shell: CallerShell;
   /** Without them, every protected path is refused. */
   allowances?: readonly Allowance[];
+  /** What the agent's task adds to its domain. Asked only for a path outside the rest of that. */
+  taskDomain?: (agent: Agent) => string[];
   /** Whether git marked the path as conflicted in the merge or pick under way. Asked only before a refusal. */
   isConflicted?: (path: string) => boolean;
   /** For staged paths: whether one is just as it was when another agent's claim was laid over it. */
@@ -119,7 +121,13 @@ export function editRule(actor: Actor, facts: EditFacts): (path: string) => Viol
   const { policy, claims, ignoreCase, now } = facts;
   const agent = actor.kind === 'agent' ? actor.agent : undefined;
   const isProtected = protectedPaths(policy, ignoreCase);
-  const isFree = matcher(agent ? [...agent.domains, ...policy.open] : ['.'], ignoreCase);
+  const isAlwaysFree = matcher(agent ? [...agent.domains, ...policy.open] : ['.'], ignoreCase);
+  let isOfTask: ((path: string) => boolean) | undefined;
+  const isFree = (path: string): boolean => {
+    if (isAlwaysFree(path)) return true;
+    isOfTask ??= matcher((agent && facts.taskDomain?.(agent)) ?? [], ignoreCase);
+    return isOfTask(path);
+  };
   const isOpened = allowedPaths(agent?.id, facts);
   return (path) => {
     const isGuarded = actor.kind !== 'person' && isProtected(path);

@@ -9,6 +9,7 @@ import { conflictedPaths } from '../commits/own-change.js';
 import { currentBranch } from '../git/run.js';
 import { tell, withdraw } from '../mail/tell.js';
 import { type Allowance, type Claim, ClaimIndex, type ClaimState, type RefusedPath } from '../records/claims.js';
+import { taskDomains } from '../tasks/current.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import type { ClaimFacts } from './claim-rules.js';
@@ -33,8 +34,11 @@ export async function claimFacts(workspace: Workspace, { allowances = true } = {
   return allowances ? { ...facts, allowances: await readAllowances(workspace) } : facts;
 }
 
-/** For `editRule` and `judgeCommit`. */
-export async function editFacts(workspace: Workspace, wanted?: { allowances: boolean }): Promise<EditFacts> {
+/** For `editRule` and `judgeCommit`. Allowances and tasks only lift refusals: with `wanted`, only those named are read. */
+export async function editFacts(
+  workspace: Workspace,
+  wanted: { allowances: boolean; tasks?: boolean } = { allowances: true, tasks: true },
+): Promise<EditFacts> {
   const state = await workspace.store.claims.read();
   const facts = await claimFacts(workspace, wanted);
   const claims = indexes.get(state) ?? new ClaimIndex(state.claims, facts.ignoreCase);
@@ -45,7 +49,8 @@ export async function editFacts(workspace: Workspace, wanted?: { allowances: boo
     conflicted ??= new Set(conflictedPaths(workspace).map(key));
     return conflicted.has(key(path));
   };
-  return { ...facts, claims, isConflicted, now: await workspace.store.now() };
+  const taskDomain = wanted.tasks ? await taskDomains(workspace) : undefined;
+  return { ...facts, claims, isConflicted, taskDomain, now: await workspace.store.now() };
 }
 
 /** `judgeCommit` for the hot paths: what could only lift a refusal is read only once there is one. */
@@ -55,10 +60,13 @@ export async function judgeEdits(
   change: Parameters<typeof judgeCommit>[1],
   more?: Partial<EditFacts>,
 ): Promise<CommitDecision> {
-  const judge = async (allowances: boolean): Promise<CommitDecision> =>
-    judgeCommit(actor, change, { ...(await editFacts(workspace, { allowances })), ...more });
-  const first = await judge(false);
-  return first.violations.some(({ rule }) => rule === 'protected-path') ? judge(true) : first;
+  const judge = async (allowances: boolean, tasks: boolean): Promise<CommitDecision> =>
+    judgeCommit(actor, change, { ...(await editFacts(workspace, { allowances, tasks })), ...more });
+  const first = await judge(false, false);
+  const has = (rule: Violation['rule']): boolean => first.violations.some((one) => one.rule === rule);
+  // A domain's owner may commit what it had edited before another's claim.
+  const mayBeOfTask = actor.kind === 'agent' && (has('unclaimed-file') || has('claimed-by-other'));
+  return has('protected-path') || mayBeOfTask ? judge(has('protected-path'), mayBeOfTask) : first;
 }
 
 export const isHeldByOther = ({ rule }: Violation): boolean => rule === 'claimed-by-other';

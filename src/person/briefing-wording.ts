@@ -38,7 +38,10 @@ export function briefingText(briefing: Briefing): string {
     ),
     ...listed(
       'Your tasks:',
-      tasks.map(({ id, title, status }) => `${id}, ${status}: ${JSON.stringify(title)}`),
+      tasks.map(
+        ({ id, title, status, paths }) =>
+          `${id}, ${status}: ${JSON.stringify(title)}${paths ? `; paths ${paths.join(', ')}` : ''}`,
+      ),
       counts.tasks,
     ),
     ...(counts.freeTasks > 0 ? [`Free to take: ${counted(counts.freeTasks, 'task')}.`] : []),

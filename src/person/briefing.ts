@@ -10,6 +10,8 @@ import type { Message } from '../records/messages.js';
 import { listHalts } from '../review/gates.js';
 import { findingLine } from '../review/report-rules.js';
 import { findContext } from '../tasks/context.js';
+import { taskDomains } from '../tasks/current.js';
+import { asOwners, withDomains } from '../tasks/domain-rules.js';
 import { findTasks, type ListedTask } from '../tasks/tasks.js';
 import { listAgents } from '../team/agents.js';
 import type { Workspace } from '../team/workspace.js';
@@ -36,6 +38,7 @@ export interface Teammate extends Pick<Agent, 'id' | 'role' | 'domains'> {
 
 export interface Briefing {
   now: string;
+  /** Its domains include what its task adds. */
   agent: Agent;
   /** The protected paths that a person lets the agent change for now. */
   allowances: Pick<Allowance, 'path' | 'expiresAt'>[];
@@ -44,7 +47,7 @@ export interface Briefing {
   teammates: Teammate[];
   /** The start of each message. The messages stay unread. */
   unread: (Pick<Message, 'id' | 'senderId' | 'type' | 'priority'> & { preview: string })[];
-  tasks: Pick<ListedTask, 'id' | 'title' | 'status' | 'waitsOn' | 'branch' | 'stage'>[];
+  tasks: Pick<ListedTask, 'id' | 'title' | 'status' | 'waitsOn' | 'branch' | 'stage' | 'paths'>[];
   /** The agent's own first, then those with conflicts. */
   worktrees: WorktreeOverview[];
   decisions: GoverningDecision[];
@@ -54,12 +57,14 @@ export interface Briefing {
 }
 
 /** Does not check the caller, and changes nothing. */
-export async function briefingFor(workspace: Workspace, agent: Agent): Promise<Briefing> {
+export async function briefingFor(workspace: Workspace, member: Agent): Promise<Briefing> {
+  const agent = withDomains(member, (await taskDomains(workspace))(member));
   const { mail } = workspace.store;
   const live = await listClaims(workspace);
   const heldBy = (id: string): Claim[] => live.filter(({ agentId }) => agentId === id);
   const claims = heldBy(agent.id).map(({ path, reason, expiresAt }) => ({ path, reason, expiresAt }));
-  const teammates = (await listAgents(workspace))
+  const unfinished = await findTasks(workspace);
+  const teammates = asOwners(await listAgents(workspace), unfinished)
     .filter(({ id }) => id !== agent.id)
     .map(({ id, role, domains, active }): Teammate => {
       const held = heldBy(id).map(({ path }) => path);
@@ -74,10 +79,17 @@ export async function briefingFor(workspace: Workspace, agent: Agent): Promise<B
     priority,
     preview: clipped(content, PREVIEW_CHARACTERS),
   }));
-  const unfinished = await findTasks(workspace);
   const tasks = unfinished
     .filter(({ assignee }) => assignee === agent.id)
-    .map(({ id, title, status, waitsOn, branch, stage }) => ({ id, title, status, waitsOn, branch, stage }));
+    .map(({ id, title, status, waitsOn, branch, stage, paths }) => ({
+      id,
+      title,
+      status,
+      waitsOn,
+      branch,
+      stage,
+      paths: paths && firstPage(paths, SHOWN.ofTeammate),
+    }));
   const halts = (await listHalts(workspace))
     .filter(({ agentId }) => agentId === agent.id)
     .map(({ branch, haltedAt, findings }) => ({

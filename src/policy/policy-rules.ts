@@ -54,6 +54,8 @@ export interface Agent {
   role: string;
   domains: string[];
   capabilities: string[];
+  /** `work` made it. */
+  isWorker?: boolean;
 }
 
 /** A validated config file. Every key may be absent. */
@@ -123,6 +125,7 @@ export function composeAgent(policy: Policy, id: string, record?: AgentRecord): 
     role,
     domains: [...new Set([...roleOf(policy, role).domains, ...(declared?.domains ?? []), ...(record?.domains ?? [])])],
     capabilities: [...new Set([...(declared?.capabilities ?? []), ...(record?.capabilities ?? [])])],
+    ...(record?.isWorker && { isWorker: true }),
   };
 }
 

@@ -34,6 +34,8 @@ export const TASK = {
   paths: optional(texts),
   /** The GitHub issue that it was made from, which its pull request closes. */
   issue: optional(record({ number: count, url: text })),
+  /** Its title in the backlog that it came from, by which a later import knows it even once it is renamed. */
+  importedAs: optional(text),
   /** The latest note that came with an update. */
   note: optional(text),
   /** Where its work is done. */
@@ -64,7 +66,7 @@ export interface TaskState {
 /** In the `started` event of a task that nobody planned. */
 export const MADE_BY_HANDOFF = 'made by its first handoff';
 
-const EDITABLE = ['title', 'description', 'dependencies', 'assignee', 'status'] as const;
+const EDITABLE = ['title', 'description', 'dependencies', 'paths', 'assignee', 'status'] as const;
 
 export type Landed = PastLanding & { taskId: string };
 

@@ -1,7 +1,7 @@
 // Writing an entry of the shared context, unless another writer got there first.
 import { badArgument } from '../base/failure.js';
 import { type CallerShell, type Refusal, remedy, shellWord } from '../base/refusal.js';
-import { checkCount, checkText, quoted, timestamp } from '../base/text.js';
+import { checkText, quoted, timestamp } from '../base/text.js';
 import type { ContextEntry, ContextSection, ContextState } from '../records/tasks.js';
 
 export interface ContextWrite {
@@ -28,7 +28,6 @@ export function writeEntry(
   const key = contextKey(write.key);
   if (key === '') throw badArgument('key', 'is empty');
   checkText('value', value, 'textBytes');
-  checkCount('baseVersion', baseVersion, 0);
   const stored = entries.find((entry) => entry.key === key);
   const current = stored?.value ? stored : undefined;
   if (baseVersion !== (current?.version ?? 0) && baseVersion !== stored?.version) {

@@ -3,9 +3,21 @@ import { operation } from '../team/operation.js';
 import * as context from './context.js';
 import * as tasks from './tasks.js';
 
-export const createTask = operation('create a task', 'member', {
-  input: (z) => ({ title: z.string(), description: z.text, assignee: z.text, dependencies: z.texts }),
-  run: (workspace, fields, _, actor) => tasks.createTask(workspace, actor, fields),
+export const createTask = operation('create a task', 'by-rule', {
+  input: (z) => ({
+    title: z.string(),
+    description: z.text,
+    assignee: z.text,
+    dependencies: z.texts,
+    paths: z.paths().optional(),
+  }),
+  run: (workspace, fields) =>
+    tasks.asEditor(workspace, 'create a task', fields, (actor) => tasks.createTask(workspace, actor, fields)),
+});
+
+export const importTasks = operation('task import', 'admin', {
+  input: (z) => ({ file: z.string() }),
+  run: async (workspace, { file }) => (await import('./import.js')).importBacklog(workspace, file),
 });
 
 export const listTasks = operation('list tasks', 'member', {

@@ -1,14 +1,15 @@
 // Making and changing tasks, and who is told of a change.
 import { badArgument, badValue, type Failure, usage } from '../base/failure.js';
 import { checkLimit } from '../base/limits.js';
+import { patternFault, tidyPath } from '../base/paths.js';
 import type { CallerShell, Outcome, Violation } from '../base/refusal.js';
 import { askPersonRemedy, askRemedy, refuse, remedy, shellWord } from '../base/refusal.js';
-import { checkChoice, checkText, quoted, timestamp } from '../base/text.js';
+import { checkText, quoted, timestamp } from '../base/text.js';
 import { lastNumber } from '../records/archive.js';
 import { hasOpenHandoff, isQueued } from '../records/history.js';
 import type { Draft } from '../records/messages.js';
 import type { Task, TaskState, TaskStatus } from '../records/tasks.js';
-import { canBeBuiltOn, editedFields, isDone, isFinished, TASK_STATUSES, waitsOn } from '../records/tasks.js';
+import { canBeBuiltOn, editedFields, isDone, isFinished, waitsOn } from '../records/tasks.js';
 import { afterEvent, isBeingPushed } from './stage-rules.js';
 
 export interface NewTask {
@@ -16,6 +17,8 @@ export interface NewTask {
   description?: string;
   assignee?: string;
   dependencies?: string[];
+  /** Only for a caller that may run admin commands. An empty list names none. */
+  paths?: string[];
 }
 
 /** An empty `assignee` frees the task. */
@@ -63,26 +66,53 @@ function checkNoCycle({ tasks }: TaskState, id: string, dependencies: string[]):
   if (reached.has(id)) throw badValue('dependencies', `${id} would wait on itself`);
 }
 
+/** Paths as they are typed, with commas between. A comma in `{ts,js}` is the glob's. */
+export function splitPaths(typed: string): string[] {
+  return (typed.match(/(?:\{[^{}]*\}|`[^`]*`|[^,])+/g) ?? []).map((path) => path.trim()).filter(Boolean);
+}
+
+/** Returns the paths in the form in which they are stored. */
+export function checkedPaths(paths: string[]): string[] {
+  checkText('paths', paths.join(), 'textBytes');
+  for (const path of paths) {
+    const fault = patternFault(path);
+    if (fault) throw badValue('paths', `${quoted(path)} cannot be used: ${fault}`);
+  }
+  return [...new Set(paths.map((path) => tidyPath(path.trim())))];
+}
+
 function withFields(state: TaskState, task: Task, change: TaskChange): Task {
   const { title = task.title, description = task.description, status = task.status } = change;
   checkText('title', title, 'titleBytes');
   if (title.trim() === '') throw badArgument('title', 'is empty');
   checkText('description', description, 'textBytes');
-  checkChoice('status', status, TASK_STATUSES);
   const named =
     change.dependencies && [...new Set(change.dependencies)].map((id) => findTask(state, id, 'dependencies').id);
   if (named) checkNoCycle(state, task.id, named);
-  const { assignee: before, ...rest } = task;
+  const { assignee: before, paths: earlier = [], ...rest } = task;
+  const paths = change.paths ? checkedPaths(change.paths) : earlier;
   const assignee = change.assignee ?? before;
   const dependencies = named ? [...new Set(named)] : task.dependencies;
-  return { ...rest, title: title.trim(), description, status, dependencies, ...(assignee && { assignee }) };
+  return {
+    ...rest,
+    title: title.trim(),
+    description,
+    status,
+    dependencies,
+    ...(paths.length > 0 && { paths }),
+    ...(assignee && { assignee }),
+  };
 }
 
-export function addTask(state: TaskState, fields: NewTask, { by, now }: TaskFacts): { state: TaskState; result: Task } {
-  const unfinished = state.tasks.filter((task) => !isFinished(task));
-  checkLimit('tasks', unfinished.length + 1, 'the number of unfinished tasks');
+/** `state` holds the tasks that it depends on. */
+export function newTask(
+  id: string,
+  fields: NewTask,
+  { by, now }: Pick<TaskFacts, 'by' | 'now'>,
+  state: TaskState = { tasks: [] },
+): Task {
   const blank: Task = {
-    id: `T${lastNumber(state.tasks) + 1}`,
+    id,
     title: '',
     description: '',
     status: 'open',
@@ -92,8 +122,14 @@ export function addTask(state: TaskState, fields: NewTask, { by, now }: TaskFact
     createdAt: timestamp(now),
     updatedAt: timestamp(now),
   };
-  const { title, description, assignee, dependencies } = fields;
-  const task = withFields(state, blank, { title, description, assignee, dependencies });
+  const { title, description, assignee, dependencies, paths } = fields;
+  return withFields(state, blank, { title, description, assignee, dependencies, paths });
+}
+
+export function addTask(state: TaskState, fields: NewTask, facts: TaskFacts): { state: TaskState; result: Task } {
+  const unfinished = state.tasks.filter((task) => !isFinished(task));
+  checkLimit('tasks', unfinished.length + 1, 'the number of unfinished tasks');
+  const task = newTask(`T${lastNumber(state.tasks) + 1}`, fields, facts, state);
   return { state: { tasks: [...state.tasks, task] }, result: task };
 }
 

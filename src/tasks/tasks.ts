@@ -5,7 +5,7 @@ import { checkText } from '../base/text.js';
 import { PRODUCT_SENDER } from '../records/messages.js';
 import { isFinished, type Task, type TaskStatus, waitsOn } from '../records/tasks.js';
 import { findAgent } from '../team/agents.js';
-import { audit, listTeam, type Member } from '../team/caller.js';
+import { asAdmin, asMember, audit, listTeam, type Member } from '../team/caller.js';
 import { actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { followEvents } from './events.js';
@@ -72,6 +72,18 @@ export async function alterTask(
     task.status === 'done' && outcome.before.status !== 'done' && unlandedViolation(outcome.before, facts);
   if (unlanded) warnings.push(`warning: ${unlanded.reason} [${unlanded.rule}]`);
   return { ok: true, task, ...(warnings.length > 0 && { warnings }) };
+}
+
+/** Any member may make or change a task. Its paths widen a domain, so those take a person or the admin token. */
+export function asEditor(
+  workspace: Workspace,
+  action: string,
+  { paths }: TaskChange,
+  work: (actor: Member) => Promise<Outcome<TaskResult>>,
+): Promise<Outcome<TaskResult>> {
+  return paths
+    ? asAdmin(workspace, { action: 'task --paths' }, () => work({ kind: 'person' }))
+    : asMember(workspace, action, work);
 }
 
 export async function createTask(workspace: Workspace, actor: Member, fields: NewTask): Promise<Outcome<TaskResult>> {

@@ -2,11 +2,12 @@
 
 import kleur from 'kleur';
 import { safeBlock, table } from '../base/terminal.js';
-import { ago, clipped, safe } from '../base/text.js';
+import { ago, clipped, counted, safe } from '../base/text.js';
 import type { Policy } from '../policy/policy-rules.js';
 import type { TaskEvent } from '../records/history.js';
 import type { Message } from '../records/messages.js';
 import type { ListedEntry } from './context.js';
+import type { Imported } from './import-rules.js';
 import type { ListedTask } from './tasks.js';
 
 const CELL_CHARACTERS = 60;
@@ -36,6 +37,18 @@ export function taskTable(tasks: ListedTask[]): string {
   );
 }
 
+export function importText({ tasks, known }: Imported): string {
+  const rest = known.length > 0 ? ` ${counted(known.length, 'item')} had a task already.` : '';
+  if (tasks.length === 0) return `Nothing is new.${rest}`;
+  const rows = tasks.map(({ id, dependencies, paths = [], title }) => [
+    id,
+    dependencies.join(',') || '-',
+    paths.join(', ') || '-',
+    title,
+  ]);
+  return `${table(['ID', 'AFTER', 'PATHS', 'TITLE'], rows)}\nAdded ${counted(tasks.length, 'task')}.${rest}`;
+}
+
 function eventRow({ at, event, by, branch, commit, reason, summary }: TaskEvent): string[] {
   const id = commit?.slice(0, 12);
   const details: Partial<Record<TaskEvent['event'], string>> = {
@@ -60,6 +73,8 @@ export function taskText(task: ListedTask): string {
     safe(`${status}, ${assignee ? `assigned to ${assignee}` : 'free'}, created by ${createdBy}`),
     ...(branch ? [safe(`on the branch ${branch}${stage ? `, ${stage}` : ''}${landed}`)] : []),
     ...(needs.length > 0 ? [safe(`depends on ${needs.join(', ')}`)] : []),
+    ...(task.paths ? [safe(`paths: ${task.paths.join(', ')}`)] : []),
+    ...(task.issue ? [safe(`from ${task.issue.url}`)] : []),
     ...(description ? [safeBlock(description)] : []),
     ...(note ? ['note:', safeBlock(note)] : []),
     ...(task.history.length > 0 ? [table(['WHEN', 'EVENT', 'BY', 'WHAT'], task.history.map(eventRow))] : []),

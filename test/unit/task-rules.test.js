@@ -82,7 +82,6 @@ table('changing an assigned task', change, [
   ['by only a note, as anybody else', 'bob', ANNS, { note: 'hm' }, refused('task-taken')],
   ['to free it', 'ann', ANNS, { assignee: '' }, becomes('open', undefined)],
   ['to what it is', 'ann', NOTED, { title: 'Page the list' }, 'unchanged'],
-  ['to an unknown status', 'ann', ANNS, { status: 'paused' }, usageError(/^`status` must be one of open, /)],
   ['keeps its note', 'ann', NOTED, { title: 'Other' }, having({ note: 'going well' })],
   ['replaces its note', 'ann', NOTED, { note: 'stuck' }, having({ note: 'stuck' })],
   ['to blocked drops an older note', 'ann', NOTED, { status: 'blocked' }, having({ note: undefined })],
@@ -197,7 +196,6 @@ table('writing shared context', write, [
   ['on a version from before the removal', [REMOVED], { baseVersion: 1 }, refused('stale-version')],
   ['removing nothing', [], { value: '' }, usageError(/^`value` is empty/)],
   ['an empty key', [], { key: ' ' }, usageError(/^`key` is empty/)],
-  ['a negative version', [], { baseVersion: -1 }, usageError(/^`baseVersion` must be a whole number/)],
 ]);
 
 test.run();

@@ -52,6 +52,7 @@ const LEADING = {
   renew: ['paths', 'minutes'],
   release: ['paths'],
   updateTask: ['id'],
+  importTasks: ['file'],
   start: ['task'],
   withdraw: ['branch'],
   resetReviews: ['agentId'],

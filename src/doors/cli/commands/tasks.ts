@@ -4,9 +4,10 @@ import type { Outcome } from '../../../base/refusal.js';
 import { quoted, safe } from '../../../base/text.js';
 import { updateTask } from '../../../branches/operations.js';
 import { CONTEXT_SECTIONS, type ContextSection, TASK_STATUSES, type TaskStatus } from '../../../records/tasks.js';
-import { createTask, getContext, listTasks, setContext } from '../../../tasks/operations.js';
+import { createTask, getContext, importTasks, listTasks, setContext } from '../../../tasks/operations.js';
 import type { TaskResult } from '../../../tasks/stored.js';
-import { contextTable, entryText, taskTable, taskText } from '../../../tasks/wording.js';
+import { splitPaths } from '../../../tasks/task-rules.js';
+import { contextTable, entryText, importText, taskTable, taskText } from '../../../tasks/wording.js';
 import { answer, defineCommand, defineGroup, type OptionSpec, type Reply, refused, textArgument } from '../command.js';
 
 interface Fields {
@@ -17,10 +18,19 @@ function ids(value: string, previous: string[] = []): string[] {
   return [...previous, ...value.split(/[\s,]+/).filter(Boolean)];
 }
 
+function paths(value: string, previous: string[] = []): string[] {
+  return [...previous, ...splitPaths(value)];
+}
+
 const FIELDS: OptionSpec[] = [
   ['--description <text>', 'what is to be done; - reads stdin'],
   ['--assignee <id>', "an agent; '' frees the task"],
   ['--depends-on <tasks>', 'tasks to finish first, such as T1,T2', ids],
+  [
+    '--paths <paths>',
+    "admin: its holder's domain meanwhile, from the root, such as src/api,test/api; '' for none",
+    paths,
+  ],
 ];
 const NOTE: OptionSpec[] = [['--note <text>', 'sent to those concerned, with the news']];
 
@@ -68,6 +78,13 @@ export function addTaskCommands(program: Command): void {
     example: 'task create "Paginate the user list" --assignee frontend --depends-on T1',
     options: FIELDS,
     run: async ({ options, perform }) => changed(await perform(createTask, await withText(options)), 'create a task'),
+  });
+
+  defineCommand(task, {
+    usage: 'import <file>',
+    summary: 'admin: add the items of a Markdown list that are no tasks yet',
+    example: 'task import backlog.md',
+    run: async ({ perform }) => answer(await perform(importTasks), 'import tasks', importText),
   });
 
   const shortcuts: [name: string, summary: string, change: { take?: boolean; status?: TaskStatus }][] = [

@@ -75,6 +75,7 @@ export const TEAMWORK_TOOLS = [
     name: 'create_task',
     description: 'Add a task for the team. Without an assignee, anyone may take it.',
     effect: 'writes',
+    without: ['paths'],
     hints: { dependencies: 'Ids of tasks to finish first' },
   }),
   defineTool(updateTask, {
@@ -83,6 +84,7 @@ export const TEAMWORK_TOOLS = [
       'Take, finish, reassign or edit a task. Only one agent can take a free task. Those concerned are told.',
     effect: 'writes',
     names: { id: 'taskId' },
+    without: ['paths'],
     hints: { take: 'Assign it to yourself and start it', assignee: 'Empty frees it', note: 'Sent with the news' },
   }),
   defineTool(listTasks, {
