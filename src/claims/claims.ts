@@ -6,6 +6,7 @@ import type { Outcome } from '../base/refusal.js';
 import { uncommittedPaths } from '../git/index-files.js';
 import { tell, withdraw } from '../mail/tell.js';
 import { type Allowance, type Claim, ClaimIndex, type ClaimState, isLive, lasts } from '../records/claims.js';
+import { listOwners } from '../tasks/current.js';
 import { findAgent } from '../team/agents.js';
 import { type AgentActor, audit, listTeam } from '../team/caller.js';
 import { resolvePaths, type Workspace } from '../team/workspace.js';
@@ -23,7 +24,7 @@ async function afterClaimsEnd(workspace: Workspace, ended: Claim[]): Promise<voi
   if (ended.length === 0) return;
   const { store, repository } = workspace;
   const withdrawStale = async (): Promise<void> => {
-    const [{ claims }, agents, now] = await Promise.all([store.claims.read(), listTeam(workspace), store.now()]);
+    const [{ claims }, agents, now] = await Promise.all([store.claims.read(), listOwners(workspace), store.now()]);
     const holders = new Set(ended.map(({ agentId }) => agentId));
     const live = claims.filter((claim) => holders.has(claim.agentId) && isLive(claim, now));
     await withdraw(workspace, staleTopics(ended, live, agents, repository.ignoreCase));

@@ -27,6 +27,7 @@ import { isIgnored } from '../git/run.js';
 import { editedPath } from '../git/typed-path.js';
 import { CLIENTS } from '../policy/clients/index.js';
 import { isOpenInGitFolder, protectedPaths } from '../policy/protected-rules.js';
+import { listOwners } from '../tasks/current.js';
 import { listTeam } from '../team/caller.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
@@ -57,10 +58,10 @@ interface FileFacts {
 type Listed = ReturnType<typeof listFiles>;
 
 /** The caller adds to `claimed` as it goes through the call's commands. */
-async function fileFacts(workspace: Workspace, actor: Actor, claimed: string[]): Promise<FileFacts> {
-  const edits = await editFacts(workspace);
+async function fileFacts(workspace: Workspace, actor: Actor, claimed: string[], tasks: boolean): Promise<FileFacts> {
+  const edits = await editFacts(workspace, { allowances: true, tasks });
   const judge = editRule(actor, edits);
-  const shared = sharedOwners(actor, await listTeam(workspace), edits);
+  const shared = sharedOwners(actor, await (tasks ? listOwners : listTeam)(workspace), edits);
   const key = (path: string): string => pathKey(path, edits.ignoreCase);
   // A claim on what is protected, or another's, would be refused.
   const willBeClaimed = (path: string): boolean =>
@@ -241,9 +242,16 @@ function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[];
 /** Reads the claims and starts git only for a call that changes files. */
 export async function judgeFiles(workspace: Workspace, actor: Actor, effects: Effect[]): Promise<Violation[]> {
   if (!effects.some(({ kind }) => ABOUT_FILES.has(kind))) return [];
+  // An edit that passes without the tasks passes with them, so most calls need not read them.
+  const isEdit = effects.every((effect) => effect.kind === 'write' && !effect.tree);
+  if (isEdit && (await judgeWith(workspace, actor, effects, false)).length === 0) return [];
+  return judgeWith(workspace, actor, effects, true);
+}
+
+async function judgeWith(workspace: Workspace, actor: Actor, effects: Effect[], tasks: boolean): Promise<Violation[]> {
   const deadline = Date.now() + JUDGING_MS;
   const claimed: string[] = [];
-  const facts = await fileFacts(workspace, actor, claimed);
+  const facts = await fileFacts(workspace, actor, claimed, tasks);
   const writes = writeRule(facts);
   const judgeDiscard = discardRule(facts);
   const judgeUnstash = unstashRule(facts, effects);

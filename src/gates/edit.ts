@@ -12,7 +12,8 @@ import { recordEditViolations } from '../decisions/judge.js';
 import { inProgress } from '../git/in-progress.js';
 import { tell } from '../mail/tell.js';
 import type { Claim } from '../records/claims.js';
-import { type AgentActor, listTeam, whoIsActing } from '../team/caller.js';
+import { listOwners } from '../tasks/current.js';
+import { type AgentActor, whoIsActing } from '../team/caller.js';
 import { type Actor, agentIdOf } from '../team/identity-rules.js';
 import { resolvePaths, type Workspace } from '../team/workspace.js';
 
@@ -50,7 +51,7 @@ export async function canEdit(workspace: Workspace, typed: string[], actor?: Act
 /** Tells the owners of the domains in which new claims lie, and returns warnings for the claimant. */
 async function tellOwners(workspace: Workspace, claims: { added: Claim[]; held: Claim[] }): Promise<string[]> {
   const { ignoreCase } = workspace.repository;
-  const owners = ownersOf(claims.added, await listTeam(workspace), ignoreCase);
+  const owners = ownersOf(claims.added, await listOwners(workspace), ignoreCase);
   if (owners.length === 0) return [];
   const paths = [...claims.added, ...claims.held].map(({ path }) => path);
   const hasChanges = await mayHaveChanges(workspace, paths).catch(fallBackTo(() => true));
