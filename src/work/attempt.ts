@@ -5,10 +5,10 @@ import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logIgnored } from '../base/debug.js';
 import { textIfPresent } from '../base/disk.js';
-import { asFailure, usage } from '../base/failure.js';
+import { asFailure, undecided, usage } from '../base/failure.js';
 import { FileLock } from '../base/file-lock.js';
 import type { Outcome } from '../base/refusal.js';
-import { MINUTE, timestamp } from '../base/text.js';
+import { duration, MINUTE, timestamp } from '../base/text.js';
 import { withUnlandedSetup } from '../branches/own-commits.js';
 import { startTask } from '../branches/start.js';
 import { changeRun, readRun, removeRun, runFolder } from '../claims/runs.js';
@@ -135,7 +135,10 @@ async function runAgent(
 ): Promise<Partial<AgentRun>> {
   const { id: runId, agentId, taskId } = run;
   const limit = Math.ceil(taskMinutes * MINUTE);
-  const signal = AbortSignal.any([interrupt, AbortSignal.timeout(limit)]);
+  // A signal of `AbortSignal.timeout` would be collected before it fires.
+  const clock = new AbortController();
+  setTimeout(() => clock.abort(undecided(`getting ready took over ${duration(limit)}`)), limit).unref();
+  const signal = AbortSignal.any([interrupt, clock.signal]);
   const { asAgent, agent, notices } = await enter(workspace, run, token, log, signal);
   const { repository, policy } = asAgent;
   const task = await taskOf(workspace, run);

@@ -20,9 +20,9 @@ test('a backlog lands in order of its dependencies, and a return goes back to it
     assert.is(team.inBase(`src/${id}.txt`), `${id}\n`);
     ok(team.repo.git('-C', '../origin.git', 'merge-base', '--is-ancestor', commit, 'main'));
   }
-  assert.match(team.note('T1.1.prompt'), /T1: First\n\nTwenty to a page\.[^]*comunicate handoff/);
-  assert.match(team.note('T1.2.prompt'), /returned \[checks-failed\][^]*src\/T1.txt:BAD/);
-  assert.match(report.news, /T1: returned \[checks-failed\][^]*T1: landed in/);
+  assert.match(team.note('T1.1.prompt'), /T1: First\n\nTwenty to a page\.[\s\S]*comunicate handoff/);
+  assert.match(team.note('T1.2.prompt'), /returned \[checks-failed\][\s\S]*src\/T1.txt:BAD/);
+  assert.match(report.news, /T1: returned \[checks-failed\][\s\S]*T1: landed in/);
   assert.match(readFileSync(report.tasks[0].log, 'utf8'), 'Handed off');
   assert.equal(
     team
@@ -35,7 +35,7 @@ test('a backlog lands in order of its dependencies, and a return goes back to it
   assert.equal([team.repo.json('report'), needs(team.repo)], [shown, []]);
   assert.match(
     ok(team.repo.cli('report')).stdout,
-    /^T1 First: landed in \w{12}\n[^]*3 of 3 tasks landed, .*4 attempts\n$/,
+    /^T1 First: landed in \w{12}\n[\s\S]*3 of 3 tasks landed, .*4 attempts\n$/,
   );
 });
 
@@ -73,7 +73,7 @@ test('an exit code finishes nothing: the attempts run out, the edits are kept, a
 test('what the guard would refuse is saved too, and still cannot land unjudged', () => {
   const team = backlogTeam([['Sneak', ['echo "{}" > .comunicaterc', 'comunicate handoff; finish']]]);
   const { tasks } = team.work('--attempts', '2');
-  assert.match(readFileSync(tasks[0].log, 'utf8'), /has no commit[^]*\[protected-path\]/);
+  assert.match(readFileSync(tasks[0].log, 'utf8'), /has no commit[\s\S]*\[protected-path\]/);
   assert.is(team.repo.out('show', `${tasks[0].savedOn[0]}:.comunicaterc`), '{}');
   assert.is.not(team.inBase('.comunicaterc'), '{}\n');
 });

@@ -3,7 +3,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { backlogTeam, endings, stages } from '../support/backlog.js';
 import { follow, needs, silence } from '../support/person.js';
-import { isRunning, until } from '../support/processes.js';
+import { isRunning } from '../support/processes.js';
 import { ok } from '../support/sandbox.js';
 
 /** Leaves an edit, a claim and a process in a session of its own, and then hangs. */
@@ -106,7 +106,7 @@ test("`work` leaves a task to the agent that has it, and that agent's uncommitte
 });
 
 test('without `work`, a task is stranded when its run has ended or its agent hangs', async () => {
-  const team = backlogTeam([['Returned'], ['Hung'], ['Only planned', [], '--assignee', 'cy']]);
+  const team = backlogTeam([['Returned', ['git rm -q src/a; usual']], ['Hung'], ['Only planned', [], '--assignee', 'cy']]);
   const { repo } = team;
   const stranded = () => needs(repo).map(({ kind, taskId, text }) => `${kind} ${taskId}: ${text}`);
   const script = 'comunicate start T1 && echo BAD > src/a && git add -A && git commit -qm a && comunicate handoff';
@@ -132,7 +132,7 @@ test('without `work`, a task is stranded when its run has ended or its agent han
   ok(repo.as('bob').cli('inbox'));
   const report = team.work();
   assert.equal(stages(report), ['T1 landed 1', 'T2 working 0', 'T3 landed 1'], report.news);
-  await until(() => stranded().length === 0);
+  assert.equal(stranded(), []);
 });
 
 test.run();
