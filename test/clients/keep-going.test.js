@@ -1,6 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { text } from 'node:stream/consumers';
+import { spawnSync } from 'node:child_process';
+import { execa } from 'execa';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { client, PROTOCOLS } from '../support/clients.js';
@@ -56,16 +55,21 @@ test('the waiting hook wakes an idle Claude Code, and ends at once or with its c
   const { backend, send } = team();
   const wait = async (env) => {
     const idle = { CLAUDE_CODE_SESSION_ID: 's1', CLAUDE_PID: String(process.pid), CLAUDE_CODE_ENTRYPOINT: 'cli' };
-    const child = spawn(process.execPath, [PROGRAM, 'guard', 'claude', 'wake'], backend.with({ ...idle, ...env }));
-    child.stdin.end(JSON.stringify(PROTOCOLS.claude.stop(backend.cwd)));
-    const [reason, [code]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
-    return [code, /from frontend.*/.exec(reason)?.[0]];
+    const { exitCode, stderr } = await execa(process.execPath, [PROGRAM, 'guard', 'claude', 'wake'], {
+      cwd: backend.cwd,
+      env: { ...backend.env, ...idle, ...env },
+      extendEnv: false,
+      input: JSON.stringify(PROTOCOLS.claude.stop(backend.cwd)),
+      reject: false,
+      timeout: 120_000,
+    });
+    return [exitCode, /from frontend.*/.exec(stderr)?.[0]];
   };
-  const ended = String(spawn(process.execPath, ['--version']).pid);
+  const ended = String(spawnSync(process.execPath, ['--version']).pid);
   const others = [{ CLAUDE_CODE_ENTRYPOINT: 'sdk-cli' }, { CLAUDE_CODE_SESSION_ID: 'other' }, { CLAUDE_PID: ended }];
   for (const env of others) assert.equal(await wait(env), [0, undefined]);
 
-  // Of two waits for one client, the earlier gives way.
+  // Of two waits for one client, exactly one gives way.
   const both = [wait(), wait()];
   assert.equal(await Promise.race(both), [0, undefined]);
   send('wake up', 'high');
