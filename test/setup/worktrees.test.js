@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { execa } from 'execa';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { guarded, ok, PROGRAM, repository } from '../support/sandbox.js';
@@ -127,6 +128,42 @@ test('a worktree that cannot be found never shares its git dir with the next', (
   rmSync(repo.path('../work-api'), { recursive: true });
   ok(repo.run('sh', ['-c', /if it was deleted: (.*)/.exec(run(repo, 'api').stderr)[1]]));
   assert.is(ok(run(repo, 'api', 'pwd')).stdout, `${far.cwd}\n`);
+});
+
+test('nor does one that git has pruned, and the next has run `post-checkout` as a new checkout', () => {
+  const repo = project({}, { 'api/a': '' });
+  const hook = '.git/hooks/post-checkout';
+  chmodSync(repo.write({ [hook]: '#!/bin/sh\necho "$@" >../checked-out\n' }).path(hook), 0o755);
+  ok(run(repo, 'api'));
+  const moved = repo.in('../moved');
+  renameSync(repo.path('../work-api'), moved.cwd);
+  ok(repo.git('worktree', 'prune'));
+  ok(run(repo, 'api', 'echo 2 > api/b; git add api/b'));
+  assert.match(moved.git('reset').stderr, 'not a git repository');
+  assert.is(ok(run(repo, 'api', 'git status --porcelain')).stdout, 'A  api/b\n');
+  assert.is(repo.read('../checked-out'), `${'0'.repeat(40)} ${repo.out('rev-parse', 'HEAD')} 1\n`);
+});
+
+test('a run that was killed while it named the git dir is begun again', () => {
+  const repo = project({}, { 'api/a': 'a\n' });
+  for (const [id, end] of Object.entries({ api: '', web: '.0123456789ab' })) {
+    ok(repo.git('worktree', 'add', '-q', '--no-checkout', '-b', `agent/${id}`, `../work-${id}`));
+    renameSync(repo.path(`.git/worktrees/work-${id}`), repo.path(`.git/worktrees/work-${id}${end}`));
+    assert.match(ok(run(repo, id, 'cat api/a .git')).stdout, /^a\n.*\.[0-9a-f]{12}\n$/);
+  }
+  assert.is(readdirSync(repo.path('.git/worktrees')).length, 2);
+});
+
+test('several agents get their worktrees at once', async () => {
+  const ids = ['a', 'b', 'c', 'd'];
+  const repo = project({ agents: Object.fromEntries(ids.map((id) => [id, {}])) }, { file: '' });
+  const options = { cwd: repo.cwd, env: repo.env, extendEnv: false, stdin: 'ignore', timeout: 300_000 };
+  const status = (id) =>
+    execa(process.execPath, [PROGRAM, 'run', id, '--worktree', '--', 'git', 'status', '-sb'], options);
+  assert.equal(
+    (await Promise.all(ids.map(status))).map(({ stdout }) => stdout),
+    ids.map((id) => `## agent/${id}`),
+  );
 });
 
 test.run();
