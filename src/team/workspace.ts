@@ -19,6 +19,8 @@ export interface CallContext {
   cwd: string;
   door: Door;
   evidence: Evidence;
+  /** Who started the process. At a server, `evidence` is each caller's in turn. */
+  starter: Evidence;
   shell: CallerShell;
   clone: CloneState;
 }
@@ -59,7 +61,7 @@ export function callContext({
   repository.mayPrompt = door === 'cli' && evidence.atTerminal === true && isPersonInCharge(evidence);
   const folder = realpathSync.native(cwd);
   const clone = new CloneState(repository);
-  return { repository, cwd: folder, door, evidence, shell: callerShell(repository, folder), clone };
+  return { repository, cwd: folder, door, evidence, starter: evidence, shell: callerShell(repository, folder), clone };
 }
 
 /** The caller closes `store` when it is done. */
