@@ -4,13 +4,11 @@ import { logIgnored } from '../base/debug.js';
 import { type Outcome, refuse, type Violation } from '../base/refusal.js';
 import { timestamp } from '../base/text.js';
 import type { GitPlace } from '../git/run.js';
-import { readBinding } from '../git/worktrees.js';
 import { type Agent, team } from '../policy/policy-rules.js';
 import type { AuditEntry } from '../records/team.js';
 import type { Actor, Evidence } from './identity-rules.js';
 import {
   actorName,
-  evidenceIn,
   hashToken,
   identify,
   identityViolation,
@@ -98,17 +96,13 @@ export async function asAgent<T>(
   return refuse(violation);
 }
 
-/** The admin token from `init`, and a server's own, as hashes. A server that an agent started has none of its own. */
+/** The admin token from `init`, and a server's own, as hashes. Only a server that a person started has its own. */
 export async function adminTokenHashes(
-  { store, repository, policy }: Workspace,
+  { store, starter }: Workspace,
   { ofServer }: { ofServer: boolean },
 ): Promise<(string | undefined)[]> {
-  const registry = await store.agents.read();
-  // A call's evidence is its caller's. Who started the process shows in its environment and its worktree.
-  const starter = { ...evidenceIn(repository.env, false), binding: readBinding(repository.gitDir) };
-  const { kind } = identify(starter, policy, registry, await store.now());
-  const own = ofServer && (kind === 'person' || kind === 'unidentified') ? starter.adminToken : undefined;
-  return [registry.adminTokenHash, own && hashToken(own)];
+  const own = ofServer && isPersonInCharge(starter) ? starter.adminToken : undefined;
+  return [(await store.agents.read()).adminTokenHash, own && hashToken(own)];
 }
 
 /** Runs `work` for a person or the holder of the admin token, and puts either answer in the audit log. */

@@ -1,7 +1,7 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { closeSessions, connect, textOf } from '../support/mcp.js';
-import { emptyFolder, guarded, ok } from '../support/sandbox.js';
+import { emptyFolder, guarded, MARKER, ok } from '../support/sandbox.js';
 
 let repo;
 const WRONG = 'f'.repeat(32);
@@ -55,10 +55,10 @@ test("the server's admin token is one that callers may show, and makes nobody an
   }
 });
 
-test('a server that a known agent started has no admin token of its own', async () => {
+test('a server that an agent started has no admin token of its own', async () => {
   const bound = repo.worktree('bound-server');
   ok(bound.cli('bind', 'backend'));
-  for (const starter of [repo.as('backend'), bound, repo.with({ COMUNICATE_TOKEN: WRONG })]) {
+  for (const starter of [repo.as('backend'), bound, repo.with({ COMUNICATE_TOKEN: WRONG }), repo.with(MARKER)]) {
     const server = await connect(starter.with({ COMUNICATE_ADMIN_TOKEN: 'its-own-choice' }));
     await server.refused('create_agent', { adminToken: 'its-own-choice', agentId: 'me', role: 'devops' }, 'admin-only');
     await server.call('list_agents', { adminToken: repo.adminToken });
