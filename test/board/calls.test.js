@@ -46,9 +46,7 @@ test('no call is taken without a pass, with an ended one, or from another site',
 test('a page acts as the person, from the root, but not with a token that an agent chose', async () => {
   await claim('frontend', 'README.md');
   const input = { agentId: 'frontend', paths: ['README.md'] };
-  const refusal = await post('do/release', await passFor('its-own-choice'), input);
-  assert.is(refusal.status, 403);
-  assert.match(refusal.text, '[admin-only]');
+  assert.is((await asked(`${server.url}board/pass`, { method: 'POST', token: 'its-own-choice' })).status, 401);
   assert.is(await holderOf('README.md'), 'frontend');
   assert.is((await post('do/release', await passFor(repo.adminToken), input)).status, 200);
   assert.is(await holderOf('README.md'), undefined);

@@ -17,7 +17,6 @@ export type PassEnd = 'signed-out' | 'new-admin-token' | 'too-many' | 'unknown';
 interface Pass {
   /** The admin tokens' hashes of its time, so that a new admin token ends it. */
   admins: string;
-  isByServersToken: boolean;
   ended?: PassEnd;
 }
 
@@ -50,7 +49,7 @@ export class Passes {
     if (isCode) this.code = undefined;
     else if (!this.admins.some(matches)) return undefined;
     const pass = newToken();
-    this.passes.set(hashToken(pass), { admins, isByServersToken: !isCode && !matches(this.admins[0]) });
+    this.passes.set(hashToken(pass), { admins });
     const valid = [...this.passes.values()].filter(({ ended }) => !ended);
     for (const oldest of valid.slice(0, -MOST_PASSES)) oldest.ended = 'too-many';
     for (const hash of [...this.passes.keys()].slice(0, -MOST_REMEMBERED)) this.passes.delete(hash);
@@ -74,11 +73,6 @@ export class Passes {
     if (pass) return !pass.ended && pass.admins === admins;
     const code = this.code?.admins === admins && this.code.expiresAt > Date.now() ? this.code.hash : undefined;
     return [code, ...this.admins].some(tokenMatcher(secret));
-  }
-
-  /** Whether the pass was issued for the token in the server's environment, which whoever starts a server can choose. */
-  isByServersToken(token: string): boolean {
-    return this.passes.get(hashToken(token))?.isByServersToken ?? true;
   }
 
   /** False if there is no such pass to end. */

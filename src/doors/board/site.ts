@@ -9,9 +9,6 @@ import { ACTIONS, answer, type Call, explained, LOOKUPS } from './calls.js';
 import { Feed } from './feed.js';
 import { type PassEnd, Passes } from './passes.js';
 
-const READ_ONLY =
-  'an agent started this server and chose its admin token, so that token changes nothing: sign in with the one from `init` [admin-only]';
-
 const TYPES: Record<string, string> = {
   '.html': 'text/html',
   '.css': 'text/css',
@@ -43,10 +40,7 @@ function pageRoutes(): Site['routes'] {
 }
 
 /** `newLink` gives the board's address under `base`, with a code that opens it once. */
-export function boardSite(
-  workspace: Workspace,
-  { startedByAdmin }: { startedByAdmin: boolean },
-): Site & { newLink(base: URL): Promise<string> } {
+export function boardSite(workspace: Workspace): Site & { newLink(base: URL): Promise<string> } {
   const passes = new Passes(workspace);
   const feed = new Feed(workspace, passes);
   /** Why the store cannot be read is told only to a caller who was let in before. */
@@ -69,8 +63,7 @@ export function boardSite(
   };
   const callRoutes = (kind: 'look' | 'do', calls: Record<string, Call>): Site['routes'] => {
     const route = (call: Call) => async (exchange: Exchange) => {
-      const pass = await passOf(exchange);
-      if (kind === 'do' && !startedByAdmin && passes.isByServersToken(pass)) throw new HttpError(403, READ_ONLY);
+      await passOf(exchange);
       await answer(exchange, workspace, (input) => call(input as never, forPage(workspace), feed.sources));
     };
     return Object.fromEntries(

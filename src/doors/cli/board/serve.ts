@@ -54,7 +54,7 @@ export async function serve(workspace: Workspace, options: ServeOptions): Promis
   const mayOpenBoard = await startedByAdmin(workspace);
   const { boardSite } = await import('../../board/site.js');
   const { mcpSite } = await import('../../mcp/http.js');
-  const board = boardSite(workspace, { startedByAdmin: mayOpenBoard });
+  const board = boardSite(workspace);
   const sites = [board, mcpSite(workspace, options.timeoutSeconds)];
   const stopped = once(stopSignal(), 'abort');
   const server = await listen({ host, port: options.port, urls, onFailure: failureReporter(workspace) }, sites);
