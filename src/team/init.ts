@@ -126,13 +126,12 @@ function writeStarter(repository: Repository): string | undefined {
 }
 
 /** Anyone may run `init` until there is an admin token. */
-export async function initialise(context: CallContext): Promise<Outcome<Initialised>> {
+export async function initialise(context: CallContext, token = newToken()): Promise<Outcome<Initialised>> {
   const first = context.clone.hasPolicy() ? undefined : writeStarter(context.repository);
   await ensurePolicy(context);
   return within(context, async (workspace) => {
     // Hooks may be installed before the project is. An agent with a wrong address must not start an empty one there.
     if (workspace.policy.store.postgres && isPersonInCharge(context.evidence)) await workspace.store.create();
-    const token = newToken();
     const isFirst = await workspace.store.agents.update((registry) =>
       registry.adminTokenHash
         ? { result: false }
