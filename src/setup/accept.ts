@@ -1,8 +1,10 @@
 // Carries out the plan of `setup`. Each step is safe to repeat, so a run that was cut short is finished by the next.
 import { logIgnored } from '../base/debug.js';
 import { asFailure, Failure, undecided, usage } from '../base/failure.js';
+import { type Marks, marksIn } from '../base/private-files.js';
 import { type Outcome, refuse } from '../base/refusal.js';
 import { connectClient } from '../clients/connect.js';
+import { cloneState } from '../git/places.js';
 import { editProjectFiles } from '../git/project-files.js';
 import { currentBranch, isIgnored } from '../git/run.js';
 import { readBlob } from '../git/trees.js';
@@ -16,9 +18,10 @@ import { clientFiles } from '../policy/protected-rules.js';
 import { readConfigFile } from '../policy/sources.js';
 import { failingReviewers } from '../review/health.js';
 import { reviewerOf } from '../review/plan-rules.js';
+import { newToken } from '../team/agents.js';
 import { asAdmin } from '../team/caller.js';
 import { driftNotice } from '../team/drift.js';
-import { isPersonInCharge, judgeAdmin } from '../team/identity-rules.js';
+import { hashToken, isPersonInCharge, judgeAdmin } from '../team/identity-rules.js';
 import { applyPolicy, initialise } from '../team/init.js';
 import { type CallContext, within } from '../team/workspace.js';
 import { commitWritten, unionEdits } from './commit.js';
@@ -31,7 +34,7 @@ export interface SetUp extends SetupPlan {
   /** The project files that were made or changed. */
   written: string[];
   committed: string[];
-  /** Only the first time. */
+  /** Only from the first run that gets as far as showing it. */
   adminToken?: string;
   doctor: Diagnosis;
 }
@@ -53,14 +56,29 @@ function checkCanCommit({ repository }: CallContext, { config }: SetupPlan): voi
     throw usage('HEAD is on no branch, so the commit would be left behind', 'switch to the branch that work is for');
 }
 
+/** The hashes of the admin tokens that a run has made and not yet shown. */
+function unshownTokens({ repository }: CallContext): Marks {
+  return marksIn(cloneState(repository, 'setup'), 'unshown-');
+}
+
+/** Makes the admin token if there is none, or if the run that made it was killed before it could show it. */
 async function putInForce(context: CallContext, isEdited: boolean): Promise<Outcome<{ adminToken?: string }>> {
-  if (!context.clone.hasPolicy()) return initialise(context);
-  const { drift, hasAdmin } = await within(context, async (workspace) => ({
-    drift: driftNotice(workspace),
-    hasAdmin: (await workspace.store.agents.read()).adminTokenHash !== undefined,
-  }));
+  const [adminToken, unshown] = [newToken(), unshownTokens(context)];
+  const adminTokenHash = hashToken(adminToken);
+  unshown.add(adminTokenHash);
+  if (!context.clone.hasPolicy()) return initialise(context, adminToken);
+  const drift = await within(context, async (workspace) => driftNotice(workspace));
   const applied = isEdited || drift ? await applyPolicy(context) : { ok: true as const };
-  return applied.ok && !hasAdmin ? initialise(context) : applied;
+  if (!applied.ok) return applied;
+  const found = await within(context, ({ store }) =>
+    store.agents.update<'none' | 'shown' | 'replaced'>((registry) => {
+      if (!registry.adminTokenHash) return { result: 'none' };
+      if (!unshown.has(registry.adminTokenHash)) return { result: 'shown' };
+      return { state: { ...registry, adminTokenHash }, result: 'replaced' };
+    }),
+  );
+  if (found === 'none') return initialise(context, adminToken);
+  return { ok: true, adminToken: found === 'replaced' ? adminToken : undefined };
 }
 
 /** A proposed reviewer that fails here would refuse every commit, so it is left out. */
@@ -135,9 +153,10 @@ async function carryOut(context: CallContext, proposed: Planned, signal?: AbortS
     return { ok: true, ...(await connectAndCommit(context, plan, edited)), adminToken };
   } catch (error) {
     if (!adminToken) throw error;
-    // Only the token's hash is stored, so no later run can show it.
     const { kind, message, help } = asFailure(error);
     throw new Failure(kind, message, `keep the admin token ${adminToken} (shown only now)${help ? `; ${help}` : ''}`);
+  } finally {
+    unshownTokens(context).keepOnly([]);
   }
 }
 

@@ -110,11 +110,20 @@ test('Ctrl-C just after the commit lets it finish', () => {
   assertIsAdmin(repo, JSON.parse(result.stdout).adminToken);
 });
 
-test('after a kill just after the commit, a second run mends the index', () => {
+test('after a kill just after the commit, a second run mends the index and shows an admin token', () => {
   const { repo } = interrupted('KILL');
   assert.match(repo.out('status', '--porcelain'), 'D  .comunicaterc');
-  assert.equal(repo.json('setup', '--yes').committed, []);
+  const { committed, adminToken } = repo.json('setup', '--yes');
+  assert.equal([committed, repo.json('setup', '--yes').adminToken], [[], undefined]);
   assertIsSettled(repo);
+  assertIsAdmin(repo, adminToken);
+});
+
+test('an admin token that was made after the kill stays', () => {
+  const { repo } = interrupted('KILL');
+  const { adminToken } = repo.json('rotate-token', '--admin');
+  assert.is(repo.json('setup', '--yes').adminToken, undefined);
+  assertIsAdmin(repo, adminToken);
 });
 
 test.run();
