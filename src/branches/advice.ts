@@ -14,6 +14,7 @@ import type { BaseComparison } from '../git/comparison.js';
 import { committedAt, readHead } from '../git/history.js';
 import { inProgress } from '../git/in-progress.js';
 import { scaffold } from '../git/merges.js';
+import type { Repository } from '../git/repository.js';
 import { currentBranch, isAncestor, offline, resolveName } from '../git/run.js';
 import { listedWorktrees, noteAgent, readBinding } from '../git/worktrees.js';
 import { listTeam } from '../team/caller.js';
@@ -38,7 +39,7 @@ import {
   stopsCommit,
   waitsThrough,
 } from './conflict-rules.js';
-import { cachedComparison, idOf, survey, type Unknown, type UnlandedBranch } from './survey.js';
+import { cachedComparison, idOf, type Survey, survey, type Unknown, type UnlandedBranch } from './survey.js';
 
 export const FILES_NAMED = 10;
 
@@ -66,6 +67,19 @@ function baseMayHaveChanged({ repository }: Workspace, base: Base, paths: string
   return last?.base !== base.commit || overlap(paths, last.incoming);
 }
 
+function ofOthers({ unlanded, unknown }: Survey, { root, gitDir }: Repository): Survey {
+  return {
+    unlanded: unlanded.filter(({ worktree }) => worktree?.gitDir !== gitDir),
+    unknown: unknown.filter(({ path }) => path !== root),
+  };
+}
+
+/** The unlanded work that touches these paths, the caller's own included. Undefined if there is no base to compare with. */
+export async function workAt(workspace: Workspace, paths: string[]): Promise<Survey | undefined> {
+  const base = workspace.repository.isGit ? rememberedBase(workspace) : undefined;
+  return base && survey(workspace, base, { paths });
+}
+
 /**
  * Calls `check` with the work near these paths, if there is any. Unreadable work stops nobody: it adds a line to those
  * that `check` returns. That line is said once, or each time under `conflicts: deny`.
@@ -75,6 +89,7 @@ async function checkNearbyWork(
   agentId: string | undefined,
   paths: string[],
   check: (neighbours: Neighbours) => Promise<string[]>,
+  surveyed?: Survey,
 ): Promise<string[]> {
   const { repository, policy } = workspace;
   if (!repository.isGit || workspace.isRemote || policy.conflicts === 'off' || paths.length === 0) return [];
@@ -86,7 +101,9 @@ async function checkNearbyWork(
     if (agentId) noteAgent(repository, agentId);
     const base = rememberedBase(workspace);
     if (!base) return [];
-    const { unlanded, unknown } = await survey(workspace, base, { paths, others: true });
+    const { unlanded, unknown } = surveyed
+      ? ofOthers(surveyed, repository)
+      : await survey(workspace, base, { paths, others: true });
     const lines = unknown.flatMap(unknownLine);
     const head = (unlanded.length > 0 || baseMayHaveChanged(workspace, base, paths)) && resolveName(repository, 'HEAD');
     // In a rebase or merge, HEAD is only a step on the way.
@@ -112,10 +129,18 @@ async function checkNearbyWork(
   }
 }
 
-/** Warnings for `claim`, `can-edit` and an edit tool. Each is given once for each file and state of the change. */
-export function adviseOnEdit(workspace: Workspace, agentId: string | undefined, paths: string[]): Promise<string[]> {
+/**
+ * Warnings for `claim`, `can-edit` and an edit tool. Each is given once for each file and state of the change.
+ * `surveyed` is what `workAt` gave for these paths or more, if the caller has asked already.
+ */
+export function adviseOnEdit(
+  workspace: Workspace,
+  agentId: string | undefined,
+  paths: string[],
+  surveyed?: Survey,
+): Promise<string[]> {
   const { repository } = workspace;
-  return checkNearbyWork(workspace, agentId, paths, async ({ base, own, withEach }) => {
+  const check = async ({ base, own, withEach }: Neighbours): Promise<string[]> => {
     const place = offline(repository);
     const lines: string[] = [];
     const isNew = ({ patch, isBase }: SeenChange): boolean =>
@@ -136,7 +161,8 @@ export function adviseOnEdit(workspace: Workspace, agentId: string | undefined, 
     });
     advise(own.comparison.incoming, (path) => changeInBase(repository, base, own, path));
     return lines;
-  });
+  };
+  return checkNearbyWork(workspace, agentId, paths, check, surveyed);
 }
 
 /** Whether the other side goes first. The first refusal settles who waits, so two branches never wait for each other. */
@@ -225,17 +251,15 @@ export async function conflictsAtCommit(
 }
 
 /**
- * Returns a test of whether an agent has unlanded changes at or under one of `paths`. Work that cannot be read, or whose
+ * Returns a test of whether an agent has unlanded changes at or under a surveyed path. Work that cannot be read, or whose
  * author is not known, may be anybody's.
  */
-export async function mayHaveChanges(
-  workspace: Workspace,
-  paths: string[],
-): Promise<(agentId: string, path: string) => boolean> {
-  const { repository, policy } = workspace;
-  const base = repository.isGit ? rememberedBase(workspace) : undefined;
-  if (!base) return () => true;
-  const { unlanded, unknown } = await survey(workspace, base, { paths });
+export function mayHaveChanges(
+  { repository, policy }: Workspace,
+  surveyed: Survey | undefined,
+): (agentId: string, path: string) => boolean {
+  if (!surveyed) return () => true;
+  const { unlanded, unknown } = surveyed;
   // Several agents may work in a main checkout that is bound to none.
   const authorOf = ({ worktree, agentId }: UnlandedBranch): string | undefined =>
     worktree?.gitDir === repository.commonDir ? readBinding(worktree.gitDir) : agentId;

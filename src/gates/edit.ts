@@ -1,8 +1,9 @@
 // What an agent asks before it edits: whether it may, or for a claim. Both answers say what the edit would meet.
 
-import { fallBackTo } from '../base/debug.js';
+import { logIgnored } from '../base/debug.js';
 import type { Outcome, Violation } from '../base/refusal.js';
-import { adviseOnEdit, mayHaveChanges } from '../branches/advice.js';
+import { adviseOnEdit, mayHaveChanges, workAt } from '../branches/advice.js';
+import type { Survey } from '../branches/survey.js';
 import { draftsForOwners, ownersOf } from '../claims/claim-rules.js';
 import { judgeEdits } from '../claims/edits.js';
 import { notePriorEdits } from '../claims/prior-edits.js';
@@ -47,15 +48,19 @@ export async function canEdit(workspace: Workspace, typed: string[], actor?: Act
   };
 }
 
-/** Tells the owners of the domains in which new claims lie, and returns warnings for the claimant. */
-async function tellOwners(workspace: Workspace, claims: { added: Claim[]; held: Claim[] }): Promise<string[]> {
+/** Tells the owners of the domains in which new claims lie, and returns warnings for the claimant, with the work that it found. */
+async function tellOwners(
+  workspace: Workspace,
+  claims: { added: Claim[]; held: Claim[] },
+): Promise<{ warnings: string[]; surveyed?: Survey }> {
   const { ignoreCase } = workspace.repository;
   const owners = ownersOf(claims.added, await listTeam(workspace), ignoreCase);
-  if (owners.length === 0) return [];
+  if (owners.length === 0) return { warnings: [] };
   const paths = [...claims.added, ...claims.held].map(({ path }) => path);
-  const hasChanges = await mayHaveChanges(workspace, paths).catch(fallBackTo(() => true));
+  const surveyed = await workAt(workspace, paths).catch(logIgnored);
+  const hasChanges = mayHaveChanges(workspace, surveyed);
   const { warnings = [] } = await tell(workspace, draftsForOwners(claims, owners, { ignoreCase, hasChanges }));
-  return [...notePriorEdits(workspace, claims.added, owners), ...warnings];
+  return { warnings: [...notePriorEdits(workspace, claims.added, owners), ...warnings], surveyed };
 }
 
 export async function claimPaths(
@@ -68,10 +73,8 @@ export async function claimPaths(
   if (!outcome.ok) return outcome;
   const { claims } = outcome;
   const paths = claims.map(({ path }) => path);
-  const warnings = [
-    ...(await tellOwners(workspace, outcome)),
-    ...(await adviseOnEdit(workspace, actor.agent.id, paths)),
-  ];
+  const { warnings, surveyed } = await tellOwners(workspace, outcome);
+  warnings.push(...(await adviseOnEdit(workspace, actor.agent.id, paths, surveyed)));
   const decisions = await governingDecisions(workspace, paths);
   return { ok: true, claims, decisions, ...(warnings.length > 0 && { warnings }) };
 }
