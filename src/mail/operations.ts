@@ -32,11 +32,13 @@ export const send = operation('send', 'by-rule', {
 export const inbox = operation('read mail', 'member', {
   input: inboxFields,
   showsState: true,
+  onlyReads: true,
   run: (workspace, request, controls, actor) => mail.readInbox(workspace, actor, { ...request, ...controls }),
 });
 
 export const inboxOf = operation('inbox --agent', 'admin', {
   input: (z) => ({ agentId: z.string(), ...inboxFields(z) }),
+  onlyReads: true,
   run: (workspace, { agentId, ...request }) => mail.readInboxOf(workspace, agentId, request),
 });
 
@@ -44,10 +46,12 @@ export const waitForMessages = operation('read mail', 'member', {
   input: (z) => ({ timeoutSeconds: z.orInfinity(z.number().min(0)), ...reading(z) }),
   showsState: true,
   waits: true,
+  onlyReads: true,
   run: (workspace, request, controls, actor) => mail.waitForMessages(workspace, actor, { ...request, ...controls }),
 });
 
 export const unreadCount = operation('read mail', 'member', {
+  onlyReads: true,
   run: (workspace, _, __, actor) => mail.countUnread(workspace, actor),
 });
 

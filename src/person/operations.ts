@@ -32,6 +32,7 @@ export const needsYou = operation('needs', 'anyone', { run: (workspace) => listN
 export const status = operation('status', 'anyone', { showsState: true, run: (workspace) => readOverview(workspace) });
 
 export const briefing = operation('get a briefing', 'agent', {
+  onlyReads: true,
   run: async (workspace, _, __, { agent }): Promise<Outcome<Briefing>> => ({
     ok: true,
     ...(await briefingFor(workspace, agent)),

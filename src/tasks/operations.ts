@@ -10,11 +10,13 @@ export const createTask = operation('create a task', 'member', {
 
 export const listTasks = operation('list tasks', 'member', {
   input: (z) => ({ id: z.text, status: z.enum([...TASK_STATUSES, 'all']).optional(), assignee: z.text }),
+  onlyReads: true,
   run: (workspace, filter) => tasks.listTasks(workspace, filter),
 });
 
 export const getContext = operation('read the context', 'member', {
   input: (z) => ({ section: z.enum(CONTEXT_SECTIONS).optional(), key: z.text }),
+  onlyReads: true,
   run: (workspace, filter) => context.getContext(workspace, filter),
 });
 

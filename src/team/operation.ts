@@ -37,6 +37,8 @@ export interface Operation<
   strict?: boolean;
   /** The operation shows mail or the team, so the door first notices all that time has changed. */
   showsState?: boolean;
+  /** The operation cannot add to the person's list, so the door does not look at that again afterwards. */
+  onlyReads?: boolean;
   /** The operation may wait for long, so the door keeps ticking meanwhile. */
   waits?: boolean;
   run(site: Site, input: z.output<z.ZodObject<Shape>>, controls: Controls, actor: Caller): Promise<Result>;
