@@ -19,13 +19,14 @@ export async function perform<Op extends Operation>(
   const workspace = site as Workspace;
   // Set-up and decision records may run with no store.
   const ticks = workspace.store !== undefined && !isPeek;
-  if (ticks) await tick(workspace, { thorough: declared.showsState });
+  // What anyone may call only reads. A read adds nothing to the person's list, so the tick's look at it is enough.
+  const writes = declared.callers !== 'anyone' && !declared.onlyReads;
+  if (ticks) await tick(workspace, { thorough: declared.showsState, callsPerson: !writes });
   if (isCancelled?.()) throw undecided('the call was cancelled before it began');
   const running = runOperation(declared, workspace, given, controls) as Promise<ResultOf<Op>>;
   try {
     return await (declared.waits ? tickDuring(workspace, running) : running);
   } finally {
-    // What anyone may call only reads, and so adds nothing to the person's list.
-    if (ticks && declared.callers !== 'anyone') await callPerson(workspace);
+    if (ticks && writes) await callPerson(workspace);
   }
 }

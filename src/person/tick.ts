@@ -13,52 +13,64 @@ const TICK_EVERY_MS = 1000;
 const CALL_PERSON_EVERY_MS = 10_000;
 const WHILE_WAITING_MS = 2000;
 
-const lastTicks = new WeakMap<Store, { at: number; calledAt: number; done: Promise<void> }>();
+const lastTicks = new WeakMap<Store, { at: number; done: Promise<void> }>();
+const lastCalls = new WeakMap<Store, number>();
 
 /** Starts `notify.command` for what is new on the person's list. A door calls it after anything that may have added to it. */
 export async function callPerson(workspace: Workspace): Promise<void> {
   if (!workspace.policy.notify) return;
+  lastCalls.set(workspace.store, performance.now());
   await import('./notify.js').then(({ notifyPerson }) => notifyPerson(workspace)).catch(logIgnored);
+}
+
+function ticks({ origin, evidence }: Workspace): boolean {
+  return origin !== undefined && !evidence.reviewChild;
+}
+
+/** For what time alone adds to the list. Does nothing if this process has just looked. */
+export async function callPersonIfDue(workspace: Workspace): Promise<void> {
+  const isDue = performance.now() - (lastCalls.get(workspace.store) ?? -Infinity) >= CALL_PERSON_EVERY_MS;
+  // A client's hook is a new process after every tool call, and would load the person's list each time.
+  if (isDue && ticks(workspace) && workspace.door !== 'guard') await callPerson(workspace);
 }
 
 /**
  * Never throws, since the call is about something else and `doctor` reports damage. A process that lives long reads the
- * store once a second at most. `thorough` reads it now, and also ends expired claims. Ticks run one after another, so
- * calls that arrive together keep their order.
+ * store once a second at most. `thorough` reads it now, and also ends expired claims. A caller that will call the person
+ * afterwards turns `callsPerson` off. Ticks run one after another, so calls that arrive together keep their order.
  */
-export function tick(workspace: Workspace, { thorough = false } = {}): Promise<void> {
-  const { store, origin, evidence, door } = workspace;
-  if (!origin || evidence.reviewChild) return Promise.resolve();
-  const [now, last] = [performance.now(), lastTicks.get(store) ?? { at: -Infinity, calledAt: -Infinity, done: null }];
+export function tick(workspace: Workspace, { thorough = false, callsPerson = true } = {}): Promise<void> {
+  if (!ticks(workspace)) return Promise.resolve();
+  const [now, last] = [performance.now(), lastTicks.get(workspace.store) ?? { at: -Infinity, done: null }];
   const isDue = thorough || now - last.at >= TICK_EVERY_MS;
-  // A client's hook is a new process after every tool call, and would load the person's list each time.
-  const callsPerson = isDue && door !== 'guard' && now - last.calledAt >= CALL_PERSON_EVERY_MS;
   const steps = [
     watchBase,
     isDue && endKilledRuns,
     thorough && endExpiredClaims,
     isDue && tellOfFreePaths,
-    callsPerson && callPerson,
+    callsPerson && callPersonIfDue,
   ];
   const done = Promise.resolve(last.done).then(async () => {
     for (const step of steps) if (step) await step(workspace).catch(logIgnored);
   });
-  lastTicks.set(store, { at: isDue ? now : last.at, calledAt: callsPerson ? now : last.calledAt, done });
+  lastTicks.set(workspace.store, { at: isDue ? now : last.at, done });
   return done;
 }
 
-/** Goes on ticking until `waiting` ends. */
-export async function tickDuring<T>(workspace: Workspace, waiting: Promise<T>): Promise<T> {
-  let ticking: Promise<void> | undefined;
-  const timer = setInterval(() => {
-    ticking ??= tick(workspace).then(() => {
-      ticking = undefined;
-    });
+/** Goes on ticking until `waiting` ends. A tick may still be under way then: see `closeAfterTicks`. */
+export function tickDuring<T>(workspace: Workspace, waiting: Promise<T>): Promise<T> {
+  let isTicking = false;
+  const timer = setInterval(async () => {
+    if (isTicking) return;
+    isTicking = true;
+    await tick(workspace);
+    isTicking = false;
   }, WHILE_WAITING_MS).unref();
-  try {
-    return await waiting;
-  } finally {
-    clearInterval(timer);
-    await ticking;
-  }
+  return waiting.finally(() => clearInterval(timer));
+}
+
+/** Closes the store once no tick needs it. */
+export async function closeAfterTicks(store: Store): Promise<void> {
+  await lastTicks.get(store)?.done;
+  await store.close();
 }

@@ -7,7 +7,7 @@ import { checkLimit } from '../../base/limits.js';
 import type { Outcome, Violation } from '../../base/refusal.js';
 import { safe } from '../../base/text.js';
 import { standingNotices } from '../../gates/notices.js';
-import { tick } from '../../person/tick.js';
+import { callPersonIfDue, closeAfterTicks, tick } from '../../person/tick.js';
 import { DEFAULT_POLICY, type Policy } from '../../policy/policy-rules.js';
 import { withClaimValues } from '../../tasks/wording.js';
 import { type InputOf, loadInputs, type Operation, type ResultOf, type SiteOf } from '../../team/operation.js';
@@ -196,7 +196,7 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
     options,
     context: () => (context ??= callContext({ cwd: process.cwd(), env: process.env, door: 'cli', terminal })),
     async workspace() {
-      if (!workspace) await tick(await open());
+      if (!workspace) await tick(await open(), { callsPerson: false });
       return open();
     },
     async perform(operation, input, site) {
@@ -219,7 +219,9 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
     );
   }
   print(reply, options.json === true, context);
-  await workspace?.store.close();
+  if (!workspace) return;
+  await callPersonIfDue(workspace);
+  await closeAfterTicks(workspace.store);
 }
 
 /** Every command's file is loaded at each start, so `run` reaches what is heavy through `import()`. */
