@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { usage } from '../../base/failure.js';
 import { readBinding } from '../../git/worktrees.js';
+import { closeAfterTicks } from '../../person/tick.js';
 import type { Evidence } from '../../team/identity-rules.js';
 import { type CallContext, callContext, enterWorkspace, forCall, type Workspace } from '../../team/workspace.js';
 
@@ -48,7 +49,7 @@ export class LastingWorkspace {
     const opened = this.opened;
     this.opened = undefined;
     await opened?.then(
-      ({ store }) => store.close(),
+      ({ store }) => closeAfterTicks(store),
       () => {},
     );
   }

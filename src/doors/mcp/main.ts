@@ -5,6 +5,7 @@ import { CALL_SECONDS } from '../../base/limits.js';
 import { chooseColour } from '../../base/terminal.js';
 import { quoted } from '../../base/text.js';
 import { decisionsOnDisk } from '../../decisions/read.js';
+import { closeAfterTicks } from '../../person/tick.js';
 import { failureText } from '../../team/wording.js';
 import { callContext, enterWorkspace, type Workspace } from '../../team/workspace.js';
 import { createServer } from './server.js';
@@ -70,7 +71,7 @@ async function serve(argv: string[]): Promise<void> {
   const transport = new StdioTransport(process.stdin, process.stdout);
   transport.onclose = () => {
     process.stdin.destroy();
-    void workspace.store.close();
+    void closeAfterTicks(workspace.store);
   };
   await createServer(workspace, { timeoutSeconds, roleOnly, ending: transport.ending }).connect(transport);
 }
