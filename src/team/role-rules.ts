@@ -15,20 +15,22 @@ const SYNONYMS = new Map([
   ['magic', '21st-dev-magic'],
 ]);
 
-/** May this actor run this operation? `words` are canonical, such as `['git', 'push', '--force']`. */
+/** May this actor run this operation? `words` are canonical, such as `['git', 'push', '--force']`. `via` is what counts as it. */
 export function judgeOperation(
   actor: Actor,
   words: readonly string[],
   policy: Policy,
   shell: CallerShell,
+  via?: string,
 ): Violation | undefined {
+  const named = (operation: string): string => `${via ? `\`${via}\`, which counts as ` : ''}\`${operation}\``;
   if (actor.kind === 'person') return undefined;
   const matches = (pattern: string): boolean => matchesOperation(pattern, words);
   const reserved = RESERVED_OPERATIONS.find(matches);
   const rule = reserved === 'git push' ? 'push-not-allowed' : 'operation-not-allowed';
   if (actor.kind !== 'agent') {
     if (!reserved) return undefined;
-    const violation = identityViolation(actor, `run \`${reserved}\``, shell);
+    const violation = identityViolation(actor, `run ${named(reserved)}`, shell);
     return actor.kind === 'review-child' ? { ...violation, rule } : violation;
   }
 
@@ -38,10 +40,14 @@ export function judgeOperation(
   const able = Object.entries(policy.roles).find(([, { grant, block }]) => grant.some(matches) && !block.some(matches));
   const narrower = role.grant.filter((granted) => lacking === reserved && granted.startsWith(`${reserved} `));
   const except = narrower.length > 0 && !role.block.some(matches) ? `, except as \`${narrower.join('` or `')}\`` : '';
-  const reason = `the role \`${actor.agent.role}\` may not run \`${lacking}\`${except}`;
+  const reason = `the role \`${actor.agent.role}\` may not run ${named(lacking)}${except}`;
   if (!reserved || !able) {
     const note = 'or ask an agent whose role allows it';
-    return { rule, reason, remedy: askPersonRemedy(shell, `Please run ${lacking} for me: <on what, and why>`, note) };
+    return {
+      rule,
+      reason,
+      remedy: askPersonRemedy(shell, `Please run ${via ?? lacking} for me: <on what, and why>`, note),
+    };
   }
   const sendsBranch =
     ['git push', 'gh pr create'].includes(lacking) && !words.includes('--delete') && !words.includes('--tags');
@@ -50,7 +56,7 @@ export function judgeOperation(
     reason,
     remedy: sendsBranch
       ? remedy(shell, 'handoff', { tool: 'handoff', note: `reviews this branch, and asks role:${able[0]} to ship it` })
-      : askRemedy(shell, `role:${able[0]}`, `ask for ${reserved}`),
+      : askRemedy(shell, `role:${able[0]}`, `ask for ${via ?? reserved}`),
   };
 }
 
