@@ -62,7 +62,7 @@ function mayRunAnything(actor: Actor, policy: Policy, shell: CallerShell): boole
 /** Git fills in what a push leaves out. It passes here if some grant would cover it, and `pre-push` judges what git chose. */
 function judgeRun(
   actor: Actor,
-  { words, implied }: RunEffect,
+  { words, implied, via }: RunEffect,
   policy: Policy,
   shell: CallerShell,
 ): Violation | undefined {
@@ -75,7 +75,9 @@ function judgeRun(
     const isThatRemote = grant.startsWith('git push ') && (implied?.remote ?? operands[0]) === operands[0];
     return isThatRemote && !judgeOperation(actor, [...words, ...operands], policy, shell);
   };
-  return grants.some(mayBeCovered) ? undefined : judgeOperation(actor, words, policy, shell);
+  // The agent's own text, which goes into a remedy.
+  const plainVia = via?.replace(/[^\w ./:{}-]+/g, '…').slice(0, 120);
+  return grants.some(mayBeCovered) ? undefined : judgeOperation(actor, words, policy, shell, plainVia);
 }
 
 /** Only what the role may run. Every other kind of effect passes here. */

@@ -9,6 +9,8 @@ export interface RunEffect {
   words: string[];
   /** The operation is a request to a server, and the program that `words` name is not used. */
   remote?: boolean;
+  /** The command, request or tool that was really used, where that only counts as the operation. */
+  via?: string;
   /** A push that leaves its branch to git, and its remote too unless that is given. */
   implied?: { remote?: string };
   /** Where a program other than git or gh runs, if that is known. */

@@ -87,7 +87,8 @@ export function mcpOperation(name: string, input: Record<string, unknown>): stri
 function readRequest(method: string, endpoint: string, body: string, scope: Scope): void {
   const isGraphql = /(^|\/)graphql$/.test(endpoint);
   const operations = isGraphql ? graphqlOperations(body) : [restOperation(method, endpoint, body) ?? []];
-  for (const words of operations) if (words.length > 0) report(scope, { kind: 'run', words, remote: true });
+  const via = `${method.toUpperCase()} ${endpoint.split(/[?#]/, 1)[0]}`;
+  for (const words of operations) if (words.length > 0) report(scope, { kind: 'run', words, remote: true, via });
   const hidden = isGraphql
     ? !body.includes('{')
     : method.toUpperCase() !== 'GET' && (endpoint === UNKNOWN || !isKnown(method));
@@ -113,7 +114,8 @@ export function readCurl({ words, input }: Command, scope: Scope): void {
 function reportLike(command: string, given: Options, scope: Scope): void {
   for (const [form, operations, flags] of LIKE_COMMANDS) {
     if (!form.test(command) || (flags && !given.has(...flags))) continue;
-    for (const operation of operations) report(scope, { kind: 'run', words: operation.split(' '), remote: true });
+    const via = flags ? `${command} ${flags[0]}` : command;
+    for (const operation of operations) report(scope, { kind: 'run', words: operation.split(' '), remote: true, via });
   }
 }
 
@@ -157,6 +159,7 @@ export function readGh({ words, input }: Command, scope: Scope): void {
   const name = `${group} ${action}`;
   if (group === 'api') readApi(args, input, scope);
   if (name === 'alias set' && rest[1]) aliases.set(`gh ${rest[0]}`, (given.has('-s', '--shell') ? '!' : '') + rest[1]);
-  if (name === 'repo sync' && rest.length > 0) report(scope, { kind: 'run', words: PUSH.split(' '), remote: true });
+  if (name === 'repo sync' && rest.length > 0)
+    report(scope, { kind: 'run', words: PUSH.split(' '), remote: true, via: 'gh repo sync' });
   reportLike(`gh ${name}`, given, scope);
 }
