@@ -85,7 +85,7 @@ function toolEffects(client: Client, tool: ToolCall, folder: string, surrounding
   });
   return [
     ...(tool.servers ?? [tool.name]).map((name): Effect => ({ kind: 'tool', name })),
-    ...(operation ? [{ kind: 'run', words: operation, remote: true } as const] : []),
+    ...(operation ? [{ kind: 'run', words: operation, remote: true, via: tool.name } as const] : []),
     ...writes,
   ];
 }
@@ -140,9 +140,8 @@ export async function guardToolCall(
   );
   violations.push(...(await recordEditViolations(workspace, actor, edited)));
   if (violations.length === 0) violations.push(...placeViolations(workspace, client, tool, effects));
-  // Only `pre-push` judges what a permitted push holds, and a hook manager may have replaced it.
-  const pushes = effects.some((effect) => effect.kind === 'hooked' && effect.subcommand === 'push');
-  if (pushes && violations.length === 0) await restoreHooks(workspace);
+  // Only git's hooks judge what a permitted commit or push holds, and a hook manager may have replaced them.
+  if (effects.some(({ kind }) => kind === 'hooked') && violations.length === 0) await restoreHooks(workspace);
   await audit(workspace, actor, {
     action: tool.name.slice(0, 128),
     subjects: [...commandNames(effects), ...edited],

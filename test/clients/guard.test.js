@@ -70,6 +70,17 @@ inProject('no role may skip the hooks or change identity, and every violation is
 
 inProject('MCP tools and PowerShell are judged as the commands that they stand for', ({ repo, backend, devops }) => {
   denied(backend.tool('mcp__github__merge_pull_request'), 'operation-not-allowed', 'gh pr merge');
+  denied(
+    backend.shell('gh pr review 1 -a'),
+    'operation-not-allowed',
+    'may not run `gh pr review --approve`, which counts as',
+    '<ask for gh pr review --approve>',
+  );
+  denied(
+    backend.shell("gh api -X PUT 'repos/`id`/r/pulls/1/merge'"),
+    'operation-not-allowed',
+    '<ask for PUT repos/…id…/r/pulls/1/merge>',
+  );
   denied(client(repo.as('backend'), 'gemini').tool('mcp_github_push_files'), 'push-not-allowed');
   const inCursor = client(repo.as('backend'), 'cursor');
   denied(
