@@ -55,6 +55,14 @@ test('the client guard puts it back before a push that it allows', () => {
   assertNoPush(repo);
 });
 
+test('it does so before a commit too, where lefthook has replaced every hook that judges one', () => {
+  const { repo } = installed();
+  const config = Object.fromEntries(['pre-commit', 'prepare-commit-msg', 'pre-push'].map(job));
+  const backend = cleanAndInstall(repo.write({ 'lefthook.json': JSON.stringify(config) })).as('backend');
+  passes(client(backend).shell('git commit -m x'));
+  refused(backend.commit({ 'stray.txt': '' }), 'unclaimed-file');
+});
+
 test("`run` and a conversation's start put it back, and say so", () => {
   const { repo } = installed();
   assert.match(client(cleanAndInstall(repo).as('backend')).start().context, 'installed again');
