@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { until } from '../support/processes.js';
 import { guarded, ok } from '../support/sandbox.js';
 
 // Other systems do not tell where a git works, so the gits of other tests would count.
@@ -25,7 +25,7 @@ onLinux('a lock stays while its git runs, and goes once that has been killed', a
   const repo = guarded();
   const git = spawn('git', ['update-index', '--stdin'], { cwd: repo.cwd, env: repo.env });
   try {
-    while (!existsSync(repo.path('.git/index.lock'))) await setTimeout(20);
+    await until(() => existsSync(repo.path('.git/index.lock')));
     const { findings, fixed } = repo.json('doctor', '--fix');
     assert.match(findings[0].problem, `process ${git.pid}`);
     assert.equal([fixed, existsSync(repo.path('.git/index.lock'))], [[], true]);

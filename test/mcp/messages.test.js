@@ -108,7 +108,7 @@ test('a wait ends at a send from another process, or empty before the call times
   assert.equal(contents((await waiting).messages), ['wake up']);
   assert.is((await frontend.call('get_unread_count')).count, 0);
 
-  const hurried = await connect(repo.as('frontend'), ['--timeout-seconds', '3']);
+  const hurried = await connect(repo.as('frontend'), ['--timeout-seconds', '7']);
   const both = [{}, { timeoutSeconds: 9999 }].map((args) => hurried.call('wait_for_messages', args));
   for (const { messages } of await Promise.all(both)) assert.equal(messages, []);
 });

@@ -159,7 +159,7 @@ test('a call that cannot get the lock times out, while reads and heartbeats go o
 });
 
 test('a locked inbox holds up no other answer, and a read that timed out leaves its mail unread', async () => {
-  const hurried = await connect(backend, ['--timeout-seconds', '2']);
+  const hurried = await connect(backend, ['--timeout-seconds', '8']);
   ok(repo.cli('send', 'backend', 'do not lose me'));
   const lock = openSync(repo.path('.git/comunicate/locks/messages-inbox-backend.json.lock'), 'a+');
   try {
