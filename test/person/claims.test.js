@@ -29,9 +29,11 @@ test('whoever was refused a path is told once when it is free, until another tak
 test('an agent that waits for mail hears of a claim that expires', async () => {
   const repo = guarded({ hooks: false });
   const [backend, frontend] = await Promise.all(['backend', 'frontend'].map((id) => connect(repo.as(id))));
-  await backend.call('claim_file', { filePath: ['a.ts', 'b.ts'], durationMinutes: 0.05 });
+  await backend.call('claim_file', { filePath: ['a.ts', 'b.ts'] });
   await frontend.refused('claim_file', { filePath: 'b.ts' }, 'claimed-by-other');
-  const { messages } = await frontend.call('wait_for_messages', { timeoutSeconds: 20 });
+  const [file, soon] = ['.comunicate/registry/claims.json', new Date(Date.now() + 3000).toISOString()];
+  repo.write({ [file]: repo.read(file).replace(/("expiresAt": ?")[^"]+/g, `$1${soon}`) });
+  const { messages } = await frontend.call('wait_for_messages', { timeoutSeconds: 25 });
   assert.match(messages[0].content, '`b.ts`, which you were refused, is free');
 });
 

@@ -1,5 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { openPostgresStore } from '../../src/store/postgres/index.js';
 import { closeSessions, connect, eventually } from '../support/mcp.js';
 import { follow, needs, unread } from '../support/person.js';
 import { startPostgres, twoClones } from '../support/postgres.js';
@@ -32,6 +33,8 @@ test('a waiter in one clone gets what another releases, and whoever was refused 
   await backend.refused('claim_file', { filePath: '.husky' }, 'protected-path');
   await devops.refused('claim_file', { filePath: 'deploy/a' }, 'claimed-by-other');
   const waiting = frontend.call('claim_file', { filePath: 'deploy/a', waitSeconds: 25 });
+  const store = openPostgresStore(server.env(), one.project);
+  await eventually(async () => (await store.waits.read()).turns.length > 0, 'the wait').finally(() => store.close());
   await backend.call('release_file');
   assert.is((await waiting).claims[0].agentId, 'frontend');
   await devops.refused('claim_file', { filePath: 'deploy/a' }, 'claimed-by-other');
