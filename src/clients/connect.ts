@@ -10,12 +10,13 @@ import { hookHome, type Repository, requireGit } from '../git/repository.js';
 import { launcherText, recordProgram } from '../hooks/scripts.js';
 import { type Client, launcherFile, oldLauncherFiles } from '../policy/clients/client.js';
 import { CLIENTS, clientNamed } from '../policy/clients/index.js';
+import { readSettings } from '../policy/clients/settings-file.js';
 import type { StoreFault } from '../store/store.js';
 import { asAdmin } from '../team/caller.js';
 import { isPersonInCharge } from '../team/identity-rules.js';
 import type { CallContext, Workspace } from '../team/workspace.js';
 import { forgetPlaceholders } from './placeholders.js';
-import { connectEdits, disconnectEdits, type FileEdit, namesFile, ourHooks, readSettings } from './settings.js';
+import { connectEdits, disconnectEdits, type FileEdit, namesFile, ourHooks } from './settings.js';
 
 export const DESKTOP = 'claude-desktop';
 

@@ -1,11 +1,12 @@
 // Adds our entries to a client's settings, and takes them out. An entry of ours that the user has changed stays as it is.
 
 import { isDeepStrictEqual } from 'node:util';
-import { parse, stringify } from 'smol-toml';
+import { stringify } from 'smol-toml';
 import { type Fields, isFields } from '../base/collections.js';
 import { usage } from '../base/failure.js';
 import { JsonSettings } from '../base/json-settings.js';
 import { type Client, launcherFile, type OurHook, oldLauncherFiles } from '../policy/clients/client.js';
+import { readSettings, readToml } from '../policy/clients/settings-file.js';
 import { NAME_VARIABLES, REVIEW_CHILD_VARIABLE } from '../team/identity-rules.js';
 import { hookCommand, isGenerated, startArguments } from './launcher.js';
 
@@ -106,19 +107,6 @@ function inJson(
     return ['{}', JSON.stringify(bare)].includes(settings.text.replace(/\s/g, '')) ? '' : settings.text;
   };
   return { file, edit };
-}
-
-function readToml(text: string, file: string): Fields {
-  try {
-    return parse(text);
-  } catch (error) {
-    const { message, line } = error as Error & { line?: number };
-    throw usage(`${file}, line ${line}: ${message.split('\n')[0]}`, 'correct it, then try again');
-  }
-}
-
-export function readSettings(text: string, file: string): Fields {
-  return file.endsWith('.toml') ? readToml(text, file) : (new JsonSettings(text, file).get([]) as Fields);
 }
 
 /** The MCP servers in a settings file, by name. */

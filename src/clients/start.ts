@@ -10,10 +10,10 @@ import type { Repository } from '../git/repository.js';
 import { hasHooks } from '../hooks/scripts.js';
 import type { Client, Start } from '../policy/clients/client.js';
 import { CLIENTS } from '../policy/clients/index.js';
+import { readSettings } from '../policy/clients/settings-file.js';
 import { Offspring } from '../process/process-tree.js';
 import { homeSettings, trustFaults } from './connect.js';
 import { hidePlaceholders } from './placeholders.js';
-import { readSettings } from './settings.js';
 
 /** A terminal sends these to every process in it, so passing them on would deliver each twice. */
 const FROM_KEYBOARD: NodeJS.Signals[] = ['SIGINT', process.platform === 'win32' ? 'SIGBREAK' : 'SIGQUIT'];
@@ -67,7 +67,7 @@ export async function runInForeground(
 }
 
 /** The client that a command starts, and the place of the word that names it. */
-function clientIn(command: string[]): { client: Client; at: number } | undefined {
+export function clientIn(command: string[]): { client: Client; at: number } | undefined {
   const names = command.map((word) => basename(word));
   for (const [at, name] of names.slice(0, STARTERS.test(names[0] ?? '') ? undefined : 1).entries()) {
     const id = name.replace(/(-code|-cli)?(\.(exe|cmd|js)|@.*)?$/, '');
@@ -77,23 +77,12 @@ function clientIn(command: string[]): { client: Client; at: number } | undefined
   return undefined;
 }
 
-/** The folder and the words with which to start the command, so that a client in it is guarded and can work. */
-export function clientStart(
-  repository: Repository,
-  asked: { command: string[]; cwd: string; canAsk: boolean },
-  notify: (notice: string) => void,
-): { command: string[]; cwd: string; detaches?: boolean } {
-  const { root, env, commonDir, gitDir } = repository;
-  const { command, cwd, canAsk } = asked;
-  const found = clientIn(command);
-  if (!found) {
-    const blind = CLIENTS.filter((client) => cwd !== root && client.startsAtRoot && hasHooks(root, client));
-    for (const { title } of blind)
-      notify(`if this command starts ${title}, run it from ${root}: in a subfolder that loads no hooks`);
-    return asked;
-  }
-  const { client, at } = found;
-  const [program, args] = [command.slice(0, at + 1), command.slice(at + 1)];
+/** Throws if the client, started so, would skip our hooks in silence. */
+export function checkedStart(
+  { root, env, commonDir, gitDir }: Repository,
+  client: Client,
+  { program, args, cwd, canAsk }: { program: string[]; args: string[]; cwd: string; canAsk: boolean },
+): Start {
   const start: Start = {
     args,
     env,
@@ -108,6 +97,27 @@ export function clientStart(
   };
   const skipped = client.skipsHooks?.(start);
   if (skipped) throw usage(`${client.title} would run none of our hooks: ${skipped.why}`, skipped.step);
+  return start;
+}
+
+/** The folder and the words with which to start the command, so that a client in it is guarded and can work. */
+export function clientStart(
+  repository: Repository,
+  asked: { command: string[]; cwd: string; canAsk: boolean },
+  notify: (notice: string) => void,
+): { command: string[]; cwd: string; detaches?: boolean } {
+  const { root } = repository;
+  const { command, cwd, canAsk } = asked;
+  const found = clientIn(command);
+  if (!found) {
+    const blind = CLIENTS.filter((client) => cwd !== root && client.startsAtRoot && hasHooks(root, client));
+    for (const { title } of blind)
+      notify(`if this command starts ${title}, run it from ${root}: in a subfolder that loads no hooks`);
+    return asked;
+  }
+  const { client, at } = found;
+  const [program, args] = [command.slice(0, at + 1), command.slice(at + 1)];
+  const start = checkedStart(repository, client, { program, args, cwd, canAsk });
   hidePlaceholders(repository, client);
   const added = client.runArguments?.(start) ?? [];
   for (const { args: words, why } of added)

@@ -62,6 +62,8 @@ export interface ReviewerPreset extends Preset {
   /** The tool asks git for the change, and takes no file names. */
   findsChange?: boolean;
   wsl?: boolean;
+  /** The agent client whose model reviews. Its driver has the flags. */
+  client?: string;
   /** Flags with which the tool lists the files that it would read, for a tool whose report does not say. */
   listFlags?: string[];
   /** Flags to add when `setup` or `doctor` tries the tool. One without them is never tried: it may be slow, or cost money. */

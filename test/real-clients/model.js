@@ -40,14 +40,44 @@ function google({ name, input, say }) {
   return JSON.stringify({ candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }], usageMetadata });
 }
 
+/** Each status as Anthropic, OpenAI and Google name it, and its text. */
+const ERRORS = {
+  401: ['authentication_error', 'invalid_api_key', 'UNAUTHENTICATED', 'The key is not valid'],
+  429: ['rate_limit_error', 'rate_limit_exceeded', 'RESOURCE_EXHAUSTED', 'Too many requests'],
+  529: ['overloaded_error', 'server_error', 'UNAVAILABLE', 'Overloaded'],
+};
+
+/** With `seconds`, a 429 is a usage limit that lasts so long. */
+function sendError(response, url, { status, seconds }) {
+  const [anthropic, openai, google, message] = ERRORS[status];
+  const limit = seconds && { type: 'usage_limit_reached', resets_at: Math.ceil(Date.now() / 1000) + seconds };
+  const details = seconds && [{ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: `${seconds}s` }];
+  const body = url.includes('/messages')
+    ? { type: 'error', error: { type: anthropic, message } }
+    : {
+        error: url.includes(':stream')
+          ? { code: status, status: google, message, details }
+          : { type: openai, message, ...limit },
+      };
+  response.writeHead(status, { 'content-type': 'application/json', ...(seconds && { 'retry-after': seconds }) });
+  response.end(JSON.stringify(body));
+}
+
 const stringsIn = (value) => (typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn));
 
-/** One side of a conversation. A step is a tool call, or a function that gets what the model just heard and may give one. */
+/**
+ * One side of a conversation. A step is a tool call, or a function that gets what the model just heard and may give one.
+ * The steps `{ status, seconds? }` and `{ silence: true }` are outages: they answer every request until `recover()`,
+ * or only the next `times`.
+ */
 class Script {
   /** For each request, the text that no earlier request held. So `heard[n + 1]` has the result of call `n`. */
   heard = [];
   requests = [];
+  /** How many requests have met an outage. */
+  unanswered = 0;
   #known = new Map();
+  #outage;
 
   constructor(name, steps) {
     this.prompt = `PLAY:${name}`;
@@ -58,7 +88,19 @@ class Script {
     return this.heard.join('\n');
   }
 
+  recover() {
+    this.#outage = undefined;
+  }
+
+  #fail() {
+    const outage = this.#outage;
+    this.unanswered++;
+    if (--outage.times === 0) this.recover();
+    return outage;
+  }
+
   async next(body, conversation) {
+    if (this.#outage) return this.#fail();
     const counts = new Map();
     const fresh = stringsIn(conversation).filter((text) => {
       counts.set(text, (counts.get(text) ?? 0) + 1);
@@ -71,6 +113,10 @@ class Script {
       const step = this.steps.shift();
       const reply = typeof step === 'function' ? await step(this.heard.at(-1)) : step;
       if (reply?.name || reply?.say) return reply;
+      if (reply?.status || reply?.silence) {
+        this.#outage = { times: Infinity, ...reply };
+        return this.#fail();
+      }
     }
     return { say: 'Done.' };
   }
@@ -99,6 +145,9 @@ export async function startModel() {
       return send('application/json', google({ say: '{"complexity_score":1,"complexity_reasoning":"x"}' }));
     if (!/\/messages(\?|$)|\/responses$|:streamGenerateContent/.test(url)) return response.writeHead(404).end();
     const step = await reply(body).catch((error) => failures.push(error) && { say: 'A step failed.' });
+    // The open request must not keep the tests from ending.
+    if (step.silence) return request.socket.unref();
+    if (step.status) return sendError(response, url, step);
     if (url.includes(':stream')) return send('text/event-stream', `data: ${google(step)}\n\n`);
     send('text/event-stream', (url.includes('/messages') ? anthropic : openai)(step, ++id));
   });

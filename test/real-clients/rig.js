@@ -38,7 +38,7 @@ export function scenario(name, play) {
   });
 }
 
-function checkSteps() {
+export function checkSteps() {
   const [failure] = model.failures.splice(0);
   if (failure) throw failure;
 }
@@ -61,8 +61,10 @@ export async function until(isSo, what) {
 }
 
 /** Like `Shell.run`, but the model goes on answering meanwhile. */
-export async function started({ cwd, env }, [program, ...args]) {
-  const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], timeout: 240_000 });
+export async function started({ cwd, env }, [program, ...args], input) {
+  const stdio = [input ? 'pipe' : 'ignore', 'pipe', 'pipe'];
+  const child = spawn(program, args, { cwd, env, stdio, timeout: 240_000 });
+  child.stdin?.end(input);
   let all = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (all += chunk));
   const [code] = await once(child, 'exit');

@@ -95,6 +95,12 @@ export function optionAmong(args: string[], ...options: string[]): string | unde
   return options.find((option) => args.some((word) => word === option || word.startsWith(`${option}=`)));
 }
 
+/** Whether `path` is `folder`, or lies in it. */
+export function isWithin(path: string, folder: unknown): boolean {
+  const withOneSlash = (one: unknown): string => `${one}/`.replace(/[\\/]+/g, '/');
+  return withOneSlash(path).startsWith(withOneSlash(folder));
+}
+
 export const HOOK_SECONDS = 30;
 export const launcherFile = ({ hooks }: Client): string => `${hooks.folder}/comunicate.sh`;
 /** Where earlier versions put their launchers, which were Node scripts. */

@@ -1,9 +1,8 @@
 import { COMMON_EVENTS, claude, commandHook } from './claude.js';
-import { type Client, optionAmong } from './client.js';
+import { type Client, isWithin, optionAmong } from './client.js';
 
 /** A first argument with which Copilot starts no conversation. */
 const NO_CONVERSATION = /^([a-z]+|-h|--help|-v|--version)$/;
-const withOneSlash = (folder: unknown): string => `${folder}/`.replace(/[\\/]+/g, '/');
 
 export const copilot: Client = {
   id: 'copilot',
@@ -31,8 +30,9 @@ export const copilot: Client = {
     const asksForTrust = canAsk && !optionAmong(args, '-p', '--prompt', '--acp', '--server');
     if (asksForTrust || NO_CONVERSATION.test(args[0] ?? '')) return undefined;
     if (optionAmong(args, '--trust-folder') || env.COPILOT_ALLOW_ALL === 'true') return undefined;
+    if (env.GITHUB_COPILOT_PROMPT_MODE_REPO_HOOKS === 'true') return undefined;
     const trusted = [settings()[0]?.trustedFolders ?? []].flat();
-    if (trusted.some((folder) => withOneSlash(root).startsWith(withOneSlash(folder)))) return undefined;
+    if (trusted.some((folder) => isWithin(root, folder))) return undefined;
     return {
       why: `it does not trust ${root}, and cannot ask`,
       step: 'add `--trust-folder`, or list that folder under `trustedFolders` in ~/.copilot/config.json',
