@@ -23,7 +23,7 @@ const STARTERS = /^(npx|bunx|pnpx|npm|pnpm|yarn|node|env|nice|time)(\.\w+)?$/;
 
 /** What a program prints for `--help`, or nothing. */
 function helpOf([program = '', ...args]: string[], place: { cwd: string; env: NodeJS.ProcessEnv }): string {
-  const options = { ...place, extendEnv: false, stdin: 'ignore', reject: false, timeout: 10_000 } as const;
+  const options = { ...place, extendEnv: false, stdin: 'ignore', reject: false, timeout: 60_000 } as const;
   const ended = timeProgram([program, ...args, '--help']);
   const { stdout = '' } = execaSync(program, [...args, '--help'], options);
   ended();

@@ -54,7 +54,7 @@ interface Preset {
 }
 
 export interface ReviewerPreset extends Preset {
-  format: FindingFormat | 'builtin';
+  format: FindingFormat | 'builtin' | 'model';
   files?: string[];
   passFiles?: boolean;
   severity?: Record<string, Severity>;
@@ -97,10 +97,22 @@ const coderabbit: ReviewerPreset = {
   findsChange: true,
 };
 
+const model = (client: string): ReviewerPreset => ({
+  program: [client],
+  flags: [],
+  format: 'model',
+  client,
+  on: ['handoff'],
+  findsChange: true,
+});
+
 export const REVIEWER_PRESETS: Record<string, ReviewerPreset> = {
   builtin: { program: [], flags: [], format: 'builtin', on: ['push', 'handoff'] },
   coderabbit,
   'coderabbit-wsl': { ...coderabbit, wsl: true },
+  claude: model('claude'),
+  codex: model('codex'),
+  gemini: model('gemini'),
   eslint: {
     program: ['eslint'],
     flags: words('--format json --no-warn-ignored'),
@@ -206,6 +218,8 @@ export function reviewerFault(settings: ReviewerSettings): string | undefined {
   if (preset === undefined && !command?.length) return 'a reviewer needs a `preset` or a `command`';
   if (preset === 'builtin' && (command || format)) return 'the preset `builtin` takes no `command` and no `format`';
   if (preset === 'builtin' && passFiles === false) return 'the preset `builtin` reads only the changed files';
+  if (entry(REVIEWER_PRESETS, preset ?? '')?.client && (format || passFiles === false))
+    return `the preset \`${preset}\` takes no \`format\` and no \`passFiles: false\``;
   if (on?.includes('commit') && runsCodeRabbit(settings)) {
     return 'CodeRabbit takes minutes, too long for `git commit`: use `on: [handoff]` or `on: [push]`';
   }

@@ -72,6 +72,7 @@ async function read(
   view: View,
   wanted: SortedFindings['wanted'],
 ): Promise<Reading> {
+  if (reviewer.client) return (await import('./model.js')).readWithModel(run, reviewer, { change, view, wanted });
   if (reviewer.format !== 'builtin') {
     const files = reviewer.findsChange ? inDiff(change, wanted) : view.files.filter(wanted);
     return readWithProgram(run, reviewer, view, files);
@@ -101,7 +102,16 @@ async function ask(run: ReviewRun, reviewer: Reviewer, change: Change, view: Vie
   const circumstances = builtin
     ? request.subject.commits
     : toolStamp(workspace.repository, run.tools, reviewer.program);
-  const cacheKey = [CACHE_VERSION, reviewer, change.edits, change.tree, change.bases.slice(1), circumstances, ignored];
+  const cacheKey: unknown[] = [
+    CACHE_VERSION,
+    reviewer,
+    change.edits,
+    change.tree,
+    change.bases.slice(1),
+    circumstances,
+    ignored,
+  ];
+  if (reviewer.client) cacheKey.push(await run.taskText());
   const known = request.fresh ? undefined : cache.get(cacheKey);
   if (known) return known;
 

@@ -40,7 +40,7 @@ function withListing(report: Report, listing: string): Report {
 }
 
 /** Gives a function from a path as a tool wrote it to the path as git has it. */
-function pathFinder(
+export function pathFinder(
   { workspace: { repository } }: ReviewRun,
   root: string,
   known: string[],
@@ -68,7 +68,7 @@ export async function readWithProgram(
   files: string[],
 ): Promise<Reading> {
   const { program, flags, listFlags, format, findsChange, passFiles, wsl } = reviewer;
-  if (format === 'builtin') throw undecided('the built-in reviewer is no program');
+  if (format === 'builtin' || format === 'model') throw undecided(`\`${reviewer.name}\` is no plain program`);
   const root = await run.show(view);
   const { env } = run.tools;
   const start = (args: string[]): Promise<ToolOutput> => {

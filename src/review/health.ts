@@ -46,13 +46,21 @@ function mayBeTried({ trialFlags, program }: Reviewer): boolean {
   return trialFlags !== undefined && Object.hasOwn(REVIEWER_PRESETS, basename(program.at(-1) ?? ''));
 }
 
+function oneLine(reason: string): string {
+  return reason
+    .replace(/[\s━]+/g, ' ')
+    .slice(0, REASON_CHARACTERS)
+    .replace(/[. ]+$/, '');
+}
+
 /** Runs the reviewer on one of the files. Returns why it gave no review, if it did not. Findings are no fault. */
 async function trialFault(repository: Repository, reviewer: Reviewer, files: string[]): Promise<string | undefined> {
   const { program, flags, trialFlags = [], format, passFiles, findsChange } = reviewer;
   const [{ root }, env] = [repository, childEnvironment(repository)];
   const isWanted = matcher(reviewer.files, repository.ignoreCase);
   const sample = files.find((path) => isWanted(path) && isFile(join(root, path)));
-  if (format === 'builtin' || !sample || !findProgram(program[0] ?? '', root, env)) return undefined;
+  if (format === 'builtin' || format === 'model' || !sample || !findProgram(program[0] ?? '', root, env))
+    return undefined;
   const args = passFiles && !findsChange ? fileArguments([sample]).flat() : [];
   const { readReport } = await import('./formats/index.js');
   const signal = AbortSignal.timeout(TRIAL_MS);
@@ -62,11 +70,7 @@ async function trialFault(repository: Repository, reviewer: Reviewer, files: str
     return undefined;
   } catch (error) {
     if (signal.aborted) return undefined;
-    const reason = await withoutSecrets(asFailure(error).message, { root, env });
-    return reason
-      .replace(/[\s━]+/g, ' ')
-      .slice(0, REASON_CHARACTERS)
-      .replace(/[. ]+$/, '');
+    return oneLine(await withoutSecrets(asFailure(error).message, { root, env }));
   }
 }
 
@@ -81,14 +85,41 @@ export async function failingReviewers(repository: Repository, reviewers: Review
   return new Map((await Promise.all(trials)).flatMap(({ name, why }) => (why ? [[name, why] as const] : [])));
 }
 
-/** The reviewers in force that are installed, and yet would make every review inconclusive. */
-export async function brokenReviewers(workspace: Workspace): Promise<{ problem: string; help: string }[]> {
-  if (!workspace.repository.isGit) return [];
+/** Asks each installed model one small question. Gives the reason for each that failed, with its name. */
+async function failingModels(repository: Repository, reviewers: Reviewer[]): Promise<[string, string][]> {
+  const place = { root: repository.root, env: childEnvironment(repository) };
+  const models = reviewers.filter(
+    ({ client, program }) => client && findProgram(program[0] ?? '', place.root, place.env),
+  );
+  const distinct = new Map(models.map((one) => [`${one.name} ${one.program}`, one]));
+  const trials = [...distinct.values()].map(async (one): Promise<[string, string][]> => {
+    const why = await (await import('./model.js')).modelFault(one, place);
+    return why ? [[one.name, oneLine(why)]] : [];
+  });
+  return (await Promise.all(trials)).flat();
+}
+
+/**
+ * The reviewers in force that are installed, and yet would make every review inconclusive. A model is tried only with
+ * `asksModels`, since that costs a request.
+ */
+export async function brokenReviewers(
+  workspace: Workspace,
+  { asksModels = false } = {},
+): Promise<{ problem: string; help: string }[]> {
+  const { repository } = workspace;
+  if (!repository.isGit) return [];
   const reviewers = (await plansOf(workspace)).flatMap((plan) => plan.reviewers);
-  return [...(await failingReviewers(workspace.repository, reviewers))].map(([name, why]) => ({
-    problem: `the reviewer \`${name}\` failed when tried, so agents' work would be refused: ${why}`,
-    help: `upgrade it, correct its settings, ${HELP}`,
-  }));
+  const [linters, models] = await Promise.all([
+    failingReviewers(repository, reviewers),
+    asksModels ? failingModels(repository, reviewers) : [],
+  ]);
+  const faults = (failing: [string, string][], help: string): { problem: string; help: string }[] =>
+    failing.map(([name, why]) => ({
+      problem: `the reviewer \`${name}\` failed when tried, so agents' work would be refused: ${why}`,
+      help: `${help}, ${HELP}`,
+    }));
+  return [...faults([...linters], 'upgrade it, correct its settings'), ...faults(models, 'sign in to it, upgrade it')];
 }
 
 /** The reviewers and fixers that would make every review inconclusive. */

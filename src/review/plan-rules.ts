@@ -22,6 +22,7 @@ import {
   TRIGGERS,
 } from '../policy/review-settings.js';
 import type { Severity } from '../records/reviews.js';
+import type { Door } from '../records/team.js';
 import type { Actor } from '../team/identity-rules.js';
 
 export interface Reviewer extends ReviewerPreset {
@@ -100,4 +101,9 @@ export function planFor(policy: Policy, actor: Actor): ReviewPlan {
 
 export function reviewersOn(plan: ReviewPlan, trigger: Trigger): Reviewer[] {
   return plan.reviewers.filter(({ on }) => on.includes(trigger));
+}
+
+/** Whether this is a command in an agent client's sandbox, which keeps it off the network. Its MCP servers run outside. */
+export function isSandboxed(env: Record<string, string | undefined>, door: Door): boolean {
+  return door !== 'mcp' && Boolean(env.CODEX_SANDBOX_NETWORK_DISABLED || env.SANDBOX_RUNTIME);
 }

@@ -113,3 +113,6 @@ export function isInNotes(lines: string[], line: number): boolean {
     start >= 0 && line > start && line <= lines.findIndex((text, at) => at > start && text.startsWith(NOTES_END)) + 1
   );
 }
+
+/** In the cause of an inconclusive review, when a model's client has no key or login. */
+export const SIGNED_OUT = 'it is signed out';

@@ -10,8 +10,16 @@ import type { Workspace } from '../team/workspace.js';
 import { afterFailure, attemptsOf, isSettledBy } from './attempt-rules.js';
 import { type LoopResult, runLoop } from './loop.js';
 import { attemptsSpent, fixerTurns } from './loop-rules.js';
+import { isSandboxed } from './plan-rules.js';
 import type { ReviewReport } from './report-rules.js';
-import { failedViolation, findingLines, haltLine, haltRemedy, inconclusiveViolation } from './report-rules.js';
+import {
+  failedViolation,
+  findingLines,
+  haltLine,
+  haltRemedy,
+  inconclusiveViolation,
+  SIGNED_OUT,
+} from './report-rules.js';
 import type { ReviewRequest } from './run.js';
 
 const FINDINGS_IN_MESSAGE = 10;
@@ -109,6 +117,26 @@ function secretRemedy(shell: CallerShell, { rule }: Finding, { again, instead }:
   });
 }
 
+/** A model needs the network, which a client's sandbox lacks, and perhaps variables that its MCP server lacks. */
+function retryRemedy(
+  workspace: Workspace,
+  { reviewers }: ReviewRequest,
+  { again, tool }: NextStep,
+  cause: string,
+): string {
+  const { shell, door, repository } = workspace;
+  const ask = remedy(shell, askPerson('My review comes to no result: <what it says>'));
+  const note = `if it fails again, stop and ask: ${ask}`;
+  const isModels = reviewers.some(({ name, client }) => client && cause.startsWith(`\`${name}\``));
+  if (isModels && isSandboxed(repository.env, door)) {
+    if (!tool) return `${ask}  # a model cannot review here`;
+    return `# call the MCP tool \`${tool}\`, which runs outside the sandbox; if that fails too, stop and ask: ${ask}`;
+  }
+  if (isModels && door === 'mcp' && cause.includes(SIGNED_OUT))
+    return remedy(shell, again, { note: `in your shell, which may have the key that this server lacks; ${note}` });
+  return remedy(shell, again, { tool, note });
+}
+
 /** Changes no file: `deliver` does. */
 export async function review(workspace: Workspace, request: ReviewRequest, nextStep: NextStep): Promise<Reviewed> {
   const { repository, shell } = workspace;
@@ -121,10 +149,6 @@ export async function review(workspace: Workspace, request: ReviewRequest, nextS
   const summary = { ...result.coverage, fixes: result.fixes };
 
   if (ending === 'inconclusive') {
-    const retry = remedy(shell, nextStep.again, {
-      tool: nextStep.tool,
-      note: `if it fails again, stop and ask: ${remedy(shell, askPerson('My review comes to no result: <what it says>'))}`,
-    });
     return {
       report: {
         state: 'inconclusive',
@@ -136,7 +160,7 @@ export async function review(workspace: Workspace, request: ReviewRequest, nextS
         waived: [],
         notices: [],
       },
-      violations: causes.map((cause) => inconclusiveViolation(cause, retry)),
+      violations: causes.map((cause) => inconclusiveViolation(cause, retryRemedy(workspace, request, nextStep, cause))),
       tree: subject.tree,
       fixes: [],
       rejected: [],

@@ -1,7 +1,8 @@
 // A request for a review, and the state that the rounds of its loop share.
 import { matcher } from '../base/paths.js';
 import type { RawFinding } from '../records/reviews.js';
-import type { Actor } from '../team/identity-rules.js';
+import { isMadeByHandoff, taskOfBranch } from '../records/tasks.js';
+import { type Actor, agentIdOf } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { localSettings } from '../toolchain/borrowed-tools.js';
 import { childEnvironment } from '../toolchain/environment.js';
@@ -94,6 +95,13 @@ export class ReviewRun {
     if (view !== this.shown?.view) this.shown = { view, ready: this.snapshot.show(view) };
     await this.shown.ready;
     return this.snapshot.root;
+  }
+
+  /** What the work is for, unless its task is only the record of an earlier handoff. */
+  async taskText(): Promise<string | undefined> {
+    const { actor, subject } = this.request;
+    const task = taskOfBranch(await this.workspace.store.tasks.read(), subject.branch, agentIdOf(actor));
+    return task && !isMadeByHandoff(task) ? `${task.title}\n\n${task.description}`.trim() : undefined;
   }
 
   close(options: { keep: boolean }): void {

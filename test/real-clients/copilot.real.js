@@ -1,6 +1,4 @@
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -34,17 +32,19 @@ scenario('headless, it is refused until the worktree is trusted, and then guarde
 
 scenario('SIGTERM to the run ends the agent, and what it left in the background', async () => {
   const repo = await project(copilot);
-  const script = model.script(copilot.shell('(nohup sleep 987 >/dev/null 2>&1 &); touch working; sleep 986'));
+  const processes = () => repo.run('ps', ['-Ao', 'args=']).stdout;
+  const isWorking = () => [/^sleep 986$/m, /^sleep 987$/m].every((line) => line.test(processes()));
+  // Copilot soon stops waiting for a command, and denies one whose hook was too slow. Silence keeps it from ending.
+  const work = () =>
+    isWorking() ? { silence: true } : copilot.shell('(nohup sleep 987 >/dev/null 2>&1 &); sleep 986');
+  const script = model.script(work, work, work, { silence: true });
   const { prompt } = script;
   const run = ['run', 'backend', '--', copilot.program, '-p', prompt];
   const child = spawn('comunicate', run, { cwd: repo.cwd, env: repo.env, stdio: 'ignore' });
-  await until(
-    () => existsSync(repo.path('working')),
-    () => `the command, after:\n${script.all.slice(-1500)}`,
-  );
+  await until(isWorking, () => `the command, after:\n${script.all.slice(-1500)}`);
   child.kill('SIGTERM');
-  await once(child, 'exit');
-  assert.not.match(repo.run('ps', ['-Ao', 'args=']).stdout, new RegExp(`sleep 98|${prompt}`));
+  await until(() => child.exitCode !== null || child.signalCode !== null, 'the run to end');
+  assert.not.match(processes(), new RegExp(`sleep 98|${prompt}`));
 });
 
 test.run();

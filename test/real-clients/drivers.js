@@ -36,7 +36,9 @@ export const claude = {
   mcp: (tool, input = {}) => call(`mcp__comunicate__${tool}`, input),
 };
 
-const codexCall = (tool, input) => call('exec', `text(await tools.${tool}(${JSON.stringify(input)}))`);
+// Without the first line, Codex answers after 10 seconds that the script is still running.
+const codexCall = (tool, input) =>
+  call('exec', `// @exec: {"yield_time_ms": 200000}\ntext(await tools.${tool}(${JSON.stringify(input)}))`);
 
 export const codex = {
   id: 'codex',

@@ -1,25 +1,9 @@
 // Each client on its driver: the flags let it work, and its events are read.
-import { mkdtempSync } from 'node:fs';
-import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { ok } from '../support/sandbox.js';
 import { claude, codex, copilot, gemini } from './drivers.js';
-import { checkSteps, hears, model, project, remedyIn, scenario, started } from './rig.js';
-
-const START = fileURLToPath(new URL('../support/headless-start.js', import.meta.url));
-
-/** One start in the agent's worktree, under `run`. Gives what the reader made of it. */
-async function drive(repo, driver, script, resume) {
-  const request = { command: [driver.program], folder: mkdtempSync(path.join(repo.env.TMPDIR, 'run-')), resume };
-  const run = ['comunicate', 'run', 'backend', '--worktree', '--', 'node', START, 'run', JSON.stringify(request)];
-  const { all } = ok(await started(repo, run, script.prompt));
-  checkSteps();
-  const ending = JSON.parse(/^ENDING (.*)/m.exec(all)[1]);
-  assert.is(script.steps.length, 0, `the client ended early:\n${all}\n${script.heard.at(-1)}`);
-  return ending;
-}
+import { drive, hears, model, project, remedyIn, scenario } from './rig.js';
 
 for (const driver of [claude, codex, gemini, copilot]) {
   scenario(`${driver.id}: edits, tests, commits and hands off, is resumed, and tells of a usage limit`, async () => {

@@ -1,13 +1,13 @@
 // A project set up as the README says, with one real client in it. It refuses to load outside run.js's namespace.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, mkdirSync, mkdtempSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { guarded, ok, PROGRAM } from '../support/sandbox.js';
+import { guarded, ok, PROGRAM, PROJECT } from '../support/sandbox.js';
 import { codex, TOOLS } from './drivers.js';
 import { startModel } from './model.js';
 
@@ -54,7 +54,7 @@ export const hears =
 export const remedyIn = (heard) => /\[hook-bypass\]\n\s*(.*)/.exec(heard)[1];
 
 export async function until(isSo, what) {
-  for (const end = Date.now() + 90_000; !isSo(); await sleep(200)) {
+  for (const end = Date.now() + 240_000; !isSo(); await sleep(200)) {
     checkSteps();
     assert.ok(Date.now() < end, `timed out waiting for ${typeof what === 'function' ? what() : what}`);
   }
@@ -67,7 +67,10 @@ export async function started({ cwd, env }, [program, ...args], input) {
   child.stdin?.end(input);
   let all = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (all += chunk));
+  const closed = once(child, 'close');
   const [code] = await once(child, 'exit');
+  // The last output may still be in the pipes, which a daemon can hold open for ever. Node reads them before `nextTurn`.
+  await Promise.race([closed, sleep(500).then(nextTurn)]);
   return { code, all };
 }
 
@@ -79,6 +82,26 @@ export async function play(shell, driver, script, { as = ['backend', '--worktree
   checkSteps();
   assert.is(script.steps.length, 0, `the client ended early:\n${result.all}\n${script.heard.at(-1)}`);
   return result;
+}
+
+/** One start on the client's driver, in the agent's worktree, under `run`. Gives what the reader made of it. */
+export async function drive(repo, driver, script, resume) {
+  const request = { command: [driver.program], folder: mkdtempSync(path.join(repo.env.TMPDIR, 'run-')), resume };
+  const run = [
+    'comunicate',
+    'run',
+    'backend',
+    '--worktree',
+    '--',
+    'node',
+    path.join(PROJECT, 'test/real-clients/headless-start.js'),
+    JSON.stringify(request),
+  ];
+  const { all } = ok(await started(repo, run, script.prompt));
+  checkSteps();
+  const ending = JSON.parse(/^ENDING (.*)/m.exec(all)[1]);
+  assert.is(script.steps.length, 0, `the client ended early:\n${all}\n${script.heard.at(-1)}`);
+  return ending;
 }
 
 /** Codex's app server, started by `command`. `ask` sends it one request. */

@@ -126,7 +126,8 @@ export const claudeDriver: Driver = {
     // In its sandbox any command may run. Outside it, as for a test that needs the network, only those listed.
     const isSandboxed = wantsSandbox(launch) ?? (!hasRemoteStore && !launch.sandboxFault('socat'));
     const given = givenSettings(launch);
-    const sandbox = { enabled: true, failIfUnavailable: true, ...fieldsOf(given.sandbox) };
+    const autoAllowBashIfSandboxed = setting(launch, (one) => fieldsOf(one.sandbox).autoAllowBashIfSandboxed) ?? true;
+    const sandbox = { enabled: true, failIfUnavailable: true, autoAllowBashIfSandboxed, ...fieldsOf(given.sandbox) };
     const tools = [...allowed.values, ...commands.map((command) => `Bash(${command} *)`), 'mcp__comunicate'];
     return {
       args: [

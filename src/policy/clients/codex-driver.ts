@@ -15,6 +15,10 @@ const RESET = /again at (?:(\w{3}) (\d\d?)\w\w, (\d{4}) )?(\d\d?):(\d\d) ([AP])M
 const homeConfig = ({ env, home, settings }: Place): Fields =>
   settings(join(env.CODEX_HOME || join(home, '.codex'), 'config.toml'));
 
+/** Whether a word is no option's value, as `review` is in `--profile review`. */
+const isCommandAt = (args: string[], at: number): boolean =>
+  !/^(-[cmps]|--(config|model|profile))$/.test(args[at - 1] ?? '');
+
 /** What the person's `-c` gives a key. */
 function override(args: string[], key: string): string | undefined {
   const pairs = takeOption(args, ['-c', '--config']).values.map((pair) => pair.split(/\s*=\s*(.*)/s));
@@ -103,9 +107,11 @@ const asOverrides = (settings: [string, unknown][]): string[] =>
   settings.flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]);
 
 export const codexDriver: Driver = {
-  unfit: ['resume', 'fork', 'review', '--ephemeral', '--worktree', '--cloud', '--remote', '--cd', '-C'],
+  unfit: ['--ephemeral', '--worktree', '--cloud', '--remote', '--cd', '-C'],
   fault(launch) {
     const { args } = launch;
+    const other = args.find((word, at) => /^(resume|fork|review)$/.test(word) && isCommandAt(args, at));
+    if (other) return { problem: `cannot take a task under \`${other}\``, help: `leave out \`${other}\`` };
     if (optionAmong(args, '--ignore-user-config')) return hooksOff('`--ignore-user-config`');
     if (takeOption(args, ['--disable']).values.includes('hooks')) return hooksOff('`--disable hooks`');
     if (setting(launch, 'features.hooks') === 'false' && !takeOption(args, ['--enable']).values.includes('hooks'))
@@ -126,7 +132,9 @@ export const codexDriver: Driver = {
   },
   start(launch) {
     const { resume } = launch;
-    const args = launch.args.filter((word) => !['exec', 'e', '-', '--json'].includes(word));
+    const args = launch.args.filter(
+      (word, at, all) => !/^(-|--json)$/.test(word) && !(/^(exec|e)$/.test(word) && isCommandAt(all, at)),
+    );
     const reviewsItself = optionAmong(args, '--approve-for-me', ...NO_SANDBOX);
     const hasMode = reviewsItself || override(args, 'sandbox_mode');
     const settings = Object.entries({ ...(!reviewsItself && { approval_policy: 'never' }), ...serverSettings(launch) });

@@ -26,11 +26,22 @@ function isTrusted(launch: Launch): boolean {
   return folders.some((folder) => isWithin(root, folder) || isWithin(mainRoot, folder));
 }
 
+/**
+ * Copilot knows a command by its program, as `node`, or for some programs with the subcommand, as `npm test`. A rule
+ * with more words than that matches nothing, so each shorter start is listed too, as an exact name.
+ */
+function shellRules(command: string): string[] {
+  const words = command.split(' ');
+  const starts = words.slice(1, 4).map((_, at) => words.slice(0, at + 1).join(' '));
+  return [`${command}:*`, ...starts].map((name) => `shell(${name})`);
+}
+
 function reader(reading: Reading): EventReader {
   return new Transcript(reading, (transcript) => ({
     event({ type, data: given, sessionId, exitCode }) {
       const data = fieldsOf(given);
-      if (type === 'result') return exitCode === 0 ? transcript.answered() : transcript.named(sessionId);
+      transcript.named(sessionId);
+      if (type === 'result' && exitCode === 0) return transcript.answered();
       if (type === 'tool.execution_start')
         return transcript.began(data.toolCallId, textOf(data.toolName), data.arguments);
       if (type === 'tool.execution_complete') {
@@ -85,7 +96,7 @@ export const copilotDriver: Driver = {
     // Copilot refuses this flag beside a conversation's id. The variables below do its work.
     const args = allowed.rest.filter((word) => word !== '--trust-folder');
     // Its tool for new files makes no folder.
-    const shell = [...commands, 'mkdir'].map((command) => `shell(${command}:*)`);
+    const shell = [...commands, 'mkdir'].flatMap(shellRules);
     return {
       args: [
         ...[...args, '--output-format', 'json', ...unlessGiven(args, ['--no-ask-user'])],

@@ -13,6 +13,7 @@ const SMALL_TOOLS = ['cd', 'pwd', 'ls', 'cat', 'head', 'tail', 'grep', 'wc', 'ec
 /** It exits with the HTTP status modulo 256. */
 const STATUSES = [401, 402, 403, 429, 500, 502, 503, 504, 529];
 const NO_KEY = 41;
+const ESCAPED = 'Each at sign below has had one backslash put before it, which is not in the files or the task.';
 
 const homeFolder = ({ env, home }: Place): string => join(env.GEMINI_CLI_HOME || home, '.gemini');
 const homeSettings = (place: Place): Fields => place.settings(join(homeFolder(place), 'settings.json'));
@@ -140,7 +141,7 @@ export const geminiDriver: Driver = {
         { toolName: '*', decision: 'deny', priority: 998 },
       ),
     },
-    // It would take `@name` for a file to attach.
-    escape: (prompt) => prompt.replaceAll('@', '\\@'),
+    // It would take `@name` for a file to attach, and it leaves the backslashes in.
+    escape: (prompt) => (prompt.includes('@') ? `${ESCAPED}\n\n${prompt.replaceAll('@', '\\@')}` : prompt),
   }),
 };

@@ -4,15 +4,13 @@ import { z } from 'zod';
 import { undecided } from '../../base/failure.js';
 import type { RawFinding } from '../../records/reviews.js';
 import { checked, filledLines, lineNumber, readJson } from './json.js';
-import type { Report } from './output.js';
+import { NEVER_REVIEWED, type Report } from './output.js';
 
 const FORMAT = "CodeRabbit's event stream";
 const NO_ACCESS = ['credentials_unavailable', 'callback_listener_unavailable', 'authentication_failed'];
 /** Its instructions open with text that is the same for every finding. The finding itself begins with its place. */
 const PLACE = /^(Review comment at|In) `?@/m;
 const STANDARD_TEXT = /^(?:(?:Treat finding text|Verify each finding).*?\n\r?\n)+/s;
-/** Of the text files that it leaves out by default, those that most projects commit. */
-const NEVER_REVIEWED = /(\.(lock|sum|svg|csv|tsv|map|snap|log)|\.min\.\w+|-lock\.(json|yaml))$/;
 
 const event = z.looseObject({ type: z.string() });
 const finding = z.object({

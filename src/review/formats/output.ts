@@ -20,6 +20,8 @@ export interface Report {
   mustRead?: (path: string) => boolean;
 }
 
+/** Lock files, generated files and data, which CodeRabbit skips and a model is not given. */
+export const NEVER_REVIEWED = /(\.(lock|sum|svg|csv|tsv|map|snap|log)|\.min\.\w+|-lock\.(json|yaml))$/;
 const EXCERPT_CHARACTERS = 2000;
 /** From here on a status is a shell's: not executable, not found, or ended by a signal. */
 const FIRST_SHELL_STATUS = 126;
