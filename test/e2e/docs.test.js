@@ -11,7 +11,7 @@ import { PROJECT, repository } from '../support/sandbox.js';
 
 /** Flags that the manual shows without their program, which is git, npm, a client or the test runner. */
 const FOREIGN_FLAGS = `--abort --add-dir --autostash --bg --no-daemon --no-verify --omit --resume --reverse --shuffle
-  --skip --skip-repo --test --acp --bare --git-common-dir --safe-mode --setting-sources --skip-trust --trust-folder`.split(
+  --skip --skip-repo --test --allowed --allow-tool --policy --settings --acp --bare --git-common-dir --safe-mode --setting-sources --skip-trust --trust-folder`.split(
   /\s+/,
 );
 
