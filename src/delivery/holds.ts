@@ -93,7 +93,9 @@ export async function judgeHolds(
   if (holds.length === 0 || !agentId) return { holds, open: [] };
 
   const history = (await store.tasks.read()).tasks.find((task) => task.id === taskId)?.history ?? [];
-  const approvals = history.filter((event) => event.change);
+  // A person who sends work back takes back their approval of it.
+  const sentBack = history.findLastIndex(({ event, by }) => event === 'returned' && by === '(person)');
+  const approvals = history.filter((event, at) => event.change && at > sentBack);
   const isApproved =
     approvals.some((event) => event.commit === commit) ||
     (approvals.length > 0 &&

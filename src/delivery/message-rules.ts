@@ -96,7 +96,12 @@ export function unreadableFault(cause: string): ReturnCause {
 }
 
 /** `returns` counts this one. */
-export function returnMessage({ branch }: Handoff, cause: ReturnCause, returns: number, shell: CallerShell): string {
+export function returnMessage(
+  { branch }: Pick<Handoff, 'branch'>,
+  cause: ReturnCause,
+  returns: number,
+  shell: CallerShell,
+): string {
   const { reason, summary, output = [], log, steps } = cause;
   const again = remedy(shell, 'handoff', { tool: 'handoff', note: 'queues it again' });
   return [
