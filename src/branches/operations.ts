@@ -36,3 +36,8 @@ export const updateTask = operation('update a task', 'by-rule', {
   run: (workspace, { id, ...change }) =>
     asEditor(workspace, 'update a task', change, (actor) => taskWork.updateTask(workspace, actor, id, change)),
 });
+
+export const diffTask = operation('task diff', 'anyone', {
+  input: (z) => ({ id: z.string(), stat: z.flag }),
+  run: async (workspace, { id, stat }) => (await import('./task-diff.js')).diffOfTask(workspace, id, { stat }),
+});

@@ -36,7 +36,7 @@ async function holdersBranch(workspace: Workspace, { assignee }: Task): Promise<
 }
 
 /** A task that was taken without `start`, or whose holder left its empty branch for one of its own, has its work there. */
-async function branchOfWork(workspace: Workspace, task: Task): Promise<string | undefined> {
+export async function branchOfWork(workspace: Workspace, task: Task): Promise<string | undefined> {
   const { repository } = workspace;
   const isEmpty =
     task.stage === 'working' &&

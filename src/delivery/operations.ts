@@ -11,6 +11,17 @@ export const withdraw = operation('withdraw', 'by-rule', {
   run: async (workspace, { branch }) => (await import('./withdraw.js')).withdrawHandoff(workspace, branch),
 });
 
+export const returnTask = operation('task return', 'admin', {
+  input: (z) => ({ id: z.string(), note: z.string() }),
+  run: async (workspace, { id, note }) => (await import('./return-task.js')).returnTask(workspace, id, note),
+});
+
+export const revertTask = operation('task revert', 'admin', {
+  input: (z) => ({ id: z.string(), note: z.text }),
+  run: async (workspace, { id, note }, controls) =>
+    (await import('./revert-task.js')).revertTask(workspace, id, { note, ...controls }),
+});
+
 export const ship = operation('ship', 'by-rule', {
   input: (z) => ({ branch: z.text, remote: z.text, pullRequest: z.flag, draft: z.flag, force: z.flag }),
   run: async (workspace, options, { onProgress }) =>

@@ -127,7 +127,8 @@ export async function briefingFor(workspace: Workspace, member: Agent): Promise<
       worktrees: worktrees.length,
       unread: await mail.unreadCount(agent.id),
       tasks: tasks.length,
-      freeTasks: unfinished.filter(({ assignee, waitsOn }) => !assignee && waitsOn.length === 0).length,
+      freeTasks: unfinished.filter(({ assignee, waitsOn, reverts }) => !assignee && !reverts && waitsOn.length === 0)
+        .length,
       contextEntries: (await findContext(workspace)).length,
     },
   };

@@ -1,5 +1,6 @@
 // The stored tasks and shared context, and what can be read from them.
 import { hasOpenHandoff, landingsOf, OWED_MESSAGE, type PastLanding, PUSHING, STAGES, TASK_EVENT } from './history.js';
+import type { Approval } from './needs.js';
 import {
   count,
   flag,
@@ -36,6 +37,8 @@ export const TASK = {
   issue: optional(record({ number: count, url: text })),
   /** Its title in the backlog that it came from, by which a later import knows it even once it is renamed. */
   importedAs: optional(text),
+  /** Set by `task revert`: the task and the landings that this one takes back. It is the person's, and no agent takes it. */
+  reverts: optional(record({ taskId: text, handoffIds: texts, builtOn: text })),
   /** The latest note that came with an update. */
   note: optional(text),
   /** Where its work is done. */
@@ -144,6 +147,16 @@ export function taskOfBranch({ tasks }: TaskState, branch: string, agentId: stri
   const loose = tasks.filter((task) => agentId && isOwn(task) && task.status === 'in_progress' && !task.branch);
   return (
     tied.findLast(isOwn) ?? tied.findLast(({ assignee }) => !assignee) ?? (loose.length === 1 ? loose[0] : undefined)
+  );
+}
+
+/** The task whose work waits for this approval. The agent that asked may be one that only pushes the work. */
+export function taskOfApproval(state: TaskState, { branch, agentId, commits }: Approval): Task | undefined {
+  const isOffered = ({ stage, history }: Task): boolean =>
+    hasOpenHandoff(stage) &&
+    history.some(({ event, commit = '' }) => event === 'handed-off' && commits.includes(commit));
+  return (
+    taskOfBranch(state, branch, agentId) ?? taskOfBranch(state, branch, undefined) ?? state.tasks.findLast(isOffered)
   );
 }
 

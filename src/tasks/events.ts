@@ -9,8 +9,9 @@ import { hasOpenHandoff, type OwedMessage, type TaskEvent } from '../records/his
 import { PRODUCT_SENDER } from '../records/messages.js';
 import type { Task } from '../records/tasks.js';
 import type { Workspace } from '../team/workspace.js';
+import { revertedEvents } from './revert-rules.js';
 import { afterEvent, isBeingPushed } from './stage-rules.js';
-import { tellOfTask, updateTasks } from './stored.js';
+import { readTasks, tellOfTask, updateTasks } from './stored.js';
 import { findTask } from './task-rules.js';
 
 const PUSH_MARKED_MS = 30_000;
@@ -49,6 +50,15 @@ function authorOf({ assignee, history }: Task): string | undefined {
   return by?.startsWith('(') ? undefined : by;
 }
 
+/** The task that a revert takes back, once that has landed. Its author is told. */
+function afterRevert(target: Task, revert: Task, landed: TaskEvent): Task {
+  const events = revertedEvents(revert, landed);
+  const after = events.reduce((task, event) => afterEvent(task, event) ?? task, target);
+  const to = authorOf(after);
+  const text = `${after.id} is not done: ${events[0]?.summary}\nIf a person asks you to redo it, use a fresh branch: \`comunicate start ${after.id}\``;
+  return to && after !== target ? { ...after, unsent: { to, text, priority: 'high' } } : after;
+}
+
 /** Returns the task after the event, or nothing if the event cannot happen now, or was recorded before. */
 export async function recordEvent(
   workspace: Workspace,
@@ -56,10 +66,15 @@ export async function recordEvent(
   event: Omit<TaskEvent, 'at'>,
   { message, check }: EventOptions = {},
 ): Promise<Task | undefined> {
-  const change = await updateTasks(workspace.store, [taskId], (old, now) => {
+  const { store } = workspace;
+  // A revert's landing is recorded for both tasks in one write.
+  const undone =
+    event.event === 'landed' ? findTask(await readTasks(store, [taskId]), taskId).reverts?.taskId : undefined;
+  const change = await updateTasks(store, undone ? [taskId, undone] : [taskId], (old, now) => {
     const before = findTask(old, taskId);
     check?.(before, now);
-    const after = afterEvent(before, { at: timestamp(now), ...event });
+    const dated = { at: timestamp(now), ...event };
+    const after = afterEvent(before, dated);
     if (!after) return { result: undefined };
     const [to, said] = [authorOf(after), message?.(after)];
     const { pushing: _, ...unmarked } = after;
@@ -67,7 +82,8 @@ export async function recordEvent(
       ...(isBeingPushed(after, now) ? after : unmarked),
       ...(to && said && to !== event.by && { unsent: { to, ...said } }),
     };
-    const state = { tasks: old.tasks.map((each) => (each === before ? task : each)) };
+    const other = (each: Task): Task => (each.id === undone ? afterRevert(each, task, dated) : each);
+    const state = { tasks: old.tasks.map((each) => (each === before ? task : other(each))) };
     return { state, result: { state, before, task } };
   });
   if (!change) return undefined;
@@ -80,7 +96,7 @@ export async function recordEvent(
 async function sendOwed(workspace: Workspace, tasks: Task[]): Promise<void> {
   const sent = new Map<string, OwedMessage>();
   for (const { id, history, unsent } of tasks) {
-    const event = history.findLast((one) => one.handoffId && one.event !== 'handed-off');
+    const event = history.findLast((one) => (one.handoffId && one.event !== 'handed-off') || one.event === 'returned');
     const key = `${id} ${event?.event} ${event?.at}`;
     if (unsent && !(await tell(workspace, [{ ...unsent, key }])).warnings) sent.set(id, unsent);
   }

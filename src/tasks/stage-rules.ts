@@ -1,7 +1,8 @@
 // The one place that changes a task's stage.
 
-import { landingsOf, latestHandoffId, type Stage, type TaskEvent } from '../records/history.js';
+import { hasOpenHandoff, landingsOf, latestHandoffId, type Stage, type TaskEvent } from '../records/history.js';
 import type { Task } from '../records/tasks.js';
+import { revertConsequences } from './revert-rules.js';
 
 type Moves = Partial<Record<Stage | 'none', Stage | 'none'>>;
 
@@ -28,7 +29,7 @@ const MOVES: Record<TaskEvent['event'], Moves> = {
 };
 
 /** A landing and a revert are each recorded once. */
-function isRepeated({ history, stage }: Task, { event, handoffId, reason, commit }: TaskEvent): boolean {
+function isRepeated({ history, stage }: Task, { event, handoffId, reason, commit, by, summary }: TaskEvent): boolean {
   const landing = landingsOf(history).find((one) => one.handoffId === handoffId);
   if (event === 'landed') return landing !== undefined && !landing.reverted;
   if (event === 'reverted') return !landing || landing.reverted !== undefined;
@@ -36,7 +37,10 @@ function isRepeated({ history, stage }: Task, { event, handoffId, reason, commit
   // Going back to the branch is news only if the work had stopped.
   if (event === 'started') return !commit && stage !== undefined && stage !== 'returned';
   if (event === 'handed-off') return history.some((one) => one.handoffId === handoffId);
-  return event === 'returned' && stage === 'returned' && history.findLast((one) => one.reason)?.reason === reason;
+  const last = history.findLast((one) => one.reason);
+  // A person may add to what they said.
+  const isSame = last?.reason === reason && (by !== '(person)' || last?.summary === summary);
+  return event === 'returned' && stage === 'returned' && isSame;
 }
 
 /** What the event changes besides the stage. */
@@ -67,9 +71,16 @@ export function afterEvent(task: Task, event: TaskEvent): Task | undefined {
   const isKnown = task.history.some(({ handoffId }) => handoffId === event.handoffId);
   if (isAboutEarlierHandoff)
     return isKnown && ['landed', 'rewritten', 'reverted'].includes(event.event) ? recorded : undefined;
+  // A person's no to an approval, for work that was not handed off, leaves the work where it is.
+  if (event.event === 'returned' && !event.handoffId && !hasOpenHandoff(task.stage)) return recorded;
   const next = MOVES[event.event][task.stage ?? 'none'];
   if (!next) return undefined;
-  const changed = { ...recorded, ...consequences(task, event), stage: next === 'none' ? undefined : next };
+  const changed = {
+    ...recorded,
+    ...consequences(task, event),
+    ...revertConsequences(task, event),
+    stage: next === 'none' ? undefined : next,
+  };
   return Object.fromEntries(Object.entries(changed).filter(([, value]) => value !== undefined)) as unknown as Task;
 }
 

@@ -146,11 +146,11 @@ function takenViolation(task: Task, taking: boolean, { by, agentIds, shell }: Ta
 }
 
 /** A person's handoff has a task with no assignee, and so has the handoff of an agent that was removed. */
-function queuedViolation({ id, assignee, stage }: Task, { shell }: TaskFacts): Violation | undefined {
-  if (assignee || !isQueued(stage)) return undefined;
+function queuedViolation({ id, assignee, stage, reverts }: Task, { shell }: TaskFacts): Violation | undefined {
+  if (assignee || !(isQueued(stage) || reverts)) return undefined;
   return {
     rule: 'task-taken',
-    reason: `${id} is ${stage}, and waits to land`,
+    reason: reverts ? `${id} is a person's revert of ${reverts.taskId}` : `${id} is ${stage}, and waits to land`,
     remedy: askPersonRemedy(shell, `Please give me ${id}: <why>`, 'or take a free one: list_tasks'),
   };
 }

@@ -34,6 +34,7 @@ const TASKS = {
 const TABLE = `
             none     working     handed-off  held        returned    shipped     landed      reverted
 started     working  working     -           -           working     working     working     working
+attempted   -        working     -           -           -           -           -           -
 handed-off  -        handed-off  handed-off  handed-off  handed-off  handed-off  handed-off  -
 withdrawn   -        -           working     working     working     -           -           -
 returned    -        -           returned    returned    returned    returned    -           -

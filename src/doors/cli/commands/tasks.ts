@@ -1,8 +1,12 @@
 import type { Command } from 'commander';
-import { usage } from '../../../base/failure.js';
-import type { Outcome } from '../../../base/refusal.js';
+import { undecided, usage } from '../../../base/failure.js';
+import { type Outcome, remedy } from '../../../base/refusal.js';
 import { quoted, safe } from '../../../base/text.js';
-import { updateTask } from '../../../branches/operations.js';
+import { diffTask, updateTask } from '../../../branches/operations.js';
+import type { TreeChange } from '../../../branches/task-change.js';
+import { returnTask, revertTask } from '../../../delivery/operations.js';
+import { type GitPlace, networkEnvironment } from '../../../git/run.js';
+import { spawnSync } from '../../../process/spawn.js';
 import { CONTEXT_SECTIONS, type ContextSection, TASK_STATUSES, type TaskStatus } from '../../../records/tasks.js';
 import { createTask, getContext, importTasks, listTasks, setContext } from '../../../tasks/operations.js';
 import type { TaskResult } from '../../../tasks/stored.js';
@@ -108,6 +112,62 @@ export function addTaskCommands(program: Command): void {
     options: [['--status <status>', TASK_STATUSES.join(', ')], ['--title <text>', 'a new title'], ...FIELDS, ...NOTE],
     run: async ({ args: [id], options, perform }) =>
       changed(await perform(updateTask, await withText(options)), `update ${id}`),
+  });
+  addReviewingCommands(task);
+}
+
+/** Git gets the terminal, so the person's pager, colours and diff settings apply. */
+function showDiff(place: GitPlace, { from, to }: TreeChange, stat?: boolean): void {
+  const args = ['diff', '--ignore-submodules=none', ...(stat ? ['--stat', '--summary'] : []), from, to, '--'];
+  const { status } = spawnSync('git', args, { cwd: place.root, env: networkEnvironment(place), stdio: 'inherit' });
+  // A reader that leaves early ends git with a signal, and so with no status.
+  if (status) throw undecided('`git diff` failed');
+}
+
+/** For the person who looks at a task's work. */
+function addReviewingCommands(task: Command): void {
+  defineCommand<{ stat?: boolean }>(task, {
+    usage: 'diff <task>',
+    summary: "show a task's own change, at any stage",
+    example: 'task diff T1 --stat',
+    options: [['--stat', 'only the files, with how much each changed']],
+    async run({ options: { stat, json }, perform, context }) {
+      const outcome = await perform(diffTask, { stat: stat || !json });
+      return answer(outcome, 'show the change', ({ taskId, changes, files, notices }) => {
+        if (files.length === 0) return { notices: [...notices, `${taskId} has no committed change in this clone`] };
+        for (const change of json ? [] : changes) showDiff(context().repository, change, stat);
+        return {};
+      });
+    },
+  });
+
+  defineCommand<{ note?: string }>(task, {
+    usage: 'return <task>',
+    summary: 'admin: send queued, held or shipped work back to its author, or say no to an approval',
+    example: 'task return T1 --note "keep the old endpoint"',
+    options: [['--note <text>', 'what has to change; - reads stdin']],
+    run: async ({ options: { note }, perform }) =>
+      answer(
+        await perform(returnTask, { note: note && (await textArgument(note)) }),
+        'return a task',
+        ({ task, branch }) =>
+          safe(`Returned \`${branch}\`${task ? ` of ${task.id}` : ''}${task?.assignee ? ` to ${task.assignee}` : ''}.`),
+      ),
+  });
+
+  defineCommand<{ note?: string }>(task, {
+    usage: 'revert <task>',
+    summary: 'admin: queue the revert of a landed task, which goes through the checks like any work',
+    example: 'task revert T1 --note "it doubles the load"',
+    options: [['--note <text>', "why, for the commit and the task's author; - reads stdin"]],
+    async run({ args: [id], options: { note }, perform, workspace }) {
+      const outcome = await perform(revertTask, { note: note && (await textArgument(note)) });
+      const { policy, shell } = await workspace();
+      return answer(outcome, `revert ${id}`, ({ task: { id: own, reverts, branch = '', stage } }) => [
+        safe(`${own} reverts ${reverts?.taskId}, and is ${stage} on \`${branch}\`.`),
+        stage === 'handed-off' && safe(`Next step: ${remedy(shell, policy.land ? 'land' : `ship ${branch}`)}`),
+      ]);
+    },
   });
 }
 
