@@ -8,6 +8,7 @@ import type { Approval, Request } from '../records/needs.js';
 import type { Attempts } from '../records/reviews.js';
 import { isDone, isFinished, type Task, type TaskState } from '../records/tasks.js';
 import { findingLine, haltLine } from '../review/report-rules.js';
+import { revertAgain } from '../tasks/revert-rules.js';
 import type { DeadAgent } from '../team/liveness-rules.js';
 
 const LONGEST_QUOTE = 200;
@@ -115,13 +116,19 @@ export function approvalNeed({ id, agentId, branch, commits, at }: Approval, she
   };
 }
 
-export function blockedNeed({ id, title, assignee, note, branch, updatedAt }: Task, shell: CallerShell): Need {
+export function blockedNeed(
+  { id, title, assignee, note, branch, updatedAt, reverts, stage }: Task,
+  shell: CallerShell,
+): Need {
   const whose = assignee ? ` of \`${assignee}\`` : '';
   return {
     id: `blocked-${id}`,
     kind: 'blocked-task',
-    text: `the task ${id} (${title})${whose} is blocked${note ? `: ${clipped(note, LONGEST_QUOTE)}` : ''}`,
-    command: remedy(shell, `task update ${id} --status ${assignee ? 'in_progress' : 'open'} --note "<how to go on>"`),
+    text: `the task ${id} (${title})${whose} is blocked${note ? `: ${clipped(note, LONGEST_QUOTE * (reverts ? 4 : 1))}` : ''}`,
+    command:
+      reverts && !assignee && stage !== 'reverted'
+        ? revertAgain(id, reverts.taskId, shell)
+        : remedy(shell, `task update ${id} --status ${assignee ? 'in_progress' : 'open'} --note "<how to go on>"`),
     since: updatedAt,
     agentId: assignee,
     branch,
