@@ -10,7 +10,8 @@ export const BINDING_FILE = 'comunicate-agent';
 /** Outside `comunicate/`, because agents type this path in their commands. */
 export const HOOKS_ON_FILE = 'comunicate-hooks-on';
 
-type CloneState = 'conversations' | 'findings' | 'land.lock' | 'marks' | 'ports' | 'runs' | 'setup' | 'work' | 'work.lock';
+type CloneState =
+  'conversations' | 'findings' | 'land.lock' | 'marks' | 'ports' | 'runs' | 'setup' | 'work' | 'work.lock';
 /** hooks/guard.sh has the same path for `pending`. */
 type WorktreeState = 'copied' | 'last-agent' | 'move' | 'pending' | 'picks';
 type Cache = `decisions-${number}` | 'reviews' | 'work';

@@ -139,10 +139,10 @@ export function strandedNeeds(facts: StrandedFacts, others: Need[], requests: Re
   return [...stops, ...stranded];
 }
 
-/** `work` leaves alone a person's own handoff, and the tasks of an agent that a person has started. */
+/** `work` leaves alone a person's own handoff or revert, and the tasks of an agent that a person has started. */
 export function isForSupervisor(task: Task, { agentRuns, records, now }: Omit<StrandedFacts, 'shell'>): boolean {
-  const { assignee, history } = task;
-  if (!assignee) return history.findLast(({ event }) => event === 'handed-off')?.by !== '(person)';
+  const { assignee, history, reverts } = task;
+  if (!assignee) return !reverts && history.findLast(({ event }) => event === 'handed-off')?.by !== '(person)';
   const record = records.find(({ id }) => id === assignee);
   return !agentRuns.some((run) => run.agentId === assignee && !run.taskId && isLiveRun(run, record, now));
 }

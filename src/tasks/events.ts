@@ -95,7 +95,11 @@ export async function recordEvent(
 /** A message that cannot be delivered stays owed, and the next call tries again. */
 async function sendOwed(workspace: Workspace, tasks: Task[]): Promise<void> {
   const sent = new Map<string, OwedMessage>();
-  for (const { id, history, unsent } of tasks) {
+  const runs = tasks.some(({ unsent }) => unsent) ? (await workspace.store.runs.read()).agentRuns : [];
+  for (const { id, history, unsent, stage } of tasks) {
+    // A return would call the agent away from the task that `work` has given it since. It goes out with the next attempt.
+    if (stage !== 'landed' && runs.some((run) => run.agentId === unsent?.to && run.taskId && run.taskId !== id))
+      continue;
     const event = history.findLast((one) => (one.handoffId && one.event !== 'handed-off') || one.event === 'returned');
     const key = `${id} ${event?.event} ${event?.at}`;
     if (unsent && !(await tell(workspace, [{ ...unsent, key }])).warnings) sent.set(id, unsent);

@@ -77,7 +77,7 @@ export class Program {
         const doing = reader.read(line, name);
         if (doing === undefined) return;
         this.lines++;
-        if (doing.trim()) this.doing = doing;
+        if (line.trim()) this.doing = doing;
       });
     }
   }
@@ -108,7 +108,8 @@ export class Program {
     closePipesSoon(child);
     await this.closed;
     const exitCode = wasRunning ? undefined : (child.exitCode ?? undefined);
-    const { lastWords = this.doing, ...ending } = this.launch.reader.end(exitCode);
+    const ending = this.launch.reader.end(exitCode);
+    const lastWords = ending.error ?? ending.lastWords ?? this.doing;
     return { ...ending, lastWords, exitCode, signal: child.signalCode ?? undefined };
   }
 }

@@ -129,7 +129,7 @@ export async function work(workspace: Workspace, given: WorkOptions, controls: C
       `\`${typed}\` reports no cost, so no budget could be kept`,
       'limit `--attempts` and `--task-minutes` instead',
     );
-  // The program starts in another folder.
+  // The jobs run in another folder.
   const command = [/[\\/]/.test(typed) ? resolve(cwd, typed) : typed, ...args];
   const file = cloneState(repository, 'work.lock');
   mkdirSync(dirname(file), { recursive: true });

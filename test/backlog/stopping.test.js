@@ -106,7 +106,11 @@ test("`work` leaves a task to the agent that has it, and that agent's uncommitte
 });
 
 test('without `work`, a task is stranded when its run has ended or its agent hangs', async () => {
-  const team = backlogTeam([['Returned', ['git rm -q src/a; usual']], ['Hung'], ['Only planned', [], '--assignee', 'cy']]);
+  const team = backlogTeam([
+    ['Returned', ['git rm -q src/a; usual']],
+    ['Hung'],
+    ['Only planned', [], '--assignee', 'cy'],
+  ]);
   const { repo } = team;
   const stranded = () => needs(repo).map(({ kind, taskId, text }) => `${kind} ${taskId}: ${text}`);
   const script = 'comunicate start T1 && echo BAD > src/a && git add -A && git commit -qm a && comunicate handoff';

@@ -1,4 +1,5 @@
-// `npm run stress [-- seed [chaos | landing | own-work]]`: the long forms of the tests of those names.
+// `npm run stress [-- seed [chaos | landing | own-work | backlog]]`: the long forms of the tests of those names.
+import { runBacklog } from './backlog.js';
 import { runChaos } from './chaos.js';
 import { runLanding } from './landing.js';
 import { runOwnWork } from './own-work.js';
@@ -14,3 +15,8 @@ if (runs('landing'))
   console.log(`seed ${seed}: the base stayed green`, await runLanding({ agents: 8, tasks: 200, seed }));
 if (runs('own-work'))
   console.log(`seed ${seed}: only tasks' own work landed`, await runOwnWork({ agents: 8, tasks: 150, seed }));
+if (runs('backlog'))
+  console.log(
+    `seed ${seed}: every task landed or is listed`,
+    await runBacklog({ workers: 10, tasks: 200, kills: 10, seed }),
+  );

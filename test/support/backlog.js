@@ -7,9 +7,12 @@ import { text } from 'node:stream/consumers';
 import * as assert from 'uvu/assert';
 import { landingTeam } from './land.js';
 import { until } from './processes.js';
-import { PROGRAM, setUp } from './sandbox.js';
+import { ok, PROGRAM, setUp } from './sandbox.js';
 
-/** Keeps its prompt, and plays the task's script for this start. With none, it adds a file and hands off. */
+/**
+ * Keeps its prompt, and plays the task's script for this start. With none, it adds a file and hands off.
+ * `say` and what follows print Claude Code's events.
+ */
 const AGENT = `#!/bin/sh
 NOTES="$HOME/notes"; T=$COMUNICATE_TASK
 [ -n "$T" ] || exit 0
@@ -22,7 +25,15 @@ usual() { echo "$T" > "src/$T.txt" && finish; }
 await() { until [ -e "$NOTES/$1" ] || [ ! -d "$NOTES" ]; do sleep 0.1; done; }
 mark() { echo "\${2:-x}" > "$NOTES/$1.tmp" && mv "$NOTES/$1.tmp" "$NOTES/$1"; }
 hang() { await never; }
-if [ -e "$NOTES/$T.$N.sh" ]; then . "$NOTES/$T.$N.sh"; else usual; fi
+say() { echo "{\\"session_id\\":\\"session-$T\\",$1}"; }
+costs() { say '"type":"result","result":"done","usage":{"input_tokens":100},"total_cost_usd":'$1; }
+fails() { say '"type":"assistant","error":"'$1'","message":{"content":[{"text":"API error"}]}'; exit 1; }
+limited() {
+  say '"type":"rate_limit_event","rate_limit_info":{"status":"rejected","resetsAt":'$(($(date +%s) + $1))'}'
+  fails rate_limit
+}
+for script in "$NOTES/$T.$N.sh" "$NOTES/every.sh"; do [ ! -e "$script" ] || { . "$script"; exit; }; done
+usual
 `;
 
 /** Each task is `[title, scripts, ...flags]`, with one line of shell for each start. `name` is the agent's program. */
@@ -32,6 +43,15 @@ export function backlogTeam(tasks, { name = 'agent', ...options } = {}) {
   const program = path.join(repo.env.HOME, 'bin', name);
   mkdirSync(path.dirname(program));
   writeFileSync(program, AGENT, { mode: 0o755 });
+  if (name === 'claude') {
+    setUp(repo, 'connect', name);
+    for (const args of [
+      ['add', '-A'],
+      ['commit', '-qm', 'Connect'],
+      ['push', '-q'],
+    ])
+      ok(repo.git(...args));
+  }
   const note = (file) => readFileSync(path.join(notes, file), 'utf8');
   const args = (flags) => ['work', '--json', ...flags, '--', program];
   const add = (title, scripts = [], ...flags) => {

@@ -19,6 +19,12 @@ land:
   checks: [{ name: tests, command: [node, tools/check.cjs] }]
 `;
 
+const BACKLOG = `- [ ] Describe the cart
+- [ ] Describe the checkout
+  after: Describe the cart
+- [ ] Call the payment provider
+`;
+
 /** Leaves `main` pushed, with the agents `frontend` (src/web), `backend` (src/api) and `devops`. */
 async function guardScenes(stage: Stage): Promise<void> {
   stage.scene('A repository with a remote, and three agents');
@@ -145,6 +151,18 @@ async function landScenes(stage: Stage): Promise<void> {
   await stage.run('devops', ['comunicate', 'land']);
 }
 
+/** Follows `landScenes`. */
+async function workScenes(stage: Stage): Promise<void> {
+  stage.write({ '../backlog.md': BACKLOG, '../agent.cjs': template('agent.cjs') });
+  stage.scene('A backlog in the evening, and a report in the morning');
+  await stage.run('you', ['comunicate', 'task', 'import', '../backlog.md']);
+  await stage.run(
+    'you',
+    ['comunicate', 'work', '--attempts', '2', '--', 'node', '../agent.cjs'],
+    /2 of 3 tasks landed/,
+  );
+}
+
 /** Tells each step as it ends. Nothing is left behind. */
 export async function playDemo(env: NodeJS.ProcessEnv, tell: (event: DemoEvent) => void): Promise<void> {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'comunicate-demo-')));
@@ -153,6 +171,7 @@ export async function playDemo(env: NodeJS.ProcessEnv, tell: (event: DemoEvent) 
     await guardScenes(stage);
     await reviewScenes(stage);
     await landScenes(stage);
+    await workScenes(stage);
   } finally {
     rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
   }

@@ -66,11 +66,11 @@ export class Stage {
     }
   }
 
-  /** Runs a command without showing it. The demo ends if it fails, or is not refused under `refusal`. */
+  /** Runs a command without showing it. The demo ends if it fails, or does not fail with `refusal`: a rule, or a text. */
   async unseen(
     who: string,
     words: string[],
-    refusal?: RuleId,
+    refusal?: RuleId | RegExp,
   ): Promise<{ exitCode: number; output: string; stdout: string }> {
     const [program = '', ...rest] = words;
     const [file, args] =
@@ -85,7 +85,8 @@ export class Stage {
       reject: false,
     });
     const output = run.all.replaceAll(this.folder, '..');
-    if (refusal ? !run.failed || !output.includes(`[${refusal}]`) : run.failed) {
+    const isMet = refusal instanceof RegExp ? refusal.test(output) : output.includes(`[${refusal}]`);
+    if (refusal ? !run.failed || !isMet : run.failed) {
       throw undecided(
         `the demo's \`${words.join(' ')}\` did not ${refusal ? `meet \`${refusal}\`` : 'succeed'}: ${output || run.message}`,
       );
@@ -99,7 +100,7 @@ export class Stage {
   }
 
   /** `who` is an agent's id, or `you` for the person. */
-  async run(who: string, words: string[], refusal?: RuleId): Promise<void> {
+  async run(who: string, words: string[], refusal?: RuleId | RegExp): Promise<void> {
     const { exitCode, output } = await this.unseen(who, words, refusal);
     this.tell({ kind: 'step', who, command: words.map(shellWord).join(' '), exitCode, output });
   }
