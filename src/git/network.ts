@@ -22,7 +22,7 @@ export interface Controls {
 /** What `--progress` adds to stderr: counters that end in a carriage return or in `done.`, and two lines of totals. */
 const PROGRESS = /[^\r\n]*\r(?!\n)|[^\r\n]*, done\. *\n|^(remote: )?(Total \d|Delta compression).*\n/gm;
 /** Writing objects:  40% (2/5) */
-const COUNTER = /^(?:remote: )?(\w+)[\w ]*: +(\d+)%/;
+const COUNTER = /^(?:remote: )?(\w+)[\w ]*: +(\d+)%/m;
 
 /**
  * When git last showed in its trace that it was alive. A local hook may rightly be silent for long, as one that runs

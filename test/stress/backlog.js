@@ -41,7 +41,8 @@ const FLAKY = 'for f in src/flaky-*; do [ ! -e $f ] || ! mkdir "$NOTES/${f#src/}
 function processesOf({ HOME }) {
   const isOurs = (pid) => {
     try {
-      return readFileSync(`/proc/${pid}/environ`).includes(`HOME=${HOME}\0`) && isRunning(pid);
+      const isFixture = readFileSync(`/proc/${pid}/cmdline`).includes('warm-cli');
+      return readFileSync(`/proc/${pid}/environ`).includes(`HOME=${HOME}\0`) && !isFixture && isRunning(pid);
     } catch {
       return false;
     }
@@ -92,7 +93,9 @@ export async function runBacklog({ workers, tasks: count, kills, seed }) {
     await ended;
   }
   const report = await team.begin(...flags).ended;
-  await until(() => processesOf(repo.env).length === 0);
+  await until(() => processesOf(repo.env).length === 0).catch(() =>
+    assert.unreachable(repo.run('ps', ['-o', 'pid,ppid,etime,args', '-p', processesOf(repo.env).join()]).all),
+  );
 
   const tips = origin.out('rev-list', '--walk-reflogs', 'main').split('\n');
   ok(colleague.git('fetch', '-q'));

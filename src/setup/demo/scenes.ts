@@ -154,6 +154,8 @@ async function landScenes(stage: Stage): Promise<void> {
 /** Follows `landScenes`. */
 async function workScenes(stage: Stage): Promise<void> {
   stage.write({ '../backlog.md': BACKLOG, '../agent.cjs': template('agent.cjs') });
+  // As a merged pull request would, so that the report has only the backlog.
+  await stage.unseen('devops', ['comunicate', 'land', 'orders']);
   stage.scene('A backlog in the evening, and a report in the morning');
   await stage.run('you', ['comunicate', 'task', 'import', '../backlog.md']);
   await stage.run(
