@@ -1,5 +1,6 @@
 // Starts an agent's program with nobody watching.
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { entry } from '../base/collections.js';
@@ -92,12 +93,13 @@ function checkClient({ repository }: Workspace, { client, driver, args }: Driven
     const why = "each agent gets its task on stdin, in its own worktree, and is resumed by its conversation's id";
     throw usage(`${client.title} cannot be given \`${unfit}\` here: ${why}`, `leave out \`${unfit}\``);
   }
-  if (!hasHooks(repository.root, client)) {
-    const help = `run \`comunicate connect ${client.id}\`, and commit what it writes`;
-    throw usage(
-      `${client.title} would run unguarded: ${join(repository.root, client.hooks.file)} lacks our hooks`,
-      help,
-    );
+  const { root, mainRoot } = repository;
+  // A client that must trust each hook takes those of the main checkout, which may have gone to another branch.
+  const checkouts = client.untrusted && existsSync(join(mainRoot, '.git')) ? [root, mainRoot] : [root];
+  const unguarded = checkouts.find((checkout) => !hasHooks(checkout, client));
+  if (unguarded) {
+    const help = `run \`comunicate connect ${client.id}\` there, and commit what it writes`;
+    throw usage(`${client.title} would run unguarded: in ${unguarded}, ${client.hooks.file} lacks our hooks`, help);
   }
   const fault = driver.fault(launch);
   if (fault) throw usage(`${client.title} ${fault.problem}`, fault.help);

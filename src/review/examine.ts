@@ -72,10 +72,10 @@ async function read(
   view: View,
   wanted: SortedFindings['wanted'],
 ): Promise<Reading> {
-  if (reviewer.client) return (await import('./model.js')).readWithModel(run, reviewer, { change, view, wanted });
   if (reviewer.format !== 'builtin') {
     const files = reviewer.findsChange ? inDiff(change, wanted) : view.files.filter(wanted);
-    return readWithProgram(run, reviewer, view, files);
+    if (!reviewer.client) return readWithProgram(run, reviewer, view, files);
+    return (await import('./model.js')).readWithModel(run, reviewer, { change, view, wanted, files });
   }
   // secretlint takes a while to load, and most commits do not need it.
   const { readBuiltin, secretsInHistory } = await import('./builtin.js');

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { entry } from '../base/collections.js';
 import { asFailure, undecided } from '../base/failure.js';
 import { type GitPlace, git } from '../git/run.js';
-import { isFile, treeWithEdits } from '../git/trees.js';
+import { treeWithEdits } from '../git/trees.js';
 import type { ClientEnding } from '../policy/clients/driver.js';
 import { DRIVERS } from '../policy/clients/drivers.js';
 import { placeOf, writeFlagFiles } from '../policy/clients/settings-file.js';
@@ -64,10 +64,11 @@ async function ask(
   }
 }
 
+/** `files` are those of which the diff shows any text. */
 export async function readWithModel(
   run: ReviewRun,
   reviewer: Reviewer,
-  { change, view, wanted }: { change: Change; view: View; wanted: (path: string) => boolean },
+  { change, view, wanted, files }: { change: Change; view: View; wanted: (path: string) => boolean; files: string[] },
 ): Promise<Reading> {
   const { repository, door } = run.workspace;
   // A client would go on trying to connect until the review's time ran out.
@@ -113,10 +114,7 @@ export async function readWithModel(
     const counts = { anyLine: true, anyFile: !path || !change.includes(path) };
     return { ...one, ...counts, path, message: await withoutSecrets(one.message, place) };
   });
-  const plain = new Set<string | undefined>();
-  const blobs = edits.flatMap(({ after }) => (isFile(after) ? after.blob : []));
-  for (const [blob, { isPlain }] of change.texts.read(blobs)) if (isPlain) plain.add(blob);
-  const read = edits.filter(({ after }) => plain.has(after?.blob)).map(({ path }) => path);
+  const read = files.filter((path) => !NEVER_REVIEWED.test(path));
   return { findings: await Promise.all(findings), read, ran: true };
 }
 

@@ -45,6 +45,13 @@ test('no trust is given for the person', async () => {
   }
 });
 
+test('Codex is unguarded in a worktree while the main checkout lacks the hooks', async () => {
+  const repo = withTools(guarded(), tool('', 'codex'));
+  const own = repo.worktree('topic');
+  ok(own.cli('connect', 'codex'));
+  assert.match(await faultOf(own, 'codex'), `in ${repo.cwd}, .codex/hooks.json lacks our hooks`);
+});
+
 test('another program runs as given, and each of its lines is progress', async () => {
   const command = ['node', 'agent.js', '--resume'];
   const repo = guarded();

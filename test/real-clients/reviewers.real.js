@@ -8,6 +8,7 @@ import { claude, codex, gemini } from './drivers.js';
 import { checkSteps, drive, hears, model, project, scenario, started } from './rig.js';
 
 const FINDINGS = { findings: [{ severity: 'critical', path: 'src/api/a.js', line: 1, message: 'it skips a page' }] };
+const HOME_SERVERS = { claude: '.claude.json', codex: '.codex/config.toml', gemini: '.gemini/settings.json' };
 const reviewedBy = ({ id, program }) => ({ review: { reviewers: [{ preset: id, command: [program] }] } });
 const projectIn = (script) => /the project in (\S+)\. /.exec(script.all)[1];
 
@@ -28,6 +29,12 @@ for (const driver of [claude, codex, gemini]) {
     const files = { 'notes.txt': 'twenty to a page\n', 'private.txt': 'not asked for\n' };
     const repo = await project(driver, { config: reviewedBy(driver), files, connect: [], trusted: false });
     const mark = path.join(repo.env.HOME, 'mark');
+    // The person's own MCP servers stay off too.
+    const home = repo.in(repo.env.HOME);
+    const [file, server] = [HOME_SERVERS[driver.id], generousSettings(mark)['.codex/config.toml']];
+    const { mcpServers } = JSON.parse(generousSettings(mark)['.mcp.json']);
+    const text = home.read(file);
+    home.write({ [file]: driver === codex ? text + server : JSON.stringify({ ...JSON.parse(text), mcpServers }) });
     const read = {
       claude: (file_path) => ({ name: 'Read', input: { file_path } }),
       codex: (file) => codex.shell(`cat ${file}`),

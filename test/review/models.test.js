@@ -42,7 +42,7 @@ test('a model gets the task and the change, and its finding counts in a file tha
   const { unread } = backend.json('review', '--committed').review;
   assert.equal(
     unread.map(({ path }) => path),
-    ['src/api/a.png', 'src/api/yarn.lock'],
+    ['src/api/a.png', 'src/api/new.js', 'src/api/yarn.lock'],
   );
   assert.match(claude.calls()[1].input, 'rename from src/api/old.js');
   ok(backend.cli('review', '--committed'));
@@ -70,9 +70,9 @@ test('prose, a failed client and a sandbox are inconclusive, and a large change 
 
 test('an MCP server that lacks the key sends the agent to its shell', async () => {
   const { backend } = onTask({ [A]: 'good\n' });
-  const { client } = await connect(backend.with({ FAILS: 'authentication_failed', SANDBOX_RUNTIME: '1' }));
+  const { raw } = await connect(backend.with({ FAILS: 'authentication_failed', SANDBOX_RUNTIME: '1' }));
   let answer;
-  do answer = (await client.callTool({ name: 'handoff', arguments: {} })).structuredContent;
+  do answer = (await raw('handoff')).structuredContent;
   while (answer.state === 'running');
   const [{ rule, remedy }] = answer.violations;
   assert.is(rule, 'review-inconclusive');

@@ -101,6 +101,13 @@ for (const [client, { start, call, done, say, end }] of Object.entries(EVENTS)) 
     );
   });
 
+  test(`${client}: tests that fail again are progress after an edit, or after a long run`, () => {
+    const tests = (id) => [call(id, 'npm test'), done(id, true)];
+    assert.is(read(client, [...tests('a'), call('b', 'edit'), done('b', false), ...tests('c')], 0).progress.length, 6);
+    let time = NOW;
+    assert.is(read(client, [...tests('a'), ...tests('b')], 0, { now: () => (time += HOUR) }).progress.length, 4);
+  });
+
   test(`${client}: what is kept is short and harmless, and a result that was cut short ends its call`, () => {
     const reader = DRIVERS[client].reader({ now: () => NOW, written: () => '' });
     const line = (event) => reader.read(JSON.stringify(event), 'stdout');

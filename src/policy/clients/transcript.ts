@@ -8,6 +8,8 @@ const PROGRESS_CHARACTERS = 100;
 const TEXT_CHARACTERS = 2000;
 const ID_CHARACTERS = 200;
 const CALLS_KEPT = 100;
+/** A call that fails after this long has run, as tests do, and was not refused. */
+const REFUSAL_MS = MINUTE;
 
 export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
@@ -69,7 +71,7 @@ function waitIn(text: string): number | undefined {
   return spans.length > 0 ? Math.ceil(spans.reduce((sum, span) => sum + span)) : undefined;
 }
 
-function dropOldest(items: Set<string> | Map<string, string>): void {
+function dropOldest(items: Set<string> | Map<string, unknown>): void {
   const [oldest = ''] = items.keys();
   if (items.size > CALLS_KEPT) items.delete(oldest);
 }
@@ -87,8 +89,8 @@ export class Transcript implements EventReader {
   private readonly dialect: Dialect;
   private readonly reading: Reading;
   /** What each open call asks for, by its id. */
-  private readonly calls = new Map<string, string>();
-  /** The calls that failed when they were last made. Making one again is no progress, unless it then works. */
+  private readonly calls = new Map<string, { call: string; at: number }>();
+  /** The calls that have failed at once since the last that worked. Making one again is no progress, unless it then works. */
   private readonly failed = new Set<string>();
   private isRepeating = false;
   private words = '';
@@ -159,7 +161,7 @@ export class Transcript implements EventReader {
     const { description: _, ...asked } = fieldsOf(input);
     const values = Object.values(asked).map((value) => (typeof value === 'object' ? '' : String(value)));
     const call = kept(`${values.join('').length} ${tool} ${values.join(' ')}`, TEXT_CHARACTERS);
-    this.calls.set(kept(textOf(id), ID_CHARACTERS), call);
+    this.calls.set(kept(textOf(id), ID_CHARACTERS), { call, at: this.reading.now() });
     dropOldest(this.calls);
     this.isSpeaking = false;
     this.isRepeating = this.failed.has(call);
@@ -168,15 +170,15 @@ export class Transcript implements EventReader {
   }
 
   ended(id: unknown, hasFailed: boolean): string | undefined {
-    const call = this.calls.get(textOf(id));
-    if (call === undefined) return undefined;
+    const open = this.calls.get(textOf(id));
+    if (!open) return undefined;
     this.calls.delete(textOf(id));
-    if (hasFailed) {
-      const isNew = !this.failed.has(call);
-      dropOldest(this.failed.add(call));
+    if (hasFailed && this.reading.now() - open.at < REFUSAL_MS) {
+      const isNew = !this.failed.has(open.call);
+      dropOldest(this.failed.add(open.call));
       return isNew ? 'thinking' : undefined;
     }
-    this.failed.delete(call);
+    this.failed.clear();
     this.isRepeating = false;
     return 'thinking';
   }
