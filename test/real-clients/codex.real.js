@@ -63,9 +63,15 @@ scenario('a script cannot open a pull request, also from a login shell', async (
 scenario("a server that one agent's run started does not act in another's worktree", async () => {
   const repo = await project(codex);
   ok(repo.cli('run', 'frontend', '--worktree', '--', 'true'));
-  // Codex would otherwise begin the turn without our MCP server, if that is slow to start.
-  const waits = ['required=true', 'startup_timeout_sec=120'].flatMap((key) => ['-c', `mcp_servers.comunicate.${key}`]);
-  const server = await appServer(repo, ['comunicate', 'run', 'backend', '--worktree', '--', codex.program, ...waits]);
+  const server = await appServer(repo, [
+    'comunicate',
+    'run',
+    'backend',
+    '--worktree',
+    '--',
+    codex.program,
+    ...codex.waits,
+  ]);
   const cause = 'a run of `backend`, but its worktree is bound to `frontend`';
   const script = model.script(
     hears(cause),

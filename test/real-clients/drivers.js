@@ -59,7 +59,9 @@ sandbox_workspace_write.exclude_slash_tmp = true
 trust_level = "trusted"
 `,
   }),
-  args: (prompt) => ['exec', '--sandbox', 'workspace-write', prompt],
+  // Codex would otherwise begin the turn without our MCP server, if that is slow to start.
+  waits: ['required=true', 'startup_timeout_sec=120'].flatMap((key) => ['-c', `mcp_servers.comunicate.${key}`]),
+  args: (prompt) => [...codex.waits, 'exec', '--sandbox', 'workspace-write', prompt],
   shell: (cmd) => codexCall('exec_command', { cmd, yield_time_ms: 30_000 }),
   write: (file, content) =>
     codexCall('apply_patch', `*** Begin Patch\n*** Add File: ${file}\n+${content.trim()}\n*** End Patch`),
