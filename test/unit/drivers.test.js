@@ -1,4 +1,5 @@
-// The drivers' flags, and their readers on lines that the pinned clients printed, less the fields that no reader uses.
+// The drivers' flags and readers. The events are shortened from the pinned clients' output. Those of subscriptions,
+// spent credit and a full context follow the vendors' own descriptions.
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
