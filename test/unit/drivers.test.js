@@ -1,4 +1,5 @@
-// The drivers' flags, and their readers on lines that the pinned clients printed, less the fields that no reader uses.
+// The drivers' flags and readers. The events are shortened from the pinned clients' output. Those of subscriptions,
+// spent credit and a full context follow the vendors' own descriptions.
 import fc from 'fast-check';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
@@ -99,6 +100,13 @@ for (const [client, { start, call, done, say, end }] of Object.entries(EVENTS)) 
       steps.map(({ progress }) => progress !== undefined),
       [true, true, false, false, false, false, true],
     );
+  });
+
+  test(`${client}: tests that fail again are progress after an edit, or after a long run`, () => {
+    const tests = (id) => [call(id, 'npm test'), done(id, true)];
+    assert.is(read(client, [...tests('a'), call('b', 'edit'), done('b', false), ...tests('c')], 0).progress.length, 6);
+    let time = NOW;
+    assert.is(read(client, [...tests('a'), ...tests('b')], 0, { now: () => (time += HOUR) }).progress.length, 4);
   });
 
   test(`${client}: what is kept is short and harmless, and a result that was cut short ends its call`, () => {
