@@ -1,14 +1,17 @@
 // A task's own change, as trees to compare: what `task diff` shows, and what `task revert` takes back.
 import { usage } from '../base/failure.js';
+import { isWithin } from '../base/paths.js';
 import { localBase, requireBase } from '../commits/base.js';
 import { MARKS, receiptFinder } from '../commits/receipts.js';
 import type { Base } from '../git/base.js';
 import { independentCommits } from '../git/branches.js';
 import { compareWithBase, landingCommit } from '../git/comparison.js';
-import { type Commit, commitsBeyond, mergeBase, parentsOf } from '../git/history.js';
+import { type Commit, commitsBeyond, mergeBase, parentsOf, pathsOfCommit } from '../git/history.js';
 import { landedCommits } from '../git/landed-commits.js';
 import { type AutomaticResult, automaticMerge, mergeCommits, scaffold } from '../git/merges.js';
 import { emptyTree, type GitPlace, git, isAncestor, resolveName, splitLines } from '../git/run.js';
+import { editsBetween, treeWithEdits } from '../git/trees.js';
+import { GUARDING_FILES } from '../policy/protected-rules.js';
 import { hasOpenHandoff, isQueued, type PastLanding } from '../records/history.js';
 import { branchesOf, type Task } from '../records/tasks.js';
 import { readHandoffs } from '../tasks/handoffs.js';
@@ -87,20 +90,35 @@ function changeOfCommits(place: GitPlace, own: Commit[]): TreeChange | undefined
 const startsOf = ({ history }: Task): string[] =>
   history.flatMap(({ event, commit }) => (event === 'started' && commit) || []);
 
+const isPersons = ({ history, assignee }: Task): boolean =>
+  !assignee && history.findLast(({ event }) => event === 'handed-off')?.by === '(person)';
+
+/** An agent changes one of the guard's files only if a person has allowed it to. */
+function isSetupsFile({ history }: Task, path: string): boolean {
+  return (
+    GUARDING_FILES.includes(path) && !history.some(({ allowed = [] }) => allowed.some((one) => isWithin(path, one)))
+  );
+}
+
 /** Returns a test for the person's commits that only go along with an agent's work: `setup`'s, and approved foreign ones. */
 function passengerTest({ repository }: Workspace, task: Task): (commit: Commit) => boolean {
   const [receiptsOf, branches] = [receiptFinder(repository), branchesOf(task)];
-  const isPersons = task.history.findLast(({ event }) => event === 'handed-off')?.by === '(person)' && !task.assignee;
   return (commit) => {
+    if (isPersons(task) || commit.parents.length > 1) return false;
     const receipts = receiptsOf(commit.id);
-    if (isPersons || commit.parents.length > 1 || receipts.some(({ actor }) => !actor.startsWith('('))) return false;
-    if (receipts.some(({ branch }) => branch && branches.includes(branch))) return false;
-    if (receipts.some(({ branch }) => branch)) return true;
+    // A handoff from another clone names its author for all that it brings, so only receipts from here say who made it.
+    const made = receipts.find(({ head, branch }) => head !== 'none' && branch);
+    if (made && made.actor !== '(person)') return false;
+    if (made?.branch && !branches.includes(made.branch)) return true;
     // A commit that went around the guard may be the agent's, whatever it changes.
     const isKnown =
       receipts.some(({ actor }) => actor !== MARKS.approved) ||
       startsOf(task).some((start) => isAncestor(repository, commit.id, start));
-    return isKnown && isSetupCommit(repository, commit);
+    return (
+      isKnown &&
+      isSetupCommit(repository, commit) &&
+      pathsOfCommit(repository, commit).some((path) => isSetupsFile(task, path))
+    );
   };
 }
 
@@ -126,6 +144,12 @@ export function commitOfLanding(place: GitPlace, { commit, tip, branch }: PastLa
   return found;
 }
 
+/** For a squash whose commits this clone lacks, only the files can tell what `setup` brought. */
+function withoutSetup(place: GitPlace, task: Task, { from, to }: TreeChange): TreeChange {
+  const edits = isPersons(task) ? [] : editsBetween(place, from, to).filter(({ path }) => isSetupsFile(task, path));
+  return { from: treeWithEdits(place, from, edits), to };
+}
+
 /** What a landing did to the base, without what only came along. `commit` is the one that landed it. */
 export async function landedChange(
   workspace: Workspace,
@@ -137,7 +161,8 @@ export async function landedChange(
   const isPassenger = passengerTest(workspace, task);
   const parents = parentsOf(repository, commit);
   const whole = changeOf(repository, { id: commit, parents });
-  if (!commitNamed(repository, landing.tip) || parents.length === 0) return whole;
+  if (parents.length === 0) return whole;
+  if (!commitNamed(repository, landing.tip)) return withoutSetup(repository, task, whole);
   const isByLand = landedCommits(repository, whole.from, commit).some(({ landed }) => landed.commit === landing.tip);
   if (isByLand) {
     const along = commitsBeyond(repository, [landing.tip], [whole.from], []).filter(isPassenger).reverse();

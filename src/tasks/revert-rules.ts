@@ -59,6 +59,8 @@ export function revertConsequences({ reverts }: Task, { event, summary }: TaskEv
   if (!reverts) return {};
   if (event === 'handed-off') return { status: 'in_progress', note: undefined };
   if (event === 'withdrawn') return { status: 'blocked', note: 'its handoff was withdrawn' };
+  // The work is back, so nothing is left to decide.
+  if (event === 'reverted') return { status: 'cancelled' };
   if (event === 'landed') return { note: undefined };
   return event === 'returned' ? { status: 'blocked', note: blockedNote(reverts.builtOn, summary) } : {};
 }

@@ -51,6 +51,12 @@ table('a revert', after, [
   ],
   ['is blocked once withdrawn', QUEUED, { event: 'withdrawn' }, having({ status: 'blocked' })],
   ['goes on with a new handoff', FAILED, offered('8'), having({ status: 'in_progress', note: undefined })],
+  [
+    'is cancelled once it is reverted itself',
+    after(QUEUED, { event: 'landed' }),
+    { event: 'reverted' },
+    having({ status: 'cancelled' }),
+  ],
   ['is done once it lands', FAILED, { event: 'landed' }, having({ status: 'done', note: undefined })],
 ]);
 
