@@ -116,17 +116,14 @@ export function approvalNeed({ id, agentId, branch, commits, at }: Approval, she
   };
 }
 
-export function blockedNeed(
-  { id, title, assignee, note, branch, updatedAt, reverts, stage }: Task,
-  shell: CallerShell,
-): Need {
+export function blockedNeed({ id, title, assignee, note, branch, updatedAt, reverts }: Task, shell: CallerShell): Need {
   const whose = assignee ? ` of \`${assignee}\`` : '';
   return {
     id: `blocked-${id}`,
     kind: 'blocked-task',
     text: `the task ${id} (${title})${whose} is blocked${note ? `: ${clipped(note, LONGEST_QUOTE * (reverts ? 4 : 1))}` : ''}`,
     command:
-      reverts && !assignee && stage !== 'reverted'
+      reverts && !assignee
         ? revertAgain(id, reverts.taskId, shell)
         : remedy(shell, `task update ${id} --status ${assignee ? 'in_progress' : 'open'} --note "<how to go on>"`),
     since: updatedAt,
