@@ -45,6 +45,9 @@ export interface Registry {
 
 export type Door = 'hook' | 'cli' | 'guard' | 'mcp' | 'board' | 'library';
 
+/** How many subjects, and how many violations, an entry keeps. */
+export const ITEMS_LOGGED = 20;
+
 /** A decision or tool call. An entry never holds a token or the text of a message. */
 export interface AuditEntry extends RecordOf<typeof AUDIT_ENTRY> {}
 export const AUDIT_ENTRY = {

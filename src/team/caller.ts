@@ -1,12 +1,12 @@
 // Who calls, whether they may, and the audit log that records it.
 
-import { logIgnored } from '../base/debug.js';
+import { fallBackTo, logIgnored } from '../base/debug.js';
 import { type Outcome, refuse, type Violation } from '../base/refusal.js';
 import { timestamp } from '../base/text.js';
 import type { GitPlace } from '../git/run.js';
 import { readBinding } from '../git/worktrees.js';
 import { type Agent, team } from '../policy/policy-rules.js';
-import type { AuditEntry } from '../records/team.js';
+import { type AuditEntry, ITEMS_LOGGED } from '../records/team.js';
 import type { Actor, Evidence } from './identity-rules.js';
 import {
   actorName,
@@ -20,7 +20,7 @@ import {
 } from './identity-rules.js';
 import type { Workspace } from './workspace.js';
 
-const ITEMS_KEPT = 20;
+const ENTRIES_SEARCHED = 1000;
 
 /** The calls that have written to the log. Each call has its own `evidence`, even at a long-lived door. */
 const audited = new WeakSet<Evidence>();
@@ -43,6 +43,13 @@ export function isAudited({ evidence }: Workspace): boolean {
   return audited.has(evidence);
 }
 
+/** Puts the paths that the caller was refused lately first, so that a list that is cut still shows that they went through. */
+async function refusedFirst(store: Workspace['store'], actor: string, subjects: string[]): Promise<string[]> {
+  const own = (await store.audit.recent(ENTRIES_SEARCHED).catch(fallBackTo([]))).filter((one) => one.actor === actor);
+  const lastRefused = new Map(own.flatMap(({ violations = [] }, at) => violations.map(({ path }) => [path, at])));
+  return subjects.toSorted((a, b) => (lastRefused.get(b) ?? -1) - (lastRefused.get(a) ?? -1));
+}
+
 /** A log that cannot be written changes no decision: reads must work on a read-only store. */
 export async function audit({ store, door, evidence }: Workspace, actor: Actor, event: AuditEvent): Promise<void> {
   const { action, subjects = [], violations = [], outcome = violations.length > 0 ? 'refused' : 'allowed' } = event;
@@ -55,9 +62,11 @@ export async function audit({ store, door, evidence }: Workspace, actor: Actor, 
     action,
     outcome,
   };
-  if (subjects.length > 0) entry.subjects = subjects.slice(0, ITEMS_KEPT);
+  const isCut = subjects.length > ITEMS_LOGGED && outcome === 'allowed';
+  const ordered = isCut ? await refusedFirst(store, entry.actor, subjects) : subjects;
+  if (subjects.length > 0) entry.subjects = ordered.slice(0, ITEMS_LOGGED);
   if (violations.length > 0)
-    entry.violations = violations.slice(0, ITEMS_KEPT).map(({ rule, path }) => ({ rule, path }));
+    entry.violations = violations.slice(0, ITEMS_LOGGED).map(({ rule, path }) => ({ rule, path }));
   audited.add(evidence);
   await store.audit.append(entry).catch(logIgnored);
 }
