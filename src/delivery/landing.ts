@@ -6,7 +6,7 @@ import type { Controls } from '../git/network.js';
 import { withdraw } from '../mail/tell.js';
 import { type LandSettings, landSettings } from '../policy/land-settings.js';
 import type { Handoff, Stop } from '../records/handoffs.js';
-import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
+import { changeHandoff, followEvents, offerTopic, recordEvent } from '../tasks/events.js';
 import { audit } from '../team/caller.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
@@ -135,7 +135,7 @@ export class Landing {
 export async function sendBack(landing: Landing, handoff: Handoff, cause: ReturnCause): Promise<void> {
   const { workspace, actor, options, report, decided } = landing;
   const { steps: _, ...shown } = cause;
-  const { reason, summary } = cause;
+  const { reason, summary, output = [], log } = cause;
   decided.set(handoff.id, 'returned');
   report.returned.push({ ...named(handoff), ...shown });
   if (options.dryRun) return;
@@ -145,6 +145,7 @@ export async function sendBack(landing: Landing, handoff: Handoff, cause: Return
     priority: 'high' as const,
   });
   await withdraw(workspace, [{ topic: offerTopic(handoff.id) }]);
+  await changeHandoff(workspace, handoff.id, { evidence: { reason, output, log } });
   const event = { event: 'returned' as const, handoffId: handoff.id, reason, summary };
   if (!(await recordEvent(workspace, handoff.taskId, event, { message }))) return;
   await followEvents(workspace);

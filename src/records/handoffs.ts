@@ -41,6 +41,8 @@ export const HANDOFF = {
   pushedTo: lax(optional(text)),
   pullRequest: lax(optional(text)),
   shippedAt: lax(optional(time)),
+  /** What the check printed at its latest return, and the file with all of it. `reason` is that return's. */
+  evidence: optional(record({ reason: text, output: texts, log: optional(text) })),
   /** When it was found to have landed, or to be withdrawn or replaced. */
   endedAt: optional(time),
 };
