@@ -22,7 +22,7 @@ async function claimsOverChanges({ repository, store }: Workspace, claims: Claim
 }
 
 /**
- * A claim stays while any worktree has uncommitted changes that need it, since the agent may have worked in another.
+ * A claim stays while a worktree that is no other agent's has uncommitted changes that need it: the agent may have worked there.
  * After a kill, any change under it is enough, but only in the agent's own worktrees: in the minutes since, others may have
  * edited the same files in theirs. What stays is for the person.
  */
@@ -36,9 +36,13 @@ export async function endRunClaims(
   const ofRun = new Set(sequences);
   const own = (await listClaims(workspace)).filter((one) => one.agentId === agent.id && ofRun.has(one.sequence));
   if (own.length === 0) return { released: [], kept: [] };
-  const places = worktreesOf(repository).filter(
-    ({ gitDir }) => !killed || killed.wasIn(gitDir) || (readBinding(gitDir) ?? lastAgentIn(gitDir)) === agent.id,
-  );
+  const ownerOf = (gitDir: string): string | undefined => readBinding(gitDir) ?? lastAgentIn(gitDir);
+  const isOwn = ({ gitDir }: { gitDir: string }): boolean =>
+    ownerOf(gitDir) === agent.id || (killed ? killed.wasIn(gitDir) : gitDir === repository.gitDir);
+  // The agent's own come first, since the person's list names the first that has changes.
+  const places = worktreesOf(repository)
+    .filter((place) => isOwn(place) || (!killed && !ownerOf(place.gitDir)))
+    .sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
   const staying = await Promise.all(
     places.map((place) =>
       (killed ? claimsOverChanges : claimsStillNeeded)({ ...workspace, repository: { ...repository, ...place } }, own),
