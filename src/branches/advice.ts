@@ -77,13 +77,14 @@ async function checkNearbyWork(
   check: (neighbours: Neighbours) => Promise<string[]>,
 ): Promise<string[]> {
   const { repository, policy } = workspace;
-  if (!repository.isGit || workspace.isRemote || policy.conflicts === 'off' || paths.length === 0) return [];
+  if (!repository.isGit || workspace.isRemote) return [];
+  if (agentId) noteAgent(repository, agentId);
+  if (policy.conflicts === 'off' || paths.length === 0) return [];
   const once = (line: string): string[] =>
     policy.conflicts === 'deny' || markOnce(repository, [line, repository.gitDir, agentId]) ? [line] : [];
   const unknownLine = ({ branch, reason }: Unknown): string[] =>
     once(`whether this conflicts with \`${branch}\` is unknown: ${reason}`);
   try {
-    if (agentId) noteAgent(repository, agentId);
     const base = rememberedBase(workspace);
     if (!base) return [];
     const { unlanded, unknown } = await survey(workspace, base, { paths, others: true });
