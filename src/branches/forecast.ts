@@ -13,7 +13,7 @@ import { offline } from '../git/run.js';
 import { type WorktreeStatus, worktreeStatus } from '../git/uncommitted.js';
 import { listedWorktrees, readBinding, type Worktree } from '../git/worktrees.js';
 import { hasOpenHandoff, type Stage } from '../records/history.js';
-import type { Task } from '../records/tasks.js';
+import { isFinished, type Task } from '../records/tasks.js';
 import type { Workspace } from '../team/workspace.js';
 import { conflictsOfPair, conflictsWithBase, isSameWork, tipOf } from './compare.js';
 import { type Survey, survey, type Unknown, type UnlandedBranch } from './survey.js';
@@ -44,6 +44,8 @@ export interface WorktreeOverview {
   branch: string | null;
   taskId: string | null;
   stage: Stage | null;
+  /** Nothing is under way in it: no task, no commit that the base lacks, and no change. */
+  idle?: true;
   ahead: number | null;
   behind: number | null;
   /** How many files are uncommitted. */
@@ -157,12 +159,15 @@ export async function readWork(workspace: Workspace): Promise<WorkOverview> {
       if (!work) return bareRow(worktree, reason ?? 'it was added just now');
       const { branch, agentId = null, comparison, status } = work;
       const task = tasks.findLast((one) => one.branch === branch);
+      const stage = stageIn(work, task);
+      const isBusy = comparison.ahead > 0 || status?.dirty.length || status?.operation || (task && !isFinished(task));
       return {
         path: worktree.root,
         agentId,
         branch,
         taskId: task?.id ?? null,
-        stage: stageIn(work, task),
+        stage,
+        ...(stage === 'working' && !isBusy && { idle: true }),
         ahead: comparison.ahead,
         behind: comparison.behind,
         dirty: status?.dirty.length ?? 0,

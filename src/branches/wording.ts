@@ -69,6 +69,7 @@ export function syncedText({
 export function worktreeFacts({
   taskId,
   stage,
+  idle,
   ahead,
   behind,
   dirty,
@@ -79,7 +80,7 @@ export function worktreeFacts({
   const facts = [
     operation && `in the middle of a ${operation}`,
     taskId,
-    stage,
+    idle ? 'idle' : stage,
     ahead !== null && `${ahead} ahead, ${behind} behind`,
     dirty && `${counted(dirty, 'uncommitted file')}`,
     ...conflicts.map(

@@ -3,14 +3,17 @@ import type { Handoff, Run, Stop } from '../records/handoffs.js';
 import { readHandoffs } from '../tasks/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
 import { type Flake, recentFlakes } from './search-rules.js';
+import { standingStops } from './stops.js';
+import { readQueue } from './waiting.js';
+import { asItsTaskIs } from './waiting-rules.js';
 
 const RESULTS_KEPT = 20;
 
 type Named = Pick<Handoff, 'branch' | 'agentId' | 'title'>;
 
 export interface LandingOverview {
-  /** Oldest first. */
-  queue: (Named & Pick<Handoff, 'createdAt'>)[];
+  /** In the order of landing. Those that cannot land now come last, and `waits` says why. */
+  queue: (Named & Pick<Handoff, 'taskId' | 'createdAt'> & { waits?: string })[];
   /** The checks under way: one for each clone that is landing. With no `branches`, it is the base that is checked. */
   checking: Pick<Run, 'by' | 'step' | 'branches' | 'since'>[];
   stopped?: Stop;
@@ -21,17 +24,22 @@ export interface LandingOverview {
 
 export async function readLanding(workspace: Workspace): Promise<LandingOverview> {
   const { store } = workspace;
-  const [handoffs, { runs, stops }, { tasks }, now] = await Promise.all([
+  const [handoffs, { runs }, { tasks }, now] = await Promise.all([
     readHandoffs(workspace),
     store.landing.read(),
     store.tasks.read(),
     store.now(),
   ]);
-  const named = ({ branch, agentId, title }: Handoff): Named => ({ branch, agentId, title });
-  const queue = handoffs
-    .filter((one) => one.stage === 'handed-off')
-    .map((one) => ({ ...named(one), createdAt: one.createdAt }))
-    .sort((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt));
+  const named = (handoff: Handoff): Named => {
+    const { branch, agentId, title } = asItsTaskIs(handoff, tasks);
+    return { branch, agentId, title };
+  };
+  const queue = (await readQueue(workspace, handoffs)).map(({ handoff, waits }) => ({
+    ...named(handoff),
+    taskId: handoff.taskId,
+    createdAt: handoff.createdAt,
+    ...(waits && { waits }),
+  }));
   const results = handoffs.flatMap((one): LandingOverview['results'] => {
     const { stage, since: at, returned, returns } = one;
     if (stage !== 'landed' && stage !== 'returned') return [];
@@ -42,7 +50,7 @@ export async function readLanding(workspace: Workspace): Promise<LandingOverview
   return {
     queue,
     checking: runs.filter(({ until }) => Date.parse(until) > now).map(({ id, until, ...shown }) => shown),
-    stopped: queue.length > 0 ? stops[0] : undefined,
+    stopped: (await standingStops(workspace, handoffs))[0],
     flakes: recentFlakes(tasks, now),
     results: results
       .sort((a, b) => Date.parse(b.at) - Date.parse(a.at))

@@ -13,8 +13,9 @@ import { findTask, tooLate } from '../tasks/task-rules.js';
 import { audit, whoIsActing } from '../team/caller.js';
 import { type Actor, actorName, agentIdOf, identityViolation } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
+import { stackedOn, stackedText } from './waiting-rules.js';
 
-type Withdrawn = Outcome<{ withdrawn: Handoff }>;
+type Withdrawn = Outcome<{ withdrawn: Handoff; warnings?: string[] }>;
 
 async function withdrawAs(workspace: Workspace, actor: Actor, given?: string): Promise<Withdrawn> {
   const { repository, store, shell } = workspace;
@@ -51,7 +52,8 @@ async function withdrawAs(workspace: Workspace, actor: Actor, given?: string): P
   if (!(await recordEvent(workspace, taskId, event, { message, check })))
     throw usage(`\`${branch}\` was withdrawn or handed off again just now`, 'see `comunicate status`');
   await followEvents(workspace);
-  return { ok: true, withdrawn: handoff };
+  const above = stackedOn(handoff, handoffs);
+  return { ok: true, withdrawn: handoff, ...(above.length > 0 && { warnings: [stackedText(above)] }) };
 }
 
 /** By default the branch that is checked out. */

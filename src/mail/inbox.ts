@@ -12,7 +12,7 @@ import { listTeam, type Member } from '../team/caller.js';
 import { actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { inboxOf, PERSON, recipientsOf, withReader } from './mail-rules.js';
-import { closeRequests } from './send.js';
+import { settleRequests } from './send.js';
 
 export const MESSAGES_AT_ONCE = 10;
 
@@ -94,7 +94,7 @@ export async function inboxPage(workspace: Workspace, reader: string, request: I
   if (reader === PERSON && !isPeek(request)) {
     const isRead = ({ id, untilRead }: Request): boolean => untilRead === true && messages.some((one) => one.id === id);
     // The messages are marked as read by now, so they must be handed over.
-    await closeRequests(workspace, isRead).catch(logIgnored);
+    await settleRequests(workspace, isRead).catch(logIgnored);
   }
   return { messages, unread: await workspace.store.mail.unreadCount(inboxOf(reader)) };
 }

@@ -63,21 +63,68 @@ function pathsNamedIn(text: string): string[] {
   return [...new Set([...quoted, ...words].map(tidyPath))].filter((path) => !/(^|\/)\.\.?(\/|$)|[*?]/.test(path));
 }
 
+/** Whether the preview leaves out the message's end. */
+export function isCut({ preview }: Pick<Request, 'preview'>): boolean {
+  return preview.endsWith('…');
+}
+
 /** A message to the person is a request until it is answered. `canBeAllowed` tests if `allow` could open a path. */
 export function requestOf(message: OutgoingMessage, canBeAllowed: (path: string) => boolean): Request {
-  const { id, threadId, senderId, content, type, replyTo, sentAt } = message;
+  const { id, threadId, senderId, content, type, priority, replyTo, sentAt } = message;
   const paths = pathsNamedIn(content).filter(canBeAllowed).slice(0, PATHS_KEPT);
   // A plain reply is most often a "thanks" or a "done".
   const asks = type === 'assistance_request' || (type === 'text' && (!replyTo || content.includes('?')));
   const preview = clipped(content.trim().replace(/\s+/g, ' '), PREVIEW_CHARACTERS);
-  return { id, threadId, senderId, preview, paths, ...(!asks && { untilRead: true }), at: sentAt };
+  const questions = content.split(/(?<=[.!?])\s|\n|(?<=？)/).filter((one) => /[?？]\W{0,4}$/.test(one.trim()));
+  // The one question of a short request is about its paths, as in "I need ci.yml. May I?"
+  const asksMore =
+    paths.length > 0 &&
+    (questions.length > 1 || isCut({ preview })) &&
+    questions.some((one) => !pathsNamedIn(one).some((path) => paths.includes(path)));
+  const isPressing = priority === 'high' || priority === 'urgent';
+  const isQuestion = asks && (type === 'assistance_request' || paths.length > 0 || /[?？]/.test(content));
+  return {
+    id,
+    threadId,
+    senderId,
+    preview,
+    paths,
+    ...(!asks && { untilRead: true }),
+    ...(!isQuestion && { isNote: true }),
+    ...(isPressing && { priority }),
+    ...(asksMore && { asksMore }),
+    at: sentAt,
+  };
 }
 
-/** Asking the same again adds nothing. */
+/** Asking the same again adds nothing, unless the first was settled in part. Past the limit, notes are dropped first. */
 export function withRequest(requests: Request[], request: Request): Request[] {
   const own = requests.filter(({ senderId }) => senderId === request.senderId);
   // Two previews that were cut may be of different messages.
-  if (!request.preview.endsWith('…') && own.some(({ preview }) => preview === request.preview)) return requests;
-  const dropped = new Set(own.slice(0, 1 - OPEN_PER_SENDER));
-  return [...requests.filter((one) => !dropped.has(one)), request];
+  const same = isCut(request) ? undefined : own.find(({ preview }) => preview === request.preview);
+  const state = ({ paths, priority, isAnswered }: Request): string => JSON.stringify([paths, priority, isAnswered]);
+  if (same && state(same) === state(request)) return requests;
+  const weight = ({ isNote, untilRead, priority }: Request): number =>
+    (isNote || untilRead ? 0 : 2) + (priority ? 1 : 0);
+  const byWeight = [...own.filter((one) => one !== same), request].sort((a, b) => weight(a) - weight(b));
+  const dropped = new Set([same, ...byWeight.slice(0, -OPEN_PER_SENDER)]);
+  return [...requests, request].filter((one) => !dropped.has(one));
+}
+
+/** What is left of a request once the person has replied. Words open no path, so one that asks for a path stays. */
+export function afterReply(request: Request): Request | undefined {
+  return request.paths.length > 0 && !request.untilRead ? { ...request, isAnswered: true } : undefined;
+}
+
+/** What is left of a request once some of its paths are allowed. `isSeen`: the person has had all of its text. */
+export function afterAllowing(
+  request: Request,
+  isAllowed: (path: string) => boolean,
+  isSeen: boolean,
+): Request | undefined {
+  const left = { ...request, paths: request.paths.filter((path) => !isAllowed(path)) };
+  if (left.paths.length > 0) return left;
+  if (request.isAnswered) return undefined;
+  if (request.asksMore && !request.untilRead) return left;
+  return isCut(request) && !isSeen ? { ...left, untilRead: true } : undefined;
 }

@@ -12,7 +12,16 @@ import type { Store } from '../store/store.js';
 import { asMember, audit, listTeam, whoIsActing } from '../team/caller.js';
 import { type Actor, actorName } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import { addressesOf, EVERYONE, inboxOf, PERSON, recipientsOf, requestOf, withRequest } from './mail-rules.js';
+import {
+  addressesOf,
+  afterReply,
+  EVERYONE,
+  inboxOf,
+  PERSON,
+  recipientsOf,
+  requestOf,
+  withRequest,
+} from './mail-rules.js';
 import { compose } from './tell.js';
 
 const NEAREST_NAMED = 3;
@@ -33,6 +42,8 @@ export interface Sent {
   id: string;
   threadId: string;
   recipients: string[];
+  /** In the person's reply: the protected paths that were asked for, which a reply does not open. */
+  notAllowed?: string[];
 }
 
 async function openRequest(workspace: Workspace, message: OutgoingMessage): Promise<void> {
@@ -44,13 +55,17 @@ async function openRequest(workspace: Workspace, message: OutgoingMessage): Prom
   }));
 }
 
-/** Returns the requests that were closed. */
-export async function closeRequests(workspace: Workspace, isSettled: (open: Request) => boolean): Promise<Request[]> {
+/** Replaces each chosen request by what `leftOf` leaves of it, by default nothing. Returns them as they were. */
+export async function settleRequests(
+  workspace: Workspace,
+  isChosen: (open: Request) => boolean,
+  leftOf: (open: Request) => Request | undefined = () => undefined,
+): Promise<Request[]> {
   const { needs } = workspace.store;
-  if (!(await needs.read()).requests.some(isSettled)) return [];
+  if (!(await needs.read()).requests.some(isChosen)) return [];
   return needs.update((state) => ({
-    state: { ...state, requests: state.requests.filter((one) => !isSettled(one)) },
-    result: state.requests.filter(isSettled),
+    state: { ...state, requests: state.requests.flatMap((one) => (isChosen(one) ? (leftOf(one) ?? []) : one)) },
+    result: state.requests.filter(isChosen),
   }));
 }
 
@@ -97,10 +112,12 @@ async function deliver(workspace: Workspace, actor: Actor, from: string, request
   const message = await compose(workspace, { to, text, type, priority, from, answers });
   await inTurn(store, from, () => store.mail.deliver(message, recipients.map(inboxOf)));
   if (recipients.includes(PERSON)) await openRequest(workspace, message);
-  if (from === PERSON && answers)
-    await closeRequests(workspace, (open) => open.threadId === answers.threadId && recipients.includes(open.senderId));
+  const isAnswered = (open: Request): boolean =>
+    open.threadId === answers?.threadId && recipients.includes(open.senderId);
+  const answered = from === PERSON && answers ? await settleRequests(workspace, isAnswered, afterReply) : [];
+  const notAllowed = [...new Set(answered.flatMap((one) => afterReply(one)?.paths ?? []))];
   await audit(workspace, actor, { action: 'send', subjects: recipients });
-  return { ok: true, id: message.id, threadId: message.threadId, recipients };
+  return { ok: true, id: message.id, threadId: message.threadId, recipients, ...(notAllowed[0] && { notAllowed }) };
 }
 
 /** A caller with no identity can do one thing: ask the person for one. The message says where it works. */

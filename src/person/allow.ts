@@ -9,11 +9,12 @@ import { holdFacts } from '../delivery/holds.js';
 import { listFiles } from '../git/index-files.js';
 import { withSlashes } from '../git/program.js';
 import { hooksFolder, resolveName } from '../git/run.js';
-import { PERSON } from '../mail/mail-rules.js';
-import { closeRequests } from '../mail/send.js';
+import { afterAllowing, inboxOf, isCut, PERSON } from '../mail/mail-rules.js';
+import { settleRequests } from '../mail/send.js';
 import { tell } from '../mail/tell.js';
 import { allowablePaths, guardsOwnPaths } from '../policy/protected-rules.js';
 import { type Allowance, lasts } from '../records/claims.js';
+import type { Request } from '../records/needs.js';
 import { findAgent } from '../team/agents.js';
 import { listTeam } from '../team/caller.js';
 import { resolvePaths, type Workspace } from '../team/workspace.js';
@@ -54,12 +55,29 @@ async function checkProtected(workspace: Workspace, agentId: string, paths: stri
     throw badValue('paths', `${quoted(open)} is not protected`, `\`${agentId}\` needs only a claim to change it`);
 }
 
-/** Tells the agent. That message also answers the agent's requests that named only these paths. */
+/** Takes the paths off the agent's requests, and returns those that named any. */
+async function grantRequests(
+  workspace: Workspace,
+  agentId: string,
+  paths: string[],
+  shownId?: string,
+): Promise<Request[]> {
+  const { needs, mail } = workspace.store;
+  const isCovered = covers(workspace, paths);
+  const isConcerned = (one: Request): boolean => one.senderId === agentId && one.paths.some(isCovered);
+  const seen = new Set([shownId]);
+  for (const { id } of (await needs.read()).requests.filter(isConcerned).filter(isCut))
+    if ((await mail.search({ recipientId: inboxOf(PERSON), id, read: true }, 1)).length > 0) seen.add(id);
+  return settleRequests(workspace, isConcerned, (one) => afterAllowing(one, isCovered, seen.has(one.id)));
+}
+
+/** Tells the agent, as a reply to its request. `requestId` names a request that the caller has read in full. */
 export async function allowPaths(
   workspace: Workspace,
   agentId: string,
   typed: string[],
   minutes = workspace.policy.claims.defaultMinutes,
+  requestId?: string,
 ): Promise<AllowOutcome> {
   const { store, policy } = workspace;
   const paths = [...new Set(resolvePaths(workspace, typed))];
@@ -77,11 +95,7 @@ export async function allowPaths(
     const others = state.allowances.filter((one) => lasts(one, now) && !isReplaced(one));
     return { state: { ...state, allowances: [...others, ...result] }, result };
   });
-  const isCovered = covers(workspace, paths);
-  const [answers] = await closeRequests(
-    workspace,
-    (request) => request.senderId === agentId && request.paths.length > 0 && request.paths.every(isCovered),
-  );
+  const [answers] = await grantRequests(workspace, agentId, paths, requestId);
   const text = `You may change ${pathList(paths)} for ${duration(minutes * MINUTE)}. Commit the change in that time.`;
   const told = await tell(workspace, [{ to: agentId, from: PERSON, text, priority: 'high', answers }]);
   return { ok: true, allowances, ...told };

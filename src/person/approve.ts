@@ -9,6 +9,7 @@ import { MARKS, recordReceipts } from '../commits/receipts.js';
 import { untrustedCommits } from '../commits/trust.js';
 import { holdSummary } from '../delivery/hold-rules.js';
 import { changeHash, holdsAhead } from '../delivery/holds.js';
+import { readQueue } from '../delivery/waiting.js';
 import { commitsNamed, outermostCommits } from '../git/history.js';
 import { resolveName } from '../git/run.js';
 import { approvalRequest } from '../mail/mail-rules.js';
@@ -25,6 +26,8 @@ export interface Approved {
   approved: string[];
   /** The work that no longer has to wait for a person, with what it would have waited for. */
   released: { taskId: string; branch: string; summary: string }[];
+  /** Why the task that was named still cannot land. */
+  waits?: string;
 }
 
 /** Takes approved commits off the person's list, and tells each agent that has nothing left to wait for. */
@@ -150,5 +153,7 @@ export async function approveCommits(workspace: Workspace, range: string): Promi
   if (work?.task && approved.length > 0 && released.length === 0 && work.task.stage !== 'held')
     await recordEvent(workspace, work.task.id, { event: 'approved', by: '(person)', commit: work.tip });
   await afterApproval(workspace, approved).catch(logIgnored);
-  return { ok: true, approved, released };
+  const queue = work?.task ? await readQueue(workspace, await readHandoffs(workspace)) : [];
+  const waits = queue.find(({ handoff }) => handoff.taskId === work?.task?.id)?.waits;
+  return { ok: true, approved, released, ...(waits && { waits }) };
 }

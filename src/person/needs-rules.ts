@@ -3,7 +3,10 @@
 import { type CallerShell, pathWords, remedy, shellWord } from '../base/refusal.js';
 import { clipped, counted, pathList } from '../base/text.js';
 import { RETURNS_BEFORE_A_PERSON } from '../delivery/message-rules.js';
+import { asItsTaskIs } from '../delivery/waiting-rules.js';
+import { isCut } from '../mail/mail-rules.js';
 import { type Handoff, nameAmong, type Stop } from '../records/handoffs.js';
+import { PRIORITIES, type Priority } from '../records/messages.js';
 import type { Approval, Request } from '../records/needs.js';
 import type { Attempts } from '../records/reviews.js';
 import { isDone, isFinished, type Task, type TaskState } from '../records/tasks.js';
@@ -50,31 +53,61 @@ export interface Need {
   /** `request`: the protected paths that it names. `dead-agent`: the first of its claims. */
   paths?: string[];
   taskId?: string;
+  /** `request`: its priority, if that is above `normal`. */
+  priority?: Priority;
+  /** `request`: it shows no sign of a question. */
+  isNote?: boolean;
+  /** `request`: the person has replied, and only its paths are left to decide. */
+  isAnswered?: boolean;
+}
+
+/** What is urgent comes first, and messages that ask nothing last. Otherwise the oldest is first. */
+export function inOrder(needs: Need[]): Need[] {
+  const rank = ({ priority, isNote }: Need): number => PRIORITIES.indexOf(priority ?? (isNote ? 'low' : 'normal'));
+  return needs.toSorted((a, b) => rank(b) - rank(a) || Date.parse(a.since) - Date.parse(b.since));
 }
 
 /** Without `forPerson` the item only says who wrote, since the text is the person's mail. */
 export function requestNeed(request: Request, shell: CallerShell, forPerson: boolean): Need {
-  const { id, threadId, senderId, preview, paths, untilRead, at } = request;
+  const { id, threadId, senderId, preview, paths, untilRead, priority, isAnswered, at } = request;
+  const isNote = request.isNote || untilRead;
   const isAgent = !senderId.startsWith('(');
   const who = isAgent ? `\`${senderId}\`` : 'an agent with no identity';
   const reply = `send ${senderId} "<answer>" --reply-to ${id}`;
   const command = (): string => {
     if (untilRead) return remedy(shell, 'inbox');
     if (!isAgent) return remedy(shell, `inbox --dismiss ${id}`, { note: 'once you have given it an identity' });
-    if (paths.length === 0 || !forPerson) return remedy(shell, reply);
-    const words = pathWords(shell, paths);
-    return remedy(shell, `allow ${senderId} ${words}`, { note: `or answer: ${remedy(shell, reply)}` });
+    if (!forPerson) return remedy(shell, reply);
+    const allow = paths.length > 0 && `allow ${senderId} ${pathWords(shell, paths)}`;
+    if (allow && isAnswered)
+      return remedy(shell, allow, { note: `or leave it: ${remedy(shell, `inbox --dismiss ${id}`)}` });
+    const answer = `answer: ${remedy(shell, reply)}`;
+    // The paths are all that the message names, and its unseen end may say that it does not want one of them.
+    if (allow && isCut(request))
+      return remedy(shell, `inbox --thread ${threadId}`, {
+        note: `read it all; then name what it needs: ${remedy(shell, allow)}, or ${answer}`,
+      });
+    if (allow) return remedy(shell, allow, { note: `or ${answer}` });
+    return remedy(shell, reply, {
+      note: isCut(request) ? `all of it: ${remedy(shell, `inbox --thread ${threadId}`)}` : undefined,
+    });
   };
+  const text = isAnswered
+    ? `${who} has your reply, but may not change ${pathList(paths)} yet. It asked: ${preview}`
+    : `${who} ${untilRead ? 'writes' : 'asks'}: ${preview}`;
   return {
     id,
     kind: 'request',
-    text: forPerson ? `${who} ${untilRead ? 'writes' : 'asks'}: ${preview}` : `${who} has written to the person`,
+    text: forPerson ? text : `${who} has written to the person`,
     command: command(),
     since: at,
     ...(isAgent && { agentId: senderId }),
     messageId: id,
     threadId,
     ...(forPerson && paths.length > 0 && { paths }),
+    ...(priority && { priority }),
+    ...(isNote && { isNote }),
+    ...(isAnswered && { isAnswered }),
   };
 }
 
@@ -166,18 +199,19 @@ export function deadAgentNeed({ agentId, paths, since, cause }: DeadAgent, shell
   };
 }
 
-function stopNeed({ kind, base, at, summary, log }: Stop, shell: CallerShell): Need {
+/** `land` runs no check while the queue is empty, and its dry run then tries the base. */
+function stopNeed({ kind, base, at, summary, log }: Stop, hasQueue: boolean, shell: CallerShell): Need {
   return {
     id: `${kind}-${Date.parse(at)}`,
     kind,
     text: `nothing can land in \`${base}\`: ${summary}${log ? `; the whole log: ${log}` : ''}`,
-    command: remedy(shell, 'land', { note: 'once that is mended' }),
+    command: remedy(shell, hasQueue ? 'land' : 'land --dry-run', { note: 'once that is mended' }),
     since: at,
   };
 }
 
 function returnNeed(handoff: Handoff, name: string, shell: CallerShell): Need | undefined {
-  const { id, branch, agentId, returned, returns } = handoff;
+  const { id, taskId, branch, agentId, returned, returns } = handoff;
   if (!returned || returns < RETURNS_BEFORE_A_PERSON) return undefined;
   return {
     id: `returned-${id}-${returns}`,
@@ -187,6 +221,7 @@ function returnNeed(handoff: Handoff, name: string, shell: CallerShell): Need | 
     since: returned.at,
     agentId,
     branch,
+    taskId,
   };
 }
 
@@ -210,12 +245,15 @@ function heldNeed({ id, taskId, title, branch, agentId, commit, own, held, since
   };
 }
 
-/** A stop counts only while something waits. */
-export function landingNeeds({ handoffs, stops }: { handoffs: Handoff[]; stops: Stop[] }, shell: CallerShell): Need[] {
-  const returned = handoffs.filter(({ stage }) => stage === 'returned');
+/** `stops` are those that still hold. */
+export function landingNeeds(
+  { handoffs, stops, tasks = [] }: { handoffs: Handoff[]; stops: Stop[]; tasks?: Task[] },
+  shell: CallerShell,
+): Need[] {
+  const at = (stage: Handoff['stage']): Handoff[] => handoffs.filter((one) => one.stage === stage);
   return [
-    ...(handoffs.some(({ stage }) => stage === 'handed-off') ? stops.map((stop) => stopNeed(stop, shell)) : []),
-    ...handoffs.filter(({ stage }) => stage === 'held').map((one) => heldNeed(one, shell)),
-    ...returned.flatMap((one) => returnNeed(one, nameAmong(handoffs, one), shell) ?? []),
+    ...stops.map((stop) => stopNeed(stop, at('handed-off').length > 0, shell)),
+    ...at('held').map((one) => heldNeed(asItsTaskIs(one, tasks), shell)),
+    ...at('returned').flatMap((one) => returnNeed(asItsTaskIs(one, tasks), nameAmong(handoffs, one), shell) ?? []),
   ];
 }

@@ -5,6 +5,7 @@ import { badValue } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { quoted } from '../base/text.js';
 import { untrustedCommits } from '../commits/trust.js';
+import { standingStops } from '../delivery/stops.js';
 import { tipsContaining } from '../git/history.js';
 import { resolveName } from '../git/run.js';
 import { team } from '../policy/policy-rules.js';
@@ -21,6 +22,7 @@ import {
   cancelledDependencyNeeds,
   deadAgentNeed,
   haltNeed,
+  inOrder,
   landingNeeds,
   type Need,
   requestNeed,
@@ -54,7 +56,7 @@ async function openApprovals(workspace: Workspace): Promise<Approval[]> {
   return open.filter(({ id }) => !settled.has(id));
 }
 
-/** Oldest first, with no check on the caller. Only `forPerson` does it quote requests, which are the person's mail. */
+/** Makes no check on the caller. Only `forPerson` does it quote requests, which are the person's mail. */
 export async function listNeeds(
   workspace: Workspace,
   forPerson = isPersonInCharge(workspace.evidence),
@@ -69,19 +71,20 @@ export async function listNeeds(
     store.presence.read(),
     store.now(),
   ]);
-  const [handoffs, { stops }] = await Promise.all([readHandoffs(workspace), store.landing.read()]);
+  const handoffs = await readHandoffs(workspace);
+  const stops = await standingStops(workspace, handoffs);
   const ids = new Set(team(policy, registry).map(({ id }) => id));
   const held = claims.filter((claim) => isLive(claim, now));
   const dead = deadAgents(held, { records: registry.agents, lastSeen, keptClaims, now });
-  return [
+  return inOrder([
     ...requests.map((one) => requestNeed(one, shell, forPerson)).filter(({ agentId }) => !agentId || ids.has(agentId)),
     ...halts.map((one) => haltNeed(one, shell, forPerson)),
     ...(await openApprovals(workspace)).map((one) => approvalNeed(one, shell)),
-    ...landingNeeds({ handoffs, stops }, shell),
+    ...landingNeeds({ handoffs, stops, tasks }, shell),
     ...tasks.filter(({ status }) => status === 'blocked').map((one) => blockedNeed(one, shell)),
     ...cancelledDependencyNeeds({ tasks }, shell),
     ...dead.map((one) => deadAgentNeed(one, shell)),
-  ].sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
+  ]);
 }
 
 /** Takes a request or an approval off the list without an answer. Every other item leaves only with its cause. */

@@ -8,8 +8,9 @@ import { dismissNeed, listNeeds } from './needs.js';
 import { readOverview } from './overview.js';
 
 export const allow = operation('allow', 'admin', {
-  input: (z) => ({ agentId: z.string(), paths: z.paths(), minutes: z.number().optional() }),
-  run: (workspace, { agentId, paths, minutes }) => allowances.allowPaths(workspace, agentId, paths, minutes),
+  input: (z) => ({ agentId: z.string(), paths: z.paths(), minutes: z.number().optional(), requestId: z.text }),
+  run: (workspace, { agentId, paths, minutes, requestId }) =>
+    allowances.allowPaths(workspace, agentId, paths, minutes, requestId),
 });
 
 export const revokeAllowances = operation('allow --revoke', 'admin', {

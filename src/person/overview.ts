@@ -5,18 +5,19 @@ import { timestamp } from '../base/text.js';
 import { readWork, type WorkOverview } from '../branches/forecast.js';
 import { listAllowances, listClaims } from '../claims/claims.js';
 import { type LandingOverview, readLanding } from '../delivery/overview.js';
+import { asItsTaskIs } from '../delivery/waiting-rules.js';
 import { finishedCount } from '../records/archive.js';
 import type { Allowance, Claim } from '../records/claims.js';
 import { type Handoff, isWaiting } from '../records/handoffs.js';
 import type { Stage } from '../records/history.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../records/tasks.js';
-import type { AuditEntry } from '../records/team.js';
 import { type Halt, listHalts } from '../review/gates.js';
 import { readHandoffs } from '../tasks/handoffs.js';
 import { type AgentStatus, listAgents } from '../team/agents.js';
 import type { Workspace } from '../team/workspace.js';
 import { listNeeds } from './needs.js';
 import type { Need } from './needs-rules.js';
+import { type SettledRefusal, settledBy } from './settled-rules.js';
 
 const TASK_ORDER: Task['status'][] = ['in_progress', 'blocked', 'open'];
 const REFUSALS_KEPT = 50;
@@ -37,7 +38,7 @@ interface TaskOverview extends Pick<Task, 'id' | 'title' | 'status' | 'assignee'
 
 export interface Overview extends WorkOverview {
   now: string;
-  /** All that waits for a person, oldest first. */
+  /** All that waits for a person: what is urgent, then the rest by age, then messages that ask nothing. */
   needsYou: Need[];
   /** The protected paths that agents may change for now. */
   allowances: Allowance[];
@@ -51,7 +52,7 @@ export interface Overview extends WorkOverview {
   handoffs: Pick<Handoff, 'agentId' | 'branch' | 'title' | 'createdAt'>[];
   landing: LandingOverview;
   /** Newest first. */
-  refusals: AuditEntry[];
+  refusals: SettledRefusal[];
 }
 
 function unfinished(state: TaskState): TaskOverview[] {
@@ -64,15 +65,16 @@ function unfinished(state: TaskState): TaskOverview[] {
   });
 }
 
-async function latestRefusals({ store }: Workspace): Promise<AuditEntry[]> {
-  const refusals = (await store.audit.recent(ENTRIES_SEARCHED)).filter(({ outcome }) => outcome === 'refused');
-  return refusals.slice(-REFUSALS_KEPT).reverse();
+async function latestRefusals({ store }: Workspace): Promise<SettledRefusal[]> {
+  const entries = await store.audit.recent(ENTRIES_SEARCHED);
+  const latest = entries.filter(({ outcome }) => outcome === 'refused').slice(-REFUSALS_KEPT);
+  return latest.map((one) => settledBy<SettledRefusal>(one, entries)).reverse();
 }
 
 /** `known` holds the costly parts, for a caller that has read them lately, and whether a person will read it. */
 export async function readOverview(
   workspace: Workspace,
-  known: { refusals?: AuditEntry[]; work?: WorkOverview; forPerson?: boolean } = {},
+  known: { refusals?: SettledRefusal[]; work?: WorkOverview; forPerson?: boolean } = {},
 ): Promise<Overview> {
   const { store } = workspace;
   const [agents, claims, taskState, halts, handoffs, refusals] = await Promise.all([
@@ -101,6 +103,7 @@ export async function readOverview(
     halts,
     handoffs: handoffs
       .filter(isWaiting)
+      .map((one) => asItsTaskIs(one, taskState.tasks))
       .map(({ agentId, branch, title, createdAt }) => ({ agentId, branch, title, createdAt })),
     landing: await readLanding(workspace),
     refusals,

@@ -14,6 +14,8 @@ import type { AgentStatus } from '../team/agents.js';
 import { isPersonInCharge } from '../team/identity-rules.js';
 import type { CallContext } from '../team/workspace.js';
 import type { Overview } from './overview.js';
+import { settledText } from './settled-rules.js';
+import { agentsByTrouble, troubleOf, worktreesByTrouble } from './trouble-rules.js';
 
 const FINDINGS_OF_A_HALT = 10;
 const SUBJECTS_SHOWN = 3;
@@ -111,11 +113,10 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
   const { agents, claims, tasks, allowances, landing, refusals, worktrees, base } = overview;
   const now = Date.parse(overview.now);
   const titles = new Map(tasks.map(({ id, title }) => [id, `${id} ${title}`]));
-  const stuck = new Map(worktrees.map(({ agentId, operation }) => [agentId, operation]));
-  const agentRows = agents.map(({ id, role, active, lastSeen, unread, taskId }) => [
+  const agentRows = agentsByTrouble(agents, overview).map(({ id, role, active, lastSeen, unread, taskId }) => [
     id,
     role,
-    `${stuck.get(id) ? `in a ${stuck.get(id)}` : active ? 'active' : 'inactive'}, ${lastSeenText(lastSeen ?? undefined, now)}`,
+    `${troubleOf(id, overview) ?? (active ? 'active' : 'inactive')}, ${lastSeenText(lastSeen ?? undefined, now)}`,
     unread > 0 ? `${unread} unread` : '',
     titles.get(taskId ?? '') ?? '',
   ]);
@@ -125,7 +126,7 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     assignee,
     title,
   ]);
-  const worktreeRows = worktrees.map((one) => [
+  const worktreeRows = worktreesByTrouble(worktrees).map((one) => [
     one.branch ?? '',
     one.agentId ?? '',
     basename(one.path),
@@ -135,7 +136,7 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     one.branch,
     one.agentId ?? '(person)',
     ago(one.createdAt, now),
-    one.title,
+    one.waits ? `${one.title} (waits: ${one.waits})` : one.title,
   ]);
   const checkRows = landing.checking.map(({ step, branches, since }) =>
     safe(`${step} on ${branches.join(', ') || 'the base'}, since ${ago(since, now)}`),
@@ -150,7 +151,12 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     ]);
   const refusalRows = refusals
     .slice(0, REFUSALS_SHOWN)
-    .map(({ at, actor, action, violations }) => [ago(at, now), actor, action, auditDetail({ violations }, 1)]);
+    .map(({ at, actor, action, violations, settled }) => [
+      ago(at, now),
+      actor,
+      action,
+      auditDetail({ violations }, 1) + (settled ? ` (${settledText(settled)})` : ''),
+    ]);
   const allowanceRows = allowances.map((one) => [one.path, one.agentId, duration(Date.parse(one.expiresAt) - now)]);
   const inCharge = isPersonInCharge(evidence);
   const noAgents = `No agents yet. Make one: ${shell.program} create-agent backend --domain src/api`;

@@ -1,5 +1,6 @@
 // What the store keeps of the things that wait for a person. Halts, blocked tasks and claims have their own records.
-import { count, flag, listOf, optional, type RecordOf, text, texts, time } from './shape.js';
+import { PRIORITIES } from './messages.js';
+import { count, flag, listOf, oneOf, optional, type RecordOf, text, texts, time } from './shape.js';
 
 /** A message to the person that is still open. */
 export interface Request extends RecordOf<typeof REQUEST> {}
@@ -11,10 +12,18 @@ export const REQUEST = {
   senderId: text,
   /** The start of the message. */
   preview: text,
-  /** The protected paths that it names and that `allow` could open. */
+  /** The protected paths that it names and that `allow` could open, less those allowed since. */
   paths: texts,
   /** The message asks nothing, so reading it is enough. */
   untilRead: optional(flag),
+  /** The message shows no sign of a question, so it gives way to those that do. */
+  isNote: optional(flag),
+  /** Only if it is above `normal`. */
+  priority: optional(oneOf(PRIORITIES)),
+  /** The message also asks something that allowing its paths does not answer. */
+  asksMore: optional(flag),
+  /** The person has replied, and only the paths are left to decide. */
+  isAnswered: optional(flag),
   at: time,
 };
 

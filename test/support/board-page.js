@@ -1,6 +1,7 @@
 // One repository, one server and one browser for a whole file of board tests. Each test starts from the same store.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import path from 'node:path';
 import * as assert from 'uvu/assert';
 import { launchChromium } from './browser.js';
 import { busyDay, inStore, replace } from './busy-team.js';
@@ -11,6 +12,8 @@ const AXE = readFileSync(
   'utf8',
 );
 const RESTORED = ['claims', 'tasks', 'reviews', 'handoffs', 'landing', 'needs', 'allowances'];
+
+let pictures = 0;
 
 export const SIZES = {
   desktop: { viewport: { width: 1280, height: 800 } },
@@ -42,8 +45,10 @@ function driven(page, { hasTouch }) {
           .first(),
       ),
     submit: () => use(dialog.locator('[type=submit]')),
-    /** What axe-core finds, and anything that runs off the side. */
+    /** What axe-core finds, and anything that runs off the side. `SCREENSHOTS` names a folder for a picture of each check. */
     async checkAccess() {
+      const name = `${path.basename(process.argv[1], '.test.js')}-${++pictures}.png`;
+      if (process.env.SCREENSHOTS) await page.screenshot({ path: path.join(process.env.SCREENSHOTS, name) });
       if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(AXE);
       const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
       assert.equal(
@@ -61,22 +66,22 @@ function driven(page, { hasTouch }) {
   };
 }
 
-export async function boardRig(test) {
+export async function boardRig(test, build = busyDay) {
   const started = Date.now();
-  const repo = await busyDay();
+  const repo = await build();
   const [server, browser] = await Promise.all([serving(repo), launchChromium()]);
   const first = await inStore(repo, async (store) => ({
     states: await Promise.all(RESTORED.map((name) => store[name].read())),
     mail: await store.mail.everything(),
   }));
-  // Opening a window costs Chromium more than a test does, so there is one for each size, loaded anew after each test.
+  // Opening a window costs Chromium more than a test does, so there is one for each size, emptied after each test.
   const [windows, used, extra] = [new Map(), [], []];
   test.after.each(async () => {
     await Promise.all(extra.splice(0).map((one) => one.close()));
     for (const { page, seen } of used.splice(0)) {
       await page.context().setOffline(false);
       await page.evaluate(() => localStorage.clear());
-      await page.reload();
+      await page.goto('about:blank');
       seen.errors.length = 0;
     }
     await inStore(repo, async (store) => {
@@ -91,14 +96,14 @@ export async function boardRig(test) {
   });
   test.after(() => Promise.all([browser.close(), stopAll()]));
 
-  return {
+  const rig = {
     repo,
     server,
     /** An empty page: in a browser of its own, or as another tab of `context`. */
-    async blank(context) {
-      const page = await (context ?? browser).newPage();
+    async blank(context, size = SIZES.desktop) {
+      const page = await (context ? context.newPage() : browser.newPage(size));
       extra.push(page);
-      return driven(page, SIZES.desktop);
+      return driven(page, size);
     },
     /** A page that is signed in and live. */
     async board(size = SIZES.desktop) {
@@ -110,5 +115,17 @@ export async function boardRig(test) {
       await opened.shows('#connection', 'Live');
       return { ...opened, pass: await opened.page.evaluate(() => localStorage.getItem('comunicate pass /')) };
     },
+    /** Opens a page of each size. The function that it returns runs steps on both, and then checks their access. */
+    async bothSizes() {
+      const pages = [await rig.board(SIZES.desktop), await rig.board(SIZES.phone)];
+      return async (steps) => {
+        for (const on of pages) {
+          await steps(on);
+          await on.checkAccess();
+          assert.equal(on.seen.errors, []);
+        }
+      };
+    },
   };
+  return rig;
 }

@@ -104,12 +104,13 @@ async function fillStore(store) {
   await replace(store.reviews, { attempts: [halt('qa', 'checkout-tests', finding)] });
 }
 
-export async function busyTeam() {
+/** `build` makes the repository, from the options that `guarded` takes. */
+export async function busyTeam(build = guarded) {
   const numbered = Object.entries(FOLDERS).flatMap(([folder, count]) =>
     Array.from({ length: count }, (_, index) => `${folder}/file-${index}.ts`),
   );
   const files = Object.fromEntries([...FILES, ...numbered].map((file) => [file, '\n']));
-  const made = guarded({ config: CONFIG, agents: AGENTS, files, hooks: false });
+  const made = build({ config: CONFIG, agents: AGENTS, files, hooks: false });
   renameSync(made.cwd, made.path('../shop'));
   // With a `comunicate` on PATH, commands on the page are written without this machine's folders.
   const repo = made.in('../shop').write({ '../bin/comunicate': '' });
@@ -129,8 +130,8 @@ export async function busyTeam() {
 }
 
 /** The busy team, with a request to the person, work at each stage, and two worktrees that conflict. */
-export async function busyDay() {
-  const repo = await busyTeam();
+export async function busyDay(build) {
+  const repo = await busyTeam(build);
   for (const [branch, text] of Object.entries({ paging: 'cursor\n', scroll: 'offset\n' })) {
     const worktree = repo.with({ GIT_CONFIG_PARAMETERS: "'core.hooksPath=/dev/null'" }).worktree(branch);
     ok(worktree.commit({ 'src/types/order.ts': text }));

@@ -3,10 +3,14 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { workCards } from '../../src/person/board/card-rules.js';
 import { territory } from '../../src/person/board/map-rules.js';
-import { followRefusal, settledBy } from '../../src/person/board/refusal-rules.js';
-import { abridged, search, threadsOf } from '../../src/person/board/search-rules.js';
+import { followRefusal } from '../../src/person/board/refusal-rules.js';
+import { abridged, pathMeant, search, threadsOf } from '../../src/person/board/search-rules.js';
+import { subjectOf } from '../../src/person/board/subject-rules.js';
+import { settledBy, settledText } from '../../src/person/settled-rules.js';
+import { agentsByTrouble, troubleOf, worktreesByTrouble } from '../../src/person/trouble-rules.js';
 import { DEFAULT_POLICY } from '../../src/policy/policy-rules.js';
 import { ClaimIndex } from '../../src/records/claims.js';
+import { pairs, table } from './table.js';
 
 const at = (minute) => new Date(minute * 60_000).toISOString();
 const team = [{ id: 'web', role: 'dev', domains: ['src/web'] }];
@@ -60,10 +64,34 @@ test('a refusal is settled only by what the same agent was allowed later', () =>
   const others = [allowed(9, 'commit', ['a']), allowed(11, 'commit', ['a'], 'qa'), allowed(11, 'claim', ['a'])];
   assert.is(settledBy(commit, others).settled, undefined);
   const leftOut = settledBy(commit, [allowed(12, 'commit', ['b'])]);
-  assert.equal(leftOut.settled, { at: at(12), without: true });
-  assert.equal(settledBy(leftOut, [allowed(13, 'commit', ['a'])]).settled, { at: at(13), without: false });
+  assert.equal(leftOut.settled, { at: at(12), how: 'left-out' });
+  assert.equal(settledBy(leftOut, [allowed(13, 'commit', ['a'])]).settled, { at: at(13), how: 'went-through' });
   assert.is(settledBy(refusal('claim', 'claimed-by-other', 'a'), [allowed(12, 'claim', ['b'])]).settled, undefined);
 });
+
+const TWENTY = Array.from({ length: 20 }, (_, number) => `file-${number}`);
+table(
+  'a refused',
+  (refused, ...later) => {
+    const { settled } = settledBy(refused, [allowed(11, ...later)]);
+    return settled && settledText(settled);
+  },
+  [
+    ['handoff, then made', refusal('handoff', 'review-failed', 'a'), 'handoff', ['paging'], 'settled: went through'],
+    ['push, then handed off', refusal('push', 'push-not-allowed'), 'handoff', ['paging'], 'settled: handed off'],
+    ['tool call to push, then handed off', refusal('Bash', 'protected-branch'), 'handoff', [], 'settled: handed off'],
+    ['review, then handed off', refusal('review', 'review-failed', 'a'), 'handoff', [], 'settled: handed off'],
+    [
+      'push, and another pushed',
+      { ...refusal('push', 'review-failed', 'a'), subjects: ['x'] },
+      'push',
+      ['y'],
+      undefined,
+    ],
+    ['claim, then a handoff', refusal('claim', 'claimed-by-other', 'a'), 'handoff', ['paging'], undefined],
+    ['commit, then one too long for the log', refusal('commit', 'unclaimed-file', 'z'), 'commit', TWENTY, 'settled'],
+  ],
+);
 
 test('an unsettled refusal says what stands in the way now, and is past after an hour', () => {
   const follow = (one, claims, minute = 20) => {
@@ -88,7 +116,7 @@ test('an unsettled refusal says what stands in the way now, and is past after an
   assert.equal(follow(refusal('push', 'push-not-allowed'), []), ['open']);
 });
 
-test('each piece of work has one card, and the queue is oldest first', () => {
+test('each piece of work has one card, and those that wait come after the queue', () => {
   const task = (id, status) => ({ id, title: id, status, dependencies: [] });
   const tasks = [
     task('T1', 'in_progress'),
@@ -103,15 +131,12 @@ test('each piece of work has one card, and the queue is oldest first', () => {
     { id: 'closed', branch: 'old', stage: 'shipped', since: at(0), taskId: 'T5' },
   ];
   assert.equal(
-    workCards({ tasks }, handoffs, 30 * 24 * 3_600_000).map(({ key, stage, place, handoff }) => [
-      key,
-      stage,
-      place,
-      handoff,
-    ]),
+    workCards({ tasks }, handoffs, 30 * 24 * 3_600_000, [{ taskId: 'T1' }, { taskId: 'T2', waits: 'why' }]).map(
+      ({ key, stage, place, waits, handoff }) => [key, stage, place ?? waits, handoff?.name],
+    ),
     [
-      ['T2', 'handed-off', 1, 'qa:same'],
-      ['T1', 'handed-off', 2, 'web:same'],
+      ['T1', 'handed-off', 1, 'web:same'],
+      ['T2', 'handed-off', 'why', 'qa:same'],
       ['T3', 'working', undefined, undefined],
     ],
   );
@@ -120,6 +145,7 @@ test('each piece of work has one card, and the queue is oldest first', () => {
 test('search finds the holder of a file under a claimed folder, however the path is typed, and counts all matches', () => {
   const searched = {
     files: ['src/web/pages/a.ts', 'src/web/pages/b.ts', 'src/web/pages-old/a.ts'],
+    roots: ['/code/shop'],
     claims: [held],
     tasks: [{ id: 'T1', title: 'Café menu', description: 'with prices' }],
     threads: threadsOf([message('m', 'm', 'x', { content: `${'🎉'.repeat(100)} needle` })]),
@@ -130,6 +156,7 @@ test('search finds the holder of a file under a claimed folder, however the path
     search(text, searched, 5).files.items.map(({ isTracked, claim }) => [isTracked, claim?.agentId]);
   assert.equal(holders('.\\src\\web\\pages\\a.ts'), [[true, 'qa']]);
   assert.equal(holders('src/web/pages/new.ts'), [[false, 'qa']]);
+  assert.equal(holders('/code/shop/src/web/pages/a.ts:12'), [[true, 'qa']]);
   assert.equal(holders('A.TS'), [
     [true, 'qa'],
     [true, undefined],
@@ -140,5 +167,60 @@ test('search finds the holder of a file under a claimed folder, however the path
   assert.is(search('prices cafe\u0301', searched, 5).tasks.total, 1);
   assert.match(search('needle', searched, 5).messages.items[0].excerpt, /^…(🎉)+ needle$/u);
 });
+
+const PLACES = {
+  files: ['src/a.ts', 'Makefile', 'odd:12', 'docs/a.md'],
+  roots: ['/home/me/shop', '/home/me/shop/.trees/qa', '/home/me/paging', '/home/me/docs', 'C:\\code\\shop'],
+};
+pairs('the path that is meant', (typed) => pathMeant(typed, PLACES), [
+  ...[
+    '/home/me/paging/src/a.ts',
+    '/home/me/shop/.trees/qa/src/a.ts',
+    '.trees/qa/src/a.ts',
+    '../paging/src/a.ts',
+    '~/paging/src/a.ts',
+    'file:///home/me/shop/src/a.ts',
+    'C:\\code\\shop\\src\\a.ts(12,5)',
+    ' "src/a.ts:12:5" ',
+    'src/a.ts:12:',
+    'src/a.ts#L3-L9',
+  ].map((typed) => [typed, 'src/a.ts']),
+  ['Makefile:3', 'Makefile'],
+  ['odd:12', 'odd:12'],
+  ['10:30', '10:30'],
+  ['docs/new.md', 'docs/new.md'],
+]);
+
+test('trouble comes first, whichever of an agent’s worktrees has it', () => {
+  const worktree = (path, more) => ({ path, conflicts: [], ...more });
+  const worktrees = [
+    worktree('idle', { idle: true }),
+    worktree('busy'),
+    worktree('conflicts', { conflicts: [{}] }),
+    worktree('stuck', { agentId: 'cy', operation: 'rebase' }),
+    worktree('unread', { agentId: 'cy', unknown: 'gone' }),
+  ];
+  const signs = { worktrees, halts: [{ agentId: 'bob' }] };
+  assert.equal(
+    worktreesByTrouble(worktrees).map(({ path }) => path),
+    ['stuck', 'unread', 'conflicts', 'busy', 'idle'],
+  );
+  assert.equal(
+    agentsByTrouble([{ id: 'ann' }, { id: 'bob' }, { id: 'cy' }], signs).map(({ id }) => troubleOf(id, signs)),
+    ['halted', 'in a rebase', undefined],
+  );
+});
+
+table(
+  'a subject is another',
+  (kind, before, change) => subjectOf[kind](before) === subjectOf[kind]({ ...before, ...change }),
+  [
+    ['for an item that came back', 'need', { id: 'blocked-T1', since: at(0) }, { since: at(1) }, false],
+    ['but not for one whose words aged', 'need', { id: 'dead', since: at(0) }, { text: 'silent for longer' }, true],
+    ['for a claim that was taken anew', 'claim', { sequence: 1 }, { sequence: 2 }, false],
+    ['for a new handoff', 'handoff', { id: 'a' }, { id: 'b' }, false],
+    ['for a task that was updated', 'task', { id: 'T1', updatedAt: at(0) }, { updatedAt: at(1) }, false],
+  ],
+);
 
 test.run();

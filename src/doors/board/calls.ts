@@ -10,6 +10,8 @@ import { withdraw } from '../../delivery/operations.js';
 import { send } from '../../mail/operations.js';
 import { some, taskLine } from '../../person/board/search-rules.js';
 import type { Sources } from '../../person/board/sources.js';
+import { checkSubject } from '../../person/board/subjects.js';
+import { taskDetail } from '../../person/board/task-detail.js';
 import { commitsToApprove, searchBoard, someRefusals, someThreads, wholeThread } from '../../person/board/view.js';
 import { allow, approve, dismiss, revokeAllowances } from '../../person/operations.js';
 import { acceptFinding, resetReviews } from '../../review/operations.js';
@@ -37,34 +39,58 @@ function call<Shape extends z.ZodRawShape, Result>(
   return async (input, ...rest) => run(parseInput(declared, input ?? {}) as typeof input, ...rest);
 }
 
-/** The page sends these fields of the operation: all of them, and no other. */
-function action<Op extends Operation<Workspace>, Field extends keyof InputOf<Op> & string>(
-  declared: Op,
-  ...fields: Field[]
-): Call<Pick<InputOf<Op>, Field>, ResultOf<Op>> {
-  const { shape } = inputSchema(declared);
-  const picked = Object.fromEntries(fields.map((field) => [field, shape[field].nonoptional()]));
-  return call(picked, (input, workspace) => perform(declared, workspace, input));
-}
-
-/** What a person can do on the board. */
-export const ACTIONS = {
-  reply: action(send, 'to', 'replyTo', 'text'),
-  dismiss: action(dismiss, 'id'),
-  allow: action(allow, 'agentId', 'paths', 'minutes'),
-  revoke: action(revokeAllowances, 'agentId', 'paths'),
-  approve: action(approve, 'range'),
-  reset: action(resetReviews, 'agentId'),
-  waive: action(acceptFinding, 'id', 'reason'),
-  // The holder is always named: the path may have changed hands since the page showed it.
-  release: action(forceRelease, 'agentId', 'paths'),
-  withdraw: action(withdraw, 'branch'),
-  unblock: action(updateTask, 'id', 'status', 'note'),
-};
-
 const id = z.string().min(1);
 const limit = z.int().min(1);
 const agentId = id.optional();
+
+/** Any action may name its `subject`, and is not done if that has changed since the page showed it. */
+function guarded<Input, Result>(act: Call<Input, Result>): Call<Input & { subject?: string }, Result> {
+  return async (input, workspace, sources) => {
+    const { subject, ...own } = input ?? {};
+    if (subject !== undefined) await checkSubject(workspace, String(subject));
+    return act(own as Input, workspace, sources);
+  };
+}
+
+/** The page sends these fields of the operation, and no other. It must send all but those that are `optional`. */
+function action<Op extends Operation<Workspace>, Field extends keyof InputOf<Op> & string>(
+  declared: Op,
+  fields: Field[],
+  optional: Field[] = [],
+): Call<Pick<InputOf<Op>, Field> & { subject?: string }, ResultOf<Op>> {
+  const { shape } = inputSchema(declared);
+  const picked = Object.fromEntries([
+    ...fields.map((field) => [field, shape[field].nonoptional()]),
+    ...optional.map((field) => [field, shape[field]]),
+  ]);
+  const act: Call<Pick<InputOf<Op>, Field>, ResultOf<Op>> = call(picked, (input, workspace) =>
+    perform(declared, workspace, input),
+  );
+  return guarded(act);
+}
+
+const waive = call({ ids: z.tuple([id], id), reason: z.string() }, async ({ ids, reason }, workspace) => {
+  const [first, ...more] = ids;
+  let outcome = await perform(acceptFinding, workspace, { id: first, reason });
+  for (const id of new Set(more))
+    if (outcome.ok && id !== first) outcome = await perform(acceptFinding, workspace, { id, reason });
+  return outcome;
+});
+
+/** What a person can do on the board. */
+export const ACTIONS = {
+  reply: action(send, ['to', 'replyTo', 'text']),
+  dismiss: action(dismiss, ['id']),
+  allow: action(allow, ['agentId', 'paths', 'minutes'], ['requestId']),
+  revoke: action(revokeAllowances, ['agentId', 'paths']),
+  approve: action(approve, ['range']),
+  reset: action(resetReviews, ['agentId']),
+  waive: guarded(waive),
+  // The holder is always named: the path may have changed hands since the page showed it.
+  release: action(forceRelease, ['agentId', 'paths']),
+  withdraw: action(withdraw, ['branch']),
+  unblock: action(updateTask, ['id', 'status', 'note']),
+};
 
 /** What a page can ask for beyond the feed. A lookup changes nothing. */
 export const LOOKUPS = {
@@ -81,7 +107,7 @@ export const LOOKUPS = {
     held.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt));
     return some(held, limit, (claim) => claim);
   }),
-  task: call({ id }, async ({ id }, workspace) => ({ task: (await findTasks(workspace, { id }))[0] })),
+  task: call({ id }, ({ id }, workspace) => taskDetail(workspace, id)),
   tasks: call({ status: z.enum(['done', 'cancelled']), limit }, async ({ status, limit }, workspace) => {
     const tasks = (await findTasks(workspace, { status })).filter(({ isShipTask }) => !isShipTask);
     tasks.sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
@@ -90,10 +116,11 @@ export const LOOKUPS = {
   commits: call({ range: id, limit }, async ({ range, limit }, workspace) => commitsToApprove(workspace, range, limit)),
 };
 
-/** A failure with its cause and its remedy, for a caller who is signed in. */
+/** A failure, for a caller who is signed in. Only what must be mended outside the board names a command. */
 export function explained(error: unknown, { shell }: Workspace): HttpError {
   const { kind, message, help } = asFailure(error);
-  return new HttpError(kind === 'usage' ? 400 : 503, message, {}, { help: help && withProgram(help, shell) });
+  if (kind !== 'usage') return new HttpError(503, message, {}, { help: help && withProgram(help, shell) });
+  return new HttpError(400, message, {}, { help: help && !/`(comunicate |git |--)/.test(help) ? help : undefined });
 }
 
 export async function answer(

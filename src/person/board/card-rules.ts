@@ -1,4 +1,6 @@
 // The board's cards: each task once, in the stage that its work has reached.
+import type { LandingOverview } from '../../delivery/overview.js';
+import { stackedOn, stackedText } from '../../delivery/waiting-rules.js';
 import { type Handoff, isOnItsWay, isWaiting, nameAmong } from '../../records/handoffs.js';
 import type { Stage } from '../../records/history.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../../records/tasks.js';
@@ -16,10 +18,11 @@ export interface WorkCard {
   isBlocked?: boolean;
   /** The tasks that must come first. */
   waitingFor?: string[];
-  /** What `handoff --withdraw` takes, while it can be withdrawn. */
-  handoff?: string;
-  /** The position in the queue, from 1. */
+  /** While it can be withdrawn: `name` is what `handoff --withdraw` takes, and `warning` what is built on it. */
+  handoff?: { id: string; name: string; warning?: string };
+  /** The position in the queue, from 1, or else why it cannot land now. */
   place?: number;
+  waits?: string;
   /** Why it came back, and how often it has. */
   returned?: { summary: string; times: number };
   pullRequest?: string;
@@ -42,17 +45,24 @@ function cardOf(task: Task, waitingFor: string[], handoff: Handoff | undefined, 
     return { ...card, stage: isToDo ? 'to-do' : 'working', since: updatedAt, waitingFor };
   }
   const { since, pullRequest, returned, returns } = handoff;
+  const above = isWaiting(handoff) ? stackedOn(handoff, all) : [];
+  const warning = above.length > 0 ? stackedText(above) : undefined;
   return {
     ...card,
     stage,
     since,
     pullRequest,
-    ...(isWaiting(handoff) && { handoff: nameAmong(all, handoff) }),
+    ...(isWaiting(handoff) && { handoff: { id: handoff.id, name: nameAmong(all, handoff), warning } }),
     ...(returned && { returned: { summary: returned.summary ?? '', times: returns } }),
   };
 }
 
-export function workCards(state: TaskState, handoffs: Handoff[], now: number): WorkCard[] {
+export function workCards(
+  state: TaskState,
+  handoffs: Handoff[],
+  now: number,
+  queue: Pick<LandingOverview['queue'][number], 'taskId' | 'waits'>[],
+): WorkCard[] {
   const waits = waitsOn(state);
   const followed = handoffs.filter((one) => one.stage !== 'shipped' || isOnItsWay(one, now));
   const byTask = new Map(followed.map((one) => [one.taskId, one]));
@@ -61,8 +71,11 @@ export function workCards(state: TaskState, handoffs: Handoff[], now: number): W
     .map((task) => cardOf(task, waits(task), byTask.get(task.id), handoffs));
   const at = (...stages: WorkCard['stage'][]): WorkCard[] => cards.filter(({ stage }) => stages.includes(stage));
   const oldestFirst = (some: WorkCard[]): WorkCard[] => some.sort((a, b) => Date.parse(a.since) - Date.parse(b.since));
+  const turns = new Map(queue.map(({ taskId, waits }, index) => [taskId, waits ? { waits } : { place: index + 1 }]));
+  const queued = at('handed-off').map((card): WorkCard => ({ ...card, ...turns.get(card.key) }));
+  const last = queued.length + queue.length;
   return [
-    ...oldestFirst(at('handed-off')).map((card, index) => ({ ...card, place: index + 1 })),
+    ...oldestFirst(queued).sort((a, b) => (a.place ?? last) - (b.place ?? last)),
     ...oldestFirst(at('held', 'returned', 'shipped')).reverse(),
     ...oldestFirst(at('landed')).reverse().slice(0, LANDED_KEPT),
     ...at('to-do', 'working'),

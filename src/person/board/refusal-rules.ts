@@ -6,15 +6,14 @@ import { claimedViolation, type EditFacts, editRule } from '../../claims/edit-ru
 import type { Agent } from '../../policy/policy-rules.js';
 import type { Claim } from '../../records/claims.js';
 import type { AuditEntry } from '../../records/team.js';
+import { refusedPaths, type SettledRefusal } from '../settled-rules.js';
 
 const OPEN_FOR = 60 * MINUTE;
 const PATH_RULES: RuleId[] = ['unclaimed-file', 'claimed-by-other', 'protected-path'];
 
-export interface LoggedRefusal extends AuditEntry {
+export interface LoggedRefusal extends SettledRefusal {
   /** The position among all refusals, from 1. */
   number: number;
-  /** The same caller was later allowed the same action: with a refused path, or `without` any of them. */
-  settled?: { at: string; without: boolean };
 }
 
 /** What would refuse a path now. */
@@ -33,25 +32,9 @@ export interface FollowedRefusal extends LoggedRefusal {
   obstacles: Obstacle[];
 }
 
-function refusedPaths({ violations = [] }: AuditEntry): string[] {
-  return violations.flatMap(({ path }) => path ?? []);
-}
-
-/** `entries` are oldest first. A commit that left the paths out settles it too, but other work of the same kind does not. */
-export function settledBy(refusal: LoggedRefusal, entries: AuditEntry[]): LoggedRefusal {
-  if (refusal.settled && !refusal.settled.without) return refusal;
-  const { actor, action, at, subjects = [] } = refusal;
-  const later = entries.filter(
-    (one) => one.outcome === 'allowed' && one.actor === actor && one.action === action && one.at >= at,
-  );
-  const paths = refusedPaths(refusal);
-  const wanted = paths.length > 0 ? paths : subjects;
-  const same = later.find((one) => wanted.length === 0 || one.subjects?.some((each) => wanted.includes(each)));
-  if (same) return { ...refusal, settled: { at: same.at, without: false } };
-  const [next] = later;
-  return next && action === 'commit' && !refusal.settled
-    ? { ...refusal, settled: { at: next.at, without: true } }
-    : refusal;
+/** Whether the refusal is neither settled nor old. Its cause may be gone all the same. */
+export function mayBeOpen({ at, settled }: SettledRefusal, now: number): boolean {
+  return !settled && now - Date.parse(at) < OPEN_FOR;
 }
 
 function obstaclesOf(refusal: AuditEntry, agent: Agent, facts: EditFacts): Obstacle[] {
@@ -70,7 +53,7 @@ function obstaclesOf(refusal: AuditEntry, agent: Agent, facts: EditFacts): Obsta
 /** The log keeps only a rule and a path, so the edit rule is asked again for the holder and the next step. */
 export function followRefusal(refusal: LoggedRefusal, team: Agent[], facts: EditFacts): FollowedRefusal {
   if (refusal.settled) return { ...refusal, standing: 'settled', obstacles: [] };
-  const standing = facts.now - Date.parse(refusal.at) < OPEN_FOR ? 'open' : 'past';
+  const standing = mayBeOpen(refusal, facts.now) ? 'open' : 'past';
   const agent = team.find(({ id }) => id === refusal.actor);
   const { violations = [] } = refusal;
   const overPaths = violations.filter(({ rule, path }) => path && path !== '.' && PATH_RULES.includes(rule));

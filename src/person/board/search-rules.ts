@@ -1,6 +1,6 @@
 // Groups the board's messages into threads, and searches files, claims, tasks and messages.
 
-import { tidyPath } from '../../base/paths.js';
+import { isWithin, tidyPath } from '../../base/paths.js';
 import { PERSON, withReader } from '../../mail/mail-rules.js';
 import { type Claim, ClaimIndex } from '../../records/claims.js';
 import { type Message, type OutgoingMessage, PRODUCT_SENDER } from '../../records/messages.js';
@@ -27,6 +27,8 @@ export interface FoundFile extends Holding {
 export type TaskLine = Pick<Task, 'id' | 'title' | 'status' | 'assignee' | 'updatedAt'>;
 
 export interface Found {
+  /** The word that an excerpt is about. */
+  word: string;
   files: Some<FoundFile>;
   claims: Some<Claim>;
   tasks: Some<TaskLine>;
@@ -35,6 +37,8 @@ export interface Found {
 
 interface Searched {
   files: string[];
+  /** The folders of the worktrees. */
+  roots: string[];
   /** The live ones. */
   claims: Claim[];
   tasks: Task[];
@@ -73,6 +77,31 @@ export function taskLine({ id, title, status, assignee, updatedAt }: Task): Task
 
 const folded = (text: string): string => text.normalize('NFC').toLowerCase();
 
+/** Takes a worktree's folder off the start of a path: all of it, or its end, as in `../paging/` and `~/code/shop/`. */
+function withoutRoot(path: string, { files, roots }: Pick<Searched, 'files' | 'roots'>): string {
+  const rest = path.replace(/^((\.\.|~|file:)\/)+/, '');
+  const [first = ''] = path.split('/');
+  const isProjectFolder = files.some((file) => file.startsWith(`${first}/`));
+  const starts = roots
+    .map((root) => tidyPath(root).split('/'))
+    .flatMap((names) =>
+      names.map((_, at) => `${names.slice(at).join('/')}/`).slice(0, isProjectFolder ? 1 : undefined),
+    );
+  // One worktree may lie inside another.
+  const longest = Math.max(0, ...starts.filter((start) => rest.startsWith(start)).map(({ length }) => length));
+  return longest > 0 ? rest.slice(longest) : path;
+}
+
+/** The project's name for a path that an editor or a compiler wrote: quoted, in a worktree, or with a line number. */
+export function pathMeant(typed: string, searched: Pick<Searched, 'files' | 'roots'>): string {
+  const asTyped = tidyPath(typed.trim());
+  if (searched.files.includes(asTyped)) return asTyped;
+  const path = withoutRoot(tidyPath(typed.trim().replace(/^(["'`])(.+)\1$/, '$2')), searched);
+  const bare = path.replace(/(?<=.)(:\d+([:-]\d+)?:?|#L\d+(-L?\d+)?|\(\d+(, ?\d+)?\):?)$/, '');
+  // A time of day is no file.
+  return searched.files.includes(path) || !/\p{L}/u.test(bare) ? path : bare;
+}
+
 function excerptOf(content: string, word: string): string {
   const at = folded(content).indexOf(word);
   const [from, to] = [Math.max(0, at - AROUND_A_MATCH.before), Math.max(0, at) + AROUND_A_MATCH.after];
@@ -84,25 +113,31 @@ function excerptOf(content: string, word: string): string {
 /** Every word must occur, in any case. A path is also looked up as it stands, since a claimed folder holds new files too. */
 export function search(typed: string, searched: Searched, limit: number): Found {
   const { files, claims, tasks, threads, land, ignoreCase, now } = searched;
-  const path = tidyPath(typed.trim());
-  const words = folded(/\s/.test(path) ? typed : path)
-    .split(/\s+/)
-    .filter(Boolean);
+  const path = pathMeant(typed, searched);
+  const wordsOf = (text: string): string[] => folded(text).split(/\s+/).filter(Boolean);
+  const [words, wordsOfPath] = [wordsOf(typed), wordsOf(path)];
+  const holdsAll = (wanted: string[], text: string): boolean =>
+    words.length > 0 && wanted.every((word) => text.includes(word));
+  const isAtPath = (file: string): boolean => holdsAll(wordsOfPath, folded(file));
+  const isPath = /[./]/.test(path) && path !== '.';
   const matches = (...texts: (string | undefined)[]): boolean => {
     const text = folded(texts.join('\n'));
-    return words.length > 0 && words.every((word) => text.includes(word));
+    return holdsAll(words, text) || (isPath && holdsAll(wordsOfPath, text));
   };
+  const word = (isPath ? wordsOfPath : words)[0] ?? '';
   const index = new ClaimIndex(claims, ignoreCase);
   const over = index.covering(path, now);
-  const tracked = files.filter((file) => matches(file)).sort((a, b) => Number(b === path) - Number(a === path));
-  const isNew = tracked.length === 0 && (over.length > 0 || /^[^\s./][^\s]*\/[^\s]+$/.test(path));
+  const tracked = files.filter(isAtPath).sort((a, b) => Number(b === path) - Number(a === path));
+  const looksNew = tracked.length === 0 && /^[^\s./][^\s]*\/[^\s]+$/.test(path);
+  const isNew = looksNew || (over.length > 0 && !tracked.some((file) => isWithin(file, path)));
   const posts = threads.flatMap(({ id, posts }) =>
     posts.filter(({ content }) => matches(content)).map((post) => ({ ...post, threadId: id })),
   );
   return {
-    files: some(isNew ? [path] : tracked, limit, (file) => ({
+    word,
+    files: some(isNew ? [path, ...tracked] : tracked, limit, (file) => ({
       path: file,
-      isTracked: !isNew,
+      isTracked: !isNew || file !== path,
       claim: index.covering(file, now)[0],
       ...land.holdingOf(file),
     })),
@@ -125,7 +160,7 @@ export function search(typed: string, searched: Searched, limit: number): Found 
         senderId,
         to,
         sentAt,
-        excerpt: excerptOf(content, words[0] ?? ''),
+        excerpt: excerptOf(content, word),
       }),
     ),
   };

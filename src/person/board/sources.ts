@@ -1,15 +1,19 @@
-// What the board keeps in memory: the mail, and the log of refusals.
+// What the board keeps in memory: the base's files, the mail, and the log of refusals.
 
 import { groupBy } from '../../base/collections.js';
+import { logIgnored } from '../../base/debug.js';
 import { editFacts } from '../../claims/edits.js';
+import { rememberedBase } from '../../commits/base.js';
 import { trackedFiles } from '../../git/index-files.js';
+import { git, offline, splitNul } from '../../git/run.js';
 import { inboxOf, PERSON } from '../../mail/mail-rules.js';
 import type { Message } from '../../records/messages.js';
 import type { AuditEntry } from '../../records/team.js';
 import type { Mail } from '../../store/store.js';
 import { listTeam } from '../../team/caller.js';
 import { forCall, type Workspace } from '../../team/workspace.js';
-import { type FollowedRefusal, followRefusal, type LoggedRefusal, settledBy } from './refusal-rules.js';
+import { settledBy } from '../settled-rules.js';
+import { type FollowedRefusal, followRefusal, type LoggedRefusal } from './refusal-rules.js';
 import { type Thread, threadsOf } from './search-rules.js';
 
 const ALL = Number.MAX_SAFE_INTEGER;
@@ -22,9 +26,35 @@ const FOLLOWED = 500;
 
 /** The costly readers, which the feed and the look-ups share. Each keeps what it has read. */
 export interface Sources {
-  files: ReturnType<typeof trackedFiles>;
+  files: ReturnType<typeof projectFiles>;
   threads: ReturnType<typeof mailCopy>;
   refusals: ReturnType<typeof refusalLog>;
+}
+
+/**
+ * Returns a function that lists the base's files, and new ones that are staged: the same array until either changes.
+ * Landing does not move the server's checkout, whose files are only for a project with no base.
+ */
+function projectFiles({ repository }: Workspace): (workspace: Workspace) => string[] {
+  const readIndex = trackedFiles(repository);
+  const listed = (...args: string[]): string[] => splitNul(git(offline(repository), args));
+  let last: { commit: string; index: string[]; files: string[] } | undefined;
+  return (workspace) => {
+    const index = readIndex();
+    try {
+      const commit = repository.isGit ? rememberedBase(workspace)?.commit : undefined;
+      if (!commit) return index;
+      if (last?.commit === commit && last.index === index) return last.files;
+      const inBase = listed('ls-tree', '-r', '-z', '--name-only', commit);
+      const staged = listed('diff-index', '--cached', '-z', '--name-only', '--diff-filter=A', 'HEAD', '--');
+      last = { commit, index, files: [...new Set([...inBase, ...staged])] };
+      return last.files;
+    } catch (error) {
+      // The list of worktrees says what is wrong with the base.
+      logIgnored(error);
+      return index;
+    }
+  };
 }
 
 /** `known` is oldest first, and so is the result. */
@@ -99,8 +129,8 @@ export async function followRefusals(workspace: Workspace, refusals: LoggedRefus
   return refusals.map((refusal) => followRefusal(refusal, team, facts));
 }
 
-export function boardSources({ repository }: Workspace): Sources {
-  return { files: trackedFiles(repository), threads: mailCopy(), refusals: refusalLog() };
+export function boardSources(workspace: Workspace): Sources {
+  return { files: projectFiles(workspace), threads: mailCopy(), refusals: refusalLog() };
 }
 
 /** A page that is signed in is the person, whoever started the server and in whichever folder. */

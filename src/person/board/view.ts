@@ -6,6 +6,7 @@ import { quoted } from '../../base/text.js';
 import { listClaims } from '../../claims/claims.js';
 import { untrustedCommits } from '../../commits/trust.js';
 import { commitsNamed, pathsOfCommit, subjectOf } from '../../git/history.js';
+import { listedWorktrees } from '../../git/worktrees.js';
 import type { Topic } from '../../store/store.js';
 import { readHandoffs } from '../../tasks/handoffs.js';
 import { findTasks } from '../../tasks/tasks.js';
@@ -14,7 +15,7 @@ import type { Workspace } from '../../team/workspace.js';
 import type { Overview } from '../overview.js';
 import { type WorkCard, workCards } from './card-rules.js';
 import { drawMap, type MapPart, type Territory, territory } from './map-rules.js';
-import type { FollowedRefusal, LoggedRefusal } from './refusal-rules.js';
+import { type FollowedRefusal, type LoggedRefusal, mayBeOpen } from './refusal-rules.js';
 import { abridged, type Found, type Some, search, some, type Thread, takesPart } from './search-rules.js';
 import { followRefusals, type Sources } from './sources.js';
 
@@ -26,7 +27,7 @@ export interface BoardView extends Omit<Overview, 'agents'> {
   project: { name: string; program: string; allowMinutes: { usual: number; most: number } };
   agents: (Overview['agents'][number] & { claims: number })[];
   /** The lists may be cut short, and these counts are not. */
-  totals: Record<'claims' | 'tasks' | 'done' | 'cancelled' | 'refusals' | Thread['kind'], number>;
+  totals: Record<'claims' | 'tasks' | 'done' | 'cancelled' | 'refusals' | 'openRefusals' | Thread['kind'], number>;
   /** Each rises when its topic may have changed, so that a page knows when to look something up again. */
   revisions: Record<(typeof REVISED)[number], number>;
   work: WorkCard[];
@@ -86,30 +87,38 @@ export function boardReader({ repository }: Workspace, sources: Sources): Reader
 
   return async (overview, workspace, changed) => {
     const { policy, store, shell } = workspace;
-    const { agents, claims, tasks, now } = overview;
+    const { agents, claims, tasks, landing, now } = overview;
     if (changed.has('mail')) mail = latestThreads(await sources.threads(workspace));
     if (changed.has('audit')) refusals = await sources.refusals(workspace);
     if (changed.has('tasks')) finished = await countFinished(workspace);
     for (const topic of REVISED) if (changed.has(topic)) revisions[topic] = Date.parse(now);
-    const files = sources.files();
+    const files = sources.files(workspace);
     const domains = JSON.stringify(agents.map(({ id, domains }) => [id, domains]));
     const land = cachedTerritory([policy, domains], () => territory(agents, policy, ignoreCase));
     const held = new Map<string, number>();
     for (const { agentId } of claims) held.set(agentId, (held.get(agentId) ?? 0) + 1);
     const { threads, ...threadCounts } = mail;
     const allowMinutes = { usual: policy.claims.defaultMinutes, most: policy.claims.maxMinutes };
+    const followed = await followRefusals(
+      workspace,
+      refusals.filter((one, at) => at < LATEST_SENT || mayBeOpen(one, Date.parse(now))),
+    );
+    const refusalCounts = {
+      refusals: refusals.length,
+      openRefusals: followed.filter(({ standing }) => standing === 'open').length,
+    };
     return {
       ...overview,
       project: { name, program: shell.program, allowMinutes },
       agents: agents.map((agent) => ({ ...agent, claims: held.get(agent.id) ?? 0 })),
       claims: claims.slice(0, ROWS_SENT),
       tasks: tasks.slice(0, ROWS_SENT),
-      totals: { claims: claims.length, tasks: tasks.length, refusals: refusals.length, ...finished, ...threadCounts },
+      totals: { claims: claims.length, tasks: tasks.length, ...refusalCounts, ...finished, ...threadCounts },
       revisions: { ...revisions },
-      work: workCards(await store.tasks.read(), await readHandoffs(workspace), Date.parse(now)),
+      work: workCards(await store.tasks.read(), await readHandoffs(workspace), Date.parse(now), landing.queue),
       map: cachedMap([files, land, JSON.stringify(claims)], () => drawMap(files, claims, land, ignoreCase)),
       threads,
-      refusals: await followRefusals(workspace, refusals.slice(0, LATEST_SENT)),
+      refusals: followed.slice(0, LATEST_SENT),
     };
   };
 }
@@ -153,9 +162,10 @@ export function commitsToApprove(workspace: Workspace, range: string, limit: num
 
 export async function searchBoard(workspace: Workspace, sources: Sources, text: string, limit: number): Promise<Found> {
   const { policy, repository, store } = workspace;
-  const { ignoreCase, root } = repository;
+  const { ignoreCase, isGit, root } = repository;
   const searched = {
-    files: sources.files(),
+    files: sources.files(workspace),
+    roots: isGit ? listedWorktrees(repository).map((one) => one.root) : [root],
     claims: await listClaims(workspace),
     tasks: await findTasks(workspace, { status: 'all' }),
     threads: await sources.threads(workspace),
@@ -163,6 +173,5 @@ export async function searchBoard(workspace: Workspace, sources: Sources, text: 
     ignoreCase,
     now: await store.now(),
   };
-  // An editor copies a file's whole path.
-  return search(text.replace(`${root}/`, ''), searched, limit);
+  return search(text, searched, limit);
 }

@@ -4,15 +4,16 @@ import { useEffect, useState } from 'preact/hooks';
 import { BoardContext, type BoardState } from './context.js';
 import { Search } from './dialogs/search.js';
 import { useFeed } from './feed.js';
+import { closeDialog, goTo, openDialog as open, type Place, useNavigation } from './navigation.js';
 import { CloseContext } from './parts/dialog.js';
-import { FaultText } from './parts/text.js';
+import { FaultText, Prose } from './parts/text.js';
 import { Agents } from './sections/agents.js';
 import { Allowances, Claims } from './sections/claims.js';
 import { RepositoryMap } from './sections/map.js';
 import { Threads } from './sections/messages.js';
 import { Needs } from './sections/needs.js';
 import { Refusals } from './sections/refusals.js';
-import { type Place, TopBar } from './sections/top-bar.js';
+import { TopBar } from './sections/top-bar.js';
 import { Stages } from './sections/work.js';
 import { Conflicts, Worktrees } from './sections/worktrees.js';
 import type { Session } from './session.js';
@@ -30,12 +31,10 @@ const PLACES: Record<Place, (() => VNode | null)[]> = {
 export function Board({ pass, session }: { pass: string; session: Session }) {
   const { view, fault } = useFeed(pass, session.lose);
   // A wide screen shows every place, and a narrow one only this.
-  const [place, setPlace] = useState<Place>('needs');
+  const { place, dialogs } = useNavigation();
   const [choice, choose] = useState<string | undefined>(undefined);
-  const [dialogs, setDialogs] = useState<VNode[]>([]);
   const [told, tell] = useState('');
   const chosen = view?.agents.find(({ id }) => id === choice)?.id;
-  const open = (dialog: VNode): void => setDialogs((below) => [...below, dialog]);
 
   useEffect(() => {
     const timer = setTimeout(() => tell(''), TOLD_FOR_MS);
@@ -57,7 +56,7 @@ export function Board({ pass, session }: { pass: string; session: Session }) {
   const board: BoardState | undefined = view && { pass, view, fault, chosen, choose, open, tell };
   return (
     <>
-      <TopBar board={board} fault={fault} place={place} onPlace={setPlace} onSignOut={session.signOut} />
+      <TopBar board={board} fault={fault} place={place} onPlace={goTo} onSignOut={session.signOut} />
       <main data-stale={Boolean(fault)} tabIndex={-1}>
         {fault?.status && (
           <div class="alarm" id="failure">
@@ -75,17 +74,14 @@ export function Board({ pass, session }: { pass: string; session: Session }) {
               </div>
             ))}
             {dialogs.map((dialog) => (
-              <CloseContext.Provider
-                key={dialog}
-                value={() => setDialogs((all) => all.filter((one) => one !== dialog))}
-              >
+              <CloseContext.Provider key={dialog} value={() => closeDialog(dialog)}>
                 {dialog}
               </CloseContext.Provider>
             ))}
           </BoardContext.Provider>
         )}
         <p id="told" role="status">
-          {told}
+          <Prose text={told} />
         </p>
       </main>
     </>

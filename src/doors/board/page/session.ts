@@ -1,6 +1,7 @@
 // Signing in and out. All tabs of a browser share one pass.
 import { useEffect, useState } from 'preact/hooks';
 import type { PassEnd } from '../passes.js';
+import { forgetDrafts } from './parts/draft.js';
 import { faultOf, getPass, returnPass, type ServerError } from './server.js';
 
 // Not a cookie: those go to every port of a host, and so to any development server that an agent starts.
@@ -99,6 +100,7 @@ export function useSession(): Session {
     signOut() {
       if (state.pass) localStorage.setItem(UNENDED_KEY, state.pass);
       localStorage.removeItem(PASS_KEY);
+      forgetDrafts();
       setState({});
       void keepEnding();
     },

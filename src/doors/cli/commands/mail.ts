@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { usage } from '../../../base/failure.js';
 import type { Outcome } from '../../../base/refusal.js';
-import { counted } from '../../../base/text.js';
+import { counted, pathList } from '../../../base/text.js';
 import type { InboxPage } from '../../../mail/inbox.js';
 import { clearRead, inbox, inboxOf, send, waitForMessages } from '../../../mail/operations.js';
 import { dismiss } from '../../../person/operations.js';
@@ -44,7 +44,12 @@ export function addMailCommands(program: Command): void {
     ],
     async run({ args: [, typed = ''], perform }) {
       const outcome = await perform(send, { text: await textArgument(typed) });
-      return answer(outcome, 'send', ({ id, recipients }) => `Sent ${id} to ${recipients.join(', ')}.`);
+      return answer(outcome, 'send', ({ id, recipients, notAllowed }) => ({
+        text: `Sent ${id} to ${recipients.join(', ')}.`,
+        notices: notAllowed && [
+          `a reply does not allow ${pathList(notAllowed)}, so the request stays: \`comunicate status\` shows how to allow or dismiss it`,
+        ],
+      }));
     },
   });
 

@@ -86,13 +86,15 @@ export function addPersonCommands(program: Command): void {
     usage: 'approve <range>',
     summary: 'let a task, a branch or a range land: end its hold, and vouch for its foreign or unguarded commits',
     example: 'approve origin/main..feature',
-    run: async ({ perform }) =>
-      answer(await perform(person.approve), 'approve commits', ({ approved, released }) => [
+    run: async ({ args: [range], perform }) =>
+      answer(await perform(person.approve), 'approve commits', ({ approved, released, waits }) => [
         ...released.map(({ taskId, branch, summary }) =>
           safe(`Approved ${taskId} on \`${branch}\`, which ${summary}.`),
         ),
-        ...(approved.length > 0 || released.length === 0 ? [`Approved ${counted(approved.length, 'commit')}.`] : []),
+        ...(approved.length > 0 ? [`Approved ${counted(approved.length, 'commit')}.`] : []),
         ...approved.map((id) => `  ${id}`),
+        ...(approved.length + released.length === 0 ? [safe(`Nothing in \`${range}\` needs approval.`)] : []),
+        ...(waits ? [safe(`It cannot land yet: ${waits}.`)] : []),
       ]),
   });
 

@@ -2,22 +2,34 @@
 import type { Finding } from '../../../../records/reviews.js';
 import { Action } from '../parts/action.js';
 import { Dialog } from '../parts/dialog.js';
-import { Badge, Facts, Who } from '../parts/text.js';
+import { Draft } from '../parts/draft.js';
+import { Badge, Facts, Prose, Who } from '../parts/text.js';
 
 function FindingText({ finding }: { finding: Finding }) {
   const { id, severity, reviewer, rule, path, line, message } = finding;
   return (
     <span>
-      <Badge tone="bad">{severity}</Badge> {path && <code>{line ? `${path}:${line}` : path}</code>} {message}{' '}
-      <Facts of={[reviewer, rule, id]} />
+      <Badge tone="bad">{severity}</Badge> {path && <code>{line ? `${path}:${line}` : path}</code>}{' '}
+      <Prose text={message} /> <Facts of={[reviewer, rule, id]} />
     </span>
   );
 }
 
-export function Reset({ agentId, findings }: { agentId: string; findings: Finding[] }) {
+interface HaltProps {
+  subject: string;
+  findings: Finding[];
+}
+
+export function Reset({ agentId, subject, findings }: HaltProps & { agentId: string }) {
   return (
     <Dialog title="Reset a halted review">
-      <Action name="reset" input={() => ({ agentId })} submit="Reset" done={() => `${agentId} may try again.`}>
+      <Action
+        name="reset"
+        subject={subject}
+        input={() => ({ agentId })}
+        submit="Reset"
+        done={() => `${agentId} may try again.`}
+      >
         <p>
           <Who id={agentId} /> may try again, on each of its branches, and is told. It still has to fix:
         </p>
@@ -33,30 +45,31 @@ export function Reset({ agentId, findings }: { agentId: string; findings: Findin
   );
 }
 
-export function Waive({ findings }: { findings: Finding[] }) {
+export function Waive({ subject, findings }: HaltProps) {
   return (
-    <Dialog title="Waive a finding">
+    <Dialog title="Waive findings">
       <Action
         name="waive"
-        input={({ one }) => ({ id: one('finding'), reason: one('reason') })}
+        subject={subject}
+        input={({ one, all }) => {
+          const [first, ...more] = all('finding');
+          return first ? { ids: [first, ...more], reason: one('reason') } : 'Tick at least one finding.';
+        }}
         submit="Waive"
         done={({ cleared }) =>
           `Waived. ${cleared.length > 0 ? 'The halt has ended.' : 'The other findings still stand.'}`
         }
       >
         <fieldset>
-          <legend>It will no longer stop any agent, on any branch</legend>
+          <legend>Those that you tick will no longer stop any agent, on any branch</legend>
           {findings.map((finding) => (
             <label key={finding.id} class="choice">
-              <input type="radio" name="finding" value={finding.id} defaultChecked={findings.length === 1} required />
+              <input type="checkbox" name="finding" value={finding.id} defaultChecked={findings.length === 1} />
               <FindingText finding={finding} />
             </label>
           ))}
         </fieldset>
-        <label>
-          Why it is no fault
-          <input type="text" name="reason" required data-first />
-        </label>
+        <Draft label="Why it is no fault" name="reason" about={subject} rows={2} />
       </Action>
     </Dialog>
   );

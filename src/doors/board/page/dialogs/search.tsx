@@ -5,10 +5,10 @@ import type { FoundFile, Some } from '../../../../person/board/search-rules.js';
 import { useBoard, useLookup } from '../context.js';
 import { Dialog, Opens } from '../parts/dialog.js';
 import { type Paging, Rows, usePaging } from '../parts/section.js';
-import { Facts, FaultText } from '../parts/text.js';
+import { Facts, FaultText, Words } from '../parts/text.js';
 import { ClaimRow, Holder } from '../sections/claims.js';
 import { TaskRow } from './task.js';
-import { Addressing, ThreadDialog, wordsOf } from './thread.js';
+import { Addressing, ThreadDialog } from './thread.js';
 
 const TYPING_PAUSE_MS = 200;
 
@@ -84,9 +84,14 @@ export function Search() {
           </Group>
           <Group title="Messages" found={found.messages} paging={messages} keyOf={({ id }) => id}>
             {(post) => (
-              <Opens look="row" dialog={<ThreadDialog id={post.threadId} />}>
+              <Opens
+                look="row"
+                dialog={<ThreadDialog id={post.threadId} match={{ postId: post.id, word: found.word }} />}
+              >
                 <Addressing post={post} />
-                <span>{wordsOf(post.senderId, post.excerpt)}</span>
+                <span>
+                  <Words senderId={post.senderId} text={post.excerpt} />
+                </span>
               </Opens>
             )}
           </Group>

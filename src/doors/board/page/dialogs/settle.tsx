@@ -1,36 +1,60 @@
 // A dialog for each way of settling something. Each says what will happen before it does.
 import { counted } from '../../../../base/text.js';
+import type { WorkCard } from '../../../../person/board/card-rules.js';
+import { subjectOf } from '../../../../person/board/subject-rules.js';
+import type { Need } from '../../../../person/needs-rules.js';
+import type { Claim } from '../../../../records/claims.js';
 import { useBoard, useLookup } from '../context.js';
 import { Action } from '../parts/action.js';
 import { Dialog } from '../parts/dialog.js';
 import { Rows, usePaging } from '../parts/section.js';
 import { FaultText, Prose, Who } from '../parts/text.js';
+import { WithRequest } from './thread.js';
 
-export function Allow({ agentId, paths }: { agentId: string; paths: string[] }) {
+interface AllowProps {
+  agentId: string;
+  paths: string[];
+  request?: Need;
+}
+
+/** A request's paths are all that it names, wanted or not, so of several none is ticked. */
+function AllowForm({ agentId, paths, request }: AllowProps) {
   const { usual, most } = useBoard().view.project.allowMinutes;
   return (
+    <Action
+      name="allow"
+      subject={request && subjectOf.need(request)}
+      input={({ one, all }) =>
+        all('path').length > 0
+          ? { agentId, paths: all('path'), minutes: Number(one('minutes')), requestId: request?.id }
+          : 'Tick at least one path.'
+      }
+      submit="Allow"
+      done={({ allowances }) => `${agentId} may change ${allowances.map(({ path }) => path).join(', ')}.`}
+    >
+      <fieldset>
+        <legend>
+          <Who id={agentId} /> alone may change
+        </legend>
+        {paths.map((path) => (
+          <label key={path} class="choice">
+            <input type="checkbox" name="path" value={path} defaultChecked={paths.length === 1} /> <code>{path}</code>
+          </label>
+        ))}
+      </fieldset>
+      <label>
+        For how many minutes
+        <input type="number" name="minutes" min={0} max={most} step="any" defaultValue={usual} required />
+      </label>
+    </Action>
+  );
+}
+
+export function Allow(props: AllowProps) {
+  const form = <AllowForm {...props} />;
+  return (
     <Dialog title="Allow a protected path">
-      <Action
-        name="allow"
-        input={({ one, all }) => ({ agentId, paths: all('path'), minutes: Number(one('minutes')) })}
-        submit="Allow"
-        done={({ allowances }) => `${agentId} may change ${allowances.map(({ path }) => path).join(', ')}.`}
-      >
-        <fieldset>
-          <legend>
-            <Who id={agentId} /> alone may change
-          </legend>
-          {paths.map((path) => (
-            <label key={path} class="choice">
-              <input type="checkbox" name="path" value={path} defaultChecked /> <code>{path}</code>
-            </label>
-          ))}
-        </fieldset>
-        <label>
-          For how many minutes
-          <input type="number" name="minutes" min={0} max={most} step="any" defaultValue={usual} required />
-        </label>
-      </Action>
+      {props.request ? <WithRequest request={props.request}>{form}</WithRequest> : form}
     </Dialog>
   );
 }
@@ -52,20 +76,25 @@ export function Revoke({ agentId, path }: { agentId: string; path: string }) {
   );
 }
 
-export function ApproveHeld({ range, text, command }: { range: string; text: string; command: string }) {
+export function ApproveHeld({ range, need }: { range: string; need: Need }) {
   return (
     <Dialog title="Approve held work">
-      <Action name="approve" input={() => ({ range })} submit="Approve" done={() => 'Approved: it may land.'}>
+      <Action
+        name="approve"
+        subject={subjectOf.need(need)}
+        input={() => ({ range })}
+        submit="Approve"
+        done={({ waits }) => (waits ? `Approved, but it cannot land yet: ${waits}.` : 'Approved: it may land.')}
+      >
         <p>
-          <Prose text={text} />
+          <Prose text={need.text} />
         </p>
-        <code class="command">{command}</code>
       </Action>
     </Dialog>
   );
 }
 
-export function Approve({ range }: { range: string }) {
+export function Approve({ range, subject }: { range: string; subject: string }) {
   const paging = usePaging(20);
   const { found, fault } = useLookup('commits', { range, limit: paging.limit });
   return (
@@ -75,14 +104,15 @@ export function Approve({ range }: { range: string }) {
       {found && (
         <Action
           name="approve"
+          subject={subject}
           input={() => ({ range })}
           submit="Approve"
           done={({ approved }) => `Approved ${counted(approved.length, 'commit')}.`}
         >
           <Rows {...found} paging={paging} keyOf={({ id }) => id}>
-            {({ id, subject, paths }) => (
+            {({ id, subject: title, paths }) => (
               <>
-                <code class="quiet">{id.slice(0, 12)}</code> {subject}
+                <code class="quiet">{id.slice(0, 12)}</code> {title}
                 <code class="content">{paths.join('\n')}</code>
               </>
             )}
@@ -93,46 +123,78 @@ export function Approve({ range }: { range: string }) {
   );
 }
 
-/** With no paths, all of the agent's claims. */
-export function Release({ agentId, paths }: { agentId: string; paths: string[] }) {
-  const held = useBoard().view.agents.find(({ id }) => id === agentId)?.claims;
+/** One claim, or all those of the dead agent that an item is about. */
+export function Release({ agentId, of }: { agentId: string; of: Claim | Need }) {
+  const isClaim = 'sequence' in of;
   return (
-    <Dialog title={paths.length > 0 ? 'Release a claim' : 'Release all claims'}>
+    <Dialog title={isClaim ? 'Release a claim' : 'Release all claims'}>
       <Action
         name="release"
-        input={() => ({ agentId, paths })}
+        subject={isClaim ? subjectOf.claim(of) : subjectOf.need(of)}
+        input={() => ({ agentId, paths: isClaim ? [of.path] : [] })}
         submit="Release"
         done={({ claims }) => `Released ${counted(claims.length, 'claim')} of ${agentId}.`}
       >
+        {!isClaim && (
+          <p>
+            <Prose text={of.text} />.
+          </p>
+        )}
         <p>
-          <Who id={agentId} /> loses{' '}
-          {paths.length > 0 ? <code>{paths.join(', ')}</code> : held ? `its ${counted(held, 'claim')}` : 'its claims'},
-          and is told. Its files stay as they are, but it may need the claim again to commit them.
+          <Who id={agentId} /> loses {isClaim ? <code>{of.path}</code> : 'all its claims'}, and is told. Its files stay
+          as they are, but it may need the claim again to commit them.
         </p>
       </Action>
     </Dialog>
   );
 }
 
-export function Withdraw({ handoff }: { handoff: string }) {
+export function Withdraw({ handoff: { id, name } }: { handoff: NonNullable<WorkCard['handoff']> }) {
+  const warning = useBoard().view.work.find(({ handoff }) => handoff?.id === id)?.handoff?.warning;
   return (
     <Dialog title="Withdraw a handoff">
-      <Action name="withdraw" input={() => ({ branch: handoff })} submit="Withdraw" done={() => `Withdrew ${handoff}.`}>
+      <Action
+        name="withdraw"
+        subject={subjectOf.handoff({ id })}
+        input={() => ({ branch: name })}
+        submit="Withdraw"
+        done={() => `Withdrew ${name}.`}
+      >
         <p>
-          <code>{handoff}</code> leaves the queue, and its author is told. The branch stays as it is, and can be handed
-          off again.
+          <code>{name}</code> leaves the queue, and its author is told. The branch stays as it is, and can be handed off
+          again.
         </p>
+        {warning && (
+          <p class="warn">
+            <Prose text={warning} />.
+          </p>
+        )}
       </Action>
     </Dialog>
   );
 }
 
-export function Dismiss({ id }: { id: string }) {
+export function Dismiss({ need }: { need: Need }) {
+  const { id, kind, text, isAnswered } = need;
+  const form = (
+    <Action
+      name="dismiss"
+      subject={subjectOf.need(need)}
+      input={() => ({ id })}
+      submit="Dismiss"
+      done={() => 'Dismissed.'}
+    >
+      {kind !== 'request' && (
+        <p>
+          <Prose text={text} />
+        </p>
+      )}
+      <p>
+        It leaves the list {isAnswered ? 'with nothing more allowed' : 'without an answer'}, and the agent is not told.
+      </p>
+    </Action>
+  );
   return (
-    <Dialog title="Dismiss">
-      <Action name="dismiss" input={() => ({ id })} submit="Dismiss" done={() => 'Dismissed.'}>
-        <p>It leaves the list without an answer, and the agent is not told.</p>
-      </Action>
-    </Dialog>
+    <Dialog title="Dismiss">{kind === 'request' ? <WithRequest request={need}>{form}</WithRequest> : form}</Dialog>
   );
 }

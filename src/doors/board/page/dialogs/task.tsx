@@ -1,10 +1,13 @@
 // One task in full, and the finished ones.
 import type { TaskLine } from '../../../../person/board/search-rules.js';
+import { subjectOf } from '../../../../person/board/subject-rules.js';
+import type { TaskDetail } from '../../../../person/board/task-detail.js';
 import { useBoard, useLookup } from '../context.js';
 import { Action } from '../parts/action.js';
 import { Dialog, Opens } from '../parts/dialog.js';
+import { Draft } from '../parts/draft.js';
 import { Rows, usePaging } from '../parts/section.js';
-import { Ago, Badge, FaultText, Who } from '../parts/text.js';
+import { Ago, Badge, FaultText, Prose, Who } from '../parts/text.js';
 
 const TONES = { open: undefined, in_progress: 'good', blocked: 'warn', done: 'good', cancelled: undefined } as const;
 
@@ -19,22 +22,22 @@ function Status({ task: { status, assignee, updatedAt } }: { task: TaskLine }) {
   );
 }
 
-export function TaskDialog({ id }: { id: string }) {
-  const { found, fault } = useLookup('task', { id }, useBoard().view.revisions.tasks);
-  const task = found?.task;
+/** Each part of a task's dialog gets all that is known of the task, and may show nothing. */
+type PartProps = Omit<TaskDetail, 'task'> & Required<Pick<TaskDetail, 'task'>>;
+
+function Summary({ task }: PartProps) {
   const facts = Object.entries({
-    Stage: task?.stage?.replace('-', ' '),
-    Branch: task?.branch,
-    'Depends on': task?.dependencies.join(', '),
-    'Still waits for': task?.waitsOn.join(', '),
-    'Made by': task?.createdBy,
-    'Latest note': task?.note,
+    Stage: task.stage?.replace('-', ' '),
+    Branch: task.branch,
+    'Depends on': task.dependencies.join(', '),
+    'Still waits for': task.waitsOn.join(', '),
+    'Made by': task.createdBy && <Who id={task.createdBy} />,
+    'Latest note': task.note && <Prose text={task.note} />,
   }).filter(([, value]) => value);
   return (
-    <Dialog title={task ? `${id} ${task.title}` : id}>
-      <FaultText fault={fault} />
-      {task && <Status task={task} />}
-      {task?.description && <p class="content">{task.description}</p>}
+    <>
+      <Status task={task} />
+      {task.description && <p class="content">{task.description}</p>}
       <dl>
         {facts.map(([name, value]) => (
           <div key={name}>
@@ -43,23 +46,75 @@ export function TaskDialog({ id }: { id: string }) {
           </div>
         ))}
       </dl>
-      {task?.status === 'blocked' && (
-        <Action
-          name="unblock"
-          input={({ one }) => ({
-            id,
-            status: task.assignee && task.waitsOn.length === 0 ? 'in_progress' : 'open',
-            note: one('note'),
-          })}
-          submit="Unblock"
-          done={() => `${id} is no longer blocked.`}
-        >
-          <label>
-            How to go on
-            <textarea name="note" rows={2} required />
-          </label>
-        </Action>
+    </>
+  );
+}
+
+function Waiting({ task, held }: PartProps) {
+  const waits = useBoard().view.work.find(({ taskId }) => taskId === task.id)?.waits;
+  if (!held && !waits) return null;
+  return (
+    <p class="warn">
+      <Prose text={held ? `Held for your approval: it ${held}` : `Waits: ${waits}`} />
+    </p>
+  );
+}
+
+function Returned({ returned }: PartProps) {
+  if (!returned) return null;
+  const { at, reason, summary, times, output, log } = returned;
+  return (
+    <div class="returned">
+      <span class="line">
+        <h3>
+          Returned{times > 1 && ` ${times} times`} {reason && <Badge tone="warn">{reason}</Badge>}
+        </h3>
+        <Ago time={at} />
+      </span>
+      {summary && (
+        <p>
+          It <Prose text={summary} />
+        </p>
       )}
+      {output.length > 0 && <code class="content output">{output.join('\n')}</code>}
+      {log && (
+        <p class="quiet">
+          The whole log: <code>{log}</code>
+        </p>
+      )}
+    </div>
+  );
+}
+
+function Unblock({ task }: PartProps) {
+  const { id, status, assignee, waitsOn } = task;
+  if (status !== 'blocked') return null;
+  return (
+    <Action
+      name="unblock"
+      subject={subjectOf.task(task)}
+      input={({ one }) => ({
+        id,
+        status: assignee && waitsOn.length === 0 ? 'in_progress' : 'open',
+        note: one('note'),
+      })}
+      submit="Unblock"
+      done={() => `${id} is no longer blocked.`}
+    >
+      <Draft label="How to go on" name="note" about={`unblock ${id}`} rows={2} />
+    </Action>
+  );
+}
+
+const PARTS = [Summary, Waiting, Returned, Unblock];
+
+export function TaskDialog({ id }: { id: string }) {
+  const { found, fault } = useLookup('task', { id }, useBoard().view.revisions.tasks);
+  const task = found?.task;
+  return (
+    <Dialog title={task ? `${id} ${task.title}` : id}>
+      <FaultText fault={fault} />
+      {task && PARTS.map((Part) => <Part key={Part} {...found} task={task} />)}
     </Dialog>
   );
 }

@@ -2,9 +2,11 @@
 import type { ComponentChildren } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import type { Outcome } from '../../../../base/refusal.js';
+import { SUBJECT_CHANGED, subjectOf } from '../../../../person/board/subject-rules.js';
 import { useBoard } from '../context.js';
 import { type ActionName, act, faultOf, type Input, type Result, type ServerError } from '../server.js';
 import { CloseContext } from './dialog.js';
+import { forgetDrafts } from './draft.js';
 import { FaultText } from './text.js';
 
 /** The values of a form's fields, by name. */
@@ -15,7 +17,10 @@ export interface Fields {
 
 interface Props<Name extends ActionName> {
   name: Name;
-  input(fields: Fields): Input<Name>;
+  /** Gives a sentence instead, if the form is not complete. */
+  input(fields: Fields): Input<Name> | string;
+  /** From `subjectOf`: what the dialog was opened about. Once that has changed, the form does not act. */
+  subject?: string;
   /** The words on its button. */
   submit: string;
   /** What to say once it is done. */
@@ -28,28 +33,36 @@ const UNANSWERED: ServerError = {
   help: 'The board shows which, once it is live again.',
 };
 
-export function Action<Name extends ActionName>({ name, input, submit, done, children }: Props<Name>) {
-  const { pass, tell } = useBoard();
+const CHANGED: ServerError = { message: `Nothing to do here: ${SUBJECT_CHANGED}.` };
+
+export function Action<Name extends ActionName>({ name, input, subject, submit, done, children }: Props<Name>) {
+  const { pass, view, tell } = useBoard();
   const close = useContext(CloseContext);
   const [state, setState] = useState<{ isBusy?: boolean; fault?: ServerError }>({});
+  // The server checks every subject. The page has all of Needs you, so for an item it can say so at once.
+  const isGone = !state.isBusy && subject?.startsWith('need ') && !view.needsYou.map(subjectOf.need).includes(subject);
 
   const onSubmit = async (event: Event): Promise<void> => {
     event.preventDefault();
-    if (state.isBusy) return;
-    const data = new FormData(event.currentTarget as HTMLFormElement);
+    if (state.isBusy || isGone) return;
+    const form = event.currentTarget as HTMLFormElement;
+    const data = new FormData(form);
     const fields: Fields = { one: (key) => String(data.get(key) ?? ''), all: (key) => data.getAll(key).map(String) };
+    const given = input(fields);
+    if (typeof given === 'string') return setState({ fault: { message: given } });
     setState({ isBusy: true });
     try {
-      const result = await act(pass, name, input(fields));
+      const result = await act(pass, name, Object.assign({ subject }, given));
       const outcome = result as Outcome<{ warnings?: string[] }>;
       if (outcome.ok) {
+        forgetDrafts(form);
         tell([done(result as Parameters<typeof done>[0]), ...(outcome.warnings ?? [])].join(' '));
         return close();
       }
       const causes = outcome.violations.map(
         ({ path, reason, rule }) => `${path ? `\`${path}\`: ` : ''}${reason} [${rule}]`,
       );
-      setState({ fault: { message: `Refused: ${causes.join('; ')}`, help: outcome.violations[0]?.remedy } });
+      setState({ fault: { message: `Refused: ${causes.join('; ')}` } });
     } catch (error) {
       const fault = faultOf(error);
       setState({ fault: fault.status ? { ...fault, message: `Not done: ${fault.message}` } : UNANSWERED });
@@ -57,12 +70,14 @@ export function Action<Name extends ActionName>({ name, input, submit, done, chi
   };
 
   return (
-    <form onSubmit={onSubmit}>
+    <form onSubmit={onSubmit} onInput={() => state.fault && !state.fault.help && setState({})}>
       {children}
-      <FaultText fault={state.fault} />
-      <button type="submit" class="main" aria-disabled={state.isBusy}>
-        {submit}
-      </button>
+      <FaultText fault={isGone ? CHANGED : state.fault} />
+      {!isGone && (
+        <button type="submit" class="main" aria-disabled={state.isBusy}>
+          {submit}
+        </button>
+      )}
     </form>
   );
 }

@@ -21,8 +21,12 @@ export function Dialog({ title, children }: { title: string; children: Component
       if (!opener?.isConnected) place?.focus({ preventScroll: true });
     };
   }, []);
+  // A dialog that left with the whole board, as when the server started again, comes back with it.
+  const onClose = (): void => {
+    if (element.current?.isConnected) close();
+  };
   return (
-    <dialog ref={element} aria-labelledby={id} onClose={close}>
+    <dialog ref={element} aria-labelledby={id} onClose={onClose}>
       <div class="dialog-head">
         <h2 id={id}>{title}</h2>
         {fault && <strong class="bad">Out of date</strong>}

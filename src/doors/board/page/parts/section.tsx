@@ -56,14 +56,24 @@ interface RowsProps<T> {
   paging: Paging;
   keyOf(item: T): string | number;
   kind?: string;
+  /** Picks the rows that are shown however far down they are. */
+  mustShow?(item: T): boolean;
   children(item: T): ComponentChildren;
 }
 
 /** The first rows of a list, and a way to the rest. The row last used stays, however many new ones push it down. */
-export function Rows<T>({ items, total = items.length, paging, keyOf, kind = 'rows', children }: RowsProps<T>) {
+export function Rows<T>({
+  items,
+  total = items.length,
+  paging,
+  keyOf,
+  kind = 'rows',
+  mustShow,
+  children,
+}: RowsProps<T>) {
   const [used, setUsed] = useState<T | undefined>(undefined);
   const isUsed = (item: T): boolean => used !== undefined && keyOf(item) === keyOf(used);
-  const shown = items.filter((item, at) => at < paging.limit || isUsed(item));
+  const shown = items.filter((item, at) => at < paging.limit || isUsed(item) || mustShow?.(item));
   const rest = total - shown.length;
   const more = ({ currentTarget }: Event): void => {
     // The button goes with the last rows, and the keyboard must not fall back to the top of the page.

@@ -55,13 +55,18 @@ export function TimeLeft({ until }: { until: string }) {
 }
 
 /** A notice that an earlier version stored may hold a time as machines write it. */
-export function withLocalTimes(text: string): string {
+function withLocalTimes(text: string): string {
   return text.replace(/\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z\b/g, localTime);
 }
 
 /** A sentence of the program's own, which puts names and commands in backticks. */
 export function Prose({ text }: { text: string }) {
   return <>{text.split(/`([^`\n]+)`/).map((part, at) => (at % 2 ? <code key={at}>{part}</code> : part))}</>;
+}
+
+/** What somebody wrote is shown to the letter, and the program's own messages as its other sentences are. */
+export function Words({ senderId, text }: { senderId: string; text: string }) {
+  return senderId === '(comunicate)' ? <Prose text={withLocalTimes(text)} /> : <span>{text}</span>;
 }
 
 export function FaultText({ fault }: { fault?: ServerError }) {

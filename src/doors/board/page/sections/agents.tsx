@@ -1,5 +1,6 @@
 import { counted } from '../../../../base/text.js';
 import type { BoardView } from '../../../../person/board/view.js';
+import { agentsByTrouble, troubleOf } from '../../../../person/trouble-rules.js';
 import { useBoard } from '../context.js';
 import { Section } from '../parts/section.js';
 import { Ago, Command, Facts, useColour } from '../parts/text.js';
@@ -7,7 +8,8 @@ import { Ago, Command, Facts, useColour } from '../parts/text.js';
 type Agent = BoardView['agents'][number];
 
 function Health({ agent: { id, active, lastSeen } }: { agent: Agent }) {
-  if (useBoard().view.halts.some(({ agentId }) => agentId === id)) return <span class="health bad">halted</span>;
+  const trouble = troubleOf(id, useBoard().view);
+  if (trouble) return <span class="health bad">{trouble}</span>;
   if (active) return <span class="health good">active</span>;
   return <span class="health">{lastSeen ? <Ago time={lastSeen} /> : 'never seen'}</span>;
 }
@@ -47,7 +49,8 @@ const FIRST_STEPS = [
 ] as const;
 
 export function Agents() {
-  const { agents } = useBoard().view;
+  const { view } = useBoard();
+  const { agents } = view;
   if (agents.length === 0) {
     return (
       <Section id="agents" title="No agents yet">
@@ -65,7 +68,7 @@ export function Agents() {
   return (
     <Section id="agents" title="Agents" note={`${active} of ${agents.length} active. Choose one to see only its work.`}>
       <ul class="cards">
-        {agents.map((agent) => (
+        {agentsByTrouble(agents, view).map((agent) => (
           <li key={agent.id}>
             <AgentCard agent={agent} />
           </li>

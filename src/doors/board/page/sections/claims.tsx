@@ -6,9 +6,10 @@ import { Opens } from '../parts/dialog.js';
 import { Nothing, Rows, Section, usePaging } from '../parts/section.js';
 import { Command, FaultText, TimeLeft, Who } from '../parts/text.js';
 
-function ReleaseButton({ claim: { agentId, path } }: { claim: Claim }) {
+function ReleaseButton({ claim }: { claim: Claim }) {
+  const { agentId, path } = claim;
   return (
-    <Opens label={`Release ${path}`} dialog={<Release agentId={agentId} paths={[path]} />}>
+    <Opens label={`Release ${path}`} dialog={<Release agentId={agentId} of={claim} />}>
       Release
     </Opens>
   );

@@ -2,10 +2,10 @@
 import { counted } from '../../../../base/text.js';
 import type { Thread } from '../../../../person/board/search-rules.js';
 import { useBoard, useLookup } from '../context.js';
-import { Addressing, ThreadDialog, wordsOf } from '../dialogs/thread.js';
+import { Addressing, ThreadDialog } from '../dialogs/thread.js';
 import { Opens } from '../parts/dialog.js';
 import { Nothing, Rows, Section, usePaging } from '../parts/section.js';
-import { Command, Facts, FaultText } from '../parts/text.js';
+import { Command, Facts, FaultText, Words } from '../parts/text.js';
 
 function ThreadRow({ thread: { id, posts, count, unread } }: { thread: Thread }) {
   const latest = posts.at(-1);
@@ -14,7 +14,9 @@ function ThreadRow({ thread: { id, posts, count, unread } }: { thread: Thread })
   return (
     <Opens look="row" dialog={<ThreadDialog id={id} />}>
       <Addressing post={latest} />
-      <span class="preview">{wordsOf(latest.senderId, start)}</span>
+      <span class="preview">
+        <Words senderId={latest.senderId} text={start} />
+      </span>
       <Facts of={[count > 1 && counted(count, 'message'), unread > 0 && (count > 1 ? `${unread} unread` : 'unread')]} />
     </Opens>
   );

@@ -1,5 +1,6 @@
 // All that waits for the person, each with the buttons that settle it. Choosing an agent hides none of it.
 import type { VNode } from 'preact';
+import { subjectOf } from '../../../../person/board/subject-rules.js';
 import type { BoardView } from '../../../../person/board/view.js';
 import type { Need, NeedKind } from '../../../../person/needs-rules.js';
 import { useBoard } from '../context.js';
@@ -9,9 +10,9 @@ import { TaskDialog } from '../dialogs/task.js';
 import { ThreadDialog } from '../dialogs/thread.js';
 import { Opens } from '../parts/dialog.js';
 import { Rows, Section, usePaging } from '../parts/section.js';
-import { Ago, Prose } from '../parts/text.js';
+import { Ago, Badge, Prose } from '../parts/text.js';
 
-export const NEED_NAMES: Record<NeedKind, string> = {
+const NEED_NAMES: Record<NeedKind, string> = {
   request: 'Request',
   halt: 'Halted review',
   approval: 'Commits to approve',
@@ -29,36 +30,41 @@ export const NEED_NAMES: Record<NeedKind, string> = {
 
 /** By the words on its button, the likeliest first. What must be mended outside the board has none. */
 function waysToSettle(need: Need, { halts, work }: BoardView): Record<string, VNode | false | '' | undefined> {
-  const { id, kind, agentId, branch, threadId, paths = [], range, taskId } = need;
+  const { kind, agentId, branch, threadId, paths = [], range, taskId, isAnswered } = need;
+  const subject = subjectOf.need(need);
+  const card = taskId ? work.find((one) => one.taskId === taskId) : undefined;
   switch (kind) {
-    case 'request':
-      return {
+    case 'request': {
+      const read = {
         [agentId ? 'Read and reply' : 'Read']: threadId && <ThreadDialog id={threadId} replyTo={agentId} />,
-        Allow: agentId && paths.length > 0 && <Allow agentId={agentId} paths={paths} />,
-        Dismiss: <Dismiss id={id} />,
       };
+      const allow = { Allow: agentId && paths.length > 0 && <Allow agentId={agentId} paths={paths} request={need} /> };
+      return { ...(isAnswered ? { ...allow, ...read } : { ...read, ...allow }), Dismiss: <Dismiss need={need} /> };
+    }
     case 'halt': {
       const findings = halts.find((one) => one.agentId === agentId && one.branch === branch)?.findings ?? [];
       return {
-        Reset: agentId && <Reset agentId={agentId} findings={findings} />,
-        Waive: findings.length > 0 && <Waive findings={findings} />,
+        Reset: agentId && <Reset agentId={agentId} subject={subject} findings={findings} />,
+        Waive: findings.length > 0 && <Waive subject={subject} findings={findings} />,
       };
     }
     case 'approval':
-      return { Approve: range && <Approve range={range} />, Dismiss: <Dismiss id={id} /> };
+      return { Approve: range && <Approve range={range} subject={subject} />, Dismiss: <Dismiss need={need} /> };
     case 'held':
-      return { Approve: range && <ApproveHeld range={range} text={need.text} command={need.command} /> };
-    case 'returned-often': {
-      const handoff = work.find((card) => card.handoff && card.branch === branch && card.agentId === agentId)?.handoff;
-      return { Withdraw: handoff && <Withdraw handoff={handoff} /> };
-    }
+      return { Approve: range && <ApproveHeld range={range} need={need} /> };
+    case 'returned-often':
+      return { Withdraw: card?.handoff && <Withdraw handoff={card.handoff} /> };
     case 'blocked-task':
-      return { Unblock: taskId && <TaskDialog id={taskId} /> };
+      return { Unblock: taskId && card?.isBlocked && <TaskDialog id={taskId} /> };
     case 'dead-agent':
-      return { Release: agentId && <Release agentId={agentId} paths={[]} /> };
+      return { Release: agentId && <Release agentId={agentId} of={need} /> };
     default:
       return {};
   }
+}
+
+export function nameOfNeed({ kind, isNote }: Need): string {
+  return isNote ? 'Message' : NEED_NAMES[kind];
 }
 
 function NeedRow({ need }: { need: Need }) {
@@ -68,7 +74,9 @@ function NeedRow({ need }: { need: Need }) {
   return (
     <div class="split" data-need={need.kind}>
       <div>
-        <strong class="bad">{NEED_NAMES[need.kind]}</strong> <Ago time={need.since} />
+        <strong class={need.isNote ? undefined : 'bad'}>{nameOfNeed(need)}</strong>{' '}
+        {need.priority && <Badge tone={need.priority === 'urgent' ? 'bad' : 'warn'}>{need.priority}</Badge>}{' '}
+        <Ago time={need.since} />
         <p>
           <Prose text={need.text} />
         </p>
@@ -80,6 +88,9 @@ function NeedRow({ need }: { need: Need }) {
             {name}
           </Opens>
         ))}
+        {need.taskId && !ways.some(([, { type }]) => type === TaskDialog) && (
+          <Opens dialog={<TaskDialog id={need.taskId} />}>Open {need.taskId}</Opens>
+        )}
       </div>
     </div>
   );
@@ -95,7 +106,12 @@ export function Needs() {
       count={needsYou.length}
       note={needsYou.length === 0 && 'Nothing waits for you.'}
     >
-      <Rows items={needsYou} paging={paging} keyOf={({ id }) => id}>
+      <Rows
+        items={needsYou}
+        paging={paging}
+        keyOf={({ id }) => id}
+        mustShow={({ kind, isNote }) => kind === 'request' && !isNote}
+      >
         {(need) => <NeedRow need={need} />}
       </Rows>
     </Section>

@@ -1,6 +1,7 @@
 // What the guard stopped, what stands in the way now, and whether it has gone through since.
 import type { RuleId } from '../../../../base/refusal.js';
 import type { FollowedRefusal } from '../../../../person/board/refusal-rules.js';
+import { settledText } from '../../../../person/settled-rules.js';
 import { useBoard, useLookup } from '../context.js';
 import { Allow } from '../dialogs/settle.js';
 import { Opens } from '../parts/dialog.js';
@@ -23,7 +24,7 @@ const WAYS_ON: Partial<Record<RuleId, string>> = {
 };
 
 function Holding({ refusal: { standing, settled } }: { refusal: FollowedRefusal }) {
-  if (settled) return <Badge tone="good">{settled.without ? 'settled: left out' : 'settled: went through'}</Badge>;
+  if (settled) return <Badge tone="good">{settledText(settled)}</Badge>;
   if (standing === 'clear') return <Badge tone="good">free to try again</Badge>;
   return standing === 'open' ? <Badge tone="bad">open</Badge> : <Badge>past</Badge>;
 }
@@ -78,7 +79,12 @@ export function Refusals() {
   );
   const refusals = found ?? sent;
   return (
-    <Section id="refusal-list" title="Refusals" count={refusals.total}>
+    <Section
+      id="refusal-list"
+      title="Refusals"
+      count={refusals.total}
+      note={!chosen && refusals.total > 0 && `${view.totals.openRefusals} open.`}
+    >
       <FaultText fault={fault} />
       <Rows {...refusals} paging={paging} keyOf={({ number }) => number}>
         {(refusal) => <RefusalRow refusal={refusal} />}

@@ -3,11 +3,10 @@ import { useEffect } from 'preact/hooks';
 import type { BoardView } from '../../../../person/board/view.js';
 import type { BoardState } from '../context.js';
 import { Search } from '../dialogs/search.js';
+import type { Place } from '../navigation.js';
 import { Ago, Prose } from '../parts/text.js';
 import type { ServerError } from '../server.js';
-import { NEED_NAMES } from './needs.js';
-
-export type Place = 'needs' | 'work' | 'claims' | 'messages' | 'refusals';
+import { nameOfNeed } from './needs.js';
 
 function placesOf({ needsYou, work, totals }: BoardView): [Place, string, number][] {
   return [
@@ -15,14 +14,14 @@ function placesOf({ needsYou, work, totals }: BoardView): [Place, string, number
     ['work', 'Work', work.filter(({ stage }) => stage !== 'landed').length],
     ['claims', 'Claims', totals.claims],
     ['messages', 'Messages', totals.conversation],
-    ['refusals', 'Refusals', totals.refusals],
+    ['refusals', 'Refusals', totals.openRefusals],
   ];
 }
 
 function needsLine({ needsYou }: BoardView): string {
-  const newest = needsYou.at(-1);
+  const newest = needsYou.toSorted((a, b) => Date.parse(a.since) - Date.parse(b.since)).at(-1);
   if (!newest) return '';
-  const what = `${NEED_NAMES[newest.kind].toLowerCase()}${newest.agentId ? `, ${newest.agentId}` : ''}`;
+  const what = `${nameOfNeed(newest).toLowerCase()}${newest.agentId ? `, ${newest.agentId}` : ''}`;
   return needsYou.length === 1 ? `1 needs you: ${what}` : `${needsYou.length} need you. Newest: ${what}`;
 }
 

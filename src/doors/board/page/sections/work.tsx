@@ -30,6 +30,7 @@ function Card({ card }: { card: WorkCard }) {
     waitingFor = [],
     handoff,
     place,
+    waits,
     returned,
     pullRequest,
   } = card;
@@ -62,6 +63,11 @@ function Card({ card }: { card: WorkCard }) {
         </span>
         <Ago time={since} />
       </span>
+      {waits && (
+        <p class="warn">
+          Waits: <Prose text={waits} />
+        </p>
+      )}
       {returned && (
         <p class="warn">
           {returned.times > 1 && `Returned ${returned.times} times. `}It <Prose text={returned.summary} />
@@ -69,7 +75,7 @@ function Card({ card }: { card: WorkCard }) {
       )}
       {pullRequest && <p class="quiet">{pullRequest}</p>}
       {handoff && (
-        <Opens label={`Withdraw ${handoff}`} dialog={<Withdraw handoff={handoff} />}>
+        <Opens label={`Withdraw ${handoff.name}`} dialog={<Withdraw handoff={handoff} />}>
           Withdraw
         </Opens>
       )}

@@ -1,8 +1,9 @@
 // Where each branch stands against the base, and which would not merge.
 import type { WorktreeOverview } from '../../../../branches/forecast.js';
+import { worktreesByTrouble } from '../../../../person/trouble-rules.js';
 import { useBoard, useChosen } from '../context.js';
 import { Rows, Section, usePaging } from '../parts/section.js';
-import { Badge, Facts, Who } from '../parts/text.js';
+import { Badge, Facts, Prose, Who } from '../parts/text.js';
 
 export function Conflicts() {
   const isShown = useChosen();
@@ -25,7 +26,7 @@ export function Conflicts() {
 }
 
 function WorktreeRow({ worktree }: { worktree: WorktreeOverview }) {
-  const { path, agentId, branch, taskId, stage, ahead, behind, dirty, operation, conflicts, unknown } = worktree;
+  const { path, agentId, branch, taskId, stage, idle, ahead, behind, dirty, operation, conflicts, unknown } = worktree;
   return (
     <div class="split">
       <div>
@@ -39,12 +40,16 @@ function WorktreeRow({ worktree }: { worktree: WorktreeOverview }) {
           ]}
         />
         {operation && <p class="warn">In the middle of a {operation}</p>}
-        {unknown && <p class="quiet">Unknown: {unknown}</p>}
+        {unknown && (
+          <p class="quiet">
+            Unknown: <Prose text={unknown} />
+          </p>
+        )}
       </div>
       <div class="aside">
         {agentId && <Who id={agentId} />}
         {conflicts.length > 0 && <Badge tone="warn">conflicts</Badge>}
-        {stage && <Badge>{stage.replace('-', ' ')}</Badge>}
+        {stage && <Badge>{idle ? 'idle' : stage.replace('-', ' ')}</Badge>}
       </div>
     </div>
   );
@@ -53,12 +58,17 @@ function WorktreeRow({ worktree }: { worktree: WorktreeOverview }) {
 export function Worktrees() {
   const { view } = useBoard();
   const isShown = useChosen();
-  const worktrees = view.worktrees.filter(({ agentId }) => isShown(agentId));
+  const worktrees = worktreesByTrouble(view.worktrees.filter(({ agentId }) => isShown(agentId)));
   const paging = usePaging(5);
   if (worktrees.length === 0) return null;
   return (
     <Section id="worktrees" title="Worktrees" count={worktrees.length} note={view.base && `Against ${view.base}.`}>
-      <Rows items={worktrees} paging={paging} keyOf={({ path }) => path}>
+      <Rows
+        items={worktrees}
+        paging={paging}
+        keyOf={({ path }) => path}
+        mustShow={({ operation }) => operation !== null}
+      >
         {(worktree) => <WorktreeRow worktree={worktree} />}
       </Rows>
     </Section>

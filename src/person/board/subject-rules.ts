@@ -1,0 +1,13 @@
+// Names for what a dialog was opened about. A name ends with the state that it stands for, and the dialog then does not act.
+import type { Claim } from '../../records/claims.js';
+import type { Task } from '../../records/tasks.js';
+import type { Need } from '../needs-rules.js';
+
+export const subjectOf = {
+  need: ({ id, since }: Pick<Need, 'id' | 'since'>): string => `need ${id} ${since}`,
+  claim: ({ sequence }: Pick<Claim, 'sequence'>): string => `claim ${sequence}`,
+  handoff: ({ id }: { id: string }): string => `handoff ${id}`,
+  task: ({ id, updatedAt }: Pick<Task, 'id' | 'updatedAt'>): string => `task ${id} ${updatedAt}`,
+};
+
+export const SUBJECT_CHANGED = 'what this is about has changed since you opened it';
