@@ -32,6 +32,7 @@ import { landBatch } from './batch.js';
 import { gather, type Ready } from './gather.js';
 import { Landing, type LandOptions, type LandReport, Stopped } from './landing.js';
 import { NO_REMOTE } from './publish.js';
+import { isAboutBase, isBaseStillBroken } from './stops.js';
 import { rehearse } from './trial.js';
 
 const RETRY_MS = 200;
@@ -90,14 +91,24 @@ function showRun(landing: Landing): () => Promise<void> {
   };
 }
 
-/** Keeps the report's stop for the person's list. A report with no stop clears the last one. */
-async function recordStop({ workspace: { store }, base, report }: Landing): Promise<void> {
-  if (!report.stopped && (await store.landing.read()).stops.length === 0) return;
+/** Keeps the report's stop for the person's list. A report with no stop clears the last one, unless the base is still broken. */
+async function recordStop({ workspace, base, report, passedBase }: Landing): Promise<void> {
+  const { store } = workspace;
+  const [last] = (await store.landing.read()).stops;
+  const holds = last && passedBase !== last.commit && isBaseStillBroken(workspace, last, base.commit);
+  if (!report.stopped && (!last || holds)) return;
   await store.landing.update((state, now) => {
     const { kind, summary = '', log } = report.stopped ?? {};
-    const at = state.stops.find((last) => last.kind === kind)?.at ?? timestamp(now);
+    const at = state.stops.find((one) => one.kind === kind)?.at ?? timestamp(now);
     const stops = kind ? [{ kind, base: base.name, commit: base.commit, summary, log, at }] : [];
     return { state: { ...state, stops }, result: undefined };
+  });
+}
+
+function clearBaseStop({ workspace: { store } }: Landing): Promise<void> {
+  return store.landing.update((state) => {
+    const stops = state.stops.filter((stop) => !isAboutBase(stop));
+    return { state: stops.length < state.stops.length ? { ...state, stops } : undefined, result: undefined };
   });
 }
 
@@ -179,7 +190,11 @@ async function landAs(
 
   const landing = new Landing(workspace, actor, base, options, failedTrees);
   await withLandLock(repository, options, async () => {
-    if (options.dryRun) return landQueue(landing);
+    if (options.dryRun) {
+      await landQueue(landing);
+      // A rehearsal that passes ends a stop about the base.
+      return landing.report.rehearsed && !landing.report.stopped ? clearBaseStop(landing) : undefined;
+    }
     await followEvents(workspace);
     const endRun = showRun(landing);
     await landQueue(landing).finally(endRun);

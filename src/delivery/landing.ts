@@ -67,6 +67,8 @@ export class Landing {
   chosen?: Set<string>;
   /** Why each tree that was checked failed, until it passes. */
   readonly failures = new Map<string, Breakage>();
+  /** The commit of the base that passed the checks by itself in this run. */
+  passedBase?: string;
   /** Says which handoffs a step is about, for `status` and the board. */
   onStep?: (step: string, branches: string[]) => Promise<void>;
   private kept?: LandCheckout;

@@ -8,6 +8,7 @@ import { recordEvent } from '../tasks/events.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import { type Breakage, runCommand } from '../toolchain/commands.js';
 import { type Landing, Stopped } from './landing.js';
+import { ON_THE_BASE } from './stops.js';
 
 const FINDINGS_SHOWN = 20;
 
@@ -82,6 +83,7 @@ export async function checkCandidate(
     breakage = await runCommand(checkout, { name: `the check \`${report.checks[at]}\``, command }, controls);
   }
   await recordFlake(landing, commit, handoffs, breakage);
+  if (!breakage && commit === base.commit) landing.passedBase = commit;
   return breakage;
 }
 
@@ -94,7 +96,7 @@ export function redBase(
     ? ''
     : ' (no `worktrees.setup` is configured, so nothing is installed in the checkout)';
   const kind = isInconclusive ? 'no-verdict' : 'red-base';
-  return new Stopped({ kind, summary: `on the base itself, ${summary}${hint}`, output, log });
+  return new Stopped({ kind, summary: `${ON_THE_BASE}, ${summary}${hint}`, output, log });
 }
 
 /** Runs the setup and the checks on the base, as they would run on a candidate. */

@@ -140,11 +140,11 @@ test("a message of land's never tells a forge to skip CI", () => {
   assert.match(mergeMessage(handoff), /\n\nFix a typo\n\nHandoff/);
 });
 
-test('a person is needed for a third return, and for a stop while something waits', () => {
-  const stops = [{ kind: 'red-base', base: 'main', commit: 'c', summary: 'red', at: at(1) }];
-  const kinds = (more) =>
+test('a person is needed for a third return, and for a stop', () => {
+  const stop = { kind: 'red-base', base: 'main', commit: 'c', summary: 'red', at: at(1) };
+  const kinds = (more, stops = []) =>
     landingNeeds({ handoffs: [entry('a', 1, 'a', more).handoff], stops }, { program: 'comunicate' }).map((n) => n.kind);
-  assert.equal(kinds({}), ['red-base']);
+  assert.equal(kinds({}, [stop]), ['red-base']);
   assert.equal(kinds({ ...returned(2), returns: 2 }), []);
   assert.equal(kinds({ ...returned(2), returns: 3 }), ['returned-often']);
   assert.equal(kinds({ ...returned(2), returns: 3, stage: 'landed' }), []);
