@@ -121,7 +121,7 @@ export const BRANCH_TOOLS = [
     async run({ withdraw: named, ...args }, call) {
       if (named) {
         const outcome = await perform(withdraw, call.workspace, named === true ? {} : { branch: named }, call.options);
-        return outcome.ok ? { withdrawn: { branch: outcome.withdrawn.branch } } : outcome;
+        return outcome.ok ? { withdrawn: { branch: outcome.withdrawn.branch }, warnings: outcome.warnings } : outcome;
       }
       let joined = await handoffs.join(call, args);
       const earlier = 'result' in joined && joined.isLate && joined.result.ok ? joined.result.handoff : undefined;
