@@ -77,6 +77,22 @@ test('from a refused protected path to its commit, by following each command', (
   refused(backend.commit({ [CI]: 'on: pull_request\n' }), 'protected-path');
 });
 
+test('a long request is read before it is granted, and neither a reply nor `allow` closes it unseen', () => {
+  const repo = guarded({ hooks: false, config: { protected: ['.github/workflows'] } });
+  const text = `May I change ${CI}? ${'The tests need Node 22. '.repeat(10)}The end.`;
+  const { id } = repo.as('backend').json('send', 'person', text);
+  assert.match(ok(follow(repo, needs(repo)[0].command)).stdout, 'The end.');
+  ok(repo.cli('allow', 'backend', CI));
+  assert.match(ok(follow(repo, needs(repo)[0].command)).stdout, 'The end.');
+  assert.equal(needs(repo), []);
+
+  const other = repo.as('frontend').json('send', 'person', `May I change ${CI}?`).id;
+  assert.match(ok(repo.cli('send', 'frontend', 'Yes', '--reply-to', other)).stderr, 'a reply does not allow');
+  ok(follow(repo, needs(repo)[0].command));
+  assert.equal([needs(repo), repo.json('status').allowances.length], [[], 2]);
+  assert.is(repo.as('backend').json('inbox').messages[0].replyTo, id);
+});
+
 test('`allow` is for an admin, for protected paths, and never for what the guard rests on', () => {
   const repo = guarded({ hooks: false, config: { protected: ['.github/workflows', 'tools'] } });
   ok(repo.git('config', 'core.hooksPath', 'tools/hooks'));
