@@ -112,7 +112,10 @@ export async function followEvents(workspace: Workspace): Promise<void> {
   );
   if (ended.length === 0) return;
   for (const { id, hasBundle } of ended) if (hasBundle) await store.bundles.remove(id);
-  const [ids, over] = [new Set(ended.map(({ id }) => id)), { endedAt: timestamp(now), hasBundle: false, receipts: [] }];
+  const [ids, over] = [
+    new Set(ended.map(({ id }) => id)),
+    { endedAt: timestamp(now), hasBundle: false, receipts: [], evidence: undefined },
+  ];
   await store.handoffs.update(({ handoffs }) => ({
     state: { handoffs: withoutOldest(handoffs.map((one) => (ids.has(one.id) ? { ...one, ...over } : one))) },
     result: undefined,
