@@ -62,7 +62,7 @@ test('on a short screen the longest sections give up rows, and say so', () => {
   const text = statusText(overview, { shell: { program: 'comunicate' }, evidence: {} }, 23);
   assert.ok(text.split('\n').length <= 23);
   assert.match(text, /Claims \(\d+ more not shown\)/);
-  assert.match(text, /devops[^$]*T4 +blocked[^$]*unclaimed-file/);
+  assert.match(text, /qa +qa +halted[^$]*T4 +blocked[^$]*unclaimed-file/);
 });
 
 test('--watch --json prints a line for each change, an expiry too, and outlives a damaged store', async () => {
