@@ -78,7 +78,7 @@ export async function boardRig(test, build = busyDay) {
   const [windows, used, extra] = [new Map(), [], []];
   test.after.each(async () => {
     await Promise.all(extra.splice(0).map((one) => one.close()));
-    for (const { page, seen } of used.splice(0)) {
+    for (const { page, seen } of new Set(used.splice(0))) {
       await page.context().setOffline(false);
       await page.evaluate(() => localStorage.clear());
       await page.goto('about:blank');
