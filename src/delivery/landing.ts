@@ -6,7 +6,7 @@ import type { Controls } from '../git/network.js';
 import { withdraw } from '../mail/tell.js';
 import { type LandSettings, landSettings } from '../policy/land-settings.js';
 import type { Handoff, Stop } from '../records/handoffs.js';
-import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
+import { changeHandoff, followEvents, offerTopic, recordEvent } from '../tasks/events.js';
 import { audit } from '../team/caller.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
@@ -67,6 +67,8 @@ export class Landing {
   chosen?: Set<string>;
   /** Why each tree that was checked failed, until it passes. */
   readonly failures = new Map<string, Breakage>();
+  /** The commit of the base that passed the checks by itself in this run. */
+  passedBase?: string;
   /** Says which handoffs a step is about, for `status` and the board. */
   onStep?: (step: string, branches: string[]) => Promise<void>;
   private kept?: LandCheckout;
@@ -135,7 +137,7 @@ export class Landing {
 export async function sendBack(landing: Landing, handoff: Handoff, cause: ReturnCause): Promise<void> {
   const { workspace, actor, options, report, decided } = landing;
   const { steps: _, ...shown } = cause;
-  const { reason, summary } = cause;
+  const { reason, summary, output = [], log } = cause;
   decided.set(handoff.id, 'returned');
   report.returned.push({ ...named(handoff), ...shown });
   if (options.dryRun) return;
@@ -145,6 +147,7 @@ export async function sendBack(landing: Landing, handoff: Handoff, cause: Return
     priority: 'high' as const,
   });
   await withdraw(workspace, [{ topic: offerTopic(handoff.id) }]);
+  await changeHandoff(workspace, handoff.id, { evidence: { reason, output, log } });
   const event = { event: 'returned' as const, handoffId: handoff.id, reason, summary };
   if (!(await recordEvent(workspace, handoff.taskId, event, { message }))) return;
   await followEvents(workspace);
