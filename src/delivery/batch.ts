@@ -15,14 +15,20 @@ import { checkCandidate, redBase, reviewCandidate } from './trial.js';
 /** `links` lie on the base as it is now. With none, it is the base that is tried. */
 async function tryLinks(landing: Landing, links: Link[]): Promise<Breakage | undefined> {
   const handoffs = links.map(({ entry }) => entry.handoff);
-  const commit = links.at(-1)?.commit ?? landing.base.commit;
+  const last = links.at(-1);
+  if (last?.entry.head && last.tree === last.entry.handoff.request?.passed) return undefined;
+  const commit = last?.commit ?? landing.base.commit;
   const what = handoffs.length > 1 ? counted(handoffs.length, 'handoff') : (handoffs[0]?.branch ?? landing.base.name);
   return (await reviewCandidate(landing, commit, handoffs)) ?? checkCandidate(landing, commit, what, handoffs);
 }
 
+/** What is done with a handoff that has passed by itself, in place of a push to the base. */
+type Deliver = (link: Link) => Promise<Progress>;
+
 /** For links that have passed the checks. A handoff that must wait for a person is always a batch by itself. */
-async function landOrHold(landing: Landing, links: Link[]): Promise<Progress> {
+async function landOrHold(landing: Landing, links: Link[], deliver?: Deliver): Promise<Progress> {
   const [first] = links;
+  if (first && deliver) return deliver(first);
   if (!first?.holds.length) return publish(landing, links);
   await hold(landing, first.entry.handoff, first.holds);
   return 'made';
@@ -49,21 +55,26 @@ async function partnersOf(landing: Landing, { handoff, comparison }: Ready, spen
 }
 
 /** On a red base, each handoff is tried by itself, the newest first: that is the likeliest to be the fix. */
-async function landFix(landing: Landing, ready: Ready[], onBase: Breakage): Promise<Progress> {
+async function landFix(landing: Landing, ready: Ready[], onBase: Breakage, deliver?: Deliver): Promise<Progress> {
   for (const { handoff, after } of ready.toReversed()) {
     const group = ready.filter((one) => [handoff, ...after].some(({ id }) => id === one.handoff.id));
     if (group.some((one) => landing.decided.has(one.handoff.id))) continue;
     const links = await buildBatch(landing, group);
     const tree = links.at(-1)?.tree;
-    if (!tree || landing.failedTrees.has(tree)) continue;
-    if (!(await tryLinks(landing, links))) return landOrHold(landing, links);
-    landing.failedTrees.add(tree);
+    if (!tree || landing.memory.failedTrees.has(tree)) continue;
+    if (!(await tryLinks(landing, links))) return landOrHold(landing, links, deliver);
+    landing.memory.failedTrees.add(tree);
   }
   throw redBase(landing, onBase);
 }
 
 /** `doubtsBase` says that the base was red in the last run. */
-export async function landBatch(landing: Landing, ready: Ready[], doubtsBase: boolean): Promise<Progress> {
+export async function landBatch(
+  landing: Landing,
+  ready: Ready[],
+  doubtsBase: boolean,
+  deliver?: Deliver,
+): Promise<Progress> {
   const links = await buildBatch(landing, ready);
   if (links.length === 0) return 'made';
   const trials: (Trial & { breakage?: Breakage })[] = [];
@@ -76,7 +87,7 @@ export async function landBatch(landing: Landing, ready: Ready[], doubtsBase: bo
       const breakage = await tryLinks(landing, tried);
       trials.push({ count: step.count, passed: !breakage, breakage });
       if (breakage || tried.length === 0) continue;
-      if ((await landOrHold(landing, tried)) === 'moved') return 'moved';
+      if ((await landOrHold(landing, tried, deliver)) === 'moved') return 'moved';
       landed = step.count;
       continue;
     }
@@ -84,8 +95,8 @@ export async function landBatch(landing: Landing, ready: Ready[], doubtsBase: bo
     if (!breakage) throw new Error('the search ended on a candidate that did not fail');
     if (step.kind === 'red-base') {
       for (const { count } of trials.filter(({ passed }) => !passed))
-        landing.failedTrees.add(links[count - 1]?.tree ?? '');
-      return landFix(landing, ready, breakage);
+        landing.memory.failedTrees.add(links[count - 1]?.tree ?? '');
+      return landFix(landing, ready, breakage, deliver);
     }
     const { entry } = links[landed] as Link;
     const partners = breakage.reason === 'checks-failed' ? await partnersOf(landing, entry, trials.length) : [];

@@ -128,7 +128,9 @@ export async function buildBatch(landing: Landing, ready: Ready[]): Promise<Link
     const sharing = links.filter((link) => [...commits].some((id) => link.entry.commits.has(id)));
     const inBatch = settings.method === 'squash' ? sharing.map((link) => link.entry.handoff.commit) : [];
     const tip = links.at(-1)?.commit ?? base.commit;
-    const merged = await mergeOnto(landing, tip, handoff.commit, [...squashed, ...inBatch]);
+    const merged = entry.head
+      ? await mergeOnto(landing, tip, entry.head, [])
+      : await mergeOnto(landing, tip, handoff.commit, [...squashed, ...inBatch]);
     if ('tree' in merged) {
       const own = [...commits].filter((id) => !sharing.some((link) => link.entry.commits.has(id)));
       const { holds, open } = await judgeHolds(

@@ -14,6 +14,7 @@ import { handoffsOnTheirWay, readHandoffs } from '../tasks/handoffs.js';
 import { type Landing, sendBack } from './landing.js';
 import { carriedFault, isSettledByApproval, unreadableFault } from './message-rules.js';
 import { type Entry, isFor, orderQueue } from './queue-rules.js';
+import { headsOf } from './request-rules.js';
 
 export interface Queued extends Entry {
   comparison: BaseComparison;
@@ -21,12 +22,23 @@ export interface Queued extends Entry {
   squashed: string[];
   /** The commits that did not pass through the guard, newest first. */
   unguarded: string[];
+  /** All the work that it builds on. With pull requests, `parents` leaves out what is shipped. */
+  stackedOn: Entry['parents'];
 }
 
 export type Ready = Queued & { after: Handoff[] };
 
-function isTaken({ chosen, decided }: Landing, handoff: Handoff): boolean {
-  return !decided.has(handoff.id) && (chosen ? chosen.has(handoff.id) : handoff.stage === 'handed-off');
+/** The commit at which `land` may merge the handoff's pull request now. */
+function mergeableHead({ usesRequests, options }: Landing, handoff: Handoff): string | undefined {
+  const isReady =
+    usesRequests && !options.dryRun && handoff.stage === 'shipped' && handoff.request?.wait?.kind === 'ready';
+  return isReady ? headsOf(handoff).at(-1) : undefined;
+}
+
+function isTaken(landing: Landing, handoff: Handoff): boolean {
+  const { chosen, decided } = landing;
+  const isDue = handoff.stage === 'handed-off' || mergeableHead(landing, handoff) !== undefined;
+  return !decided.has(handoff.id) && (chosen ? chosen.has(handoff.id) : isDue);
 }
 
 /** Returns the reason, if the handoff cannot be read. Deepens a shallow clone that lacks the history. */
@@ -88,8 +100,23 @@ async function entriesOf(
     }
     const isApproved =
       handoff.returned && isSettledByApproval(handoff.returned) && unguarded.length === 0 && !decided.has(handoff.id);
-    const { squashed, parents, unlanded } = contents;
-    entries.push({ handoff, comparison, commits: new Set(unlanded), squashed, parents, unguarded, isApproved });
+    const { squashed, parents: stackedOn, unlanded } = contents;
+    const head = mergeableHead(landing, handoff);
+    // A request is opened on top of its parent's, and merged only after it.
+    const parents = stackedOn.filter(
+      (one) => !landing.usesRequests || head || one.asCopy || one.handoff?.stage !== 'shipped',
+    );
+    entries.push({
+      handoff,
+      comparison,
+      commits: new Set(unlanded),
+      squashed,
+      parents,
+      stackedOn,
+      unguarded,
+      isApproved,
+      head,
+    });
   }
   return entries;
 }
@@ -99,7 +126,12 @@ export async function gather(landing: Landing, ids: ReadonlySet<string>): Promis
   const { workspace, base, report, decided, chosen } = landing;
   const all = await readHandoffs(workspace);
   const found: { handoff: Handoff; comparison: BaseComparison }[] = [];
-  report.waiting = [];
+  // A dry run stores nothing, so its report is the only record of what it has decided.
+  report.waiting = report.waiting.filter(
+    ({ commit }) =>
+      landing.options.dryRun &&
+      all.some((one) => one.commit === commit && ['shipped', 'waiting'].includes(decided.get(one.id) ?? '')),
+  );
   for (const handoff of await handoffsOnTheirWay(workspace)) {
     if (decided.get(handoff.id) === 'landed') continue;
     if (isFor(base.branch, handoff, all)) {
@@ -116,7 +148,9 @@ export async function gather(landing: Landing, ids: ReadonlySet<string>): Promis
   for (const { entry, behind } of waiting) landing.wait(entry.handoff, `it builds on ${parentText(behind)}`);
   for (const { handoff } of entries.filter((one) => one.handoff.held && !chosen && !decided.has(one.handoff.id)))
     landing.wait(handoff, `it ${handoff.held}, so a person must approve ${handoff.taskId}`);
-  const taken = ready.filter(({ handoff, after }) => [handoff, ...after].every(({ id }) => ids.has(id)));
+  const isWithGitHub = ({ handoff: { stage, request }, head }: Ready): boolean =>
+    landing.usesRequests && stage === 'shipped' && request?.byLand === true && !head;
+  const taken = ready.filter((one) => !isWithGitHub(one) && [one.handoff, ...one.after].every(({ id }) => ids.has(id)));
   for (const { handoff } of taken) {
     const notice = rewriteNotice(workspace, handoff);
     if (notice) landing.notice(notice);

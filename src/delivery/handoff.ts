@@ -276,6 +276,7 @@ async function handOffAs(workspace: Workspace, actor: Actor, options: HandoffOpt
       .slice(0, 200),
     story,
     documented: [...findings, ...documented],
+    reviewedBy: reviewed.report.state === 'clean' ? reviewed.report.reviewers : [],
   });
   report.notices.push(...warnings);
   // This is only a forecast, which a partial clone that is offline cannot make. `land` decides.

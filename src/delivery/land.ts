@@ -5,38 +5,43 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logIgnored } from '../base/debug.js';
-import { asFailure, undecided, usage } from '../base/failure.js';
+import { asFailure, usage } from '../base/failure.js';
 import { FileLock } from '../base/file-lock.js';
-import { type Outcome, refuse } from '../base/refusal.js';
+import { type Outcome, refuse, type Violation } from '../base/refusal.js';
 import { MINUTE, timestamp } from '../base/text.js';
 import { watchReverts } from '../branches/landed.js';
 import { watchBase } from '../branches/watch-base.js';
 import { requireBase } from '../commits/base.js';
 import { baseOf } from '../commits/fetch-base.js';
 import { judgePush } from '../gates/push-rules.js';
-import type { Base } from '../git/base.js';
 import type { Controls } from '../git/network.js';
 import { cloneState } from '../git/places.js';
 import { type Repository, requireGit } from '../git/repository.js';
-import { resolveName } from '../git/run.js';
-import { fetchBranch } from '../git/transfer.js';
-import { handoffNamed, type Run } from '../records/handoffs.js';
+import { handoffNamed, isFollowed, type Run } from '../records/handoffs.js';
 import { hasOpenHandoff } from '../records/history.js';
 import { followEvents } from '../tasks/events.js';
 import { handoffsOnTheirWay, readHandoffs } from '../tasks/handoffs.js';
 import { audit, whoIsActing } from '../team/caller.js';
 import { type Actor, actorName } from '../team/identity-rules.js';
-import { judgePusher } from '../team/role-rules.js';
+import { judgeOperation, judgePusher } from '../team/role-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { landBatch } from './batch.js';
+import { followRequests } from './follow.js';
 import { gather, type Ready } from './gather.js';
-import { Landing, type LandOptions, type LandReport, Stopped } from './landing.js';
+import { fetchBase, Landing, type LandOptions, type LandReport, type Memory, newMemory, Stopped } from './landing.js';
 import { NO_REMOTE } from './publish.js';
+import { landThroughRequests, reportRequests, requireGitHub } from './request-queue.js';
 import { rehearse } from './trial.js';
 
 const RETRY_MS = 200;
 const RENEW_EVERY_MS = 20_000;
 const MOST_REBUILDS = 20;
+
+function landLock(repository: Repository): FileLock {
+  const file = cloneState(repository, 'land.lock');
+  mkdirSync(dirname(file), { recursive: true });
+  return new FileLock(file);
+}
 
 /** Only one `land` runs in a clone at a time, since they share a checkout. Waits for the lock with no timeout. */
 async function withLandLock<Result>(
@@ -44,9 +49,7 @@ async function withLandLock<Result>(
   { signal, onProgress }: Controls,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const file = cloneState(repository, 'land.lock');
-  mkdirSync(dirname(file), { recursive: true });
-  const lock = new FileLock(file);
+  const lock = landLock(repository);
   try {
     for (let tries = 0; !lock.take(); tries++) {
       if (tries === 0) onProgress?.('waiting for another `land` in this clone');
@@ -101,18 +104,6 @@ async function recordStop({ workspace: { store }, base, report }: Landing): Prom
   });
 }
 
-async function fetchBase({ workspace: { repository }, base, options }: Landing): Promise<Base> {
-  const { remote, branch = '', ref = '' } = base;
-  if (remote) {
-    await fetchBranch(repository, remote, branch, { signal: options.signal }).catch((error) => {
-      throw new Stopped({ kind: 'cannot-push', summary: asFailure(error).message });
-    });
-  }
-  const commit = resolveName(repository, ref);
-  if (!commit) throw undecided(`the base \`${base.name}\` is gone`);
-  return { ...base, commit };
-}
-
 async function landQueue(landing: Landing): Promise<void> {
   const { workspace, options, report, decided } = landing;
   const handoffs = await readHandoffs(workspace);
@@ -122,8 +113,9 @@ async function landQueue(landing: Landing): Promise<void> {
       landing.notice(`\`${branch}\` has landed already${stage === 'reverted' ? ', and was reverted' : ''}`);
     landing.chosen = new Set(chosen.map(({ id }) => id));
   }
+  if (!options.dryRun) await followRequests(landing);
   const ids = new Set((await handoffsOnTheirWay(workspace)).map(({ id }) => id));
-  if (ids.size === 0 && !options.dryRun) return;
+  if (options.followOnly || (ids.size === 0 && !options.dryRun)) return;
   const [last] = (await workspace.store.landing.read()).stops;
   let ready: Ready[] | undefined;
   try {
@@ -135,9 +127,13 @@ async function landQueue(landing: Landing): Promise<void> {
       const isRehearsal = options.dryRun && round === 0 && ready.length === 0 && !landing.chosen;
       if (ready.length === 0 && !isRehearsal) return;
       if (report.checks.length === 0) landing.notice('no checks ran, since `land.checks` names none');
+      if (isRehearsal && landing.usesRequests) await requireGitHub(landing);
       if (isRehearsal) return await rehearse(landing);
       const doubtsBase = last?.commit === landing.base.commit && last.kind !== 'cannot-push';
-      rebuilds = (await landBatch(landing, ready, doubtsBase)) === 'moved' ? rebuilds + 1 : 0;
+      rebuilds =
+        (await (landing.usesRequests ? landThroughRequests : landBatch)(landing, ready, doubtsBase)) === 'moved'
+          ? rebuilds + 1
+          : 0;
       if (rebuilds === MOST_REBUILDS) {
         throw new Stopped({ kind: 'cannot-push', summary: `it moved during the checks, ${rebuilds} times in a row` });
       }
@@ -164,7 +160,7 @@ async function landAs(
   workspace: Workspace,
   actor: Actor,
   options: LandOptions,
-  failedTrees: Set<string>,
+  memory: Memory,
 ): Promise<Outcome<LandReport>> {
   const { repository, policy, shell } = workspace;
   const pusherViolation = judgePusher(actor, policy, shell);
@@ -174,33 +170,54 @@ async function landAs(
   // Asked now, so that a grant for other branches does not fail only after the checks.
   const updates = [{ ref: `refs/heads/${base.branch}`, kind: 'fast-forward' as const }];
   const push = { remote: base.remote ?? NO_REMOTE, updates, untrusted: () => [], mainBranches: () => [] };
-  const violations = judgePush(actor, push, policy, shell);
+  const landing = new Landing(workspace, actor, base, options, memory);
+  const lacks = (verb: string): Violation | [] => judgeOperation(actor, ['gh', 'pr', verb], policy, shell) ?? [];
+  const violations = landing.usesRequests ? ['create', 'merge'].flatMap(lacks) : judgePush(actor, push, policy, shell);
   if (violations.length > 0) return refuse(...violations);
 
-  const landing = new Landing(workspace, actor, base, options, failedTrees);
   await withLandLock(repository, options, async () => {
     if (options.dryRun) return landQueue(landing);
     await followEvents(workspace);
     const endRun = showRun(landing);
     await landQueue(landing).finally(endRun);
-    await recordStop(landing);
+    if (!options.followOnly) await recordStop(landing);
     await watchBase(workspace);
   });
+  if (!options.baseOnly) await reportRequests(landing);
   return { ok: true, ...landing.report };
+}
+
+/** Follows the pull requests for `ship`, unless a `land` is running, which does that itself. */
+export async function followForShip(
+  workspace: Workspace,
+  actor: Actor,
+  controls: Controls,
+): Promise<LandReport | undefined> {
+  const isAny = (await workspace.store.handoffs.read()).handoffs.some(isFollowed);
+  const base = isAny ? await baseOf(workspace) : undefined;
+  if (!base) return undefined;
+  const [landing, lock] = [new Landing(workspace, actor, base, controls, newMemory()), landLock(workspace.repository)];
+  try {
+    if (lock.take()) await followRequests(landing);
+  } finally {
+    lock.close();
+  }
+  await reportRequests(landing);
+  return landing.report;
 }
 
 /**
  * Makes one pass over the queue. A returned handoff is in the report, and does not refuse the caller. A watch gives
- * each pass the same `failedTrees`.
+ * each pass the same `memory`.
  */
 export async function land(
   workspace: Workspace,
   options: LandOptions,
-  failedTrees = new Set<string>(),
+  memory = newMemory(),
 ): Promise<Outcome<LandReport>> {
   requireGit(workspace.repository);
   const actor = await whoIsActing(workspace);
-  const outcome = await landAs(workspace, actor, options, failedTrees);
+  const outcome = await landAs(workspace, actor, options, memory);
   if (!outcome.ok) await audit(workspace, actor, { action: 'land', violations: outcome.violations });
   else if (outcome.landed.length > 0 && !outcome.dryRun) {
     await audit(workspace, actor, { action: 'land', subjects: outcome.landed.map(({ branch }) => branch) });

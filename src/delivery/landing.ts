@@ -1,8 +1,11 @@
 // One pass of `land` over the queue: the state that its steps share, its report, and returning or holding a handoff.
 
+import { asFailure, undecided } from '../base/failure.js';
 import { MINUTE } from '../base/text.js';
 import type { Base } from '../git/base.js';
 import type { Controls } from '../git/network.js';
+import { resolveName } from '../git/run.js';
+import { fetchBranch } from '../git/transfer.js';
 import { withdraw } from '../mail/tell.js';
 import { type LandSettings, landSettings } from '../policy/land-settings.js';
 import type { Handoff, Stop } from '../records/handoffs.js';
@@ -22,9 +25,23 @@ export interface LandOptions extends Controls {
   dryRun?: boolean;
   /** With `dryRun`: tries the base alone, whatever waits. */
   baseOnly?: boolean;
+  /** Only follows the pull requests, and leaves the queue as it is. */
+  followOnly?: boolean;
 }
 
-type Named = Pick<Handoff, 'branch' | 'agentId' | 'commit'>;
+/** What a watch keeps from one pass to the next. */
+export interface Memory {
+  /** The trees that failed on a red base, which need not be tried again. */
+  failedTrees: Set<string>;
+  /** When GitHub may be asked again. Until then, `busy` says why it is left alone altogether. */
+  pace: { askAt: number; failures: number; busy?: string };
+}
+
+export function newMemory(): Memory {
+  return { failedTrees: new Set(), pace: { askAt: 0, failures: 0 } };
+}
+
+type Named = Pick<Handoff, 'branch' | 'agentId' | 'commit' | 'pullRequest'>;
 
 export interface LandReport {
   base: string;
@@ -32,7 +49,7 @@ export interface LandReport {
   returned: (Named & Omit<ReturnCause, 'steps'>)[];
   /** The handoffs that passed the checks in this run, and now wait for a person. */
   held: (Named & { taskId: string; summary: string; paths: string[] })[];
-  /** The handoffs that keep their place in the queue. */
+  /** The handoffs that keep their place in the queue, and those whose pull request is not merged yet. */
   waiting: (Named & { why: string })[];
   /** Why nothing more can land, through no author's fault. */
   stopped?: Pick<Stop, 'kind' | 'summary' | 'log'> & { output?: string[] };
@@ -54,15 +71,31 @@ export class Stopped extends Error {
   }
 }
 
-export function named({ branch, agentId, commit }: Handoff): Named {
-  return { branch, agentId, commit };
+export function named({ branch, agentId, commit, pullRequest }: Handoff): Named {
+  return { branch, agentId, commit, ...(pullRequest && { pullRequest }) };
+}
+
+export async function fetchBase({
+  workspace: { repository },
+  base,
+  options,
+}: Pick<Landing, 'workspace' | 'base' | 'options'>): Promise<Base> {
+  const { remote, branch = '', ref = '' } = base;
+  if (remote) {
+    await fetchBranch(repository, remote, branch, { signal: options.signal }).catch((error) => {
+      throw new Stopped({ kind: 'cannot-push', summary: asFailure(error).message });
+    });
+  }
+  const commit = resolveName(repository, ref);
+  if (!commit) throw undecided(`the base \`${base.name}\` is gone`);
+  return { ...base, commit };
 }
 
 export class Landing {
   readonly settings: LandSettings;
   readonly report: LandReport;
   /** What this run has done with a handoff, by its id. A dry run knows it from nowhere else. */
-  readonly decided = new Map<string, 'landed' | 'returned' | 'held'>();
+  readonly decided = new Map<string, 'landed' | 'returned' | 'held' | 'shipped' | 'waiting'>();
   /** The ids of the handoffs that the caller named. */
   chosen?: Set<string>;
   /** Why each tree that was checked failed, until it passes. */
@@ -77,8 +110,7 @@ export class Landing {
     /** As last fetched or pushed. A dry run moves it only here. */
     public base: Base,
     readonly options: LandOptions,
-    /** The trees that failed on a red base, which a watch need not try again. */
-    readonly failedTrees: Set<string>,
+    readonly memory: Memory,
   ) {
     this.settings = landSettings(workspace.policy);
     const checks = this.settings.checks.map(({ name, command }) => name ?? command.join(' '));
@@ -102,6 +134,10 @@ export class Landing {
     const { repository, policy } = this.workspace;
     this.kept ??= new LandCheckout(repository, { ...policy.worktrees, keep: this.settings.keep });
     return this.kept;
+  }
+
+  get usesRequests(): boolean {
+    return this.settings.via === 'pull-request';
   }
 
   /** For the push rules. The decision records in force are the base's, whatever the caller has checked out. */

@@ -1,5 +1,6 @@
 // What `land` writes: why work is returned, and the messages of its commits.
 
+import { LIMITS } from '../base/limits.js';
 import { type CallerShell, remedy, shellWord, type Violation } from '../base/refusal.js';
 import { shortList } from '../base/text.js';
 import type { AuthoredCommit, BaseCommit } from '../git/landed-commits.js';
@@ -26,6 +27,12 @@ export interface ReturnCause extends Pick<Breakage, 'reason' | 'paths' | 'output
   with?: string[];
   /** What to run on the branch before handing it off again. */
   steps: string[];
+}
+
+/** A task's title and description are limited in bytes. */
+export function fitted(text: string, limit: 'titleBytes' | 'textBytes'): string {
+  const [bytes, { most }] = [Buffer.from(text), LIMITS[limit]];
+  return bytes.length > most ? `${bytes.subarray(0, most - 8)}`.replace(/\uFFFD$/, '') : text;
 }
 
 function collision(base: string, commits: BaseCommit[]): { with?: string[]; whose: string } {

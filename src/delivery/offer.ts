@@ -1,7 +1,7 @@
 // Puts a reviewed commit in the store, and tells those who may push it.
 import { createHash } from 'node:crypto';
 import { usage } from '../base/failure.js';
-import { checkLimit, LIMITS } from '../base/limits.js';
+import { checkLimit } from '../base/limits.js';
 import { shellWord } from '../base/refusal.js';
 import { timestamp } from '../base/text.js';
 import type { WorkSubject } from '../branches/ownership-rules.js';
@@ -17,10 +17,11 @@ import { readHandoffs } from '../tasks/handoffs.js';
 import { afterEvent } from '../tasks/stage-rules.js';
 import { addTask } from '../tasks/task-rules.js';
 import type { Workspace } from '../team/workspace.js';
+import { fitted } from './message-rules.js';
 
 type Offered = Pick<
   Handoff,
-  'agentId' | 'branch' | 'commit' | 'baseBranch' | 'title' | 'story' | 'documented' | 'own' | 'borrowed'
+  'agentId' | 'branch' | 'commit' | 'baseBranch' | 'title' | 'story' | 'documented' | 'reviewedBy' | 'own' | 'borrowed'
 >;
 
 const FINDINGS_IN_MESSAGE = 10;
@@ -39,14 +40,6 @@ async function pack(
   return { receipts: commits.filter((one) => !untrusted.has(one)), hasBundle: true };
 }
 
-/** The title must fit a task's, which is counted in bytes. */
-function taskTitle(title: string): string {
-  const bytes = Buffer.from(title);
-  return bytes.length > LIMITS.titleBytes.most
-    ? `${bytes.subarray(0, LIMITS.titleBytes.most - 8)}`.replace(/\uFFFD$/, '')
-    : title;
-}
-
 /** The work's task, made if it has none, at a stage from which it can be handed off. `start` is where its commits begin. */
 function taskOfWork(
   workspace: Workspace,
@@ -60,7 +53,7 @@ function taskOfWork(
     const found = known ? state.tasks.find(({ id }) => id === known.id) : taskOfBranch(state, branch, agentId);
     if (known && found?.status !== known.status && found?.status === 'cancelled')
       throw usage(`${known.id} was cancelled during the review, so nothing was handed off`);
-    const fields = { title: taskTitle(title), assignee: agentId };
+    const fields = { title: fitted(title, 'titleBytes'), assignee: agentId };
     const made = found
       ? { state, result: found }
       : addTask(state, fields, { by, agentIds: [], now, shell: workspace.shell });

@@ -111,7 +111,7 @@ async function pushBase(landing: Landing, links: Link[], to: string): Promise<Pr
     // Of two pushes at once, the server refuses one for a lock that it cannot get.
     if (await hasBaseMoved(landing).catch(fallBackTo(false))) return 'moved';
     const { message, help } = asFailure(error);
-    const nextStep = help ?? 'if the server takes only pull requests, use `comunicate ship`';
+    const nextStep = help ?? 'if the server takes only pull requests, set `land.via: pull-request` in the config';
     throw new Stopped({ kind: 'cannot-push', summary: `${message}; ${nextStep}` });
   }
 }

@@ -1,103 +1,167 @@
-// Opens a handoff's pull request with `gh`.
-
-import { logIgnored } from '../base/debug.js';
-import { asFailure, undecided } from '../base/failure.js';
-import { maskAddresses } from '../base/masking-rules.js';
-import { baseOf } from '../commits/fetch-base.js';
-import { addressesOf } from '../git/remotes.js';
-import { networkEnvironment, SILENCE_SECONDS } from '../git/run.js';
-import { interruptibly } from '../process/process-tree.js';
-import { runProgram } from '../process/run.js';
-import type { Handoff } from '../records/handoffs.js';
-import { excerpt, type ToolOutput } from '../review/formats/output.js';
-import { codeSpan, findingNotes } from '../review/report-rules.js';
+// Pushes a handoff's branch, and gives it its one pull request. `land` and `ship` both come here.
+import { undecided } from '../base/failure.js';
+import type { Outcome, Violation } from '../base/refusal.js';
+import { timestamp } from '../base/text.js';
+import type { Carried } from '../branches/carried-rules.js';
+import { pushWhatItNeeds } from '../branches/receive.js';
+import { guardPush } from '../gates/push.js';
+import type { Base } from '../git/base.js';
+import { authoredCommits } from '../git/landed-commits.js';
+import type { Controls } from '../git/network.js';
+import { isAncestor } from '../git/run.js';
+import { pushCommit, remoteTip } from '../git/transfer.js';
+import { isSameRepository } from '../github/address-rules.js';
+import { GitHub, hostedAt, type OpenRequest } from '../github/github.js';
+import { withdraw } from '../mail/tell.js';
+import type { Handoff, PullRequest, StoredHandoff } from '../records/handoffs.js';
+import { changeHandoff, offerTopic, recordEvent } from '../tasks/events.js';
+import { asCaller } from '../team/caller.js';
+import { type Actor, actorName, agentIdOf } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import { located } from '../toolchain/environment.js';
+import { headsOf, nextWait, PUSHED, type Wait } from './request-rules.js';
+import { defused, requestBody, withOurPart } from './request-text-rules.js';
 
-/** GitHub takes 65,536 characters, and a note has at most about 900. */
-const NOTES_WRITTEN = 60;
-const REQUEST_ADDRESS = /https?:\/\/\S+\/pull\/\d+/;
-
-// https://user@github.com/shop/web.git, ssh://git@github.com:22/shop/web and git@github.com:shop/web.git
-const ADDRESS =
-  /^(?:(?:https?|ssh|git):\/\/(?:[^/]*@)?([^/:]+)(?::\d+)?\/|(?:[^/]*@)?([^/:]{2,}):\/?)([^/]+)\/([^/]+?)(?:\.git)?\/?$/;
-
-interface HostedRepository {
-  /** `owner/name`, with the host in front unless it is GitHub's own. */
-  name: string;
-  owner: string;
+export interface Route extends Controls {
+  /** Where the branch is pushed. In a fork that is not the base's remote. */
+  remote: string;
+  /** The branch that the work goes to in the end. */
+  base: Base;
 }
 
-/** A remote's address, as `gh` names a repository. Returns undefined for a folder, or an address of another shape. */
-export function hostedRepository(address: string): HostedRepository | undefined {
-  const [, webHost, sshHost, owner, name] = ADDRESS.exec(address) ?? [];
-  const host = webHost ?? sshHost;
-  if (!host || !owner) return undefined;
-  // `work` and `github.com-work` are aliases in an SSH config, which `gh --repo` would not follow.
-  const isOwnHost = host.includes('.') && !/(^|\.)github\.com($|[-_])/i.test(host);
-  return { name: [...(isOwnHost ? [host] : []), owner, name].join('/'), owner };
+interface Opening extends Route {
+  parents: Carried['parents'];
+  /** The checks that have passed. */
+  checks: string[];
+  byLand: boolean;
+  draft?: boolean;
 }
 
-function bodyOf({ agentId, commit, story, documented }: Handoff): string {
-  const notes = findingNotes(documented, NOTES_WRITTEN);
-  const lines = [
-    `Handed off${agentId ? ` by \`${agentId}\`` : ''} at ${commit}.`,
-    ...(story ? ['', `Story: ${codeSpan(story)}`] : []),
-    ...(notes.length > 0 ? ['', '## Review findings left open', '', ...notes] : []),
-  ];
-  return `${lines.join('\n')}\n`;
+export type Pushed = Outcome<{ notices: string[]; warnings: Violation[] }>;
+
+/** GitHub will not merge the request by itself. */
+export const AT_REST = { isQueued: undefined, isArmed: undefined };
+
+/** Changes what is stored of a request, and writes nothing if that stays the same. */
+export function changeRequest(
+  { store }: Workspace,
+  { id }: StoredHandoff,
+  fields: Omit<PullRequest, 'wait'>,
+  wait?: Wait,
+): Promise<void> {
+  return store.handoffs.update(({ handoffs }, now) => {
+    const old = handoffs.find((one) => one.id === id);
+    const changed = { ...old?.request, ...fields, ...(wait && { wait: nextWait(old?.request?.wait, wait, now) }) };
+    const text = JSON.stringify(changed);
+    if (!old || text === JSON.stringify(old.request)) return { result: undefined };
+    const request: PullRequest = JSON.parse(text);
+    return { state: { handoffs: handoffs.map((one) => (one === old ? { ...one, request } : one)) }, result: undefined };
+  });
 }
 
-/** Left to itself, `gh` picks a remote, where a branch of the same name may hold somebody else's commits. */
-async function headFlags(workspace: Workspace, branch: string, remote: string): Promise<string[]> {
-  const hosted = (name: string, forPush: boolean): HostedRepository | undefined =>
-    addressesOf(workspace.repository, name, { forPush }).map(hostedRepository).find(Boolean);
-  const base = await baseOf(workspace).catch(logIgnored);
-  const [target, source] = [hosted(base?.remote ?? remote, false), hosted(remote, true)];
-  const head = target && source && source.name !== target.name ? `${source.owner}:${branch}` : branch;
-  return [...(target ? ['--repo', target.name] : []), '--head', head];
+/** The task's handoffs of this branch that were on their way to a request. */
+async function offeredBefore({ store }: Workspace, { taskId, branch }: Handoff): Promise<StoredHandoff[]> {
+  const { handoffs } = await store.handoffs.read();
+  return handoffs.filter((one) => one.taskId === taskId && one.branch === branch && (one.pullRequest || one.request));
 }
 
-/** Returns the pull request's address. If the branch has a pull request already, the text becomes a comment there. */
-export async function openPullRequest(
+/** What the remote's branch holds. `isOurs` says that pushing the handoff over it would lose nobody else's commit. */
+export async function remoteBranch(
   workspace: Workspace,
   handoff: Handoff,
-  { remote, draft, again }: { remote: string; draft: boolean; again: string },
-): Promise<string> {
-  const { root: cwd, env } = workspace.repository;
-  const { branch, baseBranch, title } = handoff;
-  const failure = (cause: string): Error =>
-    undecided(
-      `\`${branch}\` is pushed, but \`gh\` failed: ${maskAddresses(cause).replace(/\s+/g, ' ')}`,
-      `mend that and run \`${again}\` again, or finish without a pull request: \`${again} --no-pr\``,
-    );
-  const gh = (args: string[]): Promise<ToolOutput> =>
-    interruptibly(async (interrupted) => {
-      // `gh` prints only when it is done. A signal of `AbortSignal.timeout` would be collected before it fires.
-      const clock = new AbortController();
-      const silent = undecided(`it was silent for ${SILENCE_SECONDS} seconds`);
-      const timer = setTimeout(() => clock.abort(silent), SILENCE_SECONDS * 1000).unref();
-      return runProgram(located(['gh', 'pr', ...args, '--body-file', '-'], cwd, env), {
-        cwd,
-        env: { ...networkEnvironment({ root: cwd, env }), GH_PROMPT_DISABLED: '1' },
-        input: bodyOf(handoff),
-        signal: AbortSignal.any([interrupted, clock.signal]),
-      }).finally(() => clearTimeout(timer));
-    }).catch((error) => Promise.reject(failure(asFailure(error).message)));
+  remote: string,
+): Promise<{ from?: string; isOurs: boolean }> {
+  const from = await remoteTip(workspace.repository, remote, `refs/heads/${handoff.branch}`);
+  const pushed = (await offeredBefore(workspace, handoff)).flatMap(headsOf);
+  return { from, isOurs: !from || pushed.includes(from) || isAncestor(workspace.repository, from, handoff.commit) };
+}
 
-  const flags = [
-    ...(await headFlags(workspace, branch, remote)),
-    ...(baseBranch ? ['--base', baseBranch] : []),
-    '--title',
-    title,
-    ...(draft ? ['--draft'] : []),
-  ];
-  const created = await gh(['create', ...flags]);
-  if (created.status === 0) return REQUEST_ADDRESS.exec(created.stdout)?.[0] ?? excerpt(created.stdout);
-  // a pull request for branch "b" into branch "main" already exists:, and then its address
-  const existing = created.stderr.includes('already exists') ? REQUEST_ADDRESS.exec(created.stderr)?.[0] : undefined;
-  if (!existing) throw failure(excerpt(created.stderr));
-  const commented = await gh(['comment', existing]);
-  if (commented.status !== 0) throw failure(excerpt(commented.stderr));
-  return existing;
+/** Replaces `from` on the handoff's branch with `commit`, and fails if the remote has moved since. */
+export async function pushBranch(
+  workspace: Workspace,
+  handoff: Handoff,
+  { remote, from, commit = handoff.commit, ...controls }: Controls & { remote: string; from?: string; commit?: string },
+): Promise<Pushed> {
+  const ref = `refs/heads/${handoff.branch}`;
+  // The hook asks the same, but this clone may have none, and its answer would come as text.
+  const { allowed, violations, notices } = await guardPush(workspace, remote, [{ ref, to: commit, from }]);
+  if (!allowed) return { ok: false, violations };
+  await pushWhatItNeeds(workspace, handoff, remote, controls);
+  const force = from && !isAncestor(workspace.repository, from, commit) ? { from } : undefined;
+  if ((await pushCommit(asCaller(workspace), { remote, ref, commit, force }, controls)) === 'behind')
+    throw undecided(`somebody else pushed to \`${handoff.branch}\` just now`);
+  return { ok: true, notices, warnings: violations };
+}
+
+export function gitHubOf({ repository }: Workspace, { base, remote, signal }: Route): GitHub {
+  return new GitHub(repository, hostedAt(repository, base.remote ?? remote), signal);
+}
+
+/** Auto-merge and a place in the merge queue were meant for the commit that was there before. */
+async function standDown(github: GitHub, open: OpenRequest | undefined): Promise<void> {
+  if (open?.isQueued) await github.change(open.id, 'dequeue');
+  else if (open?.autoMerge) await github.change(open.id, 'disarm');
+}
+
+/** Comes before the push of a handoff that is to get a request. */
+export async function beforePush(workspace: Workspace, handoff: Handoff, route: Route): Promise<void> {
+  if ((await offeredBefore(workspace, handoff)).some(({ pullRequest }) => pullRequest)) {
+    const github = gitHubOf(workspace, route);
+    await standDown(github, await github.find(hostedAt(workspace.repository, route.remote, true), handoff.branch));
+  }
+  // Marks the commit as one that a later handoff may replace, even if this command is killed after the push.
+  await changeRequest(workspace, handoff, {});
+}
+
+/** Opens the request of a branch that is pushed, or brings its open one up to date. Returns the address. */
+export async function openPullRequest(workspace: Workspace, handoff: Handoff, opening: Opening): Promise<string> {
+  const { repository, store } = workspace;
+  const { remote, checks, byLand, draft = false } = opening;
+  const { branch, own = [handoff.commit] } = handoff;
+  const [github, source] = [gitHubOf(workspace, opening), hostedAt(repository, remote, true)];
+  const { handoffs } = await store.handoffs.read();
+  const parents = opening.parents.map((one) => handoffs.find(({ id }) => id === one.handoff?.id) ?? one);
+  // A request can only go to a branch of the repository that gets it. The nearest parent comes first.
+  const [nearest] = isSameRepository(source, github.repository) ? parents : [];
+  const isStacked = nearest && 'pushedTo' in nearest && nearest.pushedTo === remote && nearest.branch !== branch;
+  const base = isStacked ? nearest.branch : (opening.base.branch ?? opening.base.name);
+  const body = requestBody(handoff, {
+    task: (await store.tasks.read()).tasks.find(({ id }) => id === handoff.taskId),
+    commits: own.length > 0 ? authoredCommits(repository, own) : [],
+    checks,
+    parents,
+    path: `/${github.repository.owner}/${github.repository.name}/`,
+  });
+
+  const open = await github.find(source, branch);
+  const { id, url } = open ?? (await github.open(source, { branch, base, title: defused(handoff.title), body, draft }));
+  const earlier = handoffs.filter((one) => one.pullRequest === url && one.id !== handoff.id && !one.request?.isOver);
+  if (open) {
+    await standDown(github, open);
+    const text = withOurPart(open.body, body);
+    if (text !== open.body || base !== open.base)
+      await github.edit(id, { body: text, base: base === open.base ? undefined : base });
+    if (open.isDraft && !draft && earlier.some(({ request }) => request?.isDrafted)) await github.change(id, 'undraft');
+  }
+  await changeRequest(workspace, handoff, { id, base, byLand, isOver: undefined, ...AT_REST }, PUSHED);
+  await changeHandoff(workspace, handoff.id, { pushedTo: remote, pullRequest: url });
+  const text = `its pull request now carries the handoff of ${handoff.taskId}`;
+  for (const one of earlier)
+    await changeRequest(workspace, one, { isOver: true, ...AT_REST }, { kind: 'blocked', text });
+  return url;
+}
+
+/** Records that the handoff is on the remote, and tells its author. */
+export async function recordShipped(workspace: Workspace, handoff: Handoff, actor: Actor): Promise<string> {
+  const { store } = workspace;
+  const { id: handoffId, branch, commit, pullRequest = '' } = handoff;
+  const shippedAt = timestamp(await store.now());
+  await changeHandoff(workspace, handoffId, { shippedAt, hasBundle: false, receipts: [] });
+  await store.bundles.remove(handoffId);
+  await withdraw(workspace, [{ topic: offerTopic(handoffId) }]);
+  const text = `Branch ${branch} is shipped at commit ${commit}. ${pullRequest}`.trim();
+  const event = { event: 'shipped' as const, by: actorName(actor), handoffId };
+  await recordEvent(workspace, handoff.taskId, event, {
+    message: () => ({ text, priority: 'normal', from: agentIdOf(actor) }),
+  });
+  return shippedAt;
 }

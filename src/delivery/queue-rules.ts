@@ -10,6 +10,8 @@ export interface Entry {
   parents: Carried['parents'];
   /** The handoff was returned, and a person has since approved what it was returned for. */
   isApproved?: boolean;
+  /** For shipped work: the commit at which GitHub allows its pull request to be merged. */
+  head?: string;
 }
 
 export interface Queue<Item extends Entry> {
@@ -34,7 +36,7 @@ export function orderQueue<Item extends Entry>(entries: Item[], { named, justRet
   const isNamed = ({ handoff }: Item): boolean => named?.has(handoff.id) ?? false;
   const mayLand = (entry: Item): boolean =>
     !justReturned?.has(entry.handoff.id) &&
-    (isNamed(entry) || entry.handoff.stage === 'handed-off' || entry.isApproved === true);
+    (isNamed(entry) || entry.handoff.stage === 'handed-off' || entry.isApproved === true || entry.head !== undefined);
   /** For each entry that was visited, those that must land with it, itself last. Absent if it cannot land. */
   const groups = new Map<Item, Handoff[] | undefined>();
 

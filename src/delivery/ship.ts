@@ -11,31 +11,31 @@ import {
   shellWord,
   type Violation,
 } from '../base/refusal.js';
-import { timestamp } from '../base/text.js';
 import { contentsOfHandoff, destinationOf, violationsOf } from '../branches/carried.js';
-import { parentName } from '../branches/carried-rules.js';
-import { deepenFor, pushWhatItNeeds, receive, rewriteNotice } from '../branches/receive.js';
+import { type Carried, parentName } from '../branches/carried-rules.js';
+import { deepenFor, receive, rewriteNotice } from '../branches/receive.js';
 import { freshBase } from '../commits/fetch-base.js';
 import { guardPush, mainBranchesOf } from '../gates/push.js';
-import { findBase } from '../git/base.js';
+import { type Base, findBase } from '../git/base.js';
 import { compareWithBase } from '../git/comparison.js';
 import { listRemotes, pushRemote } from '../git/remotes.js';
 import { requireGit } from '../git/repository.js';
 import { currentBranch } from '../git/run.js';
-import { pushCommit, remoteTip } from '../git/transfer.js';
-import { withdraw } from '../mail/tell.js';
-import type { StoredHandoff } from '../records/handoffs.js';
+import { GitHubFailure } from '../github/gh.js';
 import { type Handoff, handoffNamed, isWaiting, nameAmong, waitingNames } from '../records/handoffs.js';
-import { changeHandoff, followEvents, offerTopic, recordEvent, whilePushing } from '../tasks/events.js';
+import { changeHandoff, followEvents, whilePushing } from '../tasks/events.js';
 import { readHandoffs } from '../tasks/handoffs.js';
-import { asCaller, audit, whoIsActing } from '../team/caller.js';
-import { type Actor, actorName, agentIdOf } from '../team/identity-rules.js';
+import { audit, whoIsActing } from '../team/caller.js';
+import type { Actor } from '../team/identity-rules.js';
 import { judgeOperation, judgePusher } from '../team/role-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { holdSummary } from './hold-rules.js';
 import { holdsAhead } from './holds.js';
+import { followForShip } from './land.js';
+import type { LandReport } from './landing.js';
 import { isSettledByApproval } from './message-rules.js';
-import { openPullRequest } from './pull-request.js';
+import { beforePush, openPullRequest, type Pushed, pushBranch, recordShipped, remoteBranch } from './pull-request.js';
+import { headsOf } from './request-rules.js';
 
 interface ShipOptions {
   /** By default the only one that waits, or else the one that is checked out. */
@@ -43,7 +43,7 @@ interface ShipOptions {
   remote?: string;
   pullRequest?: boolean;
   draft?: boolean;
-  /** Replaces what the remote's branch holds, for a branch that was rebased since it was last shipped. */
+  /** Replaces what the remote's branch holds, even commits that this work did not put in a pull request. */
   force?: boolean;
   onProgress?: (step: string) => void;
 }
@@ -54,6 +54,8 @@ export type Shipped = {
   did: ('push' | 'pull-request' | 'close')[];
   notices: string[];
   warnings: Violation[];
+  /** With nothing to ship, what has become of the open pull requests. */
+  requests?: LandReport;
 };
 
 async function chooseHandoff(workspace: Workspace, branch: string | undefined): Promise<Handoff> {
@@ -88,23 +90,16 @@ async function push(
   workspace: Workspace,
   handoff: Handoff,
   { remote, force, again, onProgress }: ShipOptions & { remote: string; again: string },
-): Promise<Outcome<Pick<Shipped, 'notices' | 'warnings'>>> {
-  const { repository } = workspace;
+): Promise<Pushed> {
+  const { from, isOurs } = await remoteBranch(workspace, handoff, remote);
+  if (from && headsOf(handoff).includes(from)) return { ok: true, notices: [], warnings: [] };
+  if (isOurs || force) return pushBranch(workspace, handoff, { remote, from, onProgress });
+  // A rule against replacing them comes before any advice on how to.
   const { branch, commit } = handoff;
-  const ref = `refs/heads/${branch}`;
-  const from = await remoteTip(repository, remote, ref);
-  if (from === commit) return { ok: true, notices: [], warnings: [] };
-
-  // The hook asks the same, but this clone may have none, and its answer would come as text.
-  const { allowed, violations, notices } = await guardPush(workspace, remote, [{ ref, to: commit, from }]);
+  const { allowed, violations } = await guardPush(workspace, remote, [
+    { ref: `refs/heads/${branch}`, to: commit, from },
+  ]);
   if (!allowed) return { ok: false, violations };
-  await pushWhatItNeeds(workspace, handoff, remote, { onProgress });
-  const pushed = await pushCommit(
-    asCaller(workspace),
-    { remote, ref, commit, force: force ? { from } : undefined },
-    { onProgress },
-  );
-  if (pushed === 'pushed') return { ok: true, notices, warnings: violations };
   throw undecided(
     `\`${remote}\` has commits on \`${branch}\` that the handoff lacks`,
     await pushRejectedHelp(workspace, handoff, remote, again),
@@ -112,7 +107,11 @@ async function push(
 }
 
 /** What stands against publishing the handoff. A commit that went around the guard is for the push's own rule. */
-async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress }: ShipOptions): Promise<Violation[]> {
+async function judgeHandoff(
+  workspace: Workspace,
+  handoff: Handoff,
+  { onProgress }: ShipOptions,
+): Promise<{ violations: Violation[]; base: Base; parents: Carried['parents'] }> {
   const { repository, shell } = workspace;
   const { branch, commit, taskId, agentId = '*' } = handoff;
   const problem = await receive(workspace, handoff, { onProgress });
@@ -162,11 +161,11 @@ async function judgeHandoff(workspace: Workspace, handoff: Handoff, { onProgress
       remedy: fix,
     });
   }
-  return violations;
+  return { violations, base, parents: contents.parents };
 }
 
 async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions): Promise<Outcome<Shipped>> {
-  const { store, policy, shell } = workspace;
+  const { policy, shell } = workspace;
   const usual = pushRemote(workspace.repository);
   const { remote = usual, pullRequest = true, draft = false, force = false, onProgress } = options;
   const pusherViolation = judgePusher(actor, policy, shell);
@@ -174,8 +173,13 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
   await followEvents(workspace);
   let handoff = await chooseHandoff(workspace, options.branch);
   const shipped: Omit<Shipped, 'handoff'> = { did: [], notices: [], warnings: [] };
-  if (!isWaiting(handoff)) return { ok: true, handoff, ...shipped };
-  const wantsPullRequest = pullRequest && handoff.branch !== handoff.baseBranch && handoff.pullRequest === undefined;
+  if (!isWaiting(handoff)) {
+    const requests = await followForShip(workspace, actor, { onProgress });
+    const { id } = handoff;
+    handoff = (await readHandoffs(workspace)).find((one) => one.id === id) ?? handoff;
+    return { ok: true, handoff, ...shipped, requests };
+  }
+  const wantsPullRequest = pullRequest && handoff.branch !== handoff.baseBranch;
   const lacking =
     wantsPullRequest && judgeOperation(actor, ['gh', 'pr', 'create', ...(draft ? ['--draft'] : [])], policy, shell);
   if (lacking) return refuse(lacking);
@@ -190,37 +194,44 @@ async function shipAs(workspace: Workspace, actor: Actor, options: ShipOptions):
   ];
   const name = nameAmong(await readHandoffs(workspace), handoff);
   const again = ['comunicate', 'ship', name, ...flags].map(shellWord).join(' ');
-  shipped.warnings = await judgeHandoff(workspace, handoff, options);
+  const { violations, base, parents } = await judgeHandoff(workspace, handoff, options);
+  shipped.warnings = violations;
   if (shipped.warnings.length > 0 && actor.kind !== 'person') return refuse(...shipped.warnings);
 
-  const record = async (step: Shipped['did'][number], done: Partial<StoredHandoff>): Promise<void> => {
-    handoff = { ...handoff, ...done, taskId: handoff.taskId };
-    shipped.did.push(step);
-    await changeHandoff(workspace, handoff.id, done);
-  };
+  const route = { remote, base, onProgress };
+  const explain =
+    (done: string) =>
+    (error: unknown): never => {
+      if (!(error instanceof GitHubFailure)) throw error;
+      const without = `without a pull request: \`${again} --no-pr\``;
+      throw undecided(
+        `\`${handoff.branch}\` ${done}${error.message}`,
+        `mend that and run \`${again}\` again, or finish ${without}`,
+      );
+    };
   const steps = async (): Promise<Outcome<object>> => {
-    if (handoff.pushedTo !== remote) {
+    if (handoff.pushedTo !== remote || force) {
       onProgress?.(`pushing ${handoff.branch}`);
+      if (wantsPullRequest) await beforePush(workspace, handoff, route).catch(explain('is not pushed: '));
       const pushed = await push(workspace, handoff, { remote, force, again, onProgress });
       if (!pushed.ok) return pushed;
       shipped.notices = [rewriteNotice(workspace, handoff) ?? [], pushed.notices].flat();
       shipped.warnings.push(...pushed.warnings);
-      await record('push', { pushedTo: remote });
+      await changeHandoff(workspace, handoff.id, { pushedTo: remote });
+      handoff = { ...handoff, pushedTo: remote };
+      shipped.did.push('push');
     }
     if (wantsPullRequest) {
       onProgress?.('opening the pull request');
-      await record('pull-request', {
-        pullRequest: await openPullRequest(workspace, handoff, { remote, draft, again }),
-      });
+      const opening = { ...route, parents, checks: [], byLand: false, draft };
+      handoff = {
+        ...handoff,
+        pullRequest: await openPullRequest(workspace, handoff, opening).catch(explain('is pushed, but ')),
+      };
+      shipped.did.push('pull-request');
     }
-    await record('close', { shippedAt: timestamp(await store.now()), hasBundle: false, receipts: [] });
-    await store.bundles.remove(handoff.id);
-    await withdraw(workspace, [{ topic: offerTopic(handoff.id) }]);
-    const text = `Branch ${handoff.branch} is shipped at commit ${handoff.commit}. ${handoff.pullRequest ?? ''}`.trim();
-    const event = { event: 'shipped' as const, by: actorName(actor), handoffId: handoff.id };
-    await recordEvent(workspace, handoff.taskId, event, {
-      message: () => ({ text, priority: 'normal', from: agentIdOf(actor) }),
-    });
+    handoff = { ...handoff, shippedAt: await recordShipped(workspace, handoff, actor), hasBundle: false, receipts: [] };
+    shipped.did.push('close');
     return { ok: true };
   };
   const outcome = await whilePushing(workspace, [handoff], steps);

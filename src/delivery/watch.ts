@@ -7,11 +7,11 @@ import { MINUTE } from '../base/text.js';
 import { watchBase } from '../branches/watch-base.js';
 import { baseOf } from '../commits/fetch-base.js';
 import { fetchBranch } from '../git/transfer.js';
-import { queueState } from '../records/handoffs.js';
+import { isFollowed, queueState } from '../records/handoffs.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import { forCall, type Workspace } from '../team/workspace.js';
 import { land } from './land.js';
-import type { LandReport } from './landing.js';
+import { type LandReport, newMemory } from './landing.js';
 
 /** The store's watcher does not see a push by somebody else, a new policy or an approval. */
 const POLL_EVERY_MS = 15_000;
@@ -40,7 +40,7 @@ async function situation(workspace: Workspace, signal: AbortSignal): Promise<str
     isReached = false;
   }
   await watchBase(workspace);
-  const queue = queueState(open);
+  const queue = [queueState(open), open.filter(({ request }) => request?.wait?.kind === 'ready').map(({ id }) => id)];
   return JSON.stringify([queue, isReached, known && (await baseOf(workspace))?.commit, workspace.origin?.compiledAt]);
 }
 
@@ -49,7 +49,7 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
   const { signal, onProgress } = watcher;
   let woken = new AbortController();
   const stopWatching = await opened.store.watch('tasks', () => woken.abort());
-  const failedTrees = new Set<string>();
+  const memory = newMemory();
   let stuck: { on: string; since: number; policy?: string } | undefined;
   try {
     while (!signal.aborted) {
@@ -59,11 +59,19 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
         const seen = queueState(await handoffsOnTheirWay(workspace));
         const policy = workspace.origin?.compiledAt;
         if (stuck && (Date.now() - stuck.since > RETRY_STOP_AFTER || stuck.policy !== policy)) stuck = undefined;
-        if (!stuck) failedTrees.clear();
+        if (!stuck) memory.failedTrees.clear();
+        // A queue that has stopped does not stop GitHub.
+        const isDue = stuck && Date.now() >= memory.pace.askAt;
+        if (isDue && (await workspace.store.handoffs.read()).handoffs.some(isFollowed)) {
+          const outcome = await land(workspace, { signal, onProgress, followOnly: true }, memory);
+          if (!outcome.ok) return outcome;
+          const { ok: _, ...report } = outcome;
+          if (report.landed.length + report.returned.length > 0) await watcher.onReport(report);
+        }
         const before = stuck && (await situation(workspace, signal));
         if (!stuck || before !== stuck.on) {
           const ids = new Set((await handoffsOnTheirWay(workspace)).map(({ id }) => id));
-          const outcome = await land(workspace, { signal, onProgress }, failedTrees);
+          const outcome = await land(workspace, { signal, onProgress }, memory);
           if (!outcome.ok) return outcome;
           const { ok: _, ...report } = outcome;
           await watcher.onReport(report);

@@ -13,24 +13,30 @@ function evidence({ output = [], log }: { output?: string[]; log?: string }): st
   ];
 }
 
+const address = (pullRequest?: string): string => (pullRequest ? ` ${pullRequest}` : '');
+
 export function landText(report: LandReport, shell: CallerShell): string {
   const { base, landed, returned, held, waiting, stopped, checks, runs, flakes, rehearsed, dryRun } = report;
   const line = (text: string): string => safe(withProgram(text, shell));
   const passed = `${checks.map((name) => `\`${name}\``).join(', ')} passed, in ${counted(runs, 'run')} of the checks.`;
   const lines = [
-    ...landed.map(({ branch, commit }) =>
-      line(`${dryRun ? 'Would land' : 'Landed'} \`${branch}\` at ${commit.slice(0, 12)} in ${base}.`),
+    ...landed.map(({ branch, commit, pullRequest }) =>
+      line(
+        `${dryRun ? 'Would land' : 'Landed'} \`${branch}\` at ${commit.slice(0, 12)} in ${base}.${address(pullRequest)}`,
+      ),
     ),
     ...(rehearsed && !stopped ? [line(`Nothing is ready to land, so ${base} itself was tried.`)] : []),
-    ...((landed.length > 0 || (rehearsed && !stopped)) && checks.length > 0 ? [kleur.dim(line(passed))] : []),
+    ...((landed.length > 0 || (rehearsed && !stopped)) && checks.length > 0 && runs > 0
+      ? [kleur.dim(line(passed))]
+      : []),
     ...flakes.flatMap((one) => [
       kleur.yellow(line(`Flaky: ${one.summary}, and then passed on the same tree.`)),
       ...evidence(one),
     ]),
-    ...held.map(({ branch, taskId, summary }) =>
+    ...held.map(({ branch, taskId, summary, pullRequest }) =>
       kleur.yellow(
         line(
-          `${dryRun ? 'Would hold' : 'Held'} \`${branch}\`: it ${summary}. A person may run \`comunicate approve ${taskId}\`.`,
+          `${dryRun ? 'Would hold' : 'Held'} \`${branch}\`: it ${summary}. A person may run \`comunicate approve ${taskId}\`.${address(pullRequest)}`,
         ),
       ),
     ),
@@ -41,7 +47,7 @@ export function landText(report: LandReport, shell: CallerShell): string {
     ...(stopped
       ? [kleur.red(line(`Nothing can land in ${base}, and nobody is blamed: ${stopped.summary}`)), ...evidence(stopped)]
       : []),
-    ...waiting.map(({ branch, why }) => line(`\`${branch}\` waits: ${why}.`)),
+    ...waiting.map(({ branch, why, pullRequest }) => line(`\`${branch}\` waits: ${why}.${address(pullRequest)}`)),
   ];
   return lines.join('\n') || 'No handoff is waiting.';
 }
@@ -51,7 +57,14 @@ export function handoffText({ branch, commit, taskId, stage }: Handoff): string 
   return stage === 'shipped' ? `${what} is shipped already.` : `Handed off ${what}, as task ${safe(taskId)}.`;
 }
 
-export function shippedText({ branch, commit, pushedTo = '', pullRequest, stage }: Handoff, did: string[]): string {
+export function shippedText(
+  { branch, commit, pushedTo = '', pullRequest, stage }: Handoff,
+  did: string[],
+  requests: LandReport | undefined,
+  shell: CallerShell,
+): string {
+  if (requests && requests.landed.length + requests.returned.length + requests.waiting.length > 0)
+    return landText(requests, shell);
   const what = `\`${safe(branch)}\` at ${commit.slice(0, 12)}`;
   const first =
     did.length > 0

@@ -4,7 +4,7 @@ import { entry, isFields } from '../base/collections.js';
 import { patternFault, tidyPath } from '../base/paths.js';
 import { SEVERITIES } from '../records/reviews.js';
 import { AGENT_ID, AGENT_ID_RULE } from '../records/team.js';
-import { LAND_METHODS } from './land-settings.js';
+import { LAND_METHODS, LAND_ROUTES } from './land-settings.js';
 import {
   BEHAVIORS,
   FINDING_FORMATS,
@@ -89,6 +89,7 @@ const landSchema = section({
     'What must pass on the merged result before it becomes the base',
   ),
   method: z.enum(LAND_METHODS),
+  via: z.enum(LAND_ROUTES).describe('Push to the base, or merge a pull request on GitHub for each handoff'),
   timeoutMinutes: z
     .number()
     .positive()

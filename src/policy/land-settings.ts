@@ -2,6 +2,7 @@
 import { matcher } from '../base/paths.js';
 
 export const LAND_METHODS = ['merge', 'squash'] as const;
+export const LAND_ROUTES = ['push', 'pull-request'] as const;
 
 export interface Check {
   name?: string;
@@ -17,6 +18,7 @@ export interface Regeneration {
 export interface LandSettings {
   checks: Check[];
   method: (typeof LAND_METHODS)[number];
+  via: (typeof LAND_ROUTES)[number];
   /** For the setup and all the checks of one candidate together. */
   timeoutMinutes: number;
   regenerate: Regeneration[];
@@ -38,7 +40,7 @@ export function setupCommands({ setup }: WorktreeSettings = {}): string[][] {
 }
 
 export function landSettings({ land }: { land?: Partial<LandSettings> }): LandSettings {
-  return { checks: [], method: 'merge', timeoutMinutes: 30, regenerate: [], keep: [], hold: [], ...land };
+  return { checks: [], method: 'merge', via: 'push', timeoutMinutes: 30, regenerate: [], keep: [], hold: [], ...land };
 }
 
 /** Returns a test for the files that these rules generate. */

@@ -7,12 +7,68 @@ import { flag, lax, laxTime, listOf, oneOf, optional, type RecordOf, record, tex
 import type { Task } from './tasks.js';
 
 const ENDED_KEPT = 100;
-/** After this long, a shipped branch that is not in the base is taken for a pull request that was closed. */
+/** A branch that was shipped with no pull request is given up after this long, since nobody can be asked about it. */
 const SHIPPED_FOLLOWED = 14 * 24 * 60 * MINUTE;
 
 /** A commit that a handoff builds on, and that belongs to another branch's work. */
 export interface Borrowed extends RecordOf<typeof BORROWED> {}
 const BORROWED = { commit: text, branch: text, taskId: optional(text) };
+
+const WAIT_KINDS = [
+  'pushed',
+  'unknown',
+  'check-missing',
+  'check-running',
+  'parent',
+  'ready',
+  'refused',
+  'queued',
+  'busy',
+  'approval',
+  'merge-by-person',
+  'blocked',
+  'closed',
+  'stranger',
+  'dequeued',
+  'parent-stuck',
+  'no-access',
+  'held',
+  'ended',
+] as const;
+export type WaitKind = (typeof WAIT_KINDS)[number];
+
+/** What a pull request waits for, in plain words. From `dueAt` on it is on the person's list. */
+export interface RequestWait extends RecordOf<typeof REQUEST_WAIT> {}
+const REQUEST_WAIT = { kind: oneOf(WAIT_KINDS), text, since: time, dueAt: time };
+
+/** How far a handoff's pull request has come. */
+export interface PullRequest extends RecordOf<typeof PULL_REQUEST> {}
+const PULL_REQUEST = {
+  /** GitHub's id for it. */
+  id: optional(text),
+  /** The branch that we opened it against. In a stack that is the parent's. */
+  base: optional(text),
+  /** `land` merges it. One that `ship` opened is merged by people. */
+  byLand: optional(flag),
+  wait: optional(record(REQUEST_WAIT)),
+  /** The merges of the base that were put on top of the handoff, oldest first, and the squashed commits they settled. */
+  updates: optional(texts),
+  absorbed: optional(texts),
+  /** The tree on which the checks last passed. */
+  passed: optional(text),
+  /** The ids of the reviews for which it was returned. */
+  reviews: optional(texts),
+  hasQueue: optional(flag),
+  /** Set before it is put in the merge queue. `removal` is the id of its last removal from there before that. */
+  isQueued: optional(flag),
+  removal: optional(text),
+  /** A person has turned auto-merge on. */
+  isArmed: optional(flag),
+  /** We made it a draft, because the work was withdrawn. */
+  isDrafted: optional(flag),
+  /** It has ended, or a later handoff has taken it over. */
+  isOver: optional(flag),
+};
 
 /** A reviewed commit, and what goes with it. What has become of it is in its task's history. */
 export interface StoredHandoff extends RecordOf<typeof HANDOFF> {}
@@ -27,6 +83,8 @@ export const HANDOFF = {
   title: text,
   story: lax(optional(text)),
   documented: listOf(record(FINDING)),
+  /** The reviewers that passed it. */
+  reviewedBy: optional(texts),
   /** Absent only where version 1 of the store kept an ended handoff that had no task. */
   taskId: lax(optional(text)),
   /** Of the commits that the base lacked: the task's own, newest first, and others'. Version 1 did not record `own`. */
@@ -41,6 +99,7 @@ export const HANDOFF = {
   pushedTo: lax(optional(text)),
   pullRequest: lax(optional(text)),
   shippedAt: lax(optional(time)),
+  request: optional(record(PULL_REQUEST)),
   /** When it was found to have landed, or to be withdrawn or replaced. */
   endedAt: optional(time),
 };
@@ -110,11 +169,33 @@ export function isWaiting({ stage }: Handoff): boolean {
 
 /** Whether the handoff's commits are still expected in the base. */
 export function isOnItsWay(handoff: Handoff, now: number): boolean {
-  return isWaiting(handoff) || (handoff.stage === 'shipped' && now - Date.parse(handoff.since) <= SHIPPED_FOLLOWED);
+  const { stage, pullRequest, since } = handoff;
+  if (stage !== 'shipped') return isWaiting(handoff);
+  return pullRequest !== undefined || now - Date.parse(since) <= SHIPPED_FOLLOWED;
+}
+
+/** Whether GitHub is asked about the handoff's request. One from before requests were followed ends with its handoff. */
+export function isFollowed({ pullRequest, request, endedAt }: StoredHandoff): boolean {
+  return pullRequest !== undefined && (request ? !request.isOver : !endedAt);
+}
+
+/** Whether the handoff's request cannot move without a person, or has not moved for too long. */
+export function needsPerson({ stage, request }: Handoff, now: number): boolean {
+  const { kind, dueAt = '' } = request?.wait ?? {};
+  // Work that is handed off again, or approved, has left the waits of its request behind.
+  const isCurrent = stage === 'shipped' || (stage === 'handed-off' && (kind === 'stranger' || kind === 'busy'));
+  return isCurrent && Date.parse(dueAt) <= now;
+}
+
+/** Whether GitHub may, by its merge queue or auto-merge, merge work that has been returned, withdrawn, cancelled or replaced. */
+export function mustLeaveQueue(stored: StoredHandoff, task: Task | undefined): boolean {
+  if (!stored.request?.isQueued && !stored.request?.isArmed) return false;
+  const stage = withStage(stored, task)?.stage;
+  return stage !== 'shipped' && stage !== 'landed' && stage !== 'reverted';
 }
 
 export function withoutOldest(handoffs: StoredHandoff[]): StoredHandoff[] {
-  const forgotten = new Set(handoffs.filter(({ endedAt }) => endedAt).slice(0, -ENDED_KEPT));
+  const forgotten = new Set(handoffs.filter((one) => one.endedAt && !isFollowed(one)).slice(0, -ENDED_KEPT));
   return handoffs.filter((one) => !forgotten.has(one));
 }
 

@@ -1,8 +1,9 @@
-// What `setup` would do. Working that out only reads files: it changes nothing, asks no remote, and runs none of the
-// project's code.
+// What `setup` would do. Working that out changes nothing, and runs none of the project's code. It reads files, and asks
+// GitHub for the rules of the base.
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { textIfPresent } from '../base/disk.js';
 import { badValue, withArgumentName } from '../base/failure.js';
 import { isGlob } from '../base/paths.js';
@@ -12,11 +13,18 @@ import { baseCandidates, findBase } from '../git/base.js';
 import { listFiles, uncommittedPaths } from '../git/index-files.js';
 import { type Repository, requireGit } from '../git/repository.js';
 import { currentBranch, EVERY_PATH, git, isIgnored, joinNul, offline, splitNul, tryGit } from '../git/run.js';
+import { GitHub, hostedAt } from '../github/github.js';
 import { configWithoutStep } from '../hooks/lefthook.js';
 import { CLIENTS, clientNamed } from '../policy/clients/index.js';
 import { parseConfig } from '../policy/config.js';
 import { editConfig } from '../policy/config-edit.js';
-import { type Check, type Regeneration, setupCommands } from '../policy/land-settings.js';
+import {
+  type Check,
+  type LandSettings,
+  landSettings,
+  type Regeneration,
+  setupCommands,
+} from '../policy/land-settings.js';
 import { type Agent, type Config, compilePolicy, definedRoles, team } from '../policy/policy-rules.js';
 import { CONFIG_FILES, clientFiles, SETUP_FILES } from '../policy/protected-rules.js';
 import { readConfigFile } from '../policy/sources.js';
@@ -36,6 +44,7 @@ import { type Fit, fitOf, hasUnionLine } from './sharing-rules.js';
 import type { History } from './team-rules.js';
 
 const RECENT_CHANGES = 200;
+const GITHUB_TIMEOUT_MS = 15_000;
 
 /** The project as it will be, with what the config says already. */
 export interface SetupPlan {
@@ -49,6 +58,7 @@ export interface SetupPlan {
   union: string[];
   clients: string[];
   base: string | null;
+  via: LandSettings['via'];
   reviewers: string[];
   checks: Check[];
   install: string[] | string[][] | null;
@@ -141,6 +151,13 @@ function proposeBase(repository: Repository): { base?: string; notices: string[]
   };
 }
 
+async function rulesOfBase(repository: Repository, configured?: string) {
+  const { remote, branch } = findBase(repository, { configured }) ?? {};
+  if (!remote || !branch) return undefined;
+  const signal = AbortSignal.timeout(GITHUB_TIMEOUT_MS);
+  return new GitHub(repository, hostedAt(repository, remote), signal).rulesOf(branch);
+}
+
 function checkedChoices({ agents, clients, without }: Choices): Choices {
   const members = Object.entries(agents ?? {}).map(([id, domains]) => {
     try {
@@ -218,6 +235,7 @@ export async function planSetup(context: CallContext, given: Choices): Promise<P
       config,
       lockfiles: parseConfig('starter.yaml', starterWithoutTeam()).open ?? [],
       base,
+      baseRules: isSetUp(config) ? undefined : await rulesOfBase(repository, config.base ?? base).catch(logIgnored),
       created: hasTeam || !clone.hasPolicy() ? [] : await within(context, listTeam),
       defined: definitions.map(({ id }) => id),
       roles: Object.keys(compilePolicy({ roles: config.roles }, surroundings).roles),
@@ -238,6 +256,7 @@ export async function planSetup(context: CallContext, given: Choices): Promise<P
     union: unionNames(repository, project, !isSetUp(config) && !choices.without?.includes('union')),
     clients,
     base: policy.base ?? null,
+    via: landSettings(policy).via,
     reviewers: policy.review.reviewers?.map(
       ({ name, preset, command }) => name ?? preset ?? command?.join(' ') ?? '',
     ) ?? ['builtin'],

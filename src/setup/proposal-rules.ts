@@ -50,6 +50,8 @@ interface Facts {
   roles: string[];
   /** Client files that git ignores, and that a worktree gets only as copies. */
   ignored: string[];
+  /** What GitHub demands of the base, where `gh` could tell. */
+  baseRules?: { needsRequest: boolean; mustSquash: boolean };
 }
 
 interface Proposal {
@@ -149,6 +151,13 @@ function toolAdditions({ project, config, ignored }: Facts, without: OptionalPar
   return { additions, notices };
 }
 
+function routeAdditions({ config: { land }, baseRules }: Facts): Addition[] {
+  if (!baseRules?.needsRequest || land?.via !== undefined) return [];
+  const method =
+    baseRules.mustSquash && land?.method === undefined ? [{ key: ['land', 'method'], value: 'squash' }] : [];
+  return [{ key: ['land', 'via'], value: 'pull-request' }, ...method];
+}
+
 export function propose(facts: Facts, { agents, without = [] }: Choices): Proposal {
   const { config, base } = facts;
   const layout = layoutOf(facts.project);
@@ -158,5 +167,5 @@ export function propose(facts: Facts, { agents, without = [] }: Choices): Propos
   const { additions, notices } = toolAdditions(facts, without);
   const named = config.base === undefined && base !== undefined ? [{ key: ['base'], value: base }] : [];
   const open = without.includes('open') ? [] : openAdditions(facts, layout, members);
-  return { additions: [...team, ...open, ...named, ...additions], teamFrom, notices };
+  return { additions: [...team, ...open, ...named, ...additions, ...routeAdditions(facts)], teamFrom, notices };
 }

@@ -73,7 +73,7 @@ export function planText(plan: SetupPlan): string {
     ['Open', wrapped(plan.open, PLAN_WIDTH)],
     ['Fit', [fitText(plan.fit)]],
     ['Changelog', plan.union.map((name) => `${unionLine(name)}, in .gitattributes`)],
-    ['Base', plan.base ? [plan.base] : []],
+    ['Base', plan.base ? [`${plan.base}${plan.via === 'push' ? '' : ', through pull requests'}`] : []],
     ['Clients', [plan.clients.map((id) => clientNamed(id).title).join(', ')]],
     ['Reviewers', [plan.reviewers.join(', ')]],
     ['Checks', plan.checks.map(({ command }) => typed(command))],

@@ -60,7 +60,7 @@ test("a server that refuses the push is quoted, and nobody's handoff goes back",
   chmodSync(repo.write({ [hook]: '#!/bin/sh\necho "pull requests only"\nexit 1\n' }).path(hook), 0o755);
   const { code, stopped, waiting } = land();
   assert.equal([code, stopped.kind, branches(waiting), await mail(ann)], [3, 'cannot-push', ['one'], []]);
-  assert.match(stopped.summary, /pull requests only.*comunicate ship/);
+  assert.match(stopped.summary, /pull requests only.*land.via: pull-request/);
 });
 
 test('a squash does not launder a commit made around the guard, which lands once it is approved', async () => {

@@ -2,7 +2,6 @@ import { chmodSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { hostedRepository } from '../../src/delivery/pull-request.js';
 import { handOff, landingTeam, mail, through } from '../support/land.js';
 import { tool, withTools } from '../support/reviewers.js';
 import { ok, PROGRAM } from '../support/sandbox.js';
@@ -45,7 +44,7 @@ test('a ship that is killed at any write is finished by the next, and its author
   assert.ok(step > 3);
 });
 
-test("from a fork, the pull request names the base's repository and the fork's branch", async () => {
+test('another forge is sent nothing, and ship goes on there without a pull request', async () => {
   const { repo, devops, work } = landingTeam({ config: { base: 'origin/main' } });
   ok(repo.git('clone', '-q', '--bare', '../origin.git', '../fork.git'));
   for (const [remote, address] of Object.entries({
@@ -58,7 +57,7 @@ test("from a fork, the pull request names the base's repository and the fork's b
   ok(repo.git('config', 'i18n.logOutputEncoding', 'ISO-8859-1'));
   const ann = await work('ann', 'one', { 'src/a': 'a\n' });
   ok(ann.git('commit', '-q', '--amend', '-m', 'Größe'));
-  await handOff(ann);
+  assert.is((await handOff(ann)).title, 'Größe');
   ok(ann.git('commit', '-q', '--amend', '-m', 'later'));
 
   const hook = '.git/hooks/pre-push';
@@ -67,25 +66,14 @@ test("from a fork, the pull request names the base's repository and the fork's b
   assert.match(devops.cli('ship', '--remote', 'fork').stderr, 'the tests failed');
   repo.write({ [hook]: guard });
 
-  const gh = tool("console.log('https://git.example/shop/web/pull/1')", 'gh');
-  assert.match(ok(withTools(devops, gh).cli('ship', '--remote', 'fork')).stderr, 'was amended or rebased');
-  assert.match(gh.calls()[0].args.join(' '), '--repo git.example/shop/web --head ann:one --base main --title Größe');
-});
-
-test('an address names a repository as gh wants it', () => {
-  const names = {
-    'https://github.com/shop/web.git': 'shop/web',
-    'https://ann:secret@github.com/shop/web/': 'shop/web',
-    'git@github.com:shop/web.js.git': 'shop/web.js',
-    'ssh://git@ssh.github.com:443/shop/web': 'shop/web',
-    'git@github.com-work:shop/web': 'shop/web',
-    'work:shop/web': 'shop/web',
-    'git@git.example:shop/web.git': 'git.example/shop/web',
-    '../shop/web.git': undefined,
-    'C:/shop/web': undefined,
-    'file:///shop/web': undefined,
-  };
-  for (const [address, name] of Object.entries(names)) assert.is(hostedRepository(address)?.name, name, address);
+  const gh = tool('process.exit(1)', 'gh');
+  const { code, stderr } = withTools(devops, gh).cli('ship', '--remote', 'fork');
+  assert.equal([code, gh.calls().map(({ args }) => args.join(' '))], [3, ['auth token --hostname git.example']]);
+  assert.match(stderr, /only GitHub is supported.*ship one --remote fork --no-pr/s);
+  assert.equal(devops.json('ship', '--remote', 'fork', '--no-pr').did, ['close']);
+  await handOff(ann);
+  ok(ann.git('commit', '-q', '--amend', '-m', 'later still'));
+  assert.match(ok(devops.cli('ship', '--no-pr')).stderr, 'was amended or rebased');
 });
 
 test.run();

@@ -36,6 +36,8 @@ test('silence ends a call, but not while a local hook runs', async () => {
   script(stuck.repo, '../origin.git/hooks/pre-receive', 'sleep 600');
   ok(stuck.repo.in('../origin.git').git('config', 'receive.keepAlive', '0'));
   script(hanging.repo, '../bin/gh', 'sleep 600');
+  ok(hanging.repo.git('config', 'remote.origin.url', 'https://git.example/shop/web'));
+  ok(hanging.repo.git('config', `url.${hanging.repo.path('../origin.git')}.insteadOf`, 'https://git.example/shop/web'));
   script(slow.repo, '.git/hooks/pre-push', 'sleep 65');
   const withGh = hanging.devops.with({ PATH: `${hanging.repo.path('../bin')}:${hanging.repo.env.PATH}` });
   const [land, sync, start, push, ship, hooked] = await Promise.all([

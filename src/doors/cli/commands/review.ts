@@ -129,9 +129,9 @@ export function addReviewCommands(program: Command): void {
       ['--draft', 'open it as a draft'],
       ['--force', "replace the remote's branch, after a rebase"],
     ],
-    run: async ({ perform }) =>
-      answer(await perform(delivery.ship), 'ship', ({ handoff, did, warnings }) => ({
-        text: shippedText(handoff, did),
+    run: async ({ perform, context }) =>
+      answer(await perform(delivery.ship), 'ship', ({ handoff, did, warnings, requests }) => ({
+        text: shippedText(handoff, did, requests, context().shell),
         complaint: warningText(warnings),
       })),
   });
