@@ -4,7 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { logIgnored } from '../base/debug.js';
 import { MINUTE, timestamp } from '../base/text.js';
 import { tell, withdraw } from '../mail/tell.js';
-import { type Handoff, type StoredHandoff, withoutOldest, withStage } from '../records/handoffs.js';
+import { type Handoff, mustLeaveQueue, type StoredHandoff, withoutOldest, withStage } from '../records/handoffs.js';
 import { hasOpenHandoff, type OwedMessage, type TaskEvent } from '../records/history.js';
 import { PRODUCT_SENDER } from '../records/messages.js';
 import type { Task } from '../records/tasks.js';
@@ -97,7 +97,11 @@ export async function followEvents(workspace: Workspace): Promise<void> {
   const [{ tasks }, now] = [await store.tasks.read(), await store.now()];
   await sendOwed(workspace, tasks);
   const byId = new Map(tasks.map((task) => [task.id, task]));
-  const known = (await store.handoffs.read()).handoffs
+  const { handoffs: all } = await store.handoffs.read();
+  for (const one of all.filter((each) => mustLeaveQueue(each, byId.get(each.taskId ?? ''))))
+    if (await (await import('./merge-queue.js')).leaveMergeQueue(workspace, one))
+      await changeHandoff(workspace, one.id, { request: { ...one.request, isQueued: false, isArmed: false } });
+  const known = all
     .filter(({ endedAt }) => !endedAt)
     .map((stored) => ({ ...stored, stage: withStage(stored, byId.get(stored.taskId ?? ''))?.stage }))
     .filter(
