@@ -25,6 +25,7 @@ import {
   type Need,
   requestNeed,
 } from './needs-rules.js';
+import { pullRequestNeeds } from './pull-request-rules.js';
 
 /** The commits that are still untrusted, and on a branch. A clone that lacks them cannot tell. */
 function stillWaiting(workspace: Workspace, commits: string[]): string[] {
@@ -78,6 +79,7 @@ export async function listNeeds(
     ...halts.map((one) => haltNeed(one, shell, forPerson)),
     ...(await openApprovals(workspace)).map((one) => approvalNeed(one, shell)),
     ...landingNeeds({ handoffs, stops }, shell),
+    ...pullRequestNeeds((await store.handoffs.read()).handoffs, tasks, now, shell),
     ...tasks.filter(({ status }) => status === 'blocked').map((one) => blockedNeed(one, shell)),
     ...cancelledDependencyNeeds({ tasks }, shell),
     ...dead.map((one) => deadAgentNeed(one, shell)),
