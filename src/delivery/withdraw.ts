@@ -30,7 +30,7 @@ async function withdrawAs(workspace: Workspace, actor: Actor, given?: string): P
   const check = (task: Task, now: number): void => {
     if (isBeingPushed(task, now)) throw tooLate(task);
     const current = withStage(handoff, task);
-    if (!current || isWaiting(current)) return;
+    if (!current || isWaiting(current) || (current.stage === 'shipped' && current.pullRequest)) return;
     throw usage(
       `it is too late to take \`${branch}\` back: it ${task.stage === 'shipped' ? 'is shipped' : 'has landed'} already`,
     );

@@ -13,7 +13,7 @@ const MOVES: Record<TaskEvent['event'], Moves> = {
   started: from(['none', 'working', 'returned', 'shipped', 'landed', 'reverted'], 'working'),
   attempted: staying(['working']),
   'handed-off': from(['working', 'handed-off', 'held', 'returned', 'shipped', 'landed'], 'handed-off'),
-  withdrawn: from(['handed-off', 'held', 'returned'], 'working'),
+  withdrawn: from(['handed-off', 'held', 'returned', 'shipped'], 'working'),
   returned: from(['handed-off', 'held', 'returned', 'shipped'], 'returned'),
   flaked: staying(['handed-off', 'held', 'returned', 'shipped']),
   held: from(['handed-off', 'returned', 'shipped'], 'held'),

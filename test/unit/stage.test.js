@@ -35,7 +35,7 @@ const TABLE = `
             none     working     handed-off  held        returned    shipped     landed      reverted
 started     working  working     -           -           working     working     working     working
 handed-off  -        handed-off  handed-off  handed-off  handed-off  handed-off  handed-off  -
-withdrawn   -        -           working     working     working     -           -           -
+withdrawn   -        -           working     working     working     working     -           -
 returned    -        -           returned    returned    returned    returned    -           -
 flaked      -        -           handed-off  held        returned    shipped     -           -
 held        -        -           held        -           held        held        -           -
