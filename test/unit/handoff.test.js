@@ -45,12 +45,17 @@ table(
   ],
 );
 
-table('a handoff is expected in the base', (stage, days) => isOnItsWay({ stage, since: at(-days * DAY) }, NOW), [
-  ['returned, however long ago', 'returned', 99, true],
-  ['shipped 14 days ago', 'shipped', 14, true],
-  ['shipped 15 days ago', 'shipped', 15, false],
-  ['landed', 'landed', 0, false],
-]);
+table(
+  'a handoff is expected in the base',
+  (stage, days, pullRequest) => isOnItsWay({ stage, since: at(-days * DAY), pullRequest }, NOW),
+  [
+    ['in a pull request, however long ago', 'shipped', 99, 'url', true],
+    ['returned, however long ago', 'returned', 99, true],
+    ['shipped 14 days ago', 'shipped', 14, true],
+    ['shipped 15 days ago', 'shipped', 15, false],
+    ['landed', 'landed', 0, false],
+  ],
+);
 
 const HANDOFFS = [
   { id: 'h1', branch: 'paging', agentId: 'ann', stage: 'held' },
