@@ -1,5 +1,6 @@
 // `land.via: pull-request`: work that passes the checks gets a request, and is merged once GitHub allows that too.
 import { asFailure } from '../base/failure.js';
+import { matcher } from '../base/paths.js';
 import { authoredCommits } from '../git/landed-commits.js';
 import { pushRemote } from '../git/remotes.js';
 import { requestAddress } from '../github/address-rules.js';
@@ -13,7 +14,7 @@ import type { Link } from './build.js';
 import { fetchHead, recordMerged, strangerWait, waitAfter } from './follow.js';
 import type { Ready } from './gather.js';
 import { holdsAhead } from './holds.js';
-import { fetchBase, hold, type Landing, Stopped } from './landing.js';
+import { fetchBase, hold, type Landing, Stopped, sendBack } from './landing.js';
 import { mergeMessage, squashMessage } from './message-rules.js';
 import type { Progress } from './publish.js';
 import {
@@ -27,7 +28,7 @@ import {
   remoteBranch,
 } from './pull-request.js';
 import { headsOf, QUEUED, type Wait } from './request-rules.js';
-import { defused } from './request-text-rules.js';
+import { defused, OWN_BRANCH_FAULT } from './request-text-rules.js';
 
 function routeOf({ workspace, base, options: { signal, onProgress } }: Landing): Route {
   return { remote: pushRemote(workspace.repository), base, signal, onProgress };
@@ -147,6 +148,11 @@ async function take(landing: Landing, entry: Ready, doubtsBase: boolean): Promis
   if (head) {
     await fetchHead(landing, handoff, head);
     return landBatch(landing, alone, doubtsBase, (link) => merge(landing, link));
+  }
+  // Pushing such a branch would publish the work with no request.
+  if (handoff.branch === landing.base.branch || matcher(workspace.policy.protectedBranches, false)(handoff.branch)) {
+    await sendBack(landing, handoff, OWN_BRANCH_FAULT);
+    return 'made';
   }
   const { from, isOurs } = await remoteBranch(workspace, handoff, routeOf(landing).remote);
   const wait = (await obstacle(landing, entry)) ?? (from && !isOurs ? strangerWait(from) : undefined);

@@ -83,6 +83,12 @@ export function withOurPart(body: string, ours: string): string {
   return body.slice(0, start) + ours + body.slice(end + END.length);
 }
 
+export const OWN_BRANCH_FAULT: ReturnCause = {
+  reason: 'protected-branch',
+  summary: 'is a protected branch, and a pull request needs a branch of its own',
+  steps: ['git switch -c <name>'],
+};
+
 export function checksFault(
   { checks, inQueue }: { checks: Check[]; inQueue?: boolean },
   url: string,

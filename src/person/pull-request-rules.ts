@@ -1,6 +1,13 @@
 // The pull requests that cannot move without a person.
 import { type CallerShell, remedy, shellWord } from '../base/refusal.js';
-import { type Handoff, latestHandoffs, mustLeaveQueue, needsPerson, type StoredHandoff } from '../records/handoffs.js';
+import {
+  type Handoff,
+  latestHandoffs,
+  mustLeaveQueue,
+  needsPerson,
+  type Stop,
+  type StoredHandoff,
+} from '../records/handoffs.js';
 import type { Task } from '../records/tasks.js';
 import type { Need } from './needs-rules.js';
 
@@ -28,11 +35,17 @@ function commandFor({ taskId, branch, pushedTo = 'origin', pullRequest, request,
 }
 
 /** Held and returned work has its own items. */
-export function pullRequestNeeds(stored: StoredHandoff[], tasks: Task[], now: number, shell: CallerShell): Need[] {
+export function pullRequestNeeds(
+  { stored, tasks, stops }: { stored: StoredHandoff[]; tasks: Task[]; stops: Stop[] },
+  now: number,
+  shell: CallerShell,
+): Need[] {
   const waiting = latestHandoffs(stored, tasks).flatMap((handoff): Need | [] => {
-    const { id, taskId, title, branch, agentId, pullRequest, request } = handoff;
-    if (!request?.wait || !needsPerson(handoff, now)) return [];
-    const { text, since } = request.wait;
+    const { id, taskId, title, branch, agentId, pullRequest, request, stage } = handoff;
+    // GitHub would take the merge, but the queue that checks it first has stopped.
+    const stop = stage === 'shipped' && request?.wait?.kind === 'ready' ? stops[0] : undefined;
+    if (!request?.wait || !(stop || needsPerson(handoff, now))) return [];
+    const [text, since] = [stop?.summary ?? request.wait.text, request.wait.since];
     return {
       id: `pull-request-${id}-${Date.parse(since)}`,
       kind: 'pull-request',

@@ -282,4 +282,19 @@ onGitHub('a 502 and a rate limit blame nobody, and a gh that is signed out calls
   assert.equal([branches((await land()).landed), await needs()], [['one'], []]);
 });
 
+onGitHub('work on the base itself is never pushed, and a red base keeps a request from merging', async () => {
+  const team = await githubTeam();
+  const { github, repo, land, pushAs, tip } = team;
+  const [ann, before] = [repo.as('ann'), tip()];
+  ok(ann.commit({ 'src/a': 'a\n' }));
+  await handOff(ann);
+  assert.equal([reasons(await land()), tip()], [['protected-branch'], before]);
+  ok(ann.git('switch', '-qc', 'one'));
+  await handOff(ann);
+  await land();
+  pushAs('main', { 'src/b': 'BAD\n' });
+  assert.equal([(await land()).stopped.kind, github.requests[0].state], ['red-base', 'OPEN']);
+  await needed(team, 'on the base itself');
+});
+
 test.run();

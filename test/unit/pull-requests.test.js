@@ -222,7 +222,7 @@ table(
     const request = { byLand: true, wait: { kind, text: 'why', since: at(-9), dueAt: at(due) }, ...more };
     const task = { id: 'T1', stage, history: [{ event: 'handed-off', handoffId: 'h1', at: at(-9) }] };
     const stored = { id: 'h1', taskId: 'T1', branch: 'a', pullRequest: URL, request };
-    return pullRequestNeeds([stored], [task], NOW, SHELL)
+    return pullRequestNeeds({ stored: [stored], tasks: [task], stops: [{ summary: 'red' }] }, NOW, SHELL)
       .map(({ taskId, command }) => `${taskId}: ${command}`)
       .join();
   },
@@ -230,6 +230,7 @@ table(
     ['before the deadline', 'shipped', 'check-missing', 1, ''],
     ['after it', 'shipped', 'check-missing', 0, /^T1: gh pr view --web .*comunicate land$/],
     ['nobody follows it', 'shipped', 'pushed', 0, { byLand: false }, 'T1: comunicate ship a'],
+    ['ready, on a red base', 'shipped', 'ready', 9, 'T1: comunicate land'],
     ['closed', 'shipped', 'closed', 0, /task return T1.*--status cancelled/],
     ['signed out', 'shipped', 'no-access', 0, /gh auth login/],
     ['out of the queue', 'shipped', 'dequeued', 0, /comunicate land a/],
