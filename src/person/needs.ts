@@ -79,7 +79,7 @@ export async function listNeeds(
     ...halts.map((one) => haltNeed(one, shell, forPerson)),
     ...(await openApprovals(workspace)).map((one) => approvalNeed(one, shell)),
     ...landingNeeds({ handoffs, stops }, shell),
-    ...pullRequestNeeds((await store.handoffs.read()).handoffs, tasks, now, shell),
+    ...pullRequestNeeds({ stored: (await store.handoffs.read()).handoffs, tasks, stops }, now, shell),
     ...tasks.filter(({ status }) => status === 'blocked').map((one) => blockedNeed(one, shell)),
     ...cancelledDependencyNeeds({ tasks }, shell),
     ...dead.map((one) => deadAgentNeed(one, shell)),
