@@ -27,6 +27,7 @@ import {
   type Need,
   requestNeed,
 } from './needs-rules.js';
+import { pullRequestNeeds } from './pull-request-rules.js';
 import { strandedFacts } from './stranded.js';
 import { strandedNeeds } from './stranded-rules.js';
 
@@ -83,6 +84,7 @@ export async function listNeeds(
     ...halts.map((one) => haltNeed(one, shell, forPerson)),
     ...(await openApprovals(workspace)).map((one) => approvalNeed(one, shell)),
     ...landingNeeds({ handoffs, stops, tasks }, shell),
+    ...pullRequestNeeds({ stored: (await store.handoffs.read()).handoffs, tasks, stops }, now, shell),
     ...tasks.filter(({ status }) => status === 'blocked').map((one) => blockedNeed(one, shell)),
     ...cancelledDependencyNeeds({ tasks }, shell),
     ...dead.map((one) => deadAgentNeed(one, shell)),

@@ -36,7 +36,7 @@ const TABLE = `
 started     working  working     -           -           working     working     working     working
 attempted   -        working     -           -           -           -           -           -
 handed-off  -        handed-off  handed-off  handed-off  handed-off  handed-off  handed-off  -
-withdrawn   -        -           working     working     working     -           -           -
+withdrawn   -        -           working     working     working     working     -           -
 returned    -        -           returned    returned    returned    returned    -           -
 flaked      -        -           handed-off  held        returned    shipped     -           -
 held        -        -           held        -           held        held        -           -
