@@ -2,7 +2,7 @@
 // The folder is in the git dir, since a temporary folder may forbid running programs.
 import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { filesIn } from '../base/disk.js';
 import { errorCode } from '../base/failure.js';
@@ -25,6 +25,18 @@ export function isRunning(pid: number): boolean {
 
 export function runFolder(repository: Repository, runId: string): string {
   return join(cloneState(repository, 'runs'), runId);
+}
+
+/** A text that is in the environment of the run's processes, and of no other: its shims' folder, first on PATH. */
+export function runMark(repository: Repository, runId: string): string {
+  return runFolder(repository, runId) + delimiter;
+}
+
+/** For a program that must outlive the run under which it starts. */
+export function withoutRuns(repository: Repository, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const name = Object.keys(env).find((one) => one.toUpperCase() === 'PATH') ?? 'PATH';
+  const folders = env[name]?.split(delimiter).filter((one) => !one.startsWith(cloneState(repository, 'runs')));
+  return { ...env, [name]: folders?.join(delimiter) };
 }
 
 export function isOfThisClone(repository: Repository, { id }: AgentRun): boolean {

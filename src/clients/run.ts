@@ -1,7 +1,7 @@
 // `comunicate run`: starts a command as an agent, with its own token, ports and shims.
 import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
-import { basename, delimiter, dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
@@ -9,7 +9,7 @@ import { counted } from '../base/text.js';
 import { withUnlandedSetup } from '../branches/own-commits.js';
 import type { RunClaims } from '../claims/run-claims.js';
 import { endRunClaims } from '../claims/run-claims.js';
-import { newRunId, noteRunClaims, openRun, readRun, removeRun, runFolder } from '../claims/runs.js';
+import { newRunId, noteRunClaims, openRun, readRun, removeRun, runFolder, runMark } from '../claims/runs.js';
 import { baseOf } from '../commits/fetch-base.js';
 import { hooksNotice, standingNotices } from '../gates/notices.js';
 import { commitsAhead } from '../git/history.js';
@@ -122,11 +122,6 @@ export function runEnvironment(
     COMUNICATE_PORT: String(agentPort(repository, agent.id)),
     PWD: cwd,
   };
-}
-
-/** A text that is in the environment of the run's processes, and of no other. */
-export function runMark(repository: Repository, runId: string): string {
-  return runFolder(repository, runId) + delimiter;
 }
 
 /** Call it once the run's token has ended. If another run of the agent goes on, the claims become that one's. */

@@ -32,3 +32,8 @@ export const land = operation('land', 'by-rule', {
   input: (z) => ({ branches: z.texts, dryRun: z.flag }),
   run: async (workspace, options, controls) => (await import('./land.js')).land(workspace, { ...options, ...controls }),
 });
+
+export const importIssues = operation('task import', 'admin', {
+  input: (z) => ({ label: z.string().trim().min(1) }),
+  run: async (workspace, { label }) => (await import('./issues.js')).importIssues(workspace, label),
+});

@@ -89,7 +89,7 @@ export async function listNeeds(
     ...cancelledDependencyNeeds({ tasks }, shell),
     ...dead.map((one) => deadAgentNeed(one, shell)),
   ];
-  const stranded = strandedNeeds(await strandedFacts(workspace), others, requests);
+  const stranded = strandedNeeds(await strandedFacts(workspace), others);
   const isRepeated = ({ kind, branch }: Need): boolean =>
     kind === 'returned-often' && stranded.some((one) => one.branch === branch);
   return inOrder([...others.filter((one) => !isRepeated(one)), ...stranded]);

@@ -3,6 +3,7 @@
 import { once } from 'node:events';
 import { asFailure, usage } from '../base/failure.js';
 import { safe, timestamp } from '../base/text.js';
+import { withoutRuns } from '../claims/runs.js';
 import type { Repository } from '../git/repository.js';
 import { lastingEnvironment } from '../git/worktrees.js';
 import { findProgram } from '../process/find-program.js';
@@ -33,7 +34,11 @@ async function startNotifier(repository: Repository, command: string[], need: Ne
   const child = (await spawner())(program, command.slice(1), {
     cwd: repository.mainRoot,
     // Without the caller's token or name the notifier would pass for a person, which an agent's action must never lead to.
-    env: { ...Object.fromEntries(inherited), AI_AGENT: 'notify', COMUNICATE_EVENT: JSON.stringify(need) },
+    env: {
+      ...withoutRuns(repository, Object.fromEntries(inherited)),
+      AI_AGENT: 'notify',
+      COMUNICATE_EVENT: JSON.stringify(need),
+    },
     // An inherited stream would keep whoever reads the caller's output waiting.
     stdio: ['pipe', 'ignore', 'ignore'],
     detached: true,

@@ -1,7 +1,6 @@
 // The items for work that nobody is moving: stranded tasks, and a `work` that has stopped.
 import { type CallerShell, remedy } from '../base/refusal.js';
 import { clipped, counted, duration, MINUTE } from '../base/text.js';
-import type { Request } from '../records/needs.js';
 import { type AgentRun, isSupervising, latestSupervisor, type Supervisor } from '../records/runs.js';
 import { isFinished, type Task } from '../records/tasks.js';
 import type { AgentRecord } from '../records/team.js';
@@ -28,8 +27,8 @@ export interface StrandedFacts {
 export function needOfTask(task: Task, needs: Need[]): Need | undefined {
   const { id, branch, assignee } = task;
   const last = lastAttempt(task);
-  const isItsQuestion = ({ agentId, threadId = '' }: Need): boolean =>
-    agentId === assignee && needsAgent(task) && (!last || (last.asked?.includes(threadId) ?? false));
+  const isItsQuestion = ({ agentId, threadId = '', isAnswered, isNote }: Need): boolean =>
+    agentId === assignee && !isAnswered && needsAgent(task) && (last ? !!last.asked?.includes(threadId) : !isNote);
   return (
     needs.find(({ taskId, kind }) => taskId === id && kind !== 'returned-often') ??
     needs.find((need) => ['halt', 'approval'].includes(need.kind) && branch && need.branch === branch) ??
@@ -98,27 +97,25 @@ function stopNeeds({ supervisors, tasks, shell }: StrandedFacts, others: Need[])
 }
 
 /**
- * `others` are the rest of the person's list, and `requests` the open ones. A task that nobody has begun is a plan, and
+ * `others` are the rest of the person's list. A task that nobody has begun is a plan, and
  * is not stranded. One item stands for all the tasks that a stopped `work` would go on with.
  */
-export function strandedNeeds(facts: StrandedFacts, others: Need[], requests: Request[]): Need[] {
+export function strandedNeeds(facts: StrandedFacts, others: Need[]): Need[] {
   const { tasks, supervisors, agentRuns, isLanding, now, shell } = facts;
   const stops = stopNeeds(facts, others);
   const isSupervised = supervisors.some((one) => isSupervising(one, now));
   const allowed = latestSupervisor(supervisors)?.attempts ?? Infinity;
   const again = workCommand(supervisors, shell);
-  const notes = new Set(requests.filter(({ untilRead }) => untilRead).map(({ id }) => id));
-  const blocking = others.filter(({ id }) => !notes.has(id));
 
   const stranded = tasks.flatMap((task): Need | [] => {
     const { id, stage, updatedAt } = task;
     if (stage === 'handed-off') {
       const waited = now - Date.parse(updatedAt);
-      const isExplained = queueStop(others) || others.some(({ kind }) => kind === 'held') || needOfTask(task, blocking);
+      const isExplained = queueStop(others) || others.some(({ kind }) => kind === 'held') || needOfTask(task, others);
       if (waited < SILENT_MINUTES * MINUTE || isSupervised || isLanding || stops[0] || isExplained) return [];
       return strandedNeed(task, [`it has waited to land for ${duration(waited)}`], remedy(shell, 'land'));
     }
-    if (!needsAgent(task) || !hasBegun(task) || needOfTask(task, blocking)) return [];
+    if (!needsAgent(task) || !hasBegun(task) || needOfTask(task, others)) return [];
     const used = attemptsUsed(task);
     if (used >= allowed && !agentRuns.some(({ taskId }) => taskId === id)) {
       const retry = remedy(shell, `task update ${id} --status open`, {

@@ -11,10 +11,10 @@ import type { Outcome } from '../base/refusal.js';
 import { duration, MINUTE, timestamp } from '../base/text.js';
 import { withUnlandedSetup } from '../branches/own-commits.js';
 import { startTask } from '../branches/start.js';
-import { changeRun, readRun, removeRun, runFolder } from '../claims/runs.js';
+import { changeRun, readRun, removeRun, runFolder, runMark } from '../claims/runs.js';
 import { headlessStart } from '../clients/headless.js';
 import { leaseToken, revokeLease } from '../clients/lease.js';
-import { boundWorktree, releaseRunClaims, runEnvironment, runMark } from '../clients/run.js';
+import { boundWorktree, releaseRunClaims, runEnvironment } from '../clients/run.js';
 import { makeReady } from '../clients/worktree.js';
 import { requireBase } from '../commits/base.js';
 import { baseOf } from '../commits/fetch-base.js';
@@ -37,7 +37,7 @@ import { findAgent } from '../team/agents.js';
 import { listTeam } from '../team/caller.js';
 import { callContext, type Workspace } from '../team/workspace.js';
 import { withoutSecrets } from '../toolchain/logs.js';
-import { hasHandedOff, type Stopping, verdictOn } from './ending-rules.js';
+import { type Exit, hasHandedOff, type Stopping, verdictOn } from './ending-rules.js';
 import { AttemptLog } from './log.js';
 import { Program } from './program.js';
 import { bearsOn, conversationOf, promptFor } from './prompt-rules.js';
@@ -117,14 +117,20 @@ async function mailFor({ store }: Workspace, task: Task, agentId: string): Promi
   return recent.filter((message) => unread.has(message.id) || bearsOn(task, message)).reverse();
 }
 
-async function questionsOf({ store }: Workspace, { agentId, startedAt }: Attempt): Promise<string[]> {
+/** A message with no sign of a question counts only if the agent then ended its turn. */
+async function questionsOf(
+  { store }: Workspace,
+  { agentId, startedAt }: Attempt,
+  { exitCode }: Exit,
+): Promise<string[]> {
   const sent = await store.mail.search({ recipientId: inboxOf(PERSON), participantId: agentId }, UNREAD_SHOWN);
   const asked = sent.filter(({ sentAt }) => sentAt >= startedAt).map((one) => requestOf(one, () => false));
   // A question that is asked again keeps the thread of its first asking.
   const again = (await store.needs.read()).requests.filter(
     (open) => open.senderId === agentId && asked.some(({ preview }) => preview === open.preview),
   );
-  return [...new Set([...asked, ...again].filter(({ untilRead }) => !untilRead).map(({ threadId }) => threadId))];
+  const questions = [...asked, ...again].filter(({ untilRead, isNote }) => !untilRead && (!isNote || exitCode === 0));
+  return [...new Set(questions.map(({ threadId }) => threadId))];
 }
 
 async function runAgent(
@@ -166,7 +172,7 @@ async function runAgent(
   if (program.isRunning && signal.aborted)
     stopped = interrupt.aborted ? { why: 'interrupted' } : { why: 'timed-out', after: limit };
   const exit = { ...(await program.end()), stopped };
-  const facts = { run, task: await taskOf(workspace, run), exit, asked: await questionsOf(workspace, run) };
+  const facts = { run, task: await taskOf(workspace, run), exit, asked: await questionsOf(workspace, run, exit) };
   const verdict = verdictOn({ ...facts, wasResumed: resume !== undefined, now: await workspace.store.now() });
   const { exitCode, tokens, dollars } = exit;
   const cause = verdict.cause && (await withoutSecrets(verdict.cause, { root: cwd, env }));

@@ -10,7 +10,7 @@ import { listedWorktrees, readBinding } from '../git/worktrees.js';
 import { listNeeds } from '../person/needs.js';
 import { strandedFacts } from '../person/stranded.js';
 import { absenceOf, hasBegun, isForSupervisor, needOfTask } from '../person/stranded-rules.js';
-import { queueState } from '../records/handoffs.js';
+import { type Handoff, isFollowed, queueState } from '../records/handoffs.js';
 import type { AgentRun } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
 import { lastAttempt } from '../tasks/attempt-rules.js';
@@ -73,6 +73,11 @@ export async function readFacts(
     const isTakenByHand = hasBegun(task) && status !== 'open' && !lastAttempt(task);
     return isAtItsDesk(assignee) || (isTakenByHand && !absenceOf(task, facts));
   };
+  const isOnItsWayThere = (one: Handoff): boolean =>
+    one.stage === 'shipped' &&
+    one.request?.byLand === true &&
+    isFollowed(one) &&
+    !needs.some(({ taskId }) => taskId === one.taskId);
   const changes = new Map<string, string[]>();
   const changedBy = (task: Task): string[] => {
     const run = own.find(({ taskId }) => taskId === task.id);
@@ -87,7 +92,7 @@ export async function readFacts(
     isOthers,
     changedBy,
     canBeWorker: (id) => recordOf(id)?.isWorker === true || !agents.some((agent) => agent.id === id),
-    isQueueAtRest: queue.seen === queueState(handoffs),
+    isQueueAtRest: queue.seen === queueState(handoffs) && !handoffs.some(isOnItsWayThere),
     ignoreCase: repository.ignoreCase,
     now,
   };

@@ -9,6 +9,8 @@ export async function rehearse(workspace: Workspace, command: string[]): Promise
   const unhooked = hooksNotice(workspace);
   if (unhooked) return { kind: 'work-stopped', problem: unhooked };
   const fault =
-    headlessFault(workspace, command) ?? (await missingPrograms(workspace))[0] ?? (await brokenReviewers(workspace))[0];
+    headlessFault(workspace, command) ??
+    (await missingPrograms(workspace))[0] ??
+    (await brokenReviewers(workspace, { asksModels: true }))[0];
   return fault && { kind: 'work-stopped', ...fault };
 }

@@ -2,6 +2,7 @@
 import { type CallerShell, remedy } from '../base/refusal.js';
 import type { Need } from '../person/needs-rules.js';
 import { needOfTask, queueStop, workCommand } from '../person/stranded-rules.js';
+import type { Handoff } from '../records/handoffs.js';
 import { isQueued, type Stage } from '../records/history.js';
 import { type AgentRun, isSupervising, latestSupervisor, type Supervisor, totalOf } from '../records/runs.js';
 import { isFinished, type Task, waitsOn } from '../records/tasks.js';
@@ -43,8 +44,9 @@ export interface ReportFacts {
   runs: AgentRun[];
   supervisors: Supervisor[];
   needs: Need[];
-  /** Why a task's handoff waits, where the queue or its pull request tells. */
-  waitOf(task: Task): string | undefined;
+  handoffs: Handoff[];
+  /** Why a task's handoff cannot land now, by the task's id. */
+  waits: Map<string, string | undefined>;
   since?: string;
   now: number;
   shell: CallerShell;
@@ -54,6 +56,18 @@ type Standing = Pick<TaskReport, 'cause' | 'command'>;
 
 function workStop({ needs, supervisors }: ReportFacts): Need | undefined {
   return needs.find(({ kind }) => kind === latestSupervisor(supervisors)?.stop?.kind);
+}
+
+function queuedStanding({ id, stage }: Task, { handoffs, waits, shell }: ReportFacts): Standing {
+  const { pullRequest, request, pushedTo } = handoffs.find(({ taskId }) => taskId === id) ?? {};
+  const land = remedy(shell, 'land');
+  if (stage !== 'shipped') return { cause: waits.get(id) ?? 'it waits to land', command: land };
+  if (!pullRequest)
+    return {
+      cause: `it was pushed to ${pushedTo}, and waits for a person to merge it`,
+      command: remedy(shell, `task show ${id}`),
+    };
+  return { cause: `it waits in ${pullRequest}${request?.wait ? `: ${request.wait.text}` : ''}`, command: land };
 }
 
 function standingOf(task: Task, facts: ReportFacts, waiting: string[]): Standing {
@@ -70,7 +84,7 @@ function standingOf(task: Task, facts: ReportFacts, waiting: string[]): Standing
   if (run && !isQueued(stage)) return { cause: `\`${run.agentId}\` is at work on it`, command: show(id) };
   const need = needOfTask(task, needs) ?? (stage === 'handed-off' ? queueStop(needs) : undefined);
   if (need) return fromNeed(need);
-  if (isQueued(stage)) return { cause: facts.waitOf(task) ?? 'it waits to land', command: remedy(shell, 'land') };
+  if (isQueued(stage)) return queuedStanding(task, facts);
   if (waiting[0]) return { cause: `it waits on ${waiting.join(', ')}`, command: show(waiting[0]) };
   const stop = workStop(facts);
   if (stop) return fromNeed(stop);

@@ -1,9 +1,11 @@
 // `report`.
 import { badValue } from '../base/failure.js';
 import { quoted, timestamp } from '../base/text.js';
+import { readQueue } from '../delivery/waiting.js';
 import { listNeeds } from '../person/needs.js';
 import { strandedFacts } from '../person/stranded.js';
 import { latestSupervisor } from '../records/runs.js';
+import { readHandoffs } from '../tasks/handoffs.js';
 import { readTasks } from '../tasks/stored.js';
 import { isLiveRun } from '../team/liveness-rules.js';
 import type { Workspace } from '../team/workspace.js';
@@ -25,5 +27,8 @@ export async function readReport(workspace: Workspace, typed?: string, forPerson
     ),
   );
   const needs = await listNeeds(workspace, forPerson);
-  return reportOf({ tasks, runs, supervisors, needs, waitOf: () => undefined, since, now, shell });
+  const handoffs = await readHandoffs(workspace);
+  const queue = await readQueue(workspace, handoffs);
+  const waits = new Map(queue.map(({ handoff, waits }) => [handoff.taskId, waits]));
+  return reportOf({ tasks, runs, supervisors, needs, handoffs, waits, since, now, shell });
 }

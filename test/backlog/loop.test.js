@@ -92,7 +92,10 @@ test('a rebase that is left halfway is kept on a branch of its own, and the task
 });
 
 test('a question holds no worker and uses no attempt, and the task goes on with the answer', async () => {
-  const team = backlogTeam([['Ask', [`comunicate send '(person)' 'Red or blue?'`]], ['Other']]);
+  const team = backlogTeam([['Ask', [`comunicate send '(person)' 'Red or blue?'`]], ['Other']], {
+    // The notifier outlives the attempt under which it starts.
+    config: { notify: { command: ['sh', '-c', 'sleep 3; cat >> "$HOME/notes/calls"'] } },
+  });
   const report = team.work('--agents', '1', '--attempts', '1');
   assert.equal([report.code, stages(report)], [1, ['T1 working 0', 'T2 landed 1']], report.news);
   assert.match(report.tasks[0].cause, 'asks: Red or blue?');
@@ -101,6 +104,7 @@ test('a question holds no worker and uses no attempt, and the task goes on with 
     ['request'],
   );
 
+  await until(() => team.lines('calls')[0]?.includes('Red or blue?'));
   const { child, ended } = team.begin('--watch', '--attempts', '1');
   ok(follow(team.repo, report.tasks[0].command.replace('<answer>', 'Blue.')));
   team.add('Added later');

@@ -253,7 +253,7 @@ const leased = {
 };
 function stranded(one, more, others = []) {
   const facts = { tasks: [one], agentRuns: [], supervisors: [], records: [], lastSeen: () => at(-1), now: NOW, shell };
-  return strandedNeeds({ ...facts, ...more }, others, [])
+  return strandedNeeds({ ...facts, ...more }, others)
     .map(({ text, command }) => `${text} > ${command}`)
     .join();
 }
@@ -301,7 +301,18 @@ table('stranded', stranded, [
 ]);
 
 const reported = (tasks, more) =>
-  reportOf({ tasks, runs: [], needs: [], waitOf: () => undefined, since: at(-10), now: NOW, shell, ...over, ...more });
+  reportOf({
+    tasks,
+    runs: [],
+    needs: [],
+    handoffs: [],
+    waits: new Map(),
+    since: at(-10),
+    now: NOW,
+    shell,
+    ...over,
+    ...more,
+  });
 const landed = (when) => ({
   status: 'done',
   stage: 'landed',
@@ -322,6 +333,18 @@ table('a line of the report', (...facts) => reported(...facts).tasks.at(-1), [
   ["the person's item", [queued], item('held', { taskId: 'T1' }), having({ cause: 'held', command: 'mend' })],
   ["the queue's stop", [queued], item('red-base'), having({ cause: 'red-base' })],
   ['queued', [queued], {}, having({ cause: 'it waits to land', command: 'comunicate land' })],
+  [
+    'pushed',
+    [begun({ stage: 'shipped' })],
+    { handoffs: [{ taskId: 'T1', pushedTo: 'origin' }] },
+    having({ cause: /pushed to origin/ }),
+  ],
+  [
+    'in a pull request',
+    [begun({ stage: 'shipped' })],
+    { handoffs: [{ taskId: 'T1', pullRequest: 'url', request: { wait: { text: 'CI runs' } } }] },
+    having({ cause: 'it waits in url: CI runs' }),
+  ],
   ['a dependency', [begun(), after('T1')], {}, having({ cause: 'it waits on T1' })],
   [
     "work's stop",

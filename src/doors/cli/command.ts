@@ -30,6 +30,7 @@ const ALIASES: Record<string, string[]> = {
   agentId: ['agent'],
   agents: ['agent'],
   branches: ['branch'],
+  label: ['github'],
   name: ['record'],
   paths: ['path'],
   threadId: ['thread'],

@@ -55,6 +55,7 @@ const LEADING = {
   release: ['paths'],
   updateTask: ['id'],
   importTasks: ['file'],
+  importIssues: ['label'],
   diffTask: ['id'],
   returnTask: ['id'],
   revertTask: ['id'],

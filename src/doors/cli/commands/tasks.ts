@@ -4,7 +4,7 @@ import { type Outcome, remedy } from '../../../base/refusal.js';
 import { quoted, safe } from '../../../base/text.js';
 import { diffTask, updateTask } from '../../../branches/operations.js';
 import type { TreeChange } from '../../../branches/task-change.js';
-import { returnTask, revertTask } from '../../../delivery/operations.js';
+import { importIssues, returnTask, revertTask } from '../../../delivery/operations.js';
 import { type GitPlace, networkEnvironment } from '../../../git/run.js';
 import { spawnSync } from '../../../process/spawn.js';
 import { CONTEXT_SECTIONS, type ContextSection, TASK_STATUSES, type TaskStatus } from '../../../records/tasks.js';
@@ -84,11 +84,19 @@ export function addTaskCommands(program: Command): void {
     run: async ({ options, perform }) => changed(await perform(createTask, await withText(options)), 'create a task'),
   });
 
-  defineCommand(task, {
-    usage: 'import <file>',
+  defineCommand<{ github?: string }>(task, {
+    usage: 'import [file]',
     summary: 'admin: add the items of a Markdown list that are no tasks yet',
     example: 'task import backlog.md',
-    run: async ({ perform }) => answer(await perform(importTasks), 'import tasks', importText),
+    options: [['--github <label>', 'instead, the open issues with this label']],
+    async run({ args: [file], options: { github }, perform }) {
+      if ((file === undefined) === (github === undefined)) throw usage('give a file, or `--github <label>`');
+      return answer(
+        await (file === undefined ? perform(importIssues) : perform(importTasks)),
+        'import tasks',
+        importText,
+      );
+    },
   });
 
   const shortcuts: [name: string, summary: string, change: { take?: boolean; status?: TaskStatus }][] = [
