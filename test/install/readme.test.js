@@ -61,6 +61,8 @@ async function followToLanding(repo, start) {
   const ours = (command) => start + written(`comunicate ${command}`);
   const agent = [
     '#!/bin/sh -e',
+    // The second task is the backlog's.
+    `if [ -n "$COMUNICATE_TASK" ]; then echo 1 > src/web/pages.js; git add -A; git commit -m Pages; exec comunicate handoff; fi`,
     written('comunicate start'),
     'test -f .claude/settings.json',
     'echo "const pageSize = 20;" > src/api/users.js',
@@ -78,6 +80,10 @@ async function followToLanding(repo, start) {
   const origin = repo.in('../origin.git');
   assert.is(origin.out('show', 'main:src/api/users.js'), 'const pageSize = 20;');
   assert.match(origin.out('show', 'main:.comunicaterc'), 'src/api');
+
+  type(repo.write({ 'backlog.md': '- Show the pages\n' }), ours('task import'));
+  assert.match(type(repo, ours('work')).stdout, '1 of 1 task landed');
+  assert.is(origin.out('show', 'main:src/web/pages.js'), '1');
 }
 
 withTerminal('from the packed tarball', async () => {
