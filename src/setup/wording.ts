@@ -99,6 +99,7 @@ export function setUpText(done: SetUp, shell: CallerShell): string {
     ({ title, steps }) => [`\nIn ${title}:`, ...steps.map((step) => `  ${withProgram(step, shell)}`)],
   );
   const uncommitted = written.filter((file) => !committed.includes(file));
+  const program = clientProgram(clients.length > 0 ? clients : ['claude']) ?? '<its command>';
   return [
     ...(committed.length > 0 ? [`Committed ${safe(committed.join(', '))}.`] : []),
     ...(uncommitted.length > 0 ? [`Wrote ${safe(uncommitted.join(', '))}.`] : []),
@@ -110,8 +111,11 @@ export function setUpText(done: SetUp, shell: CallerShell): string {
     ...(done.checks.length > 0
       ? [`\nTo rehearse the checks, which lands nothing:\n  ${shell.program} land --dry-run`]
       : []),
-    '\nNext, in a terminal for each agent:',
-    `  ${shell.program} run ${first?.id} --worktree -- ${clientProgram(clients.length > 0 ? clients : ['claude']) ?? '<its command>'}`,
+    '\nNext, write a backlog as a Markdown list, and have it worked:',
+    `  ${shell.program} task import backlog.md`,
+    `  ${shell.program} work -- ${program}`,
+    'Or start each agent yourself, in a terminal of its own:',
+    `  ${shell.program} run ${first?.id} --worktree -- ${program}`,
   ].join('\n');
 }
 
