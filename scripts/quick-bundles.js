@@ -1,5 +1,7 @@
 // The hooks, the client guard and the CLI start on every commit, tool call and command. Each gets one CommonJS bundle,
 // which src/quick-start.cts runs from V8's code cache. What they load with `import()` stays out of the bundle.
+// The code cache saves 19 ms a commit, avoiding `process.stdout` 12 ms, and loading built-in modules late 7 ms, which left
+// 104 ms. That is CPU time, the least of 12 interleaved commits on 2 shared cores with Node 20.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';

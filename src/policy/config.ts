@@ -25,6 +25,8 @@ function load(file: string, text: string): unknown {
   parse(text, errors, { allowTrailingComma: true });
   try {
     // Only the loader: an explorer would read, and run, a `.config/config.js`.
+    // It would also follow `$import`, and skip a file that it cannot read. Other people's YAML goes through the `yaml`
+    // package instead, which accepts unknown tags and limits aliases.
     return defaultLoadersSync['.yaml'](file, errors.length === 0 ? stripComments(text, ' ').trim() : text);
   } catch (error) {
     const { reason, mark, message } = error as { reason?: string; mark?: { line: number }; message: string };

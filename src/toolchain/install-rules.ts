@@ -1,4 +1,7 @@
 // What an install reads, so that it runs again only when that has changed. A command that is not known reads it all.
+// For known installs that run no install script of the project's, these do not count: a package.json's other scripts and
+// fields such as `exports`, the tables of linters and test runners in a pyproject.toml, the files of a language that is not
+// installed, and the nested packages of a Node project that has no workspace and links none.
 import { posix } from 'node:path';
 import { tidyPath } from '../base/paths.js';
 import { manifestOf, type TreeFiles } from './command-rules.js';

@@ -1,4 +1,5 @@
 // The generic scenarios of the MCP conformance suite, against `serve`.
+// The suite cannot send a token, so a proxy on loopback adds one.
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
 import path from 'node:path';

@@ -1,5 +1,9 @@
 // Tries the packed extension in a real VS Code: `node trial/run.js <code-server's prefix> [<chromium>]`.
 // It needs the built program, `npm run tools` and comunicate.vsix. Everything runs on loopback, in a scratch folder.
+// It checks that VS Code starts the server and calls a tool, and that an untrusted workspace gets none. To run it:
+//   micromamba create -y -p /tmp/code-server -c conda-forge code-server=4.114.0
+//   npm run tools && npm --prefix editors/vscode run package
+//   node editors/vscode/trial/run.js /tmp/code-server /usr/bin/chromium
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
