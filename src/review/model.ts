@@ -77,7 +77,7 @@ export async function readWithModel(
     ({ path, from = path }) => (wanted(path) || wanted(from)) && !NEVER_REVIEWED.test(path),
   );
   if (edits.length === 0) return { findings: [], read: [], ran: false };
-  const project = await run.show(view);
+  const project = await run.show(view, run.modelSnapshot);
   const place = { root: project, env: run.tools.env };
   const moved = edits.flatMap(({ from, before }) => (from ? { path: from, before } : []));
   const shown = treeWithEdits(repository, view.base, [...moved, ...edits]);
@@ -90,7 +90,7 @@ export async function readWithModel(
   const [parts, task] = [diffParts(diff), await run.taskText()];
 
   // The same each time, since Gemini CLI keeps a record of every folder that it starts in.
-  const folder = join(run.snapshot.folder, `model-${run.request.reviewers.indexOf(reviewer)}`);
+  const folder = join(run.modelSnapshot.folder, `model-${run.request.reviewers.indexOf(reviewer)}`);
   const found: RawFinding[] = [];
   for (const [at, part] of parts.entries()) {
     const prompt = reviewPrompt({ project, task, diff: part, part: at + 1, parts: parts.length, mark: randomUUID() });

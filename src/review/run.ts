@@ -59,7 +59,8 @@ export class ReviewRun {
   readonly baseReadings = new Map<string, Promise<Reading>>();
   private knownTools?: Tools;
   private ownSnapshot?: Snapshot;
-  private shown?: { view: View; ready: Promise<void> };
+  private bareSnapshot?: Snapshot;
+  private readonly shown = new Map<Snapshot, { view: View; ready: Promise<void> }>();
 
   constructor(
     readonly workspace: Workspace,
@@ -90,11 +91,17 @@ export class ReviewRun {
     return this.ownSnapshot;
   }
 
+  /** What a model reads goes to its vendor, so its snapshot has no copy of `.env` and the like. */
+  get modelSnapshot(): Snapshot {
+    this.bareSnapshot ??= new Snapshot(this.workspace.repository, this.tools, true);
+    return this.bareSnapshot;
+  }
+
   /** Returns the snapshot's root. Programs that run side by side must all ask for the same view. */
-  async show(view: View): Promise<string> {
-    if (view !== this.shown?.view) this.shown = { view, ready: this.snapshot.show(view) };
-    await this.shown.ready;
-    return this.snapshot.root;
+  async show(view: View, snapshot = this.snapshot): Promise<string> {
+    if (view !== this.shown.get(snapshot)?.view) this.shown.set(snapshot, { view, ready: snapshot.show(view) });
+    await this.shown.get(snapshot)?.ready;
+    return snapshot.root;
   }
 
   /** What the work is for, unless its task is only the record of an earlier handoff. */
@@ -105,6 +112,6 @@ export class ReviewRun {
   }
 
   close(options: { keep: boolean }): void {
-    this.ownSnapshot?.close(options);
+    for (const snapshot of [this.ownSnapshot, this.bareSnapshot]) snapshot?.close(options);
   }
 }

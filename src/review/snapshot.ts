@@ -57,9 +57,11 @@ export class Snapshot {
   private linked: string[] = [];
   private stamps = new Map<string, string>();
 
+  /** With `isBare` it holds the tree alone, and none of the working tree's ignored files. */
   constructor(
     private readonly repository: Repository,
     private readonly tools: Tools,
+    private readonly isBare = false,
   ) {
     this.settings = checkoutSettings(repository);
   }
@@ -145,7 +147,7 @@ export class Snapshot {
     this.removeLinked(checkout);
     const reset = checkout.resetTo(view.tree, view.files.filter(tools.isWanted));
     const [submodules, loose] = await allFinished([reset, walk, this.writeRepository(view)]);
-    this.linked = linkIgnoredFiles(repository, root, { ...loose, submodules, words: tools.words });
+    if (!this.isBare) this.linked = linkIgnoredFiles(repository, root, { ...loose, submodules, words: tools.words });
     writeGitFiles(checkout, { 'info/exclude': this.linked.map((path) => `${patternFor(path)}\n`).join('') });
     copyIndex(checkout);
     this.stamps = new Map(view.files.map((path) => [path, this.stampOf(path)]));

@@ -27,7 +27,11 @@ test("the demo plays with real refusals, whatever the caller's environment holds
     assert.ok(refusals.includes(rule), rule);
   assert.ok(events.some(({ who, command, exitCode }) => who === 'devops' && command === 'git push' && exitCode === 0));
   assert.match(events.find(({ command }) => command === 'comunicate conflicts').output, 'README.md');
-  assert.match(events.at(-1).output, /^Landed `agent\/frontend/);
+  assert.match(events.findLast(({ command }) => command === 'comunicate land').output, /^Landed `agent\/frontend/);
+  assert.match(
+    events.at(-1).output,
+    /Describe the checkout: landed in[\s\S]*has used 2 attempts[\s\S]*2 of 3 tasks landed/,
+  );
 });
 
 test.run();

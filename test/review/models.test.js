@@ -16,13 +16,18 @@ if (process.env.FAILS) {
   print({ type: 'assistant', error: process.env.FAILS, message: { content: [{ type: 'text', text: 'it says no' }] } });
   process.exit(1);
 }
+if (fs.existsSync('.env')) throw new Error('it can read .env');
 const finding = { severity: 'critical', path: process.cwd() + '/caller.js', line: 1, message: 'its call now fails' };
 const result = process.env.SAYS ?? JSON.stringify({ findings: input.includes('+BAD') ? [finding] : [] });
 print({ type: 'result', is_error: false, result });`;
 
 function onTask(files) {
   const claude = tool(CLAUDE, 'claude');
-  const repo = withTools(guarded({ config, files: { 'caller.js': 'a();\n', 'src/api/old.js': 'moved\n' } }), claude);
+  const repo = withTools(
+    guarded({ config, files: { '.gitignore': '.env\n', 'caller.js': 'a();\n', 'src/api/old.js': 'moved\n' } }),
+    claude,
+  );
+  repo.write({ '.env': 'KEY=secret\n' });
   ok(repo.cli('task', 'create', 'Page the list', '--description', 'Twenty to a page', '--assignee', 'backend'));
   const backend = repo.as('backend').with({ ...MARKER, CLAUDECODE: '1' });
   ok(backend.cli('start', 'T1'));

@@ -1,4 +1,4 @@
-// docs/work.md: "A backlog" and "A task's paths".
+// docs/backlog.md: "A backlog" and "A task's paths".
 import { test } from 'uvu';
 import { readBacklog } from '../../src/tasks/backlog-rules.js';
 import { asOwners, taskDomain } from '../../src/tasks/domain-rules.js';

@@ -1,4 +1,4 @@
-// docs/work.md: "A backlog" and "A task's paths".
+// docs/backlog.md: "A backlog" and "A task's paths".
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { PROTOCOLS } from '../support/clients.js';
