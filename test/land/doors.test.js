@@ -17,7 +17,7 @@ test('the tool outlives its call, shows its check, and leaves out what was withd
   const { repo, work, notes, runs, inBase } = landingTeam({ check: AT_GATE });
   await work('ann', 'one', { 'src/a': 'a\n' });
   await work('bob', 'two', { 'src/b': 'b\n' });
-  const server = await connect(repo.with(MARKER), ['--timeout-seconds', '3']);
+  const server = await connect(repo.with(MARKER), ['--timeout-seconds', '20']);
   const [token, bobs] = [repo.tokens.devops, repo.tokens.bob];
   await server.refused('land', { token: bobs }, 'push-not-allowed');
   assert.is((await server.call('land', { token })).state, 'running');

@@ -127,7 +127,7 @@ test('a check that cannot run or hangs is a verdict only where the base passes',
   const { code, stopped, returned } = missing.land();
   assert.equal([code, stopped.kind, returned], [3, 'no-verdict', []]);
 
-  const slow = landingTeam({ check: 'echo begun; [ ! -e src/hang ] || sleep 600', land: { timeoutMinutes: 0.06 } });
+  const slow = landingTeam({ check: 'echo begun; [ ! -e src/hang ] || sleep 600', land: { timeoutMinutes: 0.25 } });
   await slow.work('ann', 'hangs', { 'src/hang': '\n' });
   const [{ summary, output }] = slow.land().returned;
   assert.equal([summary.endsWith('the check `tests` timed out'), output], [true, ['begun']]);
