@@ -1,6 +1,7 @@
 // The stored handoffs, and the state of the queue.
 import { usage } from '../base/failure.js';
 import { MINUTE } from '../base/text.js';
+import { requestAddress } from '../github/address-rules.js';
 import { latestHandoffId, type Stage, type TaskEvent } from './history.js';
 import { FINDING } from './reviews.js';
 import { flag, lax, laxTime, listOf, oneOf, optional, type RecordOf, record, text, texts, time } from './shape.js';
@@ -27,6 +28,7 @@ const WAIT_KINDS = [
   'approval',
   'merge-by-person',
   'blocked',
+  'red-base',
   'closed',
   'stranger',
   'dequeued',
@@ -58,6 +60,8 @@ const PULL_REQUEST = {
   passed: optional(text),
   /** The ids of the reviews for which it was returned. */
   reviews: optional(texts),
+  /** The failed runs of checks that were not blamed on the author. */
+  excused: optional(texts),
   hasQueue: optional(flag),
   /** Set before it is put in the merge queue. `removal` is the id of its last removal from there before that. */
   isQueued: optional(flag),
@@ -173,20 +177,30 @@ export function isWaiting({ stage }: Handoff): boolean {
 export function isOnItsWay(handoff: Handoff, now: number): boolean {
   const { stage, pullRequest, since } = handoff;
   if (stage !== 'shipped') return isWaiting(handoff);
-  return pullRequest !== undefined || now - Date.parse(since) <= SHIPPED_FOLLOWED;
+  return requestAddress(pullRequest) !== undefined || now - Date.parse(since) <= SHIPPED_FOLLOWED;
 }
 
 /** Whether GitHub is asked about the handoff's request. One from before requests were followed ends with its handoff. */
 export function isFollowed({ pullRequest, request, endedAt }: StoredHandoff): boolean {
-  return pullRequest !== undefined && (request ? !request.isOver : !endedAt);
+  return requestAddress(pullRequest) !== undefined && (request ? !request.isOver : !endedAt);
 }
 
 /** Whether the handoff's request cannot move without a person, or has not moved for too long. */
-export function needsPerson({ stage, request }: Handoff, now: number): boolean {
-  const { kind, dueAt = '' } = request?.wait ?? {};
-  // Work that is handed off again, or approved, has left the waits of its request behind.
-  const isCurrent = stage === 'shipped' || (stage === 'handed-off' && (kind === 'stranger' || kind === 'busy'));
-  return isCurrent && Date.parse(dueAt) <= now;
+export function needsPerson(handoff: Handoff, now: number): boolean {
+  const { stage, request } = handoff;
+  const isCurrent = stage === 'shipped' || waitBeforeRequest(handoff) !== undefined;
+  return isCurrent && Date.parse(request?.wait?.dueAt ?? '') <= now;
+}
+
+/** Why `land` could not give queued work its request. Work that is approved has left its request's other waits behind. */
+export function waitBeforeRequest({ stage, request }: Handoff): RequestWait | undefined {
+  const wait = stage === 'handed-off' ? request?.wait : undefined;
+  return wait && ['stranger', 'busy', 'parent'].includes(wait.kind) ? wait : undefined;
+}
+
+/** Whether GitHub allows the merge, which is left to `land`. */
+export function isReadyToMerge({ stage, request }: Handoff): boolean {
+  return stage === 'shipped' && request?.wait?.kind === 'ready';
 }
 
 /** Whether GitHub may, by its merge queue or auto-merge, merge work that has been returned, withdrawn, cancelled or replaced. */
