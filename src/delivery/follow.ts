@@ -20,15 +20,27 @@ import type { Check, RequestState } from '../github/answer-rules.js';
 import { GitHubFailure } from '../github/gh.js';
 import { GitHub } from '../github/github.js';
 import { type Handoff, isFollowed, needsPerson, type StoredHandoff } from '../records/handoffs.js';
+import { landingsOf } from '../records/history.js';
 import { followEvents } from '../tasks/events.js';
 import { readHandoffs } from '../tasks/handoffs.js';
+import { readTasks } from '../tasks/stored.js';
 import { actorName } from '../team/identity-rules.js';
 import { keepLog, lastLines, withoutSecrets } from '../toolchain/logs.js';
 import { mergeOnto } from './build.js';
 import { fetchBase, type Landing, named, sendBack } from './landing.js';
 import { carriedFault, conflictFault, type ReturnCause } from './message-rules.js';
 import { AT_REST, changeRequest, pushBranch } from './pull-request.js';
-import { fateOf, headsOf, nextStep, PUSHED, type Step, toldReviews, type Wait } from './request-rules.js';
+import {
+  failedChecks,
+  fateOf,
+  headsOf,
+  nextStep,
+  PUSHED,
+  runOf,
+  type Step,
+  toldReviews,
+  type Wait,
+} from './request-rules.js';
 import { checksFault, reviewFault } from './request-text-rules.js';
 
 const ASK_EVERY_MS = 30_000;
@@ -77,8 +89,7 @@ async function retire({ landing, github, handoff, state }: Followed<StoredHandof
   const { workspace } = landing;
   const task = (await workspace.store.tasks.read()).tasks.find(({ id }) => id === handoff.taskId);
   const fate = state.state === 'OPEN' ? fateOf(handoff, task, current) : 'leave';
-  if (fate !== 'leave' && state.isQueued) await github.change(state.id, 'dequeue');
-  else if (fate !== 'leave' && state.hasAutoMerge) await github.change(state.id, 'disarm');
+  if (fate !== 'leave') await github.standDown(state);
   if (fate === 'draft' && !state.isDraft) {
     await changeRequest(workspace, handoff, { isDrafted: true });
     await github.change(state.id, 'draft');
@@ -179,7 +190,9 @@ async function faultOf(followed: Followed, step: Step & { do: `return-${string}`
   const comments = await github.lineComments(address);
   const reviews = [...new Set([...(request?.reviews ?? []), ...step.reviews.map(({ id }) => id)])];
   await changeRequest(workspace, handoff, { reviews });
-  return reviewFault(step.reviews, comments, url);
+  const fault = reviewFault(step.reviews, comments, url);
+  const said = await withoutSecrets(fault.output?.join('\n') ?? '', workspace.repository);
+  return { ...fault, output: said ? said.split('\n') : [] };
 }
 
 /** Takes an open request of shipped or held work one step on. Returns what it waits for now, or why it goes back. */
@@ -215,37 +228,51 @@ async function advance(followed: Followed, base: Base): Promise<ReturnCause | Wa
     destination: base.branch ?? base.name,
     parent: parents[0] && { branch: parents[0].branch, isStuck },
     carriesSquashed: squashed.length > 0,
+    isUpToDate: isAncestor(repository, base.commit, state.head),
     told: task ? toldReviews(handoffs, task) : [],
     isNamed: chosen?.has(handoff.id) === true,
   });
   switch (step.do) {
-    case 'wait':
-      await changeRequest(workspace, handoff, { isQueued: state.isQueued || undefined });
+    case 'wait': {
+      const runs = failedChecks(state).map((one) => runOf(state, one));
+      const fields = { isQueued: state.isQueued || undefined, excused: runs.length > 0 ? runs : undefined };
+      await changeRequest(workspace, handoff, fields, step.wait);
       return step.wait;
+    }
     case 'merge': {
       const { hasQueue, removal } = state;
       await changeRequest(workspace, handoff, { hasQueue, removal: removal?.id, isQueued: undefined });
       return { kind: 'ready', text: 'GitHub allows the merge, which `comunicate land` makes' };
     }
-    case 'retarget':
-      await github.edit(state.id, { base: base.branch });
-      await changeRequest(workspace, handoff, { base: base.branch });
+    case 'retarget': {
+      if (state.base !== base.branch) await github.edit(state.id, { base: base.branch });
       // A new base starts no workflow, and a push does.
-      return update(followed, base, comparison, squashed);
+      const next = await update(followed, base, comparison, squashed);
+      await changeRequest(workspace, handoff, { base: base.branch });
+      return next;
+    }
     case 'update':
       return update(followed, base, comparison, squashed);
-    default:
+    default: {
+      // Reading the log may fail, and the next pass must then still see that it left the merge queue.
+      const fault = await faultOf(followed, step);
       await changeRequest(workspace, handoff, { isQueued: state.isQueued || undefined });
-      return faultOf(followed, step);
+      return fault;
+    }
   }
 }
 
 async function followOne(followed: Followed<StoredHandoff>): Promise<void> {
   const { landing, handoff: stored, state } = followed;
   const { workspace, options } = landing;
-  const current = (await readHandoffs(workspace)).find(({ taskId }) => taskId === stored.taskId);
-  // What is merged has landed, even if it was taken back a moment too late.
   const { taskId, createdAt: since } = stored;
+  const current = (await readHandoffs(workspace)).find((one) => one.taskId === taskId);
+  if (taskId && state.state === 'MERGED') {
+    // The base may have told of the merge first, and of a revert since.
+    const task = (await readTasks(workspace.store, [taskId])).tasks.find(({ id }) => id === taskId);
+    if (!task || landingsOf(task.history).some(({ handoffId }) => handoffId === stored.id)) return retire(followed);
+  }
+  // What is merged has landed, even if it was taken back a moment too late.
   const takenBack = taskId &&
     state.state === 'MERGED' && { ...stored, taskId, stage: 'working' as const, since, returns: 0 };
   const handoff = current?.id === stored.id ? current : takenBack || undefined;
@@ -257,10 +284,8 @@ async function followOne(followed: Followed<StoredHandoff>): Promise<void> {
     // People may add commits before they merge. A request that was merged before our push lacks the handoff.
     const isEarlier =
       !headsOf(handoff).includes(state.head) && isAncestor(workspace.repository, state.head, handoff.commit);
-    if (state.mergeCommit && state.state === 'MERGED' && state.base === base.branch && !isEarlier) {
-      if (handoff.stage === 'landed' || handoff.stage === 'reverted') return retire(followed);
+    if (state.mergeCommit && state.state === 'MERGED' && state.base === base.branch && !isEarlier)
       return recordMerged(landing, handoff, base, state.mergeCommit);
-    }
     if (isLive) {
       const how = isEarlier ? 'at an earlier commit' : `into \`${state.base}\`, and not into \`${base.branch}\``;
       const text = state.state === 'CLOSED' ? 'it was closed without being merged' : `it was merged ${how}`;
@@ -287,9 +312,12 @@ export async function followRequests(landing: Landing): Promise<void> {
   });
   const fail = async (some: typeof followed, error: unknown): Promise<void> => {
     const wait = waitAfter(landing, error);
-    // What a request waited for before a 502 still holds, and so does its deadline.
-    for (const { handoff } of some)
-      if (!pace.busy || !handoff.request?.wait) await changeRequest(workspace, handoff, {}, wait);
+    for (const { handoff } of some) {
+      // What a request waited for before a 502 still holds, and so does its deadline. Forgetting that it left the merge
+      // queue would put it back there.
+      const last = handoff.request?.wait?.kind;
+      if (!last || !(pace.busy || last === 'dequeued')) await changeRequest(workspace, handoff, {}, wait);
+    }
   };
   for (const host of new Set(followed.map(({ address }) => address.host))) {
     const here = followed.filter(({ address }) => address.host === host);

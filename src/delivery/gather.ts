@@ -9,11 +9,11 @@ import { deepenFor, receive, rewriteNotice } from '../branches/receive.js';
 import { cachedComparison } from '../branches/survey.js';
 import { untrustedCommits } from '../commits/trust.js';
 import type { BaseComparison } from '../git/comparison.js';
-import type { Handoff } from '../records/handoffs.js';
+import { type Handoff, isReadyToMerge } from '../records/handoffs.js';
 import { handoffsOnTheirWay, readHandoffs } from '../tasks/handoffs.js';
 import { type Landing, sendBack } from './landing.js';
 import { carriedFault, isSettledByApproval, unreadableFault } from './message-rules.js';
-import { type Entry, isFor, orderQueue } from './queue-rules.js';
+import { type Entry, holdsUpRequest, isFor, orderQueue } from './queue-rules.js';
 import { headsOf } from './request-rules.js';
 
 export interface Queued extends Entry {
@@ -30,9 +30,7 @@ export type Ready = Queued & { after: Handoff[] };
 
 /** The commit at which `land` may merge the handoff's pull request now. */
 function mergeableHead({ usesRequests, options }: Landing, handoff: Handoff): string | undefined {
-  const isReady =
-    usesRequests && !options.dryRun && handoff.stage === 'shipped' && handoff.request?.wait?.kind === 'ready';
-  return isReady ? headsOf(handoff).at(-1) : undefined;
+  return usesRequests && !options.dryRun && isReadyToMerge(handoff) ? headsOf(handoff).at(-1) : undefined;
 }
 
 function isTaken(landing: Landing, handoff: Handoff): boolean {
@@ -102,10 +100,7 @@ async function entriesOf(
       handoff.returned && isSettledByApproval(handoff.returned) && unguarded.length === 0 && !decided.has(handoff.id);
     const { squashed, parents: stackedOn, unlanded } = contents;
     const head = mergeableHead(landing, handoff);
-    // A request is opened on top of its parent's, and merged only after it.
-    const parents = stackedOn.filter(
-      (one) => !landing.usesRequests || head || one.asCopy || one.handoff?.stage !== 'shipped',
-    );
+    const parents = landing.usesRequests && !head ? stackedOn.filter(holdsUpRequest) : stackedOn;
     entries.push({
       handoff,
       comparison,

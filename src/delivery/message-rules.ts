@@ -1,6 +1,5 @@
 // What `land` writes: why work is returned, and the messages of its commits.
 
-import { LIMITS } from '../base/limits.js';
 import { type CallerShell, remedy, shellWord, type Violation } from '../base/refusal.js';
 import { shortList } from '../base/text.js';
 import type { AuthoredCommit, BaseCommit } from '../git/landed-commits.js';
@@ -27,12 +26,6 @@ export interface ReturnCause extends Pick<Breakage, 'reason' | 'paths' | 'output
   with?: string[];
   /** What to run on the branch before handing it off again. */
   steps: string[];
-}
-
-/** A task's title and description are limited in bytes. */
-export function fitted(text: string, limit: 'titleBytes' | 'textBytes'): string {
-  const [bytes, { most }] = [Buffer.from(text), LIMITS[limit]];
-  return bytes.length > most ? `${bytes.subarray(0, most - 8)}`.replace(/\uFFFD$/, '') : text;
 }
 
 function collision(base: string, commits: BaseCommit[]): { with?: string[]; whose: string } {
@@ -126,12 +119,16 @@ function trailer({ commit, branch, agentId }: LandedWork): string {
   return `${HANDOFF_TRAILER}: ${[commit, branch, agentId ?? []].flat().join(' ')}`;
 }
 
-export function mergeMessage(handoff: Handoff): string {
-  return `Merge branch '${handoff.branch}'\n\n${handoff.title.replace(SKIPS_CI, '').trim()}\n\n${trailer(handoff)}\n`;
+/** Changes what agents wrote in a message, and neither its trailers nor the addresses in them. */
+type Clean = (text: string) => string;
+
+export function mergeMessage(handoff: Handoff, clean: Clean = String): string {
+  const text = `Merge branch '${handoff.branch}'\n\n${handoff.title.replace(SKIPS_CI, '').trim()}`;
+  return `${clean(text)}\n\n${trailer(handoff)}\n`;
 }
 
 /** `commits` come oldest first. The first one's author is the squash's, and every other is credited in a trailer. */
-export function squashMessage(handoff: Handoff, commits: AuthoredCommit[]): string {
+export function squashMessage(handoff: Handoff, commits: AuthoredCommit[], clean: Clean = String): string {
   const credited = commits.flatMap(({ author, message }) => [
     author,
     ...[...message.matchAll(CO_AUTHOR)].map(([, name]) => name),
@@ -140,5 +137,5 @@ export function squashMessage(handoff: Handoff, commits: AuthoredCommit[]): stri
   const messages = commits.map(({ message }) => message.replace(CO_AUTHOR, '').replace(OUR_TRAILER, '').trim());
   const body = messages.length === 1 ? messages : [handoff.title, ...messages.map((message) => `* ${message}`)];
   const text = body.join('\n\n').replace(SKIPS_CI, '').trim() || `Squash branch '${handoff.branch}'`;
-  return `${[text, [...others, trailer(handoff)].join('\n')].join('\n\n')}\n`;
+  return `${[clean(text), [...others, trailer(handoff)].join('\n')].join('\n\n')}\n`;
 }

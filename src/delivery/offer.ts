@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { usage } from '../base/failure.js';
 import { checkLimit } from '../base/limits.js';
 import { shellWord } from '../base/refusal.js';
-import { timestamp } from '../base/text.js';
+import { fitted, timestamp } from '../base/text.js';
 import type { WorkSubject } from '../branches/ownership-rules.js';
 import { allowedNow } from '../claims/claims.js';
 import { untrustedCommits } from '../commits/trust.js';
@@ -17,7 +17,6 @@ import { readHandoffs } from '../tasks/handoffs.js';
 import { afterEvent } from '../tasks/stage-rules.js';
 import { addTask } from '../tasks/task-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import { fitted } from './message-rules.js';
 
 type Offered = Pick<
   Handoff,

@@ -11,7 +11,7 @@ import type { Controls } from '../git/network.js';
 import { isAncestor } from '../git/run.js';
 import { pushCommit, remoteTip } from '../git/transfer.js';
 import { isSameRepository } from '../github/address-rules.js';
-import { GitHub, hostedAt, type OpenRequest } from '../github/github.js';
+import { GitHub, hostedAt } from '../github/github.js';
 import { withdraw } from '../mail/tell.js';
 import type { Handoff, PullRequest, StoredHandoff } from '../records/handoffs.js';
 import { changeHandoff, offerTopic, recordEvent } from '../tasks/events.js';
@@ -96,17 +96,13 @@ export function gitHubOf({ repository }: Workspace, { base, remote, signal }: Ro
   return new GitHub(repository, hostedAt(repository, base.remote ?? remote), signal);
 }
 
-/** Auto-merge and a place in the merge queue were meant for the commit that was there before. */
-async function standDown(github: GitHub, open: OpenRequest | undefined): Promise<void> {
-  if (open?.isQueued) await github.change(open.id, 'dequeue');
-  else if (open?.autoMerge) await github.change(open.id, 'disarm');
-}
-
 /** Comes before the push of a handoff that is to get a request. */
 export async function beforePush(workspace: Workspace, handoff: Handoff, route: Route): Promise<void> {
   if ((await offeredBefore(workspace, handoff)).some(({ pullRequest }) => pullRequest)) {
     const github = gitHubOf(workspace, route);
-    await standDown(github, await github.find(hostedAt(workspace.repository, route.remote, true), handoff.branch));
+    const open = await github.find(hostedAt(workspace.repository, route.remote, true), handoff.branch);
+    // Auto-merge and a place in the merge queue were meant for the commit that was there before.
+    if (open) await github.standDown(open);
   }
   // Marks the commit as one that a later handoff may replace, even if this command is killed after the push.
   await changeRequest(workspace, handoff, {});
@@ -136,7 +132,7 @@ export async function openPullRequest(workspace: Workspace, handoff: Handoff, op
   const { id, url } = open ?? (await github.open(source, { branch, base, title: defused(handoff.title), body, draft }));
   const earlier = handoffs.filter((one) => one.pullRequest === url && one.id !== handoff.id && !one.request?.isOver);
   if (open) {
-    await standDown(github, open);
+    await github.standDown(open);
     const text = withOurPart(open.body, body);
     if (text !== open.body || base !== open.base)
       await github.edit(id, { body: text, base: base === open.base ? undefined : base });

@@ -71,6 +71,11 @@ export function orderQueue<Item extends Entry>(entries: Item[], { named, justRet
   return queue;
 }
 
+/** A request is opened on top of its parent's, and waits for the parent only to be merged. */
+export function holdsUpRequest({ asCopy, handoff }: Entry['parents'][number]): boolean {
+  return asCopy === true || handoff?.stage !== 'shipped';
+}
+
 /** A handoff with `--base` of another handoff's branch is stacked on it, and is for wherever that one goes. */
 export function isFor(base: string | undefined, handoff: Handoff, all: Handoff[]): boolean {
   const chain = new Set([handoff]);

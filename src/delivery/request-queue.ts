@@ -3,6 +3,7 @@ import { asFailure } from '../base/failure.js';
 import { matcher } from '../base/paths.js';
 import { authoredCommits } from '../git/landed-commits.js';
 import { pushRemote } from '../git/remotes.js';
+import { isAncestor } from '../git/run.js';
 import { requestAddress } from '../github/address-rules.js';
 import { GitHubFailure } from '../github/gh.js';
 import { GitHub } from '../github/github.js';
@@ -15,7 +16,7 @@ import { fetchHead, recordMerged, strangerWait, waitAfter } from './follow.js';
 import type { Ready } from './gather.js';
 import { holdsAhead } from './holds.js';
 import { fetchBase, hold, type Landing, Stopped, sendBack } from './landing.js';
-import { mergeMessage, squashMessage } from './message-rules.js';
+import { mergeMessage, type ReturnCause, squashMessage } from './message-rules.js';
 import type { Progress } from './publish.js';
 import {
   beforePush,
@@ -28,7 +29,7 @@ import {
   remoteBranch,
 } from './pull-request.js';
 import { headsOf, QUEUED, type Wait } from './request-rules.js';
-import { defused, OWN_BRANCH_FAULT } from './request-text-rules.js';
+import { closingFault, defused, OWN_BRANCH_FAULT } from './request-text-rules.js';
 
 function routeOf({ workspace, base, options: { signal, onProgress } }: Landing): Route {
   return { remote: pushRemote(workspace.repository), base, signal, onProgress };
@@ -88,13 +89,8 @@ async function open(landing: Landing, { entry, tree, holds: all }: Link, from?: 
 }
 
 function messageOf({ workspace, settings }: Landing, { handoff, commits }: Ready): string {
-  const titled = { ...handoff, title: defused(handoff.title) };
-  if (settings.method === 'merge' || commits.size === 0) return mergeMessage(titled);
-  const authored = authoredCommits(workspace.repository, [...commits]);
-  return squashMessage(
-    titled,
-    authored.map((one) => ({ ...one, message: defused(one.message) })),
-  );
+  if (settings.method === 'merge' || commits.size === 0) return mergeMessage(handoff, defused);
+  return squashMessage(handoff, authoredCommits(workspace.repository, [...commits]), defused);
 }
 
 async function merge(landing: Landing, { entry, tree, holds }: Link): Promise<Progress> {
@@ -114,13 +110,14 @@ async function merge(landing: Landing, { entry, tree, holds }: Link): Promise<Pr
     if (hasQueue) {
       await changeRequest(workspace, handoff, { isQueued: true });
       await github.enqueue(id, head);
-      await changeRequest(workspace, handoff, { isQueued: true });
       await leaveWaiting(landing, handoff, QUEUED);
       return 'made';
     }
-    const commit = await github.merge(id, head, settings.method, messageOf(landing, entry));
-    if (commit) await recordMerged(landing, handoff, base, commit);
-    else await leaveWaiting(landing, handoff, { kind: 'unknown', text: 'GitHub has yet to finish the merge' });
+    const { commit, into } = await github.merge(id, head, settings.method, messageOf(landing, entry));
+    // Somebody may have changed the request's base during the checks. The next pass says so.
+    if (commit && into === base.branch) await recordMerged(landing, handoff, base, commit);
+    else
+      await leaveWaiting(landing, handoff, { kind: 'unknown', text: `GitHub has yet to show it in \`${base.name}\`` });
     return 'made';
   };
   const progress = await whilePushing(workspace, [handoff], steps);
@@ -141,6 +138,15 @@ async function obstacle(landing: Landing, { handoff, after }: Ready): Promise<Wa
   return below && { kind: 'parent', text: `it builds on \`${below.branch}\`, which has to go first` };
 }
 
+/** `from` is what the remote's branch holds: commits that are there already are not rewritten. */
+async function closesOthers(landing: Landing, handoff: Handoff, from?: string): Promise<ReturnCause | undefined> {
+  const { repository, store, shell } = landing.workspace;
+  const fresh = (handoff.own ?? []).filter((id) => !from || !isAncestor(repository, id, from));
+  if (!handoff.agentId || !landing.isHeldToRules(handoff) || fresh.length === 0) return undefined;
+  const task = (await store.tasks.read()).tasks.find(({ id }) => id === handoff.taskId);
+  return closingFault(authoredCommits(repository, fresh), task, shell);
+}
+
 async function take(landing: Landing, entry: Ready, doubtsBase: boolean): Promise<Progress> {
   const { workspace } = landing;
   const { handoff, head } = entry;
@@ -158,6 +164,11 @@ async function take(landing: Landing, entry: Ready, doubtsBase: boolean): Promis
   const wait = (await obstacle(landing, entry)) ?? (from && !isOurs ? strangerWait(from) : undefined);
   if (wait) {
     await leaveWaiting(landing, handoff, wait);
+    return 'made';
+  }
+  const fault = await closesOthers(landing, handoff, from);
+  if (fault) {
+    await sendBack(landing, handoff, fault);
     return 'made';
   }
   if (landing.report.runs === 0) await requireGitHub(landing);
@@ -196,7 +207,7 @@ export async function reportRequests(landing: Landing): Promise<void> {
   for (const handoff of await handoffsOnTheirWay(workspace)) {
     const { id, stage, commit, branch, pullRequest, request } = handoff;
     const isListed = report.waiting.some((one) => one.commit === commit && one.branch === branch);
-    if (isListed || !(decided.get(id) === 'waiting' || (stage === 'shipped' && pullRequest))) continue;
+    if (isListed || !(decided.get(id) === 'waiting' || (stage === 'shipped' && requestAddress(pullRequest)))) continue;
     const { text = 'GitHub has not been asked yet', kind } = request?.wait ?? {};
     landing.wait(handoff, memory.pace.busy && kind !== 'busy' ? `${memory.pace.busy}; before that, ${text}` : text);
   }

@@ -40,6 +40,8 @@ export interface RequestFacts {
   parent?: { branch: string; isStuck: boolean };
   /** The base has a squash of commits that the request still carries. */
   carriesSquashed: boolean;
+  /** Its head holds the newest commit of the base. */
+  isUpToDate: boolean;
   /** The ids of the reviews that the author has had. */
   told: string[];
   /** The caller named the branch. */
@@ -56,9 +58,9 @@ const names = (list: string[]): string =>
     CHECKS_NAMED,
   );
 
-/** A wait keeps its start and its deadline while its cause stays. A merge that is refused and tried again is one wait. */
+/** A wait keeps its start and its deadline while its cause stays. A merge that fails and is tried again is one wait. */
 export function nextWait(last: RequestWait | undefined, { kind, text }: Wait, now: number): RequestWait {
-  const cause = (one: WaitKind): WaitKind => (one === 'refused' ? 'ready' : one);
+  const cause = (one: WaitKind): WaitKind => (one === 'refused' || one === 'busy' ? 'ready' : one);
   const due = now + (PATIENCE[kind] ?? 0) * MINUTE;
   if (!last || cause(last.kind) !== cause(kind)) return { kind, text, since: timestamp(now), dueAt: timestamp(due) };
   return { ...last, kind, text, dueAt: timestamp(Math.min(due, Date.parse(last.dueAt))) };
@@ -75,12 +77,38 @@ export function toldReviews(stored: StoredHandoff[], { history }: Task): string[
   return stored.flatMap(({ id, request }) => (returned.includes(id) && request?.reviews) || []);
 }
 
+export function failedChecks({ checks }: RequestState): Check[] {
+  return checks.filter((one) => one.isRequired && one.state === 'failed');
+}
+
+/** Names one run of a check: the next has another address. */
+export function runOf({ head }: RequestState, { name, url = '' }: Check): string {
+  return `${head} ${name} ${url}`;
+}
+
+const onBase = ({ baseChecks }: RequestState, { name }: Check, state: Check['state']): boolean =>
+  baseChecks.some((one) => one.name === name && one.state === state);
+
+/** For failures that are not the author's. Once the base passes, an update makes the checks run again. */
+function excusedStep(state: RequestState, failed: Check[], { destination, isUpToDate }: RequestFacts): Step {
+  const which = names(failed.map(({ name }) => name));
+  if (failed.some((one) => onBase(state, one, 'failed')))
+    return waitFor('red-base', `the check ${which} fails on \`${destination}\` too, so nobody is blamed`);
+  if (failed.some((one) => onBase(state, one, 'running')))
+    return waitFor('check-running', `the check ${which} is running on \`${destination}\``);
+  return isUpToDate
+    ? waitFor('blocked', `the check ${which} failed along with the work beneath, and has to be run again`)
+    : { do: 'update' };
+}
+
 /** For a request that was put in the merge queue, and is open and out of it. */
-function afterQueue({ removal }: RequestState, { handoff: { request }, isNamed }: RequestFacts): Step | undefined {
+function afterQueue(state: RequestState, { handoff: { request }, isNamed }: RequestFacts): Step | undefined {
+  const { removal } = state;
   if (isNamed || !removal) return undefined;
   if (!(request?.isQueued && removal.id !== request.removal) && request?.wait?.kind !== 'dequeued') return undefined;
-  const checks = removal.checks.filter(({ state }) => state === 'failed');
-  return checks.length > 0 && !/manual/i.test(removal.reason)
+  const checks = removal.checks.filter((one) => one.state === 'failed' && !onBase(state, one, 'failed'));
+  // What was not the author's fault at first does not become so when the base is mended.
+  return checks.length > 0 && !/manual/i.test(removal.reason) && request?.wait?.kind !== 'dequeued'
     ? { do: 'return-checks', checks, inQueue: true }
     : waitFor('dequeued', `it was taken out of the merge queue (${removal.reason})`);
 }
@@ -118,7 +146,11 @@ export function nextStep(state: RequestState, facts: RequestFacts): Step {
   const { request } = handoff;
   const reviews = state.objections.filter(({ id }) => !told.includes(id));
   if (reviews.length > 0) return { do: 'return-review', reviews };
-  const checks = state.checks.filter((one) => one.isRequired && one.state === 'failed');
+  const failed = failedChecks(state);
+  // The failure may be the base's, or that of the work beneath.
+  const checks = failed.filter(
+    (one) => !parent && !onBase(state, one, 'failed') && !request?.excused?.includes(runOf(state, one)),
+  );
   if (checks.length > 0) return { do: 'return-checks', checks };
   if (handoff.stage === 'held') return waitFor('held', `a person must approve ${handoff.taskId}`);
   if (parent) {
@@ -131,7 +163,10 @@ export function nextStep(state: RequestState, facts: RequestFacts): Step {
       ? { do: 'retarget' }
       : waitFor('blocked', `somebody changed its base from \`${destination}\` to \`${state.base}\``);
   }
+  // GitHub moves a request when its parent's branch is deleted, and that starts no workflow.
+  if ((request?.base ?? destination) !== destination && state.missing.length > 0) return { do: 'retarget' };
   if (state.hasConflict || carriesSquashed) return { do: 'update' };
+  if (failed.length > 0) return excusedStep(state, failed, facts);
   const waiting = afterQueue(state, facts) ?? (state.status === 'BEHIND' ? { do: 'update' } : undefined);
   const last: Step = request?.byLand
     ? { do: 'merge' }

@@ -4,6 +4,7 @@ import { clipped, shortList } from '../base/text.js';
 import type { Check, Review } from '../github/answer-rules.js';
 import type { LineComment } from '../github/github.js';
 import type { Handoff } from '../records/handoffs.js';
+import { SQUASH } from '../records/reviews.js';
 import type { Task } from '../records/tasks.js';
 import { codeSpan, findingNotes } from '../review/report-rules.js';
 import type { ReturnCause } from './message-rules.js';
@@ -13,6 +14,9 @@ const [NOTES_WRITTEN, COMMITS_WRITTEN, LONGEST_DESCRIPTION] = [30, 50, 12_000];
 const [NAMED, LONGEST_COMMENT, COMMENT_CHARACTERS] = [10, 3000, 15_000];
 const [START, END] = ['<!-- comunicate -->', '<!-- /comunicate -->'];
 const BREAK = '\u200B';
+/** "Fixes #3", and the same with `ann#3`, `shop/web#3`, `GH-3` or the issue's address. */
+const CLOSING =
+  /(?<![a-z\d])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)[\W_]{1,20}?((?:[\w.-]+(?:\/[\w.-]+)?)?#\d+|GH-\d+|https?:\S*\/(?:issues|pull)\/\d+)/gi;
 
 export interface BodyFacts {
   task?: Pick<Task, 'description' | 'issue'>;
@@ -32,10 +36,7 @@ export interface BodyFacts {
 export function defused(text: string): string {
   return text
     .replace(/(?<![a-z\d])@(?=[a-z\d])/gi, `@${BREAK}`)
-    .replace(
-      /(clos|fi|resol)((?:e[sd]?|x(?:e[sd])?|ve[sd]?)\W{1,20}(?:[\w.-]+\/[\w.-]+#|GH-|https?:\S*\/)?\d)/gi,
-      (all, a, b) => (/#|GH-|\//i.test(b) ? `${a}${BREAK}${b}` : all),
-    )
+    .replace(CLOSING, (all) => `${all[0]}${BREAK}${all.slice(1)}`)
     .replaceAll('<!--', `<${BREAK}!--`);
 }
 
@@ -88,6 +89,36 @@ export const OWN_BRANCH_FAULT: ReturnCause = {
   summary: 'is a protected branch, and a pull request needs a branch of its own',
   steps: ['git switch -c <name>'],
 };
+
+/**
+ * A commit's message cannot be defused, and GitHub acts on it when the commit reaches the base. So it may close only
+ * the task's own issue, or one that a person named in the task.
+ */
+export function closingFault(
+  commits: { id: string; message: string }[],
+  task: Pick<Task, 'title' | 'description' | 'issue' | 'createdBy'> | undefined,
+  shell: CallerShell,
+): ReturnCause | undefined {
+  const { url = '', number } = task?.issue ?? {};
+  const inFull = url.replace(/^.*\/([^/]+\/[^/]+)\/issues\//, '$1#');
+  const asked = task?.createdBy === '(person)' ? `${task.title} ${task.description}` : '';
+  const named = asked.match(/[\w./-]*#\d+|GH-\d+|https?:\S*\d/gi) ?? [];
+  const allowed = [`#${number}`, `GH-${number}`, url, inFull, ...named].map((one) => one.toLowerCase());
+  const [found] = commits.flatMap(({ id, message }) =>
+    [...message.matchAll(CLOSING)].flatMap(([, issue = '']) =>
+      allowed.includes(issue.toLowerCase()) ? [] : `${id.slice(0, 12)} would close ${issue}`,
+    ),
+  );
+  if (!found) return undefined;
+  return {
+    reason: 'review-failed',
+    summary: `has a commit whose message closes an issue that is not its task's: ${found}`,
+    steps: [
+      remedy(shell, SQUASH, { tool: 'sync_branch' }),
+      'git commit --amend -m "<message>"  # with no "fixes", "closes" or "resolves" before an issue',
+    ],
+  };
+}
 
 export function checksFault(
   { checks, inQueue }: { checks: Check[]; inQueue?: boolean },

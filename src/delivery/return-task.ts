@@ -7,12 +7,13 @@ import { localBase } from '../commits/base.js';
 import { commitsBeyond } from '../git/history.js';
 import { approvalRequest } from '../mail/mail-rules.js';
 import { tell, withdraw } from '../mail/tell.js';
-import type { Handoff } from '../records/handoffs.js';
+import { type Handoff, isFollowed } from '../records/handoffs.js';
 import { hasOpenHandoff } from '../records/history.js';
 import type { Approval, Request } from '../records/needs.js';
 import { type Task, type TaskState, taskOfApproval } from '../records/tasks.js';
 import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
 import { readHandoffs } from '../tasks/handoffs.js';
+import { leaveMergeQueue } from '../tasks/merge-queue.js';
 import { isBeingPushed } from '../tasks/stage-rules.js';
 import { readTasks } from '../tasks/stored.js';
 import { findTask, tooLate } from '../tasks/task-rules.js';
@@ -95,10 +96,22 @@ function named(state: TaskState, approvals: Approval[], typed: string): Task | A
   return approval ? (taskOfApproval(state, approval) ?? approval) : findTask(state, typed);
 }
 
-function warningsFor({ id, assignee, reverts }: Task, handoff?: Handoff): string[] {
+/** What is left on the remote of work that has just been returned. */
+async function remoteWarning(workspace: Workspace, handoff: Handoff): Promise<string | false> {
+  const { branch, stage, pullRequest } = handoff;
+  if (!isFollowed(handoff)) return stage === 'shipped' && `\`${branch}\` stays on the remote: do not merge it`;
+  return (await leaveMergeQueue(workspace, handoff))
+    ? `${pullRequest} is left for the next handoff: do not merge it`
+    : `GitHub may still merge ${pullRequest}, or has: take it out of the merge queue or auto-merge there, or run \`comunicate land\``;
+}
+
+async function warningsFor(
+  workspace: Workspace,
+  { id, assignee, reverts }: Task,
+  handoff?: Handoff,
+): Promise<string[]> {
   return [
-    handoff?.stage === 'shipped' &&
-      `\`${handoff.branch}\` stays on the remote${handoff.pullRequest ? `, and ${handoff.pullRequest} stays open` : ''}: do not merge it`,
+    handoff !== undefined && (await remoteWarning(workspace, handoff)),
     !assignee && !reverts && `${id} has no assignee: \`comunicate task update ${id} --assignee <agent>\``,
   ].filter((one) => one !== false);
 }
@@ -148,7 +161,7 @@ export async function returnTask(workspace: Workspace, typed: string, given: str
   if (handoff) await withdraw(workspace, [{ topic: offerTopic(handoff.id) }]);
   await settle(workspace, approvals, isAnswered);
   await followEvents(workspace);
-  const warnings = warningsFor(task, handoff);
+  const warnings = await warningsFor(workspace, task, handoff);
   return { ok: true, task, branch, ...(warnings.length > 0 && { warnings }) };
 }
 

@@ -4,9 +4,10 @@ import { contentsOfHandoff } from '../branches/carried.js';
 import { parentName } from '../branches/carried-rules.js';
 import { cachedComparison } from '../branches/survey.js';
 import { rememberedBase, requireBase } from '../commits/base.js';
-import type { Handoff } from '../records/handoffs.js';
+import { landSettings } from '../policy/land-settings.js';
+import { type Handoff, waitBeforeRequest } from '../records/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
-import { type Entry, isFor, orderQueue } from './queue-rules.js';
+import { type Entry, holdsUpRequest, isFor, orderQueue } from './queue-rules.js';
 import { behindText } from './waiting-rules.js';
 
 export interface InQueue {
@@ -17,7 +18,9 @@ export interface InQueue {
 
 /** Git is asked only about a handoff that builds on other work. */
 async function entryOf(workspace: Workspace, handoff: Handoff, all: Handoff[]): Promise<Entry & InQueue> {
-  const plain = { handoff, commits: new Set(handoff.own), parents: [] };
+  const usesRequests = landSettings(workspace.policy).via === 'pull-request';
+  const waits = usesRequests ? waitBeforeRequest(handoff)?.text : undefined;
+  const plain = { handoff, commits: new Set(handoff.own), parents: [], waits };
   if (handoff.stage !== 'handed-off') return plain;
   try {
     const base = requireBase(rememberedBase(workspace));
@@ -27,7 +30,8 @@ async function entryOf(workspace: Workspace, handoff: Handoff, all: Handoff[]): 
     const comparison = cachedComparison(workspace, handoff.commit, handoff.commit, base);
     const { parents, stale } = await contentsOfHandoff(workspace, handoff, base, comparison);
     const [gone] = stale;
-    return { ...plain, parents, waits: gone && `it builds on ${parentName(gone)}, which was ${gone.cause}` };
+    if (gone) return { ...plain, waits: `it builds on ${parentName(gone)}, which was ${gone.cause}` };
+    return { ...plain, parents: usesRequests ? parents.filter(holdsUpRequest) : parents };
   } catch (error) {
     // This clone may lack the commits. `land` gets them, and says what is wrong.
     logIgnored(error);

@@ -7,7 +7,7 @@ import { MINUTE } from '../base/text.js';
 import { watchBase } from '../branches/watch-base.js';
 import { baseOf } from '../commits/fetch-base.js';
 import { fetchBranch } from '../git/transfer.js';
-import { isFollowed, queueState } from '../records/handoffs.js';
+import { isFollowed, isReadyToMerge, queueState } from '../records/handoffs.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import { forCall, type Workspace } from '../team/workspace.js';
 import { land } from './land.js';
@@ -40,7 +40,7 @@ async function situation(workspace: Workspace, signal: AbortSignal): Promise<str
     isReached = false;
   }
   await watchBase(workspace);
-  const queue = [queueState(open), open.filter(({ request }) => request?.wait?.kind === 'ready').map(({ id }) => id)];
+  const queue = [queueState(open), open.filter(isReadyToMerge).map(({ id }) => id)];
   return JSON.stringify([queue, isReached, known && (await baseOf(workspace))?.commit, workspace.origin?.compiledAt]);
 }
 

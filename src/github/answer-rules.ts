@@ -44,6 +44,8 @@ export interface RequestState {
   /** The standing reviews of members and collaborators that ask for changes. */
   objections: Review[];
   checks: Check[];
+  /** The checks of the newest commit of its base. */
+  baseChecks: Check[];
   /** The required checks that have not started. */
   missing: string[];
   hasAutoMerge: boolean;
@@ -94,7 +96,7 @@ export interface RequestNode {
   isDraft: boolean;
   headRefOid: string;
   baseRefName: string;
-  baseRef: RulesNode | null;
+  baseRef: (RulesNode & { target?: { statusCheckRollup: Rollup } | null }) | null;
   mergeCommit: { oid: string } | null;
   mergeable: string;
   mergeStateStatus: string;
@@ -196,6 +198,7 @@ export function requestState(node: RequestNode): RequestState {
       .filter((one) => one.state === 'CHANGES_REQUESTED' && isByMember(one))
       .map(({ id, author, body }) => ({ id, author: author?.login ?? 'ghost', body })),
     checks,
+    baseChecks: checksOf(node.baseRef?.target?.statusCheckRollup),
     missing: required.filter((name) => !checks.some((one) => one.name === name)),
     hasAutoMerge: node.autoMergeRequest !== null,
     hasQueue: node.isMergeQueueEnabled,

@@ -19,12 +19,15 @@ const RULES = `refUpdateRule { requiredStatusCheckContexts requiredApprovingRevi
 const CHECK = `fragment Check on StatusCheckRollupContext {
   ... on CheckRun { name status conclusion databaseId link: detailsUrl summary checkSuite { workflowRun { workflow { name } } } }
   ... on StatusContext { name: context state link: targetUrl summary: description } }`;
+const ROLLUP = 'statusCheckRollup { contexts(first: 100) { nodes { ...Check } } }';
+const ARMED = 'isQueued: isInMergeQueue autoMerge: autoMergeRequest { enabledAt }';
 const REQUEST = `fragment Request on PullRequest {
-  id state isDraft headRefOid baseRefName baseRef { ${RULES} } mergeCommit { oid } mergeable mergeStateStatus
+  id state isDraft headRefOid baseRefName mergeCommit { oid } mergeable mergeStateStatus
+  baseRef { ${RULES} target { ... on Commit { ${ROLLUP} } } }
   reviewDecision autoMergeRequest { enabledAt } isMergeQueueEnabled isInMergeQueue
   latestOpinionatedReviews(first: 100) { ${REVIEWS} }
   timelineItems(last: 1, itemTypes: [REMOVED_FROM_MERGE_QUEUE_EVENT]) { nodes { ... on RemovedFromMergeQueueEvent {
-    id reason beforeCommit { statusCheckRollup { contexts(first: 100) { nodes { ...Check } } } } } } } }`;
+    id reason beforeCommit { ${ROLLUP} } } } } }`;
 
 const checksOf = (number: number, after = ''): string =>
   `statusCheckRollup { contexts(first: 100${after}) { ${MORE} nodes { ...Check
@@ -48,8 +51,10 @@ export interface OpenRequest {
   base: string;
   isDraft: boolean;
   isQueued: boolean;
-  autoMerge: object | null;
+  hasAutoMerge: boolean;
 }
+
+type Armed = Pick<OpenRequest, 'id' | 'isQueued'> & { autoMerge: object | null };
 
 export interface LineComment {
   path: string;
@@ -152,16 +157,16 @@ export class GitHub {
 
   /** The open request of a branch in `source`. Other forks may have branches of that name. */
   async find(source: HostedRepository, branch: string): Promise<OpenRequest | undefined> {
-    type Node = OpenRequest & { headRepository: { id: string } | null };
+    type Node = OpenRequest & Armed & { headRepository: { id: string } | null };
     const fields = `pullRequests(headRefName: $branch, states: [OPEN], first: 100, after: $after) { ${MORE} nodes {
-      id url body base: baseRefName isDraft isQueued: isInMergeQueue autoMerge: autoMergeRequest { enabledAt }
-      headRepository { id } } }`;
+      id url body base: baseRefName isDraft ${ARMED} headRepository { id } } }`;
     const head = 'RequestOfBranch($branch: String!, $after: String)';
     const open = await allNodes(
       async (after) => (await this.read<{ pullRequests: Page<Node> }>(head, fields, { branch, after })).pullRequests,
     );
     const id = open.length > 0 && (await this.idOf(source));
-    return open.find(({ headRepository }) => headRepository?.id === id);
+    const found = open.find(({ headRepository }) => headRepository?.id === id);
+    return found && { ...found, hasAutoMerge: found.autoMerge !== null };
   }
 
   /** Naming the fork by its id is what lets an organisation's fork work. */
@@ -199,16 +204,35 @@ export class GitHub {
     });
   }
 
-  /** Merges only if the request is still at `head`. Returns the commit that the base gained. */
-  async merge(id: string, head: string, method: string, message: string): Promise<string | undefined> {
+  /** Keeps GitHub from merging the request by itself. Auto-merge cannot be turned off in the merge queue. */
+  async standDown({
+    id,
+    isQueued,
+    hasAutoMerge,
+  }: Pick<OpenRequest, 'id' | 'isQueued' | 'hasAutoMerge'>): Promise<void> {
+    if (isQueued || hasAutoMerge) await this.change(id, isQueued ? 'dequeue' : 'disarm');
+  }
+
+  /** Like `standDown`, for a request whose state is not known. Returns false if it is merged already. */
+  async takeBack({ number }: RequestAddress): Promise<boolean> {
+    type Data = { pullRequest: Armed & Pick<RequestState, 'state'> };
+    const { pullRequest } = await this.read<Data>('Armed', `pullRequest(number: ${number}) { id state ${ARMED} }`);
+    if (pullRequest.state === 'OPEN')
+      await this.standDown({ ...pullRequest, hasAutoMerge: pullRequest.autoMerge !== null });
+    return pullRequest.state !== 'MERGED';
+  }
+
+  /** Merges only if the request is still at `head`. Returns the commit that was made, and the branch that gained it. */
+  async merge(id: string, head: string, method: string, message: string): Promise<{ commit?: string; into: string }> {
     const [headline, ...rest] = message.split('\n');
     const { mergePullRequest } = await this.gh.graphql<{ mergePullRequest: { pullRequest: RequestNode } }>(
       `mutation Merge($id: ID!, $head: GitObjectID!, $method: PullRequestMergeMethod!, $headline: String, $body: String) {
         mergePullRequest(input: { pullRequestId: $id, expectedHeadOid: $head, mergeMethod: $method,
-          commitHeadline: $headline, commitBody: $body }) { pullRequest { mergeCommit { oid } } } }`,
+          commitHeadline: $headline, commitBody: $body }) { pullRequest { baseRefName mergeCommit { oid } } } }`,
       { id, head, method: method.toUpperCase(), headline, body: rest.join('\n').trim() },
     );
-    return mergePullRequest.pullRequest.mergeCommit?.oid;
+    const { mergeCommit, baseRefName } = mergePullRequest.pullRequest;
+    return { commit: mergeCommit?.oid, into: baseRefName };
   }
 
   async enqueue(id: string, head: string): Promise<void> {

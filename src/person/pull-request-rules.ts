@@ -2,6 +2,7 @@
 import { type CallerShell, remedy, shellWord } from '../base/refusal.js';
 import {
   type Handoff,
+  isReadyToMerge,
   latestHandoffs,
   mustLeaveQueue,
   needsPerson,
@@ -41,9 +42,9 @@ export function pullRequestNeeds(
   shell: CallerShell,
 ): Need[] {
   const waiting = latestHandoffs(stored, tasks).flatMap((handoff): Need | [] => {
-    const { id, taskId, title, branch, agentId, pullRequest, request, stage } = handoff;
+    const { id, taskId, title, branch, agentId, pullRequest, request } = handoff;
     // GitHub would take the merge, but the queue that checks it first has stopped.
-    const stop = stage === 'shipped' && request?.wait?.kind === 'ready' ? stops[0] : undefined;
+    const stop = isReadyToMerge(handoff) ? stops[0] : undefined;
     if (!request?.wait || !(stop || needsPerson(handoff, now))) return [];
     const [text, since] = [stop?.summary ?? request.wait.text, request.wait.since];
     return {

@@ -45,9 +45,33 @@ onGitHub("ship's request is followed like land's, and merged by people", async (
   const [need] = await needs();
   assert.equal([request.state, need.kind, need.taskId], ['OPEN', 'pull-request', 'T1']);
   assert.match(need.text, 'a person has to merge it');
+  // A person has queued it since the last pass.
+  request.isQueued = true;
+  const sendBack = async (shell, note) => ok(await started(shell, 'task', 'return', 'T1', '--note', note)).all;
+  assert.match(await sendBack(repo.with({ GH_TOKEN: undefined }), 'No'), `GitHub may still merge ${request.url}`);
+  assert.match(await sendBack(repo, 'Not yet'), `${request.url} is left for the next handoff`);
+  assert.is(request.isQueued, false);
+  await handOff(ann);
+  ok(await started(devops, 'ship'));
+  request.hasAutoMerge = true;
+  ok(await started(ann, 'handoff', '--withdraw'));
+  assert.is(request.hasAutoMerge, false);
+  await handOff(ann);
+  ok(await started(devops, 'ship'));
   github.merge(request, 'SQUASH');
   assert.match(ok(await started(devops, 'ship', 'one')).all, 'Landed `one`');
   assert.equal([await stages(), await needs()], [['landed'], []]);
+  assert.match(ok(repo.cli('task', 'diff', 'T1')).stdout, '\n+b\n');
+
+  // The base tells of a merge and its revert before GitHub is asked.
+  const bob = await work('bob', 'two', { 'src/c': 'c\n' });
+  ok(await started(devops, 'ship'));
+  github.merge(github.requests[1], 'SQUASH');
+  ok(repo.cli('task', 'revert', 'T2'));
+  ok(await started(devops, 'ship'));
+  github.merge(github.requests[2], 'SQUASH');
+  ok(bob.cli('start', 'T2'));
+  assert.equal([(await land()).landed, await stages()], [[], ['landed', 'working', 'landed']]);
 });
 
 onGitHub('a land that is killed at any write or call opens, merges and announces once', async () => {

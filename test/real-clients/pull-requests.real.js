@@ -63,6 +63,13 @@ onGitHub('a failed check and a review go to the author, whose next handoff updat
   const ann = await work('ann', 'one', { 'src/a': 'a\n' });
   await land();
   const [request] = github.requests;
+  github.check(request, 'ci', 'FAILURE');
+  github.check(github.tip('main'), 'ci', 'FAILURE');
+  assert.equal(reasons(await land()), []);
+  await needed(team, 'fails on `main` too');
+  github.check(team.pushAs('main', { 'src/fix': '\n' }), 'ci', 'SUCCESS');
+  assert.match(whyOf(await land()), 'brought up to date');
+
   const log = ['\u001b[31mexpected 2, got 3\u001b[0m', '##[error]Process completed with exit code 1.', 'Cleaning up'];
   github.check(request, 'ci', 'FAILURE', log.map((line) => `2030-01-02T03:04:05.678Z ${line}\n`).join(''));
   assert.equal([reasons(await land()), reasons(await land())], [['checks-failed'], []]);
@@ -90,11 +97,11 @@ onGitHub('a failed check and a review go to the author, whose next handoff updat
     { path: 'src/a', line: 1, body: 'Say c' },
     { path: 'src/a', association: 'CONTRIBUTOR', body: 'STRANGER' },
   ];
-  github.review(request, 'CHANGES_REQUESTED', { body: 'Nearly', comments });
+  github.review(request, 'CHANGES_REQUESTED', { body: 'Nearly, with token=hunter2X9fQ41zLm07PwB3', comments });
   assert.equal(reasons(await land()), ['changes-requested']);
   const told = (await mail(ann)).join('\n');
-  assert.match(told, '| maria: Nearly\n| src/a:1, maria: Say c\nTo go on');
-  assert.not.match(told, /STRANGER|SETTLED/);
+  assert.match(told, /\| maria: Nearly.*\n\| src\/a:1, maria: Say c\nTo go on/);
+  assert.not.match(told, /STRANGER|SETTLED|hunter2/);
 
   ok(ann.commit({ 'src/a': 'c\n' }));
   await handOff(ann);
@@ -145,6 +152,25 @@ onGitHub('two requests that fail only together do not both merge', async () => {
   assert.equal([branches(report.landed), reasons(report), inBase('src/ports/b')], [['one'], ['checks-failed'], '']);
 });
 
+onGitHub("a commit may not close another's issue, and a merge into another branch is no landing", async () => {
+  const { github, work, land, stages } = await githubTeam();
+  const ann = await work('ann', 'one', { 'src/a': 'a\n' });
+  ok(ann.git('commit', '-q', '--amend', '-m', 'Fixes #3'));
+  ok(ann.commit({ 'src/a': 'b\n' }));
+  await handOff(ann);
+  assert.equal([reasons(await land()), github.tip('one')], [['review-failed'], '']);
+  assert.match((await mail(ann)).join('\n'), /would close #3.*sync --squash.*git commit --amend/s);
+  ok(ann.cli('sync', '--squash'));
+  ok(ann.git('commit', '-q', '--amend', '-m', 'See #3'));
+  await handOff(ann);
+  await land();
+
+  github.bare.team.out('branch', 'elsewhere', 'main');
+  github.onCall = ({ name }) => name === 'Merge' && Object.assign(github.requests[0], { base: 'elsewhere' });
+  assert.equal([(await land()).landed, await stages()], [[], ['shipped']]);
+  assert.match(whyOf(await land()), 'it was merged into `elsewhere`');
+});
+
 onGitHub("a stranger's commit is neither merged nor overwritten, and a closed request calls the person", async () => {
   const team = await githubTeam();
   const { github, repo, work, land, pushAs } = team;
@@ -184,10 +210,12 @@ onGitHub('held work merges only once approved, withdrawn work is a draft, and ca
   const [held] = (await land()).held;
   const [one, two] = github.requests;
   assert.is(held.pullRequest, one.url);
-  ok(repo.cli('task', 'update', 'T2', '--status', 'cancelled'));
+  two.hasAutoMerge = true;
+  ok(await started(repo, 'task', 'update', 'T2', '--status', 'cancelled'));
+  assert.is(two.hasAutoMerge, false);
   await land();
   assert.equal([one.state, two.state, (await needs()).map(({ kind }) => kind)], ['OPEN', 'CLOSED', ['held']]);
-  ok(ann.cli('handoff', '--withdraw'));
+  ok(await started(ann, 'handoff', '--withdraw'));
   await land();
   assert.equal([one.state, one.isDraft], ['OPEN', true]);
   await handOff(ann);
@@ -218,19 +246,29 @@ onGitHub('the merge queue: what fails there is returned, and what is taken back 
   github.dequeue(b, 'manual');
   const { returned } = await land();
   assert.equal([returned[0].reason, returned[0].output, d.isQueued], ['checks-failed', ['broke in the queue'], false]);
+  github.faults.push({ status: 401, body: { message: 'Bad credentials' } });
+  await land();
   await land();
   await needed(team, 'taken out of the merge queue (manual)', 'T2');
   await land('b');
   assert.ok(b.isQueued);
+  assert.match(ok(await started(repo, 'task', 'return', 'T2', '--note', 'No')).all, `${b.url} is left for the next`);
+  assert.is(b.isQueued, false);
+  // What people merge all the same has landed.
   github.merge(b, 'SQUASH');
   await land();
   assert.equal([await stages(), github.calls('Merge')], [['returned', 'landed', 'working', undefined], []]);
 });
 
 onGitHub('a stack names its parent, lands after it, and survives its squash', async () => {
-  const { github, work, land, inBase } = await githubTeam({ rules: CI, land: { method: 'squash' } });
+  const { github, repo, work, land, inBase, stages } = await githubTeam({ rules: CI, land: { method: 'squash' } });
   await work('ann', 'one', { 'src/list.txt': 'two\n' });
+  await land();
   await work('bob', 'two', { 'src/list.txt': 'three\n' }, 'one');
+  assert.equal(
+    repo.json('status').landing.queue.map(({ branch, waits }) => [branch, waits]),
+    [['two', undefined]],
+  );
   await land();
   const [one, two] = github.requests;
   assert.equal([one.base, two.base], ['main', 'one']);
@@ -242,6 +280,13 @@ onGitHub('a stack names its parent, lands after it, and survives its squash', as
   github.check(two, 'ci', 'SUCCESS');
   assert.equal([branches((await land()).landed), inBase('src/list.txt')], [['two'], 'three\n']);
   assert.match(github.bare.team.out('log', '-1', '--format=%P%n%B', 'main'), /^\w+\nchange\n\nHandoff: \w+ two bob$/);
+
+  assert.match(ok(repo.cli('task', 'diff', 'T2')).stdout, '\n-two\n+three\n');
+  ok(repo.cli('task', 'revert', 'T2'));
+  await land();
+  github.check(github.requests[2], 'ci', 'SUCCESS');
+  await land();
+  assert.equal([await stages(), inBase('src/list.txt')], [['landed', 'reverted', 'landed'], 'two\n']);
 });
 
 onGitHub("a stack in an organisation's fork lands upstream", async () => {
@@ -294,7 +339,9 @@ onGitHub('work on the base itself is never pushed, and a red base keeps a reques
   await land();
   pushAs('main', { 'src/b': 'BAD\n' });
   assert.equal([(await land()).stopped.kind, github.requests[0].state], ['red-base', 'OPEN']);
-  await needed(team, 'on the base itself');
+  const needs = await team.needs();
+  assert.equal(needs.map(({ kind }) => kind).sort(), ['pull-request', 'red-base']);
+  for (const { text } of needs) assert.match(text, 'on the base itself');
 });
 
 test.run();

@@ -203,7 +203,10 @@ class FakeGitHub {
       headRefOid: head,
       headRepository: { id: `R-${request.owner}` },
       baseRefName: base,
-      baseRef: this.ref(base),
+      baseRef: {
+        ...this.ref(base),
+        target: () => ({ __typename: 'Commit', statusCheckRollup: this.rollup(this.tip(base)) }),
+      },
       mergeCommit: mergeCommit && { oid: mergeCommit },
       mergeStateStatus: statusOf,
       mergeable: () => ({ UNKNOWN: 'UNKNOWN', DIRTY: 'CONFLICTING' })[statusOf()] ?? 'MERGEABLE',

@@ -1,11 +1,20 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { mergeMessage, squashMessage } from '../../src/delivery/message-rules.js';
+import { holdsUpRequest } from '../../src/delivery/queue-rules.js';
 import { fateOf, nextStep, nextWait, toldReviews } from '../../src/delivery/request-rules.js';
-import { checksFault, defused, requestBody, reviewFault, withOurPart } from '../../src/delivery/request-text-rules.js';
+import {
+  checksFault,
+  closingFault,
+  defused,
+  requestBody,
+  reviewFault,
+  withOurPart,
+} from '../../src/delivery/request-text-rules.js';
 import { hostedRepository, isSameRepository, requestAddress } from '../../src/github/address-rules.js';
 import { branchRules, jobOutput, requestState, troubleOf } from '../../src/github/answer-rules.js';
 import { pullRequestNeeds } from '../../src/person/pull-request-rules.js';
-import { isFollowed } from '../../src/records/handoffs.js';
+import { isFollowed, isOnItsWay } from '../../src/records/handoffs.js';
 import { pairs, table } from './table.js';
 
 const NOW = Date.parse('2030-01-01T00:00:00Z');
@@ -57,11 +66,15 @@ table(
   ],
 );
 
-const stateOf = ({ runs = [], reviews = [], required = ['ci'], ...more } = {}) =>
+const stateOf = ({ runs = [], reviews = [], required = ['ci'], onBase = [], ...more } = {}) =>
   requestState({
     state: 'OPEN',
     baseRefName: 'main',
-    baseRef: { refUpdateRule: { requiredStatusCheckContexts: required } },
+    headRefOid: 'c1',
+    baseRef: {
+      refUpdateRule: { requiredStatusCheckContexts: required },
+      target: { statusCheckRollup: { contexts: { nodes: onBase } } },
+    },
     mergeStateStatus: 'CLEAN',
     autoMergeRequest: null,
     latestOpinionatedReviews: { nodes: reviews },
@@ -77,6 +90,8 @@ const ci = (conclusion, more) => ({
   ...more,
 });
 const GREEN = { runs: [ci('SUCCESS')] };
+const RED = { runs: [ci('FAILURE', { link: 'job/1' })] };
+const EXCUSED = { request: { excused: ['c1 ci job/1'] } };
 const objection = (authorAssociation) => ({
   ...GREEN,
   reviews: [{ id: 'V1', state: 'CHANGES_REQUESTED', authorAssociation, author: null }],
@@ -106,6 +121,13 @@ table(
       { runs: [ci('SKIPPED', { databaseId: 2 }), ci('FAILURE', { databaseId: 1 })] },
       'merge',
     ],
+    ['it fails on the base too', { ...RED, onBase: [ci('FAILURE')] }, 'red-base'],
+    ['another fails on the base', { ...RED, onBase: [ci('FAILURE', { name: 'deploy' })] }, 'return-checks'],
+    ["the base's fix is being checked", { ...RED, onBase: [ci(null)] }, EXCUSED, 'check-running'],
+    ['the base is mended', { ...RED, onBase: [ci('SUCCESS')] }, EXCUSED, 'update'],
+    ['the base passed when run again', RED, { ...EXCUSED, isUpToDate: true }, 'blocked'],
+    ['it fails again on a mended base', { runs: [ci('FAILURE', { link: 'job/2' })] }, EXCUSED, 'return-checks'],
+    ["the failure may be its parent's", RED, { parent: { branch: 'a' } }, 'parent'],
     ['a check was cancelled', { runs: [ci('CANCELLED')] }, 'blocked'],
     ['a member objects', objection('MEMBER'), 'return-review'],
     ['the author has heard that', objection('OWNER'), { told: ['V1'] }, 'approval'],
@@ -122,9 +144,23 @@ table(
     ['on a parent', GREEN, { parent: { branch: 'a' } }, 'parent'],
     ['on a parent that needs a person', GREEN, { parent: { branch: 'a', isStuck: true } }, 'parent-stuck'],
     ['its parent has landed', { baseRefName: 'a' }, { request: { base: 'a' } }, 'retarget'],
+    ['GitHub has moved it, and started no check', {}, { request: { base: 'a' } }, 'retarget'],
+    ['GitHub has moved it, and it has passed', GREEN, { request: { base: 'a' } }, 'merge'],
     ['somebody changed its base', { baseRefName: 'a' }, 'blocked'],
     ['queued', { isInMergeQueue: true }, 'queued'],
     ['failed in the queue', removed('failed_checks', ci('FAILURE')), { request: { isQueued: true } }, 'return-checks'],
+    [
+      'failed in the queue, on a red base',
+      { ...removed('failed_checks', ci('FAILURE')), onBase: [ci('FAILURE')] },
+      { request: { isQueued: true } },
+      'dequeued',
+    ],
+    [
+      'which is mended since',
+      removed('failed_checks', ci('FAILURE')),
+      { request: { wait: { kind: 'dequeued' } } },
+      'dequeued',
+    ],
     ['taken out by hand', removed('manual', ci('FAILURE')), { request: { isQueued: true } }, 'dequeued'],
     ['and named since', removed('manual'), { request: { wait: { kind: 'dequeued' } }, isNamed: true }, 'merge'],
     ['killed before it was queued again', removed('manual'), { request: { isQueued: true, removal: 'Q2' } }, 'merge'],
@@ -136,6 +172,7 @@ table('a wait is due', (last, kind) => nextWait(last, { kind, text: '' }, NOW).d
   ['at once, if it is for a person', undefined, 'approval', at(0)],
   ['later, if it may pass', EARLIER, 'check-missing', at(30)],
   ['as before, while its cause stays', EARLIER, 'refused', at(1)],
+  ['as before, if each merge meets a 502', EARLIER, 'busy', at(1)],
   ['soon, once GitHub refuses the merge', { ...EARLIER, dueAt: at(99) }, 'refused', at(5)],
 ]);
 
@@ -159,6 +196,22 @@ table('a request is followed', isFollowed, [
   ['from before requests were', { pullRequest: URL }, true],
   ['not if that handoff has ended', { pullRequest: URL, endedAt: at(0) }, false],
   ['after its handoff, until it is closed', { pullRequest: URL, endedAt: at(0), request: {} }, true],
+  ['not if the release stored what gh printed, and no address', { pullRequest: 'created' }, false],
+]);
+
+table(
+  'shipped work is expected after 15 days',
+  (pullRequest) => isOnItsWay({ stage: 'shipped', pullRequest, since: at(-15 * 1440) }, NOW),
+  [
+    ['if GitHub can be asked', URL, true],
+    ['not otherwise', 'created', false],
+  ],
+);
+
+table('a parent keeps a request from being opened', holdsUpRequest, [
+  ['not once it is shipped', { handoff: { stage: 'shipped' } }, false],
+  ['while it is held', { handoff: { stage: 'held' } }, true],
+  ['if the child has only a copy of it', { asCopy: true, handoff: { stage: 'shipped' } }, true],
 ]);
 
 table('the base takes only pull requests', (ref) => branchRules(ref).needsRequest, [
@@ -171,10 +224,38 @@ table('the base takes only pull requests', (ref) => branchRules(ref).needsReques
 pairs("an agent's text", (text) => defused(text).replaceAll('\u200B', '|'), [
   ['ask @maria and (@shop/team)', 'ask @|maria and (@|shop/team)'],
   ['ann@example.com fixes 3 bugs, see #4', 'ann@example.com fixes 3 bugs, see #4'],
-  ['Closes #1, FIXED: shop/api#2, resolve GH-3', 'Clos|es #1, FI|XED: shop/api#2, resol|ve GH-3'],
-  ['fix https://github.com/shop/web/issues/5', 'fi|x https://github.com/shop/web/issues/5'],
+  ['Closes #1, FIXED: shop/api#2, resolve GH-3', 'C|loses #1, F|IXED: shop/api#2, r|esolve GH-3'],
+  ['fix https://github.com/shop/web/issues/5', 'f|ix https://github.com/shop/web/issues/5'],
+  ['fixes ann#3, _closes_ _#4_', 'f|ixes ann#3, _c|loses_ _#4_'],
   ['<!-- /comunicate -->', '<|!-- /comunicate -->'],
 ]);
+
+test("a merge's message is defused as it ends up, and keeps its trailers", () => {
+  const handoff = { branch: 'a', commit: 'c1', title: 'Fixes [skip ci] #3 for @[ci skip]maria' };
+  const bot = 'Co-authored-by: bot <bot[bot]@example.com>';
+  const squash = squashMessage(handoff, [{ author: 'Ann', message: `${handoff.title}\n\n${bot}` }], defused);
+  for (const message of [squash, mergeMessage(handoff, defused)])
+    assert.match(message.replaceAll('\u200B', '|'), 'F|ixes #3 for @|maria');
+  assert.match(squash, bot);
+});
+
+const ISSUE = { issue: { number: 4, url: 'https://github.com/shop/web/issues/4' } };
+const NAMING = { title: 'Mend #3', description: '' };
+table(
+  "a commit closes an issue that is not its task's",
+  (message, task) =>
+    closingFault([{ id: 'c1', message }], task, SHELL)
+      ?.summary.split(' ')
+      .at(-1) ?? '',
+  [
+    ['a number', 'Page it\n\nFixes #3', ISSUE, '#3'],
+    ['that number elsewhere', 'Closes shop/api#4', ISSUE, 'shop/api#4'],
+    ['its own', `Fixes #4, fixes Shop/Web#4, fixes ${ISSUE.issue.url}`, ISSUE, ''],
+    ['no closing word', 'See #3, and the prefix #5', {}, ''],
+    ['one that a person named', 'Fixes #3', { ...NAMING, createdBy: '(person)' }, ''],
+    ['one that the agent named', 'Fixes #3', { ...NAMING, createdBy: 'ann' }, '#3'],
+  ],
+);
 
 test('the body has the task, the commits, what passed and the findings, and closes only its own issue', () => {
   const documented = [{ severity: 'HIGH', reviewer: 'lint', message: 'unused', path: 'a.js', line: 1 }];
@@ -194,7 +275,7 @@ test('the body has the task, the commits, what passed and the findings, and clos
   assert.equal(body.match(/(closes|fixes) #\d|@\w/gi), ['Closes #4']);
   for (const part of [
     '````text\n```\n',
-    '- c1 `Fi',
+    '- c1 `F',
     'Checks: `tests`',
     'Reviewers: `lint`',
     '- HIGH `a.js:1`: `unused`',
@@ -235,6 +316,7 @@ table(
     ['signed out', 'shipped', 'no-access', 0, /gh auth login/],
     ['out of the queue', 'shipped', 'dequeued', 0, /comunicate land a/],
     ["a stranger's commit in the way", 'handed-off', 'stranger', 0, /git pull --no-rebase origin a.*ship a --force/],
+    ['behind another task on its branch', 'handed-off', 'parent', 0, /comunicate land/],
     ['approved since', 'handed-off', 'held', 0, ''],
     ['returned', 'returned', 'ended', 0, ''],
     ['returned, and still queued', 'returned', 'queued', 9, { isQueued: true }, /take it out there/],
