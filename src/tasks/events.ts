@@ -4,7 +4,14 @@ import { randomUUID } from 'node:crypto';
 import { logIgnored } from '../base/debug.js';
 import { MINUTE, timestamp } from '../base/text.js';
 import { tell, withdraw } from '../mail/tell.js';
-import { type Handoff, mustLeaveQueue, type StoredHandoff, withoutOldest, withStage } from '../records/handoffs.js';
+import {
+  type Handoff,
+  isFollowed,
+  mustLeaveQueue,
+  type StoredHandoff,
+  withoutOldest,
+  withStage,
+} from '../records/handoffs.js';
 import { hasOpenHandoff, type OwedMessage, type TaskEvent } from '../records/history.js';
 import { PRODUCT_SENDER } from '../records/messages.js';
 import type { Task } from '../records/tasks.js';
@@ -118,9 +125,13 @@ export async function followEvents(workspace: Workspace): Promise<void> {
   await sendOwed(workspace, tasks);
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const { handoffs: all } = await store.handoffs.read();
-  for (const one of all.filter((each) => mustLeaveQueue(each, byId.get(each.taskId ?? ''))))
-    if (await (await import('./merge-queue.js')).leaveMergeQueue(workspace, one))
-      await changeHandoff(workspace, one.id, { request: { ...one.request, isQueued: false, isArmed: false } });
+  for (const one of all) {
+    const task = byId.get(one.taskId ?? '');
+    // A person may have queued it since GitHub was last asked. This holds once: the handoff is ended below.
+    const isTakenBack = !one.endedAt && isFollowed(one) && one.request?.wait?.kind !== 'ended' && !withStage(one, task);
+    if (isTakenBack || mustLeaveQueue(one, task))
+      await (await import('./merge-queue.js')).leaveMergeQueue(workspace, one);
+  }
   const known = all
     .filter(({ endedAt }) => !endedAt)
     .map((stored) => ({ ...stored, stage: withStage(stored, byId.get(stored.taskId ?? ''))?.stage }))
