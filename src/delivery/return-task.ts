@@ -98,10 +98,11 @@ function named(state: TaskState, approvals: Approval[], typed: string): Task | A
 
 /** What is left on the remote of work that has just been returned. */
 async function remoteWarning(workspace: Workspace, handoff: Handoff): Promise<string | false> {
-  const { branch, stage, pullRequest } = handoff;
-  if (!isFollowed(handoff)) return stage === 'shipped' && `\`${branch}\` stays on the remote: do not merge it`;
+  const { branch, stage, pullRequest, request } = handoff;
+  if (!isFollowed(handoff) || request?.wait?.kind === 'closed')
+    return stage === 'shipped' && `\`${branch}\` stays on the remote: do not merge it`;
   return (await leaveMergeQueue(workspace, handoff))
-    ? `${pullRequest} is left for the next handoff: do not merge it`
+    ? `${pullRequest} stays open for the next handoff: do not merge it`
     : `GitHub may still merge ${pullRequest}, or has: take it out of the merge queue or auto-merge there, or run \`comunicate land\``;
 }
 

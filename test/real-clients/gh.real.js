@@ -49,7 +49,7 @@ onGitHub("ship's request is followed like land's, and merged by people", async (
   request.isQueued = true;
   const sendBack = async (shell, note) => ok(await started(shell, 'task', 'return', 'T1', '--note', note)).all;
   assert.match(await sendBack(repo.with({ GH_TOKEN: undefined }), 'No'), `GitHub may still merge ${request.url}`);
-  assert.match(await sendBack(repo, 'Not yet'), `${request.url} is left for the next handoff`);
+  assert.match(await sendBack(repo, 'Not yet'), `${request.url} stays open for the next handoff`);
   assert.is(request.isQueued, false);
   await handOff(ann);
   ok(await started(devops, 'ship'));

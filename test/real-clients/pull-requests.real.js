@@ -252,7 +252,7 @@ onGitHub('the merge queue: what fails there is returned, and what is taken back 
   await needed(team, 'taken out of the merge queue (manual)', 'T2');
   await land('b');
   assert.ok(b.isQueued);
-  assert.match(ok(await started(repo, 'task', 'return', 'T2', '--note', 'No')).all, `${b.url} is left for the next`);
+  assert.match(ok(await started(repo, 'task', 'return', 'T2', '--note', 'No')).all, `${b.url} stays open for the next`);
   assert.is(b.isQueued, false);
   // What people merge all the same has landed.
   github.merge(b, 'SQUASH');
