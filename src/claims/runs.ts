@@ -1,7 +1,7 @@
 // The stored record of each run that is under way. A run also has a folder, for its shims, by which a clone knows its own.
 // The folder is in the git dir, since a temporary folder may forbid running programs.
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { filesIn } from '../base/disk.js';
@@ -14,6 +14,9 @@ import type { Workspace } from '../team/workspace.js';
 
 /** By then the run was killed, in a clone that has not been used since. */
 const FORGOTTEN_AFTER_MS = 365 * 24 * 60 * MINUTE;
+
+/** A run's folder is made just before its record. */
+const STRAY_AFTER_MS = 60 * MINUTE;
 
 export function isRunning(pid: number): boolean {
   try {
@@ -53,6 +56,19 @@ export function newRunId(): string {
   return randomBytes(8).toString('hex');
 }
 
+/** A kill can leave a folder with no record. The first release named its folders by the run's process id. */
+function removeStrayFolders(repository: Repository, runs: AgentRun[]): void {
+  const isOld = (folder: string): boolean =>
+    Date.now() - (statSync(folder, { throwIfNoEntry: false })?.mtimeMs ?? 0) > STRAY_AFTER_MS;
+  const stray = filesIn(cloneState(repository, 'runs')).filter(
+    (folder) => !runs.some(({ id }) => id === basename(folder)) && isOld(folder),
+  );
+  const released = join(repository.commonDir, 'comunicate-runs');
+  const ended = filesIn(released).filter((folder) => !isRunning(Number(basename(folder))));
+  for (const folder of [...stray, ...(ended.length === filesIn(released).length ? [released] : ended)])
+    rmSync(folder, { recursive: true, force: true });
+}
+
 /** Stores a run of this process. `check` is given the other runs, and throws to keep it from being stored. */
 export async function openRun(
   { repository, store }: Workspace,
@@ -60,6 +76,7 @@ export async function openRun(
   check?: (others: AgentRun[]) => void,
 ): Promise<AgentRun> {
   const folder = runFolder(repository, fields.id);
+  removeStrayFolders(repository, (await store.runs.read()).agentRuns);
   mkdirSync(folder, { recursive: true });
   try {
     return await store.runs.update((state, now) => {

@@ -44,28 +44,39 @@ export function revokeLease(workspace: Workspace, run: Held): Promise<boolean> {
   return writeLease(workspace, run);
 }
 
+/** Calls `renew` often enough for a lease, and at once when the machine wakes. Gives the function that ends that. */
+export function keepRenewing(renew: (hadExpired: boolean) => Promise<unknown>): () => Promise<unknown> {
+  let renewedAt = Date.now();
+  let renewal: Promise<unknown> = Promise.resolve();
+  const timer = setInterval(() => {
+    const age = Math.abs(Date.now() - renewedAt);
+    if (age < RENEW_AFTER_MS) return;
+    renewedAt = Date.now();
+    // A lease outlasts three failed renewals, and the terminal belongs to the command.
+    renewal = renew(age >= LEASE_MS).catch(logIgnored);
+  }, CHECK_CLOCK_EVERY_MS);
+  return () => {
+    clearInterval(timer);
+    return renewal;
+  };
+}
+
 /** `binding` is that of the worktree in which the run starts. */
 export async function leaseToken(workspace: Workspace, run: Held, binding?: string): Promise<Lease> {
   const token = runToken(newToken(), run.agentId, binding);
   const renew = (): Promise<boolean> => writeLease(workspace, run, hashToken(token));
 
   await renew();
-  let renewedAt = Date.now();
-  let renewal: Promise<unknown> = Promise.resolve();
-  const timer = setInterval(() => {
-    if (Math.abs(Date.now() - renewedAt) < RENEW_AFTER_MS) return;
-    renewedAt = Date.now();
-    // A lease outlasts three failed renewals, and the terminal belongs to the command.
-    renewal = renew()
-      .then(() => tick(workspace))
-      .catch(logIgnored);
-  }, CHECK_CLOCK_EVERY_MS);
+  const stopRenewing = keepRenewing(async (hadExpired) => {
+    await renew();
+    // The other runs may not have woken yet, and would look killed.
+    if (!hadExpired) await tick(workspace);
+  });
 
   return {
     token,
     async end() {
-      clearInterval(timer);
-      await renewal;
+      await stopRenewing();
       return revokeLease(workspace, run);
     },
   };

@@ -1,10 +1,11 @@
 // The items for work that nobody is moving: stranded tasks, and a `work` that has stopped.
 import { type CallerShell, remedy } from '../base/refusal.js';
 import { clipped, counted, duration, MINUTE } from '../base/text.js';
+import { isQueued } from '../records/history.js';
 import { type AgentRun, isSupervising, latestSupervisor, type Supervisor } from '../records/runs.js';
-import { isFinished, type Task } from '../records/tasks.js';
+import { isDone, isFinished, type Task } from '../records/tasks.js';
 import type { AgentRecord } from '../records/team.js';
-import { attemptsUsed, lastAttempt, needsAgent, setbackOf } from '../tasks/attempt-rules.js';
+import { attemptsUsed, cannotStart, lastAttempt, needsAgent, setbackOf } from '../tasks/attempt-rules.js';
 import { departureOf, isLiveRun, SILENT_MINUTES } from '../team/liveness-rules.js';
 import type { Need } from './needs-rules.js';
 
@@ -104,34 +105,42 @@ export function strandedNeeds(facts: StrandedFacts, others: Need[]): Need[] {
   const { tasks, supervisors, agentRuns, isLanding, now, shell } = facts;
   const stops = stopNeeds(facts, others);
   const isSupervised = supervisors.some((one) => isSupervising(one, now));
-  const allowed = latestSupervisor(supervisors)?.attempts ?? Infinity;
+  const latest = latestSupervisor(supervisors);
+  // A dependency that has begun is moving or on the list itself, and no command for its dependant would help.
+  const inTheWay = new Map(tasks.flatMap((one) => (hasBegun(one) && !isDone(one) ? [[one.id, one.stage]] : [])));
   const again = workCommand(supervisors, shell);
 
   const stranded = tasks.flatMap((task): Need | [] => {
-    const { id, stage, updatedAt } = task;
+    const { id, stage, updatedAt, dependencies } = task;
+    const behind = dependencies.filter((one) => inTheWay.has(one)).map((one) => inTheWay.get(one));
     if (stage === 'handed-off') {
       const waited = now - Date.parse(updatedAt);
       const isExplained = queueStop(others) || others.some(({ kind }) => kind === 'held') || needOfTask(task, others);
       if (waited < SILENT_MINUTES * MINUTE || isSupervised || isLanding || stops[0] || isExplained) return [];
+      if (behind.some((one) => one !== 'handed-off')) return [];
       return strandedNeed(task, [`it has waited to land for ${duration(waited)}`], remedy(shell, 'land'));
     }
     if (!needsAgent(task) || !hasBegun(task) || needOfTask(task, others)) return [];
     const used = attemptsUsed(task);
-    if (used >= allowed && !agentRuns.some(({ taskId }) => taskId === id)) {
-      const retry = remedy(shell, `task update ${id} --status open`, {
-        note: `gives it new attempts; a --note goes to its agent${isSupervised ? '' : `. Then: ${again}`}`,
-      });
-      return strandedNeed(task, [`it has used ${counted(used, 'attempt')}`, setbackOf(task)], retry);
-    }
     const absence = absenceOf(task, facts);
     const isForWork = isForSupervisor(task, facts);
+    const isTaken = agentRuns.some(({ taskId }) => taskId === id) || (!isForWork && !absence);
+    const reopen = (note: string): string =>
+      remedy(shell, `task update ${id} --status open`, { note: `${note}${isSupervised ? '' : `. Then: ${again}`}` });
+    if (latest && used >= latest.attempts && !isTaken) {
+      const retry = reopen('gives it new attempts; a --note goes to its agent');
+      return strandedNeed(task, [`it has used ${counted(used, 'attempt')}`, setbackOf(task)], retry);
+    }
+    if (latest && cannotStart(task, latest.startedAt) && !isTaken && !stops[0])
+      return strandedNeed(task, [setbackOf(task)], isSupervised ? reopen('once that is mended') : again);
     if (!absence || (isForWork && (isSupervised || stops[0]))) return [];
+    if (isForWork && latest && !behind.every(isQueued)) return [];
     const byHand = task.assignee
       ? remedy(shell, `run ${task.assignee} --worktree -- <client>`, {
           note: `or cancel it: task update ${id} --status cancelled`,
         })
       : remedy(shell, `task show ${id}`, { note: 'then hand it off again, or give it an --assignee' });
-    return strandedNeed(task, [absence, setbackOf(task)], isForWork && supervisors[0] ? again : byHand);
+    return strandedNeed(task, [absence, setbackOf(task)], isForWork && latest ? again : byHand);
   });
   return [...stops, ...stranded];
 }

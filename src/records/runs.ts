@@ -50,11 +50,11 @@ export const AGENT_RUN = {
   cause: optional(text),
   tokens: optional(number),
   dollars: optional(number),
-  /** After a limit: when runs may start again. */
+  /** After a limit, or a start that failed: when runs may start again. */
   retryAt: optional(time),
   /** The threads in which it asked the person. */
   asked: optional(texts),
-  /** The branches that got what it left uncommitted. */
+  /** The branches that hold what it left uncommitted, or left off its task's branch. */
   savedOn: optional(texts),
   /** What it left could not be committed, and is still in its worktree. */
   isUnsaved: optional(flag),

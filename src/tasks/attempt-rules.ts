@@ -7,12 +7,15 @@ import { isFinished, type Task } from '../records/tasks.js';
 const FREE: Ending[] = [
   'asked',
   'interrupted',
+  'failed-to-start',
   'unknown-session',
   'usage-limit',
   'overloaded',
   'signed-out',
   'no-credit',
 ];
+
+const MOST_FAILED_STARTS = 3;
 
 export function usesAttempt({ ending }: AgentRun): boolean {
   return ending !== undefined && !FREE.includes(ending);
@@ -28,13 +31,22 @@ export function openReturn({ history }: Task): TaskEvent | undefined {
   return last?.event === 'returned' ? last : undefined;
 }
 
-/** The count starts afresh when a person reopens the task, or asks for changes. */
+/** The count starts afresh when a person reopens the task or asks for changes, and once its work has landed. */
 export function attemptsUsed(task: Task): number {
   const last = lastAttempt(task);
   if (!last || task.status === 'open') return 0;
+  if (task.history.some(({ event, at }) => event === 'landed' && at > last.startedAt)) return 0;
   const returned = openReturn(task);
   if (returned?.reason === 'changes-requested' && returned.at > last.startedAt) return 0;
   return (last.number ?? 1) - (usesAttempt(last) ? 0 : 1);
+}
+
+/** Whether the `work` that began at `since` has given up starting the task. The next one tries again. */
+export function cannotStart({ attempts = [], status }: Task, since: string): boolean {
+  const failed = attempts
+    .slice(-MOST_FAILED_STARTS)
+    .filter(({ ending, startedAt }) => ending === 'failed-to-start' && startedAt >= since);
+  return failed.length === MOST_FAILED_STARTS && status !== 'open';
 }
 
 /** Whether the next step is an agent's. Returned work that a person has approved since is the queue's again. */

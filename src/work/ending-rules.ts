@@ -3,6 +3,7 @@ import { clipped, duration, MINUTE, timestamp } from '../base/text.js';
 import type { ClientEnding, ClientFailure } from '../policy/clients/driver.js';
 import type { AgentRun, Ending } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
+import { usesAttempt } from '../tasks/attempt-rules.js';
 
 const FIRST_BACKOFF_MS = 5000;
 const LONGEST_BACKOFF_MS = 15 * MINUTE;
@@ -36,6 +37,8 @@ interface EndingFacts {
   /** The threads in which the agent asked the person during the run. */
   asked: string[];
   wasResumed: boolean;
+  /** The agent is no longer in the team. */
+  isRemoved: boolean;
   now: number;
 }
 
@@ -58,9 +61,20 @@ function retryTime({ attempts = [] }: Task, resetsAt: number | undefined, now: n
   return timestamp(resetsAt && resetsAt > now ? resetsAt : now + backoff);
 }
 
-export function verdictOn({ run, task, exit, asked, wasResumed, now }: EndingFacts): Verdict {
+export function failedStart(why: string, now: number): Verdict {
+  return {
+    ending: 'failed-to-start',
+    cause: `could not be started: ${why}`,
+    retryAt: timestamp(now + FIRST_BACKOFF_MS),
+  };
+}
+
+export function verdictOn({ run, task, exit, asked, wasResumed, isRemoved, now }: EndingFacts): Verdict {
   const { exitCode, signal, stopped, failure, lastWords } = exit;
   if (hasHandedOff(task, run)) return { ending: 'handed-off' };
+  // An agent can free its own task. If that cost nothing, it could do so for ever.
+  if (!task.assignee && !isRemoved) return { ending: 'no-handoff', cause: 'no longer had the task, which was freed' };
+  if (stopped?.why === 'lingering') return { ending: 'no-handoff', cause: 'was stopped, since its task was finished' };
   if (stopped?.why === 'interrupted') return { ending: 'interrupted', cause: 'was interrupted' };
   if (failure && (wasResumed || failure.kind !== 'unknown-session')) {
     const { kind, text, resetsAt } = failure;
@@ -80,4 +94,17 @@ export function verdictOn({ run, task, exit, asked, wasResumed, now }: EndingFac
   if (exitCode === 0) return { ending: 'no-handoff', cause: `ended with no handoff${quote(lastWords)}` };
   const how = signal ? `was ended by ${signal}` : `exited with code ${exitCode}`;
   return { ending: 'crashed', cause: `${how}, with no handoff${quote(lastWords)}` };
+}
+
+/** An open task counts its attempts afresh. So a run that failed leaves none open, whatever its agent has set. */
+export function withAttempt(task: Task, run: AgentRun & { endedAt: string }): Task {
+  const { attempts = [], status } = task;
+  if (attempts.some(({ id }) => id === run.id)) return task;
+  const hasFailed = run.ending === 'failed-to-start' || (usesAttempt(run) && run.ending !== 'handed-off');
+  return {
+    ...task,
+    status: status === 'open' && hasFailed ? 'in_progress' : status,
+    attempts: [...attempts, run],
+    updatedAt: run.endedAt,
+  };
 }

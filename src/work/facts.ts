@@ -42,6 +42,8 @@ export async function readFacts(
   queue: { seen?: string; agentId: string },
 ): Promise<Omit<PlanFacts, 'ended' | 'limits'>> {
   const { repository } = workspace;
+  // Read before the tasks and after them, so that a landing between the two cannot pass for a queue at rest.
+  const before = queueState(await handoffsOnTheirWay(workspace));
   const facts = await strandedFacts(workspace);
   const { tasks, agentRuns, records, now } = facts;
   const [needs, agents, handoffs] = [
@@ -59,15 +61,10 @@ export async function readFacts(
     id !== queue.agentId &&
     agents.some((agent) => agent.id === id && agent.active) &&
     listedWorktrees(repository).some(({ gitDir }) => readBinding(gitDir) === id);
+  const withoutRequests = needs.filter(({ kind }) => kind !== 'request');
   const isOthers = (task: Task): boolean => {
     const { assignee, status } = task;
-    if (
-      needOfTask(
-        task,
-        needs.filter(({ kind }) => kind !== 'request' || lastAttempt(task)),
-      )
-    )
-      return true;
+    if (needOfTask(task, lastAttempt(task) ? needs : withoutRequests)) return true;
     if (!isForSupervisor(task, facts) || (assignee && !agents.some(({ id }) => id === assignee))) return true;
     if (!assignee) return false;
     const isTakenByHand = hasBegun(task) && status !== 'open' && !lastAttempt(task);
@@ -92,7 +89,7 @@ export async function readFacts(
     isOthers,
     changedBy,
     canBeWorker: (id) => recordOf(id)?.isWorker === true || !agents.some((agent) => agent.id === id),
-    isQueueAtRest: queue.seen === queueState(handoffs) && !handoffs.some(isOnItsWayThere),
+    isQueueAtRest: queue.seen === before && before === queueState(handoffs) && !handoffs.some(isOnItsWayThere),
     ignoreCase: repository.ignoreCase,
     now,
   };

@@ -1,8 +1,13 @@
 // The supervisor's one decision: given the stored tasks and runs, which agents start, which stop, and whether it is over.
+import { LIMITS } from '../base/limits.js';
 import { isGlob, isWithin, matcher, pathKey } from '../base/paths.js';
 import type { AgentRun } from '../records/runs.js';
 import { isDone, type Task, waitsOn } from '../records/tasks.js';
-import { attemptsUsed, needsAgent } from '../tasks/attempt-rules.js';
+import { attemptsUsed, cannotStart, lastAttempt, needsAgent } from '../tasks/attempt-rules.js';
+
+/** The person's list keeps only so many requests of one agent, and a task whose question has left it is resumed. */
+const MOST_QUESTIONS = 8;
+const WORKERS = Array.from({ length: LIMITS.workers.most }, (_, at) => `worker-${at + 1}`);
 
 export interface PlanFacts {
   tasks: Task[];
@@ -11,7 +16,8 @@ export interface PlanFacts {
   others: AgentRun[];
   /** The attempts that have ended since this `work` began. */
   ended: AgentRun[];
-  limits: { agents: number; attempts: number; budget?: number };
+  /** `since` is when this `work` began. */
+  limits: { agents: number; attempts: number; budget?: number; since: string };
   /** Whether the task waits for a person, or somebody else is moving it. */
   isOthers(task: Task): boolean;
   /** Whether a worker may have this id. An agent that a person made under such a name is no worker. */
@@ -36,7 +42,7 @@ export interface Plan {
   stop: AgentRun[];
   /** Why nothing more starts, though tasks are ready. */
   halt?: { budget: number } | { run: AgentRun };
-  /** A limit holds the starts back until then. */
+  /** A limit, or a start that failed, holds the starts back until then. */
   pausedUntil?: number;
   /** Nothing more can move. */
   isOver: boolean;
@@ -68,8 +74,17 @@ function readyTasks({ tasks, own, others, limits, isOthers }: PlanFacts): Task[]
   const rank = ({ stage, attempts }: Task): number => (stage === 'returned' ? 0 : attempts ? 1 : 2);
   return tasks
     .filter((task) => needsAgent(task) && !running.has(task.id) && waiting(task).length === 0)
-    .filter((task) => attemptsUsed(task) < limits.attempts && !isOthers(task))
+    .filter((task) => attemptsUsed(task) < limits.attempts && !cannotStart(task, limits.since) && !isOthers(task))
     .sort((a, b) => rank(a) - rank(b));
+}
+
+/** A new task with no dependencies brings nothing of its own to a worker's start. If that fails, so would the rest. */
+function commonFailure({ tasks, limits, canBeWorker }: PlanFacts): AgentRun | undefined {
+  const isPlain = ({ dependencies, attempts = [] }: Task): boolean =>
+    dependencies.length === 0 &&
+    attempts.every(({ ending, agentId }) => ending === 'failed-to-start' && canBeWorker(agentId));
+  const task = tasks.find((one) => needsAgent(one) && cannotStart(one, limits.since) && isPlain(one));
+  return task && lastAttempt(task);
 }
 
 function haltOf({ ended, limits: { budget } }: PlanFacts): Plan['halt'] {
@@ -85,13 +100,12 @@ function starts(ready: Task[], facts: PlanFacts): Start[] {
   const isRunning = (task: Task): boolean => [...own, ...others].some(({ taskId }) => taskId === task.id);
   // Starting beside work that is about to land would conflict just as much.
   const underWay = tasks.filter((task) => isRunning(task) || (task.stage === 'handed-off' && !facts.isQueueAtRest));
-  const freeWorker = (): string => {
-    for (let number = 1; ; number++) {
-      const id = `worker-${number}`;
-      const isUnclean = ended.some(({ agentId, isUnsaved }) => agentId === id && isUnsaved);
-      if (!busy.has(id) && !isUnclean && facts.canBeWorker(id)) return id;
-    }
-  };
+  const unfinished = tasks.filter(needsAgent).flatMap((task) => lastAttempt(task) ?? []);
+  const isFree = (id: string): boolean =>
+    !busy.has(id) &&
+    ![...ended, ...unfinished].some(({ agentId, isUnsaved }) => agentId === id && isUnsaved) &&
+    unfinished.filter(({ agentId, ending }) => agentId === id && ending === 'asked').length < MOST_QUESTIONS &&
+    facts.canBeWorker(id);
   const chosen: Start[] = [];
   for (const task of ready) {
     if (own.length + chosen.length >= limits.agents) break;
@@ -100,7 +114,8 @@ function starts(ready: Task[], facts: PlanFacts): Start[] {
     const beside = [...underWay, ...chosen.map((one) => one.task)];
     if (beside.some((other) => pathsOverlap(paths, other.paths ?? [], ignoreCase))) continue;
     if (paths.length > 0 && underWay.some((other) => facts.changedBy(other).some(matcher(paths, ignoreCase)))) continue;
-    const agentId = assignee ?? freeWorker();
+    const agentId = assignee ?? WORKERS.find(isFree);
+    if (!agentId) continue;
     busy.add(agentId);
     chosen.push({ task, agentId, number: attemptsUsed(task) + 1 });
   }
@@ -115,7 +130,8 @@ export function plan(facts: PlanFacts): Plan {
     return task?.status === 'cancelled' || (worktree !== undefined && task !== undefined && task.assignee !== agentId);
   });
   const ready = readyTasks(facts);
-  const halt = ready.length > 0 ? haltOf(facts) : undefined;
+  const failed = commonFailure(facts);
+  const halt = failed ? { run: failed } : ready.length > 0 ? haltOf(facts) : undefined;
   const retryAt = Math.max(0, ...ended.flatMap(({ retryAt }) => (retryAt ? Date.parse(retryAt) : [])));
   const pausedUntil = ready.length > 0 && !halt && retryAt > now ? retryAt : undefined;
   const start = halt || pausedUntil ? [] : starts(ready, facts);

@@ -26,8 +26,8 @@ export interface Sample {
 
 export interface Progress {
   last: Sample;
-  /** When it last made any. */
-  at: number;
+  /** How many samples in a row have shown none. Time is not counted, since the machine may have slept. */
+  quiet: number;
   /** How often it has met each refusal since its files last changed. */
   refusals: Record<string, number>;
   /** How many more samples count only file changes, since a refusal was repeated. */
@@ -35,7 +35,7 @@ export interface Progress {
 }
 
 export function firstProgress(sample: Sample): Progress {
-  return { last: sample, at: sample.at, refusals: {}, distrust: 0 };
+  return { last: sample, quiet: 0, refusals: {}, distrust: 0 };
 }
 
 function isWorking({ children, at }: Sample, before: Sample, commands: string[]): boolean {
@@ -60,5 +60,5 @@ export function withSample(progress: Progress, sample: Sample, commands: string[
   }
   const isActive =
     sample.lines > last.lines || sample.calls.length > 0 || sample.isInCall || isWorking(sample, last, commands);
-  return { last: sample, at: isActive && distrust === 0 ? sample.at : progress.at, refusals, distrust };
+  return { last: sample, quiet: isActive && distrust === 0 ? 0 : progress.quiet + 1, refusals, distrust };
 }

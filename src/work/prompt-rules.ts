@@ -4,7 +4,7 @@ import { clipped } from '../base/text.js';
 import type { Message } from '../records/messages.js';
 import type { AgentRun } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
-import { lastAttempt, openReturn, usesAttempt } from '../tasks/attempt-rules.js';
+import { openReturn, usesAttempt } from '../tasks/attempt-rules.js';
 
 const MESSAGE_CHARACTERS = 8000;
 
@@ -48,7 +48,9 @@ function indented(text: string): string {
 }
 
 function reasons({ task, mail, notices }: PromptFacts): string[] {
-  const [last, returned] = [lastAttempt(task), openReturn(task)];
+  // The agent knows nothing of a start that failed.
+  const last = task.attempts?.findLast(({ ending }) => ending !== 'failed-to-start');
+  const returned = openReturn(task);
   const aside = last?.savedOn?.filter((branch) => branch !== task.branch) ?? [];
   const isUnanswered = last?.ending === 'asked' && !mail.some(({ threadId }) => last.asked?.includes(threadId));
   return [
@@ -56,7 +58,7 @@ function reasons({ task, mail, notices }: PromptFacts): string[] {
     last?.cause && `In the last attempt, the agent ${last.cause}.`,
     isUnanswered && 'The person has closed the question without an answer. Go on as you think best.',
     aside.length > 0 &&
-      `An unfinished rebase or merge was undone. Its files, as they were left, are on ${aside.join(' and ')}.`,
+      `Work that was left off the task's branch, or in a rebase or merge that is now undone, is on ${aside.join(' and ')}.`,
     ...notices.map((notice) => `Note: ${notice}.`),
     ...mail.map(({ senderId, content }) => `Mail from ${senderId}:\n${indented(clipped(content, MESSAGE_CHARACTERS))}`),
   ].filter((line) => typeof line === 'string');

@@ -38,7 +38,7 @@ async function baseProblem(
     : { kind: 'work-stopped', problem, log };
 }
 
-/** Ends with the signal, or after news of a stop. */
+/** Ends with the signal, or after news of a stop or of a refusal. */
 export async function runQueue(
   opened: Workspace,
   { agentId, rehearse, allowRedBase }: QueueSettings,
@@ -58,7 +58,8 @@ export async function runQueue(
       onRest: (seen) => send({ seen }),
       onFailure: ({ message }) => send({ failure: message }),
     });
-    if (refusal) send({ stop: refusalProblem(refusal) });
+    // After the machine has slept, the token may have expired for a moment. The next process has a new one.
+    if (refusal) send({ failure: refusalProblem(refusal).problem });
   } catch (error) {
     const { message: problem, help } = asFailure(error);
     if (!signal.aborted) send({ stop: { kind: 'work-stopped', problem, help } });

@@ -20,7 +20,7 @@ export interface TaskReport {
   attempts: number;
   /** Of its latest run. */
   log?: string;
-  /** The branches that hold what its agent left uncommitted. */
+  /** The branches that hold what its agent left unfinished. */
   savedOn?: string[];
   tokens?: number;
   dollars?: number;
@@ -70,7 +70,7 @@ function queuedStanding({ id, stage }: Task, { handoffs, waits, shell }: ReportF
   return { cause: `it waits in ${pullRequest}${request?.wait ? `: ${request.wait.text}` : ''}`, command: land };
 }
 
-function standingOf(task: Task, facts: ReportFacts, waiting: string[]): Standing {
+function standingOf(task: Task, facts: ReportFacts, waiting: string[], pausedUntil?: string): Standing {
   const { id, status, stage, assignee, note } = task;
   const { needs, runs, supervisors, now, shell } = facts;
   const show = (taskId: string): string => remedy(shell, `task show ${taskId}`);
@@ -90,7 +90,8 @@ function standingOf(task: Task, facts: ReportFacts, waiting: string[]): Standing
   if (stop) return fromNeed(stop);
   if (status === 'in_progress' && !lastAttempt(task)) return { cause: `\`${assignee}\` has it`, command: show(id) };
   const isSupervised = supervisors.some((one) => isSupervising(one, now));
-  const cause = setbackOf(task) ?? (assignee ? `it waits for \`${assignee}\`` : 'no agent has started it');
+  const why = setbackOf(task) ?? (assignee ? `it waits for \`${assignee}\`` : 'no agent has started it');
+  const cause = isSupervised && pausedUntil ? `${why}; no agent starts until ${pausedUntil}` : why;
   return { cause, command: isSupervised ? show(id) : workCommand(supervisors, shell) };
 }
 
@@ -103,6 +104,11 @@ function finishedAt({ history, updatedAt }: Task): string {
 export function reportOf(facts: ReportFacts): Report {
   const { tasks, runs, supervisors, since = '', now } = facts;
   const waiting = waitsOn({ tasks });
+  const made = tasks.flatMap(({ attempts = [] }) => attempts).filter(({ startedAt }) => startedAt >= since);
+  const pausedUntil = made
+    .flatMap(({ retryAt }) => (retryAt && Date.parse(retryAt) > now ? retryAt : []))
+    .sort()
+    .at(-1);
   const lines = tasks
     .filter((task) => !task.isShipTask && (!isFinished(task) || finishedAt(task) >= since))
     .map((task): TaskReport => {
@@ -110,7 +116,7 @@ export function reportOf(facts: ReportFacts): Report {
       const run = runs.find(({ taskId }) => taskId === id);
       return {
         ...{ id, title, stage, commit },
-        ...standingOf(task, facts, waiting(task)),
+        ...standingOf(task, facts, waiting(task), pausedUntil),
         attempts: attempts.filter(usesAttempt).length + (run ? 1 : 0),
         log: (run ?? lastAttempt(task))?.log,
         savedOn: lastAttempt(task)?.savedOn,
@@ -118,7 +124,6 @@ export function reportOf(facts: ReportFacts): Report {
         dollars: totalOf(attempts, 'dollars'),
       };
     });
-  const made = tasks.flatMap(({ attempts = [] }) => attempts).filter(({ startedAt }) => startedAt >= since);
   const last = latestSupervisor(supervisors);
   const began = [last?.startedAt ?? [], made.map(({ startedAt }) => startedAt)].flat().map(Date.parse);
   const end = last && !isSupervising(last, now) ? Math.min(now, Date.parse(last.endedAt ?? last.until)) : now;

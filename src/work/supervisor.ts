@@ -5,12 +5,14 @@ import { logIgnored } from '../base/debug.js';
 import { asFailure, undecided } from '../base/failure.js';
 import { MINUTE, timestamp } from '../base/text.js';
 import { newRunId, openRun } from '../claims/runs.js';
+import { hooksNotice } from '../gates/notices.js';
 import { callPerson } from '../person/tick.js';
 import type { AgentRun } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
 import { readTasks } from '../tasks/stored.js';
 import { addAgent } from '../team/agents.js';
 import { listTeam } from '../team/caller.js';
+import { LEASE_MS } from '../team/liveness-rules.js';
 import { forCall, type Workspace } from '../team/workspace.js';
 import type { AttemptSettings } from './attempt.js';
 import { readFacts } from './facts.js';
@@ -23,8 +25,9 @@ import type { Problem } from './queue.js';
 /** No watch reports that a limit has ended, an agent has fallen silent or a worktree has changed. */
 const LOOK_EVERY_MS = 5000;
 const LEAST_REST_MS = 50;
-/** A store that is out of reach for longer ends the work. */
+/** A store or a queue that fails for longer ends the work. The time is the process's own, without the machine's sleep. */
 const PATIENCE_MS = 10 * MINUTE;
+const PATIENCE_AFTER_INTERRUPT_MS = 10_000;
 const MOST_FAILURES = 3;
 
 export interface Settings extends AttemptSettings {
@@ -46,8 +49,20 @@ export interface Settings extends AttemptSettings {
 function haltProblem(halt: NonNullable<Plan['halt']>): Problem {
   if ('budget' in halt) return { kind: 'work-stopped', problem: `its budget of $${halt.budget} is spent` };
   const { program, cause, ending, log } = halt.run;
+  if (ending === 'failed-to-start') return { kind: 'work-stopped', problem: `an agent ${cause}`, log };
   const help = ending === 'signed-out' ? `sign in to ${program}` : 'add credit';
   return { kind: 'work-stopped', problem: `\`${program}\` ${cause}`, help, log };
+}
+
+interface Queue {
+  job?: JobProcess;
+  isReady: boolean;
+  seen?: string;
+  /** Since it last came to rest: how many of its processes have ended, and when and why it began to fail. */
+  deaths: number;
+  failing?: { since: number; why: string };
+  /** It is not started again. */
+  isGivenUp?: boolean;
 }
 
 export class Supervision {
@@ -57,10 +72,8 @@ export class Supervision {
   private readonly tries = new Map<string, { count: number; isOurs: boolean; failure?: string }>();
   /** The attempts that have ended since the work began. Their tasks may have been archived since. */
   private readonly ended = new Map<string, AgentRun>();
-  private readonly queue: { job?: JobProcess; isReady: boolean; seen?: string; failures: number } = {
-    isReady: false,
-    failures: 0,
-  };
+  private readonly queue: Queue = { isReady: false, deaths: 0 };
+  private steppedAt = Date.now();
   private problem?: Problem;
   private isStopStored = false;
   private pausedUntil?: number;
@@ -77,30 +90,33 @@ export class Supervision {
   private takeNews(news: JobNews): void {
     const { queue } = this;
     if ('ready' in news) queue.isReady = true;
-    if ('seen' in news) Object.assign(queue, { seen: news.seen, failures: 0 });
-    if ('stop' in news) {
-      this.problem = news.stop;
-      queue.failures = MOST_FAILURES;
+    if ('seen' in news) Object.assign(queue, { seen: news.seen, deaths: 0, failing: undefined });
+    if ('stop' in news) this.giveUpQueue(news.stop);
+    if ('failure' in news) {
+      const { failure: why } = news;
+      if (why !== queue.failing?.why) this.settings.say(`the queue tries again: ${why}`);
+      const since = queue.failing?.since ?? performance.now();
+      Object.assign(queue, { seen: undefined, failing: { since, why } });
+      if (performance.now() - since > PATIENCE_MS) this.giveUpQueue();
     }
-    if ('failure' in news) this.queueFailed(news.failure);
     this.wake();
   }
 
-  private queueFailed(why: string): void {
-    this.queue.seen = undefined;
-    if (++this.queue.failures === MOST_FAILURES && !(this.settings.watch && this.queue.job))
-      this.problem ??= { kind: 'work-stopped', problem: `the queue keeps failing: ${why}` };
+  private giveUpQueue(problem?: Problem): void {
+    const why = this.queue.failing?.why ?? 'its process ended';
+    this.problem ??= problem ?? { kind: 'work-stopped', problem: `the queue keeps failing: ${why}` };
+    this.queue.isGivenUp = true;
   }
 
   private keepQueueGoing(): void {
     const { queue, settings } = this;
-    if (queue.job || queue.failures >= MOST_FAILURES) return;
+    if (queue.job || queue.isGivenUp) return;
     const { lander: agentId, allowRedBase } = settings;
     const job: Job = { kind: 'queue', settings: { agentId, allowRedBase, rehearse: !queue.isReady } };
     queue.job = startJob(this.opened.repository, job, (news) => this.takeNews(news));
     void queue.job.exited.then(() => {
-      queue.job = undefined;
-      this.queueFailed('its process ended');
+      Object.assign(queue, { job: undefined, seen: undefined });
+      if (++queue.deaths >= MOST_FAILURES) this.giveUpQueue();
       this.wake();
     });
   }
@@ -146,15 +162,21 @@ export class Supervision {
   /** One turn of the loop. Returns whether the work is over. */
   private async step(): Promise<boolean> {
     const { settings, queue } = this;
-    const isInterrupted = settings.signal?.aborted === true;
+    // After the machine has slept, every lease has expired for a moment, and all work would look stranded.
+    const hasSlept = Date.now() - this.steppedAt > LEASE_MS / 2;
+    this.steppedAt = Date.now();
     // A run that ends while the store is read must not look as if it had lost its process.
     const lookedAfter = new Set(this.jobs.keys());
     const workspace = forCall(this.opened);
+    // As after `uninstall`. No agent may go on unguarded.
+    const unhooked = hooksNotice(workspace);
+    if (unhooked) this.problem ??= { kind: 'work-stopped', problem: unhooked };
+    const isInterrupted = settings.signal?.aborted === true || unhooked !== undefined;
     const read = await readFacts(workspace, { seen: queue.seen, agentId: settings.lander });
     this.follow(read.tasks);
     for (const line of newsOf(this.known, read.tasks)) settings.say(line);
     this.known = read.tasks;
-    const isQueueAtRest = read.isQueueAtRest || queue.failures >= MOST_FAILURES;
+    const isQueueAtRest = read.isQueueAtRest || queue.isGivenUp === true;
     const facts = { ...read, isQueueAtRest, ended: [...this.ended.values()], limits: settings };
     const { start, stop, halt, pausedUntil, isOver } = plan(facts);
 
@@ -169,12 +191,12 @@ export class Supervision {
       this.isStopStored = true;
     }
     if (pausedUntil && pausedUntil !== this.pausedUntil)
-      settings.say(`waiting for the client's limit to end, until ${timestamp(pausedUntil)}`);
+      settings.say(`no agent starts until ${timestamp(pausedUntil)}`);
     this.pausedUntil = pausedUntil;
     const mayStart = queue.isReady && !this.problem && !isInterrupted;
     if (mayStart && start.length > 0) removeOldLogs(workspace.repository, facts.tasks);
     for (const one of mayStart ? start : []) await this.begin(workspace, one, facts);
-    await callPerson(workspace);
+    if (!hasSlept) await callPerson(workspace);
 
     if (facts.own.length > 0) return false;
     return isInterrupted || (this.problem ? isQueueAtRest : isOver && !settings.watch);
@@ -193,19 +215,22 @@ export class Supervision {
     };
     signal?.addEventListener('abort', interrupt);
     try {
-      for (let soundAt = Date.now(); ; ) {
+      for (let soundAt = performance.now(); ; ) {
         this.woken = new AbortController();
         try {
           if (await this.step()) return;
-          soundAt = Date.now();
+          soundAt = performance.now();
         } catch (error) {
           const isHopeless = [...this.tries.values()].some(({ count }) => count > MOST_FAILURES);
-          if (isHopeless || signal?.aborted || Date.now() - soundAt > PATIENCE_MS) throw error;
+          // A terminal's Ctrl-C also ends the git call that is under way.
+          const patience = signal?.aborted ? PATIENCE_AFTER_INTERRUPT_MS : PATIENCE_MS;
+          if (isHopeless || performance.now() - soundAt > patience) throw error;
           this.settings.say(`trying again: ${asFailure(error).message}`);
         }
         await sleep(LEAST_REST_MS);
-        const rest = Math.min(LOOK_EVERY_MS, (this.pausedUntil ?? Infinity) - Date.now());
-        await sleep(Math.max(0, rest), undefined, { signal: this.woken.signal }).catch(logIgnored);
+        const paused = (this.pausedUntil ?? 0) - Date.now();
+        const rest = paused > 0 ? Math.min(LOOK_EVERY_MS, paused) : LOOK_EVERY_MS;
+        await sleep(rest, undefined, { signal: this.woken.signal }).catch(logIgnored);
       }
     } finally {
       signal?.removeEventListener('abort', interrupt);

@@ -12,7 +12,7 @@ export function hasLanded({ cause }: TaskReport): boolean {
 /** A stop that holds up many tasks is spelled out once, above them. */
 function taskLines(task: TaskReport, { stopped }: Report, withCommands: boolean): string[] {
   const { id, title, commit, cause, command, log, savedOn } = task;
-  const saved = savedOn ? `; what its agent left uncommitted is on ${savedOn.join(' and ')}` : '';
+  const saved = savedOn ? `; what its agent left unfinished is on ${savedOn.join(' and ')}` : '';
   if (cause === undefined)
     return [
       `${kleur.green(safe(id))} ${safe(`${title}: landed${commit ? ` in ${commit.slice(0, 12)}` : ''}${saved}`)}`,

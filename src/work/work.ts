@@ -10,6 +10,7 @@ import { checkLimit } from '../base/limits.js';
 import { type Outcome, refuse, remedy, shellWord } from '../base/refusal.js';
 import { timestamp } from '../base/text.js';
 import { reportsCost } from '../clients/headless.js';
+import { keepRenewing } from '../clients/lease.js';
 import { cloneState } from '../git/places.js';
 import { requireGit } from '../git/repository.js';
 import { shippers } from '../mail/tell.js';
@@ -89,19 +90,22 @@ async function supervise(
   let own = await keep(workspace, (last, now) => ({
     command: line,
     attempts,
-    startedAt: last && !last.endedAt && last.command === line ? last.startedAt : timestamp(now),
+    startedAt: last && !last.endedAt && !last.stop && last.command === line ? last.startedAt : timestamp(now),
   }));
   const store = async (fields: (now: number) => Partial<Supervisor>): Promise<void> => {
     own = await keep(workspace, (last, now) => ({ ...(last ?? own), ...fields(now) }));
   };
   const onStop = async (problem: Problem): Promise<void> => {
-    await store((now) => ({ stop: { ...problem, at: timestamp(now) } }));
-    say(`no more agents start: ${problem.problem}`);
+    const masked = await withoutSecrets(problem.problem, workspace.repository);
+    await store((now) => ({ stop: { ...problem, problem: masked, at: timestamp(now) } }));
+    say(`no more agents start: ${masked}`);
   };
-  const renewal = setInterval(() => store(() => ({})).catch(logIgnored), LEASE_MS / 4);
+  const stopRenewing = keepRenewing(() => store(() => ({})));
   try {
     say('trying the client, the reviewers and the base');
     const problem = await rehearse(workspace, command);
+    // A reviewer that Ctrl-C has ended is not broken.
+    if (signal?.aborted) return own.startedAt;
     if (problem) await onStop(problem);
     else {
       const lander = await landerOf(workspace);
@@ -111,7 +115,7 @@ async function supervise(
     await onStop({ kind: 'work-stopped', problem: asFailure(error).message }).catch(logIgnored);
     throw error;
   } finally {
-    clearInterval(renewal);
+    await stopRenewing();
     await store((now) => ({ endedAt: timestamp(now) })).catch(logIgnored);
   }
   return own.startedAt;

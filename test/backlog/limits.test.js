@@ -1,6 +1,6 @@
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { backlogTeam, endings, stages } from '../support/backlog.js';
+import { backlogTeam, endings, patiently, stages } from '../support/backlog.js';
 import { follow, needs } from '../support/person.js';
 import { until } from '../support/processes.js';
 
@@ -81,7 +81,7 @@ test('a return does not reach an agent while it has another task', async () => {
     { check: '! grep -r BAD src || { until [ -e "$NOTES/second" ]; do sleep 0.1; done; false; }' },
   );
   const { ended } = team.begin('--agents', '1');
-  await until(() => team.task('T1').stage === 'returned');
+  await patiently(() => team.task('T1').stage === 'returned');
   team.mark('returned');
   assert.equal(stages(await ended), ['T1 landed 2', 'T2 landed 1']);
   assert.not.match(team.note('inbox'), 'returned');

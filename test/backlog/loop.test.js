@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { backlogTeam, endings, stages } from '../support/backlog.js';
+import { backlogTeam, endings, patiently, stages } from '../support/backlog.js';
 import { through } from '../support/land.js';
 import { follow, needs } from '../support/person.js';
 import { until } from '../support/processes.js';
@@ -41,8 +41,10 @@ test('a backlog lands in order of its dependencies, and a return goes back to it
 
 test('an exit code finishes nothing: the attempts run out, the edits are kept, and the printed command gives new ones', () => {
   const half = 'echo half > src/half.txt; echo more >> src/list.txt; echo I am done';
+  const last = `git status --porcelain > "$NOTES/status"; comunicate task update T1 --status open
+echo API_KEY=sesame-4711-opens > .env; echo out of luck: sesame-4711-opens; exit 3`;
   const team = backlogTeam([
-    ['Hard', [half, 'git status --porcelain > "$NOTES/status"; echo out of luck; exit 3']],
+    ['Hard', [half, last]],
     ['Easy', ['git status --porcelain > "$NOTES/clean"; usual']],
     ['Later', [], '--depends-on', 'T1'],
   ]);
@@ -50,6 +52,7 @@ test('an exit code finishes nothing: the attempts run out, the edits are kept, a
   assert.equal([report.code, stages(report)], [1, ['T1 working 2', 'T2 landed 1', 'T3 undefined 0']], report.news);
   const [hard, , later] = report.tasks;
   assert.match(hard.cause, 'it has used 2 attempts; its agent exited with code 3, with no handoff: out of luck');
+  assert.not.match(hard.cause, 'sesame');
   assert.is(later.cause, 'it waits on T1');
   assert.match(team.note('T1.2.prompt'), 'the agent ended with no handoff: I am done');
   assert.equal([team.note('status'), team.note('clean')], [' M src/list.txt\n?? src/half.txt\n', '']);
@@ -78,15 +81,17 @@ test('what the guard would refuse is saved too, and still cannot land unjudged',
   assert.is.not(team.inBase('.comunicaterc'), '{}\n');
 });
 
-test('a rebase that is left halfway is kept on a branch of its own, and the task goes on', () => {
+test('a stash, and a rebase that is left halfway, are kept on branches of their own, and the task goes on', () => {
   const conflict = [
+    'echo stashed > src/list.txt; git stash',
     'echo mine > src/list.txt; git commit -qam mine',
     'git switch -q --detach HEAD~; echo other > src/list.txt; git commit -qam other; other=$(git rev-parse HEAD)',
     'git switch -q -; git rebase $other; echo resolved > src/list.txt',
   ];
   const team = backlogTeam([['Rebase', [conflict.join('\n'), 'comunicate handoff']]]);
   assert.equal(stages(team.work()), ['T1 landed 2']);
-  const [aside] = team.task('T1').attempts[0].savedOn;
+  const [stash, aside] = team.task('T1').attempts[0].savedOn;
+  assert.is(team.repo.out('show', `${stash}:src/list.txt`), 'stashed');
   assert.equal([team.inBase('src/list.txt'), team.repo.out('show', `${aside}:src/list.txt`)], ['mine\n', 'resolved']);
   assert.match(team.note('T1.2.prompt'), aside);
 });
@@ -108,7 +113,7 @@ test('a question holds no worker and uses no attempt, and the task goes on with 
   const { child, ended } = team.begin('--watch', '--attempts', '1');
   ok(follow(team.repo, report.tasks[0].command.replace('<answer>', 'Blue.')));
   team.add('Added later');
-  await until(
+  await patiently(
     () => team.inBase('src/T1.txt') && team.task('T3').stage === 'landed' && team.task('T1').stage === 'landed',
   );
   assert.match(team.note('T1.2.prompt'), 'Mail from (person):\n  Blue.');
@@ -151,6 +156,18 @@ test('the rehearsal stops it before any agent starts, and calls the person', () 
   const unreviewed = backlogTeam([['One']], { config: { review: { reviewers } } });
   assert.match(unreviewed.work().stopped.text, 'the reviewer `lint` cannot run');
   assert.equal(unreviewed.starts(), []);
+});
+
+test("a setup that fails for every worker stops the work, and uses nobody's attempts", () => {
+  const setup = ['sh', '-c', 'case $PWD in *worker*) test -e "$HOME/notes/mended";; esac'];
+  const team = backlogTeam([['One'], ['Two']], { config: { worktrees: { setup } } });
+  const report = team.work('--agents', '1', '--attempts', '1');
+  assert.equal([report.code, stages(report)], [1, ['T1 undefined 0', 'T2 undefined 0']], report.news);
+  const [stop, ...others] = needs(team.repo);
+  assert.equal([stop.kind, others], ['work-stopped', []]);
+  assert.match(stop.text, /an agent could not be started: .*`worktrees.setup`/);
+  team.mark('mended');
+  ok(follow(team.repo, stop.command));
 });
 
 test('only an admin may start it, and bad options start nothing', async () => {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { backlogTeam, endings, stages } from '../support/backlog.js';
@@ -11,39 +11,39 @@ const DIG_IN = `echo half > src/half.txt; comunicate claim src/half.txt
 (setsid sleep 300 > /dev/null 2>&1 & mark orphan $!); mark agent $$; mark parent $PPID; hang`;
 const pidsOf = (team) =>
   Promise.all(['agent', 'orphan', 'parent'].map(async (name) => Number(await team.marked(name))));
-const QUIET = ['--quiet-minutes', '0.1'];
 
 test('silence and a repeated refusal are stuck, and output, edits and a long check are not', () => {
   const check = ['sh', '-c', '[ -z "$COMUNICATE_TASK" ] || sleep 9; true'];
-  const slowly = (step) => `for i in 1 2 3 4 5 6 7 8 9; do ${step}; sleep 1; done; usual`;
+  const slowly = (step) => `for i in 1 2 3 4 5 6 7 8 9; do ${step}; sleep 1; done`;
   const team = backlogTeam(
     [
       ['Silent', ['mark silent $$; exec sleep 300']],
       ['Looping', ['echo "{}" > .comunicaterc; while :; do git commit -qam again; sleep 0.2; done']],
       ['Talking', [slowly('echo thinking')]],
       ['Editing', [slowly('echo $i > src/count.txt')]],
-      ['Testing', [`sh -c '${check[2]}'; usual`]],
+      ['Testing', [`sh -c '${check[2]}'`]],
     ],
     { land: { checks: [{ command: check }] } },
   );
-  const report = team.work('--agents', '5', '--attempts', '1', ...QUIET);
+  // None hands off: on a busy machine, a commit alone can be silent for longer than this.
+  const report = team.work('--agents', '5', '--attempts', '1', '--quiet-minutes', '0.1');
   assert.equal(
-    stages(report),
-    ['T1 working 1', 'T2 working 1', 'T3 landed 1', 'T4 landed 1', 'T5 landed 1'],
+    team.repo.json('task', 'list').tasks.flatMap(endings),
+    ['stuck', 'stuck', 'no-handoff', 'no-handoff', 'no-handoff'],
     report.news,
   );
   assert.match(report.tasks[0].cause, 'was stuck, with no progress for 6 seconds');
-  assert.match(report.tasks[1].cause, 'was stuck');
   assert.not(isRunning(Number(team.note('silent'))));
 });
 
 test('an attempt that talks for ever runs out of time, and the end of its output is kept', () => {
-  const team = backlogTeam([
-    ['Loud', [`head -c 40000000 /dev/zero | tr '\\0' x; echo; echo the end; exit 1`]],
-    ['Endless', ['while :; do echo still here; sleep 0.2; done']],
-  ]);
-  const [loud, endless] = team.work('--attempts', '1', '--task-minutes', '0.4').tasks;
-  assert.match(endless.cause, 'ran out of time after 24 seconds');
+  const team = backlogTeam([['Loud', [`head -c 40000000 /dev/zero | tr '\\0' x; echo; echo the end; exit 1`]]]);
+  const [loud] = team.work('--attempts', '1').tasks;
+  team.add('Endless', ['while :; do echo still here; sleep 0.2; done']);
+  assert.match(
+    team.work('--attempts', '1', '--task-minutes', '0.05').tasks[1].cause,
+    'ran out of time after 3 seconds',
+  );
   assert.ok(statSync(loud.log).size <= 32 * 1024 * 1024);
   const kept = readFileSync(loud.log, 'utf8');
   assert.ok(kept.startsWith('[comunicate] earlier output is left out') && kept.includes('x\nthe end\n'));
@@ -76,6 +76,8 @@ for (const alsoItsJobs of [false, true]) {
     }
     child.kill('SIGKILL');
     await ended;
+    const stray = ['.git/comunicate/state/runs/no-record', `.git/comunicate-runs/${child.pid}`];
+    for (const folder of stray) utimesSync(team.repo.write({ [`${folder}/gh`]: '' }).path(folder), 0, 0);
     const report = team.work('--attempts', '1');
     assert.equal(
       [stages(report), endings(team.task('T1'))],
@@ -84,15 +86,22 @@ for (const alsoItsJobs of [false, true]) {
     );
     assert.equal([team.inBase('src/half.txt'), pids.filter(isRunning)], ['half\n', []]);
     assert.equal(readdirSync(team.repo.path('.git/comunicate/state/runs')), []);
+    assert.not(existsSync(team.repo.path('.git/comunicate-runs')));
   });
 }
 
-test('cancelling a task stops its agent', async () => {
-  const team = backlogTeam([['Unwanted', [DIG_IN]]]);
-  const { ended } = team.begin();
+test('it outlives a hang-up and its reader, and stops an agent whose task is cancelled, or whose guard is gone', async () => {
+  const team = backlogTeam([['Unwanted', [DIG_IN]], ['Unguarded', ['mark next $$; hang']], ['Never']]);
+  const { child, ended } = team.begin('--agents', '1');
   const pids = await pidsOf(team);
+  child.stderr.destroy();
+  child.kill('SIGHUP');
   ok(team.repo.cli('task', 'update', 'T1', '--status', 'cancelled'));
-  assert.equal([(await ended).tasks[0].cause, pids.filter(isRunning)], ['it was cancelled', []]);
+  pids.push(Number(await team.marked('next')));
+  ok(team.repo.cli('uninstall'));
+  const { tasks, stopped } = await ended;
+  assert.equal([tasks[0].cause, pids.filter(isRunning), team.starts().length], ['it was cancelled', [], 2]);
+  assert.match(stopped.text, 'the git hooks are not installed');
 });
 
 test("`work` leaves a task to the agent that has it, and that agent's uncommitted work alone", async () => {

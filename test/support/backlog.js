@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as assert from 'uvu/assert';
 import { landingTeam } from './land.js';
-import { until } from './processes.js';
 import { ok, PROGRAM, setUp } from './sandbox.js';
 
 /**
@@ -35,6 +35,14 @@ limited() {
 for script in "$NOTES/$T.$N.sh" "$NOTES/every.sh"; do [ ! -e "$script" ] || { . "$script"; exit; }; done
 usual
 `;
+
+/** On a busy machine, a rehearsal and a few attempts take minutes. */
+const LONGEST_WAIT_MS = 600_000;
+
+export async function patiently(condition) {
+  for (const end = Date.now() + LONGEST_WAIT_MS; !condition(); await sleep(200))
+    assert.ok(Date.now() < end, `never true: ${condition}`);
+}
 
 /** Each task is `[title, scripts, ...flags]`, with one line of shell for each start. `name` is the agent's program. */
 export function backlogTeam(tasks, { name = 'agent', ...options } = {}) {
@@ -69,12 +77,14 @@ export function backlogTeam(tasks, { name = 'agent', ...options } = {}) {
     mark: (file) => writeFileSync(path.join(notes, file), ''),
     /** Gives the mark's text, once an agent has made it. */
     async marked(file) {
-      await until(() => existsSync(path.join(notes, file)));
+      await patiently(() => existsSync(path.join(notes, file)));
       return note(file).trim();
     },
     /** Gives the report, with the exit code and the lines of news. */
     work(...flags) {
-      const { code, stdout, stderr } = repo.run(process.execPath, [PROGRAM, ...args(flags)], { timeout: 300_000 });
+      const { code, stdout, stderr } = repo.run(process.execPath, [PROGRAM, ...args(flags)], {
+        timeout: LONGEST_WAIT_MS,
+      });
       assert.ok(stdout.includes('"tasks"'), stdout + stderr);
       return { ...JSON.parse(stdout), code, news: stderr };
     },
@@ -82,7 +92,7 @@ export function backlogTeam(tasks, { name = 'agent', ...options } = {}) {
     begin(...flags) {
       const child = spawn(process.execPath, [PROGRAM, ...args(flags)], { cwd: repo.cwd, env: repo.env });
       process.once('exit', () => child.kill());
-      const ended = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]).then(
+      const ended = Promise.all([text(child.stdout), text(child.stderr).catch(() => ''), once(child, 'exit')]).then(
         ([stdout, news, [code]]) => ({ ...(stdout && JSON.parse(stdout)), code, news }),
       );
       return { child, ended };

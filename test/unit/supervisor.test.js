@@ -2,7 +2,7 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { strandedNeeds } from '../../src/person/stranded-rules.js';
 import { attemptsUsed } from '../../src/tasks/attempt-rules.js';
-import { verdictOn } from '../../src/work/ending-rules.js';
+import { failedStart, verdictOn, withAttempt } from '../../src/work/ending-rules.js';
 import { newsOf } from '../../src/work/news-rules.js';
 import { pathsOverlap, plan } from '../../src/work/plan-rules.js';
 import { firstProgress, withSample } from '../../src/work/progress-rules.js';
@@ -27,6 +27,9 @@ const run = (more) => ({ id: 'r1', agentId: 'worker-1', taskId: 'T1', number: 1,
 const begun = (more) =>
   task('T1', { status: 'in_progress', stage: 'working', assignee: 'worker-1', branch: 'b', ...more });
 const tried = (ending, number = 1, more) => ({ attempts: [run({ ending, number, cause: 'failed', ...more })] });
+const unstarted = (count, more) => ({
+  attempts: Array.from({ length: count }, () => run({ ...failedStart('no npm', NOW - 60_000), ...more })),
+});
 const back = (reason = 'checks-failed') => ({
   stage: 'returned',
   history: [{ event: 'returned', at: at(-2), reason, summary: 'fails' }],
@@ -38,6 +41,8 @@ table('attempts used', attemptsUsed, [
   ['a handoff that came back', begun({ ...tried('handed-off', 2), ...back() }), 2],
   ['a limit is free', begun(tried('usage-limit', 2)), 1],
   ['so is a question', begun(tried('asked')), 0],
+  ['and a start that failed', begun(unstarted(2)), 0],
+  ['landed, and to be redone', begun({ ...tried('handed-off', 3), history: [{ event: 'landed', at: at(-1) }] }), 0],
   ['reopened', begun({ ...tried('stuck', 3), status: 'open' }), 0],
   ['sent back by a person', begun({ ...tried('handed-off', 3), ...back('changes-requested') }), 0],
 ]);
@@ -48,7 +53,7 @@ const planned = (tasks, more) =>
     own: [],
     others: [],
     ended: [],
-    limits: { agents: 2, attempts: 3, budget: 5 },
+    limits: { agents: 2, attempts: 3, budget: 5, since: at(-10) },
     isOthers: () => false,
     canBeWorker: () => true,
     changedBy: () => [],
@@ -77,6 +82,23 @@ table('what starts', started, [
   ["not as an agent of another's run", [task('T2')], { others: [run({ taskId: undefined })] }, 'T2 worker-2 1'],
   ['not as an agent that only has the name', [task('T1')], { canBeWorker: (id) => id !== 'worker-1' }, 'T1 worker-2 1'],
   ['not in an unclean worktree', [task('T2')], { ended: [run({ isUnsaved: true })] }, 'T2 worker-2 1'],
+  [
+    'nor in one from an earlier `work`',
+    [begun(tried('crashed', 3, { isUnsaved: true })), task('T2')],
+    {},
+    'T2 worker-2 1',
+  ],
+  [
+    'not as a worker with many open questions',
+    [...Array(8).fill(begun(tried('asked'))), task('T2')],
+    { isOthers: ({ id }) => id === 'T1' },
+    'T2 worker-2 1',
+  ],
+  ['not past the last worker', [task('T1')], { canBeWorker: (id) => id === 'worker-65' }, ''],
+  ['again after a start that failed', [begun(unstarted(2))], {}, 'T1 worker-1 1'],
+  ['the rest, after three', [begun({ ...unstarted(3), dependencies: ['T0'] }), task('T2')], {}, 'T2 worker-1 1'],
+  ['again in the next `work`', [begun(unstarted(3, { startedAt: at(-60) }))], {}, 'T1 worker-1 1'],
+  ['or once it is reopened', [begun({ ...unstarted(3), status: 'open' })], {}, 'T1 worker-1 1'],
   ['not with the attempts used', [begun(tried('crashed', 3))], {}, ''],
   ["not what is somebody else's", [task('T1')], { isOthers: () => true }, ''],
   ['not blocked or queued work', [task('T2', { status: 'blocked' }), begun({ stage: 'held' })], {}, ''],
@@ -117,6 +139,18 @@ table('the plan', planned, [
     having({ ...idle, halt: { budget: 5 } }),
   ],
   ['halts with no credit', [task('T1')], { ended: [run({ ending: 'no-credit' })] }, having(idle)],
+  [
+    'halts if a worker cannot start a new task',
+    [begun(unstarted(3)), task('T2')],
+    {},
+    having({ ...idle, halt: { run: unstarted(1).attempts[0] } }),
+  ],
+  [
+    'but not if another agent cannot',
+    [begun(unstarted(3, { agentId: 'ann' }))],
+    { canBeWorker: (id) => id !== 'ann' },
+    having({ halt: undefined }),
+  ],
   ['stops a cancelled task', [begun({ status: 'cancelled' })], running, having({ stop: running.own })],
   [
     'stops a reassigned task',
@@ -152,6 +186,19 @@ table('an attempt', verdict, [
   ['a signal', { signal: 'SIGKILL' }, {}, { ending: 'crashed', cause: 'was ended by SIGKILL, with no handoff' }],
   ['a question', { exitCode: 0 }, { asked: ['m1'] }, having({ ending: 'asked', asked: ['m1'] })],
   ['Ctrl-C', { stopped: { why: 'interrupted' } }, {}, having({ ending: 'interrupted' })],
+  [
+    'a task that was freed',
+    { stopped: { why: 'interrupted' } },
+    { task: task('T1') },
+    having({ ending: 'no-handoff', cause: /freed/ }),
+  ],
+  [
+    'an agent that was removed',
+    { stopped: { why: 'interrupted' } },
+    { task: task('T1'), isRemoved: true },
+    having({ ending: 'interrupted' }),
+  ],
+  ['a task that was finished', { stopped: { why: 'lingering' } }, {}, having({ cause: /its task was finished/ })],
   ['silence', { stopped: { why: 'stuck', after: 600_000 } }, {}, having({ ending: 'stuck', cause: /for 10 minutes/ })],
   ['a loop', { stopped: { why: 'looping' } }, {}, having({ ending: 'stuck', cause: /refused call/ })],
   ['the time limit', { stopped: { why: 'timed-out' } }, {}, having({ ending: 'timed-out' })],
@@ -173,18 +220,26 @@ table('an attempt', verdict, [
   ['which a fresh start cannot have', failing('unknown-session'), {}, having({ ending: 'crashed' })],
 ]);
 
+table('an open task after a run', (ending) => withAttempt(task('T1'), run({ ending })).status, [
+  ['that failed', 'crashed', 'in_progress'],
+  ['that could not start', 'failed-to-start', 'in_progress'],
+  ['that was interrupted', 'interrupted', 'open'],
+]);
+
 const STILL = { files: 'a', lines: 0, isInCall: false, calls: [], children: [] };
 const refusal = { outcome: 'refused', action: 'commit', violations: [{ rule: 'protected-path' }] };
 const child = (args, seconds = 0) => ({ children: [{ pid: 1, args, seconds }] });
 /** The minute of the last progress, with a sample each minute. */
 const lastProgress = (samples) =>
+  samples.length -
   samples.reduce(
-    (progress, sample, n) => withSample(progress, { ...STILL, ...sample, at: (n + 1) * 60_000 }, ['npm test']),
+    (progress, sample, n) => withSample(progress, { ...STILL, at: (n + 1) * 60_000, ...sample }, ['npm test']),
     firstProgress({ ...STILL, at: 0 }),
-  ).at / 60_000;
+  ).quiet;
 const looping = [1, 2, 3, 4].map((lines) => ({ lines, calls: [refusal, { outcome: 'allowed' }] }));
 table('progress', lastProgress, [
   ['nothing', [{}, {}], 0],
+  ['an hour of sleep is one sample', [{ lines: 1 }, { lines: 1, at: 3_600_000 }], 1],
   ['output', [{ lines: 1 }, { lines: 1 }], 1],
   ['a file change', [{}, { files: 'b' }, { files: 'b' }], 2],
   ['a judged call', [{ calls: [{ outcome: 'allowed' }] }, {}], 1],
@@ -234,7 +289,7 @@ test('a prompt has the task, each reason to go on, and the way to finish', () =>
     '  Hint',
     '[checks-failed]',
     'without an answer',
-    'are on aside.',
+    'is on aside.',
     '  a\n  b',
   ];
   assert.equal(
@@ -258,6 +313,7 @@ function stranded(one, more, others = []) {
     .join();
 }
 const queued = begun({ stage: 'handed-off', updatedAt: at(-20) });
+const dependency = begun({ ...back(), id: 'T0' });
 table('stranded', stranded, [
   ['not a plan', task('T1', { assignee: 'worker-1' }), gone, ''],
   ['not with a responsive agent', begun(), {}, ''],
@@ -297,6 +353,21 @@ table('stranded', stranded, [
   ['not if its review has halted', begun(), gone, [{ kind: 'halt', branch: 'b' }], ''],
   ['with nobody', begun({ assignee: undefined, updatedAt: at(-20) }), {}, /no agent has it > comunicate task show T1/],
   ['a handoff that nobody lands', queued, {}, /waited to land for 20 minutes > comunicate land$/],
+  ['not behind work that came back', queued, { tasks: [dependency, { ...queued, dependencies: ['T0'] }] }, ''],
+  [
+    'nor if `work` could not take it',
+    begun(),
+    { ...gone, ...over, tasks: [{ ...dependency, status: 'blocked' }, begun({ dependencies: ['T0'] })] },
+    '',
+  ],
+  ['a start that keeps failing', begun(unstarted(3)), { ...gone, ...over }, /no npm > comunicate work -- claude$/],
+  ['while `work` watches', begun(unstarted(3)), live, /no npm > comunicate task update T1 --status open/],
+  [
+    'not once a person has started its agent',
+    begun(tried('crashed', 3)),
+    { ...over, records: leased.records, agentRuns: [run({ taskId: undefined })] },
+    '',
+  ],
   ['not behind a red base', queued, {}, [{ kind: 'red-base' }], ''],
 ]);
 
@@ -351,6 +422,12 @@ table('a line of the report', (...facts) => reported(...facts).tasks.at(-1), [
     [task('T1')],
     { ...item('work-stopped'), supervisors: [supervisor({ stop })] },
     having({ cause: 'work-stopped' }),
+  ],
+  [
+    'a limit that another task met',
+    [begun(tried('usage-limit', 1, { retryAt: at(60) })), task('T2')],
+    live,
+    having({ cause: `no agent has started it; no agent starts until ${at(60)}` }),
   ],
   ['taken by hand', [begun()], {}, having({ cause: '`worker-1` has it' })],
   ['not started', [task('T1')], {}, having({ cause: 'no agent has started it', command: 'comunicate work -- claude' })],

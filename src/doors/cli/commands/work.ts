@@ -1,3 +1,4 @@
+import { isatty } from 'node:tty';
 import type { Command } from 'commander';
 import { logIgnored } from '../../../base/debug.js';
 import { safe } from '../../../base/text.js';
@@ -15,6 +16,8 @@ const [NO_WRAP, WRAP] = ['\x1b[?7l', '\x1b[?7h'];
 /** Prints each line on stderr. On a terminal the workers stay in a table below them. */
 function liveView(workspace: Workspace): { say(line: string): void; end(): void } {
   const { stderr } = process;
+  // The work goes on when the reader has left.
+  stderr.on('error', () => {});
   const isLive = stderr.isTTY && process.env.TERM !== 'dumb';
   let [rows, drawn]: [string[], number] = [[], 0];
   const draw = (line?: string): void => {
@@ -44,6 +47,16 @@ function liveView(workspace: Workspace): { say(line: string): void; end(): void 
   };
 }
 
+/** A terminal that closes is a Ctrl-C. Node undoes what `nohup` does, so with no terminal the signal is ignored here. */
+function stopOrHangUp(): AbortSignal {
+  const closed = new AbortController();
+  const hasTerminal = [0, 1, 2].some(isatty);
+  process.on('SIGHUP', () => hasTerminal && closed.abort());
+  const stop = stopSignal();
+  stop.addEventListener('abort', () => closed.abort());
+  return closed.signal;
+}
+
 export function addWorkCommands(program: Command): void {
   defineCommand(program, {
     usage: 'work <command...>',
@@ -61,7 +74,7 @@ export function addWorkCommands(program: Command): void {
     async run({ args: command, workspace, perform }) {
       const entered = await workspace();
       const view = liveView(entered);
-      const controls = { signal: stopSignal(), onProgress: view.say };
+      const controls = { signal: stopOrHangUp(), onProgress: view.say };
       const outcome = await perform(work, { command }, entered, controls).finally(view.end);
       return answer(outcome, 'work', (done) => ({
         text: reportText(done, true),
