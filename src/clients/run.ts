@@ -9,7 +9,17 @@ import { counted } from '../base/text.js';
 import { withUnlandedSetup } from '../branches/own-commits.js';
 import type { RunClaims } from '../claims/run-claims.js';
 import { endRunClaims } from '../claims/run-claims.js';
-import { newRunId, noteRunClaims, openRun, readRun, removeRun, runFolder, runMark } from '../claims/runs.js';
+import {
+  isRunning,
+  newRunId,
+  noteRunClaims,
+  openRun,
+  readRun,
+  removeRun,
+  runFolder,
+  runMark,
+  runsOfClone,
+} from '../claims/runs.js';
 import { baseOf } from '../commits/fetch-base.js';
 import { hooksNotice, standingNotices } from '../gates/notices.js';
 import { commitsAhead } from '../git/history.js';
@@ -23,6 +33,7 @@ import { callPerson } from '../person/tick.js';
 import { CLIENTS } from '../policy/clients/index.js';
 import type { Agent } from '../policy/policy-rules.js';
 import { findProgram } from '../process/find-program.js';
+import type { AgentRun } from '../records/runs.js';
 import { findAgent } from '../team/agents.js';
 import { asAdmin, listTeam } from '../team/caller.js';
 import { judgePusher } from '../team/role-rules.js';
@@ -135,6 +146,18 @@ export async function releaseRunClaims(
   return { released: [], kept: [] };
 }
 
+/** An attempt of `work` has its worktree to itself: when it ends, it commits what is there and leaves the branch. */
+async function checkNoAttempt(workspace: Workspace, { agentId, worktree }: RunRequest): Promise<void> {
+  const isThere = (run: AgentRun): boolean =>
+    worktree ? run.agentId === agentId : run.worktree === basename(workspace.repository.gitDir);
+  const attempt = (await runsOfClone(workspace)).find((run) => run.taskId && isThere(run) && isRunning(run.pid));
+  if (attempt)
+    throw usage(
+      `\`work\` has \`${attempt.agentId}\` on ${attempt.taskId} in that worktree`,
+      'wait until that attempt has ended, or stop `work`',
+    );
+}
+
 export async function runAsAgent(workspace: Workspace, request: RunRequest): Promise<Outcome<RunResult>> {
   const { agentId, command, atTerminal, canAsk, notify } = request;
   const [typed = '', ...args] = command;
@@ -153,6 +176,7 @@ export async function runAsAgent(workspace: Workspace, request: RunRequest): Pro
   );
   if (!admitted.ok) return admitted;
 
+  await checkNoAttempt(workspace, request);
   const { agent, program } = admitted;
   for (const notice of [hooksNotice(workspace) ?? [], await standingNotices(workspace)].flat()) notify(notice);
   const repository = request.worktree ? await ownWorktree(workspace, request) : workspace.repository;

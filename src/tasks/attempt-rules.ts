@@ -25,6 +25,11 @@ export function lastAttempt({ attempts }: Task): AgentRun | undefined {
   return attempts?.at(-1);
 }
 
+/** The last run whose program started. One that did not has changed nothing, and its agent knows nothing of it. */
+export function lastStarted({ attempts }: Task): AgentRun | undefined {
+  return attempts?.findLast(({ ending }) => ending !== 'failed-to-start');
+}
+
 /** The return that no handoff has answered yet. */
 export function openReturn({ history }: Task): TaskEvent | undefined {
   const last = history.findLast(({ event }) => event === 'returned' || event === 'handed-off');

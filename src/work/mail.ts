@@ -10,12 +10,17 @@ import { bearsOn } from './prompt-rules.js';
 const MESSAGES_SEARCHED = 1000;
 const UNREAD_SHOWN = 10;
 
-/** An agent that goes on gets its unread mail with the prompt. It may have read the rest during another task. */
+/**
+ * An agent that goes on gets its unread mail with the prompt. It may have read the rest during another task, or that
+ * went to the agent that had the task before.
+ */
 export async function mailFor({ store }: Workspace, task: Task, agentId: string): Promise<Message[]> {
   if (!task.attempts && !task.history.some(({ event }) => event === 'returned')) return [];
   const unread = new Set((await store.mail.take(agentId, { limit: UNREAD_SHOWN })).map(({ id }) => id));
-  const recent = await store.mail.search({ recipientId: agentId }, MESSAGES_SEARCHED);
-  return recent.filter((message) => unread.has(message.id) || bearsOn(task, message)).reverse();
+  const recent: Message[] = [];
+  for (const recipientId of new Set([agentId, ...(task.attempts ?? []).map((run) => run.agentId)]))
+    recent.unshift(...(await store.mail.search({ recipientId }, MESSAGES_SEARCHED)).reverse());
+  return recent.filter((message) => unread.has(message.id) || bearsOn(task, message));
 }
 
 /** A message with no sign of a question counts only if the agent then ended its turn. */

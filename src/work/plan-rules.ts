@@ -3,7 +3,7 @@ import { LIMITS } from '../base/limits.js';
 import { isGlob, isWithin, matcher, pathKey } from '../base/paths.js';
 import type { AgentRun } from '../records/runs.js';
 import { isDone, type Task, waitsOn } from '../records/tasks.js';
-import { attemptsUsed, cannotStart, lastAttempt, needsAgent } from '../tasks/attempt-rules.js';
+import { attemptsUsed, cannotStart, lastAttempt, lastStarted, needsAgent } from '../tasks/attempt-rules.js';
 
 /** The person's list keeps only so many requests of one agent, and a task whose question has left it is resumed. */
 const MOST_QUESTIONS = 8;
@@ -100,7 +100,7 @@ function starts(ready: Task[], facts: PlanFacts): Start[] {
   const isRunning = (task: Task): boolean => [...own, ...others].some(({ taskId }) => taskId === task.id);
   // Starting beside work that is about to land would conflict just as much.
   const underWay = tasks.filter((task) => isRunning(task) || (task.stage === 'handed-off' && !facts.isQueueAtRest));
-  const unfinished = tasks.filter(needsAgent).flatMap((task) => lastAttempt(task) ?? []);
+  const unfinished = tasks.filter(needsAgent).flatMap((task) => lastStarted(task) ?? []);
   const isFree = (id: string): boolean =>
     !busy.has(id) &&
     ![...ended, ...unfinished].some(({ agentId, isUnsaved }) => agentId === id && isUnsaved) &&

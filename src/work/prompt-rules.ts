@@ -4,7 +4,7 @@ import { clipped } from '../base/text.js';
 import type { Message } from '../records/messages.js';
 import type { AgentRun } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
-import { openReturn, usesAttempt } from '../tasks/attempt-rules.js';
+import { lastStarted, openReturn, usesAttempt } from '../tasks/attempt-rules.js';
 
 const MESSAGE_CHARACTERS = 8000;
 
@@ -48,9 +48,7 @@ function indented(text: string): string {
 }
 
 function reasons({ task, mail, notices }: PromptFacts): string[] {
-  // The agent knows nothing of a start that failed.
-  const last = task.attempts?.findLast(({ ending }) => ending !== 'failed-to-start');
-  const returned = openReturn(task);
+  const [last, returned] = [lastStarted(task), openReturn(task)];
   const aside = last?.savedOn?.filter((branch) => branch !== task.branch) ?? [];
   const isUnanswered = last?.ending === 'asked' && !mail.some(({ threadId }) => last.asked?.includes(threadId));
   return [

@@ -6,7 +6,7 @@ import type { Handoff } from '../records/handoffs.js';
 import { isQueued, type Stage } from '../records/history.js';
 import { type AgentRun, isSupervising, latestSupervisor, type Supervisor, totalOf } from '../records/runs.js';
 import { isFinished, type Task, waitsOn } from '../records/tasks.js';
-import { lastAttempt, setbackOf, usesAttempt } from '../tasks/attempt-rules.js';
+import { lastAttempt, lastStarted, setbackOf, usesAttempt } from '../tasks/attempt-rules.js';
 
 export interface TaskReport {
   id: string;
@@ -91,7 +91,9 @@ function standingOf(task: Task, facts: ReportFacts, waiting: string[], pausedUnt
   if (status === 'in_progress' && !lastAttempt(task)) return { cause: `\`${assignee}\` has it`, command: show(id) };
   const isSupervised = supervisors.some((one) => isSupervising(one, now));
   const why = setbackOf(task) ?? (assignee ? `it waits for \`${assignee}\`` : 'no agent has started it');
-  const cause = isSupervised && pausedUntil ? `${why}; no agent starts until ${pausedUntil}` : why;
+  const other = runs.find(({ agentId }) => agentId === assignee)?.taskId;
+  const delay = other ? `\`${assignee}\` is on ${other} first` : pausedUntil && `no agent starts until ${pausedUntil}`;
+  const cause = isSupervised && delay ? `${why}; ${delay}` : why;
   return { cause, command: isSupervised ? show(id) : workCommand(supervisors, shell) };
 }
 
@@ -119,7 +121,7 @@ export function reportOf(facts: ReportFacts): Report {
         ...standingOf(task, facts, waiting(task), pausedUntil),
         attempts: attempts.filter(usesAttempt).length + (run ? 1 : 0),
         log: (run ?? lastAttempt(task))?.log,
-        savedOn: lastAttempt(task)?.savedOn,
+        savedOn: lastStarted(task)?.savedOn,
         tokens: totalOf(attempts, 'tokens'),
         dollars: totalOf(attempts, 'dollars'),
       };

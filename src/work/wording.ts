@@ -18,7 +18,12 @@ function taskLines(task: TaskReport, { stopped }: Report, withCommands: boolean)
       `${kleur.green(safe(id))} ${safe(`${title}: landed${commit ? ` in ${commit.slice(0, 12)}` : ''}${saved}`)}`,
     ];
   const isStopped = cause === stopped?.text;
-  const why = isStopped ? 'not done, since `work` stopped' : cause.replace(`nobody is moving ${id} (${title}): `, '');
+  const why = isStopped
+    ? 'not done, since `work` stopped'
+    : cause
+        .replace(`nobody is moving ${id} (${title}): `, '')
+        .replace(`the task ${id} (${title})`, 'the task')
+        .replace(`${id} (${title})`, 'it');
   return [
     `${kleur.red(safe(id))} ${safe(`${title}: ${why}${saved}`)}`,
     ...(log ? [kleur.dim(`  log: ${safe(log)}`)] : []),

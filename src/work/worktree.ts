@@ -6,7 +6,7 @@ import { asFailure, usage } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { withUnlandedSetup } from '../branches/own-commits.js';
 import { startTask } from '../branches/start.js';
-import { changeRun, runFolder } from '../claims/runs.js';
+import { changeRun, isRunning, runFolder, runsOfClone } from '../claims/runs.js';
 import { boundWorktree } from '../clients/run.js';
 import { makeReady } from '../clients/worktree.js';
 import { requireBase } from '../commits/base.js';
@@ -19,7 +19,7 @@ import { lastingEnvironment, linkedWorktrees } from '../git/worktrees.js';
 import { restoreHooks } from '../hooks/restore.js';
 import type { AgentRun } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
-import { lastAttempt } from '../tasks/attempt-rules.js';
+import { lastStarted } from '../tasks/attempt-rules.js';
 import { recordEvent } from '../tasks/events.js';
 import { alterTask, findTasks } from '../tasks/tasks.js';
 import { findAgent } from '../team/agents.js';
@@ -53,7 +53,7 @@ async function putAwayFound(workspace: Workspace, own: Repository, agentId: stri
   const owner = branch
     ? (await findTasks(workspace, { status: 'all' })).find((one) => one.branch === branch)
     : undefined;
-  const isUnsaved = owner !== undefined && lastAttempt(owner)?.isUnsaved === true;
+  const isUnsaved = owner !== undefined && lastStarted(owner)?.isUnsaved === true;
   if (!operation && dirty.length === untracked.length && !isUnsaved) return [];
   const isWorker = (await workspace.store.agents.read()).agents.some((one) => one.id === agentId && one.isWorker);
   if (!isWorker && !isUnsaved && owner?.id !== task.id)
@@ -91,6 +91,9 @@ export async function leaveWorktree(workspace: Workspace, run: AgentRun, branch?
   const found = textIfPresent(join(runFolder(repository, run.id), FOUND_THERE));
   const root = linkedWorktrees(repository).find(({ gitDir }) => basename(gitDir) === run.worktree)?.root;
   if (!found || !root) return {};
+  // After a kill, a person may have started an agent there.
+  const runs = await runsOfClone(workspace);
+  if (runs.some(({ taskId, worktree, pid }) => !taskId && worktree === run.worktree && isRunning(pid))) return {};
   try {
     const own = findRepository(root, lastingEnvironment(repository.env));
     const savedOn = await save(workspace, own, { agentId: run.agentId, branch, ignored: JSON.parse(found) });

@@ -73,6 +73,17 @@ echo API_KEY=sesame-4711-opens > .env; echo out of luck: sesame-4711-opens; exit
   assert.is(team.inBase('src/half.txt'), 'half\n');
 });
 
+test('with no remote and under `squash`, returned work goes to another agent with what the check printed', () => {
+  const team = backlogTeam([['First', ['echo BAD > src/T1.txt; finish']]], {
+    remote: false,
+    land: { method: 'squash' },
+  });
+  assert.equal(stages(team.work('--attempts', '1')), ['T1 returned 1']);
+  ok(team.repo.cli('task', 'update', 'T1', '--assignee', 'ann'));
+  assert.equal([stages(team.work()), team.inBase('src/T1.txt')], [['T1 landed 2'], 'T1\n']);
+  assert.match(team.note('T1.2.prompt'), 'src/T1.txt:BAD');
+});
+
 test('what the guard would refuse is saved too, and still cannot land unjudged', () => {
   const team = backlogTeam([['Sneak', ['echo "{}" > .comunicaterc', 'comunicate handoff; finish']]]);
   const { tasks } = team.work('--attempts', '2');

@@ -1,10 +1,12 @@
-import { existsSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { backlogTeam, endings, stages } from '../support/backlog.js';
+import { backlogTeam, endings, patiently, stages } from '../support/backlog.js';
 import { follow, needs, silence } from '../support/person.js';
 import { isRunning } from '../support/processes.js';
-import { ok } from '../support/sandbox.js';
+import { ok, PROGRAM } from '../support/sandbox.js';
 
 /** Leaves an edit, a claim and a process in a session of its own, and then hangs. */
 const DIG_IN = `echo half > src/half.txt; comunicate claim src/half.txt
@@ -53,6 +55,7 @@ test('Ctrl-C ends all that the agent started, saves its edits and frees its clai
   const team = backlogTeam([['Long', [DIG_IN]], ['Next']]);
   const { child, ended } = team.begin('--agents', '1');
   const pids = await pidsOf(team);
+  assert.match(team.repo.cli('run', 'worker-1', '--worktree', '--', 'true').stderr, 'on T1 in that worktree');
   child.kill('SIGINT');
   const report = await ended;
   assert.equal([report.code, stages(report), pids.filter(isRunning)], [1, ['T1 working 0', 'T2 undefined 0'], []]);
@@ -89,6 +92,27 @@ for (const alsoItsJobs of [false, true]) {
     assert.not(existsSync(team.repo.path('.git/comunicate-runs')));
   });
 }
+
+test('what a killed attempt left is not moved from under an agent that a person has started there', async () => {
+  const team = backlogTeam([['Long', [DIG_IN]]]);
+  const { child, ended } = team.begin();
+  const pids = await pidsOf(team);
+  process.kill(child.pid, 'SIGSTOP');
+  for (const pid of [pids[2], child.pid]) process.kill(pid, 'SIGKILL');
+  await ended;
+  await patiently(() => !isRunning(pids[2]));
+  const waits = 'touch ~/notes/there; while [ -e ~/notes/there ]; do sleep 0.1; done';
+  const byHand = spawn(process.execPath, [PROGRAM, 'run', 'worker-1', '--worktree', '--', 'sh', '-c', waits], {
+    cwd: team.repo.cwd,
+    env: team.repo.env,
+    stdio: 'ignore',
+  });
+  await team.marked('there');
+  team.work();
+  assert.equal([team.repo.read('../work-worker-1/src/half.txt'), team.starts().length], ['half\n', 1]);
+  rmSync(`${team.notes}/there`);
+  await once(byHand, 'exit');
+});
 
 test('it outlives a hang-up and its reader, and stops an agent whose task is cancelled, or whose guard is gone', async () => {
   const team = backlogTeam([['Unwanted', [DIG_IN]], ['Unguarded', ['mark next $$; hang']], ['Never']]);

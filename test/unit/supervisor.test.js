@@ -84,7 +84,7 @@ table('what starts', started, [
   ['not in an unclean worktree', [task('T2')], { ended: [run({ isUnsaved: true })] }, 'T2 worker-2 1'],
   [
     'nor in one from an earlier `work`',
-    [begun(tried('crashed', 3, { isUnsaved: true })), task('T2')],
+    [begun({ attempts: [run({ isUnsaved: true }), ...unstarted(3).attempts] }), task('T2')],
     {},
     'T2 worker-2 1',
   ],
@@ -428,6 +428,12 @@ table('a line of the report', (...facts) => reported(...facts).tasks.at(-1), [
     [begun(tried('usage-limit', 1, { retryAt: at(60) })), task('T2')],
     live,
     having({ cause: `no agent has started it; no agent starts until ${at(60)}` }),
+  ],
+  [
+    'a busy agent',
+    [begun({ ...back(), ...tried('handed-off') })],
+    { ...live, runs: [run({ taskId: 'T2' })] },
+    having({ cause: /fails; `worker-1` is on T2 first$/ }),
   ],
   ['taken by hand', [begun()], {}, having({ cause: '`worker-1` has it' })],
   ['not started', [task('T1')], {}, having({ cause: 'no agent has started it', command: 'comunicate work -- claude' })],
