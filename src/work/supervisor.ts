@@ -190,8 +190,10 @@ export class Supervision {
       await settings.onStop(this.problem);
       this.isStopStored = true;
     }
-    if (pausedUntil && pausedUntil !== this.pausedUntil)
-      settings.say(`no agent starts until ${timestamp(pausedUntil)}`);
+    const isLimit = ({ ending, retryAt = '' }: AgentRun): boolean =>
+      ending !== 'failed-to-start' && Date.parse(retryAt) === pausedUntil;
+    if (pausedUntil && pausedUntil !== this.pausedUntil && facts.ended.some(isLimit))
+      settings.say(`waiting for the client's limit to end, until ${timestamp(pausedUntil)}`);
     this.pausedUntil = pausedUntil;
     const mayStart = queue.isReady && !this.problem && !isInterrupted;
     if (mayStart && start.length > 0) removeOldLogs(workspace.repository, facts.tasks);

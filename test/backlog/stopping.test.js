@@ -107,10 +107,13 @@ test('what a killed attempt left is not moved from under an agent that a person 
     env: team.repo.env,
     stdio: 'ignore',
   });
-  await team.marked('there');
-  team.work();
-  assert.equal([team.repo.read('../work-worker-1/src/half.txt'), team.starts().length], ['half\n', 1]);
-  rmSync(`${team.notes}/there`);
+  try {
+    await team.marked('there');
+    team.work();
+    assert.equal([team.repo.read('../work-worker-1/src/half.txt'), team.starts().length], ['half\n', 1]);
+  } finally {
+    rmSync(`${team.notes}/there`, { force: true });
+  }
   await once(byHand, 'exit');
 });
 
