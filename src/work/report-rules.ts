@@ -58,10 +58,19 @@ function workStop({ needs, supervisors }: ReportFacts): Need | undefined {
   return needs.find(({ kind }) => kind === latestSupervisor(supervisors)?.stop?.kind);
 }
 
-function queuedStanding({ id, stage }: Task, { handoffs, waits, shell }: ReportFacts): Standing {
+function queuedStanding(
+  { id, stage }: Task,
+  { handoffs, waits, shell }: ReportFacts,
+  [dependency]: string[],
+): Standing {
   const { pullRequest, request, pushedTo } = handoffs.find(({ taskId }) => taskId === id) ?? {};
   const land = remedy(shell, 'land');
-  if (stage !== 'shipped') return { cause: waits.get(id) ?? 'it waits to land', command: land };
+  const wait = waits.get(id);
+  if (stage !== 'shipped')
+    return {
+      cause: wait ?? 'it waits to land',
+      command: wait && dependency ? remedy(shell, `task show ${dependency}`) : land,
+    };
   if (!pullRequest)
     return {
       cause: `it was pushed to ${pushedTo}, and waits for a person to merge it`,
@@ -84,7 +93,7 @@ function standingOf(task: Task, facts: ReportFacts, waiting: string[], pausedUnt
   if (run && !isQueued(stage)) return { cause: `\`${run.agentId}\` is at work on it`, command: show(id) };
   const need = needOfTask(task, needs) ?? (stage === 'handed-off' ? queueStop(needs) : undefined);
   if (need) return fromNeed(need);
-  if (isQueued(stage)) return queuedStanding(task, facts);
+  if (isQueued(stage)) return queuedStanding(task, facts, waiting);
   if (waiting[0]) return { cause: `it waits on ${waiting.join(', ')}`, command: show(waiting[0]) };
   const stop = workStop(facts);
   if (stop) return fromNeed(stop);

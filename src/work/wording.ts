@@ -9,6 +9,14 @@ export function hasLanded({ cause }: TaskReport): boolean {
   return cause === undefined;
 }
 
+/** The person's list names the task in each item. A line of the report has named it already. */
+function withoutName(cause: string, name: string): string {
+  return cause
+    .replace(`nobody is moving ${name}: `, '')
+    .replace(`the task ${name}`, 'the task')
+    .replace(`${name} on `, 'its work on ');
+}
+
 /** A stop that holds up many tasks is spelled out once, above them. */
 function taskLines(task: TaskReport, { stopped }: Report, withCommands: boolean): string[] {
   const { id, title, commit, cause, command, log, savedOn } = task;
@@ -18,12 +26,7 @@ function taskLines(task: TaskReport, { stopped }: Report, withCommands: boolean)
       `${kleur.green(safe(id))} ${safe(`${title}: landed${commit ? ` in ${commit.slice(0, 12)}` : ''}${saved}`)}`,
     ];
   const isStopped = cause === stopped?.text;
-  const why = isStopped
-    ? 'not done, since `work` stopped'
-    : cause
-        .replace(`nobody is moving ${id} (${title}): `, '')
-        .replace(`the task ${id} (${title})`, 'the task')
-        .replace(`${id} (${title})`, 'it');
+  const why = isStopped ? 'not done, since `work` stopped' : withoutName(cause, `${id} (${title})`);
   return [
     `${kleur.red(safe(id))} ${safe(`${title}: ${why}${saved}`)}`,
     ...(log ? [kleur.dim(`  log: ${safe(log)}`)] : []),

@@ -403,6 +403,12 @@ table('a line of the report', (...facts) => reported(...facts).tasks.at(-1), [
   ['running', [begun()], { runs: [run({ log: '/l' })] }, having({ cause: /at work/, attempts: 1, log: '/l' })],
   ["the person's item", [queued], item('held', { taskId: 'T1' }), having({ cause: 'held', command: 'mend' })],
   ["the queue's stop", [queued], item('red-base'), having({ cause: 'red-base' })],
+  [
+    'queued behind its dependency',
+    [dependency, { ...queued, dependencies: ['T0'] }],
+    { waits: new Map([['T1', 'it builds on T0']]) },
+    having({ cause: 'it builds on T0', command: 'comunicate task show T0' }),
+  ],
   ['queued', [queued], {}, having({ cause: 'it waits to land', command: 'comunicate land' })],
   [
     'pushed',
