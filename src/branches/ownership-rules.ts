@@ -107,6 +107,12 @@ function ownerOf(
   const underWay = onBranch.filter((one) => isUnderWay(one) && isMadeFor(one));
   const other = underWay.findLast((one) => agentsOf(one).includes(agentId)) ?? underWay.at(-1);
   if (other) return { kind: 'borrowed', branch, taskId: other.id };
+  // The task started from a handoff that then landed without this commit. It stays that work's, though one agent had both.
+  const hasOffered = ({ stage, history }: Task): boolean =>
+    stage === 'landed' &&
+    history.some(({ event, commit: tip }) => event === 'handed-off' && tip && facts.reaches(tip, origin.commit));
+  const lender = task && isBefore(task, origin, facts.reaches) ? onBranch.findLast(hasOffered) : undefined;
+  if (lender) return { kind: 'borrowed', branch, taskId: lender.id };
   if (isPersons) return { kind: 'own' };
   if (!agentId) return { kind: 'foreign', cause: 'unpublished' };
   // An agent may carry its commits from a branch that is no task's to another.

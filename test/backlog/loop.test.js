@@ -152,6 +152,20 @@ test('held work waits for the person, and the queue has no more rights than devo
   assert.equal([...new Set(landers.map(({ actor }) => actor))], ['devops']);
 });
 
+test('what a person sent back does not land with the task that was built on it', () => {
+  const team = backlogTeam(
+    [
+      ['Migrate', ['mkdir db; echo x > db/1.sql; finish', 'git reset -q --hard HEAD~; usual']],
+      ['On top', ['usual', 'comunicate sync && comunicate handoff'], '--depends-on', 'T1'],
+    ],
+    { land: { hold: ['db'] } },
+  );
+  team.work('--agents', '1');
+  ok(team.repo.cli('task', 'return', 'T1', '--note', 'No migration.'));
+  const report = team.work('--agents', '1');
+  assert.equal([stages(report), team.inBase('db/1.sql')], [['T1 landed 2', 'T2 landed 2'], ''], report.news);
+});
+
 test('the rehearsal stops it before any agent starts, and calls the person', () => {
   const team = backlogTeam([['Repair', ['git rm -q src/broken; finish']]], { files: { 'src/broken': 'BAD\n' } });
   const kinds = () => needs(team.repo).map(({ kind }) => kind);

@@ -61,6 +61,17 @@ const CASES = {
   ],
   'an approved one': [[['person@main', { isApproved: true }]], {}, 'approved'],
   "another task's, even by the same agent": [['ann@theirs'], { tasks: [MINE, task('T2', 'theirs')] }, 'borrowed T2'],
+  'one that the task started from, and that its own task then landed without': [
+    ['ann@theirs', 'ann@mine'],
+    {
+      task: late,
+      tasks: [
+        late,
+        task('T2', 'theirs', { status: 'done', stage: 'landed', history: [{ event: 'handed-off', commit: '1' }] }),
+      ],
+    },
+    'borrowed T2, own',
+  ],
   "from a branch that is no task's": [['ann@desk', 'bob@other'], {}, 'own, borrowed other'],
   "an earlier assignee's": [
     ['bob@desk'],
