@@ -1,7 +1,7 @@
 // The stored record of each run that is under way. A run also has a folder, for its shims, by which a clone knows its own.
 // The folder is in the git dir, since a temporary folder may forbid running programs.
 import { randomBytes } from 'node:crypto';
-import { existsSync, mkdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { filesIn } from '../base/disk.js';
@@ -42,14 +42,10 @@ export function withoutRuns(repository: Repository, env: NodeJS.ProcessEnv): Nod
   return { ...env, [name]: folders?.join(delimiter) };
 }
 
-export function isOfThisClone(repository: Repository, { id }: AgentRun): boolean {
-  return existsSync(runFolder(repository, id));
-}
-
-/** Reads the store only if this clone has a run. */
+/** Reads the store only if this clone has a run. The folders are listed first, since a folder outlives its record. */
 export async function runsOfClone({ repository, store }: Workspace): Promise<AgentRun[]> {
-  if (!repository.isGit || filesIn(cloneState(repository, 'runs')).length === 0) return [];
-  return (await store.runs.read()).agentRuns.filter((run) => isOfThisClone(repository, run));
+  const ids = repository.isGit ? filesIn(cloneState(repository, 'runs')).map((folder) => basename(folder)) : [];
+  return ids.length === 0 ? [] : (await store.runs.read()).agentRuns.filter(({ id }) => ids.includes(id));
 }
 
 export function newRunId(): string {

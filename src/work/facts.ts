@@ -1,7 +1,7 @@
 // Reads what the supervisor's decision depends on.
 import { basename } from 'node:path';
 import { logIgnored } from '../base/debug.js';
-import { isOfThisClone } from '../claims/runs.js';
+import { runsOfClone } from '../claims/runs.js';
 import { localBase } from '../commits/base.js';
 import { mergeBase } from '../git/history.js';
 import { uncommittedPaths } from '../git/index-files.js';
@@ -44,6 +44,8 @@ export async function readFacts(
   const { repository } = workspace;
   // Read before the tasks and after them, so that a landing between the two cannot pass for a queue at rest.
   const before = queueState(await handoffsOnTheirWay(workspace));
+  // Asked first: a run that ends meanwhile loses its folder, and would pass for another clone's.
+  const ofClone = new Set((await runsOfClone(workspace)).map(({ id }) => id));
   const facts = await strandedFacts(workspace);
   const { tasks, agentRuns, records, now } = facts;
   const [needs, agents, handoffs] = [
@@ -52,7 +54,7 @@ export async function readFacts(
     await handoffsOnTheirWay(workspace),
   ];
   const recordOf = (id: string | undefined) => records.find((record) => record.id === id);
-  const own = agentRuns.filter((run) => run.taskId && isOfThisClone(repository, run));
+  const own = agentRuns.filter((run) => run.taskId && ofClone.has(run.id));
   const others = agentRuns.filter((run) => !own.includes(run) && isLiveRun(run, recordOf(run.agentId), now));
 
   /** A person may have a client open in an agent's worktree, with no run. */

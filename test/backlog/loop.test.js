@@ -86,7 +86,8 @@ test('with no remote and under `squash`, returned work goes to another agent wit
 
 test('what the guard would refuse is saved too, and still cannot land unjudged', () => {
   const team = backlogTeam([['Sneak', ['echo "{}" > .comunicaterc', 'comunicate handoff; finish']]]);
-  const { tasks } = team.work('--attempts', '2');
+  const { tasks, news } = team.work('--attempts', '2');
+  assert.is(tasks[0].attempts, 2, news);
   assert.match(readFileSync(tasks[0].log, 'utf8'), /has no commit[\s\S]*\[protected-path\]/);
   assert.is(team.repo.out('show', `${tasks[0].savedOn[0]}:.comunicaterc`), '{}');
   assert.is.not(team.inBase('.comunicaterc'), '{}\n');
