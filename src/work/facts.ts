@@ -1,7 +1,7 @@
 // Reads what the supervisor's decision depends on.
 import { basename } from 'node:path';
 import { logIgnored } from '../base/debug.js';
-import { isOfThisClone } from '../claims/runs.js';
+import { runsOfClone } from '../claims/runs.js';
 import { localBase } from '../commits/base.js';
 import { mergeBase } from '../git/history.js';
 import { uncommittedPaths } from '../git/index-files.js';
@@ -42,6 +42,10 @@ export async function readFacts(
   queue: { seen?: string; agentId: string },
 ): Promise<Omit<PlanFacts, 'ended' | 'limits'>> {
   const { repository } = workspace;
+  // Read before the tasks and after them, so that a landing between the two cannot pass for a queue at rest.
+  const before = queueState(await handoffsOnTheirWay(workspace));
+  // Asked first: a run that ends meanwhile loses its folder, and would pass for another clone's.
+  const ofClone = new Set((await runsOfClone(workspace)).map(({ id }) => id));
   const facts = await strandedFacts(workspace);
   const { tasks, agentRuns, records, now } = facts;
   const [needs, agents, handoffs] = [
@@ -50,7 +54,7 @@ export async function readFacts(
     await handoffsOnTheirWay(workspace),
   ];
   const recordOf = (id: string | undefined) => records.find((record) => record.id === id);
-  const own = agentRuns.filter((run) => run.taskId && isOfThisClone(repository, run));
+  const own = agentRuns.filter((run) => run.taskId && ofClone.has(run.id));
   const others = agentRuns.filter((run) => !own.includes(run) && isLiveRun(run, recordOf(run.agentId), now));
 
   /** A person may have a client open in an agent's worktree, with no run. */
@@ -59,15 +63,10 @@ export async function readFacts(
     id !== queue.agentId &&
     agents.some((agent) => agent.id === id && agent.active) &&
     listedWorktrees(repository).some(({ gitDir }) => readBinding(gitDir) === id);
+  const withoutRequests = needs.filter(({ kind }) => kind !== 'request');
   const isOthers = (task: Task): boolean => {
     const { assignee, status } = task;
-    if (
-      needOfTask(
-        task,
-        needs.filter(({ kind }) => kind !== 'request' || lastAttempt(task)),
-      )
-    )
-      return true;
+    if (needOfTask(task, lastAttempt(task) ? needs : withoutRequests)) return true;
     if (!isForSupervisor(task, facts) || (assignee && !agents.some(({ id }) => id === assignee))) return true;
     if (!assignee) return false;
     const isTakenByHand = hasBegun(task) && status !== 'open' && !lastAttempt(task);
@@ -92,7 +91,7 @@ export async function readFacts(
     isOthers,
     changedBy,
     canBeWorker: (id) => recordOf(id)?.isWorker === true || !agents.some((agent) => agent.id === id),
-    isQueueAtRest: queue.seen === queueState(handoffs) && !handoffs.some(isOnItsWayThere),
+    isQueueAtRest: queue.seen === before && before === queueState(handoffs) && !handoffs.some(isOnItsWayThere),
     ignoreCase: repository.ignoreCase,
     now,
   };

@@ -6,7 +6,7 @@ import type { Handoff } from '../records/handoffs.js';
 import { isQueued, type Stage } from '../records/history.js';
 import { type AgentRun, isSupervising, latestSupervisor, type Supervisor, totalOf } from '../records/runs.js';
 import { isFinished, type Task, waitsOn } from '../records/tasks.js';
-import { lastAttempt, setbackOf, usesAttempt } from '../tasks/attempt-rules.js';
+import { lastAttempt, lastStarted, setbackOf, usesAttempt } from '../tasks/attempt-rules.js';
 
 export interface TaskReport {
   id: string;
@@ -20,7 +20,7 @@ export interface TaskReport {
   attempts: number;
   /** Of its latest run. */
   log?: string;
-  /** The branches that hold what its agent left uncommitted. */
+  /** The branches that hold what its agent left unfinished. */
   savedOn?: string[];
   tokens?: number;
   dollars?: number;
@@ -58,10 +58,19 @@ function workStop({ needs, supervisors }: ReportFacts): Need | undefined {
   return needs.find(({ kind }) => kind === latestSupervisor(supervisors)?.stop?.kind);
 }
 
-function queuedStanding({ id, stage }: Task, { handoffs, waits, shell }: ReportFacts): Standing {
+function queuedStanding(
+  { id, stage }: Task,
+  { handoffs, waits, shell }: ReportFacts,
+  [dependency]: string[],
+): Standing {
   const { pullRequest, request, pushedTo } = handoffs.find(({ taskId }) => taskId === id) ?? {};
   const land = remedy(shell, 'land');
-  if (stage !== 'shipped') return { cause: waits.get(id) ?? 'it waits to land', command: land };
+  const wait = waits.get(id);
+  if (stage !== 'shipped')
+    return {
+      cause: wait ?? 'it waits to land',
+      command: wait && dependency ? remedy(shell, `task show ${dependency}`) : land,
+    };
   if (!pullRequest)
     return {
       cause: `it was pushed to ${pushedTo}, and waits for a person to merge it`,
@@ -70,7 +79,7 @@ function queuedStanding({ id, stage }: Task, { handoffs, waits, shell }: ReportF
   return { cause: `it waits in ${pullRequest}${request?.wait ? `: ${request.wait.text}` : ''}`, command: land };
 }
 
-function standingOf(task: Task, facts: ReportFacts, waiting: string[]): Standing {
+function standingOf(task: Task, facts: ReportFacts, waiting: string[], pausedUntil?: string): Standing {
   const { id, status, stage, assignee, note } = task;
   const { needs, runs, supervisors, now, shell } = facts;
   const show = (taskId: string): string => remedy(shell, `task show ${taskId}`);
@@ -84,13 +93,16 @@ function standingOf(task: Task, facts: ReportFacts, waiting: string[]): Standing
   if (run && !isQueued(stage)) return { cause: `\`${run.agentId}\` is at work on it`, command: show(id) };
   const need = needOfTask(task, needs) ?? (stage === 'handed-off' ? queueStop(needs) : undefined);
   if (need) return fromNeed(need);
-  if (isQueued(stage)) return queuedStanding(task, facts);
+  if (isQueued(stage)) return queuedStanding(task, facts, waiting);
   if (waiting[0]) return { cause: `it waits on ${waiting.join(', ')}`, command: show(waiting[0]) };
   const stop = workStop(facts);
   if (stop) return fromNeed(stop);
   if (status === 'in_progress' && !lastAttempt(task)) return { cause: `\`${assignee}\` has it`, command: show(id) };
   const isSupervised = supervisors.some((one) => isSupervising(one, now));
-  const cause = setbackOf(task) ?? (assignee ? `it waits for \`${assignee}\`` : 'no agent has started it');
+  const why = setbackOf(task) ?? (assignee ? `it waits for \`${assignee}\`` : 'no agent has started it');
+  const other = runs.find(({ agentId }) => agentId === assignee)?.taskId;
+  const delay = other ? `\`${assignee}\` is on ${other} first` : pausedUntil && `no agent starts until ${pausedUntil}`;
+  const cause = isSupervised && delay ? `${why}; ${delay}` : why;
   return { cause, command: isSupervised ? show(id) : workCommand(supervisors, shell) };
 }
 
@@ -103,6 +115,11 @@ function finishedAt({ history, updatedAt }: Task): string {
 export function reportOf(facts: ReportFacts): Report {
   const { tasks, runs, supervisors, since = '', now } = facts;
   const waiting = waitsOn({ tasks });
+  const made = tasks.flatMap(({ attempts = [] }) => attempts).filter(({ startedAt }) => startedAt >= since);
+  const pausedUntil = made
+    .flatMap(({ retryAt }) => (retryAt && Date.parse(retryAt) > now ? retryAt : []))
+    .sort()
+    .at(-1);
   const lines = tasks
     .filter((task) => !task.isShipTask && (!isFinished(task) || finishedAt(task) >= since))
     .map((task): TaskReport => {
@@ -110,15 +127,14 @@ export function reportOf(facts: ReportFacts): Report {
       const run = runs.find(({ taskId }) => taskId === id);
       return {
         ...{ id, title, stage, commit },
-        ...standingOf(task, facts, waiting(task)),
+        ...standingOf(task, facts, waiting(task), pausedUntil),
         attempts: attempts.filter(usesAttempt).length + (run ? 1 : 0),
         log: (run ?? lastAttempt(task))?.log,
-        savedOn: lastAttempt(task)?.savedOn,
+        savedOn: lastStarted(task)?.savedOn,
         tokens: totalOf(attempts, 'tokens'),
         dollars: totalOf(attempts, 'dollars'),
       };
     });
-  const made = tasks.flatMap(({ attempts = [] }) => attempts).filter(({ startedAt }) => startedAt >= since);
   const last = latestSupervisor(supervisors);
   const began = [last?.startedAt ?? [], made.map(({ startedAt }) => startedAt)].flat().map(Date.parse);
   const end = last && !isSupervising(last, now) ? Math.min(now, Date.parse(last.endedAt ?? last.until)) : now;

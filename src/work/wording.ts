@@ -9,16 +9,24 @@ export function hasLanded({ cause }: TaskReport): boolean {
   return cause === undefined;
 }
 
+/** The person's list names the task in each item. A line of the report has named it already. */
+function withoutName(cause: string, name: string): string {
+  return cause
+    .replace(`nobody is moving ${name}: `, '')
+    .replace(`the task ${name}`, 'the task')
+    .replace(`${name} on `, 'its work on ');
+}
+
 /** A stop that holds up many tasks is spelled out once, above them. */
 function taskLines(task: TaskReport, { stopped }: Report, withCommands: boolean): string[] {
   const { id, title, commit, cause, command, log, savedOn } = task;
-  const saved = savedOn ? `; what its agent left uncommitted is on ${savedOn.join(' and ')}` : '';
+  const saved = savedOn ? `; what its agent left unfinished is on ${savedOn.join(' and ')}` : '';
   if (cause === undefined)
     return [
       `${kleur.green(safe(id))} ${safe(`${title}: landed${commit ? ` in ${commit.slice(0, 12)}` : ''}${saved}`)}`,
     ];
   const isStopped = cause === stopped?.text;
-  const why = isStopped ? 'not done, since `work` stopped' : cause.replace(`nobody is moving ${id} (${title}): `, '');
+  const why = isStopped ? 'not done, since `work` stopped' : withoutName(cause, `${id} (${title})`);
   return [
     `${kleur.red(safe(id))} ${safe(`${title}: ${why}${saved}`)}`,
     ...(log ? [kleur.dim(`  log: ${safe(log)}`)] : []),
