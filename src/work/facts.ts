@@ -18,6 +18,7 @@ import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import { listAgents } from '../team/agents.js';
 import { isLiveRun } from '../team/liveness-rules.js';
 import type { Workspace } from '../team/workspace.js';
+import { isElsewhere } from './other-clones.js';
 import type { PlanFacts } from './plan-rules.js';
 
 function changedFiles(workspace: Workspace, { branch }: Task, run: AgentRun | undefined): string[] {
@@ -89,7 +90,7 @@ export async function readFacts(
     tasks,
     own,
     others,
-    isOthers,
+    isOthers: (task) => isOthers(task) || isElsewhere(workspace, task),
     changedBy,
     canBeWorker: (id) => recordOf(id)?.isWorker === true || !agents.some((agent) => agent.id === id),
     isQueueAtRest: queue.seen === queueState(handoffs) && !handoffs.some(isOnItsWayThere),

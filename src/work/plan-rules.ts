@@ -119,11 +119,13 @@ export function plan(facts: PlanFacts): Plan {
   const retryAt = Math.max(0, ...ended.flatMap(({ retryAt }) => (retryAt ? Date.parse(retryAt) : [])));
   const pausedUntil = ready.length > 0 && !halt && retryAt > now ? retryAt : undefined;
   const start = halt || pausedUntil ? [] : starts(ready, facts);
+  // Another clone's attempt may be using the task's worker, or its paths.
+  const waitsItsTurn = ready.length > 0 && !halt && facts.others.some(({ taskId }) => taskId);
   return {
     start,
     stop,
     halt,
     pausedUntil,
-    isOver: own.length + start.length === 0 && !pausedUntil && facts.isQueueAtRest,
+    isOver: own.length + start.length === 0 && !pausedUntil && !waitsItsTurn && facts.isQueueAtRest,
   };
 }

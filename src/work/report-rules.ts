@@ -47,6 +47,8 @@ export interface ReportFacts {
   handoffs: Handoff[];
   /** Why a task's handoff cannot land now, by the task's id. */
   waits: Map<string, string | undefined>;
+  /** Whether only another clone can go on with the task. */
+  isElsewhere?(task: Task): boolean;
   since?: string;
   now: number;
   shell: CallerShell;
@@ -83,6 +85,11 @@ function standingOf(task: Task, facts: ReportFacts, waiting: string[]): Standing
   const run = runs.find(({ taskId }) => taskId === id);
   if (run && !isQueued(stage)) return { cause: `\`${run.agentId}\` is at work on it`, command: show(id) };
   const need = needOfTask(task, needs) ?? (stage === 'handed-off' ? queueStop(needs) : undefined);
+  if (facts.isElsewhere?.(task) && (!need || need.kind === 'stranded')) {
+    const note = 'only if that clone is gone, or the task needs new attempts. Otherwise run `work` there';
+    const cause = [setbackOf(task), 'its work is in another clone'].filter(Boolean).join('; ');
+    return { cause, command: remedy(shell, `task update ${id} --status open`, { note }) };
+  }
   if (need) return fromNeed(need);
   if (isQueued(stage)) return queuedStanding(task, facts);
   if (waiting[0]) return { cause: `it waits on ${waiting.join(', ')}`, command: show(waiting[0]) };

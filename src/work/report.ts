@@ -9,6 +9,7 @@ import { readHandoffs } from '../tasks/handoffs.js';
 import { readTasks } from '../tasks/stored.js';
 import { isLiveRun } from '../team/liveness-rules.js';
 import type { Workspace } from '../team/workspace.js';
+import { isElsewhere } from './other-clones.js';
 import { parseSince, type Report, reportOf } from './report-rules.js';
 
 /** By default it covers the time since the last `work` began. */
@@ -30,5 +31,6 @@ export async function readReport(workspace: Workspace, typed?: string, forPerson
   const handoffs = await readHandoffs(workspace);
   const queue = await readQueue(workspace, handoffs);
   const waits = new Map(queue.map(({ handoff, waits }) => [handoff.taskId, waits]));
-  return reportOf({ tasks, runs, supervisors, needs, handoffs, waits, since, now, shell });
+  const facts = { tasks, runs, supervisors, needs, handoffs, waits, since, now, shell };
+  return reportOf({ ...facts, isElsewhere: (task) => isElsewhere(workspace, task) });
 }

@@ -102,6 +102,12 @@ table('what starts', started, [
 const idle = { start: [], isOver: true };
 table('the plan', planned, [
   ['is over with nothing to do', [], {}, having(idle)],
+  [
+    "waits for a worker that another clone's attempt is using",
+    [task('T1', { assignee: 'worker-1' })],
+    { others: [run({ agentId: 'worker-1', taskId: 'T2' })] },
+    having({ start: [], isOver: false }),
+  ],
   ['waits for the queue', [], { isQueueAtRest: false }, having({ isOver: false })],
   [
     'waits out a limit',
