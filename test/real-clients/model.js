@@ -68,7 +68,7 @@ const stringsIn = (value) => (typeof value === 'string' ? [value] : Object.value
 /**
  * One side of a conversation. A step is a tool call, or a function that gets what the model just heard and may give one.
  * The steps `{ status, seconds? }` and `{ silence: true }` are outages: they answer every request until `recover()`,
- * or only the next `times`.
+ * or only the next `times`, or all before the first that holds the text `until`.
  */
 class Script {
   /** For each request, the text that no earlier request held. So `heard[n + 1]` has the result of call `n`. */
@@ -100,6 +100,8 @@ class Script {
   }
 
   async next(body, conversation) {
+    const until = this.#outage?.until;
+    if (until && stringsIn(conversation).some((text) => text.includes(until))) this.recover();
     if (this.#outage) return this.#fail();
     const counts = new Map();
     const fresh = stringsIn(conversation).filter((text) => {

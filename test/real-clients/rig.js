@@ -133,9 +133,8 @@ export async function trustCodexHooks(repo) {
   return data[0].hooks;
 }
 
-/** Gives the person's shell. `connect` names the clients to connect. Without `onPath`, the MCP server's entry cannot use our name. */
-export async function project(driver, { connect = [driver.id], trusted = true, onPath = true, ...options } = {}) {
-  const plain = guarded({ remote: true, ...options });
+/** The shell of a person who has installed us, `gh` and the client. */
+export function withClient(plain, driver) {
   const { HOME } = plain.env;
   const [bin, TMPDIR] = ['bin', 'tmp'].map((name) => path.join(HOME, name));
   for (const folder of [bin, TMPDIR]) mkdirSync(folder);
@@ -156,6 +155,13 @@ export async function project(driver, { connect = [driver.id], trusted = true, o
     // A profile that sets PATH afresh, as Debian's does.
     '.profile': `PATH=${shellVariables.PATH}\n`,
   });
+  return repo;
+}
+
+/** Gives the person's shell. `connect` names the clients to connect. Without `onPath`, the MCP server's entry cannot use our name. */
+export async function project(driver, { connect = [driver.id], trusted = true, onPath = true, ...options } = {}) {
+  const plain = guarded({ remote: true, ...options });
+  const repo = withClient(plain, driver);
   for (const id of connect) ok((onPath ? repo : plain).cli('connect', id));
   ok(repo.git('add', '-A'));
   ok(repo.git('commit', '-qm', 'Connect the client', '--allow-empty'));
