@@ -40,8 +40,9 @@ for (const driver of DRIVERS) {
       { status: 401 },
     );
     let work = beginWork(repo, driver, ...FLAGS);
+    await work.until(() => work.news.includes('met a usage limit'));
     if (tellsReset(driver)) {
-      await work.until(() => /met a usage limit.*waiting for the client's limit to end/s.test(work.news));
+      await work.until(() => /met a usage limit.* until \d/s.test(work.news));
       work.interrupt();
       const report = await work.ended();
       assert.equal([stages(report), isSilent], [['T1 working 0', 'T2 undefined 0'], false], work.news);
