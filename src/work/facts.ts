@@ -1,10 +1,11 @@
 // Reads what the supervisor's decision depends on.
 import { basename } from 'node:path';
 import { logIgnored } from '../base/debug.js';
-import { isOfThisClone } from '../claims/runs.js';
+import { filesIn } from '../base/disk.js';
 import { localBase } from '../commits/base.js';
 import { mergeBase } from '../git/history.js';
 import { uncommittedPaths } from '../git/index-files.js';
+import { cloneState } from '../git/places.js';
 import { changedPaths, resolveName } from '../git/run.js';
 import { listedWorktrees, readBinding } from '../git/worktrees.js';
 import { listNeeds } from '../person/needs.js';
@@ -42,6 +43,8 @@ export async function readFacts(
   workspace: Workspace,
   queue: { seen?: string; agentId: string },
 ): Promise<Omit<PlanFacts, 'ended' | 'limits'>> {
+  // Listed first: a run that ends while the store is read loses its folder, and would pass for another clone's.
+  const ownIds = new Set(filesIn(cloneState(workspace.repository, 'runs')).map((folder) => basename(folder)));
   const { repository } = workspace;
   const facts = await strandedFacts(workspace);
   const { tasks, agentRuns, records, now } = facts;
@@ -51,7 +54,7 @@ export async function readFacts(
     await handoffsOnTheirWay(workspace),
   ];
   const recordOf = (id: string | undefined) => records.find((record) => record.id === id);
-  const own = agentRuns.filter((run) => run.taskId && isOfThisClone(repository, run));
+  const own = agentRuns.filter((run) => run.taskId && ownIds.has(run.id));
   const others = agentRuns.filter((run) => !own.includes(run) && isLiveRun(run, recordOf(run.agentId), now));
 
   /** A person may have a client open in an agent's worktree, with no run. */
