@@ -81,6 +81,8 @@ for (const driver of DRIVERS) {
       // Ctrl-C left the task stranded.
       if (tellsReset(driver)) assert.match(calls.shift(), /^nobody is moving T1 .* met a usage limit/);
       assert.equal(calls, [stop.text]);
+      // One request was answered. Claude Code gives the whole conversation's cost at each start.
+      if (driver === claude) assert.equal([report.tokens, report.dollars], [2, task.attempts[0].dollars]);
       assert.ok(existsSync(report.tasks[0].log));
       assert.is(repo.out('show', `${task.branch}:src/api/paging.js`), 'half done');
       assert.is(repo.out('ls-remote', '--heads', 'origin'), `${repo.out('rev-parse', 'main')}\trefs/heads/main`);
