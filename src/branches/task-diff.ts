@@ -38,7 +38,7 @@ export interface TaskDiff {
   notices: string[];
 }
 
-function filesOf(place: GitPlace, { from, to }: TreeChange): ChangedFile[] {
+export function filesOf(place: GitPlace, { from, to }: TreeChange): ChangedFile[] {
   // 3 TAB 1 TAB path NUL, or for a rename 3 TAB 1 TAB NUL old NUL new NUL. A binary file has `-` for each count.
   const counts = [
     ...git(place, [...DIFF, '-z', '--numstat', from, to]).matchAll(/([\d-]+)\t([\d-]+)\t(?:\0[^\0]*\0)?([^\0]*)\0/g),
@@ -54,6 +54,12 @@ function filesOf(place: GitPlace, { from, to }: TreeChange): ChangedFile[] {
       added: Number(added) || 0,
       removed: Number(removed) || 0,
     };
+  });
+}
+
+export function patchOf(place: GitPlace, { from, to }: TreeChange): string {
+  return git(place, ['-c', 'core.quotePath=false', ...DIFF, '--patch', from, to], {
+    env: { GIT_DIFF_OPTS: undefined },
   });
 }
 
@@ -103,15 +109,11 @@ export async function diffOfTask(
   requireGit(repository);
   const task = findTask(await readTasks(store, [typed]), typed);
   const found = await changesOf(workspace, task);
-  const patchOf = ({ from, to }: TreeChange): string =>
-    git(repository, ['-c', 'core.quotePath=false', ...DIFF, '--patch', from, to], {
-      env: { GIT_DIFF_OPTS: undefined },
-    });
   return {
     ok: true,
     taskId: task.id,
     ...found,
     files: found.changes.flatMap((change) => filesOf(repository, change)),
-    ...(!stat && { patch: found.changes.map(patchOf).join('') }),
+    ...(!stat && { patch: found.changes.map((change) => patchOf(repository, change)).join('') }),
   };
 }

@@ -71,7 +71,7 @@ export async function holdFacts(workspace: Workspace, commit: string): Promise<H
 /** `change` is what the handoff would do to the base: from a commit or tree, to another. A person's own work is never held. */
 export async function judgeHolds(
   workspace: Workspace,
-  { id, taskId, agentId, commit }: Handoff,
+  { id, taskId, agentId, commit }: Pick<Handoff, 'id' | 'taskId' | 'agentId' | 'commit'>,
   change: { from: string; to: string; base: string },
   facts: HoldFacts,
 ): Promise<Judged> {

@@ -49,7 +49,7 @@ export function importText({ tasks, known }: Imported): string {
   return `${table(['ID', 'AFTER', 'PATHS', 'TITLE'], rows)}\nAdded ${counted(tasks.length, 'task')}.${rest}`;
 }
 
-function eventRow({ at, event, by, branch, commit, reason, summary }: TaskEvent): string[] {
+export function eventText({ event, branch, commit, reason, summary }: TaskEvent): string {
   const id = commit?.slice(0, 12);
   const details: Partial<Record<TaskEvent['event'], string>> = {
     started: id ? `${branch}, from ${id}` : branch,
@@ -61,7 +61,11 @@ function eventRow({ at, event, by, branch, commit, reason, summary }: TaskEvent)
     rewritten: `now in ${id}`,
     reverted: summary,
   };
-  return [at.replace(/\.\d+Z$/, 'Z'), event, by ?? '-', details[event] ?? (id ? `at ${id}` : '')];
+  return details[event] ?? (id ? `at ${id}` : '');
+}
+
+function eventRow(one: TaskEvent): string[] {
+  return [one.at.replace(/\.\d+Z$/, 'Z'), one.event, one.by ?? '-', eventText(one)];
 }
 
 export function taskText(task: ListedTask): string {
