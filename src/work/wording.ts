@@ -1,8 +1,6 @@
 // The report, and the workers, for a terminal.
 import kleur from 'kleur';
-import { table } from '../base/terminal.js';
 import { counted, duration, safe } from '../base/text.js';
-import type { AgentRun } from '../records/runs.js';
 import type { Report, TaskReport } from './report-rules.js';
 
 export function hasLanded({ cause }: TaskReport): boolean {
@@ -43,17 +41,4 @@ export function reportText(report: Report, withCommands: boolean): string {
     ...tasks.flatMap((task) => taskLines(task, report, withCommands)),
     kleur.bold(totals.filter(Boolean).join(', ')),
   ].join('\n');
-}
-
-export function workersTable(runs: AgentRun[], now: number): string {
-  return table(
-    ['AGENT', 'TASK', 'ATTEMPT', 'FOR', 'DOING'],
-    runs.map(({ agentId, taskId = '', number, startedAt, doing = 'starting' }) => [
-      agentId,
-      taskId,
-      `${number}`,
-      duration(now - Date.parse(startedAt)),
-      doing,
-    ]),
-  );
 }

@@ -2,10 +2,11 @@ import type { Command } from 'commander';
 import { logIgnored } from '../../../base/debug.js';
 import { safe } from '../../../base/text.js';
 import { runsOfClone } from '../../../claims/runs.js';
+import { workersTable } from '../../../person/wording.js';
 import { isPersonInCharge } from '../../../team/identity-rules.js';
 import type { Workspace } from '../../../team/workspace.js';
 import { report, work } from '../../../work/operations.js';
-import { hasLanded, reportText, workersTable } from '../../../work/wording.js';
+import { hasLanded, reportText } from '../../../work/wording.js';
 import { answer, defineCommand, EXIT, stopSignal } from '../command.js';
 
 const REDRAW_EVERY_MS = 1000;
