@@ -6,7 +6,18 @@ import { forCall, type Workspace } from '../team/workspace.js';
 import { type Overview, readOverview } from './overview.js';
 import { tick } from './tick.js';
 
-const TOPICS: Topic[] = ['agents', 'claims', 'tasks', 'mail', 'reviews', 'landing', 'needs', 'allowances', 'audit'];
+const TOPICS: Topic[] = [
+  'agents',
+  'claims',
+  'tasks',
+  'mail',
+  'reviews',
+  'landing',
+  'needs',
+  'allowances',
+  'runs',
+  'audit',
+];
 /** No watch reports a heartbeat, an expiry or a new policy. */
 const POLL_EVERY_MS = 2000;
 const LEAST_REST_MS = 100;

@@ -10,10 +10,12 @@ import { finishedCount } from '../records/archive.js';
 import type { Allowance, Claim } from '../records/claims.js';
 import { type Handoff, isWaiting } from '../records/handoffs.js';
 import type { Stage } from '../records/history.js';
+import type { AgentRun } from '../records/runs.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../records/tasks.js';
 import { type Halt, listHalts } from '../review/gates.js';
 import { readHandoffs } from '../tasks/handoffs.js';
 import { type AgentStatus, listAgents } from '../team/agents.js';
+import { isLiveRun } from '../team/liveness-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { listNeeds } from './needs.js';
 import type { Need } from './needs-rules.js';
@@ -36,6 +38,8 @@ interface TaskOverview extends Pick<Task, 'id' | 'title' | 'status' | 'assignee'
   waitingFor: string[];
 }
 
+export type RunOverview = Pick<AgentRun, 'id' | 'agentId' | 'taskId' | 'number' | 'startedAt' | 'doing'>;
+
 export interface Overview extends WorkOverview {
   now: string;
   /** All that waits for a person: what is urgent, then the rest by age, then messages that ask nothing. */
@@ -43,6 +47,8 @@ export interface Overview extends WorkOverview {
   /** The protected paths that agents may change for now. */
   allowances: Allowance[];
   agents: AgentOverview[];
+  /** The attempts that `work` has under way. */
+  runs: RunOverview[];
   /** The first to end comes first. */
   claims: Claim[];
   /** The unfinished ones, those under way first. */
@@ -63,6 +69,14 @@ function unfinished(state: TaskState): TaskOverview[] {
     const { id, title, status, assignee, updatedAt, branch, stage } = task;
     return { id, title, status, assignee, updatedAt, branch, stage, waitingFor: waits(task) };
   });
+}
+
+async function liveAttempts({ store }: Workspace): Promise<RunOverview[]> {
+  const [{ agentRuns }, { agents }, now] = await Promise.all([store.runs.read(), store.agents.read(), store.now()]);
+  const records = new Map(agents.map((record) => [record.id, record]));
+  return agentRuns
+    .filter((run) => run.taskId && isLiveRun(run, records.get(run.agentId), now))
+    .map(({ id, agentId, taskId, number, startedAt, doing }) => ({ id, agentId, taskId, number, startedAt, doing }));
 }
 
 async function latestRefusals({ store }: Workspace): Promise<SettledRefusal[]> {
@@ -96,6 +110,7 @@ export async function readOverview(
     needsYou: await listNeeds(workspace, known.forPerson),
     allowances: await listAllowances(workspace),
     agents: await Promise.all(agents.map(describe)),
+    runs: await liveAttempts(workspace),
     claims: claims.sort((a, b) => Date.parse(a.expiresAt) - Date.parse(b.expiresAt)),
     tasks,
     finishedTasks: finishedCount(taskState),

@@ -13,7 +13,7 @@ import { findingLines } from '../review/report-rules.js';
 import type { AgentStatus } from '../team/agents.js';
 import { isPersonInCharge } from '../team/identity-rules.js';
 import type { CallContext } from '../team/workspace.js';
-import type { Overview } from './overview.js';
+import type { Overview, RunOverview } from './overview.js';
 import { settledText } from './settled-rules.js';
 import { agentsByTrouble, troubleOf, worktreesByTrouble } from './trouble-rules.js';
 
@@ -69,6 +69,19 @@ export function claimsTable(claims: Claim[], now: number): string {
       agentId,
       duration(Date.parse(expiresAt) - now),
       reason,
+    ]),
+  );
+}
+
+export function workersTable(runs: RunOverview[], now: number): string {
+  return table(
+    ['AGENT', 'TASK', 'ATTEMPT', 'FOR', 'DOING'],
+    runs.map(({ agentId, taskId = '', number, startedAt, doing = 'starting' }) => [
+      agentId,
+      taskId,
+      `${number}`,
+      duration(now - Date.parse(startedAt)),
+      doing,
     ]),
   );
 }
@@ -166,6 +179,7 @@ function statusSections(overview: Overview, { shell, evidence }: Reader): Status
     agents.length > 0
       ? tableSection('Agents', table(['AGENT', 'ROLE', 'HEALTH', 'MAIL', 'TASK'], agentRows))
       : { title: 'Agents', rows: [safe(noAgents)] },
+    tableSection('At work', workersTable(overview.runs, now)),
     tableSection(
       `Worktrees${base ? `, against ${safe(base)}` : ''}`,
       table(['BRANCH', 'AGENT', 'FOLDER', 'STATE'], worktreeRows),

@@ -1,11 +1,12 @@
 // The routes by which the page acts, and the copies that keep its counts true.
+import { symlinkSync } from 'node:fs';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { ACTIONS, LOOKUPS } from '../../src/doors/board/calls.js';
 import { claim as claimOperation } from '../../src/gates/operations.js';
 import { boardSources } from '../../src/person/board/sources.js';
 import { runOperation } from '../../src/team/operation.js';
-import { acting, inStore, letter } from '../support/busy-team.js';
+import { acting, inStore, letter, minutesAgo, replace, task } from '../support/busy-team.js';
 import { guarded, MARKER } from '../support/sandbox.js';
 import { asked, serving, stopAll } from '../support/serve.js';
 
@@ -69,6 +70,9 @@ test('bad input is named', async () => {
     ['do/reset', '{', 400, 'not JSON'],
     ['do/reset', {}, 400, 'agentId'],
     ['do/withdraw', { branch: 'nothing' }, 400, 'was not handed off'],
+    ['look/diff', { id: 'README.md' }, 400, 'README.md'],
+    ['look/diff', { id: 'T1', path: 'README.md' }, 400, 'path'],
+    ['look/commits', { id: 'main', limit: 1 }, 400, 'no approval'],
     ['look/thread', { id: 'nothing' }, 400, 'no thread'],
   ];
   for (const [route, input, status, text] of cases) {
@@ -76,6 +80,34 @@ test('bad input is named', async () => {
     assert.is(answer.status, status, answer.text);
     assert.match(answer.text, text);
   }
+});
+
+test('a log is served only for its own task, and only from this clone’s log folder', async () => {
+  const [pass, folder] = [await passFor(repo.adminToken), '.git/comunicate/attempts'];
+  repo.write({ [`${folder}/own.log`]: 'its own\n', '../other.log': 'private\n' });
+  symlinkSync(repo.path('../other.log'), repo.path(`${folder}/link.log`));
+  const logs = { own: `${folder}/own.log`, link: `${folder}/link.log`, imported: '../other.log' };
+  const run = { agentId: 'backend', pid: 1, startedAt: minutesAgo(1) };
+  const attempts = Object.entries(logs).map(([id, log]) => ({ ...run, id, log: repo.path(log) }));
+  const tasks = [
+    { ...task('T1', 'Tried', 'open'), history: [], attempts },
+    { ...task('T2', 'Other', 'open'), history: [] },
+  ];
+  await inStore(repo, (store) => replace(store.tasks, { tasks }));
+  const cases = [
+    ['T1', 'own', 200, '"text":"its own"'],
+    ['T2', 'own', 400, 'T2 has no log'],
+    ['T1', repo.path(logs.own), 400, 'T1 has no log'],
+    ['T1', 'link', 400, 'not in the server’s clone'],
+    ['T1', 'imported', 400, 'not in the server’s clone'],
+  ];
+  for (const [id, of, status, text] of cases) {
+    const answer = await post('look/log', pass, { id, of });
+    assert.is(answer.status, status, answer.text);
+    assert.match(answer.text, text);
+  }
+  const late = await post('do/sendBack', pass, { id: 'T1', note: 'No', subject: 'work T1 3' });
+  assert.match(late.text, 'has changed since you opened it');
 });
 
 test('the copy of the mail follows new, read and replaced messages', () =>

@@ -27,6 +27,7 @@ test('anyone may run it, and it holds no message text, no token and no way aroun
     'needsYou',
     'allowances',
     'agents',
+    'runs',
     'claims',
     'tasks',
     'finishedTasks',

@@ -49,7 +49,7 @@ test('an open task shows its return with the output, and its card follows a new 
   });
   assert.is(land().returned.length, 1);
   await onBoth(async ({ shows, text }) => {
-    await shows('dialog', /Stagereturned.*checks-failed.*the check tests.*src\/returned:BAD <i>line.*The whole log/s);
+    await shows('dialog', /Stagereturned.*checks-failed.*the check tests.*src\/returned:BAD <i>line.*Log/s);
     assert.not.match(await text('dialog'), /`|comunicate (sync|handoff)/);
   });
   ok(repo.cli('task', 'update', 'T1', '--title', 'A better name', '--assignee', 'bob'));

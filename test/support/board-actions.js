@@ -3,9 +3,10 @@ import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { askApproval } from '../../src/gates/push.js';
 import { sendMessage } from '../../src/mail/send.js';
-import { recordEvent } from '../../src/tasks/events.js';
 import { SIZES } from './board-page.js';
-import { acting, halt, handoff, inStore, minutesAgo, putWork, replace } from './busy-team.js';
+import { acting, halt, handoff, inStore, minutesAgo, putWork, replace, task } from './busy-team.js';
+import { handOff, landAs } from './land.js';
+import { ok } from './sandbox.js';
 
 const CI = '.github/workflows/ci.yml';
 const RELEASE = '.github/workflows/release.yml';
@@ -109,28 +110,120 @@ export function actionTests({ repo, board }, name) {
     assert.is((await stored('tasks')).tasks[3].note, 'Use the old API for now.');
   });
 
-  test(`${name}: commits are shown, and approved`, async () => {
-    const branch = `around-${name}`;
-    const commit = repo.out('commit-tree', '-p', 'main', '-m', `Made around the guard, ${name}`, 'paging^{tree}');
+  async function goAround(word) {
+    const branch = `around-${word}-${name}`;
+    const commit = repo.out('commit-tree', '-p', 'paging~1', '-m', `Made around the guard, ${branch}`, 'paging^{tree}');
     repo.out('branch', branch, commit);
     await acting(repo, (workspace) => askApproval(workspace, { agentId: 'backend', branch, commits: [commit] }));
+  }
+
+  test(`${name}: commits are shown with their diff, and approved or sent back`, async () => {
+    await goAround('yes');
     const on = await board(size);
-    await on.press('Approve');
-    await on.shows('dialog li', /Made around the guard.*src\/types\/order.ts/);
+    await on.press('Review');
+    await on.shows('dialog li', /Made around the guard.*src\/types\/order.ts changed +outside its domain/);
+    await on.shows('dialog ins', 'cursor');
     await settle(on, 'Approved 1 commit', 'approve');
     await on.lacks('[data-need=approval]');
+
+    await goAround('no');
+    await on.shows('[data-need=approval]', 'around-no');
+    assert.not.match(await on.text('[data-need=approval]'), 'Dismiss');
+    await on.press('Send back');
+    await on.shows('dialog ins', 'cursor');
+    await on.dialog.getByLabel('What has to change').fill('Keep the offset');
+    await settle(on, `Sent around-no-${name} back`, 'task return');
+    await on.lacks('[data-need=approval]');
+    assert.match((await lastMail('backend')).content, 'sent back by a person: Keep the offset');
   });
 
-  test(`${name}: held work is approved`, async () => {
-    const commit = repo.out('rev-parse', 'paging');
-    await inStore(repo, (store) => putWork(store, [], [handoff('backend', 'gut', 'Gut', { commit })]));
-    await acting(repo, (workspace) => recordEvent(workspace, 'T1', { event: 'held', summary: 'deletes the test a' }));
+  test(`${name}: held work is sent back, approved at the commit that was shown, and reverted`, async () => {
+    const gutted = `test/e2e/file-${Object.keys(SIZES).indexOf(name)}.ts`;
+    await inStore(repo, (store) => Promise.all([putWork(store, [], []), replace(store.reviews, { attempts: [] })]));
+    const qa = repo.worktree(`gut-${name}`).as('qa');
+    const hold = async (files) => {
+      ok(qa.commit(files));
+      await handOff(qa);
+      assert.is(landAs(repo).held.length, 1);
+    };
+    ok(qa.git('rm', '-q', gutted));
+    await hold({ [`test/${name}.txt`]: '<b>first</b> try\n' });
     const on = await board(size);
-    await on.press('Approve', '[data-need=held]');
-    await on.shows('dialog', /deletes the test a/);
+    await on.press('Send back', '[data-need=held]');
+    await on.shows('dialog .file', new RegExp(`${gutted} deleted +held.*It deletes the test`));
+    await on.shows('dialog ins', '<b>first</b> try');
     assert.not.match(await on.text('dialog'), /`|comunicate /);
-    await settle(on, 'Approved', 'approve');
-    assert.is((await stored('tasks')).tasks[0].stage, 'handed-off');
+    await on.dialog.getByLabel('What has to change').fill('Say why');
+    await settle(on, 'Sent T1 back', 'task return');
+    assert.match((await lastMail('qa')).content, /changes-requested.*Say why/);
+
+    await hold({ [`test/${name}.txt`]: 'second try\n' });
+    await on.press('Review', '[data-need=held]');
+    await on.shows('dialog ins', 'second try');
+    await hold({ [`test/${name}.txt`]: 'third try\n' });
+    await on.shows('dialog .choices', 'T1 has moved on');
+    await on.shows('dialog ins', 'second try');
+    assert.is(await on.dialog.locator('[type=submit]').count(), 0);
+    await on.press('Show it as it is now');
+    await on.shows('dialog ins', 'third try');
+    const sent = on.page.waitForRequest('**/do/approve');
+    await settle(on, 'Approved: it may land', 'approve');
+    assert.is((await sent).postDataJSON().range, `T1@${qa.out('rev-parse', 'HEAD')}`);
+    assert.is(landAs(repo).landed.length, 1);
+
+    await on.go('work');
+    await on.press(/^T1 /, '[data-stage=landed]');
+    await on.press('Revert…');
+    await on.dialog.getByLabel('Why').fill('The test is needed');
+    await settle(on, 'The revert of T1 is in the queue, as T2', 'task revert');
+    assert.is(landAs(repo).landed.length, 1);
+    const [reverted, revert] = (await stored('tasks')).tasks;
+    assert.equal([reverted.stage, revert.description], ['reverted', 'The test is needed']);
+  });
+
+  test(`${name}: a task that has used its attempts is retried, and one that has not offers no retry`, async () => {
+    const times = { startedAt: minutesAgo(50), endedAt: minutesAgo(40) };
+    const tried = (id, number) => ({
+      ...task(id, 'Pay', 'in_progress', 'architect'),
+      updatedAt: minutesAgo(40),
+      history: [],
+      attempts: [
+        { id: `run-${id}`, agentId: 'architect', pid: 1, number, ending: 'crashed', cause: 'gave up', ...times },
+      ],
+    });
+    await inStore(repo, async (store) => {
+      await replace(store.tasks, { tasks: [tried('T1', 2), tried('T2', 1)] });
+      const supervisor = { id: 'here', command: 'work -- claude', attempts: 2, until: times.endedAt, ...times };
+      await replace(store.runs, { supervisors: [supervisor] });
+    });
+    const on = await board(size);
+    await on.shows('[data-need=stranded]:has-text("T2") .command', 'work -- claude');
+    await on.press('Retry', '[data-need=stranded]:has-text("T1")');
+    await on.dialog.getByLabel('A note for its agent').fill('The key is in the vault');
+    await settle(on, 'T1 has new attempts. It goes on once work is started again', 'update a task');
+    const [{ status, note }] = (await stored('tasks')).tasks;
+    assert.equal([status, note], ['open', 'The key is in the vault']);
+  });
+
+  test(`${name}: a task is added, and a mistake loses nothing that was typed`, async () => {
+    const on = await board(size);
+    await on.go('work');
+    await on.press('Add a task');
+    await on.dialog.getByLabel('Title').fill('Sort <i>orders');
+    await on.dialog.getByLabel('Description').fill('By date.\nNewest first.');
+    await on.dialog.getByLabel('Paths').fill('src/{api,web}, docs');
+    await on.dialog.getByLabel('After').fill('T99');
+    await on.dialog.getByLabel('Agent').selectOption('backend');
+    await on.submit();
+    await on.shows('dialog .fault', 'T99');
+    await on.dialog.getByLabel('After').fill('t2, T3');
+    await settle(on, 'Added T', 'create a task');
+    await on.shows('[data-stage=to-do]', 'Sort <i>orders');
+    const { description, paths, dependencies, assignee } = (await stored('tasks')).tasks.at(-1);
+    assert.equal(
+      [description, paths, dependencies, assignee],
+      ['By date.\nNewest first.', ['src/{api,web}', 'docs'], ['T2', 'T3'], 'backend'],
+    );
   });
 
   test(`${name}: a halt is reset`, async () => {

@@ -11,7 +11,7 @@ const AXE = readFileSync(
   createRequire(new URL('../tools/package.json', import.meta.url)).resolve('axe-core/axe.min.js'),
   'utf8',
 );
-const RESTORED = ['claims', 'tasks', 'reviews', 'handoffs', 'landing', 'needs', 'allowances'];
+const RESTORED = ['claims', 'tasks', 'reviews', 'handoffs', 'landing', 'needs', 'allowances', 'runs'];
 
 let pictures = 0;
 

@@ -6,19 +6,24 @@ import { withProgram } from '../../base/terminal.js';
 import { updateTask } from '../../branches/operations.js';
 import { listClaims } from '../../claims/claims.js';
 import { forceRelease } from '../../claims/operations.js';
-import { withdraw } from '../../delivery/operations.js';
+import { returnTask, revertTask, withdraw } from '../../delivery/operations.js';
 import { send } from '../../mail/operations.js';
+import { commitsToApprove, diffToShow } from '../../person/board/diffs.js';
+import { endOfLog } from '../../person/board/logs.js';
 import { some, taskLine } from '../../person/board/search-rules.js';
 import type { Sources } from '../../person/board/sources.js';
 import { checkSubject } from '../../person/board/subjects.js';
 import { taskDetail } from '../../person/board/task-detail.js';
-import { commitsToApprove, searchBoard, someRefusals, someThreads, wholeThread } from '../../person/board/view.js';
+import { searchBoard, someRefusals, someThreads, wholeThread } from '../../person/board/view.js';
 import { allow, approve, dismiss, revokeAllowances } from '../../person/operations.js';
 import { acceptFinding, resetReviews } from '../../review/operations.js';
+import { createTask } from '../../tasks/operations.js';
+import { splitPaths } from '../../tasks/task-rules.js';
 import { findTasks } from '../../tasks/tasks.js';
 import type { InputOf, Operation, ResultOf } from '../../team/operation.js';
 import { inputSchema, parseInput } from '../../team/operation-input.js';
 import type { Workspace } from '../../team/workspace.js';
+import { readReport } from '../../work/report.js';
 import { type Exchange, HttpError, sendJson } from '../http.js';
 import { perform } from '../perform.js';
 
@@ -77,6 +82,13 @@ const waive = call({ ids: z.tuple([id], id), reason: z.string() }, async ({ ids,
   return outcome;
 });
 
+/** `paths` is as the person typed it. */
+const addTask = call(
+  { title: z.string(), description: z.string(), assignee: agentId, dependencies: z.array(id), paths: z.string() },
+  ({ paths, ...fields }, workspace) =>
+    perform(createTask, workspace, { ...fields, ...(paths.trim() && { paths: splitPaths(paths) }) }),
+);
+
 /** What a person can do on the board. */
 export const ACTIONS = {
   reply: action(send, ['to', 'replyTo', 'text']),
@@ -90,6 +102,10 @@ export const ACTIONS = {
   release: action(forceRelease, ['agentId', 'paths']),
   withdraw: action(withdraw, ['branch']),
   unblock: action(updateTask, ['id', 'status', 'note']),
+  retry: action(updateTask, ['id', 'status'], ['note']),
+  sendBack: action(returnTask, ['id', 'note']),
+  revert: action(revertTask, ['id'], ['note']),
+  addTask: guarded(addTask),
 };
 
 /** What a page can ask for beyond the feed. A lookup changes nothing. */
@@ -113,7 +129,11 @@ export const LOOKUPS = {
     tasks.sort((a, b) => Date.parse(b.updatedAt) - Date.parse(a.updatedAt));
     return some(tasks, limit, taskLine);
   }),
-  commits: call({ range: id, limit }, async ({ range, limit }, workspace) => commitsToApprove(workspace, range, limit)),
+  // These three take the id of a task or an approval. No call takes a path or a commit.
+  diff: call({ id }, ({ id }, workspace) => diffToShow(workspace, id)),
+  commits: call({ id, limit }, ({ id, limit }, workspace) => commitsToApprove(workspace, id, limit)),
+  log: call({ id, of: id }, ({ id, of }, workspace) => endOfLog(workspace, id, of)),
+  report: call({ since: id.optional() }, ({ since }, workspace) => readReport(workspace, since, true)),
 };
 
 /** A failure, for a caller who is signed in. Only what must be mended outside the board names a command. */

@@ -3,7 +3,9 @@ import type { LandingOverview } from '../../delivery/overview.js';
 import { stackedOn, stackedText } from '../../delivery/waiting-rules.js';
 import { type Handoff, isOnItsWay, isWaiting, nameAmong } from '../../records/handoffs.js';
 import type { Stage } from '../../records/history.js';
+import { type AgentRun, latestSupervisor, type Supervisor } from '../../records/runs.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../../records/tasks.js';
+import { attemptsUsed, needsAgent } from '../../tasks/attempt-rules.js';
 
 const LANDED_KEPT = 20;
 
@@ -25,7 +27,35 @@ export interface WorkCard {
   waits?: string;
   /** Why it came back, and how often it has. */
   returned?: { summary: string; times: number };
-  pullRequest?: string;
+  pullRequest?: PullRequestState;
+}
+
+export interface PullRequestState {
+  url: string;
+  state: string;
+}
+
+/** What GitHub last said counts only while the work is shipped. At other stages the request waits for us. */
+export function pullRequestOf({ pullRequest: url, request, stage }: Handoff): PullRequestState | undefined {
+  const states: Partial<Record<Stage, string>> = {
+    'handed-off': 'it waits for the queue',
+    held: 'it waits for your approval',
+    returned: 'it waits for its author',
+    shipped: request?.wait?.text ?? 'it is open',
+  };
+  return url ? { url, state: states[stage] ?? 'merged' } : undefined;
+}
+
+/** The tasks that `work` has given up on. Any other is tried again without a person. */
+export function outOfAttempts(
+  tasks: Task[],
+  { agentRuns, supervisors }: { agentRuns: AgentRun[]; supervisors: Supervisor[] },
+): string[] {
+  const allowed = latestSupervisor(supervisors)?.attempts ?? Infinity;
+  const isRunning = ({ id }: Task): boolean => agentRuns.some(({ taskId }) => taskId === id);
+  return tasks
+    .filter((task) => needsAgent(task) && attemptsUsed(task) >= allowed && !isRunning(task))
+    .map(({ id }) => id);
 }
 
 function cardOf(task: Task, waitingFor: string[], handoff: Handoff | undefined, all: Handoff[]): WorkCard {
@@ -44,14 +74,14 @@ function cardOf(task: Task, waitingFor: string[], handoff: Handoff | undefined, 
     const isToDo = status === 'open' || stage === 'reverted';
     return { ...card, stage: isToDo ? 'to-do' : 'working', since: updatedAt, waitingFor };
   }
-  const { since, pullRequest, returned, returns } = handoff;
+  const { since, returned, returns } = handoff;
   const above = isWaiting(handoff) ? stackedOn(handoff, all) : [];
   const warning = above.length > 0 ? stackedText(above) : undefined;
   return {
     ...card,
     stage,
     since,
-    pullRequest,
+    pullRequest: pullRequestOf(handoff),
     ...(isWaiting(handoff) && { handoff: { id: handoff.id, name: nameAmong(all, handoff), warning } }),
     ...(returned && { returned: { summary: returned.summary ?? '', times: returns } }),
   };

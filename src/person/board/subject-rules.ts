@@ -8,6 +8,8 @@ export const subjectOf = {
   claim: ({ sequence }: Pick<Claim, 'sequence'>): string => `claim ${sequence}`,
   handoff: ({ id }: { id: string }): string => `handoff ${id}`,
   task: ({ id, updatedAt }: Pick<Task, 'id' | 'updatedAt'>): string => `task ${id} ${updatedAt}`,
+  /** Unlike `task`, it outlasts a new title or note. */
+  work: ({ id, history }: Pick<Task, 'id' | 'history'>): string => `work ${id} ${history.length}`,
 };
 
 export const SUBJECT_CHANGED = 'what this is about has changed since you opened it';

@@ -12,6 +12,7 @@ const CURRENT: Record<keyof typeof subjectOf, (workspace: Workspace, id: string)
   claim: async (workspace) => (await listClaims(workspace)).map(subjectOf.claim),
   handoff: async (workspace) => (await handoffsOnTheirWay(workspace)).map(subjectOf.handoff),
   task: async (workspace, id) => (await findTasks(workspace, { id })).map(subjectOf.task),
+  work: async (workspace, id) => (await findTasks(workspace, { id })).map(subjectOf.work),
 };
 
 export async function checkSubject(workspace: Workspace, subject: string): Promise<void> {

@@ -1,26 +1,64 @@
 // One task in full, for its dialog.
-import type { Handoff } from '../../records/handoffs.js';
+import type { Handoff, StoredHandoff } from '../../records/handoffs.js';
+import type { TaskEvent } from '../../records/history.js';
+import type { AgentRun } from '../../records/runs.js';
+import type { Task } from '../../records/tasks.js';
 import { readHandoffs } from '../../tasks/handoffs.js';
-import { findTasks } from '../../tasks/tasks.js';
+import { findTasks, type ListedTask } from '../../tasks/tasks.js';
+import { eventText } from '../../tasks/wording.js';
 import type { Workspace } from '../../team/workspace.js';
+import { type PullRequestState, pullRequestOf } from './card-rules.js';
 
+/** A `log` here is an id for `endOfLog`, and no path. */
 export interface TaskDetail {
-  task?: Awaited<ReturnType<typeof findTasks>>[number];
-  /** Why its work came back, while it is returned. `log` is on the machine that ran the check. */
+  task: ListedTask;
+  /** Why its work came back, while it is returned. */
   returned?: { at: string; reason?: string; summary?: string; times: number; output: string[]; log?: string };
   /** What its work waits for a person for, while it is held. */
   held?: string;
+  pullRequest?: PullRequestState;
+  /** Both are oldest first. The last run may not have ended. */
+  events: (Pick<TaskEvent, 'at' | 'event' | 'by'> & { text: string; log?: string })[];
+  runs: AgentRun[];
 }
 
-function returnOf({ returned, returns, evidence }: Handoff): TaskDetail['returned'] {
+/** A handoff keeps the output of its latest return only. */
+function evidenceOf(event: TaskEvent, { history }: Task, handoffs: StoredHandoff[]): StoredHandoff['evidence'] {
+  const { handoffId, reason } = event;
+  if (event !== history.findLast((one) => one.event === 'returned' && one.handoffId === handoffId)) return undefined;
+  const evidence = handoffs.find(({ id }) => id === handoffId)?.evidence;
+  return evidence?.reason === reason ? evidence : undefined;
+}
+
+function returnOf({ id, returned, returns, evidence }: Handoff): TaskDetail['returned'] {
   if (!returned) return undefined;
   const { at, reason, summary } = returned;
   const { output = [], log } = evidence && evidence.reason === reason ? evidence : {};
-  return { at, reason, summary, times: returns, output, log };
+  return { at, reason, summary, times: returns, output, log: log && id };
+}
+
+export async function taskWithRuns(workspace: Workspace, id: string): Promise<{ task: ListedTask; runs: AgentRun[] }> {
+  // A run moves to its task as it ends, so the runs are read first.
+  const { agentRuns } = await workspace.store.runs.read();
+  const [task] = (await findTasks(workspace, { id })) as [ListedTask];
+  const ended = task.attempts ?? [];
+  const going = agentRuns.filter((run) => run.taskId === task.id && !ended.some((one) => one.id === run.id));
+  return { task, runs: [...ended, ...going] };
 }
 
 export async function taskDetail(workspace: Workspace, id: string): Promise<TaskDetail> {
-  const [task] = await findTasks(workspace, { id });
-  const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task?.id);
-  return { task, returned: handoff && returnOf(handoff), held: handoff?.held };
+  const { task, runs } = await taskWithRuns(workspace, id);
+  const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
+  const { handoffs } = await workspace.store.handoffs.read();
+  return {
+    task,
+    returned: handoff && returnOf(handoff),
+    held: handoff?.held,
+    pullRequest: handoff && pullRequestOf(handoff),
+    events: task.history.map((one) => {
+      const { at, event, by, handoffId } = one;
+      return { at, event, by, text: eventText(one), log: evidenceOf(one, task, handoffs)?.log && handoffId };
+    }),
+    runs: runs.map((run) => ({ ...run, log: run.log && run.id })),
+  };
 }

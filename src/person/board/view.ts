@@ -4,16 +4,15 @@ import { basename } from 'node:path';
 import { usage } from '../../base/failure.js';
 import { quoted } from '../../base/text.js';
 import { listClaims } from '../../claims/claims.js';
-import { untrustedCommits } from '../../commits/trust.js';
-import { commitsNamed, pathsOfCommit, subjectOf } from '../../git/history.js';
 import { listedWorktrees } from '../../git/worktrees.js';
+import { isSupervising } from '../../records/runs.js';
 import type { Topic } from '../../store/store.js';
 import { readHandoffs } from '../../tasks/handoffs.js';
 import { findTasks } from '../../tasks/tasks.js';
 import { listTeam } from '../../team/caller.js';
 import type { Workspace } from '../../team/workspace.js';
 import type { Overview } from '../overview.js';
-import { type WorkCard, workCards } from './card-rules.js';
+import { outOfAttempts, type WorkCard, workCards } from './card-rules.js';
 import { drawMap, type MapPart, type Territory, territory } from './map-rules.js';
 import { type FollowedRefusal, type LoggedRefusal, mayBeOpen } from './refusal-rules.js';
 import { abridged, type Found, type Some, search, some, type Thread, takesPart } from './search-rules.js';
@@ -31,6 +30,9 @@ export interface BoardView extends Omit<Overview, 'agents'> {
   /** Each rises when its topic may have changed, so that a page knows when to look something up again. */
   revisions: Record<(typeof REVISED)[number], number>;
   work: WorkCard[];
+  /** The tasks for which Retry helps, and whether a `work` is running that would take them. */
+  outOfAttempts: string[];
+  isSupervised: boolean;
   map: MapPart;
   /** The latest of each kind. */
   threads: Thread[];
@@ -43,12 +45,6 @@ interface Wanted {
   limit: number;
   /** Only what concerns this agent. */
   agentId?: string;
-}
-
-export interface CommitSummary {
-  id: string;
-  subject: string;
-  paths: string[];
 }
 
 /** Keeps a result for as long as it is asked for with the same keys. */
@@ -107,6 +103,7 @@ export function boardReader({ repository }: Workspace, sources: Sources): Reader
       refusals: refusals.length,
       openRefusals: followed.filter(({ standing }) => standing === 'open').length,
     };
+    const [runs, taskState] = [await store.runs.read(), await store.tasks.read()];
     return {
       ...overview,
       project: { name, program: shell.program, allowMinutes },
@@ -115,7 +112,9 @@ export function boardReader({ repository }: Workspace, sources: Sources): Reader
       tasks: tasks.slice(0, ROWS_SENT),
       totals: { claims: claims.length, tasks: tasks.length, ...refusalCounts, ...finished, ...threadCounts },
       revisions: { ...revisions },
-      work: workCards(await store.tasks.read(), await readHandoffs(workspace), Date.parse(now), landing.queue),
+      work: workCards(taskState, await readHandoffs(workspace), Date.parse(now), landing.queue),
+      outOfAttempts: outOfAttempts(taskState.tasks, runs),
+      isSupervised: runs.supervisors.some((one) => isSupervising(one, Date.parse(now))),
       map: cachedMap([files, land, JSON.stringify(claims)], () => drawMap(files, claims, land, ignoreCase)),
       threads,
       refusals: followed.slice(0, LATEST_SENT),
@@ -146,18 +145,6 @@ export async function someRefusals(
 ): Promise<Some<FollowedRefusal>> {
   const wanted = (await sources.refusals(workspace)).filter(({ actor }) => !agentId || actor === agentId);
   return { items: await followRefusals(workspace, wanted.slice(0, limit)), total: wanted.length };
-}
-
-/** The commits that `approve` would vouch for, newest first. */
-export function commitsToApprove(workspace: Workspace, range: string, limit: number): Some<CommitSummary> {
-  const { repository } = workspace;
-  const tips = commitsNamed(repository, range);
-  if (!tips) throw usage(`this clone does not have ${quoted(range)}`, 'approve it in the clone where it was made');
-  return some(untrustedCommits(workspace, { tips, tipsOnly: true }), limit, (commit) => ({
-    id: commit.id,
-    subject: subjectOf(repository, commit.id),
-    paths: pathsOfCommit(repository, commit),
-  }));
 }
 
 export async function searchBoard(workspace: Workspace, sources: Sources, text: string, limit: number): Promise<Found> {

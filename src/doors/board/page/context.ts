@@ -34,7 +34,7 @@ export function useChosen(): (...agentIds: (string | null | undefined)[]) => boo
 export function useLookup<Name extends LookupName>(
   name: Name,
   input: Input<Name> | undefined,
-  revision?: number,
+  revision?: number | string,
 ): { found?: Result<Name>; fault?: ServerError } {
   const { pass, fault } = useBoard();
   const [state, setState] = useState<{ found?: Result<Name>; fault?: ServerError }>({});

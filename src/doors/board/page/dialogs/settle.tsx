@@ -4,11 +4,10 @@ import type { WorkCard } from '../../../../person/board/card-rules.js';
 import { subjectOf } from '../../../../person/board/subject-rules.js';
 import type { Need } from '../../../../person/needs-rules.js';
 import type { Claim } from '../../../../records/claims.js';
-import { useBoard, useLookup } from '../context.js';
+import { useBoard } from '../context.js';
 import { Action } from '../parts/action.js';
 import { Dialog } from '../parts/dialog.js';
-import { Rows, usePaging } from '../parts/section.js';
-import { FaultText, Prose, Who } from '../parts/text.js';
+import { Prose, Who } from '../parts/text.js';
 import { WithRequest } from './thread.js';
 
 interface AllowProps {
@@ -76,53 +75,6 @@ export function Revoke({ agentId, path }: { agentId: string; path: string }) {
   );
 }
 
-export function ApproveHeld({ range, need }: { range: string; need: Need }) {
-  return (
-    <Dialog title="Approve held work">
-      <Action
-        name="approve"
-        subject={subjectOf.need(need)}
-        input={() => ({ range })}
-        submit="Approve"
-        done={({ waits }) => (waits ? `Approved, but it cannot land yet: ${waits}.` : 'Approved: it may land.')}
-      >
-        <p>
-          <Prose text={need.text} />
-        </p>
-      </Action>
-    </Dialog>
-  );
-}
-
-export function Approve({ range, subject }: { range: string; subject: string }) {
-  const paging = usePaging(20);
-  const { found, fault } = useLookup('commits', { range, limit: paging.limit });
-  return (
-    <Dialog title="Approve commits">
-      <p>These did not pass through the guard. By approving them you vouch for what they change.</p>
-      <FaultText fault={fault} />
-      {found && (
-        <Action
-          name="approve"
-          subject={subject}
-          input={() => ({ range })}
-          submit="Approve"
-          done={({ approved }) => `Approved ${counted(approved.length, 'commit')}.`}
-        >
-          <Rows {...found} paging={paging} keyOf={({ id }) => id}>
-            {({ id, subject: title, paths }) => (
-              <>
-                <code class="quiet">{id.slice(0, 12)}</code> {title}
-                <code class="content">{paths.join('\n')}</code>
-              </>
-            )}
-          </Rows>
-        </Action>
-      )}
-    </Dialog>
-  );
-}
-
 /** One claim, or all those of the dead agent that an item is about. */
 export function Release({ agentId, of }: { agentId: string; of: Claim | Need }) {
   const isClaim = 'sequence' in of;
@@ -175,26 +127,23 @@ export function Withdraw({ handoff: { id, name } }: { handoff: NonNullable<WorkC
 }
 
 export function Dismiss({ need }: { need: Need }) {
-  const { id, kind, text, isAnswered } = need;
-  const form = (
-    <Action
-      name="dismiss"
-      subject={subjectOf.need(need)}
-      input={() => ({ id })}
-      submit="Dismiss"
-      done={() => 'Dismissed.'}
-    >
-      {kind !== 'request' && (
-        <p>
-          <Prose text={text} />
-        </p>
-      )}
-      <p>
-        It leaves the list {isAnswered ? 'with nothing more allowed' : 'without an answer'}, and the agent is not told.
-      </p>
-    </Action>
-  );
+  const { id, isAnswered } = need;
   return (
-    <Dialog title="Dismiss">{kind === 'request' ? <WithRequest request={need}>{form}</WithRequest> : form}</Dialog>
+    <Dialog title="Dismiss">
+      <WithRequest request={need}>
+        <Action
+          name="dismiss"
+          subject={subjectOf.need(need)}
+          input={() => ({ id })}
+          submit="Dismiss"
+          done={() => 'Dismissed.'}
+        >
+          <p>
+            It leaves the list {isAnswered ? 'with nothing more allowed' : 'without an answer'}, and the agent is not
+            told.
+          </p>
+        </Action>
+      </WithRequest>
+    </Dialog>
   );
 }

@@ -1,13 +1,15 @@
 // One task in full, and the finished ones.
 import type { TaskLine } from '../../../../person/board/search-rules.js';
 import { subjectOf } from '../../../../person/board/subject-rules.js';
-import type { TaskDetail } from '../../../../person/board/task-detail.js';
 import { useBoard, useLookup } from '../context.js';
 import { Action } from '../parts/action.js';
+import type { Choice } from '../parts/choices.js';
 import { Dialog, Opens } from '../parts/dialog.js';
 import { Draft } from '../parts/draft.js';
 import { Rows, usePaging } from '../parts/section.js';
-import { Ago, Badge, FaultText, Prose, Who } from '../parts/text.js';
+import { Ago, Badge, FaultText, Prose, PullRequest, Who } from '../parts/text.js';
+import { Change } from './task-change.js';
+import { Attempts, History, OpensLog, type PartProps } from './task-history.js';
 
 const TONES = { open: undefined, in_progress: 'good', blocked: 'warn', done: 'good', cancelled: undefined } as const;
 
@@ -22,13 +24,11 @@ function Status({ task: { status, assignee, updatedAt } }: { task: TaskLine }) {
   );
 }
 
-/** Each part of a task's dialog gets all that is known of the task, and may show nothing. */
-type PartProps = Omit<TaskDetail, 'task'> & Required<Pick<TaskDetail, 'task'>>;
-
-function Summary({ task }: PartProps) {
+function Summary({ task, pullRequest }: PartProps) {
   const facts = Object.entries({
     Stage: task.stage?.replace('-', ' '),
     Branch: task.branch,
+    Paths: task.paths?.join(', '),
     'Depends on': task.dependencies.join(', '),
     'Still waits for': task.waitsOn.join(', '),
     'Made by': task.createdBy && <Who id={task.createdBy} />,
@@ -46,6 +46,7 @@ function Summary({ task }: PartProps) {
           </div>
         ))}
       </dl>
+      {pullRequest && <PullRequest {...pullRequest} />}
     </>
   );
 }
@@ -60,7 +61,7 @@ function Waiting({ task, held }: PartProps) {
   );
 }
 
-function Returned({ returned }: PartProps) {
+function Returned({ task, returned }: PartProps) {
   if (!returned) return null;
   const { at, reason, summary, times, output, log } = returned;
   return (
@@ -78,8 +79,8 @@ function Returned({ returned }: PartProps) {
       )}
       {output.length > 0 && <code class="content output">{output.join('\n')}</code>}
       {log && (
-        <p class="quiet">
-          The whole log: <code>{log}</code>
+        <p>
+          <OpensLog id={task.id} of={log} what="the failed check" />
         </p>
       )}
     </div>
@@ -88,7 +89,8 @@ function Returned({ returned }: PartProps) {
 
 function Unblock({ task }: PartProps) {
   const { id, status, assignee, waitsOn } = task;
-  if (status !== 'blocked') return null;
+  // The person's own revert goes on by reverting again.
+  if (status !== 'blocked' || (task.reverts && !assignee)) return null;
   return (
     <Action
       name="unblock"
@@ -106,15 +108,17 @@ function Unblock({ task }: PartProps) {
   );
 }
 
-const PARTS = [Summary, Waiting, Returned, Unblock];
+const PARTS = [Summary, Waiting, Returned, Unblock, Attempts, History, Change];
 
-export function TaskDialog({ id }: { id: string }) {
-  const { found, fault } = useLookup('task', { id }, useBoard().view.revisions.tasks);
-  const task = found?.task;
+export function TaskDialog({ id, first }: { id: string; first?: Choice }) {
+  const { revisions, work, runs } = useBoard().view;
+  // A run and a pull request change with no write to the task.
+  const signs = [revisions.tasks, ...[work, runs].map((list) => list.find(({ taskId }) => taskId === id))];
+  const { found, fault } = useLookup('task', { id }, JSON.stringify(signs));
   return (
-    <Dialog title={task ? `${id} ${task.title}` : id}>
+    <Dialog title={found ? `${id} ${found.task.title}` : id} isWide>
       <FaultText fault={fault} />
-      {task && PARTS.map((Part) => <Part key={Part} {...found} task={task} />)}
+      {found && PARTS.map((Part) => <Part key={Part} {...found} first={first} />)}
     </Dialog>
   );
 }

@@ -25,6 +25,8 @@ interface Props<Name extends ActionName> {
   submit: string;
   /** What to say once it is done. */
   done(result: Extract<Result<Name>, { ok: true }>): string;
+  /** Other buttons, beside its own. */
+  beside?: ComponentChildren;
   children?: ComponentChildren;
 }
 
@@ -35,7 +37,7 @@ const UNANSWERED: ServerError = {
 
 const CHANGED: ServerError = { message: `Nothing to do here: ${SUBJECT_CHANGED}.` };
 
-export function Action<Name extends ActionName>({ name, input, subject, submit, done, children }: Props<Name>) {
+export function Action<Name extends ActionName>({ name, input, subject, submit, done, beside, children }: Props<Name>) {
   const { pass, view, tell } = useBoard();
   const close = useContext(CloseContext);
   const [state, setState] = useState<{ isBusy?: boolean; fault?: ServerError }>({});
@@ -74,9 +76,12 @@ export function Action<Name extends ActionName>({ name, input, subject, submit, 
       {children}
       <FaultText fault={isGone ? CHANGED : state.fault} />
       {!isGone && (
-        <button type="submit" class="main" aria-disabled={state.isBusy}>
-          {submit}
-        </button>
+        <div class="aside">
+          <button type="submit" class="main" aria-disabled={state.isBusy}>
+            {submit}
+          </button>
+          {beside}
+        </div>
       )}
     </form>
   );

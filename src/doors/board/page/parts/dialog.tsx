@@ -5,7 +5,14 @@ import { useBoard } from '../context.js';
 
 export const CloseContext = createContext(() => {});
 
-export function Dialog({ title, children }: { title: string; children: ComponentChildren }) {
+interface DialogProps {
+  title: string;
+  /** For diffs and logs. */
+  isWide?: boolean;
+  children: ComponentChildren;
+}
+
+export function Dialog({ title, isWide, children }: DialogProps) {
   const { fault } = useBoard();
   const close = useContext(CloseContext);
   const element = useRef<HTMLDialogElement>(null);
@@ -26,7 +33,7 @@ export function Dialog({ title, children }: { title: string; children: Component
     if (element.current?.isConnected) close();
   };
   return (
-    <dialog ref={element} aria-labelledby={id} onClose={onClose}>
+    <dialog ref={element} class={isWide ? 'wide' : undefined} aria-labelledby={id} onClose={onClose}>
       <div class="dialog-head">
         <h2 id={id}>{title}</h2>
         {fault && <strong class="bad">Out of date</strong>}

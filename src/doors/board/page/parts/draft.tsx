@@ -1,5 +1,5 @@
 // Words that the person has typed and not sent. They outlast the dialog, a reload and a new server.
-import { useState } from 'preact/hooks';
+import { useId, useState } from 'preact/hooks';
 
 const PREFIX = `comunicate draft ${location.pathname} `;
 
@@ -11,22 +11,32 @@ export function forgetDrafts(form?: HTMLFormElement): void {
   for (const key of keys) localStorage.removeItem(key);
 }
 
-/** `about` names the draft among all others. */
-export function Draft({ label, name, about, rows }: { label: string; name: string; about: string; rows: number }) {
+interface Props {
+  label: string;
+  name: string;
+  /** Names the draft among all others. */
+  about: string;
+  /** With none, it takes one line. */
+  rows?: number;
+  isOptional?: boolean;
+}
+
+export function Draft({ label, name, about, rows, isOptional }: Props) {
   const key = PREFIX + about;
   const [kept] = useState(() => localStorage.getItem(key) ?? '');
-  const keep = (text: string): void => (text ? localStorage.setItem(key, text) : localStorage.removeItem(key));
+  const keep = ({ currentTarget }: Event): void => {
+    const { value } = currentTarget as HTMLInputElement;
+    if (value) localStorage.setItem(key, value);
+    else localStorage.removeItem(key);
+  };
+  const id = useId();
+  const field = { id, name, 'data-draft': about, defaultValue: kept, required: !isOptional, onInput: keep };
   return (
-    <label>
-      {label}
-      <textarea
-        name={name}
-        rows={rows}
-        data-draft={about}
-        defaultValue={kept}
-        required
-        onInput={({ currentTarget }) => keep(currentTarget.value)}
-      />
+    <label for={id}>
+      <span>
+        {label} {isOptional && <span class="quiet">(optional)</span>}
+      </span>
+      {rows ? <textarea rows={rows} {...field} /> : <input type="text" {...field} />}
     </label>
   );
 }

@@ -11,10 +11,11 @@ interface SectionProps {
   title: string;
   count?: number;
   note?: ComponentChildren;
+  buttons?: ComponentChildren;
   children: ComponentChildren;
 }
 
-export function Section({ id, title, count, note, children }: SectionProps) {
+export function Section({ id, title, count, note, buttons, children }: SectionProps) {
   return (
     <section id={id} class="panel" aria-labelledby={`${id}-title`}>
       <header>
@@ -22,6 +23,7 @@ export function Section({ id, title, count, note, children }: SectionProps) {
           {title} {Boolean(count) && <span class="count">{count?.toLocaleString('en')}</span>}
         </h2>
         {note && <div class="quiet">{note}</div>}
+        {buttons && <div class="aside">{buttons}</div>}
       </header>
       {children}
     </section>

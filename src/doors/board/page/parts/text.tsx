@@ -1,6 +1,7 @@
 // Names, times and sentences.
 import type { ComponentChildren } from 'preact';
 import { duration, MINUTE } from '../../../../base/text.js';
+import type { PullRequestState } from '../../../../person/board/card-rules.js';
 import { useClock } from '../clock.js';
 import { useBoard } from '../context.js';
 import type { ServerError } from '../server.js';
@@ -94,6 +95,31 @@ export function Badge({ tone, children }: { tone?: 'good' | 'warn' | 'bad'; chil
       {children}
     </span>
   );
+}
+
+/** A stored address may come from an import, so only a web address becomes a link. */
+export function PullRequest({ url, state }: PullRequestState) {
+  const number = /\/pull\/(\d+)$/.exec(url)?.[1];
+  return (
+    <p class="pull-request">
+      {/^https?:\/\//.test(url) ? (
+        <a href={url} title={url} target="_blank" rel="noreferrer">
+          Pull request{number && ` #${number}`}
+        </a>
+      ) : (
+        url
+      )}
+      : <Prose text={state} />
+    </p>
+  );
+}
+
+/** What no client has reported is left out. */
+export function costFacts({ tokens, dollars }: { tokens?: number; dollars?: number }): (string | false)[] {
+  return [
+    tokens !== undefined && `${tokens.toLocaleString('en')} tokens`,
+    dollars !== undefined && `$${dollars.toFixed(2)}`,
+  ];
 }
 
 /** The facts that hold, in one quiet line. */

@@ -17,7 +17,10 @@ function Health({ agent: { id, active, lastSeen } }: { agent: Agent }) {
 function AgentCard({ agent }: { agent: Agent }) {
   const { view, chosen, choose } = useBoard();
   const { id, role, claims, unread } = agent;
-  const doing = view.work.find((card) => card.agentId === id && card.stage === 'working');
+  const run = view.runs.find(({ agentId }) => agentId === id);
+  const doing = view.work.find((card) =>
+    run ? card.taskId === run.taskId : card.agentId === id && card.stage === 'working',
+  );
   return (
     <button
       type="button"
@@ -37,6 +40,14 @@ function AgentCard({ agent }: { agent: Agent }) {
           {doing.isBlocked && <b class="warn">Blocked: </b>}
           {doing.title}
         </span>
+      )}
+      {run && (
+        <>
+          <span class="quiet">
+            {run.taskId}, attempt {run.number}, began <Ago time={run.startedAt} />
+          </span>
+          <code class="preview">{run.doing ?? 'starting'}</code>
+        </>
       )}
     </button>
   );

@@ -4,8 +4,9 @@ import { subjectOf } from '../../../../person/board/subject-rules.js';
 import type { BoardView } from '../../../../person/board/view.js';
 import type { Need, NeedKind } from '../../../../person/needs-rules.js';
 import { useBoard } from '../context.js';
+import { Approval } from '../dialogs/approval.js';
 import { Reset, Waive } from '../dialogs/halt.js';
-import { Allow, Approve, ApproveHeld, Dismiss, Release, Withdraw } from '../dialogs/settle.js';
+import { Allow, Dismiss, Release, Withdraw } from '../dialogs/settle.js';
 import { TaskDialog } from '../dialogs/task.js';
 import { ThreadDialog } from '../dialogs/thread.js';
 import { Opens } from '../parts/dialog.js';
@@ -29,8 +30,11 @@ const NEED_NAMES: Record<NeedKind, string> = {
 };
 
 /** By the words on its button, the likeliest first. What must be mended outside the board has none. */
-function waysToSettle(need: Need, { halts, work }: BoardView): Record<string, VNode | false | '' | undefined> {
-  const { kind, agentId, branch, threadId, paths = [], range, taskId, isAnswered } = need;
+function waysToSettle(
+  need: Need,
+  { halts, work, outOfAttempts }: BoardView,
+): Record<string, VNode | false | '' | undefined> {
+  const { kind, agentId, branch, threadId, paths = [], taskId, isAnswered } = need;
   const subject = subjectOf.need(need);
   const card = taskId ? work.find((one) => one.taskId === taskId) : undefined;
   switch (kind) {
@@ -49,9 +53,14 @@ function waysToSettle(need: Need, { halts, work }: BoardView): Record<string, VN
       };
     }
     case 'approval':
-      return { Approve: range && <Approve range={range} subject={subject} />, Dismiss: <Dismiss need={need} /> };
+      return { Review: <Approval need={need} />, 'Send back': <Approval need={need} first="Send back" /> };
     case 'held':
-      return { Approve: range && <ApproveHeld range={range} need={need} /> };
+      return {
+        Review: taskId && <TaskDialog id={taskId} />,
+        'Send back': taskId && <TaskDialog id={taskId} first="Send back" />,
+      };
+    case 'stranded':
+      return { Retry: taskId && outOfAttempts.includes(taskId) && <TaskDialog id={taskId} first="Retry" /> };
     case 'returned-often':
       return { Withdraw: card?.handoff && <Withdraw handoff={card.handoff} /> };
     case 'blocked-task':

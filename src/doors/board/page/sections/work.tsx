@@ -3,11 +3,13 @@
 import { flakeText } from '../../../../delivery/search-rules.js';
 import type { WorkCard } from '../../../../person/board/card-rules.js';
 import { useBoard, useChosen } from '../context.js';
+import { AddTask } from '../dialogs/add-task.js';
+import { ReportDialog } from '../dialogs/report.js';
 import { Withdraw } from '../dialogs/settle.js';
 import { FinishedTasks, TaskDialog } from '../dialogs/task.js';
 import { Opens } from '../parts/dialog.js';
 import { Nothing, Rows, Section, usePaging } from '../parts/section.js';
-import { Ago, Badge, Command, Facts, Prose, Who } from '../parts/text.js';
+import { Ago, Badge, Command, Facts, Prose, PullRequest, Who } from '../parts/text.js';
 
 const STAGES: Record<WorkCard['stage'], string> = {
   'to-do': 'To do',
@@ -73,7 +75,7 @@ function Card({ card }: { card: WorkCard }) {
           {returned.times > 1 && `Returned ${returned.times} times. `}It <Prose text={returned.summary} />
         </p>
       )}
-      {pullRequest && <p class="quiet">{pullRequest}</p>}
+      {pullRequest && <PullRequest {...pullRequest} />}
       {handoff && (
         <Opens label={`Withdraw ${handoff.name}`} dialog={<Withdraw handoff={handoff} />}>
           Withdraw
@@ -124,6 +126,12 @@ export function Stages() {
   const { work, totals } = useBoard().view;
   const isShown = useChosen();
   const cards = work.filter(({ agentId }) => isShown(agentId));
+  const buttons = (
+    <>
+      <Opens dialog={<ReportDialog />}>Report</Opens>
+      <Opens dialog={<AddTask />}>Add a task</Opens>
+    </>
+  );
   const finished = (['done', 'cancelled'] as const)
     .filter((status) => totals[status] > 0)
     .map((status) => (
@@ -132,11 +140,11 @@ export function Stages() {
       </Opens>
     ));
   return (
-    <Section id="stages" title="Work" note={finished}>
+    <Section id="stages" title="Work" note={finished} buttons={buttons}>
       <Landing />
       {cards.length === 0 ? (
         <Nothing what="No work under way">
-          Give the team a task: <Command words={'task create "<title>"'} />
+          Add a task, or a whole list: <Command words="task import backlog.md" />
         </Nothing>
       ) : (
         <div class="stages">
