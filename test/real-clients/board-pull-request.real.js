@@ -1,10 +1,13 @@
 // The board with a pull request: real Chromium, the real gh and the fake GitHub.
+import 'tsx';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { boardRig, SIZES } from '../support/board-page.js';
 import { githubTeam } from '../support/github-team.js';
 import { handOff, mail } from '../support/land.js';
 import { ok } from '../support/sandbox.js';
+
+// The rig imports the source, which needs tsx to be loaded first.
+const { boardRig, SIZES } = await import('../support/board-page.js');
 
 const { github, repo, work, land, stages } = await githubTeam({
   rules: { required: ['ci'] },

@@ -18,8 +18,8 @@ const { bothSizes } = await boardRig(test, () => repo);
 
 test('a worker is followed live, and then its attempts, cost, logs and the report are read', async () => {
   repo.write({ '.env': `SHOP_TOKEN=${SECRET}\n` });
-  team.add('Page the list', ['echo "BAD <i>line" > src/T1.txt; finish; costs 0.25', 'usual; costs 0.5']);
-  const noise = `seq 300000 >&2; ${speak(`The key is ${SECRET}`)}; ${speak('Reading <b>pay.ts')}`;
+  team.add('Page the list', ['echo BAD > src/T1.txt; finish; costs 0.25', 'usual; costs 0.5']);
+  const noise = `seq 300000; ${speak(`The key is ${SECRET}`)}; ${speak('Reading <b>pay.ts')}`;
   team.add('Call the bank', [`${noise}; await go; ${speak('I found no bank')}; await end; exit 1`, 'exit 1']);
   const { ended } = team.begin('--agents', '1', '--attempts', '2');
   const onBoth = await bothSizes();
@@ -59,14 +59,10 @@ test('a worker is followed live, and then its attempts, cost, logs and the repor
   });
   await onBoth(async ({ page, press, shows }) => {
     await press(/^T1 /, 'dialog');
-    await shows('.attempts h3', /200 tokens · \$0\.\d\d/);
+    await shows('.attempts summary', /200 tokens · \$0\.\d\d/);
     await shows('dialog ins', 'T1');
     await page.locator('.history summary').click();
     await shows('.history', /landed.*handed off.*returned.*checks-failed.*started/);
-  });
-  await onBoth(async ({ press, shows }) => {
-    await press('Log of that return');
-    await shows('.log', 'src/T1.txt:BAD <i>line');
   });
 });
 

@@ -52,6 +52,12 @@ test('an open task shows its return with the output, and its card follows a new 
     await shows('dialog', /Stagereturned.*checks-failed.*the check tests.*src\/returned:BAD <i>line.*Log/s);
     assert.not.match(await text('dialog'), /`|comunicate (sync|handoff)/);
   });
+  await onBoth(async ({ press, shows, lacks }) => {
+    await press('Log of the failed check');
+    await shows('.log', 'src/returned:BAD <i>line');
+    await press('Close', 'dialog:has(.log)');
+    await lacks('.log');
+  });
   ok(repo.cli('task', 'update', 'T1', '--title', 'A better name', '--assignee', 'bob'));
   await onBoth(async ({ press, shows }) => {
     await shows('dialog h2', 'T1 A better name');

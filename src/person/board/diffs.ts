@@ -4,7 +4,7 @@ import { matcher } from '../../base/paths.js';
 import { quoted } from '../../base/text.js';
 import type { TreeChange } from '../../branches/task-change.js';
 import { diffOfTask, filesOf, patchOf } from '../../branches/task-diff.js';
-import { localBase } from '../../commits/base.js';
+import { localBase, requireBase } from '../../commits/base.js';
 import { untrustedCommits } from '../../commits/trust.js';
 import { holdFacts, judgeHolds } from '../../delivery/holds.js';
 import { type Commit, commitsNamed, subjectOf as titleOf } from '../../git/history.js';
@@ -14,7 +14,7 @@ import { protectedPaths } from '../../policy/protected-rules.js';
 import { latestHandoffId } from '../../records/history.js';
 import { type Task, taskOfApproval } from '../../records/tasks.js';
 import { taskDomain } from '../../tasks/domain-rules.js';
-import { findTasks } from '../../tasks/tasks.js';
+import { findTasks, type ListedTask } from '../../tasks/tasks.js';
 import { listTeam } from '../../team/caller.js';
 import type { Workspace } from '../../team/workspace.js';
 import { approvalNeed } from '../needs-rules.js';
@@ -60,14 +60,14 @@ async function holdsOn(
   change?: TreeChange,
 ): Promise<MarkFacts['holds']> {
   const { id: taskId, assignee: agentId, stage, history } = task;
-  const base = localBase(workspace)?.commit;
-  if (!base || !commit || !change || stage === 'landed' || stage === 'reverted') return [];
+  if (!commit || !change || stage === 'landed' || stage === 'reverted') return [];
+  const base = requireBase(localBase(workspace)).commit;
   const work = { id: latestHandoffId(history) ?? '', taskId, agentId, commit };
   return (await judgeHolds(workspace, work, { ...change, base }, await holdFacts(workspace, base))).open;
 }
 
 export async function diffToShow(workspace: Workspace, id: string): Promise<ShownDiff> {
-  const [task] = (await findTasks(workspace, { id })) as Task[] as [Task];
+  const [task] = (await findTasks(workspace, { id })) as [ListedTask];
   const subject = subjectOf.work(task);
   const diff = workspace.repository.isGit ? await diffOfTask(workspace, id) : undefined;
   if (!diff?.ok) return { subject, files: [], notices: [] };

@@ -1,4 +1,5 @@
 // The files of a diff as the board lists them: each with its part of the patch, and with what calls for a closer look.
+import { safe } from '../../base/text.js';
 import type { ChangedFile } from '../../branches/task-diff.js';
 
 export interface ShownFile extends ChangedFile {
@@ -29,6 +30,11 @@ export function withPatches(files: ChangedFile[], patch: string, room: number): 
     left -= part.length;
     return { ...file, patch: part };
   });
+}
+
+/** Spells out the characters of a line that a terminal would obey or that reorder text, but for tabs. */
+export function visible(line: string): string {
+  return line.split('\t').map(safe).join('\t');
 }
 
 export function isMarked({ isProtected, held, isOutside }: ShownFile): boolean {

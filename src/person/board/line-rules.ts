@@ -1,6 +1,6 @@
 // One file's patch as numbered lines. Only the page imports this, so jsdiff is no dependency of the program.
 import { diffWordsWithSpace, parsePatch, type StructuredPatch, type StructuredPatchHunk } from 'diff';
-import { visible } from './log-rules.js';
+import { visible } from './file-rules.js';
 
 const LONGEST_COMPARED = 400;
 const MOST_WORDS_CHANGED = 12;

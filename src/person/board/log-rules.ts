@@ -1,7 +1,7 @@
 // Makes the end of a log readable. Nothing is shortened before `endOf`, since part of a secret would not be masked.
 import { isFields } from '../../base/collections.js';
-import { safe } from '../../base/text.js';
 import { jsonIn } from '../../policy/clients/transcript.js';
+import { visible } from './file-rules.js';
 
 /** Where the clients' events keep what was said, asked for and answered, and how each is introduced. */
 const SHOWN = new Map([
@@ -37,11 +37,6 @@ export function readableEvents(log: string): string {
     isSpeaking = piece !== undefined;
   }
   return lines.join('\n');
-}
-
-/** Shows the characters that are invisible or reorder text, but for tabs. */
-export function visible(line: string): string {
-  return line.split('\t').map(safe).join('\t');
 }
 
 /** The whole lines among the last `most` characters. `isCut` says that the text itself starts within a line. */

@@ -1,8 +1,7 @@
 // One task in full, for its dialog.
-import type { Handoff, StoredHandoff } from '../../records/handoffs.js';
+import type { Handoff } from '../../records/handoffs.js';
 import type { TaskEvent } from '../../records/history.js';
 import type { AgentRun } from '../../records/runs.js';
-import type { Task } from '../../records/tasks.js';
 import { readHandoffs } from '../../tasks/handoffs.js';
 import { findTasks, type ListedTask } from '../../tasks/tasks.js';
 import { eventText } from '../../tasks/wording.js';
@@ -18,16 +17,8 @@ export interface TaskDetail {
   held?: string;
   pullRequest?: PullRequestState;
   /** Both are oldest first. The last run may not have ended. */
-  events: (Pick<TaskEvent, 'at' | 'event' | 'by'> & { text: string; log?: string })[];
+  events: (Pick<TaskEvent, 'at' | 'event' | 'by'> & { text: string })[];
   runs: AgentRun[];
-}
-
-/** A handoff keeps the output of its latest return only. */
-function evidenceOf(event: TaskEvent, { history }: Task, handoffs: StoredHandoff[]): StoredHandoff['evidence'] {
-  const { handoffId, reason } = event;
-  if (event !== history.findLast((one) => one.event === 'returned' && one.handoffId === handoffId)) return undefined;
-  const evidence = handoffs.find(({ id }) => id === handoffId)?.evidence;
-  return evidence?.reason === reason ? evidence : undefined;
 }
 
 function returnOf({ id, returned, returns, evidence }: Handoff): TaskDetail['returned'] {
@@ -49,16 +40,12 @@ export async function taskWithRuns(workspace: Workspace, id: string): Promise<{ 
 export async function taskDetail(workspace: Workspace, id: string): Promise<TaskDetail> {
   const { task, runs } = await taskWithRuns(workspace, id);
   const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
-  const { handoffs } = await workspace.store.handoffs.read();
   return {
     task,
     returned: handoff && returnOf(handoff),
     held: handoff?.held,
     pullRequest: handoff && pullRequestOf(handoff),
-    events: task.history.map((one) => {
-      const { at, event, by, handoffId } = one;
-      return { at, event, by, text: eventText(one), log: evidenceOf(one, task, handoffs)?.log && handoffId };
-    }),
+    events: task.history.map((one) => ({ at: one.at, event: one.event, by: one.by, text: eventText(one) })),
     runs: runs.map((run) => ({ ...run, log: run.log && run.id })),
   };
 }

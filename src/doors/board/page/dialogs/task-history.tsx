@@ -1,7 +1,8 @@
 // What has happened to a task: its attempts with their cost, its events, and the end of each log.
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { duration } from '../../../../base/text.js';
 import type { TaskDetail } from '../../../../person/board/task-detail.js';
+import { isQueued } from '../../../../records/history.js';
 import { type AgentRun, totalOf } from '../../../../records/runs.js';
 import { useBoard, useLookup } from '../context.js';
 import type { Choice } from '../parts/choices.js';
@@ -53,7 +54,7 @@ function Log({ id, of, what }: LogProps) {
 
 export function OpensLog(props: LogProps) {
   return (
-    <Opens look="link" label={`Log of ${props.what}`} dialog={<Log {...props} />}>
+    <Opens label={`Log of ${props.what}`} dialog={<Log {...props} />}>
       Log
     </Opens>
   );
@@ -68,43 +69,50 @@ function Attempt({ id, run }: { id: string; run: AgentRun }) {
     <>
       <span class="line">
         <span>
-          {number}. <Who id={agentId} /> <Badge tone={live || ending === 'handed-off' ? 'good' : 'warn'}>{state}</Badge>{' '}
-          <Facts of={[program, took, ...costFacts(run)]} />{' '}
-          {log && <OpensLog id={id} of={log} what={`attempt ${number}`} />}
+          {number}. <Who id={agentId} /> <Badge tone={live || ending === 'handed-off' ? 'good' : 'warn'}>{state}</Badge>
         </span>
         <Ago time={startedAt} />
       </span>
-      {live?.doing && <code>{live.doing}</code>}
-      {cause && ending !== 'handed-off' && (
-        <p>
-          The agent <Prose text={cause} />
-        </p>
-      )}
-      {savedOn && (
-        <p class="quiet">
-          What it left uncommitted is on <code>{savedOn.join(', ')}</code>
-        </p>
-      )}
+      <div class="split">
+        <div>
+          <Facts of={[program, took, ...costFacts(run)]} />
+          {live?.doing && <code class="content">{live.doing}</code>}
+          {cause && ending !== 'handed-off' && (
+            <p>
+              The agent <Prose text={cause} />
+            </p>
+          )}
+          {savedOn && (
+            <p class="quiet">
+              What it left uncommitted is on <code>{savedOn.join(', ')}</code>
+            </p>
+          )}
+        </div>
+        {log && <OpensLog id={id} of={log} what={`attempt ${number}`} />}
+      </div>
     </>
   );
 }
 
 export function Attempts({ task, runs }: PartProps) {
   const paging = usePaging(3);
+  // For work that waits to land, the diff matters more, and must be in view.
+  const [isOpen, setOpen] = useState(!isQueued(task.stage));
   if (runs.length === 0) return null;
   return (
-    <div class="attempts">
-      <h3>
-        Attempts <Facts of={costFacts({ tokens: totalOf(runs, 'tokens'), dollars: totalOf(runs, 'dollars') })} />
-      </h3>
+    <details class="attempts" open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
+      <summary>
+        <strong>Attempts</strong> <span class="count">{runs.length}</span>{' '}
+        <Facts of={costFacts({ tokens: totalOf(runs, 'tokens'), dollars: totalOf(runs, 'dollars') })} />
+      </summary>
       <Rows items={runs.toReversed()} paging={paging} keyOf={({ id }) => id}>
         {(run) => <Attempt id={task.id} run={run} />}
       </Rows>
-    </div>
+    </details>
   );
 }
 
-export function History({ task, events }: PartProps) {
+export function History({ events }: PartProps) {
   const paging = usePaging(20);
   if (events.length === 0) return null;
   const rows = events.map((event, key) => ({ ...event, key })).reverse();
@@ -114,11 +122,10 @@ export function History({ task, events }: PartProps) {
         <strong>History</strong> <span class="count">{events.length}</span>
       </summary>
       <Rows items={rows} paging={paging} keyOf={({ key }) => key}>
-        {({ at, event, by, text, log }) => (
+        {({ at, event, by, text }) => (
           <span class="line">
             <span>
-              <Badge>{event.replace('-', ' ')}</Badge> {by && <Who id={by} />} <Prose text={text} />{' '}
-              {log && <OpensLog id={task.id} of={log} what="that return" />}
+              <Badge>{event.replace('-', ' ')}</Badge> {by && <Who id={by} />} <Prose text={text} />
             </span>
             <Ago time={at} />
           </span>
