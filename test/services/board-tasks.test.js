@@ -14,6 +14,11 @@ const team = backlogTeam([], {
   files: { 'ci.yml': 'on: push\n', 'src/old.txt': 'kept\n', 'src/gone.txt': 'gone\n' },
 });
 const { repo } = team;
+async function offer(agentId, branch, files) {
+  const author = repo.worktree(branch, '--no-track', 'origin/main').as(agentId);
+  ok(author.commit(files));
+  await handOff(author);
+}
 const { bothSizes } = await boardRig(test, () => repo);
 
 test('a worker is followed live, and then its attempts, cost, logs and the report are read', async () => {
@@ -109,6 +114,28 @@ test('a diff marks its files, stays text, and is usable at 20,000 lines', async 
     await page.locator('[data-after="20000"]').waitFor({ state: 'detached' });
     await press('Send back…');
     assert.is(await page.evaluate(() => document.activeElement.name), 'note');
+  });
+});
+
+test('a revert that conflicts names what was built on the task, and can be tried again from its own task', async () => {
+  await offer('bob', 'first', { 'src/list.txt': 'two\n' });
+  assert.is(team.land().landed.length, 1);
+  await offer('cy', 'second', { 'src/list.txt': 'three\n' });
+  assert.is(team.land().landed.length, 1);
+  const onBoth = await bothSizes();
+  await onBoth(async ({ go, press, submit, shows }) => {
+    await go('work');
+    await press(/^T1 /, '[data-stage=landed]');
+    await press('Revert…');
+    await submit();
+    await shows('dialog .fault', /src\/list.txt.*T2.*\[merge-conflict\]/);
+  });
+  await onBoth(async ({ go, press, shows }) => {
+    await press('Close', 'dialog');
+    await go('needs');
+    await press('Unblock');
+    await press('Revert…');
+    await shows('dialog form', 'takes T1 back');
   });
 });
 

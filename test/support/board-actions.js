@@ -132,7 +132,7 @@ export function actionTests({ repo, board }, name) {
     await on.press('Send back');
     await on.shows('dialog ins', 'cursor');
     await on.dialog.getByLabel('What has to change').fill('Keep the offset');
-    await settle(on, `Sent around-no-${name} back`, 'task return');
+    await settle(on, 'Sent T2 back', 'task return');
     await on.lacks('[data-need=approval]');
     assert.match((await lastMail('backend')).content, 'sent back by a person: Keep the offset');
   });
@@ -217,7 +217,7 @@ export function actionTests({ repo, board }, name) {
     await on.submit();
     await on.shows('dialog .fault', 'T99');
     await on.dialog.getByLabel('After').fill('t2, T3');
-    await settle(on, 'Added T', 'create a task');
+    await settle(on, 'Added T', 'task --paths');
     await on.shows('[data-stage=to-do]', 'Sort <i>orders');
     const { description, paths, dependencies, assignee } = (await stored('tasks')).tasks.at(-1);
     assert.equal(

@@ -76,6 +76,7 @@ export function Change({ task, first }: PartProps) {
   const shown = held.current.diff;
   const isStale = found?.commit !== shown?.commit;
   const subject = found && !fault ? found.subject : subjectOf.work(task);
+  const isApprovable = stage === 'held' && Boolean(shown?.commit) && found?.subject === subjectOf.work(task);
   const target = toRevert(task);
   return (
     <>
@@ -101,7 +102,7 @@ export function Change({ task, first }: PartProps) {
         (found || fault) && (
           <Choices
             first={first}
-            approve={stage === 'held' && Boolean(shown?.commit) && approve(`${id}@${shown?.commit}`, subject)}
+            approve={isApprovable && approve(`${id}@${shown?.commit}`, subject)}
             others={{
               'Send back': isQueued(stage) && sendBack({ id, subject, agentId: assignee }),
               Retry: outOfAttempts.includes(id) && retry(task, isSupervised),

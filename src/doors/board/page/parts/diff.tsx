@@ -112,9 +112,9 @@ export function Diff({ files }: { files: ShownFile[] }) {
   return (
     <div class="diff">
       <p>
-        {counted(files.length, 'file')}: {statuses.join(', ')}. <Counts files={files} />{' '}
-        {marked > 0 && <span class="warn">{figure(marked)} marked, and listed first.</span>}
+        {counted(files.length, 'file')}: {statuses.join(', ')}. <Counts files={files} />
       </p>
+      {marked > 0 && <p class="warn">Listed first: {counted(marked, 'file')} to look at closely.</p>}
       <Rows kind="files" items={rows} paging={paging} keyOf={({ at }) => at}>
         {({ file, startsOpen }) => <File file={file} startsOpen={startsOpen} />}
       </Rows>
