@@ -128,7 +128,7 @@ test('a revert that conflicts names what was built on the task, and can be tried
     await press(/^T1 /, '[data-stage=landed]');
     await press('Revert…');
     await submit();
-    await shows('dialog .fault', /src\/list.txt.*T2.*\[merge-conflict\]/);
+    await shows('dialog .fault', /built on T1: T2.*src\/list.txt.*\[merge-conflict\]/);
   });
   await onBoth(async ({ go, press, shows }) => {
     await press('Close', 'dialog');

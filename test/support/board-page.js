@@ -86,10 +86,12 @@ export async function boardRig(test, build = busyDay) {
     }
     await inStore(repo, async (store) => {
       for (const [at, name] of RESTORED.entries()) await store[name].update(() => ({ state: first.states[at] }));
-      // However slow the tests are, no claim ends during them.
+      // However slow the tests are, no claim ends during them, and no handoff is stranded.
       const later = (time) => new Date(Date.parse(time) + Date.now() - started).toISOString();
       const claims = first.states[0].claims.map((claim) => ({ ...claim, expiresAt: later(claim.expiresAt) }));
       await replace(store.claims, { claims });
+      const tasks = first.states[1].tasks.map((task) => ({ ...task, updatedAt: later(task.updatedAt) }));
+      await replace(store.tasks, { tasks });
       await store.mail.clear();
       await store.mail.load(first.mail);
     });

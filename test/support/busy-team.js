@@ -142,7 +142,7 @@ export async function busyDay(build) {
   const handoffs = [
     handoff('architect', 'contract', 'Agree the orders contract', { workTaskId: 'T1', landedAt: minutesAgo(31) }),
     handoff('devops', 'cache', 'Cache the build', { returned, returns: 1 }),
-    handoff('backend', 'order-index', 'Index orders by date'),
+    handoff('backend', 'order-index', 'Index orders by date', { createdAt: minutesAgo(3) }),
   ];
   await inStore(repo, async (store) => putWork(store, (await store.tasks.read()).tasks, handoffs));
   return repo;
