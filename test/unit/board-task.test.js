@@ -4,6 +4,7 @@ import { outOfAttempts, pullRequestOf } from '../../src/person/board/card-rules.
 import { isMarked, withMarks, withPatches } from '../../src/person/board/file-rules.js';
 import { diffLines, wordsOf } from '../../src/person/board/line-rules.js';
 import { endOf, readableEvents } from '../../src/person/board/log-rules.js';
+import { jsonIn } from '../../src/policy/clients/transcript.js';
 import { table } from './table.js';
 
 const part = (...lines) => ['diff --git a/f b/f', ...lines, ''].join('\n');
@@ -75,7 +76,7 @@ table('lines', (patch) => diffLines(patch).map(drawn), [
 
 const log = (events) => events.map((one) => (typeof one === 'string' ? one : JSON.stringify(one))).join('\n');
 const call = { type: 'command_execution', command: 'ls' };
-table('events in words', (events) => readableEvents(log(events)), [
+table('events in words', (events) => readableEvents(log(events), jsonIn), [
   [
     'Claude Code',
     [

@@ -1,6 +1,5 @@
 // Makes the end of a log readable. Nothing is shortened before `endOf`, since part of a secret would not be masked.
-import { isFields } from '../../base/collections.js';
-import { jsonIn } from '../../policy/clients/transcript.js';
+import { type Fields, isFields } from '../../base/collections.js';
 import { visible } from './file-rules.js';
 
 /** Where the clients' events keep what was said, asked for and answered, and how each is introduced. */
@@ -23,11 +22,11 @@ function textsIn(value: unknown, key: string, depth = 0): string[] {
 }
 
 /** Puts words in place of each line that is a client's event. Other lines stay as they are. */
-export function readableEvents(log: string): string {
+export function readableEvents(log: string, parse: (line: string) => Fields | undefined): string {
   const lines: string[] = [];
   let isSpeaking = false;
   for (const line of log.split('\n')) {
-    const event = jsonIn(line);
+    const event = parse(line);
     // Gemini CLI sends a message in pieces, which may end in the middle of a word.
     const piece = event?.delta === true && typeof event.content === 'string' ? event.content : undefined;
     if (piece !== undefined) lines.push((isSpeaking ? lines.pop() : '') + piece);

@@ -5,6 +5,7 @@ import { ownStatsOf } from '../../base/disk.js';
 import { usage } from '../../base/failure.js';
 import { quoted } from '../../base/text.js';
 import { cloneRecords } from '../../git/places.js';
+import { jsonIn } from '../../policy/clients/transcript.js';
 import type { Workspace } from '../../team/workspace.js';
 import { withoutSecrets } from '../../toolchain/logs.js';
 import { endOf, readableEvents } from './log-rules.js';
@@ -45,7 +46,7 @@ export async function endOfLog(workspace: Workspace, id: string, of: string): Pr
   if (!stats?.isFile())
     throw usage('this log is not in the server’s clone', 'It was made elsewhere, or removed for its age.');
   const read = await lastBytes(file, stats.size);
-  const masked = (await withoutSecrets(run ? readableEvents(read) : read, repository)).trimEnd();
+  const masked = (await withoutSecrets(run ? readableEvents(read, jsonIn) : read, repository)).trimEnd();
   const text = endOf(masked, CHARACTERS_SHOWN, stats.size > BYTES_READ);
   return { text, isCut: stats.size > BYTES_READ || masked.length > CHARACTERS_SHOWN, file };
 }
