@@ -49,8 +49,14 @@ test('an open task shows its return with the output, and its card follows a new 
   });
   assert.is(land().returned.length, 1);
   await onBoth(async ({ shows, text }) => {
-    await shows('dialog', /Stagereturned.*checks-failed.*the check tests.*src\/returned:BAD <i>line.*The whole log/s);
+    await shows('dialog', /Stagereturned.*checks-failed.*the check tests.*src\/returned:BAD <i>line.*Log/s);
     assert.not.match(await text('dialog'), /`|comunicate (sync|handoff)/);
+  });
+  await onBoth(async ({ press, shows, lacks }) => {
+    await press('Log of the failed check');
+    await shows('.log', 'src/returned:BAD <i>line');
+    await press('Close', 'dialog:has(.log)');
+    await lacks('.log');
   });
   ok(repo.cli('task', 'update', 'T1', '--title', 'A better name', '--assignee', 'bob'));
   await onBoth(async ({ press, shows }) => {
