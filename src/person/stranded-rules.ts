@@ -5,7 +5,14 @@ import { isQueued } from '../records/history.js';
 import { type AgentRun, isSupervising, latestSupervisor, type Supervisor } from '../records/runs.js';
 import { isDone, isFinished, type Task } from '../records/tasks.js';
 import type { AgentRecord } from '../records/team.js';
-import { attemptsUsed, cannotStart, lastAttempt, needsAgent, setbackOf } from '../tasks/attempt-rules.js';
+import {
+  attemptsUsed,
+  cannotStart,
+  lastAttempt,
+  needsAgent,
+  outOfAttempts,
+  setbackOf,
+} from '../tasks/attempt-rules.js';
 import { departureOf, isLiveRun, SILENT_MINUTES } from '../team/liveness-rules.js';
 import type { Need } from './needs-rules.js';
 
@@ -109,6 +116,7 @@ export function strandedNeeds(facts: StrandedFacts, others: Need[]): Need[] {
   // A dependency that has begun is moving or on the list itself, and no command for its dependant would help.
   const inTheWay = new Map(tasks.flatMap((one) => (hasBegun(one) && !isDone(one) ? [[one.id, one.stage]] : [])));
   const again = workCommand(supervisors, shell);
+  const givenUp = new Set(outOfAttempts(tasks, facts));
 
   const stranded = tasks.flatMap((task): Need | [] => {
     const { id, stage, updatedAt, dependencies } = task;
@@ -121,15 +129,14 @@ export function strandedNeeds(facts: StrandedFacts, others: Need[]): Need[] {
       return strandedNeed(task, [`it has waited to land for ${duration(waited)}`], remedy(shell, 'land'));
     }
     if (!needsAgent(task) || !hasBegun(task) || needOfTask(task, others)) return [];
-    const used = attemptsUsed(task);
     const absence = absenceOf(task, facts);
     const isForWork = isForSupervisor(task, facts);
     const isTaken = agentRuns.some(({ taskId }) => taskId === id) || (!isForWork && !absence);
     const reopen = (note: string): string =>
       remedy(shell, `task update ${id} --status open`, { note: `${note}${isSupervised ? '' : `. Then: ${again}`}` });
-    if (latest && used >= latest.attempts && !isTaken) {
+    if (givenUp.has(id) && !isTaken) {
       const retry = reopen('gives it new attempts; a --note goes to its agent');
-      return strandedNeed(task, [`it has used ${counted(used, 'attempt')}`, setbackOf(task)], retry);
+      return strandedNeed(task, [`it has used ${counted(attemptsUsed(task), 'attempt')}`, setbackOf(task)], retry);
     }
     if (latest && cannotStart(task, latest.startedAt) && !isTaken && !stops[0])
       return strandedNeed(task, [setbackOf(task)], isSupervised ? reopen('once that is mended') : again);

@@ -1,6 +1,6 @@
 // How a task's attempts are counted, and which tasks an agent can go on with.
 import { isQueued, type TaskEvent } from '../records/history.js';
-import type { AgentRun, Ending } from '../records/runs.js';
+import { type AgentRun, type Ending, latestSupervisor, type Supervisor } from '../records/runs.js';
 import { isFinished, type Task } from '../records/tasks.js';
 
 /** The agent is not to blame for these. */
@@ -59,6 +59,18 @@ export function needsAgent(task: Task): boolean {
   const { status, stage, history, isShipTask } = task;
   const isApproved = stage === 'returned' && history.at(-1)?.event === 'approved';
   return !(isFinished(task) || status === 'blocked' || isQueued(stage) || isApproved || isShipTask);
+}
+
+/** The tasks that `work` has given up on. Any other is tried again without a person. */
+export function outOfAttempts(
+  tasks: Task[],
+  { agentRuns, supervisors }: { agentRuns: AgentRun[]; supervisors: Supervisor[] },
+): string[] {
+  const allowed = latestSupervisor(supervisors)?.attempts ?? Infinity;
+  const isRunning = ({ id }: Task): boolean => agentRuns.some(({ taskId }) => taskId === id);
+  return tasks
+    .filter((task) => needsAgent(task) && attemptsUsed(task) >= allowed && !isRunning(task))
+    .map(({ id }) => id);
 }
 
 /** Why the task's work is not in the queue, as far as its returns and attempts tell. */

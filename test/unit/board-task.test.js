@@ -1,10 +1,11 @@
 // The pure parts of a task's dialog: its files, their lines, its logs and its pull request.
 import { test } from 'uvu';
-import { outOfAttempts, pullRequestOf } from '../../src/person/board/card-rules.js';
+import { pullRequestOf } from '../../src/person/board/card-rules.js';
 import { isMarked, withMarks, withPatches } from '../../src/person/board/file-rules.js';
 import { diffLines, wordsOf } from '../../src/person/board/line-rules.js';
 import { endOf, readableEvents } from '../../src/person/board/log-rules.js';
 import { jsonIn } from '../../src/policy/clients/transcript.js';
+import { outOfAttempts } from '../../src/tasks/attempt-rules.js';
 import { table } from './table.js';
 
 const part = (...lines) => ['diff --git a/f b/f', ...lines, ''].join('\n');

@@ -3,9 +3,7 @@ import type { LandingOverview } from '../../delivery/overview.js';
 import { stackedOn, stackedText } from '../../delivery/waiting-rules.js';
 import { type Handoff, isOnItsWay, isWaiting, nameAmong } from '../../records/handoffs.js';
 import type { Stage } from '../../records/history.js';
-import { type AgentRun, latestSupervisor, type Supervisor } from '../../records/runs.js';
 import { isFinished, type Task, type TaskState, waitsOn } from '../../records/tasks.js';
-import { attemptsUsed, needsAgent } from '../../tasks/attempt-rules.js';
 
 const LANDED_KEPT = 20;
 
@@ -44,18 +42,6 @@ export function pullRequestOf({ pullRequest: url, request, stage }: Handoff): Pu
     shipped: request?.wait?.text ?? 'it is open',
   };
   return url ? { url, state: states[stage] ?? 'merged' } : undefined;
-}
-
-/** The tasks that `work` has given up on. Any other is tried again without a person. */
-export function outOfAttempts(
-  tasks: Task[],
-  { agentRuns, supervisors }: { agentRuns: AgentRun[]; supervisors: Supervisor[] },
-): string[] {
-  const allowed = latestSupervisor(supervisors)?.attempts ?? Infinity;
-  const isRunning = ({ id }: Task): boolean => agentRuns.some(({ taskId }) => taskId === id);
-  return tasks
-    .filter((task) => needsAgent(task) && attemptsUsed(task) >= allowed && !isRunning(task))
-    .map(({ id }) => id);
 }
 
 function cardOf(task: Task, waitingFor: string[], handoff: Handoff | undefined, all: Handoff[]): WorkCard {
