@@ -73,9 +73,8 @@ function unfinished(state: TaskState): TaskOverview[] {
 
 async function liveAttempts({ store }: Workspace): Promise<RunOverview[]> {
   const [{ agentRuns }, { agents }, now] = await Promise.all([store.runs.read(), store.agents.read(), store.now()]);
-  const records = new Map(agents.map((record) => [record.id, record]));
   return agentRuns
-    .filter((run) => run.taskId && isLiveRun(run, records.get(run.agentId), now))
+    .filter((run) => run.taskId && isLiveRun(run, agents, now))
     .map(({ id, agentId, taskId, number, startedAt, doing }) => ({ id, agentId, taskId, number, startedAt, doing }));
 }
 

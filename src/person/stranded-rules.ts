@@ -63,7 +63,7 @@ export function absenceOf(task: Task, facts: Omit<StrandedFacts, 'shell'>): stri
   const { agentRuns, records, now } = facts;
   const record = records.find(({ id }) => id === assignee);
   const lastSeen = assignee && facts.lastSeen(assignee);
-  const runs = agentRuns.filter((run) => run.agentId === assignee && isLiveRun(run, record, now));
+  const runs = agentRuns.filter((run) => run.agentId === assignee && isLiveRun(run, records, now));
   // `work` judges its own runs, by more than heartbeats.
   if (runs.some(({ taskId }) => taskId === task.id)) return undefined;
   const departure = runs.length === 0 && departureOf(record, lastSeen, now);
@@ -156,6 +156,5 @@ export function strandedNeeds(facts: StrandedFacts, others: Need[]): Need[] {
 export function isForSupervisor(task: Task, { agentRuns, records, now }: Omit<StrandedFacts, 'shell'>): boolean {
   const { assignee, history, reverts } = task;
   if (!assignee) return !reverts && history.findLast(({ event }) => event === 'handed-off')?.by !== '(person)';
-  const record = records.find(({ id }) => id === assignee);
-  return !agentRuns.some((run) => run.agentId === assignee && !run.taskId && isLiveRun(run, record, now));
+  return !agentRuns.some((run) => run.agentId === assignee && !run.taskId && isLiveRun(run, records, now));
 }

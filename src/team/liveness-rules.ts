@@ -38,8 +38,8 @@ function wasKilled(record: AgentRecord | undefined, lastSeen: string | undefined
 }
 
 /** A run is stored just before it has its token. */
-export function isLiveRun({ id, startedAt }: AgentRun, record: AgentRecord | undefined, now: number): boolean {
-  const lease = record?.runTokens?.find(({ runId }) => runId === id);
+export function isLiveRun({ id, agentId, startedAt }: AgentRun, records: AgentRecord[], now: number): boolean {
+  const lease = records.find((record) => record.id === agentId)?.runTokens?.find(({ runId }) => runId === id);
   return (lease ? Date.parse(lease.expiresAt) : Date.parse(startedAt) + LEASE_MS) > now;
 }
 

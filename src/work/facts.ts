@@ -54,13 +54,13 @@ export async function readFacts(
     await listAgents(workspace),
     await handoffsOnTheirWay(workspace),
   ];
-  const recordOf = (id: string | undefined) => records.find((record) => record.id === id);
+  const isWorker = (id: string): boolean => records.some((record) => record.id === id && record.isWorker);
   const own = agentRuns.filter((run) => run.taskId && ofClone.has(run.id));
-  const others = agentRuns.filter((run) => !own.includes(run) && isLiveRun(run, recordOf(run.agentId), now));
+  const others = agentRuns.filter((run) => !own.includes(run) && isLiveRun(run, records, now));
 
   /** A person may have a client open in an agent's worktree, with no run. */
   const isAtItsDesk = (id: string): boolean =>
-    !recordOf(id)?.isWorker &&
+    !isWorker(id) &&
     id !== queue.agentId &&
     agents.some((agent) => agent.id === id && agent.active) &&
     listedWorktrees(repository).some(({ gitDir }) => readBinding(gitDir) === id);
@@ -91,7 +91,7 @@ export async function readFacts(
     others,
     isOthers: (task) => isOthers(task) || isElsewhere(workspace, task),
     changedBy,
-    canBeWorker: (id) => recordOf(id)?.isWorker === true || !agents.some((agent) => agent.id === id),
+    canBeWorker: (id) => isWorker(id) || !agents.some((agent) => agent.id === id),
     isQueueAtRest: queue.seen === before && before === queueState(handoffs) && !handoffs.some(isOnItsWayThere),
     ignoreCase: repository.ignoreCase,
     now,

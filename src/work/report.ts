@@ -20,13 +20,7 @@ export async function readReport(workspace: Workspace, typed?: string, forPerson
     throw badValue('since', `${quoted(typed)} is no time`, 'write it as `12h`, `2d` or `2030-01-02 18:00`');
   const since = given === undefined ? latestSupervisor(supervisors)?.startedAt : timestamp(given);
   const { tasks } = await readTasks(workspace.store, since ? 'all' : []);
-  const runs = agentRuns.filter((run) =>
-    isLiveRun(
-      run,
-      records.find(({ id }) => id === run.agentId),
-      now,
-    ),
-  );
+  const runs = agentRuns.filter((run) => isLiveRun(run, records, now));
   const needs = await listNeeds(workspace, forPerson);
   const handoffs = await readHandoffs(workspace);
   const queue = await readQueue(workspace, handoffs);
