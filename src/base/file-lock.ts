@@ -1,6 +1,7 @@
 // A kernel lock on a file. The kernel frees it when its holder dies, and never takes it from one that is only paused.
-import { closeSync, constants, openSync } from 'node:fs';
+import { closeSync, constants, mkdirSync, openSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { dirname } from 'node:path';
 import { errorCode } from './failure.js';
 
 interface Native {
@@ -40,4 +41,10 @@ export class FileLock {
       closeSync(this.descriptor);
     }
   }
+}
+
+/** Like `new FileLock`, but makes the file's folder too. The lock is not taken yet. */
+export function openLock(file: string): FileLock {
+  mkdirSync(dirname(file), { recursive: true });
+  return new FileLock(file);
 }

@@ -13,10 +13,10 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { isFile } from '../base/disk.js';
 import { asFailure, undecided } from '../base/failure.js';
-import { FileLock } from '../base/file-lock.js';
+import { type FileLock, openLock } from '../base/file-lock.js';
 import { maskAddresses } from '../base/masking-rules.js';
 import { isWithin, matcher, patternFor } from '../base/paths.js';
 import type { CheckedOut } from '../git/kept-checkout.js';
@@ -79,9 +79,7 @@ export function removeLandCheckout(repository: Repository): string[] {
     if (!existsSync(join(root, '.git', MARKER))) return [];
     let lock: FileLock | undefined;
     try {
-      const file = cloneState(repository, 'land.lock');
-      mkdirSync(dirname(file), { recursive: true });
-      lock = new FileLock(file);
+      lock = openLock(cloneState(repository, 'land.lock'));
       if (!lock.take()) throw undecided('a `land` is using it');
       // The marker goes last, so that a half-removed folder is still recognised as ours.
       for (const name of readdirSync(root)) if (name !== '.git') remove(join(root, name));

@@ -1,12 +1,10 @@
 // `land`: takes the waiting handoffs to the base, and lets the base become only what has passed the checks.
 
 import { randomUUID } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, usage } from '../base/failure.js';
-import { FileLock } from '../base/file-lock.js';
+import { type FileLock, openLock } from '../base/file-lock.js';
 import { type Outcome, refuse, type Violation } from '../base/refusal.js';
 import { MINUTE, timestamp } from '../base/text.js';
 import { watchReverts } from '../branches/landed.js';
@@ -39,9 +37,7 @@ const RENEW_EVERY_MS = 20_000;
 const MOST_REBUILDS = 20;
 
 function landLock(repository: Repository): FileLock {
-  const file = cloneState(repository, 'land.lock');
-  mkdirSync(dirname(file), { recursive: true });
-  return new FileLock(file);
+  return openLock(cloneState(repository, 'land.lock'));
 }
 
 /** Only one `land` runs in a clone at a time, since they share a checkout. Waits for the lock with no timeout. */

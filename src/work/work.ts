@@ -1,11 +1,10 @@
 // `work`: takes the clone's one turn, rehearses, supervises, and reports.
 import { createHash } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, badArgument, badValue } from '../base/failure.js';
-import { FileLock } from '../base/file-lock.js';
+import { openLock } from '../base/file-lock.js';
 import { checkLimit } from '../base/limits.js';
 import { type Outcome, refuse, remedy, shellWord } from '../base/refusal.js';
 import { timestamp } from '../base/text.js';
@@ -135,9 +134,7 @@ export async function work(workspace: Workspace, given: WorkOptions, controls: C
     );
   // The jobs run in another folder.
   const command = [/[\\/]/.test(typed) ? resolve(cwd, typed) : typed, ...args];
-  const file = cloneState(repository, 'work.lock');
-  mkdirSync(dirname(file), { recursive: true });
-  const lock = new FileLock(file);
+  const lock = openLock(cloneState(repository, 'work.lock'));
   try {
     if (!lock.take()) {
       const reason = 'another `work` is running in this clone, and takes up new tasks by itself';

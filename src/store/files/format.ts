@@ -1,10 +1,9 @@
 // The format of a store file, and the lock under which one is written.
-import { fstatSync, ftruncateSync, mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { fstatSync, ftruncateSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { logIgnored } from '../../base/debug.js';
 import { type Failure, undecided } from '../../base/failure.js';
-import { FileLock } from '../../base/file-lock.js';
+import { type FileLock, openLock } from '../../base/file-lock.js';
 import type { Shape } from '../../records/shape.js';
 
 export const FORMAT_VERSION = 2;
@@ -91,8 +90,7 @@ async function waitFor(file: string, lock: FileLock): Promise<void> {
 
 /** Runs `work` under a lock on `file`. `work` is synchronous, so that a lock is never held across a wait. */
 export async function withLock<T>(file: string, work: () => T): Promise<T> {
-  mkdirSync(dirname(file), { recursive: true });
-  const lock = new FileLock(file);
+  const lock = openLock(file);
   try {
     await waitFor(file, lock);
     // Unlike setting the time, this needs neither the file's ownership nor room on the disk.
