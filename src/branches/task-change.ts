@@ -12,9 +12,9 @@ import { type AutomaticResult, automaticMerge, mergeCommits, scaffold } from '..
 import { emptyTree, type GitPlace, git, isAncestor, resolveName, splitLines } from '../git/run.js';
 import { editsBetween, treeWithEdits } from '../git/trees.js';
 import { GUARDING_FILES } from '../policy/protected-rules.js';
-import { hasOpenHandoff, isQueued, type PastLanding } from '../records/history.js';
+import { isQueued, type PastLanding } from '../records/history.js';
 import { branchesOf, type Task } from '../records/tasks.js';
-import { readHandoffs } from '../tasks/handoffs.js';
+import { openHandoffOf } from '../tasks/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
 import { destinationOf } from './carried.js';
 import { isSetupCommit, sortBranch } from './own-commits.js';
@@ -192,9 +192,7 @@ export interface UnlandedChange extends TreeChange {
 /** Of queued work, what was handed off. Otherwise what is committed on its branch. */
 export async function unlandedChange(workspace: Workspace, task: Task): Promise<UnlandedChange | undefined> {
   const { repository } = workspace;
-  const handoff = (await readHandoffs(workspace)).find(
-    ({ taskId, stage }) => taskId === task.id && hasOpenHandoff(stage),
-  );
+  const handoff = await openHandoffOf(workspace, task.id);
   const branch = await branchOfWork(workspace, task);
   if (!branch) return undefined;
   const local = isQueued(task.stage)

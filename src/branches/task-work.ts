@@ -8,7 +8,7 @@ import { currentBranch, resolveName } from '../git/run.js';
 import { hasOpenHandoff, isQueued } from '../records/history.js';
 import { isFinished, type Task, taskOfBranch } from '../records/tasks.js';
 import { worktreeOf } from '../tasks/current.js';
-import { readHandoffs } from '../tasks/handoffs.js';
+import { handoffOfTask } from '../tasks/handoffs.js';
 import { isBeingPushed } from '../tasks/stage-rules.js';
 import { readTasks, type TaskResult } from '../tasks/stored.js';
 import { findTask, type TaskChange, type TaskFacts } from '../tasks/task-rules.js';
@@ -52,7 +52,7 @@ async function workOfTask(workspace: Workspace, typed: string): Promise<TaskFact
   const read = async (): Promise<Task> => findTask(await readTasks(store, [typed]), typed);
   await settleKilledPush(workspace, await read());
   const task = await read();
-  const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
+  const handoff = await handoffOfTask(workspace, task.id);
   if (isFinished(task) && !isQueued(task.stage)) return undefined;
   const branch = await branchOfWork(workspace, task);
   if (!branch) return undefined;

@@ -22,7 +22,7 @@ import { GitHub } from '../github/github.js';
 import { type Handoff, isFollowed, needsPerson, type StoredHandoff } from '../records/handoffs.js';
 import { landingsOf } from '../records/history.js';
 import { followEvents } from '../tasks/events.js';
-import { readHandoffs } from '../tasks/handoffs.js';
+import { handoffOfTask } from '../tasks/handoffs.js';
 import { readTasks } from '../tasks/stored.js';
 import { actorName } from '../team/identity-rules.js';
 import { keepLog, lastLines, withoutSecrets } from '../toolchain/logs.js';
@@ -266,7 +266,7 @@ async function followOne(followed: Followed<StoredHandoff>): Promise<void> {
   const { landing, handoff: stored, state } = followed;
   const { workspace, options } = landing;
   const { taskId, createdAt: since } = stored;
-  const current = (await readHandoffs(workspace)).find((one) => one.taskId === taskId);
+  const current = await handoffOfTask(workspace, taskId);
   if (taskId && state.state === 'MERGED') {
     // The base may have told of the merge first, and of a revert since.
     const task = (await readTasks(workspace.store, [taskId])).tasks.find(({ id }) => id === taskId);

@@ -13,7 +13,7 @@ import { type Handoff, isWaiting, latestHandoffs } from '../records/handoffs.js'
 import { MADE_BY_HANDOFF, type Task, taskOfBranch } from '../records/tasks.js';
 import { findingLines } from '../review/report-rules.js';
 import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
-import { readHandoffs } from '../tasks/handoffs.js';
+import { handoffOfTask, readHandoffs } from '../tasks/handoffs.js';
 import { afterEvent } from '../tasks/stage-rules.js';
 import { addTask } from '../tasks/task-rules.js';
 import type { Workspace } from '../team/workspace.js';
@@ -112,7 +112,7 @@ export async function offer(
     ...(allowed.length > 0 && { allowed }),
   });
   await followEvents(workspace);
-  const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
+  const handoff = await handoffOfTask(workspace, task.id);
   if (!handoff) throw usage(`${task.id} was withdrawn or cancelled just now, so nothing was handed off`);
   if (handoff.id !== stored.id || handoff.stage !== 'handed-off') return { handoff };
 

@@ -12,7 +12,7 @@ import { hasOpenHandoff } from '../records/history.js';
 import type { Approval, Request } from '../records/needs.js';
 import { type Task, type TaskState, taskOfApproval } from '../records/tasks.js';
 import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
-import { readHandoffs } from '../tasks/handoffs.js';
+import { openHandoffOf } from '../tasks/handoffs.js';
 import { leaveMergeQueue } from '../tasks/merge-queue.js';
 import { isBeingPushed } from '../tasks/stage-rules.js';
 import { readTasks } from '../tasks/stored.js';
@@ -127,9 +127,7 @@ export async function returnTask(workspace: Workspace, typed: string, given: str
   if ('commits' in found) return refuseApproval(workspace, found, note);
 
   await settleKilledPush(workspace, found);
-  const handoff = (await readHandoffs(workspace)).find(
-    ({ taskId, stage }) => taskId === found.id && hasOpenHandoff(stage),
-  );
+  const handoff = await openHandoffOf(workspace, found.id);
   const approvals = needs.approvals.filter((one) => taskOfApproval(state, one) === found);
   const isAnswered = asksFor([
     ...approvals.flatMap(({ commits }) => commits),

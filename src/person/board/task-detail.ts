@@ -2,7 +2,7 @@
 import type { Handoff } from '../../records/handoffs.js';
 import type { TaskEvent } from '../../records/history.js';
 import type { AgentRun } from '../../records/runs.js';
-import { readHandoffs } from '../../tasks/handoffs.js';
+import { handoffOfTask } from '../../tasks/handoffs.js';
 import { findTasks, type ListedTask } from '../../tasks/tasks.js';
 import { eventText } from '../../tasks/wording.js';
 import type { Workspace } from '../../team/workspace.js';
@@ -39,7 +39,7 @@ export async function taskWithRuns(workspace: Workspace, id: string): Promise<{ 
 
 export async function taskDetail(workspace: Workspace, id: string): Promise<TaskDetail> {
   const { task, runs } = await taskWithRuns(workspace, id);
-  const handoff = (await readHandoffs(workspace)).find(({ taskId }) => taskId === task.id);
+  const handoff = await handoffOfTask(workspace, task.id);
   return {
     task,
     returned: handoff && returnOf(handoff),
