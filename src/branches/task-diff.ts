@@ -7,8 +7,7 @@ import { type GitPlace, git, resolveName } from '../git/run.js';
 import { diffTrees } from '../git/trees.js';
 import { isQueued, landingsOf } from '../records/history.js';
 import type { Task } from '../records/tasks.js';
-import { readTasks } from '../tasks/stored.js';
-import { findTask } from '../tasks/task-rules.js';
+import { readTask } from '../tasks/stored.js';
 import type { Workspace } from '../team/workspace.js';
 import { commitOfLanding, joinChanges, landedChange, type TreeChange, unlandedChange } from './task-change.js';
 
@@ -107,7 +106,7 @@ export async function diffOfTask(
 ): Promise<Outcome<TaskDiff>> {
   const { repository, store } = workspace;
   requireGit(repository);
-  const task = findTask(await readTasks(store, [typed]), typed);
+  const task = await readTask(store, typed);
   const found = await changesOf(workspace, task);
   return {
     ok: true,

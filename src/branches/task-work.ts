@@ -10,8 +10,8 @@ import { isFinished, type Task, taskOfBranch } from '../records/tasks.js';
 import { worktreeOf } from '../tasks/current.js';
 import { handoffOfTask } from '../tasks/handoffs.js';
 import { isBeingPushed } from '../tasks/stage-rules.js';
-import { readTasks, type TaskResult } from '../tasks/stored.js';
-import { findTask, type TaskChange, type TaskFacts } from '../tasks/task-rules.js';
+import { readTask, type TaskResult } from '../tasks/stored.js';
+import type { TaskChange, TaskFacts } from '../tasks/task-rules.js';
 import { alterTask } from '../tasks/tasks.js';
 import { audit, type Member } from '../team/caller.js';
 import { actorName } from '../team/identity-rules.js';
@@ -49,7 +49,7 @@ export async function branchOfWork(workspace: Workspace, task: Task): Promise<st
 
 async function workOfTask(workspace: Workspace, typed: string): Promise<TaskFacts['work']> {
   const { repository, store } = workspace;
-  const read = async (): Promise<Task> => findTask(await readTasks(store, [typed]), typed);
+  const read = (): Promise<Task> => readTask(store, typed);
   await settleKilledPush(workspace, await read());
   const task = await read();
   const handoff = await handoffOfTask(workspace, task.id);

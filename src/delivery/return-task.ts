@@ -15,7 +15,7 @@ import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
 import { openHandoffOf } from '../tasks/handoffs.js';
 import { leaveMergeQueue } from '../tasks/merge-queue.js';
 import { isBeingPushed } from '../tasks/stage-rules.js';
-import { readTasks } from '../tasks/stored.js';
+import { readTask, readTasks } from '../tasks/stored.js';
 import { findTask, tooLate } from '../tasks/task-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { type ReturnCause, returnMessage } from './message-rules.js';
@@ -139,7 +139,7 @@ export async function returnTask(workspace: Workspace, typed: string, given: str
     if (handoff && !hasOpenHandoff(task.stage)) throw nothingToReturn(task);
   };
   if (!branch || !(handoff || approvals.length > 0 || needs.requests.some(isAnswered)))
-    throw nothingToReturn(findTask(await readTasks(store, [typed]), typed));
+    throw nothingToReturn(await readTask(store, typed));
 
   const cause = causeOf(workspace, note, approvals);
   const { reason, summary } = cause;
@@ -154,7 +154,7 @@ export async function returnTask(workspace: Workspace, typed: string, given: str
   };
   const recorded = await recordEvent(workspace, found.id, event, { message, check });
   // The same return again finishes one that was killed.
-  const task = recorded ?? findTask(await readTasks(store, [found.id]), found.id);
+  const task = recorded ?? (await readTask(store, found.id));
   if (!recorded && task.history.at(-1)?.summary !== summary)
     throw usage(`${task.id} was handed off again just now`, `look at it first: \`comunicate task diff ${task.id}\``);
   if (handoff) await withdraw(workspace, [{ topic: offerTopic(handoff.id) }]);

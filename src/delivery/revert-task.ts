@@ -18,7 +18,7 @@ import { hasOpenHandoff, isQueued, landingsOf } from '../records/history.js';
 import { isFinished, type Task, type TaskState } from '../records/tasks.js';
 import { followEvents, recordEvent } from '../tasks/events.js';
 import { blockedNote, builtOnText, revertAgain } from '../tasks/revert-rules.js';
-import { readTasks } from '../tasks/stored.js';
+import { readTask, readTasks } from '../tasks/stored.js';
 import { addTask, findTask } from '../tasks/task-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { offer } from './offer.js';
@@ -136,7 +136,8 @@ export async function revertTask(
   const { repository, store, shell } = workspace;
   requireGit(repository);
   checkText('note', given, 'reasonBytes');
-  findTask(await readTasks(store, [typed]), typed);
+  // A wrong id fails before the fetch.
+  await readTask(store, typed);
   const { base, notices } = await freshBase(workspace, controls);
   await watchBase(workspace);
   const state = await readTasks(store, [typed]);
@@ -159,5 +160,5 @@ export async function revertTask(
   const task = await storeRevert(workspace, target, note, { reverts, status: 'in_progress' });
   notices.push(...(await queue(workspace, task, base, commits)));
   if (reverts.builtOn) notices.push(reverts.builtOn);
-  return { ok: true, task: findTask(await readTasks(store, [task.id]), task.id), notices };
+  return { ok: true, task: await readTask(store, task.id), notices };
 }

@@ -18,7 +18,7 @@ import type { Task } from '../records/tasks.js';
 import type { Workspace } from '../team/workspace.js';
 import { revertedEvents } from './revert-rules.js';
 import { afterEvent, isBeingPushed } from './stage-rules.js';
-import { readTasks, tellOfTask, updateTasks } from './stored.js';
+import { readTask, tellOfTask, updateTasks } from './stored.js';
 import { findTask } from './task-rules.js';
 
 const PUSH_MARKED_MS = 30_000;
@@ -75,8 +75,7 @@ export async function recordEvent(
 ): Promise<Task | undefined> {
   const { store } = workspace;
   // A revert's landing is recorded for both tasks in one write.
-  const undone =
-    event.event === 'landed' ? findTask(await readTasks(store, [taskId]), taskId).reverts?.taskId : undefined;
+  const undone = event.event === 'landed' ? (await readTask(store, taskId)).reverts?.taskId : undefined;
   const change = await updateTasks(store, undone ? [taskId, undone] : [taskId], (old, now) => {
     const before = findTask(old, taskId);
     check?.(before, now);

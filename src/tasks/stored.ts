@@ -7,7 +7,7 @@ import { upgradedTask } from '../records/version-1.js';
 import { archived } from '../store/archive.js';
 import type { StoreData } from '../store/store.js';
 import type { Workspace } from '../team/workspace.js';
-import { draftsAboutChange, taskId } from './task-rules.js';
+import { draftsAboutChange, findTask, taskId } from './task-rules.js';
 
 export interface TaskResult {
   task: Task;
@@ -31,6 +31,11 @@ export async function readTasks(store: StoreData, typed: string[] | 'all'): Prom
   const state = await store.tasks.read();
   if (typed === 'all' && state.tasks.length >= lastNumber(state.tasks)) return state;
   return joined(state, await archived(store, 'tasks', typed === 'all' ? undefined : missingFrom(state, typed)));
+}
+
+/** One task, archived or not. Throws if there is none. */
+export async function readTask(store: StoreData, typed: string): Promise<Task> {
+  return findTask(await readTasks(store, [typed]), typed);
 }
 
 /** `store.tasks.update`, on a list that has the tasks `typed` and those that they depend on. */

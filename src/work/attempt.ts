@@ -14,8 +14,7 @@ import { landSettings } from '../policy/land-settings.js';
 import { Offspring } from '../process/process-tree.js';
 import { type AgentRun, totalOf } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
-import { readTasks, updateTasks } from '../tasks/stored.js';
-import { findTask } from '../tasks/task-rules.js';
+import { readTask, updateTasks } from '../tasks/stored.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../team/workspace.js';
 import { withoutSecrets } from '../toolchain/logs.js';
@@ -37,9 +36,9 @@ export interface AttemptSettings {
   quietMinutes: number;
 }
 
-async function taskOf({ store }: Workspace, { taskId }: Attempt): Promise<Task> {
+function taskOf({ store }: Workspace, { taskId }: Attempt): Promise<Task> {
   store.beginCall();
-  return findTask(await readTasks(store, [taskId]), taskId);
+  return readTask(store, taskId);
 }
 
 /** The kernel frees the lock when its holder dies, so whoever has it knows that no other process looks after the run. */
