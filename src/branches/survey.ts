@@ -14,7 +14,7 @@ import { isStillAt, readHead } from '../git/history.js';
 import { isWorktreeOf, type Repository } from '../git/repository.js';
 import { offline, resolveName } from '../git/run.js';
 import { isTouchedSince, type WorktreeStatus, worktreeStatus } from '../git/uncommitted.js';
-import { lastAgentIn, listedWorktrees, readBinding, type Worktree } from '../git/worktrees.js';
+import { agentIn, listedWorktrees, readBinding, type Worktree } from '../git/worktrees.js';
 import type { Handoff } from '../records/handoffs.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
@@ -84,9 +84,9 @@ export function cachedComparison({ repository }: Workspace, id: string, head: st
 }
 
 /** Whose work a worktree holds: its binding says, else who last worked there, else who made its newest commit. */
-function agentIn(repository: Repository, { gitDir }: Worktree, { head, ahead }: BaseComparison): string | undefined {
+function authorIn(repository: Repository, { gitDir }: Worktree, { head, ahead }: BaseComparison): string | undefined {
   const committer = (): string | undefined => (ahead > 0 ? receiptFinder(repository)(head)[0]?.actor : undefined);
-  const found = readBinding(gitDir) ?? lastAgentIn(gitDir) ?? committer();
+  const found = agentIn(gitDir) ?? committer();
   return found?.startsWith('(') ? undefined : found;
 }
 
@@ -101,7 +101,7 @@ function branchInWorktree(
   const comparison = cachedComparison(workspace, idOf(worktree), head, base);
   const dirty = operation ? [] : status.dirty;
   const footprint = [...new Set([...comparison.paths, ...dirty, ...(operation ? [] : vacated)])];
-  const agentId = agentIn(workspace.repository, worktree, comparison);
+  const agentId = authorIn(workspace.repository, worktree, comparison);
   return { branch: status.branch ?? head.slice(0, 12), agentId, worktree, comparison, dirty, footprint, status };
 }
 

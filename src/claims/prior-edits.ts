@@ -4,7 +4,7 @@ import { isWithin, matcher } from '../base/paths.js';
 import { isMarked, markOnce } from '../commits/marks.js';
 import { entryAt, stagedTree } from '../git/trees.js';
 import { workingTree, worktreeStatus } from '../git/uncommitted.js';
-import { lastAgentIn, listedWorktrees, readBinding } from '../git/worktrees.js';
+import { agentIn, listedWorktrees } from '../git/worktrees.js';
 import type { Agent } from '../policy/policy-rules.js';
 import type { Claim } from '../records/claims.js';
 import type { Workspace } from '../team/workspace.js';
@@ -25,7 +25,7 @@ export function notePriorEdits({ repository, isRemote }: Workspace, claims: Clai
   if (!repository.isGit || isRemote || owners.length === 0) return [];
   const claimed = claims.map(({ path }) => path);
   return listedWorktrees(repository).flatMap((worktree) => {
-    const worker = readBinding(worktree.gitDir) ?? lastAgentIn(worktree.gitDir);
+    const worker = agentIn(worktree.gitDir);
     const possible = owners.filter(({ id }) => (worker ?? id) === id);
     if (possible.length === 0) return [];
     try {

@@ -3,7 +3,7 @@
 import { basename } from 'node:path';
 import { timestamp } from '../base/text.js';
 import { uncommittedPaths } from '../git/index-files.js';
-import { lastAgentIn, readBinding, worktreesOf } from '../git/worktrees.js';
+import { agentIn, worktreesOf } from '../git/worktrees.js';
 import type { Agent } from '../policy/policy-rules.js';
 import { type Claim, ClaimIndex } from '../records/claims.js';
 import type { AgentRun } from '../records/runs.js';
@@ -37,12 +37,11 @@ export async function endRunClaims(
   const ofRun = new Set(sequences);
   const own = (await listClaims(workspace)).filter((one) => one.agentId === agent.id && ofRun.has(one.sequence));
   if (own.length === 0) return { released: [], kept: [] };
-  const ownerOf = (gitDir: string): string | undefined => readBinding(gitDir) ?? lastAgentIn(gitDir);
   const isOwn = ({ gitDir }: { gitDir: string }): boolean =>
-    ownerOf(gitDir) === agent.id || (killed ? basename(gitDir) === killed.worktree : gitDir === repository.gitDir);
+    agentIn(gitDir) === agent.id || (killed ? basename(gitDir) === killed.worktree : gitDir === repository.gitDir);
   // The agent's own come first, since the person's list names the first that has changes.
   const places = worktreesOf(repository)
-    .filter((place) => isOwn(place) || (!killed && !ownerOf(place.gitDir)))
+    .filter((place) => isOwn(place) || (!killed && !agentIn(place.gitDir)))
     .sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
   const staying = await Promise.all(
     places.map((place) =>

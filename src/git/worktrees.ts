@@ -73,8 +73,13 @@ export function writeBinding(gitDir: string, agentId: string | undefined): void 
 }
 
 /** The agent that last edited or committed in a linked worktree, for when the worktree is not bound. */
-export function lastAgentIn(gitDir: string): string | undefined {
+function lastAgentIn(gitDir: string): string | undefined {
   return textIfPresent(worktreeState(gitDir, 'last-agent')) ?? textIfPresent(oldPlace(gitDir, 'last-agent'));
+}
+
+/** Whose worktree this is: the agent that it is bound to, or else the last that worked there. */
+export function agentIn(gitDir: string): string | undefined {
+  return readBinding(gitDir) ?? lastAgentIn(gitDir);
 }
 
 export function noteAgent({ gitDir, commonDir }: Repository, agentId: string): void {

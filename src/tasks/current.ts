@@ -4,7 +4,7 @@ import { wasRenamed } from '../git/history.js';
 import { whereCommitted } from '../git/in-progress.js';
 import type { Repository } from '../git/repository.js';
 import { isAncestor, resolveName } from '../git/run.js';
-import { lastAgentIn, listedWorktrees, readBinding, type Worktree } from '../git/worktrees.js';
+import { agentIn, listedWorktrees, type Worktree } from '../git/worktrees.js';
 import type { Agent } from '../policy/policy-rules.js';
 import { isUnderWay, type Task, type TaskState, taskOfBranch } from '../records/tasks.js';
 import { listTeam } from '../team/caller.js';
@@ -29,7 +29,7 @@ export function taskOn(
 }
 
 export function worktreeOf(repository: Repository, agentId: string): Worktree | undefined {
-  return listedWorktrees(repository).find(({ gitDir }) => (readBinding(gitDir) ?? lastAgentIn(gitDir)) === agentId);
+  return listedWorktrees(repository).find(({ gitDir }) => agentIn(gitDir) === agentId);
 }
 
 /** A task's paths only ever lift a refusal or add a notice, so damaged tasks stop nothing here. `doctor` reports them. */
