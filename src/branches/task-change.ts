@@ -13,7 +13,7 @@ import { emptyTree, type GitPlace, git, isAncestor, resolveName, splitLines } fr
 import { editsBetween, treeWithEdits } from '../git/trees.js';
 import { GUARDING_FILES } from '../policy/protected-rules.js';
 import { isQueued, type PastLanding } from '../records/history.js';
-import { branchesOf, type Task } from '../records/tasks.js';
+import { branchesOf, isPersonsWork, type Task } from '../records/tasks.js';
 import { openHandoffOf } from '../tasks/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
 import { destinationOf } from './carried.js';
@@ -90,9 +90,6 @@ function changeOfCommits(place: GitPlace, own: Commit[]): TreeChange | undefined
 const startsOf = ({ history }: Task): string[] =>
   history.flatMap(({ event, commit }) => (event === 'started' && commit) || []);
 
-const isPersons = ({ history, assignee }: Task): boolean =>
-  !assignee && history.findLast(({ event }) => event === 'handed-off')?.by === '(person)';
-
 /** An agent changes one of the guard's files only if a person has allowed it to. */
 function isSetupsFile({ history }: Task, path: string): boolean {
   return (
@@ -104,7 +101,7 @@ function isSetupsFile({ history }: Task, path: string): boolean {
 function passengerTest({ repository }: Workspace, task: Task): (commit: Commit) => boolean {
   const [receiptsOf, branches] = [receiptFinder(repository), branchesOf(task)];
   return (commit) => {
-    if (isPersons(task) || commit.parents.length > 1) return false;
+    if (isPersonsWork(task) || commit.parents.length > 1) return false;
     const receipts = receiptsOf(commit.id);
     // A handoff from another clone names its author for all that it brings, so only receipts from here say who made it.
     const made = receipts.find(({ head, branch }) => head !== 'none' && branch);
@@ -146,7 +143,7 @@ export function commitOfLanding(place: GitPlace, { commit, tip, branch }: PastLa
 
 /** For a squash whose commits this clone lacks, only the files can tell what `setup` brought. */
 function withoutSetup(place: GitPlace, task: Task, { from, to }: TreeChange): TreeChange {
-  const edits = isPersons(task) ? [] : editsBetween(place, from, to).filter(({ path }) => isSetupsFile(task, path));
+  const edits = isPersonsWork(task) ? [] : editsBetween(place, from, to).filter(({ path }) => isSetupsFile(task, path));
   return { from: treeWithEdits(place, from, edits), to };
 }
 

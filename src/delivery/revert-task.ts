@@ -14,6 +14,7 @@ import type { Controls } from '../git/network.js';
 import { requireGit } from '../git/repository.js';
 import { changedPaths, isAncestor } from '../git/run.js';
 import { treeOf } from '../git/trees.js';
+import { PERSON } from '../mail/mail-rules.js';
 import { hasOpenHandoff, isQueued, landingsOf } from '../records/history.js';
 import { isFinished, type Task, type TaskState } from '../records/tasks.js';
 import { followEvents, recordEvent } from '../tasks/events.js';
@@ -23,7 +24,6 @@ import { addTask, findTask } from '../tasks/task-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { offer } from './offer.js';
 
-const PERSON = '(person)';
 const PATHS_NAMED = 5;
 
 export interface Reverting {

@@ -3,7 +3,7 @@ import { type CallerShell, remedy } from '../base/refusal.js';
 import { clipped, counted, duration, MINUTE } from '../base/text.js';
 import { isQueued } from '../records/history.js';
 import { type AgentRun, isSupervising, latestSupervisor, type Supervisor } from '../records/runs.js';
-import { isDone, isFinished, type Task } from '../records/tasks.js';
+import { isDone, isFinished, isPersonsWork, type Task } from '../records/tasks.js';
 import type { AgentRecord } from '../records/team.js';
 import {
   attemptsUsed,
@@ -154,7 +154,7 @@ export function strandedNeeds(facts: StrandedFacts, others: Need[]): Need[] {
 
 /** `work` leaves alone a person's own handoff or revert, and the tasks of an agent that a person has started. */
 export function isForSupervisor(task: Task, { agentRuns, records, now }: Omit<StrandedFacts, 'shell'>): boolean {
-  const { assignee, history, reverts } = task;
-  if (!assignee) return !reverts && history.findLast(({ event }) => event === 'handed-off')?.by !== '(person)';
+  const { assignee, reverts } = task;
+  if (!assignee) return !reverts && !isPersonsWork(task);
   return !agentRuns.some((run) => run.agentId === assignee && !run.taskId && isLiveRun(run, records, now));
 }

@@ -153,6 +153,11 @@ export function taskOfBranch({ tasks }: TaskState, branch: string, agentId: stri
   );
 }
 
+/** Whether a person made the task's latest handoff, and no agent has been given it since. */
+export function isPersonsWork({ history, assignee }: Task): boolean {
+  return !assignee && history.findLast(({ event }) => event === 'handed-off')?.by === '(person)';
+}
+
 /** The task whose work waits for this approval. The agent that asked may be one that only pushes the work. */
 export function taskOfApproval(state: TaskState, { branch, agentId, commits }: Approval): Task | undefined {
   const isOffered = ({ stage, history }: Task): boolean =>
