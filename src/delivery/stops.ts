@@ -2,7 +2,7 @@
 import { logIgnored } from '../base/debug.js';
 import { rememberedBase } from '../commits/base.js';
 import { offline, resolveName } from '../git/run.js';
-import { type Handoff, isReadyToMerge, type Stop } from '../records/handoffs.js';
+import { type Handoff, type Stop, waitsForLand } from '../records/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
 
 /** How the summary of a stop starts when the checks were run on the base alone. */
@@ -30,6 +30,6 @@ function baseTip(workspace: Workspace): string | undefined {
 /** While work is queued, the last stop holds until `land` gets past it. With none, only a broken base counts. */
 export async function standingStops(workspace: Workspace, handoffs: Handoff[]): Promise<Stop[]> {
   const { stops } = await workspace.store.landing.read();
-  if (handoffs.some((one) => one.stage === 'handed-off' || isReadyToMerge(one))) return stops;
+  if (handoffs.some(waitsForLand)) return stops;
   return stops.filter((stop) => isBaseStillBroken(workspace, stop, baseTip(workspace)));
 }

@@ -5,7 +5,7 @@ import { clipped, counted, pathList } from '../base/text.js';
 import { RETURNS_BEFORE_A_PERSON } from '../delivery/message-rules.js';
 import { asItsTaskIs } from '../delivery/waiting-rules.js';
 import { isCut } from '../mail/mail-rules.js';
-import { type Handoff, nameAmong, type Stop } from '../records/handoffs.js';
+import { type Handoff, nameAmong, type Stop, waitsForLand } from '../records/handoffs.js';
 import { PRIORITIES, type Priority } from '../records/messages.js';
 import type { Approval, Request } from '../records/needs.js';
 import type { Attempts } from '../records/reviews.js';
@@ -256,7 +256,7 @@ export function landingNeeds(
 ): Need[] {
   const at = (stage: Handoff['stage']): Handoff[] => handoffs.filter((one) => one.stage === stage);
   return [
-    ...stops.map((stop) => stopNeed(stop, at('handed-off').length > 0, shell)),
+    ...stops.map((stop) => stopNeed(stop, handoffs.some(waitsForLand), shell)),
     ...at('held').map((one) => heldNeed(asItsTaskIs(one, tasks), shell)),
     ...at('returned').flatMap((one) => returnNeed(asItsTaskIs(one, tasks), nameAmong(handoffs, one), shell) ?? []),
   ];

@@ -203,6 +203,11 @@ export function isReadyToMerge({ stage, request }: Handoff): boolean {
   return stage === 'shipped' && request?.wait?.kind === 'ready';
 }
 
+/** Whether the handoff's next step is `land`'s. */
+export function waitsForLand(handoff: Handoff): boolean {
+  return handoff.stage === 'handed-off' || isReadyToMerge(handoff);
+}
+
 /** Whether GitHub may, by its merge queue or auto-merge, merge work that has been returned, withdrawn, cancelled or replaced. */
 export function mustLeaveQueue(stored: StoredHandoff, task: Task | undefined): boolean {
   if (!stored.request?.isQueued && !stored.request?.isArmed) return false;

@@ -169,6 +169,7 @@ table('the queue', (fields, stops) => settling(landingNeeds({ handoffs: [{ ...HA
   ['after two returns', returned(2), [], []],
   ['after three', returned(3), [], ['returned-often: handoff --withdraw paging']],
   ['stopped, while work waits', { stage: 'handed-off' }, [RED], ['red-base: land']],
+  ['stopped, before a merge', { stage: 'shipped', request: { wait: { kind: 'ready' } } }, [RED], ['red-base: land']],
   ['stopped, with nothing to land', { stage: 'landed' }, [RED], ['red-base: land --dry-run']],
 ]);
 
