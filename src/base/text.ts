@@ -24,6 +24,11 @@ export function safe(text: string): string {
   );
 }
 
+/** What a terminal leaves of a line: a progress bar draws over itself after each carriage return. */
+export function lastDrawn(line: string): string {
+  return line.slice(line.trimEnd().lastIndexOf('\r') + 1);
+}
+
 /** The first `most` items with commas between, then how many of `count` are left out. */
 export function shortList(items: string[], most: number, count = items.length): string {
   return items.slice(0, most).join(', ') + (count > most ? ` and ${count - most} more` : '');
@@ -50,6 +55,14 @@ export function fitted(text: string, limit: keyof typeof LIMITS): string {
 
 export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** What no client has reported is left out. */
+export function costFacts({ tokens, dollars }: { tokens?: number; dollars?: number }): (string | false)[] {
+  return [
+    tokens !== undefined && `${tokens.toLocaleString('en')} tokens`,
+    dollars !== undefined && `$${dollars.toFixed(2)}`,
+  ];
 }
 
 /** A span of time as people say it: seconds, minutes, hours and minutes, or days. */

@@ -7,6 +7,7 @@ import { isFile } from '../base/disk.js';
 import { maskSecrets, secretValues } from '../base/masking-rules.js';
 import { keepNewest } from '../base/private-files.js';
 import { replaceFiles } from '../base/replace-file.js';
+import { lastDrawn } from '../base/text.js';
 import { cloneRecords } from '../git/places.js';
 import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
@@ -24,8 +25,7 @@ export function lastLines(output: string): string[] {
     .slice(-CHARACTERS_READ)
     .split(/\r?\n/)
     .slice(-LINES_SHOWN)
-    // A progress bar draws over itself after each carriage return.
-    .map((line) => line.slice(line.trimEnd().lastIndexOf('\r') + 1).slice(-CHARACTERS_SHOWN))
+    .map((line) => lastDrawn(line).slice(-CHARACTERS_SHOWN))
     .map((line) => stripVTControlCharacters(line).trimEnd())
     .map((line) =>
       line.length > LINE_CHARACTERS ? `${line.slice(0, 100)} … ${line.slice(100 - LINE_CHARACTERS)}` : line,

@@ -1,6 +1,6 @@
 // The report, and the workers, for a terminal.
 import kleur from 'kleur';
-import { counted, duration, safe } from '../base/text.js';
+import { costFacts, counted, duration, safe } from '../base/text.js';
 import type { Report, TaskReport } from './report-rules.js';
 
 export function hasLanded({ cause }: TaskReport): boolean {
@@ -34,14 +34,13 @@ function taskLines(task: TaskReport, { stopped }: Report, withCommands: boolean)
 
 /** Only a person is shown the commands, as in `status`. */
 export function reportText(report: Report, withCommands: boolean): string {
-  const { tasks, stopped, seconds, attempts, tokens, dollars } = report;
+  const { tasks, stopped, seconds, attempts } = report;
   if (tasks.length === 0 && !stopped) return 'No task is unfinished, or was finished lately.';
   const totals = [
     `${tasks.filter(hasLanded).length} of ${counted(tasks.length, 'task')} landed`,
     seconds > 0 && duration(seconds * 1000),
     counted(attempts, 'attempt'),
-    tokens !== undefined && `${tokens.toLocaleString('en')} tokens`,
-    dollars !== undefined && `$${dollars.toFixed(2)}`,
+    ...costFacts(report),
   ];
   return [
     ...(stopped ? [kleur.red(safe(stopped.text))] : []),

@@ -1,5 +1,6 @@
 // Makes the end of a log readable. Nothing is shortened before `endOf`, since part of a secret would not be masked.
 import { type Fields, isFields } from '../../base/collections.js';
+import { lastDrawn } from '../../base/text.js';
 import { visible } from './file-rules.js';
 
 /** Where the clients' events keep what was said, asked for and answered, and how each is introduced. */
@@ -42,6 +43,5 @@ export function readableEvents(log: string, parse: (line: string) => Fields | un
 export function endOf(text: string, most: number, isCut = false): string {
   const lines = text.slice(-most).split('\n');
   if ((isCut || text.length > most) && lines.length > 1) lines.shift();
-  // A progress bar draws over itself after each carriage return.
-  return lines.map((line) => visible(line.trimEnd().split('\r').at(-1) ?? '')).join('\n');
+  return lines.map((line) => visible(lastDrawn(line).trimEnd())).join('\n');
 }

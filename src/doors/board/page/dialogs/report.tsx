@@ -1,11 +1,11 @@
 // The report, with what has not landed first.
 import { useState } from 'preact/hooks';
-import { counted, duration } from '../../../../base/text.js';
+import { costFacts, counted, duration } from '../../../../base/text.js';
 import type { Report, TaskReport } from '../../../../work/report-rules.js';
 import { useBoard, useLookup } from '../context.js';
 import { Dialog, Opens } from '../parts/dialog.js';
 import { Rows, usePaging } from '../parts/section.js';
-import { Badge, costFacts, Facts, FaultText, Prose } from '../parts/text.js';
+import { Badge, Facts, FaultText, Prose } from '../parts/text.js';
 import { TaskDialog } from './task.js';
 
 const SPANS = { '': 'Since work last began', '24h': 'The last 24 hours', '7d': 'The last 7 days' };

@@ -1,6 +1,6 @@
 // What has happened to a task: its attempts with their cost, its events, and the end of each log.
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { duration } from '../../../../base/text.js';
+import { costFacts, duration } from '../../../../base/text.js';
 import type { TaskDetail } from '../../../../person/board/task-detail.js';
 import { isQueued } from '../../../../records/history.js';
 import { type AgentRun, totalOf } from '../../../../records/runs.js';
@@ -8,7 +8,7 @@ import { useBoard, useLookup } from '../context.js';
 import type { Choice } from '../parts/choices.js';
 import { Dialog, Opens } from '../parts/dialog.js';
 import { Rows, usePaging } from '../parts/section.js';
-import { Ago, Badge, costFacts, Facts, FaultText, Prose, Who } from '../parts/text.js';
+import { Ago, Badge, Facts, FaultText, Prose, Who } from '../parts/text.js';
 
 const REREAD_MS = 4000;
 /** A reader who is within this many pixels of a log's end follows it as it grows. */

@@ -114,14 +114,6 @@ export function PullRequest({ url, state }: PullRequestState) {
   );
 }
 
-/** What no client has reported is left out. */
-export function costFacts({ tokens, dollars }: { tokens?: number; dollars?: number }): (string | false)[] {
-  return [
-    tokens !== undefined && `${tokens.toLocaleString('en')} tokens`,
-    dollars !== undefined && `$${dollars.toFixed(2)}`,
-  ];
-}
-
 /** The facts that hold, in one quiet line. */
 export function Facts({ of }: { of: (string | false | null | undefined)[] }) {
   return <span class="quiet">{of.filter(Boolean).join(' · ')}</span>;
