@@ -18,7 +18,7 @@ import { readTask, updateTasks } from '../tasks/stored.js';
 import { listTeam } from '../team/caller.js';
 import type { Workspace } from '../team/workspace.js';
 import { withoutSecrets } from '../toolchain/logs.js';
-import { failedStart, hasHandedOff, type Stopping, verdictOn, withAttempt } from './ending-rules.js';
+import { failedStart, hasHandedOff, INTERRUPTED, type Stopping, verdictOn, withAttempt } from './ending-rules.js';
 import { AttemptLog } from './log.js';
 import { mailFor, questionsOf } from './mail.js';
 import { Program } from './program.js';
@@ -163,7 +163,7 @@ export function makeAttempt(
         const { message, help } = asFailure(error);
         const why = await withoutSecrets(`${message}${help ? `; ${help}` : ''}`, workspace.repository);
         if (hasHandedOff(await taskOf(workspace, run), run)) return { ending: 'handed-off' };
-        if (interrupt.aborted) return { ending: 'interrupted', cause: 'was interrupted' };
+        if (interrupt.aborted) return INTERRUPTED;
         if (hasStarted) return { ending: 'crashed', cause: `could not be followed to its end: ${why}` };
         return failedStart(why, await workspace.store.now());
       },
@@ -184,7 +184,7 @@ export function tidyAttempt(workspace: Workspace, runId: string, isCrash: boolea
     await new Offspring(undefined, runMark(workspace.repository, runId)).end();
     const cut: Partial<AgentRun> = isCrash
       ? { ending: 'crashed', cause: 'lost the process that looked after it' }
-      : { ending: 'interrupted', cause: 'was interrupted' };
+      : INTERRUPTED;
     const isHandedOff = hasHandedOff(await taskOf(workspace, run), run);
     if (!run.ending) await changeRun(workspace, runId, isHandedOff ? { ending: 'handed-off' } : cut);
     await finish(workspace, run, () => revokeLease(workspace, run));

@@ -44,6 +44,8 @@ interface EndingFacts {
 
 export type Verdict = Pick<AgentRun, 'cause' | 'retryAt' | 'asked'> & { ending: Ending };
 
+export const INTERRUPTED: Verdict = { ending: 'interrupted', cause: 'was interrupted' };
+
 /** Whether the run made a handoff, and did not take it back. */
 export function hasHandedOff({ history, stage }: Task, { startedAt }: AgentRun): boolean {
   return stage !== 'working' && history.some(({ event, at }) => event === 'handed-off' && at >= startedAt);
@@ -75,7 +77,7 @@ export function verdictOn({ run, task, exit, asked, wasResumed, isRemoved, now }
   // An agent can free its own task. If that cost nothing, it could do so for ever.
   if (!task.assignee && !isRemoved) return { ending: 'no-handoff', cause: 'no longer had the task, which was freed' };
   if (stopped?.why === 'lingering') return { ending: 'no-handoff', cause: 'was stopped, since its task was finished' };
-  if (stopped?.why === 'interrupted') return { ending: 'interrupted', cause: 'was interrupted' };
+  if (stopped?.why === 'interrupted') return INTERRUPTED;
   if (failure && (wasResumed || failure.kind !== 'unknown-session')) {
     const { kind, text, resetsAt } = failure;
     const waits = kind === 'usage-limit' || kind === 'overloaded';

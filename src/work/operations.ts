@@ -20,6 +20,5 @@ export const work = operation('work', 'admin', {
 export const report = operation('report', 'anyone', {
   input: (z) => ({ since: z.text }),
   showsState: true,
-  onlyReads: true,
   run: async (workspace, { since }) => (await import('./report.js')).readReport(workspace, since),
 });

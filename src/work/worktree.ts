@@ -17,6 +17,7 @@ import { worktreeStatus } from '../git/uncommitted.js';
 import { saveUnfinished } from '../git/unfinished-work.js';
 import { lastingEnvironment, linkedWorktrees } from '../git/worktrees.js';
 import { restoreHooks } from '../hooks/restore.js';
+import type { Agent } from '../policy/policy-rules.js';
 import type { AgentRun } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
 import { lastStarted } from '../tasks/attempt-rules.js';
@@ -48,14 +49,18 @@ async function save(
 }
 
 /** A worker's worktree is ours. Another agent's may hold work that a person started there. */
-async function putAwayFound(workspace: Workspace, own: Repository, agentId: string, task: Task): Promise<string[]> {
+async function putAwayFound(
+  workspace: Workspace,
+  own: Repository,
+  { id: agentId, isWorker }: Agent,
+  task: Task,
+): Promise<string[]> {
   const { branch, dirty, untracked, operation } = worktreeStatus(own);
   const owner = branch
     ? (await findTasks(workspace, { status: 'all' })).find((one) => one.branch === branch)
     : undefined;
   const isUnsaved = owner !== undefined && lastStarted(owner)?.isUnsaved === true;
   if (!operation && dirty.length === untracked.length && !isUnsaved) return [];
-  const isWorker = (await workspace.store.agents.read()).agents.some((one) => one.id === agentId && one.isWorker);
   if (!isWorker && !isUnsaved && owner?.id !== task.id)
     throw usage(`${own.root} has uncommitted changes that are not this task's`, 'commit or discard them');
   return save(workspace, own, { agentId, branch: owner?.branch, ignored: isUnsaved ? [] : untracked });
@@ -71,7 +76,7 @@ export async function enterWorktree(
   const { task } = done(await alterTask(workspace, taskId, { take: true }, agentId));
   const own = await boundWorktree(workspace, agentId, note);
   await changeRun(workspace, runId, { worktree: basename(own.gitDir) });
-  for (const branch of await putAwayFound(workspace, own, agentId, task))
+  for (const branch of await putAwayFound(workspace, own, agent, task))
     note(`the changes that were found there are on ${branch}`);
   await makeReady(workspace, own, note, signal);
   writeFileSync(join(runFolder(own, runId), FOUND_THERE), JSON.stringify(worktreeStatus(own).untracked));
