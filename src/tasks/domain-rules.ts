@@ -18,7 +18,7 @@ export function taskDomain({ id, isWorker }: Agent, tasks: Task[], current?: Tas
   return counting.flatMap(({ paths }) => paths ?? (isWorker ? '.' : []));
 }
 
-export function withDomains(agent: Agent, more: string[]): Agent {
+export function withDomains<Member extends Agent>(agent: Member, more: string[]): Member {
   return more.length > 0 ? { ...agent, domains: [...new Set([...agent.domains, ...more])] } : agent;
 }
 
@@ -27,12 +27,9 @@ export function asOwners<Member extends Agent>(agents: Member[], tasks: Task[]):
   const naming = tasks.filter(({ paths, assignee }) => paths && assignee);
   return agents.map((agent) => {
     const named = heldBy(naming, agent.id).flatMap(({ paths = [] }) => paths);
-    return {
-      ...agent,
-      ...withDomains(
-        agent,
-        named.filter((path) => path !== '.' && path !== '**'),
-      ),
-    };
+    return withDomains(
+      agent,
+      named.filter((path) => path !== '.' && path !== '**'),
+    );
   });
 }

@@ -1,4 +1,5 @@
 // `task import`: adds the items of a backlog that are no tasks yet, in one write.
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { isFile } from '../base/disk.js';
@@ -25,13 +26,11 @@ export async function importTasks({ store }: Workspace, items: BacklogItem[]): P
 function itemsIn(path: string, name: string): BacklogItem[] {
   if (!isFile(path)) throw badValue('file', `there is no file ${name}`);
   checkLimit('backlogBytes', statSync(path).size, name);
+  const bytes = readFileSync(path);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw badValue('file', `${name} is not UTF-8 text`, 'save it as UTF-8');
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(path));
-    if (text.includes('\0')) throw badValue('file', `${name} is not UTF-8 text`, 'save it as UTF-8');
-    return withinTime(() => readBacklog(text));
+    return withinTime(() => readBacklog(new TextDecoder().decode(bytes)));
   } catch (error) {
-    if (errorCode(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA')
-      throw badValue('file', `${name} is not UTF-8 text`, 'save it as UTF-8');
     if (errorCode(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError)
       throw badValue('file', `${name} nests its lists or brackets too deeply to be read`);
     throw error;
