@@ -31,6 +31,7 @@ import { fetchBase, type Landing, named, sendBack } from './landing.js';
 import { carriedFault, conflictFault, type ReturnCause } from './message-rules.js';
 import { AT_REST, changeRequest, pushBranch } from './pull-request.js';
 import {
+  AWAITS_HANDOFF,
   failedChecks,
   fateOf,
   headsOf,
@@ -38,6 +39,7 @@ import {
   PUSHED,
   runOf,
   type Step,
+  strangerWait,
   toldReviews,
   type Wait,
 } from './request-rules.js';
@@ -96,10 +98,8 @@ async function retire({ landing, github, handoff, state }: Followed<StoredHandof
   }
   if (fate === 'close') await github.change(state.id, 'close');
   const isOver = fate === 'close' || fate === 'leave' || undefined;
-  const text = isOver
-    ? `it is ${fate === 'close' ? 'closed' : state.state.toLowerCase()}`
-    : 'it waits for a new handoff';
-  await changeRequest(workspace, handoff, { isOver, ...AT_REST }, { kind: 'ended', text });
+  const over: Wait = { kind: 'ended', text: `it is ${fate === 'close' ? 'closed' : state.state.toLowerCase()}` };
+  await changeRequest(workspace, handoff, { isOver, ...AT_REST }, isOver ? over : AWAITS_HANDOFF);
 }
 
 /** Whether the commit only merges the base into one of ours, as GitHub's "Update branch" does. */
@@ -129,10 +129,6 @@ async function headWait(followed: Followed, base: Base): Promise<Wait | undefine
   await changeRequest(workspace, handoff, { updates });
   handoff.request = { ...handoff.request, updates };
   return state.head === tip ? undefined : { kind: 'unknown', text: 'GitHub still shows an earlier commit' };
-}
-
-export function strangerWait(tip: string): Wait {
-  return { kind: 'stranger', text: `somebody else pushed ${tip.slice(0, 12)} to its branch` };
 }
 
 /**
@@ -293,7 +289,7 @@ async function followOne(followed: Followed<StoredHandoff>): Promise<void> {
         state.state === 'OPEN' ? await advance({ ...followed, handoff }, base) : { kind: 'closed' as const, text };
       if ('kind' in next) return changeRequest(workspace, handoff, {}, next);
       await sendBack(landing, handoff, next);
-      return changeRequest(workspace, handoff, {}, { kind: 'ended', text: 'it waits for a new handoff' });
+      return changeRequest(workspace, handoff, {}, AWAITS_HANDOFF);
     }
   }
   // Approved work is in the queue again, and keeps its request as it is.

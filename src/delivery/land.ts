@@ -137,10 +137,8 @@ async function landQueue(landing: Landing): Promise<void> {
       if (isRehearsal && landing.usesRequests) await requireGitHub(landing);
       if (isRehearsal) return await rehearse(landing);
       const doubtsBase = last?.commit === landing.base.commit && last.kind !== 'cannot-push';
-      rebuilds =
-        (await (landing.usesRequests ? landThroughRequests : landBatch)(landing, ready, doubtsBase)) === 'moved'
-          ? rebuilds + 1
-          : 0;
+      const landReady = landing.usesRequests ? landThroughRequests : landBatch;
+      rebuilds = (await landReady(landing, ready, doubtsBase)) === 'moved' ? rebuilds + 1 : 0;
       if (rebuilds === MOST_REBUILDS) {
         throw new Stopped({ kind: 'cannot-push', summary: `it moved during the checks, ${rebuilds} times in a row` });
       }

@@ -12,7 +12,7 @@ import { followEvents, whilePushing } from '../tasks/events.js';
 import { handoffsOnTheirWay } from '../tasks/handoffs.js';
 import { landBatch } from './batch.js';
 import type { Link } from './build.js';
-import { fetchHead, recordMerged, strangerWait, waitAfter } from './follow.js';
+import { fetchHead, recordMerged, waitAfter } from './follow.js';
 import type { Ready } from './gather.js';
 import { holdsAhead } from './holds.js';
 import { fetchBase, hold, type Landing, Stopped, sendBack } from './landing.js';
@@ -28,7 +28,7 @@ import {
   recordShipped,
   remoteBranch,
 } from './pull-request.js';
-import { headsOf, QUEUED, type Wait } from './request-rules.js';
+import { headsOf, QUEUED, strangerWait, type Wait } from './request-rules.js';
 import { closingFault, defused, OWN_BRANCH_FAULT } from './request-text-rules.js';
 
 function routeOf({ workspace, base, options: { signal, onProgress } }: Landing): Route {

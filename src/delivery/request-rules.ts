@@ -50,6 +50,11 @@ export interface RequestFacts {
 
 export const PUSHED: Wait = { kind: 'pushed', text: 'it is pushed, and GitHub has yet to check it' };
 export const QUEUED: Wait = { kind: 'queued', text: "it is in GitHub's merge queue" };
+export const AWAITS_HANDOFF: Wait = { kind: 'ended', text: 'it waits for a new handoff' };
+
+export function strangerWait(tip: string): Wait {
+  return { kind: 'stranger', text: `somebody else pushed ${tip.slice(0, 12)} to its branch` };
+}
 
 const waitFor = (kind: WaitKind, text: string): Step => ({ do: 'wait', wait: { kind, text } });
 const names = (list: string[]): string =>
