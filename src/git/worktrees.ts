@@ -42,15 +42,11 @@ export function worktreesOf(repository: Repository): Worktree[] {
   return [{ root, gitDir, env: { ...env, ...pointers } }, ...others];
 }
 
-export function usesGitCrypt({ commonDir }: Repository): boolean {
-  return existsSync(join(commonDir, 'git-crypt', 'keys'));
-}
-
 /** git-crypt looks for its keys in each checkout's own git dir. With a link, `git-crypt lock` still removes the only copy. */
-export function linkGitCryptKeys(repository: Repository, gitDir: string): void {
+export function linkGitCryptKeys({ commonDir }: Repository, gitDir: string): void {
   const link = join(gitDir, 'git-crypt');
-  if (!usesGitCrypt(repository) || ownStatsOf(link)) return;
-  symlinkSync(relative(gitDir, join(repository.commonDir, 'git-crypt')), link, 'junction');
+  if (!existsSync(join(commonDir, 'git-crypt', 'keys')) || ownStatsOf(link)) return;
+  symlinkSync(relative(gitDir, join(commonDir, 'git-crypt')), link, 'junction');
 }
 
 /** Returns git's reason if git refuses. With `force`, it refuses only a locked worktree. */

@@ -1,7 +1,7 @@
 // The stored runs of agents, and the `work` that supervises some of them.
 import { count, flag, listOf, number, oneOf, optional, type RecordOf, record, text, texts, time } from './shape.js';
 
-export const ENDINGS = [
+const ENDINGS = [
   'handed-off',
   'asked',
   'no-handoff',

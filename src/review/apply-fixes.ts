@@ -76,7 +76,7 @@ function updateIndex(place: GitPlace, edits: Delivery[], onlyUnchanged: boolean)
 }
 
 /** Returns the paths that were left as they are. With `onlyUnchanged`, those are all that differ from `before`. */
-export function stageEdits(place: GitPlace, edits: Delivery[], onlyUnchanged: boolean): string[] {
+function stageEdits(place: GitPlace, edits: Delivery[], onlyUnchanged: boolean): string[] {
   if (edits.length === 0) return [];
   // `git commit <path>` commits from a temporary index, and keeps the real one's successor in `index.lock`.
   const index = place.env.GIT_INDEX_FILE ?? '';

@@ -8,7 +8,7 @@ import { SIGNED_OUT } from './report-rules.js';
 
 /** About 50,000 tokens, which leaves any of the models room to read files too. */
 export const PART_CHARACTERS = 200_000;
-export const MOST_PARTS = 10;
+const MOST_PARTS = 10;
 const QUOTED_CHARACTERS = 300;
 const LEVELS = ['critical', 'high', 'medium', 'low', 'error', 'warning'];
 
