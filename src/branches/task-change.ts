@@ -49,7 +49,7 @@ function tryChange(place: GitPlace, onto: string, change: TreeChange): string | 
   return conflicted.length === 0 ? tree : undefined;
 }
 
-/** Makes one change of those that follow each other, oldest first. One that needs others' work in between stays apart. */
+/** Joins consecutive changes, given oldest first. A change that needs others' work in between stays separate. */
 export function joinChanges(place: GitPlace, changes: TreeChange[]): TreeChange[] {
   const joined: TreeChange[] = [];
   for (const change of changes) {

@@ -34,7 +34,7 @@ export async function claimFacts(workspace: Workspace, { allowances = true } = {
   return allowances ? { ...facts, allowances: await readAllowances(workspace) } : facts;
 }
 
-/** For `editRule` and `judgeCommit`. Allowances and tasks only lift refusals: with `wanted`, only those named are read. */
+/** For `editRule` and `judgeCommit`. Allowances and tasks can only lift a refusal, so `wanted` may leave them unread. */
 export async function editFacts(
   workspace: Workspace,
   wanted: { allowances: boolean; tasks?: boolean } = { allowances: true, tasks: true },

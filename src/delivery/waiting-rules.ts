@@ -21,7 +21,7 @@ export function stackedText(above: Pick<Handoff, 'branch' | 'taskId'>[]): string
   return `${above.map(parentName).join(', ')} ${verb} on this work, so ${them} cannot land without it`;
 }
 
-/** A clause for the work beneath that keeps a handoff from landing. */
+/** Why a handoff cannot land, given the work beneath it that must land first. */
 export function behindText(parent: Carried['parents'][number]): string {
   const state = { held: 'waits for approval', returned: 'was returned' }[String(parent.handoff?.stage)];
   return `it builds on ${state ? `${parentName(parent)}, which ${state}` : parentText(parent)}`;

@@ -39,7 +39,8 @@ export class Gh {
     const { root: cwd, env } = this.place;
     const program = findProgram('gh', cwd, env);
     if (!program) throw new GitHubFailure({ kind: 'no-access', cause: 'the program `gh` was not found' });
-    // `gh` prints only when it is done. A signal of `AbortSignal.timeout` would be collected before it fires.
+    // `gh` prints only when it is done, so the limit on silence covers the whole call. Inside `AbortSignal.any`, a signal
+    // of `AbortSignal.timeout` can be garbage-collected and never fire.
     const clock = new AbortController();
     const silent = new Error(`it was silent for ${SILENCE_SECONDS} seconds`);
     const timer = setTimeout(() => clock.abort(silent), SILENCE_SECONDS * 1000).unref();

@@ -180,7 +180,7 @@ export function isOnItsWay(handoff: Handoff, now: number): boolean {
   return requestAddress(pullRequest) !== undefined || now - Date.parse(since) <= SHIPPED_FOLLOWED;
 }
 
-/** Whether GitHub is asked about the handoff's request. One from before requests were followed ends with its handoff. */
+/** Whether GitHub is asked about the handoff's request. One that the first release opened is followed until its handoff ends. */
 export function isFollowed({ pullRequest, request, endedAt }: StoredHandoff): boolean {
   return requestAddress(pullRequest) !== undefined && (request ? !request.isOver : !endedAt);
 }

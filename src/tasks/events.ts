@@ -126,7 +126,7 @@ export async function followEvents(workspace: Workspace): Promise<void> {
   const { handoffs: all } = await store.handoffs.read();
   for (const one of all) {
     const task = byId.get(one.taskId ?? '');
-    // A person may have queued it since GitHub was last asked. This holds once: the handoff is ended below.
+    // A person may have queued its request since GitHub was last asked. We ask only once, since the handoff is ended below.
     const isTakenBack = !one.endedAt && isFollowed(one) && one.request?.wait?.kind !== 'ended' && !withStage(one, task);
     if (isTakenBack || mustLeaveQueue(one, task))
       await (await import('./merge-queue.js')).leaveMergeQueue(workspace, one);

@@ -146,7 +146,7 @@ function taskOf({ id, item }: Entry, dependencies: string[], facts: { by: string
   }
 }
 
-/** An import changes no task, which whoever edited the item may not expect. */
+/** Names the items that differ from their tasks, since whoever edited them may expect the import to update the tasks. */
 function editNotices(entries: Entry[], dependencies: Map<string, string[]>): string[] {
   const edited = entries.flatMap(({ item, task }) => {
     if (!task || isFinished(task) || item.issue) return [];

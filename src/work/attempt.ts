@@ -56,7 +56,7 @@ async function withRun(workspace: Workspace, runId: string, work: (run: Attempt)
   }
 }
 
-/** A signal of `AbortSignal.timeout` would be collected before it fires. */
+/** Uses its own timer: inside `AbortSignal.any`, a signal of `AbortSignal.timeout` can be garbage-collected and never fire. */
 function withLimit(interrupt: AbortSignal, limit: number): AbortSignal {
   const clock = new AbortController();
   setTimeout(() => clock.abort(undecided(`it took over ${duration(limit)}`)), limit).unref();

@@ -1,4 +1,4 @@
-// `report`.
+// `report`: reads the facts that the report is made from.
 import { badValue } from '../base/failure.js';
 import { quoted, timestamp } from '../base/text.js';
 import { readQueue } from '../delivery/waiting.js';

@@ -22,7 +22,7 @@ import { newsOf } from './news-rules.js';
 import { type Plan, type PlanFacts, plan, type Start } from './plan-rules.js';
 import type { Problem } from './queue.js';
 
-/** No watch reports that a limit has ended, an agent has fallen silent or a worktree has changed. */
+/** The loop also polls, since no watch reports that a limit has ended, an agent has fallen silent or a worktree has changed. */
 const LOOK_EVERY_MS = 5000;
 const LEAST_REST_MS = 50;
 /** A store or a queue that fails for longer ends the work. The time is the process's own, without the machine's sleep. */

@@ -1,4 +1,4 @@
-// The report, and the workers, for a terminal.
+// The report, for a terminal.
 import kleur from 'kleur';
 import { costFacts, counted, duration, safe } from '../base/text.js';
 import type { Report, TaskReport } from './report-rules.js';

@@ -1,4 +1,5 @@
 // Makes the end of a log readable. Nothing is shortened before `endOf`, since part of a secret would not be masked.
+// That is why the drivers' readers are not used here: they give only the first words of each event.
 import { type Fields, isFields } from '../../base/collections.js';
 import { lastDrawn } from '../../base/text.js';
 import { visible } from './file-rules.js';

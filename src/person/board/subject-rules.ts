@@ -1,4 +1,4 @@
-// Names for what a dialog was opened about. A name ends with the state that it stands for, and the dialog then does not act.
+// Names for what a dialog was opened about. Each changes with its subject, and an action under an outdated name is refused.
 import type { Claim } from '../../records/claims.js';
 import type { Task } from '../../records/tasks.js';
 import type { Need } from '../needs-rules.js';

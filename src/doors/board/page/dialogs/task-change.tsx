@@ -12,7 +12,7 @@ import { Draft } from '../parts/draft.js';
 import { FaultText, Prose } from '../parts/text.js';
 import type { PartProps } from './task-history.js';
 
-/** It names the commit whose diff is shown, so it approves nothing that was handed off since. */
+/** `range` names the commit whose diff is shown, so nothing that was handed off since is approved. */
 function approve(range: string, subject: string): Form {
   return (beside) => (
     <Action
