@@ -11,7 +11,7 @@ import type { Base } from '../git/base.js';
 import { switchBranch } from '../git/checkout.js';
 import { compareWithBase, hasLanded } from '../git/comparison.js';
 import { excludeCopies } from '../git/copied-files.js';
-import { commitsAhead } from '../git/history.js';
+import { commitsAhead, pastTips } from '../git/history.js';
 import { mergeInto } from '../git/merges.js';
 import { checkNoUnfinishedMove } from '../git/move-journal.js';
 import type { Controls } from '../git/network.js';
@@ -23,7 +23,7 @@ import { takeUpUnfinished } from '../git/unfinished-work.js';
 import { noteAgent } from '../git/worktrees.js';
 import { branchFor, type Task } from '../records/tasks.js';
 import { followEvents, recordEvent } from '../tasks/events.js';
-import { handoffsOnTheirWay } from '../tasks/handoffs.js';
+import { handoffsOnTheirWay, openHandoffOf } from '../tasks/handoffs.js';
 import { alterTask, findTasks, openTask } from '../tasks/tasks.js';
 import { type AgentActor, audit } from '../team/caller.js';
 import type { Workspace } from '../team/workspace.js';
@@ -103,10 +103,22 @@ async function startingPoint(
   return point;
 }
 
+/** Going on from a branch that another clone has handed off since would drop that clone's commits. */
+async function checkNotOvertaken(workspace: Workspace, { id }: Task, { name, commit: tip }: Target): Promise<void> {
+  const { repository, policy } = workspace;
+  const commit = policy.store.postgres ? (await openHandoffOf(workspace, id))?.commit : undefined;
+  if (!commit || isAncestor(repository, commit, tip) || pastTips(repository, name).includes(commit)) return;
+  throw usage(
+    `${id} was last handed off from another clone, and \`${name}\` here lacks that work`,
+    `put this branch aside, and start again: \`git branch -m ${shellWord(name)} ${shellWord(`${name}-earlier`)}\``,
+  );
+}
+
 /** Work that has landed goes on from a fresh branch: its old one would hide that the base has changed it since. */
 async function branchToResume(workspace: Workspace, task: Task, base: Base): Promise<Target | undefined> {
   const { branch, stage } = task;
   const found = branch && stage !== 'landed' && stage !== 'reverted' ? await findTarget(workspace, branch) : undefined;
+  if (found) await checkNotOvertaken(workspace, task, found);
   // With no stage it was finished by hand, and reopened.
   return found && !stage && hasLanded(compareWithBase(workspace.repository, found.commit, base.commit))
     ? undefined

@@ -149,7 +149,10 @@ export function approvalNeed({ id, agentId, branch, commits, at }: Approval, she
   };
 }
 
-export function blockedNeed({ id, title, assignee, note, branch, updatedAt, reverts }: Task, shell: CallerShell): Need {
+export function blockedNeed(
+  { id, title, assignee, note, branch, updatedAt, reverts, stage }: Task,
+  shell: CallerShell,
+): Need {
   const whose = assignee ? ` of \`${assignee}\`` : '';
   return {
     id: `blocked-${id}`,
@@ -158,7 +161,12 @@ export function blockedNeed({ id, title, assignee, note, branch, updatedAt, reve
     command:
       reverts && !assignee
         ? revertAgain(id, reverts.taskId, shell)
-        : remedy(shell, `task update ${id} --status ${assignee ? 'in_progress' : 'open'} --note "<how to go on>"`),
+        : remedy(shell, `task update ${id} --status ${assignee ? 'in_progress' : 'open'} --note "<how to go on>"`, {
+            note:
+              stage === 'reverted'
+                ? `or leave it undone: ${remedy(shell, `task update ${id} --status cancelled`)}`
+                : undefined,
+          }),
     since: updatedAt,
     agentId: assignee,
     branch,
@@ -230,12 +238,9 @@ function returnNeed(handoff: Handoff, name: string, shell: CallerShell): Need | 
 }
 
 /** The command names the commit, so that it approves nothing that was handed off after the person looked. */
-function heldNeed({ id, taskId, title, branch, agentId, commit, own, held, since }: Handoff, shell: CallerShell): Need {
+function heldNeed({ id, taskId, title, branch, agentId, commit, held, since }: Handoff, shell: CallerShell): Need {
   const range = `${taskId}@${commit.slice(0, 12)}`;
-  const look = `first look: git show ${(own ?? [commit])
-    .map((one) => one.slice(0, 12))
-    .reverse()
-    .join(' ')}`;
+  const look = `first look: ${remedy(shell, `task diff ${taskId}`)}`;
   return {
     id: `held-${id}`,
     kind: 'held',

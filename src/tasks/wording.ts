@@ -53,6 +53,7 @@ export function eventText({ event, branch, commit, reason, summary }: TaskEvent)
   const id = commit?.slice(0, 12);
   const details: Partial<Record<TaskEvent['event'], string>> = {
     started: id ? `${branch}, from ${id}` : branch,
+    attempted: summary,
     'handed-off': `${branch} at ${id}`,
     returned: summary && `it ${summary} [${reason}]`,
     held: summary && `it ${summary}`,

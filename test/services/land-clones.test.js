@@ -38,6 +38,29 @@ test('two branches of one name both stay, and two clones that land at once land 
   assert.equal([(await mail(backend)).length, (await mail(frontend)).length, one.json('status').tasks], [1, 1, []]);
 });
 
+test('a task that comes back from another clone does not go on from its stale branch', async () => {
+  const [one, two] = twoClones(server, { config: { open: ['src'] } });
+  const [backend, frontend] = [one.as('backend'), two.as('frontend')];
+  const passTo = (id) => {
+    ok(one.cli('task', 'return', 'T1', '--note', 'more'));
+    ok(one.cli('task', 'update', 'T1', '--assignee', id));
+  };
+  for (const [shell, task, next] of [
+    [backend, 'Shared', 'frontend'],
+    [frontend, 'T1', 'backend'],
+  ]) {
+    ok(shell.cli('start', task));
+    ok(shell.commit({ [`src/for-${next}`]: 'x\n' }));
+    await handOff(shell);
+    passTo(next);
+  }
+  const { code, stderr } = backend.cli('start', 'T1');
+  assert.equal([code, stderr.includes('from another clone')], [2, true], stderr);
+  ok(backend.run('sh', ['-c', /`(git branch -m .*)`/.exec(stderr)[1]]));
+  ok(backend.cli('start', 'T1'));
+  assert.is(one.read('src/for-backend'), 'x\n');
+});
+
 test('a clone of depth 1 ships and lands work that forked earlier', async () => {
   const one = guardedOn(server);
   await work(one.as('backend'), 'shipped', { 'src/api/a': 'a\n' });

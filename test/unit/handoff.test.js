@@ -49,7 +49,7 @@ table(
   'a handoff is expected in the base',
   (stage, days, pullRequest) => isOnItsWay({ stage, since: at(-days * DAY), pullRequest }, NOW),
   [
-    ['in a pull request, however long ago', 'shipped', 99, 'url', true],
+    ['in a pull request, however long ago', 'shipped', 99, 'https://github.com/team/shop/pull/1', true],
     ['returned, however long ago', 'returned', 99, true],
     ['shipped 14 days ago', 'shipped', 14, true],
     ['shipped 15 days ago', 'shipped', 15, false],
