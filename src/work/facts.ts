@@ -10,7 +10,7 @@ import { listedWorktrees, readBinding } from '../git/worktrees.js';
 import { listNeeds } from '../person/needs.js';
 import { strandedFacts } from '../person/stranded.js';
 import { absenceOf, hasBegun, isForSupervisor, needOfTask } from '../person/stranded-rules.js';
-import { type Handoff, isFollowed, queueState } from '../records/handoffs.js';
+import { type Handoff, queueState } from '../records/handoffs.js';
 import type { AgentRun } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
 import { lastAttempt } from '../tasks/attempt-rules.js';
@@ -19,7 +19,7 @@ import { listAgents } from '../team/agents.js';
 import { isLiveRun } from '../team/liveness-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { isElsewhere } from './other-clones.js';
-import type { PlanFacts } from './plan-rules.js';
+import { type PlanFacts, waitsForGitHub } from './plan-rules.js';
 
 function changedFiles(workspace: Workspace, { branch }: Task, run: AgentRun | undefined): string[] {
   const { repository } = workspace;
@@ -74,10 +74,7 @@ export async function readFacts(
     return isAtItsDesk(assignee) || (isTakenByHand && !absenceOf(task, facts));
   };
   const isOnItsWayThere = (one: Handoff): boolean =>
-    one.stage === 'shipped' &&
-    one.request?.byLand === true &&
-    isFollowed(one) &&
-    !needs.some(({ taskId }) => taskId === one.taskId);
+    waitsForGitHub(one) && !needs.some(({ taskId }) => taskId === one.taskId);
   const changes = new Map<string, string[]>();
   const changedBy = (task: Task): string[] => {
     const run = own.find(({ taskId }) => taskId === task.id);

@@ -1,6 +1,7 @@
 // The supervisor's one decision: given the stored tasks and runs, which agents start, which stop, and whether it is over.
 import { LIMITS } from '../base/limits.js';
 import { isGlob, isWithin, matcher, pathKey } from '../base/paths.js';
+import { type Handoff, isFollowed } from '../records/handoffs.js';
 import type { AgentRun } from '../records/runs.js';
 import { isDone, type Task, waitsOn } from '../records/tasks.js';
 import { attemptsUsed, cannotStart, lastAttempt, lastStarted, needsAgent } from '../tasks/attempt-rules.js';
@@ -46,6 +47,13 @@ export interface Plan {
   pausedUntil?: number;
   /** Nothing more can move. */
   isOver: boolean;
+}
+
+/** Whether the queue will take the handoff further once GitHub has checked it, or answers again. */
+export function waitsForGitHub(handoff: Handoff): boolean {
+  const { stage, request } = handoff;
+  if (stage === 'handed-off') return request?.wait?.kind === 'busy';
+  return stage === 'shipped' && request?.byLand === true && isFollowed(handoff);
 }
 
 /** The folders before a pattern's first wildcard. */

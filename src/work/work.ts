@@ -13,6 +13,7 @@ import { keepRenewing } from '../clients/lease.js';
 import { cloneState } from '../git/places.js';
 import { requireGit } from '../git/repository.js';
 import { shippers } from '../mail/tell.js';
+import { landSettings } from '../policy/land-settings.js';
 import { isSupervising, type Supervisor } from '../records/runs.js';
 import { addAgent } from '../team/agents.js';
 import { listTeam } from '../team/caller.js';
@@ -102,6 +103,8 @@ async function supervise(
   const stopRenewing = keepRenewing(() => store(() => ({})));
   try {
     say('trying the client, the reviewers and the base');
+    if (landSettings(workspace.policy).checks.length === 0)
+      say('work will land untested, since `land.checks` names no check');
     const problem = await rehearse(workspace, command);
     // A reviewer that Ctrl-C has ended is not broken.
     if (signal?.aborted) return own.startedAt;

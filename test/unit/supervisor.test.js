@@ -4,7 +4,7 @@ import { strandedNeeds } from '../../src/person/stranded-rules.js';
 import { attemptsUsed } from '../../src/tasks/attempt-rules.js';
 import { failedStart, verdictOn, withAttempt } from '../../src/work/ending-rules.js';
 import { newsOf } from '../../src/work/news-rules.js';
-import { pathsOverlap, plan } from '../../src/work/plan-rules.js';
+import { pathsOverlap, plan, waitsForGitHub } from '../../src/work/plan-rules.js';
 import { firstProgress, withSample } from '../../src/work/progress-rules.js';
 import { bearsOn, conversationOf, promptFor } from '../../src/work/prompt-rules.js';
 import { parseSince, reportOf } from '../../src/work/report-rules.js';
@@ -165,6 +165,14 @@ table('the plan', planned, [
     having({ stop: [run({ worktree: 'w' })] }),
   ],
   ['leaves one that is not taken yet', [task('T1')], running, having({ stop: [] })],
+]);
+
+const pullRequest = 'https://github.com/team/shop/pull/1';
+table('work waits for GitHub', waitsForGitHub, [
+  ['with a request that it will merge', { stage: 'shipped', pullRequest, request: { byLand: true } }, true],
+  ['through an outage, before there is a request', { stage: 'handed-off', request: { wait: { kind: 'busy' } } }, true],
+  ['not with one that people merge', { stage: 'shipped', pullRequest, request: {} }, false],
+  ['not with held work', { stage: 'held', pullRequest, request: { byLand: true } }, false],
 ]);
 
 table('paths overlap', (a, b) => pathsOverlap([a], [b], true), [
