@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdirSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
-import { filesIn } from '../base/disk.js';
+import { filesIn, textIfPresent } from '../base/disk.js';
 import { errorCode } from '../base/failure.js';
 import { MINUTE, timestamp } from '../base/text.js';
 import { cloneState } from '../git/places.js';
@@ -18,9 +18,10 @@ const FORGOTTEN_AFTER_MS = 365 * 24 * 60 * MINUTE;
 /** A run's folder is made just before its record. */
 const STRAY_AFTER_MS = 60 * MINUTE;
 
+/** A process that has ended takes signals until its parent collects it, which in a container may be never. */
 export function isRunning(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    return process.kill(pid, 0) && !/\) Z [^)]*$/.test(textIfPresent(`/proc/${pid}/stat`) ?? '');
   } catch (error) {
     return errorCode(error) === 'EPERM';
   }

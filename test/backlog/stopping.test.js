@@ -105,10 +105,11 @@ test('what a killed attempt left is not moved from under an agent that a person 
   const byHand = spawn(process.execPath, [PROGRAM, 'run', 'worker-1', '--worktree', '--', 'sh', '-c', waits], {
     cwd: team.repo.cwd,
     env: team.repo.env,
-    stdio: 'ignore',
+    stdio: ['ignore', 'ignore', 'inherit'],
   });
   try {
-    await team.marked('there');
+    await patiently(() => byHand.exitCode !== null || existsSync(`${team.notes}/there`));
+    assert.is(byHand.exitCode, null);
     team.work();
     assert.equal([team.repo.read('../work-worker-1/src/half.txt'), team.starts().length], ['half\n', 1]);
   } finally {

@@ -1,10 +1,13 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mock } from 'node:test';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { newRunId } from '../../src/claims/runs.js';
+import { isRunning, newRunId } from '../../src/claims/runs.js';
 import { leaseToken } from '../../src/clients/lease.js';
 import { identify } from '../../src/team/identity-rules.js';
 import { callContext, enterWorkspace } from '../../src/team/workspace.js';
+import { until } from '../support/processes.js';
 import { guarded, ok } from '../support/sandbox.js';
 
 const MINUTE = 60_000;
@@ -23,7 +26,7 @@ async function sleepFor(minutes) {
   const later = Date.now() + minutes * MINUTE;
   mock.method(Date, 'now', () => later);
   const update = mock.method(workspace.store.agents, 'update');
-  while (update.mock.callCount() === 0) await new Promise((resolve) => setTimeout(resolve, 50));
+  await until(() => update.mock.callCount() > 0);
   await update.mock.calls[0].result;
 }
 
@@ -53,6 +56,18 @@ test('a renewal does not bring back a removed agent', async () => {
   await sleepFor(1);
   assert.is(await kindAt(lease, Date.now()), 'invalid-token');
   await lease.end();
+});
+
+test('a process that has ended is not running, though nobody has collected it', async () => {
+  // `sleep` takes the shell's place, and never waits for its child.
+  const parent = spawn('sh', ['-c', 'sleep 0.2 & echo $!; exec sleep 300'], { stdio: ['ignore', 'pipe', 'ignore'] });
+  try {
+    const pid = Number((await once(parent.stdout, 'data'))[0]);
+    await until(() => !isRunning(pid));
+    assert.ok(isRunning(parent.pid));
+  } finally {
+    parent.kill();
+  }
 });
 
 test.run();
