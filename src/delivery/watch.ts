@@ -26,6 +26,8 @@ export interface Watcher {
   onFailure(failure: Failure): void;
   /** The watch has done what it can for the queue as `queueState` described it beforehand. */
   onRest?(seen: string): void;
+  /** While the queue stays empty, a pass is made only this often. */
+  idleEveryMs?: number;
 }
 
 /** Everything that a pass depends on. While it stays the same, another would end as the last did. */
@@ -50,26 +52,32 @@ export async function watchQueue(opened: Workspace, watcher: Watcher): Promise<R
   let woken = new AbortController();
   const stopWatching = await opened.store.watch('tasks', () => woken.abort());
   const memory = newMemory();
+  let idleSince = -Infinity;
   let stuck: { on: string; since: number; policy?: string } | undefined;
   try {
     while (!signal.aborted) {
       woken = new AbortController();
       try {
         const workspace = forCall(opened);
-        const seen = queueState(await handoffsOnTheirWay(workspace));
+        const open = await handoffsOnTheirWay(workspace);
+        const seen = queueState(open);
+        const hasRequests = (await workspace.store.handoffs.read()).handoffs.some(isFollowed);
+        const isEmpty = open.length === 0 && !hasRequests && !stuck;
+        const isIdle = isEmpty && Date.now() - idleSince < (watcher.idleEveryMs ?? 0);
         const policy = workspace.origin?.compiledAt;
         if (stuck && (Date.now() - stuck.since > RETRY_STOP_AFTER || stuck.policy !== policy)) stuck = undefined;
         if (!stuck) memory.failedTrees.clear();
         // A queue that has stopped does not stop GitHub.
         const isDue = stuck && Date.now() >= memory.pace.askAt;
-        if (isDue && (await workspace.store.handoffs.read()).handoffs.some(isFollowed)) {
+        if (isDue && hasRequests) {
           const outcome = await land(workspace, { signal, onProgress, followOnly: true }, memory);
           if (!outcome.ok) return outcome;
           const { ok: _, ...report } = outcome;
           if (report.landed.length + report.returned.length > 0) await watcher.onReport(report);
         }
         const before = stuck && (await situation(workspace, signal));
-        if (!stuck || before !== stuck.on) {
+        if (!isIdle && (!stuck || before !== stuck.on)) {
+          idleSince = Date.now();
           const ids = new Set((await handoffsOnTheirWay(workspace)).map(({ id }) => id));
           const outcome = await land(workspace, { signal, onProgress }, memory);
           if (!outcome.ok) return outcome;

@@ -1,6 +1,7 @@
 // The merge queue of `work`. It lands as an agent with devops's rights, so no rule is waived as it would be for a person.
 import { asFailure } from '../base/failure.js';
 import type { Refusal } from '../base/refusal.js';
+import { MINUTE } from '../base/text.js';
 import { newRunId } from '../claims/runs.js';
 import { leaseToken } from '../clients/lease.js';
 import { land } from '../delivery/land.js';
@@ -55,6 +56,7 @@ export async function runQueue(
       signal,
       // The supervisor reads what happened from the tasks.
       onReport: async () => {},
+      idleEveryMs: 5 * MINUTE,
       onRest: (seen) => send({ seen }),
       onFailure: ({ message }) => send({ failure: message }),
     });

@@ -24,6 +24,9 @@ import type { Problem } from './queue.js';
 
 /** The loop also polls, since no watch reports that a limit has ended, an agent has fallen silent or a worktree has changed. */
 const LOOK_EVERY_MS = 5000;
+const IDLE_LOOK_EVERY_MS = 20_000;
+/** Attempts that start together also end together, and then wait for the processor together. */
+const START_GAP_MS = 700;
 const LEAST_REST_MS = 50;
 /** A store or a queue that fails for longer ends the work. The time is the process's own, without the machine's sleep. */
 const PATIENCE_MS = 10 * MINUTE;
@@ -77,6 +80,9 @@ export class Supervision {
   private problem?: Problem;
   private isStopStored = false;
   private pausedUntil?: number;
+  private nextStartAt = 0;
+  /** When to look again, if no watch reports a change before. */
+  private lookAt = 0;
   private known: Task[] = [];
   private woken = new AbortController();
 
@@ -196,8 +202,14 @@ export class Supervision {
       settings.say(`waiting for the client's limit to end, until ${timestamp(pausedUntil)}`);
     this.pausedUntil = pausedUntil;
     const mayStart = queue.isReady && !this.problem && !isInterrupted;
-    if (mayStart && start.length > 0) removeOldLogs(workspace.repository, facts.tasks);
-    for (const one of mayStart ? start : []) await this.begin(workspace, one, facts);
+    const [next] = mayStart ? start : [];
+    if (next && Date.now() >= this.nextStartAt) {
+      this.nextStartAt = Date.now() + START_GAP_MS;
+      removeOldLogs(workspace.repository, facts.tasks);
+      await this.begin(workspace, next, facts);
+    }
+    const usual = Date.now() + (isOver ? IDLE_LOOK_EVERY_MS : LOOK_EVERY_MS);
+    this.lookAt = Math.min(usual, next ? this.nextStartAt : (pausedUntil ?? usual));
     if (!hasSlept) await callPerson(workspace);
 
     if (facts.own.length > 0) return false;
@@ -227,11 +239,11 @@ export class Supervision {
           // A terminal's Ctrl-C also ends the git call that is under way.
           const patience = signal?.aborted ? PATIENCE_AFTER_INTERRUPT_MS : PATIENCE_MS;
           if (isHopeless || performance.now() - soundAt > patience) throw error;
+          this.lookAt = Date.now() + LOOK_EVERY_MS;
           this.settings.say(`trying again: ${asFailure(error).message}`);
         }
         await sleep(LEAST_REST_MS);
-        const paused = (this.pausedUntil ?? 0) - Date.now();
-        const rest = paused > 0 ? Math.min(LOOK_EVERY_MS, paused) : LOOK_EVERY_MS;
+        const rest = Math.max(0, this.lookAt - Date.now());
         await sleep(rest, undefined, { signal: this.woken.signal }).catch(logIgnored);
       }
     } finally {

@@ -91,7 +91,9 @@ export function backlogTeam(tasks, { name = 'agent', ...options } = {}) {
     /** Starts `work` in the background. `ended` gives what `work` does. */
     begin(...flags) {
       const child = spawn(process.execPath, [PROGRAM, ...args(flags)], { cwd: repo.cwd, env: repo.env });
-      process.once('exit', () => child.kill());
+      const end = () => child.kill();
+      process.once('exit', end);
+      child.once('exit', () => process.off('exit', end));
       const ended = Promise.all([text(child.stdout), text(child.stderr).catch(() => ''), once(child, 'exit')]).then(
         ([stdout, news, [code]]) => ({ ...(stdout && JSON.parse(stdout)), code, news }),
       );
