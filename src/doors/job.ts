@@ -25,6 +25,8 @@ async function perform(workspace: Workspace, job: Job): Promise<void> {
     : tidyAttempt(workspace, job.runId, job.isCrash);
 }
 
+if (process.argv[2] === 'attempt') import('../work/attempt.js').catch(logIgnored);
+
 try {
   const [job] = (await once(process, 'message', { signal: controller.signal })) as [Job];
   const context = callContext({ cwd: process.cwd(), env: process.env, door: 'cli' });

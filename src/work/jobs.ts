@@ -21,19 +21,37 @@ export interface JobProcess {
   stop(): void;
 }
 
-export function startJob({ root, env }: Repository, job: Job, onNews: (news: JobNews) => void): JobProcess {
+/** A process that waits for its job. */
+export interface IdleProcess extends JobProcess {
+  isAlive(): boolean;
+  give(job: Job, onNews: (news: JobNews) => void): JobProcess;
+}
+
+export function startJob(repository: Repository, job: Job, onNews: (news: JobNews) => void): JobProcess {
+  return prepareJob(repository, job.kind).give(job, onNews);
+}
+
+/** The process loads its code at once, so one that is started ahead saves its job that time. */
+export function prepareJob({ root, env }: Repository, kind: Job['kind']): IdleProcess {
   // In a session of its own, since a terminal's Ctrl-C would end a git call halfway.
-  const child = spawn(process.execPath, [packageFile('dist', 'job.js'), job.kind], {
+  const child = spawn(process.execPath, [packageFile('dist', 'job.js'), kind], {
     cwd: root,
     env,
     detached: true,
     windowsHide: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
   });
-  child.on('error', logIgnored).on('message', (news) => onNews(news as JobNews));
-  child.send(job);
-  return {
+  child.on('error', logIgnored);
+  const started: JobProcess = {
     exited: once(child, 'exit').catch(logIgnored),
     stop: () => child.connected && child.send('stop'),
+  };
+  return {
+    ...started,
+    isAlive: () => child.connected,
+    give(job, onNews) {
+      child.on('message', (news) => onNews(news as JobNews)).send(job);
+      return started;
+    },
   };
 }

@@ -16,7 +16,7 @@ import { LEASE_MS } from '../team/liveness-rules.js';
 import { forCall, type Workspace } from '../team/workspace.js';
 import type { AttemptSettings } from './attempt.js';
 import { readFacts } from './facts.js';
-import { type Job, type JobNews, type JobProcess, startJob } from './jobs.js';
+import { type IdleProcess, type Job, type JobNews, type JobProcess, prepareJob, startJob } from './jobs.js';
 import { logFile, removeOldLogs } from './log.js';
 import { newsOf } from './news-rules.js';
 import { type Plan, type PlanFacts, plan, type Start } from './plan-rules.js';
@@ -26,7 +26,7 @@ import type { Problem } from './queue.js';
 const LOOK_EVERY_MS = 5000;
 const IDLE_LOOK_EVERY_MS = 20_000;
 /** Attempts that start together also end together, and then wait for the processor together. */
-const START_GAP_MS = 700;
+const START_GAP_MS = 900;
 const LEAST_REST_MS = 50;
 /** A store or a queue that fails for longer ends the work. The time is the process's own, without the machine's sleep. */
 const PATIENCE_MS = 10 * MINUTE;
@@ -80,6 +80,8 @@ export class Supervision {
   private problem?: Problem;
   private isStopStored = false;
   private pausedUntil?: number;
+  /** The process for the next attempt. */
+  private spare?: IdleProcess;
   private nextStartAt = 0;
   /** When to look again, if no watch reports a change before. */
   private lookAt = 0;
@@ -133,7 +135,10 @@ export class Supervision {
     this.tries.set(runId, tries);
     if (++tries.count > MOST_FAILURES)
       throw undecided(`a run could not be ended in good order: ${tries.failure ?? 'its process was killed'}`);
-    const started = startJob(this.opened.repository, job, (news) => {
+    const { repository } = this.opened;
+    const spare = job.kind === 'attempt' && this.spare?.isAlive() ? this.spare : undefined;
+    if (job.kind === 'attempt') this.spare = prepareJob(repository, job.kind);
+    const started = (spare ?? prepareJob(repository, job.kind)).give(job, (news) => {
       if ('failure' in news) tries.failure = news.failure;
     });
     this.jobs.set(runId, started);
@@ -249,7 +254,7 @@ export class Supervision {
     } finally {
       signal?.removeEventListener('abort', interrupt);
       for (const stopWatching of watches) stopWatching();
-      const left = [...this.jobs.values(), ...(this.queue.job ? [this.queue.job] : [])];
+      const left = [...this.jobs.values(), this.queue.job ?? [], this.spare ?? []].flat();
       for (const job of left) job.stop();
       await Promise.all(left.map(({ exited }) => exited));
     }
