@@ -7,7 +7,7 @@ import type { StopWatching, Topic } from '../store.js';
 
 const POLL_MS = 40;
 /** A watch can fail silently, as on a network drive, so there is still a slow poll beside it. */
-const POLLS_BESIDE_A_WATCH = 12;
+const POLL_BESIDE_A_WATCH_MS = 480;
 
 /** The folder of a topic, and its one file there if it has only one. */
 function placeOf(topic: Topic): [folder: string, file?: string] {
@@ -33,7 +33,6 @@ export function watchFiles(store: string, topic: Topic, listener: () => void): S
   };
   let watcher: FSWatcher | undefined;
   let stamp = stampNow();
-  let polls = 0;
 
   const unwatch = (): void => {
     watcher?.close();
@@ -54,16 +53,19 @@ export function watchFiles(store: string, topic: Topic, listener: () => void): S
       logIgnored(error);
     }
   };
-  const timer = setInterval(() => {
-    if (watcher && ++polls % POLLS_BESIDE_A_WATCH !== 0) return;
+  const nextPoll = (): NodeJS.Timeout => setTimeout(poll, watcher ? POLL_BESIDE_A_WATCH_MS : POLL_MS);
+  const poll = (): void => {
     if (!watcher) startWatching();
+    // Before the listener, which may stop the watch.
+    timer = nextPoll();
     const before = stamp;
     stamp = stampNow();
     if (stamp !== before) listener();
-  }, POLL_MS);
+  };
   startWatching();
+  let timer = nextPoll();
   return () => {
-    clearInterval(timer);
+    clearTimeout(timer);
     unwatch();
   };
 }
