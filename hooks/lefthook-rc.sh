@@ -9,7 +9,7 @@ comunicate_rc_seen=$$
 # That file may also be sourced by a person's shell or a script, which must go on as if this one were empty.
 case ${0##*/} in
   pre-commit | pre-applypatch | prepare-commit-msg | pre-push) ;;
-  post-commit | post-merge | post-applypatch) ;;
+  post-commit | post-merge | post-applypatch | post-checkout) ;;
   *) comunicate_called=$0 ;;
 esac
 

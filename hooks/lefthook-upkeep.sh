@@ -1,6 +1,9 @@
 # shellcheck shell=sh disable=SC2154
 # Sourced after each chained hook in a repository that uses lefthook, which may have just rewritten its hooks.
 
+# shellcheck source=hooks/lefthook-stand-in.sh
+. "$comunicate_home/lefthook-stand-in.sh"
+
 # lefthook deletes the file of a hook that has left its config, and our shim with it.
 for comunicate_file in "$comunicate_home"/spare/*; do
   comunicate_name=${comunicate_file##*/}
@@ -13,7 +16,7 @@ done
 
 # lefthook has written hooks from a config without our step, as on an older branch. Each gets the step's line.
 for comunicate_name in $(cd "$comunicate_common/hooks" 2>/dev/null && grep -Ls comunicate-hooks pre-commit \
-  pre-applypatch prepare-commit-msg post-commit post-merge post-applypatch pre-push); do
+  pre-applypatch prepare-commit-msg post-commit post-merge post-applypatch pre-push post-checkout); do
   comunicate_file=$comunicate_common/hooks/$comunicate_name
   if [ -x "$comunicate_file" ] && grep -q '^call_lefthook run ' "$comunicate_file"; then
     # shellcheck disable=SC2016 # the hook expands it

@@ -13,7 +13,14 @@ import { prepareForHooks } from '../team/init.js';
 import { type CallContext, within } from '../team/workspace.js';
 import { hookLayout } from './hook-files.js';
 import { type HookInstall, type HookUninstall, installHooks, planHooks, uninstallHooks } from './install.js';
-import { addLefthookStep, configWithoutStep, localRcRemedy, manualStep, removeLefthookStep } from './lefthook.js';
+import {
+  addLefthookStep,
+  configWithoutStep,
+  localRcRemedy,
+  manualStep,
+  placeStandIns,
+  removeLefthookStep,
+} from './lefthook.js';
 import { type HookProbe, hookProber } from './probe.js';
 import { manualLine } from './reach.js';
 import { HOOK_EVENTS } from './scripts.js';
@@ -28,13 +35,13 @@ function exclusively<T>(repository: Repository, work: () => T): Promise<T> {
   return withLock(join(homeOf(repository), 'locks', 'hooks.lock'), work);
 }
 
-/** Warnings about the worktrees in which `lefthook install` would write hooks without the guard. */
+/** Warnings about the worktrees in which `lefthook install` may write hooks without the guard. */
 export function lefthookWarnings(worktrees: GitPlace[]): string[] {
   const [first, ...others] = worktrees.filter(({ root }) => configWithoutStep(root)).map(({ root }) => root);
   const where = others.length > 0 ? `${first} and ${others.length} more` : first;
   const missingStep = `its config in ${where} lacks comunicate's step, which a person's \`comunicate install-hooks\` adds; commit that, and merge it into each worktree`;
   const causes = [...(first ? [missingStep] : []), ...worktrees.flatMap((worktree) => localRcRemedy(worktree) ?? [])];
-  return [...new Set(causes)].map((cause) => `lefthook would drop the guard when it next writes its hooks: ${cause}`);
+  return [...new Set(causes)].map((cause) => `lefthook may drop the guard when it next writes its hooks: ${cause}`);
 }
 
 function notInstalledError(unreached: HookProbe[], cause: Failure | undefined): Failure {
@@ -81,7 +88,9 @@ export async function placeGuard(
     } catch (error) {
       notices.push(`${asFailure(error).message}: ${manualStep(repository.root)}, and commit it`);
     }
-    notices.push(...lefthookWarnings(worktreesOf(repository)));
+    const worktrees = worktreesOf(repository);
+    placeStandIns(repository, worktrees);
+    notices.push(...lefthookWarnings(worktrees));
     return { ...installed, notices: [...new Set(notices)], edited };
   });
 }

@@ -13,7 +13,7 @@ import { keptHooks } from './kept.js';
 import { removeLefthookScripts, writeLefthookScripts } from './lefthook.js';
 import { removeHiddenLefthookLines } from './lefthook-upgrade.js';
 import { writeHookScripts } from './scripts.js';
-import { placeShims, removeShims } from './shims.js';
+import { placeShims, removeShims, SHIM_EVENTS } from './shims.js';
 
 export interface HookInstall {
   route: 'hooks-folder' | 'dispatcher';
@@ -95,22 +95,23 @@ export function installHooks(repository: Repository): HookInstall {
   const { route, beside, worktrees, folders } = planHooks(repository);
   const withLefthook = beside.includes('lefthook');
   writeScript(join(layout.home, 'chain.sh'), shippedScript('chain.sh'));
-  if (withLefthook) writeLefthookScripts(layout);
+  if (withLefthook) writeLefthookScripts(repository);
   const notices = route === 'dispatcher' ? placeDispatcher(layout, folders) : placeShims(layout, withLefthook);
   includeSettings(repository, worktrees, route === 'dispatcher');
   notices.push(...(route === 'dispatcher' ? removeShims(layout) : removeDispatcher(layout)));
-  if (!withLefthook) removeLefthookScripts(layout);
-  return { route, beside, kept: keptHooks(layout), notices };
+  if (!withLefthook) removeLefthookScripts(repository, worktrees);
+  return { route, beside, kept: keptHooks(layout, SHIM_EVENTS), notices };
 }
 
 export function uninstallHooks(repository: Repository): HookUninstall {
   const layout = hookLayout(repository);
   const worktrees = worktreesOf(repository);
   const removed = existsSync(layout.home);
-  const restored = keptHooks(layout);
+  const restored = keptHooks(layout, SHIM_EVENTS);
   removeHiddenLefthookLines(repository, worktrees);
   removeSettings(repository, worktrees);
   const notices = [...removeShims(layout), ...removeDispatcher(layout)];
+  removeLefthookScripts(repository, worktrees);
   rmSync(layout.home, { recursive: true, force: true });
   return { removed, restored, notices };
 }

@@ -38,14 +38,15 @@ function linkSibling({ hooks, kept }: HookLayout, name: string): void {
   }
 }
 
-export function keptHooks(layout: HookLayout, events = GUARDED): string[] {
+export function keptHooks(layout: HookLayout, events: readonly string[]): string[] {
   return events.filter((event) => isPresent(join(layout.kept, event)) && !isSiblingLink(layout, event));
 }
 
-export function linkSiblings(layout: HookLayout): void {
+/** `events` are those that have our shim, which a kept hook must not lead back to. */
+export function linkSiblings(layout: HookLayout, events: readonly string[]): void {
   if (!existsSync(layout.kept)) return;
   for (const name of namesIn(layout.hooks)) {
-    const wanted = !name.endsWith('.sample') && !GUARDED.includes(name.replace(/\.legacy$/, ''));
+    const wanted = !name.endsWith('.sample') && !events.includes(name.replace(/\.legacy$/, ''));
     if (wanted && !isPresent(join(layout.kept, name))) linkSibling(layout, name);
   }
 }

@@ -21,6 +21,13 @@ export function stepFor(ownRc?: string): string {
   return ownRc ? BEFORE_OWN + ownRc + AFTER_OWN : OUR_RC;
 }
 
+/** The project's own `rc`, from a value that may be our step. */
+export function ownRcIn(rc?: string): string | undefined {
+  if (!rc?.includes(LEFTHOOK_SCRIPT)) return rc;
+  const own = rc.slice(BEFORE_OWN.length, -AFTER_OWN.length);
+  return own && rc === stepFor(own) ? own : undefined;
+}
+
 const isJson = (file: string): boolean => /\.jsonc?$/.test(file);
 
 /** Returns undefined for a config that does not parse. */
@@ -96,7 +103,6 @@ export function withStep(file: string, text: string): string {
 /** Puts the project's own `rc` back. A value that the user has changed stays. */
 export function withoutStep(file: string, text: string): string {
   const rc = rcIn(file, text);
-  if (rc === OUR_RC) return withRc(file, text);
-  const own = rc?.slice(BEFORE_OWN.length, -AFTER_OWN.length);
-  return own && rc === stepFor(own) ? withRc(file, text, own) : text;
+  const own = ownRcIn(rc);
+  return rc === stepFor(own) ? withRc(file, text, own) : text;
 }

@@ -6,8 +6,9 @@ import { authorOf, canRun, isLink, isPresent, renderHook, rescueAppendedLines, w
 import { keep, keptHooks, linkSiblings, removeKeptFolder, retire } from './kept.js';
 import { HOOK_EVENTS } from './scripts.js';
 
-/** Version 0.1.0 had a shim for it beside lefthook. */
-const OLD_EVENT = 'post-checkout';
+/** Beside lefthook it gets a shim too, since a checkout may bring a config that lacks our step. */
+const CHECKOUT = 'post-checkout';
+export const SHIM_EVENTS = [...HOOK_EVENTS, CHECKOUT];
 
 /** The pre-commit framework breaks when wrapped, but runs `<hook>.legacy` first. */
 export function slotFor(folder: string, event: string): string {
@@ -56,13 +57,15 @@ function removeShim(layout: HookLayout, event: string): string[] {
 
 /** Returns notices for the user, as `removeShims` does. */
 export function placeShims(layout: HookLayout, withLefthook: boolean): string[] {
-  const notices = HOOK_EVENTS.flatMap((event) => placeShim(layout, event));
+  const events = withLefthook ? SHIM_EVENTS : HOOK_EVENTS;
+  const notices = events.flatMap((event) => placeShim(layout, event));
   if (withLefthook) {
-    for (const event of HOOK_EVENTS) writeScript(join(layout.spare, event), renderHook('shim.sh', event));
-  } else rmSync(layout.spare, { recursive: true, force: true });
-  rmSync(join(layout.spare, OLD_EVENT), { force: true });
-  notices.push(...removeShim(layout, OLD_EVENT));
-  linkSiblings(layout);
+    for (const event of events) writeScript(join(layout.spare, event), renderHook('shim.sh', event));
+  } else {
+    rmSync(layout.spare, { recursive: true, force: true });
+    notices.push(...removeShim(layout, CHECKOUT));
+  }
+  linkSiblings(layout, events);
   return notices;
 }
 
@@ -70,5 +73,5 @@ export function removeShims(layout: HookLayout): string[] {
   rmSync(layout.spare, { recursive: true, force: true });
   // Shims behind a link are another repository's, unless the link was made after they were.
   if (isLink(layout.hooks) && !isPresent(layout.kept)) return [];
-  return [...[...HOOK_EVENTS, OLD_EVENT].flatMap((event) => removeShim(layout, event)), ...removeKeptFolder(layout)];
+  return [...SHIM_EVENTS.flatMap((event) => removeShim(layout, event)), ...removeKeptFolder(layout)];
 }

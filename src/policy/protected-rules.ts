@@ -27,6 +27,9 @@ export function lefthookConfigs(suffix = ''): string[] {
   return withExtensions(names, ['yml', 'yaml', 'json', 'jsonc', 'toml']);
 }
 
+/** The local config that hooks/lefthook-stand-in.sh writes. */
+export const LEFTHOOK_STAND_IN = '.lefthook-local.toml';
+
 export const SIMPLE_GIT_HOOKS_CONFIGS = withExtensions(
   ['.simple-git-hooks', 'simple-git-hooks'],
   ['js', 'cjs', 'mjs', 'json'],
@@ -62,7 +65,7 @@ export function protectedPaths(policy: Policy, ignoreCase: boolean): (path: stri
 
 /** Ignored files that the hooks do without, or that their installer writes again. `git clean -x` may take them. */
 export function isMadeAgain(path: string): boolean {
-  return path === STORE_LINK || path === 'lefthook-local.yml' || path.startsWith('.husky/_/');
+  return [STORE_LINK, LEFTHOOK_STAND_IN, 'lefthook-local.yml'].includes(path) || path.startsWith('.husky/_/');
 }
 
 /** What everyday work changes in git's folder, with no bearing on the hooks. `removes`: the path is only removed. */

@@ -56,8 +56,9 @@ function assertNothingHidden({ repo, linked }) {
   assertUnchanged(linked);
   assert.is(linked.read('lefthook-local.yml'), 'colors: false\n');
   assert.is(repo.read('.git/info/attributes'), '*.bin binary\n');
-  assert.not.match(repo.read('.git/info/exclude') + repo.out('config', '--list'), 'lefthook');
-  for (const file of ['lefthook-local.yml', `${HOME}/lefthook-filter.sh`, '.git/hooks/post-checkout'])
+  assert.not.match(repo.read('.git/info/exclude'), 'lefthook-local.yml');
+  assert.not.match(repo.out('config', '--list'), 'lefthook');
+  for (const file of ['lefthook-local.yml', `${HOME}/lefthook-filter.sh`])
     assert.not.ok(existsSync(repo.path(file)), file);
   ok(repo.git('archive', '-o', '../all.tar', 'HEAD'));
   assert.not.match(readFileSync(repo.path('../all.tar'), 'latin1'), 'lefthook-rc');
@@ -85,6 +86,7 @@ test("an agent's upgrade adds no step, says so, and keeps the guard and the proj
   assertUnchanged(repo);
   ok(allowedCommit(linked));
   assert.equal(logged(repo), ['-hi']);
+  ok(repo.run(LEFTHOOK, ['install']));
   assertNoPush(linked);
 });
 
@@ -106,6 +108,7 @@ test('`uninstall-hooks` removes them too', () => {
   ok(repo.cli('uninstall-hooks'));
   assertNothingHidden({ repo, linked });
   assertUnchanged(repo);
+  assert.not.ok(existsSync(repo.path('.git/hooks/post-checkout')));
   ok(repo.as('backend').commit({ 'stray.txt': '' }));
   assert.equal(logged(repo), ['-hi']);
 });
