@@ -16,7 +16,7 @@ export const SHARED = {
   logLevel: 'warning',
 };
 
-/** By name in dist/, its source. The last three are no doors, but a commit or a command cannot wait for their many modules. */
+/** By name in dist/, its source. The last four are no doors, but a commit or a command cannot wait for their many modules. */
 export const QUICK_BUNDLES = {
   hook: 'src/doors/hook/main.ts',
   guard: 'src/doors/guard/main.ts',
@@ -24,7 +24,11 @@ export const QUICK_BUNDLES = {
   review: 'src/review/triggers.ts',
   'review-builtin': 'src/review/builtin.ts',
   input: 'src/team/operation-input.ts',
+  handoff: 'src/delivery/handoff.ts',
 };
+
+/** No hook waits for these on a usual commit, so they may hold packages that are slow to load. */
+const TAKE_ANY_PACKAGE = ['review-builtin', 'input', 'handoff'];
 
 const QUICK_PACKAGES = /^(node:|picomatch|kleur|unbash|commander|fastest-levenshtein)/;
 const SLOW_BUILT_INS = /^node:(child_process|crypto|module|os|zlib)$/;
@@ -96,7 +100,7 @@ export async function buildQuickDoor(door, entryFor) {
     },
     // An `import()` of a computed name would be left in the bundle, where it cannot run.
     logOverride: { 'unsupported-dynamic-import': 'error' },
-    plugins: [loadOnFirstCall, keepOutOnDemand(entryFor, door === 'review-builtin' || door === 'input')],
+    plugins: [loadOnFirstCall, keepOutOnDemand(entryFor, TAKE_ANY_PACKAGE.includes(door))],
   });
   if (isHot) checkNoStdout(door, Object.keys(metafile.inputs));
   await build({

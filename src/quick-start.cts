@@ -1,4 +1,4 @@
-// dist/hook.cjs, guard.cjs, cli.cjs and the two review*.cjs are this file. Each starts its bundle, on every commit or call.
+// Each quick bundle's starter, such as dist/hook.cjs, is this file. It runs on every commit or call.
 // Compiling a bundle takes longer than running it, and Node 20 keeps no compile cache, so one is kept beside it.
 const fs = require('node:fs') as typeof import('node:fs');
 const { Script } = require('node:vm') as typeof import('node:vm');

@@ -61,8 +61,9 @@ function removeStrayFolders(repository: Repository, runs: AgentRun[]): void {
     (folder) => !runs.some(({ id }) => id === basename(folder)) && isOld(folder),
   );
   const released = join(repository.commonDir, 'comunicate-runs');
-  const ended = filesIn(released).filter((folder) => !isRunning(Number(basename(folder))));
-  for (const folder of [...stray, ...(ended.length === filesIn(released).length ? [released] : ended)])
+  const older = filesIn(released);
+  const ended = older.filter((folder) => !isRunning(Number(basename(folder))));
+  for (const folder of [...stray, ...(ended.length === older.length ? [released] : ended)])
     rmSync(folder, { recursive: true, force: true });
 }
 

@@ -16,6 +16,7 @@ import { GIT_COMMANDS, GLOBAL_OPTIONS, readOptions } from '../gates/shell/option
 import { readShell, type ShellCall } from '../gates/shell/read.js';
 import { locate, type Surroundings } from '../gates/shell/scope.js';
 import { editedPath } from '../git/typed-path.js';
+import { mayHaveLostHooks } from '../hooks/reach.js';
 import { restoreHooks } from '../hooks/restore.js';
 import { callPerson } from '../person/tick.js';
 import type { Client } from '../policy/clients/client.js';
@@ -103,6 +104,16 @@ function commandNames(effects: Effect[]): string[] {
   return [...new Set(subjects)];
 }
 
+/**
+ * Only git's hooks judge what a permitted commit or push holds, and a hook manager may have replaced them. A commit
+ * that missed them still cannot be pushed, so the quick look is enough before one.
+ */
+async function ensureHooks(workspace: Workspace, effects: Effect[]): Promise<void> {
+  const hooked = effects.flatMap((effect) => (effect.kind === 'hooked' ? effect.subcommand : []));
+  if (hooked.includes('push') || (hooked.length > 0 && mayHaveLostHooks(workspace.repository)))
+    await restoreHooks(workspace);
+}
+
 /** `folder` is where the client says that the conversation works. */
 export async function guardToolCall(
   workspace: Workspace,
@@ -140,8 +151,7 @@ export async function guardToolCall(
   );
   violations.push(...(await recordEditViolations(workspace, actor, edited)));
   if (violations.length === 0) violations.push(...placeViolations(workspace, client, tool, effects));
-  // Only git's hooks judge what a permitted commit or push holds, and a hook manager may have replaced them.
-  if (effects.some(({ kind }) => kind === 'hooked') && violations.length === 0) await restoreHooks(workspace);
+  if (violations.length === 0) await ensureHooks(workspace, effects);
   await audit(workspace, actor, {
     action: tool.name.slice(0, 128),
     subjects: [...commandNames(effects), ...edited],

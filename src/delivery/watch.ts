@@ -26,7 +26,7 @@ export interface Watcher {
   onFailure(failure: Failure): void;
   /** The watch has done what it can for the queue as `queueState` described it beforehand. */
   onRest?(seen: string): void;
-  /** While the queue stays empty, a pass is made only this often. */
+  /** While the queue stays empty, a pass is made only this often. For a caller that notices time passing by itself. */
   idleEveryMs?: number;
 }
 

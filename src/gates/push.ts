@@ -57,7 +57,7 @@ export function mainBranchesOf({ repository, policy }: Workspace, remote: string
   const asked = askDefaultBranch(repository, remote);
   return [
     ...bases.flatMap((base) => base?.branch ?? []),
-    ...(asked ? [asked] : defaultBranches(repository, remote).branches),
+    ...(asked ? [asked] : defaultBranches(repository, remote).bases.map(({ branch }) => branch)),
   ];
 }
 

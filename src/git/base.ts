@@ -42,15 +42,18 @@ export function homeRemotes(place: GitPlace, remotes = listRemotes(place)): stri
 }
 
 /** A remote's default branch. Where the clone has not recorded it (`recorded`), each branch that it may be. */
-export function defaultBranches(place: GitPlace, remote: string): { branches: string[]; recorded: boolean } {
+export function defaultBranches(place: GitPlace, remote: string): { bases: Required<Base>[]; recorded: boolean } {
   const prefix = `refs/remotes/${remote}/`;
-  // refs/remotes/origin/HEAD refs/remotes/origin/main. A HEAD that points to a deleted branch is not listed.
-  const rows = splitLines(git(place, ['for-each-ref', '--format=%(refname) %(symref)', prefix]));
-  const refs = new Map(rows.map((row) => row.split(' ').map((ref) => ref.slice(prefix.length)) as [string, string]));
-  const recorded = refs.get('HEAD');
-  if (recorded) return { branches: [recorded], recorded: true };
-  const likely = [...USUAL, ...OTHER_DEFAULTS].filter((name) => refs.has(name));
-  return { branches: likely, recorded: false };
+  // refs/remotes/origin/HEAD 1a2b… refs/remotes/origin/main. A HEAD that points to a deleted branch is not listed.
+  const rows = splitLines(git(place, ['for-each-ref', '--format=%(refname) %(objectname) %(symref)', prefix]));
+  const refs = new Map(rows.map((row) => row.split(' ')).map(([ref, commit, target]) => [ref, { commit, target }]));
+  const recorded = refs.get(`${prefix}HEAD`)?.target?.slice(prefix.length);
+  const bases = (recorded ? [recorded] : [...USUAL, ...OTHER_DEFAULTS]).flatMap((branch) => {
+    const ref = prefix + branch;
+    const commit = refs.get(ref)?.commit;
+    return commit ? { name: `${remote}/${branch}`, commit, ref, branch, remote } : [];
+  });
+  return { bases, recorded: Boolean(recorded) };
 }
 
 function fewest<Item>(items: Item[], count: (item: Item) => number): Item[] {
@@ -61,9 +64,8 @@ function fewest<Item>(items: Item[], count: (item: Item) => number): Item[] {
 /** What the base may be. With several candidates, a person must choose. */
 export function baseCandidates(place: GitPlace): Base[] {
   const remotes = listRemotes(place);
-  const named = (name: string): Base[] => [baseNamed(place, name, remotes) ?? []].flat();
   const homes = homeRemotes(place, remotes)
-    .map((remote) => defaultBranches(place, remote).branches.flatMap((one) => named(`refs/remotes/${remote}/${one}`)))
+    .map((remote) => defaultBranches(place, remote).bases)
     .filter((bases) => bases.length > 0);
   // Work forked from the remote that lacks the fewest of its commits.
   const lacking = (tips: string) => (bases: Base[]) =>
@@ -75,7 +77,8 @@ export function baseCandidates(place: GitPlace): Base[] {
   );
   if (first.length > 0) return isPreferred ? first : nearest.flat();
 
-  const local = (names: string[]): Base[] => names.flatMap((name) => named(`refs/heads/${name}`));
+  const local = (names: string[]): Base[] =>
+    names.flatMap((name) => baseNamed(place, `refs/heads/${name}`, remotes) ?? []);
   const [usual] = local(USUAL);
   return usual ? [usual] : local(OTHER_DEFAULTS);
 }

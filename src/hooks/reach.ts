@@ -31,14 +31,25 @@ export function startsWithGuard(layout: HookLayout, worktree: GitPlace, file: st
   return rc !== undefined && existsSync(join(layout.home, 'lefthook-rc.sh')) && leadsToUs(worktree, rc);
 }
 
+function lostFrom(folder: string, layout: HookLayout, worktree: GitPlace): string[] {
+  return HOOK_EVENTS.filter((event) => {
+    const file = slotFor(folder, event);
+    return !canRun(file) || !(startsWithGuard(layout, worktree, file) || textOf(file).includes(manualLine(event)));
+  });
+}
+
 /** The events for which another tool has replaced or removed our hook. None where the hooks were never installed. */
 export function lostHooks(repository: Repository): string[] {
   const layout = hookLayout(repository);
   if (!repository.isGit || !existsSync(layout.home)) return [];
   const worktree = { root: repository.root, env: lastingEnvironment(repository.env) };
-  const folder = hooksFolder(worktree);
-  return HOOK_EVENTS.filter((event) => {
-    const file = slotFor(folder, event);
-    return !canRun(file) || !(startsWithGuard(layout, worktree, file) || textOf(file).includes(manualLine(event)));
-  });
+  return lostFrom(hooksFolder(worktree), layout, worktree);
+}
+
+/** Sees what a hook manager does without starting git, and so misses a `core.hooksPath` in the user's own config. */
+export function mayHaveLostHooks(repository: Repository): boolean {
+  const layout = hookLayout(repository);
+  if (existsSync(layout.dispatch)) return lostFrom(layout.dispatch, layout, repository).length > 0;
+  const isElsewhere = /hookspath/i.test(textOf(join(repository.commonDir, 'config')));
+  return isElsewhere || lostFrom(layout.hooks, layout, repository).length > 0;
 }

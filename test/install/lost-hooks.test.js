@@ -11,7 +11,7 @@ const CONFIG = JSON.stringify(Object.fromEntries(['pre-commit', 'pre-push'].map(
 function installed() {
   const repo = prepared({ 'lefthook.json': CONFIG }).with({ LEFTHOOK_BIN: LEFTHOOK });
   ok(repo.run(LEFTHOOK, ['install']));
-  // An agent's install adds no step, so lefthook's next install drops the guard.
+  // An agent's install adds no step, and `git clean -x` takes its stand-in. lefthook's next install then drops the guard.
   ok(repo.as('backend').cli('install-hooks'));
   return { repo };
 }
@@ -59,6 +59,15 @@ test('it does so before a commit too, where lefthook has replaced every hook tha
   const { repo } = installed();
   const config = Object.fromEntries(['pre-commit', 'prepare-commit-msg', 'pre-push'].map(job));
   const backend = cleanAndInstall(repo.write({ 'lefthook.json': JSON.stringify(config) })).as('backend');
+  passes(client(backend).shell('git commit -m x'));
+  refused(backend.commit({ 'stray.txt': '' }), 'unclaimed-file');
+});
+
+test('and before a commit, where another tool has since set `core.hooksPath`', () => {
+  const repo = prepared();
+  ok(repo.cli('install-hooks'));
+  ok(repo.git('config', 'core.hooksPath', '.husky/_'));
+  const backend = repo.as('backend');
   passes(client(backend).shell('git commit -m x'));
   refused(backend.commit({ 'stray.txt': '' }), 'unclaimed-file');
 });

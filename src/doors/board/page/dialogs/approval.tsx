@@ -1,10 +1,8 @@
 // Commits that went around the guard: what they change, and then yes or no.
-import { counted } from '../../../../base/text.js';
 import { subjectOf } from '../../../../person/board/subject-rules.js';
 import type { Need } from '../../../../person/needs-rules.js';
 import { useLookup } from '../context.js';
-import { Action } from '../parts/action.js';
-import { type Choice, Choices, type Form, sendBack } from '../parts/choices.js';
+import { approve, type Choice, Choices, sendBack } from '../parts/choices.js';
 import { Dialog } from '../parts/dialog.js';
 import { Diff } from '../parts/diff.js';
 import { Rows, usePaging } from '../parts/section.js';
@@ -15,16 +13,6 @@ export function Approval({ need, first }: { need: Need; first?: Choice }) {
   const subject = subjectOf.need(need);
   const paging = usePaging(20);
   const { found, fault } = useLookup('commits', { id, limit: paging.limit });
-  const approve: Form = (beside) => (
-    <Action
-      name="approve"
-      subject={subject}
-      input={() => ({ range })}
-      submit="Approve"
-      beside={beside}
-      done={({ approved }) => `Approved ${counted(approved.length, 'commit')}.`}
-    />
-  );
   return (
     <Dialog title="Commits to approve" isWide>
       <p>These did not pass through the guard. By approving them you vouch for what they change.</p>
@@ -41,7 +29,11 @@ export function Approval({ need, first }: { need: Need; first?: Choice }) {
           )}
         </Rows>
       )}
-      <Choices approve={found && approve} others={{ 'Send back': sendBack({ id, subject, agentId }) }} first={first} />
+      <Choices
+        approve={found && approve(range, subject)}
+        others={{ 'Send back': sendBack({ id, subject, agentId }) }}
+        first={first}
+      />
     </Dialog>
   );
 }

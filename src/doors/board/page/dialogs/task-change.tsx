@@ -6,25 +6,11 @@ import { isQueued, landingsOf } from '../../../../records/history.js';
 import type { Task } from '../../../../records/tasks.js';
 import { useBoard, useLookup } from '../context.js';
 import { Action } from '../parts/action.js';
-import { Choices, type Form, sendBack } from '../parts/choices.js';
+import { approve, Choices, type Form, sendBack } from '../parts/choices.js';
 import { Diff } from '../parts/diff.js';
 import { Draft } from '../parts/draft.js';
 import { FaultText, Prose } from '../parts/text.js';
 import type { PartProps } from './task-history.js';
-
-/** `range` names the commit whose diff is shown, so nothing that was handed off since is approved. */
-function approve(range: string, subject: string): Form {
-  return (beside) => (
-    <Action
-      name="approve"
-      subject={subject}
-      input={() => ({ range })}
-      submit="Approve"
-      beside={beside}
-      done={({ waits }) => (waits ? `Approved, but it cannot land yet: ${waits}.` : 'Approved: it may land.')}
-    />
-  );
-}
 
 function retry(task: Task, isSupervised: boolean): Form {
   const { id } = task;
@@ -102,7 +88,7 @@ export function Change({ task, first }: PartProps) {
         (found || fault) && (
           <Choices
             first={first}
-            approve={isApprovable && approve(`${id}@${shown?.commit}`, subject)}
+            approve={isApprovable && approve(`${id}@${shown?.commit}`, subject, true)}
             others={{
               'Send back': isQueued(stage) && sendBack({ id, subject, agentId: assignee }),
               Retry: outOfAttempts.includes(id) && retry(task, isSupervised),

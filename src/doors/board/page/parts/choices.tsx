@@ -1,6 +1,7 @@
 // What can be done about a diff. It stays at the foot of the dialog, however long the diff is.
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { counted } from '../../../../base/text.js';
 import { Action } from './action.js';
 import { Draft } from './draft.js';
 import { Who } from './text.js';
@@ -49,6 +50,23 @@ export function Choices({ approve, others, first }: Props) {
         {form ? form(cancel) : approve ? approve(buttons) : <div class="aside">{buttons}</div>}
       </div>
     </div>
+  );
+}
+
+/** `range` names the commits whose diff is shown, so nothing that was made since is approved. */
+export function approve(range: string, subject: string, isHeld = false): Form {
+  return (beside) => (
+    <Action
+      name="approve"
+      subject={subject}
+      input={() => ({ range })}
+      submit="Approve"
+      beside={beside}
+      done={({ approved, waits }) => {
+        if (waits) return `Approved, but it cannot land yet: ${waits}.`;
+        return isHeld ? 'Approved: it may land.' : `Approved ${counted(approved.length, 'commit')}.`;
+      }}
+    />
   );
 }
 
