@@ -27,6 +27,8 @@ import { shownWords, watchProgram } from './watch.js';
 import { type Attempt, enterWorktree, leaveWorktree } from './worktree.js';
 
 const RETRY_LOCK_MS = 200;
+const RETRY_STORE_MS = 2000;
+const STORE_PATIENCE_MS = 10 * MINUTE;
 /** For making the worktree and installing in it. The agent's own time starts after that. */
 const GETTING_READY_MS = 60 * MINUTE;
 
@@ -61,6 +63,13 @@ function withLimit(interrupt: AbortSignal, limit: number): AbortSignal {
   const clock = new AbortController();
   setTimeout(() => clock.abort(undecided(`it took over ${duration(limit)}`)), limit).unref();
   return AbortSignal.any([interrupt, clock.signal]);
+}
+
+/** Only this process knows what the run came to and cost, so it waits out a store that is out of reach. */
+async function waitForStore(workspace: Workspace, run: Attempt, interrupt: AbortSignal): Promise<void> {
+  const signal = withLimit(interrupt, STORE_PATIENCE_MS);
+  while (!signal.aborted && !(await readRun(workspace, run.id).then(() => true, logIgnored)))
+    await sleep(RETRY_STORE_MS, undefined, { signal }).catch(logIgnored);
 }
 
 async function runAgent(
@@ -105,6 +114,7 @@ async function runAgent(
     stopped = interrupt.aborted ? { why: 'interrupted' } : { why: 'timed-out', after: limit };
   const { lastWords, failure, ...ending } = await program.end();
   const { exitCode, tokens, dollars } = ending;
+  await waitForStore(workspace, run, interrupt);
   // From here on a failure of ours must not lose what the run has cost.
   await changeRun(workspace, runId, { exitCode, tokens, dollars, session: reader.session });
   const after = await taskOf(workspace, run);
@@ -162,6 +172,7 @@ export function makeAttempt(
       async (error): Promise<Partial<AgentRun>> => {
         const { message, help } = asFailure(error);
         const why = await withoutSecrets(`${message}${help ? `; ${help}` : ''}`, workspace.repository);
+        await waitForStore(workspace, run, interrupt);
         if (hasHandedOff(await taskOf(workspace, run), run)) return { ending: 'handed-off' };
         if (interrupt.aborted) return INTERRUPTED;
         if (hasStarted) return { ending: 'crashed', cause: `could not be followed to its end: ${why}` };

@@ -1,5 +1,5 @@
 // What an attempt came to. A handoff finishes it, and an exit code never does.
-import { clipped, duration, MINUTE, timestamp } from '../base/text.js';
+import { clipped, counted, duration, MINUTE, timestamp } from '../base/text.js';
 import type { ClientEnding, ClientFailure } from '../policy/clients/driver.js';
 import type { AgentRun, Ending } from '../records/runs.js';
 import type { Task } from '../records/tasks.js';
@@ -63,6 +63,11 @@ function retryTime({ attempts = [] }: Task, resetsAt: number | undefined, now: n
   return timestamp(resetsAt && resetsAt > now ? resetsAt : now + backoff);
 }
 
+/** A limit that the person gave is not rounded to minutes. */
+function limitText(milliseconds: number): string {
+  return milliseconds % MINUTE === 0 ? duration(milliseconds) : counted(Math.round(milliseconds / 1000), 'second');
+}
+
 export function failedStart(why: string, now: number): Verdict {
   return {
     ending: 'failed-to-start',
@@ -88,7 +93,7 @@ export function verdictOn({ run, task, exit, asked, wasResumed, isRemoved, now }
     };
   }
   if (asked.length > 0) return { ending: 'asked', cause: 'asked the person', asked };
-  const limit = duration(stopped?.after ?? 0);
+  const limit = limitText(stopped?.after ?? 0);
   if (stopped?.why === 'stuck') return { ending: 'stuck', cause: `was stuck, with no progress for ${limit}` };
   if (stopped?.why === 'looping')
     return { ending: 'stuck', cause: `was stuck, repeating a refused call with no progress for ${limit}` };

@@ -1,10 +1,11 @@
 // `work` with its tasks and runs in PostgreSQL.
 import { execFile } from 'node:child_process';
-import { chmodSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
-import { stages } from '../support/backlog.js';
+import { patiently, stages } from '../support/backlog.js';
 import { guardedOn, startPostgres, twoClones } from '../support/postgres.js';
 import { emptyFolder, ok, PROGRAM } from '../support/sandbox.js';
 
@@ -96,6 +97,29 @@ echo second >> src/$T && git add -A && git commit -qm $T && comunicate handoff
   assert.match(report.tasks[0].command, 'task update T1 --status open');
   assert.is((await work(one)).code, 0);
   assert.is(one.in('../origin.git').out('show', 'main:src/T1'), 'first\nsecond');
+});
+
+test('an agent that ends while the database is down keeps its true cause', async () => {
+  const agent = `#!/bin/sh
+NOTES=$(dirname "$0")
+[ -n "$COMUNICATE_TASK" ] || exit 0
+touch "$NOTES/started"
+until [ -e "$NOTES/down" ]; do sleep 0.1; done
+echo 'I found no key.'; touch "$NOTES/ended"; exit 7
+`;
+  const repo = guardedOn(server, OPTIONS);
+  const { notes, work } = withBacklog(repo, '- One\n', agent);
+  const working = work(repo, '--attempts', '1');
+  await patiently(() => existsSync(notes.path('started')));
+  await server.stop();
+  notes.write({ down: '' });
+  await patiently(() => existsSync(notes.path('ended')));
+  // Time to meet the outage. A slower machine may miss it, which only makes the test easier.
+  await sleep(3000);
+  await server.start();
+  const report = await working;
+  assert.equal(stages(report), ['T1 working 1'], report.news);
+  assert.match(report.tasks[0].cause, 'exited with code 7, with no handoff: I found no key.');
 });
 
 test.run();

@@ -217,6 +217,12 @@ table('an attempt', verdict, [
   ['a loop', { stopped: { why: 'looping' } }, {}, having({ ending: 'stuck', cause: /refused call/ })],
   ['the time limit', { stopped: { why: 'timed-out' } }, {}, having({ ending: 'timed-out' })],
   [
+    'a limit of 1.5 minutes',
+    { stopped: { why: 'timed-out', after: 90_000 } },
+    {},
+    having({ cause: /after 90 seconds/ }),
+  ],
+  [
     'stopped while it retried',
     { ...failing('overloaded'), stopped: { why: 'stuck' } },
     {},
