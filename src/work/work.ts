@@ -46,10 +46,11 @@ function commandLine({ command, ...options }: WorkOptions): string {
   return ['work', ...flags, '--', ...command].map(shellWord).join(' ');
 }
 
-/** A team in which nobody may push gets a devops agent. */
+/** A team in which nobody may push gets a devops agent. If the config forbids that one too, the queue says so. */
 async function landerOf(workspace: Workspace): Promise<string> {
   const [able, team] = [await shippers(workspace), await listTeam(workspace)];
-  const known = team.find(({ id, role }) => role === 'devops' && able.includes(id))?.id ?? able[0];
+  const devops = team.filter(({ role }) => role === 'devops').map(({ id }) => id);
+  const known = devops.find((id) => able.includes(id)) ?? able[0] ?? devops[0];
   if (known) return known;
   const id = team.some((agent) => agent.id === 'devops') ? 'queue' : 'devops';
   await addAgent(workspace, id, { role: 'devops' });

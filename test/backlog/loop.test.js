@@ -153,6 +153,14 @@ test('held work waits for the person, and the queue has no more rights than devo
   assert.equal([...new Set(landers.map(({ actor }) => actor))], ['devops']);
 });
 
+test('where no role may push, it starts no agent and makes none', () => {
+  const team = backlogTeam([['One']], { config: { roles: { devops: { grant: [] } } } });
+  const { code, news } = team.work();
+  assert.match(news, /the queue may not land: .*\[push-not-allowed]/);
+  const ids = team.repo.json('status').agents.map(({ id }) => id);
+  assert.equal([code, team.starts(), ids.sort()], [1, [], ['ann', 'bob', 'cy', 'devops']]);
+});
+
 test('what a person sent back does not land with the task that was built on it', () => {
   const team = backlogTeam(
     [
