@@ -1,7 +1,9 @@
 // Moves a worktree to another commit. Uncommitted edits stay in their files throughout: there is no stash, which all
 // worktrees share.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { ownStatsOf } from '../base/disk.js';
 import { asFailure, undecided, usage } from '../base/failure.js';
 import { meets, overlap, selfAndFolders } from '../base/paths.js';
@@ -135,7 +137,8 @@ export async function makeMove(worktree: Worktree, branch: string, move: Move): 
   } catch (error) {
     try {
       undoMove(worktree, move);
-    } catch {
+    } catch (undoError) {
+      logIgnored(undoError);
       throw undecided(
         asFailure(error).message,
         'your edits are saved: remove the cause, and run `comunicate sync` again',

@@ -126,7 +126,7 @@ export function tieToThisProcess(pid: number): () => void {
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  watcher.on('error', () => {});
+  watcher.on('error', logIgnored);
   return () => {
     kill(-pid);
     watcher.kill('SIGKILL');

@@ -1,7 +1,7 @@
 // Runs other people's programs: without a shell, with bounded output, and so that none of their processes outlives us.
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import { once } from 'node:events';
-import { timeProgram } from '../base/debug.js';
+import { logIgnored, timeProgram } from '../base/debug.js';
 import { asFailure, undecided } from '../base/failure.js';
 import { LIMITS } from '../base/limits.js';
 import { closePipes, closePipesSoon, killTree, tieToThisProcess } from './process-tree.js';
@@ -73,7 +73,7 @@ export async function runProgram(
   const { pid } = child;
   const endGroup = pid ? tieToThisProcess(pid) : undefined;
   // A program need not read its input.
-  child.stdin?.on('error', () => {}).end(input);
+  child.stdin?.on('error', logIgnored).end(input);
 
   let exited = false;
   child.once('exit', () => {

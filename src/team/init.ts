@@ -174,7 +174,7 @@ async function applySources(context: CallContext, before?: Workspace): Promise<O
 /** A person can apply over a damaged policy, or away from a store that is gone. */
 export async function applyPolicy(context: CallContext): Promise<Outcome<Applied>> {
   const inCharge = isPersonInCharge(context.evidence);
-  const before = await enterWorkspace(context).catch((error) => (inCharge ? undefined : Promise.reject(error)));
+  const before = await enterWorkspace(context).catch((error) => (inCharge ? logIgnored(error) : Promise.reject(error)));
   if (!before) {
     const outcome = await applySources(context);
     await within(context, (after) => audit(after, { kind: 'person' }, { action: 'apply' }));

@@ -90,4 +90,21 @@ test('only doors touch the environment, the streams and the exit code', () => {
   ]);
 });
 
+test('programs start through src/process, or through a library with a line in the debug log', () => {
+  const startsUnlogged = ({ file, code }) =>
+    /^import (?!type )[^;]*from 'node:child_process'/m.test(code)
+      ? file !== 'process/spawn.ts'
+      : /(from |import\()'(execa|simple-git)'/.test(code) && !code.includes('timeProgram(');
+  assert.equal(filesWhere(startsUnlogged), []);
+});
+
+test('a catch that does not name its error throws another, unless it cannot reach the debug log', () => {
+  const dropsError = /\} catch \{(?!\s*throw )|\.catch\(\(\) => (?!\{\s*throw )/;
+  const canLog = (file) => !isRules(file) && !file.startsWith('doors/board/page/') && file !== 'quick-start.cts';
+  assert.equal(
+    filesWhere(({ file, code }) => canLog(file) && dropsError.test(code)),
+    [],
+  );
+});
+
 test.run();

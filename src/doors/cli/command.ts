@@ -217,7 +217,7 @@ async function execute<Options>(spec: CommandSpec<Options>, command: Command): P
       return perform(operation, site ?? ((await open()) as never), given, { onProgress, ...controls });
     },
     // An operation has run by now, so nothing may keep its result from being shown.
-    now: async () => (await open()).store.now().catch(Date.now),
+    now: async () => (await open()).store.now().catch((error) => logIgnored(error) ?? Date.now()),
   };
   let reply: Reply;
   try {

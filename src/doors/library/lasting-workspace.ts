@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { logIgnored } from '../../base/debug.js';
 import { usage } from '../../base/failure.js';
 import { readBinding } from '../../git/worktrees.js';
 import { closeAfterTicks } from '../../person/tick.js';
@@ -48,10 +49,7 @@ export class LastingWorkspace {
   private async release(): Promise<void> {
     const opened = this.opened;
     this.opened = undefined;
-    await opened?.then(
-      ({ store }) => closeAfterTicks(store),
-      () => {},
-    );
+    await opened?.then(({ store }) => closeAfterTicks(store), logIgnored);
   }
 
   close(): Promise<void> {

@@ -76,10 +76,7 @@ export function serveResources(server: Server, own: Workspace, caller: () => Wor
   }
 
   function unsubscribe(uri: string): void {
-    subscriptions.get(uri)?.then(
-      (stop) => stop(),
-      () => {},
-    );
+    subscriptions.get(uri)?.then((stop) => stop(), logIgnored);
     subscriptions.delete(uri);
   }
 

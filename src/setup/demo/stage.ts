@@ -1,7 +1,9 @@
 // Where the demo plays: a temporary repository with a local remote, under a HOME and an environment of its own.
+
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
+import { timeProgram } from '../../base/debug.js';
 import { undecided } from '../../base/failure.js';
 import { type RuleId, shellWord } from '../../base/refusal.js';
 import { packageFile, withSlashes } from '../../git/program.js';
@@ -83,7 +85,7 @@ export class Stage {
       stdin: 'ignore',
       all: true,
       reject: false,
-    });
+    }).finally(timeProgram([program]));
     const output = run.all.replaceAll(this.folder, '..');
     const isMet = refusal instanceof RegExp ? refusal.test(output) : output.includes(`[${refusal}]`);
     if (refusal ? !run.failed || !isMet : run.failed) {

@@ -72,7 +72,7 @@ export class Listener {
     else if (!session) await this.connect();
     else {
       this.later(PING_MS);
-      await session.query('select').catch(() => this.lose(session));
+      await session.query('select').catch((error) => logIgnored(error) ?? this.lose(session));
     }
   }
 

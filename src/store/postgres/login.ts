@@ -1,9 +1,11 @@
 // Tries each host of an address, with and without TLS as it allows, and reports the real cause if none will do.
+
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isIP, type Socket } from 'node:net';
 import { checkServerIdentity, type PeerCertificate } from 'node:tls';
 import pg, { type Client, type ClientConfig } from 'pg';
+import { logIgnored } from '../../base/debug.js';
 import { errorCode } from '../../base/failure.js';
 import { type Address, type Host, SOCKET_FOLDERS, URL_VARIABLE } from './address.js';
 import { DatabaseFailure, explained, LOGIN, silence } from './failures.js';
@@ -113,7 +115,7 @@ async function attempt(address: Address, target: Host, tls: Host['tls'][number])
       checkMethod(address, name, method, isBound);
       return passwordFor(address, target, name);
     },
-  } as ClientConfig).on('error', () => {});
+  } as ClientConfig).on('error', logIgnored);
   for (const [event, asked] of Object.entries(METHODS)) {
     client.connection.on(`authentication${event}`, ({ mechanisms }) => {
       [method, isBound] = [asked, bindsChannel && mechanisms?.includes('SCRAM-SHA-256-PLUS')];

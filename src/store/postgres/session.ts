@@ -1,6 +1,8 @@
 // A connection to the database, on which every wait has a timeout.
+
 import { createHash } from 'node:crypto';
 import pg, { type Client } from 'pg';
+import { logIgnored } from '../../base/debug.js';
 import type { Address } from './address.js';
 import { type DatabaseFailure, explained, inDoubt, silence } from './failures.js';
 import { logIn, socketOf, withSilenceTimeout } from './login.js';
@@ -114,12 +116,9 @@ export class DatabaseSession implements Transaction {
     socketOf(this.client).unref();
     // A pooler makes up the process id that it gives at login. Behind one, a prepared statement may be gone next time.
     const pid = Reflect.get(this.client, 'processID');
-    this.query(SETTINGS_IF_DIRECT, [pid]).then(
-      ([found]) => {
-        this.isDirect = found !== undefined;
-      },
-      () => {},
-    );
+    this.query(SETTINGS_IF_DIRECT, [pid]).then(([found]) => {
+      this.isDirect = found !== undefined;
+    }, logIgnored);
   }
 
   async query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]> {
