@@ -1,10 +1,12 @@
 // After `start` and `sync`: an agent's own worktree gets the submodules and dependencies that its files now call for.
+
 import { join } from 'node:path';
-import { FileLock } from '../base/file-lock.js';
+import { openLock } from '../base/file-lock.js';
 import { shellWord } from '../base/refusal.js';
 import { MINUTE } from '../base/text.js';
 import { excludeCopies } from '../git/copied-files.js';
 import type { Controls } from '../git/network.js';
+import { worktreeState } from '../git/places.js';
 import { findRepository } from '../git/repository.js';
 import { checkOutSubmodules } from '../git/submodules.js';
 import { lastingEnvironment, readBinding } from '../git/worktrees.js';
@@ -12,7 +14,7 @@ import { restoreHooks } from '../hooks/restore.js';
 import { landSettings, setupCommands } from '../policy/land-settings.js';
 import { interruptibly } from '../process/process-tree.js';
 import type { Workspace } from '../team/workspace.js';
-import { isSetupUnfinished, needsSetup, prepareCheckout, SETUP_STAMP, setupKey } from '../toolchain/commands.js';
+import { isSetupUnfinished, needsSetup, prepareCheckout, setupKey } from '../toolchain/commands.js';
 
 async function install(workspace: Workspace, controls: Controls): Promise<string[]> {
   const { repository, policy, shell } = workspace;
@@ -62,7 +64,7 @@ export function keepReady(workspace: Workspace): (controls: Controls, isAtConfli
     }
     const faults = await checkOutSubmodules(repository, controls);
     if (!needsSetup(repository, settings)) return faults;
-    const lock = new FileLock(join(repository.gitDir, `${SETUP_STAMP}-turn`));
+    const lock = openLock(worktreeState(repository.gitDir, 'install.lock'));
     try {
       const busy = `another command is still installing here: when it has ended, run \`${shell.program} sync\``;
       return [...faults, ...(lock.take() ? await install(workspace, controls) : [busy])];

@@ -13,7 +13,7 @@ export const HOOKS_ON_FILE = 'comunicate-hooks-on';
 type CloneState =
   'conversations' | 'findings' | 'land.lock' | 'marks' | 'ports' | 'runs' | 'setup' | 'work' | 'work.lock';
 /** hooks/guard.sh has the same path for `pending`. */
-type WorktreeState = 'copied' | 'last-agent' | 'move' | 'pending' | 'picks';
+type WorktreeState = 'copied' | 'install.lock' | 'last-agent' | 'move' | 'pending' | 'picks';
 type Cache = `decisions-${number}` | 'reviews' | 'work';
 
 const checkedHomes = new Set<string>();
