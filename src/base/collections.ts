@@ -7,6 +7,9 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** Anything but an object has no fields. */
+export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
+
 export function groupBy<T, Key = string>(items: readonly T[], keysOf: (item: T) => Key[]): Map<Key, T[]> {
   const groups = new Map<Key, T[]>();
   for (const item of items) {

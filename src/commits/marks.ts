@@ -1,7 +1,8 @@
 // What a clone remembers about unlanded work: what it last saw, and what it has said once.
-import { createHash } from 'node:crypto';
+
 import { join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
+import { hashOfJson } from '../base/hash.js';
 import type { Marks, Values } from '../base/private-files.js';
 import { marksIn, valuesIn } from '../base/private-files.js';
 import { MINUTE } from '../base/text.js';
@@ -29,17 +30,13 @@ function factMarks(repository: Repository): Marks {
   return marksIn(cloneState(repository, 'marks'), 'mark-');
 }
 
-function hashOf(fact: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(fact)).digest('hex');
-}
-
 export function isMarked(repository: Repository, fact: unknown[]): boolean {
-  return factMarks(repository).has(hashOf(fact));
+  return factMarks(repository).has(hashOfJson(fact));
 }
 
 /** Returns true for the first caller alone, also among processes. Where nothing can be written, it always does. */
 export function markOnce(repository: Repository, fact: unknown[]): boolean {
-  const [marks, hash] = [factMarks(repository), hashOf(fact)];
+  const [marks, hash] = [factMarks(repository), hashOfJson(fact)];
   try {
     if (!marks.add(hash)) return false;
     // Delete old marks on about 1 call in 256.

@@ -1,6 +1,7 @@
 // Puts a reviewed commit in the store, and tells those who may push it.
-import { createHash } from 'node:crypto';
+
 import { usage } from '../base/failure.js';
+import { sha256 } from '../base/hash.js';
 import { checkLimit } from '../base/limits.js';
 import { shellWord } from '../base/refusal.js';
 import { fitted, timestamp } from '../base/text.js';
@@ -91,10 +92,7 @@ export async function offer(
   const id =
     isSame && last.stage === 'handed-off'
       ? last.id
-      : createHash('sha256')
-          .update([task.id, task.history.length, commit, branch, baseBranch].join(' '))
-          .digest('hex')
-          .slice(0, 32);
+      : sha256([task.id, task.history.length, commit, branch, baseBranch].join(' ')).slice(0, 32);
   // Packed again on a repeat: a person may have approved a commit since.
   const packed = await pack(workspace, id, commit);
   const stored = await store.handoffs.update(({ handoffs }, now) => {

@@ -1,9 +1,10 @@
 // Sends the product's own messages, and tells an agent of new mail. Keep it small: the hooks and the guard load it.
-import { createHash, randomBytes } from 'node:crypto';
+
+import { randomBytes } from 'node:crypto';
 import { fallBackTo, logIgnored } from '../base/debug.js';
 import { asFailure } from '../base/failure.js';
-import { LIMITS } from '../base/limits.js';
-import { counted, timestamp } from '../base/text.js';
+import { sha256 } from '../base/hash.js';
+import { counted, fitted, timestamp } from '../base/text.js';
 import { type Draft, type OutgoingMessage, PRODUCT_SENDER, TOPIC_THREAD } from '../records/messages.js';
 import { listTeam } from '../team/caller.js';
 import { judgePusher } from '../team/role-rules.js';
@@ -13,29 +14,23 @@ import { PERSON, recipientsOf } from './mail-rules.js';
 const SENDERS_NAMED = 5;
 
 function threadOf(topic: string): string {
-  return TOPIC_THREAD + createHash('sha256').update(topic).digest().toString('hex', 0, 8);
+  return TOPIC_THREAD + sha256(topic).slice(0, 16);
 }
 
 export async function compose(
   { store }: Workspace,
   { to, text, type = 'text', priority = 'normal', from = PRODUCT_SENDER, topic, answers, key }: Draft,
 ): Promise<OutgoingMessage> {
-  const id = `m${(key ? createHash('sha256').update(key).digest() : randomBytes(8)).toString('hex', 0, 8)}`;
+  const id = `m${key ? sha256(key).slice(0, 16) : randomBytes(8).toString('hex')}`;
   const thread = answers
     ? { threadId: answers.threadId, replyTo: answers.id }
     : { threadId: topic ? threadOf(topic) : id };
   return { id, senderId: from, to, content: text, type, priority, ...thread, sentAt: timestamp(await store.now()) };
 }
 
-function withinLimit(text: string): string {
-  const bytes = Buffer.from(text);
-  const { most } = LIMITS.textBytes;
-  return bytes.length > most ? `${bytes.subarray(0, most - 8)}…` : text;
-}
-
 async function deliver(workspace: Workspace, draft: Draft): Promise<void> {
   const recipients = recipientsOf(draft.to, await listTeam(workspace)).filter((id) => id !== PERSON);
-  const message = await compose(workspace, { type: 'notification', ...draft, text: withinLimit(draft.text) });
+  const message = await compose(workspace, { type: 'notification', ...draft, text: fitted(draft.text, 'textBytes') });
   const { mail } = workspace.store;
   if (draft.key) await mail.load(recipients.map((recipientId) => ({ ...message, recipientId, sequence: 0 })));
   else await mail.deliver(message, recipients);

@@ -1,5 +1,5 @@
 // Reviewers' answers, by the content that they are about.
-import { createHash } from 'node:crypto';
+import { hashOfJson } from '../base/hash.js';
 import { type Values, valuesIn } from '../base/private-files.js';
 import { cloneCache, cloneState } from '../git/places.js';
 import type { Repository } from '../git/repository.js';
@@ -8,7 +8,6 @@ import type { Answer } from './loop-rules.js';
 
 const ENTRIES_KEPT = 300;
 
-const nameOf = (key: unknown): string => createHash('sha256').update(JSON.stringify(key)).digest('hex');
 const isAnswer = (value: Answer | undefined): boolean => Array.isArray(value?.findings);
 
 export class FindingCache {
@@ -19,13 +18,13 @@ export class FindingCache {
   }
 
   get(key: unknown): Answer | undefined {
-    const answer = this.answers.get<Answer>(nameOf(key));
+    const answer = this.answers.get<Answer>(hashOfJson(key));
     return isAnswer(answer) ? answer : undefined;
   }
 
   put(key: unknown, answer: Answer): void {
-    this.answers.set(nameOf(key), answer);
-    if (answer.findings.length > 0) this.reported().set(nameOf(key), answer);
+    this.answers.set(hashOfJson(key), answer);
+    if (answer.findings.length > 0) this.reported().set(hashOfJson(key), answer);
   }
 
   find(id: string): Finding | undefined {

@@ -1,6 +1,7 @@
 // A finding's severity, its id, and whether it lies on the changed lines.
-import { createHash } from 'node:crypto';
+
 import { entry } from '../base/collections.js';
+import { hashOfJson } from '../base/hash.js';
 import type { LineRange } from '../git/trees.js';
 import type { Finding, RawFinding, Severity } from '../records/reviews.js';
 
@@ -40,7 +41,7 @@ export function withoutNumbers(message: string): string {
 /** Hashes the problem and the flagged text without any number, so that a waiver survives edits nearby. */
 export function findingId(reviewer: string, { rule, path, message }: RawFinding, flaggedText: string): string {
   const parts = [reviewer, rule, path, withoutNumbers(message), flaggedText.trim()];
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex').slice(0, 10);
+  return hashOfJson(parts).slice(0, 10);
 }
 
 export function locationOf({ path, line }: Pick<Finding, 'path' | 'line'>): string {

@@ -1,5 +1,7 @@
 // Who is acting, and who may administer.
-import { createHash, timingSafeEqual } from 'node:crypto';
+
+import { timingSafeEqual } from 'node:crypto';
+import { sha256 } from '../base/hash.js';
 import { askPerson, askPersonRemedy, type CallerShell, remedy, type Violation } from '../base/refusal.js';
 import { settingValue } from '../base/text.js';
 import { CLIENTS } from '../policy/clients/index.js';
@@ -49,7 +51,7 @@ export type Actor =
 
 /** A token has 96 random bits or more, so a fast hash with no salt is enough. */
 export function hashToken(token: string): string {
-  return createHash('sha256').update(token).digest('hex');
+  return sha256(token);
 }
 
 /** Compares a token with stored hashes, in constant time. */

@@ -1,9 +1,10 @@
 // Runs the config's commands in a checkout, and prepares a checkout by `worktrees` and `.worktreeinclude`.
-import { createHash } from 'node:crypto';
+
 import { constants, cpSync, existsSync, lstatSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { textIfPresent } from '../base/disk.js';
 import { asFailure } from '../base/failure.js';
+import { hashOfJson } from '../base/hash.js';
 import { matcher, STORE_LINK } from '../base/paths.js';
 import type { RuleId } from '../base/refusal.js';
 import { noteCopies } from '../git/copied-files.js';
@@ -139,9 +140,7 @@ export function setupKey(checkout: Repository, setup: string[][]): string {
   const textOf = (blob = ''): string => texts.get(blob) ?? blob;
   const tree = { paths: new Set(blobs.keys()), read: (path: string) => textOf(blobs.get(path)) };
   const inputs = setupInputs(tree, setup).map(([path, part]) => [path, part ?? blobs.get(path)]);
-  return createHash('sha256')
-    .update(JSON.stringify([setup, inputs]))
-    .digest('hex');
+  return hashOfJson([setup, inputs]);
 }
 
 /** Whether the last setup failed or was interrupted. */

@@ -1,9 +1,10 @@
 // What a failed program printed: the end of it for a refusal, and all of it in a file.
-import { createHash } from 'node:crypto';
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { isFile } from '../base/disk.js';
+import { sha256 } from '../base/hash.js';
 import { maskSecrets, secretValues } from '../base/masking-rules.js';
 import { keepNewest } from '../base/private-files.js';
 import { replaceFiles } from '../base/replace-file.js';
@@ -55,7 +56,7 @@ export async function withoutSecrets(output: string, { root, env }: GitPlace): P
 /** Returns the log's path. The clone keeps the newest logs, and only their owner can read them. */
 export function keepLog(repository: Repository, name: string, output: string): string {
   const folder = cloneRecords(repository, 'logs');
-  const hash = createHash('sha256').update(output).digest('hex').slice(0, 12);
+  const hash = sha256(output).slice(0, 12);
   const file = join(folder, `${name.replace(/\W+/g, '-').slice(-40)}-${hash}.log`);
   replaceFiles([file], output, { mode: 0o600 });
   keepNewest(folder, LOGS_KEPT);

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import picomatch from 'picomatch/posix.js';
 import { parse as parseToml } from 'smol-toml';
 import { parse as parseYaml } from 'yaml';
-import { type Fields, isFields } from '../base/collections.js';
+import { type Fields, fieldsOf } from '../base/collections.js';
 import { logIgnored } from '../base/debug.js';
 import { usage } from '../base/failure.js';
 import { tidyPath } from '../base/paths.js';
@@ -53,10 +53,6 @@ function fieldsIn(file: string, text: string): Fields {
   } catch (error) {
     throw usage(`\`${file}\` cannot be read: ${(error as Error).message.split('\n')[0]}`, 'correct it, then try again');
   }
-}
-
-function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
 }
 
 const stringsIn = (value: unknown): string[] =>

@@ -1,9 +1,9 @@
 // Claude Code, headless.
 import { join, resolve } from 'node:path';
-import { entry, type Fields } from '../../base/collections.js';
+import { entry, type Fields, fieldsOf } from '../../base/collections.js';
 import type { ClientFailure, Driver, EventReader, Launch, Reading } from './driver.js';
 import { hooksOff, optionValue, readOnlyFault, takeOption, unlessGiven } from './flags.js';
-import { amountOf, fieldsOf, jsonIn, kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
+import { amountOf, jsonIn, kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
 
 const EVENTS = ['--output-format', 'stream-json', '--verbose'];
 const TOKENS = ['input_tokens', 'output_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'];

@@ -1,11 +1,13 @@
 // Codex, headless.
+
 import { join } from 'node:path';
 import type { Fields } from '../../base/collections.js';
+import { fieldsOf } from '../../base/collections.js';
 import { MINUTE } from '../../base/text.js';
 import { optionAmong } from './client.js';
 import type { ClientFailure, Driver, EventReader, Launch, Place, Reading } from './driver.js';
 import { hooksOff, optionValue, readOnlyFault, takeOption, unlessGiven } from './flags.js';
-import { fieldsOf, kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
+import { kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
 
 const NO_SANDBOX = ['--dangerously-bypass-approvals-and-sandbox', '--yolo'];
 const SERVER = 'mcp_servers.comunicate';

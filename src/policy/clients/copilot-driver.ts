@@ -1,10 +1,10 @@
 // Copilot CLI, headless.
 import { join } from 'node:path';
-import { entry, type Fields } from '../../base/collections.js';
+import { entry, type Fields, fieldsOf } from '../../base/collections.js';
 import { isWithin } from './client.js';
 import type { ClientFailure, Driver, EventReader, Launch, Reading } from './driver.js';
 import { hooksOff, readOnlyFault, takeOption, unlessGiven } from './flags.js';
-import { amountOf, fieldsOf, jsonIn, kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
+import { amountOf, jsonIn, kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
 
 const USAGE = 'copilot-usage.json';
 const KINDS: Record<string, ClientFailure['kind']> = {

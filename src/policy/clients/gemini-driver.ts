@@ -1,10 +1,12 @@
 // Gemini CLI, headless.
+
 import { dirname, join } from 'node:path';
 import type { Fields } from '../../base/collections.js';
+import { fieldsOf } from '../../base/collections.js';
 import { isWithin, optionAmong } from './client.js';
 import type { Driver, EventReader, Launch, Place, Reading } from './driver.js';
 import { hooksOff, readOnlyFault, takeOption } from './flags.js';
-import { amountOf, fieldsOf, kindOf, Transcript, textOf } from './transcript.js';
+import { amountOf, kindOf, Transcript, textOf } from './transcript.js';
 
 const EVENTS = ['--output-format', 'stream-json'];
 const POLICY = 'gemini-policy.toml';

@@ -1,5 +1,5 @@
 // What the four clients' readers share: each tells a `Transcript` what its events mean.
-import { type Fields, isFields } from '../../base/collections.js';
+import { type Fields, fieldsOf } from '../../base/collections.js';
 import { logIgnored } from '../../base/debug.js';
 import { clipped, MINUTE, safe } from '../../base/text.js';
 import type { ClientEnding, ClientFailure, EventReader, Reading, Usage } from './driver.js';
@@ -11,7 +11,6 @@ const CALLS_KEPT = 100;
 /** A call that fails after this long has run, as tests do, and was not refused. */
 const REFUSAL_MS = MINUTE;
 
-export const fieldsOf = (value: unknown): Fields => (isFields(value) ? value : {});
 export const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
 export const amountOf = (value: unknown): number | undefined =>
   typeof value === 'number' && Number.isFinite(value) && value >= 0 ? value : undefined;

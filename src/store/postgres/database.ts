@@ -1,7 +1,8 @@
 // A project's pool of connections, and what is retried.
-import { createHash } from 'node:crypto';
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logIgnored } from '../../base/debug.js';
+import { sha256 } from '../../base/hash.js';
 import type { Address } from './address.js';
 import { DatabaseFailure } from './failures.js';
 import { checkProject, ONLY_OUR_VERSION } from './schema.js';
@@ -41,7 +42,7 @@ type Preparation = typeof checkProject | 'trust';
 
 /** A digest, since a channel's name holds only 63 bytes. */
 export function channelOf(project: string): string {
-  return `comunicate_${createHash('sha256').update(project).digest('hex').slice(0, 32)}`;
+  return `comunicate_${sha256(project).slice(0, 32)}`;
 }
 
 export class Connections implements Database {

@@ -1,8 +1,8 @@
 // A connection to the database, on which every wait has a timeout.
 
-import { createHash } from 'node:crypto';
 import pg, { type Client } from 'pg';
 import { logIgnored } from '../../base/debug.js';
+import { sha256 } from '../../base/hash.js';
 import type { Address } from './address.js';
 import { type DatabaseFailure, explained, inDoubt, silence } from './failures.js';
 import { logIn, socketOf, withSilenceTimeout } from './login.js';
@@ -71,8 +71,7 @@ function parseStored(json: string): unknown {
   return JSON.parse(json, json.includes('\ufdd0') ? (_, part) => unescaped(part) : undefined);
 }
 
-const statementName = (text: string): string =>
-  `comunicate_${createHash('sha256').update(text).digest('hex').slice(0, 24)}`;
+const statementName = (text: string): string => `comunicate_${sha256(text).slice(0, 24)}`;
 
 export class DatabaseSession implements Transaction {
   private client!: Client;
