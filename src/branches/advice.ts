@@ -7,7 +7,7 @@ import { isWithin, overlap, pathKey, selfAndFolders } from '../base/paths.js';
 import type { Violation } from '../base/refusal.js';
 import { localBase, rememberedBase } from '../commits/base.js';
 import { markOnce, workNotes, workState } from '../commits/marks.js';
-import type { Change } from '../commits/own-change.js';
+import type { OwnChange } from '../commits/own-change.js';
 import type { GateResult } from '../commits/verdict.js';
 import type { Base } from '../git/base.js';
 import type { BaseComparison } from '../git/comparison.js';
@@ -55,7 +55,7 @@ interface Neighbours {
 }
 
 /** A commit on `branch` was refused because of the work on `behind`. */
-interface Wait {
+interface RefusedCommit {
   branch: string;
   behind: string;
   at: number;
@@ -170,7 +170,7 @@ export function adviseOnEdit(
 async function goesFirst(workspace: Workspace, own: UnlandedBranch, other: UnlandedBranch): Promise<boolean> {
   const { repository } = workspace;
   const [notes, now] = [workState(repository), Date.now()];
-  const waits = (notes.get<Wait[]>('waits') ?? []).filter(({ at }) => now - at < ABANDONED_AFTER);
+  const waits = (notes.get<RefusedCommit[]>('waits') ?? []).filter(({ at }) => now - at < ABANDONED_AFTER);
   const waitsFor = (name: string): string[] => waits.flatMap(({ branch, behind }) => (branch === name ? behind : []));
   const handedOffAt = other.handoff ? Date.parse(other.handoff.createdAt) : 0;
   const precedence = {
@@ -198,7 +198,7 @@ function warningLines(changes: SeenChange[], count: number): string[] {
 export async function conflictsAtCommit(
   workspace: Workspace,
   actor: Actor,
-  change: Change,
+  change: OwnChange,
   tree: string,
 ): Promise<GateResult & { told: string[] }> {
   const { repository, policy, shell } = workspace;

@@ -11,11 +11,11 @@ import { type BaseCommit, baseCommits } from '../git/landed-commits.js';
 import { conflictsBetween, mergeCommits, scaffold, withSquashed } from '../git/merges.js';
 import type { Repository } from '../git/repository.js';
 import { type GitPlace, offline } from '../git/run.js';
-import { entryAt, isFile, readBlob } from '../git/trees.js';
+import { entryAt, isFileEntry, readBlob } from '../git/trees.js';
 import { workingTree } from '../git/uncommitted.js';
 import { tell } from '../mail/tell.js';
 import type { Workspace } from '../team/workspace.js';
-import { changeText, nextStepText, type UnlandedChange, whereText } from './conflict-rules.js';
+import { changeText, nextStepText, type UnlandedEdit, whereText } from './conflict-rules.js';
 import type { UnlandedBranch } from './survey.js';
 
 const COMMITS_SEARCHED = 200;
@@ -23,7 +23,7 @@ const COMMITS_SEARCHED = 200;
 const BASE_SIDE = /^<{7,} .*\n([\s\S]*?)^(?:={7,}|\|{7,} .*)\r?$/gm;
 
 /** A side's change to a file, with the patch that tells one state of it from the next. */
-export type SeenChange = UnlandedChange & { patch: string };
+export type SeenChange = UnlandedEdit & { patch: string };
 
 const snapshots = new WeakMap<UnlandedBranch, { tip: string; covers: Set<string> }>();
 
@@ -41,7 +41,7 @@ export function conflictingCommits(place: GitPlace, comparison: BaseComparison, 
     return JSON.stringify(
       found.map(([path, blobs]) => {
         const entry = entryAt(place, tree, path);
-        const parts = isFile(entry) ? [...readBlob(place, entry.blob).toString().matchAll(BASE_SIDE)] : [];
+        const parts = isFileEntry(entry) ? [...readBlob(place, entry.blob).toString().matchAll(BASE_SIDE)] : [];
         return [path, parts.length > 0 ? parts.map(([, text]) => text) : blobs[1]];
       }),
     );

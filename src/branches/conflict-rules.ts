@@ -8,7 +8,7 @@ export const ABANDONED_AFTER = 24 * 60 * MINUTE;
 const RANGES_NAMED = 6;
 
 /** One side's change to one file. */
-export interface UnlandedChange {
+export interface UnlandedEdit {
   path: string;
   branch: string;
   /** For the base, git's author if no agent made the change. */
@@ -44,7 +44,7 @@ export function waitsThrough(from: string, to: string, waitsFor: (branch: string
   return reached.has(to);
 }
 
-export function changeText({ branch, agentId, isBase, where, committed }: UnlandedChange): string {
+export function changeText({ branch, agentId, isBase, where, committed }: UnlandedEdit): string {
   const by = agentId ? ` by \`${agentId}\`` : '';
   if (isBase) return `a change${by} in \`${branch}\` that this branch lacks (${where})`;
   const kind = committed ? 'an unlanded change' : 'an uncommitted change';
@@ -52,21 +52,21 @@ export function changeText({ branch, agentId, isBase, where, committed }: Unland
 }
 
 /** Our command that brings the change into the reader's branch. */
-export function buildOn({ branch, isBase }: Pick<UnlandedChange, 'branch' | 'isBase'>): string {
+export function buildOn({ branch, isBase }: Pick<UnlandedEdit, 'branch' | 'isBase'>): string {
   return isBase ? 'sync' : `sync --on ${shellWord(branch)}`;
 }
 
-export function nextStepText(change: UnlandedChange): string {
+export function nextStepText(change: UnlandedEdit): string {
   if (change.isPrivate) return 'Once it is in the base, to build on it: `comunicate sync`';
   return `${change.committed ? 'To' : 'Once it is committed, to'} build on it: \`comunicate ${buildOn(change)}\``;
 }
 
 /** For whoever is about to edit the file. */
-export function adviceText(change: UnlandedChange): string {
+export function adviceText(change: UnlandedEdit): string {
   return `\`${change.path}\` has ${changeText(change)}. ${nextStepText(change)}`;
 }
 
-export function conflictViolation(change: UnlandedChange, shell: CallerShell): Violation {
+export function conflictViolation(change: UnlandedEdit, shell: CallerShell): Violation {
   const note = 'builds on that work, and marks the conflict for you to resolve; then commit again';
   return {
     rule: 'conflicts-with-unlanded',

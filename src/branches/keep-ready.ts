@@ -1,6 +1,4 @@
 // After `start` and `sync`: an agent's own worktree gets the submodules and dependencies that its files now call for.
-
-import { join } from 'node:path';
 import { openLock } from '../base/file-lock.js';
 import { shellWord } from '../base/refusal.js';
 import { MINUTE } from '../base/text.js';

@@ -22,7 +22,7 @@ import { followEvents, recordEvent } from '../tasks/events.js';
 import { readTasks } from '../tasks/stored.js';
 import type { Workspace } from '../team/workspace.js';
 
-interface Move {
+interface BaseMove {
   place: GitPlace;
   base: Base;
   /** The commits that were forced out of it. */
@@ -74,7 +74,7 @@ function landedAgain(
 
 async function followLanding(
   workspace: Workspace,
-  { place, base, lost }: Move,
+  { place, base, lost }: BaseMove,
   landing: Landed,
   commit: string,
   own: string[],

@@ -22,9 +22,9 @@ import { lastInBase } from './compare.js';
 
 const LISTED = ['--pathspec-from-file=-', '--pathspec-file-nul'];
 
-type Operation = 'rebase' | 'merge';
+type SyncOperation = 'rebase' | 'merge';
 
-export interface Stop {
+export interface ConflictStop {
   conflicts: string[];
   /** The newest commit of the other side on each path. `by` is an agent's id, or else git's author. */
   otherSide: { path: string; by: string; commit: string; subject: string }[];
@@ -45,7 +45,7 @@ const editedFiles = (place: GitPlace): string[] =>
  * Remembers the conflicted files as git left them, before a command works on them. The worktree had no uncommitted
  * edits when the rebase or merge began.
  */
-function conflictSnapshot(place: GitPlace, operation: Operation, conflicted: string[]) {
+function conflictSnapshot(place: GitPlace, operation: SyncOperation, conflicted: string[]) {
   const files = conflicted.map((path) => join(place.root, path));
   const contents = files.map((file) => existsSync(file) && readFileSync(file));
   const edited = (): string[] => editedFiles(place);
@@ -92,7 +92,11 @@ export function isAsGitLeftIt(place: GitPlace, conflicted: string[]): boolean {
 }
 
 /** Returns the next conflict's paths, if any. Throws if git stops for another cause, after aborting if `mayAbort`. */
-async function continueOperation({ root, env }: GitPlace, operation: Operation, mayAbort: boolean): Promise<string[]> {
+async function continueOperation(
+  { root, env }: GitPlace,
+  operation: SyncOperation,
+  mayAbort: boolean,
+): Promise<string[]> {
   const [place, args] = [{ root, env: { ...env, GIT_EDITOR: 'true' } }, [operation, '--continue']];
   const { status, stderr } = await slowGit(place, args);
   const conflicted = unmergedPaths(place);
@@ -105,7 +109,7 @@ function sides(
   { repository }: Workspace,
   comparison: BaseComparison,
   conflicts: string[],
-): Pick<Stop, 'conflicts' | 'otherSide'> {
+): Pick<ConflictStop, 'conflicts' | 'otherSide'> {
   const otherSide = conflicts.slice(0, VIOLATIONS_SHOWN).flatMap((path) => {
     const last = lastInBase(repository, comparison, path, true);
     return last ? { path, ...last } : [];
@@ -133,7 +137,7 @@ function nextStep({ repository, policy, shell }: Workspace, operation: string, c
 }
 
 /** Describes a rebase or merge that git has stopped at a conflict. */
-export function stoppedOperation(workspace: Workspace, operation: string, comparison: BaseComparison): Stop {
+export function stoppedOperation(workspace: Workspace, operation: string, comparison: BaseComparison): ConflictStop {
   const conflicts = unmergedPaths(workspace.repository);
   return {
     ...sides(workspace, comparison, conflicts),
@@ -148,7 +152,7 @@ export function stopAt(
   comparison: BaseComparison,
   how: 'edits-first' | 'edits-marked',
   move?: Move,
-): Stop {
+): ConflictStop {
   const { repository, shell } = workspace;
   const merged = move?.conflicted ?? conflictsBetween(repository, comparison.head, comparison.base, comparison.base);
   // A commit may conflict on the way though a later one takes that back.
@@ -170,7 +174,7 @@ export function stopAt(
  */
 export async function settleGenerated(
   workspace: Workspace,
-  operation: Operation,
+  operation: SyncOperation,
   firstConflicts: string[],
   notices: string[],
   { isResumed, ...controls }: Controls & { isResumed?: boolean },

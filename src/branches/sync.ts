@@ -32,7 +32,7 @@ import { keepReady } from './keep-ready.js';
 import { watchReverts } from './landed.js';
 import { sortBranch, subjectOn } from './own-commits.js';
 import type { WorkSubject } from './ownership-rules.js';
-import { isAsGitLeftIt, type Stop, settleGenerated, stopAt, stoppedOperation } from './sync-conflicts.js';
+import { type ConflictStop, isAsGitLeftIt, settleGenerated, stopAt, stoppedOperation } from './sync-conflicts.js';
 import { keepLeftOut, planSync, type SyncPlan } from './sync-plan.js';
 import { namedTarget, unfinishedOperation } from './target.js';
 import { watchBase } from './watch-base.js';
@@ -44,8 +44,8 @@ interface SyncOptions extends Controls {
   squash?: boolean;
 }
 
-/** If `conflicts` is not empty, `sync` has stopped, and the rest of `Stop` says what to do. */
-export interface Synced extends Partial<Stop> {
+/** If `conflicts` is not empty, `sync` has stopped, and the rest of `ConflictStop` says what to do. */
+export interface Synced extends Partial<ConflictStop> {
   branch: string;
   base: string;
   on?: string;

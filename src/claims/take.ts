@@ -40,7 +40,7 @@ export interface ClaimOptions {
 }
 
 /** `held` is what the agent had before. */
-type Attempt = Outcome<{ claims: Claim[]; added: Claim[]; held: Claim[] }>;
+type ClaimAttempt = Outcome<{ claims: Claim[]; added: Claim[]; held: Claim[] }>;
 
 /** Holds a place in the queue, and calls `attempt` at each change until that gives true or the time is up. */
 async function waitInTurn(
@@ -81,11 +81,11 @@ async function unclaimedStaged(workspace: Workspace, actor: AgentActor): Promise
   return own.filter((path) => ['unclaimed-file', 'claimed-by-other'].includes(judge(path)?.rule ?? ''));
 }
 
-async function attempt(workspace: Workspace, request: Parameters<typeof grantClaims>[1]): Promise<Attempt> {
+async function attempt(workspace: Workspace, request: Parameters<typeof grantClaims>[1]): Promise<ClaimAttempt> {
   const { claims, waits } = workspace.store;
   // Damage to the queue costs the waiters their order, and stops no claim.
   const [facts, queue] = await Promise.all([claimFacts(workspace), waits.read().catch(logIgnored)]);
-  return claims.update<Attempt>((before, now) => {
+  return claims.update<ClaimAttempt>((before, now) => {
     const { state, result } = grantClaims(before, request, { ...facts, turns: queue?.turns, now });
     if (!result.ok) return { result };
     const added = result.claims.filter(({ sequence }) => sequence > before.sequence);
@@ -112,7 +112,7 @@ export async function takeClaims(
   actor: AgentActor,
   typed: string[],
   options: ClaimOptions = {},
-): Promise<Attempt> {
+): Promise<ClaimAttempt> {
   const named = resolvePaths(workspace, typed);
   const wanted = options.staged ? [...named, ...(await unclaimedStaged(workspace, actor))] : named;
   const outcome = await attemptInTurn(workspace, actor.agent.id, wanted, options);

@@ -13,7 +13,7 @@ import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { repositoriesAround, worktreeAt } from './surroundings.js';
 
-export interface Place extends Checkout {
+export interface CallerCheckout extends Checkout {
   repository: Repository;
   /** For the paths in a remedy. */
   shell: CallerShell;
@@ -22,18 +22,18 @@ export interface Place extends Checkout {
 /** Both are absent for a path outside every checkout. */
 interface Located {
   file?: string;
-  checkout?: Place;
+  checkout?: CallerCheckout;
 }
 
 export interface Checkouts {
   /** The checkout in which git would work from a folder. An unknown folder counts as the conversation's. */
-  at(folder: string | undefined): Place | undefined;
+  at(folder: string | undefined): CallerCheckout | undefined;
   /** What a write to a path would reach. Removing a link leaves what it leads to. */
   locate(absolute: string, removes: boolean): Located;
   /** The checkouts that lie in a folder, or are that folder. */
-  inside(folder: string): Place[];
+  inside(folder: string): CallerCheckout[];
   /** Refuses a change in a checkout that is not the actor's to change. `file` starts from the checkout's root. */
-  judge(target: Place, file?: string): Violation | undefined;
+  judge(target: CallerCheckout, file?: string): Violation | undefined;
 }
 
 /** A folder that does not exist may still become a worktree of ours, and a `cd` to it may fail. */
@@ -45,8 +45,8 @@ export function isUnrelatedRepository(repository: Repository, folder: string): b
 export function checkoutsFor({ repository, shell }: Workspace, actor: Actor): Checkouts {
   const started = CLIENTS.flatMap(({ projectVariable = '' }) => repository.env[projectVariable] || []);
   const current = [repository, ...started.flatMap((folder) => worktreeAt(repository, folder) ?? [])];
-  const places = new Map<string, Place>();
-  function place(found: Repository): Place {
+  const places = new Map<string, CallerCheckout>();
+  function place(found: Repository): CallerCheckout {
     const { root, gitDir, commonDir } = found;
     const known = places.get(root) ?? {
       root,
@@ -60,7 +60,7 @@ export function checkoutsFor({ repository, shell }: Workspace, actor: Actor): Ch
     return known;
   }
   const home = current.map(place).find((checkout) => isOwnCheckout(actor, checkout));
-  const at = (folder: string | undefined): Place | undefined => {
+  const at = (folder: string | undefined): CallerCheckout | undefined => {
     const found = worktreeAt(repository, folder);
     return found && place(found);
   };

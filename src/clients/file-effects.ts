@@ -31,7 +31,7 @@ import { listOwners } from '../tasks/current.js';
 import { listTeam } from '../team/caller.js';
 import type { Actor } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import { type Checkouts, checkoutsFor, type Place } from './checkouts.js';
+import { type CallerCheckout, type Checkouts, checkoutsFor } from './checkouts.js';
 
 /** Of the paths that are always protected, those that decide whether hooks run, and for whom. */
 const HOOK_FILES =
@@ -52,10 +52,10 @@ interface FileFacts {
   checkouts: Checkouts;
   /** Both count the claims that earlier commands of the call have asked for. */
   judgeEdit(path: string): Violation | undefined;
-  ownersIn(checkout: Place): OwnerOf;
+  ownersIn(checkout: CallerCheckout): OwnerOf;
 }
 
-type Listed = ReturnType<typeof listFiles>;
+type ListedFiles = ReturnType<typeof listFiles>;
 
 /** The caller adds to `claimed` as it goes through the call's commands. */
 async function fileFacts(workspace: Workspace, actor: Actor, claimed: string[], tasks: boolean): Promise<FileFacts> {
@@ -83,11 +83,11 @@ function everything(how: string): DiscardEffect {
 }
 
 /** A folder that does not exist yet holds no work. */
-function checkoutAt({ checkouts }: FileFacts, folder: string | undefined): Place | undefined {
+function checkoutAt({ checkouts }: FileFacts, folder: string | undefined): CallerCheckout | undefined {
   return folder === undefined || isFolder(folder) ? checkouts.at(folder) : undefined;
 }
 
-function judgeIn(checkout: Place, effect: DiscardEffect, facts: FileFacts): Violation[] {
+function judgeIn(checkout: CallerCheckout, effect: DiscardEffect, facts: FileFacts): Violation[] {
   const { repository, root, shell } = checkout;
   const found = discardedFiles(repository, effect);
   const files = found.filter((file) => !file.path.endsWith('/'));
@@ -144,8 +144,8 @@ function unstashRule(facts: FileFacts, effects: Effect[]): (effect: UnstashEffec
 }
 
 /** Lists the files at or under a path that git does not ignore. */
-function lister(): (checkout: Place, file: string, isTree: boolean) => Listed {
-  const whole = new Map<Place, Map<string, Listed[number]>>();
+function lister(): (checkout: CallerCheckout, file: string, isTree: boolean) => ListedFiles {
+  const whole = new Map<CallerCheckout, Map<string, ListedFiles[number]>>();
   let asked = 0;
   return (checkout, file, isTree) => {
     if (++asked <= MOST_SINGLE_LISTINGS || file === '.') return listFiles(checkout.repository, [file]);
@@ -162,7 +162,7 @@ function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[];
   const list = lister();
   const isAlwaysProtected = protectedPaths({ ...edits.policy, protected: [] }, edits.ignoreCase);
   /** The files of shell commands that are not the actor's to change. */
-  const foreign = new Map<Place, Set<string>>();
+  const foreign = new Map<CallerCheckout, Set<string>>();
 
   function protection(violation: Violation, { incidental }: WriteEffect): Violation {
     const file = violation.path ?? '';
@@ -174,7 +174,7 @@ function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[];
   }
 
   /** A new file from a shell command is often scratch output, which needs no claim until it is committed. */
-  function judgeListed(checkout: Place, listed: Listed): Violation[] {
+  function judgeListed(checkout: CallerCheckout, listed: ListedFiles): Violation[] {
     const isOwn = isOwnCheckout(actor, checkout);
     return listed.flatMap(({ path: file, tracked }) => {
       const violation = judgeEdit(file);
@@ -186,7 +186,11 @@ function writeRule(facts: FileFacts): { judge(effect: WriteEffect): Violation[];
     });
   }
 
-  function judgeFile(checkout: Place, file: string, { path: absolute, incidental, tree }: WriteEffect): Violation[] {
+  function judgeFile(
+    checkout: CallerCheckout,
+    file: string,
+    { path: absolute, incidental, tree }: WriteEffect,
+  ): Violation[] {
     const elsewhere = checkouts.judge(checkout, file === '.' ? undefined : file);
     // A worktree may borrow an ignored folder, such as `node_modules`, through a link.
     const isBorrowed = (): boolean =>

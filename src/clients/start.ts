@@ -8,7 +8,7 @@ import { shellWord } from '../base/refusal.js';
 import { readUserFile } from '../git/project-files.js';
 import type { Repository } from '../git/repository.js';
 import { hasHooks } from '../hooks/scripts.js';
-import type { Client, Start } from '../policy/clients/client.js';
+import type { Client, ClientStart } from '../policy/clients/client.js';
 import { CLIENTS } from '../policy/clients/index.js';
 import { readSettings } from '../policy/clients/settings-file.js';
 import { Offspring } from '../process/process-tree.js';
@@ -82,8 +82,8 @@ export function checkedStart(
   { root, env, commonDir, gitDir }: Repository,
   client: Client,
   { program, args, cwd, canAsk }: { program: string[]; args: string[]; cwd: string; canAsk: boolean },
-): Start {
-  const start: Start = {
+): ClientStart {
+  const start: ClientStart = {
     args,
     env,
     root,

@@ -30,14 +30,14 @@ export interface CommitInMaking {
 }
 
 /** The committer's own change. The edit rule, reviews and decision rules all look at this. */
-export type Change = Staged &
+export type OwnChange = Staged &
   CommitInMaking & {
     /** For a merge or pick: the commits that it brings in, and what git made of them by itself. */
     carried?: string[];
     automatic?: AutomaticResult;
   };
 
-export function ownChange(workspace: Workspace, staged: Staged): Change {
+export function ownChange(workspace: Workspace, staged: Staged): OwnChange {
   const { repository } = workspace;
   const { head, tree } = staged;
   checkLimit('commitPaths', staged.paths.length, 'this commit');
@@ -84,7 +84,7 @@ export function conflictedPaths(workspace: Workspace): string[] {
   if (!repository.isGit || !inProgress(repository)) return [];
   const head = resolveName(repository, 'HEAD');
   const tree = resolveName(repository, 'HEAD^{tree}') ?? emptyTree(repository);
-  const editing = (paths: string[]): Change => ownChange(workspace, { head, tree, paths });
+  const editing = (paths: string[]): OwnChange => ownChange(workspace, { head, tree, paths });
   const { resolved, untrusted } = editing([]);
   // What an untrusted commit changed counts as the committer's own work, conflicted or not.
   return untrusted?.length ? editing(resolved).resolved : resolved;

@@ -2,7 +2,14 @@
 
 import { badValue } from '../base/failure.js';
 import type { DiskFiles } from '../git/tree-files.js';
-import { clip, type Decision, type DecisionStatus, type DecisionSummary, type Problem, summarize } from './decision.js';
+import {
+  clip,
+  type Decision,
+  type DecisionStatus,
+  type DecisionSummary,
+  type RecordProblem,
+  summarize,
+} from './decision.js';
 import { fold } from './format/status.js';
 import { type DecisionSite, decisionsOnDisk, whyUnread, workingFiles } from './read.js';
 import { decisionFinder, type Relationship, relationshipsOf } from './relation-rules.js';
@@ -13,14 +20,14 @@ export interface DecisionList {
   directory: string | null;
   adrs: (DecisionSummary & { excerpt?: string })[];
   /** What could not be read. */
-  problems: Problem[];
+  problems: RecordProblem[];
   untrusted: true;
 }
 
 export interface DecisionDetail {
   adr: DecisionSummary & Pick<Decision, 'governs' | 'forbid'>;
   relationships: Relationship[];
-  problems: Problem[];
+  problems: RecordProblem[];
   content: string;
   untrusted: true;
 }
@@ -29,7 +36,7 @@ export interface Validation {
   valid: boolean;
   directory: string | null;
   records: number;
-  problems: Problem[];
+  problems: RecordProblem[];
 }
 
 function contentOf(disk: DiskFiles, decision: Decision): string {

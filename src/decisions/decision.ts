@@ -78,7 +78,7 @@ export interface Decision {
   faults: RecordFault[];
 }
 
-export interface Problem {
+export interface RecordProblem {
   code: string;
   severity: 'error' | 'warning';
   path: string;
@@ -91,7 +91,7 @@ export interface DecisionSet {
   directory?: string;
   decisions: Decision[];
   /** What is wrong with the folder, or with the files that name it or map it to code. */
-  problems: Problem[];
+  problems: RecordProblem[];
 }
 
 export type DecisionSummary = Pick<Decision, 'id' | 'title' | 'status' | 'rawStatus' | 'path'>;

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { undecided } from '../base/failure.js';
 import { askPersonHelp, type Violation } from '../base/refusal.js';
-import type { Change } from '../commits/own-change.js';
+import type { OwnChange } from '../commits/own-change.js';
 import { emptyTree } from '../git/run.js';
 import { addedLines, changedFiles, withContent } from '../git/tree-files.js';
 import type { Actor } from '../team/identity-rules.js';
@@ -37,7 +37,7 @@ const MOST_LINES = 1000;
 const MOST_NOTICES = 5;
 
 /** Between two trees or commits. With no `from`, every line is added. No `to` is the index. */
-interface TreeChange {
+interface ComparedTrees {
   from?: string;
   to?: string;
   /** Leaves out every other path. */
@@ -50,7 +50,7 @@ interface Scan {
   checked: Map<Decision, string[]>;
 }
 
-export function scanChange({ repository }: DecisionSite, set: DecisionSet, change: TreeChange): Scan {
+export function scanChange({ repository }: DecisionSite, set: DecisionSet, change: ComparedTrees): Scan {
   const enforced = set.decisions.filter(isEnforced);
   if (enforced.length === 0) return { found: [], checked: new Map() };
   const own = change.paths && new Set(change.paths.map((path) => path.normalize('NFC')));
@@ -107,7 +107,7 @@ function uncheckable({ checked }: Scan): { decision: Decision; path: string }[] 
 }
 
 /** The text that a change adds against HEAD's accepted records. Throws when one of them cannot be applied to it. */
-export async function forbiddenText(site: DecisionSite, change: TreeChange): Promise<ForbiddenText[]> {
+export async function forbiddenText(site: DecisionSite, change: ComparedTrees): Promise<ForbiddenText[]> {
   const scan = scanChange(site, await committedDecisions(site, site.decisionsAt ?? headCommit(site)), change);
   const [open] = uncheckable(scan);
   if (!open) return scan.found;
@@ -125,7 +125,7 @@ export async function forbiddenText(site: DecisionSite, change: TreeChange): Pro
 export async function judgeDecisions(
   site: DecisionSite,
   actor: Actor,
-  change: Change,
+  change: OwnChange,
   tree = change.tree,
 ): Promise<{ violations: Violation[]; notices: string[] }> {
   const { head, base, operation } = change;

@@ -7,29 +7,29 @@ import { STATUSES } from './decision.js';
 import type { DecisionSite } from './read.js';
 import * as verify from './verify.js';
 
-type Site = DecisionSite & { cwd: string };
+type CallSite = DecisionSite & { cwd: string };
 
 const change = (z: Builders) => ({ staged: z.flag, base: z.text });
 
 export const listAdrs = operation('adr list', 'anyone', {
   input: (z) => ({ query: z.text, status: z.enum(STATUSES).optional() }),
-  run: (site: Site, filter) => listDecisions(site, filter),
+  run: (site: CallSite, filter) => listDecisions(site, filter),
 });
 
 export const getAdr = operation('adr show', 'anyone', {
   input: (z) => ({ name: z.string() }),
-  run: (site: Site, { name }) => showDecision(site, name),
+  run: (site: CallSite, { name }) => showDecision(site, name),
 });
 
 export const validateAdrs = operation('adr validate', 'anyone', { run: validateRecords });
 
 export const analyzeImpact = operation('adr impact', 'anyone', {
   input: (z) => ({ paths: z.paths().optional(), ...change(z) }),
-  run: (site: Site, { paths, ...rest }) =>
+  run: (site: CallSite, { paths, ...rest }) =>
     verify.analyzeImpact(site, { ...rest, paths: paths && resolvePaths(site, paths) }),
 });
 
 export const verifyArchitecture = operation('adr verify', 'anyone', {
   input: change,
-  run: (site: Site, subject) => verify.verifyArchitecture(site, subject),
+  run: (site: CallSite, subject) => verify.verifyArchitecture(site, subject),
 });

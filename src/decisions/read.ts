@@ -10,7 +10,7 @@ import { cloneCache } from '../git/places.js';
 import { currentBranch, resolveName } from '../git/run.js';
 import { type DiskFiles, diskFiles, type FileEntry, type FileSource, treeFiles } from '../git/tree-files.js';
 import type { Workspace } from '../team/workspace.js';
-import type { Decision, DecisionSet, Problem } from './decision.js';
+import type { Decision, DecisionSet, RecordProblem } from './decision.js';
 import { isRecordPath, isUnreadRecord, mayAlterRecords, SIDE_FILES, USUAL_FOLDERS } from './decision.js';
 import { enforcementWarnings, isEnforced } from './forbid-rules.js';
 import { applySettings, literalPieces, type SideSettings, scopeOf } from './scope-rules.js';
@@ -142,7 +142,7 @@ async function readRecords(site: DecisionSite, source: FileSource, files: FileEn
 
 /** The records of the first folder that has any. */
 async function readDecisions(site: DecisionSite, source: FileSource, where: Locations): Promise<DecisionSet> {
-  const problems: Problem[] = [...where.settings.problems];
+  const problems: RecordProblem[] = [...where.settings.problems];
   for (const folder of where.found) {
     const directory = folder.path;
     if (folder.kind === 'link') {

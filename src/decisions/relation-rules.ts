@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { pathKey, tidyPath } from '../base/paths.js';
-import { type Decision, idFromPath, idKey, type Problem, type Relation, type RelationType } from './decision.js';
+import { type Decision, idFromPath, idKey, type RecordProblem, type Relation, type RelationType } from './decision.js';
 
 const INVERSE: Record<RelationType, Relationship['type']> = {
   supersedes: 'superseded-by',
@@ -101,9 +101,9 @@ function leadsBack(start: Decision, byOld: Map<string, Succession[]>): boolean {
   return false;
 }
 
-function faultsOf(old: Decision, successions: readonly Succession[], namesSuccessor: boolean): Problem[] {
-  const problems: Problem[] = [];
-  const report = (severity: Problem['severity'], code: string, message: string, path = old.path): void => {
+function faultsOf(old: Decision, successions: readonly Succession[], namesSuccessor: boolean): RecordProblem[] {
+  const problems: RecordProblem[] = [];
+  const report = (severity: RecordProblem['severity'], code: string, message: string, path = old.path): void => {
     problems.push({ code, severity, path, message });
   };
   if (old.status === 'superseded' && !namesSuccessor && successions.length === 0) {
@@ -132,7 +132,7 @@ function faultsOf(old: Decision, successions: readonly Succession[], namesSucces
   return problems;
 }
 
-export function supersessionProblems(decisions: readonly Decision[], edges: readonly Edge[]): Problem[] {
+export function supersessionProblems(decisions: readonly Decision[], edges: readonly Edge[]): RecordProblem[] {
   const byOld = groupBy(successionsIn(edges), ({ old }) => [old.path]);
   return decisions.flatMap((decision) => {
     const namesSuccessor = decision.relations.some(({ type }) => type === 'superseded-by');

@@ -1,6 +1,6 @@
 // Which paths a record governs, and how side files change that.
 import { matcher, pathKey } from '../base/paths.js';
-import { type Decision, type DecisionStatus, IMPACT_FILE, type Problem } from './decision.js';
+import { type Decision, type DecisionStatus, IMPACT_FILE, type RecordProblem } from './decision.js';
 import { decisionFinder } from './relation-rules.js';
 
 /** What other tools' files say about the records. */
@@ -10,7 +10,7 @@ export interface SideSettings {
   /** A team's own words for statuses, in lower case. */
   statuses: [string, DecisionStatus][];
   mappings: { id?: string; path?: string; patterns: string[] }[];
-  problems: Problem[];
+  problems: RecordProblem[];
 }
 
 /** Text that every path matching the pattern holds: `src/*.{ts,js}` gives `src` and `.`. */
@@ -58,11 +58,11 @@ export function scopeOf({ governs, forbid }: Decision): string[] {
 export function applySettings(
   records: readonly Decision[],
   { statuses, mappings }: SideSettings,
-): { decisions: Decision[]; problems: Problem[] } {
+): { decisions: Decision[]; problems: RecordProblem[] } {
   const words = new Map(statuses);
   const decisions = records.map((one) => ({ ...one, status: words.get(one.rawStatus.toLowerCase()) ?? one.status }));
   const find = decisionFinder(mappings.length > 0 ? decisions : []);
-  const problems: Problem[] = [];
+  const problems: RecordProblem[] = [];
   for (const { id, path, patterns } of mappings) {
     const [decision] = [path, id].map((name) => (name ? find(name) : [])).find(({ length }) => length === 1) ?? [];
     if (decision) decision.governs = [...new Set([...decision.governs, ...patterns])];

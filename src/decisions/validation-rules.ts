@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import { groupBy } from '../base/collections.js';
 import { counted } from '../base/text.js';
-import { type Decision, type DecisionSet, type FaultPart, faultIn, idKey, type Problem } from './decision.js';
+import { type Decision, type DecisionSet, type FaultPart, faultIn, idKey, type RecordProblem } from './decision.js';
 import { type Edge, edgesOf, resolved, supersessionProblems } from './relation-rules.js';
 
 const FAULT_CODES: Record<FaultPart, string> = {
@@ -18,16 +18,16 @@ interface ValidationFacts {
   matchesSomeFile: (pattern: string) => boolean;
 }
 
-export interface Verdict {
+export interface VerifyVerdict {
   outcome: VerifyOutcome;
   reason: string;
 }
 
-export function faultProblems({ path, faults }: Decision): Problem[] {
+export function faultProblems({ path, faults }: Decision): RecordProblem[] {
   return faults.map(({ part, message }) => ({ code: FAULT_CODES[part], severity: 'error', path, message }));
 }
 
-function ownProblems(decision: Decision, facts: ValidationFacts): Problem[] {
+function ownProblems(decision: Decision, facts: ValidationFacts): RecordProblem[] {
   const { path, status, rawStatus } = decision;
   const problems = faultProblems(decision);
   if (faultIn(decision, 'record')) return problems;
@@ -50,7 +50,7 @@ function ownProblems(decision: Decision, facts: ValidationFacts): Problem[] {
   return problems;
 }
 
-function duplicates(decisions: readonly Decision[]): Problem[] {
+function duplicates(decisions: readonly Decision[]): RecordProblem[] {
   // Subfolders may each number from 1.
   const groups = groupBy(decisions, ({ id, declaredId, path }) => [
     `${posix.dirname(path)}\0${idKey(id)}`,
@@ -68,7 +68,7 @@ function duplicates(decisions: readonly Decision[]): Problem[] {
   }));
 }
 
-function edgeProblems(edge: Edge, facts: ValidationFacts): Problem[] {
+function edgeProblems(edge: Edge, facts: ValidationFacts): RecordProblem[] {
   const { from, relation, to } = edge;
   const { type, by, target } = relation;
   const other = resolved(edge);
@@ -85,7 +85,7 @@ function edgeProblems(edge: Edge, facts: ValidationFacts): Problem[] {
 }
 
 /** Every problem of a set of records, by path. */
-export function validateDecisions({ decisions, problems }: DecisionSet, facts: ValidationFacts): Problem[] {
+export function validateDecisions({ decisions, problems }: DecisionSet, facts: ValidationFacts): RecordProblem[] {
   const edges = edgesOf(decisions);
   return [
     ...problems,
@@ -101,7 +101,7 @@ export const OUTCOMES = ['violation', 'unknown', 'pass', 'not-applicable'] as co
 export type VerifyOutcome = (typeof OUTCOMES)[number];
 
 /** A pass takes a rule that was read and a file that it was applied to. */
-export function verdictOf(decision: Decision, files: number, violations: number): Verdict {
+export function verdictOf(decision: Decision, files: number, violations: number): VerifyVerdict {
   const { status, forbid } = decision;
   if (violations > 0) return { outcome: 'violation', reason: `forbidden text in ${counted(violations, 'line')}` };
   const mayHold = status === 'accepted' || status === 'unknown';

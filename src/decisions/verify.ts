@@ -7,13 +7,13 @@ import { mergeBase } from '../git/history.js';
 import { pathsChangedSince } from '../git/index-files.js';
 import { requireGit } from '../git/repository.js';
 import { emptyTree, resolveName } from '../git/run.js';
-import { type DecisionSummary, type Problem, summarize } from './decision.js';
+import { type DecisionSummary, type RecordProblem, summarize } from './decision.js';
 import { enforcementWarnings, type ForbiddenText } from './forbid-rules.js';
 import { governedAmong } from './governing.js';
 import { scanChange } from './judge.js';
 import { committedDecisions, type DecisionSite, decisionsOnDisk, headCommit } from './read.js';
 import { pathSelector, scopeOf } from './scope-rules.js';
-import { OUTCOMES, overallOutcome, type Verdict, type VerifyOutcome, verdictOf } from './validation-rules.js';
+import { OUTCOMES, overallOutcome, type VerifyOutcome, type VerifyVerdict, verdictOf } from './validation-rules.js';
 
 const MOST_VIOLATIONS = 50;
 const MOST_PATHS = 20;
@@ -26,11 +26,11 @@ export interface Verification {
   comparedWith: string | null;
   counts: Record<VerifyOutcome, number>;
   /** The worst first. */
-  results: (DecisionSummary & Verdict & { violations: ForbiddenText[]; violationCount: number })[];
+  results: (DecisionSummary & VerifyVerdict & { violations: ForbiddenText[]; violationCount: number })[];
   /** Faults outside any one record, which make the outcome `unknown`. */
   warnings: string[];
   /** What was passed over, such as records that are not Markdown. */
-  problems: Problem[];
+  problems: RecordProblem[];
   untrusted: true;
 }
 
@@ -48,7 +48,7 @@ export interface Impact {
   pathCount: number;
   decisions: (DecisionSummary & { excerpt: string; paths: string[]; pathCount: number })[];
   /** What is wrong with the folder of records. */
-  problems: Problem[];
+  problems: RecordProblem[];
   untrusted: true;
 }
 

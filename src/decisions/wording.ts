@@ -3,11 +3,11 @@ import kleur from 'kleur';
 import { safeBlock, table } from '../base/terminal.js';
 import { counted, safe } from '../base/text.js';
 import type { DecisionDetail, DecisionList, Validation } from './browse.js';
-import type { DecisionSummary, Problem } from './decision.js';
+import type { DecisionSummary, RecordProblem } from './decision.js';
 import type { GoverningDecision } from './governing.js';
 import type { Impact, Verification } from './verify.js';
 
-function noneText(problems: Problem[]): string {
+function noneText(problems: RecordProblem[]): string {
   return problems.length > 0 ? 'No decision record could be read.' : 'This repository has no decision records.';
 }
 
@@ -20,7 +20,7 @@ function andMore(shown: number, all: number): string[] {
 }
 
 /** Plain, and not escaped. */
-export function problemLine({ path, line, severity, message, code }: Problem): string {
+export function problemLine({ path, line, severity, message, code }: RecordProblem): string {
   return `${path}${line ? `:${line}` : ''}: ${severity}: ${message} [${code}]`;
 }
 

@@ -8,7 +8,7 @@ import { buildBatch, type Link, mergeOnto } from './build.js';
 import type { Ready } from './gather.js';
 import { hold, type Landing, sendBack } from './landing.js';
 import { breakageFault } from './message-rules.js';
-import { type Progress, publish } from './publish.js';
+import { type PublishResult, publish } from './publish.js';
 import { nextPartnerStep, nextStep, type Trial } from './search-rules.js';
 import { checkCandidate, redBase, reviewCandidate } from './trial.js';
 
@@ -23,10 +23,10 @@ async function tryLinks(landing: Landing, links: Link[]): Promise<Breakage | und
 }
 
 /** What is done with a handoff that has passed by itself, in place of a push to the base. */
-type Deliver = (link: Link) => Promise<Progress>;
+type Deliver = (link: Link) => Promise<PublishResult>;
 
 /** For links that have passed the checks. A handoff that must wait for a person is always a batch by itself. */
-async function landOrHold(landing: Landing, links: Link[], deliver?: Deliver): Promise<Progress> {
+async function landOrHold(landing: Landing, links: Link[], deliver?: Deliver): Promise<PublishResult> {
   const [first] = links;
   if (first && deliver) return deliver(first);
   if (!first?.holds.length) return publish(landing, links);
@@ -55,7 +55,7 @@ async function partnersOf(landing: Landing, { handoff, comparison }: Ready, spen
 }
 
 /** On a red base, each handoff is tried by itself, the newest first: that is the likeliest to be the fix. */
-async function landFix(landing: Landing, ready: Ready[], onBase: Breakage, deliver?: Deliver): Promise<Progress> {
+async function landFix(landing: Landing, ready: Ready[], onBase: Breakage, deliver?: Deliver): Promise<PublishResult> {
   for (const { handoff, after } of ready.toReversed()) {
     const group = ready.filter((one) => [handoff, ...after].some(({ id }) => id === one.handoff.id));
     if (group.some((one) => landing.decided.has(one.handoff.id))) continue;
@@ -74,7 +74,7 @@ export async function landBatch(
   ready: Ready[],
   doubtsBase: boolean,
   deliver?: Deliver,
-): Promise<Progress> {
+): Promise<PublishResult> {
   const links = await buildBatch(landing, ready);
   if (links.length === 0) return 'made';
   const trials: (Trial & { breakage?: Breakage })[] = [];

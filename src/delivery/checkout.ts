@@ -29,7 +29,7 @@ import { git, resolveName, splitNul, tryGit } from '../git/run.js';
 import { type Edit, PLAIN_INDEX } from '../git/trees.js';
 import { lastingEnvironment, linkGitCryptKeys } from '../git/worktrees.js';
 import { setupCommands, type WorktreeSettings } from '../policy/land-settings.js';
-import type { Breakage, CommandControls, Site } from '../toolchain/commands.js';
+import type { Breakage, CommandControls, CommandSite } from '../toolchain/commands.js';
 import { environmentAt, needsSetup, prepareCheckout, SETUP_STAMP } from '../toolchain/commands.js';
 import { installedTree } from '../toolchain/install-rules.js';
 import { pythonLeadingOut } from '../toolchain/isolation.js';
@@ -143,7 +143,7 @@ function cloneFiles(repository: Repository, head: string, { ref, branch, commit 
   };
 }
 
-export class LandCheckout implements Site {
+export class LandCheckout implements CommandSite {
   readonly checkout: Repository;
   readonly env: NodeJS.ProcessEnv;
   private readonly files: KeptCheckout;

@@ -16,7 +16,7 @@ import { isAncestor, resolveName } from '../git/run.js';
 import { fetchBranch, remoteTip } from '../git/transfer.js';
 import { treeOf } from '../git/trees.js';
 import { type RequestAddress, requestAddress } from '../github/address-rules.js';
-import type { Check, RequestState } from '../github/answer-rules.js';
+import type { GitHubCheck, RequestState } from '../github/answer-rules.js';
 import { GitHubFailure } from '../github/gh.js';
 import { GitHub } from '../github/github.js';
 import { type Handoff, isFollowed, needsPerson, type StoredHandoff } from '../records/handoffs.js';
@@ -37,11 +37,11 @@ import {
   headsOf,
   nextStep,
   PUSHED,
+  type RequestStep,
   runOf,
-  type Step,
   strangerWait,
   toldReviews,
-  type Wait,
+  type WaitReason,
 } from './request-rules.js';
 import { checksFault, reviewFault } from './request-text-rules.js';
 
@@ -58,7 +58,7 @@ interface Followed<Of = Handoff> {
 }
 
 /** Returns the wait that a failure amounts to. One that will pass also makes the queue leave GitHub alone for a while. */
-export function waitAfter(landing: Landing, error: unknown): Wait {
+export function waitAfter(landing: Landing, error: unknown): WaitReason {
   const { pace } = landing.memory;
   landing.options.signal?.throwIfAborted();
   if (!(error instanceof GitHubFailure)) return { kind: 'busy', text: asFailure(error).message };
@@ -98,7 +98,7 @@ async function retire({ landing, github, handoff, state }: Followed<StoredHandof
   }
   if (fate === 'close') await github.change(state.id, 'close');
   const isOver = fate === 'close' || fate === 'leave' || undefined;
-  const over: Wait = { kind: 'ended', text: `it is ${fate === 'close' ? 'closed' : state.state.toLowerCase()}` };
+  const over: WaitReason = { kind: 'ended', text: `it is ${fate === 'close' ? 'closed' : state.state.toLowerCase()}` };
   await changeRequest(workspace, handoff, { isOver, ...AT_REST }, isOver ? over : AWAITS_HANDOFF);
 }
 
@@ -112,7 +112,7 @@ function isPlainUpdate({ landing, handoff }: Followed, commit: string, base: Bas
 }
 
 /** Nothing that GitHub says counts until it is about a commit of ours. Returns what to wait for, if it is not. */
-async function headWait(followed: Followed, base: Base): Promise<Wait | undefined> {
+async function headWait(followed: Followed, base: Base): Promise<WaitReason | undefined> {
   const { landing, handoff, state } = followed;
   const { workspace } = landing;
   const heads = headsOf(handoff);
@@ -140,7 +140,7 @@ async function update(
   base: Base,
   comparison: BaseComparison,
   squashed: string[],
-): Promise<ReturnCause | Wait> {
+): Promise<ReturnCause | WaitReason> {
   const { workspace, actor, options } = landing;
   const { repository, shell } = workspace;
   const { branch, request } = handoff;
@@ -166,7 +166,10 @@ async function update(
 }
 
 /** The end of the first failed check's log. A log that GitHub no longer has does not hold the return up. */
-async function evidenceOf({ landing, github, address }: Followed, [check]: Check[]): Promise<Partial<ReturnCause>> {
+async function evidenceOf(
+  { landing, github, address }: Followed,
+  [check]: GitHubCheck[],
+): Promise<Partial<ReturnCause>> {
   const { repository } = landing.workspace;
   const unlessBusy = (error: unknown): string => {
     if (error instanceof GitHubFailure && error.trouble.kind !== 'busy') return '';
@@ -177,7 +180,7 @@ async function evidenceOf({ landing, github, address }: Followed, [check]: Check
   return { output: lastLines(text), ...(log && { log: keepLog(repository, check?.name ?? '', text) }) };
 }
 
-async function faultOf(followed: Followed, step: Step & { do: `return-${string}` }): Promise<ReturnCause> {
+async function faultOf(followed: Followed, step: RequestStep & { do: `return-${string}` }): Promise<ReturnCause> {
   const { landing, github, handoff, address } = followed;
   const { workspace } = landing;
   const { pullRequest: url = '', request } = handoff;
@@ -192,7 +195,7 @@ async function faultOf(followed: Followed, step: Step & { do: `return-${string}`
 }
 
 /** Takes an open request of shipped or held work one step on. Returns what it waits for now, or why it goes back. */
-async function advance(followed: Followed, base: Base): Promise<ReturnCause | Wait> {
+async function advance(followed: Followed, base: Base): Promise<ReturnCause | WaitReason> {
   const { landing, github, handoff, state } = followed;
   const { workspace, options, chosen } = landing;
   const { repository, store } = workspace;

@@ -13,17 +13,17 @@ import { type Handoff, isReadyToMerge } from '../records/handoffs.js';
 import { handoffsOnTheirWay, readHandoffs } from '../tasks/handoffs.js';
 import { type Landing, sendBack } from './landing.js';
 import { carriedFault, isSettledByApproval, unreadableFault } from './message-rules.js';
-import { type Entry, holdsUpRequest, isFor, orderQueue } from './queue-rules.js';
+import { holdsUpRequest, isFor, orderQueue, type QueueEntry } from './queue-rules.js';
 import { headsOf } from './request-rules.js';
 
-export interface Queued extends Entry {
+export interface Queued extends QueueEntry {
   comparison: BaseComparison;
   /** The commits whose change, with that of all before them, the base has under another id. */
   squashed: string[];
   /** The commits that did not pass through the guard, newest first. */
   unguarded: string[];
   /** All the work that it builds on. With pull requests, `parents` leaves out what is shipped. */
-  stackedOn: Entry['parents'];
+  stackedOn: QueueEntry['parents'];
 }
 
 export type Ready = Queued & { after: Handoff[] };

@@ -20,7 +20,7 @@ export interface Hold {
   isListed?: boolean;
 }
 
-export interface ChangedFile {
+export interface FileToJudge {
   path: string;
   /** The old path, if the file was moved. */
   from?: string;
@@ -123,7 +123,7 @@ const SETTINGS_PARTS: [RegExp, (text: string) => string][] = [
 ];
 
 function lostMember(
-  { path, before, after, isDeleted }: ChangedFile,
+  { path, before, after, isDeleted }: FileToJudge,
   { base, judges, membersIn }: HoldFacts,
 ): string | undefined {
   const name = posix.basename(path);
@@ -169,7 +169,7 @@ function isInNewFolder(path: string, { paths }: TreeFiles): boolean {
   );
 }
 
-function judgingChange({ path, before, after }: ChangedFile, { judges, base }: HoldFacts): string | undefined {
+function judgingChange({ path, before, after }: FileToJudge, { judges, base }: HoldFacts): string | undefined {
   if (CI_FILE.test(path)) return `changes the CI file ${path}`;
   if (judges.files.has(path)) return `changes ${path}, which a check or reviewer runs`;
   const changed = [...(judges.parts.get(path) ?? [])].filter(
@@ -185,7 +185,7 @@ function judgingChange({ path, before, after }: ChangedFile, { judges, base }: H
 }
 
 /** A test that is moved must keep the kind of name by which its runner finds it. */
-function lostTest({ path, from, isDeleted, before, after }: ChangedFile, { paths }: TreeFiles): string | undefined {
+function lostTest({ path, from, isDeleted, before, after }: FileToJudge, { paths }: TreeFiles): string | undefined {
   if (!isTestFile(from ?? path)) return undefined;
   if (isDeleted) return `deletes the test ${path}`;
   if (!from) return !after().trim() && before().trim() ? `empties the test ${path}` : undefined;
@@ -196,7 +196,7 @@ function lostTest({ path, from, isDeleted, before, after }: ChangedFile, { paths
   return isStillTest ? undefined : `renames the test ${from} to ${path}, where its runner may not find it`;
 }
 
-export function holdsOf(changes: ChangedFile[], facts: HoldFacts): Hold[] {
+export function holdsOf(changes: FileToJudge[], facts: HoldFacts): Hold[] {
   return changes.flatMap((change): Hold[] => {
     const { path, from } = change;
     const left = from ? [{ path: from, isDeleted: true, before: () => facts.base.read(from), after: () => '' }] : [];

@@ -4,7 +4,7 @@ import { matcher } from '../base/paths.js';
 import { allowedNow, covers } from '../claims/claims.js';
 import { compareWithBase } from '../git/comparison.js';
 import { type GitPlace, git, gitBytes, isAncestor, splitNul } from '../git/run.js';
-import { diffTrees, isFile, readBlob, type TreeEntry } from '../git/trees.js';
+import { diffTrees, isFileEntry, readBlob, type TreeEntry } from '../git/trees.js';
 import { landSettings, setupCommands } from '../policy/land-settings.js';
 import type { Handoff } from '../records/handoffs.js';
 import { planFor } from '../review/plan-rules.js';
@@ -78,7 +78,8 @@ export async function judgeHolds(
   const { repository, store } = workspace;
   const texts = new Map<string, string>();
   const textOf = (entry?: TreeEntry): string => {
-    if (isFile(entry) && !texts.has(entry.blob)) texts.set(entry.blob, readBlob(repository, entry.blob).toString());
+    if (isFileEntry(entry) && !texts.has(entry.blob))
+      texts.set(entry.blob, readBlob(repository, entry.blob).toString());
     return texts.get(entry?.blob ?? '') ?? '';
   };
   const edits = diffTrees(repository, ['--find-renames=30%', change.from, change.to]);

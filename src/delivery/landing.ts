@@ -41,16 +41,16 @@ export function newMemory(): Memory {
   return { failedTrees: new Set(), pace: { askAt: 0, failures: 0 } };
 }
 
-type Named = Pick<Handoff, 'branch' | 'agentId' | 'commit' | 'pullRequest'>;
+type ReportedHandoff = Pick<Handoff, 'branch' | 'agentId' | 'commit' | 'pullRequest'>;
 
 export interface LandReport {
   base: string;
-  landed: Named[];
-  returned: (Named & Omit<ReturnCause, 'steps'>)[];
+  landed: ReportedHandoff[];
+  returned: (ReportedHandoff & Omit<ReturnCause, 'steps'>)[];
   /** The handoffs that passed the checks in this run, and now wait for a person. */
-  held: (Named & { taskId: string; summary: string; paths: string[] })[];
+  held: (ReportedHandoff & { taskId: string; summary: string; paths: string[] })[];
   /** The handoffs that keep their place in the queue, and those whose pull request is not merged yet. */
-  waiting: (Named & { why: string })[];
+  waiting: (ReportedHandoff & { why: string })[];
   /** Why nothing more can land, through no author's fault. */
   stopped?: Pick<Stop, 'kind' | 'summary' | 'log'> & { output?: string[] };
   /** The names of the checks, and how many candidates they were run on. */
@@ -71,7 +71,7 @@ export class Stopped extends Error {
   }
 }
 
-export function named({ branch, agentId, commit, pullRequest }: Handoff): Named {
+export function named({ branch, agentId, commit, pullRequest }: Handoff): ReportedHandoff {
   return { branch, agentId, commit, ...(pullRequest && { pullRequest }) };
 }
 

@@ -9,17 +9,23 @@ import { asItsTaskIs } from './waiting-rules.js';
 
 const RESULTS_KEPT = 20;
 
-type Named = Pick<Handoff, 'branch' | 'agentId' | 'title'>;
+type HandoffLabel = Pick<Handoff, 'branch' | 'agentId' | 'title'>;
 
 export interface LandingOverview {
   /** In the order of landing. Those that cannot land now come last, and `waits` says why. */
-  queue: (Named & Pick<Handoff, 'taskId' | 'createdAt'> & { waits?: string })[];
+  queue: (HandoffLabel & Pick<Handoff, 'taskId' | 'createdAt'> & { waits?: string })[];
   /** The checks under way: one for each clone that is landing. With no `branches`, it is the base that is checked. */
   checking: Pick<Run, 'by' | 'step' | 'branches' | 'since'>[];
   stopped?: Stop;
   flakes: Flake[];
   /** Every returned handoff, and the latest that landed. Newest first. */
-  results: (Named & { stage: 'landed' | 'returned'; at: string; reason?: string; summary?: string; returns: number })[];
+  results: (HandoffLabel & {
+    stage: 'landed' | 'returned';
+    at: string;
+    reason?: string;
+    summary?: string;
+    returns: number;
+  })[];
 }
 
 export async function readLanding(workspace: Workspace): Promise<LandingOverview> {
@@ -30,7 +36,7 @@ export async function readLanding(workspace: Workspace): Promise<LandingOverview
     store.tasks.read(),
     store.now(),
   ]);
-  const named = (handoff: Handoff): Named => {
+  const named = (handoff: Handoff): HandoffLabel => {
     const { branch, agentId, title } = asItsTaskIs(handoff, tasks);
     return { branch, agentId, title };
   };

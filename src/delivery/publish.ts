@@ -22,7 +22,7 @@ import { type Landing, named, Stopped } from './landing.js';
 export const NO_REMOTE = '.';
 
 /** `moved` says that the base or the queue changed meanwhile, so the batch has to be built again. */
-export type Progress = 'made' | 'moved';
+export type PublishResult = 'made' | 'moved';
 
 /**
  * Moves a base that has no remote, and any checkout of it. If an edit there is in the way, nothing moves: a checkout
@@ -58,7 +58,7 @@ async function hasBaseMoved({ workspace: { repository }, base }: Landing): Promi
   return (base.remote ? await remoteTip(repository, base.remote, ref) : resolveName(repository, ref)) !== base.commit;
 }
 
-async function moveBase(landing: Landing, links: Link[], to: string): Promise<Progress> {
+async function moveBase(landing: Landing, links: Link[], to: string): Promise<PublishResult> {
   const { workspace, actor, base } = landing;
   const { remote, branch = '', commit: from } = base;
   const ref = `refs/heads/${branch}`;
@@ -80,7 +80,7 @@ async function moveBase(landing: Landing, links: Link[], to: string): Promise<Pr
   if (!allowed) throw new Stopped({ kind: 'cannot-push', summary: `the push is refused: ${reasons[0]}` });
   for (const reason of reasons) landing.notice(`warning: ${reason}`);
 
-  const pushAndRecord = async (): Promise<Progress> => {
+  const pushAndRecord = async (): Promise<PublishResult> => {
     if ((await pushBase(landing, links, to)) === 'moved') return 'moved';
     for (const { entry, commit } of links) await recordLanded(workspace, entry.handoff, base, commit);
     return 'made';
@@ -95,7 +95,7 @@ async function moveBase(landing: Landing, links: Link[], to: string): Promise<Pr
   return progress ?? 'moved';
 }
 
-async function pushBase(landing: Landing, links: Link[], to: string): Promise<Progress> {
+async function pushBase(landing: Landing, links: Link[], to: string): Promise<PublishResult> {
   const { workspace, base, options } = landing;
   const { remote, branch = '', commit: from } = base;
   const ref = `refs/heads/${branch}`;
@@ -116,7 +116,7 @@ async function pushBase(landing: Landing, links: Link[], to: string): Promise<Pr
   }
 }
 
-export async function publish(landing: Landing, links: Link[]): Promise<Progress> {
+export async function publish(landing: Landing, links: Link[]): Promise<PublishResult> {
   const { options, report, decided } = landing;
   const commit = links.at(-1)?.commit ?? landing.base.commit;
   if (!options.dryRun && (await moveBase(landing, links, commit)) === 'moved') return 'moved';

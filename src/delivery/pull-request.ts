@@ -18,7 +18,7 @@ import { changeHandoff, offerTopic, recordEvent } from '../tasks/events.js';
 import { asCaller } from '../team/caller.js';
 import { type Actor, actorName, agentIdOf } from '../team/identity-rules.js';
 import type { Workspace } from '../team/workspace.js';
-import { headsOf, nextWait, PUSHED, type Wait } from './request-rules.js';
+import { headsOf, nextWait, PUSHED, type WaitReason } from './request-rules.js';
 import { defused, requestBody, withOurPart } from './request-text-rules.js';
 
 export interface Route extends Controls {
@@ -46,7 +46,7 @@ export function changeRequest(
   { store }: Workspace,
   { id }: StoredHandoff,
   fields: Omit<PullRequest, 'wait'>,
-  wait?: Wait,
+  wait?: WaitReason,
 ): Promise<void> {
   return store.handoffs.update(({ handoffs }, now) => {
     const old = handoffs.find((one) => one.id === id);

@@ -2,7 +2,7 @@
 import type { Carried } from '../branches/carried-rules.js';
 import type { Handoff } from '../records/handoffs.js';
 
-export interface Entry {
+export interface QueueEntry {
   handoff: Handoff;
   /** The handoff's commits that have not landed. */
   commits: ReadonlySet<string>;
@@ -14,7 +14,7 @@ export interface Entry {
   head?: string;
 }
 
-export interface Queue<Item extends Entry> {
+export interface OrderedQueue<Item extends QueueEntry> {
   /** Oldest first, but each after those that it builds on. `after` lists all of those, in order. */
   ready: (Item & { after: Handoff[] })[];
   /** Each builds on work that cannot land now. */
@@ -29,10 +29,13 @@ interface QueueFacts {
 }
 
 /** `entries` are all the handoffs for the base that have not landed, the returned and the shipped ones too. */
-export function orderQueue<Item extends Entry>(entries: Item[], { named, justReturned }: QueueFacts): Queue<Item> {
+export function orderQueue<Item extends QueueEntry>(
+  entries: Item[],
+  { named, justReturned }: QueueFacts,
+): OrderedQueue<Item> {
   const byAge = entries.toSorted((a, b) => Date.parse(a.handoff.createdAt) - Date.parse(b.handoff.createdAt));
   const byId = new Map(entries.map((entry) => [entry.handoff.id, entry]));
-  const queue: Queue<Item> = { ready: [], waiting: [] };
+  const queue: OrderedQueue<Item> = { ready: [], waiting: [] };
   const isNamed = ({ handoff }: Item): boolean => named?.has(handoff.id) ?? false;
   const mayLand = (entry: Item): boolean =>
     !justReturned?.has(entry.handoff.id) &&
@@ -72,7 +75,7 @@ export function orderQueue<Item extends Entry>(entries: Item[], { named, justRet
 }
 
 /** A request is opened on top of its parent's, and waits for the parent only to be merged. */
-export function holdsUpRequest({ asCopy, handoff }: Entry['parents'][number]): boolean {
+export function holdsUpRequest({ asCopy, handoff }: QueueEntry['parents'][number]): boolean {
   return asCopy === true || handoff?.stage !== 'shipped';
 }
 

@@ -17,7 +17,7 @@ import type { Ready } from './gather.js';
 import { holdsAhead } from './holds.js';
 import { fetchBase, hold, type Landing, Stopped, sendBack } from './landing.js';
 import { mergeMessage, type ReturnCause, squashMessage } from './message-rules.js';
-import type { Progress } from './publish.js';
+import type { PublishResult } from './publish.js';
 import {
   beforePush,
   changeRequest,
@@ -28,7 +28,7 @@ import {
   recordShipped,
   remoteBranch,
 } from './pull-request.js';
-import { headsOf, QUEUED, strangerWait, type Wait } from './request-rules.js';
+import { headsOf, QUEUED, strangerWait, type WaitReason } from './request-rules.js';
 import { closingFault, defused, OWN_BRANCH_FAULT } from './request-text-rules.js';
 
 function routeOf({ workspace, base, options: { signal, onProgress } }: Landing): Route {
@@ -52,20 +52,20 @@ export async function requireGitHub(landing: Landing): Promise<void> {
   }
 }
 
-async function leaveWaiting(landing: Landing, handoff: Handoff, wait: Wait): Promise<void> {
+async function leaveWaiting(landing: Landing, handoff: Handoff, wait: WaitReason): Promise<void> {
   landing.decided.set(handoff.id, 'waiting');
   if (landing.options.dryRun) landing.wait(handoff, wait.text);
   else await changeRequest(landing.workspace, handoff, {}, wait);
 }
 
-async function open(landing: Landing, { entry, tree, holds: all }: Link, from?: string): Promise<Progress> {
+async function open(landing: Landing, { entry, tree, holds: all }: Link, from?: string): Promise<PublishResult> {
   const { workspace, actor, base, report, decided, options } = landing;
   const { handoff, stackedOn } = entry;
   // The candidate also holds the work beneath, which was judged by itself.
   const own = all.length > 0 && stackedOn.length > 0 ? await holdsAhead(workspace, handoff, base.commit) : all;
   const holds = all.filter(({ path }) => own.some((one) => one.path === path));
   const route = routeOf(landing);
-  const steps = async (): Promise<Progress> => {
+  const steps = async (): Promise<PublishResult> => {
     if (!from || !headsOf(handoff).includes(from)) {
       options.onProgress?.(`pushing ${handoff.branch}`);
       await beforePush(workspace, handoff, route);
@@ -93,7 +93,7 @@ function messageOf({ workspace, settings }: Landing, { handoff, commits }: Ready
   return squashMessage(handoff, authoredCommits(workspace.repository, [...commits]), defused);
 }
 
-async function merge(landing: Landing, { entry, tree, holds }: Link): Promise<Progress> {
+async function merge(landing: Landing, { entry, tree, holds }: Link): Promise<PublishResult> {
   const { workspace, base, settings, options } = landing;
   const { handoff, head = handoff.commit } = entry;
   const [address, { id = '', hasQueue } = {}] = [requestAddress(handoff.pullRequest), handoff.request];
@@ -105,7 +105,7 @@ async function merge(landing: Landing, { entry, tree, holds }: Link): Promise<Pr
   // No merge can be pinned to a base, so the gap between this look and the merge is kept short.
   if (!hasQueue && (await fetchBase(landing)).commit !== base.commit) return 'moved';
   const github = new GitHub(workspace.repository, address, options.signal);
-  const steps = async (): Promise<Progress> => {
+  const steps = async (): Promise<PublishResult> => {
     options.onProgress?.(`merging ${handoff.pullRequest}`);
     if (hasQueue) {
       await changeRequest(workspace, handoff, { isQueued: true });
@@ -127,7 +127,7 @@ async function merge(landing: Landing, { entry, tree, holds }: Link): Promise<Pr
 }
 
 /** Why a handoff cannot have its request yet. */
-async function obstacle(landing: Landing, { handoff, after }: Ready): Promise<Wait | undefined> {
+async function obstacle(landing: Landing, { handoff, after }: Ready): Promise<WaitReason | undefined> {
   const { workspace, decided } = landing;
   const sharer = (await handoffsOnTheirWay(workspace)).find(
     ({ id, branch, stage, pullRequest }) =>
@@ -147,7 +147,7 @@ async function closesOthers(landing: Landing, handoff: Handoff, from?: string): 
   return closingFault(authoredCommits(repository, fresh), task, shell);
 }
 
-async function take(landing: Landing, entry: Ready, doubtsBase: boolean): Promise<Progress> {
+async function take(landing: Landing, entry: Ready, doubtsBase: boolean): Promise<PublishResult> {
   const { workspace } = landing;
   const { handoff, head } = entry;
   const alone = [{ ...entry, after: [] }];
@@ -176,7 +176,11 @@ async function take(landing: Landing, entry: Ready, doubtsBase: boolean): Promis
 }
 
 /** Each handoff is checked by itself, since GitHub merges them one by one, and in an order that nobody knows yet. */
-export async function landThroughRequests(landing: Landing, ready: Ready[], doubtsBase: boolean): Promise<Progress> {
+export async function landThroughRequests(
+  landing: Landing,
+  ready: Ready[],
+  doubtsBase: boolean,
+): Promise<PublishResult> {
   const { decided, memory } = landing;
   let stop: Stopped | undefined;
   const [merges, fresh] = [ready.filter(({ head }) => head), ready.filter(({ head }) => !head)];

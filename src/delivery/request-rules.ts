@@ -1,6 +1,6 @@
 // What to do about a pull request, given what GitHub says of it.
 import { MINUTE, shortList, timestamp } from '../base/text.js';
-import type { Check, RequestState, Review } from '../github/answer-rules.js';
+import type { GitHubCheck, RequestState, Review } from '../github/answer-rules.js';
 import type { Handoff, RequestWait, StoredHandoff, WaitKind } from '../records/handoffs.js';
 import type { Task } from '../records/tasks.js';
 
@@ -20,15 +20,15 @@ const PATIENCE: Partial<Record<WaitKind, number>> = {
   queued: 370,
 };
 
-export interface Wait {
+export interface WaitReason {
   kind: WaitKind;
   /** A clause that stands by itself, such as "the check `ci` is running". */
   text: string;
 }
 
-export type Step =
-  | { do: 'wait'; wait: Wait }
-  | { do: 'return-checks'; checks: Check[]; inQueue?: boolean }
+export type RequestStep =
+  | { do: 'wait'; wait: WaitReason }
+  | { do: 'return-checks'; checks: GitHubCheck[]; inQueue?: boolean }
   | { do: 'return-review'; reviews: Review[] }
   | { do: 'retarget' | 'update' | 'merge' };
 
@@ -48,15 +48,15 @@ export interface RequestFacts {
   isNamed: boolean;
 }
 
-export const PUSHED: Wait = { kind: 'pushed', text: 'it is pushed, and GitHub has yet to check it' };
-export const QUEUED: Wait = { kind: 'queued', text: "it is in GitHub's merge queue" };
-export const AWAITS_HANDOFF: Wait = { kind: 'ended', text: 'it waits for a new handoff' };
+export const PUSHED: WaitReason = { kind: 'pushed', text: 'it is pushed, and GitHub has yet to check it' };
+export const QUEUED: WaitReason = { kind: 'queued', text: "it is in GitHub's merge queue" };
+export const AWAITS_HANDOFF: WaitReason = { kind: 'ended', text: 'it waits for a new handoff' };
 
-export function strangerWait(tip: string): Wait {
+export function strangerWait(tip: string): WaitReason {
   return { kind: 'stranger', text: `somebody else pushed ${tip.slice(0, 12)} to its branch` };
 }
 
-const waitFor = (kind: WaitKind, text: string): Step => ({ do: 'wait', wait: { kind, text } });
+const waitFor = (kind: WaitKind, text: string): RequestStep => ({ do: 'wait', wait: { kind, text } });
 const names = (list: string[]): string =>
   shortList(
     list.map((name) => `\`${name}\``),
@@ -64,7 +64,7 @@ const names = (list: string[]): string =>
   );
 
 /** A wait keeps its start and its deadline while its cause stays. A merge that fails and is tried again is one wait. */
-export function nextWait(last: RequestWait | undefined, { kind, text }: Wait, now: number): RequestWait {
+export function nextWait(last: RequestWait | undefined, { kind, text }: WaitReason, now: number): RequestWait {
   const cause = (one: WaitKind): WaitKind => (one === 'refused' || one === 'busy' ? 'ready' : one);
   const due = now + (PATIENCE[kind] ?? 0) * MINUTE;
   if (!last || cause(last.kind) !== cause(kind)) return { kind, text, since: timestamp(now), dueAt: timestamp(due) };
@@ -82,20 +82,24 @@ export function toldReviews(stored: StoredHandoff[], { history }: Task): string[
   return stored.flatMap(({ id, request }) => (returned.includes(id) && request?.reviews) || []);
 }
 
-export function failedChecks({ checks }: RequestState): Check[] {
+export function failedChecks({ checks }: RequestState): GitHubCheck[] {
   return checks.filter((one) => one.isRequired && one.state === 'failed');
 }
 
 /** Names one run of a check: the next has another address. */
-export function runOf({ head }: RequestState, { name, url = '' }: Check): string {
+export function runOf({ head }: RequestState, { name, url = '' }: GitHubCheck): string {
   return `${head} ${name} ${url}`;
 }
 
-const onBase = ({ baseChecks }: RequestState, { name }: Check, state: Check['state']): boolean =>
+const onBase = ({ baseChecks }: RequestState, { name }: GitHubCheck, state: GitHubCheck['state']): boolean =>
   baseChecks.some((one) => one.name === name && one.state === state);
 
 /** For failures that are not the author's. Once the base passes, an update makes the checks run again. */
-function excusedStep(state: RequestState, failed: Check[], { destination, isUpToDate }: RequestFacts): Step {
+function excusedStep(
+  state: RequestState,
+  failed: GitHubCheck[],
+  { destination, isUpToDate }: RequestFacts,
+): RequestStep {
   const which = names(failed.map(({ name }) => name));
   if (failed.some((one) => onBase(state, one, 'failed')))
     return waitFor('red-base', `the check ${which} fails on \`${destination}\` too, so nobody is blamed`);
@@ -107,7 +111,7 @@ function excusedStep(state: RequestState, failed: Check[], { destination, isUpTo
 }
 
 /** For a request that was put in the merge queue, and is open and out of it. */
-function afterQueue(state: RequestState, { handoff: { request }, isNamed }: RequestFacts): Step | undefined {
+function afterQueue(state: RequestState, { handoff: { request }, isNamed }: RequestFacts): RequestStep | undefined {
   const { removal } = state;
   if (isNamed || !removal) return undefined;
   if (!(request?.isQueued && removal.id !== request.removal) && request?.wait?.kind !== 'dequeued') return undefined;
@@ -118,8 +122,8 @@ function afterQueue(state: RequestState, { handoff: { request }, isNamed }: Requ
     : waitFor('dequeued', `it was taken out of the merge queue (${removal.reason})`);
 }
 
-function checksWait({ checks, missing }: RequestState): Step | undefined {
-  const required = (state: Check['state']): string[] =>
+function checksWait({ checks, missing }: RequestState): RequestStep | undefined {
+  const required = (state: GitHubCheck['state']): string[] =>
     checks.filter((one) => one.isRequired && one.state === state).map(({ name }) => name);
   const [halted, running] = [required('halted'), required('running')];
   if (halted.length > 0)
@@ -131,7 +135,7 @@ function checksWait({ checks, missing }: RequestState): Step | undefined {
   return waitFor(kind, `the required check ${names(missing)} has not started`);
 }
 
-function peopleWait({ isDraft, objections, reviewDecision, status, hasQueue }: RequestState): Step | undefined {
+function peopleWait({ isDraft, objections, reviewDecision, status, hasQueue }: RequestState): RequestStep | undefined {
   if (isDraft) return waitFor('blocked', 'it is a draft');
   if (objections.length > 0 || reviewDecision === 'CHANGES_REQUESTED') {
     const who = names(objections.map(({ author }) => author)) || 'a reviewer who is no member or collaborator';
@@ -146,7 +150,7 @@ function peopleWait({ isDraft, objections, reviewDecision, status, hasQueue }: R
 }
 
 /** For an open request of shipped or held work, whose head on GitHub is one of `headsOf`. */
-export function nextStep(state: RequestState, facts: RequestFacts): Step {
+export function nextStep(state: RequestState, facts: RequestFacts): RequestStep {
   const { handoff, destination, parent, carriesSquashed, told } = facts;
   const { request } = handoff;
   const reviews = state.objections.filter(({ id }) => !told.includes(id));
@@ -173,7 +177,7 @@ export function nextStep(state: RequestState, facts: RequestFacts): Step {
   if (state.hasConflict || carriesSquashed) return { do: 'update' };
   if (failed.length > 0) return excusedStep(state, failed, facts);
   const waiting = afterQueue(state, facts) ?? (state.status === 'BEHIND' ? { do: 'update' } : undefined);
-  const last: Step = request?.byLand
+  const last: RequestStep = request?.byLand
     ? { do: 'merge' }
     : waitFor('merge-by-person', 'it is ready, and a person has to merge it');
   return waiting ?? checksWait(state) ?? peopleWait(state) ?? last;

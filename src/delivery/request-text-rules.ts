@@ -1,7 +1,7 @@
 // What is written to GitHub about a handoff, and what its author is told of GitHub's answer.
 import { type CallerShell, remedy } from '../base/refusal.js';
 import { clipped, shortList } from '../base/text.js';
-import type { Check, Review } from '../github/answer-rules.js';
+import type { GitHubCheck, Review } from '../github/answer-rules.js';
 import type { LineComment } from '../github/github.js';
 import type { Handoff } from '../records/handoffs.js';
 import { SQUASH } from '../records/reviews.js';
@@ -121,7 +121,7 @@ export function closingFault(
 }
 
 export function checksFault(
-  { checks, inQueue }: { checks: Check[]; inQueue?: boolean },
+  { checks, inQueue }: { checks: GitHubCheck[]; inQueue?: boolean },
   url: string,
   evidence: Pick<ReturnCause, 'output' | 'log'>,
   shell: CallerShell,

@@ -12,7 +12,7 @@ export interface Trial {
   passed: boolean;
 }
 
-export type Step =
+export type SearchStep =
   | { kind: 'check'; count: number }
   | { kind: 'all-passed' }
   /** The last of the first `count` handoffs. */
@@ -51,7 +51,7 @@ function bounds(trials: Trial[], lowest: number): { green: number; red: number }
  * So a flaky check, a base that is red, or a service that goes down halfway blames nobody. `doubtsBase` skips the
  * bisection for a base that was red last time.
  */
-export function nextStep(size: number, trials: Trial[], doubtsBase = false): Step {
+export function nextStep(size: number, trials: Trial[], doubtsBase = false): SearchStep {
   if (trials.length === 0) return { kind: 'check', count: size };
   const { green, red } = bounds(trials, 0);
   if (green === size) return { kind: 'all-passed' };

@@ -11,7 +11,7 @@ import type { Violation } from '../base/refusal.js';
 import { editRule } from '../claims/edit-rules.js';
 import { editFacts } from '../claims/edits.js';
 import { isIgnored } from '../git/run.js';
-import { entryAt, isFile, readBlob, writeBlob } from '../git/trees.js';
+import { entryAt, isFileEntry, readBlob, writeBlob } from '../git/trees.js';
 import type { Finding } from '../records/reviews.js';
 import type { Delivery } from '../review/apply-fixes.js';
 import { findingNotes, NOTES_END, NOTES_START } from '../review/report-rules.js';
@@ -32,7 +32,7 @@ const TABLE_STATUS =
   /^(\|[ \t]*[*_]{0,2}Status:?[*_]{0,2}[ \t]*\|[ \t]*[*_`]{0,2})([^*_`|\r\n]*[^*_`|\s])(?![^\n]*\n\|[ \t:]*-)/im;
 const BARE_VALUE = /^((?:[-*+>] )?[*_`]{0,2})([^*_`\r\n]*[^*_`\s])/;
 
-interface Block {
+interface StoryBlock {
   type: string;
   start: number;
   end: number;
@@ -41,7 +41,7 @@ interface Block {
   text: string;
 }
 
-function blocksOf(story: string): Block[] {
+function blocksOf(story: string): StoryBlock[] {
   const front = FRONT_MATTER.exec(story)?.[0] ?? '';
   return fromMarkdown(story.slice(front.length)).children.map((node) => ({
     type: node.type,
@@ -94,7 +94,7 @@ function withStatus(story: string, eol: string): string {
 
 function withNotes(story: string, notes: string[], eol: string): string {
   const blocks = blocksOf(story);
-  const marker = (text: string, from = 0): Block | undefined =>
+  const marker = (text: string, from = 0): StoryBlock | undefined =>
     blocks.find((block) => block.type === 'html' && block.start >= from && story.startsWith(text, block.start));
   const block = [NOTES_START, '', 'Review findings left open:', '', ...notes, '', NOTES_END].join(eol);
   const opening = marker(NOTES_START);
@@ -154,7 +154,7 @@ export function updateStory(workspace: Workspace, path: string, tree: string, do
   const notes = findingNotes(documented, NOTES_WRITTEN);
   const redo = (content: Buffer): Buffer => Buffer.from(readyStory(content.toString(), notes));
   const before = entryAt(repository, tree, path);
-  const source = isFile(before)
+  const source = isFileEntry(before)
     ? before
     : { mode: '100644', blob: writeBlob(repository, readStory(workspace, path), path) };
   const content = readBlob(repository, source.blob);

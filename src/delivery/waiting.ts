@@ -7,7 +7,7 @@ import { rememberedBase, requireBase } from '../commits/base.js';
 import { landSettings } from '../policy/land-settings.js';
 import { type Handoff, waitBeforeRequest } from '../records/handoffs.js';
 import type { Workspace } from '../team/workspace.js';
-import { type Entry, holdsUpRequest, isFor, orderQueue } from './queue-rules.js';
+import { holdsUpRequest, isFor, orderQueue, type QueueEntry } from './queue-rules.js';
 import { behindText } from './waiting-rules.js';
 
 export interface InQueue {
@@ -17,7 +17,7 @@ export interface InQueue {
 }
 
 /** Git is asked only about a handoff that builds on other work. */
-async function entryOf(workspace: Workspace, handoff: Handoff, all: Handoff[]): Promise<Entry & InQueue> {
+async function entryOf(workspace: Workspace, handoff: Handoff, all: Handoff[]): Promise<QueueEntry & InQueue> {
   const usesRequests = landSettings(workspace.policy).via === 'pull-request';
   const waits = usesRequests ? waitBeforeRequest(handoff)?.text : undefined;
   const plain = { handoff, commits: new Set(handoff.own), parents: [], waits };
@@ -41,7 +41,7 @@ async function entryOf(workspace: Workspace, handoff: Handoff, all: Handoff[]): 
 
 /** The handoffs at the stage `handed-off`: first those that can land, in order. */
 export async function readQueue(workspace: Workspace, handoffs: Handoff[]): Promise<InQueue[]> {
-  const entries: (Entry & InQueue)[] = [];
+  const entries: (QueueEntry & InQueue)[] = [];
   for (const handoff of handoffs) entries.push(await entryOf(workspace, handoff, handoffs));
   const free = entries.filter(({ waits }) => !waits);
   const { ready, waiting } = orderQueue(free, {});

@@ -39,7 +39,7 @@ export interface Site {
   close(): Promise<void>;
 }
 
-interface Listener {
+interface HttpListener {
   host: string;
   port: number;
   urls: URL[];
@@ -84,7 +84,7 @@ function attemptFrom(address: string, attempts: Attempts): Exchange['attempt'] {
   };
 }
 
-function listenFailure(error: unknown, { host, port }: Listener): Failure {
+function listenFailure(error: unknown, { host, port }: HttpListener): Failure {
   const code = errorCode(error) ?? '';
   if (code === 'EADDRINUSE') return undecided(`port ${port} is in use`, 'choose another: `comunicate serve --port 0`');
   const failure = ['EADDRNOTAVAIL', 'ENOTFOUND'].includes(code) ? usage : undecided;
@@ -92,7 +92,7 @@ function listenFailure(error: unknown, { host, port }: Listener): Failure {
 }
 
 /** `url` is where this machine reaches the server. */
-export async function listen(listener: Listener, sites: Site[]): Promise<{ url: URL; close(): Promise<void> }> {
+export async function listen(listener: HttpListener, sites: Site[]): Promise<{ url: URL; close(): Promise<void> }> {
   const { host, port, urls, onFailure } = listener;
   const routes = new Map(sites.flatMap((site) => Object.entries(site.routes)));
   const attempts = new Attempts();

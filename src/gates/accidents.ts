@@ -2,7 +2,7 @@
 
 import { reachedFrom } from '../base/collections.js';
 import { pathWord, type Violation } from '../base/refusal.js';
-import type { Change } from '../commits/own-change.js';
+import type { OwnChange } from '../commits/own-change.js';
 import { receiptFinder } from '../commits/receipts.js';
 import { copiedFiles } from '../git/copied-files.js';
 import { type Commit, commitsBeyond } from '../git/history.js';
@@ -17,7 +17,7 @@ import { markersInCode, undoneAfterReset, undoneByResolution } from './resolutio
 import { putsSubmoduleBack } from './resolution-rules.js';
 
 /** Once a person has committed such a file, it is the project's. */
-function copiesIn({ repository, shell }: Workspace, { head, paths }: Change): Violation[] {
+function copiesIn({ repository, shell }: Workspace, { head, paths }: OwnChange): Violation[] {
   const copied = new Set(copiedFiles(repository));
   return paths
     .filter((path) => copied.has(path) && !(head && entryAt(repository, head, path)))
@@ -30,7 +30,7 @@ function copiesIn({ repository, shell }: Workspace, { head, paths }: Change): Vi
 }
 
 /** Git's own commands leave a submodule behind when the branch moves, and `commit -a` then stages its old commit. */
-function submodulesPutBack({ repository, shell }: Workspace, { head, tree, paths, operation }: Change): Violation[] {
+function submodulesPutBack({ repository, shell }: Workspace, { head, tree, paths, operation }: OwnChange): Violation[] {
   if (!head || operation !== 'commit' || paths.length < 2) return [];
   const back = submodulesMovedBack(repository, head, tree);
   return back.length < paths.length ? back.map((path) => putsSubmoduleBack(shell, path)) : [];
@@ -58,7 +58,7 @@ function holdingOthersWork(repository: Repository, actor: Actor, head: string, c
 }
 
 /** Agents often reset their own commits. Two git calls at most rule those out, however many resets there were. */
-async function foldedIn(workspace: Workspace, actor: Actor, change: Change): Promise<Violation[]> {
+async function foldedIn(workspace: Workspace, actor: Actor, change: OwnChange): Promise<Violation[]> {
   const { repository } = workspace;
   const { head, automatic } = change;
   const candidates = head && !automatic && actor.kind === 'agent' ? foldedCommits(repository) : [];
@@ -77,7 +77,7 @@ async function foldedIn(workspace: Workspace, actor: Actor, change: Change): Pro
   return [];
 }
 
-export async function accidentsIn(workspace: Workspace, actor: Actor, change: Change): Promise<Violation[]> {
+export async function accidentsIn(workspace: Workspace, actor: Actor, change: OwnChange): Promise<Violation[]> {
   const { automatic, tree, paths, resolved } = change;
   const documents = [...paths, ...resolved].filter(hasCodeBlocks);
   return [

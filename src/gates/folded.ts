@@ -5,7 +5,7 @@ import { parentName } from '../branches/carried-rules.js';
 import { sortBranch, subjectOn } from '../branches/own-commits.js';
 import { foreignText } from '../branches/ownership-rules.js';
 import { localBase } from '../commits/base.js';
-import type { Change } from '../commits/own-change.js';
+import type { OwnChange } from '../commits/own-change.js';
 import { changeOf, hasChange } from '../git/changes-in-base.js';
 import { describeCommit, pathsOfCommit } from '../git/history.js';
 import type { Folded } from '../git/rollbacks.js';
@@ -26,7 +26,7 @@ function undoRemedy({ shell }: Workspace, { tip, by }: Folded, paths: string[]):
 export async function othersFoldedIn(
   workspace: Workspace,
   actor: Actor,
-  { head, tree, paths }: Change & { head: string },
+  { head, tree, paths }: OwnChange & { head: string },
   folded: Folded,
   suspects: Set<string>,
 ): Promise<Violation[]> {

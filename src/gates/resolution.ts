@@ -2,13 +2,13 @@
 
 import type { Violation } from '../base/refusal.js';
 import { rememberedBase } from '../commits/base.js';
-import type { Change } from '../commits/own-change.js';
+import type { OwnChange } from '../commits/own-change.js';
 import { rebaseTarget } from '../git/in-progress.js';
 import { resolvedSides } from '../git/index-files.js';
 import { type AutomaticResult, mergeCommits, mergeTexts } from '../git/merges.js';
 import { headBeforeReset } from '../git/rollbacks.js';
 import { changedPaths, isAncestor, resolveName } from '../git/run.js';
-import { entryAt, isFile, readBlob, sameEntry, type TreeEntry } from '../git/trees.js';
+import { entryAt, isFileEntry, readBlob, sameEntry, type TreeEntry } from '../git/trees.js';
 import { generatedBy, landSettings } from '../policy/land-settings.js';
 import { unresolvedInCode } from '../review/marker-rules.js';
 import type { Workspace } from '../team/workspace.js';
@@ -27,7 +27,7 @@ interface Sides {
 }
 
 /** A merge may go either way: the base into the branch, or a branch into a copy of the base. */
-function sidesOf(workspace: Workspace, { operation, head = '', carried = [] }: Change): Sides[] {
+function sidesOf(workspace: Workspace, { operation, head = '', carried = [] }: OwnChange): Sides[] {
   const base = [rememberedBase(workspace)?.commit ?? []].flat();
   const picked: Sides = {
     work: carried[0] ?? '',
@@ -41,7 +41,7 @@ function sidesOf(workspace: Workspace, { operation, head = '', carried = [] }: C
 /** A file that git merged by itself must not be put back as the work had it. */
 function isPutBack(
   at: (tree: string) => TreeEntry | undefined,
-  change: Change,
+  change: OwnChange,
   automatic: AutomaticResult,
   sides: Sides,
 ): boolean {
@@ -59,12 +59,12 @@ function textsOf(
   const conflict = automatic.sides.get(path);
   if (!conflict) {
     const [work, gits] = [sides.work, automatic.tree].map((tree) => entryAt(repository, tree, path));
-    return isFile(work) && isFile(gits)
+    return isFileEntry(work) && isFileEntry(gits)
       ? [readBlob(repository, work.blob), readBlob(repository, gits.blob)]
       : undefined;
   }
   // A file that both sides added, or that one deleted, is in conflict as a whole.
-  if (![0, 1, 2].every((stage) => conflict[stage]) || !isFile(entryAt(repository, automatic.tree, path)))
+  if (![0, 1, 2].every((stage) => conflict[stage]) || !isFileEntry(entryAt(repository, automatic.tree, path)))
     return undefined;
   const [base, ours, theirs] = [0, sides.stage, 3 - sides.stage].map((stage) =>
     readBlob(repository, conflict[stage] ?? ''),
@@ -74,7 +74,7 @@ function textsOf(
 
 function undoes(
   workspace: Workspace,
-  change: Change,
+  change: OwnChange,
   automatic: AutomaticResult,
   path: string,
   sides: Sides,
@@ -88,7 +88,7 @@ function undoes(
     if (sameEntry(resolved, at(sides.other)) || sameEntry(at(sides.work), at(automatic.tree))) return false;
     if (isPutBack(at, change, automatic, sides)) return true;
   }
-  const [work, merged] = (mayRead && isFile(resolved) && textsOf(workspace, automatic, path, sides)) || [];
+  const [work, merged] = (mayRead && isFileEntry(resolved) && textsOf(workspace, automatic, path, sides)) || [];
   if (!work || !merged || !resolved) return false;
   // Making the other side's clean changes once more changes nothing, unless one is missing.
   const ours = readBlob(repository, resolved.blob);
@@ -96,13 +96,13 @@ function undoes(
   if (!repaired || repaired.equals(ours)) return false;
   const landed = sides.landed
     .map(at)
-    .filter(isFile)
+    .filter(isFileEntry)
     .map(({ blob }) => `${readBlob(repository, blob)}`);
   return undoneLines({ resolved: `${ours}`, repaired: `${repaired}`, merged: `${merged}` }, landed).length > 0;
 }
 
 /** A generated file is made anew, so its lines say nothing. */
-function undonePaths(workspace: Workspace, change: Change, automatic: AutomaticResult, all: Sides[]): string[] {
+function undonePaths(workspace: Workspace, change: OwnChange, automatic: AutomaticResult, all: Sides[]): string[] {
   const { repository, policy } = workspace;
   const isGenerated = generatedBy(landSettings(policy).regenerate, repository.ignoreCase);
   return changedPaths(repository, automatic.tree, change.tree)
@@ -110,7 +110,7 @@ function undonePaths(workspace: Workspace, change: Change, automatic: AutomaticR
     .filter((path, at) => all.some((sides) => undoes(workspace, change, automatic, path, sides, at < FILES_READ)));
 }
 
-export function undoneByResolution(workspace: Workspace, change: Change, automatic: AutomaticResult): Violation[] {
+export function undoneByResolution(workspace: Workspace, change: OwnChange, automatic: AutomaticResult): Violation[] {
   const paths = change.head ? undonePaths(workspace, change, automatic, sidesOf(workspace, change)) : [];
   // Git can bring a conflict back only if its index has held one, which `merge -s ours` prevents.
   const wasInIndex = paths.length > 0 ? resolvedSides(workspace.repository, paths) : undefined;
@@ -118,7 +118,7 @@ export function undoneByResolution(workspace: Workspace, change: Change, automat
 }
 
 /** `git reset --soft origin/main` is a usual way to squash. If the base has moved, the old files then undo what it gained. */
-export function undoneAfterReset(workspace: Workspace, change: Change): Violation[] {
+export function undoneAfterReset(workspace: Workspace, change: OwnChange): Violation[] {
   const { repository, shell } = workspace;
   const { head, tree, paths } = change;
   const work = head && headBeforeReset(repository);
@@ -140,7 +140,7 @@ export function undoneAfterReset(workspace: Workspace, change: Change): Violatio
 export function markersInCode({ repository, shell }: Workspace, tree: string, documents: string[]): Violation[] {
   return [...resolvedSides(repository, documents)].flatMap(([path, blobs]) => {
     const entry = entryAt(repository, tree, path);
-    if (!isFile(entry)) return [];
+    if (!isFileEntry(entry)) return [];
     const [text = '', ...sides] = [entry.blob, ...blobs].map((blob) => `${readBlob(repository, blob)}`);
     const line = unresolvedInCode(path, text, sides);
     return line ? keepsMarkers(shell, path, line) : [];

@@ -12,7 +12,7 @@ interface CommitChange {
 /** Each try costs a merge. Past this many, only exact matches, reverts and the last commit are tried. */
 const MOST_TRIES = 8;
 
-interface Step {
+interface BaseStep {
   commit: string;
   subject: string;
   /** Each path that it changed, with the new blob. A deleted file's is all zeros. */
@@ -46,13 +46,13 @@ export function hasChange(place: GitPlace, commit: string, { before, after }: Co
 }
 
 /** The commits of `since..tip` along first parents that changed one of the paths, oldest first. */
-function stepsOn(place: GitPlace, since: string, tip: string, paths: string[]): Step[] {
+function stepsOn(place: GitPlace, since: string, tip: string, paths: string[]): BaseStep[] {
   const flags = ['--first-parent', '--diff-merges=first-parent', '--reverse', '--no-follow', '--no-show-signature'];
   const format = ['-z', '--raw', '--no-abbrev', '--no-renames', '--ignore-submodules=none', '--format=%H %s'];
   const input = [`${since}..${tip}`, '--', ...paths.filter((path) => !path.includes('\n')), ''].join('\n');
   // <id> <subject> NUL, then for each file :100644 100644 <old blob> <new blob> M NUL <path> NUL
   const fields = git(place, ['--literal-pathspecs', 'log', ...flags, ...format, '--stdin'], { input }).split('\0');
-  const steps: Step[] = [];
+  const steps: BaseStep[] = [];
   for (let at = 0; at < fields.length; at++) {
     const [first = '', ...rest] = (fields[at] ?? '').trimStart().split(' ');
     if (first.startsWith(':')) steps.at(-1)?.blobs.push([fields[++at] ?? '', rest[2] ?? '']);

@@ -24,7 +24,7 @@ import {
   type Edit,
   editsBetween,
   indexInfo,
-  isFile,
+  isFileEntry,
   isSubmodule,
   sameEntry,
   stagedTree,
@@ -80,7 +80,7 @@ function stage(place: GitPlace, from: string, to: string): void {
 /** Whether a file is as the move found it, as it would leave it, or somewhere between. Any other was edited since. */
 function isLeftByMove(place: GitPlace, { path: file, before, after }: Edit, now: TreeEntry | undefined): boolean {
   if (!now || sameEntry(now, before) || sameEntry(now, after)) return true;
-  return [before, after].some((entry) => isFile(entry) && isCutShort(place, file, entry.blob));
+  return [before, after].some((entry) => isFileEntry(entry) && isCutShort(place, file, entry.blob));
 }
 
 /** Puts files and index as they were before a move that got only part of the way. */

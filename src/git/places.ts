@@ -10,20 +10,20 @@ export const BINDING_FILE = 'comunicate-agent';
 /** Outside `comunicate/`, because agents type this path in their commands. */
 export const HOOKS_ON_FILE = 'comunicate-hooks-on';
 
-type CloneState =
+type CloneStateName =
   'conversations' | 'findings' | 'land.lock' | 'marks' | 'ports' | 'runs' | 'setup' | 'work' | 'work.lock';
 /** hooks/guard.sh has the same path for `pending`. */
-type WorktreeState = 'copied' | 'install.lock' | 'last-agent' | 'move' | 'pending' | 'picks';
+type WorktreeStateName = 'copied' | 'install.lock' | 'last-agent' | 'move' | 'pending' | 'picks';
 type Cache = `decisions-${number}` | 'reviews' | 'work';
 
 const checkedHomes = new Set<string>();
 
 /** The main worktree's state shares a folder with the clone's, so no name may be in both lists. */
-export function worktreeState(gitDir: string, name: WorktreeState): string {
+export function worktreeState(gitDir: string, name: WorktreeStateName): string {
   return join(gitDir, 'comunicate', 'state', name);
 }
 
-export function cloneState(repository: Repository, name: CloneState): string {
+export function cloneState(repository: Repository, name: CloneStateName): string {
   moveOldState(repository);
   return join(homeOf(repository), 'state', name);
 }

@@ -7,7 +7,7 @@ import { pushesSubmodules } from './submodules.js';
 
 const DEFAULT_BRANCH_TIMEOUT_MS = 15_000;
 
-interface Push {
+interface PushTarget {
   remote: string;
   ref: string;
   commit: string;
@@ -76,7 +76,7 @@ export async function remoteTip(place: GitPlace, remote: string, ref: string): P
 }
 
 /** `behind` says that the remote has commits which this one lacks. Any other refusal throws, with git's reason. */
-export async function pushCommit(place: GitPlace, push: Push, controls?: Controls): Promise<'pushed' | 'behind'> {
+export async function pushCommit(place: GitPlace, push: PushTarget, controls?: Controls): Promise<'pushed' | 'behind'> {
   const { remote, ref, commit, force } = push;
   const lease = force ? [`--force-with-lease=${ref}:${force.from ?? ''}`] : [];
   const submodules = pushesSubmodules(place) ? ['--recurse-submodules=check'] : [];

@@ -33,7 +33,7 @@ export interface DiskFiles extends FileSource {
   exists(path: string): boolean;
 }
 
-interface ChangedFile {
+interface ChangedEntry {
   path: string;
   id: string;
   /** What it was before, perhaps under another name. */
@@ -139,11 +139,11 @@ export function diskFiles(root: string, mostBytes: number): DiskFiles {
 }
 
 /** The regular files that `to`, or without it the index, adds, edits or renames. */
-export function changedFiles(place: GitPlace, from: string, to?: string): ChangedFile[] {
+export function changedFiles(place: GitPlace, from: string, to?: string): ChangedEntry[] {
   const command = to ? ['diff-tree', '-r', from, to] : ['diff-index', '--cached', from];
   // `:100644 100644 <old id> <new id> R087\0<old path>\0<new path>\0`; any other status has one path.
   const fields = git(place, [...command, '-z', '--raw', '--no-abbrev', '-M', '--']).split('\0');
-  const files: ChangedFile[] = [];
+  const files: ChangedEntry[] = [];
   for (let at = 0; at + 1 < fields.length; ) {
     const [oldMode = '', mode = '', oldId = '', id = '', status = ''] = (fields[at++] ?? '').split(' ');
     const oldPath = fields[at++] ?? '';

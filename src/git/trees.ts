@@ -30,7 +30,7 @@ export const PLAIN_INDEX = ['sparseCheckout', 'splitIndex', 'fsmonitor', 'untrac
 );
 
 /** Not a link, and not a submodule. */
-export function isFile(entry: TreeEntry | undefined): entry is TreeEntry {
+export function isFileEntry(entry: TreeEntry | undefined): entry is TreeEntry {
   return entry?.mode.startsWith('100') ?? false;
 }
 
@@ -130,7 +130,7 @@ export function blobsAt(place: GitPlace, tree: string, paths: string[]): Map<str
 
 /** The lines of `after` that are new. */
 export function touchedLines(place: GitPlace, { before, after }: Edit): LineRange[] {
-  if (!isFile(before) || !isFile(after)) return [[1, Number.POSITIVE_INFINITY]];
+  if (!isFileEntry(before) || !isFileEntry(after)) return [[1, Number.POSITIVE_INFINITY]];
   const flags = [
     '--unified=0',
     '--inter-hunk-context=0',

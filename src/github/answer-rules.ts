@@ -6,14 +6,14 @@ const LONGEST_CAUSE = 300;
 const NO_LOGIN = 4;
 
 /** `busy` passes by itself. `no-access` needs a person. `refused` is GitHub's answer to this one call. */
-export interface Trouble {
+export interface GitHubTrouble {
   kind: 'busy' | 'no-access' | 'refused';
   cause: string;
   /** When GitHub wants to be asked again. */
   retryAt?: number;
 }
 
-export interface Check {
+export interface GitHubCheck {
   name: string;
   /** `halted` is a check that was cancelled, could not start, or waits for somebody's approval. */
   state: 'passed' | 'running' | 'failed' | 'halted';
@@ -43,16 +43,16 @@ export interface RequestState {
   reviewDecision?: string;
   /** The standing reviews of members and collaborators that ask for changes. */
   objections: Review[];
-  checks: Check[];
+  checks: GitHubCheck[];
   /** The checks of the newest commit of its base. */
-  baseChecks: Check[];
+  baseChecks: GitHubCheck[];
   /** The required checks that have not started. */
   missing: string[];
   hasAutoMerge: boolean;
   hasQueue: boolean;
   isQueued: boolean;
   /** The last time that it left the merge queue, with the checks that had run there. */
-  removal?: { id: string; reason: string; checks: Check[] };
+  removal?: { id: string; reason: string; checks: GitHubCheck[] };
 }
 
 export interface Page<Node> {
@@ -119,7 +119,7 @@ export function httpAnswer(stdout: string): { code: number; header(name: string)
 }
 
 /** Why `gh api` failed. It exits 1 for every cause but a missing login, and a used-up GraphQL limit comes as HTTP 200. */
-export function troubleOf(printed: { status: number; stdout: string; stderr: string }, now: number): Trouble {
+export function troubleOf(printed: { status: number; stdout: string; stderr: string }, now: number): GitHubTrouble {
   const { code, header, body } = httpAnswer(printed.stdout);
   const cause = oneLine(printed.stderr.replace(/^gh: /gm, ''));
   if (printed.status === NO_LOGIN || code === 401) return { kind: 'no-access', cause: '`gh` is signed out' };
@@ -141,7 +141,7 @@ export function isByMember({ authorAssociation }: Pick<Authored, 'authorAssociat
   return ['OWNER', 'MEMBER', 'COLLABORATOR'].includes(authorAssociation);
 }
 
-function checkState({ status, conclusion, state }: CheckNode): Check['state'] {
+function checkState({ status, conclusion, state }: CheckNode): GitHubCheck['state'] {
   const result = state ?? conclusion ?? '';
   if (['SUCCESS', 'NEUTRAL', 'SKIPPED'].includes(result)) return 'passed';
   if (['FAILURE', 'ERROR', 'TIMED_OUT'].includes(result)) return 'failed';
@@ -149,7 +149,7 @@ function checkState({ status, conclusion, state }: CheckNode): Check['state'] {
 }
 
 /** Of a job that ran again, the rollup keeps every run. Only the newest counts. */
-function checksOf(rollup: Rollup | undefined): Check[] {
+function checksOf(rollup: Rollup | undefined): GitHubCheck[] {
   const oldestFirst = (rollup?.contexts.nodes ?? []).toSorted((a, b) => (a.databaseId ?? 0) - (b.databaseId ?? 0));
   const newest = new Map(oldestFirst.map((one) => [`${one.checkSuite?.workflowRun?.workflow.name}/${one.name}`, one]));
   return [...newest.values()].map((node) => ({

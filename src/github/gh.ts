@@ -5,7 +5,7 @@ import { findProgram } from '../process/find-program.js';
 import { interruptibly } from '../process/process-tree.js';
 import { runProgram } from '../process/run.js';
 import { GITHUB_HOST } from './address-rules.js';
-import { httpAnswer, type Trouble, troubleOf } from './answer-rules.js';
+import { type GitHubTrouble, httpAnswer, troubleOf } from './answer-rules.js';
 
 export type Variables = Record<string, string | number | boolean | undefined>;
 
@@ -15,7 +15,7 @@ const PLAIN = { CLICOLOR_FORCE: undefined, GH_FORCE_TTY: undefined, GH_DEBUG: un
 const COLOURS = '--allow-escape-sequences';
 
 export class GitHubFailure extends Failure {
-  constructor(readonly trouble: Trouble) {
+  constructor(readonly trouble: GitHubTrouble) {
     super('undecided', trouble.cause);
   }
 }

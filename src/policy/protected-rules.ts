@@ -10,7 +10,7 @@ export const AGENT_DEFINITION_FOLDERS = ['.aiox-core/development/agents', '.aios
 const NOTE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?(?!comunicate)[^/]*(msg|message|body|\.(txt|md|patch|diff|log))$/i;
 const SUBMODULE_IN_GIT = /^\.git\/(worktrees\/[^/]+\/)?modules(\/(?!hooks|config|comunicate)[^/*]+)+$/i;
 
-interface Facts {
+interface ProtectionFacts {
   policy: Policy;
   ignoreCase: boolean;
   now: number;
@@ -105,7 +105,7 @@ export function allowablePaths(policy: Policy, ignoreCase: boolean): (path: stri
 }
 
 /** Returns a test for the protected paths that a person has allowed this agent. The guard's own never count. */
-export function allowedPaths(id: string | undefined, facts: Facts): (path: string) => boolean {
+export function allowedPaths(id: string | undefined, facts: ProtectionFacts): (path: string) => boolean {
   const { policy, ignoreCase, now, allowances = [] } = facts;
   const own = allowances.filter((one) => one.agentId === id && lasts(one, now));
   if (own.length === 0) return () => false;

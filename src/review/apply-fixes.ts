@@ -7,7 +7,7 @@ import { whileBusy } from '../base/replace-file.js';
 import type { GitPlace } from '../git/run.js';
 import { git, gitBytes, splitNul, tryGit } from '../git/run.js';
 import type { Edit, TreeEntry } from '../git/trees.js';
-import { indexInfo, inScratchFolder, isFile, readBlob, sameEntry, writeBlob } from '../git/trees.js';
+import { indexInfo, inScratchFolder, isFileEntry, readBlob, sameEntry, writeBlob } from '../git/trees.js';
 import type { Workspace } from '../team/workspace.js';
 import { isBehindLink } from '../toolchain/borrowed-tools.js';
 import type { ReviewReport } from './report-rules.js';
@@ -42,9 +42,9 @@ function merged(
 ): TreeEntry | undefined | typeof COLLISION {
   const { before, after, redo } = edit;
   if (sameEntry(current, before) || sameEntry(current, after)) return after;
-  if (!isFile(current) || !isFile(after)) return COLLISION;
+  if (!isFileEntry(current) || !isFileEntry(after)) return COLLISION;
   if (redo) return { ...current, blob: writeBlob(place, redo(readBlob(place, current.blob))) };
-  const blob = isFile(before) && mergeBlobs(place, current.blob, before.blob, after.blob);
+  const blob = isFileEntry(before) && mergeBlobs(place, current.blob, before.blob, after.blob);
   return blob ? { mode: before.mode === after.mode ? current.mode : after.mode, blob } : COLLISION;
 }
 
@@ -93,7 +93,7 @@ const contentOf = (file: string): Buffer | undefined => (existsSync(file) ? read
 function prepareWrite(place: GitPlace, edit: Delivery, isSkipped: (path: string) => boolean): () => boolean {
   const { path, before, after } = edit;
   const file = join(place.root, path);
-  if (isBehindLink(place.root, path) || (after && !isFile(after))) return () => false;
+  if (isBehindLink(place.root, path) || (after && !isFileEntry(after))) return () => false;
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (stats && !stats.isFile()) return () => false;
   if (!stats && before && isSkipped(path)) return () => true;

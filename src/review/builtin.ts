@@ -5,12 +5,12 @@ import { commitsBeyond, parentsOf } from '../git/history.js';
 import { authoredCommits } from '../git/landed-commits.js';
 import { listRemotes } from '../git/remotes.js';
 import { emptyTree, offline, resolveName } from '../git/run.js';
-import { blobsAtHand, type Edit, editsOfCommits, entryAt, isFile } from '../git/trees.js';
+import { blobsAtHand, type Edit, editsOfCommits, entryAt, isFileEntry } from '../git/trees.js';
 import { type RawFinding, SECRET_IN_HISTORY } from '../records/reviews.js';
 import { findSecrets } from '../toolchain/secrets.js';
 import { Change, type Content } from './change.js';
 import { findConflictMarkers } from './marker-rules.js';
-import type { Reading, ReviewRun } from './run.js';
+import type { ReviewerOutput, ReviewRun } from './run.js';
 
 /** Each edit, and its file's content after it. */
 async function* contents<One extends Edit>(
@@ -18,7 +18,7 @@ async function* contents<One extends Edit>(
   change: Change,
   edits: One[],
 ): AsyncGenerator<[One, Content]> {
-  const byBlob = groupBy(edits, ({ after }) => (isFile(after) ? [after.blob] : []));
+  const byBlob = groupBy(edits, ({ after }) => (isFileEntry(after) ? [after.blob] : []));
   for (const [blob, content] of change.texts.read([...byBlob.keys()])) {
     for (const edit of byBlob.get(blob) ?? []) yield [edit, content];
     // Yield to the event loop, so that a timeout or Ctrl-C can abort.
@@ -64,7 +64,7 @@ export async function secretsInHistory(
       .map((edit) => ({ ...edit, commit })),
   );
   // What a partial clone lacks is on its remote already.
-  const blobs = outdated.flatMap(({ after }) => (isFile(after) ? after.blob : []));
+  const blobs = outdated.flatMap(({ after }) => (isFileEntry(after) ? after.blob : []));
   const atHand = blobsAtHand(repository, blobs);
   const readable = outdated.filter(({ after }) => atHand.has(after?.blob ?? ''));
   const found: RawFinding[] = [];
@@ -79,7 +79,7 @@ export async function secretsInHistory(
   return found;
 }
 
-export async function readBuiltin(run: ReviewRun, change: Change, edits: Edit[]): Promise<Reading> {
+export async function readBuiltin(run: ReviewRun, change: Change, edits: Edit[]): Promise<ReviewerOutput> {
   const found: RawFinding[][] = [];
   const read: string[] = [];
   let mayDiffer = false;

@@ -6,7 +6,7 @@ import { LargeFiles, pointerId } from '../git/large-files.js';
 import type { Repository } from '../git/repository.js';
 import type { GitPlace } from '../git/run.js';
 import type { Edit, LineRange, TreeEntry } from '../git/trees.js';
-import { blobsAtHand, diffTrees, editsBetween, isFile, readBlobs, touchedLines } from '../git/trees.js';
+import { blobsAtHand, diffTrees, editsBetween, isFileEntry, readBlobs, touchedLines } from '../git/trees.js';
 import type { RawFinding } from '../records/reviews.js';
 import { isOnLines } from './finding-rules.js';
 import { isInNotes } from './report-rules.js';
@@ -31,7 +31,9 @@ export type Content =
  * clone would have to download are left out.
  */
 function similarMoves(place: GitPlace, from: string, to: string, edits: Edit[]): Edit[] {
-  const deleted = edits.flatMap(({ path, before, after }) => (isFile(before) && !after ? { path, ...before } : []));
+  const deleted = edits.flatMap(({ path, before, after }) =>
+    isFileEntry(before) && !after ? { path, ...before } : [],
+  );
   const atHand = blobsAtHand(
     place,
     deleted.map(({ blob }) => blob),
@@ -114,7 +116,7 @@ export class Change {
 
   /** The files that are there to be read: no deleted ones, links or submodules. */
   get files(): string[] {
-    return this.edits.filter(({ after }) => isFile(after)).map(({ path }) => path);
+    return this.edits.filter(({ after }) => isFileEntry(after)).map(({ path }) => path);
   }
 
   includes(path: string): boolean {
@@ -134,7 +136,7 @@ export class Change {
     const { path = '', line } = finding;
     return this.bases.every((base) => {
       const edit = this.editOf(path, base);
-      if (!edit || !isFile(edit.before)) return edit !== undefined;
+      if (!edit || !isFileEntry(edit.before)) return edit !== undefined;
       if (line === undefined || !this.contentOf(edit.after).isPlain) return false;
       const ranges = cached(this.touched, edit, () => touchedLines(this.repository, edit));
       return isOnLines(finding, ranges);
@@ -161,7 +163,7 @@ export class Change {
   }
 
   private contentOf(entry: TreeEntry | undefined): { lines: string[]; isPlain?: boolean } {
-    if (!isFile(entry)) return { lines: [] };
+    if (!isFileEntry(entry)) return { lines: [] };
     return cached(this.contents, entry.blob, () => {
       const { text, isPlain } = this.texts.of(entry.blob);
       return { lines: text?.split('\n') ?? [], isPlain };

@@ -4,7 +4,7 @@ import { matcher } from '../base/paths.js';
 import { forbiddenReason } from '../decisions/forbid-rules.js';
 import { forbiddenText } from '../decisions/judge.js';
 import { allFinished } from '../git/run.js';
-import { isFile } from '../git/trees.js';
+import { isFileEntry } from '../git/trees.js';
 import { type Finding, type RawFinding, SEVERITIES } from '../records/reviews.js';
 import { toolStamp } from '../toolchain/borrowed-tools.js';
 import { Change } from './change.js';
@@ -13,7 +13,7 @@ import { findingId, severityOf } from './finding-rules.js';
 import { type Answer, type Coverage, coverageOf, NO_ANSWER } from './loop-rules.js';
 import { dropOldFindings, type SortedFindings, sortFindings } from './old-findings.js';
 import type { Reviewer } from './plan-rules.js';
-import type { Reading, ReviewRun } from './run.js';
+import type { ReviewerOutput, ReviewRun } from './run.js';
 import type { View } from './snapshot.js';
 
 const MESSAGE_CHARACTERS = 4000;
@@ -22,7 +22,7 @@ const CACHE_VERSION = 3;
 
 /** The output of a reviewer that has just run, before old findings are dropped from it. */
 interface FreshAnswer extends SortedFindings {
-  reading: Reading;
+  reading: ReviewerOutput;
   files: string[];
   cacheKey: unknown;
 }
@@ -60,7 +60,7 @@ function toFindings(
 function inDiff(change: Change, wanted: (path: string) => boolean): string[] {
   const edited = change.edits.filter(({ path, before, after }) => wanted(path) && after?.blob !== before?.blob);
   const plain = new Set<string | undefined>();
-  const blobs = edited.flatMap(({ after }) => (isFile(after) ? after.blob : []));
+  const blobs = edited.flatMap(({ after }) => (isFileEntry(after) ? after.blob : []));
   for (const [blob, { text, isPlain }] of change.texts.read(blobs)) if (text && isPlain) plain.add(blob);
   return edited.filter(({ after }) => plain.has(after?.blob)).map(({ path }) => path);
 }
@@ -71,7 +71,7 @@ async function read(
   change: Change,
   view: View,
   wanted: SortedFindings['wanted'],
-): Promise<Reading> {
+): Promise<ReviewerOutput> {
   if (reviewer.format !== 'builtin') {
     const files = reviewer.findsChange ? inDiff(change, wanted) : view.files.filter(wanted);
     if (!reviewer.client) return readWithProgram(run, reviewer, view, files);

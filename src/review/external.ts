@@ -10,9 +10,9 @@ import { throughWsl } from '../process/find-program.js';
 import { fileArguments, runProgram } from '../process/run.js';
 import { located } from '../toolchain/environment.js';
 import { keepLog, withoutSecrets } from '../toolchain/logs.js';
-import { fromExitCode, type Report, type ToolOutput } from './formats/output.js';
+import { fromExitCode, type ParsedOutput, type ToolOutput } from './formats/output.js';
 import type { Reviewer } from './plan-rules.js';
-import type { Reading, ReviewRun } from './run.js';
+import type { ReviewerOutput, ReviewRun } from './run.js';
 import { BASE_BRANCH, type View } from './snapshot.js';
 
 const FILES_NAMED = 10;
@@ -24,14 +24,14 @@ function coderabbitFlags(help: string): string[] {
 }
 
 /** The parsers take a while to load, which they do while the program runs. */
-async function readerOf(format: FindingFormat): Promise<(output: ToolOutput) => Report> {
+async function readerOf(format: FindingFormat): Promise<(output: ToolOutput) => ParsedOutput> {
   if (format === 'exit-code') return fromExitCode;
   const { readReport } = await import('./formats/index.js');
   return (output) => readReport(format, output);
 }
 
 /** A listing has a path to a line, perhaps as an item. Biome's also has `a.js fs/io  INTERNAL ━━` for an unreadable file. */
-function withListing(report: Report, listing: string): Report {
+function withListing(report: ParsedOutput, listing: string): ParsedOutput {
   const unreadable = [...listing.matchAll(/^(\S.*?) ((?:fs|internalError)\/io) .*━\s+(?:× )?(.*)/gm)].map(
     ([, path, rule, message = '']) => ({ level: 'error', message, rule, path, anyLine: true }),
   );
@@ -66,7 +66,7 @@ export async function readWithProgram(
   reviewer: Reviewer,
   view: View,
   files: string[],
-): Promise<Reading> {
+): Promise<ReviewerOutput> {
   const { program, flags, listFlags, format, findsChange, passFiles, wsl } = reviewer;
   if (format === 'builtin' || format === 'model') throw undecided(`\`${reviewer.name}\` is no plain program`);
   const root = await run.show(view);
@@ -81,7 +81,7 @@ export async function readWithProgram(
   const asksHelp = format === 'coderabbit' && flags.length > 0;
   const scope = asksHelp ? coderabbitFlags((await start(['review', '--help'])).stdout) : [];
   const takesFiles = passFiles && !findsChange;
-  const reports: Report[] = [];
+  const reports: ParsedOutput[] = [];
   for (const args of takesFiles ? fileArguments(given) : [scope]) {
     const [output, read] = await Promise.all([start([...flags, ...args]), readerOf(format)]);
     // A failed reviewer's output is passed on, so mask it: both streams for `exit-code`, and otherwise stderr.

@@ -1,5 +1,5 @@
 // What the hooks ask of review. The hooks load this file, so the review loop is loaded only if it has work.
-import type { Change } from '../commits/own-change.js';
+import type { OwnChange } from '../commits/own-change.js';
 import type { GateResult, PushedRef } from '../commits/verdict.js';
 import type { Attempts } from '../records/reviews.js';
 import type { Actor } from '../team/identity-rules.js';
@@ -12,7 +12,7 @@ export type Halt = Attempts & { haltedAt: string };
 export async function reviewAtCommit(
   workspace: Workspace,
   actor: Actor,
-  change: Change,
+  change: OwnChange,
   { canRestage }: { canRestage: boolean },
 ): Promise<GateResult> {
   const plan = planFor(workspace.policy, actor);

@@ -19,7 +19,7 @@ import { pathFinder } from './external.js';
 import { NEVER_REVIEWED } from './formats/output.js';
 import { clientFault, diffParts, findingsIn, PART_CHARACTERS, reviewPrompt } from './model-rules.js';
 import { isSandboxed, type Reviewer } from './plan-rules.js';
-import type { Reading, ReviewRun } from './run.js';
+import type { ReviewerOutput, ReviewRun } from './run.js';
 import type { View } from './snapshot.js';
 
 const ANSWER_CHARACTERS = 256 * 1024;
@@ -69,7 +69,7 @@ export async function readWithModel(
   run: ReviewRun,
   reviewer: Reviewer,
   { change, view, wanted, files }: { change: Change; view: View; wanted: (path: string) => boolean; files: string[] },
-): Promise<Reading> {
+): Promise<ReviewerOutput> {
   const { repository, door } = run.workspace;
   // A client would go on trying to connect until the review's time ran out.
   if (isSandboxed(repository.env, door)) throw undecided("it cannot reach its model from your client's sandbox");

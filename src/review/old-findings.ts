@@ -2,13 +2,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { asFailure } from '../base/failure.js';
-import { editsBetween, isFile, type TreeEntry, treeWithEdits } from '../git/trees.js';
+import { editsBetween, isFileEntry, type TreeEntry, treeWithEdits } from '../git/trees.js';
 import type { RawFinding } from '../records/reviews.js';
 import type { Change } from './change.js';
 import { readWithProgram } from './external.js';
 import { withoutNumbers } from './finding-rules.js';
 import type { Reviewer } from './plan-rules.js';
-import type { Reading, ReviewRun } from './run.js';
+import type { ReviewerOutput, ReviewRun } from './run.js';
 import type { View } from './snapshot.js';
 
 /** One reviewer's findings, sorted by whether the change caused them. */
@@ -56,7 +56,7 @@ export function sortFindings(
 /** The base's name for a file, and its entry there if it has changed since. */
 function inBase(change: Change, base: string, path = ''): { path: string; entry?: TreeEntry; isNew: boolean } {
   const edit = change.editOf(path, base);
-  return { path: edit?.from ?? path, entry: edit?.before, isNew: edit !== undefined && !isFile(edit.before) };
+  return { path: edit?.from ?? path, entry: edit?.before, isNew: edit !== undefined && !isFileEntry(edit.before) };
 }
 
 function baseFiles(change: Change, base: string, { reviewer, wanted, doubtful }: SortedFindings): string[] {
@@ -73,7 +73,7 @@ async function readBase(
   base: string,
   view: View,
   sorted: SortedFindings,
-): Promise<Reading> {
+): Promise<ReviewerOutput> {
   const { reviewer } = sorted;
   const files = baseFiles(change, base, sorted).map((path) => inBase(change, base, path));
   if (reviewer.format === 'builtin') {

@@ -41,7 +41,7 @@ export interface ReviewRequest extends ReviewControls {
 }
 
 /** A reviewer's output for one tree, including findings that the change did not cause. */
-export interface Reading {
+export interface ReviewerOutput {
   /** With paths as git has them. */
   findings: RawFinding[];
   /** The files that the reviewer read, of those that it was given. */
@@ -56,7 +56,7 @@ export interface Reading {
 export class ReviewRun {
   readonly cache: FindingCache;
   /** Reviewers' output for a base, which later rounds reuse. */
-  readonly baseReadings = new Map<string, Promise<Reading>>();
+  readonly baseReadings = new Map<string, Promise<ReviewerOutput>>();
   private knownTools?: Tools;
   private ownSnapshot?: Snapshot;
   private bareSnapshot?: Snapshot;

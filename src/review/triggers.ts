@@ -1,7 +1,7 @@
 // The reviews that a commit and a push start. A person's work is reviewed for warnings, and never edited.
 
 import { pathWord } from '../base/refusal.js';
-import type { Change } from '../commits/own-change.js';
+import type { OwnChange } from '../commits/own-change.js';
 import type { GateResult, PushedRef } from '../commits/verdict.js';
 import { newCommits } from '../git/branches.js';
 import { outermostCommits, peeledCommits } from '../git/history.js';
@@ -30,7 +30,7 @@ interface Caller {
 export async function reviewCommit(
   workspace: Workspace,
   caller: Caller,
-  change: Change,
+  change: OwnChange,
   canRestage: boolean,
 ): Promise<GateResult> {
   const { repository } = workspace;

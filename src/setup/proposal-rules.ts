@@ -35,7 +35,7 @@ export interface Addition {
   value: unknown;
 }
 
-interface Facts {
+interface ProposalFacts {
   project: Project;
   history: History;
   config: Config;
@@ -81,7 +81,7 @@ export function isSetUp({ base, agents = {} }: Config): boolean {
 }
 
 function newMembers(
-  { project, history, config, created, defined, roles }: Facts,
+  { project, history, config, created, defined, roles }: ProposalFacts,
   layout: Layout,
   chosen: Choices['agents'],
 ): [Member[], string] {
@@ -116,7 +116,7 @@ function teamAdditions(config: Config, members: Member[]): Addition[] {
 }
 
 /** A list that a person wrote stays as it is. The starter config's list is nobody's choice, and is extended. */
-function openAdditions({ project, config, lockfiles }: Facts, layout: Layout, members: Member[]): Addition[] {
+function openAdditions({ project, config, lockfiles }: ProposalFacts, layout: Layout, members: Member[]): Addition[] {
   if (config.open && String(config.open) !== String(lockfiles)) return [];
   const holders = [...members, ...Object.values(config.agents ?? {}), ...Object.values(config.roles ?? {})];
   const shared = proposeOpen(
@@ -127,7 +127,10 @@ function openAdditions({ project, config, lockfiles }: Facts, layout: Layout, me
   return shared.length > 0 ? [{ key: ['open'], value: [...lockfiles, ...shared] }] : [];
 }
 
-function toolAdditions({ project, config, ignored }: Facts, without: OptionalPart[]): Omit<Proposal, 'teamFrom'> {
+function toolAdditions(
+  { project, config, ignored }: ProposalFacts,
+  without: OptionalPart[],
+): Omit<Proposal, 'teamFrom'> {
   const { installs, checks, regenerate } = proposeCommands(project);
   const { reviewers, missing } = proposeReviewers(project);
   const [additions, notices]: [Addition[], string[]] = [[], []];
@@ -151,14 +154,14 @@ function toolAdditions({ project, config, ignored }: Facts, without: OptionalPar
   return { additions, notices };
 }
 
-function routeAdditions({ config: { land }, baseRules }: Facts): Addition[] {
+function routeAdditions({ config: { land }, baseRules }: ProposalFacts): Addition[] {
   if (!baseRules?.needsRequest || land?.via !== undefined) return [];
   const method =
     baseRules.mustSquash && land?.method === undefined ? [{ key: ['land', 'method'], value: 'squash' }] : [];
   return [{ key: ['land', 'via'], value: 'pull-request' }, ...method];
 }
 
-export function propose(facts: Facts, { agents, without = [] }: Choices): Proposal {
+export function propose(facts: ProposalFacts, { agents, without = [] }: Choices): Proposal {
   const { config, base } = facts;
   const layout = layoutOf(facts.project);
   const [members, teamFrom] = newMembers(facts, layout, agents);

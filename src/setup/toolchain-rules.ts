@@ -7,8 +7,8 @@ import { jvm } from './toolchains/jvm-rules.js';
 import { everyNode } from './toolchains/node-rules.js';
 import { everyRuby } from './toolchains/ruby-rules.js';
 import {
+  enclosingFolder,
   foldersWith,
-  homeOf,
   inFolder,
   type Manager,
   managed,
@@ -116,7 +116,9 @@ function cargo(project: Project): Toolchain[] {
   const crates = foldersWith(project, 'Cargo.toml');
   const manifestOf = (folder: string): string => posix.join(folder, 'Cargo.toml');
   const workspaces = crates.filter((folder) => /^\[workspace[\].]/m.test(project.text(manifestOf(folder))));
-  const roots = crates.filter((folder) => workspaces.includes(folder) || !homeOf(manifestOf(folder), workspaces));
+  const roots = crates.filter(
+    (folder) => workspaces.includes(folder) || !enclosingFolder(manifestOf(folder), workspaces),
+  );
   return roots.map((folder) => {
     const lockfile = firstFile(project, posix.join(folder, 'Cargo.lock'));
     const where = folder === '.' ? [] : ['--manifest-path', manifestOf(folder)];
@@ -131,7 +133,9 @@ function cargo(project: Project): Toolchain[] {
 /** `./...` ends at the next module, and fails in one that has no code. Go refuses a module that `go.work` leaves out. */
 function go(project: Project): Toolchain[] {
   const modules = foldersWith(project, 'go.mod');
-  const withCode = new Set(project.files.filter((file) => file.endsWith('.go')).map((file) => homeOf(file, modules)));
+  const withCode = new Set(
+    project.files.filter((file) => file.endsWith('.go')).map((file) => enclosingFolder(file, modules)),
+  );
   const used = project
     .text('go.work')
     .replace(/\/\/.*/g, '')
@@ -155,7 +159,7 @@ function go(project: Project): Toolchain[] {
 function everyPython(project: Project): Toolchain[] {
   const manifests = ['pyproject.toml', 'setup.py', 'requirements.txt'];
   const apart = firstFile(project, ...manifests) ? [] : projectFolders(project, manifests);
-  const rest = { ...project, files: project.files.filter((file) => !homeOf(file, apart)) };
+  const rest = { ...project, files: project.files.filter((file) => !enclosingFolder(file, apart)) };
   // In a folder a shell starts the commands, and is sure to find `python` only in a virtual environment.
   const inShell = (inner: Project): Toolchain[] =>
     python(inner).map((one) => (one.installs.length > 0 ? one : { ...one, installs: [MAKE_VENV] }));

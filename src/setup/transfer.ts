@@ -28,7 +28,7 @@ interface Transferred {
   warning?: string;
 }
 
-export interface Imported extends Transferred {
+export interface ImportedStore extends Transferred {
   /** An export of what the store held before, when the import replaced any of it. */
   backup?: string;
   /** The store had an admin token already, and it is not the file's. */
@@ -65,7 +65,7 @@ export function exportStore(workspace: Workspace, typed: string, force = false):
 }
 
 /** Without `replace`, changes and removes nothing that the store holds. */
-export function importStore(workspace: Workspace, typed: string, replace = false): Promise<Outcome<Imported>> {
+export function importStore(workspace: Workspace, typed: string, replace = false): Promise<Outcome<ImportedStore>> {
   const { repository, policy, store } = workspace;
   return asAdmin(workspace, { action: 'store import' }, async () => {
     const file = fileNamed(workspace, typed);

@@ -16,7 +16,7 @@ const FIELD = /^\s*(?:[-*+]\s+)?[*_]{0,2}(paths|after)[*_]{0,2}\s*:(?:[*_]{2}(?=
 const NEARLY_AN_ITEM = /^(?:(?:[-*+]|\d+[.)])?\[[ xX]?\](?!\()|(?:-|\d+[.)])\p{L})/u;
 
 /** An item of an outermost list, or a block outside any list. Lines count from 0. */
-interface Block {
+interface BacklogBlock {
   type: RootContent['type'];
   first: number;
   last: number;
@@ -27,7 +27,7 @@ interface Block {
 const fault = (at: number, message: string, help?: string): Failure => usage(`line ${at + 1}: ${message}`, help);
 const indentOf = (line = ''): number => line.replaceAll('\t', '    ').search(/\S|$/);
 
-function blockOf(node: RootContent, linesBefore: number): Block {
+function blockOf(node: RootContent, linesBefore: number): BacklogBlock {
   const lineOf = ({ position }: Nodes, edge: 'start' | 'end'): number => linesBefore + (position?.[edge].line ?? 1) - 1;
   const proseOf = (one: Nodes, depth: number): number[] => {
     const [first, last] = [lineOf(one, 'start'), lineOf(one, 'end')];
@@ -40,8 +40,8 @@ function blockOf(node: RootContent, linesBefore: number): Block {
 }
 
 /** Parses a window at a time, since the parser's time grows faster than its input. */
-function blocksOf(lines: string[]): Block[] {
-  const found: Block[] = [];
+function blocksOf(lines: string[]): BacklogBlock[] {
+  const found: BacklogBlock[] = [];
   for (let start = 0, size = WINDOW_LINES; ; ) {
     const blocks = fromMarkdown(lines.slice(start, start + size).join('\n'))
       .children.flatMap((node): RootContent[] => (node.type === 'list' ? node.children : [node]))
@@ -67,9 +67,9 @@ function linesOf(text: string): string[] {
 }
 
 /** The items, each with what is indented under it. Markdown wants more indentation there than people type. */
-function itemsAmong(blocks: Block[], lines: string[]): Block[] {
-  const items: Block[] = [];
-  let open: Block | undefined;
+function itemsAmong(blocks: BacklogBlock[], lines: string[]): BacklogBlock[] {
+  const items: BacklogBlock[] = [];
+  let open: BacklogBlock | undefined;
   for (const block of blocks) {
     const line = lines[block.first] ?? '';
     if (open && indentOf(line) >= indentOf(lines[open.first]) + 2) {
@@ -100,7 +100,7 @@ function pathsIn(value: string, at: number): string[] {
   });
 }
 
-function readItem({ first, last, prose }: Block, lines: string[]): BacklogItem[] {
+function readItem({ first, last, prose }: BacklogBlock, lines: string[]): BacklogItem[] {
   const head = (lines[first] ?? '').replace(MARKER, '');
   const [box = '', mark = '', symbol = ''] = BOX.exec(head) ?? [];
   if (/[~/>-]/.test(mark)) throw fault(first, `${quoted(box.trim())} is neither open nor ticked`, 'write [ ] or [x]');

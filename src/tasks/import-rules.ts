@@ -32,7 +32,7 @@ export interface Imported {
 }
 
 /** An item with the id of its task. `task` is set if that exists already. */
-interface Entry {
+interface NumberedItem {
   item: BacklogItem;
   id: string;
   task?: Task;
@@ -57,7 +57,7 @@ const fault = (item: BacklogItem, message: string, help?: string): Failure =>
   usage(`${placeOf(item)}: ${message}`, help);
 
 /** Gives new items the ids that follow the last task's. Of several tasks with one title, the newest counts. */
-function entriesOf(items: BacklogItem[], all: Task[], byTitle: Map<string, Task>): Entry[] {
+function entriesOf(items: BacklogItem[], all: Task[], byTitle: Map<string, Task>): NumberedItem[] {
   const byUrl = new Map(all.flatMap((task) => (task.issue ? [[task.issue.url, task]] : [])));
   const seen = new Map<string, BacklogItem>();
   let number = lastNumber(all);
@@ -95,7 +95,7 @@ function namesIn(item: BacklogItem, typed: string, isName: (key: string) => bool
   return names;
 }
 
-function checkNoCircle(entries: Entry[], dependencies: Map<string, string[]>): void {
+function checkNoCircle(entries: NumberedItem[], dependencies: Map<string, string[]>): void {
   const waiting = new Map(
     [...dependencies].map(([id, ids]) => [id, new Set(ids.filter((one) => dependencies.has(one)))]),
   );
@@ -115,7 +115,7 @@ function checkNoCircle(entries: Entry[], dependencies: Map<string, string[]>): v
 }
 
 /** Each entry's dependencies, by its id. A ticked item that never was a task leaves nothing to wait for. */
-function dependenciesOf(entries: Entry[], done: BacklogItem[], all: Task[], byTitle: Map<string, Task>) {
+function dependenciesOf(entries: NumberedItem[], done: BacklogItem[], all: Task[], byTitle: Map<string, Task>) {
   const listed = groupBy(entries, ({ item }) => [titleKey(item.title)]);
   const [ticked, ids] = [new Set(done.map(({ title }) => titleKey(title))), new Set(all.map(({ id }) => id))];
   const idsOf = (key: string): string[] | undefined => {
@@ -132,7 +132,7 @@ function dependenciesOf(entries: Entry[], done: BacklogItem[], all: Task[], byTi
   return new Map(entries.map(({ id, item }) => [id, [...new Set(named(item))]]));
 }
 
-function taskOf({ id, item }: Entry, dependencies: string[], facts: { by: string; now: number }): Task {
+function taskOf({ id, item }: NumberedItem, dependencies: string[], facts: { by: string; now: number }): Task {
   const { issue, paths } = item;
   const [title, description] = issue
     ? [fitted(item.title, 'titleBytes'), fitted(item.description, 'textBytes')]
@@ -147,7 +147,7 @@ function taskOf({ id, item }: Entry, dependencies: string[], facts: { by: string
 }
 
 /** Names the items that differ from their tasks, since whoever edited them may expect the import to update the tasks. */
-function editNotices(entries: Entry[], dependencies: Map<string, string[]>): string[] {
+function editNotices(entries: NumberedItem[], dependencies: Map<string, string[]>): string[] {
   const edited = entries.flatMap(({ item, task }) => {
     if (!task || isFinished(task) || item.issue) return [];
     const isSame =

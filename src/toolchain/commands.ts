@@ -32,7 +32,7 @@ export interface CommandControls extends Controls {
   deadline?: AbortSignal;
 }
 
-export interface Site {
+export interface CommandSite {
   /** Where the command runs. */
   checkout: Repository;
   /** The project, whose folder of logs is used. */
@@ -65,7 +65,7 @@ export interface Breakage {
   hasSecret?: boolean;
 }
 
-export function environmentAt({ checkout, repository, env }: Site): NodeJS.ProcessEnv {
+export function environmentAt({ checkout, repository, env }: CommandSite): NodeJS.ProcessEnv {
   const usual = childEnvironment(checkout);
   // In the caller's own worktree the environment is the caller's choice.
   return { ...(checkout === repository ? usual : isolatedFrom(repository, checkout.root, usual)), ...env };
@@ -73,7 +73,7 @@ export function environmentAt({ checkout, repository, env }: Site): NodeJS.Proce
 
 /** Runs a command like a reviewer: with no shell, no identity, and no right to commit or push. `name` is for people. */
 export async function runCommand(
-  site: Site,
+  site: CommandSite,
   { name, command }: { name: string; command: string[] },
   { signal, deadline, onProgress }: CommandControls,
 ): Promise<Breakage | undefined> {
@@ -117,7 +117,7 @@ function filesToCopy(repository: Repository, copy: string[]): string[] {
 }
 
 /** A file that is there already is left as it is. Gives the paths that it copied. */
-function copyIn({ repository, checkout }: Site, copy: string[]): string[] {
+function copyIn({ repository, checkout }: CommandSite, copy: string[]): string[] {
   const isFree = (path: string): boolean =>
     !isBehindLink(checkout.root, path) && !lstatSync(join(checkout.root, path), { throwIfNoEntry: false });
   const named = filesToCopy(repository, copy);
@@ -155,7 +155,7 @@ export function needsSetup(checkout: Repository, settings: WorktreeSettings): bo
 
 /** Prepares any checkout of the project. The setup runs until it has succeeded, and again when `setupKey` changes. */
 export async function prepareCheckout(
-  site: Site,
+  site: CommandSite,
   settings: WorktreeSettings = {},
   controls: CommandControls,
 ): Promise<Prepared> {

@@ -5,7 +5,7 @@ import { isFile } from '../base/disk.js';
 import { matcher } from '../base/paths.js';
 import { readBlob } from '../git/trees.js';
 import { generatedBy, type Regeneration } from '../policy/land-settings.js';
-import { type Breakage, type CommandControls, runCommand, type Site } from './commands.js';
+import { type Breakage, type CommandControls, type CommandSite, runCommand } from './commands.js';
 import { type Side, soundStarts, type Versions } from './regenerate-rules.js';
 
 interface RegenerateJob {
@@ -24,7 +24,7 @@ export function rulesFor(rules: Regeneration[], conflicted: string[], ignoreCase
 }
 
 export async function runRules(
-  { repository, checkout }: Site,
+  { repository, checkout }: CommandSite,
   rules: Regeneration[],
   controls: CommandControls,
 ): Promise<Breakage | undefined> {
@@ -43,7 +43,7 @@ export async function runRules(
  * Returns nothing once the checkout holds files with both changes.
  */
 export async function regenerate(
-  site: Site,
+  site: CommandSite,
   { rules, blobs, takeSide }: RegenerateJob,
   controls: CommandControls,
 ): Promise<Breakage | undefined> {

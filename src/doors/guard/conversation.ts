@@ -9,7 +9,7 @@ import { restoreHooks } from '../../hooks/restore.js';
 import { announceMail } from '../../mail/tell.js';
 import { briefingText } from '../../person/briefing-wording.js';
 import { tick } from '../../person/tick.js';
-import type { Answer } from '../../policy/clients/client.js';
+import type { HookAnswer } from '../../policy/clients/client.js';
 import type { Message } from '../../records/messages.js';
 import { whoIsActing } from '../../team/caller.js';
 import { type Actor, identityViolation } from '../../team/identity-rules.js';
@@ -60,7 +60,7 @@ function pressingText(workspace: Workspace, messages: Message[]): string | undef
   ].join('\n');
 }
 
-export async function converse(workspace: Workspace, payload: HookPayload): Promise<Answer> {
+export async function converse(workspace: Workspace, payload: HookPayload): Promise<HookAnswer> {
   const { moment, sender, session, isSubagent } = payload;
   const actor = await whoIsActing(workspace);
   await tick(workspace);

@@ -6,7 +6,7 @@ import { withSettingRead } from '../../clients/hooks-on.js';
 import { type HookPayload, parsePayload } from '../../clients/payload.js';
 import { guardContext } from '../../clients/placement.js';
 import { hasHooks } from '../../hooks/scripts.js';
-import type { Answer, Client } from '../../policy/clients/client.js';
+import type { Client, HookAnswer } from '../../policy/clients/client.js';
 import { actorText, failureText, noticeText, refusalText } from '../../team/wording.js';
 import { type CallContext, within } from '../../team/workspace.js';
 import { converse, reasonToWake } from './conversation.js';
@@ -18,7 +18,7 @@ function verdictAnswer(
   { actor, violations, warnings, advice = [] }: ToolVerdict,
   tool: string,
   { shell }: CallContext,
-): Answer {
+): HookAnswer {
   if (violations.length > 0) {
     const text = refusalText(`${actorText(actor)} cannot make this \`${tool}\` call`, violations);
     // A remedy that repeats the agent's own command runs only with its line breaks.
@@ -29,7 +29,7 @@ function verdictAnswer(
   return { context: [...warned, ...advice.map((line) => noticeText(line, shell))].join('\n') };
 }
 
-async function decide(client: Client, payload: HookPayload, call: CallContext): Promise<Answer> {
+async function decide(client: Client, payload: HookPayload, call: CallContext): Promise<HookAnswer> {
   const { moment, tool, folders, sender } = payload;
   if (tool) {
     const toolCall = client.turnsGitHooksOff ? withSettingRead(call.repository, tool) : tool;
@@ -56,7 +56,7 @@ export async function answerHook(client: Client, input: string): Promise<string>
   const payload = parsePayload(input, client, process.env);
   const { event, moment, sender } = payload;
   const call = moment && guardContext(client, payload, process.cwd(), process.env);
-  const { deny, context } = call ? await decide(client, payload, call) : ({} as Answer);
+  const { deny, context } = call ? await decide(client, payload, call) : ({} as HookAnswer);
   const answer = { deny, context: context?.slice(0, MAX_CONTEXT) || undefined };
   return printed((moment === 'before-tool' ? client : sender).answer(answer, event, moment));
 }

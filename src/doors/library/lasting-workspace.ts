@@ -6,7 +6,7 @@ import { closeAfterTicks } from '../../person/tick.js';
 import type { Evidence } from '../../team/identity-rules.js';
 import { type CallContext, callContext, enterWorkspace, forCall, type Workspace } from '../../team/workspace.js';
 
-export interface Place {
+export interface WorkspaceOptions {
   /** By default the current folder. Relative paths start from it. */
   cwd?: string;
   /** By default `process.env`. It says who is acting, as for the command line. */
@@ -19,7 +19,7 @@ export class LastingWorkspace {
   private opened?: Promise<Workspace>;
   private closed = false;
 
-  constructor({ cwd = process.cwd(), env = process.env }: Place) {
+  constructor({ cwd = process.cwd(), env = process.env }: WorkspaceOptions) {
     const terminal = { stdin: false, stderr: process.stderr.isTTY === true };
     this.start = callContext({ cwd, env: { ...env }, door: 'library', terminal });
   }

@@ -10,7 +10,7 @@ import { listTeam, whoIsActing } from '../../team/caller.js';
 import { identityViolation } from '../../team/identity-rules.js';
 import type { Workspace } from '../../team/workspace.js';
 import { perform } from '../perform.js';
-import { LastingWorkspace, type Place } from './lasting-workspace.js';
+import { LastingWorkspace, type WorkspaceOptions } from './lasting-workspace.js';
 
 const NAMES: Record<string, string> = { to: 'recipientId', paths: 'path' };
 
@@ -52,7 +52,7 @@ export type FunctionName = keyof typeof FUNCTIONS;
 
 let last: { key: string; lasting: LastingWorkspace } | undefined;
 
-async function workspaceAt(place: Place): Promise<LastingWorkspace> {
+async function workspaceAt(place: WorkspaceOptions): Promise<LastingWorkspace> {
   const key = JSON.stringify(place);
   if (last?.key === key) return last.lasting;
   await last?.lasting.close();
@@ -61,7 +61,7 @@ async function workspaceAt(place: Place): Promise<LastingWorkspace> {
   return last.lasting;
 }
 
-runAsWorker(async (place: Place, name: FunctionName, caller: string, input: object) => {
+runAsWorker(async (place: WorkspaceOptions, name: FunctionName, caller: string, input: object) => {
   try {
     const workspace = await (await workspaceAt(place)).workspace();
     return await FUNCTIONS[name](workspace, caller, input);

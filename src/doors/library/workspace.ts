@@ -16,7 +16,7 @@ import type { Controls, InputOf, Operation, ResultOf } from '../../team/operatio
 import * as team from '../../team/operations.js';
 import * as work from '../../work/operations.js';
 import { perform } from '../perform.js';
-import { LastingWorkspace, type Place } from './lasting-workspace.js';
+import { LastingWorkspace, type WorkspaceOptions } from './lasting-workspace.js';
 
 const { removeAgent, ...beforeStore } = setup;
 const all = {
@@ -114,7 +114,7 @@ export interface OpenWorkspace extends UseCases {
 }
 
 /** A refusal resolves to `{ ok: false, violations }`. Anything else that goes wrong rejects with a `Failure`. */
-export async function openWorkspace(place: Place = {}): Promise<OpenWorkspace> {
+export async function openWorkspace(place: WorkspaceOptions = {}): Promise<OpenWorkspace> {
   const lasting = new LastingWorkspace(place);
   return {
     ...useCases(lasting, {}),

@@ -16,7 +16,7 @@ import { type Args, isRefusal, parseArguments, type Tool } from './tool.js';
 /** Whoever speaks MCP is a program, so a caller that shows nothing else is an unidentified agent, never a person. */
 const MARKER = 'its MCP connection';
 
-type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
+type McpRequest = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
 interface Serving {
   workspace: Workspace;
@@ -42,7 +42,7 @@ export function callerWorkspace(workspace: Workspace, given: Args, bearer?: stri
   return { ...forCall(workspace), evidence };
 }
 
-function reporter(request: Request): (message: string) => void {
+function reporter(request: McpRequest): (message: string) => void {
   const progressToken = request._meta?.progressToken;
   let steps = 0;
   return (message) => {
@@ -53,7 +53,12 @@ function reporter(request: Request): (message: string) => void {
   };
 }
 
-export async function callTool(serving: Serving, tool: Tool, given: Args, request: Request): Promise<CallToolResult> {
+export async function callTool(
+  serving: Serving,
+  tool: Tool,
+  given: Args,
+  request: McpRequest,
+): Promise<CallToolResult> {
   const { workspace: own, timeoutSeconds, bearer, ending } = serving;
   const deadline = Date.now() + timeoutSeconds * 1000;
   const stopper = new AbortController();

@@ -3,28 +3,28 @@
 import type { Operation, ResultOf } from '../../team/operation.js';
 import type { Workspace } from '../../team/workspace.js';
 import { type CallOptions, perform } from '../perform.js';
-import type { Call } from './tool.js';
+import type { McpCall } from './tool.js';
 
 /** Clients give up on a call after a minute. */
 const LONGEST_DEFAULT_WAIT_SECONDS = 50;
 /** The share of the call's time that is kept for sending the answer. */
 const SPARE_SHARE = 0.25;
 
-interface Job<Result> {
+interface LongCall<Result> {
   result: Promise<Result>;
   isDone: boolean;
   step: string;
-  waiters: Set<Call>;
+  waiters: Set<McpCall>;
   stopIfAbandoned(): void;
 }
 
-export function secondsToWait({ deadline }: Call, asked = LONGEST_DEFAULT_WAIT_SECONDS): number {
+export function secondsToWait({ deadline }: McpCall, asked = LONGEST_DEFAULT_WAIT_SECONDS): number {
   const left = Math.max(0, deadline - Date.now()) / 1000;
   return Math.min(asked, left - Math.min(2, left * 0.3));
 }
 
 /** A wait also ends when the client has sent its last request. */
-export function whileConnected({ options, ending }: Call): CallOptions {
+export function whileConnected({ options, ending }: McpCall): CallOptions {
   return ending ? { ...options, signal: AbortSignal.any([options.signal, ending]) } : options;
 }
 
@@ -33,12 +33,12 @@ export function running(tool: string, step: string): object {
 }
 
 export class LongWork<Op extends Operation<Workspace>> {
-  private readonly jobs = new Map<string, Job<ResultOf<Op>>>();
+  private readonly jobs = new Map<string, LongCall<ResultOf<Op>>>();
 
   constructor(private readonly operation: Op) {}
 
   /** `isLate` says that the result was ready before this call came, and so may be out of date. */
-  async join(call: Call, args: object): Promise<{ result: ResultOf<Op>; isLate: boolean } | { step: string }> {
+  async join(call: McpCall, args: object): Promise<{ result: ResultOf<Op>; isLate: boolean } | { step: string }> {
     const { actor, workspace } = call;
     const key = JSON.stringify([
       workspace.repository.gitDir,
@@ -67,13 +67,13 @@ export class LongWork<Op extends Operation<Workspace>> {
     return { result: await job.result, isLate };
   }
 
-  private start({ workspace, ending }: Call, args: object): Job<ResultOf<Op>> {
+  private start({ workspace, ending }: McpCall, args: object): LongCall<ResultOf<Op>> {
     const stopper = new AbortController();
     const onProgress = (step: string): void => {
       job.step = step;
       for (const waiter of job.waiters) waiter.options.onProgress(step);
     };
-    const job: Job<ResultOf<Op>> = {
+    const job: LongCall<ResultOf<Op>> = {
       isDone: false,
       step: 'starting',
       waiters: new Set(),

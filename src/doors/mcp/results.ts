@@ -19,7 +19,7 @@ export const PAGE_BYTES = 300 * 1024;
 
 export const offset = z.int().min(0).default(0).describe('nextOffset of the last page');
 
-interface Wording {
+interface ResultContext {
   shell: CallerShell;
   /** Tokens that the call or the server holds. A caller may have put one where a name belongs. */
   secrets: (string | undefined)[];
@@ -39,12 +39,12 @@ export function partOfPage(parts: number, limit = Infinity): <T>(items: T[]) => 
   return (items) => firstPage(items, { limit, maxBytes: PAGE_BYTES / parts });
 }
 
-function hiding(text: string, { secrets }: Wording): string {
+function hiding(text: string, { secrets }: ResultContext): string {
   const long = secrets.filter((secret): secret is string => (secret?.length ?? 0) >= SHORTEST_SECRET);
   return long.reduce((rest, secret) => rest.replaceAll(secret, '<token>'), text);
 }
 
-function errorResult(text: string, fields: object, wording: Wording): CallToolResult {
+function errorResult(text: string, fields: object, wording: ResultContext): CallToolResult {
   const { notice } = wording;
   const hide = (_key: string, value: unknown): unknown => (typeof value === 'string' ? hiding(value, wording) : value);
   return {
@@ -61,13 +61,13 @@ export function plainFailure(error: unknown, shell: CallerShell): Failure {
   return new Failure(kind, plain(message), help && plain(withProgram(help, shell)));
 }
 
-export function failureResult(error: unknown, wording: Wording): CallToolResult {
+export function failureResult(error: unknown, wording: ResultContext): CallToolResult {
   const failure = plainFailure(error, wording.shell);
   const { kind, message, help } = failure;
   return errorResult(failureText(failure), { error: { kind, message, help } }, wording);
 }
 
-function resultOf(tool: string, outcome: Outcome<object>, wording: Wording): CallToolResult {
+function resultOf(tool: string, outcome: Outcome<object>, wording: ResultContext): CallToolResult {
   const { ok: _, ...fields } = outcome;
   if (outcome.ok) {
     const structuredContent = wording.notice ? { ...fields, notice: wording.notice } : fields;
@@ -81,7 +81,7 @@ function resultOf(tool: string, outcome: Outcome<object>, wording: Wording): Cal
   return errorResult(text, { violations, ...rest, ...more }, wording);
 }
 
-export function toolResult(tool: string, outcome: Outcome<object>, wording: Wording): CallToolResult {
+export function toolResult(tool: string, outcome: Outcome<object>, wording: ResultContext): CallToolResult {
   const result = resultOf(tool, outcome, wording);
   if (jsonBytes(result) <= REPLY_BYTES - ENVELOPE_BYTES) return result;
   const message = `${tool} ${outcome.ok ? 'ran' : 'was refused'}, but its reply is over the limit of 1 MiB`;

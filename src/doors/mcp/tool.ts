@@ -10,7 +10,7 @@ import { type CallOptions, perform } from '../perform.js';
 
 const UNKNOWN_NAMED = 5;
 
-export interface Call {
+export interface McpCall {
   /** As it is now, with this call's token as its evidence. */
   workspace: Workspace;
   actor: Actor;
@@ -22,7 +22,7 @@ export interface Call {
   options: CallOptions & Required<Pick<CallOptions, 'signal' | 'onProgress'>>;
 }
 
-interface Listed {
+interface ToolListing {
   name: string;
   /** Agents pay for this, and for the schema, in every conversation. Both may name a value such as `{claims.maxMinutes}`. */
   description: string;
@@ -41,7 +41,11 @@ interface Listed {
 }
 
 /** Everything here goes by the operation's names for its fields. */
-interface Wording<Op extends Operation, Own extends z.ZodRawShape, Given = InputOf<Op> & z.output<z.ZodObject<Own>>> {
+interface ToolWording<
+  Op extends Operation,
+  Own extends z.ZodRawShape,
+  Given = InputOf<Op> & z.output<z.ZodObject<Own>>,
+> {
   /** The tool's name for each field that it calls otherwise. */
   names?: { [Field in keyof InputOf<Op>]?: string };
   hints?: { [Field in keyof InputOf<Op>]?: string };
@@ -53,25 +57,28 @@ interface Wording<Op extends Operation, Own extends z.ZodRawShape, Given = Input
   /** Shortens a result that is no refusal. */
   reply?(result: Exclude<ResultOf<Op>, { ok: false }>, args: Given): object;
   /** For a tool that does more than pass its arguments on. With `reply`, `run` returns the operation's result. */
-  run?(args: Given, call: Call): Promise<object>;
+  run?(args: Given, call: McpCall): Promise<object>;
 }
 
 export type Args = Record<string, unknown>;
 
-export interface Tool extends Listed {
+export interface Tool extends ToolListing {
   names: Record<string, string | undefined>;
   /** By the tool's names. */
   input(): z.ZodRawShape;
   isPeek?(args: Args): boolean;
   /** Returns the `structuredContent`, or a refusal. */
-  answer(args: Args, call: Call): Promise<object>;
+  answer(args: Args, call: McpCall): Promise<object>;
 }
 
 export function defineTool<Op extends Operation<Workspace>, Own extends z.ZodRawShape = Record<never, never>>(
   operation: Op,
-  spec: Listed & Wording<Op, Own>,
+  spec: ToolListing & ToolWording<Op, Own>,
 ): Tool;
-export function defineTool(operation: Operation<Workspace>, spec: Listed & Wording<Operation, z.ZodRawShape>): Tool {
+export function defineTool(
+  operation: Operation<Workspace>,
+  spec: ToolListing & ToolWording<Operation, z.ZodRawShape>,
+): Tool {
   const { names = {}, hints = {}, without = [] } = spec;
   const credential = spec.credential ?? (operation.callers === 'admin' ? 'adminToken' : 'token');
   // A missing `adminToken` is for the admin rule to refuse.
@@ -79,7 +86,7 @@ export function defineTool(operation: Operation<Workspace>, spec: Listed & Wordi
   for (const [field, schema] of Object.entries({ ...inputSchema(operation).shape, ...spec.own })) {
     if (!without.includes(field)) shape[names[field] ?? field] = hints[field] ? schema.describe(hints[field]) : schema;
   }
-  async function answer(args: Args, call: Call): Promise<object> {
+  async function answer(args: Args, call: McpCall): Promise<object> {
     const result = await (spec.run?.(args, call) ?? perform(operation, call.workspace, args, call.options));
     return spec.reply && !isRefusal(result) ? spec.reply(result, args) : (result as object);
   }

@@ -1,6 +1,6 @@
 // The files that common programs write or remove.
 import { isKnown, UNKNOWN } from '../effects.js';
-import { type OptionSpec, type Options, readOptions } from './options.js';
+import { type OptionSyntax, type ParsedOptions, readOptions } from './options.js';
 import { entriesAt, listIn, pathsOf } from './paths.js';
 import { type Command, locate, report, type Scope } from './scope.js';
 
@@ -43,9 +43,9 @@ export function reportWrite(word: string, scope: Scope, tree = false): void {
   }
 }
 
-type Files = (given: Options, scope: Scope, command: Command) => string[];
+type Files = (given: ParsedOptions, scope: Scope, command: Command) => string[];
 
-interface Writer extends OptionSpec {
+interface Writer extends OptionSyntax {
   writes?: Files;
   removes?: Files;
 }
@@ -68,7 +68,9 @@ const all: Files = ({ operands }) => operands;
 const sources: Files = (given) => given.operands.slice(0, given.values(...TARGET).length > 0 ? undefined : -1);
 
 /** `intoItself` tells the sources whose content goes straight into the target, and not under their own name. */
-function copies(intoItself = (_source: string, given: Options) => given.has('-T', '--no-target-directory')): Files {
+function copies(
+  intoItself = (_source: string, given: ParsedOptions) => given.has('-T', '--no-target-directory'),
+): Files {
   return (given, scope, command) => {
     const target = given.values(...TARGET)[0] ?? given.operands.at(-1);
     if (target === undefined) return [];

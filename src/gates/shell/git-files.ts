@@ -1,14 +1,14 @@
 // What git's subcommands do to the files of a checkout, and to the stash.
 import { type DiscardEffect, isKnown, type UnsavedState } from '../effects.js';
 import { patchedBy, reportWrite } from './files.js';
-import { type Options, readOptions } from './options.js';
+import { type ParsedOptions, readOptions } from './options.js';
 import { argumentsOf, exists, listIn, listOf } from './paths.js';
 import { type Command, locate, report, type Scope } from './scope.js';
 
 interface GitCall {
   subcommand: string;
   args: string[];
-  given: Options;
+  given: ParsedOptions;
   command: Command;
   /** In the folder where git works. */
   scope: Scope;

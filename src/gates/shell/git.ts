@@ -7,7 +7,7 @@ import {
   GLOBAL_OPTIONS,
   gitOptions,
   HOOKED,
-  type Options,
+  type ParsedOptions,
   pushWords,
   readOptions,
   splitSetting,
@@ -31,13 +31,13 @@ function isInNewRepository({ folder, reading }: Scope): boolean {
   return reading.created.some((root) => folder === root || isNewIn(root));
 }
 
-function noteNewRepository(subcommand: string, given: Options, { folder, reading }: Scope): void {
+function noteNewRepository(subcommand: string, given: ParsedOptions, { folder, reading }: Scope): void {
   const typed = subcommand === 'init' ? (given.operands[0] ?? '.') : given.operands[1];
   const root = given.has('--separate-git-dir') ? undefined : locate(folder, typed);
   if (root && !reading.surroundings.exists(join(root, '.git'))) reading.created.push(root);
 }
 
-function readConfig(given: Options, scope: Scope): void {
+function readConfig(given: ParsedOptions, scope: Scope): void {
   const verb = /^(get|list|set|unset|edit|rename-section|remove-section)$/.exec(given.operands[0] ?? '')?.[0];
   const [key = '', value] = given.operands.slice(verb ? 1 : 0);
   const asks = (action: string): boolean =>
@@ -53,7 +53,7 @@ function readConfig(given: Options, scope: Scope): void {
 }
 
 /** Commands that git runs for its caller, its settings, and the repositories that it creates. */
-function readSideEffects(subcommand: string, args: string[], given: Options, scope: Scope): void {
+function readSideEffects(subcommand: string, args: string[], given: ParsedOptions, scope: Scope): void {
   const scripts = subcommand === 'rebase' ? given.values('--exec') : [];
   const runs = `${subcommand} ${given.operands[0]}`;
   if (runs === 'submodule foreach' || runs === 'bisect run') {
@@ -67,7 +67,7 @@ function readSideEffects(subcommand: string, args: string[], given: Options, sco
   if (subcommand === 'init' || subcommand === 'clone') noteNewRepository(subcommand, given, scope);
 }
 
-function settingsOf(global: Options, scope: Scope): Map<string, string> {
+function settingsOf(global: ParsedOptions, scope: Scope): Map<string, string> {
   const fromVariables = global.values('--config-env').map((word) => {
     const [key, name = ''] = splitSetting(word);
     return `${key}=${scope.variables.get(name) ?? UNKNOWN}`;
@@ -89,7 +89,7 @@ function expandAlias(alias: string, command: Command, rest: string[], scope: Sco
 
 /** Where git looks for its repository. That is not known when the command names a git dir. */
 export function gitFolder(
-  global: Options,
+  global: ParsedOptions,
   { folder, variables }: Pick<Scope, 'folder' | 'variables'>,
 ): string | undefined {
   return global.has('--git-dir') || variables.get('GIT_DIR') || variables.get('GIT_COMMON_DIR')

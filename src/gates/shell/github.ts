@@ -1,7 +1,7 @@
 // Which reserved operation a call to GitHub or GitLab amounts to, whether it is made by `gh`, `glab`, `curl` or an MCP tool.
 
 import { isKnown, UNKNOWN } from '../effects.js';
-import type { Options } from './options.js';
+import type { ParsedOptions } from './options.js';
 import { readOptions } from './options.js';
 import { type Command, report, type Scope, subshell } from './scope.js';
 
@@ -111,7 +111,7 @@ export function readCurl({ words, input }: Command, scope: Scope): void {
   readRequest(method, url, [...given.values(...data), input].join('\n'), scope);
 }
 
-function reportLike(command: string, given: Options, scope: Scope): void {
+function reportLike(command: string, given: ParsedOptions, scope: Scope): void {
   for (const [form, operations, flags] of LIKE_COMMANDS) {
     if (!form.test(command) || (flags && !given.has(...flags))) continue;
     const via = flags ? `${command} ${flags[0]}` : command;

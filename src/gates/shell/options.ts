@@ -1,6 +1,6 @@
 // Reads a program's options as getopt does, and knows those of git's subcommands.
 
-export interface OptionSpec {
+export interface OptionSyntax {
   /** The options that take a value, separated by spaces. */
   valued?: string;
   /** Short options whose optional value is the rest of their word, as in `-uno`. */
@@ -9,14 +9,14 @@ export interface OptionSpec {
   leading?: boolean;
 }
 
-export interface Options {
+export interface ParsedOptions {
   options: { name: string; value?: string }[];
   operands: string[];
   has(...names: string[]): boolean;
   values(...names: string[]): string[];
 }
 
-interface Subcommand extends OptionSpec {
+interface Subcommand extends OptionSyntax {
   /** Short options and their long names. Git also takes any unambiguous start of a long name. */
   names?: Record<string, string>;
   long?: string[];
@@ -34,7 +34,7 @@ export const GIT_COMMANDS = new Set(
 /** The subcommands that make commits or push, and so call our hooks. */
 export const HOOKED = new Set(['commit', 'merge', 'rebase', 'cherry-pick', 'revert', 'am', 'pull', 'push', 'subtree']);
 
-export const GLOBAL_OPTIONS: OptionSpec = {
+export const GLOBAL_OPTIONS: OptionSyntax = {
   valued: '-C -c --git-dir --work-tree --namespace --config-env --super-prefix --attr-source',
   leading: true,
 };
@@ -78,10 +78,10 @@ const SUBCOMMANDS: Record<string, Subcommand> = {
 };
 
 /** Reads arguments as getopt does. Options that the spec does not name are flags. */
-export function readOptions(args: readonly string[], spec: OptionSpec = {}): Options {
+export function readOptions(args: readonly string[], spec: OptionSyntax = {}): ParsedOptions {
   const valued = new Set(spec.valued?.split(' '));
   const attached = new Set(spec.attached?.split(' '));
-  const options: Options['options'] = [];
+  const options: ParsedOptions['options'] = [];
   const operands: string[] = [];
   let at = 0;
   while (at < args.length) {
@@ -122,7 +122,7 @@ export function splitSetting(word: string): [string, string | undefined] {
 }
 
 /** A subcommand's arguments, with each option under all of its names. */
-export function gitOptions(subcommand: string, args: string[]): Options {
+export function gitOptions(subcommand: string, args: string[]): ParsedOptions {
   const spec = Object.hasOwn(SUBCOMMANDS, subcommand) ? SUBCOMMANDS[subcommand] : undefined;
   const given = readOptions(args, spec);
   const pairs = Object.entries(spec?.names ?? {});
@@ -136,7 +136,7 @@ export function gitOptions(subcommand: string, args: string[]): Options {
 }
 
 /** What a push does that its options need not say: `+main` forces, and `:main` deletes. */
-export function pushWords(given: Options): string[] {
+export function pushWords(given: ParsedOptions): string[] {
   const forces = given.has('--force-with-lease', '--mirror') || given.operands.some((word) => word.startsWith('+'));
   const deletes = given.has('--prune', '--mirror') || given.operands.some((word) => /^\+?:./.test(word));
   const targets = given.operands.slice(1).map((word) => word.replace(/^\+?([^:]*:)?(refs\/(heads|tags)\/)?/, ''));

@@ -3,7 +3,7 @@
 
 import { isGlob, matcher } from '../../base/paths.js';
 import { isKnown, UNKNOWN } from '../effects.js';
-import { type Options, readOptions } from './options.js';
+import { type ParsedOptions, readOptions } from './options.js';
 import { deeper, type FileList, locate, type Scope, spend } from './scope.js';
 
 const LIST = new RegExp(`${UNKNOWN}list:(\\d+)${UNKNOWN}`);
@@ -127,11 +127,12 @@ export function readFind(args: string[], scope: Scope): void {
   }
 }
 
-const only = (given: Options, allowed: RegExp): boolean => given.options.every(({ name }) => allowed.test(name));
-const namesFiles = (given: Options): boolean => given.has('-l', '-L', '--files-with-matches', '--files-without-match');
+const only = (given: ParsedOptions, allowed: RegExp): boolean => given.options.every(({ name }) => allowed.test(name));
+const namesFiles = (given: ParsedOptions): boolean =>
+  given.has('-l', '-L', '--files-with-matches', '--files-without-match');
 
 /** Whether these arguments make the program print names, and do nothing else. */
-const LISTERS = new Map<string, (given: Options) => boolean>([
+const LISTERS = new Map<string, (given: ParsedOptions) => boolean>([
   ['grep', (given) => namesFiles(given) && only(given, SEARCH_OPTIONS)],
   [
     'rg',

@@ -11,7 +11,7 @@ import { readGit } from './git.js';
 import { readCurl, readGh, readGlab } from './github.js';
 import { readOptions, splitSetting } from './options.js';
 import { listIn, pathsOf } from './paths.js';
-import type { Command, Dialect, Disk, Reading, Scope, Surroundings } from './scope.js';
+import type { Command, Dialect, Disk, Scope, ShellReading, Surroundings } from './scope.js';
 import { deeper, locate, noteEnvironment, programName, report, setVariable, spend } from './scope.js';
 import { readWindows } from './windows.js';
 import { quoted, WRAPPERS } from './wrappers.js';
@@ -145,7 +145,7 @@ export function readShell(
   surroundings: Surroundings & Partial<Disk>,
 ): Effect[] {
   const text = [command].flat().join(' ');
-  const reading: Reading = {
+  const reading: ShellReading = {
     effects: [],
     surroundings: { ...NO_DISK, ...surroundings },
     budget: 2_000_000 + 8 * text.length,

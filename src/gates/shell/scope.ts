@@ -58,7 +58,7 @@ export interface FileList {
 }
 
 /** What one reading of a tool call shares. */
-export interface Reading {
+export interface ShellReading {
   effects: Effect[];
   surroundings: Surroundings & Disk;
   /** Characters left to expand. Functions and variables could otherwise multiply the work without end. */
@@ -81,7 +81,7 @@ export interface Reading {
 
 /** The state of one shell. A subshell gets a copy. */
 export interface Scope {
-  reading: Reading;
+  reading: ShellReading;
   depth: number;
   folder: string | undefined;
   variables: Map<string, string>;

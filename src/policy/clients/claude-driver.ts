@@ -1,7 +1,7 @@
 // Claude Code, headless.
 import { join, resolve } from 'node:path';
 import { entry, type Fields, fieldsOf } from '../../base/collections.js';
-import type { ClientFailure, Driver, EventReader, Launch, Reading } from './driver.js';
+import type { ClientFailure, Driver, EventReader, Launch, ReaderOptions } from './driver.js';
 import { hooksOff, optionValue, readOnlyFault, takeOption, unlessGiven } from './flags.js';
 import { amountOf, jsonIn, kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
 
@@ -32,7 +32,7 @@ function setting(launch: Launch, pick: (settings: Fields) => unknown): unknown {
 
 const wantsSandbox = (launch: Launch): unknown => setting(launch, ({ sandbox }) => fieldsOf(sandbox).enabled);
 
-function reader(reading: Reading): EventReader {
+function reader(reading: ReaderOptions): EventReader {
   return new Transcript(reading, (transcript) => {
     let [earlier, latest, latestId] = [0, 0, ''];
     let reported = 0;

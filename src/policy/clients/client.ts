@@ -5,7 +5,7 @@ type Environment = Record<string, string | undefined>;
 
 export type Moment = 'start' | 'prompt' | 'before-tool' | 'after-tool' | 'stop';
 
-export interface Answer {
+export interface HookAnswer {
   /** Why the tool call must not run, or at `stop`, why the turn must go on. */
   deny?: string;
   /** Something for the agent to know, which stops nothing. */
@@ -13,7 +13,7 @@ export interface Answer {
 }
 
 /** What `comunicate run` knows as it starts a client. */
-export interface Start {
+export interface ClientStart {
   args: string[];
   env: Environment;
   /** The worktree's top folder. */
@@ -70,15 +70,15 @@ export interface Client {
   /** Whether these arguments hand the conversation to a daemon, which outlives the run and serves other agents too. */
   detaches?(args: string[]): boolean;
   /** Why the client, started so, would run none of our hooks and not say so. `run` then refuses. */
-  skipsHooks?(start: Start): { why: string; step: string } | undefined;
+  skipsHooks?(start: ClientStart): { why: string; step: string } | undefined;
   /** What its sandbox on Linux puts in a worktree, as devices, wherever the project has nothing of that name. */
   placeholders?: { files: string[]; folders: string[] };
   /** The arguments that `run` adds, each with the reason that it prints. */
-  runArguments?(start: Start): { args: string[]; why: string }[];
+  runArguments?(start: ClientStart): { args: string[]; why: string }[];
   /** For a client that skips hooks in silence: what its settings in the home folder do not trust. */
   untrusted?(home: Fields, project: { root: string; file: string; hooks: OurHook[] }): string[];
   /** Clients reject each other's keys, so their shapes are never merged. */
-  answer(answer: Answer, event: string, moment?: Moment): object | undefined;
+  answer(answer: HookAnswer, event: string, moment?: Moment): object | undefined;
 }
 
 /** A hook of ours in a client's settings. */

@@ -5,7 +5,7 @@ import type { Fields } from '../../base/collections.js';
 import { fieldsOf } from '../../base/collections.js';
 import { MINUTE } from '../../base/text.js';
 import { optionAmong } from './client.js';
-import type { ClientFailure, Driver, EventReader, Launch, Place, Reading } from './driver.js';
+import type { ClientFailure, ClientPlace, Driver, EventReader, Launch, ReaderOptions } from './driver.js';
 import { hooksOff, optionValue, readOnlyFault, takeOption, unlessGiven } from './flags.js';
 import { kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
 
@@ -14,7 +14,7 @@ const SERVER = 'mcp_servers.comunicate';
 const MONTHS = 'Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec'.split(' ');
 const RESET = /again at (?:(\w{3}) (\d\d?)\w\w, (\d{4}) )?(\d\d?):(\d\d) ([AP])M/i;
 
-const homeConfig = ({ env, home, settings }: Place): Fields =>
+const homeConfig = ({ env, home, settings }: ClientPlace): Fields =>
   settings(join(env.CODEX_HOME || join(home, '.codex'), 'config.toml'));
 
 /** Whether a word is no option's value, as `review` is in `--profile review`. */
@@ -62,7 +62,7 @@ function callOf(item: Fields): [tool: string, input: unknown] | undefined {
     : undefined;
 }
 
-function reader(reading: Reading): EventReader {
+function reader(reading: ReaderOptions): EventReader {
   return new Transcript(reading, (transcript) => {
     let tokens: number | undefined;
     return {

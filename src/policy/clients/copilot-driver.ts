@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { entry, type Fields, fieldsOf } from '../../base/collections.js';
 import { isWithin } from './client.js';
-import type { ClientFailure, Driver, EventReader, Launch, Reading } from './driver.js';
+import type { ClientFailure, Driver, EventReader, Launch, ReaderOptions } from './driver.js';
 import { hooksOff, readOnlyFault, takeOption, unlessGiven } from './flags.js';
 import { amountOf, jsonIn, kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
 
@@ -36,7 +36,7 @@ function shellRules(command: string): string[] {
   return [`${command}:*`, ...starts].map((name) => `shell(${name})`);
 }
 
-function reader(reading: Reading): EventReader {
+function reader(reading: ReaderOptions): EventReader {
   return new Transcript(reading, (transcript) => ({
     event({ type, data: given, sessionId, exitCode }) {
       const data = fieldsOf(given);

@@ -36,7 +36,7 @@ export interface EventReader {
   end(exitCode: number | undefined): ClientEnding;
 }
 
-export interface Reading {
+export interface ReaderOptions {
   /** What the conversation had used before this start. */
   before?: Usage;
   /** The conversation's id, if we chose it. */
@@ -49,7 +49,7 @@ export interface Reading {
 }
 
 /** Where a client is started. A driver does no I/O but through these functions. */
-export interface Place {
+export interface ClientPlace {
   env: Record<string, string | undefined>;
   home: string;
   /** Ours, for the files that the flags name. */
@@ -58,7 +58,7 @@ export interface Place {
   settings(file: string): Fields;
 }
 
-export interface Launch extends Place {
+export interface Launch extends ClientPlace {
   /** What the person gave after the program. */
   args: string[];
   /** The top of the worktree, and of the checkout that the person trusts. */
@@ -101,12 +101,12 @@ export interface Driver {
   fault(launch: Launch): Fault | undefined;
   /** All its arguments, the person's among them. */
   start(launch: Launch): Flags;
-  reader(reading: Reading): EventReader;
+  reader(reading: ReaderOptions): EventReader;
   /**
    * The flags with which the model can only read `project`, whose own settings are not loaded. It starts in our empty
    * folder, unless `startsInProject`. A trial gives up soon where a review would retry.
    */
-  reviewer?(place: Place & { project: string; program: string[]; isTrial?: boolean }): ReviewerFlags;
+  reviewer?(place: ClientPlace & { project: string; program: string[]; isTrial?: boolean }): ReviewerFlags;
 }
 
 export interface ReviewerFlags extends Flags {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { Fields } from '../../base/collections.js';
 import { fieldsOf } from '../../base/collections.js';
 import { isWithin, optionAmong } from './client.js';
-import type { Driver, EventReader, Launch, Place, Reading } from './driver.js';
+import type { ClientPlace, Driver, EventReader, Launch, ReaderOptions } from './driver.js';
 import { hooksOff, readOnlyFault, takeOption } from './flags.js';
 import { amountOf, kindOf, Transcript, textOf } from './transcript.js';
 
@@ -17,8 +17,8 @@ const STATUSES = [401, 402, 403, 429, 500, 502, 503, 504, 529];
 const NO_KEY = 41;
 const ESCAPED = 'Each at sign below has had one backslash put before it, which is not in the files or the task.';
 
-const homeFolder = ({ env, home }: Place): string => join(env.GEMINI_CLI_HOME || home, '.gemini');
-const homeSettings = (place: Place): Fields => place.settings(join(homeFolder(place), 'settings.json'));
+const homeFolder = ({ env, home }: ClientPlace): string => join(env.GEMINI_CLI_HOME || home, '.gemini');
+const homeSettings = (place: ClientPlace): Fields => place.settings(join(homeFolder(place), 'settings.json'));
 
 function policyOf(...rules: Fields[]): string {
   const line = ([key, value]: [string, unknown]): string => `${key} = ${JSON.stringify(value)}\n`;
@@ -38,7 +38,7 @@ function trustOf(launch: Launch, folder: string): boolean | undefined {
   return answer && (answer[1] === 'TRUST_FOLDER' || answer[1] === 'TRUST_PARENT');
 }
 
-function reader(reading: Reading): EventReader {
+function reader(reading: ReaderOptions): EventReader {
   return new Transcript(reading, (transcript) => {
     let tokens: number | undefined;
     let [error, complaint] = ['', ''];

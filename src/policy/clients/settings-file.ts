@@ -7,7 +7,7 @@ import type { Fields } from '../../base/collections.js';
 import { usage } from '../../base/failure.js';
 import { JsonSettings } from '../../base/json-settings.js';
 import { readUserFile } from '../../git/project-files.js';
-import type { Flags, Place } from './driver.js';
+import type { ClientPlace, Flags } from './driver.js';
 
 export function readToml(text: string, file: string): Fields {
   try {
@@ -22,7 +22,7 @@ export function readSettings(text: string, file: string): Fields {
   return file.endsWith('.toml') ? readToml(text, file) : (new JsonSettings(text, file).get([]) as Fields);
 }
 
-export function placeOf(env: NodeJS.ProcessEnv, folder: string): Place {
+export function placeOf(env: NodeJS.ProcessEnv, folder: string): ClientPlace {
   const settings = (file: string): Fields => readSettings(readUserFile(dirname(file), basename(file)), file);
   return { env, home: env.HOME ?? homedir(), folder, settings };
 }

@@ -2,7 +2,7 @@
 import { type Fields, fieldsOf } from '../../base/collections.js';
 import { logIgnored } from '../../base/debug.js';
 import { clipped, MINUTE, safe } from '../../base/text.js';
-import type { ClientEnding, ClientFailure, EventReader, Reading, Usage } from './driver.js';
+import type { ClientEnding, ClientFailure, EventReader, ReaderOptions, Usage } from './driver.js';
 
 const PROGRESS_CHARACTERS = 100;
 const TEXT_CHARACTERS = 2000;
@@ -76,7 +76,7 @@ function dropOldest(items: Set<string> | Map<string, unknown>): void {
 }
 
 /** One client's events. */
-interface Dialect {
+interface EventFormat {
   event(event: Fields): string | undefined;
   /** A line of stderr, which is never progress. */
   complaint?(line: string): void;
@@ -85,8 +85,8 @@ interface Dialect {
 
 export class Transcript implements EventReader {
   session?: string;
-  private readonly dialect: Dialect;
-  private readonly reading: Reading;
+  private readonly dialect: EventFormat;
+  private readonly reading: ReaderOptions;
   /** What each open call asks for, by its id. */
   private readonly calls = new Map<string, { call: string; at: number }>();
   /** The calls that have failed at once since the last that worked. Making one again is no progress, unless it then works. */
@@ -98,7 +98,7 @@ export class Transcript implements EventReader {
   private error?: string;
   private lastComplaint?: string;
 
-  constructor(reading: Reading, dialect: (transcript: Transcript) => Dialect) {
+  constructor(reading: ReaderOptions, dialect: (transcript: Transcript) => EventFormat) {
     this.reading = reading;
     this.session = reading.session;
     this.dialect = dialect(this);

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { undecided } from '../../base/failure.js';
 import type { RawFinding } from '../../records/reviews.js';
 import { checked, filledLines, lineNumber, readJson } from './json.js';
-import { NEVER_REVIEWED, type Report } from './output.js';
+import { NEVER_REVIEWED, type ParsedOutput } from './output.js';
 
 const FORMAT = "CodeRabbit's event stream";
 const NO_ACCESS = ['credentials_unavailable', 'callback_listener_unavailable', 'authentication_failed'];
@@ -65,7 +65,7 @@ function endingFault(ending: z.output<typeof complete>, received: number): strin
   return undefined;
 }
 
-export function parseCoderabbit(text: string): Report {
+export function parseCoderabbit(text: string): ParsedOutput {
   // Tips in plain text may come between the events.
   const lines = filledLines(text).filter((line) => line.startsWith('{'));
   const events = lines.map((line) => readJson(event, line, FORMAT));

@@ -6,7 +6,7 @@ import type { FindingFormat } from '../../policy/review-settings.js';
 import type { RawFinding } from '../../records/reviews.js';
 import { parseCoderabbit } from './coderabbit.js';
 import { filledLines, lineNumber, readJson } from './json.js';
-import { exitText, fromExitCode, type Report, type ToolOutput } from './output.js';
+import { exitText, fromExitCode, type ParsedOutput, type ToolOutput } from './output.js';
 import { parseSarif, UNREADABLE_RULES } from './sarif.js';
 
 // What `eslint --format json` prints: each file, with its messages.
@@ -24,7 +24,7 @@ const eslintFiles = z.array(z.object({ filePath: z.string(), messages: z.array(e
 /** Without `--no-warn-ignored`, a file that ESLint did not read is listed with this as a warning. */
 const IGNORED = /^File ignored (because|by default)/;
 
-function parseEslint(text: string): Report {
+function parseEslint(text: string): ParsedOutput {
   const files = readJson(eslintFiles, text, 'ESLint JSON').filter(
     ({ messages }) => !messages.some(({ ruleId, message }) => !ruleId && IGNORED.test(message)),
   );
@@ -49,7 +49,7 @@ const UNKNOWN_KIND = /^\[\w+\] No parser could be inferred for file "(.+)"/;
 /** `[error] src/a.js: SyntaxError: Unexpected token (2:1)` */
 const SYNTAX_ERROR = /^\[error\] (.{1,4096}?): (\w*SyntaxError: .*)/;
 
-function parsePrettier(stdout: string, stderr: string): Report {
+function parsePrettier(stdout: string, stderr: string): ParsedOutput {
   const message = 'it is not formatted: run `prettier --write` on it';
   const findings = filledLines(stdout).map((path): RawFinding => ({ level: 'error', rule: 'format', message, path }));
   const read = new Set<string>();
@@ -106,12 +106,12 @@ function toFinding({ message, severity, code, location }: z.output<typeof diagno
   };
 }
 
-function parseRdjson(text: string): Report {
+function parseRdjson(text: string): ParsedOutput {
   const { severity, diagnostics } = readJson(rdjson, text, 'rdjson');
   return { findings: (diagnostics ?? []).map((found) => toFinding(found, severity)) };
 }
 
-function parseRdjsonl(text: string): Report {
+function parseRdjsonl(text: string): ParsedOutput {
   return { findings: filledLines(text).map((line) => toFinding(readJson(diagnostic, line, 'rdjsonl'))) };
 }
 
@@ -122,7 +122,7 @@ const ANNOTATION = /^::(error|warning|notice)(?: (.*?))?::(.*)/;
 
 const unescaped = (text: string): string => text.replace(/%(25|0A|0D|3A|2C)/g, decodeURIComponent);
 
-function parseGithub(text: string): Report {
+function parseGithub(text: string): ParsedOutput {
   const findings = filledLines(text).flatMap((row): RawFinding | [] => {
     const [, level, properties = '', message = ''] = ANNOTATION.exec(row) ?? [];
     if (!level) return [];
@@ -151,7 +151,7 @@ const FULL_PATH = /^(\/|[a-z]:[\\/])/i;
 /** After one of these, or a fault in a tsconfig.json, tsc checks no types at all. */
 const TSC_SYNTAX_ERROR = /^TS(100[2359]|101[02]|1109|1110|112[6-9]|113\d|116[01]|1434)$/;
 
-function parseTsc(text: string): Report {
+function parseTsc(text: string): ParsedOutput {
   const findings: RawFinding[] = [];
   const read: string[] = [];
   for (const row of text.split(/\r?\n/)) {
@@ -171,7 +171,7 @@ function parseTsc(text: string): Report {
 
 // Choosing the parser, and telling findings from a crash.
 
-const PARSERS: Record<Exclude<FindingFormat, 'exit-code'>, (stdout: string, stderr: string) => Report> = {
+const PARSERS: Record<Exclude<FindingFormat, 'exit-code'>, (stdout: string, stderr: string) => ParsedOutput> = {
   sarif: parseSarif,
   rdjson: parseRdjson,
   rdjsonl: parseRdjsonl,
@@ -192,10 +192,10 @@ const SEARCHED_CHARACTERS = 16_000;
 const withoutDebugLog = (stderr: string): string => stderr.replace(/^\[debug\].*\n?/gm, '');
 
 /** Throws when the output is no proof of a whole review. */
-export function readReport(format: FindingFormat, output: ToolOutput): Report {
+export function readReport(format: FindingFormat, output: ToolOutput): ParsedOutput {
   if (format === 'exit-code') return fromExitCode(output);
   const { status, stdout, stderr } = output;
-  let report: Report;
+  let report: ParsedOutput;
   try {
     report = PARSERS[format](stdout, stderr);
   } catch (error) {

@@ -12,7 +12,7 @@ export interface ToolOutput {
   all: string;
 }
 
-export interface Report {
+export interface ParsedOutput {
   findings: RawFinding[];
   /** The files that it read, as it writes their paths, if its format says. */
   read?: string[];
@@ -38,7 +38,7 @@ export function exitText(status: number, printed: string): string {
   return `it exited with ${status}${said && `: ${said}`}`;
 }
 
-export function fromExitCode({ status, all }: ToolOutput): Report {
+export function fromExitCode({ status, all }: ToolOutput): ParsedOutput {
   if (status === 0) return { findings: [] };
   if (status >= FIRST_SHELL_STATUS) throw undecided(exitText(status, all));
   return { findings: [{ level: 'error', message: lastLines(all).join('\n') || exitText(status, '') }] };

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { undecided } from '../../base/failure.js';
 import type { RawFinding } from '../../records/reviews.js';
 import { lineNumber, readJson } from './json.js';
-import { excerpt, type Report } from './output.js';
+import { excerpt, type ParsedOutput } from './output.js';
 
 /** The rules under which Biome and Ruff report a file that they could not read or parse. */
 export const UNREADABLE_RULES = ['parse', 'internalError/io', 'invalid-syntax', 'E902', 'E999'];
@@ -53,7 +53,7 @@ const run = z.object({
 });
 const log = z.object({ runs: z.array(run).min(1) });
 
-type Run = z.output<typeof run>;
+type SarifRun = z.output<typeof run>;
 type Result = z.output<typeof result>;
 type Artifact = z.output<typeof artifact>;
 
@@ -66,7 +66,10 @@ function checkInvocation(one: z.output<typeof invocation>): void {
 }
 
 /** Ruff writes `file:///repo/a%20b.py`, Biome `/repo/a b.js`, and semgrep `a%20b.py` under a base that it names. */
-function pathOf(location: Artifact | null | undefined, { artifacts, originalUriBaseIds }: Run): string | undefined {
+function pathOf(
+  location: Artifact | null | undefined,
+  { artifacts, originalUriBaseIds }: SarifRun,
+): string | undefined {
   let { uri, uriBaseId } = (location?.uri ? location : artifacts?.[location?.index ?? -1]?.location) ?? {};
   if (!uri) return undefined;
   if (/^(\/|[a-z]:[\\/])/i.test(uri)) return uri;
@@ -79,7 +82,7 @@ function pathOf(location: Artifact | null | undefined, { artifacts, originalUriB
 }
 
 /** Gives a function that finds a result's rule, which the tool or one of its extensions describes. */
-function ruleFinder({ tool }: Run): (found: Result) => z.output<typeof rule> | undefined {
+function ruleFinder({ tool }: SarifRun): (found: Result) => z.output<typeof rule> | undefined {
   const components = [...(tool?.extensions ?? []), tool?.driver];
   const byId = new Map(components.flatMap((one) => one?.rules ?? []).map((described) => [described.id, described]));
   return ({ ruleId, ruleIndex, rule: reference }) => {
@@ -91,7 +94,7 @@ function ruleFinder({ tool }: Run): (found: Result) => z.output<typeof rule> | u
   };
 }
 
-function findingsOf(run: Run): RawFinding[] {
+function findingsOf(run: SarifRun): RawFinding[] {
   run.invocations?.forEach(checkInvocation);
   const ruleOf = ruleFinder(run);
   return run.results
@@ -113,6 +116,6 @@ function findingsOf(run: Run): RawFinding[] {
     });
 }
 
-export function parseSarif(output: string): Report {
+export function parseSarif(output: string): ParsedOutput {
   return { findings: readJson(log, output, 'SARIF').runs.flatMap(findingsOf) };
 }

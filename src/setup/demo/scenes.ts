@@ -3,7 +3,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type DemoEvent, Stage, template } from './stage.js';
+import { type DemoEvent, DemoStage, template } from './stage.js';
 
 const STORY = 'docs/stories/1.1.orders.md';
 
@@ -26,7 +26,7 @@ const BACKLOG = `- [ ] Describe the cart
 `;
 
 /** Leaves `main` pushed, with the agents `frontend` (src/web), `backend` (src/api) and `devops`. */
-async function guardScenes(stage: Stage): Promise<void> {
+async function guardScenes(stage: DemoStage): Promise<void> {
   stage.scene('A repository with a remote, and three agents');
   stage.write({ 'README.md': '# Shop\n', 'src/types/cart.js': 'export const fields = [];\n' });
   await stage.prepare([
@@ -63,7 +63,7 @@ async function guardScenes(stage: Stage): Promise<void> {
 }
 
 /** Follows `guardScenes`. */
-async function reviewScenes(stage: Stage): Promise<void> {
+async function reviewScenes(stage: DemoStage): Promise<void> {
   stage.write({
     '.comunicaterc': REVIEW_CONFIG,
     'tools/lint.cjs': template('lint.cjs'),
@@ -109,7 +109,7 @@ async function reviewScenes(stage: Stage): Promise<void> {
 }
 
 /** Follows `reviewScenes`. */
-async function landScenes(stage: Stage): Promise<void> {
+async function landScenes(stage: DemoStage): Promise<void> {
   await stage.unseen('you', ['git', 'switch', 'main']);
   stage.write({
     '.comunicaterc': LAND_CONFIG,
@@ -152,7 +152,7 @@ async function landScenes(stage: Stage): Promise<void> {
 }
 
 /** Follows `landScenes`. */
-async function workScenes(stage: Stage): Promise<void> {
+async function workScenes(stage: DemoStage): Promise<void> {
   stage.write({ '../backlog.md': BACKLOG, '../agent.cjs': template('agent.cjs') });
   // As a merged pull request would, so that the report has only the backlog.
   await stage.unseen('devops', ['comunicate', 'land', 'orders']);
@@ -169,7 +169,7 @@ async function workScenes(stage: Stage): Promise<void> {
 export async function playDemo(env: NodeJS.ProcessEnv, tell: (event: DemoEvent) => void): Promise<void> {
   const folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'comunicate-demo-')));
   try {
-    const stage = new Stage(folder, env, tell);
+    const stage = new DemoStage(folder, env, tell);
     await guardScenes(stage);
     await reviewScenes(stage);
     await landScenes(stage);

@@ -18,7 +18,7 @@ export function template(name: string): string {
   return readFileSync(packageFile('templates', 'demo', name), 'utf8');
 }
 
-export class Stage {
+export class DemoStage {
   readonly root: string;
   private readonly env: NodeJS.ProcessEnv;
   private readonly tokens = new Map<string, string>();

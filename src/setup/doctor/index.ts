@@ -26,7 +26,7 @@ export interface Diagnosis {
   fixed: string[];
 }
 
-interface Examination {
+interface DoctorResult {
   worktrees: WorktreeState[];
   findings: DoctorFinding[];
 }
@@ -59,7 +59,7 @@ async function lockFindings({ repository }: CallContext): Promise<DoctorFinding[
 }
 
 /** The store stays open during `use`, since its repairs need it. */
-async function examine<T>(context: CallContext, use: (examination: Examination) => Promise<T>): Promise<T> {
+async function examine<T>(context: CallContext, use: (examination: DoctorResult) => Promise<T>): Promise<T> {
   let workspace: Workspace | undefined;
   let worktrees: WorktreeState[] = [];
   const findings = await checked('policy', () => errors('policy', context.clone.inspect()));
@@ -118,7 +118,7 @@ class Repairs {
 
 export async function diagnose(context: CallContext, { fix = false } = {}): Promise<Diagnosis> {
   const repairs = new Repairs();
-  let last: Examination | undefined;
+  let last: DoctorResult | undefined;
   for (let round = 1; !last; round++) {
     last = await examine(context, async (examination) =>
       fix && round < MOST_ROUNDS && (await repairs.attempt(examination.findings)) ? undefined : examination,

@@ -4,7 +4,15 @@ import type { Check } from '../../policy/land-settings.js';
 import { isTestFile } from '../../toolchain/command-rules.js';
 import type { Manifest } from '../../toolchain/manifests.js';
 import { firstFile, type Project } from '../project-rules.js';
-import { homeOf, inFolder, type Manager, managed, projectFolders, type Toolchain, words } from './shared-rules.js';
+import {
+  enclosingFolder,
+  inFolder,
+  type Manager,
+  managed,
+  projectFolders,
+  type Toolchain,
+  words,
+} from './shared-rules.js';
 
 const NODE_MANAGERS = {
   pnpm: {
@@ -46,7 +54,7 @@ const BERRY: Manager = {
 const YARN_1_WORKSPACES: Manager = { ...NODE_MANAGERS.yarn, install: 'yarn install && git diff --exit-code yarn.lock' };
 
 /** A job that a package does with a script. */
-interface Job {
+interface ScriptJob {
   name: string;
   /** The names that the script may have, the usual one first. */
   scripts: string[];
@@ -55,11 +63,15 @@ interface Job {
 }
 
 /** `npm init` writes a test script that only fails, and one that watches never ends. */
-const TESTS: Job = { name: 'tests', scripts: ['test', 'test:ci'], unfit: /no test specified|--watch(All)?(\s|$)/ };
-const BUILD: Job = { name: 'build', scripts: ['build'], unfit: /--watch(\s|$)/ };
+const TESTS: ScriptJob = {
+  name: 'tests',
+  scripts: ['test', 'test:ci'],
+  unfit: /no test specified|--watch(All)?(\s|$)/,
+};
+const BUILD: ScriptJob = { name: 'build', scripts: ['build'], unfit: /--watch(\s|$)/ };
 /** A linter that fixes passes on its own repaired copy, which is not what lands. */
 const WATCHES_OR_FIXES = /--(watch|fix|write|apply)(\s|$)/;
-const WITHOUT_TESTS: Job[] = [
+const WITHOUT_TESTS: ScriptJob[] = [
   { name: 'lint', scripts: ['lint'], unfit: WATCHES_OR_FIXES },
   { name: 'typecheck', scripts: ['typecheck', 'type-check', 'check-types'], unfit: WATCHES_OR_FIXES },
 ];
@@ -68,12 +80,12 @@ const OUTPUT_FOLDER = /(?<=(?:^|[\s"'=])(?:\.\.?\/)*)(dist|build|lib|out)(?=[/"'
 const IMPORTED = /(?<=\b(?:from|import|require)[ (]+["'])[^"'\n]+/g;
 const TESTS_READ = 200;
 
-function scriptFor({ scripts, unfit }: Job, manifest?: Manifest): string | undefined {
+function scriptFor({ scripts, unfit }: ScriptJob, manifest?: Manifest): string | undefined {
   return scripts.find((name) => manifest?.scripts[name] && !unfit.test(manifest.scripts[name]));
 }
 
 /** Runs the root's script for the job, or else each package's. */
-function checksFor(job: Job, { manifests, packages }: Project, manager: NodeManager): Check[] {
+function checksFor(job: ScriptJob, { manifests, packages }: Project, manager: NodeManager): Check[] {
   // `bun test` is Bun's own runner, not the script.
   const run = (script: string): string => (script === 'test' && manager !== 'bun' ? script : `run ${script}`);
   const only = (line: string): Check[] => [{ name: job.name, command: words(line) }];
@@ -118,7 +130,7 @@ function testsNeedBuild({ files, manifests, packages, text }: Project): boolean 
     .some((file) =>
       (text(file).match(IMPORTED) ?? []).some((name) => {
         if (!name.startsWith('.')) return builtNames.includes(name);
-        const [home = '.', path] = [homeOf(file, folders), posix.join(posix.dirname(file), name, '.')];
+        const [home = '.', path] = [enclosingFolder(file, folders), posix.join(posix.dirname(file), name, '.')];
         const inside = posix.relative(`/${home}`, `/${path}`);
         return inside ? namesOutput(home, inside) : built.includes(home);
       }),

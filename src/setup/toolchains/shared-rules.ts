@@ -40,7 +40,7 @@ export function foldersWith({ files }: Project, name: string): string[] {
 }
 
 /** The deepest of the folders that holds this path. */
-export function homeOf(path: string, folders: string[]): string | undefined {
+export function enclosingFolder(path: string, folders: string[]): string | undefined {
   return [...selfAndFolders(path).slice(1), '.'].find((folder) => folders.includes(folder));
 }
 
@@ -72,5 +72,5 @@ export function projectFolders(project: Project, names: string[]): string[] {
     (folder) =>
       folder !== '.' && !/(^|\/)(examples?|samples?|demos?|templates?|docs?|tests?|bench(marks?)?)(\/|$)/.test(folder),
   );
-  return folders.filter((folder) => !homeOf(folder, folders));
+  return folders.filter((folder) => !enclosingFolder(folder, folders));
 }

@@ -136,20 +136,20 @@ export function setAside(documents: Documents, file: string): string {
   return `; the damaged file is now \`${aside}\``;
 }
 
-export function examine<State>(spec: DocumentSpec<State>, file: string) {
+export function examineDocument<State>(spec: DocumentSpec<State>, file: string) {
   const bytes = readIfPresent(file);
   return { bytes, parsed: parseDocument(spec, bytes) };
 }
 
 function restore<State>(documents: Documents, spec: DocumentSpec<State>, withoutSpare?: () => string): string {
   const file = documents.pathOf(spec.file);
-  const main = examine(spec, file);
+  const main = examineDocument(spec, file);
   if ('newer' in main.parsed) throw tooNew(file, main.parsed.newer);
   if (main.bytes && 'state' in main.parsed) {
     documents.writeBytes(spec.file, main.bytes);
     return `wrote a new spare copy of \`${file}\``;
   }
-  const spare = examine(spec, documents.spareOf(spec.file));
+  const spare = examineDocument(spec, documents.spareOf(spec.file));
   if ('newer' in spare.parsed) throw tooNew(documents.spareOf(spec.file), spare.parsed.newer);
   const sound = 'state' in spare.parsed ? spare.bytes : undefined;
   if (!sound && withoutSpare) return withoutSpare();
@@ -167,7 +167,7 @@ export function inspectDocument<State>(
   withoutSpare?: () => string,
 ): StoreFault[] {
   const file = documents.pathOf(spec.file);
-  const { bytes, parsed } = examine(spec, file);
+  const { bytes, parsed } = examineDocument(spec, file);
   if (!bytes && !spec.partOf && !documents.isExpected(spec.file)) return [];
   if ('newer' in parsed) {
     const { message, help } = tooNew(file, parsed.newer);
@@ -175,7 +175,7 @@ export function inspectDocument<State>(
   }
   const repair = (): Promise<string> =>
     documents.locked(spec.partOf ?? spec.file, () => restore(documents, spec, withoutSpare));
-  const spare = examine(spec, documents.spareOf(spec.file)).parsed;
+  const spare = examineDocument(spec, documents.spareOf(spec.file)).parsed;
   if ('damage' in parsed) {
     return [{ problem: damaged(file, parsed.damage).message, repair, resets: 'damage' in spare && !withoutSpare }];
   }

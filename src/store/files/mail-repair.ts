@@ -2,7 +2,7 @@
 import { asFailure } from '../../base/failure.js';
 import { counted } from '../../base/text.js';
 import type { StoreFault } from '../store.js';
-import { type Documents, examine, inspectDocument, setAside } from './documents.js';
+import { type Documents, examineDocument, inspectDocument, setAside } from './documents.js';
 import { tooNew } from './format.js';
 import {
   type Head,
@@ -30,7 +30,7 @@ function strayFault(documents: Documents, inbox: Inbox, part: Part): StoreFault 
   const file = documents.pathOf(part.file);
   const adopt = (head: Head): string => {
     if (head.spills.some(({ name }) => name === part.name)) return `\`${file}\` is in use`;
-    const copies = [file, documents.spareOf(part.file)].map((copy) => examine(partSpec(part), copy).parsed);
+    const copies = [file, documents.spareOf(part.file)].map((copy) => examineDocument(partSpec(part), copy).parsed);
     if (copies[0] && 'newer' in copies[0]) throw tooNew(file, copies[0].newer);
     const sound = copies.find((parsed) => 'state' in parsed);
     const added = sound ? inbox.load(head, sound.state.messages) : 0;

@@ -16,7 +16,7 @@ const TIMEOUT_SECONDS = 5;
 const IS_WINDOWS = process.platform === 'win32';
 
 /** By libpq's names. `host`, `hostaddr` and `port` are lists with commas. */
-type Options = Record<string, string | undefined>;
+type LibpqOptions = Record<string, string | undefined>;
 
 export interface Host {
   host: string;
@@ -30,7 +30,7 @@ export interface Host {
 export interface Address {
   /** In the order to try them. */
   hosts: Host[];
-  options: Options & { user: string; dbname: string; passfile: string };
+  options: LibpqOptions & { user: string; dbname: string; passfile: string };
   /** `host:port/database`. This is all of the address that a message may show. */
   name: string;
   /** How long the database may say nothing before a timeout. */
@@ -43,7 +43,7 @@ const FROM_ENVIRONMENT =
   `host hostaddr port dbname user password passfile service options application_name connect_timeout
   gssencmode requirepeer channel_binding require_auth sslmode sslrootcert sslcert sslkey sslcrl sslcrldir sslnegotiation
   ssl_min_protocol_version ssl_max_protocol_version`.split(/\s+/);
-const IRREGULAR_VARIABLES: Options = {
+const IRREGULAR_VARIABLES: LibpqOptions = {
   dbname: 'PGDATABASE',
   application_name: 'PGAPPNAME',
   connect_timeout: 'PGCONNECT_TIMEOUT',
@@ -53,16 +53,16 @@ const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify
 const SSL_OPTIONS =
   /^ssl(|mode|rootcert|cert|certmode|key|password|crl|crldir|sni|compression|negotiation|_m(in|ax)_protocol_version)$/;
 /** The driver's own `ssl=`. */
-const SSL_SWITCH: Options = { true: 'verify-full', 1: 'verify-full', 0: 'disable', false: 'disable' };
+const SSL_SWITCH: LibpqOptions = { true: 'verify-full', 1: 'verify-full', 0: 'disable', false: 'disable' };
 
 const variableFor = (option: string): string =>
   IRREGULAR_VARIABLES[option] ?? `PG${option.replaceAll('_', '').toUpperCase()}`;
 const invalid = (): Error => undecided(`${URL_VARIABLE} is no valid URL`, ENCODING);
-const nonEmpty = (options: (string | undefined)[][]): Options =>
+const nonEmpty = (options: (string | undefined)[][]): LibpqOptions =>
   Object.fromEntries(options.filter(([, value]) => value));
 
 /** The library takes one host, so it is asked for each. It is not given the query, whose `ssl…` options it would act on. */
-function urlOptions([, login = '', hosts = '', database = '', query = '']: string[]): Options {
+function urlOptions([, login = '', hosts = '', database = '', query = '']: string[]): LibpqOptions {
   // Otherwise the start of the password would be read as the port, and the rest shown as the database.
   if (/[@#]/.test(`${database}?${query}`.replace(/(?<=[?&])(user|password)=[^&#]*/g, ''))) {
     throw undecided(`${URL_VARIABLE} has a character that must be encoded`, ENCODING);
@@ -85,7 +85,7 @@ function urlOptions([, login = '', hosts = '', database = '', query = '']: strin
   }
 }
 
-function optionsIn(address: string): Options {
+function optionsIn(address: string): LibpqOptions {
   // A space, and a `%` that starts no escape, stand for themselves.
   const url = URL_PARTS.exec(address.replace(/ |%(?![0-9a-f]{2})/gi, encodeURIComponent));
   if (url) return urlOptions(url);
@@ -96,7 +96,7 @@ function optionsIn(address: string): Options {
   return nonEmpty(pairs.map(([, name, quoted, bare]) => [name, (quoted ?? bare)?.replace(/\\(.)/g, '$1')]));
 }
 
-function modeOf(own: Options, { sslmode: inherited, sslrootcert, sslnegotiation }: Options): string {
+function modeOf(own: LibpqOptions, { sslmode: inherited, sslrootcert, sslnegotiation }: LibpqOptions): string {
   const asked = own.sslmode ?? SSL_SWITCH[own.ssl ?? ''] ?? own.ssl ?? (own.requiressl === '1' ? 'require' : undefined);
   // `psql` would go on in plain text after a failed check, but whoever names an authority wants it to count.
   const implied =
@@ -128,7 +128,12 @@ function readTlsFiles(option: string, file: string): string[] {
  * The ways to connect, in the order to try them. `false` is plain text. `own` is what the address itself says, and
  * `all` includes the environment. `folder` is where `psql` looks for the files that are not named.
  */
-function tlsChoices(own: Options, all: Options, folder: string, env: NodeJS.ProcessEnv): (ConnectionOptions | false)[] {
+function tlsChoices(
+  own: LibpqOptions,
+  all: LibpqOptions,
+  folder: string,
+  env: NodeJS.ProcessEnv,
+): (ConnectionOptions | false)[] {
   if (Object.keys(own).some((name) => /^ssl/i.test(name) && !SSL_OPTIONS.test(name))) {
     throw undecided(`${URL_VARIABLE} has an unknown option that starts with \`ssl\``, 'check its spelling');
   }
@@ -165,7 +170,7 @@ function tlsChoices(own: Options, all: Options, folder: string, env: NodeJS.Proc
   return mode === 'allow' ? [false, tls] : mayBePlain ? [tls, false] : [tls];
 }
 
-function hostsIn(options: Options, tls: Host['tls']): Host[] {
+function hostsIn(options: LibpqOptions, tls: Host['tls']): Host[] {
   const [names = [], numbers = [], ports = []] = [options.host, options.hostaddr, options.port].map((list) =>
     list?.split(',').map((item) => item.trim()),
   );

@@ -6,7 +6,7 @@ import type { Collection, AnyState as State } from '../store.js';
 import type { Database } from './database.js';
 import { checkCurrent, noProject, VERSION } from './schema.js';
 import type { Rows, Statement } from './session.js';
-import type { Layout, Parts, Stamped } from './tables.js';
+import type { Parts, Stamped, TableLayout } from './tables.js';
 
 /** The database's clock, in milliseconds. */
 export const NOW = 'floor(extract(epoch from clock_timestamp()) * 1000)::float8';
@@ -26,7 +26,7 @@ const LOCK = `insert into comunicate.collections (project, name, stamp)
 const RESTAMP = `update comunicate.collections set stamp = $4 where project = $1 and name = $2 and stamp = $3
   returning pg_notify($5, $6)`;
 
-export interface Snapshot {
+export interface CollectionSnapshot {
   /** The database's clock, carried on by ours. */
   now(): number;
   /** Without those that are large, have changed, and were not asked for. */
@@ -53,7 +53,7 @@ type Decide<Result> = (state: State, now: number) => { state?: State; result: Re
  * `$2` gives, by name, the stamp of what the process holds of each collection, and `$3` names one to send whatever its
  * size.
  */
-function snapshotQuery(layouts: Layout[]): string {
+function snapshotQuery(layouts: TableLayout[]): string {
   const stamp = 'select stamp from comunicate.collections where project = $1 and name = known.name';
   const stamps = `select name, held, coalesce((${stamp}), '${UNWRITTEN}') as stamp
     from json_each_text($2) known (name, held) offset 0`;
@@ -73,13 +73,13 @@ export class Snapshots {
   private readonly latest = new Map<string, Stamped>();
   /** The stamps at which collections were too large to be sent unasked. */
   private readonly large = new Map<string, string>();
-  private held?: { snapshot: Promise<Snapshot>; until: number };
+  private held?: { snapshot: Promise<CollectionSnapshot>; until: number };
   /** Counts the times that `held` was dropped or replaced. */
   private turns = 0;
 
   constructor(
     private readonly database: Database,
-    private readonly layouts: Layout[],
+    private readonly layouts: TableLayout[],
   ) {
     this.text = snapshotQuery(layouts);
   }
@@ -90,13 +90,13 @@ export class Snapshots {
   }
 
   /** For a caller that sends the statement along with its own. `written` is what those will have stored in `wanted`. */
-  statement(wanted = '', written?: Stamped): { statement: Statement; read(rows?: Rows): Snapshot } {
+  statement(wanted = '', written?: Stamped): { statement: Statement; read(rows?: Rows): CollectionSnapshot } {
     const { database, layouts, latest, large, text } = this;
     const before = layouts.map(({ name }) => (name === wanted && written) || latest.get(name));
     const stamps = Object.fromEntries(
       layouts.map(({ name }, at) => [name, (name !== wanted && large.get(name)) || before[at]?.stamp || '']),
     );
-    const read = ([row]: Rows = []): Snapshot => {
+    const read = ([row]: Rows = []): CollectionSnapshot => {
       if (!row) throw noProject(database.address(), database.project);
       const [[version, now, heartbeats, unannounced, changed], heardAt] = [row.found as Found, performance.now()];
       checkCurrent(database.address(), version);
@@ -122,7 +122,7 @@ export class Snapshots {
     return { statement: [text, [database.project, stamps, wanted]], read };
   }
 
-  private hold(snapshot: Promise<Snapshot>): Promise<Snapshot> {
+  private hold(snapshot: Promise<CollectionSnapshot>): Promise<CollectionSnapshot> {
     const held = { snapshot, until: Infinity };
     this.held = this.inCall ? held : undefined;
     snapshot.then(
@@ -133,7 +133,7 @@ export class Snapshots {
   }
 
   /** Takes a snapshot now, whatever is held. */
-  refresh(wanted?: string): Promise<Snapshot> {
+  refresh(wanted?: string): Promise<CollectionSnapshot> {
     this.turns++;
     return this.hold(
       this.database.checking(async (sql) => {
@@ -144,13 +144,15 @@ export class Snapshots {
   }
 
   /** The call's snapshot, which holds the collection `wanted`. */
-  async current(wanted?: string): Promise<Snapshot> {
+  async current(wanted?: string): Promise<CollectionSnapshot> {
     const snapshot = this.held && performance.now() < this.held.until ? await this.held.snapshot : undefined;
     return snapshot && (!wanted || snapshot.collections.has(wanted)) ? snapshot : this.refresh(wanted);
   }
 
   /** Runs a write, which returns the snapshot after it. If another was taken meanwhile, both are dropped. */
-  async writing<T>(write: () => Promise<[result: T, after: Snapshot | ((before: Snapshot) => Snapshot)]>): Promise<T> {
+  async writing<T>(
+    write: () => Promise<[result: T, after: CollectionSnapshot | ((before: CollectionSnapshot) => CollectionSnapshot)]>,
+  ): Promise<T> {
     const { turns } = this;
     const [result, after] = await write().catch((error) => {
       this.forget();
@@ -174,12 +176,12 @@ export class Snapshots {
 export function collectionOf(
   database: Database,
   snapshots: Snapshots,
-  layout: Layout,
+  layout: TableLayout,
   topic: string,
 ): Collection<State> {
   const { project } = database;
   const { name } = layout;
-  const stampedIn = (snapshot: Snapshot): Stamped => snapshot.collections.get(name) as Stamped;
+  const stampedIn = (snapshot: CollectionSnapshot): Stamped => snapshot.collections.get(name) as Stamped;
   let turn: Promise<unknown> = Promise.resolve();
   /** Whether another process changed the collection between our last snapshot and our last change. */
   let contested = false;
@@ -191,7 +193,10 @@ export function collectionOf(
   }
 
   /** Takes one round trip, with no lock held across it. Returns undefined if the snapshot turns out to be stale. */
-  async function unlocked<Result>(decide: Decide<Result>, snapshot: Snapshot): Promise<{ result: Result } | undefined> {
+  async function unlocked<Result>(
+    decide: Decide<Result>,
+    snapshot: CollectionSnapshot,
+  ): Promise<{ result: Result } | undefined> {
     const before = stampedIn(snapshot);
     const { state, result } = decide(before.state, snapshot.now());
     if (!state) return stampedIn(await snapshots.refresh(name)).stamp === before.stamp ? { result } : undefined;

@@ -7,11 +7,11 @@ import { type Address, URL_VARIABLE } from './address.js';
  * `busy`: the call did nothing, and may work in a moment. `stale`: this connection is of no more use, but a new one may
  * be. `silent`: no answer came. `final`: trying again would change nothing.
  */
-type Trouble = 'busy' | 'stale' | 'silent' | 'final';
+type DatabaseTrouble = 'busy' | 'stale' | 'silent' | 'final';
 
 export class DatabaseFailure extends Failure {
   constructor(
-    readonly trouble: Trouble,
+    readonly trouble: DatabaseTrouble,
     message: string,
     help?: string,
     /** The SQLSTATE, if it was the database that said so. */
@@ -25,7 +25,7 @@ const AWAY = `check that it is running, and that ${URL_VARIABLE} is right; then 
 export const LOGIN = `check the user, password and database in ${URL_VARIABLE}`;
 
 /** By SQLSTATE, or the start of one. */
-const KNOWN: [states: RegExp, trouble: Trouble, help?: string][] = [
+const KNOWN: [states: RegExp, trouble: DatabaseTrouble, help?: string][] = [
   [/^(55P03|40P01|40001)/, 'busy', 'another process is holding what this one needs: try again'],
   [/^53300/, 'busy', 'raise `max_connections` there: a running agent needs two or three'],
   [/^57P03/, 'busy', 'try again in a moment'],

@@ -8,11 +8,11 @@ import { auditTable, presenceTable } from './activity.js';
 import { type Address, readAddress, URL_VARIABLE } from './address.js';
 import { collectionOf, Snapshots } from './collections.js';
 import { Connections, type Database } from './database.js';
-import { hearsNotifications, Listener } from './listener.js';
+import { DatabaseListener, hearsNotifications } from './listener.js';
 import { mailTables } from './mail.js';
 import { migrate } from './schema.js';
 import type { DatabaseSession, Transaction } from './session.js';
-import { Layout } from './tables.js';
+import { TableLayout } from './tables.js';
 
 /** A bundle is kept in parts, so that no size is too much for one value or one wait. */
 const PART_BYTES = 256 * 1024;
@@ -44,10 +44,10 @@ function bundleTable(database: Database): Bundles {
 }
 
 function dataIn(database: Database): { data: StoreData; snapshots: Snapshots } {
-  const layouts = new Map(collectionSpecs().map((spec) => [spec.name, new Layout(spec)]));
+  const layouts = new Map(collectionSpecs().map((spec) => [spec.name, new TableLayout(spec)]));
   const snapshots = new Snapshots(database, [...layouts.values()]);
   const data: StoreData = {
-    ...openCollections(({ name, topic }) => collectionOf(database, snapshots, layouts.get(name) as Layout, topic)),
+    ...openCollections(({ name, topic }) => collectionOf(database, snapshots, layouts.get(name) as TableLayout, topic)),
     archive: {
       async pages({ name }) {
         const text = 'select name from comunicate.collections where project = $1 and name ~ $2';
@@ -56,7 +56,7 @@ function dataIn(database: Database): { data: StoreData; snapshots: Snapshots } {
       },
       page(spec) {
         // A snapshot of its own, which no call pays for.
-        const layout = new Layout(spec);
+        const layout = new TableLayout(spec);
         return collectionOf(database, new Snapshots(database, [layout]), layout, spec.topic);
       },
     },
@@ -146,7 +146,7 @@ function wholeOf(database: Database): Store['whole'] {
 export function openPostgresStore(env: NodeJS.ProcessEnv, project: string): Store {
   let address: Address | undefined;
   const database = new Connections(() => (address ??= readAddress(env)), project);
-  const listener = new Listener(database.address, database.channel);
+  const listener = new DatabaseListener(database.address, database.channel);
   const { data, snapshots } = dataIn(database);
   const whole = wholeOf(database);
   return {

@@ -31,7 +31,7 @@ export async function hearsNotifications(database: Database): Promise<boolean> {
   }
 }
 
-export class Listener {
+export class DatabaseListener {
   private readonly watchers = new Set<{ topic: Topic; listener: () => void }>();
   private session?: DatabaseSession;
   private connecting?: Promise<void>;

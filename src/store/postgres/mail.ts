@@ -5,7 +5,7 @@ import { timestamp } from '../../base/text.js';
 import { isNoticeOnTopic, loadedInto, type MailQuery, type Message, matchesQuery } from '../../records/messages.js';
 import { checkAgentId } from '../../records/team.js';
 import type { Mail } from '../store.js';
-import { NOW, type Snapshot, type Snapshots } from './collections.js';
+import { type CollectionSnapshot, NOW, type Snapshots } from './collections.js';
 import type { Database } from './database.js';
 import { unsynced } from './schema.js';
 import { lockWaitMs, type Rows, type Statement } from './session.js';
@@ -90,7 +90,7 @@ function conditionsOf(project: string, query: MailQuery): [clauses: string, valu
 }
 
 /** The snapshot, once it has learnt what `COUNTS` found. An inbox with nothing unread has nothing to announce. */
-function withCounts(snapshot: Snapshot, counts: Rows = [], announced?: string): Snapshot {
+function withCounts(snapshot: CollectionSnapshot, counts: Rows = [], announced?: string): CollectionSnapshot {
   const [unread, unannounced] = [new Map(snapshot.unread), new Set(snapshot.unannounced)];
   for (const { id, count } of counts as { id: string; count: number }[]) {
     unread.set(id, count);
@@ -190,7 +190,7 @@ export function mailTables(database: Database, snapshots: Snapshots): Mail {
     async take(agentId, size, signal) {
       const inbox = inboxOf(agentId);
       return snapshots.writing(() =>
-        database.transaction<[Message[], (snapshot: Snapshot) => Snapshot]>(async (sql) => {
+        database.transaction<[Message[], (snapshot: CollectionSnapshot) => CollectionSnapshot]>(async (sql) => {
           const [locked, found] = await sql.batch([[LOCK_IF_UNREAD, inbox], paging(agentId, size)]);
           const taken = locked?.length && !signal?.aborted ? firstPage(MESSAGES.itemsOf(found), size) : [];
           if (taken.length === 0) {

@@ -200,7 +200,7 @@ class StoredList {
 }
 
 /** How a collection is stored in the tables. */
-export class Layout {
+export class TableLayout {
   readonly name: string;
   /** An expression for its `Parts`, for the project in `$1`. They are whole if `$3` names the collection. */
   readonly parts: string;

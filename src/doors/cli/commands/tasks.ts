@@ -14,7 +14,7 @@ import { splitPaths } from '../../../tasks/task-rules.js';
 import { contextTable, entryText, importText, taskTable, taskText } from '../../../tasks/wording.js';
 import { answer, defineCommand, defineGroup, type OptionSpec, type Reply, refused, textArgument } from '../command.js';
 
-interface Fields {
+interface TaskFlags {
   description?: string;
 }
 
@@ -38,7 +38,7 @@ const FIELDS: OptionSpec[] = [
 ];
 const NOTE: OptionSpec[] = [['--note <text>', 'sent to those concerned, with the news']];
 
-async function withText({ description }: Fields): Promise<Fields> {
+async function withText({ description }: TaskFlags): Promise<TaskFlags> {
   return { description: description && (await textArgument(description)) };
 }
 
@@ -76,7 +76,7 @@ export function addTaskCommands(program: Command): void {
       })),
   });
 
-  defineCommand<Fields>(task, {
+  defineCommand<TaskFlags>(task, {
     usage: 'create <title>',
     summary: 'add a task; without an assignee, anyone may take it',
     example: 'task create "Paginate the user list" --assignee frontend --depends-on T1',
@@ -113,7 +113,7 @@ export function addTaskCommands(program: Command): void {
     });
   }
 
-  defineCommand<Fields>(task, {
+  defineCommand<TaskFlags>(task, {
     usage: 'update <task>',
     summary: 'change a task; those concerned get a message',
     example: 'task update T1 --status blocked --note "waiting for the schema"',

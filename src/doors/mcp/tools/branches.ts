@@ -10,7 +10,7 @@ import { review } from '../../../review/operations.js';
 import { perform } from '../../perform.js';
 import { LongWork, running } from '../long-work.js';
 import { partOfPage } from '../results.js';
-import { type Call, defineTool } from '../tool.js';
+import { defineTool, type McpCall } from '../tool.js';
 
 const DIFF_CHARACTERS = 8000;
 const PATHS_LISTED = 20;
@@ -22,7 +22,7 @@ const landings = new LongWork(land);
 
 /** `start` and `sync` may install, which can outlast a call. */
 function joining(tool: string, work: LongWork<typeof start> | LongWork<typeof sync>) {
-  return async (args: object, call: Call): Promise<object> => {
+  return async (args: object, call: McpCall): Promise<object> => {
     const joined = await work.join(call, args);
     if ('step' in joined) return running(tool, joined.step);
     const { result, isLate } = joined;
