@@ -1,5 +1,4 @@
 // What a clone remembers about unlanded work: what it last saw, and what it has said once.
-
 import { join } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { hashOfJson } from '../base/hash.js';

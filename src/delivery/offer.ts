@@ -1,5 +1,4 @@
 // Puts a reviewed commit in the store, and tells those who may push it.
-
 import { usage } from '../base/failure.js';
 import { sha256 } from '../base/hash.js';
 import { checkLimit } from '../base/limits.js';

@@ -1,6 +1,5 @@
 // Moves a worktree to another commit. Uncommitted edits stay in their files throughout: there is no stash, which all
 // worktrees share.
-
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { logIgnored } from '../base/debug.js';

@@ -1,5 +1,4 @@
 // Sends the product's own messages, and tells an agent of new mail. Keep it small: the hooks and the guard load it.
-
 import { randomBytes } from 'node:crypto';
 import { fallBackTo, logIgnored } from '../base/debug.js';
 import { asFailure } from '../base/failure.js';

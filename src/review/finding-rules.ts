@@ -1,5 +1,4 @@
 // A finding's severity, its id, and whether it lies on the changed lines.
-
 import { entry } from '../base/collections.js';
 import { hashOfJson } from '../base/hash.js';
 import type { LineRange } from '../git/trees.js';

@@ -1,5 +1,4 @@
 // Who is acting, and who may administer.
-
 import { timingSafeEqual } from 'node:crypto';
 import { sha256 } from '../base/hash.js';
 import { askPerson, askPersonRemedy, type CallerShell, remedy, type Violation } from '../base/refusal.js';

@@ -1,5 +1,4 @@
 // Runs the config's commands in a checkout, and prepares a checkout by `worktrees` and `.worktreeinclude`.
-
 import { constants, cpSync, existsSync, lstatSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { textIfPresent } from '../base/disk.js';

@@ -1,5 +1,4 @@
 // What a failed program printed: the end of it for a refusal, and all of it in a file.
-
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';

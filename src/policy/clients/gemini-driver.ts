@@ -1,5 +1,4 @@
 // Gemini CLI, headless.
-
 import { dirname, join } from 'node:path';
 import type { Fields } from '../../base/collections.js';
 import { fieldsOf } from '../../base/collections.js';

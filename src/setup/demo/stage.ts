@@ -1,5 +1,4 @@
 // Where the demo plays: a temporary repository with a local remote, under a HOME and an environment of its own.
-
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';

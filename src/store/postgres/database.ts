@@ -1,5 +1,4 @@
 // A project's pool of connections, and what is retried.
-
 import { setTimeout as sleep } from 'node:timers/promises';
 import { logIgnored } from '../../base/debug.js';
 import { sha256 } from '../../base/hash.js';

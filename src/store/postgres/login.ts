@@ -1,5 +1,4 @@
 // Tries each host of an address, with and without TLS as it allows, and reports the real cause if none will do.
-
 import { createReadStream, existsSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { isIP, type Socket } from 'node:net';

@@ -1,5 +1,4 @@
 // A connection to the database, on which every wait has a timeout.
-
 import pg, { type Client } from 'pg';
 import { logIgnored } from '../../base/debug.js';
 import { sha256 } from '../../base/hash.js';
