@@ -70,7 +70,7 @@ const PULL_REQUEST = {
   isArmed: optional(flag),
   /** We made it a draft, because the work was withdrawn. */
   isDrafted: optional(flag),
-  /** It has ended, or a later handoff has taken it over. */
+  /** The pull request has ended, or a later handoff has taken it over. */
   isOver: optional(flag),
 };
 

@@ -32,7 +32,7 @@ interface Group {
   parts: Part[];
   /** The changes that touched the parts, each with its weight. A change to n parts weighs 1/n for each. */
   work: Map<number, number>;
-  /** It holds what no other agent has. */
+  /** The group holds what no other agent has. */
   isRest?: boolean;
 }
 

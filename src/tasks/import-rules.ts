@@ -19,7 +19,7 @@ export interface BacklogItem {
   issue?: Task['issue'];
   /** Where it is in its file, for errors. */
   line?: number;
-  /** It is ticked: it makes no task, but `after` may name it. */
+  /** A ticked item makes no task, but `after` may name it. */
   isDone?: boolean;
 }
 

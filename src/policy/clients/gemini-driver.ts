@@ -11,7 +11,7 @@ const EVENTS = ['--output-format', 'stream-json'];
 const POLICY = 'gemini-policy.toml';
 /** Gemini CLI denies a whole command line for any one program in it that is not listed. */
 const SMALL_TOOLS = ['cd', 'pwd', 'ls', 'cat', 'head', 'tail', 'grep', 'wc', 'echo', 'mkdir'];
-/** It exits with the HTTP status modulo 256. */
+/** Gemini CLI exits with the HTTP status modulo 256. */
 const STATUSES = [401, 402, 403, 429, 500, 502, 503, 504, 529];
 const NO_KEY = 41;
 const ESCAPED = 'Each at sign below has had one backslash put before it, which is not in the files or the task.';
@@ -142,7 +142,7 @@ export const geminiDriver: Driver = {
         { toolName: '*', decision: 'deny', priority: 998 },
       ),
     },
-    // It would take `@name` for a file to attach, and it leaves the backslashes in.
+    // Gemini CLI would take `@name` for a file to attach, and leaves the backslashes in.
     escape: (prompt) => (prompt.includes('@') ? `${ESCAPED}\n\n${prompt.replaceAll('@', '\\@')}` : prompt),
   }),
 };
