@@ -2,6 +2,7 @@
 // worktrees share.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { logIgnored } from '../base/debug.js';
 import { ownStatsOf } from '../base/disk.js';
 import { asFailure, undecided, usage } from '../base/failure.js';
 import { meets, overlap, selfAndFolders } from '../base/paths.js';
@@ -22,7 +23,7 @@ import {
   type Edit,
   editsBetween,
   indexInfo,
-  isFile,
+  isFileEntry,
   isSubmodule,
   sameEntry,
   stagedTree,
@@ -78,7 +79,7 @@ function stage(place: GitPlace, from: string, to: string): void {
 /** Whether a file is as the move found it, as it would leave it, or somewhere between. Any other was edited since. */
 function isLeftByMove(place: GitPlace, { path: file, before, after }: Edit, now: TreeEntry | undefined): boolean {
   if (!now || sameEntry(now, before) || sameEntry(now, after)) return true;
-  return [before, after].some((entry) => isFile(entry) && isCutShort(place, file, entry.blob));
+  return [before, after].some((entry) => isFileEntry(entry) && isCutShort(place, file, entry.blob));
 }
 
 /** Puts files and index as they were before a move that got only part of the way. */
@@ -135,7 +136,8 @@ export async function makeMove(worktree: Worktree, branch: string, move: Move): 
   } catch (error) {
     try {
       undoMove(worktree, move);
-    } catch {
+    } catch (undoError) {
+      logIgnored(undoError);
       throw undecided(
         asFailure(error).message,
         'your edits are saved: remove the cause, and run `comunicate sync` again',

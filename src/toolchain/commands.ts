@@ -1,9 +1,9 @@
 // Runs the config's commands in a checkout, and prepares a checkout by `worktrees` and `.worktreeinclude`.
-import { createHash } from 'node:crypto';
 import { constants, cpSync, existsSync, lstatSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { textIfPresent } from '../base/disk.js';
 import { asFailure } from '../base/failure.js';
+import { hashOfJson } from '../base/hash.js';
 import { matcher, STORE_LINK } from '../base/paths.js';
 import type { RuleId } from '../base/refusal.js';
 import { noteCopies } from '../git/copied-files.js';
@@ -31,7 +31,7 @@ export interface CommandControls extends Controls {
   deadline?: AbortSignal;
 }
 
-export interface Site {
+export interface CommandSite {
   /** Where the command runs. */
   checkout: Repository;
   /** The project, whose folder of logs is used. */
@@ -64,7 +64,7 @@ export interface Breakage {
   hasSecret?: boolean;
 }
 
-export function environmentAt({ checkout, repository, env }: Site): NodeJS.ProcessEnv {
+export function environmentAt({ checkout, repository, env }: CommandSite): NodeJS.ProcessEnv {
   const usual = childEnvironment(checkout);
   // In the caller's own worktree the environment is the caller's choice.
   return { ...(checkout === repository ? usual : isolatedFrom(repository, checkout.root, usual)), ...env };
@@ -72,7 +72,7 @@ export function environmentAt({ checkout, repository, env }: Site): NodeJS.Proce
 
 /** Runs a command like a reviewer: with no shell, no identity, and no right to commit or push. `name` is for people. */
 export async function runCommand(
-  site: Site,
+  site: CommandSite,
   { name, command }: { name: string; command: string[] },
   { signal, deadline, onProgress }: CommandControls,
 ): Promise<Breakage | undefined> {
@@ -116,7 +116,7 @@ function filesToCopy(repository: Repository, copy: string[]): string[] {
 }
 
 /** A file that is there already is left as it is. Gives the paths that it copied. */
-function copyIn({ repository, checkout }: Site, copy: string[]): string[] {
+function copyIn({ repository, checkout }: CommandSite, copy: string[]): string[] {
   const isFree = (path: string): boolean =>
     !isBehindLink(checkout.root, path) && !lstatSync(join(checkout.root, path), { throwIfNoEntry: false });
   const named = filesToCopy(repository, copy);
@@ -139,9 +139,7 @@ export function setupKey(checkout: Repository, setup: string[][]): string {
   const textOf = (blob = ''): string => texts.get(blob) ?? blob;
   const tree = { paths: new Set(blobs.keys()), read: (path: string) => textOf(blobs.get(path)) };
   const inputs = setupInputs(tree, setup).map(([path, part]) => [path, part ?? blobs.get(path)]);
-  return createHash('sha256')
-    .update(JSON.stringify([setup, inputs]))
-    .digest('hex');
+  return hashOfJson([setup, inputs]);
 }
 
 /** Whether the last setup failed or was interrupted. */
@@ -156,7 +154,7 @@ export function needsSetup(checkout: Repository, settings: WorktreeSettings): bo
 
 /** Prepares any checkout of the project. The setup runs until it has succeeded, and again when `setupKey` changes. */
 export async function prepareCheckout(
-  site: Site,
+  site: CommandSite,
   settings: WorktreeSettings = {},
   controls: CommandControls,
 ): Promise<Prepared> {

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
+import { logIgnored } from '../../base/debug.js';
 import { usage } from '../../base/failure.js';
 import { readBinding } from '../../git/worktrees.js';
 import { closeAfterTicks } from '../../person/tick.js';
 import type { Evidence } from '../../team/identity-rules.js';
 import { type CallContext, callContext, enterWorkspace, forCall, type Workspace } from '../../team/workspace.js';
 
-export interface Place {
+export interface WorkspaceOptions {
   /** By default the current folder. Relative paths start from it. */
   cwd?: string;
   /** By default `process.env`. It says who is acting, as for the command line. */
@@ -18,7 +19,7 @@ export class LastingWorkspace {
   private opened?: Promise<Workspace>;
   private closed = false;
 
-  constructor({ cwd = process.cwd(), env = process.env }: Place) {
+  constructor({ cwd = process.cwd(), env = process.env }: WorkspaceOptions) {
     const terminal = { stdin: false, stderr: process.stderr.isTTY === true };
     this.start = callContext({ cwd, env: { ...env }, door: 'library', terminal });
   }
@@ -48,10 +49,7 @@ export class LastingWorkspace {
   private async release(): Promise<void> {
     const opened = this.opened;
     this.opened = undefined;
-    await opened?.then(
-      ({ store }) => closeAfterTicks(store),
-      () => {},
-    );
+    await opened?.then(({ store }) => closeAfterTicks(store), logIgnored);
   }
 
   close(): Promise<void> {

@@ -1,10 +1,10 @@
 // Copilot CLI, headless.
 import { join } from 'node:path';
-import { entry, type Fields } from '../../base/collections.js';
+import { entry, type Fields, fieldsOf } from '../../base/collections.js';
 import { isWithin } from './client.js';
-import type { ClientFailure, Driver, EventReader, Launch, Reading } from './driver.js';
+import type { ClientFailure, Driver, EventReader, Launch, ReaderOptions } from './driver.js';
 import { hooksOff, readOnlyFault, takeOption, unlessGiven } from './flags.js';
-import { amountOf, fieldsOf, jsonIn, kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
+import { amountOf, jsonIn, kindOf, since, sumOf, Transcript, textOf } from './transcript.js';
 
 const USAGE = 'copilot-usage.json';
 const KINDS: Record<string, ClientFailure['kind']> = {
@@ -36,7 +36,7 @@ function shellRules(command: string): string[] {
   return [`${command}:*`, ...starts].map((name) => `shell(${name})`);
 }
 
-function reader(reading: Reading): EventReader {
+function reader(reading: ReaderOptions): EventReader {
   return new Transcript(reading, (transcript) => ({
     event({ type, data: given, sessionId, exitCode }) {
       const data = fieldsOf(given);

@@ -1,22 +1,23 @@
 // Gemini CLI, headless.
 import { dirname, join } from 'node:path';
 import type { Fields } from '../../base/collections.js';
+import { fieldsOf } from '../../base/collections.js';
 import { isWithin, optionAmong } from './client.js';
-import type { Driver, EventReader, Launch, Place, Reading } from './driver.js';
+import type { ClientPlace, Driver, EventReader, Launch, ReaderOptions } from './driver.js';
 import { hooksOff, readOnlyFault, takeOption } from './flags.js';
-import { amountOf, fieldsOf, kindOf, Transcript, textOf } from './transcript.js';
+import { amountOf, kindOf, Transcript, textOf } from './transcript.js';
 
 const EVENTS = ['--output-format', 'stream-json'];
 const POLICY = 'gemini-policy.toml';
 /** Gemini CLI denies a whole command line for any one program in it that is not listed. */
 const SMALL_TOOLS = ['cd', 'pwd', 'ls', 'cat', 'head', 'tail', 'grep', 'wc', 'echo', 'mkdir'];
-/** It exits with the HTTP status modulo 256. */
+/** Gemini CLI exits with the HTTP status modulo 256. */
 const STATUSES = [401, 402, 403, 429, 500, 502, 503, 504, 529];
 const NO_KEY = 41;
 const ESCAPED = 'Each at sign below has had one backslash put before it, which is not in the files or the task.';
 
-const homeFolder = ({ env, home }: Place): string => join(env.GEMINI_CLI_HOME || home, '.gemini');
-const homeSettings = (place: Place): Fields => place.settings(join(homeFolder(place), 'settings.json'));
+const homeFolder = ({ env, home }: ClientPlace): string => join(env.GEMINI_CLI_HOME || home, '.gemini');
+const homeSettings = (place: ClientPlace): Fields => place.settings(join(homeFolder(place), 'settings.json'));
 
 function policyOf(...rules: Fields[]): string {
   const line = ([key, value]: [string, unknown]): string => `${key} = ${JSON.stringify(value)}\n`;
@@ -36,7 +37,7 @@ function trustOf(launch: Launch, folder: string): boolean | undefined {
   return answer && (answer[1] === 'TRUST_FOLDER' || answer[1] === 'TRUST_PARENT');
 }
 
-function reader(reading: Reading): EventReader {
+function reader(reading: ReaderOptions): EventReader {
   return new Transcript(reading, (transcript) => {
     let tokens: number | undefined;
     let [error, complaint] = ['', ''];
@@ -141,7 +142,7 @@ export const geminiDriver: Driver = {
         { toolName: '*', decision: 'deny', priority: 998 },
       ),
     },
-    // It would take `@name` for a file to attach, and it leaves the backslashes in.
+    // Gemini CLI would take `@name` for a file to attach, and leaves the backslashes in.
     escape: (prompt) => (prompt.includes('@') ? `${ESCAPED}\n\n${prompt.replaceAll('@', '\\@')}` : prompt),
   }),
 };

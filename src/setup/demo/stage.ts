@@ -2,6 +2,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { execa } from 'execa';
+import { timeProgram } from '../../base/debug.js';
 import { undecided } from '../../base/failure.js';
 import { type RuleId, shellWord } from '../../base/refusal.js';
 import { packageFile, withSlashes } from '../../git/program.js';
@@ -16,7 +17,7 @@ export function template(name: string): string {
   return readFileSync(packageFile('templates', 'demo', name), 'utf8');
 }
 
-export class Stage {
+export class DemoStage {
   readonly root: string;
   private readonly env: NodeJS.ProcessEnv;
   private readonly tokens = new Map<string, string>();
@@ -83,7 +84,7 @@ export class Stage {
       stdin: 'ignore',
       all: true,
       reject: false,
-    });
+    }).finally(timeProgram([program]));
     const output = run.all.replaceAll(this.folder, '..');
     const isMet = refusal instanceof RegExp ? refusal.test(output) : output.includes(`[${refusal}]`);
     if (refusal ? !run.failed || !isMet : run.failed) {

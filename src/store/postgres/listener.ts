@@ -31,7 +31,7 @@ export async function hearsNotifications(database: Database): Promise<boolean> {
   }
 }
 
-export class Listener {
+export class DatabaseListener {
   private readonly watchers = new Set<{ topic: Topic; listener: () => void }>();
   private session?: DatabaseSession;
   private connecting?: Promise<void>;
@@ -72,7 +72,7 @@ export class Listener {
     else if (!session) await this.connect();
     else {
       this.later(PING_MS);
-      await session.query('select').catch(() => this.lose(session));
+      await session.query('select').catch((error) => logIgnored(error) ?? this.lose(session));
     }
   }
 

@@ -1,6 +1,7 @@
 // A connection to the database, on which every wait has a timeout.
-import { createHash } from 'node:crypto';
 import pg, { type Client } from 'pg';
+import { logIgnored } from '../../base/debug.js';
+import { sha256 } from '../../base/hash.js';
 import type { Address } from './address.js';
 import { type DatabaseFailure, explained, inDoubt, silence } from './failures.js';
 import { logIn, socketOf, withSilenceTimeout } from './login.js';
@@ -69,8 +70,7 @@ function parseStored(json: string): unknown {
   return JSON.parse(json, json.includes('\ufdd0') ? (_, part) => unescaped(part) : undefined);
 }
 
-const statementName = (text: string): string =>
-  `comunicate_${createHash('sha256').update(text).digest('hex').slice(0, 24)}`;
+const statementName = (text: string): string => `comunicate_${sha256(text).slice(0, 24)}`;
 
 export class DatabaseSession implements Transaction {
   private client!: Client;
@@ -114,12 +114,9 @@ export class DatabaseSession implements Transaction {
     socketOf(this.client).unref();
     // A pooler makes up the process id that it gives at login. Behind one, a prepared statement may be gone next time.
     const pid = Reflect.get(this.client, 'processID');
-    this.query(SETTINGS_IF_DIRECT, [pid]).then(
-      ([found]) => {
-        this.isDirect = found !== undefined;
-      },
-      () => {},
-    );
+    this.query(SETTINGS_IF_DIRECT, [pid]).then(([found]) => {
+      this.isDirect = found !== undefined;
+    }, logIgnored);
   }
 
   async query<Row = Record<string, unknown>>(text: string, values?: unknown[]): Promise<Row[]> {
