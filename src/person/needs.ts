@@ -5,9 +5,11 @@ import { badValue } from '../base/failure.js';
 import type { Outcome } from '../base/refusal.js';
 import { quoted } from '../base/text.js';
 import { untrustedCommits } from '../commits/trust.js';
+import { returnTask } from '../delivery/return-task.js';
 import { standingStops } from '../delivery/stops.js';
 import { tipsContaining } from '../git/history.js';
 import { resolveName } from '../git/run.js';
+import { settleRequests } from '../mail/send.js';
 import { team } from '../policy/policy-rules.js';
 import { isLive } from '../records/claims.js';
 import type { Approval } from '../records/needs.js';
@@ -42,7 +44,7 @@ function stillWaiting(workspace: Workspace, commits: string[]): string[] {
 }
 
 /** Commits stop waiting when they are approved, but also when a person pushes them or their author drops them. */
-async function openApprovals(workspace: Workspace): Promise<Approval[]> {
+export async function openApprovals(workspace: Workspace): Promise<Approval[]> {
   const { needs } = workspace.store;
   const stored = (await needs.read()).approvals;
   const open = stored.map((one) => ({ ...one, commits: stillWaiting(workspace, one.commits) }));
@@ -95,14 +97,17 @@ export async function listNeeds(
   return inOrder([...others.filter((one) => !isRepeated(one)), ...stranded]);
 }
 
-/** Takes a request or an approval off the list without an answer. Every other item leaves only with its cause. */
+/**
+ * Takes a request off the list without an answer. An approval is sent back, since its agent would wait for ever.
+ * Every other item leaves only with its cause.
+ */
 export async function dismissNeed(workspace: Workspace, typed: string): Promise<Outcome<{ id: string }>> {
   const id = typed.trim();
-  return workspace.store.needs.update((state) => {
-    const requests = state.requests.filter((one) => one.id !== id);
-    const approvals = state.approvals.filter((one) => one.id !== id);
-    if (requests.length + approvals.length === state.requests.length + state.approvals.length)
-      throw badValue('id', `no request or approval ${quoted(id)} is waiting`, 'see what is: `comunicate status`');
-    return { state: { ...state, requests, approvals }, result: { ok: true as const, id } };
-  });
+  if ((await openApprovals(workspace)).some((one) => one.id === id)) {
+    const returned = await returnTask(workspace, id, 'the commits that went around the guard are not approved');
+    return returned.ok ? { ok: true, id, ...(returned.warnings && { warnings: returned.warnings }) } : returned;
+  }
+  if ((await settleRequests(workspace, (one) => one.id === id)).length === 0)
+    throw badValue('id', `no request or approval ${quoted(id)} is waiting`, 'see what is: `comunicate status`');
+  return { ok: true, id };
 }

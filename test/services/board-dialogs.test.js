@@ -1,6 +1,7 @@
 // Finding one's way on the board, at both sizes: the order of Needs you, a match in a thread, Back, and drafts.
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
+import { askApproval } from '../../src/gates/push.js';
 import { sendMessage } from '../../src/mail/send.js';
 import { boardRig, SIZES } from '../support/board-page.js';
 import { acting, inStore, letter } from '../support/busy-team.js';
@@ -84,6 +85,41 @@ test('an item of a kind with no button shows its command, and opens its task', a
   await onBoth(async ({ press, shows }) => {
     await press('Open T5');
     await shows('dialog h2', 'Document the cursor format');
+  });
+});
+
+test('Approve is for exactly the commits that are shown, and only once all of them are', async () => {
+  const commits = [];
+  const goAround = async (count) => {
+    for (let made = 0; made < count; made++)
+      commits.unshift(
+        repo.out('commit-tree', '-p', commits[0] ?? 'main', '-m', `No. ${commits.length + 1}`, 'main^{tree}'),
+      );
+    repo.out('branch', '-f', 'around', commits[0]);
+    await acting(repo, (workspace) => askApproval(workspace, { agentId: 'backend', branch: 'around', commits }));
+  };
+  await goAround(21);
+  const onBoth = await bothSizes();
+  await onBoth(async ({ press, dialog, shows }) => {
+    await press('Review');
+    await shows('dialog .warn', 'once all 21 commits are shown');
+    assert.is(await dialog.locator('[type=submit]').count(), 0);
+    await press('Show 1 more', 'dialog');
+    await shows('dialog [type=submit]', 'Approve');
+  });
+  await goAround(1);
+  await onBoth(async ({ dialog, shows }) => {
+    await shows('dialog .fault', 'has changed since you opened it');
+    assert.is(await dialog.locator('[type=submit]').count(), 0);
+  });
+  // Its author drops all but the first. What the others undid must not seem to be part of it.
+  repo.out('branch', '-f', 'around', commits.at(-1));
+  await onBoth(async ({ press, dialog, shows }) => {
+    await press('Close', 'dialog');
+    await shows('[data-need=approval]', '1 commit on around');
+    await press('Review');
+    await shows('dialog [type=submit]', 'Approve');
+    assert.equal(await dialog.locator('li h3').allTextContents(), [`${commits.at(-1).slice(0, 12)} No. 1`]);
   });
 });
 

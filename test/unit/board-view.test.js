@@ -217,6 +217,7 @@ table(
   [
     ['for an item that came back', 'need', { id: 'blocked-T1', since: at(0) }, { since: at(1) }, false],
     ['but not for one whose words aged', 'need', { id: 'dead', since: at(0) }, { text: 'silent for longer' }, true],
+    ['for an approval of more commits', 'need', { id: 'a', since: at(0), range: 'a' }, { range: 'a~1..b' }, false],
     ['for a claim that was taken anew', 'claim', { sequence: 1 }, { sequence: 2 }, false],
     ['for a new handoff', 'handoff', { id: 'a' }, { id: 'b' }, false],
     ['for a task that was updated', 'task', { id: 'T1', updatedAt: at(0) }, { updatedAt: at(1) }, false],

@@ -17,6 +17,7 @@ import { taskDomain } from '../../tasks/domain-rules.js';
 import { findTasks, type ListedTask } from '../../tasks/tasks.js';
 import { listTeam } from '../../team/caller.js';
 import type { Workspace } from '../../team/workspace.js';
+import { openApprovals } from '../needs.js';
 import { approvalNeed } from '../needs-rules.js';
 import { type MarkFacts, type ShownFile, withMarks, withPatches } from './file-rules.js';
 import { type Some, some } from './search-rules.js';
@@ -88,7 +89,7 @@ function changeOf(place: GitPlace, { id, parents: [first, ...others] }: Commit):
 /** The commits that approving this item of the person's list would vouch for, newest first. */
 export async function commitsToApprove(workspace: Workspace, id: string, limit: number): Promise<Some<ShownCommit>> {
   const { repository, store, shell } = workspace;
-  const approval = (await store.needs.read()).approvals.find((one) => one.id === id);
+  const approval = (await openApprovals(workspace)).find((one) => one.id === id);
   if (!approval) throw usage(`no approval ${quoted(id)} is waiting`);
   const { range = '' } = approvalNeed(approval, shell);
   const tips = commitsNamed(repository, range);

@@ -4,7 +4,9 @@ import type { Task } from '../../records/tasks.js';
 import type { Need } from '../needs-rules.js';
 
 export const subjectOf = {
-  need: ({ id, since }: Pick<Need, 'id' | 'since'>): string => `need ${id} ${since}`,
+  /** An approval keeps its id while it gains or loses commits. */
+  need: ({ id, since, range = '' }: Pick<Need, 'id' | 'since' | 'range'>): string =>
+    `need ${id} ${since} ${range}`.trimEnd(),
   claim: ({ sequence }: Pick<Claim, 'sequence'>): string => `claim ${sequence}`,
   handoff: ({ id }: { id: string }): string => `handoff ${id}`,
   task: ({ id, updatedAt }: Pick<Task, 'id' | 'updatedAt'>): string => `task ${id} ${updatedAt}`,

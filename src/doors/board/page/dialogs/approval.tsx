@@ -13,6 +13,7 @@ export function Approval({ need, first }: { need: Need; first?: Choice }) {
   const subject = subjectOf.need(need);
   const paging = usePaging(20);
   const { found, fault } = useLookup('commits', { id, limit: paging.limit });
+  const isWhole = found !== undefined && found.items.length === found.total;
   return (
     <Dialog title="Commits to approve" isWide>
       <p>These did not pass through the guard. By approving them you vouch for what they change.</p>
@@ -29,8 +30,9 @@ export function Approval({ need, first }: { need: Need; first?: Choice }) {
           )}
         </Rows>
       )}
+      {found && !isWhole && <p class="warn">You can approve once all {found.total} commits are shown.</p>}
       <Choices
-        approve={found && approve(range, subject)}
+        approve={isWhole && approve(range, subject)}
         others={{ 'Send back': sendBack({ id, subject, agentId }) }}
         first={first}
       />
