@@ -58,6 +58,11 @@ table('lines', (patch) => diffLines(patch).map(drawn), [
     edit('@@ -7,2 +9,2 @@', ' same', '-let a', '+let b', '\\ No newline at end of file'),
     ['note ⋯', 'same 7 9 same', 'removed 8 let [a]', 'added 10 let [b]', 'note No newline at end of file'],
   ],
+  [
+    'that are empty count, though git is set to leave their space out',
+    edit('@@ -1,2 +1,2 @@', '', '-a', '+b'),
+    ['same 1 1', 'removed 2 a', 'added 2 b'],
+  ],
   ['that look like headers', edit('@@ -1 +1 @@', '--- a/g', '+++ b/g'), ['removed 1 [--] [a]/g', 'added 1 [++] [b]/g']],
   ['that were rewritten have no marks', edit('@@ -1 +1 @@', '-a b', '+c d'), ['removed 1 a b', 'added 1 c d']],
   [

@@ -32,7 +32,8 @@ function pairEdits(lines: DiffLine[]): void {
 function linesOfHunk({ oldStart, newStart, lines }: StructuredPatchHunk): DiffLine[] {
   let [before, after] = [oldStart, newStart];
   const numbered = lines.map((line): DiffLine => {
-    const [kind = 'note', text] = [KINDS[line.charAt(0)], visible(line.slice(1))];
+    // With `diff.suppressBlankEmpty`, git leaves the space off an empty line that has not changed.
+    const [kind = 'note', text] = [KINDS[line.charAt(0) || ' '], visible(line.slice(1))];
     if (kind === 'note') return { kind, text: text.trim() };
     return { kind, text, ...(kind !== 'added' && { before: before++ }), ...(kind !== 'removed' && { after: after++ }) };
   });
