@@ -12,13 +12,14 @@ import { hasOpenHandoff } from '../records/history.js';
 import type { Approval, Request } from '../records/needs.js';
 import { type Task, type TaskState, taskOfApproval } from '../records/tasks.js';
 import { followEvents, offerTopic, recordEvent } from '../tasks/events.js';
-import { openHandoffOf } from '../tasks/handoffs.js';
+import { openHandoffOf, readHandoffs } from '../tasks/handoffs.js';
 import { leaveMergeQueue } from '../tasks/merge-queue.js';
 import { isBeingPushed } from '../tasks/stage-rules.js';
 import { readTask, readTasks } from '../tasks/stored.js';
 import { findTask, tooLate } from '../tasks/task-rules.js';
 import type { Workspace } from '../team/workspace.js';
 import { type ReturnCause, returnMessage } from './message-rules.js';
+import { stackedOn, stackedText } from './waiting-rules.js';
 
 const COMMITS_NAMED = 10;
 
@@ -111,8 +112,10 @@ async function warningsFor(
   { id, assignee, reverts }: Task,
   handoff?: Handoff,
 ): Promise<string[]> {
+  const above = handoff ? stackedOn(handoff, await readHandoffs(workspace)) : [];
   return [
     handoff !== undefined && (await remoteWarning(workspace, handoff)),
+    above.length > 0 && stackedText(above),
     !assignee && !reverts && `${id} has no assignee: \`comunicate task update ${id} --assignee <agent>\``,
   ].filter((one) => one !== false);
 }

@@ -93,6 +93,14 @@ test('queued, held and shipped work goes back with the note, and an earlier appr
   assert.match(repo.cli('task', 'return', 'T3', '--note', 'late').stderr, 'task revert T3');
 });
 
+test('a return warns of the work that builds on it', async () => {
+  const { work, call } = team();
+  await work('ann', 'low', { 'src/low': '\n' });
+  await work('bob', 'top', { 'src/top': '\n' }, 'low');
+  const { warnings } = await call('returnTask', 'T1', { note: 'Not yet' });
+  assert.equal(warnings, ['`top` (T2) builds on this work, so it cannot land without it']);
+});
+
 test('a return says no to an approval, with or without a handoff or a task', async () => {
   const { repo, land, call, task, needs, inBase } = team();
   const sneak = (shell, file) => ok(shell.stage({ [file]: '\n' }).git(...NO_HOOKS, 'commit', '-qm', 'around'));

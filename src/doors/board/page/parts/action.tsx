@@ -58,7 +58,7 @@ export function Action<Name extends ActionName>({ name, input, subject, submit, 
       const outcome = result as Outcome<{ warnings?: string[] }>;
       if (outcome.ok) {
         forgetDrafts(form);
-        tell([done(result as Parameters<typeof done>[0]), ...(outcome.warnings ?? [])].join(' '));
+        tell([done(result as Parameters<typeof done>[0]), outcome.warnings?.join('; ')].filter(Boolean).join(' '));
         return close();
       }
       const causes = outcome.violations.map(
