@@ -65,7 +65,7 @@ export function addMailCommands(program: Command): void {
       ['--thread <id>', 'show one thread, sent and received; marks nothing'],
       ['--wait <seconds>', 'wait this long for a message', Number],
       ['--clear', 'only move read messages to the archive'],
-      ['--dismiss <id>', 'only take a request or an approval off "Needs you", unanswered (admin)'],
+      ['--dismiss <id>', 'only take a request off "Needs you", unanswered, or send an approval back (admin)'],
       ['--agent <id>', "look into this agent's inbox; marks nothing (admin)"],
     ],
     async run(call) {
