@@ -112,8 +112,9 @@ async function deliver(workspace: Workspace, actor: Actor, from: string, request
   const message = await compose(workspace, { to, text, type, priority, from, answers });
   await inTurn(store, from, () => store.mail.deliver(message, recipients.map(inboxOf)));
   if (recipients.includes(PERSON)) await openRequest(workspace, message);
-  const isAnswered = (open: Request): boolean =>
-    open.threadId === answers?.threadId && recipients.includes(open.senderId);
+  // The person may not have seen what was asked after the message that they answer.
+  const isAnswered = ({ threadId, senderId, at }: Request): boolean =>
+    threadId === answers?.threadId && recipients.includes(senderId) && Date.parse(at) <= Date.parse(answers.sentAt);
   const answered = from === PERSON && answers ? await settleRequests(workspace, isAnswered, afterReply) : [];
   const notAllowed = [...new Set(answered.flatMap((one) => afterReply(one)?.paths ?? []))];
   await audit(workspace, actor, { action: 'send', subjects: recipients });
