@@ -25,6 +25,18 @@ test('a request waits until it is answered, and only the person sees what it say
   assert.is(contents(repo, '--thread', id).length, 2);
 });
 
+test('a reply closes no question that came later in its thread', () => {
+  const repo = guarded({ hooks: false });
+  const backend = repo.as('backend');
+  const first = backend.json('send', 'person', 'Which database?').id;
+  const later = backend.json('send', 'person', 'And may I drop the table?', '--reply-to', first).id;
+  ok(repo.cli('send', 'backend', 'SQLite', '--reply-to', first));
+  assert.equal(
+    needs(repo).map(({ id }) => id),
+    [later],
+  );
+});
+
 test('a word of thanks leaves when it is read, and a request can be dismissed', () => {
   const repo = guarded({ hooks: false });
   const backend = repo.as('backend');
@@ -107,7 +119,7 @@ test('`allow` is for an admin, for protected paths, and never for what the guard
   refused(repo.as('backend').cli('can-edit', '.github/hooks/comunicate.json'), 'protected-path');
 });
 
-test('commits that an agent may not push wait for `approve`, or leave when they are dropped', () => {
+test('commits that an agent may not push wait for `approve`, leave when dropped, and go back when dismissed', () => {
   const repo = guarded({ remote: true });
   const devops = repo.as('devops');
   const around = (file) => ok(repo.stage({ [file]: 'x' }).git(...NO_HOOKS, 'commit', '-qm', 'x'));
@@ -125,6 +137,12 @@ test('commits that an agent may not push wait for `approve`, or leave when they 
   assert.is(needs(repo).length, 1);
   ok(repo.git('reset', '-q', '--hard', 'HEAD~1'));
   assert.equal(needs(repo), []);
+
+  around('d');
+  refused(devops.git('push', '-q'), 'unguarded-commit');
+  ok(repo.cli('inbox', '--dismiss', needs(repo)[0].id));
+  assert.equal(needs(repo), []);
+  assert.match(contents(devops).join(), /\[changes-requested\].*not approved/);
 });
 
 test('a blocked task waits, with its note, until it is unblocked', () => {
