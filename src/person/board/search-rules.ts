@@ -8,8 +8,7 @@ import type { Task } from '../../records/tasks.js';
 import type { Holding, Territory } from './map-rules.js';
 
 const AROUND_A_MATCH = { before: 60, after: 160 };
-const POSTS_KEPT = 20;
-const CHARACTERS_KEPT = 4000;
+const CHARACTERS_KEPT = 300;
 
 /** The first items of a list, and the length of the whole list. */
 export interface Some<T> {
@@ -51,8 +50,6 @@ interface Searched {
 export interface Post extends Omit<OutgoingMessage, 'threadId' | 'replyTo'> {
   recipients: string[];
   unreadBy: string[];
-  /** How many characters of the content are left out. */
-  cut: number;
 }
 
 export interface Thread {
@@ -176,7 +173,7 @@ export function threadsOf(messages: Message[]): Thread[] {
   for (const message of messages) {
     const { id, threadId, senderId, to, content, type, priority, sentAt, recipientId, readAt } = withReader(message);
     const posts = threads.get(threadId) ?? new Map<string, Post>();
-    const fields = { id, senderId, to, content, cut: 0, type, priority, sentAt };
+    const fields = { id, senderId, to, content, type, priority, sentAt };
     const post: Post = posts.get(id) ?? { ...fields, recipients: [], unreadBy: [] };
     post.recipients.push(recipientId);
     // Reading on the board marks nothing, so the person's mark would mislead.
@@ -190,11 +187,11 @@ export function threadsOf(messages: Message[]): Thread[] {
   });
 }
 
-/** A thread for a list: the start of each of its latest posts. */
+/** A thread for a list: the start of its latest post. */
 export function abridged(thread: Thread): Thread {
-  const posts = thread.posts.slice(-POSTS_KEPT).map((post) => {
+  const posts = thread.posts.slice(-1).map((post) => {
     const content = post.content.slice(0, CHARACTERS_KEPT).replace(/[\ud800-\udbff]$/u, '');
-    return { ...post, content, cut: post.content.length - content.length };
+    return { ...post, content };
   });
   return { ...thread, posts };
 }

@@ -10,12 +10,11 @@ import { Command, Facts, FaultText, Words } from '../parts/text.js';
 function ThreadRow({ thread: { id, posts, count, unread } }: { thread: Thread }) {
   const latest = posts.at(-1);
   if (!latest) return null;
-  const start = /^.{0,300}/su.exec(latest.content)?.[0] ?? '';
   return (
     <Opens look="row" dialog={<ThreadDialog id={id} />}>
       <Addressing post={latest} />
       <span class="preview">
-        <Words senderId={latest.senderId} text={start} />
+        <Words senderId={latest.senderId} text={latest.content} />
       </span>
       <Facts of={[count > 1 && counted(count, 'message'), unread > 0 && (count > 1 ? `${unread} unread` : 'unread')]} />
     </Opens>
