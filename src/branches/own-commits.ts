@@ -130,7 +130,10 @@ function earlierForms(commits: Commit[], makerOf: MakerOf, graph: UnlandedGraph)
   return earlier;
 }
 
-/** Where a receipt of version 1 names no branch, an earlier handoff by the same agent that this branch builds on does. */
+/**
+ * A commit that went around the guard has no receipt, and a receipt of version 1 names no branch. An earlier handoff
+ * that this branch builds on then tells whose the commit is.
+ */
 async function earlierHandoffs({ store }: Workspace, tip: string, graph: UnlandedGraph) {
   const all = [...(await store.handoffs.read()).handoffs, ...(await store.landing.read()).dropped];
   return all
@@ -180,8 +183,13 @@ export async function sortBranch(
   const originOf = (commit: string): Origin => {
     const { actor = '(person)', branch } = makerOf(commit) ?? {};
     const agentId = actor === '(person)' ? undefined : actor;
-    const handoff = handoffs.find((one) => one.agentId === agentId && agentId && graph.reaches(one.commit, commit));
     const isUnguarded = unguarded.has(commit);
+    const hasBypassed = isUnguarded || (!makerOf(commit) && isMarked(commit, MARKS.approved));
+    const handoff = handoffs.find((one) =>
+      agentId
+        ? one.agentId === agentId && graph.reaches(one.commit, commit)
+        : hasBypassed && 'own' in one && one.own?.includes(commit),
+    );
     return {
       commit,
       agentId,

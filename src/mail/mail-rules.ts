@@ -51,6 +51,12 @@ export function approvalRequest(commit: string): string {
   return `Please approve ${commit.slice(0, 12)}`;
 }
 
+/** The commit that a request asks the person to approve, if it is such a request. */
+export function commitAskedFor({ preview }: Pick<Request, 'preview'>): string | undefined {
+  const id = preview.slice(approvalRequest('').length).slice(0, 12);
+  return /^[0-9a-f]{12}$/.test(id) && preview.startsWith(approvalRequest(id)) ? id : undefined;
+}
+
 /** What a text puts in backticks, and each other word that looks like a path. */
 function pathsNamedIn(text: string): string[] {
   const quoted = [...text.matchAll(/`([^`\n]{1,4096})`/g)].map(([, path = '']) => path);

@@ -4,7 +4,7 @@ import { type CallerShell, pathWords, remedy, shellWord } from '../base/refusal.
 import { clipped, counted, pathList } from '../base/text.js';
 import { RETURNS_BEFORE_A_PERSON } from '../delivery/message-rules.js';
 import { asItsTaskIs } from '../delivery/waiting-rules.js';
-import { isCut } from '../mail/mail-rules.js';
+import { commitAskedFor, isCut } from '../mail/mail-rules.js';
 import { type Handoff, nameAmong, type Stop, waitsForLand } from '../records/handoffs.js';
 import { PRIORITIES, type Priority } from '../records/messages.js';
 import type { Approval, Request } from '../records/needs.js';
@@ -89,6 +89,8 @@ export function requestNeed(request: Request, shell: CallerShell, forPerson: boo
         note: `read it all; then name what it needs: ${remedy(shell, allow)}, or ${answer}`,
       });
     if (allow) return remedy(shell, allow, { note: `or ${answer}` });
+    const commit = commitAskedFor(request);
+    if (commit) return remedy(shell, `approve ${commit}`, { note: `first look: git show ${commit}; or ${answer}` });
     return remedy(shell, reply, {
       note: isCut(request) ? `all of it: ${remedy(shell, `inbox --thread ${threadId}`)}` : undefined,
     });

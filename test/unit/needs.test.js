@@ -26,6 +26,8 @@ table('a message to the person', (fields) => settling(requestNeed({ ...REQUEST, 
   ['that asks for a protected path', { paths: ['ci/a b.yml'] }, ["request: allow ann 'ci/a b.yml'"]],
   ['that is too long to show', { paths: ['ci'], preview: 'I need…' }, ['request: inbox --thread m1']],
   ['that has a reply, and no allowance', { paths: ['ci'], preview: 'I…', isAnswered: true }, ['request: allow ann ci']],
+  ['that asks for an approval', { preview: 'Please approve 0123456789ab: mine' }, ['request: approve 0123456789ab']],
+  ['that asks to approve no commit', { preview: 'Please approve $(of my plan)' }, [REPLY]],
   ['that asks nothing', { untilRead: true }, ['request: inbox']],
   ['from an agent with no identity', { senderId: '(unidentified)' }, ['request: inbox --dismiss m1']],
 ]);

@@ -137,6 +137,21 @@ test('a commit that went around the guard is shown, even if it changes only the 
   assert.equal(await changed('T1'), ['.comunicaterc']);
 });
 
+test('such a commit stays with the task that handed it off, when another task builds on it', async () => {
+  const { repo, work, land, call, task, changed, inBase } = team();
+  const ann = repo.worktree('low').as('ann');
+  ok(ann.stage({ 'src/low': '\n' }).git(...NO_HOOKS, 'commit', '-qm', 'around'));
+  await handOff(ann);
+  const bob = await work('bob', 'top', { 'src/top': '\n' }, 'low');
+  assert.equal([await changed('T2'), (await task('T2')).title], [['src/top'], 'change']);
+
+  await call('approve', 'low');
+  ok(bob.commit({ 'src/more': '\n' }));
+  await handOff(bob);
+  assert.equal(await changed('T2'), ['src/more', 'src/top']);
+  assert.equal([branches(land().landed), inBase('src/low')], [['low', 'top'], '\n']);
+});
+
 for (const method of ['merge', 'squash']) {
   test(`with ${method}, a revert takes back each landing of a task, and nothing else`, async () => {
     const { repo, work, land, call, task, changed, inBase, runs } = team({ land: { method } });
