@@ -5,7 +5,7 @@ import { checkText } from '../base/text.js';
 import { settleKilledPush } from '../branches/task-work.js';
 import { localBase } from '../commits/base.js';
 import { commitsBeyond } from '../git/history.js';
-import { approvalRequest } from '../mail/mail-rules.js';
+import { asksFor, commitAskedFor } from '../mail/mail-rules.js';
 import { tell, withdraw } from '../mail/tell.js';
 import { type Handoff, isFollowed } from '../records/handoffs.js';
 import { hasOpenHandoff } from '../records/history.js';
@@ -77,10 +77,6 @@ async function settle(
     result: undefined,
   }));
 }
-
-/** Returns a test for an agent's requests to approve one of these commits. */
-const asksFor = (commits: string[]) => (request: Request) =>
-  commits.some((id) => request.preview.startsWith(approvalRequest(id)));
 
 async function refuseApproval(workspace: Workspace, approval: Approval, note: string): Promise<Outcome<Returned>> {
   const { agentId: to, branch, commits, id, at } = approval;
@@ -170,9 +166,7 @@ export async function returnTask(workspace: Workspace, typed: string, given: str
 /** The unlanded commits on the task's branch, if its holder has asked for any approval. */
 async function commitsOfTask(workspace: Workspace, { assignee, branch }: Task, requests: Request[]): Promise<string[]> {
   const { repository } = workspace;
-  const hasAsked = requests.some(
-    ({ senderId, preview }) => senderId === assignee && preview.startsWith(approvalRequest('')),
-  );
+  const hasAsked = requests.some((one) => one.senderId === assignee && commitAskedFor(one));
   const base = hasAsked && branch && repository.isGit ? localBase(workspace) : undefined;
   return base ? commitsBeyond(repository, [`refs/heads/${branch}`], [base.commit], []).map(({ id }) => id) : [];
 }

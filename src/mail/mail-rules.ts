@@ -57,6 +57,14 @@ export function commitAskedFor({ preview }: Pick<Request, 'preview'>): string | 
   return /^[0-9a-f]{12}$/.test(id) && preview.startsWith(approvalRequest(id)) ? id : undefined;
 }
 
+/** Returns a test for an agent's requests to approve one of these commits. */
+export function asksFor(commits: string[]): (request: Request) => boolean {
+  return (request) => {
+    const asked = commitAskedFor(request);
+    return asked !== undefined && commits.some((id) => id.startsWith(asked));
+  };
+}
+
 /** What a text puts in backticks, and each other word that looks like a path. */
 function pathsNamedIn(text: string): string[] {
   const quoted = [...text.matchAll(/`([^`\n]{1,4096})`/g)].map(([, path = '']) => path);

@@ -12,10 +12,9 @@ import { changeHash, holdsAhead } from '../delivery/holds.js';
 import { readQueue } from '../delivery/waiting.js';
 import { commitsNamed, outermostCommits } from '../git/history.js';
 import { resolveName } from '../git/run.js';
-import { approvalRequest } from '../mail/mail-rules.js';
+import { asksFor } from '../mail/mail-rules.js';
 import { tell, toPushers } from '../mail/tell.js';
 import { type Handoff, isWaiting } from '../records/handoffs.js';
-import type { Request } from '../records/needs.js';
 import { isUnderWay, type Task } from '../records/tasks.js';
 import { offerTopic, recordEvent } from '../tasks/events.js';
 import { readHandoffs } from '../tasks/handoffs.js';
@@ -34,7 +33,7 @@ export interface Approved {
 async function afterApproval(workspace: Workspace, approved: string[]): Promise<void> {
   if (approved.length === 0) return;
   const done = new Set(approved);
-  const isAnswered = ({ preview }: Request): boolean => approved.some((id) => preview.startsWith(approvalRequest(id)));
+  const isAnswered = asksFor(approved);
   const waiting = await workspace.store.needs.update((state) => {
     const left = state.approvals.map((one) => ({ ...one, commits: one.commits.filter((id) => !done.has(id)) }));
     const approvals = left.filter(({ commits }) => commits.length > 0);

@@ -1,10 +1,10 @@
 // `work`: takes the clone's one turn, rehearses, supervises, and reports.
-import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { resolve } from 'node:path';
 import { logIgnored } from '../base/debug.js';
 import { asFailure, badArgument, badValue } from '../base/failure.js';
 import { openLock } from '../base/file-lock.js';
+import { sha256 } from '../base/hash.js';
 import { checkLimit } from '../base/limits.js';
 import { type Outcome, refuse, remedy, shellWord } from '../base/refusal.js';
 import { timestamp } from '../base/text.js';
@@ -62,7 +62,7 @@ function keep(
   { store, repository }: Workspace,
   change: (last: Supervisor | undefined, now: number) => Omit<Supervisor, 'id' | 'until'>,
 ): Promise<Supervisor> {
-  const id = createHash('sha256').update(`${hostname()} ${repository.commonDir}`).digest().toString('hex', 0, 8);
+  const id = sha256(`${hostname()} ${repository.commonDir}`).slice(0, 16);
   return store.runs.update((state, now) => {
     const others = state.supervisors.filter(
       (one) => one.id !== id && (isSupervising(one, now) || now - Date.parse(one.until) < FORGOTTEN_AFTER_MS),

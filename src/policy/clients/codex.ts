@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import type { Fields } from '../../base/collections.js';
+import { hashOfJson } from '../../base/hash.js';
 import { COMMON_EVENTS, claude, commandHook, nestedEntry } from './claude.js';
 import type { Client, OurHook } from './client.js';
 
@@ -15,9 +15,9 @@ function isTrusted(home: Fields, file: string, { event, at, entry, handler }: Ou
   const name = event.replace(/\B[A-Z]/g, '_$&').toLowerCase();
   const { command, statusMessage, timeout = 600, type } = handler;
   const hooks = [{ async: handler.async ?? false, command, statusMessage, timeout, type }];
-  const hash = createHash('sha256').update(JSON.stringify({ event_name: name, hooks, matcher: entry.matcher }));
+  const hash = hashOfJson({ event_name: name, hooks, matcher: entry.matcher });
   const state = valueAt(home, 'hooks', 'state', [file, name, ...at].join(':'));
-  return valueAt(state, 'enabled') !== false && valueAt(state, 'trusted_hash') === `sha256:${hash.digest('hex')}`;
+  return valueAt(state, 'enabled') !== false && valueAt(state, 'trusted_hash') === `sha256:${hash}`;
 }
 
 export const codex: Client = {
