@@ -135,8 +135,21 @@ is_this_runs_verdict() {
   [ -n "$GIT_EXEC_PATH" ] && git hook list "$event" 2>/dev/null | grep -qx "comunicate-$event"
 }
 
+lefthook_sums() {
+  cksum lefthook*.* .lefthook*.* .config/lefthook*.* 2>/dev/null
+  true
+}
+
+# The program sees to the stand-in for our step, and is started only when one of lefthook's configs has changed.
+keep_stand_in() {
+  seen=${pending_dir%/*}/lefthook
+  [ "$(lefthook_sums)" != "$(cat "$seen" 2>/dev/null)" ] || return 0
+  find_program && run_program && mkdir -p "${seen%/*}" && lefthook_sums >"$seen"
+}
+
 run_event() {
   case $event in
+    lefthook) keep_stand_in ;;
     post-*) record_receipt ;;
     prepare-commit-msg) already_passed || decide ;;
     *) decide "$@" ;;

@@ -1,8 +1,10 @@
 # shellcheck shell=sh disable=SC2154
 # Sourced after each chained hook in a repository that uses lefthook, which may have just rewritten its hooks.
 
-# shellcheck source=hooks/lefthook-stand-in.sh
-. "$comunicate_home/lefthook-stand-in.sh"
+# A checkout, merge or commit may have changed whether lefthook's config has our step.
+case $comunicate_event in
+  post-*) sh "$comunicate_home/guard.sh" lefthook </dev/null ;;
+esac
 
 # lefthook deletes the file of a hook that has left its config, and our shim with it.
 for comunicate_file in "$comunicate_home"/spare/*; do

@@ -12,7 +12,7 @@ export const HOOKS_ON_FILE = 'comunicate-hooks-on';
 
 type CloneStateName =
   'conversations' | 'findings' | 'land.lock' | 'marks' | 'ports' | 'runs' | 'setup' | 'work' | 'work.lock';
-/** hooks/guard.sh has the same path for `pending`. */
+/** hooks/guard.sh has the same path for `pending`, and keeps `lefthook` beside it. */
 type WorktreeStateName = 'copied' | 'install.lock' | 'last-agent' | 'move' | 'pending' | 'picks';
 type Cache = `decisions-${number}` | 'reviews' | 'work';
 

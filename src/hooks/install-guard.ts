@@ -13,14 +13,8 @@ import { prepareForHooks } from '../team/init.js';
 import { type CallContext, within } from '../team/workspace.js';
 import { hookLayout } from './hook-files.js';
 import { type HookInstall, type HookUninstall, installHooks, planHooks, uninstallHooks } from './install.js';
-import {
-  addLefthookStep,
-  configWithoutStep,
-  localRcRemedy,
-  manualStep,
-  placeStandIns,
-  removeLefthookStep,
-} from './lefthook.js';
+import { addLefthookStep, configWithoutStep, localRcRemedy, manualStep, removeLefthookStep } from './lefthook.js';
+import { keepStandIn } from './lefthook-stand-in.js';
 import { type HookProbe, hookProber } from './probe.js';
 import { manualLine } from './reach.js';
 import { HOOK_EVENTS } from './scripts.js';
@@ -88,9 +82,8 @@ export async function placeGuard(
     } catch (error) {
       notices.push(`${asFailure(error).message}: ${manualStep(repository.root)}, and commit it`);
     }
-    const worktrees = worktreesOf(repository);
-    placeStandIns(repository, worktrees);
-    notices.push(...lefthookWarnings(worktrees));
+    if (edited.length > 0) keepStandIn(repository);
+    notices.push(...lefthookWarnings(worktreesOf(repository)));
     return { ...installed, notices: [...new Set(notices)], edited };
   });
 }

@@ -11,6 +11,7 @@ import type { HookManager } from './hook-files.js';
 import { authorOf, hookLayout, isLink, namesIn, shippedScript, textOf, writeScript } from './hook-files.js';
 import { keptHooks } from './kept.js';
 import { removeLefthookScripts, writeLefthookScripts } from './lefthook.js';
+import { placeStandIns, removeStandIns } from './lefthook-stand-in.js';
 import { removeHiddenLefthookLines } from './lefthook-upgrade.js';
 import { writeHookScripts } from './scripts.js';
 import { placeShims, removeShims, SHIM_EVENTS } from './shims.js';
@@ -95,11 +96,15 @@ export function installHooks(repository: Repository): HookInstall {
   const { route, beside, worktrees, folders } = planHooks(repository);
   const withLefthook = beside.includes('lefthook');
   writeScript(join(layout.home, 'chain.sh'), shippedScript('chain.sh'));
-  if (withLefthook) writeLefthookScripts(repository);
+  if (withLefthook) writeLefthookScripts(layout);
   const notices = route === 'dispatcher' ? placeDispatcher(layout, folders) : placeShims(layout, withLefthook);
   includeSettings(repository, worktrees, route === 'dispatcher');
   notices.push(...(route === 'dispatcher' ? removeShims(layout) : removeDispatcher(layout)));
-  if (!withLefthook) removeLefthookScripts(repository, worktrees);
+  if (withLefthook) placeStandIns(repository, worktrees);
+  else {
+    removeLefthookScripts(layout);
+    removeStandIns(repository, worktrees);
+  }
   return { route, beside, kept: keptHooks(layout, SHIM_EVENTS), notices };
 }
 
@@ -111,7 +116,7 @@ export function uninstallHooks(repository: Repository): HookUninstall {
   removeHiddenLefthookLines(repository, worktrees);
   removeSettings(repository, worktrees);
   const notices = [...removeShims(layout), ...removeDispatcher(layout)];
-  removeLefthookScripts(repository, worktrees);
+  removeStandIns(repository, worktrees);
   rmSync(layout.home, { recursive: true, force: true });
   return { removed, restored, notices };
 }

@@ -21,11 +21,11 @@ export function stepFor(ownRc?: string): string {
   return ownRc ? BEFORE_OWN + ownRc + AFTER_OWN : OUR_RC;
 }
 
-/** The project's own `rc`, from a value that may be our step. */
-export function ownRcIn(rc?: string): string | undefined {
-  if (!rc?.includes(LEFTHOOK_SCRIPT)) return rc;
-  const own = rc.slice(BEFORE_OWN.length, -AFTER_OWN.length);
-  return own && rc === stepFor(own) ? own : undefined;
+/** The shell reads past these empty quotes. They tell our stand-in from an `rc` that a person wrote. */
+const STAND_IN_MARK = '""';
+
+export function standInFor(ownRc?: string): string {
+  return STAND_IN_MARK + stepFor(ownRc);
 }
 
 const isJson = (file: string): boolean => /\.jsonc?$/.test(file);
@@ -103,6 +103,13 @@ export function withStep(file: string, text: string): string {
 /** Puts the project's own `rc` back. A value that the user has changed stays. */
 export function withoutStep(file: string, text: string): string {
   const rc = rcIn(file, text);
-  const own = ownRcIn(rc);
-  return rc === stepFor(own) ? withRc(file, text, own) : text;
+  if (rc === OUR_RC) return withRc(file, text);
+  const own = rc?.slice(BEFORE_OWN.length, -AFTER_OWN.length);
+  return own && rc === stepFor(own) ? withRc(file, text, own) : text;
+}
+
+/** Sets or removes the stand-in in a local config. A person's own `rc` stays. */
+export function withStandIn(file: string, text: string, standIn?: string): string {
+  const rc = rcIn(file, text);
+  return rc === standIn || (rc && !rc.startsWith(STAND_IN_MARK)) ? text : withRc(file, text, standIn);
 }

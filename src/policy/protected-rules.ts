@@ -27,7 +27,7 @@ export function lefthookConfigs(suffix = ''): string[] {
   return withExtensions(names, ['yml', 'yaml', 'json', 'jsonc', 'toml']);
 }
 
-/** The local config that hooks/lefthook-stand-in.sh writes. */
+/** The local config that stands in for our step, where a person has none of their own. */
 export const LEFTHOOK_STAND_IN = '.lefthook-local.toml';
 
 export const SIMPLE_GIT_HOOKS_CONFIGS = withExtensions(

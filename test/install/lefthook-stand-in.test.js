@@ -80,4 +80,36 @@ for (const name of [STAND_IN, '.config/lefthook-local.toml', 'lefthook-local.tom
   });
 }
 
+test("a person's local config holds it while their branch lacks the step, and is then as it was", () => {
+  const text = '\uFEFF---\r\ncolors: false # mine\r\n';
+  const repo = lefthookProject({ 'lefthook.yml': CONFIG, '.gitignore': 'lefthook-local.yml\n' });
+  ok(repo.git('branch', 'old'));
+  addStep(repo.write({ 'lefthook-local.yml': text }));
+  ok(repo.git('switch', 'old'));
+  assertOutlastsInstall(repo);
+  ok(repo.git('switch', 'main'));
+  assert.equal([repo.read('lefthook-local.yml'), existsSync(repo.path(STAND_IN))], [text, false]);
+});
+
+test('a tracked local config is not changed', () => {
+  const repo = lefthookProject({ 'lefthook.yml': CONFIG, 'lefthook-local.yml': 'colors: false\n' });
+  const old = repo.worktree('old');
+  addStep(repo);
+  assert.is(old.out('status', '--porcelain'), '');
+});
+
+test('each branch keeps its own `rc`, also when that changes', () => {
+  const config = job('pre-commit', '$WORD') + job('pre-push');
+  const repo = lefthookProject({ 'lefthook.yml': config, 'a.sh': 'export WORD=a\n', 'b.sh': 'export WORD=b\n' });
+  const old = repo.worktree('old');
+  addStep(repo);
+  for (const word of ['a', 'b']) {
+    ok(old.commit({ 'lefthook.yml': `rc: ./${word}.sh\n${config}` }));
+    assertOutlastsInstall(old);
+    logged(repo);
+    ok(allowedCommit(old));
+    assert.equal(logged(repo), [word]);
+  }
+});
+
 test.run();

@@ -3,7 +3,7 @@ import { appendFileSync, copyFileSync, existsSync, readFileSync, rmSync, utimesS
 import { test } from 'uvu';
 import * as assert from 'uvu/assert';
 import { renderHook } from '../../src/hooks/hook-files.js';
-import { OUR_RC } from '../../src/hooks/lefthook-config.js';
+import { OUR_RC, standInFor } from '../../src/hooks/lefthook-config.js';
 import { lefthookConfigs } from '../../src/policy/protected-rules.js';
 import { allowedCommit, assertGuards, logged } from '../support/hooks.js';
 import { assertNoPush, assertOutlastsClean, job, LEFTHOOK, lefthookProject } from '../support/lefthook.js';
@@ -52,9 +52,10 @@ function assertUnchanged(worktree) {
   assert.is(worktree.out('status', '--porcelain', '--untracked-files=no'), '');
 }
 
-function assertNothingHidden({ repo, linked }) {
+/** `standIn` is the line that a worktree without the step has in its local config, while the hooks are installed. */
+function assertNothingHidden({ repo, linked }, standIn = `rc: '${standInFor('./env.sh')}'\n`) {
   assertUnchanged(linked);
-  assert.is(linked.read('lefthook-local.yml'), 'colors: false\n');
+  assert.is(linked.read('lefthook-local.yml'), `${standIn}colors: false\n`);
   assert.is(repo.read('.git/info/attributes'), '*.bin binary\n');
   assert.not.match(repo.read('.git/info/exclude'), 'lefthook-local.yml');
   assert.not.match(repo.out('config', '--list'), 'lefthook');
@@ -75,6 +76,7 @@ test('`install-hooks` replaces the hidden lines by the step, and names the workt
   assertGuards(linked);
 
   ok(linked.git('merge', 'main', '-m', 'merge'));
+  assert.is(linked.read('lefthook-local.yml'), 'colors: false\n');
   for (const worktree of [repo, linked]) assertOutlastsClean(worktree);
   assert.equal(repo.json('doctor').findings, []);
 });
@@ -86,8 +88,10 @@ test("an agent's upgrade adds no step, says so, and keeps the guard and the proj
   assertUnchanged(repo);
   ok(allowedCommit(linked));
   assert.equal(logged(repo), ['-hi']);
-  ok(repo.run(LEFTHOOK, ['install']));
-  assertNoPush(linked);
+  for (const worktree of [repo, linked]) {
+    ok(worktree.run(LEFTHOOK, ['install']));
+    assertNoPush(linked);
+  }
 });
 
 test('while an index is locked the filter stays and guards, and the next install finishes', () => {
@@ -106,7 +110,7 @@ test('while an index is locked the filter stays and guards, and the next install
 test('`uninstall-hooks` removes them too', () => {
   const { repo, linked } = released();
   ok(repo.cli('uninstall-hooks'));
-  assertNothingHidden({ repo, linked });
+  assertNothingHidden({ repo, linked }, '');
   assertUnchanged(repo);
   assert.not.ok(existsSync(repo.path('.git/hooks/post-checkout')));
   ok(repo.as('backend').commit({ 'stray.txt': '' }));

@@ -13,6 +13,7 @@ import { whereCommitted } from '../../git/in-progress.js';
 import { withSlashes } from '../../git/program.js';
 import { repositoryAt } from '../../git/repository.js';
 import { splitLines, splitNul } from '../../git/run.js';
+import { lastingEnvironment } from '../../git/worktrees.js';
 import { callPerson } from '../../person/tick.js';
 import { actorName, isPerson } from '../../team/identity-rules.js';
 import { actorText, failureText, noticeText, refusalText } from '../../team/wording.js';
@@ -120,13 +121,21 @@ async function push(input: string): Promise<boolean> {
   return report(verdict, context, 'push', 'ref');
 }
 
+/** Not a hook of git's: guard.sh asks for it after one, beside lefthook. */
+async function lefthook(): Promise<boolean> {
+  (await import('../../hooks/lefthook-stand-in.js')).keepStandIn({
+    root: contextOf().cwd,
+    env: lastingEnvironment(process.env),
+  });
+  return true;
+}
+
 async function main(): Promise<void> {
   chooseColour(process.env, isTerminal);
   // Should the process run out of work before it has decided, that must not read as a pass.
   process.exitCode = 70;
-  const passes = await (event === 'pre-push' ? push : commit)(readFileSync(0, 'utf8')).catch((error) =>
-    reportFailure(error, contextOf()),
-  );
+  const act = event === 'lefthook' ? lefthook : event === 'pre-push' ? push : commit;
+  const passes = await act(readFileSync(0, 'utf8')).catch((error) => reportFailure(error, contextOf()));
   process.exitCode = passes ? 0 : REFUSED;
   // With no output to flush, Node's orderly shutdown would only make git wait.
   if (!hasSpoken) process.exit();
