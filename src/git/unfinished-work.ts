@@ -108,11 +108,12 @@ export async function saveUnfinished(worktree: Repository, saving: Saving): Prom
       if (branch && commit === head) saved.push(branch);
       else aside(commit);
     }
-    git(worktree, ['update-ref', '--no-deref', 'HEAD', commit]);
   } else if (commit !== head) {
     moveBranch(worktree, branch, { from: head, to: commit, why: 'comunicate: save unfinished work' });
     saved.push(branch);
   }
+  // Off the branch first: the files of a switch that is killed halfway must not be saved on it as the work.
+  git(worktree, ['update-ref', '--no-deref', 'HEAD', commit]);
   if (dirty.length > 0) resetIndex(worktree, commit);
   const args = ['switch', '--quiet', '--no-overwrite-ignore', '--no-recurse-submodules', '--detach', base];
   const { status: code, stderr } = await slowGit(worktree, args);
@@ -125,6 +126,7 @@ export async function saveUnfinished(worktree: Repository, saving: Saving): Prom
 export function takeUpUnfinished(worktree: Repository): boolean {
   if (subjectOf(worktree, 'HEAD') !== SUBJECT) return false;
   git(worktree, ['reset', '--quiet', '--mixed', 'HEAD~']);
+  takeUpUnfinished(worktree);
   for (const inner of submodulesOf(worktree)) takeUpUnfinished(inner);
   return true;
 }

@@ -49,6 +49,31 @@ test('a file of the setup that the agent has committed is its work', async () =>
   assert.is(repo.out('show', 'task:lock'), 'left');
 });
 
+test('a save that is killed halfway, and made again, leaves the branch with just the work', async () => {
+  const repo = repository({ files: { a: 'a\n', b: 'b\n', '.gitattributes': 'b filter=stop\n' } });
+  ok(
+    follow(repo, 'git switch -qc task; echo left > a; echo left > b; git config filter.stop.smudge "kill -9 \\$PPID"'),
+  );
+  const worktree = findRepository(repo.cwd, repo.env);
+  const saving = { name: 'w', branch: 'task', base: repo.out('rev-parse', 'main'), ignored: new Set(), stashes: [] };
+  await saveUnfinished(worktree, saving).then(assert.unreachable, () =>
+    repo.git('config', '--unset', 'filter.stop.smudge'),
+  );
+  assert.is(repo.read('a'), 'a\n');
+  await saveUnfinished(worktree, saving);
+  ok(repo.git('switch', '-q', 'task'));
+  assert.ok(takeUpUnfinished(worktree));
+  assert.equal([repo.read('a'), repo.read('b'), repo.out('rev-parse', 'HEAD')], ['left\n', 'left\n', saving.base]);
+});
+
+test('work that was saved twice is all taken up', async () => {
+  const { repo, worktree } = await savedAfter('echo left > a');
+  await savedAfter('git switch -q task; echo left > b', { repo });
+  ok(repo.git('switch', '-q', 'task'));
+  assert.ok(takeUpUnfinished(worktree));
+  assert.equal([repo.out('status', '--short'), repo.out('diff', 'main', 'HEAD')], ['M a\n?? b', '']);
+});
+
 test('edits in a submodule leave with the task, and come back with it', async () => {
   const [repo, library] = [repository(), repository({ files: { a: 'a\n' } })];
   ok(follow(repo, `git submodule -q add ${library.cwd} lib && git commit -qm lib`));
