@@ -118,14 +118,16 @@ $pending_tree" ]
 
 record_receipt() {
   read_pending || return 0
-  : >"$pending"
   # shellcheck disable=SC2046
   set -- $(git rev-parse HEAD 'HEAD^{tree}')
-  [ "$2" = "$pending_tree" ] || return 0
-  receipts=$comunicate_home/../comunicate/receipts
-  [ -d "$receipts" ] || mkdir -p "$receipts"
-  # The line break in front keeps a line that a full disk cut short from spoiling this one.
-  printf '\n%s %s %s' "$1" "$pending_actor" "$pending_head" >>"$receipts/${1%"${1#??}"}"
+  if [ "$2" = "$pending_tree" ]; then
+    receipts=$comunicate_home/../comunicate/receipts
+    [ -d "$receipts" ] || mkdir -p "$receipts"
+    # The line break in front keeps a line that a full disk cut short from spoiling this one.
+    printf '\n%s %s %s' "$1" "$pending_actor" "$pending_head" >>"$receipts/${1%"${1#??}"}" || return
+  fi
+  # Last, so that a kill before this leaves the pending receipt for `work` to record.
+  : >"$pending"
 }
 
 # Where git's process is unknown, a verdict may be left from a run that never came to the hook file. It is this run's

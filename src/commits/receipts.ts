@@ -5,6 +5,7 @@ import { filesIn, textIfPresent } from '../base/disk.js';
 import { MINUTE } from '../base/text.js';
 import { cloneRecords, moveIfPresent, oldPlace, worktreeState } from '../git/places.js';
 import type { Repository } from '../git/repository.js';
+import { resolveName, tryGit } from '../git/run.js';
 import { linkedWorktrees } from '../git/worktrees.js';
 
 export interface Receipt {
@@ -83,6 +84,23 @@ export function writePendingReceipt(
   mkdirSync(dirname(file), { recursive: true });
   writeFileSync(file, `${head} ${tree} ${fieldsOf({ ...made, head })}\n`);
   sweep(dirname(file));
+}
+
+/**
+ * Git moves the branch before it runs the hook that records the receipt, and a kill can fall between the two. This
+ * records it, if HEAD is the very commit or amend that the guard passed for the agent.
+ */
+export function recordPendingReceipt(worktree: Repository, agentId: string): void {
+  const [commit, tree] = ['HEAD', 'HEAD^{tree}'].map((name) => resolveName(worktree, name));
+  const parentsOf = (one: string): string => tryGit(worktree, ['rev-parse', `${one}^@`]).stdout.trim();
+  for (const file of filesIn(worktreeState(worktree.gitDir, 'pending'))) {
+    const [head, passed, actor, , branch, original] = textIfPresent(file)?.trimEnd().split(' ') ?? [];
+    // A `git commit` that finds nothing to commit leaves a pass for HEAD's own files.
+    if (!commit || !head || head === commit || passed !== tree || actor !== agentId) continue;
+    if ([head, parentsOf(head)].includes(parentsOf(commit)))
+      recordReceipts(worktree, [{ commit, actor, head, branch, original }]);
+    rmSync(file);
+  }
 }
 
 /** Call it after replacing guard.sh, so that a commit whose editor is open still gets its receipt. */

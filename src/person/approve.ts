@@ -127,6 +127,16 @@ async function endHolds(
   return released;
 }
 
+/** Work that came back only for its unguarded commits is the queue's again, so `work` must start no agent on it. */
+async function requeue(workspace: Workspace, approved: string[], named?: Task): Promise<void> {
+  for (const { taskId, commit, returned, own = [], borrowed } of await readHandoffs(workspace)) {
+    if (returned?.reason !== 'unguarded-commit' || taskId === named?.id) continue;
+    const commits = [commit, ...own, ...borrowed.map((one) => one.commit)];
+    if (commits.some((id) => approved.includes(id)) && untrustedCommits(workspace, { tips: [commit] }).length === 0)
+      await recordEvent(workspace, taskId, { event: 'approved', by: '(person)', commit });
+  }
+}
+
 /** `range` is a task, a local branch, `a..b`, or one commit by itself. */
 export async function approveCommits(workspace: Workspace, range: string): Promise<Outcome<Approved>> {
   const { repository } = workspace;
@@ -151,6 +161,7 @@ export async function approveCommits(workspace: Workspace, range: string): Promi
   // A hold ends only for the commit that was handed off.
   if (work?.task && approved.length > 0 && released.length === 0 && work.task.stage !== 'held')
     await recordEvent(workspace, work.task.id, { event: 'approved', by: '(person)', commit: work.tip });
+  await requeue(workspace, approved, work?.task).catch(logIgnored);
   await afterApproval(workspace, approved).catch(logIgnored);
   const queue = work?.task ? await readQueue(workspace, await readHandoffs(workspace)) : [];
   const waits = queue.find(({ handoff }) => handoff.taskId === work?.task?.id)?.waits;

@@ -11,6 +11,7 @@ import { boundWorktree } from '../clients/run.js';
 import { makeReady } from '../clients/worktree.js';
 import { requireBase } from '../commits/base.js';
 import { baseOf } from '../commits/fetch-base.js';
+import { recordPendingReceipt } from '../commits/receipts.js';
 import { stashEntries } from '../gates/unsaved.js';
 import { findRepository, type Repository } from '../git/repository.js';
 import { worktreeStatus } from '../git/uncommitted.js';
@@ -43,6 +44,7 @@ async function save(
   own: Repository,
   { agentId, branch, ignored }: { agentId: string; branch?: string; ignored: string[] },
 ): Promise<string[]> {
+  recordPendingReceipt(own, agentId);
   const base = withUnlandedSetup(workspace, requireBase(await baseOf(workspace)));
   const stashes = stashEntries(own).flatMap((entry) => (branch && entry.branch === branch ? entry.id : []));
   return saveUnfinished(own, { name: `agent/${agentId}`, branch, base, ignored: new Set(ignored), stashes });

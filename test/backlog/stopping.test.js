@@ -93,6 +93,39 @@ for (const alsoItsJobs of [false, true]) {
   });
 }
 
+test('a commit that passed the guard lands though git was killed before its receipt, and no other commit does', () => {
+  const hook = '"$(git rev-parse --git-path hooks)/reference-transaction"';
+  const killed = (commit) => `printf '#!/bin/sh\\n[ $1 != committed ] || { rm $0; kill -9 $PPID; }' > ${hook}
+chmod +x ${hook}; ${commit}; exit 1`;
+  const add = 'echo $T >> src/$T.txt; git add -A';
+  const aborted = `${add}; git commit -qm ''`;
+  const bypass = 'git reset -q $(git commit-tree -m $T -p HEAD $(git write-tree))';
+  const team = backlogTeam(
+    [
+      ['Killed', `${add}; ${killed('git commit -qm $T')}`],
+      ['Killed in an amend', `${add}; git commit -qm $T; ${add}; ${killed('git commit -q --amend -m $T')}`],
+      ['Other files than those that passed', `${aborted}; ${add}; ${bypass}; git commit -qm nothing; exit 1`],
+      ['The same files on another commit', `${aborted}; git commit -q --allow-empty --only -m $T; ${bypass}; exit 1`],
+    ].map(([title, script]) => [title, [script, 'comunicate handoff']]),
+  );
+  const report = team.work('--agents', '1');
+  assert.equal(stages(report).slice(0, 2), ['T1 landed 2', 'T2 landed 2'], report.news);
+  assert.is(team.inBase('src/T2.txt'), 'T2\nT2\n');
+  for (const { cause } of report.tasks.slice(2)) assert.match(cause, /^1 commit .* did not pass through the guard/);
+
+  // The report's command names the commit. It lets the queue go on, and costs no attempt.
+  ok(follow(team.repo, report.tasks[2].command));
+  const again = team.work();
+  assert.equal(
+    [stages(again), endings(team.task('T3'))],
+    [
+      ['T3 landed 2', 'T4 returned 2'],
+      ['crashed', 'handed-off'],
+    ],
+    again.news,
+  );
+});
+
 test('what a killed attempt left is not moved from under an agent that a person has started there', async () => {
   const team = backlogTeam([['Long', [DIG_IN]]]);
   const { child, ended } = team.begin();

@@ -109,7 +109,8 @@ export async function runBacklog({ workers, tasks: count, kills, seed }) {
   for (const [at, { id, cause, commit }] of report.tasks.entries()) {
     const [expected, { branch }] = [CAUSES[kinds[at]], stored[at]];
     if (expected) assert.match(cause ?? 'landed', expected, `${id}: ${cause}`);
-    else assert.is(cause, undefined, `${id}: ${cause}\n${report.news}`);
+    else if (cause)
+      assert.unreachable(`${id}: ${cause}\n${report.news}\n${repo.git('log', '-g', '--oneline', branch).all}`);
     assert.is(trailers.split(` ${branch} `).length - 1, expected ? 0 : 1, `${id} in ${trailers}`);
     assert.is(stranded.includes(`stranded ${id}`), Boolean(expected));
     const kept = expected
