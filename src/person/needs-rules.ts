@@ -48,7 +48,7 @@ export interface Need {
   branch?: string;
   /** `halt`: what a waiver names. */
   findingIds?: string[];
-  /** `approval` and `held`: what `approve` takes. `approval`: the commits in it. */
+  /** `approval`, `held`, and a `request` for an approval: what `approve` takes. `approval`: the commits in it. */
   range?: string;
   commits?: string[];
   /** `request`: the protected paths that it names. `dead-agent`: the first of its claims. */
@@ -75,6 +75,7 @@ export function requestNeed(request: Request, shell: CallerShell, forPerson: boo
   const isAgent = !senderId.startsWith('(');
   const who = isAgent ? `\`${senderId}\`` : 'an agent with no identity';
   const reply = `send ${senderId} "<answer>" --reply-to ${id}`;
+  const commit = commitAskedFor(request);
   const command = (): string => {
     if (untilRead) return remedy(shell, 'inbox');
     if (!isAgent) return remedy(shell, `inbox --dismiss ${id}`, { note: 'once you have given it an identity' });
@@ -89,7 +90,6 @@ export function requestNeed(request: Request, shell: CallerShell, forPerson: boo
         note: `read it all; then name what it needs: ${remedy(shell, allow)}, or ${answer}`,
       });
     if (allow) return remedy(shell, allow, { note: `or ${answer}` });
-    const commit = commitAskedFor(request);
     if (commit) return remedy(shell, `approve ${commit}`, { note: `first look: git show ${commit}; or ${answer}` });
     return remedy(shell, reply, {
       note: isCut(request) ? `all of it: ${remedy(shell, `inbox --thread ${threadId}`)}` : undefined,
@@ -108,6 +108,7 @@ export function requestNeed(request: Request, shell: CallerShell, forPerson: boo
     messageId: id,
     threadId,
     ...(forPerson && paths.length > 0 && { paths }),
+    ...(forPerson && commit && { range: commit }),
     ...(priority && { priority }),
     ...(isNote && { isNote }),
     ...(isAnswered && { isAnswered }),

@@ -159,7 +159,10 @@ export function isPersonsWork({ history, assignee }: Task): boolean {
 }
 
 /** The task whose work waits for this approval. The agent that asked may be one that only pushes the work. */
-export function taskOfApproval(state: TaskState, { branch, agentId, commits }: Approval): Task | undefined {
+export function taskOfApproval(
+  state: TaskState,
+  { branch, agentId, commits }: Omit<Approval, 'id' | 'at'>,
+): Task | undefined {
   const isOffered = ({ stage, history }: Task): boolean =>
     hasOpenHandoff(stage) &&
     history.some(({ event, commit = '' }) => event === 'handed-off' && commits.includes(commit));

@@ -137,6 +137,19 @@ export function actionTests({ repo, board }, name) {
     assert.match((await lastMail('backend')).content, 'sent back by a person: Keep the offset');
   });
 
+  test(`${name}: a commit that an agent asks for is shown with the whole request, and approved`, async () => {
+    const commit = repo.out('commit-tree', '-p', 'paging~1', '-m', `Asked for, ${name}`, 'paging^{tree}');
+    await ask(`Please approve ${commit.slice(0, 12)}: ${'I build on it. '.repeat(30)}Is that <b>all right</b>?`);
+    const on = await board(size);
+    await on.press('Review');
+    await on.shows('dialog blockquote', 'Is that <b>all right</b>?');
+    await on.shows('dialog li', /Asked for.*src\/types\/order.ts changed/);
+    assert.is(await on.dialog.locator('h3').count(), 1);
+    await settle(on, 'Approved 1 commit', 'approve');
+    await on.lacks('[data-need=request]');
+    assert.match((await lastMail('devops')).content, `approved ${commit.slice(0, 12)}`);
+  });
+
   test(`${name}: held work is sent back, approved at the commit that was shown, and reverted`, async () => {
     const gutted = `test/e2e/file-${Object.keys(SIZES).indexOf(name)}.ts`;
     await inStore(repo, (store) => Promise.all([putWork(store, [], []), replace(store.reviews, { attempts: [] })]));

@@ -32,6 +32,15 @@ table('a message to the person', (fields) => settling(requestNeed({ ...REQUEST, 
   ['from an agent with no identity', { senderId: '(unidentified)' }, ['request: inbox --dismiss m1']],
 ]);
 
+table(
+  'the commit that it asks for is named',
+  (forPerson) => requestNeed({ ...REQUEST, preview: 'Please approve 0123456789ab' }, SHELL, forPerson).range,
+  [
+    ['to the person', true, '0123456789ab'],
+    ['to no agent', false, undefined],
+  ],
+);
+
 table('its words are shown', (forPerson) => requestNeed({ ...REQUEST, paths: ['ci'] }, SHELL, forPerson), [
   ['to the person', true, having({ text: '`ann` asks: May I?', paths: ['ci'], agentId: 'ann' })],
   [

@@ -7,18 +7,17 @@ import { diffOfTask, filesOf, patchOf } from '../../branches/task-diff.js';
 import { localBase, requireBase } from '../../commits/base.js';
 import { untrustedCommits } from '../../commits/trust.js';
 import { holdFacts, judgeHolds } from '../../delivery/holds.js';
-import { type Commit, commitsNamed, subjectOf as titleOf } from '../../git/history.js';
+import { type Commit, commitsBeyond, commitsNamed, subjectOf as titleOf } from '../../git/history.js';
 import { automaticMerge } from '../../git/merges.js';
 import { emptyTree, type GitPlace } from '../../git/run.js';
 import { protectedPaths } from '../../policy/protected-rules.js';
 import { latestHandoffId } from '../../records/history.js';
-import { type Task, taskOfApproval } from '../../records/tasks.js';
+import { isUnderWay, type Task, taskOfApproval } from '../../records/tasks.js';
 import { taskDomain } from '../../tasks/domain-rules.js';
 import { findTasks, type ListedTask } from '../../tasks/tasks.js';
 import { listTeam } from '../../team/caller.js';
 import type { Workspace } from '../../team/workspace.js';
-import { openApprovals } from '../needs.js';
-import { approvalNeed } from '../needs-rules.js';
+import { listNeeds } from '../needs.js';
 import { type MarkFacts, type ShownFile, withMarks, withPatches } from './file-rules.js';
 import { type Some, some } from './search-rules.js';
 import { subjectOf } from './subject-rules.js';
@@ -88,14 +87,23 @@ function changeOf(place: GitPlace, { id, parents: [first, ...others] }: Commit):
 
 /** The commits that approving this item of the person's list would vouch for, newest first. */
 export async function commitsToApprove(workspace: Workspace, id: string, limit: number): Promise<Some<ShownCommit>> {
-  const { repository, store, shell } = workspace;
-  const approval = (await openApprovals(workspace)).find((one) => one.id === id);
-  if (!approval) throw usage(`no approval ${quoted(id)} is waiting`);
-  const { range = '' } = approvalNeed(approval, shell);
+  const { repository, store } = workspace;
+  const need = (await listNeeds(workspace, true)).find((one) => one.id === id);
+  if (!need?.range || need.kind === 'held') throw usage(`no approval ${quoted(id)} is waiting`);
+  const { kind, range, agentId, branch } = need;
   const tips = commitsNamed(repository, range);
   if (!tips) throw usage(`this clone does not have ${quoted(range)}`, 'approve it in the clone where it was made');
-  const tests = await pathTests(workspace, approval.agentId, taskOfApproval(await store.tasks.read(), approval));
-  const commits = untrustedCommits(workspace, { tips, tipsOnly: true });
+  const state = await store.tasks.read();
+  const task =
+    agentId && branch
+      ? taskOfApproval(state, { agentId, branch, commits: need.commits ?? [] })
+      : state.tasks.findLast((one) => one.assignee === agentId && isUnderWay(one));
+  const tests = await pathTests(workspace, agentId, task);
+  // An agent may also ask for a commit that passed the guard, but is no task's own.
+  const commits =
+    kind === 'request'
+      ? commitsBeyond(repository, tips, [`${range}^@`], [])
+      : untrustedCommits(workspace, { tips, tipsOnly: true });
   const room = CHARACTERS_SENT / Math.min(limit, commits.length);
   return some(commits, limit, (commit) => {
     const change = changeOf(repository, commit);

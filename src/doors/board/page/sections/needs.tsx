@@ -34,7 +34,7 @@ function waysToSettle(
   need: Need,
   { halts, work, outOfAttempts }: BoardView,
 ): Record<string, VNode | false | '' | undefined> {
-  const { kind, agentId, branch, threadId, paths = [], taskId, isAnswered } = need;
+  const { kind, agentId, branch, threadId, paths = [], taskId, range, isAnswered } = need;
   const subject = subjectOf.need(need);
   const card = taskId ? work.find((one) => one.taskId === taskId) : undefined;
   switch (kind) {
@@ -43,7 +43,8 @@ function waysToSettle(
         [agentId ? 'Read and reply' : 'Read']: threadId && <ThreadDialog id={threadId} replyTo={agentId} />,
       };
       const allow = { Allow: agentId && paths.length > 0 && <Allow agentId={agentId} paths={paths} request={need} /> };
-      return { ...(isAnswered ? { ...allow, ...read } : { ...read, ...allow }), Dismiss: <Dismiss need={need} /> };
+      const answers = isAnswered ? { ...allow, ...read } : { ...read, ...allow };
+      return { Review: range && <Approval need={need} />, ...answers, Dismiss: <Dismiss need={need} /> };
     }
     case 'halt': {
       const findings = halts.find((one) => one.agentId === agentId && one.branch === branch)?.findings ?? [];
