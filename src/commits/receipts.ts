@@ -3,9 +3,10 @@ import { appendFileSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node
 import { basename, dirname, join } from 'node:path';
 import { filesIn, textIfPresent } from '../base/disk.js';
 import { MINUTE } from '../base/text.js';
+import { parentsOf } from '../git/history.js';
 import { cloneRecords, moveIfPresent, oldPlace, worktreeState } from '../git/places.js';
 import type { Repository } from '../git/repository.js';
-import { resolveName, tryGit } from '../git/run.js';
+import { resolveName } from '../git/run.js';
 import { linkedWorktrees } from '../git/worktrees.js';
 
 export interface Receipt {
@@ -92,12 +93,12 @@ export function writePendingReceipt(
  */
 export function recordPendingReceipt(worktree: Repository, agentId: string): void {
   const [commit, tree] = ['HEAD', 'HEAD^{tree}'].map((name) => resolveName(worktree, name));
-  const parentsOf = (one: string): string => tryGit(worktree, ['rev-parse', `${one}^@`]).stdout.trim();
   for (const file of filesIn(worktreeState(worktree.gitDir, 'pending'))) {
     const [head, passed, actor, , branch, original] = textIfPresent(file)?.trimEnd().split(' ') ?? [];
     // A `git commit` that finds nothing to commit leaves a pass for HEAD's own files.
     if (!commit || !head || head === commit || passed !== tree || actor !== agentId) continue;
-    if ([head, parentsOf(head)].includes(parentsOf(commit)))
+    const parents = parentsOf(worktree, commit).join();
+    if (parents === head || (resolveName(worktree, `${head}^{commit}`) && parents === parentsOf(worktree, head).join()))
       recordReceipts(worktree, [{ commit, actor, head, branch, original }]);
     rmSync(file);
   }

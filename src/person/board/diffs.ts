@@ -12,8 +12,8 @@ import { automaticMerge } from '../../git/merges.js';
 import { emptyTree, type GitPlace } from '../../git/run.js';
 import { protectedPaths } from '../../policy/protected-rules.js';
 import { latestHandoffId } from '../../records/history.js';
-import { isUnderWay, type Task, taskOfApproval } from '../../records/tasks.js';
-import { taskDomain } from '../../tasks/domain-rules.js';
+import { type Task, taskOfApproval } from '../../records/tasks.js';
+import { heldBy, taskDomain } from '../../tasks/domain-rules.js';
 import { findTasks, type ListedTask } from '../../tasks/tasks.js';
 import { listTeam } from '../../team/caller.js';
 import type { Workspace } from '../../team/workspace.js';
@@ -90,14 +90,13 @@ export async function commitsToApprove(workspace: Workspace, id: string, limit: 
   const { repository, store } = workspace;
   const need = (await listNeeds(workspace, true)).find((one) => one.id === id);
   if (!need?.range || need.kind === 'held') throw usage(`no approval ${quoted(id)} is waiting`);
-  const { kind, range, agentId, branch } = need;
+  const { kind, range, agentId = '', branch, commits: waiting = [] } = need;
   const tips = commitsNamed(repository, range);
   if (!tips) throw usage(`this clone does not have ${quoted(range)}`, 'approve it in the clone where it was made');
   const state = await store.tasks.read();
-  const task =
-    agentId && branch
-      ? taskOfApproval(state, { agentId, branch, commits: need.commits ?? [] })
-      : state.tasks.findLast((one) => one.assignee === agentId && isUnderWay(one));
+  const task = branch
+    ? taskOfApproval(state, { agentId, branch, commits: waiting })
+    : heldBy(state.tasks, agentId).at(-1);
   const tests = await pathTests(workspace, agentId, task);
   // An agent may also ask for a commit that passed the guard, but is no task's own.
   const commits =
